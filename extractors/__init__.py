@@ -1,0 +1,1 @@
+"""Pure readers of evidence: bytes in, result out. Private; import from `citepanel`."""

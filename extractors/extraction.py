@@ -1,0 +1,63 @@
+"""Evidence to its reading: parse, choose the rule, run it, normalise its links."""
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from extractors.conditions import conditions_of
+from extractors.finding import Rule
+from extractors.google.surfaces import engine_of
+from extractors.normaliser import Citation, citations_from, normaliser_version
+from extractors.outcomes import Engine, Outcome
+from extractors.page import UnreadableError, parse_page
+from extractors.rules import DEFAULT_RULES
+
+
+class Extraction(BaseModel):
+    """What one rule made of one page."""
+
+    model_config = ConfigDict(frozen=True)
+
+    rule: str | None = Field(None, description="The rule that read the page")
+    normaliser: str | None = Field(None, description="The version that made `url` and `site`")
+    outcome: Outcome = Field(description="One of the eight outcomes")
+    reason: str | None = Field(None, description="Why, unless `rendered` or `zero-link`")
+    text: str = Field("", description="The whole answer; what there was of it if `incomplete`")
+    citations: list[Citation] = Field(
+        default_factory=list,
+        description="Each cited page once: inline ones in reading order, then the source panel",
+    )
+    page_language: str | None = Field(None, description="The language that the page declares")
+    page_country: str | None = Field(None, description="The country that the page is ranked for")
+    visitor_country: str | None = Field(
+        None, description="Where Google places the connection (three letters), whatever `gl` is"
+    )
+    signed_in: bool | None = Field(None, description="Whether a Google account was signed in")
+
+
+def extract(
+    data: bytes, *, engine: Engine | None = None, rule: Rule | None = None, url: str | None = None
+) -> tuple[Engine | None, Extraction]:
+    """Read a page with `rule`, or else with the default for its engine, found if not given."""
+    rule = rule or (DEFAULT_RULES[engine] if engine else None)
+    try:
+        page = parse_page(data, url)
+        rule = rule or DEFAULT_RULES[engine_of(page)]
+        finding = rule.read(page)
+    except UnreadableError as error:
+        return (rule.engine if rule else None), unread(str(error), rule)
+    shown = conditions_of(page)
+    return rule.engine, Extraction(
+        rule=rule.name,
+        normaliser=normaliser_version(),
+        outcome=finding.outcome,
+        reason=finding.reason,
+        text=finding.text,
+        citations=citations_from(finding.links),
+        page_language=shown.language,
+        page_country=shown.country,
+        visitor_country=shown.visitor_country,
+        signed_in=shown.signed_in,
+    )
+
+
+def unread(reason: str, rule: Rule | None = None) -> Extraction:
+    return Extraction(rule=rule.name if rule else None, outcome=Outcome.UNRECOGNISED, reason=reason)

@@ -1,0 +1,42 @@
+"""What a rule is, and what it gives back."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+from extractors.outcomes import Engine, Outcome
+from extractors.page import Page
+
+Placement = Literal["inline", "panel"]
+
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    """One appearance of a source, with its address as the page has it."""
+
+    raw_url: str
+    placement: Placement
+    title: str | None = None
+    position: int | None = None
+    """Its place in the answer's source list, from 1."""
+    destination: str | None = None
+    """Where an opaque redirect leads, if the page says so."""
+    origin: str | None = None
+    """An address on the site that the page shows for it."""
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    """A rule's result, before the normaliser turns links into citations."""
+
+    outcome: Outcome
+    reason: str | None = None
+    text: str = ""
+    links: tuple[Link, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Rule:
+    name: str
+    engine: Engine
+    read: Callable[[Page], Finding]

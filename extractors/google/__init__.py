@@ -1,0 +1,1 @@
+"""The parts of Google's markup, shared by the rules that read it."""
