@@ -1,0 +1,1 @@
+"""From a panel to evidence and ledgers. Private; import from `citepanel`."""

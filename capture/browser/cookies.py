@@ -1,0 +1,44 @@
+"""Session cookies, which Chromium forgets when it closes, and whether an account is signed in."""
+
+import json
+from contextlib import suppress
+from pathlib import Path
+
+from playwright.async_api import BrowserContext, Error
+
+from capture.files import write_whole
+
+_ACCOUNT_COOKIES = ("SID", "__Secure-1PSID", "__Secure-3PSID")
+_NO_EXPIRY = -1
+
+
+class SessionCookies:
+    def __init__(self, folder: Path) -> None:
+        self._path = folder / "session-cookies.json"
+        self._saved = b"[]"
+
+    async def restore(self, context: BrowserContext) -> None:
+        # A damaged file costs only cookies that a restart would have lost anyway.
+        with suppress(OSError, ValueError, KeyError, TypeError, Error):
+            self._saved = self._path.read_bytes()
+            present = {(c["name"], c["domain"], c["path"]) for c in await context.cookies()}
+            await context.add_cookies(
+                [
+                    cookie
+                    for cookie in json.loads(self._saved)
+                    if (cookie["name"], cookie["domain"], cookie["path"]) not in present
+                ]
+            )
+
+    async def save(self, context: BrowserContext) -> None:
+        cookies = [cookie for cookie in await context.cookies() if cookie["expires"] == _NO_EXPIRY]
+        if (data := json.dumps(cookies).encode()) != self._saved:
+            write_whole(self._path, data, mode=0o600)
+            self._saved = data
+
+    def forget(self) -> None:
+        self._path.unlink(missing_ok=True)
+
+
+async def is_signed_in(context: BrowserContext, url: str) -> bool:
+    return any(cookie["name"] in _ACCOUNT_COOKIES for cookie in await context.cookies(url))

@@ -1,0 +1,103 @@
+"""Starting Chromium on a profile's data, under the profile's conditions."""
+
+import asyncio
+import re
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from playwright.async_api import BrowserContext, Error, Playwright, async_playwright
+
+from capture.browser.data_folder import in_use
+from capture.browser.machine import NO_DISPLAY, browsers_for, has_display, is_root
+from capture.browser.tab import first_line
+from capture.errors import InputError
+from capture.profile import Profile
+
+_LAUNCH_SECONDS = 60
+_CLOSE_SECONDS = 15
+_BUSY = re.compile(r"ProcessSingleton|existing browser session|already in use|exitCode=21\b")
+_NO_SANDBOX = re.compile(r"sandboxing failed|No usable sandbox|SUID sandbox|new namespace", re.I)
+_NO_SCREEN = re.compile(r"Missing X server|XServer running|platform failed to initialize")
+_HEADLESS_REMEDY = "Add --headless to run without one, or run from a desktop or under xvfb-run."
+
+# Chromium would otherwise reload its own network-error page: one trial, several loads.
+_ARGUMENTS = ["--disable-auto-reload"]
+LOOPBACK_ONLY = [
+    "--disable-background-networking",
+    "--no-proxy-server",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.*, EXCLUDE ::1",
+]
+
+
+@dataclass(frozen=True, slots=True)
+class Browser:
+    context: BrowserContext
+    program: Path
+    version: str
+    headless: bool
+    sandboxed: bool
+
+
+@asynccontextmanager
+async def launched(
+    profile: Profile, folder: Path, *, headless: bool, loopback_only: bool
+) -> AsyncIterator[Browser]:
+    if not headless and not has_display():
+        raise InputError(f"{NO_DISPLAY} {_HEADLESS_REMEDY}")
+    arguments = _ARGUMENTS + (LOOPBACK_ONLY if loopback_only else [])
+    async with async_playwright() as playwright:
+        browser = await _first_that_starts(playwright, profile, folder, headless, arguments)
+        try:
+            yield browser
+        finally:
+            with suppress(Exception):  # It may have crashed, or taken the driver with it.
+                await asyncio.wait_for(browser.context.close(), _CLOSE_SECONDS)
+
+
+async def _first_that_starts(
+    playwright: Playwright, profile: Profile, folder: Path, headless: bool, arguments: list[str]
+) -> Browser:
+    failures = []
+    for program in browsers_for(profile, playwright.chromium.executable_path):
+        for sandboxed in [False] if is_root() else [True, False]:
+            try:
+                context = await playwright.chromium.launch_persistent_context(
+                    folder,
+                    executable_path=program,
+                    headless=headless,
+                    chromium_sandbox=sandboxed,
+                    args=arguments,
+                    locale=profile.locale or profile.hl,
+                    timezone_id=profile.timezone,
+                    viewport={"width": profile.viewport.width, "height": profile.viewport.height},
+                    accept_downloads=False,
+                    handle_sigint=False,  # Ctrl-C must leave time to close, or cookies are lost.
+                    timeout=_LAUNCH_SECONDS * 1000,
+                )
+                return Browser(context, program, await _version(context), headless, sandboxed)
+            except Error as error:
+                if _BUSY.search(error.message):
+                    raise in_use(folder, "an open browser") from None
+                if _NO_SCREEN.search(error.message):
+                    raise InputError(f"{NO_DISPLAY} {_HEADLESS_REMEDY}") from None
+                if not (sandboxed and _NO_SANDBOX.search(error.message)):
+                    failures.append(f"{program} ({_cause(error)})")
+                    break
+    raise InputError(
+        f"No browser would start: {'; '.join(failures)}. Run `citepanel browser install`."
+    )
+
+
+async def _version(context: BrowserContext) -> str:
+    page = context.pages[0] if context.pages else await context.new_page()
+    session = await context.new_cdp_session(page)
+    product = (await session.send("Browser.getVersion"))["product"]
+    await session.detach()
+    return str(product)
+
+
+def _cause(error: Error) -> str:
+    missing = re.search(r"error while loading shared libraries: [^:]+", error.message)
+    return missing[0] if missing else first_line(error)

@@ -1,0 +1,135 @@
+"""One trial in its own tab: navigate once, wait for the page to settle, and save it."""
+
+import asyncio
+import time
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from playwright.async_api import BrowserContext, CDPSession, Error, Page
+
+from capture.browser import view
+from capture.browser.settling import Settling, Verdict
+from capture.browser.traffic import Traffic
+from capture.profile import Profile
+from capture.study.records import Ending
+from extractors.outcomes import Engine
+from extractors.walls import wall_at
+
+_LOOK_EVERY = 0.05
+_SAVING_TAKES = 0.6
+_SCREENSHOT_SECONDS = 4.0
+_GRACE = 10.0
+"""Seconds past the time limit for saving. A page in an endless loop ignores other time-outs."""
+
+
+@dataclass(slots=True)
+class Visit:
+    """Filled in as the visit goes, so that whatever was saved outlives a later failure."""
+
+    verdict: Verdict = field(default_factory=lambda: Verdict(Ending.FAILED))
+    final_url: str | None = None
+    http_status: int | None = None
+    expanded: list[str] = field(default_factory=list)
+    page: bytes | None = None
+    screenshot: bytes | None = None
+    screenshot_error: str | None = None
+
+
+async def visit(context: BrowserContext, url: str, engine: Engine, profile: Profile) -> Visit:
+    result, traffic, page = Visit(), Traffic(), None
+    try:
+        async with asyncio.timeout(profile.timeout + _GRACE):
+            page = await context.new_page()
+            session = await context.new_cdp_session(page)
+            await traffic.follow(session)
+            await _Tab(page, session, traffic, engine, profile, result).load(url)
+    except TimeoutError:
+        result.verdict = Verdict(Ending.FAILED, "the page stopped responding")
+    except Error as error:
+        result.verdict = Verdict(Ending.FAILED, first_line(error))
+    finally:
+        with suppress(Error, TimeoutError):
+            if page:
+                await asyncio.wait_for(page.close(), _GRACE)
+    if document := traffic.document:
+        result.http_status = document.status
+        result.final_url = result.final_url or document.url
+        # A refusal with an empty body makes the navigation itself fail.
+        if result.page is None and (document.status in (403, 429) or wall_at(document.url)):
+            reason = wall_at(document.url) or f"the page was answered with HTTP {document.status}"
+            result.verdict = Verdict(Ending.REFUSED, reason)
+    return result
+
+
+def first_line(error: Error) -> str:
+    """Playwright adds the name of its own call, the address and a call log."""
+    line = error.message.strip().partition("\n")[0]
+    return line.partition(": ")[2].partition(" at http")[0] or line
+
+
+@dataclass(slots=True)
+class _Tab:
+    page: Page
+    session: CDPSession
+    traffic: Traffic
+    engine: Engine
+    profile: Profile
+    result: Visit
+    saved_as_of: float | None = None
+    pictured: tuple[object, ...] | None = None
+
+    async def load(self, url: str) -> None:
+        deadline = time.monotonic() + self.profile.timeout
+        await self.page.goto(url, wait_until="commit", timeout=self.profile.timeout * 1000)
+        settling = Settling(self.traffic, self.profile, time.monotonic())
+        self.result.expanded = settling.pressed
+        while (began := time.monotonic()) < deadline:
+            try:
+                if verdict := await self._step(settling):
+                    self.result.verdict = verdict
+                    return
+            except Error as error:
+                if "context was destroyed" not in error.message:
+                    raise  # Otherwise the page has moved on to another address by itself.
+            await asyncio.sleep(began + _LOOK_EVERY - time.monotonic())
+        await self._look(settling)
+        verdict = settling.last_verdict(time.monotonic())
+        await self._save(settling.view)
+        self.result.verdict = verdict
+
+    async def _step(self, settling: Settling) -> Verdict | None:
+        await self._look(settling)
+        if control := settling.take_control(time.monotonic()):
+            await view.look(self.page, self.engine, press=control)
+            return None
+        now = time.monotonic()
+        if self.saved_as_of == settling.last_change:
+            return settling.verdict(now)
+        # Saving overlaps the end of the wait. The next look shows whether the copy still holds.
+        if now - settling.last_change >= _LOOK_EVERY and settling.verdict(now + _SAVING_TAKES):
+            self.saved_as_of = settling.last_change
+            await self._save(settling.view)
+        return None
+
+    async def _look(self, settling: Settling) -> None:
+        settling.observe(await view.look(self.page, self.engine), time.monotonic())
+        await self.traffic.clear_false_aborts(self.page)
+
+    async def _save(self, shown: view.View) -> None:
+        # The copy comes first, because a screenshot resizes the page.
+        self.result.page = await view.snapshot(self.page)
+        self.result.final_url = self.page.url
+        if self.pictured == shown.content:
+            return
+        self.pictured = shown.content
+        self.result.screenshot, self.result.screenshot_error = None, "it timed out"
+        try:
+            async with asyncio.timeout(_SCREENSHOT_SECONDS):
+                self.result.screenshot = await view.picture(
+                    self.session, shown, self.profile.viewport
+                )
+            self.result.screenshot_error = None
+        except TimeoutError:
+            pass
+        except Error as error:
+            self.result.screenshot_error = first_line(error)

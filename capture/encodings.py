@@ -1,0 +1,61 @@
+"""The text of a file that a person saved, in whichever encoding their program chose."""
+
+import codecs
+import locale
+import re
+from contextlib import suppress
+from pathlib import Path
+
+from capture.errors import InputError
+
+# UTF-32's marks come first, since the little-endian one starts like UTF-16's.
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+    (codecs.BOM_UTF8, "utf-8-sig"),
+)
+# Other scripts, misread as Western text, give runs of accents or symbols inside words.
+_NOT_WESTERN = re.compile(r"[^\x00-\x7f]{4}|[À-ÿ]{3}|[^\W\d][¡-©«-³µ-¹»-¿ƒ†‡‰Ÿ][^\W\d]")
+_UTF8_LETTER = re.compile(r"[^\x00-\x7f\ufffd]")
+_MIN_COHERENCE = 0.3
+
+
+def decode(data: bytes, path: Path) -> tuple[str, str | None]:
+    """The text, and a warning if its encoding had to be guessed."""
+    encoding = next((name for mark, name in _MARKS if data.startswith(mark)), None)
+    if encoding is None and b"\x00" in data[:200]:
+        encoding = "utf-16-le" if data[1::2].count(0) > data[::2].count(0) else "utf-16-be"
+    with suppress(UnicodeDecodeError):
+        return data.decode(encoding or "utf-8").replace("\ufeff", ""), None
+    guess = None if encoding else _code_page(data)
+    if guess is None:
+        raise InputError(
+            f"The encoding of {path} is not clear, and a wrong guess would change its words. "
+            'Save it as UTF-8 (in Excel: File, Save As, "CSV UTF-8").'
+        )
+    text = data.decode(guess)
+    sample = next((line for line in text.splitlines() if not line.isascii()), "")[:80]
+    return text, (
+        f"{path} is not UTF-8, so it was read as {guess}. "
+        f"If this looks wrong, save it as UTF-8: {sample}"
+    )
+
+
+def _code_page(data: bytes) -> str | None:
+    lenient = data.decode(errors="replace")
+    if len(_UTF8_LETTER.findall(lenient)) > lenient.count("\ufffd"):
+        return None  # UTF-8 with some damage, which no code page would mend.
+    # On Windows, Excel and Notepad write the system's own code page.
+    system = codecs.lookup(locale.getencoding()).name
+    with suppress(UnicodeDecodeError):
+        if system not in ("ascii", "utf-8", "cp1252") and data.decode(system):
+            return system
+    with suppress(UnicodeDecodeError):
+        if not _NOT_WESTERN.search(data.decode("cp1252")):
+            return "cp1252"
+    from charset_normalizer import from_bytes  # Slow to import, and seldom needed.
+
+    best = from_bytes(data).best()
+    return best.encoding if best and best.coherence >= _MIN_COHERENCE else None

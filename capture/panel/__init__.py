@@ -1,0 +1,1 @@
+"""The prompts, read from the files that people keep them in."""

@@ -1,0 +1,20 @@
+"""The column names that a panel is known by."""
+
+import re
+
+PROMPT_COLUMNS = ("prompt", "query", "question", "keyword", "text")
+_PLURALS = ("prompts", "queries", "questions", "keywords", "prompttext")
+_ID_COLUMNS = ("id", "promptid", "queryid", "questionid")
+
+
+def prompt_column(names: list[str]) -> int | None:
+    return _first(names, PROMPT_COLUMNS + _PLURALS)
+
+
+def id_column(names: list[str]) -> int | None:
+    return _first(names, _ID_COLUMNS)
+
+
+def _first(names: list[str], wanted: tuple[str, ...]) -> int | None:
+    plain = [re.sub(r"[\s_\-\u200b]", "", name.lower()) for name in names]
+    return next((plain.index(name) for name in wanted if name in plain), None)

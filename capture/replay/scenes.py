@@ -1,0 +1,102 @@
+"""What the replay server is to show for a search, and how it is to deliver it."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from extractors.outcomes import Engine
+
+
+@dataclass(frozen=True, slots=True)
+class Search:
+    query: str
+    engine: Engine
+    parameters: dict[str, str]
+    cookies: str
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    url: str
+    title: str
+
+
+@dataclass(frozen=True, slots=True)
+class Claim:
+    """A paragraph, and the sources behind its chip."""
+
+    text: str
+    sources: tuple[Source, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    """An answer that streams in after the page, a claim to a chunk, with its sources last."""
+
+    claims: tuple[Claim, ...]
+    behind_show_all: tuple[Source, ...] = ()
+    """Sources that are only fetched when "Show all" is pressed."""
+    block_delay: float = 0
+    """Seconds before even the placeholder appears."""
+    stalls: tuple[float, ...] = ()
+    """Seconds before each chunk."""
+    gap: float | None = None
+    """If set, the sources come in a second request, this many seconds after the first."""
+    early_footer: bool = False
+    """Whether the footer comes with the text, before the sources."""
+    loader: bool = True
+    """Whether a loading state shows until the first words."""
+    address: str | None = None
+    """The stream's path, in place of Google's own."""
+    reader: Literal["fetch", "xhr"] = "fetch"
+    no_store: bool = False
+    scrambled: bool = False
+    """Whether the stream is encoded, so that the answer's words are not to be seen in it."""
+    background: Literal["silent", "heartbeat"] | None = None
+    """A request that never ends."""
+    breaks_after: int | None = None
+    """How many chunks arrive before the stream breaks."""
+    breaks_by: Literal["cut", "abort", "hang"] = "cut"
+    backdrop: str = ""
+    """Further markup for the page, to make it as heavy as a real one."""
+
+    @property
+    def text(self) -> str:
+        return "\n\n".join(claim.text for claim in self.claims)
+
+    @property
+    def inline_sources(self) -> list[Source]:
+        return list(dict.fromkeys(source for claim in self.claims for source in claim.sources))
+
+    @property
+    def sources(self) -> list[Source]:
+        return [*self.inline_sources, *self.behind_show_all]
+
+
+@dataclass(frozen=True, slots=True)
+class NoBlock:
+    """An ordinary results page."""
+
+
+@dataclass(frozen=True, slots=True)
+class Declined:
+    """Google says that it has no answer."""
+
+
+@dataclass(frozen=True, slots=True)
+class Captcha:
+    """A redirect to /sorry/, which answers 429."""
+
+
+@dataclass(frozen=True, slots=True)
+class HangUp:
+    """The connection is closed before any header."""
+
+
+@dataclass(frozen=True, slots=True)
+class Verbatim:
+    body: bytes
+    status: int = 200
+    headers: tuple[tuple[str, str], ...] = ()
+
+
+Scene = Answer | NoBlock | Declined | Captcha | HangUp | Verbatim

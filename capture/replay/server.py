@@ -1,0 +1,160 @@
+"""The HTTP side of the replay: pages, redirects, and chunked streams that stall or break."""
+
+import base64
+import itertools
+import json
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from typing import Self, assert_never
+from urllib.parse import parse_qsl, urlsplit
+
+from capture.replay import markup, scenes
+from capture.replay.scenes import Answer, Scene, Search
+from extractors.outcomes import Engine
+
+_HEARTBEAT_SECONDS = 0.2
+_LONGEST_OPEN_REQUEST = 120
+_REMEMBERED_ANSWERS = 64
+
+
+class ReplayServer(ThreadingHTTPServer):
+    """Serves on a free loopback port inside a `with` block. `direct` chooses each scene."""
+
+    def __init__(self, direct: Callable[[Search], Scene]) -> None:
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.direct = direct
+        self.url = f"http://127.0.0.1:{self.server_port}"
+        self.searches: list[Search] = []
+        self.last_stream_end = 0.0
+        """By `time.monotonic`."""
+        self.closing = threading.Event()
+        self.answers: dict[int, Answer] = {}
+        self.tickets = itertools.count()
+
+    def __enter__(self) -> Self:
+        threading.Thread(target=self.serve_forever, args=(0.05,), daemon=True).start()
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.closing.set()
+        self.shutdown()
+        self.server_close()
+
+
+class _Handler(BaseHTTPRequestHandler):
+    server: ReplayServer
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+
+    def handle(self) -> None:
+        with suppress(ConnectionError):  # The browser closes tabs in mid-request.
+            super().handle()
+
+    def log_message(self, format: str, *args: object) -> None:
+        """Requests are not news."""
+
+    def do_GET(self) -> None:
+        address = urlsplit(self.path)
+        query = dict(parse_qsl(address.query))
+        ticket = query.get("ticket", "")
+        answer = self.server.answers.get(int(ticket)) if ticket.isdecimal() else None
+        if address.path == "/search":
+            engine = Engine.AI_MODE if query.get("udm") == "50" else Engine.AIO
+            self._search(Search(query.get("q", ""), engine, query, self.headers.get("Cookie", "")))
+        elif address.path == "/sorry/index":
+            self._send(markup.CAPTCHA.encode(), 429)
+        elif address.path == "/poll":
+            self._stay_open(heartbeat=query.get("kind") == "heartbeat")
+        elif answer:
+            self._stream(answer, query.get("part", ""))
+        else:
+            self._send(b"Nothing is here.", 404)
+
+    def _search(self, search: Search) -> None:
+        self.server.searches.append(search)
+        match scene := self.server.direct(search):
+            case Answer():
+                self._send(self._shell(search, scene).encode())
+            case scenes.NoBlock():
+                self._send(markup.page(search).encode())
+            case scenes.Declined():
+                self._send(markup.page(search, markup.declined_block(search)).encode())
+            case scenes.Captcha():
+                self._send(b"", 302, (("Location", "/sorry/index?continue=search"),))
+            case scenes.HangUp():
+                self.close_connection = True
+            case scenes.Verbatim():
+                self._send(scene.body, scene.status, scene.headers)
+            case _:
+                assert_never(scene)
+
+    def _shell(self, search: Search, answer: Answer) -> str:
+        ticket = next(self.server.tickets)
+        self.server.answers[ticket] = answer
+        self.server.answers.pop(ticket - _REMEMBERED_ANSWERS, None)
+        usual = "/async/folif" if search.engine is Engine.AI_MODE else "/async/folsrch"
+        stream = f"{answer.address or usual}?ticket={ticket}&part="
+        block = markup.empty_block(search, loader=answer.loader)
+        playback = {
+            "block": block if answer.block_delay else None,
+            "blockDelay": answer.block_delay,
+            "text": f"{stream}text",
+            "sources": None if answer.gap is None else f"{stream}sources",
+            "gap": answer.gap,
+            "showAll": f"/async/cards?ticket={ticket}&part=show-all",
+            "reader": answer.reader,
+            "scrambled": answer.scrambled,
+            "background": answer.background and f"/poll?kind={answer.background}",
+            "abortAfter": answer.breaks_after if answer.breaks_by == "abort" else None,
+        }
+        return markup.page(search, "" if answer.block_delay else block, playback, answer.backdrop)
+
+    def _stream(self, answer: Answer, part: str) -> None:
+        chunks = list(enumerate([*markup.text_chunks(answer), markup.sources_chunk(answer)]))
+        if part == "show-all":
+            chunks = [(len(chunks), markup.show_all_chunk(answer))]
+        elif answer.gap is not None:
+            chunks = chunks[-1:] if part == "sources" else chunks[:-1]
+        self._open_chunked("no-store" if answer.no_store else "private")
+        for index, chunk in chunks:
+            self.server.closing.wait(answer.stalls[index] if index < len(answer.stalls) else 0)
+            if index == answer.breaks_after:
+                if answer.breaks_by != "cut":
+                    self.server.closing.wait(_LONGEST_OPEN_REQUEST)
+                self.close_connection = True
+                return
+            line = json.dumps(chunk).encode()
+            self._write_chunk((base64.b64encode(line) if answer.scrambled else line) + b"\n")
+        self._write_chunk(b"")
+        if part != "show-all":
+            self.server.last_stream_end = time.monotonic()
+
+    def _stay_open(self, *, heartbeat: bool) -> None:
+        self._open_chunked("no-store")
+        for _ in range(int(_LONGEST_OPEN_REQUEST / _HEARTBEAT_SECONDS)):
+            if self.server.closing.wait(_HEARTBEAT_SECONDS):
+                break
+            if heartbeat:
+                self._write_chunk(b"still here\n")
+        self.close_connection = True
+
+    def _send(
+        self, body: bytes, status: int = 200, headers: tuple[tuple[str, str], ...] = ()
+    ) -> None:
+        self._begin(status, ("Content-Length", str(len(body))), *headers)
+        self.wfile.write(body)
+
+    def _open_chunked(self, caching: str) -> None:
+        self._begin(200, ("Transfer-Encoding", "chunked"), ("Cache-Control", caching))
+
+    def _begin(self, status: int, *headers: tuple[str, str]) -> None:
+        self.send_response(status)
+        for name, value in (("Content-Type", "text/html; charset=utf-8"), *headers):
+            self.send_header(name, value)
+        self.end_headers()
+
+    def _write_chunk(self, data: bytes) -> None:
+        self.wfile.write(b"%x\r\n%b\r\n" % (len(data), data))

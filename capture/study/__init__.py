@@ -1,0 +1,1 @@
+"""A study folder: its settings, frozen panels, ledgers and evidence."""

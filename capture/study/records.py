@@ -1,0 +1,139 @@
+"""The lines of a ledger. Fields may be added to a format, but never changed or taken out."""
+
+from datetime import datetime
+from enum import StrEnum
+from typing import Annotated, Literal
+
+from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, JsonValue, PlainSerializer
+
+from extractors.extraction import Extraction
+from extractors.outcomes import Engine
+
+FORMAT_VERSION = 1
+
+Moment = Annotated[
+    AwareDatetime,
+    PlainSerializer(lambda time: time.isoformat(timespec="milliseconds"), when_used="json"),
+]
+TrialKey = tuple[str, str, Engine, str, int]
+
+
+def now() -> datetime:
+    return datetime.now().astimezone()
+
+
+class Ending(StrEnum):
+    """How a capture ended: a fact that no rule can improve on."""
+
+    FINISHED = "finished"
+    TIMED_OUT = "timed-out"
+    CUT = "cut"
+    REFUSED = "refused"
+    FAILED = "failed"
+
+
+class Fields(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+
+class Trial(Fields):
+    window: str = Field(description="The round of collection")
+    prompt_id: str = Field(description="The prompt's id in the panel")
+    prompt: str = Field(description="The prompt, as it was sent")
+    engine: Engine = Field(description="`aio` or `ai-mode`")
+    profile: str = Field(description="The profile's name")
+    draw: int = Field(description="Which asking of this prompt in the window, from 1")
+    attempt: int = Field(description="Which try at this trial, from 1")
+    retry_of: str | None = Field(description="The `attempt_id` of the try before")
+
+    @property
+    def key(self) -> TrialKey:
+        return self.window, self.prompt_id, self.engine, self.profile, self.draw
+
+
+class Start(Trial):
+    attempt_id: str = Field(description="Ties an attempt to its readings")
+    started_at: Moment = Field(description="When the load began, with the UTC offset")
+
+
+class Load(Fields):
+    """What a lane knows of one load, without reading the evidence."""
+
+    ending: Ending = Field(description="`finished`, `timed-out`, `cut`, `refused` or `failed`")
+    ending_reason: str | None = Field(None, description="Why, unless `finished`")
+    requested_url: str = Field(description="The address asked for")
+    final_url: str | None = Field(None, description="The address that the browser ended on")
+    http_status: int | None = Field(None, description="The status of the final page")
+    expanded: list[str] = Field(
+        default_factory=list, description="The controls pressed: `show-more`, `show-all`"
+    )
+    screenshot_error: str | None = Field(None, description="Why the screenshot failed")
+    browser_version: str | None = Field(None, description="The browser's product and version")
+    headless: bool | None = Field(None, description="Whether the browser had no window")
+    sandboxed: bool | None = Field(None, description="Whether Chromium's sandbox was on")
+    signed_in: bool | None = Field(None, description="Whether a Google account was signed in")
+
+
+class Facts(Load, Start):
+    finished_at: Moment = Field(description="When the evidence was on disk")
+    page_sha256: str | None = Field(description="The hash of the saved page, uncompressed")
+    screenshot_sha256: str | None = Field(description="The hash of the answer's JPEG")
+    requested_language: str = Field(description="The profile's `hl`")
+    requested_country: str = Field(description="The profile's `gl`")
+    tool_version: str = Field(description="The version of citepanel that captured it")
+    panel_sha256: str = Field(description="The hash of the panel")
+    columns: dict[str, str] = Field(description="The panel's other columns for this prompt")
+
+
+class Header(Fields):
+    kind: Literal["header"] = "header"
+    format: int = FORMAT_VERSION
+    tool_version: str
+    created_at: Moment
+    window: str
+    panel_sha256: str
+    profile: str
+    profile_values: dict[str, JsonValue]
+
+
+class Started(Start):
+    """Written before the load, so that a load lost in a crash is known."""
+
+    kind: Literal["started"] = "started"
+
+
+class Attempt(Facts):
+    """Written once its evidence is safely on disk."""
+
+    kind: Literal["attempt"] = "attempt"
+
+
+class Reading(Extraction):
+    """The only home of answer text and citations."""
+
+    kind: Literal["reading"] = "reading"
+    attempt_id: str
+    read_at: Moment
+
+
+class Resolution(Fields):
+    """Where a redirect led. Keyed by `raw_url`, so that it outlives re-extraction."""
+
+    kind: Literal["resolution"] = "resolution"
+    raw_url: str
+    url: str | None
+    http_status: int | None
+    resolved_at: Moment
+
+
+class Selection(Fields):
+    """Which rule's readings count for an engine in a window."""
+
+    kind: Literal["selection"] = "selection"
+    window: str
+    engine: Engine
+    rule: str
+    selected_at: Moment
+
+
+Record = Header | Started | Attempt | Reading | Resolution | Selection
