@@ -1,0 +1,58 @@
+"""The command line. Each command imports its work when it runs, so that `--help` is quick."""
+
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from capture.errors import InputError
+from capture.version import VERSION
+from citepanel.cli import browser, demo, extract, init, rows, run
+from citepanel.cli.output import say, use_utf8
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in (init.init, demo.demo, run.run, rows.rows, extract.extract):
+    app.command()(command)
+app.add_typer(browser.app, name="browser")
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"citepanel {VERSION}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """Measure which sources Google's AI Overview and AI Mode cite."""
+
+
+def main() -> None:
+    use_utf8()
+    try:
+        app(prog_name="citepanel")
+    except InputError as error:
+        say(f"Error: {error}")
+        sys.exit(2)
+    except BrokenPipeError:
+        # The reader has gone, as `head` does. Python would complain again when it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(1)
+    except OSError as error:
+        where = f"{error.filename}: " if error.filename else ""
+        say(
+            f"Error: {where}{error.strerror or error}. Check that the disk has room, that you may "
+            "write there and that no other program has the file open. Then run the command again."
+        )
+        sys.exit(1)

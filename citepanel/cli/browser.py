@@ -1,0 +1,50 @@
+"""`citepanel browser`."""
+
+import typer
+
+from citepanel.cli.options import HERE, BaseUrlOption, ProfileOption, StudyOption
+from citepanel.cli.output import one_line, say
+
+app = typer.Typer(
+    help="Install the browser, sign in to it, or check it.",
+    no_args_is_help=True,
+    rich_markup_mode=None,
+)
+
+
+@app.command()
+def install(study: StudyOption = HERE, profile: ProfileOption = None) -> None:
+    """Find Chrome, Edge or Chromium, or else install one."""
+    from capture.browser.install import install_browser
+    from capture.study.folder import Study
+
+    browser = install_browser(Study(study).profile(profile)[1], say)
+    say(f"The browser is ready: {browser.version} at {browser.program}")
+
+
+@app.command()
+def login(
+    study: StudyOption = HERE, profile: ProfileOption = None, base_url: BaseUrlOption = None
+) -> None:
+    """Open a profile, to sign in or to answer a consent page."""
+    from capture.browser.data_folder import data_folder
+    from capture.browser.login import log_in
+    from capture.profile import GOOGLE
+    from capture.study.folder import Study
+    from capture.window.plan import checked_base_url
+
+    name, conditions = Study(study).profile(profile)
+    log_in(conditions, data_folder(name), checked_base_url(base_url or GOOGLE), say)
+    say(f"The profile {name} is saved. Signed-in pages are personalised, and hold personal data.")
+
+
+@app.command()
+def doctor(study: StudyOption = HERE, profile: ProfileOption = None) -> None:
+    """Check the browser, display, profile and disk."""
+    from capture.browser.doctor import examine
+
+    failed = False
+    for check in examine(study, profile):
+        print(one_line(f"{check.state:8} {check.subject:8} {check.message}"), flush=True)
+        failed |= check.state == "failed"
+    raise typer.Exit(int(failed))

@@ -1,0 +1,37 @@
+"""Data to stdout and messages to stderr, with text from users and pages staying text."""
+
+import io
+import re
+import sys
+
+_ACTIVE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+
+
+def use_utf8() -> None:
+    """On Windows, a pipe or a file would get the ANSI code page, which lacks most scripts."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+
+
+def inert(text: str) -> str:
+    """Spell out the characters that a terminal would act on."""
+    return _ACTIVE.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def one_line(text: str) -> str:
+    return inert(re.sub(r"[\t\n]", " ", text))
+
+
+def say(message: str) -> None:
+    print(inert(message), file=sys.stderr, flush=True)
+
+
+def write_data(data: bytes) -> None:
+    sys.stdout.flush()
+    sys.stdout.buffer.write(data)
+    sys.stdout.buffer.flush()
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -1,0 +1,64 @@
+"""`citepanel rows`."""
+
+import sys
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from capture.errors import InputError
+from citepanel.cli.options import HERE, StudyOption
+from citepanel.cli.output import counted, inert, say, write_data
+
+
+class Format(StrEnum):
+    JSONL = "jsonl"
+    CSV = "csv"
+    XLSX = "xlsx"
+
+
+class Unit(StrEnum):
+    TRIAL = "trial"
+    CITATION = "citation"
+
+
+def rows(
+    window: Annotated[
+        str | None, typer.Argument(metavar="[WINDOW]", help="Default: every window.")
+    ] = None,
+    study: StudyOption = HERE,
+    form: Annotated[
+        Format | None,
+        typer.Option("--format", case_sensitive=False, help="Default: as --out ends, or jsonl."),
+    ] = None,
+    by: Annotated[
+        Unit, typer.Option(case_sensitive=False, help="What each line stands for.")
+    ] = Unit.TRIAL,
+    all_attempts: Annotated[
+        bool, typer.Option("--all-attempts", help="Include attempts that were later retried.")
+    ] = False,
+    out: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write here, not to standard output.")
+    ] = None,
+) -> None:
+    """Print a study's rows, or save them for a spreadsheet."""
+    from citepanel.export.saving import exported, save_export
+    from citepanel.reading import read_rows
+
+    ending = out.suffix.lower().lstrip(".") if out else ""
+    form = form or next((known for known in Format if known == ending), Format.JSONL)
+    at_terminal = out is None and sys.stdout.isatty()
+    if form is Format.XLSX and at_terminal:
+        raise InputError("A workbook cannot be shown in a terminal. Add --out rows.xlsx.")
+    found = read_rows(study, window, all_attempts=all_attempts)
+    data = exported(found, form, by_citation=by is Unit.CITATION)
+    if out:
+        save_export(data, out, study)
+        say(f"Saved {counted(len(found), 'attempt' if all_attempts else 'trial')} to {out}.")
+    elif at_terminal:
+        print(inert(data.decode("utf-8-sig").replace("\r\n", "\n")), end="")
+    else:
+        write_data(data)
+    if not found:
+        say("There are no rows yet. Capture a window with `citepanel run W1`.")

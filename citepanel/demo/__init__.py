@@ -1,0 +1,1 @@
+"""A small synthetic study, captured by the ordinary code from the replay server."""

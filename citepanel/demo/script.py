@@ -1,0 +1,72 @@
+"""What the replay server shows for each of the demo's prompts. Every site is invented."""
+
+import random
+from dataclasses import replace
+
+from capture.panel.prompts import Panel
+from capture.replay.scenes import Answer, Captcha, Claim, Declined, NoBlock, Scene, Search, Source
+from extractors.outcomes import Engine
+
+# Each with how often it is picked, against the others.
+_SITES = {
+    "agency-directory.example": 9,
+    "lanternworks.example": 6,
+    "sme-weekly.example": 5,
+    "kopi-digital.example": 4,
+    "founders-forum.example": 3,
+    "trade-office.example": 2,
+    "rimba-studio.example": 2,
+    "clip-tube.example": 1,
+}
+_SENTENCES = (
+    "Small firms tend to compare three providers before they choose one.",
+    "Prices depend on the scope of the work, and on who looks after it later.",
+    "Ask for recent work in your own industry, and speak to a past client.",
+    "A written brief makes the quotes easier to compare.",
+    "Most providers give a first consultation free of charge.",
+)
+
+
+class Script:
+    """The same scenes on every run. Set `window` before each one."""
+
+    def __init__(self, panel: Panel) -> None:
+        self.window = ""
+        self._ids = {prompt.text: prompt.id for prompt in panel.prompts}
+        self._walled = False
+
+    def __call__(self, search: Search) -> Scene:
+        prompt_id = self._ids.get(search.query, "")
+        answer = _answer(search, random.Random(f"{self.window} {prompt_id} {search.engine}"))
+        match self.window, prompt_id, search.engine:
+            case _, "WEB-I-a", Engine.AIO:
+                return replace(answer, block_delay=0.7)
+            case _, "WEB-C-a", Engine.AI_MODE:
+                return replace(answer, stalls=(0.1, 2.5))
+            case _, "SEO-I-a", _:
+                return replace(answer, gap=0.8, no_store=True)
+            case _, "ADS-I-a", Engine.AI_MODE:
+                return Answer((Claim("Cost per click is what an advertiser pays for one click."),))
+            case _, "BRD-P-a", Engine.AIO:
+                return NoBlock()
+            case "W1", "SEO-C-a", Engine.AIO:
+                return Declined()
+            case "W1", "SOC-P-a", Engine.AI_MODE:
+                return replace(answer, breaks_after=2)
+            case "W2", "BRD-C-a", Engine.AIO if not self._walled:
+                self._walled = True
+                return Captcha()
+        return answer
+
+
+def _answer(search: Search, chance: random.Random) -> Answer:
+    picked = chance.choices(list(_SITES), list(_SITES.values()), k=6)
+    sources = [
+        Source(f"https://www.{site}/guide?id={chance.randrange(100)}", f"A guide from {site}")
+        for site in dict.fromkeys(picked)
+    ]
+    texts = [f"This is an invented answer to “{search.query}”.", *chance.sample(_SENTENCES, 2)]
+    behind_chips = (tuple(sources[:2]), (), tuple(sources[2:3]))
+    return Answer(
+        tuple(map(Claim, texts, behind_chips)), tuple(sources[3:]), stalls=(0.1, 0.05, 0.05)
+    )

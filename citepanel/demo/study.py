@@ -1,0 +1,79 @@
+"""Makes the demo's study and captures its two windows."""
+
+import itertools
+import tempfile
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from dataclasses import replace
+from importlib import resources
+from pathlib import Path
+
+from capture.browser.machine import has_display
+from capture.browser.smoke import working_browser
+from capture.errors import InputError
+from capture.files import write_whole
+from capture.panel.reading import read_panel
+from capture.profile import Profile
+from capture.replay.server import ReplayServer
+from capture.study.folder import check_can_hold_study
+from capture.toml_files import checked, read_toml
+from capture.window.plan import Request
+from capture.window.runner import Listener
+from citepanel.collecting import Summary, collect_window
+from citepanel.demo.script import Script
+
+_BUNDLED = Path(str(resources.files(__package__)))
+_NOTE = b"This study was made by `citepanel demo`. Its pages, answers and sites are invented.\n"
+
+
+def free_folder() -> Path:
+    names = (f"citepanel-demo{f'-{n}' if n > 1 else ''}" for n in itertools.count(1))
+    return next(folder for folder in map(Path, names) if not folder.exists())
+
+
+def run_demo(
+    folder: Path,
+    listen: Callable[[], AbstractContextManager[Listener]],
+    say: Callable[[str], None],
+    *,
+    headless: bool,
+) -> bool:
+    """Whether both windows were finished."""
+    check_can_hold_study(folder)
+    if folder.is_dir() and any(folder.iterdir()):
+        raise InputError(f"{folder} is not empty. Give the demo a new folder with --study.")
+    headless = headless or not has_display()
+    profile = _BUNDLED / "profile.toml"
+    working_browser(checked(Profile, read_toml(profile, "profile"), profile), headless=headless)
+    write_whole(folder / "SYNTHETIC.txt", _NOTE)
+    write_whole(folder / "profiles" / "demo.toml", profile.read_bytes())
+    write_whole(
+        folder / "panel.csv", (_BUNDLED / "panel.csv").read_text("utf-8").encode("utf-8-sig")
+    )
+    script = Script(read_panel(folder / "panel.csv"))
+
+    def collect(request: Request) -> Summary:
+        with listen() as listener:
+            return collect_window(request, listener)
+
+    # A browser folder of its own keeps the demo away from the user's real cookies.
+    with (
+        ReplayServer(script) as server,
+        tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home,
+    ):
+        for script.window in ("W1", "W2"):
+            request = Request(
+                script.window,
+                folder,
+                profile="demo",
+                base_url=server.url,
+                headless=headless,
+                home=Path(home),
+            )
+            summary = collect(request)
+            if summary.stop and summary.stop.at_wall:
+                say("The run stopped at a wall, as it should. Going on, as `run --retry` would.")
+                summary = collect(replace(request, retry=True))
+            if not summary.finished:
+                return False
+    return True

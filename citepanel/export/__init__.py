@@ -1,0 +1,1 @@
+"""Rows as JSON Lines, CSV and xlsx."""

@@ -1,0 +1,37 @@
+"""Rows in the chosen format, and saving them without harm to the study."""
+
+from pathlib import Path
+
+from capture.errors import InputError
+from capture.files import write_whole
+from capture.study.folder import Study
+from capture.study.rows import Row
+from citepanel.export.json_lines import as_json_lines, json_line
+from citepanel.export.spreadsheets import as_csv, as_xlsx
+from citepanel.export.tables import citation_table, trial_table
+
+
+def exported(rows: list[Row], form: str, *, by_citation: bool) -> bytes:
+    if form == "jsonl" and not by_citation:
+        return as_json_lines(rows)
+    table = citation_table(rows) if by_citation else trial_table(rows)
+    if form == "jsonl":
+        return b"".join(
+            json_line(dict(zip(table.header, line, strict=True))) for line in table.lines
+        )
+    return as_csv(table) if form == "csv" else as_xlsx(table)
+
+
+def save_export(data: bytes, path: Path, study_folder: Path) -> None:
+    study = Study(study_folder)
+    own = [study.settings_path, study.folder / study.settings().panel]
+    own += [study.ledgers, study.panels, study.evidence.folder]
+    if any(path.resolve().is_relative_to(kept.resolve()) for kept in own):
+        raise InputError(f"{path} is part of the study's own record. Choose another --out.")
+    try:
+        write_whole(path, data)
+    except OSError as error:
+        raise InputError(
+            f"{path} cannot be written ({error.strerror}). "
+            "Close it if it is open in Excel, or choose another --out."
+        ) from None

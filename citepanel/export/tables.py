@@ -1,0 +1,73 @@
+"""Rows flattened into a table, with a line for each trial or for each citation."""
+
+from dataclasses import dataclass
+
+from capture.study.records import Trial
+from capture.study.rows import Row
+from extractors.normaliser import Citation
+from extractors.outcomes import Status
+
+Cell = str | int | bool | None
+
+_LEADING = [*Trial.model_fields, "outcome", "status", "reason"]
+_TRAILING = [name for name in Row.model_fields if name not in (*_LEADING, "citations", "columns")]
+_FOR_TRACING = ["counted", "started_at", "rule", "attempt_id", "page_sha256"]
+
+
+@dataclass(frozen=True, slots=True)
+class Table:
+    name: str
+    header: list[str]
+    lines: list[list[Cell]]
+
+
+def trial_table(rows: list[Row]) -> Table:
+    def line(row: Row) -> dict[str, object]:
+        citations = _counted_citations(row)
+        # A count of 0 would say "cited nothing" of a trial that saw nothing.
+        return {
+            "citation_count": None if row.status is Status.ERROR else len(citations),
+            "sites": list(dict.fromkeys(c.site for c in citations if c.site)),
+            "urls": [citation.url or citation.raw_url for citation in citations],
+        }
+
+    names = [*_LEADING, "citation_count", "sites", "urls", "text"]
+    names += [name for name in _TRAILING if name != "text"]
+    return _table("trials", names, [(row, line(row)) for row in rows])
+
+
+def citation_table(rows: list[Row]) -> Table:
+    """A trial with no citation keeps one line, so that denominators can be counted."""
+
+    def lines(row: Row) -> list[dict[str, object]]:
+        numbered = enumerate(_counted_citations(row), 1)
+        return [{"citation": number, **dict(citation)} for number, citation in numbered] or [{}]
+
+    names = [*_LEADING, "citation", *Citation.model_fields, *_FOR_TRACING]
+    return _table("citations", names, [(row, line) for row in rows for line in lines(row)])
+
+
+def _counted_citations(row: Row) -> list[Citation]:
+    """Those of half an answer would be summed with the rest by the first pivot table."""
+    return row.citations if row.status is Status.COMPLETED else []
+
+
+def _table(title: str, names: list[str], lines: list[tuple[Row, dict[str, object]]]) -> Table:
+    columns = list(dict.fromkeys(column for row, _ in lines for column in row.columns))
+    header = names + [
+        f"panel_{column}" if column.lower() in names else column for column in columns
+    ]
+    cells = []
+    for row, extra in lines:
+        values = row.model_dump(mode="json", include=set(names) - {"citations"}) | extra
+        cells.append([_cell(values.get(name)) for name in names] + [*map(row.columns.get, columns)])
+    return Table(title, header, cells)
+
+
+def _cell(value: object) -> Cell:
+    if isinstance(value, list):
+        # A spreadsheet could take "1, 2" or "1 2" for a number or a date.
+        return (
+            "; ".join(map(str, value)) if value and isinstance(value[0], int) else "\n".join(value)
+        )
+    return value if isinstance(value, str | int | None) else str(value)
