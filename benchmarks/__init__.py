@@ -1,0 +1,1 @@
+"""Measurements against the replay server. Run each as `python -m benchmarks.NAME`."""

@@ -1,0 +1,38 @@
+"""What the browser benchmarks share: a run of the installed command, and a heavy page."""
+
+import gzip
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+from capture.replay.scenes import Answer, Claim, Source
+
+REAL_PAGE = Path(__file__).parents[2] / "shared/pages/absent-2026-02-donald-trump.html.gz"
+
+
+def start_run(folder: Path, prompts: list[str], url: str, *options: str) -> subprocess.Popen[bytes]:
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / "panel.txt").write_text("\n".join(prompts), "utf-8")
+    command = [sys.executable, "-m", "citepanel", "run", "W1", "--panel", "panel.txt"]
+    command += ["--base-url", url, "--headless", "--pause", "0", *options]
+    environment = os.environ | {"CITEPANEL_HOME": str(folder / "home")}
+    quiet = subprocess.DEVNULL
+    return subprocess.Popen(command, cwd=folder, env=environment, stdout=quiet, stderr=quiet)
+
+
+def heavy_answer(page: Path) -> Answer:
+    """An answer of ten paragraphs and twenty sources, amid a saved page with its scripts off."""
+    if not page.is_file():
+        sys.exit(f"{page} is missing. Give the path of a saved Google results page instead.")
+    data = page.read_bytes()
+    markup = (gzip.decompress(data) if page.suffix == ".gz" else data).decode(errors="replace")
+    markup = re.sub(r"<script\b", '<script type="text/plain"', markup)
+    markup = markup.replace('id="rso"', "")  # With it, the AI Mode page would not be one.
+    sources = [Source(f"https://site-{n}.example/page", f"Page {n}") for n in range(20)]
+    claims = tuple(
+        Claim(f"Paragraph {n}" + " has a fair number of words" * 8, tuple(sources[2 * n :][:2]))
+        for n in range(10)
+    )
+    return Answer(claims, stalls=(0.3, *[0.05] * 10), backdrop=markup)
