@@ -1,6 +1,6 @@
 // One look at the page: where the answer is, what state it is in, and what it says so far.
-// It only reads, unless `press` names a control. Nothing is left behind in the page.
-({ engine, press }) => {
+// It only reads, unless `press` names a control or `rewind` asks to scroll back to the top.
+({ engine, press, rewind }) => {
   const NESTED = "[data-initq], [data-sgrd], [data-g][data-sm], .related-question-pair";
   const FOOTER = '[data-xid="Gd7Hsc"], [data-subtree*="dfa"]';
   const BUTTON = 'button, [role="button"]';
@@ -84,10 +84,14 @@
     if (!pressed.some((other) => other !== button && button.contains(other))) button.click();
   }
 
+  for (let element = rewind && scope; element; element = element.parentElement) {
+    element.scrollTo({ top: 0, left: 0, behavior: "instant" });
+  }
   const range = document.createRange();
   if (block) range.selectNode(block);
-  const box = range.getBoundingClientRect();
+  const box = (block && !contents(block) ? block : range).getBoundingClientRect();
   return {
+    parsed: document.readyState !== "loading",
     loaded: document.readyState === "complete",
     block: !!block,
     // A label alone is all that a placeholder shows.
@@ -103,8 +107,7 @@
     cards: cards.length > 0,
     words: words.join("\0").toWellFormed(),
     links: links.toWellFormed(),
-    controls: [...new Set(controls.map(([kind]) => kind))],
-    scrolled: scrollX !== 0 || scrollY !== 0,
+    controls: [...new Set(controls.map(([kind]) => kind))].sort().reverse(),
     box: [box.x + scrollX, box.y + scrollY, box.width, box.height],
   };
 }

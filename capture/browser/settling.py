@@ -8,6 +8,7 @@ from capture.profile import Profile
 from capture.study.records import Ending
 
 _REFUSALS = (403, 429)
+_SERVER_TROUBLE = frozenset({429, *range(500, 600)})
 _LONGEST_PACED_WATCH = 2.5
 
 
@@ -78,6 +79,8 @@ class Settling:
         for stream in self._traffic.streams():
             if not stream.ended:
                 return f"the {'page' if stream.is_document else 'answer'} was still arriving"
+        if not self.view.parsed:
+            return "the page was still loading"
         if self.view.loading:
             return "the answer still showed its loading state"
         if self.view.placeholder and not self._knows_stream():
@@ -109,11 +112,19 @@ class Settling:
             # A page may let go of a stream once it has read the last of it.
             if stream.error and not (stream.error == ABORTED and self.view.looks_whole):
                 return Verdict(Ending.CUT, f"{what} was cut ({stream.error})")
-        for other in filter(_is_broken, self._traffic.others()):
-            if self._is_late(other) or not (self.view.looks_whole and self._knows_stream()):
-                cause = other.error or f"HTTP {other.status}"
-                return Verdict(Ending.CUT, f"a request that may carry the answer failed ({cause})")
+        for other in filter(self._may_have_lost_answer, self._traffic.others()):
+            cause = other.error or f"HTTP {other.status}"
+            return Verdict(Ending.CUT, f"a request that may carry the answer failed ({cause})")
         return None
+
+    def _may_have_lost_answer(self, other: Exchange) -> bool:
+        if other.is_script or not other.same_origin:
+            return False
+        if other.dropped:
+            return self.view.block and not (self.view.looks_whole or self._knows_stream())
+        failed = other.error not in (None, ABORTED) or other.status in _SERVER_TROUBLE
+        accounted_for = self.view.looks_whole and self._knows_stream() and not self._is_late(other)
+        return failed and not accounted_for
 
     def _knows_stream(self) -> bool:
         return any(not stream.is_document for stream in self._traffic.streams())
@@ -130,11 +141,3 @@ class Settling:
         streams = (stream for stream in self._traffic.streams() if not stream.is_document)
         starts = [time for time in (self._answered, *(s.first_data for s in streams)) if time]
         return exchange.same_origin and bool(starts) and exchange.began >= min(starts)
-
-
-def _is_broken(exchange: Exchange) -> bool:
-    failed = exchange.error not in (None, ABORTED) or (exchange.status or 0) in (
-        429,
-        *range(500, 600),
-    )
-    return failed and exchange.same_origin and not exchange.is_script

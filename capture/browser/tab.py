@@ -126,7 +126,7 @@ class _Tab:
         try:
             async with asyncio.timeout(_SCREENSHOT_SECONDS):
                 self.result.screenshot = await view.picture(
-                    self.session, shown, self.profile.viewport
+                    self.page, self.session, self.engine, self.profile.viewport
                 )
             self.result.screenshot_error = None
         except TimeoutError:

@@ -46,6 +46,11 @@ class Exchange:
     ended: bool = False
     error: str | None = None
 
+    @property
+    def dropped(self) -> bool:
+        """Whether the page gave up on it part of the way through."""
+        return self.error == ABORTED and self.size > 0
+
 
 class Traffic:
     def __init__(self) -> None:
@@ -85,9 +90,8 @@ class Traffic:
 
         A stream that the page really gave up on is timed with a size of 0.
         """
-        for exchange in self.streams():
-            in_doubt = exchange.error == ABORTED and exchange.size
-            if in_doubt and exchange.size in await page.evaluate(_BODY_SIZES, exchange.url):
+        for exchange in [exchange for exchange in self.exchanges.values() if exchange.dropped]:
+            if exchange.size in await page.evaluate(_BODY_SIZES, exchange.url):
                 exchange.error = None
 
     def _is_stream(self, url: str) -> bool:

@@ -13,12 +13,15 @@ from extractors.visibility import MARK, MARKED_PAGE, Hidden
 
 _LOOK = resources.files(__package__).joinpath("look.js").read_text("utf-8")
 _SNAPSHOT = resources.files(__package__).joinpath("snapshot.js").read_text("utf-8")
+MARKS = {"mark": MARK, "markedPage": MARKED_PAGE, "hidden": {h.name: h.value for h in Hidden}}
 _JPEG_QUALITY = 70
+_MARGIN = 16
 _MAX_PICTURE_HEIGHT = 8000
 
 
 @dataclass(frozen=True, slots=True)
 class View:
+    parsed: bool = True
     loaded: bool = False
     block: bool = False
     """Whether an overview, a reply or the placeholder of either is on show."""
@@ -31,7 +34,7 @@ class View:
     """The block's text nodes, or the page's if it has none: NUL between, `+` or `-` before."""
     links: str = ""
     controls: list[str] = field(default_factory=list)
-    scrolled: bool = False
+    """Those that could be pressed: "Show more", then "Show all"."""
     box: list[float] = field(default_factory=lambda: [0, 0, 0, 0])
 
     @property
@@ -41,47 +44,48 @@ class View:
     @property
     def content(self) -> tuple[object, ...]:
         """What must stop changing. Outside a block, clocks and tickers never would."""
-        state = (self.loading, self.footer, self.words, self.links)
-        return state if self.block else (self.loaded,)
+        state = (self.parsed, self.loading, self.footer, self.words, self.links)
+        return state if self.block else (self.parsed, self.loaded)
 
     def phrases(self) -> set[str]:
         return {node[1:] for node in self.words.split("\0")}
 
 
-async def look(page: Page, engine: Engine, press: str | None = None) -> View:
-    return View(**await page.evaluate(_LOOK, {"engine": engine.value, "press": press}))
+async def look(
+    page: Page, engine: Engine, press: str | None = None, *, rewind: bool = False
+) -> View:
+    options = {"engine": engine.value, "press": press, "rewind": rewind}
+    return View(**await page.evaluate(_LOOK, options))
 
 
 async def snapshot(page: Page) -> bytes:
-    hidden = {kind.name: kind.value for kind in Hidden}
-    html = await page.evaluate(
-        _SNAPSHOT, {"mark": MARK, "markedPage": MARKED_PAGE, "hidden": hidden}
-    )
-    return str(html).encode()
+    return str(await page.evaluate(_SNAPSHOT, MARKS)).encode()
 
 
-async def picture(session: CDPSession, view: View, window: Viewport) -> bytes:
+async def picture(page: Page, session: CDPSession, engine: Engine, window: Viewport) -> bytes:
     """The whole answer, or the top of the page where there is none.
 
     The page is made as tall as the answer for a moment. That takes a quarter of the time of a
     full-page screenshot, and also unfolds an answer that scrolls in a box of its own.
     """
-    x, y, width, height = view.box
-    if not view.answered or min(width, height) < 1:
-        x, y, width, height = 0, 0, window.width, window.height
-    x, y, height = max(x, 0), max(y, 0), min(height, _MAX_PICTURE_HEIGHT)
-    await _resize(session, window.width, max(window.height, math.ceil(y + height)))
-    shot = await session.send(
-        "Page.captureScreenshot",
-        {
-            "format": "jpeg",
-            "quality": _JPEG_QUALITY,
-            "clip": {"x": x, "y": y, "width": width, "height": height, "scale": 1},
-            "captureBeyondViewport": view.scrolled,
-        },
-    )
+    clip = _frame(await look(page, engine, rewind=True), window)
+    if (bottom := math.ceil(clip["y"] + clip["height"])) > window.height:
+        await _resize(session, window.width, bottom)
+        clip = _frame(await look(page, engine), window)
+    options = {"format": "jpeg", "quality": _JPEG_QUALITY, "clip": clip}
+    shot = await session.send("Page.captureScreenshot", options)
     await _resize(session, window.width, window.height)
     return base64.b64decode(shot["data"])
+
+
+def _frame(view: View, window: Viewport) -> dict[str, float]:
+    x, y, width, height = view.box
+    if not view.answered or min(width, height) < 1:
+        return {"x": 0, "y": 0, "width": window.width, "height": window.height, "scale": 1}
+    left, top = max(x - _MARGIN, 0), max(y - _MARGIN, 0)
+    width = max(min(x + width + _MARGIN, window.width) - left, 1)
+    height = min(height + 2 * _MARGIN, _MAX_PICTURE_HEIGHT)
+    return {"x": left, "y": top, "width": width, "height": height, "scale": 1}
 
 
 async def _resize(session: CDPSession, width: int, height: int) -> None:

@@ -61,7 +61,7 @@ class _Handler(BaseHTTPRequestHandler):
         query = dict(parse_qsl(address.query))
         ticket = query.get("ticket", "")
         answer = self.server.answers.get(int(ticket)) if ticket.isdecimal() else None
-        if address.path == "/search":
+        if address.path in ("/", "/search"):
             engine = Engine.AI_MODE if query.get("udm") == "50" else Engine.AIO
             self._search(Search(query.get("q", ""), engine, query, self.headers.get("Cookie", "")))
         elif address.path == "/sorry/index":

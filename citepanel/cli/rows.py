@@ -30,10 +30,21 @@ def rows(
     study: StudyOption = HERE,
     form: Annotated[
         Format | None,
-        typer.Option("--format", case_sensitive=False, help="Default: as --out ends, or jsonl."),
+        typer.Option(
+            "--format",
+            metavar="jsonl|csv|xlsx",
+            case_sensitive=False,
+            help="Default: as --out ends, or jsonl.",
+        ),
     ] = None,
     by: Annotated[
-        Unit, typer.Option(case_sensitive=False, help="What each line stands for.")
+        Unit,
+        typer.Option(
+            metavar="trial|citation",
+            case_sensitive=False,
+            help="What a line stands for. Default: trial.",
+            show_default=False,
+        ),
     ] = Unit.TRIAL,
     all_attempts: Annotated[
         bool, typer.Option("--all-attempts", help="Include attempts that were later retried.")

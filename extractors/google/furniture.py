@@ -18,8 +18,8 @@ _PARTS = {
 _CODE = Query(".//pre")
 _BUTTON = Query(".//button")
 _OUTSIDE_SENTENCE = Query(
-    "self::*[ancestor::a[.//*[@data-huuid]]][not(ancestor-or-self::*[@data-huuid])]"
-    "[not(.//*[@data-huuid])]"
+    "self::*[ancestor::*[self::a or @data-il][.//*[@data-huuid]]]"
+    "[not(ancestor-or-self::*[@data-huuid])][not(.//*[@data-huuid])]"
 )
 _VIDEO_OR_CREDIT = Query(".//div | .//bdi")
 
