@@ -77,7 +77,9 @@ def main(arguments: "list[str]") -> int:
     if status := run(CITEPANEL, "browser", "install"):
         return status
     if task == "test":
-        return run(PYTHON, "-m", "pytest", "--numprocesses", "2", *options, cwd=ROOT)
+        return run(
+            PYTHON, "-m", "pytest", "--numprocesses=2", "--dist=loadfile", *options, cwd=ROOT
+        )
     status = run(CITEPANEL, "demo", *options)
     activate = r".venv\Scripts\activate" if os.name == "nt" else "source .venv/bin/activate"
     say(f"\nTo have `citepanel` on the PATH of this terminal, run: {activate}")

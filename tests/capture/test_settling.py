@@ -1,0 +1,94 @@
+"""The judgement of when a page is finished, on a clock of the test's own."""
+
+from dataclasses import replace
+
+import pytest
+
+from capture.browser.settling import Settling
+from capture.browser.traffic import ABORTED, Exchange, Traffic
+from capture.browser.view import View
+from capture.profile import Profile
+
+RESULTS = View(loaded=True)
+TEXT_ONLY = View(loaded=True, block=True, answered=True, words="+The words of the answer")
+WHOLE = replace(TEXT_ONLY, footer=True, cards=True)
+START = 100
+
+
+def stream(**state):
+    usual = {"carries_answer": True, "ended": True, "first_data": START, "latest": START}
+    return Exchange("http://127.0.0.1/async/folsrch", START - 1, **usual | state)
+
+
+def other(began=START - 1, **state):
+    return Exchange("http://127.0.0.1/other", began, **state)
+
+
+def settle(view, *exchanges, pause=0):
+    """The ending, and how many seconds it takes."""
+    traffic = Traffic()
+    traffic.exchanges = dict(enumerate(exchanges))
+    settling = Settling(traffic, Profile(gl="my", pause=pause), START)
+    settling.observe(view, START)
+    for tenths in range(450):
+        if verdict := settling.verdict(START + tenths / 10 + 1e-6):
+            return verdict.ending, tenths / 10
+    return settling.last_verdict(START + 45).ending, 45
+
+
+CASES = {
+    "whole": ((WHOLE, stream()), ("finished", 0.7)),
+    "whole, beside a long poll": ((WHOLE, stream(), other(size=9)), ("finished", 0.7)),
+    "whole, but a request followed it": ((WHOLE, stream(), other(START + 0.1)), ("finished", 6)),
+    "no sources yet": ((replace(WHOLE, cards=False), stream()), ("finished", 6)),
+    "no footer yet": ((replace(WHOLE, footer=False), stream()), ("finished", 6)),
+    "stream still open": ((WHOLE, stream(ended=False)), ("timed-out", 45)),
+    "document not yet parsed": ((replace(WHOLE, parsed=False), stream()), ("timed-out", 45)),
+    "loading state": ((replace(WHOLE, loading=True), stream()), ("timed-out", 45)),
+    "empty placeholder": ((View(loaded=True, block=True, placeholder=True),), ("timed-out", 45)),
+    "an open request is the only suspect": ((TEXT_ONLY, other(size=9)), ("timed-out", 45)),
+    "known by its words": (
+        (WHOLE, stream(), other(body=bytearray(rb'"The words of the \u0061nswer"'))),
+        ("timed-out", 45),
+    ),
+    "cut": ((WHOLE, stream(error="net::ERR_CONNECTION_RESET")), ("cut", 0.7)),
+    "given up by the page": ((TEXT_ONLY, stream(error=ABORTED)), ("cut", 0.7)),
+    "the only suspect was given up": (
+        (replace(TEXT_ONLY, footer=True), other(ended=True, error=ABORTED, size=9)),
+        ("cut", 0.7),
+    ),
+    "a request that followed it broke": (
+        (WHOLE, stream(), other(START + 0.1, ended=True, status=503)),
+        ("cut", 0.7),
+    ),
+    "another site's request broke": (
+        (RESULTS, other(ended=True, error="net::ERR_FAILED", same_origin=False)),
+        ("finished", 3),
+    ),
+    "stream refused": ((RESULTS, stream(status=429)), ("refused", 0.7)),
+    "stream failed": ((RESULTS, stream(status=500)), ("failed", 0.7)),
+    "no block": ((RESULTS,), ("finished", 3)),
+    "no block, still loading": ((View(),), ("finished", 6)),
+    "no block, answer requested": ((RESULTS, stream(ended=False)), ("timed-out", 45)),
+    "no block, unknown request open": ((RESULTS, other()), ("finished", 6)),
+}
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_ending_and_wait(name):
+    state, expected = CASES[name]
+    assert settle(*state) == expected
+
+
+def test_a_paced_run_watches_longer():
+    assert settle(WHOLE, stream(), pause=20) == ("finished", 2.5)
+
+
+@pytest.mark.parametrize(
+    ("view", "limit", "ending"),
+    [(TEXT_ONLY, 2, "finished"), (TEXT_ONLY, 0.3, "timed-out"), (RESULTS, 2, "timed-out")],
+)
+def test_a_short_time_limit_cuts_patience_but_not_the_least_wait(view, limit, ending):
+    settling = Settling(Traffic(), Profile(gl="my", pause=0), START)
+    settling.observe(view, START)
+    assert settling.last_verdict(START + limit).ending == ending

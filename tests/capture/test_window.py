@@ -1,0 +1,229 @@
+"""Ledgers, rows, resuming and retrying, with saved pages in place of a browser."""
+
+import gzip
+import hashlib
+import json
+import shutil
+from contextlib import closing
+
+import pytest
+
+from capture.study.folder import Study
+from capture.study.ledger import Ledger, read_ledger
+from capture.study.records import Ending, Reading, Resolution, Selection, now
+from capture.window.plan import Request, make_plan
+from capture.window.runner import Listener
+from citepanel import InputError, read_rows
+from citepanel.collecting import collect_window
+from tests.scenery import card, overview_page, record_pages, results_page, write_panel
+
+RENDERED = overview_page("An answer.", card("https://a.example/"))
+ABSENT = results_page()
+CAPTCHA = '<form id="captcha-form"></form>'
+FAILED = (Ending.FAILED, None)
+
+
+@pytest.fixture
+def study(tmp_path):
+    return tmp_path / "study"
+
+
+def first_run(study, pages, **options):
+    panel = write_panel(study.parent, [f"p{n}" for n in range(len(pages))])
+    return record_pages(study, pages, panel=panel, **options)
+
+
+def to_do(study, window="W1", **options):
+    plan = make_plan(Request(window, study, engines=["aio"], **options))
+    return [trial.prompt_id for trial in plan.trials]
+
+
+def ledger_of(study):
+    return next(study.glob("ledgers/W1/*.jsonl"))
+
+
+def append(study, *records):
+    with closing(Ledger(study / "ledgers/W1", next(read_ledger(ledger_of(study))))) as ledger:
+        for record in records:
+            ledger.append(record)
+
+
+def test_a_ledger_opens_with_its_header_and_keeps_the_answer_in_the_reading(study):
+    first_run(study, [RENDERED])
+    header, started, attempt, reading = map(json.loads, ledger_of(study).read_bytes().splitlines())
+    kinds = [record["kind"] for record in (header, started, attempt, reading)]
+    assert kinds == ["header", "started", "attempt", "reading"]
+    assert (header["format"], header["profile_values"]["gl"]) == (1, "my")
+    assert (study / f"panels/{header['panel_sha256']}.json").is_file()
+    assert started["attempt_id"] == attempt["attempt_id"] == reading["attempt_id"]
+    assert "text" not in attempt
+    assert (reading["text"], reading["rule"]) == ("An answer.", "aio-v3")
+    assert reading["normaliser"].startswith("url-v1")
+
+
+def test_evidence_is_stored_once_under_its_hash(study):
+    first_run(study, [RENDERED, RENDERED])
+    (path,) = study.glob("evidence/*/*")
+    assert gzip.decompress(path.read_bytes()) == RENDERED.encode()
+    assert path.name == hashlib.sha256(RENDERED.encode()).hexdigest() + ".html.gz"
+
+
+@pytest.mark.parametrize(
+    ("ending", "page", "outcome"),
+    [
+        (Ending.TIMED_OUT, RENDERED, "incomplete"),
+        (Ending.CUT, RENDERED, "incomplete"),
+        (Ending.CUT, ABSENT, "incomplete"),
+        (Ending.FAILED, RENDERED, "error"),
+        (Ending.FAILED, None, "error"),
+        (Ending.REFUSED, "<p>Too many requests</p>", "walled"),
+        (Ending.TIMED_OUT, CAPTCHA, "walled"),
+    ],
+)
+def test_no_rule_upgrades_a_bad_ending(study, ending, page, outcome):
+    first_run(study, [(ending, page)])
+    (row,) = read_rows(study)
+    assert (row.outcome, row.status) == (outcome, "error")
+    assert row.reason
+
+
+def test_a_wall_stops_the_run_and_the_next_one_skips_what_is_recorded(study):
+    assert first_run(study, [RENDERED, CAPTCHA, RENDERED]).at_wall
+    assert [row.outcome for row in read_rows(study)] == ["rendered", "walled"]
+    assert to_do(study) == ["p2"]
+    assert to_do(study, "W2") == to_do(study, profile="us") == ["p0", "p1", "p2"]
+
+
+def test_results_are_never_retried(study):
+    first_run(study, [RENDERED, ABSENT, "<p>odd</p>", FAILED, (Ending.CUT, RENDERED), CAPTCHA])
+    assert to_do(study) == []
+    assert to_do(study, retry=True) == ["p3", "p4", "p5"]
+
+
+def test_a_retry_is_a_new_attempt_and_takes_over(study):
+    first_run(study, [FAILED])
+    record_pages(study, [RENDERED], retry=True)
+    first, second = read_rows(study, all_attempts=True)
+    assert (first.counted, second.attempt, second.retry_of) == (False, 2, first.attempt_id)
+    assert read_rows(study) == [second]
+
+
+def test_a_trial_gets_three_attempts_and_then_the_last_counts(study):
+    first_run(study, [FAILED])
+    record_pages(study, [FAILED], retry=True)
+    record_pages(study, [(Ending.CUT, RENDERED)], retry=True)
+    assert to_do(study, retry=True) == []
+    assert [(row.attempt, row.outcome) for row in read_rows(study)] == [(3, "incomplete")]
+
+
+def test_a_study_remembers_its_profile_and_carries_its_panel(study, tmp_path):
+    first_run(study, [RENDERED], profile="uk")
+    record_pages(study, [RENDERED], profile="us")
+    (tmp_path / "panel.json").unlink()
+    plan = make_plan(Request("W2", shutil.copytree(study, tmp_path / "copy"), draws=2))
+    assert plan.profile_name == "uk"
+    assert [(t.prompt, t.engine, t.draw) for t in plan.trials] == [
+        ("p0", "aio", 1),
+        ("p0", "ai-mode", 1),
+        ("p0", "aio", 2),
+        ("p0", "ai-mode", 2),
+    ]
+
+
+def test_remembering_keeps_the_users_comments(study):
+    study.mkdir()
+    (study / "study.toml").write_text("# mine\nDraws = 1 # one\n", "utf-8-sig")
+    first_run(study, [RENDERED], profile="us")
+    assert (study / "study.toml").read_text("utf-8").startswith("# mine\nDraws = 1 # one\n")
+    assert Study(study).settings().profile == "us"
+
+
+def test_prompts_may_be_added_but_not_rewritten_or_removed(study, tmp_path):
+    first_run(study, [RENDERED, RENDERED])
+    assert to_do(study, "W2", panel=write_panel(tmp_path, ["p1", "new", "p0"])) == [
+        "p1",
+        "new",
+        "p0",
+    ]
+    with pytest.raises(InputError, match="- p1: p1"):
+        to_do(study, "W2", panel=write_panel(tmp_path, ["p0"]))
+    (tmp_path / "changed.csv").write_text("id,prompt\np0,p0\np1,other words\n")
+    with pytest.raises(InputError, match=r"\+ p1: other words"):
+        to_do(study, "W2", panel=tmp_path / "changed.csv")
+
+
+def test_windows_that_differ_only_in_case_are_refused(study):
+    first_run(study, [RENDERED])
+    with pytest.raises(InputError, match="same folder"):
+        to_do(study, "w1")
+
+
+def test_a_page_whose_reading_was_torn_is_read_by_the_next_run_and_not_loaded_again(study):
+    first_run(study, [RENDERED])
+    ledger_of(study).write_bytes(ledger_of(study).read_bytes()[:-30])
+    assert read_rows(study)[0].outcome == "unrecognised"
+    summary = collect_window(
+        Request("W1", study, engines=["aio"], base_url="http://127.0.0.1:9"), Listener()
+    )
+    assert [(row.outcome, row.attempt) for row in summary.rows] == [("rendered", 1)]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        (b'"kind": "attempt"', b"\0\0", "Line 3 .* is damaged"),
+        (b'"format": 1', b'"format": 2', "later"),
+    ],
+)
+def test_a_ledger_that_cannot_be_trusted_is_refused(study, old, new, message):
+    first_run(study, [RENDERED])
+    ledger_of(study).write_bytes(ledger_of(study).read_bytes().replace(old, new))
+    with pytest.raises(InputError, match=message):
+        read_rows(study)
+
+
+def test_a_later_reading_counts_once_it_is_selected(study):
+    first_run(study, [ABSENT])
+    attempt_id = read_rows(study)[0].attempt_id
+    append(study, Reading(attempt_id=attempt_id, read_at=now(), rule="next", outcome="zero-link"))
+    assert read_rows(study)[0].rule == "aio-v3"
+    append(study, Selection(window="W1", engine="aio", rule="next", selected_at=now()))
+    assert read_rows(study)[0].outcome == "zero-link"
+
+
+def test_a_resolution_gives_a_redirect_its_page(study):
+    first_run(
+        study, [overview_page("An answer.", card("/goto?url=T") + card("https://a.example/"))]
+    )
+    assert [c.url for c in read_rows(study)[0].citations] == [None, "https://a.example/"]
+    url = "https://a.example/?utm_source=x"
+    append(study, Resolution(raw_url="/goto?url=T", url=url, http_status=302, resolved_at=now()))
+    (citation,) = read_rows(study)[0].citations
+    assert (citation.url, citation.site, citation.positions) == (
+        "https://a.example/",
+        "a.example",
+        [1, 2],
+    )
+
+
+def test_another_market_than_the_one_asked_for_is_recorded_and_warned_of_once(study):
+    warnings = []
+    listener = Listener()
+    listener.warning = warnings.append
+    first_run(study, [ABSENT.replace('lang="en"', 'lang="ms-SG"')] * 2, listener=listener)
+    row = read_rows(study)[0]
+    assert (row.requested_language, row.page_language) == ("en", "ms-SG")
+    assert (row.requested_country, row.page_country) == ("my", "sg")
+    assert len(warnings) == 2
+    assert "asks for country my, but the page shows sg" in warnings[1]
+
+
+def test_the_pause_comes_between_loads(study, monkeypatch):
+    pauses = []
+
+    async def sleep(seconds):
+        pauses.append(seconds)
+
+    monkeypatch.setattr("capture.window.runner.asyncio.sleep", sleep)
+    first_run(study, [RENDERED] * 3, pause=None)
+    assert pauses == [20, 20]

@@ -1,0 +1,34 @@
+from collections import Counter
+
+from citepanel import read_rows
+
+
+def test_the_demo_captures_two_windows_and_says_that_they_are_synthetic(cli, tmp_path, home):
+    done = cli("demo", env={"DISPLAY": None, "WAYLAND_DISPLAY": None})
+    assert done.returncode == 0
+    assert "synthetic" in done.stdout
+    rows = read_rows(tmp_path / "citepanel-demo", all_attempts=True)
+    assert Counter(row.window for row in rows if row.counted) == {"W1": 24, "W2": 24}
+    assert Counter(row.outcome for row in rows) == {
+        "rendered": 42,
+        "zero-link": 2,
+        "absent": 2,
+        "declined": 1,
+        "incomplete": 1,
+        "walled": 1,
+    }
+    site = "agency-directory.example"
+    cited = sum(
+        site in {citation.site for citation in row.citations}
+        for row in rows
+        if (row.engine, row.outcome) == ("aio", "rendered")
+    )
+    line = next(line for line in done.stdout.splitlines() if line.split()[:2] == [site, "aio"])
+    assert line.split()[2::3] == [f"{cited}/21", f"{cited}/24"]
+    assert not home.exists()
+
+
+def test_the_demo_leaves_a_used_folder_alone(cli, tmp_path):
+    (tmp_path / "panel.csv").write_text("mine")
+    assert cli("demo", "--study", ".").returncode == 2
+    assert (tmp_path / "panel.csv").read_text() == "mine"

@@ -1,0 +1,45 @@
+import shlex
+import subprocess
+import sys
+
+import pytest
+
+from citepanel import extract_page
+
+
+@pytest.mark.parametrize("options", [[], ["--scramble-classes"]])
+def test_labelled_pages_meet_their_targets(shared, program, options):
+    command = [sys.executable, shared / "score-pages", "--command", shlex.quote(program), *options]
+    done = subprocess.run(command, capture_output=True, encoding="utf-8")
+    assert done.returncode == 0, done.stdout
+
+
+@pytest.mark.parametrize(
+    ("name", "shown"),
+    [
+        ("aio-2025-11-boil-eggs", ("en-ES", "es", "ESP", False)),
+        ("absent-2026-04-consent-overlay", ("en", "us", "DNK", False)),
+        ("aio-2025-03-pt-ai-tools-partial", ("pt-BR", "br", "BRA", False)),
+        ("mode-2026-01-restaurants-pl", ("pl", None, "POL", False)),
+        ("mode-2026-05-zero-link-fragment", (None, None, None, None)),
+    ],
+)
+def test_market_and_account_are_read_from_the_page(shared, name, shown):
+    read = extract_page((shared / f"pages/{name}.html.gz").read_bytes())
+    assert (read.page_language, read.page_country, read.visitor_country, read.signed_in) == shown
+
+
+@pytest.mark.parametrize(
+    ("name", "label"),
+    [
+        ("aio-2025-07-python-code", "Opens in new tab"),
+        ("aio-2025-07-start-business", "Opens in new tab"),
+        ("mode-2026-08-goto-fragment-tr", "3 months ago"),
+        ("mode-2026-08-local-fragment-tr", "Hakkımızda | Kaitek"),
+        ("mode-2026-05-zero-link-fragment", "Use code with caution"),
+    ],
+)
+def test_labels_of_links_and_cards_are_not_answer_text(shared, name, label):
+    read = extract_page((shared / f"pages/{name}.html.gz").read_bytes())
+    assert read.outcome.status == "completed"
+    assert label not in read.text

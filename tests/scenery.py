@@ -1,0 +1,113 @@
+"""Scenes, pages and studies that several test modules use."""
+
+import asyncio
+import json
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from html import escape
+
+from capture.replay.scenes import Answer, Claim, Source
+from capture.replay.server import ReplayServer
+from capture.study.records import Ending, Load
+from capture.window.lane import Capture
+from capture.window.plan import Request, make_plan
+from capture.window.recorder import Recorder
+from capture.window.runner import Listener, ask_trials
+from citepanel import read_rows
+from citepanel.collecting import collect_window
+
+GUIDE = Source("https://www.guide.example/a?id=7", "A guide")
+VIDEO = Source("https://www.youtube.com/watch?v=abc123XYZ_0", "A video")
+FORUM = Source("https://forum.example/t/9", "A thread")
+ANSWER = Answer(
+    (
+        Claim("The first claim stands here.", (GUIDE, VIDEO)),
+        Claim("The second claim follows it."),
+        Claim("The third claim ends the answer.", (FORUM,)),
+    )
+)
+QUICK_PROFILE = 'gl = "my"\npause = 0\nabsent_after = 1.5\npatience = 2.5\n'
+FOOTER = '<div data-xid="Gd7Hsc">AI responses may include mistakes.</div>'
+
+
+def comment(*item):
+    return f"<!--TgQPHd|||{escape(json.dumps([item]))}-->"
+
+
+def card(href, title="A title"):
+    label = f"{title}. Opens in new tab."
+    return f'<li><div data-src-id="1"><a href="{href}" aria-label="{label}"></a>{title}</div></li>'
+
+
+def reply(body, sources=""):
+    return (
+        f'<div data-scope-id="turn"><div data-subtree="aimc"><div data-container-id="main-col">'
+        f'{body}{FOOTER}</div><div data-container-id="rhs-col">{sources}</div></div></div>'
+    )
+
+
+def results_page(above="", among=""):
+    organic = '<a href="https://organic.example/"><h3>An organic result</h3></a>'
+    return f'<html lang="en"><body>{above}<div id="rso">{among}{organic}</div></body></html>'
+
+
+def overview_page(body, sources=""):
+    return results_page(f'<div id="eKIzJc">{reply(body, sources)}</div>')
+
+
+def mode_page(inside, question="a question"):
+    echo = f'<span role="heading">{question}</span>'
+    return f'<html><body><div data-xid="aim-mars-turn-root">{echo}{inside}</div></body></html>'
+
+
+def in_thread(function, *arguments):
+    """pytest-playwright keeps an event loop running in the main thread."""
+    with ThreadPoolExecutor(1) as pool:
+        return pool.submit(function, *arguments).result()
+
+
+def write_panel(folder, prompts):
+    folder.mkdir(parents=True, exist_ok=True)
+    rows = [{"id": prompt, "prompt": prompt} for prompt in prompts]
+    (folder / "panel.json").write_text(json.dumps(rows), "utf-8")
+    return folder / "panel.json"
+
+
+def capture_scenes(folder, scenes, profile=QUICK_PROFILE, engines=("aio",), **options):
+    """Captures a scene for each prompt in Chromium, going on past walls. Rows by prompt."""
+    panel = write_panel(folder, scenes)
+    (folder / "profiles").mkdir(exist_ok=True)
+    (folder / "profiles/test.toml").write_text(profile, "utf-8")
+    with ReplayServer(lambda search: scenes[search.query]) as server:
+        request = Request(
+            "W1", folder, panel, "test", engines, base_url=server.url, headless=True, **options
+        )
+        for _ in scenes:
+            if not in_thread(collect_window, request, Listener()).remaining:
+                break
+    return {row.prompt: row for row in read_rows(folder)}, server
+
+
+class PagesLane:
+    """Stands in for the browser: gives each trial the next of these pages, or endings."""
+
+    def __init__(self, pages):
+        self.pages = iter(pages)
+
+    async def capture(self, trial):
+        page = next(self.pages)
+        ending, page = page if isinstance(page, tuple) else (Ending.FINISHED, page)
+        reason = None if ending is Ending.FINISHED else f"it {ending}"
+        load = Load(ending=ending, ending_reason=reason, requested_url="http://127.0.0.1/search")
+        return Capture(load, page and page.encode())
+
+    def broken(self):
+        return None
+
+
+def record_pages(folder, pages, window="W1", listener=None, **options):
+    """Runs a window with no browser."""
+    plan = make_plan(Request(window, folder, **{"engines": ["aio"], "pause": 0} | options))
+    with closing(Recorder(plan)) as recorder:
+        asking = ask_trials(plan, PagesLane(pages), recorder, listener or Listener())
+        return in_thread(asyncio.run, asking)

@@ -1,0 +1,42 @@
+"""The docs and the packaging keep up with the code."""
+
+import re
+import subprocess
+import sys
+import tomllib
+from pathlib import Path
+
+from docs import make_reference
+
+ROOT = Path(__file__).parents[1]
+
+
+def test_the_reference_is_current():
+    assert make_reference.PATH.read_text("utf-8") == make_reference.reference()
+
+
+def test_links_between_the_docs_lead_somewhere():
+    pages = [ROOT / "README.md", *ROOT.glob("docs/*.md")]
+    targets = [
+        page.parent / link
+        for page in pages
+        for link in re.findall(r"\]\((?!http)([^)#]+)", page.read_text("utf-8"))
+    ]
+    assert targets
+    assert [target for target in targets if not target.exists()] == []
+
+
+def test_every_package_is_shipped():
+    listed = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["tool"]["setuptools"]
+    found = {
+        ".".join(path.parent.relative_to(ROOT).parts)
+        for top in ("capture", "citepanel", "extractors")
+        for path in (ROOT / top).rglob("__init__.py")
+    }
+    assert set(listed["packages"]) == found | {"citepanel_profiles"}
+
+
+def test_bootstrap_explains_itself():
+    done = subprocess.run([sys.executable, ROOT / "bootstrap.py"], capture_output=True, text=True)
+    assert done.returncode == 2
+    assert "bootstrap.py demo" in done.stderr
