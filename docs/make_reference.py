@@ -1,0 +1,84 @@
+"""Writes reference.md from the code. Run as `python -m docs.make_reference`."""
+
+from pathlib import Path
+
+from typer.main import get_command
+
+from capture.profile import Profile
+from capture.study.rows import Row
+from capture.study.settings import Settings
+from citepanel.cli import app
+from extractors.normaliser import Citation
+from extractors.outcomes import MEANINGS
+
+PATH = Path(__file__).with_name("reference.md")
+
+
+def table(header, lines):
+    rows = [header, ["---"] * len(header), *lines]
+    return "\n".join(f"| {' | '.join(row)} |" for row in rows)
+
+
+def commands(command, name="citepanel"):
+    if children := getattr(command, "commands", None):
+        return [
+            part for key, child in children.items() for part in commands(child, f"{name} {key}")
+        ]
+    lines = [[f"`{spelling(option)}`", option.help or ""] for option in command.params]
+    return [f"### {name}", command.help, table(["Option", "Meaning"], lines)]
+
+
+def spelling(option):
+    if not option.opts[0].startswith("-"):
+        return option.metavar
+    return f"{option.opts[0]} {option.metavar or ''}".strip().replace("|", r"\|")
+
+
+def fields(model):
+    lines = [[f"`{name}`", field.description] for name, field in model.model_fields.items()]
+    return table(["Field", "Meaning"], lines)
+
+
+def keys(model, defaults):
+    values = defaults.model_dump(mode="json")
+    lines = [
+        [f"`{name}`", "required" if field.is_required() else shown(values[name]), field.description]
+        for name, field in model.model_fields.items()
+    ]
+    return table(["Key", "Default", "Meaning"], lines)
+
+
+def shown(value):
+    if isinstance(value, dict | list):
+        return ", ".join(map(str, value.values() if isinstance(value, dict) else value))
+    return "" if value is None else str(value)
+
+
+def reference():
+    outcomes = [
+        [f"`{outcome}`", meaning, f"`{outcome.status}`", "yes" if outcome.may_be_retried else "no"]
+        for outcome, meaning in MEANINGS.items()
+    ]
+    parts = [
+        "# Reference",
+        "Generated from the code by `python -m docs.make_reference`.",
+        "## Commands",
+        "Data goes to stdout and messages to stderr. The exit status is 0 when done, 1 when the "
+        "work is unfinished or a check failed, and 2 for bad usage or input.",
+        *commands(get_command(app)),
+        "## Outcomes",
+        table(["Outcome", "Meaning", "Status", "Asked again by `--retry`"], outcomes),
+        "## Row fields",
+        fields(Row),
+        "## Citation fields",
+        fields(Citation),
+        "## Study settings",
+        keys(Settings, Settings()),
+        "## Profile keys",
+        keys(Profile, Profile(gl="my")),
+    ]
+    return "\n\n".join(parts) + "\n"
+
+
+if __name__ == "__main__":
+    PATH.write_bytes(reference().encode())
