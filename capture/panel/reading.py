@@ -47,19 +47,15 @@ def _table(text: str, path: Path) -> tables.Table:
         return tables.from_lines("")
     if suffix in (".json", ".jsonl", ".ndjson"):
         return tables.from_json(text)
-    table = tables.from_delimited(text)
-    if suffix in (".csv", ".tsv"):
-        if table is None:
-            raise InputError(
-                f"no column is headed {', '.join(PROMPT_COLUMNS)}. Add a header row, "
-                "or, for one prompt a line with no header, name the file .txt"
-            )
+    may_be_a_list = suffix not in (".csv", ".tsv")
+    if table := tables.from_delimited(text, may_be_a_list=may_be_a_list):
         return table
-    # In a plain list, a prompt that happens to be the word "question" is not a header.
-    first_line = text.lstrip().partition("\n")[0].strip()
-    if table and (len(table.names) > 1 or table.names == [first_line]):
-        return table
-    return tables.from_lines(text)
+    if may_be_a_list:
+        return tables.from_lines(text)
+    raise InputError(
+        f"no column is headed {', '.join(PROMPT_COLUMNS)}. Add a header row, "
+        "or, for one prompt a line with no header, name the file .txt"
+    )
 
 
 def _prompts(table: tables.Table) -> tuple[list[Prompt], list[int]]:
@@ -70,7 +66,7 @@ def _prompts(table: tables.Table) -> tuple[list[Prompt], list[int]]:
     skipped = []
     lines_by_id: dict[str, int] = {}
     for number, raw_cells in table.lines:
-        cells = [_PADDING.sub("", cell) for cell in raw_cells]
+        cells = [_PADDING.sub("", cell).replace("\xa0", " ") for cell in raw_cells]
         if not any(cells) or (len(header) > 1 and [cell.lower() for cell in cells] == header):
             continue
         _check_cells(cells, table.names, number)

@@ -10,7 +10,7 @@ from itertools import islice
 from typing import TYPE_CHECKING
 
 from capture.errors import InputError
-from capture.panel.headings import PROMPT_COLUMNS, prompt_column
+from capture.panel.headings import PROMPT_COLUMNS, id_column, prompt_column
 
 if TYPE_CHECKING:
     from _csv import Reader
@@ -28,23 +28,60 @@ class Table:
     lines: Iterator[Line]
 
 
-def from_delimited(text: str) -> Table | None:
+@dataclass(frozen=True, slots=True)
+class Header:
+    index: int
+    separator: str
+    names: list[str]
+
+    @property
+    def is_wide(self) -> bool:
+        return sum(map(bool, self.names)) > 1
+
+
+def from_delimited(text: str, *, may_be_a_list: bool) -> Table | None:
     """None if no row near the top names a prompt column."""
     lines = io.StringIO(text).readlines()
-    found = []
-    for number, line in enumerate(islice(_filled(lines), _TITLE_ROWS)):
-        for separator in _SEPARATORS:
-            with suppress(csv.Error):
-                names = next(_reader([lines[line]], separator, strict=False))
-                if prompt_column(names) is not None:
-                    # A title such as "Prompts" may stand above the real, wider, header.
-                    width = sum(bool(name.strip()) for name in names)
-                    found.append((width == 1, number, -len(names), line, separator, names))
-    if not found:
+    filled = list(islice(_filled(lines), 2 * _TITLE_ROWS))
+    headers = [
+        header
+        for place, index in enumerate(filled[:_TITLE_ROWS])
+        if (header := _header(lines, index))
+        if _heads_table(header, [lines[i] for i in filled[place + 1 :]], place == 0, may_be_a_list)
+    ]
+    if not headers:
         return None
-    *_, line, separator, names = min(found)
-    rows = _one_column(lines, line + 1) if len(names) == 1 else _rows(lines, line + 1, separator)
-    return Table([name.strip() for name in names], rows)
+    header = headers[0]
+    # "Prompts" alone may be a title, with the real header below it.
+    if not header.is_wide and "".join(header.names).lower() not in PROMPT_COLUMNS:
+        header = next((other for other in headers if other.is_wide), header)
+    start = header.index + 1
+    if len(header.names) == 1:
+        return Table(header.names, _one_column(lines, start))
+    return Table(header.names, _rows(lines, start, header.separator))
+
+
+def _header(lines: list[str], index: int) -> Header | None:
+    readings = []
+    for separator in _SEPARATORS:
+        with suppress(csv.Error):
+            names = [
+                name.strip() for name in next(_reader([lines[index]], separator, strict=False))
+            ]
+            if prompt_column(names) is not None:
+                readings.append(Header(index, separator, names))
+    return max(readings, key=lambda header: len(header.names), default=None)
+
+
+def _heads_table(header: Header, below: list[str], is_first: bool, may_be_a_list: bool) -> bool:
+    """A prompt such as "email, text, or call" looks like a header, but has no table under it."""
+    if not header.is_wide:
+        return is_first or not may_be_a_list
+    if (is_first and not may_be_a_list) or id_column(header.names) is not None:
+        return True
+    if may_be_a_list and header.separator != "\t":
+        return bool(below) and all(header.separator in line for line in below)
+    return 2 * sum(header.separator in line for line in below) > len(below)
 
 
 def from_lines(text: str) -> Table:

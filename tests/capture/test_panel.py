@@ -34,6 +34,7 @@ SAVES = {
     "semicolons.csv": 'sep=;\nID;Prompt;category\nA1;café, near me;WEB\nA2;"say ""hi""";SEO\n',
     "title.csv": "Prompts,,\n,,\n" + CLEAN + ",,\n\n",
     "padded.csv": CLEAN.replace("A1,", " A1 , ").replace("id,prompt", "Prompt ID, Query "),
+    "pasted.csv": CLEAN.replace("near me", "near\xa0me"),
     "panel.json": json.dumps(OBJECTS),
     "wrapped.json": json.dumps({"prompts": OBJECTS}),
     "panel.jsonl": "\n".join(map(json.dumps, OBJECTS)),
@@ -66,7 +67,7 @@ def test_another_code_page_is_read_rightly_or_refused(read, text, encoding):
 
 @pytest.mark.parametrize(("name", "header"), [("panel.csv", "Keyword\n"), ("panel.txt", "")])
 def test_one_column_keeps_commas_and_quotes(read, name, header):
-    lines = ["cost, per month; in RM", '"best" agency', "question"]
+    lines = ["cost, per month; in RM", '"best" agency', "question", "email, text, or call", "x"]
     assert [p.text for p in read(header + "\n".join(lines), name).prompts] == lines
 
 
