@@ -29,12 +29,19 @@ def seeded_answer(seed: int, longest_stall: float = 5.0) -> Answer:
     if chance.random() < 0.6:
         stall = chance.choice([longest_stall, chance.uniform(0, longest_stall)])
         stalls[chance.randrange(len(stalls))] = stall
+    early_cards = chance.random() < 0.25
+    # After a page that looks whole, an unpaced run promises to wait only for `quiet`.
+    gap = chance.uniform(0, 0.5 if early_cards else longest_stall)
+    breaks_after = chance.randint(1, len(claims)) if chance.random() < 0.25 else None
+    # After the last claim, a page that gives up may find that its stream has already ended.
+    may_abort = breaks_after != len(claims)
     return Answer(
         claims,
+        early_cards=early_cards,
         behind_show_all=tuple(sources[6:]) if chance.random() < 0.3 else (),
         block_delay=chance.choice([0, 0, chance.uniform(0, longest_stall / 3)]),
         stalls=tuple(stalls),
-        gap=chance.uniform(0, longest_stall) if chance.random() < 0.35 else None,
+        gap=gap if chance.random() < 0.35 else None,
         early_footer=chance.random() < 0.3,
         loader=chance.random() < 0.7,
         address=chance.choice([None, f"/v{seed}/reply"]),
@@ -42,8 +49,8 @@ def seeded_answer(seed: int, longest_stall: float = 5.0) -> Answer:
         no_store=chance.random() < 0.5,
         scrambled=chance.random() < 0.15,
         background=chance.choice([None, "silent", "heartbeat"]),
-        breaks_after=chance.randint(1, len(claims)) if chance.random() < 0.25 else None,
-        breaks_by=chance.choice(["cut", "cut", "abort"]),
+        breaks_after=breaks_after,
+        breaks_by="abort" if may_abort and chance.random() < 0.4 else "cut",
     )
 
 
@@ -66,6 +73,7 @@ def traits(answer: Answer) -> list[str]:
         "no-store reader": answer.no_store and answer.reader == "fetch",
         "gap between requests": answer.gap is not None,
         "endless background request": answer.background,
+        "cards and footer first": answer.early_cards,
         "renamed address": answer.address,
         "renamed and encoded": answer.address and answer.scrambled,
     }
@@ -76,7 +84,7 @@ def main() -> bool:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--streams", type=int, default=200)
     parser.add_argument("--first-seed", type=int, default=0)
-    parser.add_argument("--browsers", type=int, default=4)
+    parser.add_argument("--browsers", type=int, default=6)
     options = parser.parse_args()
     seeds = [str(options.first_seed + n) for n in range(options.streams)]
     with (

@@ -59,7 +59,7 @@ class Profile(Typed):
         0.7, gt=0, description="Seconds that an answer with its footer and sources must be still"
     )
     patience: float = Field(
-        6, gt=0, description="Seconds that any other answer must be still, in case more is to come"
+        6, gt=0, description="Seconds that a page must be still when more may yet come"
     )
 
     @field_validator("gl")

@@ -45,13 +45,14 @@ class BrowserLane:
             final_url=seen.final_url,
             http_status=seen.http_status,
             expanded=seen.expanded,
+            open_requests=seen.open_requests,
             screenshot_error=seen.screenshot_error,
             browser_version=self.browser.version,
             headless=self.browser.headless,
             sandboxed=self.browser.sandboxed,
             signed_in=signed_in,
         )
-        return Capture(load, seen.page, seen.screenshot)
+        return Capture(load, seen.page, seen.screenshot, seen.idle)
 
     def broken(self) -> str | None:
         return "the browser was closed, or crashed" if self._closed else None

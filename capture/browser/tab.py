@@ -8,10 +8,11 @@ from dataclasses import dataclass, field
 from playwright.async_api import BrowserContext, CDPSession, Error, Page
 
 from capture.browser import view
-from capture.browser.settling import Settling, Verdict
+from capture.browser.settling import REFUSALS, Settling, Verdict
 from capture.browser.traffic import Traffic
 from capture.profile import Profile
 from capture.study.records import Ending
+from extractors.addresses import split
 from extractors.outcomes import Engine
 from extractors.walls import wall_at
 
@@ -30,6 +31,8 @@ class Visit:
     final_url: str | None = None
     http_status: int | None = None
     expanded: list[str] = field(default_factory=list)
+    open_requests: list[str] = field(default_factory=list)
+    idle: float = 0
     page: bytes | None = None
     screenshot: bytes | None = None
     screenshot_error: str | None = None
@@ -55,7 +58,7 @@ async def visit(context: BrowserContext, url: str, engine: Engine, profile: Prof
         result.http_status = document.status
         result.final_url = result.final_url or document.url
         # A refusal with an empty body makes the navigation itself fail.
-        if result.page is None and (document.status in (403, 429) or wall_at(document.url)):
+        if result.page is None and (document.status in REFUSALS or wall_at(document.url)):
             reason = wall_at(document.url) or f"the page was answered with HTTP {document.status}"
             result.verdict = Verdict(Ending.REFUSED, reason)
     return result
@@ -86,8 +89,7 @@ class _Tab:
         while (began := time.monotonic()) < deadline:
             try:
                 if verdict := await self._step(settling):
-                    self.result.verdict = verdict
-                    return
+                    return self._conclude(verdict, settling)
             except Error as error:
                 if "context was destroyed" not in error.message:
                     raise  # Otherwise the page has moved on to another address by itself.
@@ -95,7 +97,13 @@ class _Tab:
         await self._look(settling)
         verdict = settling.last_verdict(time.monotonic())
         await self._save(settling.view)
+        return self._conclude(verdict, settling)
+
+    def _conclude(self, verdict: Verdict, settling: Settling) -> None:
         self.result.verdict = verdict
+        self.result.open_requests = [split(other.url).path for other in settling.open_requests()]
+        if verdict.ending is Ending.FINISHED:
+            self.result.idle = time.monotonic() - settling.last_change
 
     async def _step(self, settling: Settling) -> Verdict | None:
         await self._look(settling)
@@ -113,7 +121,6 @@ class _Tab:
 
     async def _look(self, settling: Settling) -> None:
         settling.observe(await view.look(self.page, self.engine), time.monotonic())
-        await self.traffic.clear_false_aborts(self.page)
 
     async def _save(self, shown: view.View) -> None:
         # The copy comes first, because a screenshot resizes the page.

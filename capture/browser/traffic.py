@@ -5,15 +5,18 @@ its body, or if it shares its path with one that does. That keeps a renamed stre
 background request that never ends out.
 """
 
+import asyncio
 import base64
 import html
+import json
 import re
 import time
+from collections import defaultdict
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
-from playwright.async_api import CDPSession, Error, Page
+from playwright.async_api import CDPSession, Error
 
 from extractors.addresses import split
 
@@ -25,7 +28,17 @@ _ESCAPE = re.compile(r"\\+(?:u([0-9a-fA-F]{4})|x([0-9a-fA-F]{2})|(?=[\"'/]))")
 _SHORTEST_PHRASE = 12
 _PHRASE = 24
 _KEPT_BYTES = 500_000
-_BODY_SIZES = "url => performance.getEntriesByName(url).map(entry => entry.decodedBodySize)"
+_NEVER_THE_ANSWER = re.compile(r"/(gen_204|client_204|log|complete/.*|favicon\.ico)")
+_TIMING_SECONDS = 3
+# Run in a world of its own, which the page cannot see. The page's own buffer of timings fills up.
+_WORLD = "citepanel"
+_REPORT_TIMINGS = """
+new PerformanceObserver((list) => {
+  for (const { name, initiatorType, decodedBodySize } of list.getEntries()) {
+    if (initiatorType !== "img") timed(JSON.stringify([name, decodedBodySize]));
+  }
+}).observe({ type: "resource" });
+"""
 
 Event = dict[str, Any]
 
@@ -46,11 +59,6 @@ class Exchange:
     ended: bool = False
     error: str | None = None
 
-    @property
-    def dropped(self) -> bool:
-        """Whether the page gave up on it part of the way through."""
-        return self.error == ABORTED and self.size > 0
-
 
 class Traffic:
     def __init__(self) -> None:
@@ -58,6 +66,8 @@ class Traffic:
         self.document: Exchange | None = None
         self._frame = ""
         self._stream_paths: set[str] = set()
+        self._shown: list[tuple[float, list[str]]] = []
+        self._timings: defaultdict[str, asyncio.Queue[int]] = defaultdict(asyncio.Queue)
 
     async def follow(self, session: CDPSession) -> None:
         self._session = session
@@ -66,33 +76,37 @@ class Traffic:
         session.on("Network.dataReceived", self._on_data)
         session.on("Network.loadingFinished", self._on_end)
         session.on("Network.loadingFailed", self._on_end)
+        session.on("Runtime.bindingCalled", self._on_timing)
         self._frame = (await session.send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
-        await session.send("Network.enable")
+        for domain in ("Network", "Page", "Runtime"):
+            await session.send(f"{domain}.enable")
+        await session.send("Runtime.addBinding", {"name": "timed", "executionContextName": _WORLD})
+        script = {"source": _REPORT_TIMINGS, "worldName": _WORLD}
+        await session.send("Page.addScriptToEvaluateOnNewDocument", script)
 
     def streams(self) -> list[Exchange]:
         return [exchange for exchange in self.exchanges.values() if exchange.carries_answer]
 
     def others(self) -> list[Exchange]:
-        return [exchange for exchange in self.exchanges.values() if not exchange.carries_answer]
+        """The site's own requests of unknown purpose."""
+        return [other for other in self._unclaimed() if other.same_origin]
 
     def credit(self, phrases: set[str]) -> None:
         """Find the requests that brought these newly shown words."""
         samples = [phrase[:_PHRASE] for phrase in phrases if len(phrase) >= _SHORTEST_PHRASE]
-        for exchange in self.others() if samples else []:
-            body = _readable(exchange.body)
+        self._shown.append((time.monotonic(), samples))
+        self._claim(self._unclaimed(), samples)
+
+    def _claim(self, suspects: list[Exchange], samples: list[str]) -> None:
+        for suspect in suspects if samples else []:
+            body = _readable(suspect.body)
             if any(sample in body for sample in samples):
-                self._stream_paths.add(split(exchange.url).path)
-        for exchange in self.others():
+                self._stream_paths.add(split(suspect.url).path)
+        for exchange in self._unclaimed():
             exchange.carries_answer = self._is_stream(exchange.url) and not exchange.is_script
 
-    async def clear_false_aborts(self, page: Page) -> None:
-        """Chromium calls a whole `no-store` stream aborted, yet times it with its full size.
-
-        A stream that the page really gave up on is timed with a size of 0.
-        """
-        for exchange in [exchange for exchange in self.exchanges.values() if exchange.dropped]:
-            if exchange.size in await page.evaluate(_BODY_SIZES, exchange.url):
-                exchange.error = None
+    def _unclaimed(self) -> list[Exchange]:
+        return [exchange for exchange in self.exchanges.values() if not exchange.carries_answer]
 
     def _is_stream(self, url: str) -> bool:
         path = split(url).path
@@ -104,6 +118,8 @@ class Traffic:
             # Google's first response can be a script that moves on to the real page.
             self.document = Exchange(url, now, is_document=True, carries_answer=True, latest=now)
             self.exchanges = {event["requestId"]: self.document}
+        elif _NEVER_THE_ANSWER.fullmatch(split(url).path):
+            return
         elif kind in (*_DATA_TYPES, "Script") and event["requestId"] not in self.exchanges:
             self.exchanges[event["requestId"]] = Exchange(
                 url,
@@ -130,6 +146,11 @@ class Traffic:
                 reply = await self._session.send("Network.getResponseBody", request)
                 decode = base64.b64decode if reply["base64Encoded"] else _encode
                 exchange.body[:] = decode(reply["body"])[-_KEPT_BYTES:]
+        # The page may have shown the first words before their bytes were handed over.
+        since = [
+            sample for at, samples in self._shown if at >= exchange.began for sample in samples
+        ]
+        self._claim([exchange], since)
 
     def _on_data(self, event: Event) -> None:
         exchange = self.exchanges.get(event["requestId"])
@@ -140,10 +161,30 @@ class Traffic:
             exchange.body += base64.b64decode(event.get("data", ""))
             del exchange.body[:-_KEPT_BYTES]
 
-    def _on_end(self, event: Event) -> None:
-        if exchange := self.exchanges.get(event["requestId"]):
-            exchange.ended, exchange.latest = True, time.monotonic()
-            exchange.error = event.get("errorText")
+    async def _on_end(self, event: Event) -> None:
+        exchange = self.exchanges.get(event["requestId"])
+        if exchange is None:
+            return
+        exchange.latest, error = time.monotonic(), event.get("errorText")
+        if error == ABORTED and exchange.size and await self._arrived_whole(exchange):
+            error = None
+        exchange.ended, exchange.error = True, error
+
+    async def _arrived_whole(self, exchange: Exchange) -> bool:
+        """Chromium calls a whole `no-store` stream aborted, yet times it with its full size.
+
+        A stream that the page really gave up on is timed with a size of 0.
+        """
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_TIMING_SECONDS):
+                while size := await self._timings[exchange.url].get():
+                    if size == exchange.size:
+                        return True
+        return False
+
+    def _on_timing(self, event: Event) -> None:
+        url, size = json.loads(event["payload"])
+        self._timings[url].put_nowait(size)
 
 
 def _encode(text: str) -> bytes:

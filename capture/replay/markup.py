@@ -10,6 +10,9 @@ from extractors.outcomes import Engine
 
 _STYLE = resources.files(__package__).joinpath("page.css").read_text("utf-8")
 _SCRIPT = resources.files(__package__).joinpath("page.js").read_text("utf-8")
+_TURN = '[data-scope-id="turn"]'
+_TEXT = '[data-container-id="main-col"]'
+_PANEL = '[data-container-id="rhs-col"]'
 _LOADER = '<div data-subtree="mul">Searching<div role="progressbar"></div></div>'
 _FOOTER = (
     '<div data-xid="Gd7Hsc">AI responses may include mistakes. <a aria-label="Learn more"'
@@ -73,10 +76,11 @@ def declined_block(search: Search) -> str:
 
 
 def text_chunks(answer: Answer) -> list[Chunk]:
-    column = '[data-container-id="main-col"]'
-    chunks = [{column: _paragraph(index, claim)} for index, claim in enumerate(answer.claims)]
-    if answer.early_footer:
-        chunks[-1][column] += _FOOTER
+    chunks = [{_TEXT: _paragraph(index, claim)} for index, claim in enumerate(answer.claims)]
+    if answer.early_cards:
+        chunks[0] |= {_TURN: _FOOTER, _PANEL: _cards(answer)}
+    elif answer.early_footer:
+        chunks[-1][_TEXT] += _FOOTER
     return chunks
 
 
@@ -86,16 +90,13 @@ def sources_chunk(answer: Answer) -> Chunk:
         for index, claim in enumerate(answer.claims)
         for source in claim.sources
     )
-    cards = "".join(map(_card, answer.inline_sources))
-    show_all = '<div role="button" id="rw0ISc">Show all</div>' if answer.behind_show_all else ""
-    return {
-        '[data-container-id="main-col"]': behind_chips + ("" if answer.early_footer else _FOOTER),
-        '[data-container-id="rhs-col"]': f"<ul>{cards}</ul>{show_all}" if answer.sources else "",
-    }
+    if answer.early_cards:
+        return {_TEXT: behind_chips}
+    return {_TEXT: behind_chips + ("" if answer.early_footer else _FOOTER), _PANEL: _cards(answer)}
 
 
 def show_all_chunk(answer: Answer) -> Chunk:
-    return {'[data-container-id="rhs-col"] ul': "".join(map(_card, answer.behind_show_all))}
+    return {f"{_PANEL} ul": "".join(map(_card, answer.behind_show_all))}
 
 
 def _overview(turn: str) -> str:
@@ -117,6 +118,12 @@ def _paragraph(index: int, claim: Claim) -> str:
         label = escape(_host(claim.sources[0]) + further)
         text += f'<button data-icl-uuid="chip-{index}">{label}</button>'
     return f'<div class="claim">{text}</div>'
+
+
+def _cards(answer: Answer) -> str:
+    cards = "".join(map(_card, answer.inline_sources))
+    show_all = '<div role="button" id="rw0ISc">Show all</div>' if answer.behind_show_all else ""
+    return f"<ul>{cards}</ul>{show_all}" if answer.sources else ""
 
 
 def _card(source: Source) -> str:

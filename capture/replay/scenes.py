@@ -43,6 +43,8 @@ class Answer:
     """If set, the sources come in a second request, this many seconds after the first."""
     early_footer: bool = False
     """Whether the footer comes with the text, before the sources."""
+    early_cards: bool = False
+    """Whether the footer and the cards come with the first words, so that half looks whole."""
     loader: bool = True
     """Whether a loading state shows until the first words."""
     address: str | None = None

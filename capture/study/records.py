@@ -67,6 +67,9 @@ class Load(Fields):
     expanded: list[str] = Field(
         default_factory=list, description="The controls pressed: `show-more`, `show-all`"
     )
+    open_requests: list[str] = Field(
+        default_factory=list, description="Paths of requests of unknown purpose left open at saving"
+    )
     screenshot_error: str | None = Field(None, description="Why the screenshot failed")
     browser_version: str | None = Field(None, description="The browser's product and version")
     headless: bool | None = Field(None, description="Whether the browser had no window")

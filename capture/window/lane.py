@@ -11,6 +11,8 @@ class Capture:
     load: Load
     page: bytes | None = None
     screenshot: bytes | None = None
+    idle: float = 0
+    """Seconds spent watching a page that had already finished, which count towards the pause."""
 
 
 class Lane(Protocol):

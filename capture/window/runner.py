@@ -35,14 +35,16 @@ class Stop:
 
 async def ask_trials(plan: Plan, lane: Lane, recorder: Recorder, listener: Listener) -> Stop | None:
     warned: set[str] = set()
-    for index, trial in enumerate(plan.trials):
-        if index:
-            await asyncio.sleep(plan.profile.pause)
+    capture = None
+    for trial in plan.trials:
+        if capture:
+            await asyncio.sleep(max(plan.profile.pause - capture.idle, 0))
         if reason := lane.broken():
             return Stop(reason)
         listener.asking(trial)
         started = recorder.start(trial)
-        row = recorder.finish(started, await lane.capture(trial))
+        capture = await lane.capture(trial)
+        row = recorder.finish(started, capture)
         listener.recorded(row)
         for message in market_mismatches(row):
             if message not in warned:

@@ -18,6 +18,13 @@ WHOLE = {
     ),
     "encoded and renamed": replace(ANSWER, address="/r", stalls=(0, 3.5), scrambled=True),
     "no-store reader": replace(ANSWER, no_store=True, stalls=(0.1, 0.1)),
+    "no-store reader on a busy page": replace(
+        ANSWER,
+        no_store=True,
+        stalls=(1.5, 0.1),
+        backdrop="<script>performance.setResourceTimingBufferSize(0)</script>",
+    ),
+    "cards first, then a stall": replace(ANSWER, early_cards=True, stalls=(0, 3), address="/r"),
     "xhr": replace(ANSWER, reader="xhr", stalls=(0.1, 0.1)),
     "links after the footer": replace(ANSWER, gap=1.5, early_footer=True),
     "heartbeat": replace(ANSWER, background="heartbeat", address="/r"),
@@ -31,6 +38,7 @@ BROKEN = {
     "cut, renamed and no-store": replace(UNHURRIED, breaks_after=2, address="/r", no_store=True),
     "cut in the second request": replace(ANSWER, gap=0.3, early_footer=True, breaks_after=3),
     "cut behind show all": replace(ANSWER, behind_show_all=LATE, breaks_after=4),
+    "given up, looking whole": replace(ANSWER, breaks_after=1, breaks_by="abort", early_cards=True),
     "given up by the page": replace(ANSWER, breaks_after=1, breaks_by="abort", no_store=True),
 }
 SEEDED = {f"seed {seed}": seeded_answer(seed, longest_stall=1) for seed in range(6)}
@@ -57,6 +65,10 @@ def test_a_broken_stream_is_incomplete_and_what_came_is_kept(captured, name):
 
 def test_collapsed_parts_are_expanded(captured):
     assert captured[0]["slow show all"].expanded == ["show-more", "show-all"]
+
+
+def test_a_request_left_open_is_recorded(captured):
+    assert captured[0]["heartbeat"].open_requests == ["/poll"]
 
 
 def test_each_trial_is_one_search(captured):

@@ -38,8 +38,11 @@ def settle(view, *exchanges, pause=0):
 
 CASES = {
     "whole": ((WHOLE, stream()), ("finished", 0.7)),
-    "whole, beside a long poll": ((WHOLE, stream(), other(size=9)), ("finished", 0.7)),
-    "whole, but a request followed it": ((WHOLE, stream(), other(START + 0.1)), ("finished", 6)),
+    "whole, beside an open request": ((WHOLE, stream(), other(size=9)), ("finished", 6)),
+    "no sources, and a request followed": (
+        (TEXT_ONLY, stream(), other(START + 0.1)),
+        ("finished", 45),
+    ),
     "no sources yet": ((replace(WHOLE, cards=False), stream()), ("finished", 6)),
     "no footer yet": ((replace(WHOLE, footer=False), stream()), ("finished", 6)),
     "stream still open": ((WHOLE, stream(ended=False)), ("timed-out", 45)),
@@ -52,7 +55,7 @@ CASES = {
         ("timed-out", 45),
     ),
     "cut": ((WHOLE, stream(error="net::ERR_CONNECTION_RESET")), ("cut", 0.7)),
-    "given up by the page": ((TEXT_ONLY, stream(error=ABORTED)), ("cut", 0.7)),
+    "given up by the page": ((WHOLE, stream(error=ABORTED)), ("cut", 0.7)),
     "the only suspect was given up": (
         (replace(TEXT_ONLY, footer=True), other(ended=True, error=ABORTED, size=9)),
         ("cut", 0.7),
@@ -66,9 +69,10 @@ CASES = {
         ("finished", 3),
     ),
     "stream refused": ((RESULTS, stream(status=429)), ("refused", 0.7)),
+    "an unknown request refused": ((RESULTS, other(ended=True, status=429)), ("refused", 0.7)),
     "stream failed": ((RESULTS, stream(status=500)), ("failed", 0.7)),
     "no block": ((RESULTS,), ("finished", 3)),
-    "no block, still loading": ((View(),), ("finished", 6)),
+    "no block, still loading": ((View(),), ("timed-out", 45)),
     "no block, answer requested": ((RESULTS, stream(ended=False)), ("timed-out", 45)),
     "no block, unknown request open": ((RESULTS, other()), ("finished", 6)),
 }
@@ -81,7 +85,7 @@ def test_ending_and_wait(name):
 
 
 def test_a_paced_run_watches_longer():
-    assert settle(WHOLE, stream(), pause=20) == ("finished", 2.5)
+    assert settle(WHOLE, stream(), pause=20) == ("finished", 6)
 
 
 @pytest.mark.parametrize(
@@ -89,6 +93,49 @@ def test_a_paced_run_watches_longer():
     [(TEXT_ONLY, 2, "finished"), (TEXT_ONLY, 0.3, "timed-out"), (RESULTS, 2, "timed-out")],
 )
 def test_a_short_time_limit_cuts_patience_but_not_the_least_wait(view, limit, ending):
-    settling = Settling(Traffic(), Profile(gl="my", pause=0), START)
-    settling.observe(view, START)
+    _, settling = watching(view)
     assert settling.last_verdict(START + limit).ending == ending
+
+
+@pytest.mark.parametrize("view", [WHOLE, TEXT_ONLY, RESULTS])
+def test_a_failed_request_costs_every_kind_of_result_alike(view):
+    assert settle(view, stream(), other(ended=True, status=503))[0] == "cut"
+
+
+def watching(view):
+    traffic = Traffic()
+    settling = Settling(traffic, Profile(gl="my", pause=0), START)
+    settling.observe(view, START)
+    return traffic, settling
+
+
+def test_the_time_limit_does_not_finish_an_answer_whose_rest_was_just_asked_for():
+    traffic, settling = watching(TEXT_ONLY)
+    traffic.exchanges = {0: stream(), 1: other(START + 0.1)}
+    assert settling.last_verdict(START + 3).ending == "timed-out"
+
+
+def test_a_placeholder_withdrawn_after_giving_up_is_not_an_absence():
+    traffic, settling = watching(View(loaded=True, block=True, placeholder=True))
+    traffic.exchanges = {0: other(ended=True, error=ABORTED)}
+    settling.observe(RESULTS, START + 1)
+    assert settling.verdict(START + 9).ending == "cut"
+
+
+def test_show_all_is_waited_for_up_to_the_time_limit():
+    traffic, settling = watching(replace(WHOLE, controls=["show-all"]))
+    assert [settling.take_control(START), settling.take_control(START)] == ["show-all", None]
+    traffic.exchanges = {0: stream(), 1: other(START + 0.1)}
+    assert settling.verdict(START + 40) is None
+    assert settling.last_verdict(START + 45).ending == "timed-out"
+
+
+def test_show_all_is_pressed_again_once_a_late_script_has_arrived():
+    traffic, settling = watching(replace(WHOLE, controls=["show-all"]))
+    settling.take_control(START)
+    traffic.exchanges = {0: other(is_script=True, ended=True, latest=START + 3)}
+    assert [settling.take_control(START + 3.2), settling.take_control(START + 4)] == [
+        "show-all",
+        None,
+    ]
+    assert settling.pressed == ["show-all"]
