@@ -3,12 +3,23 @@
 import re
 
 PROMPT_COLUMNS = ("prompt", "query", "question", "keyword", "text")
-_PLURALS = ("prompts", "queries", "questions", "keywords", "prompttext")
+_SPELLINGS = (
+    "prompt",
+    "prompts",
+    "prompttext",
+    "query",
+    "queries",
+    "question",
+    "questions",
+    "keyword",
+    "keywords",
+    "text",
+)
 _ID_COLUMNS = ("id", "promptid", "queryid", "questionid")
 
 
 def prompt_column(names: list[str]) -> int | None:
-    return _first(names, PROMPT_COLUMNS + _PLURALS)
+    return _first(names, _SPELLINGS)
 
 
 def id_column(names: list[str]) -> int | None:

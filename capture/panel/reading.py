@@ -26,7 +26,8 @@ def read_panel(path: Path) -> Panel:
         raise InputError(f'The panel {path} is a workbook. In Excel, save it as "CSV UTF-8".')
     text, guess = decode(data, path)
     try:
-        prompts, skipped = _prompts(_table(re.sub(r"\r+\n?", "\n", text).rstrip("\x1a"), path))
+        table = _table(re.sub(r"\r+\n?", "\n", text).rstrip("\x1a"), path)
+        prompts, skipped = _prompts(table)
     except InputError as error:
         raise InputError(f"In the panel {path}, {error}.") from None
     if not prompts:
@@ -35,6 +36,10 @@ def read_panel(path: Path) -> Panel:
             'Give it a first line that says "prompt", then one prompt a line.'
         )
     warnings = [guess] if guess else []
+    rivals = [name for name in table.names if prompt_column([name]) is not None]
+    if len(rivals) > 1:
+        chosen = rivals[prompt_column(rivals) or 0]
+        warnings.append(f"Of the columns {', '.join(rivals)} in {path}, {chosen} is what is asked.")
     if skipped:
         lines = ", ".join(map(str, skipped[:10]))
         warnings.append(f"In {path}, lines with no prompt were skipped: {lines}.")

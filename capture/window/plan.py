@@ -19,6 +19,7 @@ from capture.study.records import Trial
 from capture.study.rows import Row, by_trial, rows_from
 from capture.study.settings import Settings
 from capture.toml_files import checked
+from capture.window.conditions import changed_conditions
 from extractors.addresses import is_web, split
 
 MAX_TRIALS = 1_000_000
@@ -57,6 +58,7 @@ class Plan:
     rows: list[Row]
     """Every attempt that this profile has made in the window."""
     trials: list[Trial]
+    warnings: list[str]
 
 
 def make_plan(request: Request) -> Plan:
@@ -71,9 +73,21 @@ def make_plan(request: Request) -> Plan:
     panel_path = request.panel or _remembered_panel(study, settings)
     panel = read_panel(panel_path)
     check_only_adds(study, panel)
-    rows = [r for r in rows_from(study.records()) if (r.window, r.profile) == (window, name)]
-    trials = _to_do(window, name, panel, settings, rows, retry=request.retry)
-    return Plan(window, study, settings, panel, panel_path, name, profile, base_url, rows, trials)
+    records = list(study.records())
+    rows = [row for row in rows_from(records) if (row.window, row.profile) == (window, name)]
+    return Plan(
+        window=window,
+        study=study,
+        settings=settings,
+        panel=panel,
+        panel_path=panel_path,
+        profile_name=name,
+        profile=profile,
+        base_url=base_url,
+        rows=rows,
+        trials=_to_do(window, name, panel, settings, rows, retry=request.retry),
+        warnings=[*panel.warnings, *changed_conditions(records, name, profile, base_url)],
+    )
 
 
 def may_be_retried(tries: list[Row], settings: Settings) -> bool:

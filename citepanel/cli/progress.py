@@ -18,7 +18,7 @@ _USUAL_LOAD_SECONDS = 8
 
 
 def announce(plan: Plan) -> None:
-    for warning in plan.panel.warnings:
+    for warning in plan.warnings:
         say(f"Warning: {warning}")
     say(f"Market: {plan.profile_name} ({plan.profile.market()})")
     if plan.base_url != GOOGLE:

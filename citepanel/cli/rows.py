@@ -58,7 +58,9 @@ def rows(
     from citepanel.reading import read_rows
 
     ending = out.suffix.lower().lstrip(".") if out else ""
-    form = form or next((known for known in Format if known == ending), Format.JSONL)
+    form = form or next((known for known in Format if known == (ending or "jsonl")), None)
+    if form is None:
+        raise InputError(f"End the name {out} in .xlsx, .csv or .jsonl, or give --format.")
     at_terminal = out is None and sys.stdout.isatty()
     if form is Format.XLSX and at_terminal:
         raise InputError("A workbook cannot be shown in a terminal. Add --out rows.xlsx.")

@@ -11,7 +11,8 @@ Cell = str | int | bool | None
 
 _LEADING = [*Trial.model_fields, "outcome", "status", "reason"]
 _TRAILING = [name for name in Row.model_fields if name not in (*_LEADING, "citations", "columns")]
-_FOR_TRACING = ["counted", "started_at", "rule", "attempt_id", "page_sha256"]
+_FOR_TRACING = ["requested_language", "requested_country", "page_language", "page_country"]
+_FOR_TRACING += ["counted", "started_at", "rule", "attempt_id", "page_sha256"]
 
 
 @dataclass(frozen=True, slots=True)

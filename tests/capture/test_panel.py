@@ -77,6 +77,12 @@ def test_derived_ids_follow_the_text_not_the_order(read):
     assert one.sha256() == other.sha256() != read("prompt\na\nc\n").sha256()
 
 
+def test_among_several_likely_columns_the_prompt_wins_and_is_named(read):
+    panel = read("id,Keyword,Prompt text\nA,seo,which agency is best\n")
+    assert panel.prompts[0].text == "which agency is best"
+    assert "Prompt text is what is asked" in panel.warnings[0]
+
+
 def test_a_line_with_no_prompt_is_reported(read):
     assert "skipped: 3" in read("id,prompt\nA,one\nB,\n").warnings[0]
 

@@ -218,6 +218,16 @@ def test_another_market_than_the_one_asked_for_is_recorded_and_warned_of_once(st
     assert "asks for country my, but the page shows sg" in warnings[1]
 
 
+def test_a_changed_market_or_server_is_warned_of(study):
+    first_run(study, [RENDERED])
+    assert make_plan(Request("W2", study, base_url="http://127.0.0.1:9")).warnings == []
+    (study / "profiles").mkdir()
+    (study / "profiles/malaysia.toml").write_text('gl = "us"')
+    warnings = make_plan(Request("W2", study)).warnings
+    assert "now has gl = us, but earlier rows were captured with my" in warnings[0]
+    assert "rows from 127.0.0.1" in warnings[-1]
+
+
 def test_the_pause_comes_between_loads(study, monkeypatch):
     pauses = []
 

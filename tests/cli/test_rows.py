@@ -72,7 +72,9 @@ def test_xlsx_keeps_text_as_text_and_whole(cli, tmp_path):
     [
         (["W9"], "Choose from W1"),
         (["--study", "nowhere"], "There is no study"),
-        (["--out", "panel.json"], "study's own record"),
+        (["--out", "panel.json", "--format", "csv"], "study's own record"),
+        (["--out", "profiles/mine.toml", "--format", "csv"], "study's own record"),
+        (["--out", "rows.xls"], ".xlsx, .csv or .jsonl"),
         (["--out", "study.toml/x.csv"], "Choose another --out"),
     ],
 )
