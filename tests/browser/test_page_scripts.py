@@ -1,4 +1,4 @@
-"""The two scripts that run in the page, against hand-made markup in real Chromium."""
+"""The two scripts that run in the page, against small pages in real Chromium."""
 
 import pytest
 from lxml import html
