@@ -23,7 +23,12 @@ _MIN_COHERENCE = 0.3
 
 
 def decode(data: bytes, path: Path) -> tuple[str, str | None]:
-    """The text, and a warning if its encoding had to be guessed."""
+    """The text with plain line ends, and a warning if its encoding had to be guessed."""
+    text, warning = _characters(data, path)
+    return re.sub(r"\r+\n?", "\n", text).rstrip("\x1a"), warning
+
+
+def _characters(data: bytes, path: Path) -> tuple[str, str | None]:
     encoding = next((name for mark, name in _MARKS if data.startswith(mark)), None)
     if encoding is None and b"\x00" in data[:200]:
         encoding = "utf-16-le" if data[1::2].count(0) > data[::2].count(0) else "utf-16-be"

@@ -39,7 +39,7 @@ Model = TypeVar("Model", bound=Typed)
 
 def read_text(path: Path, what: str) -> str:
     text, _ = decode(read_limited(path, what, MAX_BYTES), path)
-    return re.sub(r"\r+\n?", "\n", text).rstrip("\x1a").replace("\xa0", " ")
+    return text.replace("\xa0", " ")
 
 
 def read_toml(path: Path, what: str) -> dict[str, Any]:

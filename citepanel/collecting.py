@@ -30,15 +30,15 @@ class Summary:
 
 def collect_window(request: Request, listener: Listener) -> Summary:
     plan = make_plan(request)
-    stop = None
-    if plan.trials or unread_rows(plan):
-        with held(data_folder(plan.profile_name, request.home)):
-            # Another run may have finished between the first look and the lock.
-            plan = _with_saved_pages_read(make_plan(request), request)
-            try:
-                stop = asyncio.run(_ask(plan, request, listener)) if plan.trials else None
-            except KeyboardInterrupt:
-                stop = Stop("interrupted")
+    if not (plan.trials or unread_rows(plan)):
+        return _summary(plan, None)
+    with held(data_folder(plan.profile_name, request.home)):
+        # Another run may have finished between the first look and the lock.
+        plan = _with_saved_pages_read(make_plan(request), request)
+        try:
+            stop = asyncio.run(_ask(plan, request, listener)) if plan.trials else None
+        except KeyboardInterrupt:
+            stop = Stop("interrupted")
     return _summary(make_plan(replace(request, retry=False)), stop)
 
 

@@ -24,7 +24,7 @@ def read_rows(
     if window is None:
         return rows
     window = unicodedata.normalize("NFC", window)
-    windows = [unicodedata.normalize("NFC", name) for name in opened.windows()]
+    windows = opened.windows()
     if window not in windows:
         known = f"Choose from {', '.join(windows)}." if windows else "It has none yet."
         raise InputError(f"The study has no window called {window}. {known}")

@@ -34,10 +34,9 @@ class Extraction(BaseModel):
 
 
 def extract(
-    data: bytes, *, engine: Engine | None = None, rule: Rule | None = None, url: str | None = None
+    data: bytes, *, rule: Rule | None = None, url: str | None = None
 ) -> tuple[Engine | None, Extraction]:
-    """Read a page with `rule`, or else with the default for its engine, found if not given."""
-    rule = rule or (DEFAULT_RULES[engine] if engine else None)
+    """Read a page with `rule`, or else with the default for the engine that it is from."""
     try:
         page = parse_page(data, url)
         rule = rule or DEFAULT_RULES[engine_of(page)]

@@ -26,7 +26,7 @@ def read_panel(path: Path) -> Panel:
         raise InputError(f'The panel {path} is a workbook. In Excel, save it as "CSV UTF-8".')
     text, guess = decode(data, path)
     try:
-        table = _table(re.sub(r"\r+\n?", "\n", text).rstrip("\x1a"), path)
+        table = _table(text, path)
         prompts, skipped = _prompts(table)
     except InputError as error:
         raise InputError(f"In the panel {path}, {error}.") from None

@@ -1,5 +1,6 @@
 """Where things are in a study, and making a new one."""
 
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 from importlib import resources
@@ -48,7 +49,9 @@ class Study:
         return load_profile(self.settings().profile if name is None else name, self.folder)
 
     def windows(self) -> list[str]:
-        return sorted({path.parent.name for path in self.ledgers.glob("*/*.jsonl")})
+        """Their names as typed: macOS may hand a folder's name back decomposed."""
+        folders = {path.parent.name for path in self.ledgers.glob("*/*.jsonl")}
+        return [unicodedata.normalize("NFC", name) for name in sorted(folders)]
 
     def records(self) -> Iterator[Record]:
         for path in sorted(self.ledgers.glob("*/*.jsonl")):

@@ -1,7 +1,6 @@
 """From the user's request to the trials still to do. Checks everything, and writes nothing."""
 
 import ipaddress
-import unicodedata
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -137,7 +136,7 @@ def _to_do(
 
 def _window_name(name: str, study: Study) -> str:
     name = safe_name(name, "window", "W1 or 2027-01-04")
-    for other in (unicodedata.normalize("NFC", window) for window in study.windows()):
+    for other in study.windows():
         if other != name and other.casefold() == name.casefold():
             raise InputError(
                 f"The study has a window {other}, and on Windows and macOS {name} would be the "

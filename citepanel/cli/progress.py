@@ -54,7 +54,6 @@ class RunProgress(Listener):
         self._task = self._bar.add_task("", left="")
         self._total = self._done = 0
         self._pause = self._loading = self._began = 0.0
-        self._warned: set[str] = set()
 
     def __enter__(self) -> Self:
         return self
@@ -86,9 +85,7 @@ class RunProgress(Listener):
             self._console.print(line)
 
     def warning(self, message: str) -> None:
-        if message not in self._warned:
-            self._warned.add(message)
-            self._console.print(inert(f"Warning: {message}"), soft_wrap=True)
+        self._console.print(inert(f"Warning: {message}"), soft_wrap=True)
 
     def _time_left(self) -> str:
         load = self._loading / self._done if self._done else _USUAL_LOAD_SECONDS

@@ -1,5 +1,6 @@
 """Rows flattened into a table, with a line for each trial or for each citation."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from capture.study.records import Trial
@@ -23,18 +24,20 @@ class Table:
 
 
 def trial_table(rows: list[Row]) -> Table:
-    def line(row: Row) -> dict[str, object]:
+    def lines(row: Row) -> list[dict[str, object]]:
         citations = _counted_citations(row)
         # A count of 0 would say "cited nothing" of a trial that saw nothing.
-        return {
-            "citation_count": None if row.status is Status.ERROR else len(citations),
-            "sites": list(dict.fromkeys(c.site for c in citations if c.site)),
-            "urls": [citation.url or citation.raw_url for citation in citations],
-        }
+        return [
+            {
+                "citation_count": None if row.status is Status.ERROR else len(citations),
+                "sites": list(dict.fromkeys(c.site for c in citations if c.site)),
+                "urls": [citation.url or citation.raw_url for citation in citations],
+            }
+        ]
 
     names = [*_LEADING, "citation_count", "sites", "urls", "text"]
     names += [name for name in _TRAILING if name != "text"]
-    return _table("trials", names, [(row, line(row)) for row in rows])
+    return _table("trials", names, rows, lines)
 
 
 def citation_table(rows: list[Row]) -> Table:
@@ -45,7 +48,7 @@ def citation_table(rows: list[Row]) -> Table:
         return [{"citation": number, **dict(citation)} for number, citation in numbered] or [{}]
 
     names = [*_LEADING, "citation", *Citation.model_fields, *_FOR_TRACING]
-    return _table("citations", names, [(row, line) for row in rows for line in lines(row)])
+    return _table("citations", names, rows, lines)
 
 
 def _counted_citations(row: Row) -> list[Citation]:
@@ -53,15 +56,20 @@ def _counted_citations(row: Row) -> list[Citation]:
     return row.citations if row.status is Status.COMPLETED else []
 
 
-def _table(title: str, names: list[str], lines: list[tuple[Row, dict[str, object]]]) -> Table:
-    columns = list(dict.fromkeys(column for row, _ in lines for column in row.columns))
+def _table(
+    title: str, names: list[str], rows: list[Row], lines: Callable[[Row], list[dict[str, object]]]
+) -> Table:
+    columns = list(dict.fromkeys(column for row in rows for column in row.columns))
     header = names + [
         f"panel_{column}" if column.lower() in names else column for column in columns
     ]
     cells = []
-    for row, extra in lines:
-        values = row.model_dump(mode="json", include=set(names) - {"citations"}) | extra
-        cells.append([_cell(values.get(name)) for name in names] + [*map(row.columns.get, columns)])
+    for row in rows:
+        fields = row.model_dump(mode="json", include=set(names))
+        panel_cells = [row.columns.get(column) for column in columns]
+        for line in lines(row):
+            values = fields | line
+            cells.append([*(_cell(values.get(name)) for name in names), *panel_cells])
     return Table(title, header, cells)
 
 

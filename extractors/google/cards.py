@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from extractors.addresses import is_source, parameter
 from extractors.page import Element, Query
 
-_ANCHORS = Query(".//a[@href][not(ancestor::*[@data-text-ad])]")
+UNPAID_ANCHORS = Query(".//a[@href][not(ancestor::*[@data-text-ad])]")
 _CARD = Query("ancestor::*[@data-src-id or self::li or @role='listitem'][1]")
 _LIST = Query(
     "ancestor::*[@role='dialog' or @role='list' or @data-subtree='msc' or @jsname='v1Xhtd'"
@@ -31,7 +31,7 @@ def card_lists(block: Element) -> list[list[Card]]:
     """Each copy of the list, longest first. Places and products are not sources."""
     lists: dict[Element | None, list[Card]] = {}
     seen = set()
-    for anchor in _ANCHORS.all(block):
+    for anchor in UNPAID_ANCHORS.all(block):
         card = card_of(anchor)
         if card is None or card in seen or not is_source(anchor.get("href", "")):
             continue
@@ -56,7 +56,7 @@ def is_card(element: Element) -> bool:
         return False
     return any(
         card_of(anchor) is element and "/search?" not in anchor.get("href", "")
-        for anchor in _ANCHORS.all(element)
+        for anchor in UNPAID_ANCHORS.all(element)
     )
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from extractors.addresses import is_opaque, is_small_print, is_source
 from extractors.finding import Link
-from extractors.google.cards import Card, card_lists, card_of
+from extractors.google.cards import UNPAID_ANCHORS, Card, card_lists, card_of
 from extractors.google.comments import SourceData, inline_link_data, source_data
 from extractors.google.furniture import is_furniture
 from extractors.page import Element, Query
@@ -13,7 +13,6 @@ from extractors.visibility import is_left_out
 
 _POINTERS = Query(".//a[@href] | .//*[@data-icl-uuid]")
 _CHIP_ANCHOR = Query("preceding-sibling::*[1][self::a][@href][not(normalize-space())]")
-_ANCHORS = Query(".//a[@href][not(ancestor::*[@data-text-ad])]")
 # `data-src-fp` cards, which show a place or a product, cite no page.
 _CARDS = Query('.//*[@data-src-id][not(@data-src-fp="true")][not(.//a[@href])]')
 _COUNTED_CHIPS = Query('.//*[@data-icl-uuid][contains(., "+")]')
@@ -47,7 +46,7 @@ def links_in(block: Element, answer: Element, body: Element) -> tuple[Link, ...]
 
 def sign_of_sources(block: Element) -> str | None:
     """For an answer from which no link was read: anything to suggest that it has sources."""
-    hrefs = (anchor.get("href", "") for anchor in _ANCHORS.all(block))
+    hrefs = (anchor.get("href", "") for anchor in UNPAID_ANCHORS.all(block))
     if any(is_source(href) and not is_small_print(href) for href in hrefs):
         return "links to other sites"
     if _CARDS.any(block):
