@@ -7,15 +7,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from capture.errors import InputError
+from extractors.saved.encodings import unicode_encoding
 
-# UTF-32's marks come first, since the little-endian one starts like UTF-16's.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-)
 # Other scripts, misread as Western text, give runs of accents or symbols inside words.
 _NOT_WESTERN = re.compile(r"[^\x00-\x7f]{4}|[À-ÿ]{3}|[^\W\d][¡-©«-³µ-¹»-¿ƒ†‡‰Ÿ][^\W\d]")
 _UTF8_LETTER = re.compile(r"[^\x00-\x7f\ufffd]")
@@ -29,9 +22,7 @@ def decode(data: bytes, path: Path) -> tuple[str, str | None]:
 
 
 def _characters(data: bytes, path: Path) -> tuple[str, str | None]:
-    encoding = next((name for mark, name in _MARKS if data.startswith(mark)), None)
-    if encoding is None and b"\x00" in data[:200]:
-        encoding = "utf-16-le" if data[1::2].count(0) > data[::2].count(0) else "utf-16-be"
+    encoding = unicode_encoding(data)
     with suppress(UnicodeDecodeError):
         return data.decode(encoding or "utf-8").replace("\ufeff", ""), None
     guess = None if encoding else _code_page(data)

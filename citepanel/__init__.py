@@ -8,10 +8,11 @@ from capture.version import VERSION as __version__  # noqa: N811
 if TYPE_CHECKING:
     from capture.errors import InputError
     from capture.study.rows import Row
-    from citepanel.reading import extract_page, read_rows
+    from citepanel.reading import read_rows
+    from citepanel.saved_pages import extract_page
     from extractors.extraction import Extraction
-    from extractors.normaliser import Citation
     from extractors.outcomes import Outcome, Status
+    from extractors.results import Citation
 
 __all__ = [
     "Citation",
@@ -27,13 +28,13 @@ __all__ = [
 
 # Each is imported at first use, so that `citepanel --help` stays quick.
 _MODULES = {
-    "Citation": "extractors.normaliser",
+    "Citation": "extractors.results",
     "Extraction": "extractors.extraction",
     "InputError": "capture.errors",
     "Outcome": "extractors.outcomes",
     "Row": "capture.study.rows",
     "Status": "extractors.outcomes",
-    "extract_page": "citepanel.reading",
+    "extract_page": "citepanel.saved_pages",
     "read_rows": "citepanel.reading",
 }
 

@@ -8,8 +8,8 @@ from capture.profile import Profile
 from capture.study.rows import Row
 from capture.study.settings import Settings
 from citepanel.cli import app
-from extractors.normaliser import Citation
 from extractors.outcomes import MEANINGS
+from extractors.results import Ad, Citation, Passage, Place
 
 PATH = Path(__file__).with_name("reference.md")
 
@@ -72,6 +72,12 @@ def reference():
         fields(Row),
         "## Citation fields",
         fields(Citation),
+        "## Passage fields",
+        fields(Passage),
+        "## Place fields",
+        fields(Place),
+        "## Ad fields",
+        fields(Ad),
         "## Study settings",
         keys(Settings, Settings()),
         "## Profile keys",

@@ -1,18 +1,44 @@
 """Kinds of address on a Google page: sources, redirects to them, and Google's own furniture."""
 
 import re
+from enum import Enum, auto
+from functools import lru_cache
 from urllib.parse import SplitResult, parse_qs, urlsplit
 
-_GOOGLE = re.compile(r"(?:www\.|maps\.)?google\.(?:com|[a-z]{2}|com?\.[a-z]{2})")
-_SEARCH_FEATURE = re.compile(
-    r"/(?:search|s|url|aclk|imgres|preferences|setprefs|webhp|maps(?:/.*)?"
-    r"|viewer/.*|searchviewer/.*|shopping/product/.*)"
+_GOOGLE = r"google\.(?:com|[a-z]{2}|com?\.[a-z]{2})"
+_SEARCH_HOST = re.compile(rf"(?:www\.|maps\.)?{_GOOGLE}")
+_ANY_GOOGLE_HOST = re.compile(
+    rf"(?:.*\.)?(?:{_GOOGLE}|(?:gstatic|googleusercontent|googleadservices)\.com)"
 )
+_REDIRECTS = ("/goto", "/url")
 _AD_HOSTS = (".googleadservices.com", ".doubleclick.net")
-_ACCOUNT_HOSTS = ("accounts.google.com", "myactivity.google.com", "policies.google.com")
+_ACCOUNT_HOSTS = ("accounts.google.com", "myactivity.google.com", "myadcenter.google.com")
 _MAX_WRAPPERS = 5
 
 
+class Kind(Enum):
+    SOURCE = auto()
+    AD = auto()
+    PLACE = auto()
+    DIRECTIONS = auto()
+    PRODUCT = auto()
+    NAVIGATION = auto()
+    """A search, a setting, or no web address at all."""
+
+
+_KIND_OF_PATH = {
+    re.compile(r"/aclk|/pagead/.*"): Kind.AD,
+    re.compile(r"/maps/dir(?:/.*)?"): Kind.DIRECTIONS,
+    re.compile(r"/viewer/place|/searchviewer/.*|/maps/place/.*"): Kind.PLACE,
+    re.compile(r"/shopping/product/.*"): Kind.PRODUCT,
+    re.compile(
+        r"/(?:search(?:/about-this-result)?|s|url|goto|imgres|preferences|setprefs|webhp"
+        r"|maps(?:/.*)?|viewer/.*)"
+    ): Kind.NAVIGATION,
+}
+
+
+@lru_cache(maxsize=1024)
 def split(url: str) -> SplitResult:
     """`urlsplit`, but an address that cannot be parsed has no parts."""
     try:
@@ -23,38 +49,58 @@ def split(url: str) -> SplitResult:
     return parts
 
 
+def parameter(url: str, name: str) -> str | None:
+    return next(iter(parse_qs(split(url).query).get(name, [])), None)
+
+
 def is_web(url: str) -> bool:
     parts = split(url)
     return parts.scheme in ("http", "https") and bool(parts.hostname)
 
 
-def is_opaque(url: str) -> bool:
-    """Whether this is a redirect whose token does not give its destination away."""
-    parts = split(url)
-    return _on_google(parts) and parts.path in ("/goto", "/url") and bool(_target(parts))
-
-
+@lru_cache(maxsize=1024)
 def unwrap(url: str) -> str:
     """The address inside Google's readable redirects, such as `/url?q=`."""
     for _ in range(_MAX_WRAPPERS):
-        target = _target(split(url)) if is_opaque(url) else ""
+        target = _target(url) or ""
         if not (is_web(target) or target.startswith("/")):
             break
         url = target
     return url
 
 
-def is_source(href: str) -> bool:
-    """Whether a link leads to a page that an answer could cite: not a search, place or ad."""
+def token_of(href: str) -> str | None:
+    """The token of a redirect that does not give its destination away."""
+    return _target(unwrap(href))
+
+
+def link_key(href: str) -> str:
+    """The same for every link to one source: saving and click tracking change the rest."""
+    return token_of(href) or unwrap(href)
+
+
+@lru_cache(maxsize=1024)
+def kind_of(href: str) -> Kind:
+    if token_of(href):
+        return Kind.SOURCE
     url = unwrap(href)
-    if is_opaque(url):
-        return True
     parts = split(url)
-    if not is_web(url) or f".{parts.hostname}".endswith(_AD_HOSTS):
-        return False
-    if parts.path in ("", "/"):
-        return not (_on_google(parts) and parts.query)
-    return not (_on_google(parts) and _SEARCH_FEATURE.fullmatch(parts.path))
+    if f".{parts.hostname}".endswith(_AD_HOSTS):
+        return Kind.AD
+    if _on_search_host(parts):
+        if "ibp=oshop" in parts.query:
+            return Kind.PRODUCT
+        for path, kind in _KIND_OF_PATH.items():
+            if path.fullmatch(parts.path):
+                return kind
+        if parts.query and parts.path in ("", "/"):
+            return Kind.NAVIGATION
+    return Kind.SOURCE if is_web(url) else Kind.NAVIGATION
+
+
+def is_source(href: str) -> bool:
+    """Whether a link leads to a page that an answer could cite."""
+    return kind_of(href) is Kind.SOURCE
 
 
 def is_small_print(href: str) -> bool:
@@ -64,17 +110,20 @@ def is_small_print(href: str) -> bool:
         return parts.path.startswith("/legal") or (
             parts.path.rstrip("/") == "/websearch" and "p" in parse_qs(parts.query)
         )
-    return parts.hostname in _ACCOUNT_HOSTS
+    return parts.hostname == "policies.google.com" or parts.hostname in _ACCOUNT_HOSTS
 
 
-def parameter(url: str, name: str) -> str | None:
-    return next(iter(parse_qs(split(url).query).get(name, [])), None)
+def is_on_google(url: str) -> bool:
+    return bool(_ANY_GOOGLE_HOST.fullmatch(split(url).hostname or ""))
 
 
-def _on_google(parts: SplitResult) -> bool:
-    return not parts.netloc or bool(_GOOGLE.fullmatch(parts.hostname or ""))
+def _on_search_host(parts: SplitResult) -> bool:
+    return not parts.netloc or bool(_SEARCH_HOST.fullmatch(parts.hostname or ""))
 
 
-def _target(parts: SplitResult) -> str:
-    query = parse_qs(parts.query)
-    return next(iter(query.get("url", []) + query.get("q", [])), "")
+@lru_cache(maxsize=1024)
+def _target(url: str) -> str | None:
+    parts = split(url)
+    if parts.path in _REDIRECTS and _on_search_host(parts):
+        return parameter(url, "url") or parameter(url, "q")
+    return None

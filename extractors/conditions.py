@@ -3,7 +3,9 @@
 import re
 from dataclasses import dataclass
 
-from extractors.page import Page, Query
+from extractors.addresses import split
+from extractors.page import Page
+from extractors.scope import Query
 
 # The data behind each organic result names the language and country that it was ranked for.
 _RESULT_COUNTRY = re.compile(rb'","([A-Z]{2})",null,"/s\?tbm')
@@ -13,11 +15,8 @@ _VISITOR_COUNTRY = re.compile(rb',40400,\d+,"([A-Z]{3})"')
 _INTERFACE_VARIANTS = frozenset(
     {"en-GB", "en-US", "fr-CA", "pt-BR", "pt-PT", "zh-CN", "zh-HK", "zh-TW"}
 )
-_SIGN_OUT = Query(
-    '//a[starts-with(@href, "https://accounts.google.com/SignOutOptions")'
-    ' or starts-with(@href, "https://accounts.google.com/Logout")]'
-)
-_SIGN_IN = Query('//a[starts-with(@href, "https://accounts.google.com/ServiceLogin")]')
+_REACH = 30
+_ACCOUNT_LINKS = Query('descendant::a/@href[starts-with(., "https://accounts.google.com/")]/..')
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,19 +31,34 @@ class Conditions:
 
 def conditions_of(page: Page) -> Conditions:
     language = page.root.get("lang") or None
-    visitor = _VISITOR_COUNTRY.search(page.source)
-    signed_in = True if _SIGN_OUT.any(page.root) else False if _SIGN_IN.any(page.root) else None
+    visitor = _last(_VISITOR_COUNTRY, b",40400,", page.source)
     return Conditions(
         language=language,
         country=_country(page, language or ""),
         visitor_country=visitor[1].decode() if visitor else None,
-        signed_in=signed_in,
+        signed_in=_is_signed_in(page),
     )
 
 
 def _country(page: Page, language: str) -> str | None:
-    if match := _RESULT_COUNTRY.search(page.source):
+    if match := _last(_RESULT_COUNTRY, b',null,"/s?tbm', page.source):
         return match[1].decode().lower()
     if re.fullmatch(r"[a-z]+-[A-Z]{2}", language) and language not in _INTERFACE_VARIANTS:
         return language[-2:].lower()
+    return None
+
+
+def _is_signed_in(page: Page) -> bool | None:
+    offered = {split(link.get("href", "")).path for link in _ACCOUNT_LINKS.all(page.root)}
+    if offered & {"/SignOutOptions", "/Logout"}:
+        return True
+    return False if "/ServiceLogin" in offered else None
+
+
+def _last(pattern: re.Pattern[bytes], needle: bytes, source: bytes) -> re.Match[bytes] | None:
+    """These data are near a page's end, where a regular expression would come to them last."""
+    place = len(source)
+    while (place := source.rfind(needle, 0, place)) > 0:
+        if match := pattern.search(source, max(0, place - _REACH), place + _REACH):
+            return match
     return None

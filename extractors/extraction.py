@@ -2,13 +2,15 @@
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from extractors import normaliser
 from extractors.conditions import conditions_of
 from extractors.finding import Rule
 from extractors.google.surfaces import engine_of
-from extractors.normaliser import Citation, citations_from, normaliser_version
 from extractors.outcomes import Engine, Outcome
-from extractors.page import UnreadableError, parse_page
+from extractors.page import parse_page
+from extractors.results import Ad, Citation, Passage, Place
 from extractors.rules import DEFAULT_RULES
+from extractors.saved.unpacking import UnreadableError
 
 
 class Extraction(BaseModel):
@@ -25,6 +27,11 @@ class Extraction(BaseModel):
         default_factory=list,
         description="Each cited page once: inline ones in reading order, then the source panel",
     )
+    passages: list[Passage] = Field(
+        default_factory=list, description="The text in order, with the citations attached to it"
+    )
+    places: list[Place] = Field(default_factory=list, description="The Maps places that it lists")
+    ads: list[Ad] = Field(default_factory=list, description="The ads inside the answer's block")
     page_language: str | None = Field(None, description="The language that the page declares")
     page_country: str | None = Field(None, description="The country that the page is ranked for")
     visitor_country: str | None = Field(
@@ -46,16 +53,29 @@ def extract(
     shown = conditions_of(page)
     return rule.engine, Extraction(
         rule=rule.name,
-        normaliser=normaliser_version(),
+        normaliser=normaliser.version(),
         outcome=finding.outcome,
         reason=finding.reason,
         text=finding.text,
-        citations=citations_from(finding.links),
+        citations=normaliser.citations(finding),
+        passages=normaliser.passages(finding),
+        places=normaliser.places(finding),
+        ads=normaliser.ads(finding),
         page_language=shown.language,
         page_country=shown.country,
         visitor_country=shown.visitor_country,
         signed_in=shown.signed_in,
     )
+
+
+def extract_or_explain(
+    data: bytes, *, rule: Rule | None = None, url: str | None = None
+) -> tuple[Engine | None, Extraction]:
+    """`extract`, for one page of many: a fault in a rule must not cost the others."""
+    try:
+        return extract(data, rule=rule, url=url)
+    except Exception as error:
+        return (rule.engine if rule else None), unread(f"the rule failed: {error!r}", rule)
 
 
 def unread(reason: str, rule: Rule | None = None) -> Extraction:

@@ -12,7 +12,7 @@ Placement = Literal["inline", "panel"]
 
 @dataclass(frozen=True, slots=True)
 class Link:
-    """One appearance of a source, with its address as the page has it."""
+    """One appearance of a source or an ad, with its address as the page has it."""
 
     raw_url: str
     placement: Placement
@@ -26,13 +26,33 @@ class Link:
 
 
 @dataclass(frozen=True, slots=True)
+class Stretch:
+    """A passage of the answer, with the `raw_url` of each link attached to it."""
+
+    text: str
+    raw_urls: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Listing:
+    """A Maps place, with its addresses as the page has them."""
+
+    name: str | None
+    maps_url: str | None
+    website: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
 class Finding:
-    """A rule's result, before the normaliser turns links into citations."""
+    """A rule's result, before the normaliser cleans its addresses."""
 
     outcome: Outcome
     reason: str | None = None
     text: str = ""
     links: tuple[Link, ...] = ()
+    passages: tuple[Stretch, ...] = ()
+    places: tuple[Listing, ...] = ()
+    ads: tuple[Link, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,3 +60,6 @@ class Rule:
     name: str
     engine: Engine
     read: Callable[[Page], Finding]
+    markup: str
+    """What it reads, and when that was seen."""
+    known_fault: str | None = None

@@ -2,16 +2,14 @@
 
 import ipaddress
 import re
-from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 from urllib.parse import urlunsplit
 
-from pydantic import BaseModel, ConfigDict, Field
-
-from extractors.addresses import is_opaque, is_web, split, unwrap
-from extractors.finding import Link, Placement
+from extractors.addresses import is_on_google, is_source, split, token_of, unwrap
+from extractors.finding import Finding, Link
+from extractors.results import Ad, Citation, Passage, Place, merged
 
 if TYPE_CHECKING:
     from tldextract import TLDExtract
@@ -22,61 +20,63 @@ _TRACKING = re.compile(
 )
 _VIDEO_SITES = ("youtube.com", "youtu.be")
 _PLAYER_STATE = ("t", "start", "pp", "vl", "si", "feature")
+_SEARCH_SESSION = ("ved", "sa", "ei", "usg", "sxsrf", "sca_esv", "ictx")
 _DEFAULT_PORTS = {"http": 80, "https": 443}
 
 
-class Citation(BaseModel):
-    """A distinct page that the answer offers as a source."""
-
-    model_config = ConfigDict(frozen=True)
-
-    url: str | None = Field(description="Its clean address; null behind an unresolved redirect")
-    raw_url: str = Field(description="The link as the page has it")
-    site: str | None = Field(description="Its registrable domain")
-    title: str | None = Field(description="Its title, as Google shows it")
-    placement: Placement = Field(description="`inline` if the text points to it, else `panel`")
-    positions: list[int] = Field(description="Each of its places in the source list, from 1")
-
-
-def normaliser_version() -> str:
+def version() -> str:
     """Sites depend on the suffix list bundled with tldextract, so its version is part of ours."""
     import tldextract
 
     return f"url-v1+tldextract-{tldextract.__version__}"
 
 
-def citations_from(links: Iterable[Link]) -> list[Citation]:
-    return merged(map(_citation, links))
+def citations(finding: Finding) -> list[Citation]:
+    return merged(map(_citation, dict.fromkeys(finding.links)))
 
 
-def merged(citations: Iterable[Citation]) -> list[Citation]:
-    """Each page once, where it first appears."""
-    pages: dict[str, Citation] = {}
-    for citation in citations:
-        key = citation.url or citation.raw_url
-        if first := pages.get(key):
-            citation = first.model_copy(
-                update={
-                    "site": first.site or citation.site,
-                    "title": first.title or citation.title,
-                    "positions": sorted({*first.positions, *citation.positions}),
-                }
-            )
-        pages[key] = citation
-    return list(pages.values())
+def passages(finding: Finding) -> list[Passage]:
+    keys = {link.raw_url: _url(link) or link.raw_url for link in finding.links}
+    return [
+        Passage(text=stretch.text, citations=list(stretch.raw_urls)).rekeyed(keys)
+        for stretch in finding.passages
+    ]
 
 
+def places(finding: Finding) -> list[Place]:
+    return [
+        Place(
+            name=place.name,
+            position=position,
+            website=place.website and clean_url(place.website),
+            raw_website=place.website,
+            maps_url=place.maps_url,
+        )
+        for position, place in enumerate(finding.places, 1)
+    ]
+
+
+def ads(finding: Finding) -> list[Ad]:
+    return [
+        Ad(url=url, raw_url=link.raw_url, site=url and site_of(url), title=link.title)
+        for link in finding.ads
+        for url in [_url(link)]
+    ]
+
+
+@lru_cache(maxsize=1024)
 def clean_url(raw_url: str) -> str | None:
     """The page's address without tracking, or None if the link does not show it."""
     url = unwrap(raw_url)
-    if is_opaque(url) or not is_web(url):
+    if token_of(url) or not is_source(url):
         return None
     parts = split(url)
     host = parts.hostname or ""
     netloc = f"[{host}]" if ":" in host else host
     if parts.port not in (None, _DEFAULT_PORTS[parts.scheme]):
         netloc += f":{parts.port}"
-    dropped = _PLAYER_STATE if site_of(url) in _VIDEO_SITES else ()
+    dropped: tuple[str, ...] = _PLAYER_STATE if site_of(url) in _VIDEO_SITES else ()
+    dropped += _SEARCH_SESSION if is_on_google(url) else ()
     # Pairs are filtered as text: decoding and encoding them again could change the address.
     query = "&".join(
         pair
@@ -99,7 +99,7 @@ def _registrable(host: str) -> str:
     with suppress(ValueError):
         return str(ipaddress.ip_address(host))
     with suppress(UnicodeError):
-        host = host.encode("idna").decode()
+        host = host if host.isascii() else host.encode("idna").decode()
     if host.count(".") > 1:
         host = host.removeprefix("www.")
     parts = _suffix_list()(host)
@@ -115,8 +115,12 @@ def _suffix_list() -> "TLDExtract":
     return TLDExtract(suffix_list_urls=(), cache_dir=None, include_psl_private_domains=True)
 
 
+def _url(link: Link) -> str | None:
+    return clean_url(link.raw_url) or clean_url(link.destination or "")
+
+
 def _citation(link: Link) -> Citation:
-    url = clean_url(link.raw_url) or clean_url(link.destination or "")
+    url = _url(link)
     return Citation(
         url=url,
         raw_url=link.raw_url,

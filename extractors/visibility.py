@@ -4,15 +4,13 @@ import re
 from enum import StrEnum
 from itertools import chain
 
-from extractors.page import Element, Page
+from extractors.page import Page
+from extractors.scope import Element, Scope, attribute
 
 MARK = "data-citepanel-hidden"
 """Set by the browser on each hidden element of the saved copy, with a `Hidden` value."""
 MARKED_PAGE = "data-citepanel-marked"
 """Set on the root of a page that has been through that marking."""
-
-_NOT_RENDERED = re.compile(r"(?:^|;)\s*display\s*:\s*none", re.IGNORECASE)
-_INVISIBLE = re.compile(r"(?:^|;)\s*visibility\s*:\s*hidden", re.IGNORECASE)
 
 
 class Hidden(StrEnum):
@@ -25,6 +23,12 @@ class Hidden(StrEnum):
     """Below the fold of a collapsed box: "Show more" would reveal it."""
 
 
+_NOT_RENDERED = re.compile(r"(?:^|;)\s*display\s*:\s*none", re.IGNORECASE)
+_INVISIBLE = re.compile(r"(?:^|;)\s*visibility\s*:\s*hidden", re.IGNORECASE)
+_MARKED_LEFT_OUT = attribute(MARK, Hidden.NOT_RENDERED, Hidden.SCREEN_READER) | attribute("hidden")
+_SINGLE_FILE_CLASS = "sf-hidden"
+
+
 def is_marked(page: Page) -> bool:
     return page.root.get(MARKED_PAGE) is not None
 
@@ -32,10 +36,19 @@ def is_marked(page: Page) -> bool:
 def is_left_out(element: Element) -> bool:
     """Whether the element itself takes no visible room. Text that is still fading in does."""
     return (
-        element.get(MARK) in (Hidden.NOT_RENDERED, Hidden.SCREEN_READER)
-        or element.get("hidden") is not None
-        or bool(_NOT_RENDERED.search(element.get("style", "")))
+        _MARKED_LEFT_OUT.matches(element)
+        or _is_styled_away(element)
+        or _SINGLE_FILE_CLASS in element.get("class", "")
     )
+
+
+def left_out(scope: Scope) -> set[Element]:
+    """Every element of which `is_left_out` is true."""
+    return {
+        *scope.all(_MARKED_LEFT_OUT),
+        *filter(_is_styled_away, scope.having("style")),
+        *(one for one in scope.having("class") if _SINGLE_FILE_CLASS in one.get("class", "")),
+    }
 
 
 def is_shown(element: Element) -> bool:
@@ -44,3 +57,7 @@ def is_shown(element: Element) -> bool:
         is_left_out(node) or node.tag == "noscript" or _INVISIBLE.search(node.get("style", ""))
         for node in chain([element], element.iterancestors())
     )
+
+
+def _is_styled_away(element: Element) -> bool:
+    return bool(_NOT_RENDERED.search(element.get("style", "")))

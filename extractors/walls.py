@@ -6,7 +6,8 @@ Words are never used: walls are localised, and an answer can be about captchas.
 from extractors.addresses import split
 from extractors.finding import Finding
 from extractors.outcomes import Outcome
-from extractors.page import Page, Query
+from extractors.page import Page
+from extractors.scope import Query, attribute
 
 _CAPTCHA = "Google asked for a captcha"
 _CONSENT = "Google asked for cookie consent"
@@ -14,10 +15,8 @@ _SIGN_IN = "Google asked for a sign-in"
 _JAVASCRIPT = "Google asked for JavaScript to be enabled"
 
 # Good pages carry a consent dialog and the enable-JavaScript link too.
-_CONTENT = Query(
-    '//*[@id="rso" or @id="search" or @id="eKIzJc" or @data-subtree'
-    ' or @data-xid="aim-mars-turn-root"]'
-)
+_RESULTS = ("rso", "search", "eKIzJc")
+_REPLY = attribute("data-subtree") | attribute("data-xid", "aim-mars-turn-root")
 _FORMS = {
     _CAPTCHA: Query('//form[@id="captcha-form"]'),
     _CONSENT: Query('//form[contains(@action, "//consent.google.")]'),
@@ -26,7 +25,6 @@ _FORMS = {
 _ENABLE_JAVASCRIPT = Query('//*[contains(concat(@href, @content), "/httpservice/retry/enablejs")]')
 _TEXT = Query("//body//text()[not(ancestor::script or ancestor::style)]")
 _ALMOST_NO_TEXT = 600
-_BROWSER_ERROR = Query('//*[@id="main-frame-error"]')
 
 
 def wall_at(url: str) -> str | None:
@@ -46,12 +44,12 @@ def obstacle(page: Page) -> Finding | None:
     """The wall, or the browser's own error page, that this page is."""
     if reason := wall_at(page.url or ""):
         return Finding(Outcome.WALLED, reason)
-    if _CONTENT.any(page.root):
+    if any(page.by_id(name) is not None for name in _RESULTS) or page.scope.has(_REPLY):
         return None
     for reason, form in _FORMS.items():
         if form.any(page.root):
             return Finding(Outcome.WALLED, reason)
-    if _BROWSER_ERROR.any(page.root):
+    if page.by_id("main-frame-error") is not None:
         return Finding(Outcome.ERROR, "the browser showed its own network error page")
     if _ENABLE_JAVASCRIPT.any(page.root) and _text_length(page) < _ALMOST_NO_TEXT:
         return Finding(Outcome.WALLED, _JAVASCRIPT)

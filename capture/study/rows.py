@@ -16,8 +16,9 @@ from capture.study.records import (
     TrialKey,
 )
 from extractors.extraction import Extraction, unread
-from extractors.normaliser import Citation, clean_url, merged, site_of
+from extractors.normaliser import clean_url, site_of
 from extractors.outcomes import Engine, Outcome, Status
+from extractors.results import Citation, merged
 
 _OUTCOME_OF_ENDING = {
     Ending.TIMED_OUT: Outcome.INCOMPLETE,
@@ -102,7 +103,10 @@ def _resolved(row: Row, destinations: dict[str, str | None]) -> Row:
 
     if not destinations:
         return row
-    return row.model_copy(update={"citations": merged(map(followed, row.citations))})
+    citations = {citation.key: followed(citation) for citation in row.citations}
+    keys = {key: citation.key for key, citation in citations.items()}
+    passages = [passage.rekeyed(keys) for passage in row.passages]
+    return row.model_copy(update={"citations": merged(citations.values()), "passages": passages})
 
 
 def _with_counted(rows: list[Row]) -> list[Row]:

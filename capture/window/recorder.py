@@ -11,7 +11,7 @@ from capture.study.settings import write_settings
 from capture.version import VERSION
 from capture.window.lane import Capture
 from capture.window.plan import Plan
-from extractors.extraction import extract, unread
+from extractors.extraction import extract_or_explain
 from extractors.rules import DEFAULT_RULES
 
 
@@ -56,10 +56,7 @@ class Recorder:
 
     def read(self, attempt: Attempt | Row, page: bytes) -> Reading:
         rule = DEFAULT_RULES[attempt.engine]
-        try:
-            _, extraction = extract(page, rule=rule, url=attempt.final_url)
-        except Exception as error:  # A fault in a rule must not cost the rest of the window.
-            extraction = unread(f"the rule failed: {error!r}", rule)
+        _, extraction = extract_or_explain(page, rule=rule, url=attempt.final_url)
         reading = Reading(**dict(extraction), attempt_id=attempt.attempt_id, read_at=now())
         self._ledger.append(reading)
         return reading

@@ -8,7 +8,7 @@ import typer
 
 from capture.errors import InputError
 from capture.version import VERSION
-from citepanel.cli import browser, demo, extract, init, rows, run
+from citepanel.cli import browser, demo, extract, init, rows, rule, run
 from citepanel.cli.output import say, use_utf8
 
 app = typer.Typer(
@@ -21,6 +21,7 @@ app = typer.Typer(
 for command in (init.init, demo.demo, run.run, rows.rows, extract.extract):
     app.command()(command)
 app.add_typer(browser.app, name="browser")
+app.add_typer(rule.app, name="rule")
 
 
 def _print_version(asked: bool) -> None:

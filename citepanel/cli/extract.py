@@ -1,11 +1,10 @@
 """`citepanel extract`."""
 
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from citepanel.cli.output import counted, inert, one_line, write_data
+from citepanel.cli.output import counted, inert, one_line, say, write_data
 
 if TYPE_CHECKING:
     from extractors.extraction import Extraction
@@ -13,31 +12,30 @@ if TYPE_CHECKING:
 
 def extract(
     files: Annotated[
-        list[str], typer.Argument(metavar="FILE...", help="Saved pages, plain or gzipped.")
+        list[str], typer.Argument(metavar="FILE...", help="Saved pages: HTML, MHTML or gzip.")
     ],
     engine: Annotated[
         str | None, typer.Option(metavar="E", help="aio or ai-mode. Default: found from the page.")
     ] = None,
     rule: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Default: the engine's current rule.")
+        str | None,
+        typer.Option(metavar="NAME", help="From `rule list`. Default: the current."),
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")] = False,
 ) -> None:
     """Read saved Google pages, with no browser and no study."""
     from citepanel.export.json_lines import json_line
-    from citepanel.reading import chosen_rule, extract_file
+    from citepanel.saved_pages import chosen_rule, extract_files
 
-    chosen = chosen_rule(engine, rule)
     status = 0
-    for name in files:
-        found, extraction = extract_file(Path(name), chosen)
+    for read in extract_files(files, chosen_rule(engine, rule)):
         if as_json:
-            write_data(
-                json_line({"source": name, "engine": found, **extraction.model_dump(mode="json")})
-            )
-        else:
-            _describe(name, extraction)
-        if not Path(name).is_file():
+            fields = read.extraction.model_dump(mode="json")
+            write_data(json_line({"source": read.source, "engine": read.engine, **fields}))
+        elif not read.refusal:
+            _describe(read.source, read.extraction)
+        if read.refusal:
+            say(f"Error: {read.refusal}")
             status = 2
     raise typer.Exit(status)
 
@@ -51,3 +49,7 @@ def _describe(name: str, extraction: "Extraction") -> None:
     for number, citation in enumerate(extraction.citations, 1):
         address = citation.url or f"{citation.site or 'unknown site'} (behind a redirect)"
         print(one_line(f"{number:3}. {citation.placement:6} {address}  {citation.title or ''}"))
+    for place in extraction.places:
+        print(one_line(f"     place  {place.name or 'with no name'}  {place.website or ''}"))
+    for ad in extraction.ads:
+        print(one_line(f"     ad     {ad.url or 'behind a redirect'}  {ad.title or ''}"))

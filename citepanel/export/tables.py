@@ -5,13 +5,14 @@ from dataclasses import dataclass
 
 from capture.study.records import Trial
 from capture.study.rows import Row
-from extractors.normaliser import Citation
 from extractors.outcomes import Status
+from extractors.results import Citation
 
 Cell = str | int | bool | None
 
 _LEADING = [*Trial.model_fields, "outcome", "status", "reason"]
-_TRAILING = [name for name in Row.model_fields if name not in (*_LEADING, "citations", "columns")]
+_NESTED = ["citations", "passages", "columns"]
+_TRAILING = [name for name in Row.model_fields if name not in _LEADING + _NESTED]
 _FOR_TRACING = ["requested_language", "requested_country", "page_language", "page_country"]
 _FOR_TRACING += ["counted", "started_at", "rule", "attempt_id", "page_sha256"]
 
@@ -26,12 +27,15 @@ class Table:
 def trial_table(rows: list[Row]) -> Table:
     def lines(row: Row) -> list[dict[str, object]]:
         citations = _counted_citations(row)
+        completed = row.status is Status.COMPLETED
         # A count of 0 would say "cited nothing" of a trial that saw nothing.
         return [
             {
                 "citation_count": None if row.status is Status.ERROR else len(citations),
                 "sites": list(dict.fromkeys(c.site for c in citations if c.site)),
-                "urls": [citation.url or citation.raw_url for citation in citations],
+                "urls": [citation.key for citation in citations],
+                "places": [place.name or "" for place in row.places if completed],
+                "ads": [ad.url or ad.raw_url for ad in row.ads if completed],
             }
         ]
 

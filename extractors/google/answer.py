@@ -2,74 +2,67 @@
 
 from dataclasses import replace
 
-from extractors.finding import Finding
-from extractors.google import notices
-from extractors.google.sources import links_in, sign_of_sources
-from extractors.google.text import joined, paragraphs
+from extractors.finding import Finding, Stretch
+from extractors.google import anchors, gaps, notices
+from extractors.google.block import Block
+from extractors.google.furniture import Furniture
+from extractors.google.sources import Sources
+from extractors.google.text import Paragraph, joined, paragraphs
 from extractors.outcomes import Outcome
-from extractors.page import Element, Page, Query
-from extractors.visibility import is_marked, is_shown
+from extractors.page import Page
 
-_AIMC = Query('descendant-or-self::*[contains(@data-subtree, "aimc")]')
-_MAIN_COLUMN = Query('.//*[@data-container-id="main-col"]')
-_CLASSIC_BODY = Query('.//*[@data-rl][@jsname="dvXlsc" or .//*[@data-huuid]]')
-_SENTENCES = Query(".//*[@data-huuid]")
-_OPENING = Query('.//*[contains(@data-subtree, "aimfl") or @data-huuid]')
-_FOOTER = '@data-xid="Gd7Hsc" or contains(@data-subtree, "dfa")'
-_FOOTERS = Query(f".//*[{_FOOTER}]")
-_LOADERS = Query(
-    './/*[@data-subtree="mul" or @role="progressbar" or contains(@id, "folsrch-ghost")]'
-    f'[not(ancestor::*[self::button or @role="button" or @role="dialog" or {_FOOTER}])]'
-)
 _NOTICE_LENGTH = 160
+_LABEL_LENGTH = 80
+_MARKS_OF_AN_ANSWER = anchors.OPENING | anchors.SENTENCE | anchors.FOOTER
 
 
-def read_answer(page: Page, block: Element) -> Finding | None:
+def read_answer(page: Page, block: Block, furniture: Furniture) -> Finding | None:
     """None if the block holds neither an answer in a known layout nor a loading state."""
-    answer, body = _parts(block)
-    parts = [] if body is None else paragraphs(body)
-    text = joined(parts)
-    links = () if body is None else links_in(block, answer, body)
-    if notice := notices.notice_among(parts) or (notices.notice_in(block) if parts else None):
+    unfinished = gaps.why_unfinished(page, block)
+    if block.body is None:
+        return Finding(Outcome.INCOMPLETE, unfinished) if unfinished else None
+    sources = Sources(page, block, block.body, furniture)
+    parts = paragraphs(block.body, furniture, sources.pointers())
+    if not parts and not unfinished:
+        return None
+    notice = notices.notice_in_text(parts, bool(sources.chips)) or (
+        notices.notice_beside_text(block, furniture) if parts else None
+    )
+    if notice:
         return notice
-    if _is_loading(page, block):
-        return Finding(Outcome.INCOMPLETE, "the answer was still loading", text, links)
-    if not text:
+    finding = Finding(
+        Outcome.RENDERED,
+        text=joined(parts),
+        links=sources.links(),
+        passages=_passages(parts, sources),
+        places=furniture.places.listings(sources.places()),
+        ads=tuple(furniture.widgets.ad_links()),
+    )
+    if reason := unfinished or gaps.why_stripped(block, sources):
+        return replace(finding, outcome=Outcome.INCOMPLETE, reason=reason)
+    if reason := gaps.why_unread(block, furniture, sources) or _why_not_an_answer(block, finding):
+        return replace(finding, outcome=Outcome.UNRECOGNISED, reason=reason)
+    return finding if finding.links else replace(finding, outcome=Outcome.ZERO_LINK)
+
+
+def holds_only_a_label(block: Block, furniture: Furniture) -> bool:
+    return sum(len(part.text) for part in paragraphs(block.root, furniture)) < _LABEL_LENGTH
+
+
+def _why_not_an_answer(block: Block, finding: Finding) -> str | None:
+    """Notices are known only in English."""
+    if finding.links or finding.places or block.scope.has(_MARKS_OF_AN_ANSWER):
         return None
-    finding = Finding(Outcome.RENDERED, None, text, links)
-    if links:
-        return finding
-    if sign := sign_of_sources(block):
-        reason = f"the answer has {sign}, but no source could be read"
-    elif len(text) < _NOTICE_LENGTH and not (_OPENING.any(block) or _FOOTERS.any(block)):
-        reason = "the short text may be a notice rather than an answer"
-    else:
-        return replace(finding, outcome=Outcome.ZERO_LINK)
-    return replace(finding, outcome=Outcome.UNRECOGNISED, reason=reason)
+    short = len(finding.text) < _NOTICE_LENGTH
+    return "the short text may be a notice rather than an answer" if short else None
 
 
-def _parts(block: Element) -> tuple[Element, Element | None]:
-    """The element that holds text and sources, and the one that holds the text."""
-    answer = _AIMC.first(block)
-    column = _MAIN_COLUMN.first(block if answer is None else answer)
-    if answer is not None:
-        return answer, answer if column is None else column
-    if column is not None:
-        return block, column
-    body = _CLASSIC_BODY.first(block)
-    return block, _around_sentences(block) if body is None else body
-
-
-def _around_sentences(block: Element) -> Element | None:
-    sentences = _SENTENCES.all(block)
-    if not sentences:
-        return None
-    around_last = set(sentences[-1].iterancestors())
-    return next(ancestor for ancestor in sentences[0].iterancestors() if ancestor in around_last)
-
-
-def _is_loading(page: Page, block: Element) -> bool:
-    # Without the browser's marks, a loader that only a stylesheet hides would look visible.
-    if not is_marked(page) and any(map(is_shown, _FOOTERS.all(block))):
-        return False
-    return any(map(is_shown, _LOADERS.all(block)))
+def _passages(parts: list[Paragraph], sources: Sources) -> tuple[Stretch, ...]:
+    return tuple(
+        Stretch(
+            part.text if len(part.runs) == 1 else " ".join(run.text().split()),
+            sources.raw_urls_behind(run.pointers),
+        )
+        for part in parts
+        for run in part.runs
+    )

@@ -3,71 +3,68 @@
 import re
 from dataclasses import dataclass
 
-from extractors.addresses import is_source, parameter
-from extractors.page import Element, Query
+from extractors.addresses import Kind, kind_of, parameter
+from extractors.google import anchors
+from extractors.google.block import Block
+from extractors.scope import Element, Query, attribute, is_inside, nearest, tag, words_of
 
-UNPAID_ANCHORS = Query(".//a[@href][not(ancestor::*[@data-text-ad])]")
-_CARD = Query("ancestor::*[@data-src-id or self::li or @role='listitem'][1]")
-_LIST = Query(
-    "ancestor::*[@role='dialog' or @role='list' or @data-subtree='msc' or @jsname='v1Xhtd'"
-    " or @data-xid='aim-aside-initial-corroboration-container'][1]"
-)
-_PLAIN_LIST = Query("ancestor::*[self::ul or self::ol or @data-container-id][1]")
-_IS_CHIP = Query("following-sibling::*[1][self::button]")
-_WORDS = Query(".//text()[normalize-space()][not(ancestor::style or ancestor::script)]")
+_LIST = anchors.CARD_LIST | anchors.DIALOG | attribute("role", "list")
+_PLAIN_LIST = tag("ul", "ol") | attribute("data-container-id")
 _FAVICON = Query('.//img[contains(concat(@src, @data-src), "favicon")]')
+_IS_A_PICTURE_OR_CHIP = Query(".//img | following-sibling::*[1][self::button]")
 _NEW_TAB = re.compile(r"\.\s+Opens in (a )?new tab\.?$")
 
 
 @dataclass(frozen=True, slots=True)
 class Card:
-    anchor: Element
+    element: Element
+    link: Element
     href: str
-    title: str | None
-    origin: str | None
+
+    def title(self) -> str | None:
+        """The label ends in a localised "Opens in new tab"; the card's own heading does not."""
+        label = " ".join(self.link.get("aria-label", "").split())
+        if _NEW_TAB.search(label):
+            return _NEW_TAB.sub("", label)
+        lines = (" ".join(text.split()) for text in self.element.itertext())
+        return max(filter(label.startswith, lines), key=len, default="") or label or None
+
+    def origin(self) -> str | None:
+        icon = _FAVICON.first(self.element)
+        if icon is None:
+            return None
+        return parameter(icon.get("data-src") or icon.get("src", ""), "url")
 
 
-def card_lists(block: Element) -> list[list[Card]]:
-    """Each copy of the list, longest first. Places and products are not sources."""
-    lists: dict[Element | None, list[Card]] = {}
-    seen = set()
-    for anchor in UNPAID_ANCHORS.all(block):
-        card = card_of(anchor)
-        if card is None or card in seen or not is_source(anchor.get("href", "")):
-            continue
-        seen.add(card)
-        holder = _LIST.first(anchor)
-        lists.setdefault(_PLAIN_LIST.first(anchor) if holder is None else holder, []).append(
-            Card(anchor, anchor.get("href", ""), _title(anchor, card), _origin(card))
-        )
-    return sorted(lists.values(), key=len, reverse=True)
+class Cards:
+    """Every card in a block but its ads. Those of places and products are among them."""
+
+    def __init__(self, block: Block, ads: set[Element]) -> None:
+        self._scope = block.scope
+        numbered = set(block.scope.all(anchors.CARD))
+        items = set(block.scope.all(anchors.ITEM)) - block.spine
+        self.by_element: dict[Element, Card] = {}
+        for link, href in block.hrefs.items():
+            element = nearest(link, numbered)
+            if element is None and _covers_its_item(link):
+                element = nearest(link, items)
+            if element is None or kind_of(href) is Kind.NAVIGATION or is_inside(link, ads):
+                continue
+            self.by_element.setdefault(element, Card(element, link, href))
+
+    def lists(self, within: Element) -> list[list[Card]]:
+        """Each copy of the list, longest first."""
+        marked, plain = set(self._scope.all(_LIST)), set(self._scope.all(_PLAIN_LIST))
+        lists: dict[Element | None, list[Card]] = {}
+        for element, card in self.by_element.items():
+            if is_inside(element, {within}):
+                holder = nearest(element, marked)
+                lists.setdefault(nearest(element, plain) if holder is None else holder, []).append(
+                    card
+                )
+        return sorted(lists.values(), key=len, reverse=True)
 
 
-def card_of(anchor: Element) -> Element | None:
-    """The card that an anchor covers. Such an anchor is empty, and so is a chip's."""
-    card = _CARD.first(anchor)
-    if card is None or card.get("data-src-id") is not None:
-        return card
-    return None if _WORDS.any(anchor) or _IS_CHIP.any(anchor) else card
-
-
-def is_card(element: Element) -> bool:
-    if element.tag != "li" and element.get("role") != "listitem":
-        return False
-    return any(
-        card_of(anchor) is element and "/search?" not in anchor.get("href", "")
-        for anchor in UNPAID_ANCHORS.all(element)
-    )
-
-
-def _title(anchor: Element, card: Element) -> str | None:
-    """The label ends in a localised "Opens in new tab"; the card's own heading does not."""
-    label = " ".join(anchor.get("aria-label", "").split())
-    words = (" ".join(str(text).split()) for text in _WORDS.all(card))
-    heading = max((text for text in words if label.startswith(text)), key=len, default=None)
-    return _NEW_TAB.sub("", label) if _NEW_TAB.search(label) else heading or label or None
-
-
-def _origin(card: Element) -> str | None:
-    icon = _FAVICON.first(card)
-    return None if icon is None else parameter(icon.get("data-src") or icon.get("src", ""), "url")
+def _covers_its_item(link: Element) -> bool:
+    """A card's link is empty, and is stretched over the card by a stylesheet."""
+    return not (words_of(link) or _IS_A_PICTURE_OR_CHIP.any(link))

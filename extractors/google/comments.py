@@ -1,6 +1,7 @@
 """The data that the `aimc` layout keeps in HTML comments: which sources stand behind each chip.
 
-A comment is a tag, then JSON with its quotes as entities. Its first item is one of:
+A comment is a tag, which changes now and then, and JSON with its quotes as entities. Its first
+item is one of:
 
     a source             [chip id, record]
     a source met before  [chip id, [source id], null, 0, link, ...] or [chip id, id, 0, link, ...]
@@ -9,93 +10,141 @@ A comment is a tag, then JSON with its quotes as entities. Its first item is one
     an inline link       [real address, ..., 6: title]
 
 A record is [title, snippet, favicon, origin, [site, author], link, ..., 44: [video's address]].
+Some pages are reported to push the same JSON, as strings, onto a script's `lDPB` list instead.
 """
 
 import html
 import json
+import re
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import islice
 
 from lxml import etree
 
-from extractors.addresses import is_source, is_web, parameter
-from extractors.page import Element
+from extractors.addresses import is_web, link_key, parameter
+from extractors.google.scripts import STRING, script_around, string_value
+from extractors.page import Page
+from extractors.scope import Element
 
-_TAGS = ("Sv6Kpe", "TgQPHd")
+_PUSHED = re.compile(rb"\[\s*%b\s*,\s*(%b)\s*\]" % (STRING, STRING), re.DOTALL)
+_COMMENT_REACH = 40
 
 
 @dataclass(slots=True)
 class SourceData:
-    """Sources are keyed by their link, which is the same throughout one answer."""
+    """The first three tables are keyed by `link_key`."""
 
-    links_of_chip: defaultdict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
     titles: dict[str, str] = field(default_factory=dict)
     origins: dict[str, str] = field(default_factory=dict)
     destinations: dict[str, str] = field(default_factory=dict)
+    links_of_chip: defaultdict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
     first_address_of_chip: dict[str, str] = field(default_factory=dict)
-    chips_with_sources: set[str] = field(default_factory=set)
+    count_of_chip: dict[str, int] = field(default_factory=dict)
 
 
-def source_data(answer: Element) -> SourceData:
+def source_data(page: Page, answer: Element, chips: set[str]) -> SourceData:
     data = SourceData()
     for comment in answer.iter(etree.Comment):
-        # Most comments hold no address, and are not worth parsing.
-        if "http" in (comment.text or "") or "/goto" in (comment.text or ""):
-            _note(data, payload(comment))
+        _note(data, payload(comment))
+    if chips and not data.links_of_chip:
+        # The scripts serve the whole page, the overviews in "People also ask" included.
+        for item in _pushed(page.source):
+            if _text_at(item, 0) in chips:
+                _note(data, item)
     return data
 
 
-def inline_link_data(anchor: Element) -> tuple[str | None, str | None]:
-    """The real address and title in the comment after an inline link, or after its wrapper."""
-    follower, parent = anchor.getnext(), anchor.getparent()
-    if follower is None and parent is not None and not (anchor.tail or "").strip():
-        follower = parent.getnext()
-    item = payload(follower) if isinstance(follower, etree._Comment) else None
-    address = _text_at(item, 0)
-    # An image's comment also opens with an address, but goes on with a caption.
-    if address and is_web(address) and _at(item, 1) is None:
-        return address, _text_at(item, 6)
+def link_of_card(card: Element) -> str | None:
+    links = (_link_of_record(payload(comment)) for comment in card.iter(etree.Comment))
+    return next(filter(None, links), None)
+
+
+def inline_link_data(link: Element) -> tuple[str | None, str | None]:
+    """The real address and title in the comment that follows an inline link's words."""
+    for node in islice(_following(link), _COMMENT_REACH):
+        item = payload(node) if isinstance(node, etree._Comment) else None
+        address = _text_at(item, 0)
+        # An image's comment also opens with an address, but goes on with a caption.
+        if address and is_web(address) and _at(item, 1) is None:
+            return address, _text_at(item, 6)
     return None, None
 
 
 def payload(comment: Element) -> object:
-    text = comment.text or ""
-    if not text.startswith(_TAGS) or "[" not in text:
-        return None
+    _, bracket, rest = (comment.text or "").partition("[")
+    if "/" not in rest:
+        return None  # Most comments hold no address, and are not worth parsing.
+    # Quotes are nearly all of the entities, and `unescape` is slow.
+    return _first_item(html.unescape(bracket + rest.replace("&quot;", '"')))
+
+
+def _pushed(source: bytes) -> Iterator[object]:
+    start = 0
+    while span := script_around(source, b"lDPB", start):
+        for pair in _PUSHED.finditer(source, *span):
+            yield _first_item(string_value(pair[1]))
+        start = span[1]
+
+
+def _first_item(text: str) -> object:
     try:
-        return _at(json.loads(html.unescape(text[text.index("[") :])), 0)
+        return _at(json.loads(text), 0)
     except (ValueError, RecursionError):
         return None
 
 
+def _following(link: Element) -> Iterator[Element]:
+    """The nodes after a link, up to the next words or link."""
+    node: Element | None = link
+    while node is not None and not (node.tail or "").strip():
+        if (follower := node.getnext()) is None:
+            node = node.getparent()
+            continue
+        for inner in follower.iter():
+            if inner.tag == "a" or (isinstance(inner.tag, str) and (inner.text or "").strip()):
+                return
+            yield inner
+        node = follower
+
+
 def _note(data: SourceData, item: object) -> None:
     chip = _text_at(item, 0)
-    if chip is None or _note_record(data, item):
+    if chip is None or _note_record(data, item) or is_web(chip):
         return
-    link = _note_record(data, _at(item, 1))
-    if link is None and _at(item, 1) is not None and not is_web(chip):
-        link = _text_at(item, 4) if isinstance(_at(item, 1), list) else _text_at(item, 3)
-    if link:
-        data.links_of_chip[chip].append(link)
-    elif isinstance(count := _at(item, 6), int) and count > 0:
-        data.chips_with_sources.add(chip)
+    second = _at(item, 1)
+    if second is not None:
+        link = _note_record(data, second) or _text_at(item, 4 if isinstance(second, list) else 3)
+        if link and _is_link(link):
+            data.links_of_chip[chip].append(link)
+    elif isinstance(count := _at(item, 6), int):
+        data.count_of_chip[chip] = count
         if address := _text_at(item, 7):
             data.first_address_of_chip[chip] = address
 
 
 def _note_record(data: SourceData, record: object) -> str | None:
-    link = _text_at(record, 5)
-    if not link or not (is_web(link) or link.startswith("/")) or _at(record, 0) is None:
-        return None
-    if not isinstance(_at(record, 4), list | None) or not isinstance(_at(record, 1), str | None):
+    link = _link_of_record(record)
+    if link is None:
         return None
     origin = _text_at(record, 3) or parameter(_text_at(record, 2) or "", "url")
     video = _text_at(_at(record, 44), 0)
     known = ((data.titles, _text_at(record, 0)), (data.origins, origin), (data.destinations, video))
     for table, value in known:
-        if value and is_source(link):
-            table.setdefault(link, value)
+        if value:
+            table.setdefault(link_key(link), value)
     return link
+
+
+def _link_of_record(record: object) -> str | None:
+    link = _text_at(record, 5)
+    shaped = isinstance(_at(record, 4), list | None) and isinstance(_at(record, 1), str | None)
+    return link if link and shaped and _is_link(link) else None
+
+
+def _is_link(text: str) -> bool:
+    return is_web(text) or text.startswith("/")
 
 
 def _at(items: object, index: int) -> object:

@@ -1,49 +1,59 @@
 """Markup that Google's scripts put in place after the page has loaded.
 
-An "HTML only" save keeps the later text and most source cards in `jsl.dh(id, html)` calls.
+An "HTML only" save keeps the later text and most source cards in calls of two forms:
+
+    jsl.dh(id, html)
+    [{id: id}, function () { jsl.dh(this.id, html) }]
 """
 
 import re
+from collections.abc import Iterable
 from copy import deepcopy
 
-from extractors.page import Element, Page, Query, parse_html
+from extractors.google.block import Block
+from extractors.google.scripts import STRING, string_value
+from extractors.page import Page, parse_html
+from extractors.scope import Element, Query, is_inside
 
-_CALL = re.compile(rb"""jsl\.dh\((['"])([\w-]+)\1,\s*(['"])""")
-_STRING = {
-    quote: re.compile(rb"[^\\%b]*+(?:\\.[^\\%b]*+)*+" % (quote, quote), re.DOTALL)
-    for quote in (b"'", b'"')
-}
-_ESCAPE = re.compile(r"\\(?:x([0-9a-fA-F]{2})|u([0-9a-fA-F]{4})|(.))", re.DOTALL)
-_NAMED_ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
-_EMPTY = Query(".//*[@id][not(*)][not(normalize-space())]")
+_CALL = re.compile(rb"""jsl\.dh\(\s*(?:['"]([^'"]+)['"]|this\.id)\s*,\s*""")
+_THIS_ID = re.compile(rb"""id:\s*['"]([^'"]+)['"][\s,]*\}\s*,\s*function\s*\(\)\s*\{[\s\w.]*$""")
+_THIS_ID_REACH = 200
+_HTML = re.compile(STRING, re.DOTALL)
+_WITH_ID = Query(".//*[@id]")
 
 
-def fill_placeholders(page: Page, block: Element) -> Element:
+def filled_block(page: Page, root: Element) -> Block:
     """The block as its scripts would leave it. The page itself is not changed."""
-    calls = {call[2].decode(): call for call in _CALL.finditer(page.source)}
-    if not any(empty.get("id") in calls for empty in _EMPTY.all(block)):
+    block = Block(root)
+    ids = [slot.get("id") for slot in empty_slots(block.scope.having("id"))]
+    if not ids or (page.open_at_end is not None and is_inside(page.open_at_end, {root})):
         return block
-    block = deepcopy(block)
-    waiting = _EMPTY.all(block)
+    calls = _calls(page.source)
+    if calls.keys().isdisjoint(ids):
+        return block
+    root = deepcopy(root)
+    waiting = empty_slots(_WITH_ID.all(root))
     while waiting:
-        placeholder = waiting.pop()
-        call = calls.pop(placeholder.get("id", ""), None)
-        literal = call and _STRING[call[3]].match(page.source, call.end())
-        if not literal:
-            continue
-        document = parse_html(b"<body>" + _unescaped(literal[0]))
-        if document is not None and (body := document.find("body")) is not None:
-            placeholder.text = body.text
-            placeholder.extend(body)
-            waiting += _EMPTY.all(placeholder)
-    return block
+        slot = waiting.pop()
+        start = calls.pop(slot.get("id"), None)
+        if start and (literal := _HTML.match(page.source, start)):
+            document = parse_html(f"<body>{string_value(literal[0])}".encode())
+            for body in document.iterchildren("body"):
+                slot.text = body.text
+                slot.extend(body)
+            waiting += empty_slots(_WITH_ID.all(slot))
+    return Block(root)
 
 
-def _unescaped(literal: bytes) -> bytes:
-    def character(match: re.Match[str]) -> str:
-        code = match[1] or match[2]
-        return chr(int(code, 16)) if code else _NAMED_ESCAPES.get(match[3], match[3])
+def empty_slots(elements: Iterable[Element]) -> list[Element]:
+    return [one for one in elements if not len(one) and not (one.text or "").strip()]
 
-    text = _ESCAPE.sub(character, literal.decode())
-    # JavaScript spells an emoji as two escapes, which UTF-16 joins.
-    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").encode()
+
+def _calls(source: bytes) -> dict[str | None, int]:
+    """Where each placeholder's markup starts."""
+    calls: dict[str | None, int] = {}
+    for call in _CALL.finditer(source):
+        before = source[max(0, call.start() - _THIS_ID_REACH) : call.start()]
+        if named := (call if call[1] else _THIS_ID.search(before)):
+            calls[named[1].decode()] = call.end()
+    return calls

@@ -1,68 +1,122 @@
 """What stands inside an answer's markup without being the answer."""
 
-from extractors.addresses import is_small_print
-from extractors.page import Element, Query
+from collections.abc import Iterator
+from itertools import takewhile
 
-_TAGS = frozenset(
-    {"button", "g-bubble", "g-snackbar", "noscript", "script", "select", "style", "svg"}
-    | {"template", "textarea", "video"}
+from extractors.addresses import Kind, is_small_print, kind_of
+from extractors.google import anchors
+from extractors.google.block import Block
+from extractors.google.cards import Cards
+from extractors.google.places import Places
+from extractors.google.widgets import Widgets
+from extractors.scope import Element, Query, attribute, first_words, tag, with_ancestors
+
+_APART = (
+    tag("button", "g-bubble", "g-snackbar", "noscript", "script", "select", "style", "svg")
+    | tag("template", "textarea", "video")
+    | attribute("role", "alert", "dialog", "progressbar", "status", "tooltip")
+    | attribute("data-cid")
+    | attribute("data-ignore-copy")
+    | attribute("popover")
+    | anchors.CARD
+    | anchors.CARD_LIST
+    | anchors.SOURCE_COLUMN
+    | anchors.LOADING_STATE
+    | anchors.FOOTER
 )
-_ROLES = frozenset({"alert", "dialog", "progressbar", "status", "tooltip"})
-_ATTRIBUTES = frozenset({"data-cid", "data-ignore-copy", "data-src-id", "data-text-ad", "popover"})
-_PARTS = {
-    "data-container-id": ("rhs-col",),
-    "data-subtree": ("dfa", "msc", "mul"),
-    "data-xid": ("Gd7Hsc", "aim-aside-initial-corroboration-container"),
-    "jsname": ("v1Xhtd",),
-}
-_CODE = Query(".//pre")
-_BUTTON = Query(".//button")
-_OUTSIDE_SENTENCE = Query(
-    "self::*[ancestor::*[self::a or @data-il][.//*[@data-huuid]]]"
-    "[not(ancestor-or-self::*[@data-huuid])][not(.//*[@data-huuid])]"
-)
-_VIDEO_OR_CREDIT = Query(".//div | .//bdi")
+_UNSPOKEN = attribute("aria-hidden", "true")
+_CONTROL = attribute("role", "button")
+_FORMULA = Query("descendant-or-self::*[@data-xpm-latex]")
+_IS_A_CHIP_WRAPPER = Query("self::*[.//button][not(.//pre)]")
+_IS_A_TILE = Query(".//div | .//bdi")
+_EMPHASIS = ("b", "em", "mark", "strong", "u")
 
 
-def is_furniture(element: Element) -> bool:
-    """Controls, dialogs, source lists, ads and the footer."""
-    attributes = element.attrib
-    if element.tag in _TAGS or attributes.get("role") in _ROLES:
-        return True
-    if not _ATTRIBUTES.isdisjoint(attributes.keys()):
-        return True
-    if any(attributes.get(name) in values for name, values in _PARTS.items()):
-        return True
-    return any(_is_disclaimer_link(link) for link in element.iterchildren("a"))
+class Furniture:
+    def __init__(self, block: Block) -> None:
+        self._block = block
+        self.widgets = Widgets(block)
+        self.cards = Cards(block, self.widgets.ads)
+        self.places = Places(block, self.cards)
+        products = self._products()
+        self.apart = {
+            *block.scope.all(_APART),
+            *self.cards.by_element,
+            *self.widgets.ads,
+            *self.widgets.locations,
+            *self.widgets.pictures,
+            *self.places.website_links,
+            *self._disclaimers(),
+        }
+        """Controls, dialogs, source lists, ads and the footer: neither text nor inline links."""
+        self.unread = self.apart - products.keys() | block.hidden | set(self._labels())
+        """All whose words are not answer text. A link in a label may still be a citation."""
+        self.read_as = {**self._formulas(), **self.places.names, **products}
+        """Elements of whose words only these are answer text."""
+        self.unread -= self.read_as.keys() - block.hidden
+        self.within_sentences = {wrapper for link in products for wrapper in _wrappers(link)}
+        """Block elements that start no new paragraph."""
+
+    def _disclaimers(self) -> Iterator[Element]:
+        for link, href in self._block.hrefs.items():
+            if link.get("aria-label") is not None and is_small_print(href):
+                holder = link.getparent()
+                yield link if holder is None or holder in self._block.spine else holder
+
+    def _labels(self) -> Iterator[Element]:
+        scope = self._block.scope
+        # With `ahbak`, it is answer text that waits behind "Show more".
+        labels = set(scope.having("aria-hidden")).difference(scope.having("ahbak"))
+        labels = set(filter(_UNSPOKEN.matches, labels))
+        labels.update(one for one in scope.all(_CONTROL) if not _is_in_a_sentence(one))
+        labels.update(link for link in self._block.hrefs if len(link) and _IS_A_TILE.any(link))
+        yield from labels - self._block.spine
+        yield from filter(_IS_A_CHIP_WRAPPER.any, scope.having("data-animation-atomic"))
+        yield from self._beside_sentences()
+
+    def _beside_sentences(self) -> Iterator[Element]:
+        """A classic link or list item that wraps a sentence adds "Opens in new tab" beside it."""
+        scope = self._block.scope
+        sentences = scope.all(anchors.SENTENCE)
+        holders = with_ancestors(sentences).difference(sentences)
+        waiting = [one for one in (*self._block.hrefs, *scope.having("data-il")) if one in holders]
+        while waiting:
+            for child in waiting.pop().iterchildren("*"):
+                if child.tag == "span" and child not in self._block.spine:
+                    yield child
+                elif not anchors.SENTENCE.matches(child):
+                    waiting.append(child)
+
+    def _formulas(self) -> dict[Element, str]:
+        """A formula is there three times over. Its source is the one that reads as text."""
+        return {
+            holder: source.get("data-xpm-latex", "")
+            for holder in self._block.scope.having("data-xpm-copy-root")
+            for source in _FORMULA.all(holder)[:1]
+        }
+
+    def _products(self) -> dict[Element, str]:
+        """A product's name links to Google's viewer, and is followed by a hint that says so."""
+        return {
+            link: first_words(link)
+            for link, href in self._block.hrefs.items()
+            if kind_of(href) is Kind.PRODUCT or link.get("data-cid") is not None
+        }
 
 
-def is_label(element: Element) -> bool:
-    """Words that belong to a link or a control. The link itself may still be a citation."""
-    if element.get("aria-hidden") == "true" and element.get("ahbak") is None:
-        return True  # With `ahbak`, it is answer text that waits behind "Show more".
-    if element.get("role") == "button":
-        return not _is_in_a_sentence(element)
-    if element.get("data-animation-atomic") is not None:
-        return _BUTTON.any(element) and not _CODE.any(element)
-    if element.tag == "a":
-        return _VIDEO_OR_CREDIT.any(element)
-    # A classic link that wraps a sentence adds "Opens in new tab" beside it.
-    return element.tag == "span" and _OUTSIDE_SENTENCE.any(element)
+def _is_in_a_sentence(control: Element) -> bool:
+    """The name of a place or a term opens a panel; a suggested follow-up stands alone."""
+    element = control
+    while element.tag == "span" and (parent := element.getparent()) is not None:
+        if parent.tag in _EMPHASIS or f"{parent.text or ''}{element.tail or ''}".strip():
+            return True
+        element = parent
+    return False
 
 
-def _is_in_a_sentence(element: Element) -> bool:
-    if element.tag == "a":
-        return True
-    parent = element.getparent()
-    return (
-        element.tag == "span"
-        and parent is not None
-        and (
-            parent.tag in ("b", "strong")
-            or bool(f"{parent.text or ''}{element.tail or ''}".strip())
-        )
-    )
-
-
-def _is_disclaimer_link(link: Element) -> bool:
-    return link.get("aria-label") is not None and is_small_print(link.get("href", ""))
+def _wrappers(link: Element) -> list[Element]:
+    """The `div`s between a link and the inline element that holds it, if one does."""
+    ancestors = list(link.iterancestors())
+    wrappers = list(takewhile(lambda one: one.tag == "div", ancestors))
+    holders = ancestors[len(wrappers) :][:1]
+    return wrappers if any(one.tag in ("span", *_EMPHASIS) for one in holders) else []

@@ -1,15 +1,18 @@
 """What Google says in place of an answer, or after part of one.
 
 The overview's two notices are known by structure. AI Mode's have only been reported as English
-sentences, so a paragraph must be the notice, not merely mention it.
+sentences, so a paragraph must be the notice, and must stand where an answer would not quote it.
 """
 
 import re
 
 from extractors.finding import Finding
+from extractors.google import anchors
+from extractors.google.block import Block
+from extractors.google.furniture import Furniture
 from extractors.google.text import Paragraph, paragraphs
 from extractors.outcomes import Outcome
-from extractors.page import Element, Query
+from extractors.scope import attribute, is_inside
 from extractors.visibility import is_shown
 
 _SENTENCES = {
@@ -28,35 +31,56 @@ _NOTICES = {
     for sentence, outcome in _SENTENCES.items()
 }
 _BARE_FAILURE = re.compile(r"something went wrong([.!…].{0,40})?", re.IGNORECASE)
-_OVERVIEW_NOTICES = Query('.//*[@jsname="lGsj1" or @jsname="L1sC6e"]')
-_HEADINGS = Query('.//*[self::h1 or @role="heading"]')
-_ALERTS = Query('.//*[@role="alert"]')
+_ALERT = attribute("role", "alert")
+_ADVICE_LENGTH = 100
+"""A notice may be followed by a line such as "Try again later"."""
 
 
-def overview_notice(block: Element) -> Finding | None:
+def overview_notice(block: Block, furniture: Furniture) -> Finding | None:
     """These ship hidden in every answered page, so ask only where there is no answer."""
-    for notice in _OVERVIEW_NOTICES.all(block):
-        if is_shown(notice):
-            said = " ".join(paragraph.text for paragraph in paragraphs(notice))
+    for notice in filter(is_shown, block.scope.all(anchors.OVERVIEW_NOTICE)):
+        if said := " ".join(paragraph.text for paragraph in paragraphs(notice, furniture)):
             return Finding(Outcome.DECLINED, f"Google said: {said}")
-    return notice_in(block)
+    return notice_beside_text(block, furniture)
 
 
-def notice_in(scope: Element) -> Finding | None:
-    """A notice anywhere in `scope`, other than in the echo of the user's own question."""
-    echoes = {part.text for heading in _HEADINGS.all(scope) for part in paragraphs(heading)}
+def notice_beside_text(block: Block, furniture: Furniture) -> Finding | None:
+    """A notice outside the answer's text, other than in the echo of the user's own question."""
+    parts = paragraphs(block.root, furniture, without=block.body)
+    for alert in filter(is_shown, block.scope.all(_ALERT)):
+        parts += paragraphs(alert, furniture)
     # The overview's own notices look visible in a page that was saved without its styles.
-    echoes |= {part.text for notice in _OVERVIEW_NOTICES.all(scope) for part in paragraphs(notice)}
-    alerts = [part for alert in _ALERTS.all(scope) if is_shown(alert) for part in paragraphs(alert)]
-    return notice_among([part for part in paragraphs(scope) + alerts if part.text not in echoes])
+    echoes = {
+        part.text
+        for echo in block.scope.all(anchors.HEADING | anchors.OVERVIEW_NOTICE)
+        if not is_inside(echo, {block.body})
+        for part in paragraphs(echo, furniture)
+    }
+    parts = [part for part in parts if part.text not in echoes]
+    return next(filter(None, map(_notice, parts)), None) or _bare_failure(parts)
 
 
-def notice_among(parts: list[Paragraph]) -> Finding | None:
-    for part in parts:
-        text = part.text.replace("\u2019", "'")
-        for notice, outcome in _NOTICES.items():
-            if part.group is None and notice.fullmatch(text):
-                return Finding(outcome, f"Google said: {part.text}")
+def notice_in_text(parts: list[Paragraph], has_chips: bool) -> Finding | None:
+    """A notice that opens a text with no chips, or that closes it."""
+    candidates = [] if has_chips else parts[:1]
+    after = 0
+    for part in reversed(parts):
+        if after > _ADVICE_LENGTH or any(run.pointers for run in part.runs):
+            break
+        candidates.append(part)
+        after += len(part.text)
+    return next(filter(None, map(_notice, candidates)), None) or _bare_failure(parts)
+
+
+def _notice(part: Paragraph) -> Finding | None:
+    text = part.text.replace("\u2019", "'")
+    for notice, outcome in _NOTICES.items():
+        if part.group is None and notice.fullmatch(text):
+            return Finding(outcome, f"Google said: {part.text}")
+    return None
+
+
+def _bare_failure(parts: list[Paragraph]) -> Finding | None:
     if len(parts) == 1 and _BARE_FAILURE.fullmatch(parts[0].text):
         return Finding(Outcome.ERROR, f"Google said: {parts[0].text}")
     return None

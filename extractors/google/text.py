@@ -1,46 +1,68 @@
 """An answer's words, with paragraphs, list items and table rows kept apart."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
 
 from lxml import etree
 
-from extractors.google.cards import is_card
-from extractors.google.furniture import is_furniture, is_label
-from extractors.page import Element, Query
-from extractors.visibility import is_left_out
+from extractors.google.furniture import Furniture
+from extractors.google.passages import Run, Runs
+from extractors.scope import Element
 
+_GROUPS = ("ol", "table", "ul")
+_CELLS = ("td", "th")
 _BLOCKS = frozenset(
     {"blockquote", "br", "dd", "div", "dt", "h1", "h2", "h3", "h4", "h5", "h6", "hr", "li"}
-    | {"ol", "p", "pre", "section", "table", "tr", "ul"}
+    | {"p", "pre", "section", "tr", *_GROUPS}
 )
-_FORMULA = Query("descendant-or-self::*[@data-xpm-latex]")
+_CUTS_ACROSS_SENTENCES = re.compile(r"display\s*:\s*contents")
+_NUMBER = re.compile(r"[0-9]{1,8}")
 
 
 @dataclass(frozen=True, slots=True)
 class Paragraph:
     text: str
-    prefix: str = ""
+    prefix: str
     """The indent and bullet of a list item."""
-    group: Element | None = None
+    group: Element | None
     """The list or table that it is a line of."""
+    runs: list[Run]
 
 
-def paragraphs(body: Element) -> list[Paragraph]:
-    writer = _Writer()
-    walk = etree.iterwalk(body, events=("start", "end", "comment", "pi"))
+@dataclass(frozen=True, slots=True)
+class Pointers:
+    """Where in the text the links to sources stand."""
+
+    links: Mapping[Element, list[Element]] = field(default_factory=dict)
+    """By the element at which they are met."""
+    chips: Mapping[Element, list[Element]] = field(default_factory=dict)
+    """Likewise. A chip ends its passage."""
+    markers: Mapping[Element, list[Element]] = field(default_factory=dict)
+    """By each sentence that they name."""
+
+
+def paragraphs(
+    body: Element,
+    furniture: Furniture,
+    pointers: Pointers | None = None,
+    without: Element | None = None,
+) -> list[Paragraph]:
+    writer = _Writer(furniture, pointers or Pointers())
+    walk = etree.iterwalk(body, events=("start", "end", "comment"))
     skipped = None
     for event, element in walk:
         if event == "start":
-            if element is not body and not writer.enter(element):
+            if element is without or (element is not body and not writer.enter(element)):
                 walk.skip_subtree()
                 skipped = element
-            else:
-                writer.write(element.text)
+            elif element.text:
+                writer.runs.write(element.text)
         elif element is not body:
             if event == "end" and element is not skipped:
                 writer.leave(element)
-            writer.write(element.tail)
+            if element.tail:
+                writer.runs.write(element.tail)
     writer.end_paragraph()
     return writer.paragraphs
 
@@ -57,9 +79,12 @@ def joined(parts: list[Paragraph]) -> str:
 
 
 class _Writer:
-    def __init__(self) -> None:
+    def __init__(self, furniture: Furniture, pointers: Pointers) -> None:
         self.paragraphs: list[Paragraph] = []
-        self._words: list[str] = []
+        self.runs = Runs()
+        self._furniture = furniture
+        self._pointers = pointers
+        self._markers: list[Element] | None = None
         self._groups: list[Element] = []
         self._numbers: list[int] = []
         self._prefix = ""
@@ -67,67 +92,82 @@ class _Writer:
         self._in_code = False
 
     def enter(self, element: Element) -> bool:
-        """Open an element; False if its content is not answer text."""
-        if is_left_out(element) or is_furniture(element):
+        """Open an element; False if its content is not to be walked."""
+        if element in self._furniture.unread:
+            self._point(element)
             return False
-        if element.get("data-xpm-copy-root") is not None:
-            # A formula is there three times over. Its source is the one that reads as text.
-            formula = _FORMULA.first(element)
-            self.write(None if formula is None else formula.get("data-xpm-latex"))
-            return formula is None
-        if is_label(element) or is_card(element):
+        if element in self._furniture.read_as:
+            self.runs.write(self._furniture.read_as[element])
             return False
         self._separate(element)
-        if element.tag in ("ol", "table", "ul"):
+        self._point(element)
+        name = element.tag
+        if name in _GROUPS:
             self._groups.append(element)
-            start = element.get("start", "1")
-            self._numbers.append(int(start) - 1 if start.isdecimal() and len(start) < 9 else 0)
-        elif element.tag == "li" and self._groups:
-            self._numbers[-1] += 1
+            start = element.get("start", "")
+            self._numbers.append(int(start) if _NUMBER.fullmatch(start) else 1)
+        elif name == "li" and self._groups:
             bullet = f"{self._numbers[-1]}. " if self._groups[-1].tag == "ol" else "- "
             self._prefix = "  " * (len(self._groups) - 1) + bullet
-        elif element.tag in ("td", "th"):
+            self._numbers[-1] += 1
+        elif name in _CELLS:
             self._cells += 1
-            self.write(" | " if _follows_a_cell(element) else None)
-        elif element.tag == "pre":
+            if next(element.itersiblings(_CELLS, preceding=True), None) is not None:
+                self.runs.write(" | ")
+        elif name == "pre":
             self._in_code = True
         return True
 
     def leave(self, element: Element) -> None:
         self._separate(element)
-        if element.tag in ("ol", "table", "ul"):
+        name = element.tag
+        if name in _GROUPS:
             self._groups.pop()
             self._numbers.pop()
-        elif element.tag == "li":
+        elif name == "li":
             self._prefix = ""
-        elif element.tag in ("td", "th"):
+        elif name in _CELLS:
             self._cells -= 1
-        elif element.tag == "pre":
+        elif name == "pre":
             self._in_code = False
 
-    def write(self, words: str | None) -> None:
-        if words:
-            self._words.append(words)
-
     def end_paragraph(self) -> None:
-        raw = "".join(self._words)
-        self._words.clear()
+        if self.runs.is_empty():
+            return
+        runs = self.runs.all()
+        raw = "".join(run.text() for run in runs)
         if raw.strip():
             text = raw.strip("\r\n").rstrip() if self._in_code else " ".join(raw.split())
             group = self._groups[0] if self._groups else None
-            self.paragraphs.append(Paragraph(text, self._prefix, group))
+            self.paragraphs.append(Paragraph(text, self._prefix, group, runs))
             self._prefix = " " * len(self._prefix)
+        elif self.paragraphs:
+            # A chip on a line of its own stands for what came before.
+            self.paragraphs[-1].runs[-1].pointers.extend(runs[-1].pointers)
+        self.runs = Runs()
+        self._markers = None
+
+    def _point(self, element: Element) -> None:
+        pointers = self._pointers
+        if element in pointers.markers and pointers.markers[element] != self._markers:
+            self._markers = pointers.markers[element]
+            self.runs.begin()
+            self.runs.attach(self._markers)
+        if element in pointers.links:
+            self.runs.attach_to_next(pointers.links[element])
+        if element in pointers.chips:
+            self.runs.attach(pointers.chips[element])
+            if not self._cells:  # A table row is one passage: a cell alone says little.
+                self.runs.end()
 
     def _separate(self, element: Element) -> None:
         if element.tag not in _BLOCKS and element.get("role") != "heading":
             return
-        if "display:contents" in element.get("style", "").replace(" ", ""):
-            return  # These wrappers cut across sentences.
+        if element in self._furniture.within_sentences:
+            return
+        if _CUTS_ACROSS_SENTENCES.search(element.get("style", "")):
+            return
         if self._cells:
-            self.write(" ")
+            self.runs.write(" ")
         else:
             self.end_paragraph()
-
-
-def _follows_a_cell(cell: Element) -> bool:
-    return next(cell.itersiblings("td", "th", preceding=True), None) is not None

@@ -1,6 +1,17 @@
-"""Every rule, by name. A released rule never changes: a correction is a new rule."""
+"""Every rule, by name: each module here gives one, as `RULE`.
 
-from extractors.rules import ai_mode_v2, aio_v3
+A finished rule never changes. A correction is a new rule.
+"""
 
-DEFAULT_RULES = {rule.engine: rule for rule in (aio_v3.RULE, ai_mode_v2.RULE)}
-RULES = {rule.name: rule for rule in DEFAULT_RULES.values()}
+from importlib import import_module
+from pkgutil import iter_modules
+
+from extractors.finding import Rule
+
+_FOUND: list[Rule] = [
+    import_module(f"{__name__}.{module.name}").RULE for module in iter_modules(__path__)
+]
+_BY_NAME = {rule.name: rule for rule in _FOUND}
+_CURRENT = {name: _BY_NAME[name] for name in ("aio-v3", "ai-mode-v2")}
+DEFAULT_RULES = {rule.engine: rule for rule in _CURRENT.values()}
+RULES = _CURRENT | _BY_NAME

@@ -1,27 +1,51 @@
 """The first reply of an AI Mode conversation: the `aimc` layout, January to October 2026."""
 
 from extractors.finding import Finding, Rule
-from extractors.google import notices, surfaces
-from extractors.google.answer import read_answer
+from extractors.google import anchors, notices, surfaces
+from extractors.google.answer import holds_only_a_label, read_answer
+from extractors.google.block import Block
+from extractors.google.deferred import filled_block
+from extractors.google.furniture import Furniture
 from extractors.outcomes import Engine, Outcome
 from extractors.page import Page
 from extractors.walls import obstacle
+
+_NOT_BEGUN = Finding(Outcome.INCOMPLETE, "AI Mode had not begun its reply")
+_UNKNOWN = Finding(Outcome.UNRECOGNISED, "the page holds no AI Mode reply in a known layout")
 
 
 def read(page: Page) -> Finding:
     if finding := obstacle(page):
         return finding
-    if surfaces.is_results_page(page) and not surfaces.is_ai_mode_page(page):
+    if surfaces.results(page) is not None and not surfaces.is_ai_mode_page(page):
         # AI Mode was not seen, which is not the same as its having no answer.
         return Finding(Outcome.UNRECOGNISED, "this is a results page, not AI Mode")
-    reply = surfaces.first_reply(page)
-    if reply is not None and (answer := read_answer(page, reply)):
-        return answer
-    if notice := notices.notice_in(surfaces.conversation(page) if reply is None else reply):
+    reply = page.scope.first(anchors.REPLY)
+    if reply is None:
+        return _without_reply(page)
+    block = filled_block(page, reply)
+    furniture = Furniture(block)
+    return (
+        read_answer(page, block, furniture)
+        or notices.notice_beside_text(block, furniture)
+        or (_NOT_BEGUN if holds_only_a_label(block, furniture) else _UNKNOWN)
+    )
+
+
+def _without_reply(page: Page) -> Finding:
+    conversation = page.scope.first(anchors.CONVERSATION)
+    block = Block(page.root if conversation is None else conversation)
+    furniture = Furniture(block)
+    if notice := notices.notice_beside_text(block, furniture):
         return notice
-    if surfaces.awaits_reply(page):
-        return Finding(Outcome.INCOMPLETE, "AI Mode had not begun its reply")
-    return Finding(Outcome.UNRECOGNISED, "the page holds no AI Mode reply in a known layout")
+    waiting = conversation is not None and holds_only_a_label(block, furniture)
+    return _NOT_BEGUN if waiting else _UNKNOWN
 
 
-RULE = Rule("ai-mode-v2", Engine.AI_MODE, read)
+RULE = Rule(
+    "ai-mode-v2",
+    Engine.AI_MODE,
+    read,
+    "The first reply of a conversation, in the aimc layout of January to October 2026, in any "
+    "language.",
+)

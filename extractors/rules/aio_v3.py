@@ -1,11 +1,14 @@
 """The AI Overview on a results page: the classic layout of 2025, and `aimc` to October 2026."""
 
 from extractors.finding import Finding, Rule
-from extractors.google import notices, surfaces
-from extractors.google.answer import read_answer
-from extractors.google.deferred import fill_placeholders
+from extractors.google import anchors, notices, surfaces
+from extractors.google.answer import holds_only_a_label, read_answer
+from extractors.google.deferred import filled_block
+from extractors.google.furniture import Furniture
+from extractors.google.signs import sign_of_overview
 from extractors.outcomes import Engine, Outcome
 from extractors.page import Page
+from extractors.scope import is_inside
 from extractors.visibility import is_shown
 from extractors.walls import obstacle
 
@@ -15,27 +18,37 @@ def read(page: Page) -> Finding:
         return finding
     if surfaces.is_ai_mode_page(page):
         return Finding(Outcome.UNRECOGNISED, "this is an AI Mode page, not a results page")
-    block = surfaces.overview(page)
-    if block is None:
-        return _without_block(page)
-    answer = read_answer(page, fill_placeholders(page, block))
-    if answer:
-        return answer
-    if notice := notices.overview_notice(block):
-        return notice
-    if not is_shown(block) and surfaces.shows_results(page):
+    root = surfaces.overview(page)
+    if root is None:
+        return _without_overview(page)
+    block = filled_block(page, root)
+    furniture = Furniture(block)
+    if finding := read_answer(page, block, furniture) or notices.overview_notice(block, furniture):
+        return finding
+    results = surfaces.results(page)
+    if not is_shown(root) and results is not None and is_shown(results):
         return Finding(Outcome.ABSENT, "Google withdrew the overview's placeholder")
-    if surfaces.is_placeholder(block):
+    if block.scope.has(anchors.PLACEHOLDER) and holds_only_a_label(block, furniture):
         return Finding(Outcome.INCOMPLETE, "the overview's placeholder was never filled")
     return Finding(Outcome.UNRECOGNISED, "the overview holds no answer in a known layout")
 
 
-def _without_block(page: Page) -> Finding:
-    if sign := surfaces.sign_of_block(page):
+def _without_overview(page: Page) -> Finding:
+    if sign := sign_of_overview(page):
         return Finding(Outcome.UNRECOGNISED, f"the page has {sign}, but no known overview")
-    if not surfaces.is_results_page(page):
+    results = surfaces.results(page)
+    if results is None:
         return Finding(Outcome.UNRECOGNISED, "this is not a Google results page in a known layout")
+    if page.open_at_end is not None and is_inside(page.open_at_end, {results}):
+        # An overview can stand anywhere among the results.
+        return Finding(Outcome.INCOMPLETE, "the file is cut off among the results")
     return Finding(Outcome.ABSENT, "the results page has no AI Overview")
 
 
-RULE = Rule("aio-v3", Engine.AIO, read)
+RULE = Rule(
+    "aio-v3",
+    Engine.AIO,
+    read,
+    "The page's own overview, in the classic layout of 2025 or the aimc layout of mid-2025 to "
+    "October 2026, in any language.",
+)

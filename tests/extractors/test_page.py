@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from citepanel import extract_page
-from extractors.page import MAX_BYTES
+from extractors.saved.unpacking import MAX_BYTES
 from tests.scenery import card, overview_page
 
 TEXT = "Le café coûte 3 €."

@@ -1,0 +1,100 @@
+"""What the rules of the ALIQ study have in common, rebuilt from its description.
+
+They share nothing with the current rules but the walls, so that mending those cannot move these.
+"""
+
+from collections.abc import Callable, Iterator
+
+from lxml import etree
+
+from extractors.addresses import is_on_google, is_web, token_of, unwrap
+from extractors.finding import Finding, Link
+from extractors.outcomes import Outcome
+from extractors.page import Page
+from extractors.scope import Element, attribute, tag, words_of
+from extractors.visibility import is_left_out
+from extractors.walls import obstacle
+
+TEXT_FLOOR = 100
+_HEADING = tag("h1", "h2", "h3", "h4", "h5", "h6") | attribute("role", "heading")
+_LABEL = "AI Overview"
+_REPLY = "AI Mode reply for"
+_UNSEEN = ("noscript", "script", "style", "template")
+_LINES = ("br", "div", "h1", "h2", "h3", "h4", "h5", "h6", "li", "p", "td", "th")
+
+
+def first_heading(page: Page) -> Element | None:
+    for heading in page.scope.all(_HEADING):
+        if words_of(heading) == _LABEL or _is_reply_heading(heading):
+            return heading
+    return None
+
+
+def reply_heading(page: Page) -> Element | None:
+    return next(filter(_is_reply_heading, page.scope.all(_HEADING)), None)
+
+
+def largest_with_same_text(heading: Element) -> Element:
+    """The AI block is the heading's parent. A visible label's ends at the hidden heading."""
+    block = next(heading.iterancestors(), heading)
+    if heading.tag == "div" and any(map(_is_reply_heading, block.iter("h2", "h3"))):
+        return heading
+    text = text_of(block)
+    for ancestor in block.iterancestors():
+        if text_of(ancestor) != text:
+            break
+        block = ancestor
+    return block
+
+
+def read_overview(
+    page: Page, heading: Element | None, container_of: Callable[[Element], Element]
+) -> Finding:
+    if finding := obstacle(page):
+        return finding
+    if heading is not None:
+        container = container_of(heading)
+        return finding_in(container, text_of(container))
+    # The study would have recorded no overview here too. A miss must not pass for one.
+    if page.by_id("search") is None and page.by_id("rso") is None:
+        return Finding(Outcome.UNRECOGNISED, "the page has no AI heading and no results")
+    if page.by_id("eKIzJc") is not None:
+        return Finding(Outcome.UNRECOGNISED, "the page has an overview with no English AI heading")
+    return Finding(Outcome.ABSENT, "the results page has no AI heading")
+
+
+def finding_in(container: Element, text: str) -> Finding:
+    links = tuple(_links(container))
+    if len(text) < TEXT_FLOOR:
+        reason = f"the text never reached {TEXT_FLOOR} characters"
+        return Finding(Outcome.UNRECOGNISED, reason, text, links)
+    return Finding(Outcome.RENDERED if links else Outcome.ZERO_LINK, None, text, links)
+
+
+def text_of(container: Element) -> str:
+    """Like a browser's `innerText`: all that shows, labels and cards included."""
+    pieces = []
+    walk = etree.iterwalk(container, events=("start", "end", "comment"))
+    for event, element in walk:
+        if element.tag in _LINES:
+            pieces.append("\0")
+        if event != "start":
+            pieces.append("" if element is container else element.tail or "")
+        elif element.tag in _UNSEEN or is_left_out(element):
+            walk.skip_subtree()
+        else:
+            pieces.append(element.text or "")
+    lines = (" ".join(line.split()) for line in "".join(pieces).split("\0"))
+    return "\n".join(filter(None, lines))
+
+
+def _is_reply_heading(heading: Element) -> bool:
+    return words_of(heading).startswith(_REPLY)
+
+
+def _links(container: Element) -> Iterator[Link]:
+    for link in container.iter("a"):
+        href = link.get("href", "")
+        if token_of(href) or (is_web(unwrap(href)) and not is_on_google(unwrap(href))):
+            words = words_of(link)
+            yield Link(href, "inline" if words else "panel", words or link.get("aria-label"))

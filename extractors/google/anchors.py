@@ -1,0 +1,41 @@
+"""The marks by which the parts of an answer are known: roles, `data-*` and `jsname`."""
+
+from extractors.scope import Anchor, attribute, tag
+
+
+def _part(*names: str) -> Anchor:
+    return attribute("data-subtree", *names)
+
+
+OVERVIEW_ID = "eKIzJc"
+OVERVIEW_PART = attribute("data-mcpr") | _part("mfc", "mul")
+CONVERSATION = attribute("data-xid", "aim-mars-turn-root")
+ANSWER = _part("aimc")
+"""Holds the text and its sources, in overviews from mid-2025 and in all of AI Mode."""
+REPLY = attribute("data-scope-id", "turn") | ANSWER
+TEXT_COLUMN = attribute("data-container-id", "main-col")
+SOURCE_COLUMN = attribute("data-container-id", "rhs-col")
+CLASSIC_TEXT = attribute("data-rl")
+PLACEHOLDER = attribute("data-async-type", "folsrch") | TEXT_COLUMN
+LOADING_STATE = _part("mul")
+OVERVIEW_NOTICE = attribute("jsname", "lGsj1", "L1sC6e")
+FOOTER = attribute("data-xid", "Gd7Hsc") | _part("dfa")
+
+OPENING = _part("aimfl")
+SENTENCE = attribute("data-huuid")
+CHIP = attribute("data-icl-uuid")
+MARKER = attribute("data-uuids")
+"""The classic layout's chip. It names the sentences that it stands for."""
+CARD = attribute("data-src-id")
+CARD_LIST = (
+    _part("msc")
+    | attribute("jsname", "v1Xhtd")
+    | attribute("data-xid", "aim-aside-initial-corroboration-container")
+)
+AD = attribute("data-text-ad") | attribute("data-ta-slot") | attribute("data-pcu")
+
+LINK = tag("a")
+ITEM = tag("li") | attribute("role", "listitem")
+BUTTON = tag("button") | attribute("role", "button")
+DIALOG = attribute("role", "dialog")
+HEADING = tag("h1", "h2", "h3") | attribute("role", "heading")

@@ -1,0 +1,104 @@
+"""Signs that an answer is not all there, or has sources that were not read.
+
+Either would give too low a count that looks like any other.
+"""
+
+import re
+
+from extractors.addresses import is_small_print, is_source, link_key
+from extractors.google import anchors
+from extractors.google.block import Block
+from extractors.google.deferred import empty_slots
+from extractors.google.furniture import Furniture
+from extractors.google.sources import Sources
+from extractors.page import Page
+from extractors.scope import Element, Query, attribute, is_inside, words_of
+from extractors.visibility import is_marked, is_shown
+
+_SAVE_AGAIN = 'save the page again as "Webpage, Complete" or MHTML'
+_LOADER = anchors.LOADING_STATE | attribute("role", "progressbar")
+_HAS_ITS_OWN_PROGRESS = anchors.BUTTON | anchors.DIALOG | anchors.FOOTER
+_FURTHER_SOURCES = re.compile(r"\+\s*([0-9]{1,3})$")
+# Each of these holds the comment of one source: one that has a card, or one that has none.
+_LISTED_SOURCE = attribute("data-crb-el", "Hrp5ac")
+_UNLISTED_SOURCE = attribute("data-crb-el", "IKOKE")
+_REPEATED_SOURCE = attribute("data-crb-el", "sfX1rc")
+_SHOW_ALL = Query('ancestor::ul[1]//li[not(.//a)]//*[@role="button"][normalize-space()]')
+
+
+def why_unfinished(page: Page, block: Block) -> str | None:
+    if page.open_at_end is not None and is_inside(page.open_at_end, {block.answer}):
+        return "the file is cut off inside the answer"
+    footers = block.scope.all(anchors.FOOTER)
+    # Without the browser's marks, a loader that only a stylesheet hides would look visible.
+    if (is_marked(page) or not any(map(is_shown, footers))) and _shows_a_loader(block):
+        return "the answer was still loading"
+    if _has_empty_slots(page, block, bool(footers)):
+        return "the rest of the answer had not arrived when the page was saved"
+    return None
+
+
+def why_stripped(block: Block, sources: Sources) -> str | None:
+    """SingleFile, by default, leaves out comments and the content of hidden elements."""
+    if block.is_classic:
+        cards = sources.lists[0] if len(sources.lists) == 1 else []
+        if cards and is_shown(cards[-1].link) and any(map(is_shown, _SHOW_ALL.all(cards[0].link))):
+            return f'the file lacks the sources behind "Show all"; {_SAVE_AGAIN}'
+    elif not sources.data.links_of_chip:
+        scope = block.scope
+        with_cards = len({card.get("data-src-id") for card in scope.all(anchors.CARD)})
+        listed = len(scope.all(_LISTED_SOURCE))
+        unaccounted = listed > with_cards if listed else scope.has(_REPEATED_SOURCE)
+        if unaccounted or scope.has(_UNLISTED_SOURCE):
+            return f"the file lacks the data behind the answer's chips; {_SAVE_AGAIN}"
+    return None
+
+
+def why_unread(block: Block, furniture: Furniture, sources: Sources) -> str | None:
+    found = len({link_key(link.raw_url) for link in sources.everything})
+    counted = max((_count(chip, sources) for chip in sources.chips), default=0)
+    if counted > found and not sources.data.links_of_chip:
+        return f"a chip counts {counted} sources, but {found} could be read"
+    if not all(sources.unlinked_cards.values()):
+        return "the answer has source cards whose links could not be read"
+    if any(is_source(link.raw_url) for link in sources.everything):
+        return None
+    not_cited = furniture.widgets.ads | furniture.widgets.pictures | furniture.places.website_links
+    for link, href in block.hrefs.items():
+        if is_source(href) and not is_small_print(href) and not is_inside(link, not_cited):
+            return "the answer has links to other sites, but no source could be read"
+    if not found and any(not _is_on_a_picture(one) for one in block.scope.all(anchors.MARKER)):
+        return "the answer has citation markers, but no source could be read"
+    return None
+
+
+def _shows_a_loader(block: Block) -> bool:
+    ghosts = [one for one in block.scope.having("id") if "folsrch-ghost" in one.get("id", "")]
+    controls = set(block.scope.all(_HAS_ITS_OWN_PROGRESS))
+    return any(
+        not is_inside(loader, controls) and is_shown(loader)
+        for loader in block.scope.all(_LOADER) + ghosts
+    )
+
+
+def _has_empty_slots(page: Page, block: Block, has_footer: bool) -> bool:
+    """Finished pages have empty elements too, so a second sign is needed."""
+    if block.body is None:
+        return False
+    holder = block.body if block.is_classic else block.answer
+    slots = empty_slots(block.scope.all(attribute("id"), holder))
+    if block.is_classic:
+        bare = any(slot.tag == "div" and set(slot.keys()) <= {"id", "class"} for slot in slots)
+        return bare and (page.open_at_end is not None or b"jsl.dh(" not in page.source)
+    waiting = any("contents" in slot.get("style", "") for slot in slots)
+    return waiting and (page.open_at_end is not None or not has_footer)
+
+
+def _count(chip: Element, sources: Sources) -> int:
+    further = _FURTHER_SOURCES.search(words_of(chip))
+    stated = sources.data.count_of_chip.get(sources.chips[chip], 0)
+    return max(stated, int(further[1]) + 1 if further else 0)
+
+
+def _is_on_a_picture(marker: Element) -> bool:
+    return any(ancestor.get("data-ih") is not None for ancestor in marker.iterancestors())

@@ -1,0 +1,1 @@
+"""Pages as people save them: packed in archives, and in any encoding."""

@@ -1,0 +1,136 @@
+"""Finding elements by their tags and attributes.
+
+Each XPath query walks the whole tree, and a rule asks dozens of questions. A `Scope` walks it once.
+"""
+
+from collections import defaultdict
+from collections.abc import Container, Iterable
+from dataclasses import dataclass
+from itertools import takewhile
+from typing import cast
+
+from lxml import etree
+
+Element = etree._Element
+
+
+@dataclass(frozen=True, slots=True)
+class Anchor:
+    """The marks by which a part of the page is known. Any one of them is enough."""
+
+    tags: tuple[str, ...] = ()
+    attributes: tuple[tuple[str, str | None], ...] = ()
+    """A name, and one of the comma-separated values that it must have, if any."""
+
+    def __or__(self, other: "Anchor") -> "Anchor":
+        return Anchor(self.tags + other.tags, self.attributes + other.attributes)
+
+    def matches(self, element: Element) -> bool:
+        return element.tag in self.tags or any(
+            _has(element.get(name), wanted) for name, wanted in self.attributes
+        )
+
+
+def tag(*names: str) -> Anchor:
+    return Anchor(tags=names)
+
+
+def attribute(name: str, *values: str) -> Anchor:
+    return Anchor(attributes=tuple((name, value) for value in values or [None]))
+
+
+class Scope:
+    """An element and all that it holds. Results are in document order."""
+
+    def __init__(self, root: Element) -> None:
+        self.root = root
+        self._order = {element: place for place, element in enumerate(root.iter(etree.Element))}
+        self._having: defaultdict[str, list[Element]] = defaultdict(list)
+        self._values: dict[str, defaultdict[str, list[Element]]] = {}
+        for element in self._order:
+            for name in element.keys():  # noqa: SIM118 - iterating an element gives its children
+                self._having[name].append(element)
+
+    def having(self, name: str) -> list[Element]:
+        return self._having[name]
+
+    def all(self, anchor: Anchor, within: Element | None = None) -> list[Element]:
+        found = set(self.root.iter(anchor.tags) if anchor.tags else ())
+        for name, wanted in anchor.attributes:
+            found.update(self._having[name] if wanted is None else self._by_value(name)[wanted])
+        if within is not None:
+            start, end = self._order[within], self._order[last_element(within)]
+            found = {element for element in found if start <= self._order[element] <= end}
+        return self.in_order(found)
+
+    def first(self, anchor: Anchor, within: Element | None = None) -> Element | None:
+        return next(iter(self.all(anchor, within)), None)
+
+    def has(self, anchor: Anchor, within: Element | None = None) -> bool:
+        return bool(self.all(anchor, within))
+
+    def in_order(self, elements: Iterable[Element]) -> list[Element]:
+        return sorted(elements, key=self._order.__getitem__)
+
+    def _by_value(self, name: str) -> defaultdict[str, list[Element]]:
+        if name not in self._values:
+            elements = self._values[name] = defaultdict(list)
+            for element in self._having[name]:
+                for value in element.get(name, "").split(","):
+                    elements[value].append(element)
+        return self._values[name]
+
+
+class Query:
+    """A compiled XPath that selects elements, for questions about an element's neighbours."""
+
+    def __init__(self, path: str) -> None:
+        self._path = etree.XPath(path)
+
+    def all(self, within: Element) -> list[Element]:
+        return cast("list[Element]", self._path(within))
+
+    def first(self, within: Element) -> Element | None:
+        return next(iter(self.all(within)), None)
+
+    def any(self, within: Element) -> bool:
+        return bool(self._path(within))
+
+
+def nearest(element: Element, holders: Container[object]) -> Element | None:
+    """The innermost of `holders` that the element is, or stands in."""
+    if element in holders:
+        return element
+    return next(filter(holders.__contains__, element.iterancestors()), None)
+
+
+def is_inside(element: Element, holders: Container[object]) -> bool:
+    return nearest(element, holders) is not None
+
+
+def with_ancestors(elements: Iterable[Element]) -> set[Element]:
+    found = set()
+    for element in elements:
+        found.add(element)
+        found.update(takewhile(lambda ancestor: ancestor not in found, element.iterancestors()))
+    return found
+
+
+def last_element(element: Element) -> Element:
+    while (child := next(element.iterchildren(etree.Element, reversed=True), None)) is not None:
+        element = child
+    return element
+
+
+def words_of(element: Element) -> str:
+    """All its text, shown or not, on one line."""
+    return " ".join(etree.tostring(element, method="text", encoding=str, with_tail=False).split())
+
+
+def first_words(element: Element) -> str:
+    """Its first run of text: the name, in a card that goes on with a rating or a hint."""
+    return " ".join(next(filter(str.strip, element.itertext()), "").split())
+
+
+def _has(value: str | None, wanted: str | None) -> bool:
+    return value is not None and (wanted is None or wanted in value.split(","))
