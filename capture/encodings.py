@@ -7,10 +7,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from capture.errors import InputError
-from extractors.saved.encodings import unicode_encoding
+from extractors.saved.encodings import looks_western, unicode_encoding
 
-# Other scripts, misread as Western text, give runs of accents or symbols inside words.
-_NOT_WESTERN = re.compile(r"[^\x00-\x7f]{4}|[À-ÿ]{3}|[^\W\d][¡-©«-³µ-¹»-¿ƒ†‡‰Ÿ][^\W\d]")
 _UTF8_LETTER = re.compile(r"[^\x00-\x7f\ufffd]")
 _MIN_COHERENCE = 0.3
 
@@ -49,7 +47,7 @@ def _code_page(data: bytes) -> str | None:
         if system not in ("ascii", "utf-8", "cp1252") and data.decode(system):
             return system
     with suppress(UnicodeDecodeError):
-        if not _NOT_WESTERN.search(data.decode("cp1252")):
+        if looks_western(data.decode("cp1252")):
             return "cp1252"
     from charset_normalizer import from_bytes  # Slow to import, and seldom needed.
 

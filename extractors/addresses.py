@@ -12,7 +12,8 @@ _ANY_GOOGLE_HOST = re.compile(
 )
 _REDIRECTS = ("/goto", "/url")
 _AD_HOSTS = (".googleadservices.com", ".doubleclick.net")
-_ACCOUNT_HOSTS = ("accounts.google.com", "myactivity.google.com", "myadcenter.google.com")
+_ACCOUNT_HOSTS = ("accounts.google.com", "myactivity.google.com", "policies.google.com")
+_OVERVIEW_HELP = "/websearch/answer/14901683"
 _MAX_WRAPPERS = 5
 
 
@@ -61,6 +62,7 @@ def is_web(url: str) -> bool:
 @lru_cache(maxsize=1024)
 def unwrap(url: str) -> str:
     """The address inside Google's readable redirects, such as `/url?q=`."""
+    url = f"https:{url}" if url.startswith("//") else url
     for _ in range(_MAX_WRAPPERS):
         target = _target(url) or ""
         if not (is_web(target) or target.startswith("/")):
@@ -90,6 +92,8 @@ def kind_of(href: str) -> Kind:
     if _on_search_host(parts):
         if "ibp=oshop" in parts.query:
             return Kind.PRODUCT
+        if parts.path in ("/", "/maps") and parts.query.startswith("cid="):
+            return Kind.PLACE
         for path, kind in _KIND_OF_PATH.items():
             if path.fullmatch(parts.path):
                 return kind
@@ -103,14 +107,18 @@ def is_source(href: str) -> bool:
     return kind_of(href) is Kind.SOURCE
 
 
-def is_small_print(href: str) -> bool:
-    """Whether a link is one of those in an answer's disclaimer and feedback forms."""
+def is_help_link(href: str) -> bool:
+    """Whether a link is the "Learn more" of a disclaimer or a widget."""
     parts = split(unwrap(href))
-    if parts.hostname == "support.google.com":
-        return parts.path.startswith("/legal") or (
-            parts.path.rstrip("/") == "/websearch" and "p" in parse_qs(parts.query)
-        )
-    return parts.hostname == "policies.google.com" or parts.hostname in _ACCOUNT_HOSTS
+    return parts.hostname == "support.google.com" and (
+        parts.path.startswith(("/legal", _OVERVIEW_HELP))
+        or (parts.path.rstrip("/") == "/websearch" and "p" in parse_qs(parts.query))
+    )
+
+
+def is_small_print(href: str) -> bool:
+    """Whether a link is one of those that any answer's footer and feedback forms have."""
+    return is_help_link(href) or split(unwrap(href)).hostname in _ACCOUNT_HOSTS
 
 
 def is_on_google(url: str) -> bool:

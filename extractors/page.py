@@ -9,10 +9,11 @@ from lxml import etree
 
 from extractors.saved.encodings import as_utf8
 from extractors.saved.unpacking import UnreadableError, unpack
-from extractors.scope import Element, Scope, last_element
+from extractors.scope import Element, Scope, is_inside, last_element
 
 # "Save page as" and SingleFile note the address in a comment at the top.
 _SAVED_FROM = re.compile(rb"<!--\s*(?:saved from url=\(\d+\)|Page saved with \w+\s+url: )(\S+)")
+_START = re.compile(rb"<(?:html|body)\b", re.IGNORECASE)
 _EDGE_BYTES = 2000
 _END = "citepanel-end-of-file"
 _BY_ID = etree.XPath("id($name)")
@@ -33,6 +34,16 @@ class Page:
         """Costs a walk of the whole page, which `by_id` does not."""
         return Scope(self.root)
 
+    def is_fragment(self) -> bool:
+        return not _START.search(self.source)
+
+    def is_cut_off(self) -> bool:
+        """The end tags of `body` and `html` are optional, and SingleFile leaves them out."""
+        return self.open_at_end is not None and self.open_at_end.tag not in ("body", "html")
+
+    def is_cut_inside(self, element: Element) -> bool:
+        return self.open_at_end is not None and is_inside(self.open_at_end, {element})
+
     def by_id(self, name: str) -> Element | None:
         return next(iter(cast("list[Element]", _BY_ID(self.root, name=name))), None)
 
@@ -44,7 +55,7 @@ def parse_page(data: bytes, url: str | None = None) -> Page:
         raise UnreadableError("the file is empty")
     noted = _SAVED_FROM.search(source, 0, _EDGE_BYTES)
     url = url or markup.url or (noted[1].decode(errors="replace") if noted else None)
-    if source[-_EDGE_BYTES:].rstrip().lower().endswith(b"</html>"):
+    if b"</html>" in source[-_EDGE_BYTES:].lower():
         return Page(parse_html(source), source, url, None)
     root = parse_html(source + f"<{_END}>".encode())
     # A file that ends inside a tag, a comment or a script swallows the added element.

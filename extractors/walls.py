@@ -51,9 +51,10 @@ def obstacle(page: Page) -> Finding | None:
             return Finding(Outcome.WALLED, reason)
     if page.by_id("main-frame-error") is not None:
         return Finding(Outcome.ERROR, "the browser showed its own network error page")
-    if _ENABLE_JAVASCRIPT.any(page.root) and _text_length(page) < _ALMOST_NO_TEXT:
-        return Finding(Outcome.WALLED, _JAVASCRIPT)
-    return None
+    # The start of a good page looks the same.
+    if page.is_cut_off() or not _ENABLE_JAVASCRIPT.any(page.root):
+        return None
+    return Finding(Outcome.WALLED, _JAVASCRIPT) if _text_length(page) < _ALMOST_NO_TEXT else None
 
 
 def _text_length(page: Page) -> int:

@@ -12,7 +12,8 @@ OVERVIEW_PART = attribute("data-mcpr") | _part("mfc", "mul")
 CONVERSATION = attribute("data-xid", "aim-mars-turn-root")
 ANSWER = _part("aimc")
 """Holds the text and its sources, in overviews from mid-2025 and in all of AI Mode."""
-REPLY = attribute("data-scope-id", "turn") | ANSWER
+TURN = attribute("data-scope-id", "turn")
+REPLY = TURN | ANSWER
 TEXT_COLUMN = attribute("data-container-id", "main-col")
 SOURCE_COLUMN = attribute("data-container-id", "rhs-col")
 CLASSIC_TEXT = attribute("data-rl")

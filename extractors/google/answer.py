@@ -1,5 +1,6 @@
 """The outcome, text and links of an overview or an AI Mode reply."""
 
+import re
 from dataclasses import replace
 
 from extractors.finding import Finding, Stretch
@@ -13,7 +14,7 @@ from extractors.page import Page
 
 _NOTICE_LENGTH = 160
 _LABEL_LENGTH = 80
-_MARKS_OF_AN_ANSWER = anchors.OPENING | anchors.SENTENCE | anchors.FOOTER
+_MID_SENTENCE = re.compile(r"[\w,;:]$")
 
 
 def read_answer(page: Page, block: Block, furniture: Furniture) -> Finding | None:
@@ -25,7 +26,7 @@ def read_answer(page: Page, block: Block, furniture: Furniture) -> Finding | Non
     parts = paragraphs(block.body, furniture, sources.pointers())
     if not parts and not unfinished:
         return None
-    notice = notices.notice_in_text(parts, bool(sources.chips)) or (
+    notice = notices.notice_in_text(block, parts) or (
         notices.notice_beside_text(block, furniture) if parts else None
     )
     if notice:
@@ -38,23 +39,30 @@ def read_answer(page: Page, block: Block, furniture: Furniture) -> Finding | Non
         places=furniture.places.listings(sources.places()),
         ads=tuple(furniture.widgets.ad_links()),
     )
-    if reason := unfinished or gaps.why_stripped(block, sources):
+    if reason := unfinished or gaps.why_stripped(page, block, sources):
         return replace(finding, outcome=Outcome.INCOMPLETE, reason=reason)
-    if reason := gaps.why_unread(block, furniture, sources) or _why_not_an_answer(block, finding):
+    if reason := gaps.why_unread(block, furniture, sources):
         return replace(finding, outcome=Outcome.UNRECOGNISED, reason=reason)
-    return finding if finding.links else replace(finding, outcome=Outcome.ZERO_LINK)
+    return finding if finding.links else _without_sources(page, block, finding, parts[-1])
 
 
 def holds_only_a_label(block: Block, furniture: Furniture) -> bool:
     return sum(len(part.text) for part in paragraphs(block.root, furniture)) < _LABEL_LENGTH
 
 
-def _why_not_an_answer(block: Block, finding: Finding) -> str | None:
-    """Notices are known only in English."""
-    if finding.links or finding.places or block.scope.has(_MARKS_OF_AN_ANSWER):
-        return None
-    short = len(finding.text) < _NOTICE_LENGTH
-    return "the short text may be a notice rather than an answer" if short else None
+def _without_sources(page: Page, block: Block, finding: Finding, last: Paragraph) -> Finding:
+    """With no source to vouch for it, a text could be half an answer, or an unknown notice."""
+    has_footer = block.scope.has(anchors.FOOTER)
+    lacks_footer = not (has_footer or page.is_fragment())
+    if lacks_footer and last.group is None and _MID_SENTENCE.search(last.text):
+        reason = "the text stops in mid-sentence, and has no footer"
+        return replace(finding, outcome=Outcome.INCOMPLETE, reason=reason)
+    notices_are_known = has_footer and page.root.get("lang", "en").startswith("en")
+    marked = finding.places or block.scope.has(anchors.OPENING | anchors.SENTENCE)
+    if len(finding.text) < _NOTICE_LENGTH and not (marked or notices_are_known):
+        reason = "the short text may be a notice rather than an answer"
+        return replace(finding, outcome=Outcome.UNRECOGNISED, reason=reason)
+    return replace(finding, outcome=Outcome.ZERO_LINK)
 
 
 def _passages(parts: list[Paragraph], sources: Sources) -> tuple[Stretch, ...]:

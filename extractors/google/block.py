@@ -1,10 +1,13 @@
 """An overview or a reply, and where its text and its links stand."""
 
-from functools import cached_property
+from itertools import takewhile
 
 from extractors.google import anchors
 from extractors.scope import Element, Scope, nearest, with_ancestors
 from extractors.visibility import left_out
+
+EMPHASIS = ("b", "em", "mark", "strong", "u")
+_OF_THE_TEXT = anchors.OPENING | anchors.SENTENCE | anchors.CHIP
 
 
 class Block:
@@ -14,25 +17,25 @@ class Block:
         answer = self.scope.first(anchors.ANSWER)
         column = self.scope.first(anchors.TEXT_COLUMN, answer)
         self.is_classic = answer is None and column is None
-        self.answer = root if answer is None else answer
+        self.answer = _either(answer, self._around_columns(column))
         """Holds the text and its sources. The rest of the block holds only copies of them."""
         self.body = self._classic_body() if self.is_classic else _either(column, self.answer)
         """Holds the text. None in a layout that is not known."""
-
-    @cached_property
-    def hidden(self) -> set[Element]:
-        return left_out(self.scope)
-
-    @cached_property
-    def hrefs(self) -> dict[Element, str]:
+        self.hidden = left_out(self.scope)
         links = self.scope.all(anchors.LINK)
-        return {link: href.strip() for link in links if (href := link.get("href"))}
-
-    @cached_property
-    def spine(self) -> set[Element]:
+        self.hrefs = {link: href.strip() for link in links if (href := link.get("href"))}
+        self.spine = with_ancestors(
+            [*self.scope.all(_OF_THE_TEXT), _either(self.body, self.answer)]
+        )
         """Elements that surely hold answer text, and so are no card, ad or widget."""
-        marks = anchors.OPENING | anchors.SENTENCE | anchors.CHIP | anchors.TEXT_COLUMN
-        return with_ancestors([*self.scope.all(marks), _either(self.body, self.answer)])
+
+    def outwards(self, element: Element) -> list[Element]:
+        """The element and its ancestors, as far as they hold no answer text for certain."""
+        return [element, *takewhile(lambda one: one not in self.spine, element.iterancestors())]
+
+    def _around_columns(self, text: Element | None) -> Element:
+        around_sources = with_ancestors(self.scope.all(anchors.SOURCE_COLUMN)[:1])
+        return _either(None if text is None else nearest(text, around_sources), self.root)
 
     def _classic_body(self) -> Element | None:
         sentences = self.scope.all(anchors.SENTENCE)
@@ -41,6 +44,15 @@ class Block:
             if body in around_last or body.get("jsname") == "dvXlsc":
                 return body
         return nearest(sentences[0], around_last) if sentences else None
+
+
+def is_in_a_sentence(element: Element) -> bool:
+    """Whether an inline element has words or emphasis around it, as a label or a tile has not."""
+    while element.tag in ("a", "span") and (parent := element.getparent()) is not None:
+        if parent.tag in EMPHASIS or f"{parent.text or ''}{element.tail or ''}".strip():
+            return True
+        element = parent
+    return False
 
 
 def _either(element: Element | None, otherwise: Element) -> Element:

@@ -12,6 +12,7 @@ _LIST = anchors.CARD_LIST | anchors.DIALOG | attribute("role", "list")
 _PLAIN_LIST = tag("ul", "ol") | attribute("data-container-id")
 _FAVICON = Query('.//img[contains(concat(@src, @data-src), "favicon")]')
 _IS_A_PICTURE_OR_CHIP = Query(".//img | following-sibling::*[1][self::button]")
+_WORDS_BEFORE = Query("preceding-sibling::node()[not(self::comment())][normalize-space()][1]")
 _NEW_TAB = re.compile(r"\.\s+Opens in (a )?new tab\.?$")
 
 
@@ -46,8 +47,8 @@ class Cards:
         self.by_element: dict[Element, Card] = {}
         for link, href in block.hrefs.items():
             element = nearest(link, numbered)
-            if element is None and _covers_its_item(link):
-                element = nearest(link, items)
+            if element is None:
+                element = _item_covered_by(link, items)
             if element is None or kind_of(href) is Kind.NAVIGATION or is_inside(link, ads):
                 continue
             self.by_element.setdefault(element, Card(element, link, href))
@@ -65,6 +66,14 @@ class Cards:
         return sorted(lists.values(), key=len, reverse=True)
 
 
-def _covers_its_item(link: Element) -> bool:
-    """A card's link is empty, and is stretched over the card by a stylesheet."""
-    return not (words_of(link) or _IS_A_PICTURE_OR_CHIP.any(link))
+def _item_covered_by(link: Element, items: set[Element]) -> Element | None:
+    """A card opens with an empty link, which a stylesheet stretches over it."""
+    if words_of(link) or _IS_A_PICTURE_OR_CHIP.any(link):
+        return None
+    for holder in link.iterancestors():
+        if _WORDS_BEFORE.any(link):
+            break
+        if holder in items:
+            return holder
+        link = holder
+    return None

@@ -42,6 +42,7 @@ class SourceData:
     links_of_chip: defaultdict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
     first_address_of_chip: dict[str, str] = field(default_factory=dict)
     count_of_chip: dict[str, int] = field(default_factory=dict)
+    in_scripts: bool = False
 
 
 def source_data(page: Page, answer: Element, chips: set[str]) -> SourceData:
@@ -52,6 +53,7 @@ def source_data(page: Page, answer: Element, chips: set[str]) -> SourceData:
         # The scripts serve the whole page, the overviews in "People also ask" included.
         for item in _pushed(page.source):
             if _text_at(item, 0) in chips:
+                data.in_scripts = True
                 _note(data, item)
     return data
 

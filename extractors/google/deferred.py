@@ -13,7 +13,7 @@ from copy import deepcopy
 from extractors.google.block import Block
 from extractors.google.scripts import STRING, string_value
 from extractors.page import Page, parse_html
-from extractors.scope import Element, Query, is_inside
+from extractors.scope import Element, Query
 
 _CALL = re.compile(rb"""jsl\.dh\(\s*(?:['"]([^'"]+)['"]|this\.id)\s*,\s*""")
 _THIS_ID = re.compile(rb"""id:\s*['"]([^'"]+)['"][\s,]*\}\s*,\s*function\s*\(\)\s*\{[\s\w.]*$""")
@@ -26,7 +26,7 @@ def filled_block(page: Page, root: Element) -> Block:
     """The block as its scripts would leave it. The page itself is not changed."""
     block = Block(root)
     ids = [slot.get("id") for slot in empty_slots(block.scope.having("id"))]
-    if not ids or (page.open_at_end is not None and is_inside(page.open_at_end, {root})):
+    if not ids or page.is_cut_inside(root):
         return block
     calls = _calls(page.source)
     if calls.keys().isdisjoint(ids):

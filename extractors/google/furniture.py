@@ -1,15 +1,25 @@
 """What stands inside an answer's markup without being the answer."""
 
+import re
 from collections.abc import Iterator
 from itertools import takewhile
 
-from extractors.addresses import Kind, is_small_print, kind_of
+from extractors.addresses import Kind, is_help_link, kind_of
 from extractors.google import anchors
-from extractors.google.block import Block
+from extractors.google.block import EMPHASIS, Block, is_in_a_sentence
 from extractors.google.cards import Cards
 from extractors.google.places import Places
 from extractors.google.widgets import Widgets
-from extractors.scope import Element, Query, attribute, first_words, tag, with_ancestors
+from extractors.scope import (
+    Element,
+    Query,
+    attribute,
+    first_words,
+    is_inside,
+    tag,
+    with_ancestors,
+    words_of,
+)
 
 _APART = (
     tag("button", "g-bubble", "g-snackbar", "noscript", "script", "select", "style", "svg")
@@ -22,6 +32,7 @@ _APART = (
     | anchors.CARD_LIST
     | anchors.SOURCE_COLUMN
     | anchors.LOADING_STATE
+    | anchors.OVERVIEW_NOTICE
     | anchors.FOOTER
 )
 _UNSPOKEN = attribute("aria-hidden", "true")
@@ -29,7 +40,16 @@ _CONTROL = attribute("role", "button")
 _FORMULA = Query("descendant-or-self::*[@data-xpm-latex]")
 _IS_A_CHIP_WRAPPER = Query("self::*[.//button][not(.//pre)]")
 _IS_A_TILE = Query(".//div | .//bdi")
-_EMPHASIS = ("b", "em", "mark", "strong", "u")
+_FEEDBACK = attribute("data-snt")
+_DISCLAIMER_LENGTH = 200
+_FOLDED_TEXT_LENGTH = 60
+_EXPONENT = re.compile(r"-?[0-9]+")
+_SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+_AFTER_A_DIGIT = Query(
+    "descendant::sup[contains('0123456789',"
+    " substring(concat('.', preceding-sibling::node()[1]),"
+    " string-length(preceding-sibling::node()[1]) + 1))]"
+)
 
 
 class Furniture:
@@ -51,25 +71,30 @@ class Furniture:
         """Controls, dialogs, source lists, ads and the footer: neither text nor inline links."""
         self.unread = self.apart - products.keys() | block.hidden | set(self._labels())
         """All whose words are not answer text. A link in a label may still be a citation."""
-        self.read_as = {**self._formulas(), **self.places.names, **products}
+        self.read_as = {**self._formulas(), **self._exponents(), **self.places.names, **products}
         """Elements of whose words only these are answer text."""
         self.unread -= self.read_as.keys() - block.hidden
         self.within_sentences = {wrapper for link in products for wrapper in _wrappers(link)}
         """Block elements that start no new paragraph."""
 
     def _disclaimers(self) -> Iterator[Element]:
-        for link, href in self._block.hrefs.items():
-            if link.get("aria-label") is not None and is_small_print(href):
-                holder = link.getparent()
-                yield link if holder is None or holder in self._block.spine else holder
+        """Those above the footer, and the footer itself where it has lost its mark."""
+        block = self._block
+        for link, href in block.hrefs.items():
+            for holder in block.outwards(link)[1:2] if is_help_link(href) else ():
+                if holder.tag != "li" and len(words_of(holder)) <= _DISCLAIMER_LENGTH:
+                    yield holder
+        if not block.scope.has(anchors.FOOTER):
+            yield from (block.outwards(button)[-1] for button in block.scope.all(_FEEDBACK))
 
     def _labels(self) -> Iterator[Element]:
         scope = self._block.scope
-        # With `ahbak`, it is answer text that waits behind "Show more".
-        labels = set(scope.having("aria-hidden")).difference(scope.having("ahbak"))
-        labels = set(filter(_UNSPOKEN.matches, labels))
-        labels.update(one for one in scope.all(_CONTROL) if not _is_in_a_sentence(one))
-        labels.update(link for link in self._block.hrefs if len(link) and _IS_A_TILE.any(link))
+        # With `ahbak`, or at length, it is answer text that waits behind "Show more".
+        unspoken = set(scope.all(_UNSPOKEN)).difference(scope.having("ahbak"))
+        folded = {one for one in unspoken if len(words_of(one)) >= _FOLDED_TEXT_LENGTH}
+        labels = {one for one in unspoken if not (folded and is_inside(one, folded))}
+        tiles = [link for link in self._block.hrefs if _IS_A_TILE.any(link)]
+        labels.update(one for one in scope.all(_CONTROL) + tiles if not is_in_a_sentence(one))
         yield from labels - self._block.spine
         yield from filter(_IS_A_CHIP_WRAPPER.any, scope.having("data-animation-atomic"))
         yield from self._beside_sentences()
@@ -95,6 +120,15 @@ class Furniture:
             for source in _FORMULA.all(holder)[:1]
         }
 
+    def _exponents(self) -> dict[Element, str]:
+        """Ten to the sixth must not read as 106."""
+        raised = {sup: words_of(sup) for sup in _AFTER_A_DIGIT.all(self._block.root)}
+        return {
+            sup: words.translate(_SUPERSCRIPTS)
+            for sup, words in raised.items()
+            if _EXPONENT.fullmatch(words)
+        }
+
     def _products(self) -> dict[Element, str]:
         """A product's name links to Google's viewer, and is followed by a hint that says so."""
         return {
@@ -104,19 +138,9 @@ class Furniture:
         }
 
 
-def _is_in_a_sentence(control: Element) -> bool:
-    """The name of a place or a term opens a panel; a suggested follow-up stands alone."""
-    element = control
-    while element.tag == "span" and (parent := element.getparent()) is not None:
-        if parent.tag in _EMPHASIS or f"{parent.text or ''}{element.tail or ''}".strip():
-            return True
-        element = parent
-    return False
-
-
 def _wrappers(link: Element) -> list[Element]:
     """The `div`s between a link and the inline element that holds it, if one does."""
     ancestors = list(link.iterancestors())
     wrappers = list(takewhile(lambda one: one.tag == "div", ancestors))
     holders = ancestors[len(wrappers) :][:1]
-    return wrappers if any(one.tag in ("span", *_EMPHASIS) for one in holders) else []
+    return wrappers if any(one.tag in ("span", *EMPHASIS) for one in holders) else []

@@ -12,11 +12,11 @@ from extractors.google.deferred import empty_slots
 from extractors.google.furniture import Furniture
 from extractors.google.sources import Sources
 from extractors.page import Page
-from extractors.scope import Element, Query, attribute, is_inside, words_of
+from extractors.scope import Element, Query, attribute, is_inside, nearest, words_of
 from extractors.visibility import is_marked, is_shown
 
 _SAVE_AGAIN = 'save the page again as "Webpage, Complete" or MHTML'
-_LOADER = anchors.LOADING_STATE | attribute("role", "progressbar")
+_LOADER = anchors.LOADING_STATE | attribute("role", "progressbar") | attribute("aria-busy", "true")
 _HAS_ITS_OWN_PROGRESS = anchors.BUTTON | anchors.DIALOG | anchors.FOOTER
 _FURTHER_SOURCES = re.compile(r"\+\s*([0-9]{1,3})$")
 # Each of these holds the comment of one source: one that has a card, or one that has none.
@@ -27,7 +27,9 @@ _SHOW_ALL = Query('ancestor::ul[1]//li[not(.//a)]//*[@role="button"][normalize-s
 
 
 def why_unfinished(page: Page, block: Block) -> str | None:
-    if page.open_at_end is not None and is_inside(page.open_at_end, {block.answer}):
+    # An overview can keep sources after its answer. A copied reply may lack its last end tags.
+    whole = block.answer if anchors.REPLY.matches(block.root) else block.root
+    if page.is_cut_inside(whole):
         return "the file is cut off inside the answer"
     footers = block.scope.all(anchors.FOOTER)
     # Without the browser's marks, a loader that only a stylesheet hides would look visible.
@@ -38,13 +40,13 @@ def why_unfinished(page: Page, block: Block) -> str | None:
     return None
 
 
-def why_stripped(block: Block, sources: Sources) -> str | None:
+def why_stripped(page: Page, block: Block, sources: Sources) -> str | None:
     """SingleFile, by default, leaves out comments and the content of hidden elements."""
     if block.is_classic:
         cards = sources.lists[0] if len(sources.lists) == 1 else []
         if cards and is_shown(cards[-1].link) and any(map(is_shown, _SHOW_ALL.all(cards[0].link))):
             return f'the file lacks the sources behind "Show all"; {_SAVE_AGAIN}'
-    elif not sources.data.links_of_chip:
+    elif not sources.data.links_of_chip or (sources.data.in_scripts and page.is_cut_off()):
         scope = block.scope
         with_cards = len({card.get("data-src-id") for card in scope.all(anchors.CARD)})
         listed = len(scope.all(_LISTED_SOURCE))
@@ -61,6 +63,8 @@ def why_unread(block: Block, furniture: Furniture, sources: Sources) -> str | No
         return f"a chip counts {counted} sources, but {found} could be read"
     if not all(sources.unlinked_cards.values()):
         return "the answer has source cards whose links could not be read"
+    if _has_a_second_text(block):
+        return "the answer goes on in a second part, which could not be read"
     if any(is_source(link.raw_url) for link in sources.everything):
         return None
     not_cited = furniture.widgets.ads | furniture.widgets.pictures | furniture.places.website_links
@@ -89,9 +93,20 @@ def _has_empty_slots(page: Page, block: Block, has_footer: bool) -> bool:
     slots = empty_slots(block.scope.all(attribute("id"), holder))
     if block.is_classic:
         bare = any(slot.tag == "div" and set(slot.keys()) <= {"id", "class"} for slot in slots)
-        return bare and (page.open_at_end is not None or b"jsl.dh(" not in page.source)
+        return bare and (page.is_cut_off() or b"jsl.dh(" not in page.source)
     waiting = any("contents" in slot.get("style", "") for slot in slots)
-    return waiting and (page.open_at_end is not None or not has_footer)
+    return waiting and (page.is_cut_off() or not has_footer)
+
+
+def _has_a_second_text(block: Block) -> bool:
+    turns = set(block.scope.all(anchors.TURN))
+    return any(
+        nearest(column, turns) is nearest(block.answer, turns)
+        and not is_inside(column, {block.body})
+        and is_shown(column)
+        and block.scope.has(anchors.CHIP | anchors.LINK, column)
+        for column in block.scope.all(anchors.TEXT_COLUMN)[1:]
+    )
 
 
 def _count(chip: Element, sources: Sources) -> int:

@@ -5,6 +5,7 @@ sentences, so a paragraph must be the notice, and must stand where an answer wou
 """
 
 import re
+from itertools import takewhile
 
 from extractors.finding import Finding
 from extractors.google import anchors
@@ -12,8 +13,9 @@ from extractors.google.block import Block
 from extractors.google.furniture import Furniture
 from extractors.google.text import Paragraph, paragraphs
 from extractors.outcomes import Outcome
-from extractors.scope import attribute, is_inside
-from extractors.visibility import is_shown
+from extractors.page import Page
+from extractors.scope import attribute, is_inside, tag, with_ancestors, words_of
+from extractors.visibility import is_marked, is_shown
 
 _SENTENCES = {
     r"something went wrong,? and an AI response wasn't generated": Outcome.ERROR,
@@ -31,6 +33,8 @@ _NOTICES = {
     for sentence, outcome in _SENTENCES.items()
 }
 _BARE_FAILURE = re.compile(r"something went wrong([.!…].{0,40})?", re.IGNORECASE)
+_BEFORE_RESULTS = re.compile("It looks like|Here are", re.IGNORECASE)
+_QUOTATION = tag("blockquote", "pre")
 _ALERT = attribute("role", "alert")
 _ADVICE_LENGTH = 100
 """A notice may be followed by a line such as "Try again later"."""
@@ -49,10 +53,9 @@ def notice_beside_text(block: Block, furniture: Furniture) -> Finding | None:
     parts = paragraphs(block.root, furniture, without=block.body)
     for alert in filter(is_shown, block.scope.all(_ALERT)):
         parts += paragraphs(alert, furniture)
-    # The overview's own notices look visible in a page that was saved without its styles.
     echoes = {
         part.text
-        for echo in block.scope.all(anchors.HEADING | anchors.OVERVIEW_NOTICE)
+        for echo in block.scope.all(anchors.HEADING)
         if not is_inside(echo, {block.body})
         for part in paragraphs(echo, furniture)
     }
@@ -60,16 +63,35 @@ def notice_beside_text(block: Block, furniture: Furniture) -> Finding | None:
     return next(filter(None, map(_notice, parts)), None) or _bare_failure(parts)
 
 
-def notice_in_text(parts: list[Paragraph], has_chips: bool) -> Finding | None:
-    """A notice that opens a text with no chips, or that closes it."""
-    candidates = [] if has_chips else parts[:1]
+def notice_in_text(block: Block, parts: list[Paragraph]) -> Finding | None:
+    """A notice that closes the text, or that opens it and is followed by ordinary results."""
+    candidates = [part for part in parts[:1] if _BEFORE_RESULTS.match(part.text)]
     after = 0
     for part in reversed(parts):
         if after > _ADVICE_LENGTH or any(run.pointers for run in part.runs):
             break
         candidates.append(part)
         after += len(part.text)
-    return next(filter(None, map(_notice, candidates)), None) or _bare_failure(parts)
+    quoted = set(map(words_of, block.scope.all(_QUOTATION)))
+    notices = (_notice(part) for part in candidates if part.text not in quoted)
+    return next(filter(None, notices), None) or _bare_failure(parts[-1:] if after else [])
+
+
+def notice_after(page: Page, reply: Block) -> Finding | None:
+    """A notice that follows an AI Mode reply, before any further question."""
+    # Without the browser's marks, a notice that only a stylesheet hides would look visible.
+    if not is_marked(page) and reply.scope.has(anchors.FOOTER):
+        return None
+    first = page.scope.all(anchors.REPLY)[0]
+    within = with_ancestors(page.scope.all(anchors.CONVERSATION))
+    for holder in takewhile(lambda one: one not in within, [first, *first.iterancestors()]):
+        for sibling in filter(is_shown, holder.itersiblings("*")):
+            block = Block(sibling)
+            if block.scope.has(anchors.REPLY):
+                return None
+            if notice := notice_beside_text(block, Furniture(block)):
+                return notice
+    return None
 
 
 def _notice(part: Paragraph) -> Finding | None:

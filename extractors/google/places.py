@@ -1,7 +1,8 @@
 """Maps places: in the source list, or as entries in the text with their own buttons."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import islice, takewhile
 
 from extractors.addresses import Kind, is_source, kind_of, parameter, split, unwrap
 from extractors.finding import Listing
@@ -9,9 +10,10 @@ from extractors.google.block import Block
 from extractors.google.cards import Cards
 from extractors.scope import Element, Query, first_words, nearest, words_of
 
-_HEADER = Query('.//span[@role="button"][normalize-space()]')
-_LINKS = Query(".//a[@href]")
+_HEADERS = Query('.//span[@role="button"][normalize-space()]')
 _WEBSITE_WORDS = ("website", "laman web", "tapak web")
+_ON_MAPS = (Kind.PLACE, Kind.DIRECTIONS)
+_IDS = ("mid", "svid", "cid")
 _ENTRY_DEPTH = 8
 
 
@@ -27,11 +29,11 @@ class Places:
     def __init__(self, block: Block, cards: Cards) -> None:
         self._hrefs = block.hrefs
         self._cards = cards.by_element
-        found = (
-            self._entry(link, href)
-            for link, href in block.hrefs.items()
-            if kind_of(href) in (Kind.PLACE, Kind.DIRECTIONS)
-        )
+        links = [link for link, href in block.hrefs.items() if kind_of(href) in _ON_MAPS]
+        self._headers = _first_within(_HEADERS.all(block.root) if links else [])
+        self._websites = _first_within(filter(_is_website_button, block.hrefs if links else []))
+        self._shared = self._holders_of_several(links)
+        found = map(self._entry, links)
         self._entries = [entry for entry in found if entry]
         self.names = {entry.header: entry.listing.name or "" for entry in self._entries}
         self.website_links = {entry.website for entry in self._entries if entry.website is not None}
@@ -55,41 +57,54 @@ class Places:
             )
         return tuple(places.values())
 
-    def _entry(self, link: Element, href: str) -> _Entry | None:
+    def _entry(self, link: Element) -> _Entry | None:
         card = nearest(link, self._cards)
-        around = list(islice(link.iterancestors(), _ENTRY_DEPTH))
-        if kind_of(href) is Kind.DIRECTIONS:
-            header = next((one for holder in around for one in _HEADER.all(holder)), None)
+        around = list(takewhile(lambda one: one not in self._shared, _around(link)))
+        if kind_of(self._hrefs[link]) is Kind.DIRECTIONS:
+            header = next((self._headers[one] for one in around if one in self._headers), None)
             if header is None or card is not None:
                 return None
             name, maps_url = first_words(header), None
         else:
-            header, maps_url = link, href
+            header, maps_url = link, self._hrefs[link]
             title = None if card is None else self._cards[card].title()
             name = title or first_words(link) or link.get("aria-label", "")
-        website = self._website(link, around)
+        website = next((self._websites[one] for one in around if one in self._websites), None)
         address = None if website is None else self._hrefs[website]
         return _Entry(Listing(name or None, maps_url, address), header, website)
 
-    def _website(self, link: Element, around: list[Element]) -> Element | None:
-        """The nearest Website button, unless it is as near to another place."""
-        own = self._hrefs[link]
-        for holder in around:
-            links = {one: self._hrefs.get(one, "") for one in _LINKS.all(holder)}
-            if any(kind_of(href) is kind_of(own) and href != own for href in links.values()):
-                break
-            for other, href in links.items():
-                if is_source(href) and _is_website_button(other):
-                    return other
-        return None
+    def _holders_of_several(self, links: list[Element]) -> set[Element]:
+        """A button in one of these is as near to another place."""
+        seen: dict[tuple[Element, Kind], str] = {}
+        return {
+            holder
+            for link in links
+            for holder in _around(link)
+            for href in [self._hrefs[link]]
+            if seen.setdefault((holder, kind_of(href)), href) != href
+        }
+
+
+def _around(element: Element) -> Iterator[Element]:
+    return islice(element.iterancestors(), _ENTRY_DEPTH)
+
+
+def _first_within(elements: Iterable[Element]) -> dict[Element, Element]:
+    """For each of their near ancestors, the first of them that it holds."""
+    first: dict[Element, Element] = {}
+    for element in elements:
+        for holder in _around(element):
+            first.setdefault(holder, element)
+    return first
 
 
 def _is_website_button(link: Element) -> bool:
     label = link.get("aria-label") or words_of(link)
-    return link.find(".//button") is not None or label.lower() in _WEBSITE_WORDS
+    like_one = link.find(".//button") is not None or label.lower() in _WEBSITE_WORDS
+    return like_one and is_source(link.get("href", ""))
 
 
-def _identity(maps_url: str | None) -> str | None:
+def _identity(maps_url: str | None) -> str:
     """Links to one place differ in their click tracking."""
     url = unwrap(maps_url or "")
-    return parameter(url, "mid") or parameter(url, "svid") or split(url).path or None
+    return next(filter(None, (parameter(url, name) for name in _IDS)), split(url).path)

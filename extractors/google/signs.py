@@ -31,16 +31,19 @@ _LABEL = re.compile(
 _AI = re.compile(r"(?<![A-Za-z])(AI|IA|KI|ИИ|ШІ)(?![A-Za-z])")
 _LABEL_LENGTH = 50
 _IS_A_TITLE = Query("ancestor::a")
-# Knowledge panels, featured snippets and ads also stand above the results.
+_IS_A_RESULT = Query('descendant-or-self::a[.//h3 or .//*[@role="heading"]][1]')
+# Knowledge panels, ads and "People also ask".
 _KNOWN_FEATURE = Query(
-    "descendant-or-self::*[@data-attrid or @data-kpid or @data-text-ad or @data-pcu or @data-initq]"
+    "descendant-or-self::*[@data-attrid or @data-kpid or @data-text-ad or @data-pcu"
+    " or @data-initq or @data-sgrd or @data-sm]"
 )
 _PROSE = Query(
     ".//text()[string-length(normalize-space()) > 40]"
     '[not(ancestor::*[self::a or self::script or self::style or @role="dialog"])]'
 )
 _PROSE_LENGTH = 150
-_TEXTS = Query(".//*[not(*)][not(self::script or self::style)][not(ancestor-or-self::a)]")
+_CHIPS = Query(".//button[../text()[string-length(normalize-space()) > 40]]")
+_TEXTS = Query("(.//div | .//span | .//strong | .//p)[not(*)][text()]")
 _COLUMNS = ("rcnt", "center_col")
 
 
@@ -49,12 +52,13 @@ def sign_of_overview(page: Page) -> str | None:
         return "parts of an AI answer"
     if any(map(_is_help_link, _HELP_LINKS.all(page.root))):
         return "the overview's help link"
-    above = {part for part in _above_results(page) if not _KNOWN_FEATURE.any(part)}
-    if _has_a_label(page, above):
+    parts = [part for part in _parts_of_column(page) if not _IS_A_RESULT.any(part)]
+    unknown = {part for part in parts if not _KNOWN_FEATURE.any(part)}
+    if _has_a_label(page, parts) or _has_a_likely_label(page, unknown):
         return "an AI heading"
-    if any(map(_reads_like_an_answer, above)):
-        return "a text with links above its results"
-    return None
+    # Among the results, forums and videos have prose and links too.
+    above = (part for part in unknown if part.getparent() is not surfaces.results(page))
+    return "a text like an answer" if any(map(_reads_like_an_answer, above)) else None
 
 
 def _is_help_link(link: Element) -> bool:
@@ -66,28 +70,37 @@ def _is_help_link(link: Element) -> bool:
     )
 
 
-def _has_a_label(page: Page, above: set[Element]) -> bool:
-    # The word tells nothing on a page whose query has it.
-    asked = any(_AI.search(words_of(title).upper()) for title in page.root.iterfind("head/title"))
-    for heading in page.scope.all(anchors.HEADING):
-        words = words_of(heading)
-        alike = not asked and len(words) <= _LABEL_LENGTH and _AI.search(words)
-        if not (_LABEL.match(words) or (alike and is_inside(heading, above))):
-            continue
-        if not (_IS_A_TITLE.any(heading) or surfaces.is_nested(heading)):
-            return True
-    return any(_LABEL.match(words_of(text)) for part in above for text in _TEXTS.all(part))
+def _has_a_label(page: Page, parts: list[Element]) -> bool:
+    texts = [text for part in parts for text in _TEXTS.all(part)]
+    return any(
+        _LABEL.match(words_of(one)) and not (_IS_A_TITLE.any(one) or surfaces.is_nested(one))
+        for one in page.scope.all(anchors.HEADING) + texts
+    )
+
+
+def _has_a_likely_label(page: Page, unknown: set[Element]) -> bool:
+    """A short heading with the word for AI, which tells nothing if the query has it too."""
+    if any(_AI.search(words_of(title).upper()) for title in page.root.iterfind("head/title")):
+        return False
+    return any(
+        len(words) <= _LABEL_LENGTH and _AI.search(words) and not _IS_A_TITLE.any(heading)
+        for heading in page.scope.all(anchors.HEADING)
+        if is_inside(heading, unknown)
+        for words in [words_of(heading)]
+    )
 
 
 def _reads_like_an_answer(part: Element) -> bool:
-    has_sources = any(is_source(link.get("href", "")) for link in part.iter("a"))
-    return has_sources and sum(len(str(text)) for text in _PROSE.all(part)) >= _PROSE_LENGTH
+    points = any(is_source(link.get("href", "")) for link in part.iter("a")) or _CHIPS.any(part)
+    return points and sum(len(str(text)) for text in _PROSE.all(part)) >= _PROSE_LENGTH
 
 
-def _above_results(page: Page) -> Iterator[Element]:
-    """What stands before the results in their column, below the search box and its tabs."""
+def _parts_of_column(page: Page) -> Iterator[Element]:
+    """The results, and what stands between them and the search box."""
     element = surfaces.results(page)
-    outermost = next((one for one in map(page.by_id, _COLUMNS) if one is not None), page.root)
+    if element is not None:
+        yield from element.iterchildren("*")
+    outermost = next((one for one in map(page.by_id, _COLUMNS) if one is not None), None)
     while element is not None and element is not outermost and element.tag != "body":
         yield from element.itersiblings("*", preceding=True)
         element = element.getparent()

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import takewhile
 
-from extractors.addresses import Kind, is_small_print, is_source, kind_of, link_key, token_of
+from extractors.addresses import Kind, is_help_link, is_source, kind_of, link_key, token_of
 from extractors.finding import Link, Listing
 from extractors.google import anchors
 from extractors.google.block import Block
@@ -15,9 +15,10 @@ from extractors.google.furniture import Furniture
 from extractors.google.markers import cards_of_markers
 from extractors.google.text import Pointers
 from extractors.page import Page
-from extractors.scope import Anchor, Element, Query, is_inside, words_of
+from extractors.scope import Anchor, Element, Query, words_of
 
 _CHIP_LINK = Query("preceding-sibling::*[1][self::a][@href][not(normalize-space())]")
+_HAS_AN_ADDRESS = Query('.//a[contains(@href, "/")]')
 
 
 class Sources:
@@ -115,7 +116,7 @@ class Sources:
         unshown = self._furniture.apart | self._block.hidden
         for link in self._block.scope.all(anchors.LINK, self._body):
             href = self._block.hrefs.get(link, "")
-            if link in self._furniture.apart or not is_source(href) or is_small_print(href):
+            if link in self._furniture.apart or not is_source(href) or is_help_link(href):
                 continue
             if unshown.isdisjoint(self._up(link)):
                 destination, title = inline_link_data(link) if token_of(href) else (None, None)
@@ -140,14 +141,13 @@ class Sources:
 
     def _unlinked_cards(self) -> dict[Element, str | None]:
         """Cards of pages with no link in any copy, and the link in their comment."""
-        numbered = self._block.scope.all(anchors.CARD, self._block.answer)
-        linked = {card.get("data-src-id") for card in self._furniture.cards.by_element}
+        cards = self._block.scope.all(anchors.CARD, self._block.answer)
+        linked = {card.get("data-src-id") for card in cards if _HAS_AN_ADDRESS.any(card)}
         return {
             card: link_of_card(card)
-            for card in numbered
+            for card in cards
             # `data-src-fp` marks a place or a product.
             if card.get("data-src-id") not in linked and card.get("data-src-fp") != "true"
-            if not is_inside(card, self._furniture.widgets.ads)
         }
 
     def _listed(self) -> Iterator[Link]:

@@ -5,6 +5,7 @@ from extractors.google import anchors
 from extractors.outcomes import Engine
 from extractors.page import Page
 from extractors.scope import Anchor, Element, Query, is_inside
+from extractors.visibility import is_shown
 
 # "People also ask" and "Things to know" hold whole overviews, which are not the page's own.
 _NESTED = Query(
@@ -29,7 +30,8 @@ def results(page: Page) -> Element | None:
     if (organic := page.by_id("rso")) is not None:
         return organic
     frame = [page.by_id(name) for name in _FRAME]
-    return None if None in frame else frame[0]
+    # An AI Mode page can hold them too, hidden.
+    return frame[0] if all(one is not None and is_shown(one) for one in frame) else None
 
 
 def is_ai_mode_page(page: Page) -> bool:

@@ -4,16 +4,17 @@ No real page shows an ad or the location widget inside an answer. They are known
 they have elsewhere on a results page, and by their English and Malay labels.
 """
 
+import re
 from collections.abc import Iterator
-from itertools import takewhile
 
-from extractors.addresses import Kind, is_web, kind_of, parameter
+from extractors.addresses import Kind, is_source, is_web, kind_of, parameter
 from extractors.finding import Link
 from extractors.google import anchors
-from extractors.google.block import Block
+from extractors.google.block import EMPHASIS, Block, is_in_a_sentence
 from extractors.scope import Element, Query, attribute, first_words, nearest, tag, words_of
 
-_AD_WORDS = ("Sponsored", "Ad", "Ads", "Ditaja", "Iklan")
+_SURE_AD_WORDS = ("Sponsored", "Sponsored result", "Sponsored results", "Ditaja")
+_AD_WORDS = (*_SURE_AD_WORDS, "Ad", "Ads", "Iklan")
 _LOCATION_WORDS = (
     "Use precise location",
     "Update location",
@@ -27,10 +28,16 @@ _LABELLED = Query(
 )
 _AD = anchors.AD | attribute("aria-label", *_AD_WORDS)
 _LOCATION = tag("update-location") | attribute("id", "swml")
-_PICTURE = tag("figcaption") | attribute("data-lpage") | attribute("data-ivep")
-_ANSWER_TAGS = ("b", "strong", "em", "li", "td", "th", "code")
-_HOLDS_LINK = Query(".//a[@href]")
-_HOLDS_PICTURE = Query(".//img")
+_AD_LENGTH = 500
+_CAPTION_LENGTH = 100
+_PICTURE = tag("figure") | attribute("data-lpage") | attribute("data-ivep")
+_CREDIT = re.compile(r"(Source|Image|Photo|Sumber|Imej|Foto)( credit)? ?:.{1,100}")
+_LINKS = Query(".//a[@href]")
+_PICTURES = Query(".//img")
+_BESIDE_A_PICTURE = Query("img | preceding-sibling::*[1]/descendant-or-self::img")
+_IS_A_TITLE = Query('ancestor-or-self::*[@role="heading" or @data-src-id or self::li]')
+_IN_A_TABLE = Query("ancestor::table")
+_IN_A_LIST = Query("ancestor::li")
 
 
 class Widgets:
@@ -42,56 +49,62 @@ class Widgets:
             *self._ads_by_address(),
             *self._ads_by_label([label for label in labels if labels[label] in _AD_WORDS]),
         }
-        controls = set(block.scope.all(anchors.BUTTON | anchors.LINK))
-        asking = [nearest(label, controls) for label in labels if labels[label] in _LOCATION_WORDS]
-        self.locations = {
-            self._with_its_caption(control)
-            for control in (*block.scope.all(_LOCATION), *asking)
-            if control is not None
-        }
-        self.pictures = {*block.scope.all(_PICTURE), *self._linked_pictures()} - block.spine
+        asking = self._controls([label for label in labels if labels[label] in _LOCATION_WORDS])
+        self.locations = set(map(self._with_its_caption, [*block.scope.all(_LOCATION), *asking]))
+        self.pictures = {*block.scope.all(_PICTURE), *self._picture_links()} - block.spine
 
     def ad_links(self) -> Iterator[Link]:
         """The first link of each ad that leaves Google; the others are its sitelinks."""
         seen = set()
         for link, href in self._block.hrefs.items():
             if self.ads and kind_of(href) in (Kind.SOURCE, Kind.AD):
-                ad = next((one for one in self._outwards(link)[::-1] if one in self.ads), None)
+                ad = next(filter(self.ads.__contains__, self._block.outwards(link)[::-1]), None)
                 if ad is not None and ad not in seen:
                     seen.add(ad)
                     yield _ad_link(link, href)
 
     def _ads_by_address(self) -> Iterator[Element]:
-        items = set(self._block.scope.all(anchors.CARD | anchors.ITEM)) - self._block.spine
+        """The link's card, or the box of words around a link that stands alone."""
         for link, href in self._block.hrefs.items():
             if kind_of(href) is Kind.AD or kind_of(link.get("data-rw", "")) is Kind.AD:
-                # An empty link covers its card. One with words may stand in a sentence.
-                item = None if words_of(link) else nearest(link, items)
-                yield link if item is None else item
+                around = [link] if is_in_a_sentence(link) else self._block.outwards(link)[:2]
+                yield link if len(words_of(around[-1])) > _AD_LENGTH else around[-1]
 
     def _ads_by_label(self, labels: list[Element]) -> Iterator[Element]:
-        """An answer about advertising can use the word too, but in a list, a table or bold."""
+        """An answer about advertising has the word too: in a sentence, a table or a title."""
         for label in labels:
-            if label.tag not in _ANSWER_TAGS and label.get("role") != "heading":
-                holder = next(filter(_HOLDS_LINK.any, self._outwards(label)), None)
-                if holder is not None and first_words(holder) == words_of(label):
-                    yield holder
+            word = words_of(label)
+            if word not in _SURE_AD_WORDS and _IS_A_TITLE.any(label):
+                continue
+            if label.tag in EMPHASIS or is_in_a_sentence(label) or _IN_A_TABLE.any(label):
+                continue
+            holder = next(filter(_LINKS.any, self._block.outwards(label)), None)
+            if holder is not None and first_words(holder) == word:
+                yield holder
 
-    def _linked_pictures(self) -> Iterator[Element]:
-        """A video's link holds a picture too, but with its title or length."""
-        for link in self._block.hrefs:
-            if len(link) and not words_of(link) and _HOLDS_PICTURE.any(link):
-                yield link
+    def _controls(self, labels: list[Element]) -> Iterator[Element]:
+        """An answer that tells how to change one's location links to a page, or is a list."""
+        controls = set(self._block.scope.all(anchors.BUTTON | anchors.LINK))
+        for label in labels:
+            control = nearest(label, controls)
+            if control is None or is_source(control.get("href", "")):
+                continue
+            if not _IN_A_LIST.any(control):
+                yield control
 
     def _with_its_caption(self, control: Element) -> Element:
         """The town stands beside the control, not in it."""
-        own = words_of(control)
-        return next((one for one in self._outwards(control) if words_of(one) != own), control)
+        most = len(words_of(control)) + _CAPTION_LENGTH
+        return [one for one in self._block.outwards(control) if len(words_of(one)) <= most][-1]
 
-    def _outwards(self, element: Element) -> list[Element]:
-        """The element and its ancestors, as far as they hold no answer text for certain."""
-        spine = self._block.spine
-        return [element, *takewhile(lambda one: one not in spine, element.iterancestors())]
+    def _picture_links(self) -> Iterator[Element]:
+        """A video's link holds a picture too, but with its title or length."""
+        for link in self._block.hrefs:
+            if _PICTURES.any(link) and not words_of(link):
+                yield link
+            for caption in self._block.outwards(link)[1:2]:
+                if _BESIDE_A_PICTURE.any(caption) and _CREDIT.fullmatch(words_of(caption)):
+                    yield caption
 
 
 def _ad_link(link: Element, href: str) -> Link:

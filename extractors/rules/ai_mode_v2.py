@@ -26,7 +26,8 @@ def read(page: Page) -> Finding:
     block = filled_block(page, reply)
     furniture = Furniture(block)
     return (
-        read_answer(page, block, furniture)
+        notices.notice_after(page, block)
+        or read_answer(page, block, furniture)
         or notices.notice_beside_text(block, furniture)
         or (_NOT_BEGUN if holds_only_a_label(block, furniture) else _UNKNOWN)
     )

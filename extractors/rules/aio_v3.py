@@ -8,7 +8,6 @@ from extractors.google.furniture import Furniture
 from extractors.google.signs import sign_of_overview
 from extractors.outcomes import Engine, Outcome
 from extractors.page import Page
-from extractors.scope import is_inside
 from extractors.visibility import is_shown
 from extractors.walls import obstacle
 
@@ -39,7 +38,9 @@ def _without_overview(page: Page) -> Finding:
     results = surfaces.results(page)
     if results is None:
         return Finding(Outcome.UNRECOGNISED, "this is not a Google results page in a known layout")
-    if page.open_at_end is not None and is_inside(page.open_at_end, {results}):
+    if page.is_fragment() and page.by_id("rcnt") is None:
+        return Finding(Outcome.UNRECOGNISED, "the file holds only a part of the results page")
+    if page.is_cut_inside(results):
         # An overview can stand anywhere among the results.
         return Finding(Outcome.INCOMPLETE, "the file is cut off among the results")
     return Finding(Outcome.ABSENT, "the results page has no AI Overview")

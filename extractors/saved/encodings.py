@@ -12,16 +12,16 @@ _MARKS = (
     (codecs.BOM_UTF16_BE, "utf-16"),
     (codecs.BOM_UTF8, "utf-8-sig"),
 )
-# What Windows calls "ANSI" where each language is spoken.
+# What Windows calls "ANSI" where each language is spoken, then the other usual encodings.
 _CODE_PAGES = {
-    language: code_page
-    for code_page, languages in {
+    language: code_pages.split()
+    for code_pages, languages in {
         "cp874": "th",
-        "cp932": "ja",
+        "cp932 euc_jp": "ja",
         "cp949": "ko",
         "cp950": "zh-tw zh-hk",
-        "cp1250": "bs cs hr hu pl ro sk sl sq",
-        "cp1251": "be bg mk ru sr uk",
+        "cp1250 iso8859_2": "bs cs hr hu pl ro sk sl sq",
+        "cp1251 koi8_r": "be bg mk ru sr uk",
         "cp1253": "el",
         "cp1254": "az tr",
         "cp1255": "he iw",
@@ -33,14 +33,21 @@ _CODE_PAGES = {
     for language in languages.split()
 }
 _WESTERN = "cp1252"
-_SAYS_NOTHING = re.compile(r"utf|iso-8859-1$|latin-?1$|(us-)?ascii")
+_ANY_CODE_PAGE = [_WESTERN, *dict.fromkeys(one for some in _CODE_PAGES.values() for one in some)]
+_SAYS_NOTHING = re.compile(r"utf|iso-8859-1$|latin-?1$|(us-)?ascii|windows-1252")
 _LANGUAGE = re.compile(rb"""<html[^>]*\slang=["']?(([a-z]+)[\w-]*)""", re.IGNORECASE)
-_PHRASE = re.compile(rb"[\x80-\xff][^<>\"\n]*")
-_NOT_ASCII = re.compile(rb"[\x80-\xff]+")
+_WORDS = re.compile(rb"[\x80-\xff][^<>\"\n]*")
+# Other scripts, misread as Western text, give runs of accents or symbols inside words.
+_NOT_WESTERN = re.compile(r"[^\x00-\x7f]{4}|[À-ÿ]{3}|[^\W\d][¡-©«-³µ-¹»-¿ƒ†‡‰Ÿ][^\W\d]")
 _PIECE_BYTES = 32_768
 _SAMPLE_BYTES = 100_000
-# Accents come singly among plain letters; other scripts come in runs.
-_RUN_OF_ANOTHER_SCRIPT = 2
+_WORD_REACH = 20
+_ODD_SHARE = 5
+"""A Western page has a stray odd phrase, but not one in this many."""
+
+
+def looks_western(text: str) -> bool:
+    return not _NOT_WESTERN.search(text)
 
 
 def unicode_encoding(data: bytes) -> str | None:
@@ -55,6 +62,8 @@ def unicode_encoding(data: bytes) -> str | None:
 def as_utf8(data: bytes, declared: str | None = None) -> bytes:
     if encoding := unicode_encoding(data):
         return data.decode(encoding, "replace").encode()
+    if b"\x1b" in data and b"\x1b$B" in data and data.isascii():
+        return data.decode("iso2022_jp", "replace").encode()
     if _is_utf8(data):
         return data
     text = data.decode(errors="replace")
@@ -81,22 +90,30 @@ def _code_page(data: bytes, declared: str | None) -> str:
     declared = declared or EncodingDetector.find_declared_encoding(data, is_html=True)
     if declared and not _SAYS_NOTHING.match(declared) and _fits(data, declared):
         return declared
-    if (local := _code_page_of_language(data)) and _fits(data, local):
-        return local
-    sample = b"\n".join(_PHRASE.findall(data))[:_SAMPLE_BYTES]
-    runs = _NOT_ASCII.findall(sample)
-    if sum(map(len, runs)) <= _RUN_OF_ANOTHER_SCRIPT * len(runs):
+    local = [encoding for encoding in _code_pages_of_language(data) if _fits(data, encoding)]
+    if len(local) == 1:
+        return local[0]
+    starts = (match.span() for match in _WORDS.finditer(data))
+    phrases = [_word_before(data, start) + data[start:end] for start, end in starts]
+    odd = sum(not looks_western(phrase.decode(_WESTERN, "replace")) for phrase in phrases)
+    if not local and odd * _ODD_SHARE < len(phrases):
         return _WESTERN
     from charset_normalizer import from_bytes
 
-    best = from_bytes(sample, cp_isolation=[_WESTERN, *_CODE_PAGES.values()]).best()
-    return best.encoding if best else _WESTERN
+    candidates = local or _ANY_CODE_PAGE
+    sample = b"\n".join(phrases)[:_SAMPLE_BYTES]
+    best = from_bytes(sample, cp_isolation=candidates, preemptive_behaviour=False).best()
+    return best.encoding if best else candidates[0]
 
 
-def _code_page_of_language(data: bytes) -> str | None:
+def _word_before(data: bytes, place: int) -> bytes:
+    return re.split(rb"[^A-Za-z]", data[max(0, place - _WORD_REACH) : place])[-1]
+
+
+def _code_pages_of_language(data: bytes) -> list[str]:
     match = _LANGUAGE.search(data)
     tags = [tag.decode().lower() for tag in match.groups()] if match else []
-    return next((_CODE_PAGES[tag] for tag in tags if tag in _CODE_PAGES), None)
+    return next((_CODE_PAGES[tag] for tag in tags if tag in _CODE_PAGES), [])
 
 
 def _fits(data: bytes, encoding: str) -> bool:

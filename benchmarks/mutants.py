@@ -1,0 +1,105 @@
+"""Mutation testing of `extractors/` with mutmut, which needs Linux, macOS or WSL.
+
+Each survivor must be listed in survivors.toml, with why it is harmless.
+"""
+
+import argparse
+import json
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+import tomllib
+from pathlib import Path
+
+TARGET = 0.95
+ROOT = Path(__file__).parents[1]
+SURVIVORS = Path(__file__).with_name("survivors.toml")
+COPIED = ("capture", "citepanel", "extractors", "fixtures", "profiles", "tests")
+# mutmut passes over a decorated function, and a cache would hide its mutants.
+CACHE = re.compile(r"^@(lru_cache\(.*\))\n", re.MULTILINE)
+SETTINGS = f"""
+[tool.pytest.ini_options]
+pythonpath = ["."]
+addopts = "--import-mode=importlib -p no:playwright -p no:xdist"
+
+[tool.mutmut]
+source_paths = ["extractors"]
+also_copy = {json.dumps([name for name in COPIED if name != "extractors"])}
+pytest_add_cli_args_test_selection = [
+    "tests/extractors",
+    "--ignore=tests/extractors/test_digests.py",
+    "--ignore=tests/extractors/test_named_mutants.py",
+    "--ignore=tests/extractors/test_real_pages.py",
+]
+"""
+SHOW = """
+import json, sys
+from mutmut.__main__ import get_diff_for_mutant
+print(json.dumps([get_diff_for_mutant(name) for name in json.load(sys.stdin)]))
+"""
+
+
+def prepare(folder: Path) -> None:
+    for name in COPIED:
+        shutil.copytree(ROOT / name, folder / name, dirs_exist_ok=True)
+    for path in (folder / "extractors").rglob("*.py"):
+        path.write_text(CACHE.sub("", path.read_text("utf-8")), "utf-8")
+    (folder / "pyproject.toml").write_text(SETTINGS, "utf-8")
+    shutil.rmtree(folder / "mutants", ignore_errors=True)
+
+
+def python(folder: Path, *arguments: str, **options) -> str:
+    command = [sys.executable, *arguments]
+    done = subprocess.run(command, cwd=folder, capture_output=True, encoding="utf-8", **options)
+    if done.returncode:
+        sys.exit(done.stdout[-3000:] + done.stderr[-3000:])
+    return done.stdout
+
+
+def survivors(folder: Path) -> tuple[int, list[tuple[str, str]]]:
+    """How many mutants there are, and the function and changed line of each that lives."""
+    python(folder, "-m", "mutmut", "run")
+    results = re.findall(r"(\S+): (.+)", python(folder, "-m", "mutmut", "results", "--all", "true"))
+    # A mutant that makes a test run for ever has been noticed too.
+    names = [name for name, result in results if result not in ("killed", "timeout")]
+    diffs = json.loads(python(folder, "-c", SHOW, input=json.dumps(names)))
+    return len(results), [
+        (function(name), change(diff)) for name, diff in zip(names, diffs, strict=True)
+    ]
+
+
+def function(mutant: str) -> str:
+    name = re.sub(r"\.x[_ǁ]", ".", mutant.partition("__mutmut")[0]).replace("ǁ", ".")
+    return name.removeprefix("extractors.")
+
+
+def change(diff: str) -> str:
+    lines = diff.splitlines()[2:]
+    added, removed = ([line[1:] for line in lines if line.startswith(sign)] for sign in "+-")
+    return " ".join(" ".join(added or ["without:", *removed]).split())
+
+
+def main() -> bool:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--folder", type=Path, help="work here, and keep mutmut's files")
+    kept = parser.parse_args().folder
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = kept or Path(scratch)
+        prepare(folder)
+        total, alive = survivors(folder)
+    groups = tomllib.loads(SURVIVORS.read_text("utf-8")).get("harmless", [])
+    listed = {tuple(mutant) for group in groups for mutant in group["mutants"]}
+    unlisted = [mutant for mutant in alive if mutant not in listed]
+    for mutant in unlisted:
+        print("not listed:", json.dumps(mutant, ensure_ascii=False))
+    for mutant in sorted(listed - set(alive)):
+        print("listed, but no survivor:", json.dumps(mutant, ensure_ascii=False))
+    killed = total - len(alive)
+    print(f"killed {killed} of {total} = {killed / total:.1%} (target {TARGET:.0%})")
+    return killed >= TARGET * total and not unlisted
+
+
+if __name__ == "__main__":
+    sys.exit(not main())

@@ -1,0 +1,185 @@
+"""A page reads the same however it was saved."""
+
+import gzip
+import plistlib
+import re
+from email.message import EmailMessage
+
+import pytest
+from bs4 import BeautifulSoup
+
+from citepanel import extract_page
+from extractors.saved.unpacking import MAX_BYTES
+from tests.extractors.fixture_folders import NAMES, expected_of, page_of, read_fixture
+from tests.scenery import card, overview_page
+
+FRENCH = "Le café coûte 3 €."
+PROSE = {
+    "cp932": "潮の満ち引きは、月の引力によって一日に二回起こります。満潮の時刻は毎日遅れます。",
+    "cp949": "밀물과 썰물은 달의 인력 때문에 하루에 두 번 일어납니다. 만조 시각은 매일 늦어집니다.",
+    "cp1251": "Приливы бывают дважды в сутки, потому что Луна притягивает воду океана к себе.",
+    "gb18030": "由于月球的引力，海水每天涨落两次。涨潮的时间每天都会推迟，这是一个自然现象。",
+}
+WALL = "https://www.google.com/sorry/index"
+
+
+def page(text=FRENCH, charset="utf-8", lang="en"):
+    body = overview_page(text, card("https://a.example/")).replace('"en"', f'"{lang}"')
+    return body.replace("<body>", f'<head><meta charset="{charset}"></head><body>')
+
+
+def mhtml(data, url="https://www.google.com/search?q=a", encoding="quoted-printable", **options):
+    message = EmailMessage()
+    message["From"] = "<Saved by Blink>"
+    message.add_related(b"p {}", "text", "css")
+    message.add_related(
+        data, "text", "html", cte=encoding, headers=[f"Content-Location: {url}"], **options
+    )
+    message.add_related(b"<p>A frame</p>", "text", "html")
+    return message.as_bytes()
+
+
+def web_archive(data, url="https://www.google.com/search?q=a"):
+    resource = {"WebResourceData": data, "WebResourceURL": url}
+    return plistlib.dumps({"WebMainResource": resource}, fmt=plistlib.FMT_BINARY)
+
+
+def in_two_gzip_members(data):
+    return gzip.compress(data[:100]) + gzip.compress(data[100:])
+
+
+FORMS = {
+    "gzip": gzip.compress,
+    "gzip twice": lambda data: gzip.compress(gzip.compress(data)),
+    "gzip in two members": in_two_gzip_members,
+    "MHTML": mhtml,
+    "MHTML in base64": lambda data: mhtml(data, encoding="base64"),
+    "MHTML after a byte-order mark": lambda data: b"\xef\xbb\xbf\r\n" + mhtml(data),
+    "gzipped MHTML": lambda data: gzip.compress(mhtml(data)),
+    "web archive": web_archive,
+    "CRLF": lambda data: data.replace(b"\n", b"\r\n"),
+    "no end tags": lambda data: data.replace(b"</body>\n</html>", b""),
+    "a comment after the end": lambda data: data + b"<!-- cached -->",
+    "upper-case end": lambda data: data.replace(b"</html>", b"</HTML>"),
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+@pytest.mark.parametrize("name", ["aimc-2026-10", "classic", "wrongly-declared-encoding", "absent"])
+def test_a_page_reads_the_same_in_any_form(form, name):
+    assert extract_page(FORMS[form](page_of(name))) == read_fixture(name)
+
+
+@pytest.mark.parametrize("name", [name for name in NAMES if not re.search("cut|encoding", name)])
+def test_a_re_indented_page_differs_only_in_spaces(name):
+    def squeezed(reading):
+        return reading.outcome, "".join(reading.text.split()), reading.citations, reading.places
+
+    soup = BeautifulSoup(page_of(name), "lxml")
+    reading = extract_page(soup.prettify().encode(), engine=expected_of(name)["engine"])
+    assert squeezed(reading) == squeezed(read_fixture(name))
+
+
+@pytest.mark.parametrize(
+    "encoding",
+    ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"],
+)
+@pytest.mark.parametrize("declared", ["utf-8", "iso-8859-1", "shift_jis", "no-such-encoding"])
+def test_accents_survive_whatever_the_page_declares(encoding, declared):
+    assert extract_page(page(charset=declared).encode(encoding)).text == FRENCH
+
+
+@pytest.mark.parametrize("encoding", PROSE)
+def test_other_scripts_are_known_by_their_bytes(encoding):
+    assert extract_page(page(PROSE[encoding]).encode(encoding)).text == PROSE[encoding]
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding", "said"),
+    [
+        ("Przypływ następuje później.", "cp1250", {"lang": "pl-PL"}),
+        ("Gelgit şöyle oluşur: ağır ağır.", "cp1254", {"lang": "TR"}),
+        ("潮汐每天漲落兩次。", "cp950", {"lang": "zh-TW"}),
+        ("Śnieg sięga źródeł.", "iso-8859-2", {"lang": "pl", "charset": "iso-8859-2"}),
+        ("Un café à 3 €.", "cp1252", {"lang": "ko"}),
+    ],
+)
+def test_the_pages_language_or_declaration_settles_the_code_page(text, encoding, said):
+    assert extract_page(page(text, **said).encode(encoding)).text == text
+
+
+def test_an_archives_own_declaration_counts():
+    text = "Śnieg sięga źródeł."
+    archive = mhtml(page(text).encode("iso-8859-2"), params={"charset": "iso-8859-2"})
+    assert extract_page(archive).text == text
+
+
+@pytest.mark.parametrize(
+    ("data", "text"),
+    [
+        (page("été ?").encode().replace(b"?", b"\xff"), "été \ufffd"),
+        (page("é ?").encode("cp1252").replace(b"?", b"\x81"), "é \ufffd"),
+        (page("é \ud800.").encode("utf-16", "surrogatepass"), "é \ufffd."),
+    ],
+    ids=["utf-8", "cp1252", "utf-16"],
+)
+def test_a_damaged_character_costs_only_itself(data, text):
+    assert extract_page(data).text == text
+
+
+def test_a_character_may_straddle_any_boundary():
+    text = "潮" * 40_000
+    assert extract_page(page(text).encode()).text == text
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        mhtml(b"<p>Wait</p>", WALL),
+        web_archive(b"<p>Wait</p>", WALL),
+        f"<html><!--\n Page saved with SingleFile \n url: {WALL} \n--><p>Wait</p>".encode(),
+    ],
+    ids=["MHTML", "web archive", "SingleFile"],
+)
+def test_the_address_that_a_save_notes_is_used(data):
+    assert extract_page(data).outcome == "walled"
+
+
+UNREADABLE = {
+    "the file is empty": [b"", b" \n", gzip.compress(b"")],
+    "the file holds no markup": [b"<!-- only a comment"],
+    "this is a PDF; save the page as HTML instead": [b"%PDF-1.7"],
+    "this is a picture; save the page as HTML instead": [b"\x89PNG\r\n", b"\xff\xd8\xff\xe0"],
+    "this is a ZIP archive or an Office file; give the HTML page itself": [b"PK\x03\x04"],
+    "the gzip file is cut off": [gzip.compress(page().encode())[:-20]],
+    "the gzip file is damaged": [b"\x1f\x8b not gzip", gzip.compress(b"a")[:10] + b"\xff" * 20],
+    "the MHTML archive holds no HTML page": [b"MIME-Version: 1.0\n\nPlain text"],
+    "the web archive is damaged, or holds no page": [b"bplist00", web_archive(7)],
+    "the page is nested too deeply to be read whole": [b"<div>" * 5000 + page().encode()],
+}
+
+
+@pytest.mark.parametrize("reason", UNREADABLE)
+def test_what_is_not_a_readable_page_says_why(reason):
+    for data in UNREADABLE[reason]:
+        reading = extract_page(data)
+        assert (reading.outcome, reading.reason, reading.rule) == ("unrecognised", reason, None)
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+def test_the_size_limit_holds_after_decompression(pack, monkeypatch):
+    data = page().encode()
+    monkeypatch.setattr("extractors.saved.unpacking.MAX_BYTES", len(data))
+    assert extract_page(pack(data)).outcome == "rendered"
+    assert "limit of 50 MB" in extract_page(pack(data + b" ")).reason
+
+
+def test_a_gzip_bomb_is_not_unpacked_to_its_end():
+    # Reading on would meet the damage, and give another reason.
+    bomb = gzip.compress(b" " * 1_000_000) * (MAX_BYTES // 1_000_000 + 5) + b"damage"
+    assert "limit of 50 MB" in extract_page(bomb).reason
+
+
+def test_nesting_past_the_parsers_usual_limit_is_read():
+    deep = "<div>" * 1500 + FRENCH + "</div>" * 1500
+    assert extract_page(page(deep).encode()).text == FRENCH
