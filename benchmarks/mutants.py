@@ -19,10 +19,11 @@ SURVIVORS = Path(__file__).with_name("survivors.toml")
 COPIED = ("capture", "citepanel", "extractors", "fixtures", "profiles", "tests")
 # mutmut passes over a decorated function, and a cache would hide its mutants.
 CACHE = re.compile(r"^@(lru_cache\(.*\))\n", re.MULTILINE)
+UNUSED = ("cacheprovider", "hypothesispytest", "playwright", "base_url", "xdist")
 SETTINGS = f"""
 [tool.pytest.ini_options]
 pythonpath = ["."]
-addopts = "--import-mode=importlib -p no:playwright -p no:xdist"
+addopts = "--import-mode=importlib --assert=plain {" ".join(f"-p no:{name}" for name in UNUSED)}"
 
 [tool.mutmut]
 source_paths = ["extractors"]
@@ -31,12 +32,23 @@ pytest_add_cli_args_test_selection = [
     "tests/extractors",
     "--ignore=tests/extractors/test_digests.py",
     "--ignore=tests/extractors/test_named_mutants.py",
+    "--ignore=tests/extractors/test_properties.py",
     "--ignore=tests/extractors/test_real_pages.py",
 ]
 """
+# Stands in for the usual one. Each mutant runs in a fork, and stops at its first failure.
+CONFTEST = """
+import bs4, charset_normalizer, email.parser, gzip, plistlib, pytest
+from extractors.normaliser import _suffix_list
+_suffix_list()("example.com")
+
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(items):
+    items.sort(key=lambda item: "snapshot" not in item.name)
+"""
 SHOW = """
 import json, sys
-from mutmut.__main__ import get_diff_for_mutant
+from mutmut.mutation.diff_apply import get_diff_for_mutant
 print(json.dumps([get_diff_for_mutant(name) for name in json.load(sys.stdin)]))
 """
 
@@ -47,6 +59,7 @@ def prepare(folder: Path) -> None:
     for path in (folder / "extractors").rglob("*.py"):
         path.write_text(CACHE.sub("", path.read_text("utf-8")), "utf-8")
     (folder / "pyproject.toml").write_text(SETTINGS, "utf-8")
+    (folder / "tests/conftest.py").write_text(CONFTEST, "utf-8")
     shutil.rmtree(folder / "mutants", ignore_errors=True)
 
 

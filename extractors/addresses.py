@@ -50,8 +50,9 @@ def split(url: str) -> SplitResult:
     return parts
 
 
-def parameter(url: str, name: str) -> str | None:
-    return next(iter(parse_qs(split(url).query).get(name, [])), None)
+def parameter(url: str | None, name: str) -> str | None:
+    values = parse_qs(split(url).query).get(name) if url else None
+    return values[0] if values else None
 
 
 def is_web(url: str) -> bool:

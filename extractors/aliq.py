@@ -11,7 +11,7 @@ from extractors.addresses import is_on_google, is_web, token_of, unwrap
 from extractors.finding import Finding, Link
 from extractors.outcomes import Outcome
 from extractors.page import Page
-from extractors.scope import Element, attribute, tag, words_of
+from extractors.scope import Element, attribute, tag, value_of, words_of
 from extractors.visibility import is_left_out
 from extractors.walls import obstacle
 
@@ -94,7 +94,7 @@ def _is_reply_heading(heading: Element) -> bool:
 
 def _links(container: Element) -> Iterator[Link]:
     for link in container.iter("a"):
-        href = link.get("href", "")
+        href = value_of(link, "href")
         if token_of(href) or (is_web(unwrap(href)) and not is_on_google(unwrap(href))):
             words = words_of(link)
             yield Link(href, "inline" if words else "panel", words or link.get("aria-label"))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from extractors.addresses import split
 from extractors.page import Page
-from extractors.scope import Query
+from extractors.scope import Query, value_of
 
 # The data behind each organic result names the language and country that it was ranked for.
 _RESULT_COUNTRY = re.compile(rb'","([A-Z]{2})",null,"/s\?tbm')
@@ -49,7 +49,7 @@ def _country(page: Page, language: str) -> str | None:
 
 
 def _is_signed_in(page: Page) -> bool | None:
-    offered = {split(link.get("href", "")).path for link in _ACCOUNT_LINKS.all(page.root)}
+    offered = {split(value_of(link, "href")).path for link in _ACCOUNT_LINKS.all(page.root)}
     if offered & {"/SignOutOptions", "/Logout"}:
         return True
     return False if "/ServiceLogin" in offered else None

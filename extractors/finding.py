@@ -12,7 +12,7 @@ Placement = Literal["inline", "panel"]
 
 @dataclass(frozen=True, slots=True)
 class Link:
-    """One appearance of a source or an ad, with its address as the page has it."""
+    """One appearance of a source, with its address as the page has it."""
 
     raw_url: str
     placement: Placement
@@ -43,6 +43,14 @@ class Listing:
 
 
 @dataclass(frozen=True, slots=True)
+class PaidLink:
+    raw_url: str
+    title: str | None
+    destination: str | None
+    """The advertiser's address, where the link itself goes through Google."""
+
+
+@dataclass(frozen=True, slots=True)
 class Finding:
     """A rule's result, before the normaliser cleans its addresses."""
 
@@ -52,7 +60,7 @@ class Finding:
     links: tuple[Link, ...] = ()
     passages: tuple[Stretch, ...] = ()
     places: tuple[Listing, ...] = ()
-    ads: tuple[Link, ...] = ()
+    ads: tuple[PaidLink, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

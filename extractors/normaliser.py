@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from urllib.parse import urlunsplit
 
 from extractors.addresses import is_on_google, is_source, split, token_of, unwrap
-from extractors.finding import Finding, Link
+from extractors.finding import Finding, Link, PaidLink
 from extractors.results import Ad, Citation, Passage, Place, merged
 
 if TYPE_CHECKING:
@@ -115,7 +115,7 @@ def _suffix_list() -> "TLDExtract":
     return TLDExtract(suffix_list_urls=(), cache_dir=None, include_psl_private_domains=True)
 
 
-def _url(link: Link) -> str | None:
+def _url(link: Link | PaidLink) -> str | None:
     return clean_url(link.raw_url) or clean_url(link.destination or "")
 
 

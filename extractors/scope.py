@@ -76,7 +76,7 @@ class Scope:
         if name not in self._values:
             elements = self._values[name] = defaultdict(list)
             for element in self._having[name]:
-                for value in element.get(name, "").split(","):
+                for value in value_of(element, name).split(","):
                     elements[value].append(element)
         return self._values[name]
 
@@ -120,6 +120,11 @@ def last_element(element: Element) -> Element:
     while (child := next(element.iterchildren(etree.Element, reversed=True), None)) is not None:
         element = child
     return element
+
+
+def value_of(element: Element, name: str) -> str:
+    """The attribute, which is empty if the element lacks it."""
+    return element.get(name) or ""
 
 
 def words_of(element: Element) -> str:

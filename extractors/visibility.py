@@ -5,7 +5,7 @@ from enum import StrEnum
 from itertools import chain
 
 from extractors.page import Page
-from extractors.scope import Element, Scope, attribute
+from extractors.scope import Element, Scope, attribute, value_of
 
 MARK = "data-citepanel-hidden"
 """Set by the browser on each hidden element of the saved copy, with a `Hidden` value."""
@@ -38,7 +38,7 @@ def is_left_out(element: Element) -> bool:
     return (
         _MARKED_LEFT_OUT.matches(element)
         or _is_styled_away(element)
-        or _SINGLE_FILE_CLASS in element.get("class", "")
+        or _SINGLE_FILE_CLASS in value_of(element, "class")
     )
 
 
@@ -47,17 +47,17 @@ def left_out(scope: Scope) -> set[Element]:
     return {
         *scope.all(_MARKED_LEFT_OUT),
         *filter(_is_styled_away, scope.having("style")),
-        *(one for one in scope.having("class") if _SINGLE_FILE_CLASS in one.get("class", "")),
+        *(one for one in scope.having("class") if _SINGLE_FILE_CLASS in value_of(one, "class")),
     }
 
 
 def is_shown(element: Element) -> bool:
     """Whether the element is on show, or would be after "Show more"."""
     return element.get(MARK) != Hidden.INVISIBLE and not any(
-        is_left_out(node) or node.tag == "noscript" or _INVISIBLE.search(node.get("style", ""))
+        is_left_out(node) or node.tag == "noscript" or _INVISIBLE.search(value_of(node, "style"))
         for node in chain([element], element.iterancestors())
     )
 
 
 def _is_styled_away(element: Element) -> bool:
-    return bool(_NOT_RENDERED.search(element.get("style", "")))
+    return bool(_NOT_RENDERED.search(value_of(element, "style")))

@@ -16,7 +16,7 @@ def test_the_reference_is_current():
 
 
 def test_links_between_the_docs_lead_somewhere():
-    pages = [ROOT / "README.md", *ROOT.glob("docs/*.md")]
+    pages = [ROOT / "README.md", ROOT / "fixtures/README.md", *ROOT.glob("docs/*.md")]
     targets = [
         page.parent / link
         for page in pages

@@ -1,16 +1,11 @@
 """The marks by which the parts of an answer are known: roles, `data-*` and `jsname`."""
 
-from extractors.scope import Anchor, attribute, tag
-
-
-def _part(*names: str) -> Anchor:
-    return attribute("data-subtree", *names)
-
+from extractors.scope import attribute, tag
 
 OVERVIEW_ID = "eKIzJc"
-OVERVIEW_PART = attribute("data-mcpr") | _part("mfc", "mul")
+OVERVIEW_PART = attribute("data-mcpr") | attribute("data-subtree", "mfc", "mul")
 CONVERSATION = attribute("data-xid", "aim-mars-turn-root")
-ANSWER = _part("aimc")
+ANSWER = attribute("data-subtree", "aimc")
 """Holds the text and its sources, in overviews from mid-2025 and in all of AI Mode."""
 TURN = attribute("data-scope-id", "turn")
 REPLY = TURN | ANSWER
@@ -18,18 +13,18 @@ TEXT_COLUMN = attribute("data-container-id", "main-col")
 SOURCE_COLUMN = attribute("data-container-id", "rhs-col")
 CLASSIC_TEXT = attribute("data-rl")
 PLACEHOLDER = attribute("data-async-type", "folsrch") | TEXT_COLUMN
-LOADING_STATE = _part("mul")
+LOADING_STATE = attribute("data-subtree", "mul")
 OVERVIEW_NOTICE = attribute("jsname", "lGsj1", "L1sC6e")
-FOOTER = attribute("data-xid", "Gd7Hsc") | _part("dfa")
+FOOTER = attribute("data-xid", "Gd7Hsc") | attribute("data-subtree", "dfa")
 
-OPENING = _part("aimfl")
+OPENING = attribute("data-subtree", "aimfl")
 SENTENCE = attribute("data-huuid")
 CHIP = attribute("data-icl-uuid")
 MARKER = attribute("data-uuids")
 """The classic layout's chip. It names the sentences that it stands for."""
 CARD = attribute("data-src-id")
 CARD_LIST = (
-    _part("msc")
+    attribute("data-subtree", "msc")
     | attribute("jsname", "v1Xhtd")
     | attribute("data-xid", "aim-aside-initial-corroboration-container")
 )

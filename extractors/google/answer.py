@@ -23,7 +23,7 @@ def read_answer(page: Page, block: Block, furniture: Furniture) -> Finding | Non
     if block.body is None:
         return Finding(Outcome.INCOMPLETE, unfinished) if unfinished else None
     sources = Sources(page, block, block.body, furniture)
-    parts = paragraphs(block.body, furniture, sources.pointers())
+    parts = paragraphs(block.body, furniture, sources.inline.pointers())
     if not parts and not unfinished:
         return None
     notice = notices.notice_in_text(block, parts) or (

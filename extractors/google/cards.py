@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from extractors.addresses import Kind, kind_of, parameter
 from extractors.google import anchors
 from extractors.google.block import Block
-from extractors.scope import Element, Query, attribute, is_inside, nearest, tag, words_of
+from extractors.scope import Element, Query, attribute, is_inside, nearest, tag, value_of, words_of
 
 _LIST = anchors.CARD_LIST | anchors.DIALOG | attribute("role", "list")
 _PLAIN_LIST = tag("ul", "ol") | attribute("data-container-id")
@@ -24,7 +24,7 @@ class Card:
 
     def title(self) -> str | None:
         """The label ends in a localised "Opens in new tab"; the card's own heading does not."""
-        label = " ".join(self.link.get("aria-label", "").split())
+        label = " ".join(value_of(self.link, "aria-label").split())
         if _NEW_TAB.search(label):
             return _NEW_TAB.sub("", label)
         lines = (" ".join(text.split()) for text in self.element.itertext())
@@ -34,7 +34,7 @@ class Card:
         icon = _FAVICON.first(self.element)
         if icon is None:
             return None
-        return parameter(icon.get("data-src") or icon.get("src", ""), "url")
+        return parameter(icon.get("data-src") or icon.get("src"), "url")
 
 
 class Cards:

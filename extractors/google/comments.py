@@ -19,17 +19,15 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import islice
 
 from lxml import etree
 
 from extractors.addresses import is_web, link_key, parameter
-from extractors.google.scripts import STRING, script_around, string_value
+from extractors.google.scripts import STRING, scripts_with, string_value
 from extractors.page import Page
 from extractors.scope import Element
 
 _PUSHED = re.compile(rb"\[\s*%b\s*,\s*(%b)\s*\]" % (STRING, STRING), re.DOTALL)
-_COMMENT_REACH = 40
 
 
 @dataclass(slots=True)
@@ -65,8 +63,7 @@ def link_of_card(card: Element) -> str | None:
 
 def inline_link_data(link: Element) -> tuple[str | None, str | None]:
     """The real address and title in the comment that follows an inline link's words."""
-    for node in islice(_following(link), _COMMENT_REACH):
-        item = payload(node) if isinstance(node, etree._Comment) else None
+    for item in map(payload, _following(link)):
         address = _text_at(item, 0)
         # An image's comment also opens with an address, but goes on with a caption.
         if address and is_web(address) and _at(item, 1) is None:
@@ -83,11 +80,8 @@ def payload(comment: Element) -> object:
 
 
 def _pushed(source: bytes) -> Iterator[object]:
-    start = 0
-    while span := script_around(source, b"lDPB", start):
-        for pair in _PUSHED.finditer(source, *span):
-            yield _first_item(string_value(pair[1]))
-        start = span[1]
+    for script in scripts_with(source, b"lDPB"):
+        yield from (_first_item(string_value(text)) for text in _PUSHED.findall(script))
 
 
 def _first_item(text: str) -> object:
@@ -98,7 +92,7 @@ def _first_item(text: str) -> object:
 
 
 def _following(link: Element) -> Iterator[Element]:
-    """The nodes after a link, up to the next words or link."""
+    """The nodes after a link, up to the next words or link. Only comments have any text."""
     node: Element | None = link
     while node is not None and not (node.tail or "").strip():
         if (follower := node.getnext()) is None:
@@ -130,7 +124,7 @@ def _note_record(data: SourceData, record: object) -> str | None:
     link = _link_of_record(record)
     if link is None:
         return None
-    origin = _text_at(record, 3) or parameter(_text_at(record, 2) or "", "url")
+    origin = _text_at(record, 3) or parameter(_text_at(record, 2), "url")
     video = _text_at(_at(record, 44), 0)
     known = ((data.titles, _text_at(record, 0)), (data.origins, origin), (data.destinations, video))
     for table, value in known:

@@ -17,6 +17,7 @@ from extractors.scope import (
     first_words,
     is_inside,
     tag,
+    value_of,
     with_ancestors,
     words_of,
 )
@@ -69,7 +70,7 @@ class Furniture:
             *self._disclaimers(),
         }
         """Controls, dialogs, source lists, ads and the footer: neither text nor inline links."""
-        self.unread = self.apart - products.keys() | block.hidden | set(self._labels())
+        self.unread = self.apart | block.hidden | set(self._labels())
         """All whose words are not answer text. A link in a label may still be a citation."""
         self.read_as = {**self._formulas(), **self._exponents(), **self.places.names, **products}
         """Elements of whose words only these are answer text."""
@@ -115,7 +116,7 @@ class Furniture:
     def _formulas(self) -> dict[Element, str]:
         """A formula is there three times over. Its source is the one that reads as text."""
         return {
-            holder: source.get("data-xpm-latex", "")
+            holder: value_of(source, "data-xpm-latex")
             for holder in self._block.scope.having("data-xpm-copy-root")
             for source in _FORMULA.all(holder)[:1]
         }

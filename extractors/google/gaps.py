@@ -12,7 +12,7 @@ from extractors.google.deferred import empty_slots
 from extractors.google.furniture import Furniture
 from extractors.google.sources import Sources
 from extractors.page import Page
-from extractors.scope import Element, Query, attribute, is_inside, nearest, words_of
+from extractors.scope import Element, Query, attribute, is_inside, nearest, value_of, words_of
 from extractors.visibility import is_marked, is_shown
 
 _SAVE_AGAIN = 'save the page again as "Webpage, Complete" or MHTML'
@@ -44,7 +44,7 @@ def why_stripped(page: Page, block: Block, sources: Sources) -> str | None:
     """SingleFile, by default, leaves out comments and the content of hidden elements."""
     if block.is_classic:
         cards = sources.lists[0] if len(sources.lists) == 1 else []
-        if cards and is_shown(cards[-1].link) and any(map(is_shown, _SHOW_ALL.all(cards[0].link))):
+        if cards and any(map(is_shown, _SHOW_ALL.all(cards[0].link))):
             return f'the file lacks the sources behind "Show all"; {_SAVE_AGAIN}'
     elif not sources.data.links_of_chip or (sources.data.in_scripts and page.is_cut_off()):
         scope = block.scope
@@ -58,7 +58,7 @@ def why_stripped(page: Page, block: Block, sources: Sources) -> str | None:
 
 def why_unread(block: Block, furniture: Furniture, sources: Sources) -> str | None:
     found = len({link_key(link.raw_url) for link in sources.everything})
-    counted = max((_count(chip, sources) for chip in sources.chips), default=0)
+    counted = max((_count(chip, sources) for chip in sources.inline.chips), default=0)
     if counted > found and not sources.data.links_of_chip:
         return f"a chip counts {counted} sources, but {found} could be read"
     if not all(sources.unlinked_cards.values()):
@@ -77,7 +77,7 @@ def why_unread(block: Block, furniture: Furniture, sources: Sources) -> str | No
 
 
 def _shows_a_loader(block: Block) -> bool:
-    ghosts = [one for one in block.scope.having("id") if "folsrch-ghost" in one.get("id", "")]
+    ghosts = [one for one in block.scope.having("id") if "folsrch-ghost" in value_of(one, "id")]
     controls = set(block.scope.all(_HAS_ITS_OWN_PROGRESS))
     return any(
         not is_inside(loader, controls) and is_shown(loader)
@@ -94,7 +94,7 @@ def _has_empty_slots(page: Page, block: Block, has_footer: bool) -> bool:
     if block.is_classic:
         bare = any(slot.tag == "div" and set(slot.keys()) <= {"id", "class"} for slot in slots)
         return bare and (page.is_cut_off() or b"jsl.dh(" not in page.source)
-    waiting = any("contents" in slot.get("style", "") for slot in slots)
+    waiting = any("contents" in value_of(slot, "style") for slot in slots)
     return waiting and (page.is_cut_off() or not has_footer)
 
 
@@ -102,7 +102,6 @@ def _has_a_second_text(block: Block) -> bool:
     turns = set(block.scope.all(anchors.TURN))
     return any(
         nearest(column, turns) is nearest(block.answer, turns)
-        and not is_inside(column, {block.body})
         and is_shown(column)
         and block.scope.has(anchors.CHIP | anchors.LINK, column)
         for column in block.scope.all(anchors.TEXT_COLUMN)[1:]
@@ -111,7 +110,7 @@ def _has_a_second_text(block: Block) -> bool:
 
 def _count(chip: Element, sources: Sources) -> int:
     further = _FURTHER_SOURCES.search(words_of(chip))
-    stated = sources.data.count_of_chip.get(sources.chips[chip], 0)
+    stated = sources.data.count_of_chip.get(sources.inline.chips[chip], 0)
     return max(stated, int(further[1]) + 1 if further else 0)
 
 

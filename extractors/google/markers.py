@@ -7,25 +7,19 @@ source list in its order, as `[[id, ...], [...]]`. The cards themselves carry no
 import re
 
 from extractors.google.cards import Card
-from extractors.google.scripts import script_around
-from extractors.page import Page
+from extractors.google.scripts import scripts_with
 
 _MARKER = re.compile(rb'":\s*\[\s*"([\w-]+)",\s*\[([\d,\s]*)\]')
 _WHOLE_LIST = re.compile(rb'":\s*\[\s*\[([\d,\s]+)\],\s*\[')
 _ID = re.compile(rb"\d+")
 
 
-def cards_of_markers(page: Page, markers: list[str], cards: list[Card]) -> dict[str, list[Card]]:
+def cards_of_markers(source: bytes, markers: list[str], cards: list[Card]) -> dict[str, list[Card]]:
     """Empty unless the script is there, and its list is as long as the page's."""
-    span = markers and script_around(page.source, f'"{markers[0]}",'.encode())
-    if not span:
-        return {}
-    found = {m[1].decode(): _ID.findall(m[2]) for m in _MARKER.finditer(page.source, *span)}
-    ids_of = {marker: found.get(marker, []) for marker in markers}
-    cited = {source for ids in ids_of.values() for source in ids}
-    for match in _WHOLE_LIST.finditer(page.source, *span):
-        listed = _ID.findall(match[1])
-        if len(listed) == len(cards) and cited <= set(listed):
-            card_of = dict(zip(listed, cards, strict=True))
-            return {marker: [card_of[source] for source in ids] for marker, ids in ids_of.items()}
+    for script in scripts_with(source, f'"{markers[0]}",'.encode()) if markers else ():
+        found = ((name.decode(), _ID.findall(ids)) for name, ids in _MARKER.findall(script))
+        ids_of = {name: ids for name, ids in found if name in markers}
+        for listed in map(_ID.findall, _WHOLE_LIST.findall(script)):
+            if len(listed) == len(cards) and all(map(set(listed).issuperset, ids_of.values())):
+                return {name: [cards[listed.index(x)] for x in ids] for name, ids in ids_of.items()}
     return {}

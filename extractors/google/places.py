@@ -8,7 +8,7 @@ from extractors.addresses import Kind, is_source, kind_of, parameter, split, unw
 from extractors.finding import Listing
 from extractors.google.block import Block
 from extractors.google.cards import Cards
-from extractors.scope import Element, Query, first_words, nearest, words_of
+from extractors.scope import Element, Query, first_words, nearest, value_of, words_of
 
 _HEADERS = Query('.//span[@role="button"][normalize-space()]')
 _WEBSITE_WORDS = ("website", "laman web", "tapak web")
@@ -68,7 +68,7 @@ class Places:
         else:
             header, maps_url = link, self._hrefs[link]
             title = None if card is None else self._cards[card].title()
-            name = title or first_words(link) or link.get("aria-label", "")
+            name = title or first_words(link) or value_of(link, "aria-label")
         website = next((self._websites[one] for one in around if one in self._websites), None)
         address = None if website is None else self._hrefs[website]
         return _Entry(Listing(name or None, maps_url, address), header, website)
@@ -101,7 +101,7 @@ def _first_within(elements: Iterable[Element]) -> dict[Element, Element]:
 def _is_website_button(link: Element) -> bool:
     label = link.get("aria-label") or words_of(link)
     like_one = link.find(".//button") is not None or label.lower() in _WEBSITE_WORDS
-    return like_one and is_source(link.get("href", ""))
+    return like_one and is_source(value_of(link, "href"))
 
 
 def _identity(maps_url: str | None) -> str:

@@ -1,6 +1,7 @@
 """Strings in a page's scripts, which can hold markup and data that no script has put in place."""
 
 import re
+from collections.abc import Iterator
 
 STRING = rb"""(?:'[^\\']*+(?:\\.[^\\']*+)*+'|"[^\\"]*+(?:\\.[^\\"]*+)*+")"""
 _ESCAPE = re.compile(r"\\(?:x([0-9a-fA-F]{2})|u([0-9a-fA-F]{4})|(.))", re.DOTALL)
@@ -14,13 +15,15 @@ def string_value(literal: bytes) -> str:
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
-def script_around(source: bytes, needle: bytes, start: int = 0) -> tuple[int, int] | None:
-    """The start and end of the first script from `start` on that holds `needle`."""
-    place = source.find(needle, start)
-    if place < 0:
-        return None
-    end = source.find(b"</script", place)
-    return source.rfind(b"<script", 0, place) + 1, len(source) if end < 0 else end
+def scripts_with(source: bytes, needle: bytes) -> Iterator[bytes]:
+    """Each script that holds `needle`, found without a walk through the page."""
+    end = 0
+    while (place := source.find(needle, end)) != -1:
+        closed = source.find(b"</script", place)
+        end = len(source) if closed == -1 else closed
+        start = source.rfind(b"<script", 0, place)
+        if start > source.rfind(b"</script", 0, place):
+            yield source[start:end]
 
 
 def _character(match: re.Match[str]) -> str:

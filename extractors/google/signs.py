@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterator
+from itertools import filterfalse
 from urllib.parse import unquote
 
 from extractors.addresses import is_source
 from extractors.google import anchors, surfaces
 from extractors.page import Page
-from extractors.scope import Element, Query, attribute, is_inside, words_of
+from extractors.scope import Element, Query, attribute, is_inside, value_of, words_of
 
 _PARTS = (
     attribute("data-subtree")
@@ -31,7 +32,8 @@ _LABEL = re.compile(
 _AI = re.compile(r"(?<![A-Za-z])(AI|IA|KI|ИИ|ШІ)(?![A-Za-z])")
 _LABEL_LENGTH = 50
 _IS_A_TITLE = Query("ancestor::a")
-_IS_A_RESULT = Query('descendant-or-self::a[.//h3 or .//*[@role="heading"]][1]')
+_HAS_A_RESULT = Query("descendant-or-self::a//h3")
+_HAS_A_TITLE = Query('descendant-or-self::a//*[self::h3 or @role="heading"]')
 # Knowledge panels, ads and "People also ask".
 _KNOWN_FEATURE = Query(
     "descendant-or-self::*[@data-attrid or @data-kpid or @data-text-ad or @data-pcu"
@@ -52,19 +54,24 @@ def sign_of_overview(page: Page) -> str | None:
         return "parts of an AI answer"
     if any(map(_is_help_link, _HELP_LINKS.all(page.root))):
         return "the overview's help link"
-    parts = [part for part in _parts_of_column(page) if not _IS_A_RESULT.any(part)]
-    unknown = {part for part in parts if not _KNOWN_FEATURE.any(part)}
-    if _has_a_label(page, parts) or _has_a_likely_label(page, unknown):
+    results = surfaces.results(page)
+    above = [part for part in _above(page, results) if not _HAS_A_RESULT.any(part)]
+    among = (
+        [] if results is None else list(filterfalse(_HAS_A_TITLE.any, results.iterchildren("*")))
+    )
+    unknown = set(filterfalse(_KNOWN_FEATURE.any, above + among))
+    if _has_a_label(page, above + among) or _has_a_likely_label(page, unknown):
         return "an AI heading"
     # Among the results, forums and videos have prose and links too.
-    above = (part for part in unknown if part.getparent() is not surfaces.results(page))
-    return "a text like an answer" if any(map(_reads_like_an_answer, above)) else None
+    if any(map(_reads_like_an_answer, unknown.intersection(above))):
+        return "a text like an answer"
+    return None
 
 
 def _is_help_link(link: Element) -> bool:
     """A search about overviews can have their help page as a result, with its title."""
     return (
-        bool(_HELP_PAGE.search(unquote(link.get("href", ""))))
+        bool(_HELP_PAGE.search(unquote(value_of(link, "href"))))
         and link.find(".//h3") is None
         and not surfaces.is_nested(link)
     )
@@ -91,15 +98,12 @@ def _has_a_likely_label(page: Page, unknown: set[Element]) -> bool:
 
 
 def _reads_like_an_answer(part: Element) -> bool:
-    points = any(is_source(link.get("href", "")) for link in part.iter("a")) or _CHIPS.any(part)
+    points = any(is_source(value_of(link, "href")) for link in part.iter("a")) or _CHIPS.any(part)
     return points and sum(len(str(text)) for text in _PROSE.all(part)) >= _PROSE_LENGTH
 
 
-def _parts_of_column(page: Page) -> Iterator[Element]:
-    """The results, and what stands between them and the search box."""
-    element = surfaces.results(page)
-    if element is not None:
-        yield from element.iterchildren("*")
+def _above(page: Page, element: Element | None) -> Iterator[Element]:
+    """What stands between the search box and the results."""
     outermost = next((one for one in map(page.by_id, _COLUMNS) if one is not None), None)
     while element is not None and element is not outermost and element.tag != "body":
         yield from element.itersiblings("*", preceding=True)

@@ -18,7 +18,7 @@ _FRAME = ("search", "botstuff", "center_col")
 
 def engine_of(page: Page) -> Engine:
     """A reply with nothing around it is taken for AI Mode's."""
-    if parameter(page.url or "", "udm") == "50" or is_ai_mode_page(page):
+    if parameter(page.url, "udm") == "50" or is_ai_mode_page(page):
         return Engine.AI_MODE
     if results(page) is not None or _marked_overview(page) is not None:
         return Engine.AIO

@@ -1,14 +1,14 @@
 """An answer's words, with paragraphs, list items and table rows kept apart."""
 
 import re
-from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from itertools import groupby
 
 from lxml import etree
 
 from extractors.google.furniture import Furniture
 from extractors.google.passages import Run, Runs
-from extractors.scope import Element
+from extractors.scope import Element, value_of
 
 _GROUPS = ("ol", "table", "ul")
 _CELLS = ("td", "th")
@@ -34,11 +34,11 @@ class Paragraph:
 class Pointers:
     """Where in the text the links to sources stand."""
 
-    links: Mapping[Element, list[Element]] = field(default_factory=dict)
+    links: dict[Element, list[Element]] = field(default_factory=dict)
     """By the element at which they are met."""
-    chips: Mapping[Element, list[Element]] = field(default_factory=dict)
+    chips: dict[Element, list[Element]] = field(default_factory=dict)
     """Likewise. A chip ends its passage."""
-    markers: Mapping[Element, list[Element]] = field(default_factory=dict)
+    markers: dict[Element, list[Element]] = field(default_factory=dict)
     """By each sentence that they name."""
 
 
@@ -68,14 +68,9 @@ def paragraphs(
 
 
 def joined(parts: list[Paragraph]) -> str:
-    def pieces() -> Iterator[str]:
-        group = None
-        for part in parts:
-            yield "\n" if part.group is not None and part.group is group else "\n\n"
-            yield part.prefix + part.text
-            group = part.group
-
-    return "".join(pieces()).lstrip("\n")
+    """A blank line between paragraphs, but not within a list or a table."""
+    blocks = groupby(parts, lambda part: id(part if part.group is None else part.group))
+    return "\n\n".join("\n".join(one.prefix + one.text for one in lines) for _, lines in blocks)
 
 
 class _Writer:
@@ -104,7 +99,7 @@ class _Writer:
         name = element.tag
         if name in _GROUPS:
             self._groups.append(element)
-            start = element.get("start", "")
+            start = value_of(element, "start")
             self._numbers.append(int(start) if _NUMBER.fullmatch(start) else 1)
         elif name == "li" and self._groups:
             bullet = f"{self._numbers[-1]}. " if self._groups[-1].tag == "ol" else "- "
@@ -165,7 +160,7 @@ class _Writer:
             return
         if element in self._furniture.within_sentences:
             return
-        if _CUTS_ACROSS_SENTENCES.search(element.get("style", "")):
+        if _CUTS_ACROSS_SENTENCES.search(value_of(element, "style")):
             return
         if self._cells:
             self.runs.write(" ")

@@ -7,11 +7,20 @@ they have elsewhere on a results page, and by their English and Malay labels.
 import re
 from collections.abc import Iterator
 
-from extractors.addresses import Kind, is_source, is_web, kind_of, parameter
-from extractors.finding import Link
+from extractors.addresses import Kind, is_source, kind_of, parameter
+from extractors.finding import PaidLink
 from extractors.google import anchors
 from extractors.google.block import EMPHASIS, Block, is_in_a_sentence
-from extractors.scope import Element, Query, attribute, first_words, nearest, tag, words_of
+from extractors.scope import (
+    Element,
+    Query,
+    attribute,
+    first_words,
+    nearest,
+    tag,
+    value_of,
+    words_of,
+)
 
 _SURE_AD_WORDS = ("Sponsored", "Sponsored result", "Sponsored results", "Ditaja")
 _AD_WORDS = (*_SURE_AD_WORDS, "Ad", "Ads", "Iklan")
@@ -53,7 +62,7 @@ class Widgets:
         self.locations = set(map(self._with_its_caption, [*block.scope.all(_LOCATION), *asking]))
         self.pictures = {*block.scope.all(_PICTURE), *self._picture_links()} - block.spine
 
-    def ad_links(self) -> Iterator[Link]:
+    def ad_links(self) -> Iterator[PaidLink]:
         """The first link of each ad that leaves Google; the others are its sitelinks."""
         seen = set()
         for link, href in self._block.hrefs.items():
@@ -66,7 +75,7 @@ class Widgets:
     def _ads_by_address(self) -> Iterator[Element]:
         """The link's card, or the box of words around a link that stands alone."""
         for link, href in self._block.hrefs.items():
-            if kind_of(href) is Kind.AD or kind_of(link.get("data-rw", "")) is Kind.AD:
+            if kind_of(href) is Kind.AD or kind_of(value_of(link, "data-rw")) is Kind.AD:
                 around = [link] if is_in_a_sentence(link) else self._block.outwards(link)[:2]
                 yield link if len(words_of(around[-1])) > _AD_LENGTH else around[-1]
 
@@ -87,7 +96,7 @@ class Widgets:
         controls = set(self._block.scope.all(anchors.BUTTON | anchors.LINK))
         for label in labels:
             control = nearest(label, controls)
-            if control is None or is_source(control.get("href", "")):
+            if control is None or is_source(value_of(control, "href")):
                 continue
             if not _IN_A_LIST.any(control):
                 yield control
@@ -107,7 +116,6 @@ class Widgets:
                     yield caption
 
 
-def _ad_link(link: Element, href: str) -> Link:
-    stated = (parameter(href, "adurl") or "", link.get("data-pcu", "").partition(",")[0])
-    title = first_words(link) or link.get("aria-label")
-    return Link(href, "inline", title, destination=next(filter(is_web, stated), None))
+def _ad_link(link: Element, href: str) -> PaidLink:
+    stated = parameter(href, "adurl") or value_of(link, "data-pcu").partition(",")[0]
+    return PaidLink(href, first_words(link) or link.get("aria-label"), stated or None)

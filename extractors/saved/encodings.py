@@ -41,7 +41,6 @@ _WORDS = re.compile(rb"[\x80-\xff][^<>\"\n]*")
 _NOT_WESTERN = re.compile(r"[^\x00-\x7f]{4}|[À-ÿ]{3}|[^\W\d][¡-©«-³µ-¹»-¿ƒ†‡‰Ÿ][^\W\d]")
 _PIECE_BYTES = 32_768
 _SAMPLE_BYTES = 100_000
-_WORD_REACH = 20
 _ODD_SHARE = 5
 """A Western page has a stray odd phrase, but not one in this many."""
 
@@ -93,8 +92,8 @@ def _code_page(data: bytes, declared: str | None) -> str:
     local = [encoding for encoding in _code_pages_of_language(data) if _fits(data, encoding)]
     if len(local) == 1:
         return local[0]
-    starts = (match.span() for match in _WORDS.finditer(data))
-    phrases = [_word_before(data, start) + data[start:end] for start, end in starts]
+    # Each phrase has the letter before it, since a symbol is only odd inside a word.
+    phrases = [data[match.start() - 1 : match.end()] for match in _WORDS.finditer(data, 1)]
     odd = sum(not looks_western(phrase.decode(_WESTERN, "replace")) for phrase in phrases)
     if not local and odd * _ODD_SHARE < len(phrases):
         return _WESTERN
@@ -102,12 +101,8 @@ def _code_page(data: bytes, declared: str | None) -> str:
 
     candidates = local or _ANY_CODE_PAGE
     sample = b"\n".join(phrases)[:_SAMPLE_BYTES]
-    best = from_bytes(sample, cp_isolation=candidates, preemptive_behaviour=False).best()
+    best = from_bytes(sample, cp_isolation=candidates).best()
     return best.encoding if best else candidates[0]
-
-
-def _word_before(data: bytes, place: int) -> bytes:
-    return re.split(rb"[^A-Za-z]", data[max(0, place - _WORD_REACH) : place])[-1]
 
 
 def _code_pages_of_language(data: bytes) -> list[str]:

@@ -70,8 +70,8 @@ def _from_mhtml(data: bytes) -> Markup:
         if part.get_content_type() == "text/html":
             content = part.get_payload(decode=True)
             if isinstance(content, bytes):
-                url = "".join(str(part.get("Content-Location", "")).split())
-                return Markup(content, url or None, part.get_content_charset())
+                url = part["content-location"]
+                return Markup(content, url and str(url), part.get_content_charset())
     raise UnreadableError("the MHTML archive holds no HTML page")
 
 

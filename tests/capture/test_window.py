@@ -206,6 +206,15 @@ def test_a_resolution_gives_a_redirect_its_page(study):
     )
 
 
+def test_a_resolution_reaches_the_passages(study):
+    body = 'See <a href="/goto?url=T">this</a> and <a href="https://a.example/">that</a>.'
+    first_run(study, [overview_page(body)])
+    assert read_rows(study)[0].passages[0].citations == ["/goto?url=T", "https://a.example/"]
+    url = "https://a.example/"
+    append(study, Resolution(raw_url="/goto?url=T", url=url, http_status=302, resolved_at=now()))
+    assert read_rows(study)[0].passages[0].citations == [url]
+
+
 def test_another_market_than_the_one_asked_for_is_recorded_and_warned_of_once(study):
     warnings = []
     listener = Listener()

@@ -119,3 +119,18 @@ def test_a_miss_is_no_absence_under_the_old_rules_either(rule):
     for name in NAMES:
         if name.startswith("wall-"):
             assert read_fixture(name, rule).outcome == expected_of(name)["outcome"]
+
+
+def test_text_is_what_shows_in_the_container_a_line_to_each_block():
+    inside = f"<h2>AI Overview</h2>a<b>b</b><!--c-->d<p hidden>e</p>f<style>g</style><p>{LINK}</p>"
+    reading = read(f'<div id="rso"><div>{inside}</div>After it</div>', "v1")
+    assert (reading.text, sites(reading)) == ("AI Overview\nabd\nf\nA source", ["a.example"])
+
+
+def test_a_heading_directly_in_the_results_is_its_own_container():
+    assert read(results_page(among="<h2>AI Overview</h2>"), "v1").text == "AI Overview"
+
+
+@pytest.mark.parametrize("results", ["rso", "search"])
+def test_no_heading_on_a_results_page_is_absent(results):
+    assert read(f'<div id="{results}"></div>', "v2").outcome == "absent"

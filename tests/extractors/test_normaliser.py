@@ -1,7 +1,10 @@
 import pytest
+import tldextract
 
-from extractors.addresses import is_source
+from extractors.addresses import Kind, is_help_link, kind_of
 from extractors.normaliser import clean_url, site_of
+from extractors.results import Passage
+from tests.extractors.small_pages import answer
 
 
 @pytest.mark.parametrize(
@@ -19,6 +22,15 @@ from extractors.normaliser import clean_url, site_of
             "https://a.example/url?q=https://b.example/",
             "https://a.example/url?q=https://b.example/",
         ),
+        ("https://a.example:8080/p?&&t=1", "https://a.example:8080/p?t=1"),
+        ("http://[2001:DB8::1]:80/", "http://[2001:db8::1]/"),
+        ("https://a.example/?utm_id=a=b&ved=1", "https://a.example/?ved=1"),
+        ("https://a.example/#!x:~:y:~:z", "https://a.example/#!x"),
+        ("https://support.google.com/a?ved=1&hl=ms", "https://support.google.com/a?hl=ms"),
+        (" https://a.example/ ", "https://a.example/"),
+        ("//a.example/p", "https://a.example/p"),
+        ("/url?q=/url%3Fq%3Dhttps://a.example/", "https://a.example/"),
+        ("https://a.example:port/", None),
         ("/goto?url=CAES", None),
         ("javascript:alert(1)", None),
         ("https://[broken/", None),
@@ -39,23 +51,69 @@ def test_clean_url(raw, clean):
         ("docs.harbor.example", "harbor.example"),
         ("Bücher.de.", "xn--bcher-kva.de"),
         ("192.0.2.7", "192.0.2.7"),
+        ("www.example", "www.example"),
+        ("WWW.BOX.", "www.box"),
+        ("a.b.c.d.example", "d.example"),
+        ("é" * 70 + ".com", "é" * 70 + ".com"),
     ],
 )
 def test_site(host, site):
     assert site_of(f"https://{host}/page") == site
 
 
+KINDS = {
+    Kind.SOURCE: [
+        "https://support.google.com/mail/answer/1",
+        "https://www.google.com/search/howsearchworks/",
+        "https://www.google.com/",
+        "https://a.example/search?q=a&ibp=oshop",
+        "http://a.example/?cid=1",
+        "https://www.google.com/about?cid=1",
+        "/goto?url=CAES",
+    ],
+    Kind.AD: ["https://www.googleadservices.com/x", "https://doubleclick.net/", "/aclk?sa=l"],
+    Kind.PLACE: [
+        "https://www.google.com/searchviewer/10?svid=1",
+        "https://maps.google.com/?cid=1",
+        "/url?q=/maps%3Fcid%3D1",
+    ],
+    Kind.DIRECTIONS: ["https://www.google.com.my/maps/dir//x"],
+    Kind.PRODUCT: ["/search?ibp=oshop", "/shopping/product/1"],
+    Kind.NAVIGATION: [
+        "https://www.google.com/search?q=eggs",
+        "https://www.google.com?hl=en",
+        "https://www.google.com/?hl=en",
+        "https://www.google.com/maps?q=a",
+        "https://www.google.com/url?q=",
+        "https:///no-host",
+        "undefined",
+    ],
+}
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_kinds_of_address(kind):
+    assert {href: kind_of(href) for href in KINDS[kind]} == dict.fromkeys(KINDS[kind], kind)
+
+
 @pytest.mark.parametrize(
-    ("href", "cited"),
+    ("href", "is_help"),
     [
-        ("https://support.google.com/mail/answer/1", True),
-        ("https://www.google.com/search/howsearchworks/", True),
-        ("/goto?url=CAES", True),
-        ("https://www.google.com/search?q=eggs", False),
-        ("https://www.google.com/searchviewer/10?svid=1", False),
-        ("https://www.googleadservices.com/pagead/aclk", False),
-        ("undefined", False),
+        ("https://support.google.com/legal/answer/1", True),
+        ("https://support.google.com/websearch/?p=aimode", True),
+        ("https://support.google.com/websearch?hl=en", False),
+        ("https://support.google.com/mail?p=1", False),
+        ("https://a.example/legal", False),
     ],
 )
-def test_what_can_be_a_source(href, cited):
-    assert is_source(href) == cited
+def test_help_links(href, is_help):
+    assert is_help_link(href) is is_help
+
+
+def test_a_reading_names_its_normaliser():
+    assert answer("").normaliser == f"url-v1+tldextract-{tldextract.__version__}"
+
+
+def test_a_passage_follows_its_citations_to_their_new_keys():
+    passage = Passage(text="Words.", citations=["a", "b", "c"])
+    assert passage.rekeyed({"a": "c"}) == Passage(text="Words.", citations=["c", "b"])

@@ -101,6 +101,11 @@ def test_other_scripts_are_known_by_their_bytes(encoding):
         ("Gelgit şöyle oluşur: ağır ağır.", "cp1254", {"lang": "TR"}),
         ("潮汐每天漲落兩次。", "cp950", {"lang": "zh-TW"}),
         ("Śnieg sięga źródeł.", "iso-8859-2", {"lang": "pl", "charset": "iso-8859-2"}),
+        (PROSE["cp932"], "euc_jp", {"lang": "ja"}),
+        (PROSE["cp932"], "iso2022_jp", {}),
+        (PROSE["cp1251"], "koi8_r", {"lang": "ru"}),
+        (PROSE["cp1251"], "cp1251", {"lang": "ru", "charset": "windows-1252"}),
+        ("Przypływ był mały, a odpływ następuje później niż wczoraj, o północy.", "cp1250", {}),
         ("Un café à 3 €.", "cp1252", {"lang": "ko"}),
     ],
 )

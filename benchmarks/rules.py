@@ -1,0 +1,158 @@
+"""The current rules on the real saved pages: against a bare lxml parse, WebSearcher, and size."""
+
+import argparse
+import copy
+import gzip
+import json
+import shutil
+import statistics
+import subprocess
+import sys
+import sysconfig
+import tempfile
+import time
+from pathlib import Path
+
+from lxml import etree
+
+from citepanel import extract_page
+from citepanel.cores import usable_cores
+from extractors import addresses, normaliser
+
+PAGES = Path(__file__).parents[2] / "shared/pages"
+ROUNDS = 9
+TARGET = 2
+GROWTH_TARGET = 1.5
+"""The time for each byte at ten times the size, against that at the usual size."""
+GROWN = {
+    "results": ("aio-2026-02-bananas-yellow", '//*[@id="main"]'),
+    "classic answer": ("aio-2025-04-mobile-app-dev", '//*[@id="eKIzJc"]//*[@data-rl]'),
+    "aimc answer": ("mode-2026-01-restaurants-pl", '//*[@data-container-id="main-col"]'),
+}
+# Runs in WebSearcher's own environment, and answers each line with the time of one round.
+RIVAL = """
+import json, logging, sys, time
+import WebSearcher
+logging.disable()
+pages = json.loads(input())
+for _ in sys.stdin:
+    start = time.perf_counter()
+    for page in pages:
+        WebSearcher.parse_serp(page)
+    print(time.perf_counter() - start, flush=True)
+"""
+
+
+def load(path: Path) -> bytes:
+    return gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
+
+
+def parse(page: bytes):
+    return etree.fromstring(page, etree.HTMLParser(encoding="utf-8", huge_tree=True))
+
+
+def seconds(work, page: bytes) -> float:
+    start = time.perf_counter()
+    work(page)
+    return time.perf_counter() - start
+
+
+def one_round(pages: list[bytes]) -> tuple[float, float]:
+    """The parser's time and ours, page by page in turn, with no address remembered."""
+    for function in (*vars(addresses).values(), normaliser.clean_url, normaliser._registrable):
+        getattr(function, "cache_clear", lambda: None)()
+    times = [(seconds(parse, page), seconds(extract_page, page)) for page in pages]
+    return tuple(map(sum, zip(*times, strict=True)))
+
+
+def against_lxml(pages: list[bytes]) -> bool:
+    rounds = [one_round(pages) for _ in range(ROUNDS)]
+    bare, ours = map(statistics.median, zip(*rounds, strict=True))
+    ratio = statistics.median(ours / bare for bare, ours in rounds)
+    print(f"{len(pages)} pages: rules {ours:.2f} s / lxml {bare:.2f} s = {ratio:.2f}", end=" ")
+    print(f"(target {TARGET})")
+    return ratio <= TARGET
+
+
+def against_websearcher(pages: list[bytes], python: str) -> bool:
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen([python, "-c", RIVAL], **pipes) as rival:
+        print(json.dumps([page.decode(errors="replace") for page in pages]), file=rival.stdin)
+        rounds = []
+        for _ in range(ROUNDS):
+            print(file=rival.stdin, flush=True)
+            rounds.append((float(rival.stdout.readline()), one_round(pages)[1]))
+    theirs, ours = map(statistics.median, zip(*rounds, strict=True))
+    print(f"rules {ours:.2f} s / parse_serp {theirs:.2f} s = {ours / theirs:.2f} (target 1)")
+    return ours < theirs
+
+
+def grown(name: str, path: str, times: int) -> bytes:
+    """The page with the content of one element repeated."""
+    root = parse(load(PAGES / f"{name}.html.gz"))
+    holder = root.xpath(path)[0]
+    children = list(holder)
+    for _ in range(times - 1):
+        holder.extend(map(copy.deepcopy, children))
+    return etree.tostring(root, method="html", encoding="utf-8")
+
+
+def growth() -> bool:
+    met = True
+    for what, (name, path) in GROWN.items():
+        usual, twice = grown(name, path, 1), grown(name, path, 2)
+        times = 1 + round(9 * len(usual) / (len(twice) - len(usual)))
+        large = grown(name, path, times)
+        # A larger answer makes the page denser, so its part is compared with half as much of it.
+        half = grown(name, path, times // 2)
+        outcomes = {extract_page(page).outcome for page in (usual, half, large)}
+        cost = [
+            statistics.median(one_round([page])[1] for _ in range(5)) / len(page)
+            for page in (usual, half, large)
+        ]
+        print(
+            f"more {what}: {len(large) / len(usual):.1f} times the size; time for each byte "
+            f"{cost[2] / cost[0]:.2f} of the usual page's, and {cost[2] / cost[1]:.2f} of that "
+            f"at half the size (target {GROWTH_TARGET}); {', '.join(outcomes)}"
+        )
+        met &= cost[2] / cost[1] <= GROWTH_TARGET and outcomes == {"rendered"}
+    return met
+
+
+def cores(paths: list[Path]) -> None:
+    program = shutil.which("citepanel", path=sysconfig.get_path("scripts"))
+    paths = paths * 10
+    start = time.perf_counter()
+    for path in paths:
+        extract_page(path.read_bytes())
+    alone = time.perf_counter() - start
+    with tempfile.TemporaryFile() as output:
+        start = time.perf_counter()
+        subprocess.run([program, "extract", "--json", *paths], stdout=output, check=True)
+        together = time.perf_counter() - start
+    print(
+        f"{len(paths)} files: one core {alone:.1f} s / `extract` on {usable_cores()} cores, "
+        f"start-up included, {together:.1f} s = {alone / together:.2f}"
+    )
+
+
+def main() -> bool:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--websearcher", metavar="PYTHON", help="a Python that has WebSearcher")
+    python = parser.parse_args().websearcher
+    paths = sorted(PAGES.glob("*.html*"))
+    if not paths:
+        sys.exit("The real saved pages are not beside this checkout, in ../shared/pages.")
+    pages = list(map(load, paths))
+    one_round(pages)  # Imports and the suffix list are loaded once for a whole study.
+    met = [against_lxml(pages), growth()]
+    if python:
+        met.append(against_websearcher(pages, python))
+    else:
+        print("WebSearcher was not measured: give --websearcher.")
+    cores(paths)
+    return all(met)
+
+
+if __name__ == "__main__":
+    sys.exit(not main())

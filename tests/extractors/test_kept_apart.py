@@ -1,0 +1,165 @@
+"""Places, ads, picture credits and the location widget."""
+
+import pytest
+
+from tests.extractors.small_pages import (
+    PLACE,
+    A,
+    B,
+    C,
+    answer,
+    chip,
+    cited,
+    keys,
+    link,
+    old_card,
+    record,
+    text_after_opening,
+)
+from tests.scenery import card, comment
+
+ONE, TWO = PLACE + "1", PLACE + "2"
+DIRECTIONS = link("https://www.google.com/maps/dir//x", "")
+HEADER = '<span role="button"><b>Cafe</b> 4.6</span>'
+CLICK = "https://www.google.com/aclk?sa=l"
+PATH = "https://www.google.com/maps/place/"
+
+
+def website(href):
+    return link(href, "Website")
+
+
+def nested(depth, inside):
+    return "<div>" * depth + inside + "</div>" * depth
+
+
+PLACES = [
+    (f'<a href="{ONE}" aria-label="Cafe"></a>', "", [("Cafe", ONE, None)]),
+    (link(ONE, ""), card(ONE + "&ved=1", "Cafe"), [("Cafe", ONE, None)]),
+    (link(ONE, "") + link(TWO, ""), "", [(None, ONE, None), (None, TWO, None)]),
+    (link(ONE, "Cafe") + link(TWO, "Cafe"), "", [("Cafe", ONE, None), ("Cafe", TWO, None)]),
+    (link(ONE, "Cafe"), card(ONE, "Cafe Ltd"), [("Cafe", ONE, None)]),
+    (
+        link(PATH + "a", "Cafe") + link(PATH + "b", "Cafe") + link(PATH + "a?hl=en", "Cafe"),
+        "",
+        [("Cafe", PATH + "a", None), ("Cafe", PATH + "b", None)],
+    ),
+    (f"<div>{HEADER}{DIRECTIONS}</div>", card(ONE, "Cafe"), [("Cafe", ONE, None)]),
+    (
+        link(ONE, "Cafe") + nested(9, f"{HEADER}{DIRECTIONS}{website(A)}{website(B)}"),
+        "",
+        [("Cafe", ONE, A)],
+    ),
+    (f"<div>{DIRECTIONS}</div>", "", []),
+    ("", f'<div data-src-id="1">{DIRECTIONS}{HEADER}</div>', []),
+    (f"<div>{nested(7, link(ONE, 'Cafe'))}{website(A)}</div>", "", [("Cafe", ONE, A)]),
+    (f"<div>{nested(8, link(ONE, 'Cafe'))}{website(A)}</div>", "", [("Cafe", ONE, None)]),
+    (
+        f'<div>{link(ONE, "Cafe")}<a href="{A}" aria-label="Laman web"></a></div>',
+        "",
+        [("Cafe", ONE, A)],
+    ),
+    (f"<div>{link(ONE, 'Cafe')}{link(A)}{website('/search')}</div>", "", [("Cafe", ONE, None)]),
+    (
+        f"<div><p>{link(ONE, 'Cafe')}</p><p>{link(TWO, 'Bar')}{website(A)}</p></div>",
+        "",
+        [("Cafe", ONE, None), ("Bar", TWO, A)],
+    ),
+    (
+        f"<div>{HEADER}{link(ONE, 'Cafe')}{DIRECTIONS}{website(A)}</div>",
+        "",
+        [("Cafe", ONE, A)],
+    ),
+    (chip() + comment("c", record(ONE, "Cafe")), "", [("Cafe", ONE, None)]),
+]
+
+
+@pytest.mark.parametrize(("body", "sources", "places"), PLACES, ids=range(len(PLACES)))
+def test_places(body, sources, places):
+    found = answer(body, sources).places
+    assert [(place.name, place.maps_url, place.website) for place in found] == places
+    assert [place.position for place in found] == list(range(1, len(places) + 1))
+
+
+def test_a_website_behind_a_redirect_keeps_its_link():
+    (place,) = answer(f"<div>{link(ONE, 'Cafe')}{website('/goto?url=T')}</div>").places
+    assert (place.website, place.raw_website) == (None, "/goto?url=T")
+
+
+ADS = [
+    (f"<div>{link(CLICK, 'Buy')}<p>Cheap.</p>{link(A)}</div>b", [(None, None, "Buy")], "b"),
+    (f"<div>a {link(f'{CLICK}&adurl={A}', 'Buy')} b</div>", [(A, "a.example", "Buy")], "a b"),
+    (f"<div>{link(CLICK, 'Buy')}<p>{'x' * 497}</p></div>", [(None, None, "Buy")], ""),
+    (f"<div>{link(CLICK, 'Buy')}<p>{'x' * 498}</p></div>", [(None, None, "Buy")], "x" * 498),
+    (f"<div><p>a</p><div>{link(CLICK, 'Buy')}</div></div>", [(None, None, "Buy")], "a"),
+    (
+        f'<div data-text-ad="1">{link("/search?q=why")}<div><div>{link(CLICK, "Buy")}</div>'
+        f"</div>{link(A)}</div>",
+        [(None, None, "Buy")],
+        "",
+    ),
+    (
+        f'<a data-pcu="{A},{B},{C}" href="{CLICK}" aria-label="Buy"></a>',
+        [(A, "a.example", "Buy")],
+        "",
+    ),
+    (f'<div><div role="heading">Sponsored</div>{link(A)}</div>', [(A, "a.example", "a link")], ""),
+    (
+        f'<div role="heading">Ads</div><p><b>Ad</b></p><div><p>Ad</p>{link(A)}</div>',
+        [(A, "a.example", "a link")],
+        "Ads\n\nAd",
+    ),
+]
+
+
+@pytest.mark.parametrize(("body", "ads", "text"), ADS, ids=range(len(ADS)))
+def test_ads(body, ads, text):
+    reading = answer(body)
+    assert [(ad.url, ad.site, ad.title) for ad in reading.ads] == ads
+    assert (reading.outcome, text_after_opening(body)) == ("zero-link", text)
+
+
+NO_WIDGETS = [
+    (f"<p><span>Sponsored</span>: see {link(A)}</p>", ""),
+    (f"<div><b>Sponsored</b>{link(A)}</div>", ""),
+    (f"<div><p>a</p><p>Sponsored</p>{link(A)}</div>", ""),
+    (f"<table><tr><td>Sponsored</td><td>{link(A)}</td></tr></table>", ""),
+    (f"<p>Sponsored</p>{link(A)}", ""),
+    ("", card(A, "Ads")),
+    (f'<div aria-label="Ads">a{cited("c", A)}</div>', ""),
+    (f"<p>Tap {link(A, 'Update location')}</p>", ""),
+    (f"<ol><li>See {link(A)} and tap <button>Update location</button></li></ol>", ""),
+    (f"<p>Source: {link(A)}</p>", ""),
+    (f"<p><img>See {link(A)}</p>", ""),
+    (f"<div><img>Photo: <p>{link(A)}</p></div>", ""),
+    (f"<figure>a{cited('c', A)}</figure>", ""),
+    (f"<p>{link(A, '<img>A video')}</p>", ""),
+]
+
+
+@pytest.mark.parametrize(("body", "sources"), NO_WIDGETS, ids=range(len(NO_WIDGETS)))
+def test_what_only_looks_like_a_widget_is_still_cited(body, sources):
+    reading = answer(body, sources)
+    assert (keys(reading), reading.ads) == ([A], [])
+
+
+def test_a_sponsored_card_takes_no_position():
+    reading = answer("", old_card(B, inside="<span>Sponsored</span>") + old_card(A))
+    assert [(c.url, c.positions) for c in reading.citations] == [(A, [1])]
+    assert [ad.raw_url for ad in reading.ads] == [B]
+
+
+@pytest.mark.parametrize(
+    "credit",
+    [f"<div><img>{link(A, 'Source: Photos')}</div>", f"<div><img></div><p>Foto: {link(A)}</p>"],
+)
+def test_a_pictures_credit_is_neither_text_nor_a_citation(credit):
+    assert (answer(credit).outcome, text_after_opening(credit)) == ("zero-link", "")
+
+
+@pytest.mark.parametrize(("length", "left"), [(96, ""), (97, "x" * 97)])
+def test_the_location_widget_takes_its_caption_but_no_paragraph(length, left):
+    widget = '<div>Town<div><a href="#"><span>Update location</span></a></div></div>'
+    others = "<span>Choose area</span><ul><li><button>Choose area</button></li></ul>"
+    body = f"{others}<div><p>{'x' * length}</p>{widget}</div>"
+    assert text_after_opening(body) == f"Choose area\n\n{left}".strip()
