@@ -1,9 +1,9 @@
 """The current rules on the real saved pages: against a bare lxml parse, WebSearcher, and size."""
 
 import argparse
-import copy
 import gzip
 import json
+import re
 import shutil
 import statistics
 import subprocess
@@ -29,6 +29,7 @@ GROWN = {
     "classic answer": ("aio-2025-04-mobile-app-dev", '//*[@id="eKIzJc"]//*[@data-rl]'),
     "aimc answer": ("mode-2026-01-restaurants-pl", '//*[@data-container-id="main-col"]'),
 }
+IDS = re.compile(rb"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9]{18,}")
 # Runs in WebSearcher's own environment, and answers each line with the time of one round.
 RIVAL = """
 import json, logging, sys, time
@@ -88,13 +89,11 @@ def against_websearcher(pages: list[bytes], python: str) -> bool:
 
 
 def grown(name: str, path: str, times: int) -> bytes:
-    """The page with the content of one element repeated."""
-    root = parse(load(PAGES / f"{name}.html.gz"))
-    holder = root.xpath(path)[0]
-    children = list(holder)
-    for _ in range(times - 1):
-        holder.extend(map(copy.deepcopy, children))
-    return etree.tostring(root, method="html", encoding="utf-8")
+    """The page with the content of one element repeated, each copy with ids of its own."""
+    page = etree.tostring(root := parse(load(PAGES / f"{name}.html.gz")), method="html")
+    content = b"".join(etree.tostring(child, method="html") for child in root.xpath(path)[0])
+    copies = (IDS.sub(rb"\g<0>%d" % number, content) for number in range(1, times))
+    return page.replace(content, content + b"".join(copies))
 
 
 def growth() -> bool:

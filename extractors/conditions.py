@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from extractors.addresses import split
 from extractors.page import Page
-from extractors.scope import Query, value_of
+from extractors.scope import value_of
 
 # The data behind each organic result names the language and country that it was ranked for.
 _RESULT_COUNTRY = re.compile(rb'","([A-Z]{2})",null,"/s\?tbm')
@@ -16,7 +16,8 @@ _INTERFACE_VARIANTS = frozenset(
     {"en-GB", "en-US", "fr-CA", "pt-BR", "pt-PT", "zh-CN", "zh-HK", "zh-TW"}
 )
 _REACH = 30
-_ACCOUNT_LINKS = Query('descendant::a/@href[starts-with(., "https://accounts.google.com/")]/..')
+_ACCOUNTS = "https://accounts.google.com/"
+_SIGNED_IN = {"/SignOutOptions": True, "/Logout": True, "/ServiceLogin": False}
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,10 +50,10 @@ def _country(page: Page, language: str) -> str | None:
 
 
 def _is_signed_in(page: Page) -> bool | None:
-    offered = {split(value_of(link, "href")).path for link in _ACCOUNT_LINKS.all(page.root)}
-    if offered & {"/SignOutOptions", "/Logout"}:
-        return True
-    return False if "/ServiceLogin" in offered else None
+    """By the account bar, which comes first on the page."""
+    hrefs = (value_of(link, "href") for link in page.root.iter("a"))
+    paths = (split(href).path for href in hrefs if href.startswith(_ACCOUNTS))
+    return next((_SIGNED_IN[path] for path in paths if path in _SIGNED_IN), None)
 
 
 def _last(pattern: re.Pattern[bytes], needle: bytes, source: bytes) -> re.Match[bytes] | None:

@@ -4,10 +4,10 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from extractors import normaliser
 from extractors.conditions import conditions_of
-from extractors.finding import Rule
+from extractors.finding import Finding, Rule
 from extractors.google.surfaces import engine_of
 from extractors.outcomes import Engine, Outcome
-from extractors.page import parse_page
+from extractors.page import Page, parse_source, source_of
 from extractors.results import Ad, Citation, Passage, Place
 from extractors.rules import DEFAULT_RULES
 from extractors.saved.unpacking import UnreadableError
@@ -45,9 +45,7 @@ def extract(
 ) -> tuple[Engine | None, Extraction]:
     """Read a page with `rule`, or else with the default for the engine that it is from."""
     try:
-        page = parse_page(data, url)
-        rule = rule or DEFAULT_RULES[engine_of(page)]
-        finding = rule.read(page)
+        page, rule, finding = _read(*source_of(data, url), rule)
     except UnreadableError as error:
         return (rule.engine if rule else None), unread(str(error), rule)
     shown = conditions_of(page)
@@ -76,6 +74,19 @@ def extract_or_explain(
         return extract(data, rule=rule, url=url)
     except Exception as error:
         return (rule.engine if rule else None), unread(f"the rule failed: {error!r}", rule)
+
+
+def _read(source: bytes, url: str | None, asked: Rule | None) -> tuple[Page, Rule, Finding]:
+    likely = asked or DEFAULT_RULES[Engine.AIO]
+    if likely.enough and (end := likely.enough(source)):
+        top = parse_source(source, url, end)
+        if asked or engine_of(top) is likely.engine:
+            finding = likely.read(top)
+            if finding.outcome is Outcome.RENDERED:
+                return top, likely, finding
+    page = parse_source(source, url)
+    rule = asked or DEFAULT_RULES[engine_of(page)]
+    return page, rule, rule.read(page)
 
 
 def unread(reason: str, rule: Rule | None = None) -> Extraction:

@@ -71,3 +71,5 @@ class Rule:
     markup: str
     """What it reads, and when that was seen."""
     known_fault: str | None = None
+    enough: Callable[[bytes], int | None] | None = None
+    """How much of the markup to try first. `rendered` from that part must hold for the whole."""

@@ -49,15 +49,25 @@ class Page:
 
 
 def parse_page(data: bytes, url: str | None = None) -> Page:
+    return parse_source(*source_of(data, url))
+
+
+def source_of(data: bytes, url: str | None) -> tuple[bytes, str | None]:
+    """The markup as UTF-8, and the page's address."""
     markup = unpack(data)
     source = as_utf8(markup.data, markup.encoding)
     if not source or source.isspace():
         raise UnreadableError("the file is empty")
     noted = _SAVED_FROM.search(source, 0, _EDGE_BYTES)
-    url = url or markup.url or (noted[1].decode(errors="replace") if noted else None)
-    if b"</html>" in source[-_EDGE_BYTES:].lower():
-        return Page(parse_html(source), source, url, None)
-    root = parse_html(source + f"<{_END}>".encode())
+    return source, url or markup.url or (noted[1].decode(errors="replace") if noted else None)
+
+
+def parse_source(source: bytes, url: str | None, end: int | None = None) -> Page:
+    """With `end`, the tree stops there, as if the file were cut off."""
+    markup = source[:end]
+    if b"</html>" in markup[-_EDGE_BYTES:].lower():
+        return Page(parse_html(markup), source, url, None)
+    root = parse_html(markup + f"<{_END}>".encode())
     # A file that ends inside a tag, a comment or a script swallows the added element.
     last = last_element(root)
     return Page(root, source, url, last.getparent() if last.tag == _END else last)

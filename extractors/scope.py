@@ -76,8 +76,10 @@ class Scope:
         if name not in self._values:
             elements = self._values[name] = defaultdict(list)
             for element in self._having[name]:
-                for value in value_of(element, name).split(","):
-                    elements[value].append(element)
+                elements[value_of(element, name)].append(element)
+            for listed in [value for value in elements if "," in value]:
+                for value in listed.split(","):
+                    elements[value] += elements[listed]
         return self._values[name]
 
 

@@ -30,6 +30,8 @@ CARD_LIST = (
 )
 AD = attribute("data-text-ad") | attribute("data-ta-slot") | attribute("data-pcu")
 
+SLOT = attribute("id")
+"""An empty one may wait for markup that a script brings."""
 LINK = tag("a")
 ITEM = tag("li") | attribute("role", "listitem")
 BUTTON = tag("button") | attribute("role", "button")

@@ -112,7 +112,7 @@ def _note(data: SourceData, item: object) -> None:
     second = _at(item, 1)
     if second is not None:
         link = _note_record(data, second) or _text_at(item, 4 if isinstance(second, list) else 3)
-        if link and _is_link(link):
+        if link and _is_link(link) and link not in data.links_of_chip[chip]:
             data.links_of_chip[chip].append(link)
     elif isinstance(count := _at(item, 6), int):
         data.count_of_chip[chip] = count

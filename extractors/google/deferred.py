@@ -10,10 +10,12 @@ import re
 from collections.abc import Iterable
 from copy import deepcopy
 
+from extractors.google import anchors
 from extractors.google.block import Block
 from extractors.google.scripts import STRING, string_value
 from extractors.page import Page, parse_html
-from extractors.scope import Element, Query
+from extractors.scope import Element, Query, value_of
+from extractors.visibility import is_left_out
 
 _CALL = re.compile(rb"""jsl\.dh\(\s*(?:['"]([^'"]+)['"]|this\.id)\s*,\s*""")
 _THIS_ID = re.compile(rb"""id:\s*['"]([^'"]+)['"][\s,]*\}\s*,\s*function\s*\(\)\s*\{[\s\w.]*$""")
@@ -25,7 +27,7 @@ _WITH_ID = Query(".//*[@id]")
 def filled_block(page: Page, root: Element) -> Block:
     """The block as its scripts would leave it. The page itself is not changed."""
     block = Block(root)
-    ids = [slot.get("id") for slot in empty_slots(block.scope.having("id"))]
+    ids = _slots_that_matter(block)
     if not ids or page.is_cut_inside(root):
         return block
     calls = _calls(page.source)
@@ -47,6 +49,14 @@ def filled_block(page: Page, root: Element) -> Block:
 
 def empty_slots(elements: Iterable[Element]) -> list[Element]:
     return [one for one in elements if not len(one) and not (one.text or "").strip()]
+
+
+def _slots_that_matter(block: Block) -> list[str]:
+    """Finished pages have empty slots too, but have a footer and cards, and none in their text."""
+    finished = block.scope.has(anchors.FOOTER) and block.scope.has(anchors.CARD | anchors.CARD_LIST)
+    holder = block.body if block.is_classic else block.answer
+    slots = empty_slots(block.scope.all(anchors.SLOT, holder if finished else None))
+    return [value_of(slot, "id") for slot in slots if not (finished and is_left_out(slot))]
 
 
 def _calls(source: bytes) -> dict[str | None, int]:

@@ -90,7 +90,7 @@ def _has_empty_slots(page: Page, block: Block, has_footer: bool) -> bool:
     if block.body is None:
         return False
     holder = block.body if block.is_classic else block.answer
-    slots = empty_slots(block.scope.all(attribute("id"), holder))
+    slots = empty_slots(block.scope.all(anchors.SLOT, holder))
     if block.is_classic:
         bare = any(slot.tag == "div" and set(slot.keys()) <= {"id", "class"} for slot in slots)
         return bare and (page.is_cut_off() or b"jsl.dh(" not in page.source)

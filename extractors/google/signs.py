@@ -2,13 +2,20 @@
 
 import re
 from collections.abc import Iterator
-from itertools import filterfalse
 from urllib.parse import unquote
 
 from extractors.addresses import is_source
 from extractors.google import anchors, surfaces
 from extractors.page import Page
-from extractors.scope import Element, Query, attribute, is_inside, value_of, words_of
+from extractors.scope import (
+    Element,
+    Query,
+    attribute,
+    is_inside,
+    value_of,
+    with_ancestors,
+    words_of,
+)
 
 _PARTS = (
     attribute("data-subtree")
@@ -20,8 +27,7 @@ _PARTS = (
     | anchors.REPLY
     | anchors.OVERVIEW_NOTICE
 )
-_HELP_LINKS = Query('descendant::a[contains(@href, "ai_overviews") or contains(@href, "14901683")]')
-_HELP_PAGE = re.compile(r"support\.google\.com/websearch")
+_HELP_PAGE = re.compile(r"support\.google\.com/websearch.*(p=ai_overviews|/14901683)")
 _LABEL = re.compile(
     r"(AI Overview|(Gambaran|Ikhtisar|Ringkasan)( Keseluruhan)? AI|Übersicht mit KI|AI-overzicht"
     r"|(Vista|Visión general) creada (con|por) IA|Visão geral criada por IA|Přehled od AI"
@@ -29,15 +35,21 @@ _LABEL = re.compile(
     re.IGNORECASE,
 )
 # How most languages shorten "artificial intelligence".
-_AI = re.compile(r"(?<![A-Za-z])(AI|IA|KI|ИИ|ШІ)(?![A-Za-z])")
+_WORDS_FOR_AI = ("AI", "IA", "KI", "ИИ", "ШІ")
+_AI = re.compile(rf"(?<![A-Za-z])({'|'.join(_WORDS_FOR_AI)})(?![A-Za-z])")
+_MENTIONS_AI = Query(
+    "descendant::text()[" + " or ".join(f"contains(., '{word}')" for word in _WORDS_FOR_AI) + "]"
+    "/parent::*[self::div or self::span or self::strong or self::p]"
+)
 _LABEL_LENGTH = 50
-_IS_A_TITLE = Query("ancestor::a")
-_HAS_A_RESULT = Query("descendant-or-self::a//h3")
-_HAS_A_TITLE = Query('descendant-or-self::a//*[self::h3 or @role="heading"]')
 # Knowledge panels, ads and "People also ask".
-_KNOWN_FEATURE = Query(
-    "descendant-or-self::*[@data-attrid or @data-kpid or @data-text-ad or @data-pcu"
-    " or @data-initq or @data-sgrd or @data-sm]"
+_KNOWN_FEATURE = (
+    attribute("data-attrid")
+    | attribute("data-kpid")
+    | attribute("data-initq")
+    | attribute("data-sgrd")
+    | attribute("data-sm")
+    | anchors.AD
 )
 _PROSE = Query(
     ".//text()[string-length(normalize-space()) > 40]"
@@ -45,56 +57,50 @@ _PROSE = Query(
 )
 _PROSE_LENGTH = 150
 _CHIPS = Query(".//button[../text()[string-length(normalize-space()) > 40]]")
-_TEXTS = Query("(.//div | .//span | .//strong | .//p)[not(*)][text()]")
 _COLUMNS = ("rcnt", "center_col")
 
 
 def sign_of_overview(page: Page) -> str | None:
     if surfaces.own(page, _PARTS):
         return "parts of an AI answer"
-    if any(map(_is_help_link, _HELP_LINKS.all(page.root))):
+    links = set(page.scope.all(anchors.LINK))
+    headings = page.scope.all(anchors.HEADING)
+    titles = {heading for heading in headings if is_inside(heading, links)}
+    with_result = with_ancestors(title for title in titles if title.tag == "h3")
+    # A search about overviews can have their help page as a result.
+    if any(map(_is_help_link, links - with_result)):
         return "the overview's help link"
     results = surfaces.results(page)
-    above = [part for part in _above(page, results) if not _HAS_A_RESULT.any(part)]
-    among = (
-        [] if results is None else list(filterfalse(_HAS_A_TITLE.any, results.iterchildren("*")))
-    )
-    unknown = set(filterfalse(_KNOWN_FEATURE.any, above + among))
-    if _has_a_label(page, above + among) or _has_a_likely_label(page, unknown):
+    above = set(_above(page, results)) - with_result
+    among = set(() if results is None else results.iterchildren("*")) - with_ancestors(titles)
+    unknown = (above | among) - with_ancestors(page.scope.all(_KNOWN_FEATURE))
+    texts = [text for part in above | among for text in _MENTIONS_AI.all(part)]
+    labels = [one for one in headings + texts if _LABEL.match(words_of(one))]
+    labels += _likely_labels(page, [one for one in headings if is_inside(one, unknown)])
+    if any(not (is_inside(label, links) or surfaces.is_nested(label)) for label in labels):
         return "an AI heading"
     # Among the results, forums and videos have prose and links too.
-    if any(map(_reads_like_an_answer, unknown.intersection(above))):
-        return "a text like an answer"
-    return None
+    return "a text like an answer" if any(map(_reads_like_an_answer, unknown & above)) else None
 
 
 def _is_help_link(link: Element) -> bool:
-    """A search about overviews can have their help page as a result, with its title."""
+    href = value_of(link, "href")
     return (
-        bool(_HELP_PAGE.search(unquote(value_of(link, "href"))))
-        and link.find(".//h3") is None
+        "support" in href
+        and bool(_HELP_PAGE.search(unquote(href)))
         and not surfaces.is_nested(link)
     )
 
 
-def _has_a_label(page: Page, parts: list[Element]) -> bool:
-    texts = [text for part in parts for text in _TEXTS.all(part)]
-    return any(
-        _LABEL.match(words_of(one)) and not (_IS_A_TITLE.any(one) or surfaces.is_nested(one))
-        for one in page.scope.all(anchors.HEADING) + texts
-    )
-
-
-def _has_a_likely_label(page: Page, unknown: set[Element]) -> bool:
-    """A short heading with the word for AI, which tells nothing if the query has it too."""
+def _likely_labels(page: Page, headings: list[Element]) -> list[Element]:
+    """Short headings with the word for AI, which tells nothing if the query has it too."""
     if any(_AI.search(words_of(title).upper()) for title in page.root.iterfind("head/title")):
-        return False
-    return any(
-        len(words) <= _LABEL_LENGTH and _AI.search(words) and not _IS_A_TITLE.any(heading)
-        for heading in page.scope.all(anchors.HEADING)
-        if is_inside(heading, unknown)
-        for words in [words_of(heading)]
-    )
+        return []
+    return [
+        one
+        for one in headings
+        if len(words := words_of(one)) <= _LABEL_LENGTH and _AI.search(words)
+    ]
 
 
 def _reads_like_an_answer(part: Element) -> bool:

@@ -1,5 +1,7 @@
 """The AI Overview on a results page: the classic layout of 2025, and `aimc` to October 2026."""
 
+import re
+
 from extractors.finding import Finding, Rule
 from extractors.google import anchors, notices, surfaces
 from extractors.google.answer import holds_only_a_label, read_answer
@@ -10,6 +12,9 @@ from extractors.outcomes import Engine, Outcome
 from extractors.page import Page
 from extractors.visibility import is_shown
 from extractors.walls import obstacle
+
+_OVERVIEW = re.compile(f'{anchors.OVERVIEW_ID}"'.encode())
+_RESULTS = re.compile(rb'id="rso"[^>]*>')
 
 
 def read(page: Page) -> Finding:
@@ -46,10 +51,18 @@ def _without_overview(page: Page) -> Finding:
     return Finding(Outcome.ABSENT, "the results page has no AI Overview")
 
 
+def _start_of_results(source: bytes) -> int | None:
+    """Most of a page's elements follow the overview, and parsing is most of the work."""
+    overview = _OVERVIEW.search(source)
+    results = overview and _RESULTS.search(source, overview.end())
+    return results.end() if results else None
+
+
 RULE = Rule(
     "aio-v3",
     Engine.AIO,
     read,
     "The page's own overview, in the classic layout of 2025 or the aimc layout of mid-2025 to "
     "October 2026, in any language.",
+    enough=_start_of_results,
 )

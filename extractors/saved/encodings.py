@@ -36,7 +36,9 @@ _WESTERN = "cp1252"
 _ANY_CODE_PAGE = [_WESTERN, *dict.fromkeys(one for some in _CODE_PAGES.values() for one in some)]
 _SAYS_NOTHING = re.compile(r"utf|iso-8859-1$|latin-?1$|(us-)?ascii|windows-1252")
 _LANGUAGE = re.compile(rb"""<html[^>]*\slang=["']?(([a-z]+)[\w-]*)""", re.IGNORECASE)
-_WORDS = re.compile(rb"[\x80-\xff][^<>\"\n]*")
+# A pattern that opens with one given byte is found far sooner than one that opens with any of many.
+_ALIKE = bytes(range(0x80)) + b"\x80" * 0x80
+_WORDS = re.compile(rb'\x80[^<>"\n]*')
 # Other scripts, misread as Western text, give runs of accents or symbols inside words.
 _NOT_WESTERN = re.compile(r"[^\x00-\x7f]{4}|[À-ÿ]{3}|[^\W\d][¡-©«-³µ-¹»-¿ƒ†‡‰Ÿ][^\W\d]")
 _PIECE_BYTES = 32_768
@@ -93,7 +95,10 @@ def _code_page(data: bytes, declared: str | None) -> str:
     if len(local) == 1:
         return local[0]
     # Each phrase has the letter before it, since a symbol is only odd inside a word.
-    phrases = [data[match.start() - 1 : match.end()] for match in _WORDS.finditer(data, 1)]
+    phrases = [
+        data[match.start() - 1 : match.end()]
+        for match in _WORDS.finditer(data.translate(_ALIKE), 1)
+    ]
     odd = sum(not looks_western(phrase.decode(_WESTERN, "replace")) for phrase in phrases)
     if not local and odd * _ODD_SHARE < len(phrases):
         return _WESTERN

@@ -27,7 +27,7 @@ def test_market(language, script, shown):
 @pytest.mark.parametrize(
     ("paths", "signed_in"),
     [
-        (["ServiceLogin?hl=en", "SignOutOptions?ana@mail.example"], True),
+        (["AddSession", "SignOutOptions?ana@mail.example", "ServiceLogin"], True),
         (["Logout"], True),
         (["ServiceLogin"], False),
         (["AddSession"], None),

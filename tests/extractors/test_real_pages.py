@@ -1,10 +1,13 @@
 import shlex
 import subprocess
 import sys
+from dataclasses import replace
 
 import pytest
 
 from citepanel import extract_page
+from extractors.extraction import extract
+from extractors.rules import RULES
 
 
 @pytest.mark.parametrize("options", [[], ["--scramble-classes"]])
@@ -43,3 +46,10 @@ def test_labels_of_links_and_cards_are_not_answer_text(shared, name, label):
     read = extract_page((shared / f"pages/{name}.html.gz").read_bytes())
     assert read.outcome.status == "completed"
     assert label not in read.text
+
+
+def test_reading_only_the_top_of_a_page_changes_nothing(shared):
+    whole = replace(RULES["aio-v3"], enough=None)
+    for path in sorted(shared.glob("pages/aio-*")):
+        data = path.read_bytes()
+        assert extract(data) == extract(data, rule=whole), path.name
