@@ -60,7 +60,6 @@ def prepare(folder: Path) -> None:
         path.write_text(CACHE.sub("", path.read_text("utf-8")), "utf-8")
     (folder / "pyproject.toml").write_text(SETTINGS, "utf-8")
     (folder / "tests/conftest.py").write_text(CONFTEST, "utf-8")
-    shutil.rmtree(folder / "mutants", ignore_errors=True)
 
 
 def python(folder: Path, *arguments: str, **options) -> str:
@@ -71,16 +70,16 @@ def python(folder: Path, *arguments: str, **options) -> str:
     return done.stdout
 
 
-def survivors(folder: Path) -> tuple[int, list[tuple[str, str]]]:
+def survivors(folder: Path, *again: str) -> tuple[int, dict[str, tuple[str, str]]]:
     """How many mutants there are, and the function and changed line of each that lives."""
-    python(folder, "-m", "mutmut", "run")
+    python(folder, "-m", "mutmut", "run", *again)
     results = re.findall(r"(\S+): (.+)", python(folder, "-m", "mutmut", "results", "--all", "true"))
     # A mutant that makes a test run for ever has been noticed too.
     names = [name for name, result in results if result not in ("killed", "timeout")]
     diffs = json.loads(python(folder, "-c", SHOW, input=json.dumps(names)))
-    return len(results), [
-        (function(name), change(diff)) for name, diff in zip(names, diffs, strict=True)
-    ]
+    return len(results), {
+        name: (function(name), change(diff)) for name, diff in zip(names, diffs, strict=True)
+    }
 
 
 def function(mutant: str) -> str:
@@ -96,18 +95,22 @@ def change(diff: str) -> str:
 
 def main() -> bool:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--folder", type=Path, help="work here, and keep mutmut's files")
+    parser.add_argument("--folder", type=Path, help="work here, and keep mutmut's results")
     kept = parser.parse_args().folder
+    groups = tomllib.loads(SURVIVORS.read_text("utf-8"))["harmless"]
+    listed = {tuple(mutant) for group in groups for mutant in group["mutants"]}
     with tempfile.TemporaryDirectory() as scratch:
         folder = kept or Path(scratch)
+        ran_before = (folder / "mutants").exists()
         prepare(folder)
         total, alive = survivors(folder)
-    groups = tomllib.loads(SURVIVORS.read_text("utf-8")).get("harmless", [])
-    listed = {tuple(mutant) for group in groups for mutant in group["mutants"]}
-    unlisted = [mutant for mutant in alive if mutant not in listed]
+        again = [name for name, mutant in alive.items() if mutant not in listed]
+        if ran_before and again:
+            total, alive = survivors(folder, *again)
+    unlisted = [mutant for mutant in alive.values() if mutant not in listed]
     for mutant in unlisted:
         print("not listed:", json.dumps(mutant, ensure_ascii=False))
-    for mutant in sorted(listed - set(alive)):
+    for mutant in sorted(listed.difference(alive.values())):
         print("listed, but no survivor:", json.dumps(mutant, ensure_ascii=False))
     killed = total - len(alive)
     print(f"killed {killed} of {total} = {killed / total:.1%} (target {TARGET:.0%})")

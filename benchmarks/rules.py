@@ -22,13 +22,14 @@ from extractors import addresses, normaliser
 PAGES = Path(__file__).parents[2] / "shared/pages"
 ROUNDS = 9
 TARGET = 2
-GROWTH_TARGET = 1.5
-"""The time for each byte at ten times the size, against that at the usual size."""
+GROWTH_TARGET = 15
+"""Ten times as much may take this many times as long. Quadratic growth would take 100."""
 GROWN = {
-    "results": ("aio-2026-02-bananas-yellow", '//*[@id="main"]'),
-    "classic answer": ("aio-2025-04-mobile-app-dev", '//*[@id="eKIzJc"]//*[@data-rl]'),
-    "aimc answer": ("mode-2026-01-restaurants-pl", '//*[@data-container-id="main-col"]'),
+    "results page": ("absent-2026-02-donald-trump", "//body", 1),
+    "classic answer": ("aio-2025-04-mobile-app-dev", '//*[@id="eKIzJc"]//*[@data-rl]', 10),
+    "aimc answer": ("mode-2026-01-restaurants-pl", '//*[@data-container-id="main-col"]', 10),
 }
+"""An answer is a small part of its page, so it starts at ten copies."""
 IDS = re.compile(rb"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9]{18,}")
 # Runs in WebSearcher's own environment, and answers each line with the time of one round.
 RIVAL = """
@@ -98,23 +99,15 @@ def grown(name: str, path: str, times: int) -> bytes:
 
 def growth() -> bool:
     met = True
-    for what, (name, path) in GROWN.items():
-        usual, twice = grown(name, path, 1), grown(name, path, 2)
-        times = 1 + round(9 * len(usual) / (len(twice) - len(usual)))
-        large = grown(name, path, times)
-        # A larger answer makes the page denser, so its part is compared with half as much of it.
-        half = grown(name, path, times // 2)
-        outcomes = {extract_page(page).outcome for page in (usual, half, large)}
-        cost = [
-            statistics.median(one_round([page])[1] for _ in range(5)) / len(page)
-            for page in (usual, half, large)
-        ]
-        print(
-            f"more {what}: {len(large) / len(usual):.1f} times the size; time for each byte "
-            f"{cost[2] / cost[0]:.2f} of the usual page's, and {cost[2] / cost[1]:.2f} of that "
-            f"at half the size (target {GROWTH_TARGET}); {', '.join(outcomes)}"
-        )
-        met &= cost[2] / cost[1] <= GROWTH_TARGET and outcomes == {"rendered"}
+    for what, (name, path, copies) in GROWN.items():
+        pages = [grown(name, path, times) for times in (copies, 10 * copies)]
+        outcomes = {extract_page(page).outcome for page in pages}
+        rounds = [[one_round([page])[1] for page in pages] for _ in range(ROUNDS)]
+        ratio = statistics.median(large / small for small, large in rounds)
+        sizes = " to ".join(f"{len(page) / 1e6:.1f}" for page in pages)
+        print(f"{what} ten times over, {sizes} MB: {ratio:.1f} times as long", end=" ")
+        print(f"(target {GROWTH_TARGET}); {', '.join(outcomes)}")
+        met &= ratio <= GROWTH_TARGET and outcomes <= {"rendered", "absent"}
     return met
 
 

@@ -1,12 +1,14 @@
 """An overview or a reply, and where its text and its links stand."""
 
+import re
 from itertools import takewhile
 
 from extractors.google import anchors
-from extractors.scope import Element, Scope, nearest, with_ancestors
+from extractors.scope import Element, Scope, nearest, value_of, with_ancestors
 from extractors.visibility import left_out
 
 EMPHASIS = ("b", "em", "mark", "strong", "u")
+_NEW_TAB = re.compile(r"\.\s+Opens in (a )?new tab\.?$")
 _OF_THE_TEXT = anchors.OPENING | anchors.SENTENCE | anchors.CHIP
 
 
@@ -44,6 +46,11 @@ class Block:
             if body in around_last or body.get("jsname") == "dvXlsc":
                 return body
         return nearest(sentences[0], around_last) if sentences else None
+
+
+def label_of(link: Element) -> str:
+    """Its name for a screen reader, without the English hint that follows."""
+    return _NEW_TAB.sub("", " ".join(value_of(link, "aria-label").split()))
 
 
 def is_in_a_sentence(element: Element) -> bool:

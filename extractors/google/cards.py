@@ -1,11 +1,10 @@
 """The answer's source list, which Google shows in part and repeats in hidden copies."""
 
-import re
 from dataclasses import dataclass
 
 from extractors.addresses import Kind, kind_of, parameter
 from extractors.google import anchors
-from extractors.google.block import Block
+from extractors.google.block import Block, label_of
 from extractors.scope import Element, Query, attribute, is_inside, nearest, tag, value_of, words_of
 
 _LIST = anchors.CARD_LIST | anchors.DIALOG | attribute("role", "list")
@@ -13,7 +12,6 @@ _PLAIN_LIST = tag("ul", "ol") | attribute("data-container-id")
 _FAVICON = Query('.//img[contains(concat(@src, @data-src), "favicon")]')
 _IS_A_PICTURE_OR_CHIP = Query(".//img | following-sibling::*[1][self::button]")
 _WORDS_BEFORE = Query("preceding-sibling::node()[not(self::comment())][normalize-space()][1]")
-_NEW_TAB = re.compile(r"\.\s+Opens in (a )?new tab\.?$")
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,8 +23,8 @@ class Card:
     def title(self) -> str | None:
         """The label ends in a localised "Opens in new tab"; the card's own heading does not."""
         label = " ".join(value_of(self.link, "aria-label").split())
-        if _NEW_TAB.search(label):
-            return _NEW_TAB.sub("", label)
+        if label_of(self.link) != label:
+            return label_of(self.link)
         lines = (" ".join(text.split()) for text in self.element.itertext())
         return max(filter(label.startswith, lines), key=len, default="") or label or None
 

@@ -104,7 +104,8 @@ def _has_a_second_text(block: Block) -> bool:
         nearest(column, turns) is nearest(block.answer, turns)
         and is_shown(column)
         and block.scope.has(anchors.CHIP | anchors.LINK, column)
-        for column in block.scope.all(anchors.TEXT_COLUMN)[1:]
+        for column in block.scope.all(anchors.TEXT_COLUMN)
+        if column is not block.body
     )
 
 

@@ -6,7 +6,7 @@ from itertools import islice, takewhile
 
 from extractors.addresses import Kind, is_source, kind_of, parameter, split, unwrap
 from extractors.finding import Listing
-from extractors.google.block import Block
+from extractors.google.block import Block, label_of
 from extractors.google.cards import Cards
 from extractors.scope import Element, Query, first_words, nearest, value_of, words_of
 
@@ -68,7 +68,7 @@ class Places:
         else:
             header, maps_url = link, self._hrefs[link]
             title = None if card is None else self._cards[card].title()
-            name = title or first_words(link) or value_of(link, "aria-label")
+            name = title or first_words(link) or label_of(link)
         website = next((self._websites[one] for one in around if one in self._websites), None)
         address = None if website is None else self._hrefs[website]
         return _Entry(Listing(name or None, maps_url, address), header, website)

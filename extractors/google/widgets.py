@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from extractors.addresses import Kind, is_source, kind_of, parameter
 from extractors.finding import PaidLink
 from extractors.google import anchors
-from extractors.google.block import EMPHASIS, Block, is_in_a_sentence
+from extractors.google.block import EMPHASIS, Block, is_in_a_sentence, label_of
 from extractors.scope import (
     Element,
     Query,
@@ -118,4 +118,4 @@ class Widgets:
 
 def _ad_link(link: Element, href: str) -> PaidLink:
     stated = parameter(href, "adurl") or value_of(link, "data-pcu").partition(",")[0]
-    return PaidLink(href, first_words(link) or link.get("aria-label"), stated or None)
+    return PaidLink(href, first_words(link) or label_of(link) or None, stated or None)

@@ -100,7 +100,7 @@ def _code_page(data: bytes, declared: str | None) -> str:
         for match in _WORDS.finditer(data.translate(_ALIKE), 1)
     ]
     odd = sum(not looks_western(phrase.decode(_WESTERN, "replace")) for phrase in phrases)
-    if not local and odd * _ODD_SHARE < len(phrases):
+    if not local and odd * _ODD_SHARE <= len(phrases):
         return _WESTERN
     from charset_normalizer import from_bytes
 

@@ -134,3 +134,10 @@ def test_a_heading_directly_in_the_results_is_its_own_container():
 @pytest.mark.parametrize("results", ["rso", "search"])
 def test_no_heading_on_a_results_page_is_absent(results):
     assert read(f'<div id="{results}"></div>', "v2").outcome == "absent"
+
+
+def test_odd_pages_do_not_break_the_old_rules():
+    assert read('<html role="heading">AI Overview', "v2").text == "AI Overview"
+    assert read(f"<main>XXXX {WORDS}</main>", "ai-mode").text == f"XXXX {WORDS}".strip()
+    page = f'<main>{WORDS}<link href="https://a.example/"></main>'
+    assert read(page, "ai-mode").outcome == "zero-link"

@@ -13,10 +13,11 @@ from tests.extractors.small_pages import (
     keys,
     link,
     old_card,
+    read,
     record,
     text_after_opening,
 )
-from tests.scenery import card, comment
+from tests.scenery import card, comment, overview_page
 
 ONE, TWO = PLACE + "1", PLACE + "2"
 DIRECTIONS = link("https://www.google.com/maps/dir//x", "")
@@ -50,7 +51,8 @@ PLACES = [
         "",
         [("Cafe", ONE, A)],
     ),
-    (f"<div>{DIRECTIONS}</div>", "", []),
+    (f"<div>{DIRECTIONS}</div>", card(ONE, "Cafe"), [("Cafe", ONE, None)]),
+    ("", old_card(ONE, "Cafe. Neuer Tab", "<b>Cafe</b>"), [("Cafe", ONE, None)]),
     ("", f'<div data-src-id="1">{DIRECTIONS}{HEADER}</div>', []),
     (f"<div>{nested(7, link(ONE, 'Cafe'))}{website(A)}</div>", "", [("Cafe", ONE, A)]),
     (f"<div>{nested(8, link(ONE, 'Cafe'))}{website(A)}</div>", "", [("Cafe", ONE, None)]),
@@ -79,6 +81,16 @@ def test_places(body, sources, places):
     found = answer(body, sources).places
     assert [(place.name, place.maps_url, place.website) for place in found] == places
     assert [place.position for place in found] == list(range(1, len(places) + 1))
+
+
+def test_a_place_with_no_name_adds_no_words():
+    assert text_after_opening(link(ONE, "")) == ""
+
+
+def test_an_ad_and_a_place_are_named_without_the_hint_in_their_label():
+    labelled = '<p><a href="{}" aria-label="Cafe. Opens in new tab."></a></p>'.format
+    reading = answer(labelled(CLICK) + labelled(ONE))
+    assert (reading.ads[0].title, reading.places[0].name) == ("Cafe", "Cafe")
 
 
 def test_a_website_behind_a_redirect_keeps_its_link():
@@ -163,3 +175,8 @@ def test_the_location_widget_takes_its_caption_but_no_paragraph(length, left):
     others = "<span>Choose area</span><ul><li><button>Choose area</button></li></ul>"
     body = f"{others}<div><p>{'x' * length}</p>{widget}</div>"
     assert text_after_opening(body) == f"Choose area\n\n{left}".strip()
+
+
+def test_an_ad_never_takes_the_whole_text_with_it():
+    reading = read(overview_page(f"<p>Eggs take ten minutes.</p>{link(CLICK, 'Buy')}"))
+    assert (reading.text, len(reading.ads)) == ("Eggs take ten minutes.", 1)

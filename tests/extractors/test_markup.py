@@ -20,6 +20,8 @@ def test_a_scope_finds_by_tag_attribute_and_listed_value_in_document_order():
     assert ids(page.scope.all(tag("b") | attribute("data-part"))) == "acd"
     assert ids(page.scope.all(attribute("data-part", "y", "z") | tag("p"))) == "abd"
     assert ids(page.scope.all(attribute("id"), page.by_id("b"))) == "bc"
+    listed = parse_page(b'<p id="a" x="y"><p id="b" x="y,z">', "/here")
+    assert (ids(listed.scope.all(attribute("x", "y"))), listed.url) == ("ab", "/here")
     assert page.scope.first(tag("p"), page.by_id("d")) is page.by_id("d")
     assert not page.scope.has(tag("b"), page.by_id("d"))
 
@@ -63,6 +65,7 @@ def test_visibility(markup, out, shown):
         (b"<script>a</script><p>k</p>", []),
         (b"<script>k</script><p>k</p><script>a</script>", [b"<script>k"]),
         (b"k<script>a</script><script>k</script>", [b"<script>k"]),
+        (b"<script>a</script><script>a</script>k", []),
         (b"a<script>k</script>", [b"<script>k"]),
     ],
 )

@@ -25,6 +25,7 @@ from tests.extractors.small_pages import answer
         ("https://a.example:8080/p?&&t=1", "https://a.example:8080/p?t=1"),
         ("http://[2001:DB8::1]:80/", "http://[2001:db8::1]/"),
         ("https://a.example/?utm_id=a=b&ved=1", "https://a.example/?ved=1"),
+        ("https://a.example/?gclid=a=b#section", "https://a.example/"),
         ("https://a.example/#!x:~:y:~:z", "https://a.example/#!x"),
         ("https://support.google.com/a?ved=1&hl=ms", "https://support.google.com/a?hl=ms"),
         (" https://a.example/ ", "https://a.example/"),

@@ -81,6 +81,7 @@ PAGES = {
         classic(f"<ul>{old_card(A)}{SHOW_ALL}</ul><ul>{old_card(A)}</ul>"),
         classic(f"<ul>{old_card(A)}{SHOW_ALL.replace('<li', '<li hidden')}</ul>"),
         results_page(reply(OPENING, card(A))),
+        block(f'<div data-rl="en">{SENTENCE}{link(A)}</div><div id="beside"></div>'),
         results_page(among=f'<div data-mcpr="">{reply(OPENING, card(A))}</div>'),
     ],
     ("zero-link", None): [
@@ -107,6 +108,7 @@ PAGES = {
     ],
     ("incomplete", "the rest of the answer had not arrived when the page was saved"): [
         cut_in_a_script(overview_page(OPENING + SLOT, card(A))),
+        block(bare_reply(OPENING, SLOT)),
         classic(f'<ul>{old_card(A)}</ul><div class="slot" id="a"> </div>'),
     ],
     ("incomplete", "the file is cut off inside the answer"): [
@@ -170,6 +172,8 @@ PAGES = {
         results_page(among="<div><h2>Aperçu IA</h2></div>"),
         results_page(f"<div><h2>{'Muhtasari wa AI ':.<50}</h2></div>"),
         titled("ai tools", results_page("<h2>AI Overview</h2>")),
+        '<body><div id="center_col"><div id="search"><h2>Aperçu IA</h2><div data-attrid="a"></div>'
+        '</div><div id="botstuff"></div></div></body>',
     ],
     ("unrecognised", "the page has a text like an answer, but no known overview"): [
         results_page(f"<div>{PROSE}{link(A)}</div>"),
@@ -216,7 +220,8 @@ PAGES = {
         mode_page(f"<div><div>{bare_reply(OPENING)}<!-- end --></div><p>{FAILED}</p></div>"),
         marked(mode_page(f"{reply(OPENING)}<p>{FAILED}</p>")),
         mode_page(reply(f'<h3>{FAILED}</h3><div role="alert">{FAILED}</div>{PROSE}')),
-        block(f"{reply(OPENING)}<p>{FAILED}</p>"),
+        block(f'{reply(OPENING)}<p>{FAILED}</p><div role="alert"><p>Copied</p></div>'),
+        mode_page(f"{bare_reply(OPENING)}<div><p>{FAILED}</p></div>"),
     ],
     ("error", "Google said: Something went wrong. Try again."): [
         mode_page(reply(f"{OPENING}{PROSE}<p>Something went wrong. Try again.</p>")),

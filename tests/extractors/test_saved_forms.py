@@ -9,9 +9,10 @@ import pytest
 from bs4 import BeautifulSoup
 
 from citepanel import extract_page
+from extractors.page import parse_page
 from extractors.saved.unpacking import MAX_BYTES
 from tests.extractors.fixture_folders import NAMES, expected_of, page_of, read_fixture
-from tests.scenery import card, overview_page
+from tests.scenery import card, overview_page, reply
 
 FRENCH = "Le café coûte 3 €."
 PROSE = {
@@ -132,6 +133,25 @@ def test_a_damaged_character_costs_only_itself(data, text):
     assert extract_page(data).text == text
 
 
+@pytest.mark.parametrize("text", ["é \ufffd\ufffd", "é \x1b$B!!", "a \x1b(Ib"])
+def test_sound_utf8_is_taken_as_it_is(text):
+    assert extract_page(page(text).encode()).text == text
+
+
+def test_a_damaged_seven_bit_page_is_still_read():
+    assert extract_page(page("\x1b$B\x7f\x7f\x1b(B.").encode()).outcome == "rendered"
+
+
+def test_bytes_that_fit_no_code_page_are_read_as_western():
+    noise = bytes(range(0x80, 0x100)) * 3
+    text = extract_page(overview_page("|", card("/goto?url=T")).encode().replace(b"|", noise)).text
+    assert text.split() == noise.decode("cp1252", "replace").split()
+
+
+def test_a_fragment_with_no_language_is_read_as_western():
+    assert extract_page(reply(FRENCH, card("/goto?url=T")).encode("cp1252")).text == FRENCH
+
+
 def test_a_character_may_straddle_any_boundary():
     text = "潮" * 40_000
     assert extract_page(page(text).encode()).text == text
@@ -188,3 +208,27 @@ def test_a_gzip_bomb_is_not_unpacked_to_its_end():
 def test_nesting_past_the_parsers_usual_limit_is_read():
     deep = "<div>" * 1500 + FRENCH + "</div>" * 1500
     assert extract_page(page(deep).encode()).text == FRENCH
+
+
+def test_a_stray_byte_is_found_at_either_end_of_a_long_page():
+    long = page("a" * 70_000 + " é").encode("cp1252")
+    assert extract_page(long).text.endswith(" é")
+    assert parse_page("é".encode("cp1252")).source == "é".encode()
+
+
+def test_as_much_damage_as_sound_utf8_means_a_code_page():
+    assert parse_page("Ã© é".encode("cp1252")).source == "Ã© é".encode()
+
+
+def test_a_declared_codec_that_makes_half_a_character_is_survived():
+    data = page("é \\ud800", charset="unicode_escape").encode("cp1252")
+    assert extract_page(data).text == "é ?"
+
+
+def test_only_the_top_of_a_file_says_what_it_is():
+    noted = f"<!-- saved from url=(0034){WALL} -->"
+    assert parse_page(f"{' ' * 2000}{noted}<p>".encode()).url is None
+    assert (
+        parse_page(f"<!-- saved from url=(0034)/{'é' * 2000} --><p>".encode()).url[-1] == "\ufffd"
+    )
+    assert extract_page(f"{' ' * 5000}\nMIME-Version: 1\n{page()}".encode()).outcome == "rendered"

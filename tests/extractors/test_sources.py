@@ -20,7 +20,7 @@ from tests.extractors.small_pages import (
     read,
     record,
 )
-from tests.scenery import card, comment, mode_page, overview_page, reply
+from tests.scenery import FOOTER, card, comment, mode_page, overview_page, reply
 
 T, U = "/goto?url=T", "/goto?url=U"
 ICON = "https://icons.example/favicon?url=https://icon.example"
@@ -193,3 +193,24 @@ def test_slots_are_filled_in_ai_mode_too_with_text_and_markup():
     page = mode_page(reply(f'{OPENING}<div id="s"></div><div id="t">Kept.</div>'))
     reading = read(page.replace("</body>", "<script>jsl.dh('t','Lost.')</script>" + script))
     assert (reading.text, keys(reading)) == ("Eggs take ten minutes.\n\nLater words.\n\nKept.", [A])
+
+
+def test_links_chips_and_cards_beside_the_answer_are_not_its_own():
+    beside = f'{link(B)}{chip("x", "Site +5")}<div data-src-id="9">No link</div>'
+    inside = f'<div>Other words</div><div data-container-id="main-col">{OPENING}{link(A)}</div>'
+    before = '<div data-container-id="main-col" hidden></div>'
+    reading = read(block(f'{before}{beside}<div data-subtree="aimc">{inside}</div>'))
+    assert (reading.outcome, keys(reading)) == ("rendered", [A])
+    assert reading.text == "Eggs take ten minutes.\n\na link"
+
+
+@pytest.mark.parametrize("beside", ["", FOOTER, '<div data-subtree="msc"></div>'])
+def test_a_slot_outside_the_text_is_filled_unless_the_answer_is_finished(beside):
+    script = f"<script>jsl.dh('s','{old_card(A)}');</script></body>"
+    page = block(f'<div data-rl="en">{SENTENCE}</div><ul id="s"></ul>{beside}')
+    assert keys(read(page.replace("</body>", script))) == [A]
+
+
+def test_markers_whose_script_lists_cards_that_are_missing_are_unread():
+    page = marker_page([6], [5, 6]).replace(old_card(A) + old_card(B), "")
+    assert read(page).reason == "the answer has citation markers, but no source could be read"

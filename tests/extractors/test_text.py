@@ -30,6 +30,8 @@ TEXTS = {
     ),
     "<ol><li>a<ul><li>b</li></ul></li><li></li>c<li>d</li></ol>": "1. a\n  - b\nc\n3. d",
     "<li>a</li>": "a",
+    "<table><tr><!-- note --><td>a</td></tr></table>": "a",
+    'a<span data-animation-atomic="">Site +2<button></button></span>': "a",
     "<table><tr><td><p>a</p><p>b</p></td><td>c</td></tr></table><p>d</p><p>e</p>": (
         "a b | c\n\nd\n\ne"
     ),
@@ -107,6 +109,7 @@ def test_only_the_label_beside_a_linked_classic_sentence_is_dropped():
 
 
 PASSAGES = {
+    "...and so on.": [("...and so on.", [])],
     f"One{cited('a', A)}. Two{cited('b', B, A)}) three": [
         ("One.", [A]),
         ("Two)", [B, A]),
