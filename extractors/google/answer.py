@@ -14,7 +14,8 @@ from extractors.page import Page
 
 _NOTICE_LENGTH = 160
 _LABEL_LENGTH = 80
-_MID_SENTENCE = re.compile(r"[\w,;:]$")
+_MID_SENTENCE = re.compile(r"(?:(?:^|\s)[\w'-]+|[,;:])$")
+"""A plain word or a comma. A finished answer can end in a formula or in code."""
 
 
 def read_answer(page: Page, block: Block, furniture: Furniture) -> Finding | None:

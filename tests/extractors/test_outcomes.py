@@ -93,6 +93,7 @@ PAGES = {
         marked(overview_page(OPENING + f"<button>{LOADER}</button><div hidden>{LOADER}</div>")),
         block(bare_reply(OPENING + "<ul><li>A last item with no full stop</li></ul>")),
         block(bare_reply("x" * 159 + ".")),
+        block(bare_reply(OPENING + r"e^{i\pi }+1=0")),
         block(bare_reply("Cafes.", card(PLACE))),
         bare_reply(OPENING + "A copied reply can end anywhere"),
         overview_page(OPENING + "So can one with a footer"),
@@ -116,7 +117,7 @@ PAGES = {
         reply(OPENING, card(A)).removesuffix("</div></div>"),
     ],
     ("incomplete", "the text stops in mid-sentence, and has no footer"): [
-        block(bare_reply(OPENING + "Boil them for"))
+        block(bare_reply(OPENING + ending)) for ending in ("Boil them for 10", "Boil", "If so,")
     ],
     (
         "incomplete",

@@ -4,9 +4,11 @@ import sys
 from dataclasses import replace
 
 import pytest
+from bs4 import BeautifulSoup
 
 from citepanel import extract_page
 from extractors.extraction import extract
+from extractors.page import parse_page
 from extractors.rules import RULES
 
 
@@ -53,3 +55,11 @@ def test_reading_only_the_top_of_a_page_changes_nothing(shared):
     for path in sorted(shared.glob("pages/aio-*")):
         data = path.read_bytes()
         assert extract(data) == extract(data, rule=whole), path.name
+
+
+def test_a_re_indented_page_keeps_its_outcome_and_citations(shared):
+    for path in sorted(shared.glob("pages/mode*")):
+        data = path.read_bytes()
+        page = parse_page(data).source.decode()
+        before, after = map(extract_page, (data, BeautifulSoup(page, "lxml").prettify().encode()))
+        assert (after.outcome, after.citations) == (before.outcome, before.citations), path.name
