@@ -1,6 +1,6 @@
 """What the rules of the ALIQ study have in common, rebuilt from its description.
 
-They share nothing with the current rules but the walls, so that mending those cannot move these.
+They share the walls and the basic readers with the current rules, but nothing that reads an answer.
 """
 
 from collections.abc import Callable, Iterator

@@ -5,6 +5,7 @@ Words are never used: walls are localised, and an answer can be about captchas.
 
 from extractors.addresses import split
 from extractors.finding import Finding
+from extractors.google import anchors
 from extractors.outcomes import Outcome
 from extractors.page import Page
 from extractors.scope import Query, attribute
@@ -15,8 +16,8 @@ _SIGN_IN = "Google asked for a sign-in"
 _JAVASCRIPT = "Google asked for JavaScript to be enabled"
 
 # Good pages carry a consent dialog and the enable-JavaScript link too.
-_RESULTS = ("rso", "search", "eKIzJc")
-_REPLY = attribute("data-subtree") | attribute("data-xid", "aim-mars-turn-root")
+_RESULTS = ("rso", "search", anchors.OVERVIEW_ID)
+_REPLY = attribute("data-subtree") | anchors.CONVERSATION
 _FORMS = {
     _CAPTCHA: Query('//form[@id="captcha-form"]'),
     _CONSENT: Query('//form[contains(@action, "//consent.google.")]'),

@@ -19,7 +19,7 @@ class Block:
         answer = self.scope.first(anchors.ANSWER)
         column = self.scope.first(anchors.TEXT_COLUMN, answer)
         self.is_classic = answer is None and column is None
-        self.answer = _either(answer, self._around_columns(column))
+        self.answer = self._around_columns(column) if answer is None else answer
         """Holds the text and its sources. The rest of the block holds only copies of them."""
         self.body = self._classic_body() if self.is_classic else _either(column, self.answer)
         """Holds the text. None in a layout that is not known."""

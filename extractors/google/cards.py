@@ -23,8 +23,8 @@ class Card:
     def title(self) -> str | None:
         """The label ends in a localised "Opens in new tab"; the card's own heading does not."""
         label = " ".join(value_of(self.link, "aria-label").split())
-        if label_of(self.link) != label:
-            return label_of(self.link)
+        if (name := label_of(self.link)) != label:
+            return name
         lines = (" ".join(text.split()) for text in self.element.itertext())
         return max(filter(label.startswith, lines), key=len, default="") or label or None
 

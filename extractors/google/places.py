@@ -44,8 +44,7 @@ class Places:
         key_of_name: dict[str | None, str | None] = {}
         everywhere = [entry.listing for entry in self._entries] + behind_chips
         for place in everywhere:
-            key_of_name.setdefault(place.name, None)
-            key_of_name[place.name] = key_of_name[place.name] or _identity(place.maps_url)
+            key_of_name[place.name] = key_of_name.get(place.name) or _identity(place.maps_url)
         for place in everywhere:
             key = _identity(place.maps_url) or key_of_name[place.name] or place.name
             first = places.setdefault(key, place)
