@@ -26,6 +26,14 @@ def id_column(names: list[str]) -> int | None:
     return _first(names, _ID_COLUMNS)
 
 
+def retired_column(names: list[str]) -> int | None:
+    return _first(names, ("retired",))
+
+
+def plain(name: str) -> str:
+    return re.sub(r"[\s_\-\u200b]", "", name.lower())
+
+
 def _first(names: list[str], wanted: tuple[str, ...]) -> int | None:
-    plain = [re.sub(r"[\s_\-\u200b]", "", name.lower()) for name in names]
-    return next((plain.index(name) for name in wanted if name in plain), None)
+    found = list(map(plain, names))
+    return next((found.index(name) for name in wanted if name in found), None)

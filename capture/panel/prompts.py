@@ -4,6 +4,9 @@ import hashlib
 import json
 import unicodedata
 from dataclasses import dataclass, field
+from typing import Self
+
+_OWN_KEYS = frozenset({"id", "prompt", "retired"})
 
 
 @dataclass(frozen=True, slots=True)
@@ -12,6 +15,8 @@ class Prompt:
     text: str
     columns: dict[str, str] = field(default_factory=dict)
     """The panel's other cells for this prompt, such as its category."""
+    retired: bool = False
+    """Kept in the panel for the windows that asked it, but asked no more."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,15 +26,23 @@ class Panel:
 
     def sha256(self) -> str:
         """The same for the same prompts, in any order, format or Unicode form."""
-        content = sorted(
-            (p.id, p.text, sorted((name.lower(), cell) for name, cell in p.columns.items()))
-            for p in self.prompts
-        )
-        return _sha256(json.dumps(content, ensure_ascii=False))
+        content = sorted(map(_hashed, self.prompts))
+        return _sha256(json.dumps(content, ensure_ascii=False, check_circular=False))
 
     def to_json(self) -> bytes:
-        rows = [{"id": p.id, "prompt": p.text, **p.columns} for p in self.prompts]
+        rows = list(map(_to_object, self.prompts))
         return json.dumps(rows, ensure_ascii=False, indent=1).encode() + b"\n"
+
+    @classmethod
+    def from_json(cls, data: bytes) -> Self:
+        """The inverse of `to_json`. Raises ValueError on anything that it could not have made."""
+        try:
+            rows = json.loads(data.decode())
+        except RecursionError:
+            raise ValueError("it is nested too deeply") from None
+        if not isinstance(rows, list):
+            raise ValueError("it is not a list of prompts")
+        return cls(tuple(map(_from_object, rows)))
 
 
 def derived_id(text: str) -> str:
@@ -39,6 +52,30 @@ def derived_id(text: str) -> str:
 
 def same_text(one: str, other: str) -> bool:
     return unicodedata.normalize("NFC", one) == unicodedata.normalize("NFC", other)
+
+
+def _hashed(prompt: Prompt) -> tuple[object, ...]:
+    cells = sorted([(name.lower(), cell) for name, cell in prompt.columns.items()])
+    content = (prompt.id, prompt.text, cells)
+    return (*content, "retired") if prompt.retired else content
+
+
+def _to_object(prompt: Prompt) -> dict[str, object]:
+    if not _OWN_KEYS.isdisjoint(prompt.columns):
+        raise ValueError(f"a column of prompt {prompt.id} is named id, prompt or retired")
+    row: dict[str, object] = {"id": prompt.id, "prompt": prompt.text, **prompt.columns}
+    if prompt.retired:
+        row["retired"] = True
+    return row
+
+
+def _from_object(row: object) -> Prompt:
+    if not isinstance(row, dict) or "id" not in row or "prompt" not in row:
+        raise ValueError("an entry lacks its id or its prompt")
+    retired = "retired" in row
+    if row.pop("retired", True) is not True or set(map(type, row.values())) != {str}:
+        raise ValueError(f"the entry {row['id']} has a value of the wrong type")
+    return Prompt(row.pop("id"), row.pop("prompt"), row, retired)
 
 
 def _sha256(text: str) -> str:

@@ -7,7 +7,7 @@ from capture.encodings import decode
 from capture.errors import InputError
 from capture.files import read_limited
 from capture.panel import tables
-from capture.panel.headings import PROMPT_COLUMNS, id_column, prompt_column
+from capture.panel.headings import PROMPT_COLUMNS, id_column, plain, prompt_column, retired_column
 from capture.panel.prompts import Panel, Prompt, derived_id
 
 MAX_BYTES = 50_000_000
@@ -66,6 +66,7 @@ def _table(text: str, path: Path) -> tables.Table:
 def _prompts(table: tables.Table) -> tuple[list[Prompt], list[int]]:
     _check_names(table.names)
     text_at, id_at = prompt_column(table.names), id_column(table.names)
+    retired_at = retired_column(table.names)
     header = [name.lower() for name in table.names]
     prompts: list[Prompt] = []
     skipped = []
@@ -81,8 +82,9 @@ def _prompts(table: tables.Table) -> tuple[list[Prompt], list[int]]:
             continue
         text = filled.pop(text_at)
         given_id = filled.pop(id_at, None) if id_at is not None else None
+        retired = retired_at is not None and filled.pop(retired_at, "").lower() in ("true", "yes")
         columns = {table.names[index]: cell for index, cell in filled.items() if table.names[index]}
-        prompts.append(Prompt(given_id or derived_id(text), text, columns))
+        prompts.append(Prompt(given_id or derived_id(text), text, columns, retired))
         first = lines_by_id.setdefault(prompts[-1].id.casefold(), number)
         if first != number:
             twice = f"duplicate id {given_id}" if given_id else "duplicate prompt and no id"
@@ -95,8 +97,8 @@ def _prompts(table: tables.Table) -> tuple[list[Prompt], list[int]]:
 
 
 def _check_names(names: list[str]) -> None:
-    plain = [name.lower() for name in names if name]
-    if twice := next((name for name in plain if plain.count(name) > 1), None):
+    found = [plain(name) for name in names if name]
+    if twice := next((name for name in found if found.count(name) > 1), None):
         raise InputError(f"two columns are headed {twice}. Rename one")
 
 

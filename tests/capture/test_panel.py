@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from capture.errors import InputError
 from capture.panel.reading import MAX_PROMPTS, read_panel
-from citepanel import InputError
 
 CLEAN = 'id,prompt,category\nA1,"café, near me",WEB\nA2,"say ""hi""",SEO\n'
 PROMPTS = [("A1", "café, near me", {"category": "WEB"}), ("A2", 'say "hi"', {"category": "SEO"})]
