@@ -5,6 +5,7 @@ import os
 import re
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 from capture.replay.scenes import Answer, Claim, Source
@@ -15,11 +16,22 @@ REAL_PAGE = Path(__file__).parents[2] / "shared/pages/absent-2026-02-donald-trum
 def start_run(folder: Path, prompts: list[str], url: str, *options: str) -> subprocess.Popen[bytes]:
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "panel.txt").write_text("\n".join(prompts), "utf-8")
-    command = [sys.executable, "-m", "citepanel", "run", "W1", "--panel", "panel.txt"]
+    return start_window(folder, "W1", url, "--panel", "panel.txt", *options)
+
+
+def start_window(folder: Path, window: str, url: str, *options: str) -> subprocess.Popen[bytes]:
+    """Its messages are added to run.log in the folder."""
+    command = [sys.executable, "-m", "citepanel", "run", window]
     command += ["--base-url", url, "--headless", "--pause", "0", *options]
-    environment = os.environ | {"CITEPANEL_HOME": str(folder / "home")}
-    quiet = subprocess.DEVNULL
-    return subprocess.Popen(command, cwd=folder, env=environment, stdout=quiet, stderr=quiet)
+    with (folder / "run.log").open("ab") as log:
+        return subprocess.Popen(
+            command,
+            cwd=folder,
+            env=os.environ | {"CITEPANEL_HOME": str(folder / "home")},
+            stdout=subprocess.DEVNULL,
+            stderr=log,
+            start_new_session=True,
+        )
 
 
 def heavy_answer(page: Path) -> Answer:
@@ -30,9 +42,13 @@ def heavy_answer(page: Path) -> Answer:
     markup = (gzip.decompress(data) if page.suffix == ".gz" else data).decode(errors="replace")
     markup = re.sub(r"<script\b", '<script type="text/plain"', markup)
     markup = markup.replace('id="rso"', "")  # With it, the AI Mode page would not be one.
+    return replace(long_answer(), backdrop=markup)
+
+
+def long_answer() -> Answer:
     sources = [Source(f"https://site-{n}.example/page", f"Page {n}") for n in range(20)]
     claims = tuple(
         Claim(f"Paragraph {n}" + " has a fair number of words" * 8, tuple(sources[2 * n :][:2]))
         for n in range(10)
     )
-    return Answer(claims, stalls=(0.3, *[0.05] * 10), backdrop=markup)
+    return Answer(claims, stalls=(0.3, *[0.05] * 10))

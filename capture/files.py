@@ -22,7 +22,7 @@ def read_limited(path: Path, what: str, limit: int) -> bytes:
     if path.is_dir():
         raise InputError(f"The {what} {path} is a folder. Name a file.")
     try:
-        data = _patiently(read)
+        data = patiently(read)
     except FileNotFoundError:
         raise InputError(f"The {what} {path} does not exist. {_near_miss(path)}") from None
     except OSError as error:
@@ -44,7 +44,7 @@ def write_whole(path: Path, data: bytes, mode: int = 0o666) -> None:
             file.write(data)
             file.flush()
             os.fsync(file.fileno())
-        _patiently(lambda: draft.replace(path))
+        patiently(lambda: draft.replace(path))
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(path)) from None
     finally:
@@ -69,7 +69,7 @@ def nearest_existing(path: Path) -> Path:
     return next(folder for folder in (path, *path.parents) if folder.exists())
 
 
-def _patiently(action: Callable[[], T]) -> T:
+def patiently(action: Callable[[], T]) -> T:
     for wait in _WAITS:
         try:
             return action()

@@ -1,83 +1,115 @@
-"""Collecting a window: plan it, take the profile, start the browser, ask, and sum up."""
+"""Collecting a window: plan it, take the profile, start the browser, ask, and follow its links."""
 
 import asyncio
-from contextlib import closing
+from contextlib import aclosing, closing
 from dataclasses import dataclass, replace
 
+from capture.base_url import host_of
 from capture.browser.data_folder import data_folder, held
-from capture.study.rows import Row, by_trial
-from capture.window.plan import Plan, Request, make_plan, may_be_retried
-from capture.window.recorder import Recorder, unread_rows
-from capture.window.runner import Listener, Stop, ask_trials
-from extractors.outcomes import Engine, Status
+from capture.errors import InputError
+from capture.window.conditions import departures
+from capture.window.holding import check_not_held, window_held
+from capture.window.listener import Listener
+from capture.window.plan import Plan, make_plan
+from capture.window.preflight import check_room, preflight
+from capture.window.recorder import Recorder
+from capture.window.request import Request
+from capture.window.resolving import LINK_PAUSE, Resolver, opaque_links
+from capture.window.runner import Runner
+from capture.window.stopping import Cause, Interruption, StoppedError, disk_stop, interruptible
+from citepanel.status import WindowStatus, window_status
 
 
 @dataclass(frozen=True, slots=True)
 class Summary:
-    """Where a window stands, as read back from its ledgers."""
+    """How a run ended, with its profile's part of the window as read back from the ledgers."""
 
-    rows: list[Row]
-    """The attempt that counts for each trial."""
-    remaining: int
-    retryable: int
-    failed_engines: list[Engine]
-    stop: Stop | None
+    plan: Plan
+    status: WindowStatus
+    stop: StoppedError | None
 
     @property
     def finished(self) -> bool:
-        return not (self.stop or self.remaining or self.failed_engines)
+        return not (self.stop or self.status.remaining or self.status.failed_engines)
 
 
 def collect_window(request: Request, listener: Listener) -> Summary:
-    plan = make_plan(request)
-    if not (plan.trials or unread_rows(plan)):
-        return _summary(plan, None)
-    with held(data_folder(plan.profile_name, request.home)):
-        # Another run may have finished between the first look and the lock.
-        plan = _with_saved_pages_read(make_plan(request), request)
-        try:
-            stop = asyncio.run(_ask(plan, request, listener)) if plan.trials else None
-        except KeyboardInterrupt:
-            stop = Stop("interrupted")
-    return _summary(make_plan(replace(request, retry=False)), stop)
+    plan, stop = make_plan(request), None
+    check_not_held(plan.study, plan.window)
+    try:
+        plan = _with_saved_pages_read(plan, listener)
+        if lateness := plan.lateness():
+            raise InputError(lateness)
+        asyncio.run(_collect(plan, listener))
+    except StoppedError as error:
+        stop = error
+    except OSError as error:
+        stop = disk_stop(error)
+    except KeyboardInterrupt:
+        stop = StoppedError(Cause.INTERRUPT, "interrupted")
+    status = window_status(plan.study, plan.window, plan.profile_name)
+    return Summary(plan, status, stop)
 
 
-def _with_saved_pages_read(plan: Plan, request: Request) -> Plan:
-    if not (unread := unread_rows(plan)):
+def _with_saved_pages_read(plan: Plan, listener: Listener) -> Plan:
+    """Comes first, since such a page may turn out to be one that `--retry` asks again."""
+    evidence = plan.study.evidence
+    if not any(evidence.intact_page(str(one.page_sha256)) for one in plan.standing.unread()):
         return plan
-    with closing(Recorder(plan)) as recorder:
-        for row, path in unread:
-            recorder.read(row, path.read_bytes())
-    return make_plan(request)
+    with window_held(plan.study, plan.window):
+        plan = plan.refreshed()
+        header = plan.header(loads=False).model_copy(update={"opens": []})
+        for entry in departures(plan, header):
+            listener.warning(entry.text)
+        with closing(Recorder(plan, header)) as recorder:
+            for attempt in plan.standing.unread():
+                if page := evidence.intact_page(str(attempt.page_sha256)):
+                    recorder.read(attempt, page)
+    return plan.refreshed()
 
 
-async def _ask(plan: Plan, request: Request, listener: Listener) -> Stop | None:
+async def _collect(plan: Plan, listener: Listener) -> None:
+    with interruptible() as interruption:
+        if plan.to_do:
+            check_room(plan.study.folder)
+            await _ask(plan, listener, interruption)
+        else:
+            for warning in plan.warnings:
+                listener.warning(warning)
+        if plan.settings.resolve:
+            await _resolve(plan, listener, interruption)
+
+
+async def _ask(plan: Plan, listener: Listener, interruption: Interruption) -> None:
     # Playwright is slow to import, and a finished window does without it.
-    from capture.browser.doctor import sandbox_warning
-    from capture.browser.lane import browser_lane
+    from capture.browser.doctor import browser_checks
+    from capture.browser.lane import BrowserLane
 
-    folder = data_folder(plan.profile_name, request.home)
-    async with browser_lane(plan.profile, folder, plan.base_url, headless=request.headless) as lane:
-        # The study is only written to once the browser has started.
-        with closing(Recorder(plan)) as recorder:
-            listener.planned(plan)
-            if not lane.browser.sandboxed:
-                listener.warning(sandbox_warning())
-            return await ask_trials(plan, lane, recorder, listener)
+    folder = data_folder(plan.profile_name, plan.request.home)
+    is_new = not (folder / "Default").exists()
+    with held(folder):
+        async with aclosing(BrowserLane(plan, folder)) as lane:
+            await interruption.unless_asked(lane.open())
+            interruption.check()
+            # The study is only written to once the browser has started.
+            with window_held(plan.study, plan.window):
+                if not (plan := plan.refreshed()).to_do:
+                    return
+                checks = browser_checks(lane.browser, folder, is_new=is_new)
+                listener.planned(plan, preflight(plan, *checks))
+                with closing(Recorder(plan, plan.header())) as recorder:
+                    await Runner(plan, lane, recorder, listener, interruption).ask_trials()
 
 
-def _summary(plan: Plan, stop: Stop | None) -> Summary:
-    rows = [row for row in plan.rows if row.counted]
-    worked = {row.engine for row in rows if row.status is not Status.ERROR}
-    tried = {row.engine for row in rows}
-    return Summary(
-        rows=rows,
-        remaining=len(plan.trials),
-        retryable=sum(
-            may_be_retried(tries, plan.settings)
-            for tries in by_trial(plan.rows).values()
-            if tries[0].engine in plan.settings.engines
-        ),
-        failed_engines=[engine for engine in plan.settings.engines if engine in tried - worked],
-        stop=stop,
-    )
+async def _resolve(plan: Plan, listener: Listener, interruption: Interruption) -> None:
+    """Only links from the server that this run was pointed at: it asks no other."""
+    links = [
+        replace(link, base_url=plan.base_url)
+        for link in opaque_links([plan.current_standing()])
+        if host_of(link.base_url) == host_of(plan.base_url)
+    ]
+    pause = min(plan.profile.pause, LINK_PAUSE)
+    try:
+        await Resolver(plan.study, plan.settings, pause, listener, interruption).resolve(links)
+    except InputError as error:
+        raise StoppedError(Cause.LINKS, str(error).rstrip(".")) from None

@@ -1,25 +1,42 @@
 """Reading a study's rows, which needs no browser."""
 
-import unicodedata
+import warnings
+from collections.abc import Callable
 from os import PathLike
 from pathlib import Path
 
-from capture.errors import InputError
-from capture.study.folder import open_study
+from capture.study.folder import Study, open_study
+from capture.study.ledger import Flaw, Harm, ledgers_in, read_ledger, refuse_damage
 from capture.study.rows import Row, rows_from
 
 
 def read_rows(
     study: str | PathLike[str] = ".", window: str | None = None, *, all_attempts: bool = False
 ) -> list[Row]:
-    """The attempt that counts for each trial, or every attempt, in the order of capture."""
-    opened = open_study(Path(study))
-    rows = [row for row in rows_from(opened.records()) if all_attempts or row.counted]
-    if window is None:
-        return rows
-    window = unicodedata.normalize("NFC", window)
-    windows = opened.windows()
-    if window not in windows:
-        known = f"Choose from {', '.join(windows)}." if windows else "It has none yet."
-        raise InputError(f"The study has no window called {window}. {known}")
-    return [row for row in rows if row.window == window]
+    """The attempt that counts for each trial, or every attempt, in the order of capture.
+
+    Gives a `UserWarning` if a ledger has been edited, cut short or removed.
+    """
+    notes: list[str] = []
+    rows = study_rows(open_study(Path(study)), window, notes.append, all_attempts=all_attempts)
+    for note in notes:
+        warnings.warn(note, stacklevel=2)
+    return rows
+
+
+def study_rows(
+    study: Study, window: str | None, warn: Callable[[str], None], *, all_attempts: bool
+) -> list[Row]:
+    flaws: dict[Path, Flaw] = {}
+
+    def found(flaw: Flaw) -> None:
+        refuse_damage(flaw)
+        if flaw.harm is not Harm.TORN:
+            flaws.setdefault(flaw.path, flaw)
+
+    paths = [path for name in study.chosen_windows(window) for path in study.window_ledgers(name)]
+    paths += ledgers_in(study.resolutions)
+    rows = rows_from(record for path in paths for record in read_ledger(path, found))
+    for flaw in flaws.values():
+        warn(f"{flaw}, so these rows may be wrong. Run `citepanel study check`.")
+    return [row for row in rows if all_attempts or row.counted]

@@ -90,7 +90,7 @@ def kind_of(href: str) -> Kind:
     parts = split(url)
     if f".{parts.hostname}".endswith(_AD_HOSTS):
         return Kind.AD
-    if _on_search_host(parts):
+    if on_search_host(parts):
         if "ibp=oshop" in parts.query:
             return Kind.PRODUCT
         if parts.path in ("/", "/maps") and parts.query.startswith("cid="):
@@ -126,13 +126,13 @@ def is_on_google(url: str) -> bool:
     return bool(_ANY_GOOGLE_HOST.fullmatch(split(url).hostname or ""))
 
 
-def _on_search_host(parts: SplitResult) -> bool:
+def on_search_host(parts: SplitResult) -> bool:
     return not parts.netloc or bool(_SEARCH_HOST.fullmatch(parts.hostname or ""))
 
 
 @lru_cache(maxsize=1024)
 def _target(url: str) -> str | None:
     parts = split(url)
-    if parts.path in _REDIRECTS and _on_search_host(parts):
+    if parts.path in _REDIRECTS and on_search_host(parts):
         return parameter(url, "url") or parameter(url, "q")
     return None

@@ -33,6 +33,11 @@ def home(tmp_path_factory, monkeypatch):
     return folder
 
 
+@pytest.fixture
+def study(tmp_path):
+    return tmp_path / "study"
+
+
 @pytest.fixture(scope="session")
 def shared():
     if not SHARED.is_dir():

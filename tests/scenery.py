@@ -10,9 +10,12 @@ from capture.replay.scenes import Answer, Claim, Source
 from capture.replay.server import ReplayServer
 from capture.study.records import Ending, Load
 from capture.window.lane import Capture
-from capture.window.plan import Request, make_plan
+from capture.window.listener import Listener
+from capture.window.plan import make_plan
 from capture.window.recorder import Recorder
-from capture.window.runner import Listener, ask_trials
+from capture.window.request import Request
+from capture.window.runner import Runner
+from capture.window.stopping import Interruption, StoppedError
 from citepanel import read_rows
 from citepanel.collecting import collect_window
 
@@ -83,13 +86,15 @@ def capture_scenes(folder, scenes, profile=QUICK_PROFILE, engines=("aio",), **op
             "W1", folder, panel, "test", engines, base_url=server.url, headless=True, **options
         )
         for _ in scenes:
-            if not in_thread(collect_window, request, Listener()).remaining:
+            if not in_thread(collect_window, request, Listener()).status.remaining:
                 break
     return {row.prompt: row for row in read_rows(folder)}, server
 
 
 class PagesLane:
     """Stands in for the browser: gives each trial the next of these pages, or endings."""
+
+    visible = True
 
     def __init__(self, pages):
         self.pages = iter(pages)
@@ -101,13 +106,58 @@ class PagesLane:
         load = Load(ending=ending, ending_reason=reason, requested_url="http://127.0.0.1/search")
         return Capture(load, page and page.encode())
 
-    def broken(self):
-        return None
+    async def mend(self):
+        return False
+
+    async def wall_cleared(self):
+        return True
+
+    async def leave(self):
+        pass
 
 
-def record_pages(folder, pages, window="W1", listener=None, **options):
-    """Runs a window with no browser."""
+class Hurried(Interruption):
+    """Notes each wait in place of making it."""
+
+    def __init__(self, waits):
+        super().__init__()
+        self.waits = waits
+
+    async def sleep(self, seconds):
+        self.waits.append(seconds)
+
+
+def record_pages(folder, pages, window="W1", listener=None, waits=None, lane=None, **options):
+    """Runs a window with no browser. Returns what stopped it, if anything did."""
     plan = make_plan(Request(window, folder, **{"engines": ["aio"], "pause": 0} | options))
-    with closing(Recorder(plan)) as recorder:
-        asking = ask_trials(plan, PagesLane(pages), recorder, listener or Listener())
-        return in_thread(asyncio.run, asking)
+    with closing(Recorder(plan, plan.header())) as recorder:
+        hurried = Hurried([] if waits is None else waits)
+        runner = Runner(plan, lane or PagesLane(pages), recorder, listener or Listener(), hurried)
+        try:
+            return in_thread(asyncio.run, runner.ask_trials())
+        except StoppedError as stop:
+            return stop
+
+
+def first_run(study, pages, **options):
+    """A window with a prompt for each page: p0, p1 and so on."""
+    panel = write_panel(study.parent, [f"p{n}" for n in range(len(pages))])
+    return record_pages(study, pages, panel=panel, **options)
+
+
+def plan_for(study, window="W1", **options):
+    return make_plan(Request(window, study, **{"engines": ["aio"], "pause": 0} | options))
+
+
+def to_do(study, window="W1", **options):
+    return [key[1] for key in plan_for(study, window, **options).to_do]
+
+
+def ledger_of(study, window="W1"):
+    return min(study.glob(f"ledgers/{window}/*.jsonl"), key=lambda path: path.stat().st_mtime_ns)
+
+
+RENDERED = overview_page("An answer.", card("https://a.example/"))
+ABSENT = results_page()
+CAPTCHA = '<form id="captcha-form"></form>'
+FAILED = (Ending.FAILED, None)

@@ -2,16 +2,30 @@
 
 import os
 import socket
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
-from filelock import FileLock, Timeout
+import psutil
 
 from capture.errors import InputError
 from capture.home import home_folder
+from capture.locks import locked
 
 _PRIVATE = 0o700
+_CLOSING_SECONDS = 4
+"""A browser whose run was just killed takes a moment to follow it."""
+_EVERYDAY_FOLDERS = (
+    "*/User Data",
+    ".config/google-chrome*",
+    ".config/chromium",
+    ".config/microsoft-edge*",
+    "Application Support/Google/Chrome*",
+    "Application Support/Chromium",
+    "Application Support/Microsoft Edge*",
+)
 
 
 def data_folder(profile: str, home: Path | None = None) -> Path:
@@ -20,7 +34,11 @@ def data_folder(profile: str, home: Path | None = None) -> Path:
 
 @contextmanager
 def held(folder: Path) -> Iterator[None]:
-    """The system releases the lock if this process dies, so it is never stale."""
+    if any(map(folder.resolve().match, _EVERYDAY_FOLDERS)):
+        raise InputError(
+            f"{folder} leads to a browser's everyday data, which Chrome lets no program drive. "
+            "Remove the link, and sign in with `citepanel browser login` or use --attach."
+        )
     try:
         folder.parent.mkdir(mode=_PRIVATE, parents=True, exist_ok=True)
         folder.mkdir(mode=_PRIVATE, exist_ok=True)
@@ -31,21 +49,9 @@ def held(folder: Path) -> Iterator[None]:
             f"The browser's data cannot be kept in {folder} ({error.strerror}). "
             "Set CITEPANEL_HOME to a folder of your own."
         ) from None
-    holder = folder / "citepanel.pid"
-    lock = FileLock(folder / "citepanel.lock")
-    try:
-        lock.acquire(blocking=False)
-    except Timeout:
-        process = ""
-        with suppress(OSError):
-            process = f" (process {holder.read_text('ascii', errors='replace')})"
-        raise in_use(folder, f"another citepanel command{process}") from None
-    try:
+    with locked(folder / "citepanel.lock", partial(in_use, folder)):
         _check_not_open_elsewhere(folder)
-        holder.write_text(str(os.getpid()), "ascii")
         yield
-    finally:
-        lock.release()
 
 
 def in_use(folder: Path, by: str) -> InputError:
@@ -60,9 +66,21 @@ def _check_not_open_elsewhere(folder: Path) -> None:
     link = folder / "SingletonLock"
     if not link.is_symlink():
         return
-    host = str(link.readlink()).rpartition("-")[0]
+    host, _, pid = str(link.readlink()).rpartition("-")
     if host != socket.gethostname():
         raise InputError(
             f"The profile {folder.name} is in use by a browser on the machine {host}. "
             f"Close it there. If none is running, or this machine was renamed, delete {link}."
         )
+    deadline = time.monotonic() + _CLOSING_SECONDS
+    while pid.isdecimal() and _has_open(int(pid), folder):
+        if time.monotonic() > deadline:
+            raise in_use(folder, f"an open browser (process {pid})")
+        time.sleep(0.1)
+
+
+def _has_open(pid: int, folder: Path) -> bool:
+    """After a restart, the number may belong to some other program."""
+    with suppress(psutil.Error):
+        return str(folder) in " ".join(psutil.Process(pid).cmdline())
+    return False

@@ -8,16 +8,16 @@ from pathlib import Path
 from typing import Literal
 
 from capture.browser.data_folder import data_folder, held
+from capture.browser.driver import Browser
 from capture.browser.machine import NO_DISPLAY, has_display, is_root
 from capture.browser.smoke import working_browser
 from capture.errors import InputError
 from capture.files import nearest_existing
 from capture.profile import Profile
 from capture.study.folder import Study
+from capture.window.preflight import BYTES_PER_TRIAL, MEGABYTE
 
-_MEGABYTE = 1_000_000
-_ENOUGH_ROOM = 500 * _MEGABYTE
-_BYTES_PER_TRIAL = 750_000
+_ENOUGH_ROOM = 500 * MEGABYTE
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,7 +39,16 @@ def examine(study: Path, profile_name: str | None) -> Iterator[Check]:
     yield _disk(study)
 
 
-def sandbox_warning() -> str:
+def browser_checks(browser: Browser, folder: Path, *, is_new: bool) -> tuple[str, str, list[str]]:
+    """For a run's pre-flight: the browser, whose data it has, and any warnings."""
+    shown = f"{browser.version}, {'headless' if browser.headless else 'in a window'}"
+    if browser.attached:
+        return shown, "your own browser's cookies and history, so answers may be personalised", []
+    data = f"{folder} (new, so it may meet more walls)" if is_new else str(folder)
+    return shown, data, [] if browser.sandboxed else [_sandbox_warning()]
+
+
+def _sandbox_warning() -> str:
     if is_root():
         return "Chromium's sandbox cannot run as root. An ordinary account is safer."
     return (
@@ -72,7 +81,7 @@ def _browser(profile: Profile) -> Iterator[Check]:
         return
     yield Check("browser", "ok", f"{browser.version} at {browser.program}")
     if not browser.sandboxed:
-        yield Check("sandbox", "warning", sandbox_warning())
+        yield Check("sandbox", "warning", _sandbox_warning())
     yield _display(profile)
 
 
@@ -95,7 +104,7 @@ def _disk(study: Path) -> Check:
     if not _is_writable(folder):
         return Check("disk", "failed", f"{folder} cannot be written to. Use --study elsewhere.")
     free = shutil.disk_usage(folder).free
-    room = f"{free // _MEGABYTE:,} MB free in {folder}: about {free // _BYTES_PER_TRIAL:,} trials."
+    room = f"{free // MEGABYTE:,} MB free in {folder}: about {free // BYTES_PER_TRIAL:,} trials."
     if free < _ENOUGH_ROOM:
         return Check("disk", "failed", f"{room} Free some space, or use --study elsewhere.")
     return Check("disk", "ok", room)

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 
-from capture.browser.launch import Browser
+from capture.browser.driver import Browser
 from capture.browser.machine import is_root
 from capture.browser.smoke import working_browser
 from capture.errors import InputError

@@ -1,43 +1,84 @@
 """The lane for Google's two surfaces."""
 
 import asyncio
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from collections.abc import Callable
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, suppress
+from functools import partial
 from pathlib import Path
 
-from playwright.async_api import Error
-
+from capture.base_url import is_loopback
+from capture.browser.attach import attached
+from capture.browser.clearing import wall_cleared
 from capture.browser.cookies import SessionCookies, is_signed_in
-from capture.browser.launch import Browser, launched
-from capture.browser.tab import visit
-from capture.profile import Profile
+from capture.browser.driver import Browser, first_line
+from capture.browser.launch import launched
+from capture.browser.tab import Tab, visit
+from capture.errors import InputError
 from capture.study.records import Load, Trial
 from capture.window.lane import Capture
-from capture.window.plan import is_loopback
+from capture.window.plan import Plan
 
-_COOKIE_SECONDS = 5
+_ANSWER_SECONDS = 5
+_RESTART_WAITS = (0.5, 2, 5)
 
 
 class BrowserLane:
-    def __init__(
-        self, browser: Browser, cookies: SessionCookies, profile: Profile, base_url: str
-    ) -> None:
-        self.browser = browser
-        self._cookies = cookies
-        self._profile = profile
-        self._base_url = base_url
-        self._closed = False
-        browser.context.on("close", lambda _: setattr(self, "_closed", True))
+    """The caller holds `folder`, calls `open` first and `aclose` in the end."""
+
+    browser: Browser
+
+    def __init__(self, plan: Plan, folder: Path) -> None:
+        self._profile, self._base_url = plan.profile, plan.base_url
+        self._start: Callable[[], AbstractAsyncContextManager[Browser]]
+        self._cookies: SessionCookies | None = None
+        if (address := plan.request.attach) is not None:
+            self._start = partial(attached, address)  # Its cookies are never copied to our disk.
+        else:
+            options = {"headless": plan.request.headless}
+            options["loopback_only"] = is_loopback(plan.base_url)
+            self._start = partial(launched, plan.profile, folder, **options)
+            self._cookies = SessionCookies(folder)
+        self._running = AsyncExitStack()
+        self._tab = Tab()
+
+    @property
+    def visible(self) -> bool:
+        return not self.browser.headless
+
+    async def open(self) -> None:
+        try:
+            self.browser = await self._running.enter_async_context(self._start())
+            if self._cookies:
+                await self._cookies.restore(self.browser.context)
+        except InputError:
+            raise
+        except Exception as error:  # The loss of Playwright's driver has no class of its own.
+            raise InputError(
+                f"The browser did not start ({first_line(error)}). Run `citepanel browser doctor`."
+            ) from None
+
+    async def aclose(self) -> None:
+        await self.leave()
+        await self._running.aclose()
+
+    async def mend(self) -> bool:
+        with suppress(Exception):
+            await asyncio.wait_for(self.browser.context.cookies(self._base_url), _ANSWER_SECONDS)
+            return False
+        for wait in _RESTART_WAITS:
+            await self.aclose()
+            await asyncio.sleep(wait)
+            try:
+                await self.open()
+                return True
+            except InputError as error:
+                failure = error
+        raise failure
 
     async def capture(self, trial: Trial) -> Capture:
-        context = self.browser.context
         url = self._profile.search_url(self._base_url, trial.prompt, trial.engine)
-        seen = await visit(context, url, trial.engine, self._profile)
-        signed_in = None
-        with suppress(Error, OSError):  # TimeoutError is an OSError.
-            async with asyncio.timeout(_COOKIE_SECONDS):
-                signed_in = await is_signed_in(context, self._base_url)
-                await self._cookies.save(context)
+        self._tab = Tab()
+        seen = await visit(self.browser, self._tab, url, trial.engine, self._profile)
         load = Load(
             ending=seen.verdict.ending,
             ending_reason=seen.verdict.reason,
@@ -50,21 +91,25 @@ class BrowserLane:
             browser_version=self.browser.version,
             headless=self.browser.headless,
             sandboxed=self.browser.sandboxed,
-            signed_in=signed_in,
+            attached=self.browser.attached,
+            signed_in=await self._keep_cookies(),
         )
         return Capture(load, seen.page, seen.screenshot, seen.idle)
 
-    def broken(self) -> str | None:
-        return "the browser was closed, or crashed" if self._closed else None
+    async def wall_cleared(self) -> bool:
+        cleared = await wall_cleared(self._tab)
+        await self._keep_cookies()
+        return cleared
 
+    async def leave(self) -> None:
+        await self._tab.close()
 
-@asynccontextmanager
-async def browser_lane(
-    profile: Profile, folder: Path, base_url: str, *, headless: bool
-) -> AsyncIterator[BrowserLane]:
-    """The caller holds `folder`."""
-    loopback_only = is_loopback(base_url)
-    async with launched(profile, folder, headless=headless, loopback_only=loopback_only) as browser:
-        cookies = SessionCookies(folder)
-        await cookies.restore(browser.context)
-        yield BrowserLane(browser, cookies, profile, base_url)
+    async def _keep_cookies(self) -> bool | None:
+        """Whether an account is signed in, if the browser can still say."""
+        signed_in = None
+        with suppress(Exception):
+            async with asyncio.timeout(_ANSWER_SECONDS):
+                signed_in = await is_signed_in(self.browser.context, self._base_url)
+                if self._cookies:
+                    await self._cookies.save(self.browser.context)
+        return signed_in

@@ -4,19 +4,17 @@ import asyncio
 import re
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
-from dataclasses import dataclass
 from pathlib import Path
 
-from playwright.async_api import BrowserContext, Error, Playwright, async_playwright
+from playwright.async_api import BrowserContext, Error, Playwright
 
 from capture.browser.data_folder import in_use
+from capture.browser.driver import CLOSE_SECONDS, Browser, driver, first_line
 from capture.browser.machine import NO_DISPLAY, browsers_for, has_display, is_root
-from capture.browser.tab import first_line
 from capture.errors import InputError
 from capture.profile import Profile
 
 _LAUNCH_SECONDS = 60
-_CLOSE_SECONDS = 15
 _BUSY = re.compile(r"ProcessSingleton|existing browser session|already in use|exitCode=21\b")
 _NO_SANDBOX = re.compile(r"sandboxing failed|No usable sandbox|SUID sandbox|new namespace", re.I)
 _NO_SCREEN = re.compile(r"Missing X server|XServer running|platform failed to initialize")
@@ -31,15 +29,6 @@ LOOPBACK_ONLY = [
 ]
 
 
-@dataclass(frozen=True, slots=True)
-class Browser:
-    context: BrowserContext
-    program: Path
-    version: str
-    headless: bool
-    sandboxed: bool
-
-
 @asynccontextmanager
 async def launched(
     profile: Profile, folder: Path, *, headless: bool, loopback_only: bool
@@ -47,13 +36,13 @@ async def launched(
     if not headless and not has_display():
         raise InputError(f"{NO_DISPLAY} {_HEADLESS_REMEDY}")
     arguments = _ARGUMENTS + (LOOPBACK_ONLY if loopback_only else [])
-    async with async_playwright() as playwright:
+    async with driver() as playwright:
         browser = await _first_that_starts(playwright, profile, folder, headless, arguments)
         try:
             yield browser
         finally:
             with suppress(Exception):  # It may have crashed, or taken the driver with it.
-                await asyncio.wait_for(browser.context.close(), _CLOSE_SECONDS)
+                await asyncio.wait_for(browser.context.close(), CLOSE_SECONDS)
 
 
 async def _first_that_starts(
@@ -73,10 +62,13 @@ async def _first_that_starts(
                     timezone_id=profile.timezone,
                     viewport={"width": profile.viewport.width, "height": profile.viewport.height},
                     accept_downloads=False,
-                    handle_sigint=False,  # Ctrl-C must leave time to close, or cookies are lost.
+                    # The run needs time to finish its page and close, or cookies are lost.
+                    handle_sigint=False,
+                    handle_sigterm=False,
+                    handle_sighup=False,
                     timeout=_LAUNCH_SECONDS * 1000,
                 )
-                return Browser(context, program, await _version(context), headless, sandboxed)
+                return Browser(context, await _version(context), headless, sandboxed, program)
             except Error as error:
                 if _BUSY.search(error.message):
                     raise in_use(folder, "an open browser") from None

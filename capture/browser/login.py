@@ -5,6 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from urllib.parse import urlencode
 
+from capture.base_url import is_loopback
 from capture.browser.cookies import SessionCookies
 from capture.browser.data_folder import held
 from capture.browser.launch import LOOPBACK_ONLY
@@ -12,7 +13,6 @@ from capture.browser.machine import NO_DISPLAY, has_display
 from capture.browser.smoke import working_browser
 from capture.errors import InputError
 from capture.profile import Profile
-from capture.window.plan import is_loopback
 
 # The first two are Playwright's too, so that cookies are encrypted with the key that `run` has.
 _ARGUMENTS = [

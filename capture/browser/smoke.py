@@ -4,7 +4,8 @@ import asyncio
 import tempfile
 from pathlib import Path
 
-from capture.browser.launch import Browser, launched
+from capture.browser.driver import Browser
+from capture.browser.launch import launched
 from capture.profile import Profile
 
 

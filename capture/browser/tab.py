@@ -5,9 +5,11 @@ import time
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from playwright.async_api import BrowserContext, CDPSession, Error, Page
+from playwright.async_api import CDPSession, Error, Page
 
 from capture.browser import view
+from capture.browser.attach import set_conditions
+from capture.browser.driver import Browser, first_line
 from capture.browser.settling import REFUSALS, Settling, Verdict
 from capture.browser.traffic import Traffic
 from capture.profile import Profile
@@ -38,22 +40,34 @@ class Visit:
     screenshot_error: str | None = None
 
 
-async def visit(context: BrowserContext, url: str, engine: Engine, profile: Profile) -> Visit:
-    result, traffic, page = Visit(), Traffic(), None
+class Tab:
+    """Stays open after its visit, so that a person can clear a wall in it."""
+
+    def __init__(self) -> None:
+        self.page: Page | None = None
+        self.traffic = Traffic()
+
+    async def close(self) -> None:
+        if self.page:
+            with suppress(Exception):  # The browser, or Playwright's driver, may be gone.
+                await asyncio.wait_for(self.page.close(), _GRACE)
+            self.page = None
+
+
+async def visit(browser: Browser, tab: Tab, url: str, engine: Engine, profile: Profile) -> Visit:
+    result, traffic = Visit(), tab.traffic
     try:
         async with asyncio.timeout(profile.timeout + _GRACE):
-            page = await context.new_page()
-            session = await context.new_cdp_session(page)
+            tab.page = page = await browser.context.new_page()
+            session = await browser.context.new_cdp_session(page)
+            if browser.attached:
+                await set_conditions(page, session, profile)
             await traffic.follow(session)
-            await _Tab(page, session, traffic, engine, profile, result).load(url)
+            await _Loading(page, session, traffic, engine, profile, result).load(url)
     except TimeoutError:
         result.verdict = Verdict(Ending.FAILED, "the page stopped responding")
-    except Error as error:
+    except Exception as error:  # The loss of Playwright's driver has no class of its own.
         result.verdict = Verdict(Ending.FAILED, first_line(error))
-    finally:
-        with suppress(Error, TimeoutError):
-            if page:
-                await asyncio.wait_for(page.close(), _GRACE)
     if document := traffic.document:
         result.http_status = document.status
         result.final_url = result.final_url or document.url
@@ -64,14 +78,8 @@ async def visit(context: BrowserContext, url: str, engine: Engine, profile: Prof
     return result
 
 
-def first_line(error: Error) -> str:
-    """Playwright adds the name of its own call, the address and a call log."""
-    line = error.message.strip().partition("\n")[0]
-    return line.partition(": ")[2].partition(" at http")[0] or line
-
-
 @dataclass(slots=True)
-class _Tab:
+class _Loading:
     page: Page
     session: CDPSession
     traffic: Traffic

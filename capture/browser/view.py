@@ -70,11 +70,11 @@ async def picture(page: Page, session: CDPSession, engine: Engine, window: Viewp
     """
     clip = _frame(await look(page, engine, rewind=True), window)
     if (bottom := math.ceil(clip["y"] + clip["height"])) > window.height:
-        await _resize(session, window.width, bottom)
+        await resize(session, window.width, bottom)
         clip = _frame(await look(page, engine), window)
     options = {"format": "jpeg", "quality": _JPEG_QUALITY, "clip": clip}
     shot = await session.send("Page.captureScreenshot", options)
-    await _resize(session, window.width, window.height)
+    await resize(session, window.width, window.height)
     return base64.b64decode(shot["data"])
 
 
@@ -88,6 +88,6 @@ def _frame(view: View, window: Viewport) -> dict[str, float]:
     return {"x": left, "y": top, "width": width, "height": height, "scale": 1}
 
 
-async def _resize(session: CDPSession, width: int, height: int) -> None:
+async def resize(session: CDPSession, width: int, height: int) -> None:
     metrics = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False}
     await session.send("Emulation.setDeviceMetricsOverride", metrics)

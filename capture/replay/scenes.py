@@ -99,6 +99,12 @@ class Verbatim:
     body: bytes
     status: int = 200
     headers: tuple[tuple[str, str], ...] = ()
+    delay: float = 0
+    """Seconds before the first header."""
+
+
+def redirect(location: str) -> Verbatim:
+    return Verbatim(b"", 302, (("Location", location),))
 
 
 Scene = Answer | NoBlock | Declined | Captcha | HangUp | Verbatim

@@ -28,6 +28,10 @@ class ReplayServer(ThreadingHTTPServer):
         self.direct = direct
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.searches: list[Search] = []
+        self.pages: dict[str, scenes.Verbatim | scenes.HangUp] = {}
+        """What other addresses answer, such as redirects, by path and query."""
+        self.visits: list[str] = []
+        """The requests for those."""
         self.last_stream_end = 0.0
         """By `time.monotonic`."""
         self.closing = threading.Event()
@@ -61,7 +65,10 @@ class _Handler(BaseHTTPRequestHandler):
         query = dict(parse_qsl(address.query))
         ticket = query.get("ticket", "")
         answer = self.server.answers.get(int(ticket)) if ticket.isdecimal() else None
-        if address.path in ("/", "/search"):
+        if page := self.server.pages.get(self.path):
+            self.server.visits.append(self.path)
+            self._as_is(page)
+        elif address.path in ("/", "/search"):
             engine = Engine.AI_MODE if query.get("udm") == "50" else Engine.AIO
             self._search(Search(query.get("q", ""), engine, query, self.headers.get("Cookie", "")))
         elif address.path == "/sorry/index":
@@ -83,13 +90,18 @@ class _Handler(BaseHTTPRequestHandler):
             case scenes.Declined():
                 self._send(markup.page(search, markup.declined_block(search)).encode())
             case scenes.Captcha():
-                self._send(b"", 302, (("Location", "/sorry/index?continue=search"),))
-            case scenes.HangUp():
-                self.close_connection = True
-            case scenes.Verbatim():
-                self._send(scene.body, scene.status, scene.headers)
+                self._as_is(scenes.redirect("/sorry/index?continue=search"))
+            case scenes.HangUp() | scenes.Verbatim():
+                self._as_is(scene)
             case _:
                 assert_never(scene)
+
+    def _as_is(self, scene: scenes.Verbatim | scenes.HangUp) -> None:
+        if isinstance(scene, scenes.HangUp):
+            self.close_connection = True
+        else:
+            self.server.closing.wait(scene.delay)
+            self._send(scene.body, scene.status, scene.headers)
 
     def _shell(self, search: Search, answer: Answer) -> str:
         ticket = next(self.server.tickets)

@@ -2,10 +2,11 @@
 
 import gzip
 import hashlib
+import zlib
 from dataclasses import dataclass
 from pathlib import Path
 
-from capture.files import write_whole
+from capture.files import patiently, write_whole
 
 # Level 3 takes half the time of the default, for files a tenth larger.
 _COMPRESSION = 3
@@ -21,14 +22,30 @@ class Evidence:
     def screenshot_path(self, sha256: str) -> Path:
         return self.folder / sha256[:2] / f"{sha256}.jpg"
 
+    def files(self) -> list[Path]:
+        return sorted(path for path in self.folder.glob("*/*") if not path.name.startswith("."))
+
+    def intact_page(self, sha256: str) -> bytes | None:
+        return contents(self.page_path(sha256))
+
     def store_page(self, page: bytes) -> str:
         sha256 = hashlib.sha256(page).hexdigest()
-        if not (path := self.page_path(sha256)).exists():
+        if contents(path := self.page_path(sha256)) is None:
             write_whole(path, gzip.compress(page, _COMPRESSION, mtime=0))
         return sha256
 
     def store_screenshot(self, jpeg: bytes) -> str:
         sha256 = hashlib.sha256(jpeg).hexdigest()
-        if not (path := self.screenshot_path(sha256)).exists():
+        if contents(path := self.screenshot_path(sha256)) is None:
             write_whole(path, jpeg)
         return sha256
+
+
+def contents(path: Path) -> bytes | None:
+    """What was stored, or None if the file is missing or no longer has the hash in its name."""
+    try:
+        data = patiently(path.read_bytes)
+        data = gzip.decompress(data) if path.suffix == ".gz" else data
+    except (FileNotFoundError, gzip.BadGzipFile, EOFError, zlib.error):
+        return None
+    return data if hashlib.sha256(data).hexdigest() == path.name.partition(".")[0] else None

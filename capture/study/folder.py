@@ -1,7 +1,6 @@
 """Where things are in a study, and making a new one."""
 
 import unicodedata
-from collections.abc import Iterator
 from dataclasses import dataclass
 from importlib import resources
 from pathlib import Path
@@ -10,8 +9,9 @@ from capture.errors import InputError
 from capture.files import write_whole
 from capture.profile import Profile, load_profile
 from capture.study.evidence import Evidence
-from capture.study.ledger import read_ledger
-from capture.study.records import Record
+from capture.study.ledger import header_of, ledgers_in
+from capture.study.protocols import preset
+from capture.study.records import Header
 from capture.study.settings import Settings, read_settings, write_settings
 
 
@@ -32,6 +32,18 @@ class Study:
         return self.folder / "ledgers"
 
     @property
+    def resolutions(self) -> Path:
+        return self.folder / "resolutions"
+
+    @property
+    def deviations(self) -> Path:
+        return self.folder / "deviations"
+
+    @property
+    def locks(self) -> Path:
+        return self.folder / "locks"
+
+    @property
     def evidence(self) -> Evidence:
         return Evidence(self.folder / "evidence")
 
@@ -50,14 +62,33 @@ class Study:
 
     def windows(self) -> list[str]:
         """Their names as typed: macOS may hand a folder's name back decomposed."""
-        folders = {path.parent.name for path in self.ledgers.glob("*/*.jsonl")}
-        return [unicodedata.normalize("NFC", name) for name in sorted(folders)]
+        folders = (folder for folder in sorted(self.ledgers.glob("*/")) if ledgers_in(folder))
+        return [unicodedata.normalize("NFC", folder.name) for folder in folders]
 
-    def records(self) -> Iterator[Record]:
-        for path in sorted(self.ledgers.glob("*/*.jsonl")):
-            # macOS leaves "._" files beside the real ones on foreign disks.
-            if not path.name.startswith("."):
-                yield from read_ledger(path)
+    def chosen_windows(self, name: str | None) -> list[str]:
+        """The named window, or else all."""
+        windows = self.windows()
+        if name is None:
+            return windows
+        if (name := unicodedata.normalize("NFC", name)) not in windows:
+            known = f"Choose from {', '.join(windows)}." if windows else "It has none yet."
+            raise InputError(f"The study has no window called {name}. {known}")
+        return [name]
+
+    def window_ledgers(self, window: str) -> list[Path]:
+        folders = sorted(self.ledgers.glob("*/"))
+        own = (folder for folder in folders if unicodedata.normalize("NFC", folder.name) == window)
+        return [path for folder in own for path in ledgers_in(folder)]
+
+    def all_ledgers(self) -> list[Path]:
+        folders = [*sorted(self.ledgers.glob("*/")), self.resolutions, self.deviations]
+        return [path for folder in folders for path in ledgers_in(folder)]
+
+    def headers(self) -> list[Header]:
+        """Those of every window, oldest first, without reading further."""
+        paths = (path for window in self.windows() for path in self.window_ledgers(window))
+        found = filter(None, map(header_of, paths))
+        return sorted(found, key=lambda header: header.created_at)
 
 
 def open_study(folder: Path) -> Study:
@@ -70,19 +101,30 @@ def open_study(folder: Path) -> Study:
     return study
 
 
-def create_study(folder: Path, profile: str | None = None) -> Study:
+def create_study(folder: Path, profile: str | None = None, protocol: str | None = None) -> Study:
     """Commented settings and an example panel. A panel that is already there is kept."""
     study = Study(folder)
     check_can_hold_study(folder)
     if study.exists():
         raise InputError(f"There is already a study in {folder}. Choose another folder.")
     name, _ = study.profile(profile)
-    write_settings(study.settings_path, {"profile": name})
-    if not (panel := folder / Settings().panel).exists():
+    choices = {"profile": name} | (preset(protocol) if protocol else {})
+    panel = folder / Settings().panel
+    if not panel.exists() and (others := other_saves(panel)):
+        panel = others[0]
+    write_settings(study.settings_path, choices | {"panel": panel.name})
+    if not panel.exists():
         example = resources.files("capture.panel").joinpath("example.csv").read_text("utf-8")
         # The byte-order mark makes Excel keep the file as UTF-8 when prompts are added.
         write_whole(panel, example.encode("utf-8-sig"))
     return study
+
+
+def other_saves(panel: Path) -> list[Path]:
+    """The same name in another format, as "Save As" leaves it. The newest comes first."""
+    endings = (".csv", ".tsv", ".xlsx", ".json", ".jsonl", ".txt")
+    paths = [path for ending in endings if (path := panel.with_suffix(ending)).is_file()]
+    return sorted((path for path in paths if path != panel), key=lambda p: -p.stat().st_mtime)
 
 
 def check_can_hold_study(folder: Path) -> None:

@@ -1,58 +1,148 @@
 """Append-only JSON Lines, one file for each writer."""
 
+import codecs
 import json
 import os
 import secrets
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
 from datetime import UTC
+from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, TypeVar
 
-from pydantic import Field, TypeAdapter, ValidationError
+from pydantic import Field, TypeAdapter
 
 from capture.errors import InputError
-from capture.files import sync_folder
-from capture.study.records import FORMAT_VERSION, Header, Record
+from capture.files import patiently, write_whole
+from capture.study.records import FORMAT_VERSION, Header, LogHeader, Record, now
+from capture.study.seals import RECEIPT, lines_promised, sealed, unsealed, write_receipt
+from capture.version import VERSION
 
 _RECORD: TypeAdapter[Record] = TypeAdapter(Annotated[Record, Field(discriminator="kind")])
+
+T = TypeVar("T")
 
 
 class Ledger:
     """A new file, so that a line torn by a crash is only ever the last of its own."""
 
-    def __init__(self, folder: Path, header: Header) -> None:
-        folder.mkdir(parents=True, exist_ok=True)
-        opened = header.created_at.astimezone(UTC)
+    def __init__(self, folder: Path, header: Header | None = None) -> None:
+        first = header or LogHeader(tool_version=VERSION, created_at=now())
+        opened = first.created_at.astimezone(UTC)
         self.path = folder / f"{opened:%Y%m%dT%H%M%SZ}-{secrets.token_hex(4)}.jsonl"
-        self._file = self.path.open("xb")
-        self.append(header)
-        sync_folder(folder)
+        # The header may hold the window's list of trials, which must be there whole or not at all.
+        line, self._seal = sealed(_fields(first), b"")
+        write_whole(self.path, line)
+        self._lines = 1
+        write_receipt(self.path, self._lines)
+        self._file = patiently(lambda: self.path.open("ab", buffering=0))
 
     def append(self, record: Record) -> None:
-        """Returns once the record is on disk."""
-        fields = {"kind": record.kind} | record.model_dump(mode="json")
-        self._file.write(json.dumps(fields, ensure_ascii=False).encode(errors="replace") + b"\n")
-        self._file.flush()
-        os.fsync(self._file.fileno())
+        """Returns once the record is on disk. After a failure, nothing more can be appended."""
+        line, self._seal = sealed(_fields(record), self._seal)
+        try:
+            while line:
+                line = line[self._file.write(line) :]
+            os.fsync(self._file.fileno())
+        except OSError as error:
+            self._file.close()
+            raise OSError(error.errno, error.strerror, str(self.path)) from None
+        self._lines += 1
 
     def close(self) -> None:
         self._file.close()
+        with suppress(OSError):  # The first receipt still holds, and the records are safe.
+            write_receipt(self.path, self._lines)
 
 
-def read_ledger(path: Path) -> Iterator[Record]:
-    with path.open("rb") as file:
+def _fields(record: Record) -> bytes:
+    fields = {"kind": record.kind} | record.model_dump(mode="json")
+    return json.dumps(fields, ensure_ascii=False).encode(errors="replace")
+
+
+class Harm(StrEnum):
+    TORN = "is unfinished, as a crash leaves it, and is passed over"
+    DAMAGED = "is damaged"
+    EDITED = "was edited, or a line before it was taken out"
+    SHORTENED = "and any after it are missing"
+    MISSING = "is missing"
+
+
+@dataclass(frozen=True, slots=True)
+class Flaw:
+    harm: Harm
+    path: Path
+    line: int | None = None
+
+    def __str__(self) -> str:
+        where = f"Line {self.line} of the ledger" if self.line else "The ledger"
+        return f"{where} {self.path} {self.harm}"
+
+
+def refuse_damage(flaw: Flaw) -> None:
+    if flaw.harm is Harm.DAMAGED:
+        raise InputError(
+            f"{flaw}, and figures made without it could be wrong. "
+            "Restore the file from a copy of the study."
+        )
+
+
+def ledgers_in(folder: Path) -> list[Path]:
+    """With those of which only the receipt is left."""
+    paths = [*folder.glob("*.jsonl"), *folder.glob(f"*{RECEIPT}")]
+    # macOS leaves "._" files beside the real ones on foreign disks.
+    return sorted({path.with_suffix(".jsonl") for path in paths if not path.name.startswith(".")})
+
+
+def header_of(path: Path) -> Header | None:
+    """None if it is damaged, which stops only the commands that need the rest of this ledger."""
+    first = next(skim_ledger(path, _RECORD.validate_json, lambda _: None), None)
+    return first if isinstance(first, Header) else None
+
+
+def read_ledger(path: Path, found: Callable[[Flaw], None] = refuse_damage) -> Iterator[Record]:
+    """Every record, with each line held against its seal."""
+    previous = b""
+    for number, line, record in _lines(path, _RECORD.validate_json, found):
+        intact, previous = unsealed(line, previous)
+        if record is not None:
+            if not intact:
+                found(Flaw(Harm.EDITED, path, number))
+            yield record
+
+
+def skim_ledger(
+    path: Path, parse: Callable[[bytes], T], found: Callable[[Flaw], None] = refuse_damage
+) -> Iterator[T]:
+    """Faster: `parse` takes what it needs, or raises `ValueError`, and seals are not checked."""
+    return (record for _, _, record in _lines(path, parse, found) if record is not None)
+
+
+def _lines(
+    path: Path, parse: Callable[[bytes], T], found: Callable[[Flaw], None]
+) -> Iterator[tuple[int, bytes, T | None]]:
+    if not path.exists():
+        found(Flaw(Harm.MISSING, path))
+        return
+    promised, number = lines_promised(path), 0
+    with patiently(lambda: path.open("rb")) as file:
         for number, line in enumerate(file, 1):
             if number == 1:
-                _check_format(line, path)
+                _check_format(line := line.removeprefix(codecs.BOM_UTF8), path)
             try:
-                yield _RECORD.validate_json(line)
-            except ValidationError:
-                # With no line end, the write never finished, so nothing was relying on it.
-                if line.endswith(b"\n") and line.strip():
-                    raise InputError(
-                        f"Line {number} of the ledger {path} is damaged, and figures made "
-                        "without it could be wrong. Restore the file from a copy of the study."
-                    ) from None
+                record = parse(line)
+            except ValueError:
+                if line.isspace():
+                    continue
+                # A write that never finished: nothing was relying on it.
+                torn = not line.endswith(b"\n") or (number > promised and not file.peek(1))
+                found(Flaw(Harm.TORN if torn else Harm.DAMAGED, path, number))
+                record = None
+            yield number, line, record
+    if number < promised:
+        found(Flaw(Harm.SHORTENED, path, number + 1))
 
 
 def _check_format(line: bytes, path: Path) -> None:

@@ -22,6 +22,11 @@ def now() -> datetime:
     return datetime.now().astimezone()
 
 
+def minute(time: datetime) -> str:
+    """For messages, by this machine's clock."""
+    return f"{time.astimezone():%Y-%m-%d %H:%M}"
+
+
 class Ending(StrEnum):
     """How a capture ended: a fact that no rule can improve on."""
 
@@ -51,9 +56,20 @@ class Trial(Fields):
         return self.window, self.prompt_id, self.engine, self.profile, self.draw
 
 
+def trial_name(key: TrialKey) -> str:
+    window, prompt_id, engine, profile, draw = key
+    return f"{window}/{prompt_id} on {engine} ({profile}, draw {draw})"
+
+
 class Start(Trial):
     attempt_id: str = Field(description="Ties an attempt to its readings")
-    started_at: Moment = Field(description="When the load began, with the UTC offset")
+    started_at: Moment = Field(
+        description="When the load began, or an imported page was saved, with the UTC offset"
+    )
+    late: bool = Field(False, description="Whether that was after the window's time had run out")
+    lost_loads: int = Field(
+        0, description="How often this trial had been loaded before without being recorded"
+    )
 
 
 class Load(Fields):
@@ -61,7 +77,7 @@ class Load(Fields):
 
     ending: Ending = Field(description="`finished`, `timed-out`, `cut`, `refused` or `failed`")
     ending_reason: str | None = Field(None, description="Why, unless `finished`")
-    requested_url: str = Field(description="The address asked for")
+    requested_url: str | None = Field(description="The address asked for")
     final_url: str | None = Field(None, description="The address that the browser ended on")
     http_status: int | None = Field(None, description="The status of the final page")
     expanded: list[str] = Field(
@@ -74,6 +90,8 @@ class Load(Fields):
     browser_version: str | None = Field(None, description="The browser's product and version")
     headless: bool | None = Field(None, description="Whether the browser had no window")
     sandboxed: bool | None = Field(None, description="Whether Chromium's sandbox was on")
+    attached: bool = Field(False, description="Whether it was the user's own browser (`--attach`)")
+    imported: bool = Field(False, description="Whether a person saved the page (`study import`)")
     signed_in: bool | None = Field(None, description="Whether a Google account was signed in")
 
 
@@ -88,15 +106,42 @@ class Facts(Load, Start):
     columns: dict[str, str] = Field(description="The panel's other columns for this prompt")
 
 
-class Header(Fields):
-    kind: Literal["header"] = "header"
+class Part(Fields):
+    """One engine's share of a window's trials: each of these prompts, `draws` times."""
+
+    engine: Engine
+    draws: int
+    prompt_ids: list[str]
+
+
+class Heading(Fields):
     format: int = FORMAT_VERSION
     tool_version: str
     created_at: Moment
+
+
+class Header(Heading):
+    """The first line of a window's ledger."""
+
+    kind: Literal["header"] = "header"
     window: str
     panel_sha256: str
     profile: str
     profile_values: dict[str, JsonValue]
+    rules: dict[Engine, str] = Field(default_factory=dict)
+    base_url: str | None = None
+    """None if this writer loads nothing."""
+    attached: bool = False
+    dated: Moment | None = None
+    """When the window counts as opened, if its pages were saved before they were imported."""
+    opens: list[Part] = Field(default_factory=list)
+    """The trials that this writer adds to the window, for its profile."""
+
+
+class LogHeader(Heading):
+    """The first line of a ledger that belongs to no one window."""
+
+    kind: Literal["log"] = "log"
 
 
 class Started(Start):
@@ -119,13 +164,24 @@ class Reading(Extraction):
     read_at: Moment
 
 
+class LinkEnding(StrEnum):
+    RESOLVED = "resolved"
+    STAYED = "stayed"
+    """The redirector answered, but led nowhere else."""
+    WALLED = "walled"
+    FAILED = "failed"
+
+
 class Resolution(Fields):
     """Where a redirect led. Keyed by `raw_url`, so that it outlives re-extraction."""
 
     kind: Literal["resolution"] = "resolution"
     raw_url: str
     url: str | None
-    http_status: int | None
+    ending: LinkEnding
+    reason: str | None = None
+    http_status: int | None = None
+    hops: list[str] = Field(default_factory=list)
     resolved_at: Moment
 
 
@@ -139,4 +195,19 @@ class Selection(Fields):
     selected_at: Moment
 
 
-Record = Header | Started | Attempt | Reading | Resolution | Selection
+Topic = Literal[
+    "late", "gap", "profile", "rule", "version", "server", "panel", "lost-load", "import", "note"
+]
+
+
+class Deviation(Fields):
+    """A departure from the protocol, or the user's own note."""
+
+    kind: Literal["deviation"] = "deviation"
+    logged_at: Moment
+    window: str | None
+    topic: Topic
+    text: str
+
+
+Record = Header | LogHeader | Started | Attempt | Reading | Resolution | Selection | Deviation

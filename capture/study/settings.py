@@ -1,5 +1,6 @@
 """A study's settings file."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
 from pydantic import Field, field_validator
@@ -10,6 +11,37 @@ from capture.toml_files import Typed, checked, read_text, read_toml
 from extractors.outcomes import Engine
 
 MAX_DRAWS = 1000
+_SUBPANEL_EXAMPLE = """\
+# [subpanels.aio]
+# only = { id = ["*-P-a", "*-I-a"] }
+# without = { category = "GEO" }
+# draws = 2
+"""
+
+
+Patterns = dict[str, list[str]]
+
+
+class SubPanel(Typed):
+    only: Patterns = Field(
+        default_factory=dict,
+        description="Ask only the prompts that match in every one of these columns",
+    )
+    without: Patterns = Field(
+        default_factory=dict,
+        description="Leave out the prompts that match in any of these columns",
+    )
+    draws: int | None = Field(
+        None, ge=1, le=MAX_DRAWS, description="This engine's draws, in place of the study's"
+    )
+
+    @field_validator("only", "without", mode="before")
+    @classmethod
+    def _one_or_several(cls, value: object) -> object:
+        if not isinstance(value, dict):
+            raise ValueError('name the column too, as in { id = ["*-P-a", "*-I-a"] }')
+        listed = {key: cell if isinstance(cell, list) else [cell] for key, cell in value.items()}
+        return {key: [str(pattern) for pattern in cell] for key, cell in listed.items()}
 
 
 class Settings(Typed):
@@ -32,29 +64,71 @@ class Settings(Typed):
     max_attempts: int = Field(
         3, ge=1, description="How many attempts `run --retry` may give a trial that fails."
     )
+    max_failures: int = Field(
+        5, ge=1, description="How many trials may fail in a row before the run stops."
+    )
+    wall_minutes: float = Field(
+        30, ge=0, le=1440, description="How long a run at a terminal waits for you to clear a wall."
+    )
+    window_hours: float = Field(
+        48,
+        gt=0,
+        le=8760,
+        description="How long a window stays open. Later trials need --late, and are marked.",
+    )
+    gap_days: list[int] = Field(
+        default_factory=list,
+        description="The fewest and most days from one window to the next, such as [7, 10].",
+    )
+    resolve: bool = Field(
+        True, description="Whether `run` follows the redirects that hide a citation's address."
+    )
+    subpanels: dict[Engine, SubPanel] = Field(
+        default_factory=dict,
+        description="An engine's own prompts and draws, in a table such as [subpanels.aio].",
+    )
+
+    @field_validator("gap_days")
+    @classmethod
+    def _range(cls, value: list[int]) -> list[int]:
+        if value and not (len(value) == 2 and 0 <= value[0] <= value[1]):
+            raise ValueError("give the fewest and the most days, such as [7, 10]")
+        return value
+
+    @field_validator("subpanels", mode="before")
+    @classmethod
+    def _engine_names(cls, value: object) -> object:
+        if not isinstance(value, dict):
+            return value
+        return {_engine_name(name): table for name, table in value.items()}
 
     @field_validator("engines", mode="before")
     @classmethod
     def _any_case(cls, value: object) -> object:
         names = value.split(",") if isinstance(value, str) else value
-        return [str(name).strip().lower() for name in names] if isinstance(names, list) else names
+        return [_engine_name(name) for name in names] if isinstance(names, list) else names
+
+
+def _engine_name(name: object) -> str:
+    return str(name).strip().lower().replace("_", "-")
 
 
 def read_settings(path: Path) -> Settings:
     return checked(Settings, read_toml(path, "settings file"), path)
 
 
-def write_settings(path: Path, changes: dict[str, object]) -> None:
+def write_settings(path: Path, changes: Mapping[str, object]) -> None:
     """Set some values, keeping the user's comments. A new file gets every setting, explained."""
     import tomlkit  # Not needed to read a study.
 
     if path.exists():
         document = tomlkit.parse(read_text(path, "settings file"))
+        for name, value in changes.items():
+            document[next((key for key in document if key.lower() == name), name)] = value
+        text = tomlkit.dumps(document)
     else:
-        document = tomlkit.parse("# The settings of a citepanel study.\n")
-        for name, value in Settings().model_dump(mode="json").items():
-            explanation = tomlkit.comment(str(Settings.model_fields[name].description))
-            document.add(tomlkit.nl()).add(explanation).add(name, value)
-    for name, value in changes.items():
-        document[next((key for key in document if key.lower() == name), name)] = value
-    write_whole(path, tomlkit.dumps(document).encode())
+        text = "# The settings of a citepanel study.\n"
+        for name, value in (Settings().model_dump(mode="json") | dict(changes)).items():
+            lines = _SUBPANEL_EXAMPLE if value == {} else tomlkit.dumps({name: value})
+            text += f"\n# {Settings.model_fields[name].description}\n{lines}"
+    write_whole(path, text.encode())

@@ -1,24 +1,122 @@
-"""Whether a run would ask under other conditions than the study's earlier rows."""
+"""How a run would depart from the protocol, or from the conditions of the runs before it."""
 
-from collections.abc import Iterator
+import json
+from collections.abc import Callable, Iterator
 
-from capture.profile import Profile
-from capture.study.records import Attempt, Header, Record
-from extractors.addresses import split
+from capture.base_url import host_of
+from capture.study.deviations import deviation
+from capture.study.freezing import recoded
+from capture.study.openings import openings
+from capture.study.records import Deviation, Header, Topic, minute, trial_name
+from capture.study.rows import Row
+from capture.window.plan import Plan
 
-_MARKET_KEYS = ("gl", "hl", "params", "timezone", "locale")
+_TIMING = ("pause", "timeout", "absent_after", "quiet", "patience")
+_SHOWN = 5
+
+_Found = Iterator[tuple[Topic, str]]
 
 
-def changed_conditions(
-    records: list[Record], name: str, profile: Profile, base_url: str
-) -> Iterator[str]:
-    earlier = [r.profile_values for r in records if isinstance(r, Header) and r.profile == name]
-    for key, value in profile.model_dump(include=set(_MARKET_KEYS)).items():
-        if before := [values.get(key) for values in earlier if values.get(key) != value]:
-            yield (
-                f"The profile {name} now has {key} = {value}, but earlier rows were captured with "
-                f"{before[-1]}. To keep the two markets apart, save it under a new name."
-            )
-    hosts = {split(r.requested_url).hostname for r in records if isinstance(r, Attempt)}
-    for host in hosts - {split(base_url).hostname}:
-        yield f"This study has rows from {host}, and this run asks {base_url}. Do not pool them."
+def departures(plan: Plan, header: Header) -> list[Deviation]:
+    """Each change is held against the last run that it bears on, and so is found once."""
+    found = [*_of_opening(plan, header), *_of_tool(plan, header), *_of_profile(plan, header)]
+    found += [*_of_server(plan, header), *_of_lost_loads(plan, header)]
+    return [deviation(plan.window, topic, text) for topic, text in found]
+
+
+def market_mismatches(row: Row) -> list[str]:
+    """Google may ignore `gl` and `hl`, and the rows would then belong to another market."""
+    if row.outcome.may_be_retried:
+        return []
+    pairs = {
+        "language": (row.requested_language, row.page_language),
+        "country": (row.requested_country, row.page_country),
+    }
+    return [
+        f"The profile asks for {what} {asked}, but the page shows {shown}. Rows record both."
+        for what, (asked, shown) in pairs.items()
+        if shown and _plain(shown) != _plain(asked)
+    ]
+
+
+def _of_opening(plan: Plan, header: Header) -> _Found:
+    opened_at = header.dated or header.created_at
+    earlier = [one for one in openings(plan.headers).values() if one.opened_at <= opened_at]
+    if plan.opening or not earlier:
+        return
+    last = earlier[-1]
+    # By the calendar: a weekly job that starts a second early has not shortened the gap.
+    days = (opened_at.date() - last.opened_at.date()).days
+    if (allowed := plan.settings.gap_days) and not allowed[0] <= days <= allowed[1]:
+        gap = f"{days} day{'' if days == 1 else 's'} after {last.window}"
+        yield "gap", f"{plan.window} opens {gap}; the study states {allowed[0]} to {allowed[1]}."
+    panels = plan.panels.by_hash
+    if cells := list(recoded(panels[last.panel_sha256], panels[plan.panel_sha256])):
+        yield "panel", f"The panel's other columns changed after {last.window}: {_some(cells)}."
+
+
+def _of_tool(plan: Plan, header: Header) -> _Found:
+    if (last := _last(plan, lambda _: True)) and last.tool_version != header.tool_version:
+        yield "version", f"citepanel is {header.tool_version}, {_was(last, last.tool_version)}."
+    for engine, rule in header.rules.items():
+        last = next((one for one in reversed(plan.headers) if engine in one.rules), None)
+        if last and last.rules[engine] != rule:
+            change = f"The rule for {engine} is {rule}, {_was(last, last.rules[engine])}."
+            yield "rule", f"{change} Figures from two rules may differ for that reason alone."
+
+
+def _of_profile(plan: Plan, header: Header) -> _Found:
+    last = _last(plan, lambda one: one.profile == header.profile)
+    # The waits mean nothing to a writer that loads nothing, such as an import.
+    timed = _last(plan, lambda one: one.profile == header.profile and bool(one.base_url))
+    for key, value in header.profile_values.items():
+        other = last if key not in _TIMING else timed if header.base_url else None
+        if other and key in other.profile_values and other.profile_values[key] != value:
+            before = _shown(other.profile_values[key])
+            change = f"{key} = {_shown(value)}, {_was(other, before)}"
+            yield "profile", f"The profile {header.profile} has {change}."
+
+
+def _of_server(plan: Plan, header: Header) -> _Found:
+    last = _last(plan, lambda one: bool(one.base_url))
+    if not (header.base_url and last and last.base_url):
+        return
+    if (host := host_of(header.base_url)) != (before := host_of(last.base_url)):
+        yield "server", f"The server is {host}, {_was(last, before)}. Do not pool their rows."
+    last = _last(plan, lambda one: one.profile == header.profile and bool(one.base_url))
+    if last and last.attached != header.attached:
+        browsers = {True: "the user's own", False: "the profile's"}
+        change = f"{browsers[header.attached]}, {_was(last, browsers[last.attached])}"
+        yield "profile", f"The browser, with its cookies and history, is {change}."
+
+
+def _of_lost_loads(plan: Plan, header: Header) -> _Found:
+    for key in plan.to_do if header.base_url and plan.standing.lost else ():
+        for load in plan.standing.lost.get(key, ()):
+            if load.attempt == plan.trial(key).attempt:
+                lost = f"was loaded at {load.started_at:%Y-%m-%d %H:%M:%S} but not recorded"
+                yield "lost-load", f"{trial_name(key)} {lost}. Its row is from another load."
+
+
+def _last(plan: Plan, bears: Callable[[Header], bool]) -> Header | None:
+    return next(filter(bears, reversed(plan.headers)), None)
+
+
+def _was(last: Header, value: str) -> str:
+    return f"but was {value} in {last.window} on {minute(last.created_at)}"
+
+
+def _shown(value: object) -> str:
+    if isinstance(value, dict):
+        return json.dumps(value, ensure_ascii=False)
+    return f"{value:g}" if isinstance(value, float) else "unset" if value is None else str(value)
+
+
+def _some(items: list[str]) -> str:
+    more = f"; and {len(items) - _SHOWN:,} more" if len(items) > _SHOWN else ""
+    return "; ".join(items[:_SHOWN]) + more
+
+
+def _plain(code: str) -> str:
+    code = code.lower().partition("-")[0]
+    return "gb" if code == "uk" else code

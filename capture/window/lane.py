@@ -16,8 +16,18 @@ class Capture:
 
 
 class Lane(Protocol):
+    @property
+    def visible(self) -> bool:
+        """Whether a person could clear a wall in it."""
+
+    async def mend(self) -> bool:
+        """Start again if need be, and say whether it was. Raises `InputError` if that fails."""
+
     async def capture(self, trial: Trial) -> Capture:
         """Ask once. A failure is a `Capture` too, never an exception."""
 
-    def broken(self) -> str | None:
-        """Why no further trial can be asked, if none can."""
+    async def wall_cleared(self) -> bool:
+        """Watch the last page, sending nothing, until it is no wall. False if it is closed."""
+
+    async def leave(self) -> None:
+        """Let go of the last page."""

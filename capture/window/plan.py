@@ -1,165 +1,238 @@
 """From the user's request to the trials still to do. Checks everything, and writes nothing."""
 
-import ipaddress
-from collections.abc import Sequence
-from contextlib import suppress
-from dataclasses import dataclass
-from itertools import product
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+from functools import cache, cached_property, partial
 from pathlib import Path
 
+from capture.base_url import checked_base_url
 from capture.errors import InputError
-from capture.names import safe_name
-from capture.panel.prompts import Panel
-from capture.panel.reading import read_panel
-from capture.profile import GOOGLE, Profile
+from capture.panel.prompts import Prompt
+from capture.profile import Profile
+from capture.study.counting import may_be_retried
 from capture.study.folder import Study, check_can_hold_study
-from capture.study.freezing import check_only_adds
-from capture.study.records import Trial
-from capture.study.rows import Row, by_trial, rows_from
+from capture.study.openings import Listed, Opening, openings
+from capture.study.records import Header, Trial, TrialKey, minute, now
 from capture.study.settings import Settings
+from capture.study.standing import Standing, read_standing
+from capture.study.subpanels import part_for
 from capture.toml_files import checked
-from capture.window.conditions import changed_conditions
-from extractors.addresses import is_web, split
+from capture.version import VERSION
+from capture.window.naming import checked_name, next_window
+from capture.window.prompts import Panels, read_panels
+from capture.window.request import Request
+from extractors.outcomes import Engine
+from extractors.rules import DEFAULT_RULES
 
 MAX_TRIALS = 1_000_000
 
 
-@dataclass(frozen=True, slots=True)
-class Request:
-    """What `citepanel run` was asked for. None leaves a choice to the study or the profile."""
-
-    window: str
-    study: Path = Path()
-    panel: Path | None = None
-    profile: str | None = None
-    engines: Sequence[str] = ()
-    draws: int | None = None
-    base_url: str = GOOGLE
-    headless: bool = False
-    pause: float | None = None
-    timeout: float | None = None
-    retry: bool = False
-    home: Path | None = None
-    """Where Chromium's data is kept, in place of the user's own folder."""
-
-
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Plan:
+    request: Request
     window: str
     study: Study
     settings: Settings
     """The study's settings, with the request's choices laid over them."""
-    panel: Panel
-    panel_path: Path
     profile_name: str
     profile: Profile
     base_url: str
-    rows: list[Row]
-    """Every attempt that this profile has made in the window."""
-    trials: list[Trial]
+    panels: Panels
+    headers: list[Header]
+    opening: Opening | None
+    """None if this run is to open the window."""
+    lists: dict[Engine, Listed]
+    """What this run covers: lists that are fixed already, and any that it is to fix."""
+    standing: Standing
+    sizes: dict[Path, int]
+    """Those of the window's ledgers before they were read."""
     warnings: list[str]
+
+    @property
+    def panel_sha256(self) -> str:
+        return self.opening.panel_sha256 if self.opening else self.panels.sha256
+
+    @cached_property
+    def prompts(self) -> dict[Engine, dict[str, Prompt]]:
+        return {
+            engine: {p.id: p for p in self.panels.by_hash[listed.panel_sha256].prompts}
+            for engine, listed in self.lists.items()
+        }
+
+    @cached_property
+    def to_do(self) -> list[TrialKey]:
+        """Retries come last, so that a few bad prompts cannot hold the others up."""
+        keys = [key for listed in self.lists.values() for key in listed]
+        keys = list(_wanted(keys, self.standing, self.request, self.settings))
+        ids = (p.id for p in self.panels.by_hash[self.panel_sha256].prompts)
+        places = {prompt_id: place for place, prompt_id in enumerate(ids)}
+        # A prompt's engines are asked back to back, so that both see the same state of the web.
+        return sorted(keys, key=lambda k: (k in self.standing.tries, k[4], places.get(k[1], 0)))
+
+    def trial(self, key: TrialKey) -> Trial:
+        window, prompt_id, engine, profile, draw = key
+        last = self.standing.tries[key][-1] if key in self.standing.tries else None
+        return Trial(
+            window=window,
+            prompt_id=prompt_id,
+            prompt=self.prompts[engine][prompt_id].text,
+            engine=engine,
+            profile=profile,
+            draw=draw,
+            attempt=last.attempt + 1 if last else 1,
+            retry_of=last.attempt_id if last else None,
+        )
+
+    def header(self, *, loads: bool = True) -> Header:
+        fixed = self.opening.of_profile(self.profile_name) if self.opening else {}
+        return Header(
+            tool_version=VERSION,
+            created_at=now(),
+            window=self.window,
+            panel_sha256=self.panel_sha256,
+            profile=self.profile_name,
+            profile_values=self.profile.model_dump(mode="json", exclude={"browser_path"}),
+            rules={engine: DEFAULT_RULES[engine].name for engine in self.lists},
+            base_url=self.base_url if loads else None,
+            attached=loads and self.request.attach is not None,
+            opens=[listed.part for engine, listed in self.lists.items() if engine not in fixed],
+        )
+
+    def closes_at(self, opening_at: datetime) -> datetime:
+        """`opening_at` is when this run opens the window, if it is the one to do so."""
+        opened_at = self.opening.opened_at if self.opening else opening_at
+        return opened_at + timedelta(hours=self.settings.window_hours)
+
+    def lateness(self) -> str | None:
+        """Why the trials may not be asked now, if they may not."""
+        if self.request.late or not (self.opening and self.to_do) or now() <= self.closes_at(now()):
+            return None
+        return (
+            f"Window {self.window} opened on {minute(self.opening.opened_at)}, more than "
+            f"{self.settings.window_hours:g} hours ago, and answers change from day to day. Add "
+            "--late to go on with it, which marks the new rows as late, or open another window."
+        )
+
+    def refreshed(self) -> "Plan":
+        """Another command may have written to the window between planning and locking."""
+        return self if self._is_current() else make_plan(replace(self.request, window=self.window))
+
+    def current_standing(self) -> Standing:
+        return self.standing if self._is_current() else read_standing(self.study, self.window)
+
+    def _is_current(self) -> bool:
+        return self.sizes == _sizes(self.study, self.window)
 
 
 def make_plan(request: Request) -> Plan:
     study = Study(request.study)
     check_can_hold_study(study.folder)
-    window = _window_name(request.window, study)
     settings = _settings(request, study)
     name, profile = study.profile(settings.profile)
     timing = _given(pause=request.pause, timeout=request.timeout)
     profile = checked(Profile, profile.model_dump() | timing, "the options")
     base_url = checked_base_url(request.base_url)
-    panel_path = request.panel or _remembered_panel(study, settings)
-    panel = read_panel(panel_path)
-    check_only_adds(study, panel)
-    records = list(study.records())
-    rows = [row for row in rows_from(records) if (row.window, row.profile) == (window, name)]
+    sizes = {window: _sizes(study, window) for window in study.windows()}
+    headers = study.headers()
+    opened, standing_of = openings(headers), cache(partial(read_standing, study))
+    window, warnings = _window(request, settings, name, opened, standing_of)
+    opening = opened.get(window := checked_name(window, study))
+    panels = read_panels(study, request.panel, headers, opening)
+    lists, notes = _lists(request, settings, window, name, panels, opening)
     return Plan(
+        request=request,
         window=window,
         study=study,
         settings=settings,
-        panel=panel,
-        panel_path=panel_path,
         profile_name=name,
         profile=profile,
         base_url=base_url,
-        rows=rows,
-        trials=_to_do(window, name, panel, settings, rows, retry=request.retry),
-        warnings=[*panel.warnings, *changed_conditions(records, name, profile, base_url)],
+        panels=panels,
+        headers=headers,
+        opening=opening,
+        lists=lists,
+        standing=standing_of(window),
+        sizes=sizes.get(window, {}),
+        warnings=list(dict.fromkeys([*warnings, *panels.warnings, *notes])),
     )
 
 
-def may_be_retried(tries: list[Row], settings: Settings) -> bool:
-    return len(tries) < settings.max_attempts and all(row.outcome.may_be_retried for row in tries)
+def _window(
+    request: Request,
+    settings: Settings,
+    profile: str,
+    opened: dict[str, Opening],
+    standing_of: Callable[[str], Standing],
+) -> tuple[str, list[str]]:
+    def has_work(opening: Opening) -> bool:
+        own = opening.of_profile(profile)
+        engines = settings.engines if request.engines else own
+        keys = [key for engine in engines if engine in own for key in own[engine]]
+        standing = standing_of(opening.window)
+        return any(_wanted(keys, standing, request, settings)) or bool(keys and standing.unread())
+
+    if request.window is not None:
+        return request.window, []
+    own = [opening for opening in opened.values() if opening.of_profile(profile)]
+    return next_window(own, settings, has_work, late=request.late)
 
 
-def checked_base_url(url: str) -> str:
-    parts = split(url)
-    if not is_web(url) or parts.query or parts.fragment or "@" in parts.netloc:
-        raise InputError(f"--base-url must be a plain http or https address, such as {GOOGLE}.")
-    return url.strip().rstrip("/")
+def _wanted(
+    keys: list[TrialKey], standing: Standing, request: Request, settings: Settings
+) -> Iterator[TrialKey]:
+    for key in keys:
+        tries = standing.tries.get(key)
+        if not tries or (request.retry and may_be_retried(tries, settings.max_attempts)):
+            yield key
 
 
-def is_loopback(url: str) -> bool:
-    host = split(url).hostname or ""
-    with suppress(ValueError):
-        return ipaddress.ip_address(host).is_loopback
-    return host == "localhost"
-
-
-def _to_do(
-    window: str, profile: str, panel: Panel, settings: Settings, rows: list[Row], *, retry: bool
-) -> list[Trial]:
-    engines = list(dict.fromkeys(settings.engines))
-    if len(panel.prompts) * len(engines) * settings.draws > MAX_TRIALS:
+def _lists(
+    request: Request,
+    settings: Settings,
+    window: str,
+    profile: str,
+    panels: Panels,
+    opening: Opening | None,
+) -> tuple[dict[Engine, Listed], list[str]]:
+    """A list that is fixed stays so. An engine or profile may still join, on the same panel."""
+    fixed = opening.of_profile(profile) if opening else {}
+    sha256 = opening.panel_sha256 if opening else panels.sha256
+    lists, notes = {}, []
+    for engine in settings.engines if request.engines or not fixed else fixed:
+        if engine not in fixed:
+            part, warnings = part_for(engine, panels.by_hash[sha256], settings, request.draws)
+            notes += warnings
+        elif request.draws not in (None, (part := fixed[engine].part).draws):
+            notes.append(f"{window} opened with --draws {part.draws} for {engine}, and keeps that.")
+        lists[engine] = fixed[engine] if engine in fixed else Listed(window, profile, part, sha256)
+    if sum(map(len, lists.values())) > MAX_TRIALS:
         raise InputError(f"That is more than {MAX_TRIALS:,} trials. Use fewer prompts or draws.")
-    recorded = by_trial(rows)
-    trials = []
-    # A prompt's engines are asked back to back, so that both see the same state of the web.
-    for draw, prompt, engine in product(range(1, settings.draws + 1), panel.prompts, engines):
-        tries = recorded.get((window, prompt.id, engine, profile, draw), [])
-        if not tries or (retry and may_be_retried(tries, settings)):
-            trials.append(
-                Trial(
-                    window=window,
-                    prompt_id=prompt.id,
-                    prompt=prompt.text,
-                    engine=engine,
-                    profile=profile,
-                    draw=draw,
-                    attempt=len(tries) + 1,
-                    retry_of=tries[-1].attempt_id if tries else None,
-                )
-            )
-    return trials
+    if sha256 != panels.sha256:
+        notes.append(
+            f"The panel differs from the one that {window} opened with. A window's trials are "
+            "fixed, so the difference applies from the next window on."
+        )
+    notes += [
+        f"{window} was opened without {engine}. To add it, run the window with --engine {engine}."
+        for engine in settings.engines
+        if engine not in lists
+    ]
+    return lists, notes
 
 
-def _window_name(name: str, study: Study) -> str:
-    name = safe_name(name, "window", "W1 or 2027-01-04")
-    for other in study.windows():
-        if other != name and other.casefold() == name.casefold():
-            raise InputError(
-                f"The study has a window {other}, and on Windows and macOS {name} would be the "
-                f"same folder. Use {other} to go on with it, or choose another name."
-            )
-    return name
+def _sizes(study: Study, window: str) -> dict[Path, int]:
+    return {path: path.stat().st_size for path in study.window_ledgers(window) if path.exists()}
 
 
 def _settings(request: Request, study: Study) -> Settings:
     choices = _given(
-        profile=request.profile, engines=list(request.engines) or None, draws=request.draws
+        profile=request.profile,
+        engines=list(request.engines) or None,
+        draws=request.draws,
+        resolve=request.resolve,
     )
     return checked(Settings, study.settings().model_dump() | choices, "the options")
-
-
-def _remembered_panel(study: Study, settings: Settings) -> Path:
-    path = study.folder / settings.panel
-    if not study.exists() and not path.exists():
-        raise InputError(
-            f"There is no study or panel in {study.folder.absolute()}. Name the prompts with "
-            "--panel FILE or the study with --study DIR, or start one with `citepanel init`."
-        )
-    return path
 
 
 def _given(**choices: object) -> dict[str, object]:

@@ -1,60 +1,78 @@
 """Writes a window down, in the order that makes a crash at any point harmless."""
 
 import secrets
-from pathlib import Path
+from datetime import datetime
 
+from capture.study.deviations import deviation, log_deviations
 from capture.study.freezing import freeze
 from capture.study.ledger import Ledger
-from capture.study.records import Attempt, Header, Reading, Started, Trial, now
+from capture.study.records import Attempt, Header, Reading, Start, Started, Trial, minute, now
 from capture.study.rows import Row, join
 from capture.study.settings import write_settings
+from capture.study.standing import Try
 from capture.version import VERSION
+from capture.window.conditions import departures
 from capture.window.lane import Capture
 from capture.window.plan import Plan
-from extractors.extraction import extract_or_explain
+from capture.window.prompts import path_to_remember
+from extractors.extraction import Extraction, extract_or_explain
 from extractors.rules import DEFAULT_RULES
 
 
 class Recorder:
-    def __init__(self, plan: Plan) -> None:
+    """The caller holds the window's lock."""
+
+    def __init__(self, plan: Plan, header: Header) -> None:
         self._plan = plan
-        self._panel_sha256 = plan.panel.sha256()
-        self._columns = {prompt.id: prompt.columns for prompt in plan.panel.prompts}
-        _remember_choices(plan, freeze(plan.study, plan.panel))
-        header = Header(
-            tool_version=VERSION,
-            created_at=now(),
-            window=plan.window,
-            panel_sha256=self._panel_sha256,
-            profile=plan.profile_name,
-            profile_values=plan.profile.model_dump(mode="json"),
-        )
+        self._noted_lateness = False
+        self.closes_at = plan.closes_at(header.dated or header.created_at)
+        for sha256 in {plan.panels.sha256, plan.panel_sha256}:
+            freeze(plan.study, plan.panels.by_hash[sha256], sha256)
+        _remember_choices(plan)
+        # The log comes first: once the header is there, these would no longer be changes.
+        log_deviations(plan.study, departures(plan, header))
         self._ledger = Ledger(plan.study.ledgers / plan.window, header)
 
-    def start(self, trial: Trial) -> Started:
-        started = Started(**dict(trial), attempt_id=secrets.token_hex(8), started_at=now())
-        self._ledger.append(started)
-        return started
+    def begin(self, trial: Trial, at: datetime) -> Start:
+        """An attempt's identity, for a page that is not loaded here."""
+        late = at > self.closes_at
+        if late and not self._noted_lateness:
+            closed = f"{self._plan.window} closed on {minute(self.closes_at)}"
+            text = f"{closed}, and has trials from {minute(at)} on. Their rows are marked late."
+            log_deviations(self._plan.study, [deviation(self._plan.window, "late", text)])
+            self._noted_lateness = True
+        lost = len(self._plan.standing.lost.get(trial.key, ()))
+        return Start(
+            **dict(trial),
+            attempt_id=secrets.token_hex(8),
+            started_at=at,
+            late=late,
+            lost_loads=lost,
+        )
 
-    def finish(self, started: Started, capture: Capture) -> Row:
-        evidence = self._plan.study.evidence
-        page, picture = capture.page, capture.screenshot
+    def start(self, trial: Trial, at: datetime) -> Start:
+        start = self.begin(trial, at)
+        self._ledger.append(Started(**dict(start)))
+        return start
+
+    def finish(self, start: Start, capture: Capture) -> Row:
+        plan, page, picture = self._plan, capture.page, capture.screenshot
         attempt = Attempt(
-            **started.model_dump(exclude={"kind"}),
+            **dict(start),
             **dict(capture.load),
-            page_sha256=evidence.store_page(page) if page else None,
-            screenshot_sha256=evidence.store_screenshot(picture) if picture else None,
+            page_sha256=plan.study.evidence.store_page(page) if page else None,
+            screenshot_sha256=plan.study.evidence.store_screenshot(picture) if picture else None,
             finished_at=now(),
-            requested_language=self._plan.profile.hl,
-            requested_country=self._plan.profile.gl,
+            requested_language=plan.profile.hl,
+            requested_country=plan.profile.gl,
             tool_version=VERSION,
-            panel_sha256=self._panel_sha256,
-            columns=self._columns[started.prompt_id],
+            panel_sha256=plan.lists[start.engine].panel_sha256,
+            columns=plan.prompts[start.engine][start.prompt_id].columns,
         )
         self._ledger.append(attempt)
         return join(attempt, self.read(attempt, page) if page else None)
 
-    def read(self, attempt: Attempt | Row, page: bytes) -> Reading:
+    def read(self, attempt: Attempt | Try, page: bytes) -> Extraction:
         rule = DEFAULT_RULES[attempt.engine]
         _, extraction = extract_or_explain(page, rule=rule, url=attempt.final_url)
         reading = Reading(**dict(extraction), attempt_id=attempt.attempt_id, read_at=now())
@@ -65,23 +83,12 @@ class Recorder:
         self._ledger.close()
 
 
-def unread_rows(plan: Plan) -> list[tuple[Row, Path]]:
-    """Attempts whose run died between saving the page and reading it."""
-    pages = (
-        (row, plan.study.evidence.page_path(row.page_sha256))
-        for row in plan.rows
-        if row.page_sha256 and row.rule is None
-    )
-    return [(row, path) for row, path in pages if path.is_file()]
-
-
-def _remember_choices(plan: Plan, frozen: Path) -> None:
+def _remember_choices(plan: Plan) -> None:
     """So that the next window needs neither --panel nor --profile."""
     study = plan.study
-    folder, panel = study.folder.resolve(), plan.panel_path.resolve()
-    # A file outside the study would not travel with it, but the frozen copy does.
-    kept = panel if panel.is_relative_to(folder) else frozen.resolve()
-    choices: dict[str, object] = {"panel": kept.relative_to(folder).as_posix()}
+    choices: dict[str, object] = {}
+    if plan.request.panel or (plan.panels.path.exists() and not plan.opening):
+        choices["panel"] = path_to_remember(study, plan.panels)
     if not study.windows():
         choices["profile"] = plan.profile_name
     saved = study.settings().model_dump()

@@ -1,75 +1,102 @@
 """Asks a window's trials one at a time, at the profile's pace, until done or stopped."""
 
 import asyncio
-from dataclasses import dataclass
+from collections import deque
+from dataclasses import dataclass, field
 
-from capture.study.records import Trial
+from capture.errors import InputError
+from capture.study.records import Ending, Trial, TrialKey, minute, now
 from capture.study.rows import Row
+from capture.window.conditions import market_mismatches
+from capture.window.failures import Failures, wait_after
 from capture.window.lane import Lane
+from capture.window.listener import Listener
 from capture.window.plan import Plan
+from capture.window.preflight import check_room
 from capture.window.recorder import Recorder
+from capture.window.sleep import capture_awake
+from capture.window.stopping import Cause, Interruption, StoppedError
 from extractors.outcomes import Outcome
 
-
-class Listener:
-    """Hears how a run is going. This one does nothing about it."""
-
-    def planned(self, plan: Plan) -> None:
-        """The checks have passed, and nothing has been loaded yet."""
-
-    def asking(self, trial: Trial) -> None:
-        """A load is about to begin."""
-
-    def recorded(self, row: Row) -> None:
-        """The row is on disk."""
-
-    def warning(self, message: str) -> None:
-        """Something may affect the figures, but the run goes on."""
+GRACE = 10
+"""Seconds for the page in hand after Ctrl-C, since a second load would be another sample."""
 
 
-@dataclass(frozen=True, slots=True)
-class Stop:
-    reason: str
-    at_wall: bool = False
+@dataclass(slots=True)
+class Runner:
+    plan: Plan
+    lane: Lane
+    recorder: Recorder
+    listener: Listener
+    interruption: Interruption
+    _warned: set[str] = field(default_factory=set)
+    _idle: float | None = None
+    """That of the last capture, if there has been one."""
 
+    async def ask_trials(self) -> None:
+        """Raises `StoppedError`, or `OSError` if the study cannot be written."""
+        failures, queue = Failures(self.plan.settings.max_failures), deque(self.plan.to_do)
+        retry, given_up = None, None
+        while retry or queue:
+            trial = retry or self.plan.trial(queue.popleft())
+            if reason := failures.everywhere():
+                raise StoppedError(Cause.FAILURES, reason)
+            if reason := failures.on(trial.engine):
+                queue = deque(key for key in queue if key[2] is not trial.engine)
+                retry, given_up = None, reason
+                if queue:
+                    self.listener.warning(f"{reason}, so its other trials are left for later.")
+                continue
+            if self._idle is not None:
+                pause = wait_after(failures.in_a_row, self.plan.profile.pause)
+                await self.interruption.sleep(pause - self._idle)
+            row = await self._ask(trial, len(queue) + 1)
+            failures.count(row)
+            retry = await self._past_wall(row, queue) if row.outcome is Outcome.WALLED else None
+            await self.lane.leave()
+        if given_up:
+            raise StoppedError(Cause.FAILURES, given_up)
 
-async def ask_trials(plan: Plan, lane: Lane, recorder: Recorder, listener: Listener) -> Stop | None:
-    warned: set[str] = set()
-    capture = None
-    for trial in plan.trials:
-        if capture:
-            await asyncio.sleep(max(plan.profile.pause - capture.idle, 0))
-        if reason := lane.broken():
-            return Stop(reason)
-        listener.asking(trial)
-        started = recorder.start(trial)
-        capture = await lane.capture(trial)
-        row = recorder.finish(started, capture)
-        listener.recorded(row)
+    async def _ask(self, trial: Trial, left: int) -> Row:
+        try:
+            if await self.interruption.unless_asked(self.lane.mend()):
+                self.listener.news("The browser had closed or crashed, and was started again.")
+        except InputError as error:
+            raise StoppedError(Cause.BROWSER, f"the browser is gone. {error}") from None
+        self.interruption.check()
+        check_room(self.plan.study.folder)
+        if (at := now()) > self.recorder.closes_at and not self.plan.request.late:
+            closed = minute(self.recorder.closes_at)
+            raise StoppedError(Cause.LATE, f"the window's time ran out on {closed}")
+        self.listener.asking(trial, left)
+        start = self.recorder.start(trial, at)
+        capture = await self.interruption.unless_asked(capture_awake(self.lane, trial), GRACE)
+        if capture.load.ending is Ending.FAILED:
+            self.interruption.check()  # A shutdown ends the browser too: the page is not at fault.
+        self._idle = capture.idle
+        row = self.recorder.finish(start, capture)
+        self.listener.recorded(row)
         for message in market_mismatches(row):
-            if message not in warned:
-                warned.add(message)
-                listener.warning(message)
-        if row.outcome is Outcome.WALLED:
-            return Stop(str(row.reason), at_wall=True)
-    return None
+            if message not in self._warned:
+                self._warned.add(message)
+                self.listener.warning(message)
+        return row
 
-
-def market_mismatches(row: Row) -> list[str]:
-    """Google may ignore `gl` and `hl`, and the rows would then belong to another market."""
-    if row.outcome.may_be_retried:
-        return []
-    pairs = {
-        "language": (row.requested_language, row.page_language),
-        "country": (row.requested_country, row.page_country),
-    }
-    return [
-        f"The profile asks for {what} {asked}, but the page shows {shown}. Rows record both."
-        for what, (asked, shown) in pairs.items()
-        if shown and _plain(shown) != _plain(asked)
-    ]
-
-
-def _plain(code: str) -> str:
-    code = code.lower().partition("-")[0]
-    return "gb" if code == "uk" else code
+    async def _past_wall(self, row: Row, queue: deque[TrialKey]) -> Trial | None:
+        """Returns once a person has cleared it, with the retry if one is allowed."""
+        minutes = self.plan.settings.wall_minutes
+        again = row.attempt < self.plan.settings.max_attempts
+        if not (self.plan.request.attended and self.lane.visible and minutes and (again or queue)):
+            raise StoppedError(Cause.WALL, str(row.reason))
+        self.listener.walled(row, minutes)
+        try:
+            async with asyncio.timeout(minutes * 60):
+                cleared = await self.interruption.unless_asked(self.lane.wall_cleared())
+        except TimeoutError:
+            cleared = False
+        if not cleared:
+            raise StoppedError(Cause.WALL, f"{row.reason}, and that was not cleared")
+        self.listener.news("The wall is cleared. Going on.")
+        self._idle = 0
+        following = {"attempt": row.attempt + 1, "retry_of": row.attempt_id}
+        return self.plan.trial(row.key).model_copy(update=following) if again else None

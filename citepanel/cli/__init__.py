@@ -8,7 +8,7 @@ import typer
 
 from capture.errors import InputError
 from capture.version import VERSION
-from citepanel.cli import browser, demo, extract, init, rows, rule, run
+from citepanel.cli import browser, demo, extract, init, rows, rule, run, status, study
 from citepanel.cli.output import say, use_utf8
 
 app = typer.Typer(
@@ -18,9 +18,10 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (init.init, demo.demo, run.run, rows.rows, extract.extract):
+for command in (init.init, demo.demo, run.run, status.status, rows.rows, extract.extract):
     app.command()(command)
 app.add_typer(browser.app, name="browser")
+app.add_typer(study.app, name="study")
 app.add_typer(rule.app, name="rule")
 
 

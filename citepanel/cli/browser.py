@@ -27,11 +27,11 @@ def login(
     study: StudyOption = HERE, profile: ProfileOption = None, base_url: BaseUrlOption = None
 ) -> None:
     """Open a profile, to sign in or to answer a consent page."""
+    from capture.base_url import checked_base_url
     from capture.browser.data_folder import data_folder
     from capture.browser.login import log_in
     from capture.profile import GOOGLE
     from capture.study.folder import Study
-    from capture.window.plan import checked_base_url
 
     name, conditions = Study(study).profile(profile)
     log_in(conditions, data_folder(name), checked_base_url(base_url or GOOGLE), say)

@@ -19,12 +19,14 @@ def demo(
     headless: HeadlessOption = False,
 ) -> None:
     """Capture two windows of synthetic pages in a real browser."""
+    from capture.study.folder import Study
     from citepanel.cli.commands import command_line
     from citepanel.cli.progress import RunProgress
-    from citepanel.cli.summary import print_outcomes, print_table
+    from citepanel.cli.tables import print_outcomes, print_table
     from citepanel.demo.sites import most_cited
     from citepanel.demo.study import free_folder, run_demo
     from citepanel.reading import read_rows
+    from citepanel.status import study_status
 
     folder = study or free_folder()
     say(_SYNTHETIC)
@@ -33,7 +35,7 @@ def demo(
         raise typer.Exit(1)
     rows = read_rows(folder)
     print("\nOutcomes (synthetic data)\n")
-    print_outcomes(rows)
+    print_outcomes([tally for one in study_status(Study(folder)) for tally in one.tallies])
     print("\nMost-cited sites (synthetic data; both windows; failed trials left out)\n")
     print_table(
         ["site", "engine", "of answers shown", "of searches made"],

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from citepanel.cli.options import JsonOption
 from citepanel.cli.output import counted, inert, one_line, say, write_data
 
 if TYPE_CHECKING:
@@ -21,7 +22,7 @@ def extract(
         str | None,
         typer.Option(metavar="NAME", help="From `rule list`. Default: the current."),
     ] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")] = False,
+    as_json: JsonOption = False,
 ) -> None:
     """Read saved Google pages, with no browser and no study."""
     from citepanel.export.json_lines import json_line

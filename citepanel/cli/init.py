@@ -15,12 +15,16 @@ def init(
     ] = None,
     study: StudyOption = HERE,
     profile: ProfileOption = None,
+    protocol: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="Preset a protocol's sub-panels and gap: aliq-2026."),
+    ] = None,
 ) -> None:
     """Start a study, with commented settings and an example panel."""
     from capture.study.folder import create_study
     from citepanel.cli.commands import command_line
 
-    made = create_study(folder or study, profile)
+    made = create_study(folder or study, profile, protocol)
     where = [] if made.folder == HERE else ["--study", str(made.folder)]
     say(
         f"Started a study in {made.folder.absolute()}.\n"

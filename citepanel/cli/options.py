@@ -28,3 +28,20 @@ BaseUrlOption = Annotated[
 HeadlessOption = Annotated[
     bool, typer.Option("--headless", help="Run the browser without a window.")
 ]
+WindowsArgument = Annotated[
+    str | None, typer.Argument(metavar="[WINDOW]", help="Default: every window.")
+]
+PanelOption = Annotated[
+    Path | None, typer.Option("--panel", metavar="FILE", help="The prompts. Default: the study's.")
+]
+LateOption = Annotated[
+    bool, typer.Option("--late", help="Go on after the window's 48 hours, and mark those rows.")
+]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")]
+EnginesOption = Annotated[
+    list[str] | None,
+    typer.Option("--engine", metavar="E", help="aio or ai-mode; may be repeated. Default: both."),
+]
+DrawsOption = Annotated[
+    int | None, typer.Option("--draws", metavar="N", help="Times to ask each prompt. Default: 1.")
+]

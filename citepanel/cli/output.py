@@ -3,6 +3,7 @@
 import io
 import re
 import sys
+from contextlib import suppress
 
 _ACTIVE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 
@@ -24,7 +25,13 @@ def one_line(text: str) -> str:
 
 
 def say(message: str) -> None:
-    print(inert(message), file=sys.stderr, flush=True)
+    # A full disk under a log file, or a closed terminal, must not end a window.
+    with suppress(OSError):
+        print(inert(message), file=sys.stderr, flush=True)
+
+
+def warn(message: str) -> None:
+    say(f"Warning: {message}")
 
 
 def write_data(data: bytes) -> None:

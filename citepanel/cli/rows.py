@@ -8,8 +8,8 @@ from typing import Annotated
 import typer
 
 from capture.errors import InputError
-from citepanel.cli.options import HERE, StudyOption
-from citepanel.cli.output import counted, inert, say, write_data
+from citepanel.cli.options import HERE, StudyOption, WindowsArgument
+from citepanel.cli.output import counted, inert, say, warn, write_data
 
 
 class Format(StrEnum):
@@ -24,9 +24,7 @@ class Unit(StrEnum):
 
 
 def rows(
-    window: Annotated[
-        str | None, typer.Argument(metavar="[WINDOW]", help="Default: every window.")
-    ] = None,
+    window: WindowsArgument = None,
     study: StudyOption = HERE,
     form: Annotated[
         Format | None,
@@ -54,8 +52,9 @@ def rows(
     ] = None,
 ) -> None:
     """Print a study's rows, or save them for a spreadsheet."""
+    from capture.study.folder import open_study
     from citepanel.export.saving import exported, save_export
-    from citepanel.reading import read_rows
+    from citepanel.reading import study_rows
 
     ending = out.suffix.lower().lstrip(".") if out else ""
     form = form or next((known for known in Format if known == (ending or "jsonl")), None)
@@ -64,7 +63,7 @@ def rows(
     at_terminal = out is None and sys.stdout.isatty()
     if form is Format.XLSX and at_terminal:
         raise InputError("A workbook cannot be shown in a terminal. Add --out rows.xlsx.")
-    found = read_rows(study, window, all_attempts=all_attempts)
+    found = study_rows(open_study(study), window, warn, all_attempts=all_attempts)
     data = exported(found, form, by_citation=by is Unit.CITATION)
     if out:
         save_export(data, out, study)

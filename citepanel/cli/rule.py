@@ -2,10 +2,10 @@
 
 import shutil
 import textwrap
-from typing import Annotated
 
 import typer
 
+from citepanel.cli.options import JsonOption
 from citepanel.cli.output import write_data
 
 app = typer.Typer(
@@ -16,7 +16,7 @@ _MAX_WIDTH = 100
 
 @app.command("list")
 def list_rules(
-    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")] = False,
+    as_json: JsonOption = False,
 ) -> None:
     """Show every rule, with the markup that it reads."""
     from citepanel.export.json_lines import json_line

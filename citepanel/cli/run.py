@@ -1,31 +1,43 @@
 """`citepanel run`."""
 
-from pathlib import Path
+import sys
 from typing import Annotated
 
 import typer
 
-from citepanel.cli.options import HERE, BaseUrlOption, HeadlessOption, ProfileOption, StudyOption
+from capture.errors import InputError
+from citepanel.cli.options import (
+    HERE,
+    BaseUrlOption,
+    DrawsOption,
+    EnginesOption,
+    HeadlessOption,
+    LateOption,
+    PanelOption,
+    ProfileOption,
+    StudyOption,
+)
 
 
 def run(
     window: Annotated[
-        str, typer.Argument(metavar="WINDOW", help="The round's name, such as W1 or 2027-01-04.")
-    ],
+        str | None,
+        typer.Argument(metavar="[WINDOW]", help="The round's name, such as W1 or 2027-01-04."),
+    ] = None,
+    next_window: Annotated[
+        bool, typer.Option("--next", help="Resume the open window, or open one named by the date.")
+    ] = False,
     study: StudyOption = HERE,
-    panel: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="The prompts. Default: the study's.")
-    ] = None,
+    panel: PanelOption = None,
     profile: ProfileOption = None,
-    engine: Annotated[
-        list[str] | None,
-        typer.Option(metavar="E", help="aio or ai-mode; may be repeated. Default: both."),
-    ] = None,
-    draws: Annotated[
-        int | None, typer.Option(metavar="N", help="Times to ask each prompt. Default: 1.")
-    ] = None,
+    engine: EnginesOption = None,
+    draws: DrawsOption = None,
     base_url: BaseUrlOption = None,
     headless: HeadlessOption = False,
+    attach: Annotated[
+        str | None,
+        typer.Option(metavar="URL", help="Use a tab of your own Chrome, at its debugging address."),
+    ] = None,
     pause: Annotated[
         float | None, typer.Option(metavar="SECONDS", help="The wait between loads. Default: 20.")
     ] = None,
@@ -35,16 +47,26 @@ def run(
     retry: Annotated[
         bool, typer.Option("--retry", help="Also ask again for walled, incomplete and error rows.")
     ] = False,
+    late: LateOption = False,
+    unattended: Annotated[
+        bool, typer.Option("--unattended", help="Stop at a wall, rather than wait for a person.")
+    ] = False,
+    no_resolve: Annotated[
+        bool, typer.Option("--no-resolve", help="Leave opaque redirects for `study resolve`.")
+    ] = False,
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="List the trials still to do, and write nothing.")
     ] = False,
 ) -> None:
     """Capture a window, or the part of it that is not yet recorded."""
     from capture.profile import GOOGLE
-    from capture.window.plan import Request, make_plan
-    from citepanel.cli import progress, summary
+    from capture.window.plan import make_plan
+    from capture.window.request import Request
+    from citepanel.cli import announcing, progress, summary
     from citepanel.collecting import collect_window
 
+    if (window is not None) == next_window:
+        raise InputError("Either name the window, as in `citepanel run W1`, or give --next.")
     request = Request(
         window=window,
         study=study,
@@ -56,12 +78,16 @@ def run(
         headless=headless,
         pause=pause,
         timeout=timeout,
+        attach=attach,
         retry=retry,
+        late=late,
+        resolve=False if no_resolve else None,
+        attended=sys.stderr.isatty() and not unattended,
     )
     if dry_run:
-        progress.list_trials(make_plan(request))
+        announcing.list_trials(make_plan(request))
         return
     with progress.RunProgress() as listener:
         result = collect_window(request, listener)
-    summary.print_summary(request, result)
+    summary.print_summary(result)
     raise typer.Exit(0 if result.finished else 1)

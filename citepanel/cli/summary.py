@@ -1,88 +1,75 @@
 """What `run` shows when it ends: the outcomes, and what to do next."""
 
-from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
-
-from rich import box
-from rich.console import Console
-from rich.table import Table
-
 from capture.profile import GOOGLE
-from capture.study.rows import Row
-from capture.window.plan import Request
-from citepanel.cli.commands import command_line
-from citepanel.cli.options import HERE
-from citepanel.cli.output import counted, one_line, say
+from capture.window.stopping import Cause
+from citepanel.cli.commands import command_line, in_study, options
+from citepanel.cli.output import counted, say
+from citepanel.cli.status import remarks
+from citepanel.cli.tables import print_outcomes
 from citepanel.collecting import Summary
-from extractors.outcomes import Outcome
+
+_REMEDIES = {
+    Cause.DISK: "Make room on the disk, and check that you may write there. No row is lost.",
+    Cause.FAILURES: "Check the network, or wait a while.",
+}
 
 
-def print_table(
-    header: Sequence[str], lines: Iterable[Sequence[object]], *, labels: int = 1
-) -> None:
-    """The first `labels` columns are words, and the rest figures."""
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False)
-    for index, name in enumerate(header):
-        table.add_column(
-            one_line(name), justify="left" if index < labels else "right", overflow="fold"
-        )
-    for line in lines:
-        table.add_row(*(one_line(str(cell)) for cell in line))
-    Console(markup=False, highlight=False, emoji=False).print(table)
-
-
-def print_outcomes(rows: list[Row]) -> None:
-    groups = sorted({(row.window, row.engine) for row in rows}, key=lambda g: (g[0], g[1] != "aio"))
-    counts = Counter((row.window, row.engine, row.outcome) for row in rows)
-    totals = Counter((row.window, row.engine) for row in rows)
-    lines = [
-        [outcome, outcome.status, *(counts[*group, outcome] for group in groups)]
-        for outcome in Outcome
-    ]
-    lines.append(["trials", "", *(totals[group] for group in groups)])
-    print_table(["outcome", "status", *map(" ".join, groups)], lines, labels=2)
-
-
-def print_summary(request: Request, summary: Summary) -> None:
-    if summary.rows:
-        print_outcomes(summary.rows)
-    if summary.stop:
-        say(f"Stopped: {summary.stop.reason}. {counted(summary.remaining, 'trial')} not yet asked.")
-    elif not summary.remaining:
-        say(f"Window {request.window} is finished: every trial has a row.")
-    if summary.stop and summary.stop.at_wall:
-        login = command_line("browser", "login", *_place(request))
-        say(f"Wait a while, or clear the wall by hand in the profile's browser:\n  {login}")
-    for engine in summary.failed_engines if not summary.stop else []:
+def print_summary(summary: Summary) -> None:
+    status, stop, window = summary.status, summary.stop, summary.plan.window
+    if any(tally.outcomes for tally in status.tallies):
+        print_outcomes(status.tallies)
+    # A run can stop before its window has opened.
+    remaining = status.remaining if status.tallies else len(summary.plan.to_do)
+    if stop:
+        say(f"Stopped: {stop.reason}.")
+        if remedy := _remedy(summary, stop.cause):
+            say(remedy)
+    if remaining:
+        say(f"Window {window} has {counted(remaining, 'trial')} not yet asked.")
+    elif not stop or stop.cause is Cause.LINKS:
+        say(f"Window {window} is finished: every trial has a row.")
+    for engine in status.failed_engines if not stop else []:
         say(f"Every trial on {engine} failed. The rows give the reasons.")
-    if summary.retryable:
-        again = _run_command(replace(request, retry=True))
-        rest = "go on, and " if summary.remaining else ""
-        say(f"To {rest}ask again for {counted(summary.retryable, 'failed trial')}:\n  {again}")
-    elif summary.remaining:
-        say(f"To go on:\n  {_run_command(request)}")
+    for remark in remarks(status):
+        say(remark)
+    if retryable := status.total("retryable"):
+        rest = "go on, and " if remaining else ""
+        again = _run_command(summary, retry=True)
+        say(f"To {rest}ask again for {counted(retryable, 'failed trial')}:\n  {again}")
+    elif remaining or (stop and stop.cause is not Cause.WALL):
+        say(f"To go on:\n  {_run_command(summary, retry=False)}")
 
 
-def _place(request: Request) -> list[str]:
-    options = {
-        "--study": None if request.study == HERE else request.study,
-        "--profile": request.profile,
-        "--base-url": None if request.base_url == GOOGLE else request.base_url,
+def _remedy(summary: Summary, cause: Cause) -> str | None:
+    if cause is not Cause.WALL:
+        return _REMEDIES.get(cause)
+    if summary.plan.request.attach:
+        return "Wait a while, or clear the wall by hand: search for anything in your browser."
+    login = command_line("browser", "login", *_place(summary))
+    return f"Wait a while, or clear the wall by hand in the profile's browser:\n  {login}"
+
+
+def _place(summary: Summary) -> list[str]:
+    request = summary.plan.request
+    base_url = request.base_url != GOOGLE and request.base_url
+    return in_study(request.study) + options({"--profile": request.profile, "--base-url": base_url})
+
+
+def _run_command(summary: Summary, *, retry: bool) -> str:
+    plan, request, tallies = summary.plan, summary.plan.request, summary.status.tallies
+    words = ["run", plan.window, *_place(summary)]
+    # Without --engine, the command covers every engine that the window has.
+    if not any(tally.engine not in plan.lists and tally.remaining for tally in tallies):
+        words += [word for engine in request.engines for word in ("--engine", engine)]
+    given = {
+        "--panel": None if tallies else request.panel,
+        "--draws": None if {tally.engine for tally in tallies} >= {*plan.lists} else request.draws,
+        "--pause": request.pause,
+        "--timeout": request.timeout,
+        "--attach": request.attach,
+        "--headless": request.headless,
+        "--no-resolve": request.resolve is False,
+        "--retry": retry,
+        "--late": summary.status.closed,
     }
-    return _given(options)
-
-
-def _run_command(request: Request) -> str:
-    words = ["run", request.window, *_place(request)]
-    words += [word for engine in request.engines for word in ("--engine", engine)]
-    words += _given(
-        {"--draws": request.draws, "--pause": request.pause, "--timeout": request.timeout}
-    )
-    words += ["--headless"] * request.headless + ["--retry"] * request.retry
-    return command_line(*words)
-
-
-def _given(options: Mapping[str, object]) -> list[str]:
-    pairs = ((name, str(value)) for name, value in options.items() if value is not None)
-    return [word for pair in pairs for word in pair]
+    return command_line(*words, *options(given))

@@ -17,8 +17,9 @@ from capture.profile import Profile
 from capture.replay.server import ReplayServer
 from capture.study.folder import check_can_hold_study
 from capture.toml_files import checked, read_toml
-from capture.window.plan import Request
-from capture.window.runner import Listener
+from capture.window.listener import Listener
+from capture.window.request import Request
+from capture.window.stopping import Cause
 from citepanel.collecting import Summary, collect_window
 from citepanel.demo.script import Script
 
@@ -71,7 +72,7 @@ def run_demo(
                 home=Path(home),
             )
             summary = collect(request)
-            if summary.stop and summary.stop.at_wall:
+            if summary.stop and summary.stop.cause is Cause.WALL:
                 say("The run stopped at a wall, as it should. Going on, as `run --retry` would.")
                 summary = collect(replace(request, retry=True))
             if not summary.finished:

@@ -11,41 +11,36 @@ import pytest
 from capture.study.folder import Study
 from capture.study.ledger import Ledger, read_ledger
 from capture.study.records import Ending, Reading, Resolution, Selection, now
-from capture.window.plan import Request, make_plan
-from capture.window.runner import Listener
+from capture.window.listener import Listener
+from capture.window.plan import make_plan
+from capture.window.request import Request
+from capture.window.stopping import Cause
 from citepanel import InputError, read_rows
 from citepanel.collecting import collect_window
-from tests.scenery import card, overview_page, record_pages, results_page, write_panel
-
-RENDERED = overview_page("An answer.", card("https://a.example/"))
-ABSENT = results_page()
-CAPTCHA = '<form id="captcha-form"></form>'
-FAILED = (Ending.FAILED, None)
-
-
-@pytest.fixture
-def study(tmp_path):
-    return tmp_path / "study"
-
-
-def first_run(study, pages, **options):
-    panel = write_panel(study.parent, [f"p{n}" for n in range(len(pages))])
-    return record_pages(study, pages, panel=panel, **options)
-
-
-def to_do(study, window="W1", **options):
-    plan = make_plan(Request(window, study, engines=["aio"], **options))
-    return [trial.prompt_id for trial in plan.trials]
-
-
-def ledger_of(study):
-    return next(study.glob("ledgers/W1/*.jsonl"))
+from tests.scenery import (
+    ABSENT,
+    CAPTCHA,
+    FAILED,
+    RENDERED,
+    card,
+    first_run,
+    ledger_of,
+    overview_page,
+    record_pages,
+    to_do,
+    write_panel,
+)
 
 
 def append(study, *records):
     with closing(Ledger(study / "ledgers/W1", next(read_ledger(ledger_of(study))))) as ledger:
         for record in records:
             ledger.append(record)
+
+
+def resolve(study, raw_url, url):
+    with closing(Ledger(study / "resolutions")) as ledger:
+        ledger.append(Resolution(raw_url=raw_url, url=url, ending="resolved", resolved_at=now()))
 
 
 def test_a_ledger_opens_with_its_header_and_keeps_the_answer_in_the_reading(study):
@@ -88,7 +83,7 @@ def test_no_rule_upgrades_a_bad_ending(study, ending, page, outcome):
 
 
 def test_a_wall_stops_the_run_and_the_next_one_skips_what_is_recorded(study):
-    assert first_run(study, [RENDERED, CAPTCHA, RENDERED]).at_wall
+    assert first_run(study, [RENDERED, CAPTCHA, RENDERED]).cause is Cause.WALL
     assert [row.outcome for row in read_rows(study)] == ["rendered", "walled"]
     assert to_do(study) == ["p2"]
     assert to_do(study, "W2") == to_do(study, profile="us") == ["p0", "p1", "p2"]
@@ -122,7 +117,7 @@ def test_a_study_remembers_its_profile_and_carries_its_panel(study, tmp_path):
     (tmp_path / "panel.json").unlink()
     plan = make_plan(Request("W2", shutil.copytree(study, tmp_path / "copy"), draws=2))
     assert plan.profile_name == "uk"
-    assert [(t.prompt, t.engine, t.draw) for t in plan.trials] == [
+    assert [(t.prompt, t.engine, t.draw) for t in map(plan.trial, plan.to_do)] == [
         ("p0", "aio", 1),
         ("p0", "ai-mode", 1),
         ("p0", "aio", 2),
@@ -162,10 +157,8 @@ def test_a_page_whose_reading_was_torn_is_read_by_the_next_run_and_not_loaded_ag
     first_run(study, [RENDERED])
     ledger_of(study).write_bytes(ledger_of(study).read_bytes()[:-30])
     assert read_rows(study)[0].outcome == "unrecognised"
-    summary = collect_window(
-        Request("W1", study, engines=["aio"], base_url="http://127.0.0.1:9"), Listener()
-    )
-    assert [(row.outcome, row.attempt) for row in summary.rows] == [("rendered", 1)]
+    assert collect_window(Request("W1", study), Listener()).finished
+    assert [(row.outcome, row.attempt) for row in read_rows(study)] == [("rendered", 1)]
 
 
 @pytest.mark.parametrize(
@@ -197,7 +190,7 @@ def test_a_resolution_gives_a_redirect_its_page(study):
     )
     assert [c.url for c in read_rows(study)[0].citations] == [None, "https://a.example/"]
     url = "https://a.example/?utm_source=x"
-    append(study, Resolution(raw_url="/goto?url=T", url=url, http_status=302, resolved_at=now()))
+    resolve(study, "/goto?url=T", url)
     (citation,) = read_rows(study)[0].citations
     assert (citation.url, citation.site, citation.positions) == (
         "https://a.example/",
@@ -211,7 +204,7 @@ def test_a_resolution_reaches_the_passages(study):
     first_run(study, [overview_page(body)])
     assert read_rows(study)[0].passages[0].citations == ["/goto?url=T", "https://a.example/"]
     url = "https://a.example/"
-    append(study, Resolution(raw_url="/goto?url=T", url=url, http_status=302, resolved_at=now()))
+    resolve(study, "/goto?url=T", url)
     assert read_rows(study)[0].passages[0].citations == [url]
 
 
@@ -227,22 +220,7 @@ def test_another_market_than_the_one_asked_for_is_recorded_and_warned_of_once(st
     assert "asks for country my, but the page shows sg" in warnings[1]
 
 
-def test_a_changed_market_or_server_is_warned_of(study):
-    first_run(study, [RENDERED])
-    assert make_plan(Request("W2", study, base_url="http://127.0.0.1:9")).warnings == []
-    (study / "profiles").mkdir()
-    (study / "profiles/malaysia.toml").write_text('gl = "us"')
-    warnings = make_plan(Request("W2", study)).warnings
-    assert "now has gl = us, but earlier rows were captured with my" in warnings[0]
-    assert "rows from 127.0.0.1" in warnings[-1]
-
-
-def test_the_pause_comes_between_loads(study, monkeypatch):
-    pauses = []
-
-    async def sleep(seconds):
-        pauses.append(seconds)
-
-    monkeypatch.setattr("capture.window.runner.asyncio.sleep", sleep)
-    first_run(study, [RENDERED] * 3, pause=None)
-    assert pauses == [20, 20]
+def test_the_pause_comes_between_loads(study):
+    waits = []
+    first_run(study, [RENDERED] * 3, pause=None, waits=waits)
+    assert waits == [20, 20]

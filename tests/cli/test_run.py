@@ -169,7 +169,7 @@ def test_no_browser_names_the_command_that_installs_one(run, tmp_path):
 def test_a_profile_held_by_another_command_is_refused(run, cli, tmp_path):
     with held(data_folder("malaysia")):
         assert_refused(
-            run("one"), f"in use by another citepanel command (process {os.getpid()})", tmp_path
+            run("one"), f"in use by another citepanel command (process {os.getpid()} ", tmp_path
         )
         doctor = cli("browser", "doctor", env=NO_DISPLAY)
     assert (doctor.returncode, doctor.stdout.split()[:2]) == (1, ["failed", "profile"])

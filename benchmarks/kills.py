@@ -1,0 +1,158 @@
+"""Kills `citepanel run` at seeded random moments, types it again, and looks at what is left.
+
+Run as `python -m benchmarks.kills [KILLS] [SEED]`.
+"""
+
+import os
+import random
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+from collections import Counter
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import psutil
+
+from benchmarks.rig import start_window
+from capture.replay.scenes import Answer, Claim, Search, Source, redirect
+from capture.replay.server import ReplayServer
+from capture.study.folder import Study
+from citepanel import Row, read_rows
+from citepanel.checking.findings import Kind
+from citepanel.checking.study import check_study
+
+PROMPTS = ["one", "two", "three"]
+TRIALS = 2 * len(PROMPTS)
+_LONGEST_DELAY = 6
+
+
+@dataclass
+class Result:
+    kills: Counter[str] = field(default_factory=Counter)
+    windows: int = 0
+    rows: int = 0
+    lost_loads: int = 0
+    rows_lost: int = 0
+    faults: list[str] = field(default_factory=list)
+
+
+class Site:
+    """Each load gets an answer and a redirect of its own, so that none can pass for another."""
+
+    def __init__(self) -> None:
+        self.server = ReplayServer(self._answer)
+        self.window = ""
+        self.loads: Counter[tuple[str, str, str]] = Counter()
+
+    def _answer(self, search: Search) -> Answer:
+        self.loads[self.window, search.query, search.engine] += 1
+        number = self.loads.total()
+        link = f"/goto?url=T{number}"
+        self.server.pages[link] = redirect(f"https://site.example/{number}")
+        return Answer(
+            (Claim(f"This is load {number} of {search.query}.", (Source(link, "A page"),)),)
+        )
+
+
+def survive(folder: Path, kills: int, seed: int) -> Result:
+    """Small windows, so that kills also meet their opening, their redirects and their end."""
+    chance, result, site = random.Random(seed), Result(), Site()
+    seen: dict[str, Row] = {}
+    (folder / "panel.csv").write_text("\n".join(["prompt", *PROMPTS]), "utf-8")
+    with site.server:
+        while result.kills.total() < kills:
+            result.windows += 1
+            site.window, status = f"W{result.windows}", None
+            while status is None:
+                process = start_window(folder, site.window, site.server.url)
+                if result.kills.total() < kills and _wait_for_moment(process, folder, chance):
+                    result.kills[_kill(process, chance)] += 1
+                    seen |= {row.attempt_id: row for row in _rows(folder)}
+                else:
+                    status = process.wait()
+            if status:
+                result.faults.append(f"{site.window} ended with status {status}")
+    _examine(folder, site, seen, result)
+    return result
+
+
+def _wait_for_moment(process: subprocess.Popen[bytes], folder: Path, chance: random.Random) -> bool:
+    """Half the kills go by the clock. Writes take so little of it that the rest aim at them."""
+    if chance.random() < 0.5:
+        with suppress(subprocess.TimeoutExpired):
+            process.wait(chance.uniform(0, _LONGEST_DELAY))
+    else:
+        for _ in range(chance.randint(1, 10)):
+            before = _written(folder)
+            while _written(folder) == before and process.poll() is None:
+                time.sleep(0.0005)
+    return process.poll() is None
+
+
+def _written(folder: Path) -> list[int]:
+    """Changes whenever the study's newest files do."""
+    with suppress(FileNotFoundError):
+        windows = sorted(folder.glob("ledgers/*"), key=lambda path: int(path.name[1:]))
+        files = [*(windows[-1].iterdir() if windows else ()), *folder.glob("resolutions/*")]
+        folders = [*folder.glob("evidence/*"), *folder.glob("panels"), *folder.glob("deviations")]
+        return [path.stat().st_size for path in files] + [p.stat().st_mtime_ns for p in folders]
+    return []
+
+
+def _kill(process: subprocess.Popen[bytes], chance: random.Random) -> str:
+    whom = chance.choice(
+        ["process", "group", "tree"] if os.name == "posix" else ["process", "tree"]
+    )
+    with suppress(psutil.Error, ProcessLookupError):
+        if whom == "tree":
+            (root := psutil.Process(process.pid)).suspend()
+            for member in [*root.children(recursive=True), root]:
+                with suppress(psutil.Error):
+                    member.kill()
+        elif whom == "group":
+            os.killpg(process.pid, signal.SIGKILL)
+    process.kill()
+    process.wait()
+    return whom
+
+
+def _rows(folder: Path) -> list[Row]:
+    return read_rows(folder, all_attempts=True) if Study(folder).exists() else []
+
+
+def _examine(folder: Path, site: Site, seen: dict[str, Row], result: Result) -> None:
+    rows = {row.attempt_id: row for row in _rows(folder)}
+    result.rows, result.lost_loads = len(rows), sum(row.lost_loads for row in rows.values())
+    result.rows_lost = sum(
+        key not in rows or (row.rule is not None and rows[key].text != row.text)
+        for key, row in seen.items()
+    )
+    if not len(rows) == len({row.key for row in rows.values()}) == result.windows * TRIALS:
+        result.faults.append(f"{len(rows)} rows for {result.windows * TRIALS} trials")
+    for row in rows.values():
+        number = row.text.split()[3] if row.outcome == "rendered" else None
+        if [citation.url for citation in row.citations] != [f"https://site.example/{number}"]:
+            result.faults.append(f"{row.key} is {row.outcome} ({row.reason}), or is not resolved")
+        if site.loads[row.window, row.prompt, row.engine] > 1 + row.lost_loads:
+            result.faults.append(f"{row.key} was loaded more often than its row says")
+    findings = check_study(Study(folder))
+    result.faults += [finding.message for finding in findings if finding.kind is not Kind.NOTE]
+
+
+def main() -> int:
+    kills, seed = (int(word) for word in [*sys.argv[1:], *["100", "1"][len(sys.argv) - 1 :]])
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        result = survive(Path(folder), kills, seed)
+    print(f"{result.kills.total()} kills: {dict(result.kills)}")
+    print(f"{result.windows * TRIALS} trials in {result.windows} windows; {result.rows} rows")
+    print(f"{result.rows_lost} rows lost; {result.lost_loads} loads lost, and shown as such")
+    print("\n".join(result.faults) or "Every trial is recorded once, and the check is clean.")
+    return int(bool(result.faults or result.rows_lost))
+
+
+if __name__ == "__main__":
+    sys.exit(main())

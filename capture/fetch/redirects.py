@@ -1,0 +1,124 @@
+"""Following one of Google's opaque redirects to the page behind it."""
+
+import asyncio
+import html
+import re
+from dataclasses import dataclass, field
+from itertools import pairwise
+from urllib.parse import urljoin
+
+from capture.fetch.request import FetchError, Response, get
+from capture.study.records import LinkEnding, Resolution, now
+from extractors.addresses import is_on_google, is_web, on_search_host, split, unwrap
+from extractors.extraction import extract_or_explain
+from extractors.google.scripts import STRING, string_value
+from extractors.normaliser import clean_url, site_of
+from extractors.outcomes import Outcome
+from extractors.walls import wall_at
+
+MAX_HOPS = 5
+LIMIT_SECONDS = 10
+_BODY_LIMIT = 200_000
+_SHORT_PAGE = 20_000
+"""A page that only sends the browser on is short. A longer one has scripts for other things."""
+_BY_SCRIPT = re.compile(rb"location(?:(?:\.href)?\s*=|\.(?:replace|assign)\()\s*(%b)" % STRING)
+_BY_REFRESH = re.compile(r"""content\s*=\s*["']?\d+\s*;\s*url\s*=\s*'?([^"'>\s]+)""", re.I)
+_GATE = re.compile(r"\b(?:(?:log|sign)[-_]?in|accounts|auth(?:wall)?|consent|sso|captcha)\b", re.I)
+
+
+async def follow(raw_url: str, site: str | None, base_url: str) -> Resolution:
+    """`site` is the one that the page shows for the link, if it shows any."""
+    trail = _Trail(base_url)
+    link = split(unwrap(raw_url))
+    try:
+        async with asyncio.timeout(LIMIT_SECONDS):
+            ending, reason = await trail.walk(f"{base_url}{link.path}?{link.query}")
+    except TimeoutError:
+        ending, reason = LinkEnding.FAILED, f"no answer in {LIMIT_SECONDS} s"
+    except FetchError as error:
+        ending, reason = LinkEnding.FAILED, str(error)
+    url = trail.destination(site)
+    return Resolution(
+        raw_url=raw_url,
+        url=url,
+        ending=LinkEnding.RESOLVED if url else ending,
+        reason=reason,
+        http_status=trail.status,
+        hops=trail.hops,
+        resolved_at=now(),
+    )
+
+
+@dataclass(slots=True)
+class _Trail:
+    base_url: str
+    hops: list[str] = field(default_factory=list)
+    status: int | None = None
+    """That of the last response."""
+
+    async def walk(self, url: str) -> tuple[LinkEnding, str | None]:
+        """How it ended, for the case that it never left the redirector."""
+        for _ in range(MAX_HOPS):
+            inside = self._is_inside(url)
+            response = await get(url, self.base_url, _BODY_LIMIT if inside else 0)
+            self.status = response.status
+            onward = response.location or (self._sent_on(response) if inside else None)
+            if not onward:
+                return _dead_end(response) if inside else (LinkEnding.STAYED, None)
+            self.hops.append(url := _joined(url, onward))
+            if not is_web(url):
+                return LinkEnding.STAYED, "it led to no http or https address"
+            if wall := self._wall_at(url):
+                return LinkEnding.WALLED, wall
+        return LinkEnding.STAYED, f"it was still redirecting after {MAX_HOPS} hops"
+
+    def destination(self, site: str | None) -> str | None:
+        """The first address on the site that Google shows, or else the last before any sign-in.
+
+        What a site then does with a visitor that has no cookies is not what Google cited.
+        """
+        outside = [
+            hop
+            for hop in self.hops
+            if is_web(hop) and clean_url(hop) and not (self._is_inside(hop) or self._wall_at(hop))
+        ]
+        if shown := next((hop for hop in outside if site and site_of(hop) == site), None):
+            return shown
+        for before, hop in pairwise(outside):
+            if _GATE.search(f"{split(hop).hostname}{split(hop).path}"):
+                return before
+        return outside[-1] if outside else None
+
+    def _is_inside(self, url: str) -> bool:
+        parts, base = split(url), split(self.base_url)
+        return on_search_host(parts) or (parts.hostname, parts.port) == (base.hostname, base.port)
+
+    def _wall_at(self, url: str) -> str | None:
+        return wall_at(url) if self._is_inside(url) or is_on_google(url) else None
+
+    def _sent_on(self, response: Response) -> str | None:
+        """Where a script or a refresh leads, if plainly to one address elsewhere."""
+        if response.status != 200 or len(response.body) > _SHORT_PAGE:
+            return None
+        text = response.body.decode(errors="replace")
+        targets = [*map(html.unescape, _BY_REFRESH.findall(text))]
+        targets += map(string_value, _BY_SCRIPT.findall(text.encode()))
+        away = [url for url in map(unwrap, targets) if is_web(url) and not self._is_inside(url)]
+        return away[0] if len(set(away)) == 1 else None
+
+
+def _dead_end(response: Response) -> tuple[LinkEnding, str]:
+    answered = f"the redirector answered HTTP {response.status}"
+    _, page = extract_or_explain(response.body)
+    if page.outcome is Outcome.WALLED:
+        return LinkEnding.WALLED, str(page.reason)
+    if response.status in (403, 429):
+        return LinkEnding.WALLED, answered
+    return LinkEnding.FAILED if response.status >= 500 else LinkEnding.STAYED, answered
+
+
+def _joined(url: str, onward: str) -> str:
+    try:
+        return urljoin(url, unwrap(urljoin(url, onward.strip())))
+    except ValueError:
+        return onward

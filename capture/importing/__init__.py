@@ -1,0 +1,1 @@
+"""Pages that a person saved, filed as a window's trials."""

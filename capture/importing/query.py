@@ -1,0 +1,45 @@
+"""What was asked, as a saved page shows it."""
+
+import re
+import unicodedata
+
+from extractors.addresses import parameter, split
+from extractors.google import anchors
+from extractors.page import Page
+from extractors.scope import Query
+
+_BOXES = Query('//textarea[@name="q"] | //input[@name="q"]')
+_TITLES = Query("//title[not(ancestor::svg)]")
+_ECHOES = Query('.//*[contains(@class, "VndcI") or @role="heading"]')
+_TITLE = re.compile(r"(.+) [-\u2013\u2014] .*Google.*", re.DOTALL)
+_DIRECTION_MARKS = re.compile("[\u200e\u200f\u202a-\u202e\u2066-\u2069]")
+
+
+def query_of(page: Page) -> str | None:
+    """The address is surest. The search box can hold words that were typed afterwards."""
+    if split(page.url or "").path == "/search" and (asked := parameter(page.url, "q")):
+        return plain(asked)
+    boxes = (plain(box.text or box.get("value") or "") for box in _BOXES.all(page.root))
+    titles = (_TITLE.fullmatch(plain(title.text or "")) for title in _TITLES.all(page.root))
+    title = next((match[1] for match in titles if match), "")
+    # A long query may be shortened in the title.
+    start = title.rstrip(" .\u2026")
+    whole = [text for text in (*boxes, _echo(page)) if text]
+    if title and (title in whole or not title.endswith(("...", "\u2026"))):
+        return title
+    return next((text for text in whole if text.startswith(start)), title or None)
+
+
+def plain(text: str) -> str:
+    """Google does not keep a prompt's line breaks or runs of spaces."""
+    return " ".join(_DIRECTION_MARKS.sub("", unicodedata.normalize("NFC", text)).split())
+
+
+def _echo(page: Page) -> str:
+    """AI Mode repeats the question above its reply."""
+    for conversation in page.scope.all(anchors.CONVERSATION):
+        found = _ECHOES.all(conversation)
+        marked = [element for element in found if "VndcI" in element.get("class", "")]
+        for element in marked or found[:1]:
+            return plain("".join(map(str, element.itertext())))
+    return ""

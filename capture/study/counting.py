@@ -1,0 +1,69 @@
+"""Which reading counts for an attempt, and which attempt for a trial."""
+
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+from typing import Protocol, TypeVar
+
+from capture.study.records import Ending, Selection
+from extractors.outcomes import Engine, Outcome
+
+_OUTCOME_OF_ENDING = {
+    Ending.TIMED_OUT: Outcome.INCOMPLETE,
+    Ending.CUT: Outcome.INCOMPLETE,
+    Ending.REFUSED: Outcome.WALLED,
+    Ending.FAILED: Outcome.ERROR,
+}
+
+
+class _Read(Protocol):
+    @property
+    def rule(self) -> str | None: ...
+    @property
+    def read_at(self) -> datetime: ...
+
+
+class _Tried(Protocol):
+    @property
+    def attempt(self) -> int: ...
+    @property
+    def started_at(self) -> datetime: ...
+    @property
+    def outcome(self) -> Outcome: ...
+
+
+Read = TypeVar("Read", bound=_Read)
+Tried = TypeVar("Tried", bound=_Tried)
+
+
+def forced_outcome(ending: Ending, read: Outcome) -> Outcome | None:
+    """What a bad ending makes of a reading. A wall or an error notice on the page explains one."""
+    if ending is Ending.FINISHED or read is Outcome.WALLED:
+        return None
+    explained = read is Outcome.ERROR and ending in (Ending.TIMED_OUT, Ending.CUT)
+    return None if explained else _OUTCOME_OF_ENDING[ending]
+
+
+def selected_rules(selections: Iterable[Selection]) -> dict[tuple[str, Engine], str]:
+    return {(s.window, s.engine): s.rule for s in sorted(selections, key=lambda s: s.selected_at)}
+
+
+def selected(readings: Sequence[Read], rule: str | None) -> Read | None:
+    """The selected rule's latest reading, or else the one made at capture."""
+    if len(readings) < 2:
+        return readings[0] if readings else None
+    readings = sorted(readings, key=lambda reading: reading.read_at)
+    return next((one for one in reversed(readings) if rule and one.rule == rule), readings[0])
+
+
+def in_order(tries: Iterable[Tried]) -> list[Tried]:
+    """By number first: clocks are put back, and differ between machines."""
+    return sorted(tries, key=lambda one: (one.attempt, one.started_at))
+
+
+def counted(tries: Sequence[Tried]) -> Tried:
+    """The earliest attempt that may not be retried, or else the last."""
+    return next((one for one in tries if not one.outcome.may_be_retried), tries[-1])
+
+
+def may_be_retried(tries: Sequence[Tried], max_attempts: int) -> bool:
+    return len(tries) < max_attempts and all(one.outcome.may_be_retried for one in tries)

@@ -1,0 +1,45 @@
+"""The study's log of departures from its protocol."""
+
+from collections.abc import Iterable
+from contextlib import closing
+
+from capture.errors import InputError
+from capture.study.folder import Study
+from capture.study.ledger import Ledger, ledgers_in, read_ledger
+from capture.study.records import Deviation, Topic, now
+
+MAX_NOTE_LENGTH = 10_000
+
+
+def deviation(window: str | None, topic: Topic, text: str) -> Deviation:
+    return Deviation(logged_at=now(), window=window, topic=topic, text=text)
+
+
+def read_deviations(study: Study) -> list[Deviation]:
+    """Oldest first. A ledger that was copied under another name adds nothing."""
+    records = (record for path in ledgers_in(study.deviations) for record in read_ledger(path))
+    entries = dict.fromkeys(record for record in records if isinstance(record, Deviation))
+    return sorted(entries, key=lambda entry: entry.logged_at)
+
+
+def log_deviations(study: Study, entries: list[Deviation]) -> None:
+    """Each once, however often a run that died is typed again."""
+    if entries:
+        logged = {(entry.window, entry.text) for entry in read_deviations(study)}
+        _append(study, [entry for entry in entries if (entry.window, entry.text) not in logged])
+
+
+def add_note(study: Study, text: str, window: str | None) -> None:
+    if not (text := text.strip()):
+        raise InputError("The note is empty. Give its text in quotes.")
+    if len(text) > MAX_NOTE_LENGTH:
+        raise InputError(f"A note may have {MAX_NOTE_LENGTH:,} letters. Shorten or split it.")
+    name = None if window is None else study.chosen_windows(window)[0]
+    _append(study, [deviation(name, "note", text.encode(errors="replace").decode())])
+
+
+def _append(study: Study, entries: Iterable[Deviation]) -> None:
+    if entries := list(entries):
+        with closing(Ledger(study.deviations)) as ledger:
+            for entry in entries:
+                ledger.append(entry)

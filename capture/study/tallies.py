@@ -1,0 +1,62 @@
+"""A window in numbers, for each profile and engine."""
+
+from collections import Counter
+from collections.abc import Container
+from dataclasses import dataclass, field
+
+from capture.study.counting import counted, may_be_retried
+from capture.study.openings import Opening
+from capture.study.standing import Standing
+from extractors.outcomes import Engine, Outcome, Status
+
+
+@dataclass(slots=True)
+class Tally:
+    window: str
+    profile: str
+    engine: Engine
+    outcomes: Counter[Outcome] = field(default_factory=Counter)
+    """Of the attempt that counts for each trial."""
+    remaining: int = 0
+    retryable: int = 0
+    lost_loads: int = 0
+    late: int = 0
+    imported: int = 0
+    citations: int = 0
+    """Of completed trials, as read: two links can turn out to lead to one page."""
+    unresolved: int = 0
+
+    @property
+    def trials(self) -> int:
+        return self.outcomes.total() + self.remaining
+
+    @property
+    def failed_wholly(self) -> bool:
+        return {outcome.status for outcome in self.outcomes} == {Status.ERROR}
+
+
+def tallies(
+    opening: Opening | None, standing: Standing, max_attempts: int, resolved: Container[str] = ()
+) -> list[Tally]:
+    found: dict[tuple[str, Engine], Tally] = {}
+
+    def tally_of(window: str, profile: str, engine: Engine) -> Tally:
+        if (profile, engine) not in found:
+            found[profile, engine] = Tally(window, profile, engine)
+        return found[profile, engine]
+
+    for listed in opening.lists.values() if opening else ():
+        remaining = sum(key not in standing.tries for key in listed)
+        tally_of(listed.window, listed.profile, listed.part.engine).remaining = remaining
+    for (window, _, engine, profile, _), tries in standing.tries.items():
+        tally, counts = tally_of(window, profile, engine), counted(tries)
+        tally.outcomes[counts.outcome] += 1
+        tally.retryable += may_be_retried(tries, max_attempts)
+        tally.late += counts.late
+        tally.imported += counts.imported
+        if counts.outcome is Outcome.RENDERED:
+            tally.citations += counts.cited
+            tally.unresolved += sum(a.raw_url not in resolved for a in counts.opaque_citations())
+    for (window, _, engine, profile, _), loads in standing.lost.items():
+        tally_of(window, profile, engine).lost_loads += len(loads)
+    return sorted(found.values(), key=lambda one: (one.profile, list(Engine).index(one.engine)))

@@ -1,0 +1,34 @@
+"""How the work on a window is shown, which is the command line's business."""
+
+from capture.study.records import Resolution, Trial
+from capture.study.rows import Row
+from capture.window.plan import Plan
+from capture.window.preflight import Preflight
+
+
+class Listener:
+    """Hears how a run is going. This one does nothing about it."""
+
+    def planned(self, plan: Plan, checks: Preflight) -> None:
+        """The checks have passed, and nothing has been loaded yet."""
+
+    def asking(self, trial: Trial, left: int) -> None:
+        """A load is about to begin. `left` counts this one."""
+
+    def recorded(self, row: Row) -> None:
+        """The row is on disk."""
+
+    def walled(self, row: Row, minutes: float) -> None:
+        """The run waits for a person to clear this wall."""
+
+    def following(self, count: int) -> None:
+        """This many redirects are about to be followed."""
+
+    def followed(self, resolution: Resolution) -> None:
+        """The resolution is on disk."""
+
+    def news(self, message: str) -> None:
+        """Something happened that does not affect the figures."""
+
+    def warning(self, message: str) -> None:
+        """Something may affect the figures, but the run goes on."""

@@ -1,0 +1,75 @@
+"""The panel as it is now, held against the panels that the study's windows have used."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from capture.errors import InputError
+from capture.panel.prompts import Panel
+from capture.panel.reading import read_panel
+from capture.study.folder import Study, other_saves
+from capture.study.freezing import check_only_adds, frozen_path, thaw, with_frozen_ids
+from capture.study.openings import Opening
+from capture.study.records import Header
+
+
+@dataclass(frozen=True, slots=True)
+class Panels:
+    path: Path
+    sha256: str
+    """That of the file as it is now."""
+    by_hash: dict[str, Panel]
+    """That panel, and every one that a window has used."""
+    warnings: list[str]
+
+
+def read_panels(
+    study: Study, named: Path | None, headers: Iterable[Header], opening: Opening | None
+) -> Panels:
+    path, warnings = (named, []) if named else _remembered(study)
+    try:
+        panel = read_panel(path)
+    except InputError as error:
+        if named or opening is None:
+            raise
+        # A window cannot be collected again, and this one has its own copy.
+        warnings.append(f"{error} Window {opening.window} goes on with its frozen panel.")
+        frozen = {one: thaw(study, one) for one in _used(headers)}
+        return Panels(path, opening.panel_sha256, frozen, warnings)
+    sha256 = panel.sha256()
+    used = {one: panel if one == sha256 else thaw(study, one) for one in _used(headers)}
+    if list(used) != [sha256]:
+        panel = with_frozen_ids(panel, used.values())
+        check_only_adds(panel, used.values())
+        sha256 = panel.sha256()
+    return Panels(path, sha256, used | {sha256: panel}, [*warnings, *panel.warnings])
+
+
+def path_to_remember(study: Study, panels: Panels) -> str:
+    """A file outside the study would not travel with it, but the frozen copy does."""
+    folder, path = study.folder.resolve(), panels.path.resolve()
+    if not path.is_relative_to(folder):
+        return frozen_path(Study(Path()), panels.sha256).as_posix()
+    return path.relative_to(folder).as_posix()
+
+
+def _used(headers: Iterable[Header]) -> list[str]:
+    return list(dict.fromkeys(header.panel_sha256 for header in headers if header.opens))
+
+
+def _remembered(study: Study) -> tuple[Path, list[str]]:
+    path = study.folder / study.settings().panel
+    others = other_saves(path) if path.name else []
+    if path.exists():
+        if others and others[0].stat().st_mtime > path.stat().st_mtime:
+            hint = f"To ask the prompts of the newer {others[0].name}, give it with --panel."
+            return path, [f"The study's panel is {path}. {hint}"]
+        return path, []
+    if len(others) == 1:
+        return others[0], [f"There is no {path}, so the panel is {others[0]}."]
+    if not study.exists():
+        raise InputError(
+            f"There is no study or panel in {study.folder.absolute()}. Name the prompts with "
+            "--panel FILE or the study with --study DIR, or start one with `citepanel init`."
+        )
+    return path, []

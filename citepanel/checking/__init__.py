@@ -1,0 +1,1 @@
+"""Checking that a study is whole, and as it was written."""

@@ -1,0 +1,75 @@
+"""Every line of every ledger, held against its seal and kept for the further checks."""
+
+import hashlib
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from capture.study.folder import Study
+from capture.study.ledger import Flaw, Harm, read_ledger
+from capture.study.records import Attempt, Header, Reading, Started, TrialKey
+from citepanel.checking.findings import Finding, Kind
+from extractors.extraction import Extraction
+
+_KINDS = {
+    Harm.TORN: Kind.NOTE,
+    Harm.DAMAGED: Kind.DAMAGED,
+    Harm.EDITED: Kind.EDITED,
+    Harm.SHORTENED: Kind.MISSING,
+    Harm.MISSING: Kind.MISSING,
+}
+_SHOWN = 10
+
+
+@dataclass(frozen=True, slots=True)
+class Read:
+    """A reading without its bulk."""
+
+    rule: str | None
+    normaliser: str | None
+    digest: str
+
+
+@dataclass(slots=True)
+class Contents:
+    ledgers: int = 0
+    headers: list[Header] = field(default_factory=list)
+    started: dict[str, TrialKey] = field(default_factory=dict)
+    attempts: dict[str, Attempt] = field(default_factory=dict)
+    written_in: dict[str, Path] = field(default_factory=dict)
+    """The ledger of each attempt's id."""
+    readings: defaultdict[str, list[Read]] = field(default_factory=lambda: defaultdict(list))
+
+
+def digest(reading: Extraction) -> str:
+    """Of what the figures are made from."""
+    cited = [(c.url, c.raw_url, c.site, c.positions) for c in reading.citations]
+    return hashlib.sha256(ascii((str(reading.outcome), reading.text, cited)).encode()).hexdigest()
+
+
+def check_ledgers(study: Study, contents: Contents) -> Iterator[Finding]:
+    for path in study.all_ledgers():
+        flaws: list[Flaw] = []
+        contents.ledgers += 1
+        for record in read_ledger(path, flaws.append):
+            match record:
+                case Header():
+                    contents.headers.append(record)
+                    if record.window != unicodedata.normalize("NFC", path.parent.name):
+                        moved = f"The ledger {path} belongs in the folder {record.window}."
+                        yield Finding(Kind.EDITED, moved)
+                case Started():
+                    contents.started[record.attempt_id] = record.key
+                case Attempt():
+                    contents.attempts[record.attempt_id] = record
+                    contents.written_in[record.attempt_id] = path
+                case Reading():
+                    read = Read(record.rule, record.normaliser, digest(record))
+                    contents.readings[record.attempt_id].append(read)
+                    contents.written_in.setdefault(record.attempt_id, path)
+        yield from (Finding(_KINDS[flaw.harm], f"{flaw}.") for flaw in flaws[:_SHOWN])
+        if len(flaws) > _SHOWN:
+            more = f"{len(flaws) - _SHOWN:,} more lines of the ledger {path} are not as written."
+            yield Finding(Kind.EDITED, more)

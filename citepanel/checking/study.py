@@ -1,0 +1,19 @@
+"""All the checks of a study, in one pass. Nothing is written."""
+
+from collections.abc import Iterator
+
+from capture.study.folder import Study
+from citepanel.checking.evidence import check_evidence
+from citepanel.checking.findings import Finding
+from citepanel.checking.ledgers import Contents, check_ledgers
+from citepanel.checking.panels import check_panels
+from citepanel.checking.trials import check_trials
+
+
+def check_study(study: Study, contents: Contents | None = None) -> Iterator[Finding]:
+    """`contents` is filled with what the ledgers hold."""
+    contents = contents or Contents()
+    yield from check_ledgers(study, contents)
+    yield from check_panels(study, contents)
+    yield from check_trials(contents)
+    yield from check_evidence(study, contents)

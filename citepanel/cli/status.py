@@ -1,0 +1,112 @@
+"""`citepanel status`."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from citepanel.cli.commands import command_line, in_study, options
+from citepanel.cli.options import HERE, JsonOption, StudyOption, WindowsArgument
+from citepanel.cli.output import counted, one_line, say, write_data
+
+if TYPE_CHECKING:
+    from capture.study.folder import Study
+    from citepanel.status import WindowStatus
+
+_FIGURES = ("remaining", "retryable", "lost_loads", "late", "imported", "citations", "unresolved")
+
+
+def status(
+    window: WindowsArgument = None, study: StudyOption = HERE, as_json: JsonOption = False
+) -> None:
+    """Show each window's outcomes, and what is left to do."""
+    from capture.study.deviations import read_deviations
+    from capture.study.folder import open_study
+    from citepanel.status import study_status
+
+    opened = open_study(study)
+    windows = study_status(opened, window)
+    if not windows:
+        say(f"There is no window yet. Start with `{command_line('run', 'W1', *in_study(study))}`.")
+    elif as_json:
+        _print_json(windows)
+    else:
+        _print_table(windows)
+        for one in windows:
+            if lines := [*_state(one, opened), *remarks(one)]:
+                print("\n" + "\n  ".join(map(one_line, [one.window, *lines])))
+        if entries := read_deviations(opened):
+            show = command_line("study", "note", *in_study(study))
+            print()
+            print(one_line(f"Entries in the deviations log: {len(entries):,}. See `{show}`."))
+
+
+def remarks(window: "WindowStatus") -> Iterator[str]:
+    """What a reader of the window's figures should know."""
+    if lost := window.total("lost_loads"):
+        yield f"{counted(lost, 'load')} began and never got a row; see lost_loads in the rows."
+    if late := window.total("late"):
+        yield f"{counted(late, 'trial')} came late, after the window's time had run out."
+    if imported := window.total("imported"):
+        yield f"{counted(imported, 'trial')} came from pages saved by hand."
+    if unresolved := window.total("unresolved"):
+        cited = window.total("citations")
+        yield f"No address for {unresolved:,} of {cited:,} citations ({unresolved / cited:.1%})."
+    if window.links_to_follow:
+        yield f"{counted(window.links_to_follow, 'redirect')} left for `citepanel study resolve`."
+
+
+def _state(window: "WindowStatus", study: "Study") -> Iterator[str]:
+    from capture.study.records import minute
+
+    if window.holder:
+        yield f"In use by {window.holder}."
+        return
+    usual = study.settings().profile
+    for profile in dict.fromkeys(tally.profile for tally in window.tallies):
+        own = [tally for tally in window.tallies if tally.profile == profile]
+        remaining, retryable = sum(t.remaining for t in own), sum(t.retryable for t in own)
+        if (remaining or retryable) and window.closes_at:
+            given = {"--profile": profile != usual and profile, "--retry": retryable > 0}
+            given |= {"--late": window.closed, "--base-url": window.other_server or False}
+            words = [*in_study(study.folder), *options(given)]
+            when = f"{'Closed on' if window.closed else 'Open until'} {minute(window.closes_at)}"
+            yield f"{when}, with {remaining:,} to ask and {retryable:,} to retry:"
+            yield f"  {command_line('run', window.window, *words)}"
+    for engine in window.failed_engines:
+        yield f"Every trial on {engine} so far has failed."
+
+
+def _print_table(windows: list["WindowStatus"]) -> None:
+    from citepanel.cli.tables import print_table
+    from extractors.outcomes import Outcome
+
+    tallies = [tally for window in windows for tally in window.tallies]
+    outcomes = [outcome for outcome in Outcome if any(t.outcomes[outcome] for t in tallies)]
+    several = len({tally.profile for tally in tallies}) > 1
+    labels = ["window", "profile", "engine"] if several else ["window", "engine"]
+    lines = (
+        [
+            *(getattr(tally, label) for label in labels),
+            tally.trials,
+            *(tally.outcomes[outcome] for outcome in outcomes),
+            tally.remaining,
+            tally.retryable,
+        ]
+        for tally in tallies
+    )
+    print_table([*labels, "trials", *outcomes, "remaining", "retryable"], lines, labels=len(labels))
+
+
+def _print_json(windows: list["WindowStatus"]) -> None:
+    from citepanel.export.json_lines import json_line
+    from extractors.outcomes import Outcome
+
+    for window in windows:
+        times = {"opened_at": window.opened_at, "closes_at": window.closes_at}
+        for tally in window.tallies:
+            fields = {
+                name: getattr(tally, name) for name in ("window", "profile", "engine", "trials")
+            }
+            fields["outcomes"] = {outcome: tally.outcomes[outcome] for outcome in Outcome}
+            fields |= {name: getattr(tally, name) for name in _FIGURES}
+            fields |= {name: at and at.isoformat(timespec="seconds") for name, at in times.items()}
+            write_data(json_line(fields | {"running": window.holder is not None}))

@@ -1,0 +1,191 @@
+"""`citepanel study`."""
+
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from capture.errors import InputError
+from citepanel.cli.commands import command_line, in_study, options
+from citepanel.cli.options import (
+    HERE,
+    BaseUrlOption,
+    DrawsOption,
+    EnginesOption,
+    JsonOption,
+    LateOption,
+    PanelOption,
+    ProfileOption,
+    StudyOption,
+    WindowsArgument,
+)
+from citepanel.cli.output import counted, inert, one_line, say, warn, write_data
+
+if TYPE_CHECKING:
+    from capture.importing.filing import Filing
+
+app = typer.Typer(
+    help="Check a study, add to its log, import pages or follow redirects.",
+    no_args_is_help=True,
+    rich_markup_mode=None,
+)
+
+
+@app.command()
+def check(study: StudyOption = HERE, as_json: JsonOption = False) -> None:
+    """Check every hash, row and evidence file."""
+    from capture.study.folder import open_study
+    from citepanel.checking.findings import Kind
+    from citepanel.checking.ledgers import Contents
+    from citepanel.checking.study import check_study
+    from citepanel.export.json_lines import json_line
+
+    opened, contents, faults = open_study(study), Contents(), 0
+    for finding in check_study(opened, contents):
+        faults += finding.kind is not Kind.NOTE
+        if as_json:
+            write_data(json_line({"kind": finding.kind, "message": finding.message}))
+        else:
+            print(inert(f"{finding.kind:8} {finding.message}".replace("\n", "\n" + " " * 9)))
+    files = counted(len(opened.evidence.files()), "evidence file")
+    checked = f"{counted(contents.ledgers, 'ledger')}, {counted(len(contents.attempts), 'attempt')}"
+    verdict = f"Found {counted(faults, 'fault')}." if faults else "The study is whole."
+    say(f"Checked {checked} and {files}. {verdict}")
+    raise typer.Exit(int(faults > 0))
+
+
+@app.command()
+def note(
+    text: Annotated[
+        list[str] | None, typer.Argument(metavar="[TEXT]", help="With none, the log is printed.")
+    ] = None,
+    window: Annotated[
+        str | None, typer.Option("--window", metavar="NAME", help="The window that it is about.")
+    ] = None,
+    study: StudyOption = HERE,
+    as_json: JsonOption = False,
+) -> None:
+    """Add an entry to the deviations log, or print the log."""
+    from capture.study.deviations import add_note, read_deviations
+    from capture.study.folder import open_study
+    from capture.study.records import minute
+    from citepanel.export.json_lines import json_line
+
+    opened = open_study(study)
+    if text:
+        add_note(opened, " ".join(text), window)
+        say("The note is in the deviations log.")
+        return
+    windows = opened.chosen_windows(window)
+    entries = [e for e in read_deviations(opened) if window is None or e.window in windows]
+    for entry in entries:
+        cells = (minute(entry.logged_at), entry.window or "-", entry.topic, entry.text)
+        if as_json:
+            write_data(json_line(entry.model_dump(mode="json", exclude={"kind"})))
+        else:
+            print("\t".join(map(one_line, cells)))
+    if not entries:
+        say("The deviations log has no entries.")
+
+
+@app.command("import")
+def import_(
+    window: Annotated[str, typer.Argument(metavar="WINDOW", help="The window that they are of.")],
+    files: Annotated[
+        list[Path], typer.Argument(metavar="FILE...", help="Saved pages, or folders of them.")
+    ],
+    study: StudyOption = HERE,
+    panel: PanelOption = None,
+    profile: ProfileOption = None,
+    engine: EnginesOption = None,
+    draws: DrawsOption = None,
+    prompt: Annotated[
+        str | None, typer.Option(metavar="ID", help="The prompt of pages that do not show theirs.")
+    ] = None,
+    saved_at: Annotated[
+        str | None,
+        typer.Option(metavar="TIME", help="Such as 2027-01-04T09:30. Default: each file's date."),
+    ] = None,
+    late: LateOption = False,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Show where each page would go, and write nothing.")
+    ] = False,
+) -> None:
+    """File pages that you saved yourself as a window's trials."""
+    from capture.importing.filing import Import, import_pages
+    from capture.window.request import Request
+
+    request = Request(window, study, panel, profile, engine or (), draws, late=late)
+    filed = refused = 0
+    order = Import(request, files, prompt, _time(saved_at))
+    for filing in import_pages(order, warn, dry_run=dry_run):
+        print(one_line(f"{filing.path}: {_fate(filing)}"), flush=True)
+        filed += filing.trial is not None
+        refused += filing.refusal is not None
+    left = f", and {refused:,} left out" if refused else ""
+    say(f"{counted(filed, 'page')} {'would be ' * dry_run}filed under {window}{left}.")
+    if filed and not dry_run:
+        _say_links_left(study, window)
+    raise typer.Exit(int(refused > 0))
+
+
+@app.command()
+def resolve(
+    window: WindowsArgument = None,
+    study: StudyOption = HERE,
+    base_url: BaseUrlOption = None,
+    pause: Annotated[
+        float | None, typer.Option(metavar="SECONDS", help="The wait between links. Default: 3.")
+    ] = None,
+    retry: Annotated[
+        bool, typer.Option("--retry", help="Also follow the links that led nowhere before.")
+    ] = False,
+) -> None:
+    """Follow the redirects that hide where a citation leads."""
+    from capture.study.folder import open_study
+    from citepanel.cli.progress import RunProgress
+    from citepanel.resolving import resolve_links
+    from citepanel.status import study_status
+
+    opened = open_study(study)
+    with RunProgress() as listener:
+        stop = resolve_links(opened, window, listener, base_url=base_url, pause=pause, retry=retry)
+    if stop:
+        say(f"Stopped: {stop.reason}.")
+    windows = study_status(opened, window)
+    cited, unresolved = (
+        sum(w.total(name) for w in windows) for name in ("citations", "unresolved")
+    )
+    share = f" ({unresolved / cited:.1%})" if cited else ""
+    say(f"Citations with no address: {unresolved:,} of {cited:,}{share}.")
+    if stop or any(one.links_to_follow for one in windows):
+        given = options({"--base-url": base_url, "--pause": pause, "--retry": retry})
+        again = command_line("study", "resolve", *filter(None, [window]), *in_study(study), *given)
+        say(f"Some redirects are still to be followed. Wait a while, and go on with:\n  {again}")
+        raise typer.Exit(1)
+
+
+def _time(text: str | None) -> datetime | None:
+    try:
+        return None if text is None else datetime.fromisoformat(text.strip()).astimezone()
+    except (ValueError, OSError, OverflowError):
+        raise InputError("--saved-at must read like 2027-01-04 or 2027-01-04T09:30.") from None
+
+
+def _fate(filing: "Filing") -> str:
+    from capture.study.records import trial_name
+
+    if filing.trial is None:
+        return f"left out: {filing.refusal}" if filing.refusal else "already filed"
+    outcome = f": {filing.row.outcome}{', late' * filing.row.late}" if filing.row else ""
+    return f"{trial_name(filing.trial.key)}{outcome}"
+
+
+def _say_links_left(study: Path, window: str) -> None:
+    from capture.study.folder import Study
+    from citepanel.status import study_status
+
+    if links := study_status(Study(study), window)[0].links_to_follow:
+        follow = command_line("study", "resolve", window, *in_study(study))
+        say(f"Follow their {counted(links, 'redirect')} soon, as these may expire:\n  {follow}")
