@@ -4,6 +4,7 @@ import hashlib
 import json
 import unicodedata
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Self
 
 _OWN_KEYS = frozenset({"id", "prompt", "retired"})
@@ -26,7 +27,12 @@ class Panel:
 
     def sha256(self) -> str:
         """The same for the same prompts, in any order, format or Unicode form."""
-        content = sorted(map(_hashed, self.prompts))
+        # Most prompts share their columns with many others, so each set is sorted only once.
+        in_order = cache(_in_order)
+        content = sorted(
+            (p.id, p.text, in_order(*p.columns.items()), *(["retired"] if p.retired else ()))
+            for p in self.prompts
+        )
         return _sha256(json.dumps(content, ensure_ascii=False, check_circular=False))
 
     def to_json(self) -> bytes:
@@ -54,10 +60,8 @@ def same_text(one: str, other: str) -> bool:
     return unicodedata.normalize("NFC", one) == unicodedata.normalize("NFC", other)
 
 
-def _hashed(prompt: Prompt) -> tuple[object, ...]:
-    cells = sorted([(name.lower(), cell) for name, cell in prompt.columns.items()])
-    content = (prompt.id, prompt.text, cells)
-    return (*content, "retired") if prompt.retired else content
+def _in_order(*columns: tuple[str, str]) -> list[tuple[str, str]]:
+    return sorted([(name.lower(), cell) for name, cell in columns])
 
 
 def _to_object(prompt: Prompt) -> dict[str, object]:
