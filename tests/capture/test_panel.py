@@ -7,7 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from capture.errors import InputError
-from capture.panel.reading import MAX_PROMPTS, read_panel
+from capture.panel.limits import MAX_PROMPTS
+from capture.panel.prompts import Prompt
+from capture.panel.reading import read_panel
 
 CLEAN = 'id,prompt,category\nA1,"café, near me",WEB\nA2,"say ""hi""",SEO\n'
 PROMPTS = [("A1", "café, near me", {"category": "WEB"}), ("A2", 'say "hi"', {"category": "SEO"})]
@@ -35,9 +37,21 @@ SAVES = {
     "title.csv": "Prompts,,\n,,\n" + CLEAN + ",,\n\n",
     "padded.csv": CLEAN.replace("A1,", " A1 , ").replace("id,prompt", "Prompt ID, Query "),
     "pasted.csv": CLEAN.replace("near me", "near\xa0me"),
+    "spaced.csv": 'id,category,prompt\nA1,WEB,"café, near me" \nA2,SEO,"say ""hi""" \n',
     "panel.json": json.dumps(OBJECTS),
     "wrapped.json": json.dumps({"prompts": OBJECTS}),
     "panel.jsonl": "\n".join(map(json.dumps, OBJECTS)),
+    "commented.jsonl": "// exported today\n" + "\n".join(map(json.dumps, OBJECTS)),
+    "settings.json": json.dumps({"text": "Q1", "engines": ["aio"], "prompts": OBJECTS}),
+    "mixed-case.json": json.dumps(OBJECTS).replace('"prompt"', '"Prompt"', 1),
+    "fenced.json": f"```json\n{json.dumps(OBJECTS)}\n```\n",
+    "fenced.csv": f"```csv\n{CLEAN}```\n",
+    "exported.csv": "Keyword,seo agency\nCountry,MY\n" + CLEAN,
+    "twice.csv": CLEAN.replace("A2", "id,prompt,category\nA2"),
+    "markdown.md": '|id|prompt|Category|\n|---|---|---|\n|A1|café, near me|WEB|\n|A2|say "hi"|SEO|',
+    "json-inside.txt": json.dumps(OBJECTS),
+    "csv-inside.json": CLEAN,
+    "csv-inside.xlsx": CLEAN,
 }
 
 
@@ -100,7 +114,13 @@ def test_a_line_with_no_prompt_is_reported(read):
         ("prompt,Prompt\na,b\n", "two columns"),
         ("prompt\na\x1b[31m\n", "control character"),
         ("prompt\n" + "x" * 9000, "over 8,192"),
-        (b"PK\x03\x04", "workbook"),
+        ("id,prompt\nA,#NAME?\n", "the prompt in line 2 is the spreadsheet error #NAME"),
+        ("id,prompt\n#REF!,one\n", "the id in line 2 is the spreadsheet error"),
+        ("soalan\nsatu dua\n", "no column is headed prompt"),
+        ("A1,best agency\nA2,cost of SEO\n", "no column is headed prompt"),
+        ("prompt,evidenceTag,Evidence Tag\na,b,c\n", "two columns"),
+        ("Prompt_,prompt\na,b\n", "two columns"),
+        ("prompt" + "," * 1000 + "\na", "more than 1,000 columns"),
         ("prompt\n" + "\n".join(map(str, range(MAX_PROMPTS + 1))), "more than 100,000"),
     ],
     ids=lambda value: str(value)[:25],
@@ -108,6 +128,115 @@ def test_a_line_with_no_prompt_is_reported(read):
 def test_a_bad_panel_names_its_fault(read, content, message):
     with pytest.raises(InputError, match=message):
         read(content)
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.txt", "best agency\ncost of SEO\0\nweb design\n", "line 2 holds a control character"),
+        ("a.txt", "A1\tbest agency\nA2\tcost of SEO\n", "no column is headed prompt"),
+        ("a.txt", r"{\rtf1 best agency}", "a document, not a table"),
+        ("a.jsonl", '{"prompt": "a"}\n\n{"prompt": "b",}\n', "line 3 is neither JSON"),
+        ("a.json", '[\n"a",\n"b"\n"c"]', "line 4 is neither JSON"),
+        ("a.json", '[["id", "prompt"], ["A", "one"]]', "entry 1 is not text"),
+        ("a.json", '{"id": ["A"], "prompt": ["one"]}', "entry 1 is not text"),
+        ("a.json", '[{"prompt": "a", "prompt": "b"}]', "the key prompt twice"),
+        ("a.json", r'["a \ud83d"]', "half of an emoji"),
+        ("a.json", "[" * 100_000, "too deep"),
+        ("a.json", json.dumps(["a"] * (MAX_PROMPTS + 1)), "more than 100,000"),
+        ("a.jsonl", '"a"\n' * (MAX_PROMPTS + 1), "more than 100,000"),
+    ],
+    ids=lambda value: value[:25],
+)
+def test_a_bad_list_or_json_file_names_its_fault(read, name, content, message):
+    with pytest.raises(InputError, match=message):
+        read(content, name)
+
+
+def test_the_largest_panel_is_read(read):
+    assert len(read("\n".join(map(str, range(MAX_PROMPTS))), "a.txt").prompts) == MAX_PROMPTS
+
+
+def test_well_known_columns_get_one_spelling(read):
+    panel = read("Prompt,CATEGORY,Intent ,phrasing:,Arm,Evidence Tag,My Notes\na,1,2,3,4,5,6\n")
+    names = ["category", "intent", "phrasing", "arm", "evidenceTag", "My Notes"]
+    assert panel.prompts[0].columns == dict(zip(names, "123456", strict=True))
+
+
+def test_typed_json_values_read_as_a_spreadsheet_would_save_them(read):
+    typed = r'[{"id": 1.0, "prompt": "a\r\nb", "brand": true, "arm": NaN, "intent": "e\u0301"}]'
+    saved = 'id,prompt,brand,arm,intent\n1,"a\nb",TRUE,,é\n'
+    expected = (Prompt("1", "a\nb", {"brand": "true", "intent": "é"}),)
+    assert read(typed, "a.json").prompts == read(saved).prompts == expected
+
+
+def test_a_tsv_file_need_not_quote_its_quotes(read):
+    panel = read('id\tprompt\nA\t"best" agency\nB\t"near me"\n', "a.tsv")
+    assert [p.text for p in panel.prompts] == ['"best" agency', '"near me"']
+
+
+def test_a_keyword_in_brackets_is_not_json(read):
+    assert [p.text for p in read("[seo kl]\n[web]\n", "a.txt").prompts] == ["[seo kl]", "[web]"]
+
+
+@pytest.mark.parametrize(
+    ("content", "texts", "warning"),
+    [
+        ('best agency\n"cost, in RM"\n', ["best agency", "cost, in RM"], "there is no header"),
+        ("Our panel\n\nprompt\na\n", ["a"], "taken as a title"),
+        ("Prompts\nQuery\na\n", ["a"], "taken as a title"),
+        ("prompt\na\nprompt\nb\n", ["a", "b"], "repeat the header were skipped: 3"),
+        ("id,prompt,\nA,a,note\n", ["a"], "no heading, which were left out: 2"),
+        ("prompt,arm\na,1\nb, c,\n", ["a", "b"], "more separators than the header: 3"),
+        ("prompt,arm\na,#N/A\n", ["a"], "spreadsheet error such as #N/A, kept as text: 2"),
+        ("prompt,volume\na,5\nTotal,5\n", ["a", "Total"], "row of totals"),
+        ("prompt\n1. a\n#b\n- c\n", ["1. a", "#b", "- c"], "as it stands: line 2, 4"),
+        ("prompt\ncafÃ©\nSÃO\n", ["cafÃ©", "SÃO"], "as it stands: line 2."),
+        ('prompt\n"a\nb"\n', ["a\nb"], "line break"),
+        ("prompt,category\na,WEB\nb,web.\n", ["a", "b"], '"WEB" and "web." count as different'),
+    ],
+)
+def test_a_doubtful_reading_is_never_silent(read, content, texts, warning):
+    panel = read(content)
+    assert [prompt.text for prompt in panel.prompts] == texts
+    (only,) = panel.warnings
+    assert warning in only
+
+
+def test_a_clean_panel_has_no_warning(read):
+    assert read(CLEAN).warnings == ()
+
+
+@pytest.mark.parametrize(
+    ("mark", "retired"),
+    [
+        *((mark, True) for mark in ("Yes", "y", "TRUE", "1", "X", "✓", "✔️", "✅", "Retired")),
+        *((date, True) for date in ("2027-01-04", "4/1/27", "31.01.2027", "2027-01-04T10:00:00Z")),
+        *((date, True) for date in ("4-Jan-27", "4th January 2027", "Jan 4, 2027", "Jan 2027")),
+        *((mark, False) for mark in ("", " ", "No", "n", "FALSE", "0")),
+    ],
+)
+def test_the_retired_column_marks_a_prompt_and_does_not_travel(read, mark, retired):
+    assert read(f'id,prompt,RETIRED\nA,a,"{mark}"\n').prompts == (Prompt("A", "a", {}, retired),)
+
+
+@pytest.mark.parametrize("mark", ["maybe", "2", "not yet", "-", "1.5", "#N/A"])
+def test_an_unclear_mark_is_refused(read, mark):
+    with pytest.raises(InputError, match=f'line 3 has "{mark}" under Retired.*Write yes or'):
+        read(f"prompt,Retired?\na,\nb,{mark}\n")
+
+
+def test_a_status_can_retire_a_prompt_and_travels(read):
+    panel = read("prompt,Status\na,Retired\nb,active\nc,not retired\nd,retired in May\ne,\n")
+    assert [prompt.retired for prompt in panel.prompts] == [True, False, False, True, False]
+    assert panel.prompts[1].columns == {"Status": "active"}
+    assert read(panel.to_json(), "frozen.json").prompts == panel.prompts
+
+
+def test_how_a_prompt_was_marked_is_no_part_of_the_hash(read):
+    as_json = read('["b", {"prompt": "a", "retired": true}]', "a.json")
+    assert as_json.sha256() == read("prompt,Retired on\na,2027-01-04\nb,no\n").sha256()
+    assert read("prompt,retired\na,no\n").sha256() == read("a", "a.txt").sha256()
 
 
 CELLS = st.text(st.sampled_from("ab ,;\t|\"'=&#+é中\n"), max_size=12).map(lambda text: f"<{text}>")
