@@ -3,6 +3,7 @@ import shutil
 import subprocess
 import sys
 import sysconfig
+from datetime import datetime, timedelta
 from pathlib import Path
 
 import pytest
@@ -31,6 +32,21 @@ def home(tmp_path_factory, monkeypatch):
     folder = tmp_path_factory.mktemp("user") / "home"
     monkeypatch.setenv("CITEPANEL_HOME", str(folder))
     return folder
+
+
+@pytest.fixture
+def clock(monkeypatch):
+    """Call it with hours or days to put the time forward."""
+
+    class Clock(datetime):
+        ahead = timedelta()
+
+        @classmethod
+        def now(cls, tz=None):
+            return datetime.now(tz) + cls.ahead
+
+    monkeypatch.setattr("capture.study.records.datetime", Clock)
+    return lambda **span: setattr(Clock, "ahead", Clock.ahead + timedelta(**span))
 
 
 @pytest.fixture

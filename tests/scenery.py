@@ -2,12 +2,18 @@
 
 import asyncio
 import json
+import os
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from html import escape
 
+import pytest
+
 from capture.replay.scenes import Answer, Claim, Source
 from capture.replay.server import ReplayServer
+from capture.study.deviations import read_deviations
+from capture.study.folder import Study
 from capture.study.records import Ending, Load
 from capture.window.lane import Capture
 from capture.window.listener import Listener
@@ -17,7 +23,11 @@ from capture.window.request import Request
 from capture.window.runner import Runner
 from capture.window.stopping import Interruption, StoppedError
 from citepanel import read_rows
+from citepanel.checking.study import check_study
 from citepanel.collecting import collect_window
+
+posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals, modes or links")
+linux_only = pytest.mark.skipif(sys.platform != "linux", reason="depends on Linux's environment")
 
 GUIDE = Source("https://www.guide.example/a?id=7", "A guide")
 VIDEO = Source("https://www.youtube.com/watch?v=abc123XYZ_0", "A video")
@@ -161,3 +171,17 @@ RENDERED = overview_page("An answer.", card("https://a.example/"))
 ABSENT = results_page()
 CAPTCHA = '<form id="captcha-form"></form>'
 FAILED = (Ending.FAILED, None)
+
+
+def write_settings(study, text):
+    study.mkdir(exist_ok=True)
+    (study / "study.toml").write_text(text, "utf-8")
+
+
+def logged(study):
+    return [(entry.topic, entry.text) for entry in read_deviations(Study(study))]
+
+
+def faults(study):
+    findings = check_study(Study(study))
+    return [(one.kind, one.message) for one in findings if one.kind != "note"]

@@ -64,14 +64,18 @@ def _counted_citations(row: Row) -> list[Citation]:
 def _table(
     title: str, names: list[str], rows: list[Row], lines: Callable[[Row], list[dict[str, object]]]
 ) -> Table:
-    columns = list(dict.fromkeys(column for row in rows for column in row.columns))
+    # A column that a later panel heads in another case is the same column.
+    columns: dict[str, str] = {}
+    for column in (column for row in rows for column in row.columns):
+        columns.setdefault(column.lower(), column)
     header = names + [
-        f"panel_{column}" if column.lower() in names else column for column in columns
+        f"panel_{column}" if plain in names else column for plain, column in columns.items()
     ]
     cells = []
     for row in rows:
         fields = row.model_dump(mode="json", include=set(names))
-        panel_cells = [row.columns.get(column) for column in columns]
+        own = {column.lower(): cell for column, cell in row.columns.items()}
+        panel_cells = [own.get(plain) for plain in columns]
         for line in lines(row):
             values = fields | line
             cells.append([*(_cell(values.get(name)) for name in names), *panel_cells])

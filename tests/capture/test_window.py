@@ -28,7 +28,6 @@ from tests.scenery import (
     overview_page,
     record_pages,
     to_do,
-    write_panel,
 )
 
 
@@ -131,20 +130,6 @@ def test_remembering_keeps_the_users_comments(study):
     first_run(study, [RENDERED], profile="us")
     assert (study / "study.toml").read_text("utf-8").startswith("# mine\nDraws = 1 # one\n")
     assert Study(study).settings().profile == "us"
-
-
-def test_prompts_may_be_added_but_not_rewritten_or_removed(study, tmp_path):
-    first_run(study, [RENDERED, RENDERED])
-    assert to_do(study, "W2", panel=write_panel(tmp_path, ["p1", "new", "p0"])) == [
-        "p1",
-        "new",
-        "p0",
-    ]
-    with pytest.raises(InputError, match="- p1: p1"):
-        to_do(study, "W2", panel=write_panel(tmp_path, ["p0"]))
-    (tmp_path / "changed.csv").write_text("id,prompt\np0,p0\np1,other words\n")
-    with pytest.raises(InputError, match=r"\+ p1: other words"):
-        to_do(study, "W2", panel=tmp_path / "changed.csv")
 
 
 def test_windows_that_differ_only_in_case_are_refused(study):

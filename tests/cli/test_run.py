@@ -2,14 +2,9 @@
 
 import json
 import os
-import signal
 import socket
-import subprocess
-import sys
-import threading
 from datetime import datetime
 
-import psutil
 import pytest
 
 from capture.browser.data_folder import data_folder, held
@@ -17,10 +12,8 @@ from capture.browser.machine import is_root
 from capture.replay.scenes import Captcha, Verbatim
 from capture.replay.server import ReplayServer
 from citepanel import read_rows
-from tests.scenery import ANSWER, card, overview_page, write_panel
+from tests.scenery import ANSWER, card, linux_only, overview_page, posix_only, write_panel
 
-posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals, modes or links")
-linux_only = pytest.mark.skipif(sys.platform != "linux", reason="depends on Linux's environment")
 NO_DISPLAY = {"DISPLAY": None, "WAYLAND_DISPLAY": None}
 PAGE = overview_page("An answer.", card("https://a.example/")).encode()
 VARYING = {"attempt_id", "started_at", "finished_at", "page_sha256", "screenshot_sha256"}
@@ -132,6 +125,8 @@ def test_a_dry_run_lists_the_trials_and_writes_nothing(run, server, tmp_path, ho
         (["W1", "--panel", "good.csv", "--timeout", "nan"], "timeout"),
         (["W1", "--panel", "good.csv", "--base-url", "127.0.0.1"], "--base-url"),
         (["W1", "--panel", "good.csv", "--study", "good.csv"], "is a file"),
+        (["--panel", "good.csv"], "--next"),
+        (["W1", "--next", "--panel", "good.csv"], "--next"),
         (["aux", "--panel", "good.csv"], "cannot name a window"),
     ],
 )
@@ -195,33 +190,22 @@ def test_a_dead_lock_is_cleared_and_another_machines_is_refused(run, tmp_path):
     assert run("one").returncode == 0
 
 
-def interrupt(process):
-    os.killpg(process.pid, signal.SIGINT)
-
-
-def kill_browser(process):
-    (driver,) = psutil.Process(process.pid).children()
-    for browser in driver.children():
-        browser.kill()
+@posix_only
+def test_a_lock_whose_number_now_belongs_to_another_program_is_dead(run):
+    lock = data_folder("malaysia") / "SingletonLock"
+    lock.parent.mkdir(parents=True)
+    lock.symlink_to(f"{socket.gethostname()}-{os.getpid()}")
+    assert run("one").returncode == 0
 
 
 @posix_only
-@pytest.mark.parametrize("mishap", [interrupt, kill_browser])
-def test_a_run_that_is_stopped_says_how_to_go_on(program, server, options, run, tmp_path, mishap):
-    second_load = threading.Event()
-    server.direct = lambda search: (search.query == "two" and second_load.set()) or ANSWER
-    panel = write_panel(tmp_path, ["one", "two", "three", "four"])
-    command = [program, "run", "W1", "--panel", panel, "--headless", "--engine", "aio", *options]
-    with subprocess.Popen(
-        command, cwd=tmp_path, stderr=subprocess.PIPE, text=True, start_new_session=True
-    ) as process:
-        assert second_load.wait(60)
-        mishap(process)
-        messages = process.communicate(timeout=60)[1]
-    assert (process.returncode, "Traceback" in messages) == (1, False), messages
-    assert "citepanel run W1" in messages
-    run("one", "two", "three", "four", more=["--headless", "--engine", "aio", "--retry"])
-    assert [row.outcome for row in read_rows(tmp_path / "s")] == ["rendered"] * 4
+def test_a_link_to_chromes_everyday_data_is_refused(run, tmp_path, home):
+    everyday = home / ".config/google-chrome"
+    everyday.mkdir(parents=True)
+    (home / "browsers").mkdir()
+    data_folder("malaysia").symlink_to(everyday)
+    assert_refused(run("one"), "--attach", tmp_path)
+    assert list(everyday.iterdir()) == []
 
 
 @linux_only
