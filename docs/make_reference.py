@@ -6,7 +6,7 @@ from typer.main import get_command
 
 from capture.profile import Profile
 from capture.study.rows import Row
-from capture.study.settings import Settings
+from capture.study.settings import Settings, SubPanel
 from citepanel.cli import app
 from extractors.outcomes import MEANINGS
 from extractors.results import Ad, Citation, Passage, Place
@@ -80,6 +80,8 @@ def reference():
         fields(Ad),
         "## Study settings",
         keys(Settings, Settings()),
+        "## Sub-panel keys",
+        keys(SubPanel, SubPanel()),
         "## Profile keys",
         keys(Profile, Profile(gl="my")),
     ]
