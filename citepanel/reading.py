@@ -6,7 +6,7 @@ from os import PathLike
 from pathlib import Path
 
 from capture.study.folder import Study, open_study
-from capture.study.ledger import Flaw, Harm, ledgers_in, read_ledger, refuse_damage
+from capture.study.ledger import Doubts, ledgers_in, read_ledger
 from capture.study.rows import Row, rows_from
 
 
@@ -27,16 +27,10 @@ def read_rows(
 def study_rows(
     study: Study, window: str | None, warn: Callable[[str], None], *, all_attempts: bool
 ) -> list[Row]:
-    flaws: dict[Path, Flaw] = {}
-
-    def found(flaw: Flaw) -> None:
-        refuse_damage(flaw)
-        if flaw.harm is not Harm.TORN:
-            flaws.setdefault(flaw.path, flaw)
-
+    doubts = Doubts()
     paths = [path for name in study.chosen_windows(window) for path in study.window_ledgers(name)]
     paths += ledgers_in(study.resolutions)
-    rows = rows_from(record for path in paths for record in read_ledger(path, found))
-    for flaw in flaws.values():
-        warn(f"{flaw}, so these rows may be wrong. Run `citepanel study check`.")
+    rows = rows_from(record for path in paths for record in read_ledger(path, doubts))
+    for warning in doubts.warnings():
+        warn(warning)
     return [row for row in rows if all_attempts or row.counted]

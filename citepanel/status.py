@@ -24,6 +24,7 @@ class WindowStatus:
     """The command that is writing to it now."""
     tallies: list[Tally]
     links_to_follow: int
+    warnings: list[str]
     other_server: str | None
     """The address that stood in for Google's in the window's last run, if one did."""
 
@@ -77,5 +78,6 @@ def _status(
         holder=holder,
         tallies=[tally for tally in every if profile in (None, tally.profile)],
         links_to_follow=len(still_to_follow(links, study, settings)),
+        warnings=standing.warnings,
         other_server=None if server == GOOGLE else server,
     )

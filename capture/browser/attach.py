@@ -1,5 +1,6 @@
 """Capturing in the user's own running browser, of which only our own tabs are touched."""
 
+import re
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 
@@ -13,6 +14,8 @@ from extractors.addresses import split
 
 _CONNECT_SECONDS = 20
 _SCHEMES = ("http", "https", "ws", "wss")
+_ADDRESS = re.compile(r" ?\w+://\S+")
+"""It may hold a token."""
 
 
 @asynccontextmanager
@@ -32,7 +35,8 @@ async def attached(address: str) -> AsyncIterator[Browser]:
         except Error as error:
             raise InputError(
                 f"No browser answers at {split(url).netloc.rpartition('@')[2]} "
-                f"({first_line(error)}). Start Chrome with --remote-debugging-port=9222 and a "
+                f"({_ADDRESS.sub('', first_line(error))}). "
+                "Start Chrome with --remote-debugging-port=9222 and a "
                 "--user-data-dir of its own, since it refuses this on its default data folder. "
                 "If it is running so, close any tab that hangs or shows a dialog."
             ) from None

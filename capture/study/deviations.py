@@ -1,7 +1,6 @@
 """The study's log of departures from its protocol."""
 
-from collections.abc import Iterable
-from contextlib import closing
+from contextlib import closing, suppress
 
 from capture.errors import InputError
 from capture.study.folder import Study
@@ -25,7 +24,9 @@ def read_deviations(study: Study) -> list[Deviation]:
 def log_deviations(study: Study, entries: list[Deviation]) -> None:
     """Each once, however often a run that died is typed again."""
     if entries:
-        logged = {(entry.window, entry.text) for entry in read_deviations(study)}
+        logged = set()
+        with suppress(InputError):  # A damaged log must not cost a window.
+            logged = {(entry.window, entry.text) for entry in read_deviations(study)}
         _append(study, [entry for entry in entries if (entry.window, entry.text) not in logged])
 
 
@@ -38,8 +39,8 @@ def add_note(study: Study, text: str, window: str | None) -> None:
     _append(study, [deviation(name, "note", text.encode(errors="replace").decode())])
 
 
-def _append(study: Study, entries: Iterable[Deviation]) -> None:
-    if entries := list(entries):
+def _append(study: Study, entries: list[Deviation]) -> None:
+    if entries:
         with closing(Ledger(study.deviations)) as ledger:
             for entry in entries:
                 ledger.append(entry)

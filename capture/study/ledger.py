@@ -81,12 +81,29 @@ class Flaw:
         return f"{where} {self.path} {self.harm}"
 
 
-def refuse_damage(flaw: Flaw) -> None:
+def _refuse_damage(flaw: Flaw) -> None:
     if flaw.harm is Harm.DAMAGED:
         raise InputError(
             f"{flaw}, and figures made without it could be wrong. "
-            "Restore the file from a copy of the study."
+            "Restore the file from a copy of the study. With no copy, delete that line: "
+            "`citepanel study check` will always show the gap."
         )
+
+
+class Doubts:
+    """Refuses damage, and keeps the first other flaw of each ledger to warn of."""
+
+    def __init__(self) -> None:
+        self._flaws: dict[Path, Flaw] = {}
+
+    def __call__(self, flaw: Flaw) -> None:
+        _refuse_damage(flaw)
+        if flaw.harm is not Harm.TORN:
+            self._flaws.setdefault(flaw.path, flaw)
+
+    def warnings(self) -> list[str]:
+        advice = "so the figures may be wrong. Run `citepanel study check`."
+        return [f"{flaw}, {advice}" for flaw in self._flaws.values()]
 
 
 def ledgers_in(folder: Path) -> list[Path]:
@@ -102,7 +119,7 @@ def header_of(path: Path) -> Header | None:
     return first if isinstance(first, Header) else None
 
 
-def read_ledger(path: Path, found: Callable[[Flaw], None] = refuse_damage) -> Iterator[Record]:
+def read_ledger(path: Path, found: Callable[[Flaw], None] = _refuse_damage) -> Iterator[Record]:
     """Every record, with each line held against its seal."""
     previous = b""
     for number, line, record in _lines(path, _RECORD.validate_json, found):
@@ -114,7 +131,7 @@ def read_ledger(path: Path, found: Callable[[Flaw], None] = refuse_damage) -> It
 
 
 def skim_ledger(
-    path: Path, parse: Callable[[bytes], T], found: Callable[[Flaw], None] = refuse_damage
+    path: Path, parse: Callable[[bytes], T], found: Callable[[Flaw], None] = _refuse_damage
 ) -> Iterator[T]:
     """Faster: `parse` takes what it needs, or raises `ValueError`, and seals are not checked."""
     return (record for _, _, record in _lines(path, parse, found) if record is not None)

@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from capture.study.counting import forced_outcome, in_order, selected, selected_rules
 from capture.study.folder import Study
-from capture.study.ledger import skim_ledger
+from capture.study.ledger import Doubts, skim_ledger
 from capture.study.records import Ending, Selection, TrialKey
 from extractors.outcomes import Engine, Outcome
 
@@ -104,6 +104,7 @@ class Standing:
     """Each trial's attempts, in order."""
     lost: dict[TrialKey, list[Begun]]
     """Loads that began and were never recorded, or that are still going on."""
+    warnings: list[str]
 
     def unread(self) -> list[Try]:
         """Attempts whose run died between saving the page and reading it."""
@@ -115,17 +116,17 @@ class Standing:
         loads = chain[_Load](*self.lost.values(), *self.tries.values())
         newest = max(loads, key=lambda load: load.started_at, default=None)
         lost = {key: [one for one in own if one is not newest] for key, own in self.lost.items()}
-        return Standing(self.tries, lost)
+        return Standing(self.tries, lost, self.warnings)
 
 
 def read_standing(study: Study, window: str) -> Standing:
     begun: dict[str, Begun] = {}
     attempts: dict[str, Try] = {}
     readings: defaultdict[str, list[_Reading]] = defaultdict(list)
-    selections = []
+    selections, doubts = [], Doubts()
     for path in study.window_ledgers(window):
         base_url = None
-        for line in skim_ledger(path, _parse):
+        for line in skim_ledger(path, _parse, doubts):
             if isinstance(line, Begun):
                 begun[line.attempt_id] = line
             elif isinstance(line, Try):
@@ -143,7 +144,7 @@ def read_standing(study: Study, window: str) -> Standing:
     for attempt_id, load in begun.items():
         if attempt_id not in attempts:
             lost[load.key].append(load)
-    return Standing(_by_trial(attempts, readings, selections), dict(lost))
+    return Standing(_by_trial(attempts, readings, selections), dict(lost), doubts.warnings())
 
 
 def _parse(line: bytes) -> _Header | Begun | Try | _Reading | _Selection:

@@ -140,6 +140,7 @@ def make_plan(request: Request) -> Plan:
     opening = opened.get(window := checked_name(window, study))
     panels = read_panels(study, request.panel, headers, opening)
     lists, notes = _lists(request, settings, window, name, panels, opening)
+    notes += standing_of(window).warnings
     return Plan(
         request=request,
         window=window,

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from citepanel.cli.commands import command_line, in_study, options
 from citepanel.cli.options import HERE, JsonOption, StudyOption, WindowsArgument
-from citepanel.cli.output import counted, one_line, say, write_data
+from citepanel.cli.output import counted, one_line, say, warn, write_data
 
 if TYPE_CHECKING:
     from capture.study.folder import Study
@@ -24,6 +24,8 @@ def status(
 
     opened = open_study(study)
     windows = study_status(opened, window)
+    for warning in (warning for one in windows for warning in one.warnings):
+        warn(warning)
     if not windows:
         say(f"There is no window yet. Start with `{command_line('run', 'W1', *in_study(study))}`.")
     elif as_json:

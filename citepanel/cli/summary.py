@@ -66,7 +66,8 @@ def _run_command(summary: Summary, *, retry: bool) -> str:
         "--draws": None if {tally.engine for tally in tallies} >= {*plan.lists} else request.draws,
         "--pause": request.pause,
         "--timeout": request.timeout,
-        "--attach": request.attach,
+        # An address with a password or a token in it stays out of logs.
+        "--attach": "URL" if {"@", "?"} & {*(request.attach or "")} else request.attach,
         "--headless": request.headless,
         "--no-resolve": request.resolve is False,
         "--retry": retry,

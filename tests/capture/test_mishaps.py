@@ -193,3 +193,18 @@ def test_the_quick_reading_of_a_window_agrees_with_its_rows(tmp_path_factory, pa
     (tally,) = study_status(Study(study))[0].tallies
     assert tally.outcomes == Counter(row.outcome for row in read_rows(study))
     assert tally.trials == 3
+
+
+def test_a_ledger_that_has_gone_is_warned_of_before_its_trials_are_asked_again(study):
+    first_run(study, [RENDERED])
+    ledger_of(study).unlink()
+    assert "is missing" in plan_for(study).warnings[0]
+    assert "is missing" in study_status(Study(study))[0].warnings[0]
+
+
+def test_a_damaged_deviations_log_does_not_hold_up_a_window(study):
+    first_run(study, [RENDERED])
+    record_pages(study, [RENDERED], "W2", pause=1)
+    next(study.glob("deviations/*.jsonl")).write_bytes(b"junk\n" * 2)
+    record_pages(study, [RENDERED], "W3", pause=2)
+    assert len(read_rows(study)) == 3
