@@ -7,26 +7,30 @@ from dataclasses import dataclass, replace
 from capture.base_url import host_of
 from capture.browser.data_folder import data_folder, held
 from capture.errors import InputError
+from capture.study.links import opaque_links
+from capture.study.tallies import Tally
 from capture.window.conditions import departures
 from capture.window.holding import check_not_held, window_held
 from capture.window.listener import Listener
 from capture.window.plan import Plan, make_plan
 from capture.window.preflight import check_room, preflight
-from capture.window.recorder import Recorder
+from capture.window.recorder import Recorder, remember_choices
 from capture.window.request import Request
-from capture.window.resolving import LINK_PAUSE, Resolver, opaque_links
-from capture.window.runner import Runner
+from capture.window.resolving import LINK_PAUSE, Resolver
+from capture.window.runner import GRACE, Runner
 from capture.window.stopping import Cause, Interruption, StoppedError, disk_stop, interruptible
 from citepanel.status import WindowStatus, window_status
 
 
 @dataclass(frozen=True, slots=True)
 class Summary:
-    """How a run ended, with its profile's part of the window as read back from the ledgers."""
+    """How a run ended, with its part of the window as read back from the ledgers."""
 
     plan: Plan
     status: WindowStatus
     stop: StoppedError | None
+    other_engines: list[Tally]
+    """Those that --engine left out, which may be another machine's share."""
 
     @property
     def finished(self) -> bool:
@@ -48,7 +52,9 @@ def collect_window(request: Request, listener: Listener) -> Summary:
     except KeyboardInterrupt:
         stop = StoppedError(Cause.INTERRUPT, "interrupted")
     status = window_status(plan.study, plan.window, plan.profile_name)
-    return Summary(plan, status, stop)
+    own = [tally for tally in status.tallies if tally.engine in plan.lists]
+    others = [tally for tally in status.tallies if tally.engine not in plan.lists]
+    return Summary(plan, replace(status, tallies=own), stop, others)
 
 
 def _with_saved_pages_read(plan: Plan, listener: Listener) -> Plan:
@@ -76,6 +82,8 @@ async def _collect(plan: Plan, listener: Listener) -> None:
         else:
             for warning in plan.warnings:
                 listener.warning(warning)
+            if plan.request.panel and plan.panels.sha256 != plan.panel_sha256:
+                remember_choices(plan)
         if plan.settings.resolve:
             await _resolve(plan, listener, interruption)
 
@@ -89,7 +97,7 @@ async def _ask(plan: Plan, listener: Listener, interruption: Interruption) -> No
     is_new = not (folder / "Default").exists()
     with held(folder):
         async with aclosing(BrowserLane(plan, folder)) as lane:
-            await interruption.unless_asked(lane.open())
+            await interruption.unless_asked(lane.open(), GRACE)
             interruption.check()
             # The study is only written to once the browser has started.
             with window_held(plan.study, plan.window):

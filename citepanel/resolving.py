@@ -7,9 +7,10 @@ from dataclasses import replace
 from capture.base_url import checked_base_url
 from capture.errors import InputError
 from capture.study.folder import Study
+from capture.study.links import opaque_links
 from capture.study.standing import read_standing
 from capture.window.listener import Listener
-from capture.window.resolving import LINK_PAUSE, Resolver, opaque_links
+from capture.window.resolving import LINK_PAUSE, Resolver
 from capture.window.stopping import StoppedError, disk_stop, interruptible
 
 

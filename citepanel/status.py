@@ -3,15 +3,14 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from capture.profile import GOOGLE
 from capture.study.folder import Study
+from capture.study.links import opaque_links, still_to_follow
 from capture.study.openings import openings
 from capture.study.records import Header, now
 from capture.study.resolutions import destinations, read_resolutions
 from capture.study.standing import read_standing
 from capture.study.tallies import Tally, tallies
 from capture.window.holding import window_holder
-from capture.window.resolving import opaque_links, still_to_follow
 from extractors.outcomes import Engine
 
 
@@ -25,8 +24,8 @@ class WindowStatus:
     tallies: list[Tally]
     links_to_follow: int
     warnings: list[str]
-    other_server: str | None
-    """The address that stood in for Google's in the window's last run, if one did."""
+    last_runs: dict[str, Header]
+    """By profile."""
 
     def total(self, figure: str) -> int:
         return sum(getattr(tally, figure) for tally in self.tallies)
@@ -66,7 +65,6 @@ def _status(
     settings, holder = study.settings(), window_holder(study, window)
     own = [header for header in headers if header.window == window]
     opening, standing = openings(own).get(window), read_standing(study, window)
-    server = next((header.base_url for header in reversed(own) if header.base_url), GOOGLE)
     if holder:
         standing = standing.without_load_in_hand()
     every = tallies(opening, standing, settings.max_attempts, resolved)
@@ -78,6 +76,6 @@ def _status(
         holder=holder,
         tallies=[tally for tally in every if profile in (None, tally.profile)],
         links_to_follow=len(still_to_follow(links, study, settings)),
-        warnings=standing.warnings,
-        other_server=None if server == GOOGLE else server,
+        warnings=standing.doubts.warnings(),
+        last_runs={header.profile: header for header in own if header.base_url},
     )

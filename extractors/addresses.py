@@ -10,7 +10,7 @@ _SEARCH_HOST = re.compile(rf"(?:www\.|maps\.)?{_GOOGLE}")
 _ANY_GOOGLE_HOST = re.compile(
     rf"(?:.*\.)?(?:{_GOOGLE}|(?:gstatic|googleusercontent|googleadservices)\.com)"
 )
-_REDIRECTS = ("/goto", "/url")
+REDIRECTS = ("/goto", "/url")
 _AD_HOSTS = (".googleadservices.com", ".doubleclick.net")
 _ACCOUNT_HOSTS = ("accounts.google.com", "myactivity.google.com", "policies.google.com")
 _OVERVIEW_HELP = "/websearch/answer/14901683"
@@ -133,6 +133,6 @@ def on_search_host(parts: SplitResult) -> bool:
 @lru_cache(maxsize=1024)
 def _target(url: str) -> str | None:
     parts = split(url)
-    if parts.path in _REDIRECTS and on_search_host(parts):
+    if parts.path in REDIRECTS and on_search_host(parts):
         return parameter(url, "url") or parameter(url, "q")
     return None

@@ -120,7 +120,7 @@ class PagesLane:
         return False
 
     async def wall_cleared(self):
-        return True
+        return "http://127.0.0.1/search?q=p1"
 
     async def leave(self):
         pass
@@ -147,6 +147,15 @@ def record_pages(folder, pages, window="W1", listener=None, waits=None, lane=Non
             return in_thread(asyncio.run, runner.ask_trials())
         except StoppedError as stop:
             return stop
+
+
+def run_without_loads(study, **options):
+    """The whole of `run`, where it should find nothing to load."""
+    with ReplayServer(lambda _: ANSWER) as server:
+        request = Request("W1", study, base_url=server.url, headless=True, **options)
+        summary = in_thread(collect_window, request, Listener())
+    assert server.searches == []
+    return summary
 
 
 def first_run(study, pages, **options):

@@ -5,6 +5,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import psutil
 from playwright.async_api import BrowserContext, Playwright, async_playwright
@@ -29,6 +30,7 @@ class Browser:
 @asynccontextmanager
 async def driver() -> AsyncIterator[Playwright]:
     """If it will not end, it is killed with any browser that it started, to free the profile."""
+    asyncio.get_running_loop().set_exception_handler(_unless_stray)
     others = set(psutil.Process().children())
     playwright = await async_playwright().start()
     own = set(psutil.Process().children()) - others
@@ -46,6 +48,12 @@ def first_line(error: Exception) -> str:
     """Playwright adds the name of its own call, the address and a call log."""
     line = str(error).strip().partition("\n")[0]
     return line.partition(": ")[2].partition(" at http")[0] or line or type(error).__name__
+
+
+def _unless_stray(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
+    """A dead driver fails the calls that Playwright had made on its own, which nothing awaits."""
+    if context["message"] != "Future exception was never retrieved":
+        loop.default_exception_handler(context)
 
 
 def _kill_tree(root: psutil.Process) -> None:

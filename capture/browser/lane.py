@@ -96,10 +96,10 @@ class BrowserLane:
         )
         return Capture(load, seen.page, seen.screenshot, seen.idle)
 
-    async def wall_cleared(self) -> bool:
-        cleared = await wall_cleared(self._tab)
+    async def wall_cleared(self) -> str | None:
+        cleared, page = await wall_cleared(self._tab), self._tab.page
         await self._keep_cookies()
-        return cleared
+        return page.url if cleared and page else None
 
     async def leave(self) -> None:
         await self._tab.close()

@@ -4,12 +4,11 @@ import asyncio
 import html
 import re
 from dataclasses import dataclass, field
-from itertools import pairwise
 from urllib.parse import urljoin
 
 from capture.fetch.request import FetchError, Response, get
 from capture.study.records import LinkEnding, Resolution, now
-from extractors.addresses import is_on_google, is_web, on_search_host, split, unwrap
+from extractors.addresses import REDIRECTS, is_on_google, is_web, on_search_host, split, unwrap
 from extractors.extraction import extract_or_explain
 from extractors.google.scripts import STRING, string_value
 from extractors.normaliser import clean_url, site_of
@@ -23,7 +22,6 @@ _SHORT_PAGE = 20_000
 """A page that only sends the browser on is short. A longer one has scripts for other things."""
 _BY_SCRIPT = re.compile(rb"location(?:(?:\.href)?\s*=|\.(?:replace|assign)\()\s*(%b)" % STRING)
 _BY_REFRESH = re.compile(r"""content\s*=\s*["']?\d+\s*;\s*url\s*=\s*'?([^"'>\s]+)""", re.I)
-_GATE = re.compile(r"\b(?:(?:log|sign)[-_]?in|accounts|auth(?:wall)?|consent|sso|captcha)\b", re.I)
 
 
 async def follow(raw_url: str, site: str | None, base_url: str) -> Resolution:
@@ -73,24 +71,22 @@ class _Trail:
         return LinkEnding.STAYED, f"it was still redirecting after {MAX_HOPS} hops"
 
     def destination(self, site: str | None) -> str | None:
-        """The first address on the site that Google shows, or else the last before any sign-in.
+        """The first address on the site that Google shows, or else the first beyond Google.
 
-        What a site then does with a visitor that has no cookies is not what Google cited.
+        Where a site then sends a visitor with no cookies is not what Google cited.
         """
         outside = [
             hop
             for hop in self.hops
             if is_web(hop) and clean_url(hop) and not (self._is_inside(hop) or self._wall_at(hop))
         ]
-        if shown := next((hop for hop in outside if site and site_of(hop) == site), None):
-            return shown
-        for before, hop in pairwise(outside):
-            if _GATE.search(f"{split(hop).hostname}{split(hop).path}"):
-                return before
-        return outside[-1] if outside else None
+        shown = [hop for hop in outside if site and site_of(hop) == site]
+        return next(iter(shown or outside), None)
 
     def _is_inside(self, url: str) -> bool:
         parts, base = split(url), split(self.base_url)
+        if is_on_google(url) and parts.path in REDIRECTS:
+            return True
         return on_search_host(parts) or (parts.hostname, parts.port) == (base.hostname, base.port)
 
     def _wall_at(self, url: str) -> str | None:

@@ -13,12 +13,13 @@ from capture.study.deviations import deviation, log_deviations
 from capture.study.records import Ending, Header, Load, Trial, minute, now, trial_name
 from capture.study.rows import Row
 from capture.study.standing import read_standing
-from capture.window.conditions import departures, market_mismatches
+from capture.window.conditions import departures, market_mismatches, same_code
 from capture.window.holding import window_held
 from capture.window.lane import Capture
 from capture.window.plan import Plan, make_plan
 from capture.window.recorder import Recorder
 from capture.window.request import Request
+from extractors.addresses import parameter
 from extractors.saved.unpacking import UnreadableError
 
 
@@ -57,7 +58,8 @@ def import_pages(order: Import, warn: Callable[[str], None], *, dry_run: bool) -
         return
     with window_held(plan.study, plan.window):
         plan = plan.refreshed()
-        header = plan.header(loads=False).model_copy(update={"dated": order.saved_at})
+        dated = None if plan.opening else order.saved_at
+        header = plan.header(loads=False).model_copy(update={"dated": dated})
         yield from _filed(_matched(examined, plan, order), plan, header, warn)
 
 
@@ -79,6 +81,8 @@ def _matched(examined: list[Filing], plan: Plan, order: Import) -> list[Filing]:
         if page.saved_at > closes_at and not plan.request.late:
             late = f"it is dated {minute(page.saved_at)}, after {plan.window} closed"
             return replace(filing, refusal=f"{late}; add --late, or give --saved-at")
+        if market := _other_market(page, plan):
+            return replace(filing, refusal=f"it asks for {market}; choose a --profile that does")
         try:
             filing = replace(filing, trial=matcher.trial_for(page))
         except NoTrialError as error:
@@ -87,6 +91,13 @@ def _matched(examined: list[Filing], plan: Plan, order: Import) -> list[Filing]:
         return filing
 
     return [matched(filing, filing.page) if filing.page else filing for filing in examined]
+
+
+def _other_market(page: SavedPage, plan: Plan) -> str | None:
+    for name, own in (("gl", plan.profile.gl), ("hl", plan.profile.hl)):
+        if (asked := parameter(page.url, name)) and not same_code(asked, own):
+            return f"{name}={asked}"
+    return None
 
 
 def _windows_by_page(plan: Plan, pages: list[SavedPage]) -> dict[str, str]:

@@ -1,17 +1,23 @@
 """The study's log of departures from its protocol."""
 
 from contextlib import closing, suppress
+from datetime import datetime
 
 from capture.errors import InputError
 from capture.study.folder import Study
 from capture.study.ledger import Ledger, ledgers_in, read_ledger
-from capture.study.records import Deviation, Topic, now
+from capture.study.records import Deviation, Topic, TrialKey, now, trial_name
 
 MAX_NOTE_LENGTH = 10_000
 
 
 def deviation(window: str | None, topic: Topic, text: str) -> Deviation:
     return Deviation(logged_at=now(), window=window, topic=topic, text=text)
+
+
+def lost_load(key: TrialKey, at: datetime) -> Deviation:
+    lost = f"{trial_name(key)} was loaded at {at:%Y-%m-%d %H:%M:%S} but not recorded."
+    return deviation(key[0], "lost-load", f"{lost} Its row is from another load.")
 
 
 def read_deviations(study: Study) -> list[Deviation]:

@@ -114,10 +114,18 @@ def create_study(folder: Path, profile: str | None = None, protocol: str | None 
         panel = others[0]
     write_settings(study.settings_path, choices | {"panel": panel.name})
     if not panel.exists():
-        example = resources.files("capture.panel").joinpath("example.csv").read_text("utf-8")
-        # The byte-order mark makes Excel keep the file as UTF-8 when prompts are added.
-        write_whole(panel, example.encode("utf-8-sig"))
+        write_whole(panel, _example())
     return study
+
+
+def is_example(panel: Path) -> bool:
+    return panel.stat().st_size == len(_example()) and panel.read_bytes() == _example()
+
+
+def _example() -> bytes:
+    text = resources.files("capture.panel").joinpath("example.csv").read_text("utf-8")
+    # The byte-order mark makes Excel keep the file as UTF-8 when prompts are added.
+    return text.encode("utf-8-sig")
 
 
 def other_saves(panel: Path) -> list[Path]:

@@ -36,7 +36,6 @@ class Ledger:
         line, self._seal = sealed(_fields(first), b"")
         write_whole(self.path, line)
         self._lines = 1
-        write_receipt(self.path, self._lines)
         self._file = patiently(lambda: self.path.open("ab", buffering=0))
 
     def append(self, record: Record) -> None:
@@ -53,7 +52,7 @@ class Ledger:
 
     def close(self) -> None:
         self._file.close()
-        with suppress(OSError):  # The first receipt still holds, and the records are safe.
+        with suppress(OSError):  # The records are safe without it.
             write_receipt(self.path, self._lines)
 
 
@@ -94,16 +93,16 @@ class Doubts:
     """Refuses damage, and keeps the first other flaw of each ledger to warn of."""
 
     def __init__(self) -> None:
-        self._flaws: dict[Path, Flaw] = {}
+        self.flaws: dict[Path, Flaw] = {}
 
     def __call__(self, flaw: Flaw) -> None:
         _refuse_damage(flaw)
         if flaw.harm is not Harm.TORN:
-            self._flaws.setdefault(flaw.path, flaw)
+            self.flaws.setdefault(flaw.path, flaw)
 
     def warnings(self) -> list[str]:
         advice = "so the figures may be wrong. Run `citepanel study check`."
-        return [f"{flaw}, {advice}" for flaw in self._flaws.values()]
+        return [f"{flaw}, {advice}" for flaw in self.flaws.values()]
 
 
 def ledgers_in(folder: Path) -> list[Path]:

@@ -32,11 +32,17 @@ class Listed:
 class Opening:
     window: str
     opened_at: datetime
+    deadline: datetime
+    """By the hours that it opened with. Any trial after this is late, on whichever machine."""
     panel_sha256: str
     lists: dict[tuple[str, Engine], Listed] = field(default_factory=dict)
 
     def closes_at(self, settings: Settings) -> datetime:
-        return self.opened_at + timedelta(hours=settings.window_hours)
+        """The settings may shorten a window's time, but not lengthen it."""
+        return min(self.deadline, self.opened_at + timedelta(hours=settings.window_hours))
+
+    def profiles(self) -> list[str]:
+        return list(dict.fromkeys(name for name, _ in self.lists))
 
     def of_profile(self, profile: str) -> dict[Engine, Listed]:
         return {engine: one for (name, engine), one in self.lists.items() if name == profile}
@@ -46,7 +52,8 @@ def openings(headers: Iterable[Header]) -> dict[str, Opening]:
     """By window, oldest first. Where two machines fixed the same list, the earlier one stands."""
     found: dict[str, Opening] = {}
     for header in sorted((one for one in headers if one.opens), key=_opened_at):
-        first = Opening(header.window, _opened_at(header), header.panel_sha256)
+        deadline = _opened_at(header) + timedelta(hours=header.window_hours)
+        first = Opening(header.window, _opened_at(header), deadline, header.panel_sha256)
         opening = found.setdefault(header.window, first)
         for listed in lists_of(header):
             opening.lists.setdefault((header.profile, listed.part.engine), listed)

@@ -10,6 +10,7 @@ from extractors.extraction import Extraction
 from extractors.outcomes import Engine
 
 FORMAT_VERSION = 1
+WINDOW_HOURS = 48
 
 Moment = Annotated[
     AwareDatetime,
@@ -132,6 +133,8 @@ class Header(Heading):
     base_url: str | None = None
     """None if this writer loads nothing."""
     attached: bool = False
+    headless: bool = False
+    window_hours: float = WINDOW_HOURS
     dated: Moment | None = None
     """When the window counts as opened, if its pages were saved before they were imported."""
     opens: list[Part] = Field(default_factory=list)
@@ -196,7 +199,17 @@ class Selection(Fields):
 
 
 Topic = Literal[
-    "late", "gap", "profile", "rule", "version", "server", "panel", "lost-load", "import", "note"
+    "late",
+    "gap",
+    "profile",
+    "rule",
+    "version",
+    "server",
+    "panel",
+    "lost-load",
+    "ledger",
+    "import",
+    "note",
 ]
 
 

@@ -6,7 +6,17 @@ from collections.abc import Iterable
 from pydantic import Field
 
 from capture.study.counting import counted, forced_outcome, in_order, selected, selected_rules
-from capture.study.records import Attempt, Facts, Reading, Record, Resolution, Selection, TrialKey
+from capture.study.openings import openings
+from capture.study.records import (
+    Attempt,
+    Facts,
+    Header,
+    Reading,
+    Record,
+    Resolution,
+    Selection,
+    TrialKey,
+)
 from capture.study.resolutions import destinations
 from extractors.extraction import Extraction, unread
 from extractors.normaliser import site_of
@@ -40,8 +50,11 @@ def rows_from(records: Iterable[Record]) -> list[Row]:
     readings: defaultdict[str, list[Reading]] = defaultdict(list)
     resolutions: list[Resolution] = []
     selections: list[Selection] = []
+    headers: list[Header] = []
     for record in records:
         match record:
+            case Header():
+                headers.append(record)
             case Attempt():
                 attempts[record.attempt_id] = record
             case Reading():
@@ -51,8 +64,11 @@ def rows_from(records: Iterable[Record]) -> list[Row]:
             case Selection():
                 selections.append(record)
     found, rules = destinations(resolutions), selected_rules(selections)
-    rows = []
+    opened, rows = openings(headers), []
     for attempt in sorted(attempts.values(), key=lambda attempt: attempt.started_at):
+        # Its own machine may not have known that another had opened the window earlier.
+        if attempt.window in opened and attempt.started_at > opened[attempt.window].deadline:
+            attempt = attempt.model_copy(update={"late": True})
         rule = rules.get((attempt.window, attempt.engine))
         rows.append(_resolved(join(attempt, selected(readings[attempt.attempt_id], rule)), found))
     return _with_counted(rows)

@@ -30,16 +30,19 @@ def unsealed(line: bytes, previous: bytes) -> tuple[bool, bytes]:
 
 
 def write_receipt(ledger: Path, lines: int) -> None:
-    """Seals cannot show that the last lines, or the whole file, have gone."""
+    """Seals cannot show that the last lines, or the whole file, have gone.
+
+    It is written once, on closing, so that no copy made in mid-run can replace it.
+    """
     write_whole(ledger.with_suffix(RECEIPT), json.dumps({"lines": lines}).encode() + b"\n")
 
 
 def lines_promised(ledger: Path) -> int:
-    """0 if there is no receipt, as after a crash just when the ledger was made."""
+    """With no receipt, as after a crash, only the header is certain."""
     try:
         return int(json.loads(ledger.with_suffix(RECEIPT).read_bytes())["lines"])
     except (FileNotFoundError, ValueError, KeyError, TypeError):
-        return 0
+        return 1
 
 
 def _seal(body: bytes, previous: bytes) -> bytes:

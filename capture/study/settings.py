@@ -7,6 +7,7 @@ from pydantic import Field, field_validator
 
 from capture.files import write_whole
 from capture.profile import DEFAULT_PROFILE
+from capture.study.records import WINDOW_HOURS
 from capture.toml_files import Typed, checked, read_text, read_toml
 from extractors.outcomes import Engine
 
@@ -71,7 +72,7 @@ class Settings(Typed):
         30, ge=0, le=1440, description="How long a run at a terminal waits for you to clear a wall."
     )
     window_hours: float = Field(
-        48,
+        WINDOW_HOURS,
         gt=0,
         le=8760,
         description="How long a window stays open. Later trials need --late, and are marked.",

@@ -1,6 +1,7 @@
 """What has been tried in a window, read without the answers so that a large one resumes quickly."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import chain
@@ -74,18 +75,22 @@ class Try(_Load, tag="attempt"):
     outcome: Outcome = Outcome.UNRECOGNISED
     reading: _Reading | None = None
 
-    @property
-    def cited(self) -> int:
-        return self.reading.cited if self.reading else 0
-
-    def opaque_citations(self) -> list[Link]:
-        return self.reading.citations if self.reading else []
+    def pages_cited(self, resolved: Mapping[str, str]) -> tuple[int, int]:
+        """How many pages it cites, and how many of them have no address. Links may share a page."""
+        links = self.reading.citations if self.reading else []
+        if not links:
+            return self.reading.cited if self.reading else 0, 0
+        urls = [link.url or resolved.get(link.raw_url) for link in links]
+        return len(set(filter(None, urls))) + urls.count(None), urls.count(None)
 
     def opaque_links(self) -> list[Link]:
         """With the websites of Maps places, but never an ad: a request would count as a click."""
-        places = self.reading.places if self.reading else []
-        hidden = (place.raw_website for place in places if not place.website)
-        return [*self.opaque_citations(), *(Link(None, raw, None) for raw in hidden if raw)]
+        if self.reading is None:
+            return []
+        sites = (
+            Link(place.website, place.raw_website or "", None) for place in self.reading.places
+        )
+        return [link for link in (*self.reading.citations, *sites) if link.raw_url and not link.url]
 
 
 class _Selection(_Line, tag="selection"):
@@ -104,7 +109,7 @@ class Standing:
     """Each trial's attempts, in order."""
     lost: dict[TrialKey, list[Begun]]
     """Loads that began and were never recorded, or that are still going on."""
-    warnings: list[str]
+    doubts: Doubts
 
     def unread(self) -> list[Try]:
         """Attempts whose run died between saving the page and reading it."""
@@ -116,7 +121,7 @@ class Standing:
         loads = chain[_Load](*self.lost.values(), *self.tries.values())
         newest = max(loads, key=lambda load: load.started_at, default=None)
         lost = {key: [one for one in own if one is not newest] for key, own in self.lost.items()}
-        return Standing(self.tries, lost, self.warnings)
+        return Standing(self.tries, lost, self.doubts)
 
 
 def read_standing(study: Study, window: str) -> Standing:
@@ -134,7 +139,8 @@ def read_standing(study: Study, window: str) -> Standing:
                 attempts[line.attempt_id] = line
             elif isinstance(line, _Reading):
                 line.cited = len(line.citations)
-                line.citations = [link for link in line.citations if not link.url]
+                if all(link.url for link in line.citations):
+                    line.citations = []  # They are most of the bulk, and their number will do.
                 readings[line.attempt_id].append(line)
             elif isinstance(line, _Header):
                 base_url = line.base_url
@@ -144,7 +150,7 @@ def read_standing(study: Study, window: str) -> Standing:
     for attempt_id, load in begun.items():
         if attempt_id not in attempts:
             lost[load.key].append(load)
-    return Standing(_by_trial(attempts, readings, selections), dict(lost), doubts.warnings())
+    return Standing(_by_trial(attempts, readings, selections), dict(lost), doubts)
 
 
 def _parse(line: bytes) -> _Header | Begun | Try | _Reading | _Selection:

@@ -1,7 +1,7 @@
 """A window in numbers, for each profile and engine."""
 
 from collections import Counter
-from collections.abc import Container
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from capture.study.counting import counted, may_be_retried
@@ -23,7 +23,7 @@ class Tally:
     late: int = 0
     imported: int = 0
     citations: int = 0
-    """Of completed trials, as read: two links can turn out to lead to one page."""
+    """Of completed trials."""
     unresolved: int = 0
 
     @property
@@ -36,7 +36,7 @@ class Tally:
 
 
 def tallies(
-    opening: Opening | None, standing: Standing, max_attempts: int, resolved: Container[str] = ()
+    opening: Opening | None, standing: Standing, max_attempts: int, resolved: Mapping[str, str]
 ) -> list[Tally]:
     found: dict[tuple[str, Engine], Tally] = {}
 
@@ -52,11 +52,12 @@ def tallies(
         tally, counts = tally_of(window, profile, engine), counted(tries)
         tally.outcomes[counts.outcome] += 1
         tally.retryable += may_be_retried(tries, max_attempts)
-        tally.late += counts.late
+        tally.late += counts.late or bool(opening and counts.started_at > opening.deadline)
         tally.imported += counts.imported
         if counts.outcome is Outcome.RENDERED:
-            tally.citations += counts.cited
-            tally.unresolved += sum(a.raw_url not in resolved for a in counts.opaque_citations())
+            cited, unresolved = counts.pages_cited(resolved)
+            tally.citations += cited
+            tally.unresolved += unresolved
     for (window, _, engine, profile, _), loads in standing.lost.items():
         tally_of(window, profile, engine).lost_loads += len(loads)
     return sorted(found.values(), key=lambda one: (one.profile, list(Engine).index(one.engine)))

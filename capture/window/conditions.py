@@ -4,10 +4,10 @@ import json
 from collections.abc import Callable, Iterator
 
 from capture.base_url import host_of
-from capture.study.deviations import deviation
+from capture.study.deviations import deviation, lost_load
 from capture.study.freezing import recoded
 from capture.study.openings import openings
-from capture.study.records import Deviation, Header, Topic, minute, trial_name
+from capture.study.records import Deviation, Header, Topic, minute
 from capture.study.rows import Row
 from capture.window.plan import Plan
 
@@ -20,8 +20,9 @@ _Found = Iterator[tuple[Topic, str]]
 def departures(plan: Plan, header: Header) -> list[Deviation]:
     """Each change is held against the last run that it bears on, and so is found once."""
     found = [*_of_opening(plan, header), *_of_tool(plan, header), *_of_profile(plan, header)]
-    found += [*_of_server(plan, header), *_of_lost_loads(plan, header)]
-    return [deviation(plan.window, topic, text) for topic, text in found]
+    found += [*_of_server(plan, header), *_of_ledgers(plan, header)]
+    entries = [deviation(plan.window, topic, text) for topic, text in found]
+    return [*entries, *(_lost_loads(plan) if header.base_url else ())]
 
 
 def market_mismatches(row: Row) -> list[str]:
@@ -35,8 +36,13 @@ def market_mismatches(row: Row) -> list[str]:
     return [
         f"The profile asks for {what} {asked}, but the page shows {shown}. Rows record both."
         for what, (asked, shown) in pairs.items()
-        if shown and _plain(shown) != _plain(asked)
+        if shown and not same_code(shown, asked)
     ]
+
+
+def same_code(one: str, other: str) -> bool:
+    """Whether two codes name one country, or one language."""
+    return _plain(one) == _plain(other)
 
 
 def _of_opening(plan: Plan, header: Header) -> _Found:
@@ -50,6 +56,9 @@ def _of_opening(plan: Plan, header: Header) -> _Found:
     if (allowed := plan.settings.gap_days) and not allowed[0] <= days <= allowed[1]:
         gap = f"{days} day{'' if days == 1 else 's'} after {last.window}"
         yield "gap", f"{plan.window} opens {gap}; the study states {allowed[0]} to {allowed[1]}."
+    if header.profile not in last.profiles():
+        before = f"{last.window} had {' and '.join(last.profiles())}"
+        yield "profile", f"{plan.window} opens with the profile {header.profile}, but {before}."
     panels = plan.panels.by_hash
     if cells := list(recoded(panels[last.panel_sha256], panels[plan.panel_sha256])):
         yield "panel", f"The panel's other columns changed after {last.window}: {_some(cells)}."
@@ -90,12 +99,17 @@ def _of_server(plan: Plan, header: Header) -> _Found:
         yield "profile", f"The browser, with its cookies and history, is {change}."
 
 
-def _of_lost_loads(plan: Plan, header: Header) -> _Found:
-    for key in plan.to_do if header.base_url and plan.standing.lost else ():
+def _of_ledgers(plan: Plan, header: Header) -> _Found:
+    for path in plan.standing.doubts.flaws if header.base_url else ():
+        lost = f"The ledger {path.name} of {plan.window} has lost records"
+        yield "ledger", f"{lost}, so a trial that is asked now may have been asked before."
+
+
+def _lost_loads(plan: Plan) -> Iterator[Deviation]:
+    for key in plan.to_do if plan.standing.lost else ():
         for load in plan.standing.lost.get(key, ()):
             if load.attempt == plan.trial(key).attempt:
-                lost = f"was loaded at {load.started_at:%Y-%m-%d %H:%M:%S} but not recorded"
-                yield "lost-load", f"{trial_name(key)} {lost}. Its row is from another load."
+                yield lost_load(key, load.started_at)
 
 
 def _last(plan: Plan, bears: Callable[[Header], bool]) -> Header | None:

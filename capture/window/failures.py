@@ -1,5 +1,6 @@
 """Failures in a row: waiting longer after each, and giving up before the panel is used up."""
 
+import html
 from collections import Counter
 
 from capture.study.rows import Row
@@ -21,28 +22,38 @@ class Failures:
     """Counted for each engine too, since one can be down while the other's rows break the run."""
 
     def __init__(self, limit: int) -> None:
-        self.in_a_row = 0
         self._limit = limit
+        self._in_a_row: list[Engine] = []
         self._of_engine: Counter[Engine] = Counter()
-        self._reasons: dict[Engine, str | None] = {}
         self._reason: str | None = None
 
-    def count(self, row: Row) -> None:
-        """An unrecognised page is no failure: it is saved, and can be read later."""
-        if row.outcome in (Outcome.ERROR, Outcome.INCOMPLETE):
-            self.in_a_row += 1
+    @property
+    def in_a_row(self) -> int:
+        return len(self._in_a_row)
+
+    def count(self, row: Row, page: bytes | None) -> None:
+        if row.outcome in (Outcome.ERROR, Outcome.INCOMPLETE) or _is_no_search(row, page):
+            self._in_a_row.append(row.engine)
             self._of_engine[row.engine] += 1
-            self._reason = self._reasons[row.engine] = row.reason
+            self._reason = row.reason
         elif row.outcome is not Outcome.WALLED:
-            self.in_a_row = self._of_engine[row.engine] = 0
+            self._in_a_row, self._of_engine[row.engine] = [], 0
 
     def everywhere(self) -> str | None:
         if self.in_a_row < self._limit:
             return None
         return f"{self._limit} trials failed in a row (the last: {self._reason})"
 
-    def on(self, engine: Engine) -> str | None:
+    def give_up_on(self, engine: Engine) -> str | None:
+        """Why, if it is time to. Its failures then no longer count against the other engines."""
         if self._of_engine[engine] < self._limit:
             return None
-        last = self._reasons[engine]
-        return f"{self._limit} trials on {engine} failed in a row (the last: {last})"
+        self._in_a_row = [other for other in self._in_a_row if other is not engine]
+        return f"{self._limit} trials on {engine} failed in a row (the last: {self._reason})"
+
+
+def _is_no_search(row: Row, page: bytes | None) -> bool:
+    """A new layout is no failure, as it can be read later. A blank or a proxy's notice cannot."""
+    if row.outcome is not Outcome.UNRECOGNISED or page is None:
+        return False
+    return b"<a " not in page and row.prompt not in html.unescape(page.decode(errors="replace"))

@@ -26,8 +26,11 @@ class Lane(Protocol):
     async def capture(self, trial: Trial) -> Capture:
         """Ask once. A failure is a `Capture` too, never an exception."""
 
-    async def wall_cleared(self) -> bool:
-        """Watch the last page, sending nothing, until it is no wall. False if it is closed."""
+    async def wall_cleared(self) -> str | None:
+        """Watch the last page, sending nothing, until it is no wall.
+
+        Gives the address that it has come to, or None if it was closed.
+        """
 
     async def leave(self) -> None:
         """Let go of the last page."""

@@ -1,4 +1,4 @@
-"""Which window a request means."""
+"""Which window and profile a request means."""
 
 from collections.abc import Callable, Iterable
 
@@ -43,3 +43,23 @@ def next_window(
                 "To ask them all the same, name it and add --late."
             )
     return now().date().isoformat(), warnings
+
+
+def implied_profile(
+    usual: str, window: str, opened: dict[str, Opening], *, may_join: bool
+) -> tuple[str, list[str]]:
+    """For a request that names none, with any warning. A window keeps to its own market."""
+    if window not in opened:
+        last = next(reversed(opened.values()), None)
+        others = [name for name in last.profiles() if name != usual] if last else []
+        return usual, [
+            f"The last window had the profile {name}, which this run leaves out. "
+            f"It takes a run of its own, with --profile {name}."
+            for name in others
+        ]
+    own = opened[window].profiles()
+    if usual in own or may_join:
+        return usual, []
+    if len(own) > 1:
+        raise InputError(f"{window} has the profiles {', '.join(own)}. Choose with --profile.")
+    return own[0], []

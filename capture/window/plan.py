@@ -6,12 +6,13 @@ from datetime import datetime, timedelta
 from functools import cache, cached_property, partial
 from pathlib import Path
 
-from capture.base_url import checked_base_url
+from capture.base_url import checked_base_url, host_of
 from capture.errors import InputError
 from capture.panel.prompts import Prompt
 from capture.profile import Profile
 from capture.study.counting import may_be_retried
 from capture.study.folder import Study, check_can_hold_study
+from capture.study.links import opaque_links, still_to_follow
 from capture.study.openings import Listed, Opening, openings
 from capture.study.records import Header, Trial, TrialKey, minute, now
 from capture.study.settings import Settings
@@ -19,7 +20,7 @@ from capture.study.standing import Standing, read_standing
 from capture.study.subpanels import part_for
 from capture.toml_files import checked
 from capture.version import VERSION
-from capture.window.naming import checked_name, next_window
+from capture.window.naming import checked_name, implied_profile, next_window
 from capture.window.prompts import Panels, read_panels
 from capture.window.request import Request
 from extractors.outcomes import Engine
@@ -96,27 +97,33 @@ class Plan:
             rules={engine: DEFAULT_RULES[engine].name for engine in self.lists},
             base_url=self.base_url if loads else None,
             attached=loads and self.request.attach is not None,
+            headless=loads and self.request.headless,
+            window_hours=self.settings.window_hours,
             opens=[listed.part for engine, listed in self.lists.items() if engine not in fixed],
         )
 
     def closes_at(self, opening_at: datetime) -> datetime:
         """`opening_at` is when this run opens the window, if it is the one to do so."""
-        opened_at = self.opening.opened_at if self.opening else opening_at
-        return opened_at + timedelta(hours=self.settings.window_hours)
+        if self.opening:
+            return self.opening.closes_at(self.settings)
+        return opening_at + timedelta(hours=self.settings.window_hours)
 
     def lateness(self) -> str | None:
         """Why the trials may not be asked now, if they may not."""
         if self.request.late or not (self.opening and self.to_do) or now() <= self.closes_at(now()):
             return None
         return (
-            f"Window {self.window} opened on {minute(self.opening.opened_at)}, more than "
-            f"{self.settings.window_hours:g} hours ago, and answers change from day to day. Add "
-            "--late to go on with it, which marks the new rows as late, or open another window."
+            f"Window {self.window} opened on {minute(self.opening.opened_at)}, and its time ran "
+            f"out on {minute(self.closes_at(now()))}. Answers change from day to day: add --late "
+            "to go on with it, which marks the new rows as late, or open another window."
         )
 
     def refreshed(self) -> "Plan":
         """Another command may have written to the window between planning and locking."""
-        return self if self._is_current() else make_plan(replace(self.request, window=self.window))
+        if self._is_current():
+            return self
+        plan = make_plan(replace(self.request, window=self.window, profile=self.profile_name))
+        return replace(plan, request=self.request)
 
     def current_standing(self) -> Standing:
         return self.standing if self._is_current() else read_standing(self.study, self.window)
@@ -129,18 +136,22 @@ def make_plan(request: Request) -> Plan:
     study = Study(request.study)
     check_can_hold_study(study.folder)
     settings = _settings(request, study)
-    name, profile = study.profile(settings.profile)
-    timing = _given(pause=request.pause, timeout=request.timeout)
-    profile = checked(Profile, profile.model_dump() | timing, "the options")
     base_url = checked_base_url(request.base_url)
     sizes = {window: _sizes(study, window) for window in study.windows()}
     headers = study.headers()
     opened, standing_of = openings(headers), cache(partial(read_standing, study))
+    name, _ = study.profile(settings.profile)
     window, warnings = _window(request, settings, name, opened, standing_of)
     opening = opened.get(window := checked_name(window, study))
+    if request.profile is None:
+        name, hints = implied_profile(name, window, opened, may_join=request.window is None)
+        warnings += hints
+    name, profile = study.profile(name)
+    timing = _given(pause=request.pause, timeout=request.timeout)
+    profile = checked(Profile, profile.model_dump() | timing, "the options")
     panels = read_panels(study, request.panel, headers, opening)
     lists, notes = _lists(request, settings, window, name, panels, opening)
-    notes += standing_of(window).warnings
+    notes += standing_of(window).doubts.warnings()
     return Plan(
         request=request,
         window=window,
@@ -171,7 +182,13 @@ def _window(
         engines = settings.engines if request.engines else own
         keys = [key for engine in engines if engine in own for key in own[engine]]
         standing = standing_of(opening.window)
-        return any(_wanted(keys, standing, request, settings)) or bool(keys and standing.unread())
+        if any(_wanted(keys, standing, request, settings)) or (keys and standing.unread()):
+            return True
+        if not (keys and settings.resolve and now() <= opening.closes_at(settings)):
+            return False
+        host = host_of(request.base_url)
+        links = [link for link in opaque_links([standing]) if host_of(link.base_url) == host]
+        return bool(still_to_follow(links, Study(request.study), settings))
 
     if request.window is not None:
         return request.window, []

@@ -7,7 +7,7 @@ from pathlib import Path
 from capture.errors import InputError
 from capture.panel.prompts import Panel
 from capture.panel.reading import read_panel
-from capture.study.folder import Study, other_saves
+from capture.study.folder import Study, is_example, other_saves
 from capture.study.freezing import check_only_adds, frozen_path, thaw, with_frozen_ids
 from capture.study.openings import Opening
 from capture.study.records import Header
@@ -60,6 +60,8 @@ def _used(headers: Iterable[Header]) -> list[str]:
 def _remembered(study: Study) -> tuple[Path, list[str]]:
     path = study.folder / study.settings().panel
     others = other_saves(path) if path.name else []
+    if others and path.is_file() and is_example(path) and not study.windows():
+        return others[0], [f"{path} is still the example, so the panel is {others[0]}."]
     if path.exists():
         if others and others[0].stat().st_mtime > path.stat().st_mtime:
             hint = f"To ask the prompts of the newer {others[0].name}, give it with --panel."

@@ -1,9 +1,10 @@
 """Writes a window down, in the order that makes a crash at any point harmless."""
 
 import secrets
+from collections import Counter
 from datetime import datetime
 
-from capture.study.deviations import deviation, log_deviations
+from capture.study.deviations import deviation, log_deviations, lost_load
 from capture.study.freezing import freeze
 from capture.study.ledger import Ledger
 from capture.study.records import Attempt, Header, Reading, Start, Started, Trial, minute, now
@@ -25,10 +26,9 @@ class Recorder:
     def __init__(self, plan: Plan, header: Header) -> None:
         self._plan = plan
         self._noted_lateness = False
+        self._lost = Counter({key: len(loads) for key, loads in plan.standing.lost.items()})
         self.closes_at = plan.closes_at(header.dated or header.created_at)
-        for sha256 in {plan.panels.sha256, plan.panel_sha256}:
-            freeze(plan.study, plan.panels.by_hash[sha256], sha256)
-        _remember_choices(plan)
+        remember_choices(plan)
         # The log comes first: once the header is there, these would no longer be changes.
         log_deviations(plan.study, departures(plan, header))
         self._ledger = Ledger(plan.study.ledgers / plan.window, header)
@@ -41,19 +41,24 @@ class Recorder:
             text = f"{closed}, and has trials from {minute(at)} on. Their rows are marked late."
             log_deviations(self._plan.study, [deviation(self._plan.window, "late", text)])
             self._noted_lateness = True
-        lost = len(self._plan.standing.lost.get(trial.key, ()))
         return Start(
             **dict(trial),
             attempt_id=secrets.token_hex(8),
             started_at=at,
             late=late,
-            lost_loads=lost,
+            lost_loads=self._lost[trial.key],
         )
 
     def start(self, trial: Trial, at: datetime) -> Start:
         start = self.begin(trial, at)
         self._ledger.append(Started(**dict(start)))
         return start
+
+    def lose(self, trial: Trial) -> None:
+        """Note a load of the trial that was not this run's to record."""
+        start = self.start(trial, now())
+        self._lost[trial.key] += 1
+        log_deviations(self._plan.study, [lost_load(start.key, start.started_at)])
 
     def finish(self, start: Start, capture: Capture) -> Row:
         plan, page, picture = self._plan, capture.page, capture.screenshot
@@ -83,9 +88,11 @@ class Recorder:
         self._ledger.close()
 
 
-def _remember_choices(plan: Plan) -> None:
+def remember_choices(plan: Plan) -> None:
     """So that the next window needs neither --panel nor --profile."""
     study = plan.study
+    for sha256 in {plan.panels.sha256, plan.panel_sha256}:
+        freeze(study, plan.panels.by_hash[sha256], sha256)
     choices: dict[str, object] = {}
     if plan.request.panel or (plan.panels.path.exists() and not plan.opening):
         choices["panel"] = path_to_remember(study, plan.panels)

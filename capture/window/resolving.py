@@ -1,63 +1,20 @@
 """The stage that follows a window's opaque redirects, one at a time, and can be resumed."""
 
-from collections import defaultdict
-from collections.abc import Iterable
 from contextlib import closing
 from dataclasses import dataclass
 
 from capture.errors import InputError
 from capture.locks import locked
-from capture.profile import GOOGLE
-from capture.study.counting import counted
 from capture.study.folder import Study
 from capture.study.ledger import Ledger
+from capture.study.links import OpaqueLink, still_to_follow
 from capture.study.records import LinkEnding
-from capture.study.resolutions import read_resolutions
 from capture.study.settings import Settings
-from capture.study.standing import Standing
 from capture.window.failures import wait_after
 from capture.window.listener import Listener
 from capture.window.stopping import Cause, Interruption, StoppedError
-from extractors.addresses import token_of
-from extractors.outcomes import Status
 
 LINK_PAUSE = 3.0
-
-
-@dataclass(frozen=True, slots=True)
-class OpaqueLink:
-    raw_url: str
-    site: str | None
-    """What the page shows for it."""
-    base_url: str
-
-
-def opaque_links(standings: Iterable[Standing]) -> list[OpaqueLink]:
-    """Each once, from the attempts that count and that have a whole answer."""
-    links: dict[str, OpaqueLink] = {}
-    for attempt in (counted(tries) for one in standings for tries in one.tries.values()):
-        for link in attempt.opaque_links() if attempt.outcome.status is Status.COMPLETED else ():
-            if token_of(link.raw_url) and link.raw_url not in links:
-                base_url = attempt.base_url or GOOGLE
-                links[link.raw_url] = OpaqueLink(link.raw_url, link.site, base_url)
-    return list(links.values())
-
-
-def still_to_follow(
-    links: list[OpaqueLink], study: Study, settings: Settings, *, retry: bool = False
-) -> list[OpaqueLink]:
-    """A wall is not held against a link. Those tried least come first."""
-    endings: defaultdict[str, list[LinkEnding]] = defaultdict(list)
-    for resolution in read_resolutions(study) if links else ():
-        endings[resolution.raw_url].append(resolution.ending)
-
-    def wanted(tried: list[LinkEnding]) -> bool:
-        used_up = tried.count(LinkEnding.FAILED) >= settings.max_attempts
-        given_up = used_up or LinkEnding.STAYED in tried
-        return LinkEnding.RESOLVED not in tried and (retry or not given_up)
-
-    left = (link for link in links if wanted(endings[link.raw_url]))
-    return sorted(left, key=lambda link: len(endings[link.raw_url]))
 
 
 @dataclass(frozen=True, slots=True)

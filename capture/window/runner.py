@@ -2,6 +2,7 @@
 
 import asyncio
 from collections import deque
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from capture.errors import InputError
@@ -16,6 +17,7 @@ from capture.window.preflight import check_room
 from capture.window.recorder import Recorder
 from capture.window.sleep import capture_awake
 from capture.window.stopping import Cause, Interruption, StoppedError
+from extractors.addresses import parameter
 from extractors.outcomes import Outcome
 
 GRACE = 10
@@ -38,26 +40,26 @@ class Runner:
         failures, queue = Failures(self.plan.settings.max_failures), deque(self.plan.to_do)
         retry, given_up = None, None
         while retry or queue:
-            trial = retry or self.plan.trial(queue.popleft())
             if reason := failures.everywhere():
                 raise StoppedError(Cause.FAILURES, reason)
-            if reason := failures.on(trial.engine):
-                queue = deque(key for key in queue if key[2] is not trial.engine)
-                retry, given_up = None, reason
-                if queue:
-                    self.listener.warning(f"{reason}, so its other trials are left for later.")
-                continue
+            trial = retry or self.plan.trial(queue.popleft())
             if self._idle is not None:
                 pause = wait_after(failures.in_a_row, self.plan.profile.pause)
                 await self.interruption.sleep(pause - self._idle)
-            row = await self._ask(trial, len(queue) + 1)
-            failures.count(row)
+            row, page = await self._ask(trial, len(queue) + 1)
+            failures.count(row, page)
             retry = await self._past_wall(row, queue) if row.outcome is Outcome.WALLED else None
             await self.lane.leave()
+            if reason := failures.give_up_on(row.engine):
+                others = deque(key for key in queue if key[2] is not row.engine)
+                given_up = reason if len(others) < len(queue) else given_up
+                if 0 < len(others) < len(queue):
+                    self.listener.warning(f"{reason}, so its other trials are left for later.")
+                queue = others
         if given_up:
             raise StoppedError(Cause.FAILURES, given_up)
 
-    async def _ask(self, trial: Trial, left: int) -> Row:
+    async def _ask(self, trial: Trial, left: int) -> tuple[Row, bytes | None]:
         try:
             if await self.interruption.unless_asked(self.lane.mend()):
                 self.listener.news("The browser had closed or crashed, and was started again.")
@@ -80,7 +82,7 @@ class Runner:
             if message not in self._warned:
                 self._warned.add(message)
                 self.listener.warning(message)
-        return row
+        return row, capture.page
 
     async def _past_wall(self, row: Row, queue: deque[TrialKey]) -> Trial | None:
         """Returns once a person has cleared it, with the retry if one is allowed."""
@@ -89,14 +91,19 @@ class Runner:
         if not (self.plan.request.attended and self.lane.visible and minutes and (again or queue)):
             raise StoppedError(Cause.WALL, str(row.reason))
         self.listener.walled(row, minutes)
-        try:
+        address = None
+        with suppress(TimeoutError):
             async with asyncio.timeout(minutes * 60):
-                cleared = await self.interruption.unless_asked(self.lane.wall_cleared())
-        except TimeoutError:
-            cleared = False
-        if not cleared:
+                address = await self.interruption.unless_asked(self.lane.wall_cleared())
+        if address is None:
             raise StoppedError(Cause.WALL, f"{row.reason}, and that was not cleared")
         self.listener.news("The wall is cleared. Going on.")
         self._idle = 0
+        if not again:
+            return None
         following = {"attempt": row.attempt + 1, "retry_of": row.attempt_id}
-        return self.plan.trial(row.key).model_copy(update=following) if again else None
+        retry = self.plan.trial(row.key).model_copy(update=following)
+        # Google answers the search as its wall clears, in a load that nothing was timing.
+        if parameter(address, "q") == row.prompt:
+            self.recorder.lose(retry)
+        return retry

@@ -39,9 +39,20 @@ def check_evidence(study: Study, contents: Contents) -> Iterator[Finding]:
             )
     for findings in on_every_core(_check_file, list(uses.items())):
         yield from findings
-    if spare := [path for path in study.evidence.files() if path not in uses]:
-        named = ", ".join(map(str, spare[:_SHOWN])) + (" and more" if spare[_SHOWN:] else "")
-        yield Finding(Kind.NOTE, f"No row points to {len(spare):,} of the evidence files: {named}.")
+    if spare := [path for path in contents.evidence if path not in uses]:
+        yield _of_spare_files(spare, contents)
+
+
+def _of_spare_files(spare: list[Path], contents: Contents) -> Finding:
+    """A lost load, or an import that died, leaves one page at most. More mean lost records."""
+    named = ", ".join(map(str, spare[:_SHOWN])) + (" and more" if spare[_SHOWN:] else "")
+    found = f"No row points to {len(spare):,} of the evidence files: {named}."
+    lost = len(contents.started.keys() - contents.attempts.keys())
+    imports = sum(header.base_url is None for header in contents.headers)
+    if sum(path.name.endswith(".html.gz") for path in spare) <= lost + imports:
+        return Finding(Kind.NOTE, found)
+    cause = "A ledger was deleted, cut short or replaced by an older copy."
+    return Finding(Kind.MISSING, f"{found} No crash explains so many. {cause}")
 
 
 def _repeatable(attempt: Attempt, contents: Contents) -> list[Read]:

@@ -10,6 +10,7 @@ from pathlib import Path
 from capture.study.folder import Study
 from capture.study.ledger import Flaw, Harm, read_ledger
 from capture.study.records import Attempt, Header, Reading, Started, TrialKey
+from capture.study.seals import lines_promised
 from citepanel.checking.findings import Finding, Kind
 from extractors.extraction import Extraction
 
@@ -35,6 +36,7 @@ class Read:
 @dataclass(slots=True)
 class Contents:
     ledgers: int = 0
+    evidence: list[Path] = field(default_factory=list)
     headers: list[Header] = field(default_factory=list)
     started: dict[str, TrialKey] = field(default_factory=dict)
     attempts: dict[str, Attempt] = field(default_factory=dict)
@@ -69,7 +71,15 @@ def check_ledgers(study: Study, contents: Contents) -> Iterator[Finding]:
                     read = Read(record.rule, record.normaliser, digest(record))
                     contents.readings[record.attempt_id].append(read)
                     contents.written_in.setdefault(record.attempt_id, path)
-        yield from (Finding(_KINDS[flaw.harm], f"{flaw}.") for flaw in flaws[:_SHOWN])
+        yield from (_finding(flaw, study) for flaw in flaws[:_SHOWN])
         if len(flaws) > _SHOWN:
             more = f"{len(flaws) - _SHOWN:,} more lines of the ledger {path} are not as written."
             yield Finding(Kind.EDITED, more)
+
+
+def _finding(flaw: Flaw, study: Study) -> Finding:
+    """Running a window again makes up for its torn line. Nothing does for a log's."""
+    in_log = flaw.path.parent in (study.deviations, study.resolutions)
+    if flaw.harm is Harm.TORN and in_log and (flaw.line or 0) <= lines_promised(flaw.path):
+        flaw = Flaw(Harm.SHORTENED, flaw.path, flaw.line)
+    return Finding(_KINDS[flaw.harm], f"{flaw}.")

@@ -11,8 +11,10 @@ from citepanel.checking.trials import check_trials
 
 
 def check_study(study: Study, contents: Contents | None = None) -> Iterator[Finding]:
-    """`contents` is filled with what the ledgers hold."""
+    """`contents` is filled with what the study holds."""
     contents = contents or Contents()
+    # Listed first, so that a run that is going on adds no file that the ledgers seem to lack.
+    contents.evidence = study.evidence.files()
     yield from check_ledgers(study, contents)
     yield from check_panels(study, contents)
     yield from check_trials(contents)

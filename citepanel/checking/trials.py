@@ -22,7 +22,7 @@ def check_trials(contents: Contents) -> Iterator[Finding]:
         if len(same) > 1:
             where = " and ".join(str(contents.written_in[one.attempt_id]) for one in same)
             twice = f"{trial_name(key)} was captured twice, in {where}."
-            yield Finding(Kind.TWICE, f"{twice} It counts once, by its earliest result.")
+            yield Finding(Kind.TWICE, f"{twice} It counts only once.")
     for attempt_id in sorted(contents.readings.keys() - contents.attempts.keys()):
         reading = f"A reading in {contents.written_in[attempt_id]}"
         yield Finding(Kind.MISSING, f"{reading} is of attempt {attempt_id}, which is in no ledger.")

@@ -1,6 +1,7 @@
 """Commands for the user to type next, quoted for their shell."""
 
 import os
+import re
 import shlex
 import subprocess
 from collections.abc import Mapping
@@ -8,10 +9,18 @@ from pathlib import Path
 
 from citepanel.cli.options import HERE
 
+_PLAIN = re.compile(r"[\w./:\\=-]+")
+
 
 def command_line(*arguments: str) -> str:
-    join = subprocess.list2cmdline if os.name == "nt" else shlex.join
-    return join(["citepanel", *arguments])
+    quote = quoted_for_windows if os.name == "nt" else shlex.quote
+    return " ".join(["citepanel", *map(quote, arguments)])
+
+
+def quoted_for_windows(word: str) -> str:
+    """`list2cmdline` leaves & and brackets bare, which cmd and PowerShell both act on."""
+    quoted = subprocess.list2cmdline([word])
+    return quoted if quoted.startswith('"') or _PLAIN.fullmatch(word) else f'"{quoted}"'
 
 
 def options(given: Mapping[str, object]) -> list[str]:

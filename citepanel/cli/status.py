@@ -1,6 +1,7 @@
 """`citepanel status`."""
 
 from collections.abc import Iterator
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from citepanel.cli.commands import command_line, in_study, options
@@ -33,7 +34,7 @@ def status(
     else:
         _print_table(windows)
         for one in windows:
-            if lines := [*_state(one, opened), *remarks(one)]:
+            if lines := [*_state(one, opened), *remarks(one, study)]:
                 print("\n" + "\n  ".join(map(one_line, [one.window, *lines])))
         if entries := read_deviations(opened):
             show = command_line("study", "note", *in_study(study))
@@ -41,7 +42,7 @@ def status(
             print(one_line(f"Entries in the deviations log: {len(entries):,}. See `{show}`."))
 
 
-def remarks(window: "WindowStatus") -> Iterator[str]:
+def remarks(window: "WindowStatus", study: Path) -> Iterator[str]:
     """What a reader of the window's figures should know."""
     if lost := window.total("lost_loads"):
         yield f"{counted(lost, 'load')} began and never got a row; see lost_loads in the rows."
@@ -53,7 +54,8 @@ def remarks(window: "WindowStatus") -> Iterator[str]:
         cited = window.total("citations")
         yield f"No address for {unresolved:,} of {cited:,} citations ({unresolved / cited:.1%})."
     if window.links_to_follow:
-        yield f"{counted(window.links_to_follow, 'redirect')} left for `citepanel study resolve`."
+        follow = command_line("study", "resolve", *in_study(study))
+        yield f"{counted(window.links_to_follow, 'redirect')} left for `{follow}`."
 
 
 def _state(window: "WindowStatus", study: "Study") -> Iterator[str]:
@@ -68,13 +70,24 @@ def _state(window: "WindowStatus", study: "Study") -> Iterator[str]:
         remaining, retryable = sum(t.remaining for t in own), sum(t.retryable for t in own)
         if (remaining or retryable) and window.closes_at:
             given = {"--profile": profile != usual and profile, "--retry": retryable > 0}
-            given |= {"--late": window.closed, "--base-url": window.other_server or False}
-            words = [*in_study(study.folder), *options(given)]
+            words = [*in_study(study.folder), *options(given | {"--late": window.closed})]
+            words += _as_before(window, profile)
             when = f"{'Closed on' if window.closed else 'Open until'} {minute(window.closes_at)}"
             yield f"{when}, with {remaining:,} to ask and {retryable:,} to retry:"
             yield f"  {command_line('run', window.window, *words)}"
     for engine in window.failed_engines:
         yield f"Every trial on {engine} so far has failed."
+
+
+def _as_before(window: "WindowStatus", profile: str) -> list[str]:
+    """The options without which a window would go on with another server or browser."""
+    from capture.profile import GOOGLE
+
+    if (last := window.last_runs.get(profile)) is None:
+        return []
+    server = last.base_url != GOOGLE and last.base_url
+    browser = {"--attach": last.attached and "URL", "--headless": last.headless}
+    return options({"--base-url": server, **browser})
 
 
 def _print_table(windows: list["WindowStatus"]) -> None:

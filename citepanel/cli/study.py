@@ -48,7 +48,7 @@ def check(study: StudyOption = HERE, as_json: JsonOption = False) -> None:
             write_data(json_line({"kind": finding.kind, "message": finding.message}))
         else:
             print(inert(f"{finding.kind:8} {finding.message}".replace("\n", "\n" + " " * 9)))
-    files = counted(len(opened.evidence.files()), "evidence file")
+    files = counted(len(contents.evidence), "evidence file")
     checked = f"{counted(contents.ledgers, 'ledger')}, {counted(len(contents.attempts), 'attempt')}"
     verdict = f"Found {counted(faults, 'fault')}." if faults else "The study is whole."
     say(f"Checked {checked} and {files}. {verdict}")

@@ -24,19 +24,27 @@ def print_summary(summary: Summary) -> None:
         say(f"Stopped: {stop.reason}.")
         if remedy := _remedy(summary, stop.cause):
             say(remedy)
+    left_out = [tally for tally in summary.other_engines if tally.remaining]
     if remaining:
         say(f"Window {window} has {counted(remaining, 'trial')} not yet asked.")
     elif not stop or stop.cause is Cause.LINKS:
-        say(f"Window {window} is finished: every trial has a row.")
+        part = f" on {' and '.join(summary.plan.lists)}" if left_out else ""
+        say(f"Window {window} is finished{part}: every trial has a row.")
+    for tally in left_out:
+        say(f"This run left out {tally.engine}, with {counted(tally.remaining, 'trial')} to ask.")
     for engine in status.failed_engines if not stop else []:
         say(f"Every trial on {engine} failed. The rows give the reasons.")
-    for remark in remarks(status):
+    for remark in remarks(status, summary.plan.study.folder):
         say(remark)
-    if retryable := status.total("retryable"):
+    _say_how_to_go_on(summary, remaining)
+
+
+def _say_how_to_go_on(summary: Summary, remaining: int) -> None:
+    if retryable := summary.status.total("retryable"):
         rest = "go on, and " if remaining else ""
         again = _run_command(summary, retry=True)
         say(f"To {rest}ask again for {counted(retryable, 'failed trial')}:\n  {again}")
-    elif remaining or (stop and stop.cause is not Cause.WALL):
+    elif remaining or (summary.stop and summary.stop.cause is not Cause.WALL):
         say(f"To go on:\n  {_run_command(summary, retry=False)}")
 
 
@@ -52,15 +60,15 @@ def _remedy(summary: Summary, cause: Cause) -> str | None:
 def _place(summary: Summary) -> list[str]:
     request = summary.plan.request
     base_url = request.base_url != GOOGLE and request.base_url
-    return in_study(request.study) + options({"--profile": request.profile, "--base-url": base_url})
+    named = request.profile or summary.plan.profile_name != summary.plan.settings.profile
+    profile = summary.plan.profile_name if named else None
+    return in_study(request.study) + options({"--profile": profile, "--base-url": base_url})
 
 
 def _run_command(summary: Summary, *, retry: bool) -> str:
     plan, request, tallies = summary.plan, summary.plan.request, summary.status.tallies
     words = ["run", plan.window, *_place(summary)]
-    # Without --engine, the command covers every engine that the window has.
-    if not any(tally.engine not in plan.lists and tally.remaining for tally in tallies):
-        words += [word for engine in request.engines for word in ("--engine", engine)]
+    words += [word for engine in request.engines for word in ("--engine", engine)]
     given = {
         "--panel": None if tallies else request.panel,
         "--draws": None if {tally.engine for tally in tallies} >= {*plan.lists} else request.draws,

@@ -7,7 +7,10 @@ from itertools import repeat
 
 import pytest
 
+from capture.study.deviations import add_note
+from capture.study.folder import Study
 from capture.study.seals import sealed
+from capture.window.listener import Listener
 from citepanel import read_rows
 from tests.scenery import (
     ABSENT,
@@ -139,3 +142,26 @@ def test_machines_that_gave_one_id_to_two_prompts_are_found_out(study, tmp_path)
     record_pages(tmp_path / "other", [RENDERED], "W2", panel=tmp_path / "other.csv")
     shutil.copytree(tmp_path / "other", study, dirs_exist_ok=True)
     assert any('asks "other words"' in message for _, message in faults(study))
+
+
+def test_an_older_copy_of_a_ledger_laid_over_the_newer_is_found(tmp_path):
+    listener = Listener()
+    listener.asking = lambda trial, _: (
+        trial.prompt_id == "p1" and shutil.copytree(tmp_path / "a", tmp_path / "b")
+    )
+    first_run(tmp_path / "a", [RENDERED] * 3, listener=listener)
+    shutil.copytree(tmp_path / "b", tmp_path / "a", dirs_exist_ok=True)
+    assert [kind for kind, _ in faults(tmp_path / "a")] == ["missing"]
+
+
+def test_a_deleted_window_is_found_by_the_pages_that_it_leaves(study):
+    record_pages(study, repeat(RENDERED.replace("An answer", "Another")), "W2")
+    shutil.rmtree(study / "ledgers/W2")
+    assert [(kind, "No row points" in text) for kind, text in faults(study)] == [("missing", True)]
+
+
+def test_a_log_that_lost_the_end_of_its_last_entry_is_a_fault(study):
+    add_note(Study(study), "A note.", None)
+    (log,) = study.glob("deviations/*.jsonl")
+    log.write_bytes(log.read_bytes()[:-30])
+    assert [kind for kind, _ in faults(study)] == ["missing"]

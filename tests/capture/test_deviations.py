@@ -43,8 +43,13 @@ def test_a_changed_profile_is_logged_once(study, clock):
     assert len(next_week(study, clock, "W3")) == 1
 
 
-def test_another_profile_is_no_change(study, clock):
+def test_a_profile_may_join_but_a_window_that_changes_market_is_logged(study, clock):
+    record_pages(study, [RENDERED], profile="us")
+    assert "--profile us" in plan_for(study, "W2").warnings[0]
     assert next_week(study, clock, profile="us") == []
+    assert next_week(study, clock, "W3") == [
+        ("profile", "W3 opens with the profile malaysia, but W2 had us.")
+    ]
 
 
 def test_a_changed_rule_and_version(study, clock, monkeypatch):

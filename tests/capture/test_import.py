@@ -17,12 +17,20 @@ from tests.scenery import (
     faults,
     logged,
     mode_page,
+    plan_for,
     record_pages,
     reply,
     to_do,
 )
 
 FROM = "<!-- saved from url=(0044)https://www.google.com/search?q=caf%C3%A9+%26+tea -->"
+
+
+NEWS_FORM = '<form action="/search"><input type="hidden" name="tbm" value="nws"></form>'
+
+
+def noted(url):
+    return f"<!-- saved from url=({len(url):04}){url} -->{RENDERED}"
 
 
 def saved(query, answer="An answer."):
@@ -105,11 +113,17 @@ def test_pages_of_one_prompt_fill_its_draws_in_order_of_time(bring, cli, tmp_pat
         (saved("best tea"), ["--prompt", "B"], "not the prompt B"),
         (saved("best tea"), ["--engine", "ai-mode"], "--engine aio"),
         (RENDERED, [], "--prompt"),
+        (noted("https://www.google.com/search?q=best+tea&start=10"), [], "later page"),
+        (noted("https://www.google.com/search?q=best+tea&udm=14"), [], "another tab"),
+        (noted("https://www.google.com/search?q=best+tea&gl=us"), [], "gl=us"),
+        (noted("https://search.example/search?q=best+tea"), [], "not from Google"),
+        (saved("best tea").replace("<body>", f"<body>{NEWS_FORM}"), [], "another tab"),
+        ('<input name="q" value="best tea">', [], "page of Google's"),
         (CAPTCHA, [], "captcha"),
         (b"%PDF-1.7", [], "PDF"),
         (b"", [], "empty"),
     ],
-    ids=range(7),
+    ids=range(13),
 )
 def test_a_page_that_fits_no_trial_is_named_and_opens_nothing(
     bring, tmp_path, page, options, message
@@ -125,6 +139,14 @@ def test_a_page_dated_after_its_window_needs_late(bring, tmp_path):
     assert bring({"2.html": saved("best coffee")}, "--late").returncode == 0
     assert [(row.prompt_id, row.late) for row in read_rows(tmp_path)] == [("A", False), ("B", True)]
     assert [topic for topic, _ in logged(tmp_path)] == ["late"]
+
+
+def test_an_earlier_date_does_not_move_a_window_that_is_open(bring, tmp_path):
+    record_pages(tmp_path, [RENDERED, CAPTCHA])
+    page = mode_page(reply("Beans."), "best coffee")
+    bring({"1.html": page}, "--engine", "ai-mode", "--saved-at", "2026-03-01")
+    assert plan_for(tmp_path, retry=True).lateness() is None
+    assert [topic for topic, _ in logged(tmp_path)] == ["import"]
 
 
 def test_real_pages_find_their_prompts(cli, shared, tmp_path):

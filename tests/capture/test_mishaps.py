@@ -15,13 +15,11 @@ from hypothesis import strategies as st
 
 from capture.study.folder import Study
 from capture.study.records import Ending
-from capture.study.seals import write_receipt
 from capture.window.holding import window_held
 from capture.window.listener import Listener
-from capture.window.request import Request
 from capture.window.stopping import Cause
 from citepanel import InputError, read_rows
-from citepanel.collecting import _with_saved_pages_read, collect_window
+from citepanel.collecting import _with_saved_pages_read
 from citepanel.status import study_status
 from tests.scenery import (
     ABSENT,
@@ -35,6 +33,7 @@ from tests.scenery import (
     logged,
     plan_for,
     record_pages,
+    run_without_loads,
     to_do,
     write_panel,
     write_settings,
@@ -56,7 +55,7 @@ def test_a_ledger_cut_at_any_byte_goes_on_to_one_row_each(tmp_path_factory, shar
     first_run(study, [RENDERED] * 2)
     header, _, rest = (ledger := ledger_of(study)).read_bytes().partition(b"\n")
     ledger.write_bytes(header + b"\n" + rest[: int(share * len(rest))] + tail)
-    write_receipt(ledger, 1)
+    ledger.with_suffix(".receipt").unlink()
     assert run_again(study) == [("p0", "rendered"), ("p1", "rendered")]
     assert faults(study) == []
 
@@ -87,7 +86,7 @@ def test_a_disk_that_fails_at_any_write_loses_no_row(tmp_path, monkeypatch):
 
 def test_nothing_is_loaded_that_the_disk_could_not_keep(study, tmp_path, monkeypatch):
     monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=2_000_000))
-    summary = collect_window(Request("W1", study, write_panel(tmp_path, ["p0"])), Listener())
+    summary = run_without_loads(study, panel=write_panel(tmp_path, ["p0"]))
     assert (summary.stop.cause, summary.finished) == (Cause.DISK, False)
     assert "2 MB free" in summary.stop.reason
     assert not study.exists()
@@ -118,7 +117,20 @@ def test_failures_in_a_row_wait_ever_longer_and_then_stop(study):
 
 
 def test_results_and_unread_layouts_break_a_run_of_failures(study):
-    assert first_run(study, [*[FAILED] * 4, ABSENT, *[FAILED] * 4, *["<p>odd</p>"] * 6]) is None
+    new_layout = '<main>An answer, with <a href="https://a.example/">a source</a>.</main>'
+    assert first_run(study, [*[FAILED] * 4, ABSENT, *[FAILED] * 4, *[new_layout] * 6]) is None
+
+
+def test_pages_that_are_no_search_at_all_do_not_use_up_the_panel(study):
+    assert first_run(study, ["<p>Web access is blocked.</p>"] * 7).cause is Cause.FAILURES
+    assert to_do(study) == ["p5", "p6"]
+
+
+def test_an_engine_that_fails_on_its_own_prompts_does_not_stop_the_other(study):
+    write_settings(study, '[subpanels.aio]\nwithout.id = "p6"\n[subpanels.ai-mode]\nonly.id = "p6"')
+    stop = first_run(study, [*[FAILED] * 5, RENDERED, None], engines=[])
+    assert (stop.cause, read_rows(study)[-1].engine) == (Cause.FAILURES, "ai-mode")
+    assert to_do(study, engines=[]) == ["p5"]
 
 
 def test_an_engine_that_keeps_failing_is_left_and_the_other_goes_on(study, tmp_path):
@@ -160,6 +172,8 @@ def test_a_cleared_wall_is_retried_until_its_attempts_are_used_up(study):
         ("p1", 2, "rendered"),
     ]
     assert [row.retry_of for row in rows[:3]] == [None, rows[0].attempt_id, rows[1].attempt_id]
+    # The wall of p1 gave way to its results, which are a load that has no row.
+    assert [row.lost_loads for row in rows] == [0, 0, 0, 0, 1]
 
 
 def test_a_wall_that_nobody_clears_stops_the_run(study):
@@ -200,6 +214,8 @@ def test_a_ledger_that_has_gone_is_warned_of_before_its_trials_are_asked_again(s
     ledger_of(study).unlink()
     assert "is missing" in plan_for(study).warnings[0]
     assert "is missing" in study_status(Study(study))[0].warnings[0]
+    record_pages(study, [RENDERED])
+    assert [topic for topic, _ in logged(study)] == ["ledger"]
 
 
 def test_a_damaged_deviations_log_does_not_hold_up_a_window(study):

@@ -1,24 +1,28 @@
 """The frozen panel, the fixed list of trials, sub-panels, and a window's 48 hours."""
 
+import shutil
 from itertools import repeat
 
 import pytest
 
-from capture.study.folder import create_study
+from capture.study.folder import Study, create_study
 from capture.study.records import now
 from capture.window.listener import Listener
-from capture.window.request import Request
 from capture.window.stopping import Cause
 from citepanel import InputError, read_rows
-from citepanel.collecting import collect_window
+from citepanel.cli.summary import print_summary
+from citepanel.status import study_status
 from tests.scenery import (
     CAPTCHA,
     FAILED,
     RENDERED,
     first_run,
     logged,
+    mode_page,
     plan_for,
     record_pages,
+    reply,
+    run_without_loads,
     to_do,
     write_panel,
     write_settings,
@@ -177,11 +181,11 @@ def test_after_48_hours_a_window_needs_late_and_its_rows_say_so(begun, clock):
     assert plan_for(begun, retry=True).lateness() is None
     clock(hours=2)
     with pytest.raises(InputError, match="--late"):
-        collect_window(Request("W1", begun), Listener())
+        run_without_loads(begun)
     record_pages(begun, repeat(RENDERED), late=True, retry=True)
     assert [row.late for row in read_rows(begun, all_attempts=True)] == [False, True, True]
     assert [topic for topic, _ in logged(begun)] == ["late"]
-    assert collect_window(Request("W1", begun), Listener()).finished
+    assert run_without_loads(begun).finished
 
 
 def test_a_run_stops_when_its_window_closes_under_it(study, clock):
@@ -215,3 +219,48 @@ def test_a_plan_is_made_again_if_another_run_got_there_first(study, tmp_path):
     first_run(study, [CAPTCHA, RENDERED])
     assert [key[1] for key in plan.refreshed().to_do] == ["p1"]
     assert plan.refreshed().header().opens == []
+
+
+def test_a_window_keeps_to_its_own_market_unless_another_is_named(begun):
+    record_pages(begun, repeat(RENDERED), "W2", profile="us")
+    assert (plan_for(begun, "W2").profile_name, to_do(begun, "W2")) == ("us", [])
+    record_pages(begun, repeat(RENDERED), "W2", profile="uk")
+    with pytest.raises(InputError, match="us, uk"):
+        to_do(begun, "W2")
+
+
+def test_a_panel_given_to_a_finished_window_is_kept_for_the_next(study, tmp_path):
+    first_run(study, [RENDERED])
+    run_without_loads(study, panel=write_panel(tmp_path, ["p0", "new"]))
+    assert to_do(study, "W2") == ["p0", "new"]
+
+
+def test_the_untouched_example_gives_way_to_the_users_own_file(study):
+    create_study(study)
+    save(study, "id\tprompt\nA\tmine\n", "panel.tsv")
+    record_pages(study, [RENDERED])
+    assert to_do(study, "W2") == ["A"]
+
+
+def test_a_windows_time_cannot_be_lengthened_afterwards(begun, clock):
+    clock(days=10)
+    write_settings(begun, "window_hours = 1000")
+    assert "--late" in plan_for(begun).lateness()
+
+
+def test_a_machine_that_opened_the_window_days_later_has_late_rows(study, tmp_path, clock):
+    first_run(study, [RENDERED])
+    clock(days=3)
+    first_run(tmp_path / "other", [RENDERED], engines=["ai-mode"])
+    shutil.copytree(tmp_path / "other", study, dirs_exist_ok=True)
+    assert [row.late for row in read_rows(study)] == [False, True]
+    assert study_status(Study(study))[0].total("late") == 1
+
+
+def test_a_run_answers_only_for_the_engines_that_it_was_given(study, capsys):
+    first_run(study, [CAPTCHA, RENDERED])
+    record_pages(study, repeat(mode_page(reply("An answer."))), engines=["ai-mode"])
+    print_summary(summary := run_without_loads(study, engines=["ai-mode"]))
+    messages = capsys.readouterr().err
+    assert (summary.finished, "--retry" in messages) == (True, False)
+    assert "left out aio, with 1 trial" in messages

@@ -19,7 +19,7 @@ from citepanel import read_rows
 from citepanel.collecting import collect_window
 from citepanel.resolving import resolve_links
 from citepanel.status import study_status
-from tests.scenery import CAPTCHA, card, faults, first_run, in_thread, overview_page
+from tests.scenery import CAPTCHA, card, faults, first_run, in_thread, overview_page, plan_for
 
 LINK = "/goto?url=T"
 PAGE = "https://a.example/page?id=7"
@@ -71,6 +71,7 @@ def test_each_way_of_sending_on(server, answer):
         (redirect("http://[broken"), "stayed"),
         (redirect("https://www.google.com/"), "failed"),
         (redirect("https://www.google.com.my/search?q=a"), "failed"),
+        (redirect("https://ipv4.google.com/goto?url=U"), "failed"),
         (Verbatim(b"Down", 503), "failed"),
         (HangUp(), "failed"),
         (redirect("/sorry/index"), "walled"),
@@ -88,7 +89,7 @@ def test_a_link_that_never_left_has_no_address(server, answer, ending):
 def test_five_hops_at_most(server):
     pages = {f"/{n}": redirect(f"/{n + 1}") for n in range(9)}
     result = followed(server, pages | {LINK: redirect(f"{server.site}/1")})
-    assert (len(server.visits), result.url) == (5, f"{server.site}/5")
+    assert (len(server.visits), result.url) == (5, f"{server.site}/1")
 
 
 def test_the_time_limit_keeps_what_is_known(server, monkeypatch):
@@ -103,12 +104,17 @@ def test_the_time_limit_keeps_what_is_known(server, monkeypatch):
     [
         ("localhost", "/moved", "/article"),
         (None, "/login?next=article", "/article"),
-        (None, "/moved", "/moved"),
+        (None, "https://bot-check.example/", "/article"),
     ],
 )
 def test_what_a_site_does_with_a_stranger_is_not_the_citation(server, site, onward, kept):
     pages = {LINK: redirect(f"{server.site}/article"), "/article": redirect(onward)}
     assert followed(server, pages, site).url == server.site + kept
+
+
+def test_a_go_between_gives_way_to_the_site_that_google_shows(server):
+    pages = {LINK: redirect(f"{server.site}/short"), "/short": redirect(PAGE)}
+    assert followed(server, pages, "a.example").url == PAGE
 
 
 @pytest.mark.parametrize("host", ["127.0.0.1", "localhost", "2130706433", "[::ffff:127.0.0.1]"])
@@ -207,3 +213,17 @@ def test_the_command_says_how_to_go_on(study, server, cli):
     assert done.returncode == 1
     assert "2 of 6 (33.3%)" in done.stderr
     assert "citepanel study resolve --study" in done.stderr
+
+
+def test_two_links_to_one_page_are_one_citation_in_the_status_too(study, server):
+    server.pages |= {"/goto?url=T1": server.pages["/goto?url=T0"], "/goto?url=T2": Verbatim(b"")}
+    resolve(study)
+    (window,) = study_status(Study(study))
+    assert urls(study) == ["https://a.example/0", None]
+    assert (window.total("citations"), window.total("unresolved")) == (4, 2)
+
+
+def test_next_stays_with_a_window_whose_links_are_still_to_be_followed(study, server):
+    assert plan_for(study, None, base_url=server.url).window == "W1"
+    resolve(study)
+    assert plan_for(study, None, base_url=server.url).window != "W1"

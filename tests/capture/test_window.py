@@ -16,7 +16,6 @@ from capture.window.plan import make_plan
 from capture.window.request import Request
 from capture.window.stopping import Cause
 from citepanel import InputError, read_rows
-from citepanel.collecting import collect_window
 from tests.scenery import (
     ABSENT,
     CAPTCHA,
@@ -27,6 +26,7 @@ from tests.scenery import (
     ledger_of,
     overview_page,
     record_pages,
+    run_without_loads,
     to_do,
 )
 
@@ -142,7 +142,7 @@ def test_a_page_whose_reading_was_torn_is_read_by_the_next_run_and_not_loaded_ag
     first_run(study, [RENDERED])
     ledger_of(study).write_bytes(ledger_of(study).read_bytes()[:-30])
     assert read_rows(study)[0].outcome == "unrecognised"
-    assert collect_window(Request("W1", study), Listener()).finished
+    assert run_without_loads(study).finished
     assert [(row.outcome, row.attempt) for row in read_rows(study)] == [("rendered", 1)]
 
 

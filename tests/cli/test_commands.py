@@ -4,6 +4,7 @@ import subprocess
 import sys
 
 import citepanel
+from citepanel.cli.commands import quoted_for_windows
 
 
 def test_init_makes_a_study_that_is_ready_to_run(cli, tmp_path):
@@ -36,3 +37,13 @@ def test_help_imports_nothing_heavy():
 
 def test_every_promised_name_can_be_imported():
     assert all(getattr(citepanel, name) for name in citepanel.__all__)
+
+
+def test_words_that_a_windows_shell_would_act_on_are_quoted():
+    words = ["--study", r"C:\R&D\O'Brien(1)", r"C:\my study", "http://127.0.0.1:80", r"C:\plain"]
+    assert list(map(quoted_for_windows, words)) == [
+        words[0],
+        f'"{words[1]}"',
+        f'"{words[2]}"',
+        *words[3:],
+    ]

@@ -17,7 +17,6 @@ from capture.replay.server import ReplayServer
 from citepanel import read_rows
 from tests.scenery import ANSWER, faults, posix_only, write_panel
 
-pytestmark = posix_only
 PROMPTS = ["one", "two", "three"]
 HANGING = replace(ANSWER, breaks_after=1, breaks_by="hang")
 
@@ -70,6 +69,7 @@ def test_kills_at_random_moments_lose_nothing(tmp_path):
     assert (result.faults, result.rows_lost, result.kills.total()) == ([], 0, 6)
 
 
+@posix_only
 def test_ctrl_c_keeps_the_page_in_hand(loading_two, cli, command, server, tmp_path):
     with loading_two(replace(ANSWER, stalls=(1,))) as process:
         os.killpg(process.pid, signal.SIGINT)
@@ -79,6 +79,7 @@ def test_ctrl_c_keeps_the_page_in_hand(loading_two, cli, command, server, tmp_pa
     assert [search.query for search in server.searches] == PROMPTS
 
 
+@posix_only
 @pytest.mark.parametrize("name", ["SIGINT", "SIGTERM"])
 def test_a_page_that_cannot_be_waited_for_is_a_lost_load(loading_two, cli, command, tmp_path, name):
     with loading_two(HANGING) as process:
@@ -89,6 +90,7 @@ def test_a_page_that_cannot_be_waited_for_is_a_lost_load(loading_two, cli, comma
     assert [row.lost_loads for row in read_rows(tmp_path)] == [0, 1, 0]
 
 
+@posix_only
 @pytest.mark.parametrize(
     ("depth", "mishap"), [(2, "kill"), (2, "terminate"), (2, "suspend"), (1, "kill")]
 )
@@ -102,6 +104,7 @@ def test_a_browser_or_its_driver_that_goes_is_started_again(loading_two, tmp_pat
     assert outcomes(tmp_path)[::2] == ["rendered"] * 2
     assert read_rows(tmp_path)[1].outcome.may_be_retried
     assert "started again" in process.messages
+    assert "never retrieved" not in process.messages
     assert not victim.is_running() or victim.status() == psutil.STATUS_ZOMBIE
 
 
