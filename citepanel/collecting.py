@@ -4,10 +4,8 @@ import asyncio
 from contextlib import aclosing, closing
 from dataclasses import dataclass, replace
 
-from capture.base_url import host_of
 from capture.browser.data_folder import data_folder, held
 from capture.errors import InputError
-from capture.study.links import opaque_links
 from capture.study.tallies import Tally
 from capture.window.conditions import departures
 from capture.window.holding import check_not_held, window_held
@@ -19,6 +17,7 @@ from capture.window.request import Request
 from capture.window.resolving import LINK_PAUSE, Resolver
 from capture.window.runner import GRACE, Runner
 from capture.window.stopping import Cause, Interruption, StoppedError, disk_stop, interruptible
+from capture.window.work import links_from
 from citepanel.status import WindowStatus, window_status
 
 
@@ -110,12 +109,7 @@ async def _ask(plan: Plan, listener: Listener, interruption: Interruption) -> No
 
 
 async def _resolve(plan: Plan, listener: Listener, interruption: Interruption) -> None:
-    """Only links from the server that this run was pointed at: it asks no other."""
-    links = [
-        replace(link, base_url=plan.base_url)
-        for link in opaque_links([plan.current_standing()])
-        if host_of(link.base_url) == host_of(plan.base_url)
-    ]
+    links = links_from(plan.current_standing(), plan.base_url)
     pause = min(plan.profile.pause, LINK_PAUSE)
     try:
         await Resolver(plan.study, plan.settings, pause, listener, interruption).resolve(links)

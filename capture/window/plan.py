@@ -1,32 +1,27 @@
 """From the user's request to the trials still to do. Checks everything, and writes nothing."""
 
-from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from functools import cache, cached_property, partial
 from pathlib import Path
 
-from capture.base_url import checked_base_url, host_of
-from capture.errors import InputError
+from capture.base_url import checked_base_url
 from capture.panel.prompts import Prompt
 from capture.profile import Profile
-from capture.study.counting import may_be_retried
 from capture.study.folder import Study, check_can_hold_study
-from capture.study.links import opaque_links, still_to_follow
 from capture.study.openings import Listed, Opening, openings
 from capture.study.records import Header, Trial, TrialKey, minute, now
 from capture.study.settings import Settings
 from capture.study.standing import Standing, read_standing
-from capture.study.subpanels import part_for
 from capture.toml_files import checked
 from capture.version import VERSION
+from capture.window.lists import lists_for
 from capture.window.naming import checked_name, implied_profile, next_window
 from capture.window.prompts import Panels, read_panels
 from capture.window.request import Request
+from capture.window.work import has_work, wanted
 from extractors.outcomes import Engine
 from extractors.rules import DEFAULT_RULES
-
-MAX_TRIALS = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -65,7 +60,7 @@ class Plan:
     def to_do(self) -> list[TrialKey]:
         """Retries come last, so that a few bad prompts cannot hold the others up."""
         keys = [key for listed in self.lists.values() for key in listed]
-        keys = list(_wanted(keys, self.standing, self.request, self.settings))
+        keys = list(wanted(keys, self.standing, self.request, self.settings))
         ids = (p.id for p in self.panels.by_hash[self.panel_sha256].prompts)
         places = {prompt_id: place for place, prompt_id in enumerate(ids)}
         # A prompt's engines are asked back to back, so that both see the same state of the web.
@@ -141,7 +136,14 @@ def make_plan(request: Request) -> Plan:
     headers = study.headers()
     opened, standing_of = openings(headers), cache(partial(read_standing, study))
     name, _ = study.profile(settings.profile)
-    window, warnings = _window(request, settings, name, opened, standing_of)
+    window, warnings = request.window, []
+    if window is None:
+        window, warnings = next_window(
+            (opening for opening in opened.values() if opening.of_profile(name)),
+            settings,
+            lambda one: has_work(one, name, standing_of(one.window), request, settings),
+            late=request.late,
+        )
     opening = opened.get(window := checked_name(window, study))
     if request.profile is None:
         name, hints = implied_profile(name, window, opened, may_join=request.window is None)
@@ -150,7 +152,7 @@ def make_plan(request: Request) -> Plan:
     timing = _given(pause=request.pause, timeout=request.timeout)
     profile = checked(Profile, profile.model_dump() | timing, "the options")
     panels = read_panels(study, request.panel, headers, opening)
-    lists, notes = _lists(request, settings, window, name, panels, opening)
+    lists, notes = lists_for(request, settings, window, name, panels, opening)
     notes += standing_of(window).doubts.warnings()
     return Plan(
         request=request,
@@ -168,75 +170,6 @@ def make_plan(request: Request) -> Plan:
         sizes=sizes.get(window, {}),
         warnings=list(dict.fromkeys([*warnings, *panels.warnings, *notes])),
     )
-
-
-def _window(
-    request: Request,
-    settings: Settings,
-    profile: str,
-    opened: dict[str, Opening],
-    standing_of: Callable[[str], Standing],
-) -> tuple[str, list[str]]:
-    def has_work(opening: Opening) -> bool:
-        own = opening.of_profile(profile)
-        engines = settings.engines if request.engines else own
-        keys = [key for engine in engines if engine in own for key in own[engine]]
-        standing = standing_of(opening.window)
-        if any(_wanted(keys, standing, request, settings)) or (keys and standing.unread()):
-            return True
-        if not (keys and settings.resolve and now() <= opening.closes_at(settings)):
-            return False
-        host = host_of(request.base_url)
-        links = [link for link in opaque_links([standing]) if host_of(link.base_url) == host]
-        return bool(still_to_follow(links, Study(request.study), settings))
-
-    if request.window is not None:
-        return request.window, []
-    own = [opening for opening in opened.values() if opening.of_profile(profile)]
-    return next_window(own, settings, has_work, late=request.late)
-
-
-def _wanted(
-    keys: list[TrialKey], standing: Standing, request: Request, settings: Settings
-) -> Iterator[TrialKey]:
-    for key in keys:
-        tries = standing.tries.get(key)
-        if not tries or (request.retry and may_be_retried(tries, settings.max_attempts)):
-            yield key
-
-
-def _lists(
-    request: Request,
-    settings: Settings,
-    window: str,
-    profile: str,
-    panels: Panels,
-    opening: Opening | None,
-) -> tuple[dict[Engine, Listed], list[str]]:
-    """A list that is fixed stays so. An engine or profile may still join, on the same panel."""
-    fixed = opening.of_profile(profile) if opening else {}
-    sha256 = opening.panel_sha256 if opening else panels.sha256
-    lists, notes = {}, []
-    for engine in settings.engines if request.engines or not fixed else fixed:
-        if engine not in fixed:
-            part, warnings = part_for(engine, panels.by_hash[sha256], settings, request.draws)
-            notes += warnings
-        elif request.draws not in (None, (part := fixed[engine].part).draws):
-            notes.append(f"{window} opened with --draws {part.draws} for {engine}, and keeps that.")
-        lists[engine] = fixed[engine] if engine in fixed else Listed(window, profile, part, sha256)
-    if sum(map(len, lists.values())) > MAX_TRIALS:
-        raise InputError(f"That is more than {MAX_TRIALS:,} trials. Use fewer prompts or draws.")
-    if sha256 != panels.sha256:
-        notes.append(
-            f"The panel differs from the one that {window} opened with. A window's trials are "
-            "fixed, so the difference applies from the next window on."
-        )
-    notes += [
-        f"{window} was opened without {engine}. To add it, run the window with --engine {engine}."
-        for engine in settings.engines
-        if engine not in lists
-    ]
-    return lists, notes
 
 
 def _sizes(study: Study, window: str) -> dict[Path, int]:
