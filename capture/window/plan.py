@@ -136,8 +136,8 @@ def make_plan(request: Request) -> Plan:
     headers = study.headers()
     opened, standing_of = openings(headers), cache(partial(read_standing, study))
     name, _ = study.profile(settings.profile)
-    window, warnings = request.window, []
-    if window is None:
+    warnings: list[str] = []
+    if (window := request.window) is None:
         window, warnings = next_window(
             (opening for opening in opened.values() if opening.of_profile(name)),
             settings,

@@ -64,7 +64,7 @@ class Runner:
             if await self.interruption.unless_asked(self.lane.mend()):
                 self.listener.news("The browser had closed or crashed, and was started again.")
         except InputError as error:
-            raise StoppedError(Cause.BROWSER, f"the browser is gone. {error}") from None
+            raise StoppedError(Cause.BROWSER, f"the browser is gone. {error}".rstrip(".")) from None
         self.interruption.check()
         check_room(self.plan.study.folder)
         if (at := now()) > self.recorder.closes_at and not self.plan.request.late:
