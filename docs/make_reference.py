@@ -30,7 +30,7 @@ def commands(command, name="citepanel"):
 
 def spelling(option):
     if not option.opts[0].startswith("-"):
-        return option.metavar
+        return option.metavar if option.required else f"[{option.metavar}]"
     return f"{option.opts[0]} {option.metavar or ''}".strip().replace("|", r"\|")
 
 

@@ -11,7 +11,7 @@ from citepanel.cli.output import say
 
 def init(
     folder: Annotated[
-        Path | None, typer.Argument(metavar="[DIR]", help="The same as --study.")
+        Path | None, typer.Argument(metavar="DIR", help="The same as --study.")
     ] = None,
     study: StudyOption = HERE,
     profile: ProfileOption = None,

@@ -29,7 +29,7 @@ HeadlessOption = Annotated[
     bool, typer.Option("--headless", help="Run the browser without a window.")
 ]
 WindowsArgument = Annotated[
-    str | None, typer.Argument(metavar="[WINDOW]", help="Default: every window.")
+    str | None, typer.Argument(metavar="WINDOW", help="Default: every window.")
 ]
 PanelOption = Annotated[
     Path | None, typer.Option("--panel", metavar="FILE", help="The prompts. Default: the study's.")

@@ -22,7 +22,7 @@ from citepanel.cli.options import (
 def run(
     window: Annotated[
         str | None,
-        typer.Argument(metavar="[WINDOW]", help="The round's name, such as W1 or 2027-01-04."),
+        typer.Argument(metavar="WINDOW", help="The round's name, such as W1 or 2027-01-04."),
     ] = None,
     next_window: Annotated[
         bool, typer.Option("--next", help="Resume the open window, or open one named by the date.")

@@ -58,7 +58,7 @@ def check(study: StudyOption = HERE, as_json: JsonOption = False) -> None:
 @app.command()
 def note(
     text: Annotated[
-        list[str] | None, typer.Argument(metavar="[TEXT]", help="With none, the log is printed.")
+        list[str] | None, typer.Argument(metavar="TEXT", help="With none, the log is printed.")
     ] = None,
     window: Annotated[
         str | None, typer.Option("--window", metavar="NAME", help="The window that it is about.")
