@@ -18,7 +18,7 @@ from capture.window.resolving import LINK_PAUSE, Resolver
 from capture.window.runner import GRACE, Runner
 from capture.window.stopping import Cause, Interruption, StoppedError, disk_stop, interruptible
 from capture.window.work import links_from
-from citepanel.status import WindowStatus, window_status
+from citepanel.status import Overview, WindowStatus
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,9 +50,10 @@ def collect_window(request: Request, listener: Listener) -> Summary:
         stop = disk_stop(error)
     except KeyboardInterrupt:
         stop = StoppedError(Cause.INTERRUPT, "interrupted")
-    status = window_status(plan.study, plan.window, plan.profile_name)
-    own = [tally for tally in status.tallies if tally.engine in plan.lists]
-    others = [tally for tally in status.tallies if tally.engine not in plan.lists]
+    status = Overview(plan.study).of(plan.window, plan.current_standing())
+    of_profile = [tally for tally in status.tallies if tally.profile == plan.profile_name]
+    own = [tally for tally in of_profile if tally.engine in plan.lists]
+    others = [tally for tally in of_profile if tally.engine not in plan.lists]
     return Summary(plan, replace(status, tallies=own), stop, others)
 
 

@@ -8,7 +8,7 @@ from capture.study.links import opaque_links, still_to_follow
 from capture.study.openings import openings
 from capture.study.records import Header, now
 from capture.study.resolutions import destinations, read_resolutions
-from capture.study.standing import read_standing
+from capture.study.standing import Standing, read_standing
 from capture.study.tallies import Tally, tallies
 from capture.window.holding import window_holder
 from extractors.outcomes import Engine
@@ -45,37 +45,33 @@ class WindowStatus:
 
 def study_status(study: Study, window: str | None = None) -> list[WindowStatus]:
     """In the order in which the windows opened."""
-    headers, chosen = study.headers(), study.chosen_windows(window)
-    names = [name for name in dict.fromkeys([*openings(headers), *chosen]) if name in chosen]
-    resolved = destinations(read_resolutions(study))
-    return [_status(study, name, headers, resolved, None) for name in names]
+    chosen, overview = study.chosen_windows(window), Overview(study)
+    names = [name for name in dict.fromkeys([*overview.opened, *chosen]) if name in chosen]
+    return [overview.of(name, read_standing(study, name)) for name in names]
 
 
-def window_status(study: Study, window: str, profile: str) -> WindowStatus:
-    return _status(study, window, study.headers(), destinations(read_resolutions(study)), profile)
+class Overview:
+    """What the status of every window draws on, read once."""
 
+    def __init__(self, study: Study) -> None:
+        self._study, self._settings, self._headers = study, study.settings(), study.headers()
+        self._resolutions = read_resolutions(study)
+        self._resolved = destinations(self._resolutions)
+        self.opened = openings(self._headers)
 
-def _status(
-    study: Study,
-    window: str,
-    headers: list[Header],
-    resolved: dict[str, str],
-    profile: str | None,
-) -> WindowStatus:
-    settings, holder = study.settings(), window_holder(study, window)
-    own = [header for header in headers if header.window == window]
-    opening, standing = openings(own).get(window), read_standing(study, window)
-    if holder:
-        standing = standing.without_load_in_hand()
-    every = tallies(opening, standing, settings.max_attempts, resolved)
-    links = [link for link in opaque_links([standing]) if link.raw_url not in resolved]
-    return WindowStatus(
-        window=window,
-        opened_at=opening.opened_at if opening else None,
-        closes_at=opening.closes_at(settings) if opening else None,
-        holder=holder,
-        tallies=[tally for tally in every if profile in (None, tally.profile)],
-        links_to_follow=len(still_to_follow(links, study, settings)),
-        warnings=standing.doubts.warnings(),
-        last_runs={header.profile: header for header in own if header.base_url},
-    )
+    def of(self, window: str, standing: Standing) -> WindowStatus:
+        settings, opening = self._settings, self.opened.get(window)
+        if holder := window_holder(self._study, window):
+            standing = standing.without_load_in_hand()
+        links = [link for link in opaque_links([standing]) if link.raw_url not in self._resolved]
+        runs = (one for one in self._headers if one.window == window and one.base_url)
+        return WindowStatus(
+            window=window,
+            opened_at=opening.opened_at if opening else None,
+            closes_at=opening.closes_at(settings) if opening else None,
+            holder=holder,
+            tallies=tallies(opening, standing, settings.max_attempts, self._resolved),
+            links_to_follow=len(still_to_follow(links, self._resolutions, settings)),
+            warnings=standing.doubts.warnings(),
+            last_runs={header.profile: header for header in runs},
+        )

@@ -10,6 +10,9 @@ from extractors.outcomes import Outcome
 from extractors.page import Page
 from extractors.scope import Query, attribute
 
+REFUSALS = (403, 429)
+"""The HTTP statuses that are walls, whatever their page says."""
+
 _CAPTCHA = "Google asked for a captcha"
 _CONSENT = "Google asked for cookie consent"
 _SIGN_IN = "Google asked for a sign-in"

@@ -12,8 +12,8 @@ from capture.browser.traffic import ABORTED, Exchange, Traffic
 from capture.browser.view import View
 from capture.profile import Profile
 from capture.study.records import Ending
+from extractors.walls import REFUSALS
 
-REFUSALS = (403, 429)
 _SERVER_TROUBLE = (403, 500, 502, 503, 504)
 _SHOW_ALL = "show-all"
 _REACTION = 1.0

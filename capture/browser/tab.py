@@ -10,13 +10,13 @@ from playwright.async_api import CDPSession, Error, Page
 from capture.browser import view
 from capture.browser.attach import set_conditions
 from capture.browser.driver import Browser, first_line
-from capture.browser.settling import REFUSALS, Settling, Verdict
+from capture.browser.settling import Settling, Verdict
 from capture.browser.traffic import Traffic
 from capture.profile import Profile
 from capture.study.records import Ending
 from extractors.addresses import split
 from extractors.outcomes import Engine
-from extractors.walls import wall_at
+from extractors.walls import REFUSALS, wall_at
 
 _LOOK_EVERY = 0.05
 _SAVING_TAKES = 0.6

@@ -13,7 +13,7 @@ from extractors.extraction import extract_or_explain
 from extractors.google.scripts import STRING, string_value
 from extractors.normaliser import clean_url, site_of
 from extractors.outcomes import Outcome
-from extractors.walls import wall_at
+from extractors.walls import REFUSALS, wall_at
 
 MAX_HOPS = 5
 LIMIT_SECONDS = 10
@@ -108,7 +108,7 @@ def _dead_end(response: Response) -> tuple[LinkEnding, str]:
     _, page = extract_or_explain(response.body)
     if page.outcome is Outcome.WALLED:
         return LinkEnding.WALLED, str(page.reason)
-    if response.status in (403, 429):
+    if response.status in REFUSALS:
         return LinkEnding.WALLED, answered
     return LinkEnding.FAILED if response.status >= 500 else LinkEnding.STAYED, answered
 

@@ -57,10 +57,11 @@ def import_pages(order: Import, warn: Callable[[str], None], *, dry_run: bool) -
         yield from filings
         return
     with window_held(plan.study, plan.window):
-        plan = plan.refreshed()
+        if (fresh := plan.refreshed()) is not plan:
+            plan, filings = fresh, _matched(examined, fresh, order)
         dated = None if plan.opening else order.saved_at
         header = plan.header(loads=False).model_copy(update={"dated": dated})
-        yield from _filed(_matched(examined, plan, order), plan, header, warn)
+        yield from _filed(filings, plan, header, warn)
 
 
 def _examined(path: Path, saved_at: datetime | None) -> Filing:

@@ -19,12 +19,13 @@ class Matcher:
     def __init__(self, plan: Plan, prompt_id: str | None) -> None:
         self._plan = plan
         self._taken: set[TrialKey] = set()
-        self._prompts = plan.panels.by_hash[plan.panel_sha256].prompts
         self._by_text: defaultdict[str, dict[str, str]] = defaultdict(dict)
-        for prompt in self._prompts:
+        for prompt in plan.panel.prompts:
             self._by_text[plain(prompt.text).casefold()][prompt.id] = plain(prompt.text)
         self._listed = {engine: set(one.part.prompt_ids) for engine, one in plan.lists.items()}
-        named = (p.id for p in self._prompts if p.id.casefold() == (prompt_id or "").casefold())
+        named = (
+            p.id for p in plan.panel.prompts if p.id.casefold() == (prompt_id or "").casefold()
+        )
         self._named = next(named, None)
         if prompt_id is not None and self._named is None:
             raise InputError(f"The panel of {plan.window} has no prompt with the id {prompt_id}.")

@@ -17,10 +17,9 @@ def frozen_path(study: Study, sha256: str) -> Path:
     return study.panels / f"{sha256}.json"
 
 
-def freeze(study: Study, panel: Panel, sha256: str) -> Path:
+def freeze(study: Study, panel: Panel, sha256: str) -> None:
     if not (path := frozen_path(study, sha256)).exists():
         write_whole(path, panel.to_json())
-    return path
 
 
 def thaw(study: Study, sha256: str) -> Panel:

@@ -130,7 +130,7 @@ def read_ledger(path: Path, found: Callable[[Flaw], None] = _refuse_damage) -> I
 
 
 def skim_ledger(
-    path: Path, parse: Callable[[bytes], T], found: Callable[[Flaw], None] = _refuse_damage
+    path: Path, parse: Callable[[bytes], T], found: Callable[[Flaw], None]
 ) -> Iterator[T]:
     """Faster: `parse` takes what it needs, or raises `ValueError`, and seals are not checked."""
     return (record for _, _, record in _lines(path, parse, found) if record is not None)

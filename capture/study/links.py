@@ -6,9 +6,7 @@ from dataclasses import dataclass
 
 from capture.profile import GOOGLE
 from capture.study.counting import counted
-from capture.study.folder import Study
-from capture.study.records import LinkEnding
-from capture.study.resolutions import read_resolutions
+from capture.study.records import LinkEnding, Resolution
 from capture.study.settings import Settings
 from capture.study.standing import Standing
 from extractors.addresses import token_of
@@ -35,11 +33,15 @@ def opaque_links(standings: Iterable[Standing]) -> list[OpaqueLink]:
 
 
 def still_to_follow(
-    links: list[OpaqueLink], study: Study, settings: Settings, *, retry: bool = False
+    links: list[OpaqueLink],
+    resolutions: Iterable[Resolution],
+    settings: Settings,
+    *,
+    retry: bool = False,
 ) -> list[OpaqueLink]:
     """A wall is not held against a link. Those tried least come first."""
     endings: defaultdict[str, list[LinkEnding]] = defaultdict(list)
-    for resolution in read_resolutions(study) if links else ():
+    for resolution in resolutions:
         endings[resolution.raw_url].append(resolution.ending)
 
     def wanted(tried: list[LinkEnding]) -> bool:

@@ -51,9 +51,9 @@ class Opening:
 def openings(headers: Iterable[Header]) -> dict[str, Opening]:
     """By window, oldest first. Where two machines fixed the same list, the earlier one stands."""
     found: dict[str, Opening] = {}
-    for header in sorted((one for one in headers if one.opens), key=_opened_at):
-        deadline = _opened_at(header) + timedelta(hours=header.window_hours)
-        first = Opening(header.window, _opened_at(header), deadline, header.panel_sha256)
+    for header in sorted((one for one in headers if one.opens), key=lambda one: one.opened_at):
+        deadline = header.opened_at + timedelta(hours=header.window_hours)
+        first = Opening(header.window, header.opened_at, deadline, header.panel_sha256)
         opening = found.setdefault(header.window, first)
         for listed in lists_of(header):
             opening.lists.setdefault((header.profile, listed.part.engine), listed)
@@ -62,7 +62,3 @@ def openings(headers: Iterable[Header]) -> dict[str, Opening]:
 
 def lists_of(header: Header) -> list[Listed]:
     return [Listed(header.window, header.profile, one, header.panel_sha256) for one in header.opens]
-
-
-def _opened_at(header: Header) -> datetime:
-    return header.dated or header.created_at

@@ -140,6 +140,10 @@ class Header(Heading):
     opens: list[Part] = Field(default_factory=list)
     """The trials that this writer adds to the window, for its profile."""
 
+    @property
+    def opened_at(self) -> datetime:
+        return self.dated or self.created_at
+
 
 class LogHeader(Heading):
     """The first line of a ledger that belongs to no one window."""

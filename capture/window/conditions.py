@@ -46,21 +46,21 @@ def same_code(one: str, other: str) -> bool:
 
 
 def _of_opening(plan: Plan, header: Header) -> _Found:
-    opened_at = header.dated or header.created_at
-    earlier = [one for one in openings(plan.headers).values() if one.opened_at <= opened_at]
-    if plan.opening or not earlier:
+    if plan.opening:
+        return
+    earlier = [one for one in openings(plan.headers).values() if one.opened_at <= header.opened_at]
+    if not earlier:
         return
     last = earlier[-1]
     # By the calendar: a weekly job that starts a second early has not shortened the gap.
-    days = (opened_at.date() - last.opened_at.date()).days
+    days = (header.opened_at.date() - last.opened_at.date()).days
     if (allowed := plan.settings.gap_days) and not allowed[0] <= days <= allowed[1]:
         gap = f"{days} day{'' if days == 1 else 's'} after {last.window}"
         yield "gap", f"{plan.window} opens {gap}; the study states {allowed[0]} to {allowed[1]}."
     if header.profile not in last.profiles():
         before = f"{last.window} had {' and '.join(last.profiles())}"
         yield "profile", f"{plan.window} opens with the profile {header.profile}, but {before}."
-    panels = plan.panels.by_hash
-    if cells := list(recoded(panels[last.panel_sha256], panels[plan.panel_sha256])):
+    if cells := list(recoded(plan.panels.by_hash[last.panel_sha256], plan.panel)):
         yield "panel", f"The panel's other columns changed after {last.window}: {_some(cells)}."
 
 
@@ -77,7 +77,7 @@ def _of_tool(plan: Plan, header: Header) -> _Found:
 def _of_profile(plan: Plan, header: Header) -> _Found:
     last = _last(plan, lambda one: one.profile == header.profile)
     # The waits mean nothing to a writer that loads nothing, such as an import.
-    timed = _last(plan, lambda one: one.profile == header.profile and bool(one.base_url))
+    timed = _last_to_load(plan, header.profile)
     for key, value in header.profile_values.items():
         other = last if key not in _TIMING else timed if header.base_url else None
         if other and key in other.profile_values and other.profile_values[key] != value:
@@ -92,7 +92,7 @@ def _of_server(plan: Plan, header: Header) -> _Found:
         return
     if (host := host_of(header.base_url)) != (before := host_of(last.base_url)):
         yield "server", f"The server is {host}, {_was(last, before)}. Do not pool their rows."
-    last = _last(plan, lambda one: one.profile == header.profile and bool(one.base_url))
+    last = _last_to_load(plan, header.profile)
     if last and last.attached != header.attached:
         browsers = {True: "the user's own", False: "the profile's"}
         change = f"{browsers[header.attached]}, {_was(last, browsers[last.attached])}"
@@ -114,6 +114,10 @@ def _lost_loads(plan: Plan) -> Iterator[Deviation]:
 
 def _last(plan: Plan, bears: Callable[[Header], bool]) -> Header | None:
     return next(filter(bears, reversed(plan.headers)), None)
+
+
+def _last_to_load(plan: Plan, profile: str) -> Header | None:
+    return _last(plan, lambda one: one.profile == profile and bool(one.base_url))
 
 
 def _was(last: Header, value: str) -> str:

@@ -24,12 +24,14 @@ def lists_for(
     sha256 = opening.panel_sha256 if opening else panels.sha256
     lists, notes = {}, []
     for engine in settings.engines if request.engines or not fixed else fixed:
-        if engine not in fixed:
+        if engine in fixed:
+            lists[engine] = fixed[engine]
+            if request.draws not in (None, draws := fixed[engine].part.draws):
+                notes.append(f"{window} opened with --draws {draws} for {engine}, and keeps that.")
+        else:
             part, warnings = part_for(engine, panels.by_hash[sha256], settings, request.draws)
+            lists[engine] = Listed(window, profile, part, sha256)
             notes += warnings
-        elif request.draws not in (None, (part := fixed[engine].part).draws):
-            notes.append(f"{window} opened with --draws {part.draws} for {engine}, and keeps that.")
-        lists[engine] = fixed[engine] if engine in fixed else Listed(window, profile, part, sha256)
     if sum(map(len, lists.values())) > MAX_TRIALS:
         raise InputError(f"That is more than {MAX_TRIALS:,} trials. Use fewer prompts or draws.")
     if sha256 != panels.sha256:

@@ -6,7 +6,7 @@ from functools import cache, cached_property, partial
 from pathlib import Path
 
 from capture.base_url import checked_base_url
-from capture.panel.prompts import Prompt
+from capture.panel.prompts import Panel, Prompt
 from capture.profile import Profile
 from capture.study.folder import Study, check_can_hold_study
 from capture.study.openings import Listed, Opening, openings
@@ -49,6 +49,11 @@ class Plan:
     def panel_sha256(self) -> str:
         return self.opening.panel_sha256 if self.opening else self.panels.sha256
 
+    @property
+    def panel(self) -> Panel:
+        """The window's, which the file may since have added to."""
+        return self.panels.by_hash[self.panel_sha256]
+
     @cached_property
     def prompts(self) -> dict[Engine, dict[str, Prompt]]:
         return {
@@ -59,10 +64,9 @@ class Plan:
     @cached_property
     def to_do(self) -> list[TrialKey]:
         """Retries come last, so that a few bad prompts cannot hold the others up."""
-        keys = [key for listed in self.lists.values() for key in listed]
-        keys = list(wanted(keys, self.standing, self.request, self.settings))
-        ids = (p.id for p in self.panels.by_hash[self.panel_sha256].prompts)
-        places = {prompt_id: place for place, prompt_id in enumerate(ids)}
+        listed = (key for one in self.lists.values() for key in one)
+        keys = wanted(listed, self.standing, self.request, self.settings)
+        places = {prompt.id: place for place, prompt in enumerate(self.panel.prompts)}
         # A prompt's engines are asked back to back, so that both see the same state of the web.
         return sorted(keys, key=lambda k: (k in self.standing.tries, k[4], places.get(k[1], 0)))
 

@@ -27,7 +27,7 @@ class Recorder:
         self._plan = plan
         self._noted_lateness = False
         self._lost = Counter({key: len(loads) for key, loads in plan.standing.lost.items()})
-        self.closes_at = plan.closes_at(header.dated or header.created_at)
+        self.closes_at = plan.closes_at(header.opened_at)
         remember_choices(plan)
         # The log comes first: once the header is there, these would no longer be changes.
         log_deviations(plan.study, departures(plan, header))

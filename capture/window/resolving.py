@@ -9,6 +9,7 @@ from capture.study.folder import Study
 from capture.study.ledger import Ledger
 from capture.study.links import OpaqueLink, still_to_follow
 from capture.study.records import LinkEnding
+from capture.study.resolutions import read_resolutions
 from capture.study.settings import Settings
 from capture.window.failures import wait_after
 from capture.window.listener import Listener
@@ -27,10 +28,13 @@ class Resolver:
 
     async def resolve(self, links: list[OpaqueLink], *, retry: bool = False) -> None:
         """Raises `StoppedError`, or `OSError` if the study cannot be written."""
-        if still_to_follow(links, self.study, self.settings, retry=retry):
+
+        def left() -> list[OpaqueLink]:
+            return still_to_follow(links, read_resolutions(self.study), self.settings, retry=retry)
+
+        if links and left():
             with locked(self.study.locks / "resolutions.lock", _refusal):
-                # Whoever had the lock before may have done some.
-                await self._follow(still_to_follow(links, self.study, self.settings, retry=retry))
+                await self._follow(left())  # Whoever had the lock before may have done some.
 
     async def _follow(self, links: list[OpaqueLink]) -> None:
         from capture.fetch.redirects import LIMIT_SECONDS, follow  # httpx is slow to import.

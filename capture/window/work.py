@@ -8,6 +8,7 @@ from capture.study.folder import Study
 from capture.study.links import OpaqueLink, opaque_links, still_to_follow
 from capture.study.openings import Opening
 from capture.study.records import TrialKey, now
+from capture.study.resolutions import read_resolutions
 from capture.study.settings import Settings
 from capture.study.standing import Standing
 from capture.window.request import Request
@@ -39,4 +40,4 @@ def has_work(
     if not (keys and settings.resolve and now() <= opening.closes_at(settings)):
         return False
     links = links_from(standing, request.base_url)
-    return bool(still_to_follow(links, Study(request.study), settings))
+    return bool(links and still_to_follow(links, read_resolutions(Study(request.study)), settings))

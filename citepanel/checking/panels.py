@@ -1,4 +1,4 @@
-"""The settings and the panels, and whether each trial is one that its window lists."""
+"""The settings and the panels, and whether the prompts and lists of trials agree with them."""
 
 from collections.abc import Iterator
 from contextlib import suppress

@@ -11,7 +11,7 @@ from citepanel.cli.output import counted, one_line, say, warn
 
 
 def announce(plan: Plan, checks: Preflight | None = None) -> None:
-    panel = plan.panels.by_hash[plan.panel_sha256]
+    panel = plan.panel
     retired = sum(prompt.retired for prompt in panel.prompts)
     prompts = counted(len(panel.prompts), "prompt") + (f", {retired:,} retired" if retired else "")
     shares = (
