@@ -7,35 +7,58 @@ from capture.version import VERSION as __version__  # noqa: N811
 
 if TYPE_CHECKING:
     from capture.errors import InputError
+    from capture.rules.naming import builtin_rule
     from capture.study.rows import Row
     from citepanel.reading import read_rows
     from citepanel.saved_pages import extract_page
+    from extractors.addresses import is_source
     from extractors.extraction import Extraction
+    from extractors.finding import Finding, Link, Listing, PaidLink, Rule, Stretch
     from extractors.outcomes import Outcome, Status
+    from extractors.page import Page
     from extractors.results import Citation
+    from extractors.visible_text import visible_text
 
 __all__ = [
     "Citation",
     "Extraction",
+    "Finding",
     "InputError",
+    "Link",
+    "Listing",
     "Outcome",
+    "Page",
+    "PaidLink",
     "Row",
+    "Rule",
     "Status",
+    "Stretch",
     "__version__",
+    "builtin_rule",
     "extract_page",
+    "is_source",
     "read_rows",
+    "visible_text",
 ]
 
 # Each is imported at first use, so that `citepanel --help` stays quick.
 _MODULES = {
-    "Citation": "extractors.results",
-    "Extraction": "extractors.extraction",
-    "InputError": "capture.errors",
-    "Outcome": "extractors.outcomes",
-    "Row": "capture.study.rows",
-    "Status": "extractors.outcomes",
-    "extract_page": "citepanel.saved_pages",
-    "read_rows": "citepanel.reading",
+    name: module
+    for module, names in {
+        "capture.errors": "InputError",
+        "capture.rules.naming": "builtin_rule",
+        "capture.study.rows": "Row",
+        "citepanel.reading": "read_rows",
+        "citepanel.saved_pages": "extract_page",
+        "extractors.addresses": "is_source",
+        "extractors.extraction": "Extraction",
+        "extractors.finding": "Finding Link Listing PaidLink Rule Stretch",
+        "extractors.outcomes": "Outcome Status",
+        "extractors.page": "Page",
+        "extractors.results": "Citation",
+        "extractors.visible_text": "visible_text",
+    }.items()
+    for name in names.split()
 }
 
 

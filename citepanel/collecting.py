@@ -96,7 +96,8 @@ async def _ask(plan: Plan, listener: Listener, interruption: Interruption) -> No
     folder = data_folder(plan.profile_name, plan.request.home)
     is_new = not (folder / "Default").exists()
     with held(folder):
-        async with aclosing(BrowserLane(plan, folder)) as lane:
+        lane = BrowserLane(plan.request, plan.profile, folder, listener.warning)
+        async with aclosing(lane):
             await interruption.unless_asked(lane.open(), GRACE)
             interruption.check()
             # The study is only written to once the browser has started.

@@ -5,9 +5,11 @@ import os
 import signal
 import threading
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, ProcessPoolExecutor
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
+from contextlib import suppress
+from itertools import chain, islice
 from typing import TypeVar
 
 # On Windows and macOS, starting a worker takes as long as reading this many pages.
@@ -24,32 +26,34 @@ def usable_cores() -> int:
     return len(affinity(0)) if affinity else os.cpu_count() or 1
 
 
-def on_every_core(work: Callable[[T], R], items: Sequence[T]) -> Iterator[R]:
+def on_every_core(work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
     """`map`, by worker processes when there are enough items. `work` must be picklable."""
-    workers = min(usable_cores(), len(items), _MAX_WORKERS)
-    if workers < 2 or len(items) < MIN_ITEMS:
-        yield from map(work, items)
-        return
-    done = 0
-    try:
-        for result in _by_workers(work, items, workers):
-            done += 1
-            yield result
-    except (BrokenProcessPool, NotImplementedError, OSError):
-        # A worker was killed, or this system lets none start. One core still gets there.
-        yield from map(work, items[done:])
+    rest = iter(items)
+    undone = deque(islice(rest, max(usable_cores(), MIN_ITEMS)))
+    workers = min(usable_cores(), len(undone), _MAX_WORKERS)
+    if workers > 1 and len(undone) >= MIN_ITEMS:
+        # A worker may be killed, or this system may let none start. One core still gets there.
+        with suppress(BrokenProcessPool, NotImplementedError, OSError):
+            yield from _by_workers(work, undone, rest, workers)
+    yield from map(work, chain(undone, rest))
 
 
-def _by_workers(work: Callable[[T], R], items: Sequence[T], workers: int) -> Iterator[R]:
+def _by_workers(
+    work: Callable[[T], R], undone: deque[T], rest: Iterator[T], workers: int
+) -> Iterator[R]:
     """Only a few items are ahead of the reader, so a slow pipe does not fill the memory."""
-    with ProcessPoolExecutor(workers, initializer=_serve_parent) as pool:
-        waiting: deque[Future[R]] = deque()
-        for item in items:
-            waiting.append(pool.submit(work, item))
-            if len(waiting) > _AHEAD * workers:
-                yield waiting.popleft().result()
-        for future in waiting:
-            yield future.result()
+    pool = ProcessPoolExecutor(workers, initializer=_serve_parent)
+    try:
+        waiting = deque(pool.submit(work, item) for item in undone)
+        while waiting:
+            for item in islice(rest, max(_AHEAD * workers - len(waiting), 0) + 1):
+                undone.append(item)
+                waiting.append(pool.submit(work, item))
+            result = waiting.popleft().result()
+            undone.popleft()
+            yield result
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
 def _serve_parent() -> None:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from capture.study.folder import Study, open_study
 from capture.study.ledger import Doubts, ledgers_in, read_ledger
+from capture.study.likeness import unlike_rules
 from capture.study.rows import Row, rows_from
 
 
@@ -15,7 +16,8 @@ def read_rows(
 ) -> list[Row]:
     """The attempt that counts for each trial, or every attempt, in the order of capture.
 
-    Gives a `UserWarning` if a ledger has been edited, cut short or removed.
+    Gives a `UserWarning` if a ledger has been edited, cut short or removed, if the rows were read
+    by different rules, or if any has a mismatch.
     """
     notes: list[str] = []
     rows = study_rows(open_study(Path(study)), window, notes.append, all_attempts=all_attempts)
@@ -28,9 +30,26 @@ def study_rows(
     study: Study, window: str | None, warn: Callable[[str], None], *, all_attempts: bool
 ) -> list[Row]:
     doubts = Doubts()
-    paths = [path for name in study.chosen_windows(window) for path in study.window_ledgers(name)]
-    paths += ledgers_in(study.resolutions)
-    rows = rows_from(record for path in paths for record in read_ledger(path, doubts))
-    for warning in doubts.warnings():
+    rows = window_rows(study, study.chosen_windows(window), doubts)
+    counting = [row for row in rows if row.counted]
+    for warning in [*doubts.warnings(), *reading_doubts(counting)]:
         warn(warning)
-    return [row for row in rows if all_attempts or row.counted]
+    return rows if all_attempts else counting
+
+
+def window_rows(study: Study, windows: list[str], doubts: Doubts) -> list[Row]:
+    """Of every attempt."""
+    paths = [path for name in windows for path in study.window_ledgers(name)]
+    paths += ledgers_in(study.resolutions)
+    return rows_from(record for path in paths for record in read_ledger(path, doubts))
+
+
+def reading_doubts(rows: list[Row]) -> list[str]:
+    """What any figure made from these rows must be given with."""
+    doubts = unlike_rules((row.window, row.engine, row.stamp) for row in rows)
+    if short := sum(row.is_short for row in rows):
+        doubts.append(
+            f"In {short:,} of {len(rows):,} rows, signs of sources went unread, so citations may "
+            "be missing. See their `mismatch`, and `citepanel status`."
+        )
+    return doubts

@@ -7,11 +7,12 @@ from pathlib import Path
 
 from capture.errors import InputError
 from capture.files import read_limited
+from capture.rules.naming import named_engine, named_rule
 from citepanel.cores import on_every_core
 from extractors.extraction import Extraction, extract, extract_or_explain, unread
 from extractors.finding import Rule
 from extractors.outcomes import Engine
-from extractors.rules import DEFAULT_RULES, RULES
+from extractors.rules import DEFAULT_RULES
 from extractors.saved.unpacking import MAX_BYTES, TOO_LARGE
 
 
@@ -34,14 +35,10 @@ def extract_files(names: Sequence[str], rule: Rule | None) -> Iterator[FileReadi
 
 
 def chosen_rule(engine: str | None, name: str | None) -> Rule | None:
-    engine = engine and engine.lower()
-    if engine and engine not in DEFAULT_RULES:
-        raise InputError(f"There is no engine called {engine}. Choose from {', '.join(Engine)}.")
+    engine = engine and named_engine(engine)
     if name is None:
         return DEFAULT_RULES[Engine(engine)] if engine else None
-    rule = RULES.get(name.strip().lower().replace("_", "-"))
-    if rule is None:
-        raise InputError(f"There is no rule called {name}. Choose from {', '.join(RULES)}.")
+    rule = named_rule(name)
     if engine and rule.engine != engine:
         raise InputError(f"The rule {name} reads {rule.engine}, not {engine}. Leave out --engine.")
     return rule

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from capture.study.folder import Study
+from capture.study.likeness import unlike_rules
 from capture.study.links import opaque_links, still_to_follow
-from capture.study.openings import openings
+from capture.study.openings import in_order_of_opening, openings
 from capture.study.records import Header, now
 from capture.study.resolutions import destinations, read_resolutions
 from capture.study.standing import Standing, read_standing
@@ -46,8 +47,13 @@ class WindowStatus:
 def study_status(study: Study, window: str | None = None) -> list[WindowStatus]:
     """In the order in which the windows opened."""
     chosen, overview = study.chosen_windows(window), Overview(study)
-    names = [name for name in dict.fromkeys([*overview.opened, *chosen]) if name in chosen]
+    names = in_order_of_opening(chosen, overview.opened)
     return [overview.of(name, read_standing(study, name)) for name in names]
+
+
+def rule_warnings(windows: list[WindowStatus]) -> list[str]:
+    every = (tally for window in windows for tally in window.tallies)
+    return unlike_rules((one.window, one.engine, rule) for one in every for rule in one.rules)
 
 
 class Overview:

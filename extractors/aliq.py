@@ -5,22 +5,18 @@ They share the walls and the basic readers with the current rules, but nothing t
 
 from collections.abc import Callable, Iterator
 
-from lxml import etree
-
 from extractors.addresses import is_on_google, is_web, token_of, unwrap
 from extractors.finding import Finding, Link
 from extractors.outcomes import Outcome
 from extractors.page import Page
 from extractors.scope import Element, attribute, tag, value_of, words_of
-from extractors.visibility import is_left_out
+from extractors.visible_text import visible_text
 from extractors.walls import obstacle
 
 TEXT_FLOOR = 100
 _HEADING = tag("h1", "h2", "h3", "h4", "h5", "h6") | attribute("role", "heading")
 _LABEL = "AI Overview"
 _REPLY = "AI Mode reply for"
-_UNSEEN = ("noscript", "script", "style", "template")
-_LINES = ("br", "div", "h1", "h2", "h3", "h4", "h5", "h6", "li", "p", "td", "th")
 
 
 def first_heading(page: Page) -> Element | None:
@@ -39,9 +35,9 @@ def largest_with_same_text(heading: Element) -> Element:
     block = next(heading.iterancestors(), heading)
     if heading.tag == "div" and any(map(_is_reply_heading, block.iter("h2", "h3"))):
         return heading
-    text = text_of(block)
+    text = visible_text(block)
     for ancestor in block.iterancestors():
-        if text_of(ancestor) != text:
+        if visible_text(ancestor) != text:
             break
         block = ancestor
     return block
@@ -52,9 +48,12 @@ def read_overview(
 ) -> Finding:
     if finding := obstacle(page):
         return finding
+    page.trail.look("An English AI heading", heading)
     if heading is not None:
         container = container_of(heading)
-        return finding_in(container, text_of(container))
+        page.trail.look("Its container", container)
+        page.trail.choose(container, heading)
+        return finding_in(container, visible_text(container))
     # The study would have recorded no overview here too. A miss must not pass for one.
     if page.by_id("search") is None and page.by_id("rso") is None:
         return Finding(Outcome.UNRECOGNISED, "the page has no AI heading and no results")
@@ -69,23 +68,6 @@ def finding_in(container: Element, text: str) -> Finding:
         reason = f"the text never reached {TEXT_FLOOR} characters"
         return Finding(Outcome.UNRECOGNISED, reason, text, links)
     return Finding(Outcome.RENDERED if links else Outcome.ZERO_LINK, None, text, links)
-
-
-def text_of(container: Element) -> str:
-    """Like a browser's `innerText`: all that shows, labels and cards included."""
-    pieces = []
-    walk = etree.iterwalk(container, events=("start", "end", "comment"))
-    for event, element in walk:
-        if element.tag in _LINES:
-            pieces.append("\0")
-        if event != "start":
-            pieces.append("" if element is container else element.tail or "")
-        elif element.tag in _UNSEEN or is_left_out(element):
-            walk.skip_subtree()
-        else:
-            pieces.append(element.text or "")
-    lines = (" ".join(line.split()) for line in "".join(pieces).split("\0"))
-    return "\n".join(filter(None, lines))
 
 
 def _is_reply_heading(heading: Element) -> bool:

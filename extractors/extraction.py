@@ -4,13 +4,17 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from extractors import normaliser
 from extractors.conditions import conditions_of
-from extractors.finding import Finding, Rule
+from extractors.finding import Finding, Rule, Stamp
 from extractors.google.surfaces import engine_of
 from extractors.outcomes import Engine, Outcome
 from extractors.page import Page, parse_source, source_of
 from extractors.results import Ad, Citation, Passage, Place
 from extractors.rules import DEFAULT_RULES
 from extractors.saved.unpacking import UnreadableError
+from extractors.survey import Survey, survey
+
+FAILED = "the rule failed"
+"""Opens the reason of a reading whose rule raised an exception."""
 
 
 class Extraction(BaseModel):
@@ -19,6 +23,7 @@ class Extraction(BaseModel):
     model_config = ConfigDict(frozen=True)
 
     rule: str | None = Field(None, description="The rule that read the page")
+    rule_sha256: str | None = Field(None, description="The hash of its file, if it is a user's own")
     normaliser: str | None = Field(None, description="The version that made `url` and `site`")
     outcome: Outcome = Field(description="One of the eight outcomes")
     reason: str | None = Field(None, description="Why, unless `rendered` or `zero-link`")
@@ -38,6 +43,20 @@ class Extraction(BaseModel):
         None, description="Where Google places the connection (three letters), whatever `gl` is"
     )
     signed_in: bool | None = Field(None, description="Whether a Google account was signed in")
+    anchors: list[str] | None = Field(
+        None, description="The known parts of Google's markup that the page has"
+    )
+    signs_seen: int | None = Field(
+        None, description="How many signs of sources the answer has: links, cards, chips, icons"
+    )
+    signs_read: int | None = Field(None, description="How many of them the reading accounts for")
+    mismatch: str | None = Field(
+        None, description="Which signs went unread in a row that counts, if any did"
+    )
+
+    @property
+    def stamp(self) -> Stamp | None:
+        return Stamp(self.rule, self.rule_sha256) if self.rule else None
 
 
 def extract(
@@ -48,9 +67,14 @@ def extract(
         page, rule, finding = _read(*source_of(data, url), rule)
     except UnreadableError as error:
         return (rule.engine if rule else None), unread(str(error), rule)
+    return rule.engine, extraction_of(page, rule, finding, survey(page, rule.engine, finding))
+
+
+def extraction_of(page: Page, rule: Rule, finding: Finding, met: Survey) -> Extraction:
     shown = conditions_of(page)
-    return rule.engine, Extraction(
+    return Extraction(
         rule=rule.name,
+        rule_sha256=rule.sha256,
         normaliser=normaliser.version(),
         outcome=finding.outcome,
         reason=finding.reason,
@@ -63,6 +87,10 @@ def extract(
         page_country=shown.country,
         visitor_country=shown.visitor_country,
         signed_in=shown.signed_in,
+        anchors=met.anchors,
+        signs_seen=met.seen,
+        signs_read=met.read,
+        mismatch=met.mismatch,
     )
 
 
@@ -73,7 +101,7 @@ def extract_or_explain(
     try:
         return extract(data, rule=rule, url=url)
     except Exception as error:
-        return (rule.engine if rule else None), unread(f"the rule failed: {error!r}", rule)
+        return (rule.engine if rule else None), unread(f"{FAILED}: {error!r}", rule)
 
 
 def _read(source: bytes, url: str | None, asked: Rule | None) -> tuple[Page, Rule, Finding]:
@@ -90,4 +118,5 @@ def _read(source: bytes, url: str | None, asked: Rule | None) -> tuple[Page, Rul
 
 
 def unread(reason: str, rule: Rule | None = None) -> Extraction:
-    return Extraction(rule=rule.name if rule else None, outcome=Outcome.UNRECOGNISED, reason=reason)
+    name, sha256 = rule.stamp if rule else (None, None)
+    return Extraction(rule=name, rule_sha256=sha256, outcome=Outcome.UNRECOGNISED, reason=reason)

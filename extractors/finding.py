@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from extractors.outcomes import Engine, Outcome
 from extractors.page import Page
@@ -15,7 +15,7 @@ class Link:
     """One appearance of a source, with its address as the page has it."""
 
     raw_url: str
-    placement: Placement
+    placement: Placement = "inline"
     title: str | None = None
     position: int | None = None
     """Its place in the answer's source list, from 1."""
@@ -63,13 +63,29 @@ class Finding:
     ads: tuple[PaidLink, ...] = ()
 
 
+class Stamp(NamedTuple):
+    """What tells one rule from another. An edited file is another rule, whatever its name."""
+
+    name: str
+    sha256: str | None = None
+
+    def __str__(self) -> str:
+        return f"{self.name}@{self.sha256[:8]}" if self.sha256 else self.name
+
+
 @dataclass(frozen=True, slots=True)
 class Rule:
     name: str
     engine: Engine
     read: Callable[[Page], Finding]
-    markup: str
+    markup: str = ""
     """What it reads, and when that was seen."""
     known_fault: str | None = None
     enough: Callable[[bytes], int | None] | None = None
     """How much of the markup to try first. `rendered` from that part must hold for the whole."""
+    sha256: str | None = None
+    """That of its file, for a user's own rule."""
+
+    @property
+    def stamp(self) -> Stamp:
+        return Stamp(self.name, self.sha256)

@@ -1,15 +1,19 @@
 """A saved file as a parsed page."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import cast
+from typing import TYPE_CHECKING, cast
 
 from lxml import etree
 
 from extractors.saved.encodings import as_utf8
 from extractors.saved.unpacking import UnreadableError, unpack
 from extractors.scope import Element, Scope, is_inside, last_element
+from extractors.trail import Trail
+
+if TYPE_CHECKING:
+    from extractors.google.furniture import Furniture
 
 # "Save page as" and SingleFile note the address in a comment at the top.
 _SAVED_FROM = re.compile(rb"<!--\s*(?:saved from url=\(\d+\)|Page saved with \w+\s+url: )(\S+)")
@@ -21,6 +25,8 @@ _BY_ID = etree.XPath("id($name)")
 
 @dataclass(frozen=True)
 class Page:
+    """What a rule is given."""
+
     root: Element
     source: bytes
     """The markup, as UTF-8."""
@@ -28,6 +34,9 @@ class Page:
     """The address that the browser ended on, or that the saved file notes."""
     open_at_end: Element | None
     """The innermost element that the file leaves open, unless it ends with `</html>`."""
+    trail: Trail = field(default_factory=Trail)
+    blocks: "dict[Element, Furniture]" = field(default_factory=dict)
+    """Those that have been taken apart so far, by their root."""
 
     @cached_property
     def scope(self) -> Scope:

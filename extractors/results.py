@@ -25,6 +25,11 @@ class Citation(_Part):
     def key(self) -> str:
         return self.url or self.raw_url
 
+    @property
+    def shown(self) -> str:
+        """For people, to whom a redirect's token says nothing."""
+        return self.url or f"{self.site or 'unknown site'} (behind a redirect)"
+
 
 class Passage(_Part):
     """A paragraph, list item or table row of the answer, or the part of one up to a chip."""

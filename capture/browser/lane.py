@@ -6,17 +6,20 @@ from contextlib import AbstractAsyncContextManager, AsyncExitStack, suppress
 from functools import partial
 from pathlib import Path
 
-from capture.base_url import is_loopback
+from capture.base_url import checked_base_url, is_loopback
 from capture.browser.attach import attached
 from capture.browser.clearing import wall_cleared
 from capture.browser.cookies import SessionCookies, is_signed_in
 from capture.browser.driver import Browser, first_line
 from capture.browser.launch import launched
 from capture.browser.tab import Tab, visit
+from capture.browser.tracing import trace_path, traced
 from capture.errors import InputError
+from capture.profile import Profile
+from capture.study.folder import Study
 from capture.study.records import Load, Trial
 from capture.window.lane import Capture
-from capture.window.plan import Plan
+from capture.window.request import Request
 
 _ANSWER_SECONDS = 5
 _RESTART_WAITS = (0.5, 2, 5)
@@ -27,16 +30,19 @@ class BrowserLane:
 
     browser: Browser
 
-    def __init__(self, plan: Plan, folder: Path) -> None:
-        self._profile, self._base_url = plan.profile, plan.base_url
+    def __init__(
+        self, request: Request, profile: Profile, folder: Path, warn: Callable[[str], None]
+    ) -> None:
+        self._profile, self._base_url = profile, checked_base_url(request.base_url)
+        self._traces, self._warn = Study(request.study).traces if request.trace else None, warn
         self._start: Callable[[], AbstractAsyncContextManager[Browser]]
         self._cookies: SessionCookies | None = None
-        if (address := plan.request.attach) is not None:
+        if (address := request.attach) is not None:
             self._start = partial(attached, address)  # Its cookies are never copied to our disk.
         else:
-            options = {"headless": plan.request.headless}
-            options["loopback_only"] = is_loopback(plan.base_url)
-            self._start = partial(launched, plan.profile, folder, **options)
+            options = {"headless": request.headless}
+            options["loopback_only"] = is_loopback(self._base_url)
+            self._start = partial(launched, profile, folder, **options)
             self._cookies = SessionCookies(folder)
         self._running = AsyncExitStack()
         self._tab = Tab()
@@ -78,7 +84,11 @@ class BrowserLane:
     async def capture(self, trial: Trial) -> Capture:
         url = self._profile.search_url(self._base_url, trial.prompt, trial.engine)
         self._tab = Tab()
-        seen = await visit(self.browser, self._tab, url, trial.engine, self._profile)
+        async with AsyncExitStack() as recording:
+            if self._traces:
+                path = trace_path(self._traces, trial)
+                await recording.enter_async_context(traced(self.browser.context, path, self._warn))
+            seen = await visit(self.browser, self._tab, url, trial.engine, self._profile)
         load = Load(
             ending=seen.verdict.ending,
             ending_reason=seen.verdict.reason,

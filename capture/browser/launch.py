@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 
-from playwright.async_api import BrowserContext, Error, Playwright
+from playwright.async_api import BrowserContext, Error, Playwright, ViewportSize
 
 from capture.browser.data_folder import in_use
 from capture.browser.driver import CLOSE_SECONDS, Browser, driver, first_line
@@ -22,22 +22,29 @@ _HEADLESS_REMEDY = "Add --headless to run without one, or run from a desktop or 
 
 # Chromium would otherwise reload its own network-error page: one trial, several loads.
 _ARGUMENTS = ["--disable-auto-reload"]
-LOOPBACK_ONLY = [
-    "--disable-background-networking",
-    "--no-proxy-server",
-    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.*, EXCLUDE ::1",
-]
+_QUIET = ["--disable-background-networking", "--no-proxy-server"]
+_NO_HOST = "--host-resolver-rules=MAP * ~NOTFOUND"
+LOOPBACK_ONLY = [*_QUIET, f"{_NO_HOST}, EXCLUDE localhost, EXCLUDE 127.*, EXCLUDE ::1"]
+_FOR_VIEWING = [*_QUIET, _NO_HOST, "--start-maximized", "--window-size=1440,1000"]
 
 
 @asynccontextmanager
 async def launched(
-    profile: Profile, folder: Path, *, headless: bool, loopback_only: bool
+    profile: Profile,
+    folder: Path,
+    *,
+    headless: bool,
+    loopback_only: bool = False,
+    viewing: bool = False,
 ) -> AsyncIterator[Browser]:
+    """A browser for `viewing` can reach no host at all, and its page follows its window's size."""
     if not headless and not has_display():
         raise InputError(f"{NO_DISPLAY} {_HEADLESS_REMEDY}")
-    arguments = _ARGUMENTS + (LOOPBACK_ONLY if loopback_only else [])
+    arguments = _ARGUMENTS + (_FOR_VIEWING if viewing else LOOPBACK_ONLY if loopback_only else [])
     async with driver() as playwright:
-        browser = await _first_that_starts(playwright, profile, folder, headless, arguments)
+        browser = await _first_that_starts(
+            playwright, profile, folder, headless, arguments, fixed_size=not viewing
+        )
         try:
             yield browser
         finally:
@@ -46,8 +53,15 @@ async def launched(
 
 
 async def _first_that_starts(
-    playwright: Playwright, profile: Profile, folder: Path, headless: bool, arguments: list[str]
+    playwright: Playwright,
+    profile: Profile,
+    folder: Path,
+    headless: bool,
+    arguments: list[str],
+    *,
+    fixed_size: bool,
 ) -> Browser:
+    size = ViewportSize(width=profile.viewport.width, height=profile.viewport.height)
     failures = []
     for program in browsers_for(profile, playwright.chromium.executable_path):
         for sandboxed in [False] if is_root() else [True, False]:
@@ -60,7 +74,8 @@ async def _first_that_starts(
                     args=arguments,
                     locale=profile.locale or profile.hl,
                     timezone_id=profile.timezone,
-                    viewport={"width": profile.viewport.width, "height": profile.viewport.height},
+                    viewport=size if fixed_size else None,
+                    no_viewport=None if fixed_size else True,
                     accept_downloads=False,
                     # The run needs time to finish its page and close, or cookies are lost.
                     handle_sigint=False,

@@ -1,7 +1,8 @@
 // One look at the page: where the answer is, what state it is in, and what it says so far.
 // It only reads, unless `press` names a control or `rewind` asks to scroll back to the top.
 ({ engine, press, rewind }) => {
-  const NESTED = "[data-initq], [data-sgrd], [data-g][data-sm], .related-question-pair";
+  const NESTED =
+    '[data-initq], [data-sgrd], [data-g][data-sm], [jsname="yEVEwb"], .related-question-pair';
   const FOOTER = '[data-xid="Gd7Hsc"], [data-subtree*="dfa"]';
   const BUTTON = 'button, [role="button"]';
   const ANSWER = '[data-container-id="main-col"], [data-subtree*="aimc"], [data-huuid]';

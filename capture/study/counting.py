@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import Protocol, TypeVar
 
 from capture.study.records import Ending, Selection
+from extractors.finding import Stamp
 from extractors.outcomes import Engine, Outcome
 
 _OUTCOME_OF_ENDING = {
@@ -17,7 +18,7 @@ _OUTCOME_OF_ENDING = {
 
 class _Read(Protocol):
     @property
-    def rule(self) -> str | None: ...
+    def stamp(self) -> Stamp | None: ...
     @property
     def read_at(self) -> datetime: ...
 
@@ -43,16 +44,16 @@ def forced_outcome(ending: Ending, read: Outcome) -> Outcome | None:
     return None if explained else _OUTCOME_OF_ENDING[ending]
 
 
-def selected_rules(selections: Iterable[Selection]) -> dict[tuple[str, Engine], str]:
-    return {(s.window, s.engine): s.rule for s in sorted(selections, key=lambda s: s.selected_at)}
+def selected_rules(selections: Iterable[Selection]) -> dict[tuple[str, Engine], Stamp]:
+    return {(s.window, s.engine): s.stamp for s in sorted(selections, key=lambda s: s.selected_at)}
 
 
-def selected(readings: Sequence[Read], rule: str | None) -> Read | None:
+def selected(readings: Sequence[Read], rule: Stamp | None) -> Read | None:
     """The selected rule's latest reading, or else the one made at capture."""
     if len(readings) < 2:
         return readings[0] if readings else None
     readings = sorted(readings, key=lambda reading: reading.read_at)
-    return next((one for one in reversed(readings) if rule and one.rule == rule), readings[0])
+    return next((one for one in reversed(readings) if rule and one.stamp == rule), readings[0])
 
 
 def in_order(tries: Iterable[Tried]) -> list[Tried]:

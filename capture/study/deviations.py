@@ -33,7 +33,9 @@ def log_deviations(study: Study, entries: list[Deviation]) -> None:
         logged = set()
         with suppress(InputError):  # A damaged log must not cost a window.
             logged = {(entry.window, entry.text) for entry in read_deviations(study)}
-        _append(study, [entry for entry in entries if (entry.window, entry.text) not in logged])
+        append_deviations(
+            study, [entry for entry in entries if (entry.window, entry.text) not in logged]
+        )
 
 
 def add_note(study: Study, text: str, window: str | None) -> None:
@@ -42,10 +44,10 @@ def add_note(study: Study, text: str, window: str | None) -> None:
     if len(text) > MAX_NOTE_LENGTH:
         raise InputError(f"A note may have {MAX_NOTE_LENGTH:,} letters. Shorten or split it.")
     name = None if window is None else study.chosen_windows(window)[0]
-    _append(study, [deviation(name, "note", text.encode(errors="replace").decode())])
+    append_deviations(study, [deviation(name, "note", text.encode(errors="replace").decode())])
 
 
-def _append(study: Study, entries: list[Deviation]) -> None:
+def append_deviations(study: Study, entries: list[Deviation]) -> None:
     if entries:
         with closing(Ledger(study.deviations)) as ledger:
             for entry in entries:

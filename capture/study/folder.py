@@ -47,6 +47,17 @@ class Study:
     def evidence(self) -> Evidence:
         return Evidence(self.folder / "evidence")
 
+    @property
+    def rules(self) -> Path:
+        return self.folder / "rules"
+
+    @property
+    def traces(self) -> Path:
+        return self.folder / "traces"
+
+    def rule_path(self, sha256: str) -> Path:
+        return self.rules / f"{sha256}.py"
+
     def exists(self) -> bool:
         return self.settings_path.is_file() or bool(self.windows())
 

@@ -12,7 +12,7 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, TypeVar
 
-from pydantic import Field, TypeAdapter
+from pydantic import BaseModel, Field, TypeAdapter
 
 from capture.errors import InputError
 from capture.files import patiently, write_whole
@@ -23,32 +23,42 @@ from capture.version import VERSION
 _RECORD: TypeAdapter[Record] = TypeAdapter(Annotated[Record, Field(discriminator="kind")])
 
 T = TypeVar("T")
+R = TypeVar("R", bound=BaseModel)
 
 
 class Ledger:
     """A new file, so that a line torn by a crash is only ever the last of its own."""
 
-    def __init__(self, folder: Path, header: Header | None = None) -> None:
+    def __init__(self, folder: Path, header: Header | None = None, *records: Record) -> None:
+        """The header and these records are there whole, or the file is not there at all."""
         first = header or LogHeader(tool_version=VERSION, created_at=now())
         opened = first.created_at.astimezone(UTC)
         self.path = folder / f"{opened:%Y%m%dT%H%M%SZ}-{secrets.token_hex(4)}.jsonl"
-        # The header may hold the window's list of trials, which must be there whole or not at all.
-        line, self._seal = sealed(_fields(first), b"")
-        write_whole(self.path, line)
-        self._lines = 1
+        self._seal, self._lines = b"", 1 + len(records)
+        write_whole(self.path, self._sealed([line_of(record) for record in (first, *records)]))
         self._file = patiently(lambda: self.path.open("ab", buffering=0))
 
     def append(self, record: Record) -> None:
-        """Returns once the record is on disk. After a failure, nothing more can be appended."""
-        line, self._seal = sealed(_fields(record), self._seal)
+        self.append_lines([line_of(record)])
+
+    def append_lines(self, lines: list[bytes]) -> None:
+        """Returns once they are on disk. After a failure, nothing more can be appended."""
+        data = self._sealed(lines)
         try:
-            while line:
-                line = line[self._file.write(line) :]
+            while data:
+                data = data[self._file.write(data) :]
             os.fsync(self._file.fileno())
         except OSError as error:
             self._file.close()
             raise OSError(error.errno, error.strerror, str(self.path)) from None
-        self._lines += 1
+        self._lines += len(lines)
+
+    def _sealed(self, lines: list[bytes]) -> bytes:
+        done = []
+        for fields in lines:
+            line, self._seal = sealed(fields, self._seal)
+            done.append(line)
+        return b"".join(done)
 
     def close(self) -> None:
         self._file.close()
@@ -56,7 +66,8 @@ class Ledger:
             write_receipt(self.path, self._lines)
 
 
-def _fields(record: Record) -> bytes:
+def line_of(record: Record) -> bytes:
+    """Without its seal."""
     fields = {"kind": record.kind} | record.model_dump(mode="json")
     return json.dumps(fields, ensure_ascii=False).encode(errors="replace")
 
@@ -121,7 +132,7 @@ def header_of(path: Path) -> Header | None:
 def read_ledger(path: Path, found: Callable[[Flaw], None] = _refuse_damage) -> Iterator[Record]:
     """Every record, with each line held against its seal."""
     previous = b""
-    for number, line, record in _lines(path, _RECORD.validate_json, found):
+    for number, _, line, record in _lines(path, _RECORD.validate_json, found):
         intact, previous = unsealed(line, previous)
         if record is not None:
             if not intact:
@@ -133,18 +144,37 @@ def skim_ledger(
     path: Path, parse: Callable[[bytes], T], found: Callable[[Flaw], None]
 ) -> Iterator[T]:
     """Faster: `parse` takes what it needs, or raises `ValueError`, and seals are not checked."""
-    return (record for _, _, record in _lines(path, parse, found) if record is not None)
+    return (record for _, _, _, record in _lines(path, parse, found) if record is not None)
+
+
+def located(
+    path: Path, parse: Callable[[bytes], T], found: Callable[[Flaw], None]
+) -> Iterator[tuple[int, T]]:
+    """`skim_ledger`, with the byte at which each line starts."""
+    return ((at, record) for _, at, _, record in _lines(path, parse, found) if record is not None)
+
+
+def record_at(kind: type[R], path: Path, offset: int) -> R:
+    with patiently(lambda: path.open("rb")) as file:
+        file.seek(offset)
+        try:
+            return kind.model_validate_json(file.readline())
+        except ValueError:
+            raise InputError(
+                f"The ledger {path} is damaged. Run `citepanel study check`."
+            ) from None
 
 
 def _lines(
     path: Path, parse: Callable[[bytes], T], found: Callable[[Flaw], None]
-) -> Iterator[tuple[int, bytes, T | None]]:
+) -> Iterator[tuple[int, int, bytes, T | None]]:
     if not path.exists():
         found(Flaw(Harm.MISSING, path))
         return
-    promised, number = lines_promised(path), 0
+    promised, number, end = lines_promised(path), 0, 0
     with patiently(lambda: path.open("rb")) as file:
         for number, line in enumerate(file, 1):
+            offset, end = end, end + len(line)
             if number == 1:
                 _check_format(line := line.removeprefix(codecs.BOM_UTF8), path)
             try:
@@ -156,7 +186,7 @@ def _lines(
                 torn = not line.endswith(b"\n") or (number > promised and not file.peek(1))
                 found(Flaw(Harm.TORN if torn else Harm.DAMAGED, path, number))
                 record = None
-            yield number, line, record
+            yield number, offset, line, record
     if number < promised:
         found(Flaw(Harm.SHORTENED, path, number + 1))
 

@@ -60,5 +60,9 @@ def openings(headers: Iterable[Header]) -> dict[str, Opening]:
     return found
 
 
+def in_order_of_opening(windows: list[str], opened: dict[str, Opening]) -> list[str]:
+    return [name for name in dict.fromkeys([*opened, *windows]) if name in windows]
+
+
 def lists_of(header: Header) -> list[Listed]:
     return [Listed(header.window, header.profile, one, header.panel_sha256) for one in header.opens]

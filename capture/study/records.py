@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, JsonValue, PlainSerializer
 
 from extractors.extraction import Extraction
+from extractors.finding import Stamp
 from extractors.outcomes import Engine
 
 FORMAT_VERSION = 1
@@ -130,6 +131,10 @@ class Header(Heading):
     profile: str
     profile_values: dict[str, JsonValue]
     rules: dict[Engine, str] = Field(default_factory=dict)
+    rule_hashes: dict[Engine, str] = Field(default_factory=dict)
+    """For those of the rules that are a user's own files."""
+    rereads: bool = False
+    """Whether this writer only reads saved pages again, or selects the `rules` named."""
     base_url: str | None = None
     """None if this writer loads nothing."""
     attached: bool = False
@@ -143,6 +148,9 @@ class Header(Heading):
     @property
     def opened_at(self) -> datetime:
         return self.dated or self.created_at
+
+    def stamp(self, engine: Engine) -> Stamp:
+        return Stamp(self.rules[engine], self.rule_hashes.get(engine))
 
 
 class LogHeader(Heading):
@@ -199,7 +207,12 @@ class Selection(Fields):
     window: str
     engine: Engine
     rule: str
+    rule_sha256: str | None = None
     selected_at: Moment
+
+    @property
+    def stamp(self) -> Stamp:
+        return Stamp(self.rule, self.rule_sha256)
 
 
 Topic = Literal[

@@ -30,6 +30,11 @@ class Row(Extraction, Facts):
     status: Status = Field(description="`completed`, `no-answer` or `error`")
     counted: bool = Field(description="Whether this is the attempt that counts for its trial")
 
+    @property
+    def is_short(self) -> bool:
+        """Whether it is in the figures, though some signs of sources went unread."""
+        return self.mismatch is not None and self.status is not Status.ERROR
+
 
 def join(attempt: Attempt, reading: Extraction | None) -> Row:
     reading = reading or unread("the page is saved but not yet read; run the window again")

@@ -6,7 +6,9 @@ from dataclasses import dataclass, field
 
 from capture.study.counting import counted, may_be_retried
 from capture.study.openings import Opening
+from capture.study.records import TrialKey
 from capture.study.standing import Standing
+from extractors.finding import Stamp
 from extractors.outcomes import Engine, Outcome, Status
 
 
@@ -25,6 +27,10 @@ class Tally:
     citations: int = 0
     """Of completed trials."""
     unresolved: int = 0
+    mismatches: int = 0
+    rules: Counter[Stamp] = field(default_factory=Counter)
+    misread: TrialKey | None = None
+    """The first trial that is `unrecognised` or has a mismatch."""
 
     @property
     def trials(self) -> int:
@@ -54,6 +60,11 @@ def tallies(
         tally.retryable += may_be_retried(tries, max_attempts)
         tally.late += counts.late or bool(opening and counts.started_at > opening.deadline)
         tally.imported += counts.imported
+        tally.mismatches += counts.is_short
+        if counts.reading and (stamp := counts.reading.stamp):
+            tally.rules[stamp] += 1
+        if tally.misread is None and counts.is_misread:
+            tally.misread = counts.key
         if counts.outcome is Outcome.RENDERED:
             cited, unresolved = counts.pages_cited(resolved)
             tally.citations += cited

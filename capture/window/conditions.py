@@ -67,11 +67,14 @@ def _of_opening(plan: Plan, header: Header) -> _Found:
 def _of_tool(plan: Plan, header: Header) -> _Found:
     if (last := _last(plan, lambda _: True)) and last.tool_version != header.tool_version:
         yield "version", f"citepanel is {header.tool_version}, {_was(last, last.tool_version)}."
-    for engine, rule in header.rules.items():
-        last = next((one for one in reversed(plan.headers) if engine in one.rules), None)
-        if last and last.rules[engine] != rule:
-            change = f"The rule for {engine} is {rule}, {_was(last, last.rules[engine])}."
-            yield "rule", f"{change} Figures from two rules may differ for that reason alone."
+    for engine in header.rules:
+        before = (one.window for one in reversed(plan.headers) if engine in one.rules)
+        window = plan.window if (plan.window, engine) in plan.rules_in_use else next(before, "")
+        last = plan.rules_in_use.get((window, engine))
+        if last and (was := last.stamp(engine)) != header.stamp(engine):
+            change = f"The rule for {engine} is {header.stamp(engine)}, {_was(last, str(was))}."
+            remedy = f"To keep to one, give --rule {was}, or use `citepanel reextract`."
+            yield "rule", f"{change} Figures may differ for that reason alone. {remedy}"
 
 
 def _of_profile(plan: Plan, header: Header) -> _Found:

@@ -18,6 +18,9 @@ class Listener:
     def recorded(self, row: Row) -> None:
         """The row is on disk."""
 
+    def misread(self, row: Row) -> None:
+        """The first page of its engine that is `unrecognised`, or the first with a mismatch."""
+
     def walled(self, row: Row, minutes: float) -> None:
         """The run waits for a person to clear this wall."""
 

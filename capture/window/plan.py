@@ -6,9 +6,12 @@ from functools import cache, cached_property, partial
 from pathlib import Path
 
 from capture.base_url import checked_base_url
+from capture.errors import InputError
 from capture.panel.prompts import Panel, Prompt
 from capture.profile import Profile
+from capture.rules.naming import rules_by_engine
 from capture.study.folder import Study, check_can_hold_study
+from capture.study.likeness import rule_headers
 from capture.study.openings import Listed, Opening, openings
 from capture.study.records import Header, Trial, TrialKey, minute, now
 from capture.study.settings import Settings
@@ -19,9 +22,10 @@ from capture.window.lists import lists_for
 from capture.window.naming import checked_name, implied_profile, next_window
 from capture.window.prompts import Panels, read_panels
 from capture.window.request import Request
+from capture.window.rules import rules_for
 from capture.window.work import has_work, wanted
+from extractors.finding import Rule
 from extractors.outcomes import Engine
-from extractors.rules import DEFAULT_RULES
 
 
 @dataclass(frozen=True)
@@ -36,6 +40,9 @@ class Plan:
     base_url: str
     panels: Panels
     headers: list[Header]
+    """Those of the study's runs and imports."""
+    rules_in_use: dict[tuple[str, Engine], Header]
+    rules: dict[Engine, Rule]
     opening: Opening | None
     """None if this run is to open the window."""
     lists: dict[Engine, Listed]
@@ -93,7 +100,8 @@ class Plan:
             panel_sha256=self.panel_sha256,
             profile=self.profile_name,
             profile_values=self.profile.model_dump(mode="json", exclude={"browser_path"}),
-            rules={engine: DEFAULT_RULES[engine].name for engine in self.lists},
+            rules={engine: rule.name for engine, rule in self.rules.items()},
+            rule_hashes={engine: rule.sha256 for engine, rule in self.rules.items() if rule.sha256},
             base_url=self.base_url if loads else None,
             attached=loads and self.request.attach is not None,
             headless=loads and self.request.headless,
@@ -136,8 +144,11 @@ def make_plan(request: Request) -> Plan:
     check_can_hold_study(study.folder)
     settings = _settings(request, study)
     base_url = checked_base_url(request.base_url)
+    if request.trace and request.attach is not None:
+        raise InputError("A trace would record your other tabs too. Leave out --trace or --attach.")
     sizes = {window: _sizes(study, window) for window in study.windows()}
-    headers = study.headers()
+    every = study.headers()
+    headers, in_use = [header for header in every if not header.rereads], rule_headers(every)
     opened, standing_of = openings(headers), cache(partial(read_standing, study))
     name, _ = study.profile(settings.profile)
     warnings: list[str] = []
@@ -157,7 +168,8 @@ def make_plan(request: Request) -> Plan:
     profile = checked(Profile, profile.model_dump() | timing, "the options")
     panels = read_panels(study, request.panel, headers, opening)
     lists, notes = lists_for(request, settings, window, name, panels, opening)
-    notes += standing_of(window).doubts.warnings()
+    rules, unrun = rules_for(study, window, lists, rules_by_engine(request.rules), in_use)
+    notes += unrun + standing_of(window).doubts.warnings()
     return Plan(
         request=request,
         window=window,
@@ -168,6 +180,8 @@ def make_plan(request: Request) -> Plan:
         base_url=base_url,
         panels=panels,
         headers=headers,
+        rules_in_use=in_use,
+        rules=rules,
         opening=opening,
         lists=lists,
         standing=standing_of(window),

@@ -4,13 +4,14 @@ import secrets
 from collections import Counter
 from datetime import datetime
 
+from capture.rules.kept import keep
 from capture.study.deviations import deviation, log_deviations, lost_load
 from capture.study.freezing import freeze
 from capture.study.ledger import Ledger
 from capture.study.records import Attempt, Header, Reading, Start, Started, Trial, minute, now
 from capture.study.rows import Row, join
 from capture.study.settings import write_settings
-from capture.study.standing import Try
+from capture.study.skimming import Try
 from capture.version import VERSION
 from capture.window.conditions import departures
 from capture.window.lane import Capture
@@ -29,6 +30,8 @@ class Recorder:
         self._lost = Counter({key: len(loads) for key, loads in plan.standing.lost.items()})
         self.closes_at = plan.closes_at(header.opened_at)
         remember_choices(plan)
+        for rule in plan.rules.values():
+            keep(rule, plan.study)
         # The log comes first: once the header is there, these would no longer be changes.
         log_deviations(plan.study, departures(plan, header))
         self._ledger = Ledger(plan.study.ledgers / plan.window, header)
@@ -78,7 +81,7 @@ class Recorder:
         return join(attempt, self.read(attempt, page) if page else None)
 
     def read(self, attempt: Attempt | Try, page: bytes) -> Extraction:
-        rule = DEFAULT_RULES[attempt.engine]
+        rule = self._plan.rules.get(attempt.engine) or DEFAULT_RULES[attempt.engine]
         _, extraction = extract_or_explain(page, rule=rule, url=attempt.final_url)
         reading = Reading(**dict(extraction), attempt_id=attempt.attempt_id, read_at=now())
         self._ledger.append(reading)

@@ -26,6 +26,9 @@ class Request:
     retry: bool = False
     late: bool = False
     resolve: bool | None = None
+    rules: Sequence[str] = ()
+    """As typed after `--rule`."""
+    trace: bool = False
     attended: bool = False
     """Whether a person is at the terminal, and so could clear a wall."""
     home: Path | None = None

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from capture.rules.kept import runnable
 from capture.study import evidence
 from capture.study.folder import Study
 from capture.study.records import Attempt, trial_name
@@ -14,7 +15,6 @@ from citepanel.checking.ledgers import Contents, Read, digest
 from citepanel.cores import on_every_core
 from extractors import normaliser
 from extractors.extraction import extract_or_explain
-from extractors.rules import RULES
 
 _SHOWN = 3
 
@@ -48,7 +48,7 @@ def _of_spare_files(spare: list[Path], contents: Contents) -> Finding:
     named = ", ".join(map(str, spare[:_SHOWN])) + (" and more" if spare[_SHOWN:] else "")
     found = f"No row points to {len(spare):,} of the evidence files: {named}."
     lost = len(contents.started.keys() - contents.attempts.keys())
-    imports = sum(header.base_url is None for header in contents.headers)
+    imports = sum(not (header.base_url or header.rereads) for header in contents.headers)
     if sum(path.name.endswith(".html.gz") for path in spare) <= lost + imports:
         return Finding(Kind.NOTE, found)
     cause = "A ledger was deleted, cut short or replaced by an older copy."
@@ -58,7 +58,7 @@ def _of_spare_files(spare: list[Path], contents: Contents) -> Finding:
 def _repeatable(attempt: Attempt, contents: Contents) -> list[Read]:
     """Readings that this installation must arrive at too."""
     readings = contents.readings.get(attempt.attempt_id, [])
-    same = [one for one in readings if one.normaliser == normaliser.version() and one.rule in RULES]
+    same = [one for one in readings if one.normaliser == normaliser.version()]
     return same if attempt.tool_version == VERSION else []
 
 
@@ -75,6 +75,6 @@ def _check_file(item: tuple[Path, list[_Use]]) -> list[Finding]:
         Finding(Kind.EDITED, f"The row of {use.trial} is not what {read.rule} reads in {path}.")
         for use in uses
         for read in use.readings
-        if digest(extract_or_explain(data, rule=RULES[str(read.rule)], url=use.url)[1])
-        != read.digest
+        if read.rule and (rule := runnable(read.rule))
+        if digest(extract_or_explain(data, rule=rule, url=use.url)[1]) != read.digest
     ]

@@ -10,7 +10,7 @@ class Kind(StrEnum):
     EDITED = "edited"
     TWICE = "twice"
     NOTE = "note"
-    """What a crash leaves behind, which harms no figure."""
+    """No fault in the record, such as what a crash leaves behind."""
 
 
 @dataclass(frozen=True, slots=True)

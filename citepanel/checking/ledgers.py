@@ -13,6 +13,7 @@ from capture.study.records import Attempt, Header, Reading, Started, TrialKey
 from capture.study.seals import lines_promised
 from citepanel.checking.findings import Finding, Kind
 from extractors.extraction import Extraction
+from extractors.finding import Stamp
 
 _KINDS = {
     Harm.TORN: Kind.NOTE,
@@ -28,7 +29,7 @@ _SHOWN = 10
 class Read:
     """A reading without its bulk."""
 
-    rule: str | None
+    rule: Stamp | None
     normaliser: str | None
     digest: str
 
@@ -68,7 +69,7 @@ def check_ledgers(study: Study, contents: Contents) -> Iterator[Finding]:
                     contents.attempts[record.attempt_id] = record
                     contents.written_in[record.attempt_id] = path
                 case Reading():
-                    read = Read(record.rule, record.normaliser, digest(record))
+                    read = Read(record.stamp, record.normaliser, digest(record))
                     contents.readings[record.attempt_id].append(read)
                     contents.written_in.setdefault(record.attempt_id, path)
         yield from (_finding(flaw, study) for flaw in flaws[:_SHOWN])

@@ -7,6 +7,7 @@ from citepanel.checking.evidence import check_evidence
 from citepanel.checking.findings import Finding
 from citepanel.checking.ledgers import Contents, check_ledgers
 from citepanel.checking.panels import check_panels
+from citepanel.checking.rules import check_rules
 from citepanel.checking.trials import check_trials
 
 
@@ -17,5 +18,6 @@ def check_study(study: Study, contents: Contents | None = None) -> Iterator[Find
     contents.evidence = study.evidence.files()
     yield from check_ledgers(study, contents)
     yield from check_panels(study, contents)
+    yield from check_rules(study, contents)
     yield from check_trials(contents)
     yield from check_evidence(study, contents)

@@ -8,7 +8,19 @@ import typer
 
 from capture.errors import InputError
 from capture.version import VERSION
-from citepanel.cli import browser, demo, extract, init, rows, rule, run, status, study
+from citepanel.cli import (
+    browser,
+    debug,
+    demo,
+    extract,
+    init,
+    reextract,
+    rows,
+    rule,
+    run,
+    status,
+    study,
+)
 from citepanel.cli.output import say, use_utf8
 
 app = typer.Typer(
@@ -18,7 +30,8 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (init.init, demo.demo, run.run, status.status, rows.rows, extract.extract):
+_OF_STUDIES = (init.init, demo.demo, run.run, status.status, rows.rows)
+for command in (*_OF_STUDIES, extract.extract, reextract.reextract, debug.debug):
     app.command()(command)
 app.add_typer(browser.app, name="browser")
 app.add_typer(study.app, name="study")

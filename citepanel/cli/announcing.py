@@ -8,6 +8,7 @@ from capture.window.conditions import departures
 from capture.window.plan import Plan
 from capture.window.preflight import MEGABYTE, Preflight, expected_seconds, needed_bytes
 from citepanel.cli.output import counted, one_line, say, warn
+from extractors.rules import DEFAULT_RULES
 
 
 def announce(plan: Plan, checks: Preflight | None = None) -> None:
@@ -23,6 +24,10 @@ def announce(plan: Plan, checks: Preflight | None = None) -> None:
         say(f"Server: {plan.base_url}, in place of Google")
     say(f"Panel: {prompts} (sha256 {plan.panel_sha256[:12]})")
     say(f"Engines: {'; '.join(shares)}")
+    if any(rule is not DEFAULT_RULES[engine] for engine, rule in plan.rules.items()):
+        say(f"Rules: {', '.join(str(rule.stamp) for rule in plan.rules.values())}")
+    if plan.request.trace:
+        say(f"Traces: {plan.study.traces / plan.window}, for `playwright show-trace FILE`")
     if checks:
         say(f"Browser: {checks.browser}")
         say(f"Profile: {checks.data}")

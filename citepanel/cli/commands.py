@@ -6,8 +6,12 @@ import shlex
 import subprocess
 from collections.abc import Mapping
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from citepanel.cli.options import HERE
+
+if TYPE_CHECKING:
+    from capture.study.records import TrialKey
 
 _PLAIN = re.compile(r"[\w./:\\=-]+")
 
@@ -36,3 +40,9 @@ def options(given: Mapping[str, object]) -> list[str]:
 
 def in_study(folder: Path) -> list[str]:
     return options({"--study": folder != HERE and folder})
+
+
+def debug_command(key: "TrialKey", study: Path) -> str:
+    window, prompt_id, engine, _, draw = key
+    given = options({"--engine": engine, "--draw": draw > 1 and draw})
+    return command_line("debug", f"{window}/{prompt_id}", *given, *in_study(study))

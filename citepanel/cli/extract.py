@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from citepanel.cli.options import JsonOption
-from citepanel.cli.output import counted, inert, one_line, say, write_data
+from citepanel.cli.options import EngineOption, JsonOption
+from citepanel.cli.output import counted, inert, one_line, say, warn, write_data
 
 if TYPE_CHECKING:
     from extractors.extraction import Extraction
@@ -15,12 +15,10 @@ def extract(
     files: Annotated[
         list[str], typer.Argument(metavar="FILE...", help="Saved pages: HTML, MHTML or gzip.")
     ],
-    engine: Annotated[
-        str | None, typer.Option(metavar="E", help="aio or ai-mode. Default: found from the page.")
-    ] = None,
+    engine: EngineOption = None,
     rule: Annotated[
         str | None,
-        typer.Option(metavar="NAME", help="From `rule list`. Default: the current."),
+        typer.Option(metavar="NAME", help="From `rule list`, or your own .py file."),
     ] = None,
     as_json: JsonOption = False,
 ) -> None:
@@ -35,6 +33,8 @@ def extract(
             write_data(json_line({"source": read.source, "engine": read.engine, **fields}))
         elif not read.refusal:
             _describe(read.source, read.extraction)
+        if read.extraction.mismatch:
+            warn(one_line(f"In {read.source}, {read.extraction.mismatch}."))
         if read.refusal:
             say(f"Error: {read.refusal}")
             status = 2
@@ -43,13 +43,13 @@ def extract(
 
 def _describe(name: str, extraction: "Extraction") -> None:
     detail = extraction.reason or counted(len(extraction.citations), "citation")
-    rule = f" by {extraction.rule}" if extraction.rule else ""
+    rule = f" by {extraction.stamp}" if extraction.stamp else ""
     print(one_line(f"{name}: {extraction.outcome}{rule} ({detail})"))
     if extraction.text:
         print(f"\n{inert(extraction.text)}\n")
     for number, citation in enumerate(extraction.citations, 1):
-        address = citation.url or f"{citation.site or 'unknown site'} (behind a redirect)"
-        print(one_line(f"{number:3}. {citation.placement:6} {address}  {citation.title or ''}"))
+        address = f"{citation.placement:6} {citation.shown}"
+        print(one_line(f"{number:3}. {address}  {citation.title or ''}"))
     for place in extraction.places:
         print(one_line(f"     place  {place.name or 'with no name'}  {place.website or ''}"))
     for ad in extraction.ads:

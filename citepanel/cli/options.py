@@ -45,3 +45,32 @@ EnginesOption = Annotated[
 DrawsOption = Annotated[
     int | None, typer.Option("--draws", metavar="N", help="Times to ask each prompt. Default: 1.")
 ]
+RulesOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--rule", metavar="NAME", help="From `rule list`, or your own .py file; may be repeated."
+    ),
+]
+EngineOption = Annotated[
+    str | None,
+    typer.Option("--engine", metavar="E", help="aio or ai-mode. Default: found from the page."),
+]
+DrawOption = Annotated[
+    int | None, typer.Option("--draw", metavar="N", min=1, help="Which draw of a trial's prompt.")
+]
+AttemptOption = Annotated[
+    int | None,
+    typer.Option(
+        "--attempt", metavar="N", min=1, help="Which try at a trial. Default: the one that counts."
+    ),
+]
+AttachOption = Annotated[
+    str | None,
+    typer.Option(
+        "--attach", metavar="URL", help="Use a tab of your own Chrome, at its debugging address."
+    ),
+]
+TimeoutOption = Annotated[
+    float | None,
+    typer.Option("--timeout", metavar="SECONDS", help="The limit for one page. Default: 45."),
+]

@@ -14,6 +14,8 @@ from capture.window.listener import Listener
 from capture.window.plan import Plan
 from capture.window.preflight import Preflight, expected_seconds
 from citepanel.cli.announcing import announce
+from citepanel.cli.commands import debug_command
+from citepanel.cli.options import HERE
 from citepanel.cli.output import counted, inert, one_line, say
 from extractors.outcomes import Outcome
 
@@ -35,6 +37,7 @@ class RunProgress(Listener):
             disable=not self._console.is_terminal,
         )
         self._task = self._bar.add_task("", left="")
+        self._study = HERE
         self._total = self._done = 0
         self._each = self._began = 0.0
 
@@ -48,6 +51,7 @@ class RunProgress(Listener):
 
     def planned(self, plan: Plan, checks: Preflight) -> None:
         announce(plan, checks)
+        self._study = plan.study.folder
         self._begin(len(plan.to_do), expected_seconds(plan) / len(plan.to_do))
 
     def asking(self, trial: Trial, left: int) -> None:
@@ -62,6 +66,15 @@ class RunProgress(Listener):
         detail = row.reason or counted(len(row.citations), "citation")
         line = f"{_name(row)}: {row.outcome} ({one_line(detail)})"
         self._advance(line, notable=row.outcome is not Outcome.RENDERED)
+
+    def misread(self, row: Row) -> None:
+        trouble = f"may lack citations: {row.mismatch}" if row.is_short else None
+        trouble = trouble or f"is unrecognised by {row.stamp}: {row.reason}"
+        self.warning(
+            f"{_name(row)} {one_line(trouble)}. Google may have changed its layout. The run goes "
+            "on, since every page is saved and can be read again later. To see why:\n"
+            f"  {debug_command(row.key, self._study)}"
+        )
 
     def walled(self, row: Row, minutes: float) -> None:
         self._began = 0  # The wait says nothing of the pace.

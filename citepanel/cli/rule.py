@@ -2,14 +2,17 @@
 
 import shutil
 import textwrap
+from typing import Annotated
 
 import typer
 
-from citepanel.cli.options import JsonOption
-from citepanel.cli.output import write_data
+from citepanel.cli.options import HERE, JsonOption, StudyOption
+from citepanel.cli.output import warn, write_data
 
 app = typer.Typer(
-    help="See the rules that read saved pages.", no_args_is_help=True, rich_markup_mode=None
+    help="List the rules, or see whether the markup has drifted from them.",
+    no_args_is_help=True,
+    rich_markup_mode=None,
 )
 _MAX_WIDTH = 100
 
@@ -32,3 +35,31 @@ def list_rules(
         print(f"{rule.name}  ({rule.engine}{', default' if default else ''})")
         for line in filter(None, (rule.markup, rule.known_fault and f"Fault: {rule.known_fault}")):
             print(textwrap.fill(line, width, initial_indent="    ", subsequent_indent="    "))
+
+
+@app.command()
+def drift(
+    first: Annotated[str, typer.Argument(metavar="W1", help="A window.")],
+    second: Annotated[str, typer.Argument(metavar="W2", help="The window to compare it with.")],
+    study: StudyOption = HERE,
+    engine: Annotated[
+        str | None, typer.Option(metavar="E", help="aio or ai-mode. Default: both.")
+    ] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Show how the markup changed, and whether that may have moved the figures."""
+    from capture.rules.naming import named_engine
+    from capture.study.folder import open_study
+    from citepanel.cli.drift import drift_fields, print_drift
+    from citepanel.drift.comparing import drifts
+    from citepanel.export.json_lines import json_line
+
+    found = drifts(
+        open_study(study), (first, second), named_engine(engine) if engine else None, warn
+    )
+    for one in found:
+        if as_json:
+            write_data(json_line(drift_fields(one)))
+        else:
+            print_drift(one, study)
+    raise typer.Exit(int(any(one.doubts() for one in found)))

@@ -8,6 +8,7 @@ import typer
 from capture.errors import InputError
 from citepanel.cli.options import (
     HERE,
+    AttachOption,
     BaseUrlOption,
     DrawsOption,
     EnginesOption,
@@ -15,7 +16,9 @@ from citepanel.cli.options import (
     LateOption,
     PanelOption,
     ProfileOption,
+    RulesOption,
     StudyOption,
+    TimeoutOption,
 )
 
 
@@ -34,16 +37,11 @@ def run(
     draws: DrawsOption = None,
     base_url: BaseUrlOption = None,
     headless: HeadlessOption = False,
-    attach: Annotated[
-        str | None,
-        typer.Option(metavar="URL", help="Use a tab of your own Chrome, at its debugging address."),
-    ] = None,
+    attach: AttachOption = None,
     pause: Annotated[
         float | None, typer.Option(metavar="SECONDS", help="The wait between loads. Default: 20.")
     ] = None,
-    timeout: Annotated[
-        float | None, typer.Option(metavar="SECONDS", help="The limit for one page. Default: 45.")
-    ] = None,
+    timeout: TimeoutOption = None,
     retry: Annotated[
         bool, typer.Option("--retry", help="Also ask again for walled, incomplete and error rows.")
     ] = False,
@@ -53,6 +51,10 @@ def run(
     ] = False,
     no_resolve: Annotated[
         bool, typer.Option("--no-resolve", help="Leave opaque redirects for `study resolve`.")
+    ] = False,
+    rule: RulesOption = None,
+    trace: Annotated[
+        bool, typer.Option("--trace", help="Keep a Playwright trace of each load, in traces/.")
     ] = False,
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="List the trials still to do, and write nothing.")
@@ -82,6 +84,8 @@ def run(
         retry=retry,
         late=late,
         resolve=False if no_resolve else None,
+        rules=rule or (),
+        trace=trace,
         attended=sys.stderr.isatty() and not unattended,
     )
     if dry_run:

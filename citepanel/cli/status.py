@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from citepanel.cli.commands import command_line, in_study, options
+from citepanel.cli.commands import command_line, debug_command, in_study, options
 from citepanel.cli.options import HERE, JsonOption, StudyOption, WindowsArgument
 from citepanel.cli.output import counted, one_line, say, warn, write_data
 
@@ -12,7 +12,16 @@ if TYPE_CHECKING:
     from capture.study.folder import Study
     from citepanel.status import WindowStatus
 
-_FIGURES = ("remaining", "retryable", "lost_loads", "late", "imported", "citations", "unresolved")
+_FIGURES = (
+    "remaining",
+    "retryable",
+    "lost_loads",
+    "late",
+    "imported",
+    "citations",
+    "unresolved",
+    "mismatches",
+)
 
 
 def status(
@@ -21,11 +30,11 @@ def status(
     """Show each window's outcomes, and what is left to do."""
     from capture.study.deviations import read_deviations
     from capture.study.folder import open_study
-    from citepanel.status import study_status
+    from citepanel.status import rule_warnings, study_status
 
     opened = open_study(study)
     windows = study_status(opened, window)
-    for warning in (warning for one in windows for warning in one.warnings):
+    for warning in [*(x for one in windows for x in one.warnings), *rule_warnings(windows)]:
         warn(warning)
     if not windows:
         say(f"There is no window yet. Start with `{command_line('run', 'W1', *in_study(study))}`.")
@@ -44,6 +53,7 @@ def status(
 
 def remarks(window: "WindowStatus", study: Path) -> Iterator[str]:
     """What a reader of the window's figures should know."""
+    yield from _misreadings(window, study)
     if lost := window.total("lost_loads"):
         yield f"{counted(lost, 'load')} began and never got a row; see lost_loads in the rows."
     if late := window.total("late"):
@@ -56,6 +66,19 @@ def remarks(window: "WindowStatus", study: Path) -> Iterator[str]:
     if window.links_to_follow:
         follow = command_line("study", "resolve", *in_study(study))
         yield f"{counted(window.links_to_follow, 'redirect')} left for `{follow}`."
+
+
+def _misreadings(window: "WindowStatus", study: Path) -> Iterator[str]:
+    from extractors.outcomes import Outcome
+
+    for tally in window.tallies:
+        if tally.misread:
+            unread = tally.outcomes[Outcome.UNRECOGNISED]
+            troubles = [f"{counted(unread, 'page')} could not be read"] if unread else []
+            if tally.mismatches:
+                troubles.append(f"{counted(tally.mismatches, 'row')} may lack citations")
+            yield f"On {tally.engine}, {' and '.join(troubles)}. To see why:"
+            yield f"  {debug_command(tally.misread, study)}"
 
 
 def _state(window: "WindowStatus", study: "Study") -> Iterator[str]:
@@ -123,5 +146,6 @@ def _print_json(windows: list["WindowStatus"]) -> None:
             }
             fields["outcomes"] = {outcome: tally.outcomes[outcome] for outcome in Outcome}
             fields |= {name: getattr(tally, name) for name in _FIGURES}
+            fields["rules"] = {str(rule): count for rule, count in tally.rules.items()}
             fields |= {name: at and at.isoformat(timespec="seconds") for name, at in times.items()}
             write_data(json_line(fields | {"running": window.holder is not None}))

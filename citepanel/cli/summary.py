@@ -3,10 +3,11 @@
 from capture.profile import GOOGLE
 from capture.window.stopping import Cause
 from citepanel.cli.commands import command_line, in_study, options
-from citepanel.cli.output import counted, say
+from citepanel.cli.output import counted, say, warn
 from citepanel.cli.status import remarks
 from citepanel.cli.tables import print_outcomes
 from citepanel.collecting import Summary
+from citepanel.status import rule_warnings
 
 _REMEDIES = {
     Cause.DISK: "Make room on the disk, and check that you may write there. No row is lost.",
@@ -36,6 +37,8 @@ def print_summary(summary: Summary) -> None:
         say(f"Every trial on {engine} failed. The rows give the reasons.")
     for remark in remarks(status, summary.plan.study.folder):
         say(remark)
+    for warning in rule_warnings([status]):
+        warn(warning)
     _say_how_to_go_on(summary, remaining)
 
 
@@ -69,6 +72,7 @@ def _run_command(summary: Summary, *, retry: bool) -> str:
     plan, request, tallies = summary.plan, summary.plan.request, summary.status.tallies
     words = ["run", plan.window, *_place(summary)]
     words += [word for engine in request.engines for word in ("--engine", engine)]
+    words += [word for rule in request.rules for word in ("--rule", rule)]
     given = {
         "--panel": None if tallies else request.panel,
         "--draws": None if {tally.engine for tally in tallies} >= {*plan.lists} else request.draws,
@@ -78,6 +82,7 @@ def _run_command(summary: Summary, *, retry: bool) -> str:
         "--attach": "URL" if {"@", "?"} & {*(request.attach or "")} else request.attach,
         "--headless": request.headless,
         "--no-resolve": request.resolve is False,
+        "--trace": request.trace,
         "--retry": retry,
         "--late": summary.status.closed,
     }

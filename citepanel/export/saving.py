@@ -26,7 +26,7 @@ def save_export(data: bytes, path: Path, study_folder: Path) -> None:
     study = Study(study_folder)
     own = [study.settings_path, study.folder / study.settings().panel]
     own += [study.ledgers, study.panels, study.folder / "profiles", study.evidence.folder]
-    own += [study.resolutions, study.deviations]
+    own += [study.resolutions, study.deviations, study.rules]
     if any(path.resolve().is_relative_to(kept.resolve()) for kept in own):
         raise InputError(f"{path} is part of the study's own record. Choose another --out.")
     try:

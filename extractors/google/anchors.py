@@ -37,3 +37,21 @@ ITEM = tag("li") | attribute("role", "listitem")
 BUTTON = tag("button") | attribute("role", "button")
 DIALOG = attribute("role", "dialog")
 HEADING = tag("h1", "h2", "h3") | attribute("role", "heading")
+
+NAMED = {
+    "overview": attribute("id", OVERVIEW_ID),
+    "overview-part": OVERVIEW_PART,
+    "turn": TURN,
+    "answer": ANSWER,
+    "text-column": TEXT_COLUMN,
+    "source-column": SOURCE_COLUMN,
+    "classic-text": CLASSIC_TEXT,
+    "opening": OPENING,
+    "sentence": SENTENCE,
+    "chip": CHIP,
+    "marker": MARKER,
+    "card": CARD,
+    "card-list": CARD_LIST,
+    "footer": FOOTER,
+}
+"""A reading records which of these its block has. Studies keep the names: never reuse one."""

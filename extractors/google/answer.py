@@ -21,10 +21,12 @@ _MID_SENTENCE = re.compile(r"(?:(?:^|\s)[\w'-]+|[,;:])$")
 def read_answer(page: Page, block: Block, furniture: Furniture) -> Finding | None:
     """None if the block holds neither an answer in a known layout nor a loading state."""
     unfinished = gaps.why_unfinished(page, block)
+    page.trail.look("The answer's text (main-col, aimc or classic sentences)", block.body)
     if block.body is None:
         return Finding(Outcome.INCOMPLETE, unfinished) if unfinished else None
     sources = Sources(page, block, block.body, furniture)
     parts = paragraphs(block.body, furniture, sources.inline.pointers())
+    _note_parts(page, parts, sources)
     if not parts and not unfinished:
         return None
     notice = notices.notice_in_text(block, parts) or (
@@ -49,6 +51,13 @@ def read_answer(page: Page, block: Block, furniture: Furniture) -> Finding | Non
 
 def holds_only_a_label(block: Block, furniture: Furniture) -> bool:
     return sum(len(part.text) for part in paragraphs(block.root, furniture)) < _LABEL_LENGTH
+
+
+def _note_parts(page: Page, parts: list[Paragraph], sources: Sources) -> None:
+    chips, data = len(sources.inline.chips), len(sources.data.links_of_chip)
+    cards = max(map(len, sources.lists), default=0)
+    page.trail.note(f"Paragraphs: {len(parts)}. Chips: {chips}, with their sources' data: {data}")
+    page.trail.note(f"Source lists: {len(sources.lists)}. Cards in the longest: {cards}")
 
 
 def _without_sources(page: Page, block: Block, finding: Finding, last: Paragraph) -> Finding:

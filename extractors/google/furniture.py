@@ -55,7 +55,7 @@ _AFTER_A_DIGIT = Query(
 
 class Furniture:
     def __init__(self, block: Block) -> None:
-        self._block = block
+        self.block = block
         self.widgets = Widgets(block)
         self.cards = Cards(block, self.widgets.ads)
         self.places = Places(block, self.cards)
@@ -80,7 +80,7 @@ class Furniture:
 
     def _disclaimers(self) -> Iterator[Element]:
         """Those above the footer, and the footer itself where it has lost its mark."""
-        block = self._block
+        block = self.block
         for link, href in block.hrefs.items():
             for holder in block.outwards(link)[1:2] if is_help_link(href) else ():
                 if holder.tag != "li" and len(words_of(holder)) <= _DISCLAIMER_LENGTH:
@@ -89,26 +89,26 @@ class Furniture:
             yield from (block.outwards(button)[-1] for button in block.scope.all(_FEEDBACK))
 
     def _labels(self) -> Iterator[Element]:
-        scope = self._block.scope
+        scope = self.block.scope
         # With `ahbak`, or at length, it is answer text that waits behind "Show more".
         unspoken = set(scope.all(_UNSPOKEN)).difference(scope.having("ahbak"))
         folded = {one for one in unspoken if len(words_of(one)) >= _FOLDED_TEXT_LENGTH}
         labels = {one for one in unspoken if not (folded and is_inside(one, folded))}
-        tiles = [link for link in self._block.hrefs if _IS_A_TILE.any(link)]
+        tiles = [link for link in self.block.hrefs if _IS_A_TILE.any(link)]
         labels.update(one for one in scope.all(_CONTROL) + tiles if not is_in_a_sentence(one))
-        yield from labels - self._block.spine
+        yield from labels - self.block.spine
         yield from filter(_IS_A_CHIP_WRAPPER.any, scope.having("data-animation-atomic"))
         yield from self._beside_sentences()
 
     def _beside_sentences(self) -> Iterator[Element]:
         """A classic link or list item that wraps a sentence adds "Opens in new tab" beside it."""
-        scope = self._block.scope
+        scope = self.block.scope
         sentences = scope.all(anchors.SENTENCE)
         holders = with_ancestors(sentences).difference(sentences)
-        waiting = [one for one in (*self._block.hrefs, *scope.having("data-il")) if one in holders]
+        waiting = [one for one in (*self.block.hrefs, *scope.having("data-il")) if one in holders]
         while waiting:
             for child in waiting.pop().iterchildren("*"):
-                if child.tag == "span" and child not in self._block.spine:
+                if child.tag == "span" and child not in self.block.spine:
                     yield child
                 elif not anchors.SENTENCE.matches(child):
                     waiting.append(child)
@@ -117,13 +117,13 @@ class Furniture:
         """A formula is there three times over. Its source is the one that reads as text."""
         return {
             holder: value_of(source, "data-xpm-latex")
-            for holder in self._block.scope.having("data-xpm-copy-root")
+            for holder in self.block.scope.having("data-xpm-copy-root")
             for source in _FORMULA.all(holder)[:1]
         }
 
     def _exponents(self) -> dict[Element, str]:
         """Ten to the sixth must not read as 106."""
-        raised = {sup: words_of(sup) for sup in _AFTER_A_DIGIT.all(self._block.root)}
+        raised = {sup: words_of(sup) for sup in _AFTER_A_DIGIT.all(self.block.root)}
         return {
             sup: words.translate(_SUPERSCRIPTS)
             for sup, words in raised.items()
@@ -134,7 +134,7 @@ class Furniture:
         """A product's name links to Google's viewer, and is followed by a hint that says so."""
         return {
             link: first_words(link)
-            for link, href in self._block.hrefs.items()
+            for link, href in self.block.hrefs.items()
             if kind_of(href) is Kind.PRODUCT or link.get("data-cid") is not None
         }
 

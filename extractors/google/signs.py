@@ -1,7 +1,7 @@
 """Signs of an overview in a layout that no rule knows. With one, a page is not `absent`."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from urllib.parse import unquote
 
 from extractors.addresses import is_source
@@ -61,15 +61,24 @@ _COLUMNS = ("rcnt", "center_col")
 
 
 def sign_of_overview(page: Page) -> str | None:
-    if surfaces.own(page, _PARTS):
-        return "parts of an AI answer"
+    for sign, elements in _searches(page):
+        if (element := next(iter(elements), None)) is not None:
+            page.trail.look(f"A sign of an overview in other markup ({sign})", element)
+            return sign
+    return None
+
+
+def _searches(page: Page) -> Iterator[tuple[str, Iterable[Element]]]:
+    yield "parts of an AI answer", surfaces.own(page, _PARTS)
     links = set(page.scope.all(anchors.LINK))
     headings = page.scope.all(anchors.HEADING)
     titles = {heading for heading in headings if is_inside(heading, links)}
     with_result = with_ancestors(title for title in titles if title.tag == "h3")
     # A search about overviews can have their help page as a result.
-    if any(map(_is_help_link, links - with_result)):
-        return "the overview's help link"
+    yield (
+        "the overview's help link",
+        page.scope.in_order(filter(_is_help_link, links - with_result)),
+    )
     results = surfaces.results(page)
     above = set(_above(page, results)) - with_result
     among = set(() if results is None else results.iterchildren("*")) - with_ancestors(titles)
@@ -77,10 +86,12 @@ def sign_of_overview(page: Page) -> str | None:
     texts = [text for part in above | among for text in _MENTIONS_AI.all(part)]
     labels = [one for one in headings + texts if _LABEL.match(words_of(one))]
     labels += _likely_labels(page, [one for one in headings if is_inside(one, unknown)])
-    if any(not (is_inside(label, links) or surfaces.is_nested(label)) for label in labels):
-        return "an AI heading"
+    yield "an AI heading", (x for x in labels if not (is_inside(x, links) or surfaces.is_nested(x)))
     # Among the results, forums and videos have prose and links too.
-    return "a text like an answer" if any(map(_reads_like_an_answer, unknown & above)) else None
+    yield (
+        "a text like an answer",
+        filter(_reads_like_an_answer, page.scope.in_order(unknown & above)),
+    )
 
 
 def _is_help_link(link: Element) -> bool:

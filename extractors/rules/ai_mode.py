@@ -6,6 +6,7 @@ from extractors.finding import Finding, Rule
 from extractors.outcomes import Engine, Outcome
 from extractors.page import Page
 from extractors.scope import attribute, tag, words_of
+from extractors.visible_text import visible_text
 from extractors.walls import obstacle
 
 _MAIN = tag("main") | attribute("role", "main")
@@ -14,10 +15,11 @@ _MAIN = tag("main") | attribute("role", "main")
 def read(page: Page) -> Finding:
     if finding := obstacle(page):
         return finding
-    main = next(filter(aliq.text_of, page.scope.all(_MAIN)), page.by_id("main"))
+    main = next(filter(visible_text, page.scope.all(_MAIN)), page.by_id("main"))
+    page.trail.choose(page.trail.look("The main region", main))
     if main is None or page.by_id("rso") is not None:
         return Finding(Outcome.UNRECOGNISED, "this is not an AI Mode page with a main region")
-    text = aliq.text_of(main)
+    text = visible_text(main)
     query = _query(page)
     if query and query in text:
         # What comes before the first echo is the sidebar, with the account's search history.

@@ -4,8 +4,8 @@ from extractors.finding import Finding, Rule
 from extractors.google import anchors, notices, surfaces
 from extractors.google.answer import holds_only_a_label, read_answer
 from extractors.google.block import Block
-from extractors.google.deferred import filled_block
 from extractors.google.furniture import Furniture
+from extractors.google.parts import chosen_parts
 from extractors.outcomes import Engine, Outcome
 from extractors.page import Page
 from extractors.walls import obstacle
@@ -20,11 +20,11 @@ def read(page: Page) -> Finding:
     if surfaces.results(page) is not None and not surfaces.is_ai_mode_page(page):
         # AI Mode was not seen, which is not the same as its having no answer.
         return Finding(Outcome.UNRECOGNISED, "this is a results page, not AI Mode")
-    reply = page.scope.first(anchors.REPLY)
+    reply = page.trail.look("The first reply (turn or aimc)", page.scope.first(anchors.REPLY))
     if reply is None:
         return _without_reply(page)
-    block = filled_block(page, reply)
-    furniture = Furniture(block)
+    furniture = chosen_parts(page, reply)
+    block = furniture.block
     return (
         notices.notice_after(page, block)
         or read_answer(page, block, furniture)
@@ -34,7 +34,7 @@ def read(page: Page) -> Finding:
 
 
 def _without_reply(page: Page) -> Finding:
-    conversation = page.scope.first(anchors.CONVERSATION)
+    conversation = page.trail.look("The conversation", page.scope.first(anchors.CONVERSATION))
     block = Block(page.root if conversation is None else conversation)
     furniture = Furniture(block)
     if notice := notices.notice_beside_text(block, furniture):

@@ -5,8 +5,7 @@ import re
 from extractors.finding import Finding, Rule
 from extractors.google import anchors, notices, surfaces
 from extractors.google.answer import holds_only_a_label, read_answer
-from extractors.google.deferred import filled_block
-from extractors.google.furniture import Furniture
+from extractors.google.parts import chosen_parts
 from extractors.google.signs import sign_of_overview
 from extractors.outcomes import Engine, Outcome
 from extractors.page import Page
@@ -22,11 +21,11 @@ def read(page: Page) -> Finding:
         return finding
     if surfaces.is_ai_mode_page(page):
         return Finding(Outcome.UNRECOGNISED, "this is an AI Mode page, not a results page")
-    root = surfaces.overview(page)
+    root = page.trail.look("The overview (#eKIzJc, or a part of one)", surfaces.overview(page))
     if root is None:
         return _without_overview(page)
-    block = filled_block(page, root)
-    furniture = Furniture(block)
+    furniture = chosen_parts(page, root)
+    block = furniture.block
     if finding := read_answer(page, block, furniture) or notices.overview_notice(block, furniture):
         return finding
     results = surfaces.results(page)
@@ -40,7 +39,8 @@ def read(page: Page) -> Finding:
 def _without_overview(page: Page) -> Finding:
     if sign := sign_of_overview(page):
         return Finding(Outcome.UNRECOGNISED, f"the page has {sign}, but no known overview")
-    results = surfaces.results(page)
+    page.trail.note("Nothing else on the page looks like an overview")
+    results = page.trail.look("The list of results", surfaces.results(page))
     if results is None:
         return Finding(Outcome.UNRECOGNISED, "this is not a Google results page in a known layout")
     if page.is_fragment() and page.by_id("rcnt") is None:

@@ -1,0 +1,88 @@
+"""A rule from a user's Python file. The file is a program, and runs with the user's rights."""
+
+import hashlib
+import re
+import sys
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+from types import ModuleType
+
+from capture.encodings import decode
+from capture.errors import InputError
+from capture.files import read_limited
+from capture.rules.findings import RuleError, checked_finding
+from extractors.finding import Finding, Rule
+from extractors.outcomes import Engine
+from extractors.page import Page
+from extractors.rules import RULES
+
+MAX_BYTES = 1_000_000
+_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,39}")
+_EXAMPLE = 'RULE = Rule("my-aio", "aio", read)'
+
+
+@dataclass(frozen=True, slots=True)
+class RuleFile:
+    """Holds the bytes that were hashed, so a worker runs those even if the file is edited."""
+
+    path: Path
+    source: bytes
+
+    def __call__(self, page: Page) -> Finding:
+        with _contained(self.path):
+            return checked_finding(_defined_in(self).read(page))
+
+
+def load_rule(path: Path) -> Rule:
+    file = RuleFile(path, read_limited(path, "rule file", MAX_BYTES))
+    try:
+        rule = _defined_in(file)
+    except RuleError as error:
+        raise InputError(f"The rule file {path} cannot be used: {error}.") from None
+    return replace(rule, read=file, enough=None, sha256=hashlib.sha256(file.source).hexdigest())
+
+
+@cache
+def _defined_in(file: RuleFile) -> Rule:
+    """Not by `import`, whose cache of byte code can miss an edit made within the same second."""
+    module = ModuleType(f"citepanel_rule_{hashlib.sha256(file.source).hexdigest()}")
+    module.__file__ = str(file.path)
+    sys.modules[module.__name__] = module  # Dataclasses look for their module there.
+    text, _ = decode(file.source, file.path)
+    with _contained(file.path):
+        exec(compile(text, module.__file__, "exec", dont_inherit=True), vars(module))
+    rule = getattr(module, "RULE", None)
+    if not (isinstance(rule, Rule) and callable(rule.read)):
+        raise RuleError(f"it defines no rule. End it with a line such as {_EXAMPLE}")
+    if not (isinstance(rule.name, str) and _NAME.fullmatch(rule.name)) or rule.name.endswith(".py"):
+        raise RuleError(f"name the rule with up to 40 letters, digits or hyphens: {_EXAMPLE}")
+    if plain_name(rule.name) in RULES:
+        raise RuleError(f"{rule.name} is the name of a built-in rule. Give yours another")
+    if rule.engine not in list(Engine):
+        raise RuleError(f"its engine is {rule.engine!r}. Choose from {', '.join(Engine)}")
+    return replace(rule, engine=Engine(rule.engine), markup=str(rule.markup))
+
+
+def plain_name(name: str) -> str:
+    return name.strip().lower().replace("_", "-")
+
+
+@contextmanager
+def _contained(path: Path) -> Iterator[None]:
+    """A rule's `print` must not get among the data, nor its `exit` end a window."""
+    try:
+        with redirect_stdout(sys.stderr):
+            yield
+    except RuleError:
+        raise
+    except SyntaxError as error:
+        raise RuleError(f"line {error.lineno} is not valid Python ({error.msg})") from None
+    except (Exception, SystemExit) as error:
+        frames = traceback.extract_tb(error.__traceback__)
+        lines = [frame.lineno for frame in frames if frame.filename == str(path)]
+        where = f"line {lines[-1]}" if lines else "it"
+        raise RuleError(f"{where} raised {type(error).__name__}: {error}") from None

@@ -1,0 +1,56 @@
+"""From what follows `--rule` to the rule: a built-in name, a file, or a rule that ran before."""
+
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+from capture.errors import InputError
+from capture.rules.files import load_rule, plain_name
+from capture.rules.kept import own_rules
+from extractors.finding import Rule
+from extractors.outcomes import Engine
+from extractors.rules import RULES
+
+_PATH = re.compile(r"[/\\]|\.py(\.txt)?$", re.IGNORECASE)
+
+
+def named_rule(text: str) -> Rule:
+    if rule := RULES.get(plain_name(text)):
+        return rule
+    if _PATH.search(text.strip()):
+        return load_rule(Path(text.strip()).expanduser())
+    name, _, start = plain_name(text).partition("@")
+    own = list(own_rules())
+    # Never by the bare name: that would run an old copy of a file that has been edited since.
+    same = [rule for rule in own if plain_name(rule.name) == name]
+    matching = [rule for rule in same if start and str(rule.sha256).startswith(start)]
+    if len(matching) == 1:
+        return matching[0]
+    if same:
+        stamps = ", ".join(str(rule.stamp) for rule in same)
+        raise InputError(f"Name the file of the rule {name}, or a version that has run: {stamps}.")
+    raise InputError(
+        f"There is no rule called {text}. Choose from {', '.join(RULES)}, or name a .py file."
+    )
+
+
+def rules_by_engine(texts: Iterable[str]) -> dict[Engine, Rule]:
+    rules: dict[Engine, Rule] = {}
+    for rule in map(named_rule, texts):
+        if (first := rules.setdefault(rule.engine, rule)).stamp != rule.stamp:
+            both = f"{first.stamp} and {rule.stamp} both read {rule.engine}"
+            raise InputError(f"The rules {both}. Give one --rule for each engine.")
+    return rules
+
+
+def builtin_rule(name: str) -> Rule:
+    """A rule that comes with citepanel, for a user's own to fall back on."""
+    if rule := RULES.get(plain_name(name)):
+        return rule
+    raise InputError(f"There is no built-in rule called {name}. Choose from {', '.join(RULES)}.")
+
+
+def named_engine(text: str) -> Engine:
+    if (name := plain_name(text)) not in list(Engine):
+        raise InputError(f"There is no engine called {text}. Choose from {', '.join(Engine)}.")
+    return Engine(name)

@@ -1,0 +1,27 @@
+"""Whether the study has the file of each user's rule that read its pages."""
+
+from collections.abc import Iterator
+
+from capture.rules.kept import how_to_run, runnable
+from capture.study import evidence
+from capture.study.folder import Study
+from capture.study.likeness import rule_headers, unlike_rules
+from citepanel.checking.findings import Finding, Kind
+from citepanel.checking.ledgers import Contents
+
+
+def check_rules(study: Study, contents: Contents) -> Iterator[Finding]:
+    every = (read.rule for readings in contents.readings.values() for read in readings)
+    for stamp in dict.fromkeys(filter(None, every)):
+        if stamp.sha256 is None:
+            continue
+        if not (path := study.rule_path(stamp.sha256)).is_file():
+            yield Finding(Kind.MISSING, f"The file {path} of the rule {stamp} is missing.")
+        elif evidence.contents(path) is None:
+            yield Finding(Kind.EDITED, f"The file {path} of the rule {stamp} is not as it ran.")
+        elif runnable(stamp) is None:
+            unchecked = f"The readings of {stamp} were not made again, as it has not run here."
+            yield Finding(Kind.NOTE, f"{unchecked} {how_to_run(stamp, study)} to `reextract`.")
+    in_use = rule_headers(contents.headers).items()
+    for warning in unlike_rules((*key, header.stamp(key[1])) for key, header in in_use):
+        yield Finding(Kind.NOTE, warning)

@@ -1,0 +1,104 @@
+"""`citepanel debug`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from capture.errors import InputError
+from citepanel.cli.options import (
+    HERE,
+    AttachOption,
+    AttemptOption,
+    BaseUrlOption,
+    DrawOption,
+    EngineOption,
+    HeadlessOption,
+    ProfileOption,
+    RulesOption,
+    StudyOption,
+    TimeoutOption,
+)
+from citepanel.cli.output import say
+
+
+def debug(
+    target: Annotated[
+        str,
+        typer.Argument(metavar="TARGET", help="A query in quotes, a saved page, or WINDOW/ID."),
+    ],
+    rule: RulesOption = None,
+    screenshot: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Save the picture as .png or .jpg, and open no window."),
+    ] = None,
+    study: StudyOption = HERE,
+    engine: EngineOption = None,
+    profile: ProfileOption = None,
+    draw: DrawOption = None,
+    attempt: AttemptOption = None,
+    query: Annotated[
+        bool, typer.Option("--query", help="Ask TARGET, even if it looks like a file's name.")
+    ] = False,
+    save: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Keep the page in this new file.")
+    ] = None,
+    base_url: BaseUrlOption = None,
+    headless: HeadlessOption = False,
+    attach: AttachOption = None,
+    timeout: TimeoutOption = None,
+) -> None:
+    """Show what the rules make of one page, and why."""
+    import asyncio
+    from contextlib import suppress
+
+    from capture.browser.machine import NO_DISPLAY, has_display
+    from capture.files import write_whole
+    from capture.profile import GOOGLE
+    from capture.rules.naming import named_engine, named_rule
+    from capture.study.folder import Study
+    from capture.window.request import Request
+    from citepanel.cli.explanations import print_explanations
+    from citepanel.debugging.session import PICTURES, Session
+    from citepanel.debugging.targets import asked_once, is_query
+    from citepanel.page_sources import Pick, saved_source
+
+    if screenshot and (screenshot.suffix.lower() not in PICTURES or screenshot.is_dir()):
+        raise InputError(f"End the name of the screenshot {screenshot} in .png or .jpg.")
+    if save and save.exists():
+        raise InputError(f"{save} exists already. Give --save a new name.")
+    # A fault in a rule's file shows before a load is spent.
+    engines = [named_rule(text).engine for text in rule or ()]
+    windowless = headless or not has_display()
+    live = query or is_query(target, Study(study))
+    if live:
+        server = GOOGLE if base_url is None else base_url
+        request = Request(
+            None,
+            study,
+            profile=profile,
+            base_url=server,
+            headless=windowless,
+            attach=attach,
+            timeout=timeout,
+        )
+        source = asked_once(target, named_engine(engine or [*engines, "aio"][0]), request, say)
+    else:
+        engine = engine or (engines[0] if engines else None)
+        source = saved_source(target, Pick(study, engine, profile, draw, attempt))
+    if save:
+        write_whole(save, source.data)
+        say(f"Saved the page to {save}. It may hold personal data, which `fixture add` removes.")
+    for note in source.notes:
+        say(note)
+    conditions = Study(study).profile(profile if live else None)[1]
+    session = Session(source, rule or (), conditions, print_explanations, say)
+    if screenshot:
+        asyncio.run(session.picture(screenshot))
+        say(f"Saved the picture to {screenshot}.")
+    elif windowless:
+        session.read()
+        say(f"{'' if headless else f'{NO_DISPLAY} '}For the overlay, add --screenshot page.png.")
+    else:
+        with suppress(KeyboardInterrupt):
+            asyncio.run(session.watch())

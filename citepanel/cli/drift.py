@@ -1,0 +1,74 @@
+"""What `rule drift` shows."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from citepanel.cli.commands import debug_command
+from citepanel.cli.output import one_line
+from citepanel.cli.tables import print_table
+from citepanel.drift.comparing import FIGURES, SHARES, Drift
+from citepanel.drift.sides import Side
+from extractors.outcomes import Outcome
+
+_WITH_A_BLOCK = (Outcome.RENDERED, Outcome.ZERO_LINK, Outcome.UNRECOGNISED)
+_MARKS_SHOWN = 15
+
+
+def print_drift(drift: Drift, study: Path) -> None:
+    first, second = drift.sides
+    columns = [dict(_cells(side)) for side in drift.sides]
+    lines = [[name, *(column[name] for column in columns)] for name in columns[0]]
+    met = [side.anchors(*_WITH_A_BLOCK) for side in drift.sides]
+    for name in dict.fromkeys([*met[0], *met[1]]):
+        shares = [f"{one.get(name, 0):.0%}" for one in met]
+        if shares[0] != shares[1]:
+            lines.append([f"answers with the anchor {name}", *shares])
+    print_table([drift.engine, first.window, second.window], lines)
+    print()
+    for side in drift.sides:
+        marks = drift.own_marks(side)
+        more = f" and {len(marks) - _MARKS_SHOWN:,} more" if marks[_MARKS_SHOWN:] else ""
+        listed = " ".join(marks[:_MARKS_SHOWN]) or "none"
+        print(one_line(f"Markup only in {side.window}: {listed}{more}"))
+    if doubts := drift.doubts():
+        print(f"A change in the figures of {drift.engine} may come from the rule:")
+        for doubt in doubts:
+            print(one_line(f"- {doubt}"))
+        if row := drift.first_misread():
+            print(one_line(f"To see why: {debug_command(row.key, study)}"))
+    else:
+        print(f"Nothing suggests that a change in the figures of {drift.engine} is the rule's.")
+    print()
+
+
+def drift_fields(drift: Drift) -> dict[str, object]:
+    windows = [
+        {
+            "window": side.window,
+            "rules": _rules(side),
+            "pages": len(side.rows),
+            "unrecognised": len(side.unrecognised),
+            "mismatches": len(side.short),
+            **dict(zip(("signs_read", "signs_seen"), side.signs(), strict=True)),
+            **side.figures(),
+            "anchors": side.anchors(*_WITH_A_BLOCK),
+            "own_markup": drift.own_marks(side),
+        }
+        for side in drift.sides
+    ]
+    return {"engine": drift.engine, "windows": windows, "doubts": drift.doubts()}
+
+
+def _rules(side: Side) -> list[str]:
+    return list(dict.fromkeys(str(row.stamp) for row in side.rows if row.stamp))
+
+
+def _cells(side: Side) -> Iterator[tuple[str, str]]:
+    yield "rule", ", ".join(_rules(side))
+    yield "pages", f"{len(side.rows):,}"
+    yield "unrecognised", f"{len(side.unrecognised):,}"
+    yield "with a mismatch", f"{len(side.short):,}"
+    yield "signs of sources read", "{:,} of {:,}".format(*side.signs())
+    for name, value in side.figures().items():
+        form = ".0%" if name in SHARES else ",.1f"
+        yield FIGURES[name], "-" if value is None else format(value, form)

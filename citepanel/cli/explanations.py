@@ -1,0 +1,89 @@
+"""What `debug` prints: the rules side by side, then their steps, then the first one's links."""
+
+import sys
+from collections import Counter
+from collections.abc import Iterator
+
+from citepanel.cli.output import one_line
+from citepanel.cli.tables import print_table
+from citepanel.debugging.explaining import Explanation, opening
+from citepanel.debugging.verdicts import Fate
+from extractors.outcomes import Status
+from extractors.scope import Element, words_of
+
+_CELL = 34
+_ANCESTORS = 4
+_UNREAD_SHOWN = 12
+
+
+def print_explanations(explanations: list[Explanation]) -> None:
+    columns = [dict(_cells(one)) for one in explanations]
+    lines = [[name, *(column[name] for column in columns)] for name in columns[0]]
+    header = ["", *(str(one.rule.stamp) for one in explanations)]
+    print_table(header, lines, labels=len(header))
+    stories: dict[tuple[str, ...], list[str]] = {}
+    for one in explanations:
+        if one is explanations[0] or one.reading.outcome.status is Status.ERROR:
+            stories.setdefault(tuple(_story(one)), []).append(str(one.rule.stamp))
+    for story, names in stories.items():
+        _print(f"Steps of {', '.join(names)}:", list(story))
+    first = explanations[0]
+    _print(f"Citations by {first.rule.stamp}:", list(_citations(first)))
+    _print("Links that may be sources, but were not read:", list(_unread(first)))
+    others = Counter(x.reason for x in first.links if x.fate in (Fate.REJECTED, Fate.OUTSIDE))
+    _print("Other links:", [f"{count:3} {reason}" for reason, count in others.most_common()])
+    print()
+    sys.stdout.flush()
+
+
+def _print(title: str, lines: list[str]) -> None:
+    if lines:
+        print("\n" + "\n  ".join(map(one_line, [title, *lines])))
+
+
+def _cells(one: Explanation) -> Iterator[tuple[str, str]]:
+    reading, trail = one.reading, one.page.trail
+    yield "outcome", reading.outcome
+    yield "citations", str(len(reading.citations))
+    yield "characters", f"{len(reading.text):,}"
+    yield "signs read", f"{reading.signs_read} of {reading.signs_seen}"
+    yield "heading", "-" if trail.heading is None else _cut(words_of(trail.heading))
+    yield "container", "-" if trail.container is None else _cut(opening(trail.container))
+
+
+def _cut(text: str) -> str:
+    return text if len(text) <= _CELL else f"{text[: _CELL - 3]}..."
+
+
+def _story(one: Explanation) -> Iterator[str]:
+    reading = one.reading
+    yield from (f"{number}. {step}" for number, step in enumerate(one.steps(), 1))
+    found = [step.element for step in one.page.trail.steps if step.element is not None]
+    if found and one.page.trail.container is None and reading.outcome.status is Status.ERROR:
+        yield f"   It stands in {_ancestry(found[-1])}"
+    yield f"=> {reading.outcome}{f': {reading.reason}' if reading.reason else ''}"
+    for count in one.counts:
+        if count.read < count.seen:
+            named = f": not {', '.join(count.unread[:3])}" if count.unread else ""
+            yield f"Mismatch: it read {count.read} of {count.seen} {count.kind}{named}"
+    yield f"Anchors met: {', '.join(reading.anchors or ()) or 'none'}"
+
+
+def _citations(one: Explanation) -> Iterator[str]:
+    for number, citation in enumerate(one.reading.citations, 1):
+        yield f"{number:3}. {citation.placement:6} {citation.shown}"
+
+
+def _unread(one: Explanation) -> Iterator[str]:
+    links = list({link.href: link for link in one.links if link.fate is Fate.UNREAD}.values())
+    for link in links[:_UNREAD_SHOWN]:
+        yield link.href
+        yield f"    in {_ancestry(link.element)}"
+    if more := links[_UNREAD_SHOWN:]:
+        yield f"and {len(more):,} more"
+
+
+def _ancestry(element: Element) -> str:
+    """Of the ancestors that have a mark to find them by."""
+    marked = [tag for one in element.iterancestors() if "=" in (tag := opening(one))]
+    return "".join(reversed(marked[:_ANCESTORS])) or "<body>"

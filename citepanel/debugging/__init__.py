@@ -1,0 +1,1 @@
+"""Showing what the rules make of one page, and why."""

@@ -1,0 +1,46 @@
+"""The vocabulary of a page's markup, whether or not any rule knows it."""
+
+import re
+from dataclasses import dataclass
+
+from lxml import etree
+
+from extractors.google.parts import answer_parts
+from extractors.outcomes import Engine
+from extractors.page import parse_page
+from extractors.scope import Element
+from extractors.visibility import MARK, MARKED_PAGE
+
+# Class names and generated values rotate all the time, and tell nothing.
+_WORD = re.compile(r"[a-z][a-z_-]{2,30}")
+_NAMING = ("data-", "role", "id", "itemprop")
+
+
+@dataclass(frozen=True, slots=True)
+class Marks:
+    """Each is written as a CSS selector."""
+
+    in_answer: frozenset[str] = frozenset()
+    """Where no answer is found, one may be anywhere, and these are the whole page's."""
+    anywhere: frozenset[str] = frozenset()
+
+
+def marks_of(data: bytes, engine: Engine) -> Marks:
+    page = parse_page(data)
+    whole = _within(page.root)
+    if (parts := answer_parts(page, engine)) is None:
+        return Marks(whole, whole)
+    answer = _within(parts.block.root)
+    return Marks(answer, whole | answer)
+
+
+def _within(root: Element) -> frozenset[str]:
+    marks = set()
+    for element in root.iter(etree.Element):
+        marks.add(str(element.tag))
+        for name, value in element.items():
+            if name.startswith(_NAMING) and name not in (MARK, MARKED_PAGE):
+                marks.add(f"[{name}]")
+                if _WORD.fullmatch(value):
+                    marks.add(f"[{name}={value}]")
+    return frozenset(marks)

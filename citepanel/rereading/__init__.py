@@ -1,0 +1,1 @@
+"""Reading a study's saved pages again with another rule, and selecting its readings."""

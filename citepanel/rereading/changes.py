@@ -1,0 +1,81 @@
+"""How a trial's row differs from one reading to another."""
+
+import hashlib
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from capture.study.records import TrialKey
+from capture.study.rows import Row
+from extractors.finding import Stamp
+from extractors.outcomes import Outcome, Status
+
+
+@dataclass(frozen=True, slots=True)
+class Brief:
+    """A row without its bulk, which is slow to pass between processes."""
+
+    stamp: Stamp | None
+    attempt: int
+    outcome: Outcome
+    reason: str | None
+    mismatch: str | None
+    links: list[tuple[str | None, str]]
+    """The `url` and `raw_url` of each citation that counts."""
+    parts: dict[str, bytes]
+    """A hash of each other thing that figures are made from."""
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    key: TrialKey
+    before: Brief
+    after: Brief
+    cited: tuple[int, int]
+    gained: list[str]
+    lost: list[str]
+    others: list[str]
+    """The other parts that differ, such as `text`."""
+    unresolved: bool
+    """Whether a citation that it gained is a redirect that is yet to be followed."""
+
+    @property
+    def is_loss(self) -> bool:
+        return self.after.outcome.status is Status.ERROR is not self.before.outcome.status
+
+
+def brief_of(row: Row) -> Brief:
+    counts = row.status is Status.COMPLETED
+    parts = {
+        "text": row.text,
+        "citation details": [(c.site, c.title, c.placement, c.positions) for c in row.citations],
+        "passages": [(passage.text, passage.citations) for passage in row.passages],
+        "places": [tuple(place) for place in row.places],
+        "ads": [tuple(ad) for ad in row.ads],
+    }
+    hashes = {name: hashlib.sha256(ascii(part).encode()).digest() for name, part in parts.items()}
+    links = [(citation.url, citation.raw_url) for citation in row.citations if counts]
+    mismatch = row.mismatch if row.is_short else None
+    return Brief(
+        row.stamp, row.attempt, row.outcome, row.reason, mismatch, links, hashes if counts else {}
+    )
+
+
+def change_of(
+    key: TrialKey, before: Brief, after: Brief, destination: Callable[[str], str | None]
+) -> Change | None:
+    same_end = (before.outcome, before.attempt) == (after.outcome, after.attempt)
+    if same_end and (before.links, before.parts) == (after.links, after.parts):
+        return None
+    old, new = (
+        {url or destination(raw_url) or raw_url: url for url, raw_url in brief.links}
+        for brief in (before, after)
+    )
+    gained, lost = [x for x in new if x not in old], [x for x in old if x not in new]
+    others = [name for name, part in after.parts.items() if before.parts.get(name, part) != part]
+    if gained or lost:
+        others = [name for name in others if name not in ("citation details", "passages")]
+    elif before.links != after.links:
+        others = list(dict.fromkeys([*others, "citation details"]))
+    opaque = {raw_url for url, raw_url in after.links if url is None}
+    unresolved = not opaque.isdisjoint(gained)
+    return Change(key, before, after, (len(old), len(new)), gained, lost, others, unresolved)

@@ -1,0 +1,46 @@
+"""One rule's pass over one window, in numbers."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+from citepanel.rereading.changes import Change
+from citepanel.rereading.trials import Reread
+from extractors.finding import Rule, Stamp
+from extractors.outcomes import Outcome
+
+
+@dataclass(slots=True)
+class Pass:
+    """One rule over one window."""
+
+    window: str
+    rule: Rule
+    trials: int
+    before: Counter[Outcome] = field(default_factory=Counter)
+    after: Counter[Outcome] = field(default_factory=Counter)
+    earlier: Counter[Stamp] = field(default_factory=Counter)
+    """The rules whose readings counted before."""
+    totals: Counter[str] = field(default_factory=Counter)
+    failure: str | None = None
+    selected: bool = False
+
+    @property
+    def failed_wholly(self) -> bool:
+        return 0 < self.totals["failed"] == self.totals["read"]
+
+    def count(self, trial: Reread, change: Change | None) -> None:
+        self.before[trial.before.outcome] += 1
+        self.after[trial.after.outcome] += 1
+        self.earlier.update(filter(None, [trial.before.stamp]))
+        pages = trial.pages
+        self.failure = self.failure or pages.failure
+        self.totals.update(
+            read=pages.read,
+            missing=pages.missing,
+            failed=pages.failed,
+            superseded=pages.superseded,
+            changed=change is not None,
+            losses=bool(change and change.is_loss),
+            unresolved=bool(change and change.unresolved),
+            mismatches=trial.after.mismatch is not None,
+        )

@@ -1,0 +1,91 @@
+"""Reading windows again. The selection comes last, so a stop half-way selects nothing."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, closing
+from datetime import timedelta
+from itertools import chain, islice
+
+from capture.study.folder import Study
+from capture.study.ledger import Doubts
+from capture.study.openings import in_order_of_opening, openings
+from capture.study.records import now
+from capture.window.holding import check_not_held, window_held
+from citepanel.cores import on_every_core, usable_cores
+from citepanel.rereading.changes import Change, change_of
+from citepanel.rereading.index import Index
+from citepanel.rereading.passes import Pass
+from citepanel.rereading.trials import Reader, Reread
+from citepanel.rereading.writing import Writer
+from extractors.finding import Rule
+from extractors.outcomes import Engine
+
+_LARGEST_BATCH = 32
+_BATCHES_A_CORE = 32
+_TICK = timedelta(milliseconds=1)
+
+
+class Watcher:
+    """Hears how a re-reading is going. This one does nothing about it."""
+
+    def began(self, one: Pass) -> None:
+        """Its trials are about to be read."""
+
+    def read(self, change: Change | None) -> None:
+        """One trial has been."""
+
+    def ended(self, one: Pass) -> None:
+        """Its selection, if it has one, is on disk."""
+
+    def warning(self, message: str) -> None:
+        """Something may affect the figures."""
+
+
+def reread(
+    study: Study,
+    window: str | None,
+    rules: Mapping[Engine, Rule],
+    watcher: Watcher,
+    *,
+    dry_run: bool = False,
+) -> list[Pass]:
+    names = in_order_of_opening(study.chosen_windows(window), openings(study.headers()))
+    for name in [] if dry_run else names:
+        check_not_held(study, name)
+    passes = []
+    for name in names:
+        with ExitStack() as held:
+            if not dry_run:
+                held.enter_context(window_held(study, name))
+            index = held.enter_context(closing(Index(study, name, doubts := Doubts())))
+            for warning in doubts.warnings():
+                watcher.warning(warning)
+            for rule in (rule for rule in rules.values() if index.count(rule.engine)):
+                passes.append(one := Pass(name, rule, index.count(rule.engine)))
+                _make(one, study, index, watcher, dry_run)
+    return passes
+
+
+def _make(one: Pass, study: Study, index: Index, watcher: Watcher, dry_run: bool) -> None:
+    # The latest reading and selection count, even if this machine's clock is behind another's.
+    at = max(now(), index.latest + _TICK)
+    earlier = index.selected.get(one.rule.engine)
+    watcher.began(one)
+    with closing(Writer(study, one, at)) as writer:
+        for batch in _batches(one, index, Reader(study.evidence, one.rule, earlier, at)):
+            if not dry_run:
+                writer.add(list(chain.from_iterable(trial.pages.lines for trial in batch)))
+            for trial in batch:
+                change = change_of(trial.key, trial.before, trial.after, index.destination)
+                one.count(trial, change)
+                watcher.read(change)
+    is_new = one.totals["superseded"] or earlier not in (one.rule.stamp, None)
+    if is_new and one.totals["read"] and not (dry_run or one.failed_wholly):
+        writer.select()
+        one.selected = True
+    watcher.ended(one)
+
+
+def _batches(one: Pass, index: Index, reader: Reader) -> Iterator[list[Reread]]:
+    size = max(1, min(_LARGEST_BATCH, one.trials // (usable_cores() * _BATCHES_A_CORE)))
+    trials = index.trials(one.rule.engine)
+    return on_every_core(reader, iter(lambda: list(islice(trials, size)), []))

@@ -1,0 +1,33 @@
+"""The answer's block on a page, taken apart once for the rule and for whatever checks it."""
+
+from extractors.google import anchors, surfaces
+from extractors.google.deferred import filled_block
+from extractors.google.furniture import Furniture
+from extractors.outcomes import Engine
+from extractors.page import Page
+from extractors.scope import Element, is_inside
+
+
+def chosen_parts(page: Page, root: Element) -> Furniture:
+    """For a rule that reads this block. Its heading is shown to the user, but never relied on."""
+    furniture = parts_of(page, root)
+    block = furniture.block
+    heading = block.scope.first(anchors.HEADING)
+    in_text = heading is not None and is_inside(heading, {block.body})
+    page.trail.choose(block.root, None if in_text else heading)
+    if block.root is not root:
+        page.trail.note("Filled the block's empty slots from the page's scripts")
+    return furniture
+
+
+def answer_parts(page: Page, engine: Engine) -> Furniture | None:
+    """Those of a block that is known, whatever the rule chose, or else of the rule's container."""
+    known = surfaces.overview(page) if engine is Engine.AIO else page.scope.first(anchors.REPLY)
+    root = page.trail.container if known is None else known
+    return None if root is None else parts_of(page, root)
+
+
+def parts_of(page: Page, root: Element) -> Furniture:
+    if root not in page.blocks:
+        page.blocks[root] = Furniture(filled_block(page, root))
+    return page.blocks[root]
