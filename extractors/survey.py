@@ -29,7 +29,7 @@ class Survey:
 
 def survey(page: Page, engine: Engine, finding: Finding) -> Survey:
     met = [] if page.by_id("rso") is None else [RESULTS]
-    furniture = answer_parts(page, engine)
+    furniture = answer_parts(page, engine, finding.outcome)
     if furniture is None:
         return Survey(met, [])
     met += [name for name, anchor in anchors.NAMED.items() if furniture.block.scope.has(anchor)]

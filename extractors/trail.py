@@ -20,6 +20,10 @@ class Trail:
     container: Element | None = None
     rejected: dict[Element, str] = field(default_factory=dict)
 
+    @property
+    def last_find(self) -> Element | None:
+        return next((step.element for step in self.steps[::-1] if step.found), None)
+
     def note(self, text: str) -> None:
         self.steps.append(Step(str(text)))
 

@@ -20,8 +20,14 @@
   const host = document.createElement("citepanel-overlay");
   const [boxes, panel] = [make("div", "boxes"), make("aside", "")];
   host.attachShadow({ mode: "open" }).append(make("style", "", style), boxes, panel);
-  const forPage = `html { margin-right: 400px !important } ${notRendered} { display: none !important }`;
-  document.documentElement.append(make("style", "", forPage), host);
+  // The page is laid out for the whole window, so it is shrunk rather than narrowed.
+  const forPage = make("style", "");
+  const fit = () => {
+    const scale = Math.max(innerWidth - panel.offsetWidth, 200) / innerWidth;
+    forPage.textContent = `body { transform: scale(${scale}); transform-origin: 0 0 }
+      ${notRendered} { display: none !important }`;
+  };
+  document.documentElement.append(forPage, host);
   document.title = `citepanel debug: ${title}`;
   let chosen = rules[0];
 
@@ -36,9 +42,12 @@
         one.style.cssText += ";max-height:none!important;height:auto!important";
       }
     }
-    for (const one of document.body.querySelectorAll("div, dialog")) {
+  };
+  const uncover = (kept) => {
+    for (const one of document.querySelectorAll("div, dialog")) {
       const covers = one.offsetHeight > innerHeight / 2 && one.offsetWidth > innerWidth / 3;
-      if (covers && !one.contains(container) && getComputedStyle(one).position === "fixed") {
+      const needed = kept.some((element) => one.contains(element));
+      if (covers && !needed && getComputedStyle(one).position === "fixed") {
         one.style.setProperty("display", "none", "important");
       }
     }
@@ -66,6 +75,12 @@
     return drawn;
   };
 
+  const overlap = (...two) => {
+    const [one, other] = two.map((element) => element.getBoundingClientRect());
+    const across = one.left < other.right && other.left < one.right;
+    return across && one.top < other.bottom && other.top < one.bottom;
+  };
+
   // Rules that chose the same element share one box.
   const drawChoices = (part, grow) => {
     const byElement = new Map();
@@ -76,11 +91,17 @@
       const label = `${part}: ${same.map((rule) => rule.name).join(", ")}`;
       const drawn = draw(box, part, label, grow + 3 * index);
       drawn.style.setProperty("--colour", COLOURS[rules.indexOf(same[0]) % COLOURS.length]);
-      drawn.style.setProperty("--place", index);
+      // Boxes that nearly coincide would hide each other's labels.
+      const tag = drawn.firstChild;
+      const taken = [...boxes.querySelectorAll(".container span, .heading span")].slice(0, -1);
+      for (let shift = 0; shift < 2000 && taken.some((other) => overlap(tag, other)); shift += 20) {
+        tag.style[part === "container" ? "right" : "left"] = `${shift}px`;
+      }
     });
   };
 
   const redraw = () => {
+    fit();
     boxes.replaceChildren();
     let bottom = 0;
     for (const link of chosen.links) {
@@ -89,14 +110,16 @@
       const box = frame(element, link.fate === "outside" ? 0 : 2);
       if (!box) continue;
       const plain = link.fate === "outside" && link.reason.startsWith("Google");
-      draw(box, `link ${link.fate}`, plain ? "" : String(link.number ?? link.reason));
+      const label = link.number ?? (link.fate === "unread" ? FATES.unread : link.reason);
+      draw(box, `link ${link.fate}`, plain ? "" : String(label));
       if (link.fate !== "outside") bottom = Math.max(bottom, box.bottom + scrollY);
     }
     drawChoices("container", 4);
     drawChoices("heading", 1);
-    const last = chosen.container === null && frame(numbered.get(chosen.lastFound), 2);
+    const lost = chosen.container === null && chosen.status === "error";
+    const last = lost && frame(numbered.get(chosen.lastFound), 2);
     if (last) draw(last, "container", `last found by ${chosen.name}`, 2);
-    const main = frame(numbered.get(chosen.container ?? chosen.lastFound));
+    const main = last || frame(numbered.get(chosen.container));
     const written = panel.lastChild.offsetTop + panel.lastChild.offsetHeight;
     return Math.ceil(Math.max(bottom + 240, (main?.bottom ?? 0) + scrollY + 240, written + 24));
   };
@@ -150,7 +173,10 @@
     );
   };
 
-  for (const rule of rules) if (numbered.has(rule.container)) unfold(numbered.get(rule.container));
+  const found = (part) => rules.map((rule) => numbered.get(rule[part])).filter(Boolean);
+  const kept = [...found("container"), ...found("lastFound")];
+  if (kept.length) uncover(kept);
+  new Set(found("container")).forEach(unfold);
   describe();
   redraw();
   window.citepanelDraw = redraw;

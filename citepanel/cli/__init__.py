@@ -13,6 +13,7 @@ from citepanel.cli import (
     debug,
     demo,
     extract,
+    fixture,
     init,
     reextract,
     rows,
@@ -36,6 +37,7 @@ for command in (*_OF_STUDIES, extract.extract, reextract.reextract, debug.debug)
 app.add_typer(browser.app, name="browser")
 app.add_typer(study.app, name="study")
 app.add_typer(rule.app, name="rule")
+app.add_typer(fixture.app, name="fixture")
 
 
 def _print_version(asked: bool) -> None:

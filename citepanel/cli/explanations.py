@@ -58,14 +58,14 @@ def _cut(text: str) -> str:
 def _story(one: Explanation) -> Iterator[str]:
     reading = one.reading
     yield from (f"{number}. {step}" for number, step in enumerate(one.steps(), 1))
-    found = [step.element for step in one.page.trail.steps if step.element is not None]
-    if found and one.page.trail.container is None and reading.outcome.status is Status.ERROR:
-        yield f"   It stands in {_ancestry(found[-1])}"
+    found, lost = one.page.trail.last_find, reading.outcome.status is Status.ERROR
+    if found is not None and one.page.trail.container is None and lost:
+        yield f"   It stands in {_ancestry(found)}"
     yield f"=> {reading.outcome}{f': {reading.reason}' if reading.reason else ''}"
     for count in one.counts:
         if count.read < count.seen:
             named = f": not {', '.join(count.unread[:3])}" if count.unread else ""
-            yield f"Mismatch: it read {count.read} of {count.seen} {count.kind}{named}"
+            yield f"It read {count.read} of {count.seen} {count.kind}{named}"
     yield f"Anchors met: {', '.join(reading.anchors or ()) or 'none'}"
 
 

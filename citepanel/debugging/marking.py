@@ -39,7 +39,6 @@ def _shown(one: Explanation, numbers: dict[Route, int]) -> dict[str, object]:
         return numbers.get(one.routes[element]) if element in one.routes else None
 
     trail, reading = one.page.trail, one.reading
-    found = [step.element for step in trail.steps if step.element is not None]
     return {
         "name": str(one.rule.stamp),
         "outcome": reading.outcome,
@@ -49,7 +48,7 @@ def _shown(one: Explanation, numbers: dict[Route, int]) -> dict[str, object]:
         "steps": one.steps(),
         "container": number(trail.container),
         "heading": number(trail.heading),
-        "lastFound": number(found[-1]) if found else None,
+        "lastFound": number(trail.last_find),
         "citations": [citation.shown for citation in reading.citations],
         "links": [
             {"element": number(x.element), "href": x.href, "fate": x.fate, "reason": x.reason}

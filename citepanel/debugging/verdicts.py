@@ -18,7 +18,7 @@ _NO_SOURCE = {
     Kind.PLACE: "a Maps place",
     Kind.DIRECTIONS: "Maps directions",
     Kind.PRODUCT: "a product in Google's viewer",
-    Kind.NAVIGATION: "Google's own search or setting",
+    Kind.NAVIGATION: "Google's own link",
 }
 
 
@@ -61,7 +61,7 @@ class _Judge:
             keys = [page_key(address) for address in (link.raw_url, link.destination) if address]
             if number := next(filter(None, map(self._cited.get, keys)), None):
                 self._cited[keys[0]] = number
-        self._parts = parts = answer_parts(page, engine)
+        self._parts = parts = answer_parts(page, engine, finding.outcome)
         self._blocks = {x for root, one in page.blocks.items() for x in (root, one.block.root)}
         self._reasons: dict[Element, str] = {}
         if parts:
@@ -89,7 +89,7 @@ class _Judge:
         href = value_of(link, "href")
         if page_key(href) in self._cited:
             return Fate.REJECTED, "a further link to a citation"
-        if not chosen:
+        if not (chosen or self._container is None):
             return Fate.UNREAD, "in the answer, but outside the rule's container"
         if token_of(href) and self._parts and not is_inside(link, {self._parts.block.answer}):
             return Fate.REJECTED, "a copy of the source list"
@@ -100,7 +100,7 @@ class _Judge:
             return Fate.OUTSIDE, 'in "People also ask" or the like'
         if is_inside(link, self._results):
             return Fate.OUTSIDE, "an ordinary result"
-        if self._unrecognised and self._container is None:
+        if self._unrecognised and self._parts is None:
             return Fate.UNREAD, "may be a source, but no answer was found"
         return Fate.OUTSIDE, "outside the answer"
 

@@ -17,6 +17,7 @@ FIGURES = {
     "answered": "searches with an answer",
     "with_citations": "searches with a citation",
     "citations": "citations an answer",
+    "inline": "inline citations an answer",
     "characters": "characters an answer",
 }
 SHARES = ("answered", "with_citations")

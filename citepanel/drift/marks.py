@@ -1,10 +1,11 @@
-"""The vocabulary of a page's markup, whether or not any rule knows it."""
+"""The vocabulary of a page's markup, beyond the anchors and the tags of plain prose."""
 
 import re
 from dataclasses import dataclass
 
 from lxml import etree
 
+from extractors.google import anchors
 from extractors.google.parts import answer_parts
 from extractors.outcomes import Engine
 from extractors.page import parse_page
@@ -14,6 +15,15 @@ from extractors.visibility import MARK, MARKED_PAGE
 # Class names and generated values rotate all the time, and tell nothing.
 _WORD = re.compile(r"[a-z][a-z_-]{2,30}")
 _NAMING = ("data-", "role", "id", "itemprop")
+# These come and go with what an answer says.
+_PROSE = "a b br button code em h2 h3 i img li mark ol p pre small span strong sub sup u ul"
+_TABLES = "table tbody td th thead tr"
+_ANCHORS = {
+    f"[{name}]" if value is None else f"[{name}={value}]"
+    for anchor in anchors.NAMED.values()
+    for name, value in anchor.attributes
+}
+_FAMILIAR = {*_PROSE.split(), *_TABLES.split(), *_ANCHORS}
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +51,6 @@ def _within(root: Element) -> frozenset[str]:
         for name, value in element.items():
             if name.startswith(_NAMING) and name not in (MARK, MARKED_PAGE):
                 marks.add(f"[{name}]")
-                if _WORD.fullmatch(value):
+                if _WORD.fullmatch(value) and f"[{name}]" not in _ANCHORS:
                     marks.add(f"[{name}={value}]")
-    return frozenset(marks)
+    return frozenset(marks - _FAMILIAR)

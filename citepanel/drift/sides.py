@@ -42,6 +42,7 @@ class Side:
             "answered": [row.status is Status.COMPLETED for row in searches],
             "with_citations": [row.outcome is Outcome.RENDERED for row in searches],
             "citations": [len(row.citations) for row in answers],
+            "inline": [sum(c.placement == "inline" for c in row.citations) for row in answers],
             "characters": [len(row.text) for row in answers],
         }
         return {name: fmean(each) if each else None for name, each in values.items()}

@@ -1,11 +1,13 @@
 """The answer's block on a page, taken apart once for the rule and for whatever checks it."""
 
+from itertools import takewhile
+
 from extractors.google import anchors, surfaces
 from extractors.google.deferred import filled_block
 from extractors.google.furniture import Furniture
-from extractors.outcomes import Engine
+from extractors.outcomes import Engine, Outcome
 from extractors.page import Page
-from extractors.scope import Element, is_inside
+from extractors.scope import Element, is_inside, with_ancestors
 
 
 def chosen_parts(page: Page, root: Element) -> Furniture:
@@ -20,11 +22,23 @@ def chosen_parts(page: Page, root: Element) -> Furniture:
     return furniture
 
 
-def answer_parts(page: Page, engine: Engine) -> Furniture | None:
+def answer_parts(page: Page, engine: Engine, outcome: Outcome | None = None) -> Furniture | None:
     """Those of a block that is known, whatever the rule chose, or else of the rule's container."""
     known = surfaces.overview(page) if engine is Engine.AIO else page.scope.first(anchors.REPLY)
     root = page.trail.container if known is None else known
+    if root is None and outcome is Outcome.UNRECOGNISED:
+        root = _around_last_find(page)
     return None if root is None else parts_of(page, root)
+
+
+def _around_last_find(page: Page) -> Element | None:
+    """The best guess at an unknown block: all that stands with its sign, short of the results."""
+    if (sign := page.trail.last_find) is None:
+        return None
+    results = surfaces.results(page)
+    too_wide = with_ancestors([*page.root.iter("body"), *([] if results is None else [results])])
+    around = takewhile(lambda one: one not in too_wide, [sign, *sign.iterancestors()])
+    return [None, *around][-1]
 
 
 def parts_of(page: Page, root: Element) -> Furniture:

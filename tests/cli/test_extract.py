@@ -4,6 +4,7 @@ import gzip
 import json
 import operator
 import os
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -93,10 +94,15 @@ def test_work_goes_to_other_processes(monkeypatch):
 
 @pytest.mark.parametrize("failure", [cores.BrokenProcessPool, PermissionError])
 def test_what_a_lost_worker_leaves_is_done_on_one_core(monkeypatch, failure):
-    def by_workers(work, items, workers):
-        yield from map(work, items[:3])
-        raise failure
+    class Failing(ThreadPoolExecutor):
+        def __init__(self, workers, initializer):
+            super().__init__(workers)
+
+        def submit(self, work, item):
+            if item == 13:
+                raise failure
+            return super().submit(work, item)
 
     monkeypatch.setattr(cores, "usable_cores", lambda: 2)
-    monkeypatch.setattr(cores, "_by_workers", by_workers)
-    assert list(cores.on_every_core(str, range(20))) == list(map(str, range(20)))
+    monkeypatch.setattr(cores, "ProcessPoolExecutor", Failing)
+    assert list(cores.on_every_core(str, iter(range(20)))) == list(map(str, range(20)))

@@ -1,0 +1,157 @@
+"""The anchors and signs that a reading records, by which a new layout is noticed."""
+
+from collections import Counter
+
+import pytest
+
+from citepanel import Finding, Link, Outcome, Rule, builtin_rule, extract_page
+from extractors.extraction import extract
+from extractors.page import parse_page
+from extractors.saved.unpacking import unpack
+from extractors.survey import survey
+from tests.extractors.fixture_folders import NAMES, page_of, read_fixture
+from tests.extractors.layout_changes import CHANGES
+from tests.scenery import ABSENT, CAPTCHA, card, comment, overview_page, results_page
+
+A, B = "https://a.example/", "https://b.example/"
+ICON = '<img src="https://t0.gstatic.com/faviconV2?url={}&amp;size=32">'
+
+
+def read(body, sources=""):
+    return extract_page(overview_page(f"An answer.{body}", card(A) + sources).encode())
+
+
+def test_the_anchors_met():
+    assert read('<button data-icl-uuid="c"></button>').anchors == [
+        *("results", "overview", "turn", "answer", "text-column", "source-column"),
+        *("chip", "card", "footer"),
+    ]
+    assert extract_page(ABSENT.encode()).anchors == ["results"]
+    wall = extract_page(CAPTCHA.encode())
+    assert (wall.anchors, wall.signs_seen, wall.signs_read) == ([], 0, 0)
+
+
+@pytest.mark.parametrize(
+    ("body", "sources", "signs", "mismatch"),
+    [
+        ("", f'<p><a href="{B}">B</a></p>', (2, 3), "1 of 2 links"),
+        (
+            "",
+            f'<p><a href=" {B}#x">B</a><a href="{B}?utm_source=g">B</a></p>',
+            (2, 3),
+            "1 of 2 links",
+        ),
+        ("", f'<p data-to="{B}">B</p>', (2, 3), "1 of 2 links"),
+        ("", '<p data-to="/goto?url=T">B</p>', (2, 3), "1 of 2 links"),
+        ("", '<p><a href="https://b.example/chart.png">B</a></p>', (2, 3), "1 of 2 links"),
+        ("", '<p><a href="https://cloud.google.com/x">B</a></p>', (2, 3), "1 of 2 links"),
+        ("", ICON.format(B), (2, 3), "0 of 1 site icons"),
+        ("", ICON.format("https%3A%2F%2Fb.example"), (2, 3), "0 of 1 site icons"),
+        (comment({"icon": f"/faviconV2?url={B}"}), "", (2, 3), "0 of 1 site icons"),
+        ("<button>B +2</button>", "", (2, 5), "0 of 3 sources that chips count"),
+        ("", "<button>+2</button>", (3, 5), "1 of 3 sources that chips count"),
+        (
+            "",
+            f'<p><a href="{B}">B</a></p>{ICON.format(B)}',
+            (2, 4),
+            "1 of 2 links and 0 of 1 site icons",
+        ),
+    ],
+)
+def test_a_source_that_the_rule_passes_over_is_a_mismatch(body, sources, signs, mismatch):
+    reading = read(body, sources)
+    assert (reading.outcome, len(reading.citations)) == ("rendered", 1)
+    assert (reading.signs_read, reading.signs_seen) == signs
+    assert reading.mismatch == f"the rule read only {mismatch}"
+
+
+@pytest.mark.parametrize(
+    "sources",
+    [
+        f'<p><a href="{A}#:~:text=again">The same page</a></p>',
+        f'<img data-src="{B}thumb"><p data-picture="{B}a.JPG?w=1">A picture</p>',
+        '<p data-logo="https://www.gstatic.com/logo">Google</p>'
+        + ICON.format("https://google.com"),
+        '<a href="https://policies.google.com/privacy">Privacy</a><a href="/url">Nowhere</a>',
+        f'<figure><a href="{B}">Credit</a>{ICON.format(B)}<button>+4</button></figure>',
+        f'<div data-text-ad><a href="{B}">An ad</a></div>{ICON.format(B)}',
+        '<div data-src-id="9" data-src-fp="true"><a href="undefined"></a></div>',
+        ICON.format("https://www.a.example") + ICON.format("nothing"),
+        card("/goto?url=T") + ICON.format(B),
+        "<button>C++</button><button>+2 more ideas</button>",
+    ],
+)
+def test_what_is_no_missed_source(sources):
+    reading = read("", sources)
+    assert (reading.outcome, reading.mismatch) == ("rendered", None)
+    assert reading.signs_read == reading.signs_seen > 0
+
+
+def test_a_further_list_with_its_own_tokens_may_not_be_the_longer():
+    def beside(count):
+        copies = "".join(f'<a href="/goto?url=OTHER{n}"></a>' for n in range(count))
+        page = overview_page("An answer.", card("/goto?url=T"))
+        return extract_page(page.replace('"eKIzJc">', f'"eKIzJc">{copies}').encode()).mismatch
+
+    assert beside(1) is None
+    assert beside(2) == "the rule read only 1 of 2 entries of a further list"
+
+
+def test_any_rule_is_held_against_the_whole_block_unless_it_gives_a_reason():
+    page = overview_page("An answer.", card(A) + card(B).replace('"1"', '"2"')).encode()
+
+    def first_card(page):
+        page.trail.choose(page.root.find(".//li"))
+        return Finding(Outcome.RENDERED, text="An answer.", links=(Link(A),))
+
+    def with_reason(page):
+        page.trail.reject(page.root.findall(".//li")[1], "a teaser")
+        return first_card(page)
+
+    assert mismatch_by(first_card, page) == "the rule read only 1 of 2 links and 1 of 2 cards"
+    assert mismatch_by(with_reason, page) is None
+
+
+def mismatch_by(read, page):
+    return extract(page, rule=Rule("mine", builtin_rule("aio-v3").engine, read))[1].mismatch
+
+
+def test_an_unknown_block_has_its_signs_counted_but_is_no_mismatch():
+    block = f'<section><div><h2>AI Overview</h2></div><a href="{A}">A</a></section>'
+    reading = extract_page(results_page(f'<a href="{B}">Menu</a>{block}').encode())
+    assert (reading.outcome, reading.mismatch) == ("unrecognised", None)
+    assert (reading.signs_read, reading.signs_seen) == (0, 1)
+
+
+def test_no_fixture_has_a_mismatch():
+    assert [name for name in NAMES if read_fixture(name).mismatch] == []
+
+
+def test_every_fixture_against_its_steps_and_signs(snapshot):
+    def story(name, rule):
+        finding = rule.read(page := parse_page(page_of(name)))
+        met, trail = survey(page, rule.engine, finding), page.trail
+        steps = [f"{step.text}: {step.found}".removesuffix(": None") for step in trail.steps]
+        chosen = [None if one is None else one.tag for one in (trail.container, trail.heading)]
+        signs = [f"{one.read}/{one.seen} {one.kind}" for one in met.counts if one.seen]
+        return f"{rule.name} {chosen} {signs} | {' | '.join(steps)}"
+
+    stories = {name: story(name, builtin_rule(read_fixture(name).rule)) for name in NAMES}
+    stories |= {rule: story("mode-2026-10", builtin_rule(rule)) for rule in ("ai-mode", "v2")}
+    assert stories == snapshot
+
+
+def test_on_real_pages_no_change_of_markup_loses_a_source_quietly(shared):
+    results, doubted = Counter(), []
+    for path in sorted(shared.glob("pages/*.html*")):
+        before = extract_page(page := unpack(path.read_bytes()).data)
+        doubted += [path.name] if before.mismatch else []
+        for name, change in CHANGES.items() if before.citations else ():
+            after = extract_page(change(page))
+            if len(after.citations) < len(before.citations):
+                noticed = after.mismatch or after.outcome.status == "error"
+                results[bool(noticed) or (path.name, name)] += 1
+    assert results.keys() == {True}
+    assert results[True] >= 30
+    # It was copied without the data behind its chips, two of which read "+1".
+    assert doubted == ["mode-2026-08-goto-fragment-tr.html.gz"]
