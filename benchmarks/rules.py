@@ -120,7 +120,8 @@ def cores(paths: list[Path]) -> None:
     alone = time.perf_counter() - start
     with tempfile.TemporaryFile() as output:
         start = time.perf_counter()
-        subprocess.run([program, "extract", "--json", *paths], stdout=output, check=True)
+        command = [program, "extract", "--json", *paths]
+        subprocess.run(command, stdout=output, stderr=subprocess.DEVNULL, check=True)
         together = time.perf_counter() - start
     print(
         f"{len(paths)} files: one core {alone:.1f} s / `extract` on {usable_cores()} cores, "

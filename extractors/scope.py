@@ -51,6 +51,9 @@ class Scope:
             for name in element.keys():  # noqa: SIM118 - iterating an element gives its children
                 self._having[name].append(element)
 
+    def attribute_names(self) -> list[str]:
+        return list(self._having)
+
     def having(self, name: str) -> list[Element]:
         return self._having[name]
 

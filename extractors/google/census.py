@@ -5,25 +5,30 @@ counted without the rule's help, and most of them by marks that it does not use.
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import chain
 from urllib.parse import unquote
 
 from lxml import etree
 
-from extractors.addresses import is_on_google, is_small_print, is_source, link_key, token_of
+from extractors.addresses import (
+    REDIRECTS,
+    is_on_google,
+    is_small_print,
+    is_source,
+    link_key,
+    token_of,
+)
 from extractors.finding import Finding
 from extractors.google import anchors
 from extractors.google.furniture import Furniture
 from extractors.normaliser import clean_url, site_of
-from extractors.scope import Element, Query, is_inside, value_of, words_of
+from extractors.scope import Element, is_inside, value_of, words_of
 
 _FURTHER_SOURCES = re.compile(r"\+\s?([0-9]{1,2})$")
 _FAVICON = re.compile(r"favicon\w*\?url(?:=|\\u003d)([^&\\\"]+)")
-_HOLDS_AN_ADDRESS = Query(
-    'descendant::*/@*[starts-with(., "http") or starts-with(., "/goto") or starts-with(., "/url")]'
-    '[starts-with(name(), "data-") or name() = "href"]'
-)
+_ADDRESS_STARTS = ("http", "//", *REDIRECTS)
 _PICTURE_TAGS = ("img", "image", "source", "use", "video")
 _PICTURE_FILE = re.compile(r"\.(avif|gif|jpe?g|png|svg|webp)($|\?)", re.IGNORECASE)
 
@@ -74,14 +79,19 @@ class Census:
             Count("entries of a further list", len(copies), min(len(copies), self._entries)),
         ]
 
-    def _addresses_in_markup(self) -> Iterable[tuple[Element, str]]:
-        for value in _HOLDS_AN_ADDRESS.all(self._block.root):
-            element, address = value.getparent(), str(value).strip()
-            if element is None or not is_source(address) or is_small_print(address):
-                continue
-            if address != self._block.hrefs.get(element) and _is_no_page(element, address):
-                continue
-            if not is_inside(element, self._apart):
+    def _addresses_in_markup(self) -> Iterator[tuple[Element, str]]:
+        scope = self._block.scope
+        in_data = (
+            (element, value)
+            for name in scope.attribute_names()
+            if name.startswith("data-")
+            for element in scope.having(name)
+            if (value := value_of(element, name)).startswith(_ADDRESS_STARTS)
+            and not _is_no_page(element, value)
+        )
+        for element, address in chain(self._block.hrefs.items(), in_data):
+            is_sign = is_source(address) and not is_small_print(address)
+            if is_sign and not is_inside(element, self._apart):
                 yield element, address
 
     def _cards(self) -> Count:

@@ -1,6 +1,7 @@
 import shlex
 import subprocess
 import sys
+from collections import Counter
 from dataclasses import replace
 
 import pytest
@@ -10,6 +11,8 @@ from citepanel import extract_page
 from extractors.extraction import extract
 from extractors.page import parse_page
 from extractors.rules import RULES
+from extractors.saved.unpacking import unpack
+from tests.extractors.layout_changes import CHANGES
 
 
 @pytest.mark.parametrize("options", [[], ["--scramble-classes"]])
@@ -63,3 +66,19 @@ def test_a_re_indented_page_keeps_its_outcome_and_citations(shared):
         page = parse_page(data).source.decode()
         before, after = map(extract_page, (data, BeautifulSoup(page, "lxml").prettify().encode()))
         assert (after.outcome, after.citations) == (before.outcome, before.citations), path.name
+
+
+def test_no_change_of_markup_loses_a_source_quietly(shared):
+    results, doubted = Counter(), []
+    for path in sorted(shared.glob("pages/*.html*")):
+        before = extract_page(page := unpack(path.read_bytes()).data)
+        doubted += [path.name] if before.mismatch else []
+        for name, change in CHANGES.items() if before.citations else ():
+            after = extract_page(change(page))
+            if len(after.citations) < len(before.citations):
+                noticed = after.mismatch or after.outcome.status == "error"
+                results[bool(noticed) or (path.name, name)] += 1
+    assert results.keys() == {True}
+    assert results[True] >= 30
+    # It was copied without the data behind its chips, two of which read "+1".
+    assert doubted == ["mode-2026-08-goto-fragment-tr.html.gz"]

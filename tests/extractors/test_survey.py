@@ -1,16 +1,12 @@
 """The anchors and signs that a reading records, by which a new layout is noticed."""
 
-from collections import Counter
-
 import pytest
 
 from citepanel import Finding, Link, Outcome, Rule, builtin_rule, extract_page
 from extractors.extraction import extract
 from extractors.page import parse_page
-from extractors.saved.unpacking import unpack
 from extractors.survey import survey
 from tests.extractors.fixture_folders import NAMES, page_of, read_fixture
-from tests.extractors.layout_changes import CHANGES
 from tests.scenery import ABSENT, CAPTCHA, card, comment, overview_page, results_page
 
 A, B = "https://a.example/", "https://b.example/"
@@ -139,19 +135,3 @@ def test_every_fixture_against_its_steps_and_signs(snapshot):
     stories = {name: story(name, builtin_rule(read_fixture(name).rule)) for name in NAMES}
     stories |= {rule: story("mode-2026-10", builtin_rule(rule)) for rule in ("ai-mode", "v2")}
     assert stories == snapshot
-
-
-def test_on_real_pages_no_change_of_markup_loses_a_source_quietly(shared):
-    results, doubted = Counter(), []
-    for path in sorted(shared.glob("pages/*.html*")):
-        before = extract_page(page := unpack(path.read_bytes()).data)
-        doubted += [path.name] if before.mismatch else []
-        for name, change in CHANGES.items() if before.citations else ():
-            after = extract_page(change(page))
-            if len(after.citations) < len(before.citations):
-                noticed = after.mismatch or after.outcome.status == "error"
-                results[bool(noticed) or (path.name, name)] += 1
-    assert results.keys() == {True}
-    assert results[True] >= 30
-    # It was copied without the data behind its chips, two of which read "+1".
-    assert doubted == ["mode-2026-08-goto-fragment-tr.html.gz"]
