@@ -25,7 +25,8 @@ _ARGUMENTS = ["--disable-auto-reload"]
 _QUIET = ["--disable-background-networking", "--no-proxy-server"]
 _NO_HOST = "--host-resolver-rules=MAP * ~NOTFOUND"
 LOOPBACK_ONLY = [*_QUIET, f"{_NO_HOST}, EXCLUDE localhost, EXCLUDE 127.*, EXCLUDE ::1"]
-_FOR_VIEWING = [*_QUIET, _NO_HOST, "--start-maximized", "--window-size=1440,1000"]
+# `--test-type` spares the user a bar that warns of the other flags.
+_FOR_VIEWING = [*_QUIET, _NO_HOST, "--test-type", "--start-maximized", "--window-size=1440,1000"]
 
 
 @asynccontextmanager

@@ -94,6 +94,7 @@
       // Boxes that nearly coincide would hide each other's labels.
       const tag = drawn.firstChild;
       const taken = [...boxes.querySelectorAll(".container span, .heading span")].slice(0, -1);
+      if (part === "container") taken.push(panel);
       for (let shift = 0; shift < 2000 && taken.some((other) => overlap(tag, other)); shift += 20) {
         tag.style[part === "container" ? "right" : "left"] = `${shift}px`;
       }
@@ -111,7 +112,11 @@
       if (!box) continue;
       const plain = link.fate === "outside" && link.reason.startsWith("Google");
       const label = link.number ?? (link.fate === "unread" ? FATES.unread : link.reason);
-      draw(box, `link ${link.fate}`, plain ? "" : String(label));
+      // A link that runs over two lines gets a box on each.
+      const lines = [...element.getClientRects()].filter(({ width }) => width > 2);
+      (lines.length > 1 && !element.querySelector("div, h3") ? lines : [box]).forEach((one, line) =>
+        draw(one, `link ${link.fate}`, plain || line ? "" : String(label)),
+      );
       if (link.fate !== "outside") bottom = Math.max(bottom, box.bottom + scrollY);
     }
     drawChoices("container", 4);

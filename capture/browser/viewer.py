@@ -42,12 +42,15 @@ class Viewer:
     def __init__(self, page: Page) -> None:
         self.page = page
         self._markup = b""
+        self._showing = False
         self._asked: asyncio.Queue[bool] = asyncio.Queue()
 
     async def prepare(self) -> None:
         await self.page.context.route("**/*", self._answer)
         await self.page.expose_function("citepanelAgain", lambda: self.ask(True))
         self.page.on("close", lambda _: self.ask(False))
+        # The browser's own reload would bring the page back without its overlay.
+        self.page.on("load", lambda _: None if self._showing else self.ask(True))
 
     def ask(self, again: bool) -> None:
         self._asked.put_nowait(again)
@@ -58,9 +61,10 @@ class Viewer:
 
     async def show(self, markup: bytes, overlay: Mapping[str, object]) -> None:
         place = await self.page.evaluate("scrollY") if self._markup else None
-        self._markup = markup
+        self._markup, self._showing = markup, True
         await self.page.goto(_ADDRESS)
         await self.page.evaluate(_OVERLAY, {**_SETTINGS, **overlay, "place": place})
+        self._showing = False
 
     async def picture(self, form: Literal["png", "jpeg"]) -> bytes:
         least, most = _PICTURE_HEIGHTS
