@@ -130,7 +130,9 @@ def _sum_up(verdicts: list["Verdict"], update: bool) -> None:
     checked = [verdict for verdict in verdicts if not verdict.refusal]
     changed = sum(bool(verdict.changes) for verdict in checked)
     failing = sum(verdict.fails for verdict in checked)
-    if not changed:
+    if refused := len(verdicts) - len(checked):
+        result = f"{changed:,} changed, and {refused:,} more could not be checked."
+    elif not changed:
         result = "Nothing has changed."
     elif update:
         result = f"{changed:,} changed: {changed - failing:,} accepted, {failing:,} still failing."
