@@ -42,6 +42,7 @@ def _by_workers(
     work: Callable[[T], R], undone: deque[T], rest: Iterator[T], workers: int
 ) -> Iterator[R]:
     """Only a few items are ahead of the reader, so a slow pipe does not fill the memory."""
+    others = set(multiprocessing.active_children())
     pool = ProcessPoolExecutor(workers, initializer=_serve_parent)
     try:
         waiting = deque(pool.submit(work, item) for item in undone)
@@ -53,6 +54,9 @@ def _by_workers(
             undone.popleft()
             yield result
     finally:
+        # After Ctrl-C, a worker may be in a user's rule that never returns.
+        for worker in set(multiprocessing.active_children()) - others if undone else ():
+            worker.kill()
         pool.shutdown(cancel_futures=True)
 
 

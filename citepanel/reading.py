@@ -49,7 +49,7 @@ def reading_doubts(rows: list[Row]) -> list[str]:
     doubts = unlike_rules((row.window, row.engine, row.stamp) for row in rows)
     if short := sum(row.is_short for row in rows):
         doubts.append(
-            f"In {short:,} of {len(rows):,} rows, signs of sources went unread, so citations may "
-            "be missing. See their `mismatch`, and `citepanel status`."
+            f"In {short:,} of {len(rows):,} rows, the citations do not match the page's signs of "
+            "sources, and may be wrong. See their `mismatch`, and `citepanel status`."
         )
     return doubts

@@ -51,7 +51,7 @@ class Extraction(BaseModel):
     )
     signs_read: int | None = Field(None, description="How many of them the reading accounts for")
     mismatch: str | None = Field(
-        None, description="Which signs went unread in a row that counts, if any did"
+        None, description="How the citations fail to match those signs, if they do"
     )
 
     @property

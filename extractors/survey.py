@@ -6,6 +6,7 @@ from extractors.finding import Finding
 from extractors.google import anchors
 from extractors.google.census import Census, Count
 from extractors.google.parts import answer_parts
+from extractors.google.strays import links_in_stray_cards, results_cited
 from extractors.outcomes import Engine, Outcome, Status
 from extractors.page import Page
 
@@ -30,15 +31,19 @@ class Survey:
 def survey(page: Page, engine: Engine, finding: Finding) -> Survey:
     met = [] if page.by_id("rso") is None else [RESULTS]
     furniture = answer_parts(page, engine, finding.outcome)
-    if furniture is None:
-        return Survey(met, [])
-    met += [name for name, anchor in anchors.NAMED.items() if furniture.block.scope.has(anchor)]
+    if furniture:
+        met += [name for name, mark in anchors.NAMED.items() if furniture.block.scope.has(mark)]
     # A notice can be followed by ordinary results, which are no sources.
     if finding.outcome in (Outcome.DECLINED, Outcome.WALLED, Outcome.ERROR):
         return Survey(met, [])
-    counts = Census(furniture, finding, page.trail.rejected).counts()
+    counts = []
+    if furniture:
+        counts = Census(furniture, finding, page.trail.rejected).counts(links_in_stray_cards(page))
+    # Such a row is out of the figures already, and has its own reason.
+    if finding.outcome.status is Status.ERROR:
+        return Survey(met, counts)
     short = [f"{one.read} of {one.seen} {one.kind}" for one in counts if one.read < one.seen]
-    # Any other row is out of the figures already, and has its own reason.
-    if short and finding.outcome.status is not Status.ERROR:
-        return Survey(met, counts, f"the rule read only {' and '.join(short)}")
-    return Survey(met, counts)
+    faults = [f"read only {' and '.join(short)}"] if short else []
+    if finding.links and (organic := results_cited(page, finding)):
+        faults.append(f"cited {organic} of the ordinary results")
+    return Survey(met, counts, f"the rule {', and '.join(faults)}" if faults else None)

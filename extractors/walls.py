@@ -46,12 +46,6 @@ def wall_at(url: str) -> str | None:
 
 def obstacle(page: Page) -> Finding | None:
     """The wall, or the browser's own error page, that this page is."""
-    finding = _obstacle(page)
-    page.trail.note("The page is a wall or an error page" if finding else "The page is no wall")
-    return finding
-
-
-def _obstacle(page: Page) -> Finding | None:
     if reason := wall_at(page.url or ""):
         return Finding(Outcome.WALLED, reason)
     if any(page.by_id(name) is not None for name in _RESULTS) or page.scope.has(_REPLY):

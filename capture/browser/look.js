@@ -10,6 +10,8 @@
     '[data-subtree="mul"], [role="progressbar"], [id*="folsrch-ghost"], [aria-busy="true"]';
   const TICKING = `${BUTTON}, script, style, [role="status"], [role="timer"]`;
   const MORE = /^(show more|(tunjukkan|lihat) (lagi|lebih banyak))$/i;
+  const LABEL = /^(AI Overview$|(Gambaran|Ikhtisar|Ringkasan)( Keseluruhan)? AI$|AI Mode repl)/i;
+  const HELP = /support\.google\.com\/websearch.*(p=ai_overviews|\/14901683)/;
   const ALL = /^(show all|(tunjukkan|lihat) semua)$/i;
 
   const own = (selector) =>
@@ -24,7 +26,19 @@
       ? own('[data-scope-id="turn"], [data-subtree*="aimc"]') ??
         own('[data-xid="aim-mars-turn-root"]')
       : own("#eKIzJc") ?? own('[data-mcpr], [data-subtree="mfc"], [data-subtree="mul"]');
-  const block = found && shown(found) ? found : null;
+  // In unknown markup, all that stands with the overview's label or help link, short of the results.
+  const guess = () => {
+    const isSign = (one) =>
+      one.matches("a") ? HELP.test(one.href) : LABEL.test(one.textContent.trim());
+    let around = [...document.querySelectorAll('h1, h2, h3, [role="heading"], a[href*="support"]')]
+      .filter((one) => isSign(one) && !one.querySelector("h3") && !one.parentElement.closest("a"))
+      .find((one) => !one.closest(NESTED) && shown(one));
+    const tooWide = (one) => one === document.body || one.matches("#rso, :has(#rso)");
+    while (around && !tooWide(around.parentElement)) around = around.parentElement;
+    return around ?? null;
+  };
+  const known = !!found && shown(found);
+  const block = known ? found : found ? null : guess();
   const inBlock = (selector) => (block ? [...block.querySelectorAll(selector)] : []);
 
   // Hidden words count too, with a sign, so that revealing them is a change.
@@ -39,7 +53,7 @@
     const visible = !block || shown(parent);
     words.push((visible ? "+" : "-") + node.data.trim());
     if (visible) visibleLength += node.data.trim().length;
-    answered ||= !!block && visible && !!parent.closest(ANSWER) && !parent.closest("h3");
+    answered ||= known && visible && !!parent.closest(ANSWER) && !parent.closest("h3");
   }
 
   // Sources also arrive in comments, and in anchors that have no words.
@@ -94,11 +108,13 @@
   return {
     parsed: document.readyState !== "loading",
     loaded: document.readyState === "complete",
-    block: !!block,
+    block: known,
+    unknown: !!block && !block.querySelector(ANSWER) && visibleLength >= 100,
     // A label alone is all that a placeholder shows.
-    placeholder: !!block && !answered && visibleLength < 30,
+    placeholder: known && !answered && visibleLength < 30,
     loading: inBlock(LOADER).some(
       (loader) =>
+        known &&
         shown(loader) &&
         loader.checkVisibility({ opacityProperty: true }) !== contents(loader) &&
         !loader.closest(`${BUTTON}, [role="dialog"], ${FOOTER}`),

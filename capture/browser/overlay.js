@@ -1,6 +1,6 @@
 // Draws each rule's heading and container over a saved page, colours its links, and adds a panel.
 // Whatever comes from the page or from a rule is set as text, never as markup.
-({ number, notRendered, style, title, rules, place }) => {
+({ number, notRendered, style, title, rules, place, error }) => {
   const COLOURS = ["#1a56db", "#9333ea", "#0e7490", "#be185d", "#78350f", "#4d7c0f"];
   const FATES = {
     citation: "citation",
@@ -131,7 +131,8 @@
 
   const ruleLine = (rule, index) => {
     const cited = rule.status === "completed" ? `, ${rule.citations.length} cited` : "";
-    const outcome = make("span", rule.status, rule.outcome + cited);
+    const outcome = make("span", rule.mismatch ? "error" : rule.status, rule.outcome + cited);
+    if (rule.mismatch) outcome.append(", mismatch");
     const line = make("button", rule === chosen ? "chosen" : "", make("b", "", rule.name), outcome);
     line.style.setProperty("--colour", COLOURS[index % COLOURS.length]);
     line.onclick = () => ((chosen = rule), describe(), redraw());
@@ -168,8 +169,8 @@
     });
     panel.replaceChildren(
       make("h1", "", title),
-      make("div", `outcome ${chosen.status}`, chosen.outcome),
-      ...[chosen.reason, chosen.mismatch].filter(Boolean).map((why) => make("p", "why", why)),
+      make("div", `outcome ${error ? "error" : chosen.status}`, error ? "not read" : chosen.outcome),
+      ...[error, chosen.reason, chosen.mismatch].filter(Boolean).map((why) => make("p", "why", why)),
       ...rules.map(ruleLine),
       make("h2", "", `steps of ${chosen.name}`),
       make("ol", "", ...chosen.steps.map((step) => make("li", "", step))),

@@ -59,7 +59,7 @@ class Settling:
 
     def take_control(self, now: float) -> str | None:
         """The next control to press, once the answer has arrived."""
-        if not self.view.answered or self._unfinished() or self._fault():
+        if not (self.view.answered or self.view.unknown) or self._unfinished() or self._fault():
             return None
         if _SHOW_ALL in self.view.controls and self._pressed_too_soon(now):
             self.pressed.remove(_SHOW_ALL)
@@ -81,7 +81,8 @@ class Settling:
         if self._unfinished() or self._sources_may_follow():
             return None
         least = self._quiet if self.view.block else self._profile.absent_after
-        in_doubt = self.open_requests() or (self.view.block and not self.view.looks_whole)
+        partial = self.view.unknown or (self.view.block and not self.view.looks_whole)
+        in_doubt = self.open_requests() or partial
         wait = max(least, self._profile.patience if in_doubt else 0)
         return Verdict(Ending.FINISHED) if still >= wait else None
 

@@ -25,6 +25,8 @@ class View:
     loaded: bool = False
     block: bool = False
     """Whether an overview, a reply or the placeholder of either is on show."""
+    unknown: bool = False
+    """Whether there is a text that may be an answer, in markup that is not known."""
     placeholder: bool = False
     loading: bool = False
     answered: bool = False
@@ -45,7 +47,7 @@ class View:
     def content(self) -> tuple[object, ...]:
         """What must stop changing. Outside a block, clocks and tickers never would."""
         state = (self.parsed, self.loading, self.footer, self.words, self.links)
-        return state if self.block else (self.parsed, self.loaded)
+        return state if self.block or self.unknown else (self.parsed, self.loaded)
 
     def phrases(self) -> set[str]:
         return {node[1:] for node in self.words.split("\0")}

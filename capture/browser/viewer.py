@@ -42,6 +42,7 @@ class Viewer:
     def __init__(self, page: Page) -> None:
         self.page = page
         self._markup = b""
+        self._overlay: Mapping[str, object] = {}
         self._showing = False
         self._asked: asyncio.Queue[bool] = asyncio.Queue()
 
@@ -61,10 +62,14 @@ class Viewer:
 
     async def show(self, markup: bytes, overlay: Mapping[str, object]) -> None:
         place = await self.page.evaluate("scrollY") if self._markup else None
-        self._markup, self._showing = markup, True
+        self._markup, self._overlay, self._showing = markup, overlay, True
         await self.page.goto(_ADDRESS)
         await self.page.evaluate(_OVERLAY, {**_SETTINGS, **overlay, "place": place})
         self._showing = False
+
+    async def complain(self, error: str) -> None:
+        """In place of the outcome, which is no longer that of the rule's file."""
+        await self.show(self._markup, {**self._overlay, "error": error})
 
     async def picture(self, form: Literal["png", "jpeg"]) -> bytes:
         least, most = _PICTURE_HEIGHTS

@@ -16,9 +16,10 @@ from capture.errors import InputError
 from capture.files import read_limited
 from capture.rules.findings import RuleError, checked_finding
 from extractors.finding import Finding, Rule
-from extractors.outcomes import Engine
+from extractors.outcomes import Engine, Outcome
 from extractors.page import Page
 from extractors.rules import RULES
+from extractors.walls import obstacle
 
 MAX_BYTES = 1_000_000
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,39}")
@@ -34,7 +35,10 @@ class RuleFile:
 
     def __call__(self, page: Page) -> Finding:
         with _contained(self.path):
-            return checked_finding(_defined_in(self).read(page))
+            finding = checked_finding(_defined_in(self).read(page))
+        # A wall has no answer in any layout, and must not pass for a search that had none.
+        blind = finding.outcome in (Outcome.ABSENT, Outcome.DECLINED, Outcome.UNRECOGNISED)
+        return (blind and obstacle(page)) or finding
 
 
 def load_rule(path: Path) -> Rule:

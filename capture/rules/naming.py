@@ -29,6 +29,11 @@ def named_rule(text: str) -> Rule:
     if same:
         stamps = ", ".join(str(rule.stamp) for rule in same)
         raise InputError(f"Name the file of the rule {name}, or a version that has run: {stamps}.")
+    if start:
+        raise InputError(
+            f"The rule {text} has not run on this machine. The study has its file as "
+            f"rules/{start}*.py. That is a program: if you trust it, give its path."
+        )
     raise InputError(
         f"There is no rule called {text}. Choose from {', '.join(RULES)}, or name a .py file."
     )

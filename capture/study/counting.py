@@ -44,16 +44,26 @@ def forced_outcome(ending: Ending, read: Outcome) -> Outcome | None:
     return None if explained else _OUTCOME_OF_ENDING[ending]
 
 
-def selected_rules(selections: Iterable[Selection]) -> dict[tuple[str, Engine], Stamp]:
-    return {(s.window, s.engine): s.stamp for s in sorted(selections, key=lambda s: s.selected_at)}
+def is_doubtful(ending: Ending, outcome: Outcome) -> bool:
+    """Whether the rule may be at fault: it made nothing of a load that the browser saw finish."""
+    return ending is Ending.FINISHED and outcome in (Outcome.UNRECOGNISED, Outcome.INCOMPLETE)
 
 
-def selected(readings: Sequence[Read], rule: Stamp | None) -> Read | None:
-    """The selected rule's latest reading, or else the one made at capture."""
+def selected_rules(selections: Iterable[Selection]) -> dict[tuple[str, Engine], list[Stamp]]:
+    """For each window and engine, the latest first."""
+    rules: dict[tuple[str, Engine], list[Stamp]] = {}
+    for one in sorted(selections, key=lambda one: one.selected_at):
+        rules.setdefault((one.window, one.engine), []).insert(0, one.stamp)
+    return rules
+
+
+def selected(readings: Sequence[Read], rules: Iterable[Stamp]) -> Read | None:
+    """The latest reading by the first of the rules that has one, or else that made at capture."""
     if len(readings) < 2:
         return readings[0] if readings else None
     readings = sorted(readings, key=lambda reading: reading.read_at)
-    return next((one for one in reversed(readings) if rule and one.stamp == rule), readings[0])
+    chosen = (one for rule in rules for one in reversed(readings) if one.stamp == rule)
+    return next(chosen, readings[0])
 
 
 def in_order(tries: Iterable[Tried]) -> list[Tried]:

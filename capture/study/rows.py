@@ -5,7 +5,14 @@ from collections.abc import Iterable
 
 from pydantic import Field
 
-from capture.study.counting import counted, forced_outcome, in_order, selected, selected_rules
+from capture.study.counting import (
+    counted,
+    forced_outcome,
+    in_order,
+    is_doubtful,
+    selected,
+    selected_rules,
+)
 from capture.study.openings import openings
 from capture.study.records import (
     Attempt,
@@ -32,8 +39,12 @@ class Row(Extraction, Facts):
 
     @property
     def is_short(self) -> bool:
-        """Whether it is in the figures, though some signs of sources went unread."""
+        """Whether it is in the figures, though it has a mismatch."""
         return self.mismatch is not None and self.status is not Status.ERROR
+
+    @property
+    def is_misread(self) -> bool:
+        return self.is_short or is_doubtful(self.ending, self.outcome)
 
 
 def join(attempt: Attempt, reading: Extraction | None) -> Row:
@@ -74,7 +85,7 @@ def rows_from(records: Iterable[Record]) -> list[Row]:
         # Its own machine may not have known that another had opened the window earlier.
         if attempt.window in opened and attempt.started_at > opened[attempt.window].deadline:
             attempt = attempt.model_copy(update={"late": True})
-        rule = rules.get((attempt.window, attempt.engine))
+        rule = rules.get((attempt.window, attempt.engine), ())
         rows.append(_resolved(join(attempt, selected(readings[attempt.attempt_id], rule)), found))
     return _with_counted(rows)
 

@@ -68,7 +68,7 @@ def _by_trial(
     rules = selected_rules(selections)
     trials: dict[TrialKey, list[Try]] = {}
     for one in attempts.values():
-        rule = rules.get((one.window, one.engine))
+        rule = rules.get((one.window, one.engine), ())
         one.reading = selected(readings.get(one.attempt_id, ()), rule)
         read = one.reading.outcome if one.reading else Outcome.UNRECOGNISED
         one.outcome = forced_outcome(one.ending, read) or read

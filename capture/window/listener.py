@@ -19,7 +19,7 @@ class Listener:
         """The row is on disk."""
 
     def misread(self, row: Row) -> None:
-        """The first page of its engine that is `unrecognised`, or the first with a mismatch."""
+        """The first page of its engine with which the rule had this kind of trouble."""
 
     def walled(self, row: Row, minutes: float) -> None:
         """The run waits for a person to clear this wall."""

@@ -78,8 +78,10 @@ class Runner:
         self._idle = capture.idle
         row = self.recorder.finish(start, capture)
         self.listener.recorded(row)
-        unread = row.outcome is Outcome.UNRECOGNISED
-        if (unread or row.is_short) and (kind := f"{row.engine} {unread}") not in self._warned:
+        if (
+            row.is_misread
+            and (kind := f"{row.engine} {row.is_short or row.outcome}") not in self._warned
+        ):
             self._warned.add(kind)
             self.listener.misread(row)
         for message in market_mismatches(row):

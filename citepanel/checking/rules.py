@@ -1,13 +1,15 @@
 """Whether the study has the file of each user's rule that read its pages."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 
+from capture.errors import InputError
 from capture.rules.kept import how_to_run, runnable
 from capture.study import evidence
 from capture.study.folder import Study
-from capture.study.likeness import rule_headers, unlike_rules
 from citepanel.checking.findings import Finding, Kind
 from citepanel.checking.ledgers import Contents
+from citepanel.status import rule_warnings, study_status
 
 
 def check_rules(study: Study, contents: Contents) -> Iterator[Finding]:
@@ -22,6 +24,6 @@ def check_rules(study: Study, contents: Contents) -> Iterator[Finding]:
         elif runnable(stamp) is None:
             unchecked = f"The readings of {stamp} were not made again, as it has not run here."
             yield Finding(Kind.NOTE, f"{unchecked} {how_to_run(stamp, study)} to `reextract`.")
-    in_use = rule_headers(contents.headers).items()
-    for warning in unlike_rules((*key, header.stamp(key[1])) for key, header in in_use):
-        yield Finding(Kind.NOTE, warning)
+    with suppress(InputError):  # A damaged ledger has been reported already.
+        for warning in rule_warnings(study_status(study)):
+            yield Finding(Kind.NOTE, warning)

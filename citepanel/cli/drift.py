@@ -6,17 +6,17 @@ from pathlib import Path
 from citepanel.cli.commands import debug_command
 from citepanel.cli.output import one_line
 from citepanel.cli.tables import print_table
-from citepanel.drift.comparing import FIGURES, SHARES, Drift
-from citepanel.drift.sides import Side
+from citepanel.drift.comparing import Drift
+from citepanel.drift.sides import FIGURES, SHARES, Side
 from extractors.outcomes import Outcome
 
-_WITH_A_BLOCK = (Outcome.RENDERED, Outcome.ZERO_LINK, Outcome.UNRECOGNISED)
+_WITH_A_BLOCK = (Outcome.RENDERED, Outcome.ZERO_LINK, Outcome.UNRECOGNISED, Outcome.INCOMPLETE)
 _MARKS_SHOWN = 15
 
 
 def print_drift(drift: Drift, study: Path) -> None:
     first, second = drift.sides
-    columns = [dict(_cells(side)) for side in drift.sides]
+    columns = [dict(_cells(drift, side)) for side in drift.sides]
     lines = [[name, *(column[name] for column in columns)] for name in columns[0]]
     met = [side.anchors(*_WITH_A_BLOCK) for side in drift.sides]
     for name in dict.fromkeys([*met[0], *met[1]]):
@@ -34,7 +34,7 @@ def print_drift(drift: Drift, study: Path) -> None:
         print(f"A change in the figures of {drift.engine} may come from the rule:")
         for doubt in doubts:
             print(one_line(f"- {doubt}"))
-        if row := drift.first_misread():
+        if row := drift.worth_a_look():
             print(one_line(f"To see why: {debug_command(row.key, study)}"))
     else:
         print(f"Nothing suggests that a change in the figures of {drift.engine} is the rule's.")
@@ -47,28 +47,36 @@ def drift_fields(drift: Drift) -> dict[str, object]:
             "window": side.window,
             "rules": _rules(side),
             "pages": len(side.rows),
-            "unrecognised": len(side.unrecognised),
+            "unrecognised": len(side.having(Outcome.UNRECOGNISED)),
+            "incomplete": len(side.having(Outcome.INCOMPLETE)),
             "mismatches": len(side.short),
             **dict(zip(("signs_read", "signs_seen"), side.signs(), strict=True)),
-            **side.figures(),
+            **side.figures(drift.shared),
             "anchors": side.anchors(*_WITH_A_BLOCK),
             "own_markup": drift.own_marks(side),
         }
         for side in drift.sides
     ]
-    return {"engine": drift.engine, "windows": windows, "doubts": drift.doubts()}
+    return {
+        "engine": drift.engine,
+        "shared": len(drift.shared),
+        "windows": windows,
+        "doubts": drift.doubts(),
+    }
 
 
 def _rules(side: Side) -> list[str]:
-    return list(dict.fromkeys(str(row.stamp) for row in side.rows if row.stamp))
+    return list(dict.fromkeys(str(row.stamp) for row in side.rows.values() if row.stamp))
 
 
-def _cells(side: Side) -> Iterator[tuple[str, str]]:
+def _cells(drift: Drift, side: Side) -> Iterator[tuple[str, str]]:
     yield "rule", ", ".join(_rules(side))
     yield "pages", f"{len(side.rows):,}"
-    yield "unrecognised", f"{len(side.unrecognised):,}"
+    for outcome in (Outcome.UNRECOGNISED, Outcome.INCOMPLETE):
+        yield outcome, f"{len(side.having(outcome)):,}"
     yield "with a mismatch", f"{len(side.short):,}"
     yield "signs of sources read", "{:,} of {:,}".format(*side.signs())
-    for name, value in side.figures().items():
+    yield "trials with a page in both", f"{len(drift.shared):,}"
+    for name, value in side.figures(drift.shared).items():
         form = ".0%" if name in SHARES else ",.1f"
-        yield FIGURES[name], "-" if value is None else format(value, form)
+        yield f"  {FIGURES[name]}", "-" if value is None else format(value, form)

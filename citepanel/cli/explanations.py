@@ -3,6 +3,7 @@
 import sys
 from collections import Counter
 from collections.abc import Iterator
+from textwrap import shorten
 
 from citepanel.cli.output import one_line
 from citepanel.cli.tables import print_table
@@ -11,7 +12,8 @@ from citepanel.debugging.verdicts import Fate
 from extractors.outcomes import Status
 from extractors.scope import Element, words_of
 
-_CELL = 34
+_HEADING = 40
+_NAMED = 3
 _ANCESTORS = 4
 _UNREAD_SHOWN = 12
 
@@ -21,9 +23,14 @@ def print_explanations(explanations: list[Explanation]) -> None:
     lines = [[name, *(column[name] for column in columns)] for name in columns[0]]
     header = ["", *(str(one.rule.stamp) for one in explanations)]
     print_table(header, lines, labels=len(header))
+    _print("Chosen:", [line for one in explanations for line in _choices(one)])
     stories: dict[tuple[str, ...], list[str]] = {}
     for one in explanations:
-        if one is explanations[0] or one.reading.outcome.status is Status.ERROR:
+        if (
+            one is explanations[0]
+            or one.reading.mismatch
+            or one.reading.outcome.status is Status.ERROR
+        ):
             stories.setdefault(tuple(_story(one)), []).append(str(one.rule.stamp))
     for story, names in stories.items():
         _print(f"Steps of {', '.join(names)}:", list(story))
@@ -42,17 +49,20 @@ def _print(title: str, lines: list[str]) -> None:
 
 
 def _cells(one: Explanation) -> Iterator[tuple[str, str]]:
-    reading, trail = one.reading, one.page.trail
+    reading = one.reading
     yield "outcome", reading.outcome
     yield "citations", str(len(reading.citations))
     yield "characters", f"{len(reading.text):,}"
     yield "signs read", f"{reading.signs_read} of {reading.signs_seen}"
-    yield "heading", "-" if trail.heading is None else _cut(words_of(trail.heading))
-    yield "container", "-" if trail.container is None else _cut(opening(trail.container))
+    yield "mismatch", "yes" if reading.mismatch else "no"
 
 
-def _cut(text: str) -> str:
-    return text if len(text) <= _CELL else f"{text[: _CELL - 3]}..."
+def _choices(one: Explanation) -> Iterator[str]:
+    trail = one.page.trail
+    if trail.container is not None:
+        heading = "" if trail.heading is None else shorten(words_of(trail.heading), _HEADING)
+        under = f', headed "{heading}"' if heading else ""
+        yield f"{one.rule.stamp}: {opening(trail.container)}{under}"
 
 
 def _story(one: Explanation) -> Iterator[str]:
@@ -64,8 +74,13 @@ def _story(one: Explanation) -> Iterator[str]:
     yield f"=> {reading.outcome}{f': {reading.reason}' if reading.reason else ''}"
     for count in one.counts:
         if count.read < count.seen:
-            named = f": not {', '.join(count.unread[:3])}" if count.unread else ""
-            yield f"It read {count.read} of {count.seen} {count.kind}{named}"
+            named = f": not {', '.join(count.unread[:_NAMED])}" if count.unread else ""
+            more = f" and {len(count.unread) - _NAMED} more" if count.unread[_NAMED:] else ""
+            yield f"It read {count.read} of {count.seen} {count.kind}{named}{more}"
+    if reading.mismatch:
+        yield f"Mismatch: {reading.mismatch}"
+    if one.rule.known_fault:
+        yield f"Known fault: {one.rule.known_fault}"
     yield f"Anchors met: {', '.join(reading.anchors or ()) or 'none'}"
 
 

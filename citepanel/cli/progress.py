@@ -68,8 +68,8 @@ class RunProgress(Listener):
         self._advance(line, notable=row.outcome is not Outcome.RENDERED)
 
     def misread(self, row: Row) -> None:
-        trouble = f"may lack citations: {row.mismatch}" if row.is_short else None
-        trouble = trouble or f"is unrecognised by {row.stamp}: {row.reason}"
+        trouble = f"may have the wrong citations: {row.mismatch}" if row.is_short else None
+        trouble = trouble or f"loaded, but is {row.outcome} by {row.stamp}: {row.reason}"
         self.warning(
             f"{_name(row)} {one_line(trouble)}. Google may have changed its layout. The run goes "
             "on, since every page is saved and can be read again later. To see why:\n"

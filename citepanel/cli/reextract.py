@@ -21,24 +21,23 @@ def reextract(
     """Read a study's saved pages again with another rule."""
     from capture.rules.naming import rules_by_engine
     from capture.study.folder import open_study
-    from capture.study.likeness import rule_headers, unlike_rules
     from citepanel.cli.rereading import RereadProgress
-    from citepanel.rereading.windows import reread
+    from citepanel.rereading.windows import reread, rules_left_unlike
 
     if not rule:
         raise InputError("Give --rule, with a name from `citepanel rule list` or your .py file.")
     opened, rules = open_study(study), rules_by_engine(rule)
+    watcher, stopped = RereadProgress(study, dry_run=dry_run, as_json=as_json), False
     try:
-        with RereadProgress(study, dry_run=dry_run, as_json=as_json) as watcher:
-            passes = reread(opened, window, rules, watcher, dry_run=dry_run)
+        with watcher:
+            reread(opened, window, rules, watcher, dry_run=dry_run)
     except KeyboardInterrupt:
         say("Stopped. The window in hand keeps its rule. Type the command again to finish.")
-        raise typer.Exit(1) from None
-    if not passes:
+        stopped = True
+    if not (watcher.passes or stopped):
         where = f"Window {window}" if window else "The study"
         raise InputError(f"{where} has no trial on {' or '.join(rules)}. Check the rule's engine.")
-    stamps = {key: header.stamp(key[1]) for key, header in rule_headers(opened.headers()).items()}
-    stamps |= {(p.window, p.rule.engine): p.rule.stamp for p in passes if not p.failed_wholly}
-    for warning in unlike_rules((*key, stamp) for key, stamp in stamps.items()):
+    for warning in rules_left_unlike(opened, watcher.passes):
         warn(f"This would leave the study uneven. {warning}" if dry_run else warning)
-    raise typer.Exit(int(any(one.totals["failed"] or one.totals["missing"] for one in passes)))
+    short = any(one.totals["failed"] or one.totals["missing"] for one in watcher.passes)
+    raise typer.Exit(int(stopped or short))

@@ -9,6 +9,8 @@ from typing import Self
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 
+from capture.rules.kept import runnable
+from capture.study.folder import Study
 from capture.study.records import trial_name
 from citepanel.cli.commands import command_line, in_study
 from citepanel.cli.output import counted, one_line, say, warn, write_data
@@ -45,6 +47,7 @@ class RereadProgress(Watcher):
         self._task = self._bar.add_task("")
         self._done = self._total = 0
         self._shown_at = 0.0
+        self.passes: list[Pass] = []
 
     def __enter__(self) -> Self:
         return self
@@ -77,6 +80,7 @@ class RereadProgress(Watcher):
 
     def ended(self, one: Pass) -> None:
         self._hide_bar()
+        self.passes.append(one)
         sys.stdout.flush()
         verb = "would change" if self._dry_run or one.failed_wholly else "changed"
         changed = f"{one.totals['changed']:,} of {counted(one.trials, 'trial')} {verb}"
@@ -107,7 +111,11 @@ class RereadProgress(Watcher):
         earlier = [stamp for stamp, _ in one.earlier.most_common() if stamp != one.rule.stamp]
         if not earlier:
             return counts
-        words = [one.window, "--rule", str(earlier[0]), *in_study(self._study)]
+        rule = str(earlier[0])
+        if (sha256 := earlier[0].sha256) and not runnable(earlier[0]):
+            rule = str(Study(self._study).rule_path(sha256))
+            counts += " The earlier rule is a program that has not run here, so read it first."
+        words = [one.window, "--rule", rule, *in_study(self._study)]
         return f"{counts} To go back:\n  {command_line('reextract', *words)}"
 
     def _hide_bar(self) -> None:
@@ -125,7 +133,8 @@ def _troubles(one: Pass) -> Iterator[str]:
     if totals["losses"] and not one.failed_wholly:
         yield f"This rule takes {counted(totals['losses'], 'trial')} out of the figures."
     if totals["mismatches"]:
-        yield f"In {counted(totals['mismatches'], 'row')}, signs of sources go unread."
+        rows = counted(totals["mismatches"], "row")
+        yield f"{rows} may have the wrong citations. In the first, {one.mismatch}."
 
 
 def _lines(change: Change) -> Iterator[str]:

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from citepanel.cli.options import HERE, JsonOption, StudyOption
-from citepanel.cli.output import warn, write_data
+from citepanel.cli.output import inert, warn, write_data
 
 app = typer.Typer(
     help="List the rules, or see whether the markup has drifted from them.",
@@ -21,20 +21,24 @@ _MAX_WIDTH = 100
 def list_rules(
     as_json: JsonOption = False,
 ) -> None:
-    """Show every rule, with the markup that it reads."""
+    """Show the built-in rules and those of yours that have run."""
+    from capture.rules.kept import own_rules
     from citepanel.export.json_lines import json_line
     from extractors.rules import DEFAULT_RULES, RULES
 
     width = min(shutil.get_terminal_size().columns, _MAX_WIDTH)
-    for rule in RULES.values():
+    for rule in [*RULES.values(), *own_rules()]:
         default = DEFAULT_RULES[rule.engine] is rule
         if as_json:
             fields = {"name": rule.name, "engine": rule.engine, "default": default}
+            fields["sha256"] = rule.sha256
             write_data(json_line(fields | {"markup": rule.markup, "known_fault": rule.known_fault}))
             continue
-        print(f"{rule.name}  ({rule.engine}{', default' if default else ''})")
+        print(f"{rule.stamp}  ({rule.engine}{', default' if default else ''})")
         for line in filter(None, (rule.markup, rule.known_fault and f"Fault: {rule.known_fault}")):
-            print(textwrap.fill(line, width, initial_indent="    ", subsequent_indent="    "))
+            print(
+                textwrap.fill(inert(line), width, initial_indent="    ", subsequent_indent="    ")
+            )
 
 
 @app.command()
@@ -51,7 +55,7 @@ def drift(
     from capture.rules.naming import named_engine
     from capture.study.folder import open_study
     from citepanel.cli.drift import drift_fields, print_drift
-    from citepanel.drift.comparing import drifts
+    from citepanel.drift.windows import drifts
     from citepanel.export.json_lines import json_line
 
     found = drifts(

@@ -76,7 +76,7 @@ def _misreadings(window: "WindowStatus", study: Path) -> Iterator[str]:
             unread = tally.outcomes[Outcome.UNRECOGNISED]
             troubles = [f"{counted(unread, 'page')} could not be read"] if unread else []
             if tally.mismatches:
-                troubles.append(f"{counted(tally.mismatches, 'row')} may lack citations")
+                troubles.append(f"{counted(tally.mismatches, 'row')} may have the wrong citations")
             yield f"On {tally.engine}, {' and '.join(troubles)}. To see why:"
             yield f"  {debug_command(tally.misread, study)}"
 

@@ -17,6 +17,7 @@ from citepanel.cli.options import (
     LateOption,
     PanelOption,
     ProfileOption,
+    RulesOption,
     StudyOption,
     WindowsArgument,
 )
@@ -108,6 +109,7 @@ def import_(
         typer.Option(metavar="TIME", help="Such as 2027-01-04T09:30. Default: each file's date."),
     ] = None,
     late: LateOption = False,
+    rule: RulesOption = None,
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Show where each page would go, and write nothing.")
     ] = False,
@@ -116,7 +118,9 @@ def import_(
     from capture.importing.filing import Import, import_pages
     from capture.window.request import Request
 
-    request = Request(window, study, panel, profile, engine or (), draws, late=late)
+    request = Request(
+        window, study, panel, profile, engine or (), draws, late=late, rules=rule or ()
+    )
     filed = refused = 0
     order = Import(request, files, prompt, _time(saved_at))
     for filing in import_pages(order, warn, dry_run=dry_run):

@@ -66,6 +66,7 @@ class Session:
                     await self.show(window, self.read())
                 except InputError as error:
                     self.say(f"Error: {error}")
+                    await window.complain(str(error))
                 self.say("Press Enter to read the page again.")
 
     async def show(self, window: Viewer, explanations: list[Explanation]) -> None:

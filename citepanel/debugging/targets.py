@@ -4,6 +4,7 @@ import asyncio
 import re
 from collections.abc import Callable
 from contextlib import aclosing
+from itertools import chain
 
 from capture.base_url import checked_base_url
 from capture.browser.data_folder import data_folder, held
@@ -25,7 +26,12 @@ _LIKE_A_FILE = re.compile(
 
 def is_query(text: str, study: Study) -> bool:
     """A mistyped name must not be sent to Google."""
-    return not (is_file(text) or window_and_id(text, study) or _LIKE_A_FILE.search(text.strip()))
+    if is_file(text) or window_and_id(text, study) or _LIKE_A_FILE.search(text.strip()):
+        return False
+    ids = (x for header in study.headers() for part in header.opens for x in part.prompt_ids)
+    if text.strip().casefold() in map(str.casefold, chain(study.windows(), ids)):
+        raise InputError(f"Name a trial as WINDOW/ID. To search for {text}, add --query.")
+    return True
 
 
 def asked_once(

@@ -9,6 +9,7 @@ from extractors.finding import Finding
 from extractors.google import surfaces
 from extractors.google.census import page_key
 from extractors.google.parts import answer_parts
+from extractors.google.strays import links_in_stray_cards
 from extractors.outcomes import Engine, Outcome
 from extractors.page import Page
 from extractors.scope import Element, is_inside, nearest, value_of
@@ -63,6 +64,7 @@ class _Judge:
                 self._cited[keys[0]] = number
         self._parts = parts = answer_parts(page, engine, finding.outcome)
         self._blocks = {x for root, one in page.blocks.items() for x in (root, one.block.root)}
+        self._blocks.update(links_in_stray_cards(page) if parts else ())
         self._reasons: dict[Element, str] = {}
         if parts:
             self._reasons |= dict.fromkeys(parts.widgets.pictures, "a picture's credit")
@@ -76,7 +78,7 @@ class _Judge:
         apart = nearest(link, self._reasons)
         number = self._cited.get(page_key(href))
         # Without a container to go by, a link to a cited page may as well be the citation.
-        guessed = self._container is None and not is_inside(link, self._results)
+        guessed = self._container is None
         if number and (chosen or guessed) and apart is None:
             return Verdict(link, href, Fate.CITATION, f"citation {number}", number)
         within = chosen or is_inside(link, self._blocks)
@@ -90,7 +92,7 @@ class _Judge:
         if page_key(href) in self._cited:
             return Fate.REJECTED, "a further link to a citation"
         if not (chosen or self._container is None):
-            return Fate.UNREAD, "in the answer, but outside the rule's container"
+            return Fate.UNREAD, "a source of the answer, but outside the rule's container"
         if token_of(href) and self._parts and not is_inside(link, {self._parts.block.answer}):
             return Fate.REJECTED, "a copy of the source list"
         return Fate.UNREAD, "looks like a source, but was not read"

@@ -1,50 +1,50 @@
-"""Two windows side by side, and every way in which the rule may lie behind a change."""
+"""Every way in which the rule may lie behind a change between two windows."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
-from capture.errors import InputError
-from capture.study.folder import Study
-from capture.study.ledger import Doubts
 from capture.study.likeness import unlike_rules
 from capture.study.rows import Row
-from citepanel.drift.sides import Side, side_of
-from citepanel.reading import window_rows
+from citepanel.drift.sides import FIGURES, SHARES, Side, Twin, figures_of
 from extractors.outcomes import Engine, Outcome
 
-FIGURES = {
-    "answered": "searches with an answer",
-    "with_citations": "searches with a citation",
-    "citations": "citations an answer",
-    "inline": "inline citations an answer",
-    "characters": "characters an answer",
-}
-SHARES = ("answered", "with_citations")
 _SHARE_FALLS = 0.1
 _MEAN_FALLS = 0.2
 _ANCHOR_FALLS = 0.5
-_USUAL_MARK = 0.25
+_USUAL = 0.25
 _SHOWN = 6
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Drift:
     engine: Engine
     sides: tuple[Side, Side]
 
+    @cached_property
+    def shared(self) -> dict[Twin, None]:
+        """The trials that have a page in both windows. Figures are of these alone."""
+        return dict.fromkeys(twin for twin in self.sides[0].rows if twin in self.sides[1].rows)
+
+    def fallen(self, side: Side) -> list[Twin]:
+        """Its trials that have half of some figure of their like in the other window, or less."""
+        other = self._other(side)
+        pairs = ((x, figures_of(side.rows[x]), figures_of(other.rows[x])) for x in self.shared)
+        return [
+            twin
+            for twin, low, high in pairs
+            if any(0 < high.get(name, 0) >= 2 * value for name, value in low.items())
+        ]
+
     def own_marks(self, side: Side) -> list[str]:
-        """Those that are usual in its answers, and nowhere in the other window's pages."""
-        other = self._other(side).marks
-        known = frozenset[str]().union(*(one.anywhere for one in other))
-        own = Counter(mark for one in side.marks for mark in sorted(one.in_answer - known))
-        usual = [mark for mark, n in own.most_common() if n >= _USUAL_MARK * len(side.marks)]
-        # An attribute that is new says as much as its values.
-        return [x for x in usual if other and not ("=" in x and f"{x.split('=')[0]}]" in usual)]
+        """Markup that the other window has nowhere, that which may matter first."""
+        usual = self._new(side, [marks.anywhere for marks in side.marks.values()])
+        return list(dict.fromkeys([*self._suspect_marks(side), *usual]))
 
     def doubts(self) -> list[str]:
         """Why a change in the figures may come from the rule. With none, it is Google's."""
-        every = [row for side in self.sides for row in side.rows]
+        every = [row for side in self.sides for row in side.rows.values()]
         doubts = unlike_rules((row.window, row.engine, row.stamp) for row in every)
         if len(versions := sorted({row.normaliser for row in every if row.normaliser})) > 1:
             doubts.append(
@@ -56,66 +56,71 @@ class Drift:
             doubts += self._falls(side)
         return doubts
 
-    def first_misread(self) -> Row | None:
-        later_first = (row for side in self.sides[::-1] for row in side.unrecognised + side.short)
-        return next(later_first, None)
+    def worth_a_look(self) -> Row | None:
+        later_first = self.sides[::-1]
+        rows = [row for side in later_first for row in side.rows.values() if row.is_misread]
+        rows += [side.rows[twin] for side in later_first for twin in self.fallen(side)]
+        return next(iter(rows), None)
 
     def _other(self, side: Side) -> Side:
         return self.sides[side is self.sides[0]]
 
     def _misreadings(self, side: Side) -> Iterator[str]:
-        pages = f"of {len(side.rows):,} pages of {side.window}"
+        other, pages = self._other(side), f"of {len(side.rows):,} pages of {side.window}"
         if short := side.short:
-            yield f"On {len(short):,} {pages}, signs of sources went unread ({short[0].mismatch})."
+            yield f"{len(short):,} {pages} have a mismatch ({short[0].mismatch})."
         # Where the same trials are out of both windows' figures, they cannot have moved them.
-        own, others = ({row.key[1:] for row in x.unrecognised} for x in (side, self._other(side)))
-        if own - others or 0 < len(own) == len(side.rows):
-            reason = side.unrecognised[0].reason
-            yield f"{len(own):,} {pages} could not be read, and are in no figure ({reason})."
+        unread = side.having(Outcome.UNRECOGNISED)
+        if unread.keys() - other.having(Outcome.UNRECOGNISED) or unread.keys() == side.rows.keys():
+            reason = next(iter(unread.values())).reason
+            yield f"{len(unread):,} {pages} could not be read, and are in no figure ({reason})."
+        # A few answers do stop short, in any layout.
+        cut, usual = (one.having(Outcome.INCOMPLETE) for one in (side, other))
+        if round(len(cut) / len(side.rows) - len(usual) / len(other.rows), 9) >= _SHARE_FALLS:
+            reason = next(iter(cut.values())).reason
+            yield f"{len(cut):,} {pages} loaded whole, but read as incomplete ({reason})."
 
     def _falls(self, side: Side) -> Iterator[str]:
         """A rule that misses something gives too little, so the lower window is the suspect."""
         other = self._other(side)
-        low, high = side.figures(), other.figures()
+        low, high = side.figures(self.shared), other.figures(self.shared)
         lower = [label for name, label in FIGURES.items() if _is_lower(name, low[name], high[name])]
         if not lower:
             return
         fall = f"{side.window} has fewer {' and '.join(lower)} than {other.window}"
-        if marks := self.own_marks(side):
+        if marks := self._suspect_marks(side):
             yield f"{fall}, and markup that {other.window} lacks: {', '.join(marks[:_SHOWN])}."
         met, usual = side.anchors(Outcome.RENDERED), other.anchors(Outcome.RENDERED)
         gone = [name for name in usual if met and usual[name] - met.get(name, 0) >= _ANCHOR_FALLS]
         if gone:
             yield f"{fall}, and most of its answers lack anchors: {', '.join(gone)}."
 
+    def _suspect_marks(self, side: Side) -> list[str]:
+        """Those inside its answers, and those elsewhere that go with the trials that fell."""
+        inside = self._new(side, [one.in_answer for one in side.marks.values() if one.in_answer])
+        fallen = set(self.fallen(side))
+        steady = side.having(Outcome.RENDERED).keys() - fallen
+        fell, stood = (
+            [marks.anywhere for twin, marks in side.marks.items() if twin in trials]
+            for trials in (fallen, steady)
+        )
+        beside = [x for x in self._new(side, fell) if _share(x, fell) >= 2 * _share(x, stood)]
+        return list(dict.fromkeys([*inside, *beside]))
 
-def drifts(
-    study: Study, windows: tuple[str, str], engine: Engine | None, warn: Callable[[str], None]
-) -> list[Drift]:
-    first, second = (study.chosen_windows(name)[0] for name in windows)
-    if first == second:
-        raise InputError(f"Both windows are {first}. Name two, as in `rule drift W1 W2`.")
-    doubts = Doubts()
-    rows = {name: window_rows(study, [name], doubts) for name in (first, second)}
-    for warning in doubts.warnings():
-        warn(warning)
-    found = []
-    for one in [engine] if engine else Engine:
-        earlier, later = (
-            side_of(name, [x for x in own if x.counted and x.engine is one], study.evidence)
-            for name, own in rows.items()
-        )
-        if earlier.rows and later.rows:
-            found.append(Drift(one, (earlier, later)))
-        elif earlier.rows or later.rows:
-            warn(f"{second if earlier.rows else first} has no whole page on {one} to compare.")
-        if missing := earlier.missing + later.missing:
-            warn(f"{missing:,} of the pages are missing or damaged. Run `citepanel study check`.")
-    if not found:
-        raise InputError(
-            f"{first} and {second} have no engine with whole pages in both. See `citepanel status`."
-        )
-    return found
+    def _new(self, side: Side, pages: list[frozenset[str]]) -> list[str]:
+        """The marks that are usual on these pages, and nowhere in the other window."""
+        other = self._other(side).marks.values()
+        known = frozenset[str]().union(*(marks.anywhere for marks in other))
+        counts = Counter(mark for marks in pages for mark in sorted(marks - known))
+        # One page of several can have anything.
+        least = max(_USUAL * len(pages), min(len(pages), 2))
+        usual = [mark for mark, count in counts.most_common() if other and count >= least]
+        # An attribute that is new says as much as its values.
+        return [x for x in usual if not ("=" in x and f"{x.partition('=')[0]}]" in usual)]
+
+
+def _share(mark: str, pages: Collection[frozenset[str]]) -> float:
+    return sum(mark in page for page in pages) / max(len(pages), 1)
 
 
 def _is_lower(name: str, low: float | None, high: float | None) -> bool:

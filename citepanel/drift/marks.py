@@ -30,18 +30,16 @@ _FAMILIAR = {*_PROSE.split(), *_TABLES.split(), *_ANCHORS}
 class Marks:
     """Each is written as a CSS selector."""
 
-    in_answer: frozenset[str] = frozenset()
-    """Where no answer is found, one may be anywhere, and these are the whole page's."""
-    anywhere: frozenset[str] = frozenset()
+    in_answer: frozenset[str]
+    """Empty where no block is found."""
+    anywhere: frozenset[str]
 
 
 def marks_of(data: bytes, engine: Engine) -> Marks:
     page = parse_page(data)
-    whole = _within(page.root)
-    if (parts := answer_parts(page, engine)) is None:
-        return Marks(whole, whole)
-    answer = _within(parts.block.root)
-    return Marks(answer, whole | answer)
+    parts = answer_parts(page, engine)
+    answer = frozenset[str]() if parts is None else _within(parts.block.root)
+    return Marks(answer, answer | _within(page.root))
 
 
 def _within(root: Element) -> frozenset[str]:

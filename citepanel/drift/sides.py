@@ -1,7 +1,7 @@
 """One window's pages on one engine: their figures, and what their markup holds."""
 
-import math
 from collections import Counter
+from collections.abc import Container, Mapping
 from dataclasses import dataclass, field
 from statistics import fmean
 
@@ -15,72 +15,78 @@ from extractors.outcomes import Outcome, Status
 from extractors.rules import DEFAULT_RULES
 from extractors.saved.unpacking import UnreadableError
 
-SAMPLE = 100
+FIGURES = {
+    "answered": "searches with an answer",
+    "with_citations": "searches with a citation",
+    "citations": "citations an answer",
+    "inline": "inline citations an answer",
+    "characters": "characters an answer",
+}
+SHARES = ("answered", "with_citations")
 _SURVEYED = ("anchors", "signs_seen", "signs_read", "mismatch")
+
+Twin = tuple[str, str, int]
+"""What a trial has in common with its like in the other window: prompt, profile and draw."""
 
 
 @dataclass(slots=True)
 class Side:
     window: str
-    rows: list[Row] = field(default_factory=list)
+    rows: dict[Twin, Row]
     """Without those whose capture failed, which say nothing of the markup."""
-    marks: list[Marks] = field(default_factory=list)
+    marks: dict[Twin, Marks] = field(default_factory=dict)
     missing: int = 0
 
-    @property
-    def unrecognised(self) -> list[Row]:
-        return [row for row in self.rows if row.outcome is Outcome.UNRECOGNISED]
+    def having(self, *outcomes: Outcome) -> dict[Twin, Row]:
+        return {twin: row for twin, row in self.rows.items() if row.outcome in outcomes}
 
     @property
     def short(self) -> list[Row]:
-        return [row for row in self.rows if row.is_short]
+        return [row for row in self.rows.values() if row.is_short]
 
-    def figures(self) -> dict[str, float | None]:
-        searches = [row for row in self.rows if row.status is not Status.ERROR]
-        answers = [row for row in searches if row.status is Status.COMPLETED]
-        values: dict[str, list[float]] = {
-            "answered": [row.status is Status.COMPLETED for row in searches],
-            "with_citations": [row.outcome is Outcome.RENDERED for row in searches],
-            "citations": [len(row.citations) for row in answers],
-            "inline": [sum(c.placement == "inline" for c in row.citations) for row in answers],
-            "characters": [len(row.text) for row in answers],
-        }
-        return {name: fmean(each) if each else None for name, each in values.items()}
+    def figures(self, among: Container[Twin]) -> dict[str, float | None]:
+        each = [figures_of(row) for twin, row in self.rows.items() if twin in among]
+        values = {name: [one[name] for one in each if name in one] for name in FIGURES}
+        return {name: fmean(some) if some else None for name, some in values.items()}
 
     def signs(self) -> tuple[int, int]:
         """Read, and seen."""
-        return (
-            sum(row.signs_read or 0 for row in self.rows),
-            sum(row.signs_seen or 0 for row in self.rows),
-        )
+        rows = self.rows.values()
+        return sum(x.signs_read or 0 for x in rows), sum(x.signs_seen or 0 for x in rows)
 
     def anchors(self, *outcomes: Outcome) -> dict[str, float]:
         """The share of these pages that has each."""
-        rows = [row for row in self.rows if row.outcome in outcomes and row.anchors is not None]
+        rows = [row for row in self.having(*outcomes).values() if row.anchors is not None]
         met = Counter(name for row in rows for name in row.anchors or ())
         return {name: count / len(rows) for name, count in met.items()}
 
-
-def side_of(window: str, rows: list[Row], evidence: Evidence) -> Side:
-    seen = [row for row in rows if row.page_sha256 and not row.outcome.may_be_retried]
-    step = math.ceil(len(seen) / SAMPLE)
-    # Readings from before anchors were recorded have none, and their pages must tell.
-    looks = {
-        place: (row, evidence, place % step == 0)
-        for place, row in enumerate(seen)
-        if place % step == 0 or row.anchors is None
-    }
-    side = Side(window, seen)
-    for place, found in zip(looks, on_every_core(_look, looks.values()), strict=True):
-        if found is None:
-            side.missing += 1
-            continue
-        seen[place] = seen[place].model_copy(update=found[0])
-        side.marks += found[1]
-    return side
+    def look_at_pages(self, evidence: Evidence, sample: Container[Twin]) -> None:
+        """Readings from before anchors were recorded have none, so their pages are read too."""
+        jobs = {
+            twin: (row, evidence, twin in sample)
+            for twin, row in self.rows.items()
+            if twin in sample or row.anchors is None
+        }
+        for twin, found in zip(jobs, on_every_core(_look, jobs.values()), strict=True):
+            surveyed, marks = found or ({}, None)
+            self.missing += found is None
+            self.rows[twin] = self.rows[twin].model_copy(update=surveyed)
+            if marks:
+                self.marks[twin] = marks
 
 
-def _look(job: tuple[Row, Evidence, bool]) -> tuple[dict[str, object], list[Marks]] | None:
+def figures_of(row: Row) -> Mapping[str, float]:
+    """Only those that the row counts towards."""
+    if row.status is Status.ERROR:
+        return {}
+    answered = row.status is Status.COMPLETED
+    shares = {"answered": answered, "with_citations": row.outcome is Outcome.RENDERED}
+    inline = sum(citation.placement == "inline" for citation in row.citations)
+    means = {"citations": len(row.citations), "inline": inline, "characters": len(row.text)}
+    return {**shares, **means} if answered else shares
+
+
+def _look(job: tuple[Row, Evidence, bool]) -> tuple[dict[str, object], Marks | None] | None:
     row, evidence, sampled = job
     if (page := evidence.intact_page(str(row.page_sha256))) is None:
         return None
@@ -90,6 +96,6 @@ def _look(job: tuple[Row, Evidence, bool]) -> tuple[dict[str, object], list[Mark
         _, reading = extract_or_explain(page, rule=rule, url=row.final_url)
         surveyed = {name: getattr(reading, name) for name in _SURVEYED}
     try:
-        return surveyed, [marks_of(page, row.engine)] if sampled else []
+        return surveyed, marks_of(page, row.engine) if sampled else None
     except UnreadableError:
-        return surveyed, []
+        return surveyed, None

@@ -20,8 +20,11 @@ class Pass:
     after: Counter[Outcome] = field(default_factory=Counter)
     earlier: Counter[Stamp] = field(default_factory=Counter)
     """The rules whose readings counted before."""
+    later: set[Stamp] = field(default_factory=set)
     totals: Counter[str] = field(default_factory=Counter)
     failure: str | None = None
+    mismatch: str | None = None
+    """The first of each."""
     selected: bool = False
 
     @property
@@ -32,8 +35,10 @@ class Pass:
         self.before[trial.before.outcome] += 1
         self.after[trial.after.outcome] += 1
         self.earlier.update(filter(None, [trial.before.stamp]))
+        self.later.update(filter(None, [trial.after.stamp]))
         pages = trial.pages
         self.failure = self.failure or pages.failure
+        self.mismatch = self.mismatch or trial.after.mismatch
         self.totals.update(
             read=pages.read,
             missing=pages.missing,

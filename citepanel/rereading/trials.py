@@ -39,8 +39,8 @@ class Reread:
 class Reader:
     evidence: Evidence
     rule: Rule
-    selected: Stamp | None
-    """The rule that was selected before, if any was."""
+    selected: list[Stamp]
+    """The rules that were selected before, the latest first."""
     at: datetime
 
     def __call__(self, trials: list[list[Filed]]) -> list[Reread]:
@@ -56,7 +56,7 @@ class Reader:
             readings = [record_at(Reading, *place) for place in filed.readings]
             was = selected(readings, self.selected)
             readings += self._new_reading(attempt, readings, pages)
-            reading = selected(readings, self.rule.stamp)
+            reading = selected(readings, [self.rule.stamp, *self.selected])
             pages.superseded += reading is not was
             before.append(join(attempt, was))
             after.append(join(attempt, reading))
@@ -73,7 +73,7 @@ class Reader:
         pages.read += 1
         if (extraction.reason or "").startswith(FAILED):
             pages.failed, pages.failure = pages.failed + 1, extraction.reason
-        last = selected(earlier, self.rule.stamp)
+        last = selected(earlier, [self.rule.stamp])
         if last and {name: getattr(last, name) for name in Extraction.model_fields} == dict(
             extraction
         ):

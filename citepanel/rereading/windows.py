@@ -7,6 +7,7 @@ from itertools import chain, islice
 
 from capture.study.folder import Study
 from capture.study.ledger import Doubts
+from capture.study.likeness import rule_headers, unlike_rules
 from capture.study.openings import in_order_of_opening, openings
 from capture.study.records import now
 from capture.window.holding import check_not_held, window_held
@@ -47,11 +48,10 @@ def reread(
     watcher: Watcher,
     *,
     dry_run: bool = False,
-) -> list[Pass]:
+) -> None:
     names = in_order_of_opening(study.chosen_windows(window), openings(study.headers()))
     for name in [] if dry_run else names:
         check_not_held(study, name)
-    passes = []
     for name in names:
         with ExitStack() as held:
             if not dry_run:
@@ -60,15 +60,20 @@ def reread(
             for warning in doubts.warnings():
                 watcher.warning(warning)
             for rule in (rule for rule in rules.values() if index.count(rule.engine)):
-                passes.append(one := Pass(name, rule, index.count(rule.engine)))
-                _make(one, study, index, watcher, dry_run)
-    return passes
+                _make(Pass(name, rule, index.count(rule.engine)), study, index, watcher, dry_run)
+
+
+def rules_left_unlike(study: Study, passes: list[Pass]) -> list[str]:
+    """Windows that were not read again are judged by their headers, which is quick."""
+    stamps = {key: {header.stamp(key[1])} for key, header in rule_headers(study.headers()).items()}
+    stamps |= {(one.window, one.rule.engine): one.later for one in passes if not one.failed_wholly}
+    return unlike_rules((*key, x) for key, own in stamps.items() for x in sorted(own, key=str))
 
 
 def _make(one: Pass, study: Study, index: Index, watcher: Watcher, dry_run: bool) -> None:
     # The latest reading and selection count, even if this machine's clock is behind another's.
     at = max(now(), index.latest + _TICK)
-    earlier = index.selected.get(one.rule.engine)
+    earlier = index.selected.get(one.rule.engine, [])
     watcher.began(one)
     with closing(Writer(study, one, at)) as writer:
         for batch in _batches(one, index, Reader(study.evidence, one.rule, earlier, at)):
@@ -78,7 +83,7 @@ def _make(one: Pass, study: Study, index: Index, watcher: Watcher, dry_run: bool
                 change = change_of(trial.key, trial.before, trial.after, index.destination)
                 one.count(trial, change)
                 watcher.read(change)
-    is_new = one.totals["superseded"] or earlier not in (one.rule.stamp, None)
+    is_new = one.totals["superseded"] or earlier[:1] not in ([one.rule.stamp], [])
     if is_new and one.totals["read"] and not (dry_run or one.failed_wholly):
         writer.select()
         one.selected = True

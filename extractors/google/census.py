@@ -26,11 +26,17 @@ from extractors.google.furniture import Furniture
 from extractors.normaliser import clean_url, site_of
 from extractors.scope import Element, is_inside, value_of, words_of
 
-_FURTHER_SOURCES = re.compile(r"\+\s?([0-9]{1,2})$")
+_CHIP_LABEL = re.compile(r"[^\W\d].*\+\s?([0-9]{1,2})$")
+"""A site's name, and how many more sources there are."""
 _FAVICON = re.compile(r"favicon\w*\?url(?:=|\\u003d)([^&\\\"]+)")
 _ADDRESS_STARTS = ("http", "//", *REDIRECTS)
 _PICTURE_TAGS = ("img", "image", "source", "use", "video")
-_PICTURE_FILE = re.compile(r"\.(avif|gif|jpe?g|png|svg|webp)($|\?)", re.IGNORECASE)
+_NO_PAGE = re.compile(
+    r"\.(avif|gif|jpe?g|png|svg|webp)($|\?)"
+    r"|//([\w.-]+\.)?((ytimg|googlevideo|ggpht)\.com|schema\.org|w3\.org)/",
+    re.IGNORECASE,
+)
+_SHARING = re.compile(r"/(share|sharer|sharing|intent|send|submit)\b[^?]*\?.*https?(:|%3A)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,13 +68,14 @@ class Census:
         positions = {link.position for link in links if link.position}
         self._entries = max(len({link_key(link.raw_url) for link in links}), len(positions))
 
-    def counts(self) -> list[Count]:
-        return [*self._addresses(), self._cards(), self._chips(), self._icons()]
+    def counts(self, strays: Iterable[Element]) -> list[Count]:
+        """`strays` are links outside the block that are to be counted with it."""
+        return [*self._addresses(strays), self._cards(), self._chips(), self._icons()]
 
-    def _addresses(self) -> list[Count]:
+    def _addresses(self, strays: Iterable[Element]) -> list[Count]:
         pages: dict[str, str] = {}
         copies = set()
-        for element, address in self._addresses_in_markup():
+        for element, address in self._addresses_in_markup(strays):
             if token_of(address) and not is_inside(element, {self._block.answer}):
                 copies.add(token_of(address))  # A copy of the list has tokens of its own.
             else:
@@ -79,7 +86,7 @@ class Census:
             Count("entries of a further list", len(copies), min(len(copies), self._entries)),
         ]
 
-    def _addresses_in_markup(self) -> Iterator[tuple[Element, str]]:
+    def _addresses_in_markup(self, strays: Iterable[Element]) -> Iterator[tuple[Element, str]]:
         scope = self._block.scope
         in_data = (
             (element, value)
@@ -89,8 +96,11 @@ class Census:
             if (value := value_of(element, name)).startswith(_ADDRESS_STARTS)
             and not _is_no_page(element, value)
         )
-        for element, address in chain(self._block.hrefs.items(), in_data):
-            is_sign = is_source(address) and not is_small_print(address)
+        outside = ((link, value_of(link, "href").strip()) for link in strays)
+        for element, address in chain(self._block.hrefs.items(), in_data, outside):
+            is_sign = is_source(address) and not (
+                is_small_print(address) or _SHARING.search(address)
+            )
             if is_sign and not is_inside(element, self._apart):
                 yield element, address
 
@@ -111,7 +121,7 @@ class Census:
         text = set() if self._block.is_classic else {self._block.body}
         seen = read = 0
         for chip in self._kept(scope.all(anchors.BUTTON | anchors.CHIP)):
-            if further := _FURTHER_SOURCES.search(words_of(chip)):
+            if further := _CHIP_LABEL.search(words_of(chip)):
                 seen += (count := int(further[1]) + 1)
                 read += min(count, others + (most if is_inside(chip, text) else self._entries))
         return Count("sources that chips count", seen, read)
@@ -144,5 +154,5 @@ def page_key(address: str) -> str:
 
 def _is_no_page(element: Element, address: str) -> bool:
     """Outside a link, most addresses are those of pictures and of Google's own services."""
-    is_picture = element.tag in _PICTURE_TAGS or bool(_PICTURE_FILE.search(address))
-    return is_picture or (is_on_google(address) and not token_of(address))
+    is_media = element.tag in _PICTURE_TAGS or bool(_NO_PAGE.search(address))
+    return is_media or (is_on_google(address) and not token_of(address))

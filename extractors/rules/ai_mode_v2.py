@@ -17,6 +17,7 @@ _UNKNOWN = Finding(Outcome.UNRECOGNISED, "the page holds no AI Mode reply in a k
 def read(page: Page) -> Finding:
     if finding := obstacle(page):
         return finding
+    page.trail.note("The page is no wall")
     if surfaces.results(page) is not None and not surfaces.is_ai_mode_page(page):
         # AI Mode was not seen, which is not the same as its having no answer.
         return Finding(Outcome.UNRECOGNISED, "this is a results page, not AI Mode")

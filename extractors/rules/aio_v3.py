@@ -19,6 +19,7 @@ _RESULTS = re.compile(rb'id="rso"[^>]*>')
 def read(page: Page) -> Finding:
     if finding := obstacle(page):
         return finding
+    page.trail.note("The page is no wall")
     if surfaces.is_ai_mode_page(page):
         return Finding(Outcome.UNRECOGNISED, "this is an AI Mode page, not a results page")
     root = page.trail.look("The overview (#eKIzJc, or a part of one)", surfaces.overview(page))

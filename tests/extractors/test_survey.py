@@ -7,7 +7,7 @@ from extractors.extraction import extract
 from extractors.page import parse_page
 from extractors.survey import survey
 from tests.extractors.fixture_folders import NAMES, page_of, read_fixture
-from tests.scenery import ABSENT, CAPTCHA, card, comment, overview_page, results_page
+from tests.scenery import ABSENT, CAPTCHA, card, comment, overview_page, reply, results_page
 
 A, B = "https://a.example/", "https://b.example/"
 ICON = '<img src="https://t0.gstatic.com/faviconV2?url={}&amp;size=32">'
@@ -45,7 +45,7 @@ def test_the_anchors_met():
         ("", ICON.format("https%3A%2F%2Fb.example"), (2, 3), "0 of 1 site icons"),
         (comment({"icon": f"/faviconV2?url={B}"}), "", (2, 3), "0 of 1 site icons"),
         ("<button>B +2</button>", "", (2, 5), "0 of 3 sources that chips count"),
-        ("", "<button>+2</button>", (3, 5), "1 of 3 sources that chips count"),
+        ("", "<button>A+2</button>", (3, 5), "1 of 3 sources that chips count"),
         (
             "",
             f'<p><a href="{B}">B</a></p>{ICON.format(B)}',
@@ -74,6 +74,9 @@ def test_a_source_that_the_rule_passes_over_is_a_mismatch(body, sources, signs, 
         '<div data-src-id="9" data-src-fp="true"><a href="undefined"></a></div>',
         ICON.format("https://www.a.example") + ICON.format("nothing"),
         card("/goto?url=T") + ICON.format(B),
+        '<span role="button">+60</span><button>2+2</button>',
+        '<p data-thumb="https://i.ytimg.com/vi/a/hq" data-kind="https://schema.org/Thing">A</p>',
+        '<a href="https://www.facebook.com/sharer/sharer.php?u=https%3A%2F%2Fg.co">Share</a>',
         "<button>C++</button><button>+2 more ideas</button>",
     ],
 )
@@ -110,6 +113,31 @@ def test_any_rule_is_held_against_the_whole_block_unless_it_gives_a_reason():
 
 def mismatch_by(read, page):
     return extract(page, rule=Rule("mine", builtin_rule("aio-v3").engine, read))[1].mismatch
+
+
+def test_cards_that_have_left_the_block_still_count():
+    def with_cards(place):
+        page = overview_page("An answer.").replace('<div id="rso">', place.format(card(A)))
+        reading = extract_page(page.encode())
+        return reading.outcome, reading.mismatch
+
+    assert with_cards('{}<div id="rso">') == ("zero-link", "the rule read only 0 of 1 links")
+    assert with_cards('<div id="rso">{}') == ("zero-link", None)
+    assert with_cards('<div data-initq="q">{}</div><div id="rso">') == ("zero-link", None)
+
+
+def test_a_rule_that_cites_ordinary_results():
+    def every_link(page):
+        links = tuple(Link(href) for href in page.root.xpath("//a/@href"))
+        return Finding(Outcome.RENDERED, text="An answer.", links=links)
+
+    fault = "the rule cited 1 of the ordinary results"
+    assert mismatch_by(every_link, ABSENT.encode()) == fault
+    assert mismatch_by(every_link, overview_page("A", card(A)).encode()) == fault
+    also_cited = card("https://organic.example/")
+    assert mismatch_by(every_link, overview_page("A", also_cited).encode()) is None
+    among = results_page(among=f'<div id="eKIzJc">{reply("A", also_cited)}</div>')
+    assert mismatch_by(every_link, among.encode()) is None
 
 
 def test_an_unknown_block_has_its_signs_counted_but_is_no_mismatch():

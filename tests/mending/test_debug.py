@@ -69,6 +69,13 @@ def test_a_query(text, study):
     assert is_query(text, Study(study))
 
 
+def test_half_of_a_trials_name_is_no_query(study):
+    first_run(study, [RENDERED])
+    for text in ("w1", "P0"):
+        with pytest.raises(InputError, match="add --query"):
+            is_query(text, Study(study))
+
+
 def test_which_attempt_a_trial_means(study):
     panel = write_panel(study.parent, ["Tides-a", "p1"])
     record_pages(study, [RENDERED, FAILED, NEW_LAYOUT, CAPTCHA], panel=panel, draws=2)
@@ -95,9 +102,10 @@ def test_the_terminal_has_the_rules_side_by_side_and_the_unread_link(study, cli)
     lines = [" ".join(line.split()) for line in done.stdout.splitlines()]
     assert lines[0] == "aio-v3 aio-w2 v1 v2"
     assert lines[2] == "outcome rendered unrecognised unrecognised unrecognised"
-    assert "2. An English AI heading: not found" in lines
+    assert "1. An English AI heading: not found" in lines
     assert "It read 1 of 2 links: not https://b.example/\\x1b[2J" in lines
     assert "\x1b" not in done.stdout
+    assert len(done.stdout.splitlines()[0]) < 80
 
 
 def test_a_rule_that_raises_is_explained_by_its_line(tmp_path, cli):

@@ -7,7 +7,7 @@ import pytest
 
 from capture.study.folder import Study
 from capture.window.listener import Listener
-from citepanel.drift.comparing import drifts
+from citepanel.drift.windows import drifts
 from extractors.saved.unpacking import unpack
 from tests.extractors.layout_changes import CHANGES
 from tests.mending.examples import HALF_READ, NEW_LAYOUT, json_lines
@@ -28,6 +28,8 @@ THREE = overview_page("An answer.", A + card("https://b.example/") + card("https
 ZERO_LINK = overview_page("An answer.")
 SILENTLY_ABSENT = results_page('<x-reply data-kind="reply">An answer.</x-reply>')
 SILENTLY_SHORT = overview_page("An answer.", A + '<x-card data-n="2">B</x-card>')
+PROMOTION = ("</body>", '<footer id="promo">New</footer></body>')
+LOADING = overview_page('An<div style="display:contents" id="slot"></div>').replace("Gd7Hsc", "x")
 RESTYLED = THREE.replace("<li>", '<li data-tone="quiet" class="xQ2">')
 
 
@@ -49,6 +51,9 @@ def doubts(study, first, second):
         ([THREE, THREE], [RESTYLED, RESTYLED]),
         ([THREE, THREE, THREE], [THREE, FAILED, CAPTCHA]),
         ([THREE, NEW_LAYOUT], [THREE, NEW_LAYOUT]),
+        ([THREE] * 3, [page.replace(*PROMOTION) for page in (THREE, ABSENT, ABSENT)]),
+        ([THREE] * 20, [LOADING, *[THREE] * 19]),
+        ([RENDERED, THREE, THREE], [RENDERED.replace("<li>", '<li data-tone="quiet">'), CAPTCHA]),
     ],
 )
 def test_changes_that_are_not_the_rules(study, first, second):
@@ -61,8 +66,15 @@ def test_changes_that_are_not_the_rules(study, first, second):
         ([THREE, THREE], [THREE, NEW_LAYOUT], "1 of 2 pages of W2 could not be read"),
         ([NEW_LAYOUT, THREE], [THREE, THREE], "1 of 2 pages of W1 could not be read"),
         ([NEW_LAYOUT], [NEW_LAYOUT], "1 of 1 pages of W1 could not be read"),
-        ([RENDERED], [HALF_READ], "On 1 of 1 pages of W2, signs of sources went unread"),
+        ([RENDERED], [HALF_READ], "1 of 1 pages of W2 have a mismatch"),
         ([THREE], [SILENTLY_ABSENT], "markup that W1 lacks: [data-kind], x-reply."),
+        ([THREE, THREE, *[ABSENT] * 8], [*[SILENTLY_ABSENT] * 2, *[ABSENT] * 8], "x-reply"),
+        (
+            [THREE] * 10,
+            [*[ZERO_LINK.replace(*PROMOTION)] * 2, *[THREE] * 8],
+            "lacks: [id=promo], footer",
+        ),
+        ([THREE, ABSENT], [LOADING, ABSENT], "1 of 2 pages of W2 loaded whole, but"),
         ([SILENTLY_SHORT], [THREE], "W1 has fewer citations an answer than W2, and markup"),
         ([THREE], [overview_page('An <a href="https://a.example/">answer</a>.')], "anchors: card."),
     ],
@@ -104,7 +116,7 @@ def test_the_command(study, cli):
 def test_readings_without_anchors_are_surveyed_from_their_pages(study):
     shutil.copytree(Path(__file__).parents[1] / "studies/format-1/study", study)
     found = drifts(Study(study), ("W1", "W2"), None, lambda _: None)
-    rows = [row for drift in found for side in drift.sides for row in side.rows]
+    rows = [row for drift in found for side in drift.sides for row in side.rows.values()]
     assert rows
     assert all(row.signs_seen for row in rows if row.outcome == "rendered")
 
@@ -115,6 +127,6 @@ def test_a_run_tells_of_the_first_of_each_trouble_and_goes_on(study):
             told.append(row.prompt_id)
 
     told = []
-    pages = [RENDERED, *[NEW_LAYOUT] * 7, HALF_READ, HALF_READ]
+    pages = [RENDERED, *[NEW_LAYOUT] * 7, HALF_READ, HALF_READ, LOADING, LOADING]
     assert first_run(study, pages, listener=Noting()) is None
-    assert told == ["p1", "p8"]
+    assert told == ["p1", "p8", "p10"]

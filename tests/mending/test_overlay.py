@@ -70,6 +70,8 @@ def test_the_choices_of_each_rule_and_the_fate_of_each_link(headed, tmp_path):
         assert shown["colours"] == ["rgb(21, 128, 61)", "rgb(180, 83, 9)", None]
         await window.page.keyboard.press("Enter")
         assert await window.wants_again()
+        await window.complain("Line 3 is not valid.")
+        assert (await window.page.evaluate(SHOWN))["outcome"] == "not read"
         await window.page.reload()
         assert await window.wants_again()
         shown, _ = await show(page_of("classic-html-only-save"))

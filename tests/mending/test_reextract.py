@@ -1,6 +1,8 @@
 """Reading a study again: what changes, what is appended, and the way back."""
 
 import shutil
+import signal
+import subprocess
 from contextlib import closing
 from itertools import repeat
 from pathlib import Path
@@ -13,6 +15,7 @@ from capture.study.ledger import Ledger
 from capture.study.records import Ending, Resolution, now
 from capture.window.holding import window_held
 from citepanel import read_rows
+from citepanel.checking.study import check_study
 from citepanel.rereading.windows import Watcher, reread
 from tests.mending.examples import HALF_READ, NEW_LAYOUT, files_of, json_lines, write_rule
 from tests.scenery import (
@@ -25,6 +28,7 @@ from tests.scenery import (
     first_run,
     logged,
     overview_page,
+    posix_only,
     record_pages,
 )
 
@@ -98,11 +102,12 @@ def test_no_rule_improves_on_a_bad_ending(tmp_path, study, again):
 
 
 def test_another_attempt_may_come_to_count(tmp_path, study, again):
-    first_run(study, [CAPTCHA])
-    record_pages(study, [ABSENT], retry=True)
+    first_run(study, [RENDERED[: RENDERED.index("<li>")], CAPTCHA])
+    record_pages(study, [ABSENT, ABSENT], retry=True)
     done = again("--rule", write_rule(tmp_path, 'return Finding("absent")'))
-    assert done.stdout.endswith("attempt 1 counts in place of 2\n")
-    assert read_rows(study)[0].attempt == 1
+    assert done.stdout == "W1/p0 on aio (malaysia, draw 1): attempt 1 counts in place of 2\n"
+    # A wall stays one, whatever the rule makes of it.
+    assert [(row.prompt_id, row.attempt) for row in read_rows(study)] == [("p0", 1), ("p1", 2)]
 
 
 def test_a_change_in_the_text_alone_is_shown(tmp_path, study, again):
@@ -124,7 +129,7 @@ def test_resolutions_outlive_it_and_new_redirects_are_pointed_out(tmp_path, stud
     done = again("--rule", write_rule(tmp_path, f'return Finding("rendered", None, "A", {links})'))
     assert "citations 1 -> 2" in done.stdout
     assert "citepanel study resolve W1" in done.stderr
-    with pytest.warns(UserWarning, match="signs of sources went unread"):
+    with pytest.warns(UserWarning, match="1 of 1 rows, the citations do not match"):
         assert [citation.url for citation in read_rows(study)[0].citations] == [url, None]
 
 
@@ -144,6 +149,39 @@ def test_a_missing_page_keeps_its_reading_and_is_reported(tmp_path, study, again
     assert "1 page could not be read again" in done.stderr
     with pytest.warns(UserWarning, match="different rules"):
         assert outcomes(study) == [("rendered", "aio-v3"), ("rendered", "my-aio")]
+
+
+def test_a_missing_page_keeps_an_earlier_mend(tmp_path, study):
+    first_run(study, [RENDERED, NEW_LAYOUT])
+    reread_with(study, write_rule(tmp_path))
+    Study(study).evidence.page_path(read_rows(study)[1].page_sha256).unlink()
+    reread_with(study, "v1")
+    with pytest.warns(UserWarning, match="different rules"):
+        assert outcomes(study)[1] == ("rendered", "my-aio")
+    assert any("different rules" in one.message for one in check_study(Study(study)))
+
+
+def test_the_way_back_on_a_machine_that_never_ran_the_rule(tmp_path, study, home, again, cli):
+    first_run(study, [NEW_LAYOUT], rules=[str(write_rule(tmp_path))])
+    assert "my-aio@" in cli("rule", "list").stdout
+    shutil.rmtree(home)
+    (kept,) = study.glob("rules/*.py")
+    assert str(kept) in again("--rule", "aio-v3").stderr
+    assert "if you trust it" in again("--rule", f"my-aio@{kept.stem[:8]}").stderr
+    again("--rule", kept)
+    assert outcomes(study) == [("rendered", "my-aio")]
+
+
+@posix_only
+def test_ctrl_c_ends_a_rule_that_never_returns(tmp_path, study, program):
+    first_run(study, [RENDERED] * 20)
+    rule = write_rule(tmp_path, 'print("looping", flush=True)\n    while True: pass')
+    command = [program, "reextract", "--rule", rule, "--study", study]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        next(line for line in process.stderr if "looping" in line)
+        process.send_signal(signal.SIGINT)
+        assert "Stopped." in process.communicate(timeout=60)[1]
+    assert process.returncode == 1
 
 
 def test_a_stop_half_way_changes_no_row_and_the_next_try_finishes(tmp_path, study):
@@ -196,7 +234,7 @@ def test_windows_read_by_different_rules_are_warned_of_everywhere(tmp_path, stud
 
 def test_a_mismatch_goes_once_a_rule_reads_the_source(tmp_path, study, again, cli):
     first_run(study, [HALF_READ])
-    assert "1 row may lack citations" in cli("status", "--study", study).stdout
+    assert "1 row may have the wrong citations" in cli("status", "--study", study).stdout
     links = '[Link(href) for href in page.root.xpath("//*[@data-container-id]//@href")]'
     again("--rule", write_rule(tmp_path, f'return Finding("rendered", None, "A", {links})'))
     assert [(len(row.citations), row.mismatch) for row in read_rows(study)] == [(2, None)]

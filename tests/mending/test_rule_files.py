@@ -21,6 +21,7 @@ from tests.scenery import (
     logged,
     plan_for,
     record_pages,
+    write_panel,
 )
 
 LINK = 'Link("https://a.example/")'
@@ -158,6 +159,15 @@ def test_the_rule_of_a_study_from_elsewhere_is_not_run_unasked(tmp_path, study, 
     assert not proof.exists()
     with pytest.warns(UserWarning, match="different rules: my-aio@.* in W1; aio-v3 in W1"):
         read_rows(study)
+
+
+def test_an_import_takes_a_rule(tmp_path, study, cli):
+    page = NEW_LAYOUT.replace("</title>", " - Google Search</title>")
+    (tmp_path / "page.html").write_text(page, "utf-8")
+    panel = write_panel(tmp_path, ["why are there two tides a day"])
+    words = ["--panel", panel, "--engine", "aio", "--rule", write_rule(tmp_path), "--study", study]
+    cli("study", "import", "W1", "page.html", *words)
+    assert [(row.outcome, row.rule) for row in read_rows(study)] == [("rendered", "my-aio")]
 
 
 def test_the_check_misses_or_doubts_a_kept_rule(tmp_path, study):

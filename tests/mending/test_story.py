@@ -9,7 +9,7 @@ from capture.replay.scenes import Verbatim
 from capture.replay.server import ReplayServer
 from citepanel import read_rows
 from tests.mending.examples import NEW_LAYOUT, write_rule
-from tests.scenery import ANSWER, QUICK_PROFILE, RENDERED, write_panel
+from tests.scenery import ANSWER, QUICK_PROFILE, RENDERED, capture_scenes, write_panel
 
 
 @pytest.fixture
@@ -49,6 +49,19 @@ def test_noticed_seen_mended_pinned_and_read_again(tmp_path, cli, run):
     assert [(x.outcome, x.rule, len(x.citations)) for x in rows] == [("rendered", "my-aio", 3)] * 4
     assert [row.citations for row in rows[:2]] == [row.citations for row in earlier]
     assert cli("study", "check").stdout == ""
+
+
+def test_an_unknown_layout_is_waited_for_and_unfolded(tmp_path):
+    more = """<button id="all">Show all</button><script>
+      const add = (part, html) =>
+        document.querySelector(`[data-part=${part}]`).insertAdjacentHTML("beforeend", html);
+      all.onclick = () => add("sources", '<li><a href="https://more.example/">More</a></li>');
+      [1, 2, 3].forEach((n) => setTimeout(() => add("prose", `<p>Part ${n}.</p>`), 1000 * n));
+    </script></section>"""
+    scenes = {"tides": Verbatim(NEW_LAYOUT.replace("</section>", more).encode())}
+    rows, _ = capture_scenes(tmp_path / "study", scenes, rules=[str(write_rule(tmp_path))])
+    assert (rows["tides"].expanded, len(rows["tides"].citations)) == (["show-all"], 4)
+    assert rows["tides"].text.endswith("Part 3.")
 
 
 def test_a_trace_of_each_load_is_kept_without_the_cookies(tmp_path, run):
