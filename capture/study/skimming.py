@@ -6,6 +6,7 @@ from datetime import datetime
 import msgspec
 from msgspec import Struct
 
+from capture.study.counting import is_doubtful
 from capture.study.records import Ending, Selection, TrialKey
 from extractors.finding import Stamp
 from extractors.outcomes import Engine, Outcome, Status
@@ -84,7 +85,7 @@ class Try(SkimmedLoad, tag="attempt"):
 
     @property
     def is_misread(self) -> bool:
-        return self.is_short or (self.outcome is Outcome.UNRECOGNISED and self.reading is not None)
+        return self.is_short or is_doubtful(self.ending, self.outcome)
 
     def pages_cited(self, resolved: Mapping[str, str]) -> tuple[int, int]:
         """How many pages it cites, and how many of them have no address. Links may share a page."""

@@ -63,7 +63,8 @@ def tallies(
         tally.mismatches += counts.is_short
         if counts.reading and (stamp := counts.reading.stamp):
             tally.rules[stamp] += 1
-        if tally.misread is None and counts.is_misread:
+        unread = counts.reading is not None and counts.outcome is Outcome.UNRECOGNISED
+        if tally.misread is None and (unread or counts.is_short):
             tally.misread = counts.key
         if counts.outcome is Outcome.RENDERED:
             cited, unresolved = counts.pages_cited(resolved)
