@@ -8,9 +8,9 @@ from extractors.page import Page
 from extractors.scope import value_of
 
 # The data behind each organic result names the language and country that it was ranked for.
-_RESULT_COUNTRY = re.compile(rb'","([A-Z]{2})",null,"/s\?tbm')
+RESULT_COUNTRY = re.compile(rb'","([A-Z]{2})",null,"/s\?tbm')
 # The settings of the account bar name the country that Google places the connection in.
-_VISITOR_COUNTRY = re.compile(rb',40400,\d+,"([A-Z]{3})"')
+VISITOR_COUNTRY = re.compile(rb',40400,\d+,"([A-Z]{3})"')
 # In any other `lang`, such as en-IN, the region is the visitor's market.
 _INTERFACE_VARIANTS = frozenset(
     {"en-GB", "en-US", "fr-CA", "pt-BR", "pt-PT", "zh-CN", "zh-HK", "zh-TW"}
@@ -32,7 +32,7 @@ class Conditions:
 
 def conditions_of(page: Page) -> Conditions:
     language = page.root.get("lang") or None
-    visitor = _last(_VISITOR_COUNTRY, b",40400,", page.source)
+    visitor = _last(VISITOR_COUNTRY, b",40400,", page.source)
     return Conditions(
         language=language,
         country=_country(page, language or ""),
@@ -42,7 +42,7 @@ def conditions_of(page: Page) -> Conditions:
 
 
 def _country(page: Page, language: str) -> str | None:
-    if match := _last(_RESULT_COUNTRY, b',null,"/s?tbm', page.source):
+    if match := _last(RESULT_COUNTRY, b',null,"/s?tbm', page.source):
         return match[1].decode().lower()
     if re.fullmatch(r"[a-z]+-[A-Z]{2}", language) and language not in _INTERFACE_VARIANTS:
         return language[-2:].lower()

@@ -27,7 +27,7 @@ from extractors.google.scripts import STRING, scripts_with, string_value
 from extractors.page import Page
 from extractors.scope import Element
 
-_PUSHED = re.compile(rb"\[\s*%b\s*,\s*(%b)\s*\]" % (STRING, STRING), re.DOTALL)
+PUSHED = re.compile(rb"\[\s*%b\s*,\s*(%b)\s*\]" % (STRING, STRING), re.DOTALL)
 
 
 @dataclass(slots=True)
@@ -81,7 +81,7 @@ def payload(comment: Element) -> object:
 
 def _pushed(source: bytes) -> Iterator[object]:
     for script in scripts_with(source, b"lDPB"):
-        yield from (_first_item(string_value(text)) for text in _PUSHED.findall(script))
+        yield from (_first_item(string_value(text)) for text in PUSHED.findall(script))
 
 
 def _first_item(text: str) -> object:
