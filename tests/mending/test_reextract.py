@@ -4,6 +4,7 @@ import shutil
 import signal
 import subprocess
 from contextlib import closing
+from functools import partial
 from itertools import repeat
 from pathlib import Path
 
@@ -177,10 +178,17 @@ def test_ctrl_c_ends_a_rule_that_never_returns(tmp_path, study, program):
     first_run(study, [RENDERED] * 20)
     rule = write_rule(tmp_path, 'print("looping", flush=True)\n    while True: pass')
     command = [program, "reextract", "--rule", rule, "--study", study]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
-        next(line for line in process.stderr if "looping" in line)
-        process.send_signal(signal.SIGINT)
-        assert "Stopped." in process.communicate(timeout=60)[1]
+    # A shell's background job ignores Ctrl-C, and so would its children.
+    heeding = partial(signal.signal, signal.SIGINT, signal.default_int_handler)
+    with subprocess.Popen(
+        command, stderr=subprocess.PIPE, text=True, preexec_fn=heeding
+    ) as process:
+        try:
+            next(line for line in process.stderr if "looping" in line)
+            process.send_signal(signal.SIGINT)
+            assert "Stopped." in process.communicate(timeout=60)[1]
+        finally:
+            process.kill()
     assert process.returncode == 1
 
 
