@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from citepanel.fixtures.checking import Verdict
 
 app = typer.Typer(
-    help="Make a page into a fixture that can be shared, or check rules against fixtures.",
+    help="Pin a page as a fixture, or check rules against fixtures.",
     no_args_is_help=True,
     rich_markup_mode=None,
 )

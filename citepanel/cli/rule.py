@@ -10,7 +10,7 @@ from citepanel.cli.options import HERE, JsonOption, StudyOption
 from citepanel.cli.output import inert, warn, write_data
 
 app = typer.Typer(
-    help="List the rules, or see whether the markup has drifted from them.",
+    help="List the rules, or see whether the markup has drifted.",
     no_args_is_help=True,
     rich_markup_mode=None,
 )
@@ -51,7 +51,7 @@ def drift(
     ] = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Show how the markup changed, and whether that may have moved the figures."""
+    """Show whether a change of markup may have moved the figures."""
     from capture.rules.naming import named_engine
     from capture.study.folder import open_study
     from citepanel.cli.drift import drift_fields, print_drift

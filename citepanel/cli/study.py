@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from capture.importing.filing import Filing
 
 app = typer.Typer(
-    help="Check a study, add to its log, import pages or follow redirects.",
+    help="Check a study, add a note, import pages or follow links.",
     no_args_is_help=True,
     rich_markup_mode=None,
 )

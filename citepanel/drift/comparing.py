@@ -40,7 +40,8 @@ class Drift:
     def own_marks(self, side: Side) -> list[str]:
         """Markup that the other window has nowhere, that which may matter first."""
         usual = self._new(side, [marks.anywhere for marks in side.marks.values()])
-        return list(dict.fromkeys([*self._suspect_marks(side), *usual]))
+        misread = [one.anywhere for twin, one in side.marks.items() if side.rows[twin].is_misread]
+        return list(dict.fromkeys([*self._suspect_marks(side), *self._new(side, misread), *usual]))
 
     def doubts(self) -> list[str]:
         """Why a change in the figures may come from the rule. With none, it is Google's."""

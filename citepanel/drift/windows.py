@@ -47,9 +47,10 @@ def _side(window: str, rows: list[Row], engine: Engine) -> Side:
 
 
 def _look_at_pages(drift: Drift, study: Study, warn: Callable[[str], None]) -> None:
-    fallen = [twin for side in drift.sides for twin in drift.fallen(side)]
+    odd = [twin for side in drift.sides for twin in drift.fallen(side)]
+    odd += [twin for side in drift.sides for twin, row in side.rows.items() if row.is_misread]
     for side in drift.sides:
-        side.look_at_pages(study.evidence, _some(list(drift.shared or side.rows)) | _some(fallen))
+        side.look_at_pages(study.evidence, _some(list(drift.shared or side.rows)) | _some(odd))
     if missing := sum(side.missing for side in drift.sides):
         warn(f"{missing:,} of the pages are missing or damaged. Run `citepanel study check`.")
     if not drift.shared:

@@ -106,6 +106,7 @@ def test_the_command(study, cli):
     moved, steady = drift("W1", "W2"), drift("W1", "W3", "--json")
     assert (moved.returncode, steady.returncode) == (1, 0)
     assert "answers with the anchor card 100% 50%" in " ".join(moved.stdout.split())
+    assert "[data-panel] " in moved.stdout.partition("Markup only in W2:")[2]
     assert "citepanel debug W2/p1 --engine aio" in moved.stdout
     later = json_lines(steady)[0]["windows"][1]
     assert (later["own_markup"], later["citations"], later["pages"]) == (["[data-tone]"], 3, 2)
