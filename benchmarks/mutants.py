@@ -20,10 +20,12 @@ COPIED = ("capture", "citepanel", "extractors", "fixtures", "profiles", "tests")
 # mutmut passes over a decorated function, and a cache would hide its mutants.
 CACHE = re.compile(r"^@(lru_cache\(.*\))\n", re.MULTILINE)
 UNUSED = ("cacheprovider", "hypothesispytest", "playwright", "base_url", "xdist")
+# mutmut collects the tests without running them, which leaves every snapshot unused.
+OPTIONS = "--import-mode=importlib --assert=plain --snapshot-warn-unused"
 SETTINGS = f"""
 [tool.pytest.ini_options]
 pythonpath = ["."]
-addopts = "--import-mode=importlib --assert=plain {" ".join(f"-p no:{name}" for name in UNUSED)}"
+addopts = "{OPTIONS} {" ".join(f"-p no:{name}" for name in UNUSED)}"
 
 [tool.mutmut]
 source_paths = ["extractors"]

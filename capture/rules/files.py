@@ -34,9 +34,14 @@ class RuleFile:
     source: bytes
 
     def __call__(self, page: Page) -> Finding:
-        with _contained(self.path):
-            finding = checked_finding(_defined_in(self).read(page))
-        # A wall has no answer in any layout, and must not pass for a search that had none.
+        """A wall must stop a run, so it may pass neither for an absence nor for a rule's fault."""
+        try:
+            with _contained(self.path):
+                finding = checked_finding(_defined_in(self).read(page))
+        except RuleError:
+            if wall := obstacle(page):
+                return wall
+            raise
         blind = finding.outcome in (Outcome.ABSENT, Outcome.DECLINED, Outcome.UNRECOGNISED)
         return (blind and obstacle(page)) or finding
 

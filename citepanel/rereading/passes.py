@@ -29,7 +29,7 @@ class Pass:
 
     @property
     def failed_wholly(self) -> bool:
-        return 0 < self.totals["failed"] == self.totals["read"]
+        return bool(self.totals["failed"]) and not self.totals["understood"]
 
     def count(self, trial: Reread, change: Change | None) -> None:
         self.before[trial.before.outcome] += 1
@@ -41,6 +41,7 @@ class Pass:
         self.mismatch = self.mismatch or trial.after.mismatch
         self.totals.update(
             read=pages.read,
+            understood=pages.understood,
             missing=pages.missing,
             failed=pages.failed,
             superseded=pages.superseded,

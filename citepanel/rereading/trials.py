@@ -12,11 +12,14 @@ from citepanel.rereading.changes import Brief, brief_of
 from citepanel.rereading.index import Filed
 from extractors.extraction import FAILED, Extraction, extract_or_explain
 from extractors.finding import Rule, Stamp
+from extractors.outcomes import Outcome
 
 
 @dataclass(slots=True)
 class Pages:
     read: int = 0
+    understood: int = 0
+    """Those of which the rule made something. A wall is known without it."""
     missing: int = 0
     failed: int = 0
     """Those on which the rule raised an exception."""
@@ -73,6 +76,8 @@ class Reader:
         pages.read += 1
         if (extraction.reason or "").startswith(FAILED):
             pages.failed, pages.failure = pages.failed + 1, extraction.reason
+        elif extraction.outcome is not Outcome.WALLED:
+            pages.understood += 1
         last = selected(earlier, [self.rule.stamp])
         if last and {name: getattr(last, name) for name in Extraction.model_fields} == dict(
             extraction

@@ -26,7 +26,7 @@ from extractors.google.furniture import Furniture
 from extractors.normaliser import clean_url, site_of
 from extractors.scope import Element, is_inside, value_of, words_of
 
-_CHIP_LABEL = re.compile(r"[^\W\d].*\+\s?([0-9]{1,2})$")
+_CHIP_LABEL = re.compile(r"[^\W\d].{0,40}\+\s?([0-9]{1,2})$")
 """A site's name, and how many more sources there are."""
 _FAVICON = re.compile(r"favicon\w*\?url(?:=|\\u003d)([^&\\\"]+)")
 _ADDRESS_STARTS = ("http", "//", *REDIRECTS)

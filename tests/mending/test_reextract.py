@@ -135,11 +135,11 @@ def test_resolutions_outlive_it_and_new_redirects_are_pointed_out(tmp_path, stud
 
 
 def test_a_rule_that_fails_on_every_page_is_not_selected(tmp_path, study, again):
-    first_run(study, [RENDERED])
+    first_run(study, [RENDERED, CAPTCHA])
     done = again("--rule", write_rule(tmp_path, "1 / 0"))
     assert done.returncode == 1
     assert "line 3 raised ZeroDivisionError" in done.stderr
-    assert outcomes(study) == [("rendered", "aio-v3")]
+    assert outcomes(study) == [("rendered", "aio-v3"), ("walled", "aio-v3")]
 
 
 def test_a_missing_page_keeps_its_reading_and_is_reported(tmp_path, study, again):

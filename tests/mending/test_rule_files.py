@@ -9,6 +9,7 @@ from functools import partial
 import pytest
 
 from capture.rules.naming import named_rule, rules_by_engine
+from capture.window.stopping import Cause
 from citepanel import InputError, extract_page, read_rows
 from extractors.extraction import extract
 from tests.mending.examples import EXAMPLE, NEW_LAYOUT, json_lines, write_rule
@@ -107,6 +108,11 @@ def test_a_slip_in_a_rule_never_becomes_a_figure(tmp_path, study, body, reason):
     assert (row.outcome, row.rule) == ("unrecognised", "my-aio")
     assert row.reason.startswith("the rule failed: ")
     assert reason in row.reason
+
+
+def test_a_wall_stops_the_run_even_if_the_rule_raises_on_it(tmp_path, study):
+    stop = first_run(study, [CAPTCHA, RENDERED], rules=[str(write_rule(tmp_path, "1 / 0"))])
+    assert (stop.cause, [row.outcome for row in read_rows(study)]) == (Cause.WALL, ["walled"])
 
 
 def test_what_a_rule_prints_stays_out_of_the_data(tmp_path, cli):
