@@ -18,6 +18,11 @@ def safe_name(name: str, kind: str, example: str) -> str:
     return name
 
 
+def plain_name(name: object) -> str:
+    """An engine's or a rule's, however it was typed."""
+    return str(name).strip().lower().replace("_", "-")
+
+
 def _fault(name: str) -> str | None:
     if not name:
         return "it is empty"

@@ -1,4 +1,4 @@
-"""What a rule did on one page, for `citepanel debug` to show. No result depends on it."""
+"""What a rule did on one page, for `citepanel debug` to show and the survey to check."""
 
 from dataclasses import dataclass, field
 

@@ -14,6 +14,7 @@ from types import ModuleType
 from capture.encodings import decode
 from capture.errors import InputError
 from capture.files import read_limited
+from capture.names import plain_name
 from capture.rules.findings import RuleError, checked_finding
 from extractors.finding import Finding, Rule
 from extractors.outcomes import Engine, Outcome
@@ -74,10 +75,6 @@ def _defined_in(file: RuleFile) -> Rule:
     if rule.engine not in list(Engine):
         raise RuleError(f"its engine is {rule.engine!r}. Choose from {', '.join(Engine)}")
     return replace(rule, engine=Engine(rule.engine), markup=str(rule.markup))
-
-
-def plain_name(name: str) -> str:
-    return name.strip().lower().replace("_", "-")
 
 
 @contextmanager

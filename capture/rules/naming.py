@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from capture.errors import InputError
-from capture.rules.files import load_rule, plain_name
+from capture.names import plain_name
+from capture.rules.files import load_rule
 from capture.rules.kept import own_rules
 from extractors.finding import Rule
 from extractors.outcomes import Engine

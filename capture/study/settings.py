@@ -6,6 +6,7 @@ from pathlib import Path
 from pydantic import Field, field_validator
 
 from capture.files import write_whole
+from capture.names import plain_name
 from capture.profile import DEFAULT_PROFILE
 from capture.study.records import WINDOW_HOURS
 from capture.toml_files import Typed, checked, read_text, read_toml
@@ -101,17 +102,13 @@ class Settings(Typed):
     def _engine_names(cls, value: object) -> object:
         if not isinstance(value, dict):
             return value
-        return {_engine_name(name): table for name, table in value.items()}
+        return {plain_name(name): table for name, table in value.items()}
 
     @field_validator("engines", mode="before")
     @classmethod
     def _any_case(cls, value: object) -> object:
         names = value.split(",") if isinstance(value, str) else value
-        return [_engine_name(name) for name in names] if isinstance(names, list) else names
-
-
-def _engine_name(name: object) -> str:
-    return str(name).strip().lower().replace("_", "-")
+        return [plain_name(name) for name in names] if isinstance(names, list) else names
 
 
 def read_settings(path: Path) -> Settings:

@@ -58,7 +58,6 @@ class SkimmedReading(_Line, tag="reading"):
     citations: list[Link]
     places: list[_Place]
     rule_sha256: str | None = None
-    normaliser: str | None = None
     mismatch: str | None = None
     cited: int = 0
 

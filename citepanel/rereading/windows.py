@@ -59,8 +59,9 @@ def reread(
             index = held.enter_context(closing(Index(study, name, doubts := Doubts())))
             for warning in doubts.warnings():
                 watcher.warning(warning)
-            for rule in (rule for rule in rules.values() if index.count(rule.engine)):
-                _make(Pass(name, rule, index.count(rule.engine)), study, index, watcher, dry_run)
+            for rule in rules.values():
+                if trials := index.count(rule.engine):
+                    _make(Pass(name, rule, trials), study, index, watcher, dry_run)
 
 
 def rules_left_unlike(study: Study, passes: list[Pass]) -> list[str]:
