@@ -1,0 +1,129 @@
+"""Reads a column of spreadsheet text as yes or no, as numbers, or as categories."""
+
+import math
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from capture.errors import InputError
+from citepanel.statistics.units import Floats, floats
+
+_MISSING = frozenset({"", "na", "n/a", "#n/a", "#nv", "nan", "null"})
+# What spreadsheets write for true and false, by language.
+_BOOLEANS = (
+    ("true", "false"),
+    ("yes", "no"),
+    ("wahr", "falsch"),
+    ("vrai", "faux"),
+    ("verdadero", "falso"),
+    ("verdadeiro", "falso"),
+    ("vero", "falso"),
+    ("waar", "onwaar"),
+    ("sant", "falskt"),
+    ("sand", "falsk"),
+    ("sann", "usann"),
+    ("tosi", "epätosi"),
+    ("prawda", "fałsz"),
+    ("pravda", "nepravda"),
+    ("igaz", "hamis"),
+    ("doğru", "yanliş"),
+    ("истина", "ложь"),
+)
+_TRUTH = {word: float(word == pair[0]) for pair in _BOOLEANS for word in pair}
+_NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)(e[+-]?\d+)?")
+_MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
+
+
+@dataclass(frozen=True)
+class Column:
+    """`values` is NaN where missing. For categories, it holds places in `levels`."""
+
+    name: str
+    values: Floats
+    levels: tuple[str, ...] | None = None
+
+    @property
+    def is_binary(self) -> bool:
+        known = self.values[~np.isnan(self.values)]
+        return self.levels is None and bool(((known == 0) | (known == 1)).all())
+
+
+def read_column(cells: pl.Series) -> Column:
+    counts = _spellings(cells)
+    keys = {text: key for text in counts if (key := _key(text)) not in _MISSING}
+    numbers = {text: _number(key) for text, key in keys.items()}
+    words = [text for text, number in numbers.items() if number is None]
+    if not words:
+        _check_commas(cells.name, list(keys.values()))
+        return Column(cells.name, _translated(cells, numbers))
+
+    numeric = sum(counts[text] for text, key in keys.items() if _NUMBER.fullmatch(key))
+    if numeric >= sum(counts[text] for text in words):
+        raise InputError(
+            f"Column '{cells.name}' holds mostly numbers, but also '{words[0].strip()}'. "
+            "Correct that value, or leave the cell blank if it is not known."
+        )
+    names: dict[str, str] = {}
+    for text, key in keys.items():
+        names.setdefault(key, text.strip())
+    places = {key: float(place) for place, key in enumerate(names)}
+    values = _translated(cells, {text: places[key] for text, key in keys.items()})
+    return Column(cells.name, values, tuple(names.values()))
+
+
+def read_binary(cells: pl.Series) -> Column:
+    """Reads a column that may hold nothing but yes and no."""
+    truths: dict[str, float | None] = {}
+    for text in _spellings(cells):
+        if (key := _key(text)) in _MISSING:
+            continue
+        truths[text] = _number(key)
+        if truths[text] not in (0, 1):
+            raise InputError(
+                f"Column '{cells.name}' must be binary, but it holds '{text.strip()}'. "
+                "Use 1 and 0, true and false, or yes and no."
+            )
+    return Column(cells.name, _translated(cells, truths))
+
+
+def read_labels(cells: pl.Series) -> Column:
+    """Numbers the distinct labels of a column, such as prompt ids, in which case matters."""
+    labels = cells.str.strip_chars()
+    blank = labels.str.to_lowercase().is_in(list(_MISSING)).fill_null(value=True).to_numpy()
+    return Column(cells.name, np.where(blank, np.nan, floats(labels.rank("dense").to_numpy())))
+
+
+def _spellings(cells: pl.Series) -> dict[str, int]:
+    """Each distinct text with its count, the commonest first."""
+    return dict(Counter(cells.drop_nulls().to_list()).most_common())
+
+
+def _key(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).strip().casefold().replace("\N{MINUS SIGN}", "-")
+
+
+def _number(key: str) -> float | None:
+    if not _NUMBER.fullmatch(key):
+        return _TRUTH.get(key)
+    number = float(key.replace(",", "."))
+    return number if math.isfinite(number) else None
+
+
+def _check_commas(name: str, keys: list[str]) -> None:
+    commas = [key for key in keys if "," in key]
+    if commas and (all(map(_MAYBE_THOUSANDS.fullmatch, commas)) or any("." in k for k in keys)):
+        raise InputError(
+            f"In column '{name}', the comma in '{commas[0]}' could mark decimals or thousands. "
+            "Write the numbers with a decimal point and without separators."
+        )
+
+
+def _translated(cells: pl.Series, meanings: Mapping[str, float | None]) -> Floats:
+    if not meanings:
+        return np.full(len(cells), np.nan)
+    return floats(cells.replace_strict(meanings, default=None, return_dtype=pl.Float64).to_numpy())

@@ -1,0 +1,116 @@
+"""How many prompts or draws it takes to see a change between two windows of one panel."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import special
+
+from capture.errors import InputError
+from citepanel.statistics.units import critical_t, floats
+
+POWER = 0.8
+# Taken where the study cannot say how alike the draws of one prompt are.
+ASSUMED_CORRELATION = 0.5
+# The correlation between a prompt's own rates in two windows.
+STABILITY = 0.8
+# The paired test needs six prompts that move. Expecting nine gives six 88% of the time or more.
+_MOVERS = 9
+_MOST_PROMPTS = 10_000_000
+_MOST_DRAWS = 1_000
+_STEPS = 1_000
+
+
+@dataclass(frozen=True)
+class Needs:
+    """None means that no number would do."""
+
+    prompts: int | None
+    draws: int | None
+    smallest_change: float | None
+    correlation: float
+    assumed: bool
+
+
+@dataclass(frozen=True)
+class _Design:
+    rate: float
+    change: float
+    prompts: int
+    draws: float
+    correlation: float
+
+    def is_enough(self) -> bool:
+        """Whether the change would be seen, in each direction in which there is room for it."""
+        ends = [self.rate - self.change, self.rate + self.change]
+        possible = [min(max(end, 0), 1) for end in ends if -1e-9 <= end <= 1 + 1e-9]
+        return self.prompts >= 2 and bool(possible) and all(map(self._sees, possible))
+
+    def _sees(self, end: float) -> bool:
+        spread = self.rate * (1 - self.rate) + end * (1 - end)
+        drawing = spread * (1 - self.correlation) / self.draws
+        drift = spread * self.correlation * (1 - STABILITY)
+        # As if half of the prompts moved twice as far and the rest not at all, where they can.
+        uneven = min(self.change**2, self.change * (1 - self.change))
+        variance = drawing + drift + uneven
+
+        independent = self.draws / (1 + (self.draws - 1) * self.correlation)
+        moving = max(1 - (1 - self.change) ** independent, min(variance + self.change**2, 1))
+        freedom = self.prompts - 1
+        errors = critical_t(freedom) + float(special.stdtrit(freedom, POWER))
+        clear = self.change >= errors * math.sqrt(variance / self.prompts)
+        return clear and self.prompts * moving >= _MOVERS
+
+
+def correlation(hits: ArrayLike, trials: ArrayLike) -> float | None:
+    """The correlation between two draws of one prompt, by analysis of variance, in [0, 1]."""
+    y, n = floats(hits), floats(trials)
+    y, n = y[n > 0], n[n > 0]
+    total = n.sum()
+    if n.size < 2 or total == n.size or y.sum() in (0, total):
+        return None
+    between = (n * (y / n - y.sum() / total) ** 2).sum() / (n.size - 1)
+    within = (y * (1 - y / n)).sum() / (total - n.size)
+    draws = (total - n @ n / total) / (n.size - 1)
+    return float(np.clip((between - within) / (between + (draws - 1) * within), 0, 1))
+
+
+def needs(
+    *, rate: float, change: float, prompts: int, draws: float, correlation: float | None
+) -> Needs:
+    """What gives `paired_change` an 80% chance of p < 0.05. The sign of `change` is ignored.
+
+    The answer holds for a rise and for a fall, or for the one that stays within [0, 1]. Where
+    neither does, `prompts` and `draws` are None.
+    """
+    if not 0 < abs(change) <= 1:
+        raise InputError(
+            f"A change of {change:g} cannot be planned for. "
+            "Give a share above 0 and up to 1, such as 0.1 for ten points."
+        )
+    if not 0 <= rate <= 1:
+        raise InputError(f"{rate:g} is not a rate. Give a share from 0 to 1, such as 0.25.")
+    alike = ASSUMED_CORRELATION if correlation is None else min(max(correlation, 0.0), 1.0)
+    now = _Design(rate, abs(change), prompts, max(draws, 1), alike)
+    steps = _least(
+        lambda n: replace(now, change=n / _STEPS).is_enough(), int(max(rate, 1 - rate) * _STEPS)
+    )
+    return Needs(
+        prompts=_least(lambda n: replace(now, prompts=n).is_enough(), _MOST_PROMPTS),
+        draws=_least(lambda n: replace(now, draws=n).is_enough(), _MOST_DRAWS),
+        smallest_change=None if steps is None else steps / _STEPS,
+        correlation=float(alike),
+        assumed=correlation is None,
+    )
+
+
+def _least(is_enough: Callable[[int], bool], most: int) -> int | None:
+    if not is_enough(most):
+        return None
+    too_few, enough = 0, most
+    while enough - too_few > 1:
+        middle = (too_few + enough) // 2
+        too_few, enough = (too_few, middle) if is_enough(middle) else (middle, enough)
+    return enough

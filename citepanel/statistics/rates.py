@@ -1,0 +1,157 @@
+"""95% intervals for rates, mean scores and medians."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import special
+
+from citepanel.statistics.units import (
+    TAIL,
+    Floats,
+    critical_t,
+    effective_units,
+    floats,
+    unseen_share,
+)
+
+
+@dataclass(frozen=True)
+class Interval:
+    """An estimate and its 95% limits. Whatever the data cannot give is None."""
+
+    estimate: float | None
+    low: float | None
+    high: float | None
+
+
+UNDEFINED = Interval(None, None, None)
+
+
+def rate_interval(hits: ArrayLike, trials: ArrayLike) -> Interval:
+    """Korn-Graubard, from one entry for each unit. A single unit gives no limits."""
+    y, n = _observed(hits, trials)
+    if not n.size:
+        return UNDEFINED
+    low, high = rate_intervals(
+        hits=[y.sum()],
+        trials=[n.sum()],
+        units=[n.size],
+        hits_squared=[y @ y],
+        hits_by_trials=[y @ n],
+        trials_squared=[n @ n],
+    )
+    estimate = float(y.sum() / n.sum())
+    if math.isnan(low[0]):
+        return Interval(estimate, None, None)
+    return Interval(estimate, float(low[0]), float(high[0]))
+
+
+def rate_intervals(
+    *,
+    hits: ArrayLike,
+    trials: ArrayLike,
+    units: ArrayLike,
+    hits_squared: ArrayLike,
+    hits_by_trials: ArrayLike,
+    trials_squared: ArrayLike,
+) -> tuple[Floats, Floats]:
+    """The limits of many rates, each given by its sums over units. NaN under two units."""
+    sums = (hits, trials, units, hits_squared, hits_by_trials, trials_squared)
+    y, n, k, yy, yn, nn = np.broadcast_arrays(*(floats(each) for each in sums))
+    low, high = np.full(y.shape, np.nan), np.full(y.shape, np.nan)
+    known = (k >= 2) & (n > 0)
+    y, n, yy, yn, nn = y[known], n[known], yy[known], yn[known], nn[known]
+
+    rate = y / n
+    count = n**2 / nn
+    size = _effective_trials(rate, n, count, yy - 2 * rate * yn + rate**2 * nn)
+    lower, upper = _clopper_pearson(rate * size, size)
+    # Units that happen to agree say nothing of a kind of unit that the sample missed.
+    unseen = unseen_share(count, TAIL)
+    low[known] = np.minimum(lower, rate * (1 - unseen))
+    high[known] = np.maximum(upper, rate + (1 - rate) * unseen)
+    return low, high
+
+
+def run_intervals(hits: ArrayLike, runs: ArrayLike) -> tuple[Floats, Floats]:
+    """Clopper-Pearson limits for the runs of one prompt. NaN where there was no run."""
+    y, n = np.broadcast_arrays(floats(hits), floats(runs))
+    low, high = _clopper_pearson(y, n)
+    return np.where(n > 0, low, np.nan), np.where(n > 0, high, np.nan)
+
+
+def mean_interval(totals: ArrayLike, weights: ArrayLike) -> Interval:
+    """For a mean of scores in [0, 1], from each unit's summed score and its weight."""
+    total, weight = _observed(totals, weights)
+    if not weight.size:
+        return UNDEFINED
+    mean = min(float(total.sum() / weight.sum()), 1.0)
+    if weight.size < 2:
+        return Interval(mean, None, None)
+
+    count = effective_units(weight)
+    share = weight / weight.sum()
+    variance = float(((share * (total / weight - mean)) ** 2 / (1 - share)).sum())
+    variance *= (critical_t(max(count - 1, 1)) / special.ndtri(1 - TAIL)) ** 2
+    widest = mean * (1 - mean)
+    size = max(widest / (variance + widest / count**2), count) if widest else count
+    lower, upper = _clopper_pearson(floats([mean * size]), floats([size]))
+    # At the least, there is room for one more unit at either end of the scale.
+    low = min(float(lower[0]), mean * count / (count + 1))
+    high = max(float(upper[0]), (mean * count + 1) / (count + 1))
+    return Interval(mean, low, high)
+
+
+def median_interval(values: ArrayLike) -> Interval:
+    """Between two order statistics, whatever the distribution. Limits need six values."""
+    ordered = np.sort(floats(values))
+    ordered = ordered[np.isfinite(ordered)]
+    if not ordered.size:
+        return UNDEFINED
+    median = float(np.median(ordered))
+    below = special.bdtr(np.arange(ordered.size // 2), ordered.size, 0.5)
+    rank = int((below <= TAIL).sum())
+    if not rank:
+        return Interval(median, None, None)
+    return Interval(median, float(ordered[rank - 1]), float(ordered[-rank]))
+
+
+def _observed(parts: ArrayLike, wholes: ArrayLike) -> tuple[Floats, Floats]:
+    """Drops the units in which nothing was observed."""
+    part, whole = floats(parts), floats(wholes)
+    if part.shape != whole.shape:
+        raise ValueError("each unit needs both a count and a denominator")
+    part, whole = part[whole > 0], whole[whole > 0]
+    # The margin is for fractional scores, whose sums round.
+    if not ((part >= 0) & (part <= whole * (1 + 1e-9))).all():
+        raise ValueError("a unit's count must lie between 0 and its denominator")
+    return part, whole
+
+
+def _effective_trials(rate: Floats, trials: Floats, count: Floats, squares: Floats) -> Floats:
+    """The number of independent trials that would be as precise as the clustered ones.
+
+    It lies between the number of units, where draws only repeat one another, and the number of
+    trials, where they are independent.
+    """
+    variance = np.maximum(squares, 0) / trials**2 * count / (count - 1)
+    spread = rate * (1 - rate)
+    size = np.divide(spread, variance, out=trials.copy(), where=variance > 0)
+    size = np.minimum(size, trials) * (_critical_ts(trials - 1) / _critical_ts(count - 1)) ** 2
+    return np.where(spread > 0, np.maximum(size, count), count)
+
+
+def _critical_ts(freedom: Floats) -> Floats:
+    distinct, place = np.unique(np.maximum(freedom, 1), return_inverse=True)
+    return floats(special.stdtrit(distinct, 1 - TAIL))[place]
+
+
+def _clopper_pearson(hits: Floats, trials: Floats) -> tuple[Floats, Floats]:
+    # Beta quantiles are slow and most pairs recur. Complex numbers let NumPy sort pairs quickly.
+    pairs, place = np.unique(hits + 1j * trials, return_inverse=True)
+    y, misses = pairs.real, pairs.imag - pairs.real
+    low = np.where(y > 0, special.betaincinv(y, misses + 1, TAIL), 0.0)
+    high = np.where(misses > 0, special.betaincinv(y + 1, misses, 1 - TAIL), 1.0)
+    return low[place], high[place]

@@ -1,0 +1,33 @@
+"""What a sample of units can support. A unit is a prompt, or a group of prompts."""
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy import special
+
+Floats = NDArray[np.float64]
+
+ALPHA = 0.05
+TAIL = ALPHA / 2
+
+
+def floats(values: ArrayLike) -> Floats:
+    return np.asarray(values, dtype=np.float64)
+
+
+def effective_units(sizes: Floats) -> float:
+    """Kish's count: the number of equal units that would tell as much as these."""
+    return float(sizes.sum() ** 2 / (sizes**2).sum())
+
+
+def critical_t(freedom: float) -> float:
+    """The multiple of a standard error that makes a 95% interval."""
+    return float(special.stdtrit(freedom, 1 - TAIL))
+
+
+def two_sided_p(t: float, freedom: float) -> float:
+    return float(2 * special.stdtr(freedom, -abs(t)))
+
+
+def unseen_share(units: ArrayLike, chance: float) -> Floats:
+    """The share of a kind of unit that a sample of this size misses with the given chance."""
+    return floats(1 - chance ** (1 / floats(units)))
