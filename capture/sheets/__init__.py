@@ -1,0 +1,1 @@
+"""Tables that users keep in a spreadsheet or a text file."""

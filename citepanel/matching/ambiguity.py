@@ -1,0 +1,62 @@
+"""Names that may be found where no brand is meant, and the context to judge them by."""
+
+from functools import cache
+from importlib.resources import files
+
+from citepanel.matching.folding import Folded, cased_letters
+from citepanel.matching.names import Mention
+from citepanel.matching.patterns import is_unspaced
+
+_SHORT = 3
+_ELLIPSIS = "\u2026"
+
+
+def doubt_about(name: str, case_sensitive: bool) -> str | None:
+    """Why the name's matches should be reviewed, as a clause that starts with "it"."""
+    words = Folded(name).text.replace("-", " ").split()
+    if _is_short(name):
+        return "it is short, so it may stand for something else"
+    if not words or not all(map(_is_common, words)):
+        return None
+    what = "a common word" if len(words) == 1 else "made of common words"
+    if not case_sensitive or name.islower():
+        return f"it is {what}"
+    # Capitals set a phrase apart, but any single word has one at the start of a sentence.
+    if len(words) == 1 and name.istitle():
+        return f"it is {what}, which also has a capital at the start of a sentence"
+    return None
+
+
+def is_written_as_a_word(name: str, matched: str) -> bool:
+    """Whether a name with capitals was found in lower case, as an ordinary word would be."""
+    is_domain = "." in name.strip(".") and " " not in name
+    return not is_domain and name != name.lower() and matched.islower()
+
+
+def context(text: str, mention: Mention, width: int = 60) -> str:
+    """The mention on one line, with up to `width` letters on each side."""
+    start, end = max(mention.start - width, 0), mention.end + width
+    shown = "".join(
+        letter if letter.isprintable() else " " * letter.isspace() for letter in text[start:end]
+    )
+    return _ELLIPSIS * (start > 0) + " ".join(shown.split()) + _ELLIPSIS * (end < len(text))
+
+
+def _is_short(name: str) -> bool:
+    letters = [letter for letter in name if letter.isalnum()]
+    # A Chinese character or a Korean syllable says as much as two or three letters.
+    if any(is_unspaced(letter) or "\uac00" <= letter <= "\ud7a3" for letter in letters):
+        return len(letters) < _SHORT
+    return len(cased_letters(name)) <= _SHORT or name.isdecimal()
+
+
+def _is_common(word: str) -> bool:
+    words = _common_words()
+    stems = (word.removesuffix(ending) for ending in ("", "s", "es", "'s", "ing", "ed"))
+    return word == "&" or any(stem in words for stem in stems)
+
+
+@cache
+def _common_words() -> frozenset[str]:
+    lines = files(__package__).joinpath("common_words.txt").read_text("utf-8").splitlines()
+    return frozenset(word for line in lines if not line.startswith("#") for word in line.split())

@@ -1,0 +1,1 @@
+"""What kind of publisher a site is."""

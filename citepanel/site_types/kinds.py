@@ -1,0 +1,45 @@
+"""The finer kind of a well-known site, from the bundled list or from its suffix."""
+
+import csv
+import re
+from functools import cache
+from importlib.resources import files
+
+_COUNTRY = "[a-z]{2}"
+_SUFFIXES = re.compile(
+    rf"""(?:^|\.)(?:
+    (?P<government>
+        gov | mil | (?:gov|gob|gouv|govt)\.{_COUNTRY} | (?<=\.)mil\.{_COUNTRY}
+        | go\.(?:cr|id|jp|ke|kr|th|tz|ug) | gov\.(?:scot|wales) | gov\.(?:bc|mb|nl|ns|nt|sk)\.ca
+        | (?:nhs|police|parliament|mod|judiciary)\.uk | nhs\.(?:scot|wales) | llyw\.cymru
+        | gc\.ca | gouv\.qc\.ca | gv\.at | admin\.ch | bund\.de | fgov\.be | gub\.uy | lg\.jp
+        | nic\.in | (?:jus|leg)\.br | state\.{_COUNTRY}\.us | europa\.eu | int
+    ) | (?P<education>
+        edu | (?<=\.)edu\.{_COUNTRY} | sch\.(?:uk|id) | k12\.{_COUNTRY}\.us
+        | ac\.(?:ae|at|bd|be|cn|cr|cy|id|il|in|ir|jp|ke|kr|lk|nz|rs|th|tz|ug|uk|za|zw)
+    ) | (?P<google>google)
+    )$""",
+    re.VERBOSE,
+)
+
+
+def listed_kind(site: str) -> str | None:
+    return bundled_kinds().get(site)
+
+
+def suffix_kind(site: str) -> str | None:
+    """Only endings whose registries admit no one else."""
+    match = _SUFFIXES.search(site)
+    return match.lastgroup if match else None
+
+
+@cache
+def bundled_kinds() -> dict[str, str]:
+    """A row's `also` gives the other endings under which the same owner has that name."""
+    lines = files(__package__).joinpath("sites.csv").read_text("utf-8").splitlines()
+    kinds = {}
+    for row in csv.DictReader(lines):
+        name = row["site"].partition(".")[0]
+        for site in (row["site"], *(f"{name}.{ending}" for ending in row["also"].split())):
+            kinds[site] = row["kind"]
+    return kinds
