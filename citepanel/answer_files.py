@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
-from capture.encodings import decode
 from capture.errors import InputError
 from capture.files import read_limited
+from capture.panel.formats import text_of, unfenced
 from capture.study.brands import host_and_rest
 from citepanel.matching.domains import web_host
 from extractors.addresses import token_of, unwrap
@@ -42,6 +42,7 @@ _HIDDEN = "links that are redirects with a hidden destination, and so may be to 
 _NO_ADDRESS = "citations that are not http(s) addresses in full, and so may be to any site"
 _NOT_WEB = "links of another scheme than http(s), which are not counted as citations"
 _NOT_A_SOURCE = "links to Google's searches, Maps or ads, which are not counted as citations"
+_BLANK = '"ok" answers with no text, which count as answers that name no one'
 _NOT_COUNTED = 'lines with "counted": false, which are left out'
 
 _Fields = dict[str, object]
@@ -77,12 +78,12 @@ def read_answers(path: Path) -> AnswerFile:
         raise InputError(
             f"The {_WHAT} {path} is a workbook or an archive. Give JSON Lines of {_SHAPE}."
         )
-    text, guess = decode(data, path)
+    text, guess = text_of(data, path, _WHAT)
     del data
     answers = []
     counts: Counter[str] = Counter()
     first_lines: dict[str, int] = {}
-    for line, value in _values(text, path):
+    for line, value in _values(unfenced(text), path):
         notes: list[str] = []
         try:
             fields = _fields(value)
@@ -106,7 +107,7 @@ def read_answers(path: Path) -> AnswerFile:
 
 def _values(text: str, path: Path) -> Iterator[tuple[int, object]]:
     """Each value with the line on which it starts, whether or not an array holds them."""
-    decoder = json.JSONDecoder()
+    decoder = json.JSONDecoder(object_pairs_hook=_object)
     at, end = _skip(text, 0), len(text.rstrip())
     if text.startswith("[", at):
         if not text.endswith("]", 0, end):
@@ -120,6 +121,8 @@ def _values(text: str, path: Path) -> Iterator[tuple[int, object]]:
         line, counted = line + text.count("\n", counted, at), at
         try:
             value, at = decoder.raw_decode(text, at)
+        except InputError as error:
+            raise InputError(f"In the {_WHAT} {path}, line {line} {error}.") from None
         except (ValueError, RecursionError) as error:
             cause = error.msg if isinstance(error, json.JSONDecodeError) else "too deep or long"
             raise InputError(
@@ -128,6 +131,13 @@ def _values(text: str, path: Path) -> Iterator[tuple[int, object]]:
             ) from None
         yield line, value
         at = _skip(text, at)
+
+
+def _object(pairs: list[tuple[str, object]]) -> _Fields:
+    fields = dict(pairs)
+    if len(fields) < len(pairs):
+        raise InputError("has a key twice. Keep one")
+    return fields
 
 
 def _skip(text: str, at: int) -> int:
@@ -171,6 +181,8 @@ def _answer(line: int, fields: _Fields, notes: list[str]) -> SavedAnswer:
             'has no list under "citations". Give it [] if the answer cited nothing, '
             'or set "status": "error" if its citations were not captured'
         )
+    if not text.strip():
+        notes.append(_BLANK)
     links = _links(citations, notes)
     return SavedAnswer(line, status, _whole(text), links, _places(fields), _labels(fields))
 

@@ -44,22 +44,27 @@ def check_kind(data: bytes, ending: str) -> None:
         raise damaged_workbook()
 
 
-def text_of(data: bytes, path: Path) -> tuple[str, str | None]:
+def text_of(data: bytes, path: Path, what: str = "panel") -> tuple[str, str | None]:
     """The text, and a warning if its encoding had to be guessed."""
     # A stray NUL is not the sign of UTF-16 that a NUL in every other byte is.
     if 0 < 4 * data.count(0) < len(data):
         with suppress(UnicodeDecodeError):
             line = data.decode().partition("\0")[0].count("\n") + 1
             raise InputError(
-                f"In the panel {path}, line {line} holds a control character (NUL). "
+                f"In the {what} {path}, line {line} holds a control character (NUL). "
                 "Type that line again, or save the file as UTF-8."
             )
     return decode(data, path)
 
 
+def unfenced(text: str) -> str:
+    """Without the Markdown fence of text copied from a chat. Lines keep their numbers."""
+    fenced = _FENCED.fullmatch(text)
+    return fenced[1] + fenced[2] if fenced else text
+
+
 def from_text(text: str, ending: str) -> Table:
-    if fenced := _FENCED.fullmatch(text):
-        text = fenced[1] + fenced[2]
+    text = unfenced(text)
     if not text.strip():
         return delimited.from_lines("")
     if _JSON.match(text):

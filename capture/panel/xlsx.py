@@ -193,8 +193,8 @@ def _check_archive(archive: zipfile.ZipFile) -> None:
         part.file_size > max(_SMALL_PART, _MAX_PACKING * part.compress_size) for part in parts
     ):
         raise InputError(
-            "the workbook unpacks to far more than a panel needs. "
-            'Copy the prompts to a new workbook, or save their sheet as "CSV UTF-8"'
+            "the workbook unpacks to far more than can be read. "
+            'Copy the table to a new workbook, or save its sheet as "CSV UTF-8"'
         )
     names = archive.namelist()
     if "content.xml" in names:
@@ -206,7 +206,7 @@ def _check_archive(archive: zipfile.ZipFile) -> None:
     if not any(name.startswith("xl/") for name in names):
         raise InputError(
             "the content is a zip archive or a document, not a workbook. "
-            "Unpack it, or copy the prompts to an Excel workbook (.xlsx)"
+            "Unpack it, or copy the table to an Excel workbook (.xlsx)"
         )
 
 

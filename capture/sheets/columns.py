@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import dropwhile, takewhile
 
 from capture.errors import InputError
 from capture.panel.tables import Line, listed
@@ -29,8 +30,12 @@ class Request:
 
     def header_in(self, top: list[Line]) -> Header | None:
         """The row most like a header, though it may lack some columns."""
-        headers = (Header(number, cells, self._places(cells)) for number, cells in top)
-        return max((header for header in headers if header.places), key=self.rank, default=None)
+        headers = [Header(number, cells, self._places(cells)) for number, cells in top]
+        best = max(map(self.rank, headers), default=None)
+        # Of two such rows together, the upper is a title: "Sites" above "site".
+        from_best = dropwhile(lambda header: self.rank(header) != best, headers)
+        together = list(takewhile(lambda header: self.rank(header) == best, from_best))
+        return together[-1] if together and together[-1].places else None
 
     def rank(self, header: Header) -> tuple[int, int, int]:
         """A title may be the same word as a heading, but has no other headings beside it."""
@@ -40,8 +45,9 @@ class Request:
     def is_met(self, header: Header) -> bool:
         return self.wanted.keys() <= header.places.keys()
 
-    def by_position(self, width: int) -> Header:
-        return Header(0, [""] * width, {name: place for place, name in enumerate(self.wanted)})
+    def by_position(self, margin: int = 0) -> Header:
+        places = {name: place for place, name in enumerate(self.wanted, margin)}
+        return Header(0, [""] * (margin + len(places)), places)
 
     def check(self, header: Header) -> None:
         missing = next((name for name in self.wanted if name not in header.places), None)

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
@@ -19,9 +20,6 @@ _SPACE_AFTER_QUOTE = re.compile(r'" +(?=[,;\t|]|$)', re.MULTILINE)
 
 
 def from_text(text: str, request: Request, *, headerless: bool) -> tuple[Header, Iterator[Line]]:
-    if "\0" in text:
-        line = text.count("\n", 0, text.index("\0")) + 1
-        raise InputError(f'line {line} holds a control character. Save the file as "CSV UTF-8"')
     declared = _DECLARED.match(text)
     if declared:
         text = text[declared.end() :]
@@ -35,13 +33,13 @@ def from_text(text: str, request: Request, *, headerless: bool) -> tuple[Header,
         raise InputError("there is nothing to read: it is empty. Check that it was saved")
     header = headers.get(separator)
     if headerless and (header is None or _is_a_value(header, top, request)):
-        is_parted = 2 * sum(len(cells) > 1 for _, cells in top) > len(top)
-        width = max(len(cells) for _, cells in top) if is_parted else 1
-        header = request.by_position(max(width, len(request.wanted)))
+        header = request.by_position()
     else:
         header = header or Header(*max(top, key=lambda line: len(line[1])), {})
         request.check(header)
-    if len(header.cells) == 1 and not all(len(cells) > 1 for _, cells in top[1:]):
+    # In a lone column, a comma on some lines is part of the cell.
+    below = [cells for number, cells in top if number > header.number]
+    if len(header.cells) == 1 and 2 * sum(len(cells) > 1 for cells in below) <= len(below):
         separator = _NO_SEPARATOR
     return header, _rows(text, header.number, separator)
 
@@ -65,11 +63,13 @@ def _top(text: str, separator: str) -> list[Line]:
 
 
 def _rows(text: str, skip: int, separator: str) -> Iterator[Line]:
+    """Hands leave spaces after a closing quote, which the strict reader refuses."""
     try:
-        return iter(list(_strict_rows(text, skip, separator)))
+        if '" ' in text:
+            deque(_strict_rows(text, skip, separator), maxlen=0)
     except InputError:
-        # Hands leave spaces after a closing quote, which the strict reader refuses.
-        return _strict_rows(_SPACE_AFTER_QUOTE.sub('"', text), skip, separator)
+        text = _SPACE_AFTER_QUOTE.sub('"', text)
+    return _strict_rows(text, skip, separator)
 
 
 def _strict_rows(text: str, skip: int, separator: str) -> Iterator[Line]:

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from types import MappingProxyType
 
-from capture.encodings import decode
 from capture.errors import InputError
 from capture.files import read_limited
 from capture.panel import formats
@@ -19,6 +18,7 @@ from capture.sheets.delimited import from_text
 MAX_BYTES = 100_000_000
 
 _NONE: Headings = MappingProxyType({})
+_TOTAL = re.compile(r"\s*(grand )?totals?:?\s*", re.IGNORECASE)
 _GUARDED_FORMULA = re.compile("^'(?=\\s*[-=+@\uff1d\uff0b\uff0d\uff20])")
 
 
@@ -39,57 +39,73 @@ def read_sheet(
     """With `headerless`, a file with no heading row is read in the order of `wanted`."""
     data = read_limited(path, what, MAX_BYTES)
     request, is_workbook = Request(wanted, optional), formats.is_workbook(data)
+    unit = "row" if is_workbook else "line"
     notes: list[str] = []
     with _naming(path, what):
         formats.check_kind(data, path.suffix.lower())
-    text, guess = ("", None) if is_workbook else decode(data, path)
+    text, guess = ("", None) if is_workbook else formats.text_of(data, path, what)
     with _naming(path, what):
         if is_workbook:
             from capture.sheets.workbooks import from_workbook  # openpyxl is slow to import.
 
             header, rows = from_workbook(data, request, notes, headerless=headerless)
         else:
-            header, rows = from_text(text, request, headerless=headerless)
-        columns, numbers = _columns(header, rows, notes)
+            header, rows = from_text(formats.unfenced(text), request, headerless=headerless)
+        columns, numbers = _columns(header, _data_rows(header, rows, unit, notes))
     warnings = [guess] if guess else []
     warnings += [f"In the {what} {path}, {note}." for note in notes]
-    return Sheet(columns, numbers, warnings, "row" if is_workbook else "line")
+    return Sheet(columns, numbers, warnings, unit)
 
 
-def _columns(
-    header: Header, rows: Iterator[Line], notes: list[str]
-) -> tuple[dict[str, list[str]], list[int]]:
-    width, places = len(header.cells), header.places
-    last = max(places.values(), default=0)
-    last_heading = header.cells[last].strip().lower() if header.number else None
-    columns: dict[str, list[str]] = {name: [] for name in places}
-    adders = [(columns[name].append, place) for name, place in places.items()]
-    numbers, short, has_more = [], [], False
+def _columns(header: Header, rows: Iterator[Line]) -> tuple[dict[str, list[str]], list[int]]:
+    columns: dict[str, list[str]] = {name: [] for name in header.places}
+    adders = [(columns[name].append, place) for name, place in header.places.items()]
+    numbers = []
+    for number, cells in rows:
+        numbers.append(number)
+        for add, place in adders:
+            add(cells[place])
+    return {name: _cleaned(cells) for name, cells in columns.items()}, numbers
+
+
+def _data_rows(header: Header, rows: Iterator[Line], unit: str, notes: list[str]) -> Iterator[Line]:
+    """Without blank rows, repeats of the header, and a row of totals at the foot."""
+    width, last = len(header.cells), max(header.places.values(), default=0)
+    initial = header.cells[last].strip()[:1].lower() if header.number else None
+    held: Line | None = None
+    short = []
     for number, cells in rows:
         if not (whole := "".join(cells)).strip() or not (whole.isprintable() or clean(whole)):
             continue
         if len(cells) > width and "".join(cells[width:]).strip():
-            raise InputError(
-                f"line {number} has more cells than there are headings. Give every column a "
-                "heading, and put quotes around a cell that holds the separator"
-            )
+            raise _too_wide(header, f"{unit} {number}")
         if len(cells) <= last:
             short.append(number)
             cells += [""] * width
-        if cells[last].strip().lower() == last_heading and _repeats(header, cells):
+        if cells[last].lstrip()[:1].lower() == initial and _repeats(header, cells):
             continue
-        has_more = has_more or (not header.number and any(map(str.strip, cells[last + 1 :])))
-        numbers.append(number)
-        for add, place in adders:
-            add(cells[place])
+        if held:
+            yield held
+        held = number, cells
+    if held and _TOTAL.fullmatch(held[1][0]):
+        notes.append(f"{unit} {held[0]} is taken as a row of totals, and is left out")
+    elif held:
+        yield held
     if short:
         notes.append(f"some lines end early, and their last cells count as empty: {listed(short)}")
-    if has_more:
-        notes.append(
-            f"there are no headings, so only the {' and '.join(places)} at the start of each "
-            "line is read. To have the rest read, add headings"
+
+
+def _too_wide(header: Header, where: str) -> InputError:
+    if header.number:
+        return InputError(
+            f"{where} has more cells than there are headings. Give every column a heading, "
+            "and put quotes around a cell that holds the separator"
         )
-    return {name: _cleaned(cells) for name, cells in columns.items()}, numbers
+    names = " and ".join(header.places)
+    return InputError(
+        f"{where} holds more than one {names}, and no row has the headings that would say "
+        f"which cell is which. Put {names} in a first row, or give one {names} a line"
+    )
 
 
 def _repeats(header: Header, cells: list[str]) -> bool:

@@ -28,7 +28,7 @@ def from_workbook(
         sheet, top = tops[0]
         if not headerless:
             request.check(Header(*max(top, key=lambda line: len(line[1])), {}))
-        header = _by_position(top, request)
+        header = request.by_position(_margin(top))
         others = [other.name for other, _ in tops]
     if others := [name for name in others if name != sheet.name]:
         notes.append(f'only the sheet "{sheet.name}" is read, and not {listed(others)}')
@@ -40,12 +40,9 @@ def _top(workbook: Workbook, sheet: Sheet) -> list[Line]:
     return [(number, _as_list(cells, max(cells))) for number, cells in rows]
 
 
-def _by_position(top: list[Line], request: Request) -> Header:
+def _margin(top: list[Line]) -> int:
     """The table starts at its first filled column, which need not be column A."""
-    margin = min(next(place for place, cell in enumerate(cells) if cell) for _, cells in top)
-    width = max(margin + len(request.wanted), *(len(cells) for _, cells in top))
-    places = {name: margin + place for place, name in enumerate(request.wanted)}
-    return Header(0, [""] * width, places)
+    return min(next(place for place, cell in enumerate(cells) if cell) for _, cells in top)
 
 
 def _rows(workbook: Workbook, sheet: Sheet, header: Header, notes: list[str]) -> Iterator[Line]:
@@ -65,7 +62,11 @@ def _rows(workbook: Workbook, sheet: Sheet, header: Header, notes: list[str]) ->
                 rows[row][column] = text
     if hidden := sorted(sheet.hidden_rows & rows.keys()):
         notes.append(f"hidden or filtered rows are read too: {listed(hidden)}")
-    return ((number, _as_list(rows[number], len(header.cells))) for number in numbers)
+    # Under a header, a note to the right of the table cannot have shifted any cell.
+    width = len(header.cells)
+    return (
+        (n, _as_list(rows[n], width if header.number else max(width, *rows[n]))) for n in numbers
+    )
 
 
 def _as_list(cells: Cells, width: int) -> list[str]:

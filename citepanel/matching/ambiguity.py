@@ -16,7 +16,11 @@ def doubt_about(name: str, case_sensitive: bool) -> str | None:
     words = Folded(name).text.replace("-", " ").split()
     if _is_short(name):
         return "it is short, so it may stand for something else"
-    if not words or not all(map(_is_common, words)):
+    if len(words) == 1 and "." in words[0] and _is_in("common_words", words[0].partition(".")[0]):
+        return "it is a common word with the ending of a web address"
+    # Two rarer words seldom meet by chance, so a phrase is judged by a shorter list.
+    known = "common_words" if len(words) == 1 else "phrase_words"
+    if not words or not all(_is_in(known, word) for word in words):
         return None
     what = "a common word" if len(words) == 1 else "made of common words"
     if not case_sensitive or name.islower():
@@ -50,13 +54,13 @@ def _is_short(name: str) -> bool:
     return len(cased_letters(name)) <= _SHORT or name.isdecimal()
 
 
-def _is_common(word: str) -> bool:
-    words = _common_words()
+def _is_in(word_list: str, word: str) -> bool:
+    words = _words(word_list)
     stems = (word.removesuffix(ending) for ending in ("", "s", "es", "'s", "ing", "ed"))
     return word == "&" or any(stem in words for stem in stems)
 
 
 @cache
-def _common_words() -> frozenset[str]:
-    lines = files(__package__).joinpath("common_words.txt").read_text("utf-8").splitlines()
+def _words(word_list: str) -> frozenset[str]:
+    lines = files(__package__).joinpath(f"{word_list}.txt").read_text("utf-8").splitlines()
     return frozenset(word for line in lines if not line.startswith("#") for word in line.split())

@@ -60,21 +60,21 @@ def _mentions(name: _Name, folded: Folded, text: str) -> Iterator[Mention]:
     plain, form = folded.text, name.form
     at = plain.find(form.head)
     while at >= 0:
-        match = form.pattern.match(plain, at)
-        if match and not _is_in_address(plain, at, form.is_domain):
+        if match := form.pattern.match(plain, at):
             start, end = folded.original_span(at, match.end())
-            if name.letters is None or cased_letters(text[start:end]) == name.letters:
+            is_as_typed = name.letters is None or cased_letters(text[start:end]) == name.letters
+            if is_as_typed and not _is_in_address(text, start, form.is_domain):
                 yield Mention(name.brand, name.typed, start, end)
         at = plain.find(form.head, at + 1)
 
 
-def _is_in_address(plain: str, at: int, is_domain: bool) -> bool:
+def _is_in_address(text: str, at: int, is_domain: bool) -> bool:
     """A link is a citation, not a mention, unless it is on show and its host is the name."""
-    start = plain.rfind("http", plain.rfind(" ", 0, at) + 1, at)
-    address = _ADDRESS.match(plain, start) if start >= 0 else None
+    start = text.rfind("http", text.rfind(" ", 0, at) + 1, at)
+    address = _ADDRESS.match(text, start) if start >= 0 else None
     if not address or at >= address.end():
         return False
-    return not is_domain or at != address.start(1) or plain.endswith("](", 0, start)
+    return not is_domain or at != address.start(1) or text.endswith("](", 0, start)
 
 
 def _without_overlaps(mentions: list[Mention]) -> list[Mention]:

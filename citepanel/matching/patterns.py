@@ -25,7 +25,8 @@ _PARTICLES = unicodedata.normalize(
 )
 
 _DECORATION = rf"[*_{TRADE_MARK}]*+"
-_SPACE = r"(?:[ \t]*+\r?\n[ \t]*+|[ \t]++)"
+_SPACE = r"(?:[ \t]*+(?:\r\n|[\n\v\f\r\x1c-\x1f])[ \t]*+|[ \t]++)"
+"""Spaces, with at most one line break: a name does not run on into the next paragraph."""
 _DASH = f"[\\-{LONG_DASH}]"
 _GAP = regex.compile(rf"(?<=\S)(\s*&\s*|\s*{_DASH}\s*|\s+)(?=\S)")
 _CHANGE_OF_SCRIPT = regex.compile(
@@ -46,7 +47,7 @@ class NamePattern:
 
 
 def pattern_of(name: str) -> NamePattern:
-    plain = Folded(name).text.replace(TRADE_MARK, "").strip()
+    plain = " ".join(Folded(name).text.replace(TRADE_MARK, "").split())
     pieces = _GAP.split(_CHANGE_OF_SCRIPT.sub(" ", plain))
     words, gaps = pieces[::2], pieces[1::2]
     body = regex.escape(words[0])

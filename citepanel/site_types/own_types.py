@@ -71,10 +71,11 @@ def _typed_rows(sheet: Sheet, where: str) -> Sheet:
     rows = []
     cells = zip(sheet.numbers, sheet.columns["site"], sheet.columns["type"], strict=True)
     for number, site, cell in cells:
-        if cell in ERROR_VALUES:
+        if cell in ERROR_VALUES or cell.isdecimal():
+            fault = "number" if cell.isdecimal() else "failed formula"
             raise InputError(
-                f"In {where}, {sheet.unit} {number} has the failed formula {cell} for a type. "
-                "Type one in, or leave the cell empty."
+                f"In {where}, {sheet.unit} {number} has the {fault} {cell} for a type. "
+                "Put a word there, or leave the cell empty."
             )
         if cell not in by_cell:
             spelling = " ".join(unicodedata.normalize("NFC", cell).lower().split())
@@ -87,9 +88,8 @@ def _typed_rows(sheet: Sheet, where: str) -> Sheet:
 
 def _key(spelling: str) -> str:
     words = _FILLER.split(spelling.casefold())
-    return "".join(word for word in words if word not in ("or", "and", "site", "sites")) or "".join(
-        words
-    )
+    telling = [word for word in words if word not in ("or", "and", "site", "sites")]
+    return "".join(telling or words)
 
 
 def _misspellings(names: set[str], where: str) -> list[str]:
