@@ -54,7 +54,7 @@ class Request:
         if missing is not None:
             headings = [cell.strip()[:40] for cell in header.cells if cell.strip()]
             raise InputError(
-                f"no column is headed {' or '.join(self.wanted[missing])}. Its headings are: "
+                f"no column is headed {' or '.join(self.wanted[missing][:5])}. Its headings are: "
                 f"{', '.join(headings[:60])}. Put the right heading above that column"
             )
         plain = list(map(plain_heading, header.cells))

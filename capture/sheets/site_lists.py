@@ -10,8 +10,8 @@ from capture.study.brands import host_and_rest
 from extractors.normaliser import site_of
 
 SITE_HEADINGS = (
-    *("site", "sites", "domain", "domains", "root domain", "domain name", "host", "hostname"),
-    *("website", "websites", "url", "urls"),
+    *("site", "domain", "host", "website", "url"),
+    *("sites", "domains", "root domain", "domain name", "hostname", "websites", "urls"),
 )
 _PROMPT_HEADINGS = {
     "prompt_id": ("prompt_id", "query_id", "question_id"),

@@ -3,8 +3,8 @@
 import re
 import unicodedata
 from bisect import bisect_right
-from functools import cached_property, lru_cache
-from itertools import accumulate
+from functools import cache
+from typing import NamedTuple
 
 TRADE_MARK = "\u00ae"
 LONG_DASH = "\u2014"
@@ -19,73 +19,90 @@ _REPLACED = {
     "\u0131": "i",
 }
 _VARIATION_SELECTOR = re.compile("[\ufe00-\ufe0f\U000e0100-\U000e01ef]")
-_NON_ASCII = re.compile(r"([^\x00-\x7f]+)")
-_DOT_ABOVE = "\u0307"
-_CACHED_RUN = 24
+_ASCII = bytes(range(128))
+_MAY_CHANGE = re.compile("[^\u3041-\u3096\u30a1-\u30fa\u4e00-\u9fff\uac00-\ud7a3]")
+"""All but kana, Chinese characters and Korean syllables, which are many and have one form."""
+_DOTTED_I = "i\u0307"
 
 
-class _Forms(dict[int, str]):
-    """A table for `str.translate` that fills itself as characters are met."""
+class _Rewrite(NamedTuple):
+    """A stretch whose length may have changed, and its place before and after."""
 
-    def __init__(self, *, keeps_case: bool) -> None:
-        self._keeps_case = keeps_case
-
-    def __missing__(self, code: int) -> str:
-        form = _plain_form(chr(code))
-        self[code] = form if self._keeps_case else unicodedata.normalize("NFD", form.casefold())
-        return self[code]
-
-
-_CASED, _CASELESS = _Forms(keeps_case=True), _Forms(keeps_case=False)
+    folded_start: int
+    folded_end: int
+    start: int
+    end: int
 
 
 class Folded:
-    """`text` is decomposed and has no capitals, so it may differ in length from the original."""
+    """`text` is composed and has no capitals, so it may differ in length from the original."""
+
+    __slots__ = ("_rewrites", "text")
 
     def __init__(self, original: str) -> None:
-        # Runs of ASCII alternate with runs of other characters, which alone need a table.
-        self._runs = [original] if original.isascii() else _NON_ASCII.split(_undotted(original))
-        self._folded_runs = self._runs.copy()
-        self._folded_runs[::2] = map(str.lower, self._runs[::2])
-        self._folded_runs[1::2] = [
-            _fold_word(run) if len(run) <= _CACHED_RUN else _fold_run(run)
-            for run in self._runs[1::2]
-        ]
-        self.text = "".join(self._folded_runs)
+        self._rewrites: list[_Rewrite] = []
+        if original.isascii():
+            self.text = original.lower()
+            return
+        # Few distinct characters need changing, and bytes are the quickest way to find them.
+        data = original.encode(errors="surrogatepass")
+        text = data.lower().decode(errors="surrogatepass")
+        uneven = []
+        others = data.translate(None, _ASCII).decode(errors="surrogatepass")
+        for character in set(_MAY_CHANGE.findall(others)):
+            form = _caseless_form(character)
+            if len(form) != 1:
+                uneven.append(character)
+            elif form != character:
+                text = text.replace(character, form)
+        stretches = [f"[{''.join(sorted(uneven))}]"] if uneven else []
+        if _DOTTED_I in text or not unicodedata.is_normalized("NFC", text):
+            joining = "".join(sorted(filter(_joins_previous, set(text))))
+            stretches[:0] = [f".?[{joining}]+"] if joining else []
+        self.text = self._rewritten(text, "|".join(stretches)) if stretches else text
 
     def original_span(self, start: int, end: int) -> tuple[int, int]:
-        if len(self._runs) == 1:
+        if not self._rewrites:
             return start, end
-        return self._origin(start), self._origin(end - 1) + 1
+        return self._origin(start)[0], self._origin(end - 1)[1]
 
-    @cached_property
-    def _starts(self) -> tuple[list[int], list[int]]:
-        return (
-            list(accumulate(map(len, self._runs), initial=0)),
-            list(accumulate(map(len, self._folded_runs), initial=0)),
-        )
+    def _rewritten(self, text: str, stretches: str) -> str:
+        growth = 0
 
-    @cached_property
-    def _ends_by_run(self) -> dict[int, list[int]]:
-        return {}
+        def rewrite(match: re.Match[str]) -> str:
+            nonlocal growth
+            form = "".join(map(_caseless_form, match[0])).replace(_DOTTED_I, "i")
+            form = unicodedata.normalize("NFC", form)
+            start = match.start() + growth
+            self._rewrites.append(_Rewrite(start, start + len(form), *match.span()))
+            growth += len(form) - len(match[0])
+            return form
 
-    def _origin(self, offset: int) -> int:
-        starts, folded_starts = self._starts
-        run = bisect_right(folded_starts, offset) - 1
-        within = offset - folded_starts[run]
-        if run % 2:
-            if run not in self._ends_by_run:
-                forms = map(_CASELESS.__getitem__, map(ord, self._runs[run]))
-                self._ends_by_run[run] = list(accumulate(map(len, forms)))
-            within = bisect_right(self._ends_by_run[run], within)
-        return starts[run] + within
+        return re.sub(stretches, rewrite, text)
+
+    def _origin(self, offset: int) -> tuple[int, int]:
+        """The stretch of the original that a folded character came from."""
+        if index := bisect_right(self._rewrites, offset, key=lambda one: one.folded_start):
+            rewrite = self._rewrites[index - 1]
+            if offset < rewrite.folded_end:
+                return rewrite.start, rewrite.end
+            offset += rewrite.end - rewrite.folded_end
+        return offset, offset + 1
 
 
 def cased_letters(text: str) -> str:
     """The letters and digits alone, with their capitals: equal if two spellings agree in case."""
-    return "".join(filter(str.isalnum, text if text.isascii() else text.translate(_CASED)))
+    plain = unicodedata.normalize("NFD", "".join(map(_plain_form, text)))
+    return "".join(filter(str.isalnum, plain))
 
 
+@cache
+def _caseless_form(character: str) -> str:
+    form = _plain_form(character).casefold()
+    return unicodedata.normalize("NFC", "".join(_REPLACED.get(part, part) for part in form))
+
+
+@cache
 def _plain_form(character: str) -> str:
     category = unicodedata.category(character)
     if character in _REPLACED:
@@ -97,19 +114,9 @@ def _plain_form(character: str) -> str:
     # Spelling out a symbol or a footnote's raised digit would join it to the word before it.
     is_width = unicodedata.decomposition(character).startswith(("<wide>", "<narrow>", "<small>"))
     is_letter = category[0] in "LM" or category in ("Nd", "Nl")
-    return unicodedata.normalize("NFKD" if is_width or is_letter else "NFD", character)
+    return unicodedata.normalize("NFKC" if is_width or is_letter else "NFC", character)
 
 
-def _undotted(text: str) -> str:
-    """A decomposed Turkish i loses its dot to a character that folds to nothing."""
-    if _DOT_ABOVE not in text:
-        return text
-    return text.replace(f"I{_DOT_ABOVE}", "I\u200b").replace(f"i{_DOT_ABOVE}", "i\u200b")
-
-
-def _fold_run(run: str) -> str:
-    # Each character is decomposed already, so this only puts stacked accents in one order.
-    return unicodedata.normalize("NFD", run.translate(_CASELESS))
-
-
-_fold_word = lru_cache(maxsize=65536)(_fold_run)
+def _joins_previous(character: str) -> bool:
+    """An accent, or the vowel or last consonant of a decomposed Korean syllable."""
+    return unicodedata.category(character)[0] == "M" or "\u1160" <= character <= "\u11ff"

@@ -58,14 +58,12 @@ class NameFinder:
 
 def _mentions(name: _Name, folded: Folded, text: str) -> Iterator[Mention]:
     plain, form = folded.text, name.form
-    at = plain.find(form.head)
-    while at >= 0:
-        if match := form.pattern.match(plain, at):
-            start, end = folded.original_span(at, match.end())
+    for place in form.starts.finditer(plain, plain.find(form.head)):
+        if match := form.pattern.match(plain, place.start()):
+            start, end = folded.original_span(*match.span())
             is_as_typed = name.letters is None or cased_letters(text[start:end]) == name.letters
             if is_as_typed and not _is_in_address(text, start, form.is_domain):
                 yield Mention(name.brand, name.typed, start, end)
-        at = plain.find(form.head, at + 1)
 
 
 def _is_in_address(text: str, at: int, is_domain: bool) -> bool:

@@ -1,6 +1,6 @@
 """The pattern that finds one name in folded text, and where each script lets a name end."""
 
-import unicodedata
+import re
 from dataclasses import dataclass
 
 import regex
@@ -16,15 +16,14 @@ _HANGUL = r"\p{Hangul}"
 _LETTER = rf"[[\p{{L}}\p{{M}}\p{{Nd}}]--{_UNSPACED}--{_HANGUL}]"
 """What carries on a word in a script that puts spaces between words."""
 
-_PARTICLES = unicodedata.normalize(
-    "NFD",
+_PARTICLES = (
     "은|는|이|가|을|를|의|에|에서|에게|한테|께|께서|와|과|도|만|로|으로|로서|으로서|로써|으로써|"
     "부터|까지|보다|처럼|같은|같이|마다|마저|조차|밖에|뿐|만큼|대로|나|이나|랑|이랑|하고|든|든지|"
     "라도|라는|라고|라면|란|며|다|야|요|예요|이에요|이고|이지만|인|인데|인가요|인지|일까요|"
-    "입니다|입니까|였다|이었다|였습니다|이었습니다|등|들|측",
+    "입니다|입니까|였다|이었다|였습니다|이었습니다|등|들|측"
 )
 
-_DECORATION = rf"[*_{TRADE_MARK}]*+"
+_DECORATION = rf"[*_{TRADE_MARK}]{{0,8}}"
 _SPACE = r"(?:[ \t]*+(?:\r\n|[\n\v\f\r\x1c-\x1f])[ \t]*+|[ \t]++)"
 """Spaces, with at most one line break: a name does not run on into the next paragraph."""
 _DASH = f"[\\-{LONG_DASH}]"
@@ -42,12 +41,14 @@ class NamePattern:
     """Equal for two names that would be found in the same places."""
     head: str
     """What every match starts with, and so a quick way to look for one."""
+    starts: re.Pattern[str]
+    """The places worth trying. It passes over a head inside an English word at little cost."""
     pattern: "regex.Pattern[str]"
     is_domain: bool
 
 
 def pattern_of(name: str) -> NamePattern:
-    plain = " ".join(Folded(name).text.replace(TRADE_MARK, "").split())
+    plain = " ".join(re.sub(rf"{TRADE_MARK}(?!\w)", "", Folded(name).text).split())
     pieces = _GAP.split(_CHANGE_OF_SCRIPT.sub(" ", plain))
     words, gaps = pieces[::2], pieces[1::2]
     body = regex.escape(words[0])
@@ -59,11 +60,17 @@ def pattern_of(name: str) -> NamePattern:
         (piece.strip() if "&" in piece else " ") if index % 2 else piece
         for index, piece in enumerate(pieces)
     )
-    return NamePattern(key, words[0], regex.compile(whole, regex.V1), is_domain)
+    return NamePattern(key, words[0], _starts(words[0]), regex.compile(whole, regex.V1), is_domain)
 
 
 def is_unspaced(character: str) -> bool:
     return _is(_UNSPACED, character)
+
+
+def _starts(head: str) -> re.Pattern[str]:
+    if head.isascii() and head.isalpha():
+        return re.compile(f"{head}(?<![a-z]{head})(?![a-z])")
+    return re.compile(f"{re.escape(head[0])}(?={re.escape(head[1:])})")
 
 
 def _gap(left: str, gap: str, right: str) -> str:

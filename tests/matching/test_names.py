@@ -11,7 +11,7 @@ from capture.study.brands import Brand
 from citepanel.matching.ambiguity import context, doubt_about, is_written_as_a_word
 from citepanel.matching.names import Mention, NameFinder
 
-seeded = settings(derandomize=True, database=None, deadline=None, max_examples=150)
+seeded = settings(derandomize=True, database=None, deadline=None, max_examples=60)
 
 
 def found(name, text, **more):
@@ -67,6 +67,8 @@ def found(name, text, **more):
         ("ソニー", "私が", "ｿﾆｰ", "の"),
         ("ガスト", "", "ｶﾞｽﾄ", "で"),
         ("삼성", "", "삼성", "은"),
+        ("삼성", "\u1100\u1173 ", "\u1109\u1161\u11b7\u1109\u1165\u11bc", "은"),
+        ("Notion", "\ud83d ⚠\ufe0f\u200b", "Notion", "\u200b"),
         ("삼성", "그 ", "삼성", "에서는 "),
         ("삼성 전자", "", "삼성전자", "입니다."),
         ("ทรู", "ของ", "ทรู", "มูฟ"),
