@@ -22,8 +22,6 @@ from citepanel.statistics.units import (
 
 # Differences of rates are fractions, so anything smaller is rounding.
 _ROUNDING = 1e-12
-# Groups whose rates lie further apart than this are moved unequally by one shock to the odds.
-UNLIKE_BASELINES = 0.1
 
 
 @dataclass(frozen=True)
@@ -112,8 +110,7 @@ def difference_in_differences(
     one, other = (_mean((second - first)[g], unit[g], labels) for g in groups)
     difference = _without_rounding(test.change - control.change)
     low, high, p = _test_difference(difference, one, other, labels)
-    unlike = abs(test.before - control.before) > UNLIKE_BASELINES + _ROUNDING
-    return Contrast(test, control, difference, low, high, p, unlike)
+    return Contrast(test, control, difference, low, high, p, _unlike(test.before, control.before))
 
 
 def trend(rates: ArrayLike, units: ArrayLike) -> Slope:
@@ -126,6 +123,12 @@ def trend(rates: ArrayLike, units: ArrayLike) -> Slope:
     mean = _mean(table @ weights, unit, int(unit.max()) + 1)
     low, high, p = _test_mean(mean, bound=float(weights[weights > 0].sum()))
     return Slope(mean.estimate, low, high, p, unit.size)
+
+
+def _unlike(one: float, other: float) -> bool:
+    """A shock to the odds moves a rate in proportion to rate * (1 - rate)."""
+    less, more = sorted(rate * (1 - rate) for rate in (one, other))
+    return abs(one - other) > 0.1 + _ROUNDING or more > 1.5 * less + _ROUNDING
 
 
 def _rates(values: ArrayLike) -> Floats:

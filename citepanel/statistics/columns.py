@@ -62,8 +62,10 @@ def read_column(cells: pl.Series) -> Column:
         _check_commas(cells.name, list(keys.values()))
         return Column(cells.name, _translated(cells, numbers))
 
-    numeric = sum(counts[text] for text, key in keys.items() if _NUMBER.fullmatch(key))
-    if numeric >= sum(counts[text] for text in words):
+    numerals = [text for text, key in keys.items() if _NUMBER.fullmatch(key)]
+    most_rows = sum(counts[text] for text in numerals) >= sum(counts[text] for text in words)
+    # A dash for "none" can fill most rows of a column that is numeric all the same.
+    if most_rows or len(numerals) > len(words):
         raise InputError(
             f"Column '{cells.name}' holds mostly numbers, but also '{words[0].strip()}'. "
             "Correct that value, or leave the cell blank if it is not known."
@@ -116,9 +118,10 @@ def _number(key: str) -> float | None:
 
 def _check_commas(name: str, keys: list[str]) -> None:
     commas = [key for key in keys if "," in key]
-    if commas and (all(map(_MAYBE_THOUSANDS.fullmatch, commas)) or any("." in k for k in keys)):
+    unclear = [key for key in commas if _MAYBE_THOUSANDS.fullmatch(key)]
+    if unclear and (unclear == commas or any("." in key for key in keys)):
         raise InputError(
-            f"In column '{name}', the comma in '{commas[0]}' could mark decimals or thousands. "
+            f"In column '{name}', the comma in '{unclear[0]}' could mark decimals or thousands. "
             "Write the numbers with a decimal point and without separators."
         )
 

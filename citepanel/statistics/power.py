@@ -52,8 +52,10 @@ class _Design:
         spread = self.rate * (1 - self.rate) + end * (1 - end)
         drawing = spread * (1 - self.correlation) / self.draws
         drift = spread * self.correlation * (1 - STABILITY)
-        # As if half of the prompts moved twice as far and the rest not at all, where they can.
-        uneven = min(self.change**2, self.change * (1 - self.change))
+        # Prompts whose draws agree can only move all the way. Of the others, half move twice as
+        # far and the rest stay put.
+        flips = self.change * (1 - self.change)
+        uneven = self.correlation * flips + (1 - self.correlation) * min(self.change**2, flips)
         variance = drawing + drift + uneven
 
         independent = self.draws / (1 + (self.draws - 1) * self.correlation)

@@ -94,13 +94,14 @@ def mean_interval(totals: ArrayLike, weights: ArrayLike) -> Interval:
     count = effective_units(weight)
     share = weight / weight.sum()
     variance = float(((share * (total / weight - mean)) ** 2 / (1 - share)).sum())
-    variance *= (critical_t(max(count - 1, 1)) / special.ndtri(1 - TAIL)) ** 2
+    inflated = variance * (critical_t(max(count - 1, 1)) / special.ndtri(1 - TAIL)) ** 2
     widest = mean * (1 - mean)
-    size = max(widest / (variance + widest / count**2), count) if widest else count
+    # Half a unit as variable as a score can be keeps the size finite when the scores are alike.
+    size = max(widest / (inflated + widest / (2 * count**2)), count) if widest else count
     lower, upper = _clopper_pearson(floats([mean * size]), floats([size]))
-    # At the least, there is room for one more unit at either end of the scale.
-    low = min(float(lower[0]), mean * count / (count + 1))
-    high = max(float(upper[0]), (mean * count + 1) / (count + 1))
+    deviation = math.sqrt(variance * count)
+    low = min(float(lower[0]), max(mean - _room(1 - mean, deviation, count), 0.0))
+    high = max(float(upper[0]), mean + _room(mean, deviation, count))
     return Interval(mean, low, high)
 
 
@@ -128,6 +129,16 @@ def _observed(parts: ArrayLike, wholes: ArrayLike) -> tuple[Floats, Floats]:
     if not ((part >= 0) & (part <= whole * (1 + 1e-9))).all():
         raise ValueError("a unit's count must lie between 0 and its denominator")
     return part, whole
+
+
+def _room(mean: float, deviation: float, count: float) -> float:
+    """How far units that score 1, and that the sample missed, could raise a mean.
+
+    There is always room for one. Scores that vary as much as their mean are skewed, and get all
+    the room that a rate does.
+    """
+    skew = deviation / mean if deviation < mean else 1.0
+    return (1 - mean) * max(1 / (count + 1), skew * float(unseen_share(count, TAIL)))
 
 
 def _effective_trials(rate: Floats, trials: Floats, count: Floats, squares: Floats) -> Floats:
