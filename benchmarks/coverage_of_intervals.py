@@ -1,0 +1,302 @@
+"""Seeded simulations of every interval and test. Exits with 1 if any cell misses its target.
+
+python -m benchmarks.coverage_of_intervals [--rounds N] [--cells] [PART]...
+"""
+
+import argparse
+import sys
+import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+from itertools import product
+
+import numpy as np
+from scipy import optimize, special
+
+from citepanel.statistics.changes import difference_in_differences, paired_change, trend
+from citepanel.statistics.odds import odds_ratio
+from citepanel.statistics.power import STABILITY, needs
+from citepanel.statistics.rates import mean_interval, rate_intervals
+
+PROMPTS = (12, 48)
+DRAWS = (1, 3, 10)
+CORRELATIONS = (0.05, 0.2, 0.5, 0.8)
+RATES = (0.1, 0.5)
+GROUPS = ((6, 6), (24, 24), (4, 44))
+COVERAGE = 0.93
+WIDTH = 0.20
+FALSE_POSITIVES = 0.07
+# Advice aims at 80%, and a simulated share has an error of its own.
+POWER = 0.77
+
+# Evenly spaced quantiles of a standard normal, which stand in for integration.
+NORMAL = special.ndtri((np.arange(20_000) + 0.5) / 20_000)
+
+
+@dataclass(frozen=True)
+class Figure:
+    measure: str
+    cell: str
+    value: float
+    least: float | None = None
+    most: float | None = None
+
+    @property
+    def missed(self) -> bool:
+        too_low = self.least is not None and not self.value >= self.least
+        return too_low or (self.most is not None and not self.value <= self.most)
+
+
+def seeded(*cell) -> np.random.Generator:
+    """Each cell has its own stream, so that it gives the same figure when run alone."""
+    return np.random.default_rng(zlib.crc32(repr(cell).encode()))
+
+
+def named(prompts, draws, correlation, rate) -> str:
+    return f"{prompts} prompts, {draws} draws, correlation {correlation}, rate {rate}"
+
+
+def beta(random, rate, correlation, shape):
+    strength = 1 / correlation - 1
+    return random.beta(rate * strength, (1 - rate) * strength, shape)
+
+
+@cache
+def logit_parameters(rate, correlation):
+    """The centre and scale of the logits that give this rate and this correlation of draws."""
+
+    def centre(scale):
+        return optimize.brentq(lambda c: special.expit(c + scale * NORMAL).mean() - rate, -80, 80)
+
+    def excess(scale):
+        return special.expit(centre(scale) + scale * NORMAL).var() / rate / (1 - rate) - correlation
+
+    scale = optimize.brentq(excess, 0.01, 20)
+    return centre(scale), scale
+
+
+def logit_normal(random, rate, correlation, shape):
+    return special.expit(random.normal(*logit_parameters(rate, correlation), shape))
+
+
+def shifted(chances, logits):
+    return special.expit(special.logit(chances) + logits)
+
+
+def observed(random, draws, chances):
+    return random.binomial(draws, chances) / draws
+
+
+def covered(results, truth) -> float:
+    """The share of intervals that hold the truth, of those that have limits."""
+    return float(np.mean([r.low <= truth <= r.high for r in results if r.low is not None]))
+
+
+def significant(results) -> float:
+    return float(np.mean([r.p < 0.05 for r in results]))
+
+
+def rate_figures(rounds) -> Iterator[Figure]:
+    generators = {"beta": beta, "logit-normal": logit_normal, "unequal draws": beta}
+    for kind, *cell in product(generators, PROMPTS, DRAWS, CORRELATIONS, RATES):
+        prompts, draws, correlation, rate = cell
+        random, shape = seeded(kind, cell), (5 * rounds, prompts)
+        n = np.full(shape, draws)
+        if kind == "unequal draws":
+            n = random.integers(1, draws + 1, shape)
+        y = random.binomial(n, generators[kind](random, rate, correlation, shape))
+        low, high = rate_intervals(
+            hits=y.sum(1),
+            trials=n.sum(1),
+            units=prompts,
+            hits_squared=(y * y).sum(1),
+            hits_by_trials=(y * n).sum(1),
+            trials_squared=(n * n).sum(1),
+        )
+        coverage = ((low <= rate) & (rate <= high)).mean()
+        yield Figure(f"rate coverage, {kind}", named(*cell), coverage, least=COVERAGE)
+        if (prompts, rate) == (48, 0.1):
+            yield Figure(f"rate width, {kind}", named(*cell), (high - low).mean(), most=WIDTH)
+
+
+def mean_figures(rounds) -> Iterator[Figure]:
+    for cell in product(PROMPTS, (0.05, 0.1, 0.3, 0.5), (0.01, *CORRELATIONS), (False, True)):
+        prompts, mean, spread, unequal = cell
+        random, shape = seeded("mean", cell), (rounds, prompts)
+        scores = beta(random, mean, spread, shape)
+        weights = random.uniform(0.2, 3, shape) if unequal else np.ones(shape)
+        results = [mean_interval(s * w, w) for s, w in zip(scores, weights, strict=True)]
+        name = f"{prompts} units, mean {mean}, spread {spread}, {'un' * unequal}equal weights"
+        yield Figure("mean score coverage", name, covered(results, mean), least=COVERAGE)
+        if (prompts, mean, spread) == (12, 0.3, 0.01):
+            width = np.mean([r.high - r.low for r in results])
+            yield Figure("mean score width, scores alike", name, width, most=WIDTH)
+
+
+def moved(random, kind, rate, correlation, shape):
+    """Each prompt's chance before and after, and the true mean change."""
+    if kind == "odds of all rise":
+        centre, scale = logit_parameters(rate, correlation)
+        before = logit_normal(random, rate, correlation, shape)
+        return before, shifted(before, 1), special.expit(centre + 1 + scale * NORMAL).mean() - rate
+    before = beta(random, rate, correlation, shape)
+    if kind == "a few jump":
+        return before, np.where(random.random(shape) < 0.15, 1, before), 0.15 * (1 - rate)
+    return before, before, 0.0
+
+
+def change_figures(rounds) -> Iterator[Figure]:
+    kinds = ("no change", "odds of all rise", "a few jump")
+    for kind, *cell in product(kinds, PROMPTS, DRAWS, CORRELATIONS, RATES):
+        prompts, draws, correlation, rate = cell
+        random, units = seeded(kind, cell), np.arange(prompts)
+        *chances, truth = moved(random, kind, rate, correlation, (rounds, prompts))
+        before, after = (observed(random, draws, each) for each in chances)
+        results = [paired_change(b, a, units) for b, a in zip(before, after, strict=True)]
+        yield Figure(f"change coverage, {kind}", named(*cell), covered(results, truth), COVERAGE)
+
+
+def trend_figures(rounds) -> Iterator[Figure]:
+    for step, *cell in product((0, 0.1), PROMPTS, DRAWS, (0.05, 0.8), RATES):
+        prompts, draws, correlation, rate = cell
+        random, units = seeded("trend", step, cell), np.arange(prompts)
+        start = beta(random, rate, correlation, (rounds, prompts, 1))
+        tables = observed(random, draws, start + (1 - start) * step * np.arange(4))
+        coverage = covered([trend(table, units) for table in tables], step * (1 - rate))
+        yield Figure("trend coverage", f"{named(*cell)}, step {step}", coverage, COVERAGE)
+
+
+def contrasts(random, draws, before, after, tested):
+    units = np.arange(before.shape[1])
+    pairs = zip(observed(random, draws, before), observed(random, draws, after), strict=True)
+    return [difference_in_differences(b, a, units, units < tested) for b, a in pairs]
+
+
+def shock_figures(rounds) -> Iterator[Figure]:
+    for scale, groups, *rest in product(
+        ("logit", "probability"), GROUPS, DRAWS, CORRELATIONS, RATES
+    ):
+        draws, correlation, rate = rest
+        random = seeded(scale, groups, rest)
+        chances = beta(random, rate, correlation, (rounds, sum(groups)))
+        if scale == "logit":
+            windows = shifted(chances, random.normal(0, 0.7, (2, rounds, 1)))
+        else:
+            windows = np.clip(chances + random.normal(0, 0.1, (2, rounds, 1)), 0, 1)
+        share = significant(contrasts(random, draws, *windows, groups[0]))
+        name = named("{}+{}".format(*groups), *rest)
+        yield Figure(f"contrast false positives, {scale} shock", name, share, most=FALSE_POSITIVES)
+
+
+def effect_figures(rounds) -> Iterator[Figure]:
+    """The test prompts gain 0.3 from a rate of 0.3, while a shock moves both groups."""
+    for groups, draws in product(GROUPS, DRAWS):
+        random = seeded("effect", groups, draws)
+        before = beta(random, 0.3, 0.2, (rounds, sum(groups)))
+        shock = random.uniform(0, 0.1, (rounds, 1))
+        gain = (np.arange(sum(groups)) < groups[0]) * 0.3 / 0.7
+        results = contrasts(
+            random, draws, before, before + (1 - before) * (shock + gain), groups[0]
+        )
+        name = named("{}+{}".format(*groups), draws, 0.2, 0.3)
+        least = 0.8 if groups == (24, 24) and draws > 1 else None
+        yield Figure("contrast power, gain of 0.3", name, significant(results), least)
+        yield Figure("contrast coverage, gain of 0.3", name, covered(results, 0.3), COVERAGE)
+
+
+def baseline_figures(rounds) -> Iterator[Figure]:
+    """No target: this is the limit of the method, which `unlike_baselines` warns of."""
+    for rate in (0.02, 0.1, 0.15, 0.2, 0.5):
+        random = seeded("baselines", rate)
+        chances = np.hstack([beta(random, each, 0.2, (rounds, 24)) for each in (rate, 0.1)])
+        windows = shifted(chances, random.normal(0, 0.7, (2, rounds, 1)))
+        results = contrasts(random, 10, *windows, 24)
+        name = f"24+24 prompts, 10 draws, rates {rate} and 0.1"
+        unwarned = np.mean([r.p < 0.05 and not r.unlike_baselines for r in results])
+        yield Figure("unlike baselines, false positives", name, significant(results))
+        yield Figure("unlike baselines, false positives with no warning", name, unwarned)
+
+
+def power_at(random, rounds, prompts, draws, correlation, rate, change) -> float:
+    """Some prompts take a new rate between windows, and half of them carry the whole change."""
+    shape, units = (rounds, prompts), np.arange(prompts)
+    before, fresh = beta(random, rate, correlation, (2, *shape))
+    after = np.where(random.random(shape) < STABILITY, before, fresh)
+    after = after + (1 - after) * (random.random(shape) < 0.5) * 2 * change / (1 - rate)
+    pairs = zip(observed(random, draws, before), observed(random, draws, after), strict=True)
+    return significant([paired_change(b, a, units) for b, a in pairs])
+
+
+def advice_figures(rounds) -> Iterator[Figure]:
+    for cell in product(DRAWS, CORRELATIONS, RATES, (0.1, 0.2)):
+        draws, correlation, rate, change = cell
+        random = seeded("advice", cell)
+        advice = needs(rate=rate, change=change, prompts=48, draws=draws, correlation=correlation)
+        designs = {"prompts": (advice.prompts, draws, correlation, rate, change)}
+        if advice.draws and draws == 1:
+            designs["draws"] = (48, advice.draws, correlation, rate, change)
+        if change == 0.1 and advice.smallest_change <= (1 - rate) / 2:
+            designs["smallest change"] = (48, draws, correlation, rate, advice.smallest_change)
+        for kind, design in designs.items():
+            name = f"{named(*design[:4])}, change {design[4]}"
+            yield Figure(f"power at advised {kind}", name, power_at(random, rounds, *design), POWER)
+
+
+def odds_figures(rounds) -> Iterator[Figure]:
+    tables = ((0.25, 0.25, 0.25, 0.25), (0.1, 0.1, 0.15, 0.65), (0.02, 0.04, 0.06, 0.88))
+    for cell in product(PROMPTS, tables, (0.02, 0.1, 0.3), ((20, 20), (5, 60))):
+        prompts, table, correlation, (fewest, most) = cell
+        random, shape = seeded("odds", cell), (rounds, prompts)
+        chances = random.dirichlet(np.array(table) * (1 / correlation - 1), shape)
+        counts = random.multinomial(random.integers(fewest, most + 1, shape), chances)
+        truth = table[0] * table[3] / (table[1] * table[2])
+        coverage = covered([odds_ratio(*each.T) for each in counts], truth)
+        name = f"{prompts} units, {fewest} to {most} sites, {table}, correlation {correlation}"
+        yield Figure("odds ratio coverage", name, coverage, least=COVERAGE)
+
+
+PARTS = {
+    "rates": rate_figures,
+    "means": mean_figures,
+    "changes": change_figures,
+    "trends": trend_figures,
+    "shocks": shock_figures,
+    "effects": effect_figures,
+    "baselines": baseline_figures,
+    "advice": advice_figures,
+    "odds": odds_figures,
+}
+
+
+def print_summary(figures: list[Figure], every_cell: bool) -> None:
+    for measure in dict.fromkeys(figure.measure for figure in figures):
+        cells = [figure for figure in figures if figure.measure == measure]
+        values = [figure.value for figure in cells]
+        misses = sum(figure.missed for figure in cells)
+        print(f"{measure:52}{len(cells):6}{min(values):8.3f}{max(values):8.3f}{misses:8}")
+        for figure in cells:
+            if every_cell or figure.missed:
+                print(f"    {figure.value:.3f}  {figure.cell}{'  MISS' * figure.missed}")
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(PARTS))
+    parser.add_argument("--rounds", type=int, default=2000, help="for each cell; rates get 5 times")
+    parser.add_argument("--cells", action="store_true", help="print every cell")
+    options = parser.parse_args()
+    if unknown := set(options.parts) - set(PARTS):
+        parser.error(f"no such part: {', '.join(sorted(unknown))}")
+
+    print(f"{'measure':52}{'cells':>6}{'least':>8}{'most':>8}{'misses':>8}")
+    missed = False
+    for part in options.parts or PARTS:
+        figures = list(PARTS[part](options.rounds))
+        print_summary(figures, options.cells)
+        missed |= any(figure.missed for figure in figures)
+    return int(missed)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
