@@ -3,7 +3,6 @@
 import math
 import re
 import unicodedata
-from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -95,14 +94,19 @@ def read_binary(cells: pl.Series) -> Column:
 
 def read_labels(cells: pl.Series) -> Column:
     """Numbers the distinct labels of a column, such as prompt ids, in which case matters."""
-    labels = cells.str.strip_chars()
-    blank = labels.str.to_lowercase().is_in(list(_MISSING)).fill_null(value=True).to_numpy()
-    return Column(cells.name, np.where(blank, np.nan, floats(labels.rank("dense").to_numpy())))
+    places: dict[str, float] = {}
+    meanings = {
+        text: places.setdefault(text.strip(), float(len(places)))
+        for text in _spellings(cells)
+        if _key(text) not in _MISSING
+    }
+    return Column(cells.name, _translated(cells, meanings))
 
 
 def _spellings(cells: pl.Series) -> dict[str, int]:
     """Each distinct text with its count, the commonest first."""
-    return dict(Counter(cells.drop_nulls().to_list()).most_common())
+    counts = cells.alias("text").drop_nulls().value_counts()
+    return dict(counts.sort("count", "text", descending=[True, False]).iter_rows())
 
 
 def _key(text: str) -> str:

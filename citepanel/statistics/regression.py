@@ -233,7 +233,7 @@ def _thin_levels(factor: Column, group: NDArray[np.intp]) -> list[str]:
     if factor.levels is None and not factor.is_binary:
         return []
     names = factor.levels or ("0", "1")
-    pairs = np.unique(group * len(names) + factor.values.astype(np.intp))
+    pairs = np.flatnonzero(np.bincount(group * len(names) + factor.values.astype(np.intp)))
     return [
         f"'{factor.name}' is '{names[level]}' in only {count} of the clusters, so intervals that "
         "rest on that level may be much too narrow."
