@@ -131,8 +131,15 @@ def header_of(path: Path) -> Header | None:
 
 def read_ledger(path: Path, found: Callable[[Flaw], None] = _refuse_damage) -> Iterator[Record]:
     """Every record, with each line held against its seal."""
+    return checked_ledger(path, _RECORD.validate_json, found)
+
+
+def checked_ledger(
+    path: Path, parse: Callable[[bytes], T], found: Callable[[Flaw], None]
+) -> Iterator[T]:
+    """`read_ledger`, where `parse` takes what it needs of a line, or raises `ValueError`."""
     previous = b""
-    for number, _, line, record in _lines(path, _RECORD.validate_json, found):
+    for number, _, line, record in _lines(path, parse, found):
         intact, previous = unsealed(line, previous)
         if record is not None:
             if not intact:

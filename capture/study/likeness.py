@@ -9,7 +9,7 @@ from extractors.outcomes import Engine
 
 _SHOWN = 4
 
-ReadBy = tuple[str, Engine, Stamp | None]
+ReadBy = tuple[str, str, Stamp | None]
 """A window, an engine, and the rule behind one or more of their rows."""
 
 
@@ -21,7 +21,7 @@ def rule_headers(headers: Iterable[Header]) -> dict[tuple[str, Engine], Header]:
 
 def unlike_rules(readings: Iterable[ReadBy]) -> list[str]:
     """A warning for each engine whose rows were read by more than one rule."""
-    windows: defaultdict[Engine, dict[Stamp, list[str]]] = defaultdict(dict)
+    windows: defaultdict[str, dict[Stamp, list[str]]] = defaultdict(dict)
     for window, engine, stamp in dict.fromkeys(readings):
         if stamp:
             windows[engine].setdefault(stamp, []).append(window)

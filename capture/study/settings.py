@@ -8,17 +8,31 @@ from pydantic import Field, field_validator
 from capture.files import write_whole
 from capture.names import plain_name
 from capture.profile import DEFAULT_PROFILE
+from capture.study.brands import Brand
 from capture.study.records import WINDOW_HOURS
 from capture.toml_files import Typed, checked, read_text, read_toml
 from extractors.outcomes import Engine
 
 MAX_DRAWS = 1000
-_SUBPANEL_EXAMPLE = """\
+_EXAMPLES = {
+    "subpanels": """\
 # [subpanels.aio]
 # only = { id = ["*-P-a", "*-I-a"] }
 # without = { category = "GEO" }
 # draws = 2
-"""
+""",
+    "brand": """\
+# [brand]
+# name = "Harbor Ledger"
+# aliases = ["HarborLedger"]
+# domains = ["harborledger.example"]
+""",
+    "competitors": """\
+# [[competitors]]
+# name = "Tallyhouse"
+# domains = ["tallyhouse.example", "tallyhouse-help.example"]
+""",
+}
 
 
 Patterns = dict[str, list[str]]
@@ -85,10 +99,31 @@ class Settings(Typed):
     resolve: bool = Field(
         True, description="Whether `run` follows the redirects that hide a citation's address."
     )
+    site_types: str = Field(
+        "", description="Your own CSV of sites and their types, which goes before the bundled list."
+    )
+    report_title: str = Field("", description="The title of the report.")
+    report_logo: str = Field("", description="A PNG, JPEG or SVG file for the top of the report.")
     subpanels: dict[Engine, SubPanel] = Field(
         default_factory=dict,
         description="An engine's own prompts and draws, in a table such as [subpanels.aio].",
     )
+    brand: Brand | None = Field(None, description="The brand to audit, in a table [brand].")
+    competitors: list[Brand] = Field(
+        default_factory=list, description="Its competitors, each in a table [[competitors]]."
+    )
+
+    @field_validator("competitors", mode="before")
+    @classmethod
+    def _tables_or_names(cls, value: object) -> object:
+        listed = value if isinstance(value, list) else [value]
+        return [{"name": one} if isinstance(one, str) else one for one in listed]
+
+    @field_validator("brand", mode="before")
+    @classmethod
+    def _table_or_name(cls, value: object) -> object:
+        one = value[0] if isinstance(value, list) and len(value) == 1 else value
+        return {"name": one} if isinstance(one, str) else one
 
     @field_validator("gap_days")
     @classmethod
@@ -127,6 +162,8 @@ def write_settings(path: Path, changes: Mapping[str, object]) -> None:
     else:
         text = "# The settings of a citepanel study.\n"
         for name, value in (Settings().model_dump(mode="json") | dict(changes)).items():
-            lines = _SUBPANEL_EXAMPLE if value == {} else tomlkit.dumps({name: value})
+            lines = (
+                _EXAMPLES[name] if name in _EXAMPLES and not value else tomlkit.dumps({name: value})
+            )
             text += f"\n# {Settings.model_fields[name].description}\n{lines}"
     write_whole(path, text.encode())

@@ -19,8 +19,8 @@ def part_for(
     chosen = settings.subpanels.get(engine, SubPanel())
     where = f"[subpanels.{engine}] in study.toml"
     names = list(dict.fromkeys(name for prompt in panel.prompts for name in prompt.columns))
-    known = {"id", "prompt", *map(_plain, names)}
-    unknown = [name for name in (*chosen.only, *chosen.without) if _plain(name) not in known]
+    known = {"id", "prompt", *map(plain_heading, names)}
+    unknown = [name for name in (*chosen.only, *chosen.without) if plain_heading(name) not in known]
     if unknown and (set(unknown) & set(chosen.only) or set(unknown) == set(chosen.without)):
         raise InputError(
             f"The panel has no column {unknown[0]}, which {where} names. "
@@ -52,17 +52,22 @@ def _tests(columns: Patterns, names: list[str]) -> list[_Test]:
     return [_test(name, patterns, names) for name, patterns in columns.items()]
 
 
-def _test(name: str, patterns: list[str], names: list[str]) -> _Test:
+def matcher(patterns: list[str]) -> Callable[[str], object]:
+    """Whether a cell fits one of them, in any case, with `*` and `?` as wildcards."""
     # Not fnmatch: a cell such as "[draft]" is to match itself.
     wild = (re.escape(p.strip()).replace(r"\*", ".*").replace(r"\?", ".") for p in patterns)
-    matches = re.compile("|".join(wild), re.IGNORECASE | re.DOTALL).fullmatch
-    if _plain(name) == "id":
+    return re.compile("|".join(wild), re.IGNORECASE | re.DOTALL).fullmatch
+
+
+def _test(name: str, patterns: list[str], names: list[str]) -> _Test:
+    matches = matcher(patterns)
+    if plain_heading(name) == "id":
         return lambda prompt: bool(matches(prompt.id))
-    if _plain(name) == "prompt":
+    if plain_heading(name) == "prompt":
         return lambda prompt: bool(matches(prompt.text))
-    column = next((other for other in names if _plain(other) == _plain(name)), name)
+    column = next((other for other in names if plain_heading(other) == plain_heading(name)), name)
     return lambda prompt: bool(matches(prompt.columns.get(column, "")))
 
 
-def _plain(name: str) -> str:
+def plain_heading(name: str) -> str:
     return re.sub(r"[\s_-]", "", name.lower())

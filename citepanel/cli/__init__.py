@@ -9,6 +9,8 @@ import typer
 from capture.errors import InputError
 from capture.version import VERSION
 from citepanel.cli import (
+    analyse,
+    audit,
     browser,
     debug,
     demo,
@@ -16,6 +18,7 @@ from citepanel.cli import (
     fixture,
     init,
     reextract,
+    report,
     rows,
     rule,
     run,
@@ -31,13 +34,14 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-_OF_STUDIES = (init.init, demo.demo, run.run, status.status, rows.rows)
+_OF_STUDIES = (init.init, demo.demo, run.run, status.status, rows.rows, report.report, audit.audit)
 for command in (*_OF_STUDIES, extract.extract, reextract.reextract, debug.debug):
     app.command()(command)
 app.add_typer(browser.app, name="browser")
 app.add_typer(study.app, name="study")
 app.add_typer(rule.app, name="rule")
 app.add_typer(fixture.app, name="fixture")
+app.add_typer(analyse.app, name="analyse")
 
 
 def _print_version(asked: bool) -> None:

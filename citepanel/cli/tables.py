@@ -1,6 +1,6 @@
 """Tables for the terminal."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 
 from rich import box
 from rich.console import Console
@@ -14,12 +14,18 @@ _ANY_WIDTH = 10_000
 
 
 def print_table(
-    header: Sequence[str], lines: Iterable[Sequence[object]], *, labels: int = 1
+    header: Sequence[str],
+    lines: Iterable[Sequence[object]],
+    *,
+    labels: int = 1,
+    words: Container[str] = (),
 ) -> None:
-    """The first `labels` columns are words, and the rest figures. No cell is cut or folded."""
+    """The first `labels` columns and the `words` are set left. No cell is cut or folded."""
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, collapse_padding=True, pad_edge=False)
     for index, name in enumerate(header):
-        table.add_column(one_line(name), justify="left" if index < labels else "right")
+        table.add_column(
+            one_line(name), justify="left" if index < labels or name in words else "right"
+        )
     for line in lines:
         table.add_row(*(one_line(str(cell)) for cell in line))
     Console(markup=False, highlight=False, emoji=False, width=_ANY_WIDTH).print(table)

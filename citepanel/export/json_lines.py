@@ -11,8 +11,13 @@ _LEADING = ("window", "prompt_id", "prompt", "engine", "draw", "outcome", "statu
 
 
 def json_line(fields: dict[str, object]) -> bytes:
-    text = json.dumps(fields, ensure_ascii=False)
-    return _UNSAFE.sub(lambda match: f"\\u{ord(match[0]):04x}", text).encode() + b"\n"
+    return printable_json(json.dumps(fields, ensure_ascii=False)) + b"\n"
+
+
+def printable_json(text: str) -> bytes:
+    if text.isascii() and "\x7f" not in text:
+        return text.encode()
+    return _UNSAFE.sub(lambda match: f"\\u{ord(match[0]):04x}", text).encode()
 
 
 def as_json_lines(rows: list[Row]) -> bytes:

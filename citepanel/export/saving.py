@@ -1,5 +1,6 @@
 """Rows in the chosen format, and saving them without harm to the study."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from capture.errors import InputError
@@ -22,13 +23,17 @@ def exported(rows: list[Row], form: str, *, by_citation: bool) -> bytes:
     return as_csv(table) if form == "csv" else as_xlsx(table)
 
 
-def save_export(data: bytes, path: Path, study_folder: Path) -> None:
+def save_export(data: bytes, path: Path, study_folder: Path, inputs: Sequence[Path] = ()) -> None:
     study = Study(study_folder)
-    own = [study.settings_path, study.folder / study.settings().panel]
+    settings = study.settings()
+    own = [study.settings_path, study.folder / settings.panel]
+    own += [study.folder / name for name in (settings.site_types, settings.report_logo) if name]
     own += [study.ledgers, study.panels, study.folder / "profiles", study.evidence.folder]
     own += [study.resolutions, study.deviations, study.rules]
     if any(path.resolve().is_relative_to(kept.resolve()) for kept in own):
         raise InputError(f"{path} is part of the study's own record. Choose another --out.")
+    if path.resolve() in (given.resolve() for given in inputs):
+        raise InputError(f"{path} is a file that this command reads. Choose another --out.")
     try:
         write_whole(path, data)
     except OSError as error:

@@ -8,11 +8,12 @@ from typing import Any
 from capture.errors import InputError
 from citepanel.export.tables import Cell, Table
 
-_FORMULA_STARTS = ("=", "+", "-", "@", "\uff1d", "\uff0b", "\uff0d", "\uff20")
-_MAX_LINES = 1_048_575
+FORMULA_STARTS = ("=", "+", "-", "@", "\uff1d", "\uff0b", "\uff0d", "\uff20")
+MAX_LINES = 1_048_575
 # Excel holds 32,767 UTF-16 units in a cell, and an emoji takes two.
 _MAX_UNITS = 32_767
 _WIDE_COLUMNS = ("prompt", "reason", "sites", "urls", "text", "url", "raw_url", "title", "site")
+_WIDTHS = dict.fromkeys(_WIDE_COLUMNS, 40) | {"brand": 24, "statement": 160, "meaning": 100}
 
 
 def as_csv(table: Table) -> bytes:
@@ -24,27 +25,38 @@ def as_csv(table: Table) -> bytes:
     return text.getvalue().encode("utf-8-sig")
 
 
-def as_xlsx(table: Table) -> bytes:
+def as_xlsx(*tables: Table) -> bytes:
+    """A sheet for each table."""
     import xlsxwriter  # Not needed for the other formats.
 
-    if len(table.lines) > _MAX_LINES:
-        raise InputError(
-            f"Excel holds {_MAX_LINES:,} lines in a sheet, and there are more. "
-            "Name one window, or use --format csv."
-        )
-    table = _within_cell_limit(table)
+    if any(len(table.lines) > MAX_LINES for table in tables):
+        raise too_long_for_excel()
     file = io.BytesIO()
     with xlsxwriter.Workbook(file, {"in_memory": True}) as workbook:
-        sheet = workbook.add_worksheet(table.name)
-        sheet.add_write_handler(str, _write_text)
-        sheet.write_row(0, 0, table.header, workbook.add_format({"bold": True}))
-        for number, line in enumerate(table.lines, 1):
-            sheet.write_row(number, 0, line)
-        for index, name in enumerate(table.header):
-            sheet.set_column(index, index, 40 if name in _WIDE_COLUMNS else max(len(name), 8) + 4)
-        sheet.freeze_panes(1, 0)
-        sheet.autofilter(0, 0, len(table.lines), len(table.header) - 1)
+        for table in tables:
+            _add_sheet(workbook, _within_cell_limit(table))
     return file.getvalue()
+
+
+def too_long_for_excel() -> InputError:
+    return InputError(
+        f"Excel holds {MAX_LINES:,} lines in a sheet, and there are more. "
+        "Name one window, or use --format csv."
+    )
+
+
+def _add_sheet(workbook: Any, table: Table) -> None:
+    sheet = workbook.add_worksheet(table.name)
+    sheet.add_write_handler(str, _write_text)
+    share = workbook.add_format({"num_format": "0.0%"}) if table.shares else None
+    for index, name in enumerate(table.header):
+        width = _WIDTHS.get(name) or max(len(name), 8) + 4
+        sheet.set_column(index, index, width, share if name in table.shares else None)
+    sheet.write_row(0, 0, table.header, workbook.add_format({"bold": True}))
+    for number, line in enumerate(table.lines, 1):
+        sheet.write_row(number, 0, line)
+    sheet.freeze_panes(1, 0)
+    sheet.autofilter(0, 0, len(table.lines), len(table.header) - 1)
 
 
 def _write_text(sheet: Any, line: int, column: int, text: str, style: object = None) -> object:
@@ -56,7 +68,7 @@ def _write_text(sheet: Any, line: int, column: int, text: str, style: object = N
 
 
 def _csv_cell(cell: Cell) -> Cell:
-    if isinstance(cell, str) and (cell.lstrip().startswith(_FORMULA_STARTS) or cell[:1] in "\t\r"):
+    if isinstance(cell, str) and (cell.lstrip().startswith(FORMULA_STARTS) or cell[:1] in "\t\r"):
         return f"'{cell}" if cell else cell
     return cell
 
@@ -69,7 +81,8 @@ def _within_cell_limit(table: Table) -> Table:
         parts = list(zip_longest(*(_pieces(line[index]) for line in table.lines))) or [()]
         header += [name, *(f"{name} ({number})" for number in range(2, len(parts) + 1))]
         columns += parts
-    return Table(table.name, header, [list(line) for line in zip(*columns, strict=True)])
+    lines = [list(line) for line in zip(*columns, strict=True)]
+    return Table(table.name, header, lines, table.shares)
 
 
 def _pieces(cell: Cell) -> list[Cell]:

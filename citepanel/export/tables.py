@@ -8,7 +8,7 @@ from capture.study.rows import Row
 from extractors.outcomes import Status
 from extractors.results import Citation
 
-Cell = str | int | bool | None
+Cell = str | int | float | bool | None
 
 _LEADING = [*Trial.model_fields, "outcome", "status", "reason"]
 _NESTED = ["citations", "passages", "columns"]
@@ -23,6 +23,8 @@ class Table:
     name: str
     header: list[str]
     lines: list[list[Cell]]
+    shares: frozenset[str] = frozenset()
+    """The columns that a workbook shows as percentages."""
 
 
 def trial_table(rows: list[Row]) -> Table:

@@ -1,0 +1,80 @@
+"""The fields of a window's records that analysis needs, decoded quickly."""
+
+from datetime import datetime
+
+import msgspec
+from msgspec import Struct
+
+from capture.study.records import Ending
+from capture.study.skimming import Begun, SkimmedHeader, SkimmedLoad, SkimmedSelection
+from extractors.finding import Stamp
+from extractors.outcomes import Outcome
+
+
+class GleanedLink(Struct, gc=False):
+    url: str | None
+    raw_url: str
+    site: str | None
+    title: str | None
+    positions: tuple[int, ...]
+
+
+class GleanedPlace(Struct, gc=False):
+    name: str | None
+    position: int
+    website: str | None
+    raw_website: str | None
+
+
+class GleanedReading(Struct, tag_field="kind", tag="reading", gc=False):
+    attempt_id: str
+    read_at: datetime
+    rule: str | None
+    outcome: Outcome
+    reason: str | None
+    text: str
+    citations: list[GleanedLink]
+    places: list[GleanedPlace]
+    page_language: str | None = None
+    page_country: str | None = None
+    signed_in: bool | None = None
+    rule_sha256: str | None = None
+    mismatch: str | None = None
+    # Not in the record: it ties the reading to its citations once they are in a table.
+    number: int = -1
+
+    @property
+    def stamp(self) -> Stamp | None:
+        return Stamp(self.rule, self.rule_sha256) if self.rule else None
+
+
+class GleanedAttempt(SkimmedLoad, tag="attempt"):
+    prompt: str
+    ending: Ending
+    page_sha256: str | None
+    screenshot_sha256: str | None
+    requested_language: str
+    requested_country: str
+    panel_sha256: str
+    columns: dict[str, str]
+    ending_reason: str | None = None
+    signed_in: bool | None = None
+    late: bool = False
+    imported: bool = False
+    # These are not in the record: they come from its header and its reading.
+    locality: str = ""
+    base_url: str | None = None
+    outcome: Outcome = Outcome.UNRECOGNISED
+    reason: str | None = None
+    reading: GleanedReading | None = None
+
+
+Gleaned = SkimmedHeader | Begun | GleanedAttempt | GleanedReading | SkimmedSelection
+_DECODER = msgspec.json.Decoder(Gleaned)
+
+
+def gleaned(line: bytes) -> Gleaned:
+    try:
+        return _DECODER.decode(line)
+    except msgspec.DecodeError as error:
+        raise ValueError from error

@@ -1,0 +1,1 @@
+"""`audit`: whether a brand is named, whether it is cited, and who is instead."""

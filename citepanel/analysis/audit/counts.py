@@ -1,0 +1,152 @@
+"""How often each tracked brand is mentioned, cited, both, or listed as a Maps place."""
+
+import polars as pl
+
+from citepanel.analysis.conditions import COUNTING, COUNTS, stated
+from citepanel.analysis.marks import Marks
+from citepanel.analysis.rates import ranged_rate
+from citepanel.analysis.sample import ANSWERED, GROUP, SEARCHED, Sample
+from citepanel.results.figures import Cell, fraction, plain, rate
+from citepanel.results.layouts import Filled, Layout, View, rate_columns
+
+_MENTIONED, _CITED, _UNDETERMINED = map(pl.col, ("mentioned", "cited", "undetermined"))
+_NEVER = _MENTIONED & ~_MENTIONED
+_BRAND = ["brand", "own", "has_name", "has_domain"]
+_MEASURES = {
+    "mentioned": ("Answers whose text names the brand", _MENTIONED, _NEVER),
+    "cited": ("Answers that cite one of its domains", _CITED, _UNDETERMINED),
+    "both": ("Answers that do both", _MENTIONED & _CITED, _MENTIONED & _UNDETERMINED),
+    "listed": ("Answers with a Maps place of its name or domain", pl.col("listed"), _NEVER),
+}
+_COLUMNS = {
+    "brand": "Its name",
+    "own": "Whether it is the user's brand, not a competitor",
+    **COUNTS,
+    "prompts": "Prompts with a search that did not fail",
+    **{name: meaning for name, (meaning, _, _) in _MEASURES.items()},
+    "undetermined": "Answers with no link to it, but one that hides too much to tell",
+    "cited_most": "`cited` + `undetermined`",
+    "both_most": "`both`, if every undetermined answer cites it",
+    **{
+        column: meaning
+        for name in _MEASURES
+        for stem, of in ((name, "searches made"), (f"{name}_answers", "answers shown"))
+        for column, meaning in rate_columns(stem, f"`{name}` of {of}").items()
+    },
+    "named_first": "Answers that name it before any other tracked brand",
+    "mean_rank": "Its mean place among the tracked brands, where it is named",
+    "voice": "Answers that name it, for prompts that name no tracked brand",
+    "all_voices": "The same, summed over all tracked brands",
+    **rate_columns("voice", "Its share of voice: `voice` of `all_voices`"),
+}
+MENTIONED = rate("mentioned", "searches")
+CITED = rate("cited", "searches", most="cited_most")
+VOICE = rate("voice", "all_voices")
+_OF_SEARCHES: dict[str, str | Cell] = {
+    "brand": "brand",
+    "mentioned": MENTIONED,
+    "cited": CITED,
+    "both": lambda line: _span(line["both"], line["both_most"]),
+    "Maps": "listed",
+}
+_OF_ANSWERS: dict[str, str | Cell] = {
+    "brand": "brand",
+    "mentioned": rate("mentioned", "completed", "mentioned_answers"),
+    "cited": rate("cited", "completed", "cited_answers", most="cited_most"),
+}
+_ORDER: dict[str, str | Cell] = {
+    "brand": "brand",
+    "share of voice": VOICE,
+    "named first": fraction("named_first", "mentioned"),
+    "mean place": "mean_rank",
+}
+
+BRANDS = Layout(
+    "brands",
+    "Each tracked brand in each window, engine and profile.",
+    _COLUMNS,
+    (
+        View("Of searches made", _OF_SEARCHES),
+        View("Of answers shown, where that differs", _OF_ANSWERS, pl.col("no_answer") > 0),
+        View("Against competitors", _ORDER, pl.col("all_voices").is_not_null()),
+    ),
+)
+TOTALS = Layout(
+    "totals",
+    "Each tracked brand over all the trials, whatever their conditions.",
+    _COLUMNS,
+    (
+        View(
+            "Pooled, of searches made",
+            _OF_SEARCHES,
+            pl.any_horizontal(pl.col(GROUP).cast(pl.String).str.contains(" + ", literal=True)),
+        ),
+    ),
+)
+BRANDED = Layout(
+    "branded",
+    "`brands` again, for prompts that name a tracked brand and those that do not, if any does.",
+    {"branded": "Whether the prompts name a tracked brand or its domain"} | _COLUMNS,
+    (
+        View(
+            "By whether the prompt names a brand",
+            {"branded": "branded"} | _OF_SEARCHES,
+            pl.col("own"),
+        ),
+    ),
+)
+
+
+def _span(least: int | None, most: int | None) -> str:
+    return plain(least) if least == most else f"{least:,} to {most:,}"
+
+
+def brand_table(sample: Sample, marks: Marks) -> Filled:
+    return stated(sample, BRANDS, _counted(marks, GROUP))
+
+
+def total_table(sample: Sample, marks: Marks) -> Filled:
+    return stated(sample, TOTALS, _counted(marks, []))
+
+
+def branded_table(sample: Sample, marks: Marks) -> Filled:
+    any_branded = marks.lines["branded"].any()
+    return stated(sample, BRANDED, _counted(marks, [*GROUP, "branded"]) if any_branded else [])
+
+
+def _counted(marks: Marks, groups: list[str]) -> pl.DataFrame:
+    voice = _MENTIONED & ~pl.col("branded")
+    lines = marks.lines.with_columns(voice=voice, all_voices=voice.sum().over("trial"))
+    by = [*groups, *_BRAND]
+    counts = lines.group_by(by, maintain_order=True).agg(
+        pl.col("undetermined", "voice", "all_voices").sum(),
+        **COUNTING,
+        **{name: hit.sum() for name, (_, hit, _) in _MEASURES.items()},
+        prompts=pl.col("prompt_id").filter(SEARCHED).n_unique(),
+        cited_most=(_CITED | _UNDETERMINED).sum(),
+        both_most=(_MENTIONED & (_CITED | _UNDETERMINED)).sum(),
+        named_first=(pl.col("rank") == 1).sum(),
+        mean_rank=pl.col("rank").mean(),
+    )
+    rates = [
+        ranged_rate(lines, by, stem, hit, maybe, counted)
+        for name, (_, hit, maybe) in _MEASURES.items()
+        for stem, counted in ((name, SEARCHED), (f"{name}_answers", ANSWERED))
+    ]
+    rates.append(ranged_rate(lines, by, "voice", pl.col("voice"), _NEVER, pl.col("all_voices")))
+    frame = counts.with_columns(column for one in rates for column in one.drop(by))
+    return _without_unmeasured(frame, sum(bool(brand.name) for brand in marks.brands))
+
+
+def _without_unmeasured(frame: pl.DataFrame, names: int) -> pl.DataFrame:
+    """A brand with no domain has not been cited 0 times: nobody looked."""
+    has_name, has_domain = pl.col("has_name"), pl.col("has_domain")
+    needs = {
+        "^(mentioned.*|named_first|mean_rank)$": has_name,
+        "^(cited.*|undetermined)$": has_domain,
+        "^both.*$": has_name & has_domain,
+        "^(voice.*|all_voices)$": has_name & (names > 1),
+    }
+    return frame.with_columns(
+        pl.when(measured).then(pl.col(columns)).name.keep() for columns, measured in needs.items()
+    )

@@ -1,0 +1,120 @@
+"""The audit as a whole."""
+
+import polars as pl
+
+from capture.study.brands import Brand
+from citepanel.analysis import site_rates
+from citepanel.analysis.audit import counts, prompts
+from citepanel.analysis.audit.review import review_table
+from citepanel.analysis.conditions import pooled_in, result_of, stated, unlike_conditions
+from citepanel.analysis.marks import Marks, mark
+from citepanel.analysis.rates import interval_note
+from citepanel.analysis.sample import SERIES, Sample
+from citepanel.analysis.site_typing import Typing
+from citepanel.analysis.sources import SITES
+from citepanel.analysis.tracking import brand_doubts
+from citepanel.matching.domains import link_match
+from citepanel.results.figures import Line, plain
+from citepanel.results.layouts import Filled, Layout, Result, View
+
+_UNTRACKED_KEPT = 50
+
+UNTRACKED = Layout(
+    "untracked",
+    f"The {_UNTRACKED_KEPT} most-cited sites of each engine that belong to no tracked brand.",
+    SITES.own_columns,
+    (
+        View(
+            "Often cited, and not tracked",
+            {"site": "site", "type": "type", "of searches made": site_rates.OF_SEARCHES},
+            capped_by=tuple(SERIES),
+            cap=5,
+        ),
+    ),
+)
+TRIALS = Layout(
+    "trials",
+    "Each trial, with what was found in it.",
+    {
+        "prompt_id": "The prompt's id",
+        "draw": "Which asking of it",
+        "status": "`completed`, `no-answer` or `error`",
+        "branded": "Whether the prompt names a tracked brand",
+        "mentioned": "The tracked brands that the answer names, in its order",
+        "cited": "Those that it cites",
+        "undetermined": "Those that it may cite, through a link that hides too much to tell",
+        "listed": "Those that it lists as a Maps place",
+        "attempt_id": "As in `citepanel rows`",
+        "page": "Its saved page, or its line in the file",
+    },
+)
+
+
+def audit(sample: Sample, whole: Sample, brands: list[Brand], typing: Typing) -> Result:
+    """`whole` also has the windows that were not chosen, to find the one before."""
+    pairs = prompts.last_pairs(sample, whole)
+    needed = pl.concat([one.trials["trial"] for one in (sample, *pairs)])
+    every = mark(whole.where(pl.col("trial").is_in(needed.implode())), brands)
+    marks = every.within(sample)
+    totals = counts.total_table(sample, marks)
+    review, doubts = review_table(sample, marks)
+    tables = [
+        counts.brand_table(sample, marks),
+        totals,
+        counts.branded_table(sample, marks),
+        *prompts.change_tables(pairs, every, sample),
+        prompts.gap_table(sample, marks),
+        _untracked(sample, brands, typing),
+        review,
+        trial_table(sample, marks),
+    ]
+    own, pooled = totals.frame.row(0, named=True), pooled_in(sample)
+    headline = own | {"names": brands[0].names, "domains": brands[0].domains, "pooled": pooled}
+    headline["cited_range"] = [own["cited"], own["cited_most"]] if brands[0].domains else None
+    notes = [interval_note(sample.unit), *[prompts.CHANCE_NOTE] * bool(pairs)]
+    if pooled:
+        notes.insert(0, f"The totals pool trials that differ in {', '.join(pooled)}.")
+    if own["undetermined"]:
+        notes.append("A range is given where a link hides its site, and so may be the brand's.")
+    # The window before a chosen one is outside the sample, and so outside its warnings.
+    outside = [pair for pair in pairs if not set(pair.windows()) <= set(sample.windows())]
+    unlike = [warning for pair in outside for warning in unlike_conditions(pair)]
+    return result_of(
+        sample,
+        tables,
+        headline=headline,
+        findings=[_summary(own, pooled)],
+        notes=notes,
+        warnings=[*brand_doubts(brands), *doubts, *typing.warnings, *unlike],
+    )
+
+
+def _summary(own: Line, pooled: list[str]) -> str:
+    cited = plain(own["cited"]) + (f" to {own['cited_most']:,}" if own["undetermined"] else "")
+    over = f" (pooled over {', '.join(pooled)})" if pooled else ""
+    return (
+        f"{own['brand']}{over}: completed {own['completed']:,}, no-answer {own['no_answer']:,}, "
+        f"errors {own['errors']:,}; mentioned {plain(own['mentioned'])}, cited {cited}, "
+        f"both {plain(own['both'])}, listed as a Maps place {own['listed']:,}."
+    )
+
+
+def _untracked(sample: Sample, brands: list[Brand], typing: Typing) -> Filled:
+    domains = [domain for brand in brands for domain in brand.domains]
+    rates = site_rates.panel_rates(sample, sample.citations, "site")
+    place = pl.int_range(pl.len()).over(SERIES)
+    tracked = [site for site in rates["site"].unique() if link_match(None, site, domains)]
+    leading = rates.filter(~pl.col("site").is_in(tracked)).filter(place < _UNTRACKED_KEPT)
+    return stated(sample, UNTRACKED, typing.with_types(leading))
+
+
+def trial_table(sample: Sample, marks: Marks) -> Filled:
+    lines = sample.trials.join(
+        marks.own.select("trial", "branded"), on="trial", maintain_order="left"
+    )
+    for name in ("mentioned", "cited", "undetermined", "listed"):
+        found = marks.lines.filter(name).sort("rank", nulls_last=True, maintain_order=True)
+        lists = found.group_by("trial").agg(pl.col("brand").alias(name))
+        lines = lines.join(lists, on="trial", how="left", maintain_order="left")
+        lines = lines.with_columns(pl.col(name).fill_null([]))
+    return stated(sample, TRIALS, lines)

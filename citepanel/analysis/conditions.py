@@ -1,0 +1,195 @@
+"""What every result states of the trials behind it, and the warnings that go with them."""
+
+from collections.abc import Iterable, Iterator
+
+import polars as pl
+
+from capture.base_url import host_of
+from capture.study.likeness import unlike_rules
+from citepanel.analysis.sample import ANSWERED, GROUP, SEARCHED, SERIES, Sample
+from citepanel.results.figures import Line, fraction, percent, some
+from citepanel.results.layouts import CONDITIONS, SCOPE, Filled, Layout, Result, View
+from extractors.finding import Stamp
+
+JOINER = " + "
+COUNTS = {
+    "completed": "Trials with an answer",
+    "no_answer": "Trials in which the engine showed none",
+    "errors": "Trials that failed. They are in no denominator",
+    "searches": "`completed` + `no_answer`",
+}
+COUNTING = {
+    "completed": ANSWERED.sum(),
+    "no_answer": (SEARCHED & ~ANSWERED).sum(),
+    "errors": (~SEARCHED).sum(),
+    "searches": SEARCHED.sum(),
+}
+_DIFFERENCES = {
+    "language": "were asked in different languages",
+    "market": "were asked for different markets",
+    "panel": "come from different versions of the panel",
+    "source": "come from different servers",
+    "account": "were captured both signed in and signed out",
+}
+
+LAYOUT = Layout(
+    "conditions",
+    "The trials behind the result, by window, engine and profile.",
+    COUNTS
+    | {
+        "not_asked": "Trials of the window that have no row yet",
+        "prompts": "Prompts with a row",
+        "citations": "Pages cited, each once in a trial",
+        "unresolved": "Of these, links whose address is not known",
+        "unknown_site": "Of those, links whose site is not known either",
+        "mismatches": "Trials whose citations do not match the page's signs of sources",
+        "late": "Trials asked after the window's time had run out",
+        "imported": "Trials from pages saved by hand",
+        "signed_in": "Trials in which a Google account was signed in",
+        "first_day": "The date of the first trial",
+        "last_day": "The date of the last trial",
+    },
+    (
+        View(
+            "Conditions",
+            {name: name for name in ("panel", "language", "market", "rule", "completed")}
+            | {"no-answer": "no_answer", "errors": "errors"}
+            | {"unresolved links": fraction("unresolved", "citations")},
+        ),
+    ),
+)
+
+
+def stated(sample: Sample, layout: Layout, frame: pl.DataFrame | list[Line]) -> Filled:
+    """The lines with their conditions. A window, engine or profile that they lack is pooled."""
+    if isinstance(frame, list):
+        frame = pl.DataFrame(frame, infer_schema_length=None)
+    if frame.is_empty():
+        return Filled(layout, pl.DataFrame(schema=dict.fromkeys(layout.columns, pl.String)))
+    keys = [name for name in SCOPE if name in frame.columns]
+    lacking = [name for name in (*SCOPE, *CONDITIONS) if name not in frame.columns]
+    pooled = [_joined(name) for name in lacking]
+    if not keys:
+        frame = frame.join(sample.trials.select(pooled), how="cross")
+    elif lacking:
+        known = sample.trials.group_by(keys).agg(pooled)
+        frame = frame.join(known, on=keys, how="left", maintain_order="left", nulls_equal=True)
+    return Filled(layout, frame.select(layout.columns))
+
+
+def scope_of(sample: Sample) -> dict[str, str | None]:
+    """For one line that is made from all of these trials."""
+    return sample.trials.select(map(_joined, (*SCOPE, *CONDITIONS))).row(0, named=True)
+
+
+def _joined(name: str) -> pl.Expr:
+    values = pl.col(name).drop_nulls().unique(maintain_order=True)
+    return values.str.join(JOINER).replace("", None)
+
+
+def pooled_in(sample: Sample) -> list[str]:
+    """The conditions in which these trials differ."""
+    return [
+        name for name in (*SCOPE, *CONDITIONS) if sample.trials[name].drop_nulls().n_unique() > 1
+    ]
+
+
+def result_of(
+    sample: Sample,
+    tables: list[Filled],
+    *,
+    headline: Line | None = None,
+    findings: Iterable[str] = (),
+    notes: Iterable[str] = (),
+    warnings: Iterable[str] = (),
+) -> Result:
+    conditions = _table(sample)
+    doubts = [
+        *sample.warnings,
+        *unlike_conditions(sample),
+        *_shortfalls(sample, conditions.frame),
+        *warnings,
+    ]
+    said = (list(dict.fromkeys(lines)) for lines in (findings, notes, doubts))
+    return Result(conditions, tables, dict(headline or {}), *said)
+
+
+def _table(sample: Sample) -> Filled:
+    links = sample.citations.group_by("trial").agg(
+        citations=pl.len(),
+        unresolved=pl.col("url").null_count(),
+        unknown_site=pl.col("site").null_count(),
+    )
+    day = pl.col("started_at").str.head(10)
+    frame = (
+        sample.trials.join(links, on="trial", how="left", maintain_order="left")
+        .group_by(GROUP, maintain_order=True)
+        .agg(
+            pl.col(
+                "citations", "unresolved", "unknown_site", "late", "imported", "signed_in"
+            ).sum(),
+            **COUNTING,
+            prompts=pl.col("prompt_id").n_unique(),
+            mismatches=(SEARCHED & pl.col("mismatch").is_not_null()).sum(),
+            first_day=day.min(),
+            last_day=day.max(),
+        )
+    )
+    waiting = [sample.not_asked.get(group, 0) for group in frame.select(GROUP).iter_rows()]
+    return stated(sample, LAYOUT, frame.with_columns(not_asked=pl.Series(waiting, dtype=pl.Int64)))
+
+
+def unlike_conditions(sample: Sample) -> Iterator[str]:
+    servers = {url: host_of(url) for url in sample.values("server") if url}
+    trials = sample.trials.filter(SEARCHED).with_columns(
+        source=pl.col("server").replace(servers),
+        account=pl.col("signed_in").replace_strict({True: "in", False: "out"}, default=None),
+    )
+    rules = (
+        sample.trials.select("window", "engine", "rule").unique(maintain_order=True).drop_nulls()
+    )
+    yield from unlike_rules((window, engine, Stamp(rule)) for window, engine, rule in rules.rows())
+    for name, what in _DIFFERENCES.items():
+        seen = trials.drop_nulls(name).group_by(*SERIES, name, maintain_order=True)
+        kinds = seen.agg(pl.col("window").drop_nulls().unique(maintain_order=True))
+        for (engine, _), own in kinds.group_by(SERIES, maintain_order=True):
+            if own.height > 1:
+                pairs = own.select(name, "window").rows()
+                each = (f"{value} in {some(at)}" if at else value for value, at in pairs)
+                yield (
+                    f"The rows of {engine or 'the file'} {what}: {'; '.join(each)}. "
+                    "Their figures may differ for that reason alone."
+                )
+
+
+def _shortfalls(sample: Sample, groups: pl.DataFrame) -> Iterator[str]:
+    total = groups.select(pl.col(pl.UInt32, pl.Int64).sum()).row(0, named=True)
+    if total["not_asked"]:
+        windows = groups.filter(pl.col("not_asked") > 0)["window"].unique(maintain_order=True)
+        yield (
+            f"Trials not asked yet: {total['not_asked']:,}, in {some(windows.to_list())}. "
+            "The figures cover only part of the panel there. See `citepanel status`."
+        )
+    if total["mismatches"]:
+        yield (
+            f"In {total['mismatches']:,} of {total['searches']:,} rows, the citations do not match "
+            "the page's signs of sources, and may be wrong. See `citepanel status`."
+        )
+    if unresolved := total["unresolved"]:
+        follow = " `citepanel study resolve` follows them." if sample.study else ""
+        yield (
+            f"{unresolved:,} of {total['citations']:,} citations "
+            f"({percent(unresolved / total['citations'])}) have no address, and "
+            f"{total['unknown_site']:,} of those have no known site either.{follow}"
+        )
+    if misplaced := sample.trials["misplaced"].sum():
+        yield (
+            f"In {misplaced:,} of {sample.trials.height:,} rows, the page shows another language "
+            "or country than was asked for. See `page_language` and `page_country` in the rows."
+        )
+
+
+def other_servers(sample: Sample) -> list[str]:
+    """The hosts that stood in for Google."""
+    hosts = (host_of(url) for url in sample.values("server") if url)
+    return [host for host in dict.fromkeys(hosts) if ".google." not in f".{host}"]

@@ -1,0 +1,89 @@
+"""The citations and places of many readings, moved into tables as the ledgers are read."""
+
+import polars as pl
+
+from capture.study.gleaning import GleanedReading
+from citepanel.analysis.sample import CITATIONS, PLACES
+from extractors.normaliser import site_of
+
+# As Python objects, a million citations take several times the room that they take in a table.
+_BATCH = 2000
+_PLACES = pl.Schema([*PLACES.items(), ("raw_website", pl.String())])
+
+
+class Links:
+    def __init__(self) -> None:
+        self._count = 0
+        self._waiting: list[GleanedReading] = []
+        self._batches: list[pl.DataFrame] = []
+        self._places: list[tuple[object, ...]] = []
+
+    def take(self, reading: GleanedReading) -> None:
+        """Numbers the reading, and in time empties its citations."""
+        reading.number, self._count = self._count, self._count + 1
+        self._places += [
+            (reading.number, place.name, place.position, place.website, place.raw_website)
+            for place in reading.places
+        ]
+        self._waiting.append(reading)
+        if len(self._waiting) == _BATCH:
+            self._flush()
+
+    def _flush(self) -> None:
+        links = [link for reading in self._waiting for link in reading.citations]
+        columns = {
+            "trial": [reading.number for reading in self._waiting for _ in reading.citations],
+            "key": [link.url or link.raw_url for link in links],
+            "url": [link.url for link in links],
+            "site": [link.site for link in links],
+            "title": [link.title for link in links],
+            "entries": [len(link.positions) for link in links],
+            "position": [min(link.positions) if link.positions else None for link in links],
+        }
+        self._batches.append(pl.DataFrame(columns, CITATIONS))
+        for reading in self._waiting:
+            reading.citations = []
+        self._waiting = []
+
+    def tables(
+        self, readings: list[int | None], found: dict[str, str]
+    ) -> tuple[pl.DataFrame, pl.DataFrame]:
+        """Citations and places, given each trial's reading and where each redirect led."""
+        self._flush()
+        trials = pl.DataFrame({"reading": readings}, {"reading": pl.UInt32}).with_row_index("trial")
+
+        def of_trials(parts: pl.DataFrame) -> pl.DataFrame:
+            parts = parts.rename({"trial": "reading"})
+            return parts.join(trials, on="reading", maintain_order="left").drop("reading")
+
+        citations = of_trials(pl.concat(self._batches))
+        places = of_trials(pl.DataFrame(self._places, _PLACES, orient="row"))
+        if found:
+            citations = _followed(citations, found)
+            led_to = pl.col("raw_website").replace_strict(found, default=None)
+            places = places.with_columns(website=pl.coalesce("website", led_to))
+        return citations.select(*CITATIONS), places.select(*PLACES)
+
+
+def _followed(citations: pl.DataFrame, found: dict[str, str]) -> pl.DataFrame:
+    """Two links of one answer may turn out to be one page."""
+    ends = {"key": list(found), "end": list(found.values())}
+    ends_at = pl.DataFrame(ends).with_columns(
+        end_site=pl.Series([site_of(url) for url in found.values()], dtype=pl.String)
+    )
+    led = pl.col("url").is_null() & pl.col("end").is_not_null()
+    url = pl.when(led).then("end").otherwise("url")
+    return (
+        citations.join(ends_at, on="key", how="left", maintain_order="left")
+        .with_columns(
+            url=url,
+            key=pl.coalesce(url, "key"),
+            site=pl.when(led).then("end_site").otherwise("site"),
+        )
+        .group_by("trial", "key", maintain_order=True)
+        .agg(
+            pl.col("url", "site", "title").first(ignore_nulls=True),
+            pl.col("entries").sum(),
+            pl.col("position").min(),
+        )
+    )

@@ -1,0 +1,155 @@
+"""A study's ledgers to a sample: the same trials as `read_rows` gives, many times quicker."""
+
+import hashlib
+import json
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+import polars as pl
+
+from capture.study.counting import counted, forced_outcome, in_order, selected, selected_rules
+from capture.study.folder import Study
+from capture.study.gleaning import GleanedAttempt, GleanedReading, gleaned
+from capture.study.ledger import Doubts, checked_ledger, header_of, ledgers_in, read_ledger
+from capture.study.openings import Opening, in_order_of_opening, openings
+from capture.study.records import Header, Resolution, Selection, TrialKey
+from capture.study.resolutions import destinations
+from capture.study.skimming import SkimmedSelection
+from capture.window.conditions import same_code
+from citepanel.analysis.links import Links
+from citepanel.analysis.sample import TRIALS, Sample
+from extractors.outcomes import Engine, Outcome
+
+_HASH_SHOWN = 12
+
+
+@dataclass
+class _Records:
+    attempts: dict[str, GleanedAttempt] = field(default_factory=dict)
+    readings: dict[str, list[GleanedReading]] = field(default_factory=lambda: defaultdict(list))
+    selections: list[Selection] = field(default_factory=list)
+    headers: list[Header] = field(default_factory=list)
+    links: Links = field(default_factory=Links)
+
+
+def load_sample(study: Study, windows: list[str] | None = None) -> Sample:
+    windows = study.windows() if windows is None else windows
+    doubts = Doubts()
+    records = _read(study, windows, doubts)
+    opened = openings(records.headers)
+    places = {name: at for at, name in enumerate(in_order_of_opening(windows, opened))}
+    engines = {engine: at for at, engine in enumerate(Engine)}
+    counting = _counting(records)
+    attempts = sorted(
+        counting.values(),
+        key=lambda one: (
+            places.get(one.window, 0),
+            engines[one.engine],
+            one.profile,
+            one.prompt_id,
+            one.draw,
+        ),
+    )
+    resolutions = (
+        record for path in ledgers_in(study.resolutions) for record in read_ledger(path, doubts)
+    )
+    found = destinations(one for one in resolutions if isinstance(one, Resolution))
+    numbers = [one.reading.number if one.reading else None for one in attempts]
+    waiting = (key for one in opened.values() for own in one.lists.values() for key in own)
+    return Sample(
+        pl.DataFrame(list(_lines(attempts, opened)), TRIALS, orient="row"),
+        *records.links.tables(numbers, found),
+        study=study,
+        columns={one.prompt_id: one.columns for one in attempts},
+        not_asked=Counter((key[0], key[2].value, key[3]) for key in waiting if key not in counting),
+        warnings=tuple(doubts.warnings()),
+    )
+
+
+def _read(study: Study, windows: list[str], doubts: Doubts) -> _Records:
+    records = _Records()
+    for path in (path for window in windows for path in study.window_ledgers(window)):
+        header = header_of(path)
+        records.headers += [header] if header else []
+        locality, base_url = (_locality(header), header.base_url) if header else ("", None)
+        for line in checked_ledger(path, gleaned, doubts):
+            if isinstance(line, GleanedAttempt):
+                line.locality, line.base_url = locality, base_url
+                records.attempts[line.attempt_id] = line
+            elif isinstance(line, GleanedReading):
+                records.links.take(line)
+                records.readings[line.attempt_id].append(line)
+            elif isinstance(line, SkimmedSelection):
+                records.selections.append(line.whole())
+    return records
+
+
+def _locality(header: Header) -> str:
+    """What narrows the market within its country. A `uule` is too long to show, but must count."""
+    city, params = (header.profile_values.get(name) for name in ("city", "params"))
+    parts = [str(city)] if city else []
+    if isinstance(params, dict) and params:
+        digest = hashlib.sha256(json.dumps(params, sort_keys=True).encode()).hexdigest()
+        parts.append(f"{'&'.join(sorted(params))} {digest[:6]}")
+    return f" ({', '.join(parts)})" if parts else ""
+
+
+def _counting(records: _Records) -> dict[TrialKey, GleanedAttempt]:
+    rules = selected_rules(records.selections)
+    tries: defaultdict[TrialKey, list[GleanedAttempt]] = defaultdict(list)
+    for one in records.attempts.values():
+        rule = rules.get((one.window, one.engine), ())
+        one.reading = selected(records.readings.get(one.attempt_id, ()), rule)
+        read = one.reading.outcome if one.reading else Outcome.UNRECOGNISED
+        one.outcome, one.reason = read, one.reading.reason if one.reading else "not yet read"
+        if forced := forced_outcome(one.ending, read):
+            one.outcome, one.reason = forced, one.ending_reason
+        tries[one.key].append(one)
+    return {key: own[0] if len(own) == 1 else counted(in_order(own)) for key, own in tries.items()}
+
+
+def _lines(
+    attempts: list[GleanedAttempt], opened: dict[str, Opening]
+) -> Iterator[tuple[object, ...]]:
+    statuses = {outcome: outcome.status.value for outcome in Outcome}
+    for number, one in enumerate(attempts):
+        reading, page, picture = one.reading, one.page_sha256, one.screenshot_sha256
+        signs = {one.signed_in, reading and reading.signed_in} - {None}
+        yield (
+            number,
+            one.window,
+            one.engine.value,
+            one.profile,
+            one.prompt_id,
+            one.prompt,
+            one.draw,
+            one.outcome.value,
+            statuses[one.outcome],
+            one.reason,
+            reading and reading.text,
+            reading and reading.mismatch,
+            one.panel_sha256[:_HASH_SHOWN],
+            one.requested_language,
+            one.requested_country + one.locality,
+            str(reading.stamp) if reading and reading.rule else None,
+            one.base_url,
+            one.attempt_id,
+            one.started_at.isoformat(timespec="seconds"),
+            page and f"evidence/{page[:2]}/{page}.html.gz",
+            picture,
+            any(signs) if signs else None,
+            one.late or (one.window in opened and one.started_at > opened[one.window].deadline),
+            one.imported,
+            _is_misplaced(one),
+            one.prompt_id,
+        )
+
+
+def _is_misplaced(one: GleanedAttempt) -> bool:
+    """Whether Google answered for another language or country than it was asked for."""
+    if one.reading is None or one.outcome.may_be_retried:
+        return False
+    shown = one.reading.page_language, one.reading.page_country
+    asked = one.requested_language, one.requested_country
+    return any(code and not same_code(code, own) for code, own in zip(shown, asked, strict=True))

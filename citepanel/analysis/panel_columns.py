@@ -1,0 +1,106 @@
+"""The panel's own columns, by which prompts are split, clustered or chosen as controls."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+import polars as pl
+
+from capture.errors import InputError
+from capture.panel.prompts import same_text
+from capture.panel.reading import read_panel
+from capture.study.subpanels import matcher, plain_heading
+from citepanel.analysis.sample import Sample
+from citepanel.results.figures import some
+
+BLANK = "(blank)"
+_OF_THE_PROMPT = ("prompt", "promptid", "id")
+
+
+@dataclass(frozen=True, slots=True)
+class PanelColumn:
+    name: str
+    cells: dict[str, str]
+    """For every prompt, by its id. Cells that differ only in case have one spelling."""
+    warnings: tuple[str, ...] = ()
+
+    @property
+    def of_trial(self) -> pl.Expr:
+        return pl.col("prompt_id").replace_strict(self.cells, return_dtype=pl.String)
+
+
+def panel_column(sample: Sample, name: str) -> PanelColumn:
+    """From the panel file if it has the column, which may be added after the last window."""
+    ids, wanted = sample.values("prompt_id"), plain_heading(name)
+    if wanted in _OF_THE_PROMPT:
+        return PanelColumn("prompt", {prompt_id: prompt_id for prompt_id in ids})
+    recorded, current = {key: sample.columns.get(key, {}) for key in ids}, _current(sample)
+    every = (*recorded.values(), *current.values())
+    headings = {plain_heading(one): one for one in dict.fromkeys(h for own in every for h in own)}
+    if wanted not in headings:
+        known = ", ".join(["prompt", *headings.values()])
+        raise InputError(f"The panel has no filled column {name}. Choose from {known}, or add it.")
+    then, now = _cells(recorded, wanted), _cells(current, wanted)
+    now = now if any(now.values()) else {}
+    spellings: dict[str, str] = {}
+    cells = {
+        key: spellings.setdefault(cell.casefold(), cell) if cell else BLANK
+        for key, cell in (then | now).items()
+    }
+    changed = sum(bool(then[key]) and then[key].casefold() != now[key].casefold() for key in now)
+    warning = (
+        f"In the panel file, {headings[wanted]} has changed since the last capture for "
+        f"{changed:,} of the prompts. The file's cells are used."
+    )
+    return PanelColumn(headings[wanted], cells, (warning,) if changed else ())
+
+
+def clustered_by(sample: Sample, name: str | None) -> Sample:
+    if name is None or plain_heading(name) in _OF_THE_PROMPT:
+        return sample
+    column = panel_column(sample, name)
+    return replace(
+        sample,
+        trials=sample.trials.with_columns(unit=column.of_trial),
+        unit=column.name,
+        warnings=(*sample.warnings, *column.warnings),
+    )
+
+
+def _cells(columns: dict[str, dict[str, str]], wanted: str) -> dict[str, str]:
+    names = {name for own in columns.values() for name in own}
+    spellings = [name for name in names if plain_heading(name) == wanted]
+    return {
+        key: next((own[name] for name in spellings if name in own), "")
+        for key, own in columns.items()
+    }
+
+
+def _current(sample: Sample) -> dict[str, dict[str, str]]:
+    """What the trials recorded will do, where the file has gone or cannot be read."""
+    if sample.study is None:
+        return {}
+    asked = dict(sample.trials.select("prompt_id", "prompt").unique("prompt_id").iter_rows())
+    with suppress(InputError):
+        panel = read_panel(sample.study.folder / sample.study.settings().panel)
+        known = (one for one in panel.prompts if one.id in asked)
+        return {one.id: one.columns for one in known if same_text(one.text, asked[one.id])}
+    return {}
+
+
+def prompts_matching(
+    sample: Sample, choices: Sequence[str], flag: str, warnings: list[str]
+) -> set[str]:
+    """The ids of the prompts that fit any `COLUMN=VALUE`. The value may have `*` and `?`."""
+    chosen = set()
+    for choice in choices:
+        name, equals, pattern = choice.partition("=")
+        if not equals:
+            raise InputError(f"{flag} {choice} names no column. Write it as {flag} group={choice}.")
+        column, matches = panel_column(sample, name), matcher([pattern or BLANK])
+        warnings += column.warnings
+        if not (own := {key for key, cell in column.cells.items() if matches(cell)}):
+            known = some(sorted(set(column.cells.values())), 10)
+            raise InputError(f"No prompt has {pattern} as its {column.name}. Choose from {known}.")
+        chosen |= own
+    return chosen

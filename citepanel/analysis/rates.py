@@ -1,0 +1,91 @@
+"""Rates with intervals that treat the sample's unit, not the trial, as independent."""
+
+import polars as pl
+
+from citepanel.statistics.rates import rate_intervals, run_intervals
+
+_HITS, _TRIALS = pl.col("hits").cast(pl.Float64), pl.col("trials").cast(pl.Float64)
+_OF_HITS = {
+    "hits": _HITS.sum(),
+    "hits_squared": (_HITS * _HITS).sum(),
+    "hits_by_trials": (_HITS * _TRIALS).sum(),
+}
+_OF_TRIALS = {
+    "trials": _TRIALS.sum(),
+    "units": (_TRIALS > 0).sum(),
+    "trials_squared": (_TRIALS * _TRIALS).sum(),
+}
+
+
+def rate(
+    lines: pl.DataFrame, by: list[str], stem: str, hit: pl.Expr, counts: pl.Expr
+) -> pl.DataFrame:
+    """`stem_rate`, `stem_low` and `stem_high` for each group, in the order of `lines`."""
+    units = lines.group_by(*by, "unit", maintain_order=True).agg(
+        hits=hit.sum(), trials=counts.sum()
+    )
+    sums = units.group_by(by, maintain_order=True).agg(**_OF_HITS, **_OF_TRIALS)
+    return _with_limits(sums, by, stem)
+
+
+def ranged_rate(
+    lines: pl.DataFrame, by: list[str], stem: str, hit: pl.Expr, maybe: pl.Expr, counts: pl.Expr
+) -> pl.DataFrame:
+    """`rate`, with an interval that also covers the case that every `maybe` is a hit."""
+    least = rate(lines, by, stem, hit, counts)
+    if not lines.select(maybe.any()).item():
+        return least
+    high = f"{stem}_high"
+    most = rate(lines, by, stem, hit | maybe, counts)[high]
+    return least.with_columns(pl.max_horizontal(high, most).alias(high))
+
+
+def rare_rate(
+    hits: pl.DataFrame, totals: pl.DataFrame, by: list[str], each: str, stem: str
+) -> pl.DataFrame:
+    """`rate` for each of many things, such as sites, that most units lack.
+
+    `totals` has each unit's `trials`, and the `base` of hits that it gives to every thing. `hits`
+    has a line for a unit only where it has the thing.
+    """
+    base = pl.col("base").cast(pl.Float64)
+    found = (
+        hits.join(totals, on=[*by, "unit"], nulls_equal=True)
+        .group_by(*by, each)
+        .agg(**_OF_HITS | {"hits_squared": (_HITS * (_HITS + 2 * base)).sum()})
+    )
+    shared = totals.with_columns(hits=base).group_by(by).agg(**_OF_HITS, **_OF_TRIALS)
+    sums = found.join(shared, on=by, nulls_equal=True, suffix="_base")
+    sums = sums.with_columns(pl.col(name) + pl.col(f"{name}_base") for name in _OF_HITS)
+    return _with_limits(sums, [*by, each], stem)
+
+
+def run_rate(
+    frame: pl.DataFrame, hits: str, runs: str, stem: str, most: str | None = None
+) -> pl.DataFrame:
+    """Adds the rate over one prompt's runs. Its interval reaches up to that of `most` hits."""
+    low, high = run_intervals(frame[hits].to_numpy(), frame[runs].to_numpy())
+    if most and not frame[most].equals(frame[hits]):
+        _, high = run_intervals(frame[most].to_numpy(), frame[runs].to_numpy())
+    return frame.with_columns(
+        (pl.col(hits) / pl.col(runs)).fill_nan(None).alias(f"{stem}_rate"),
+        pl.Series(f"{stem}_low", low, nan_to_null=True),
+        pl.Series(f"{stem}_high", high, nan_to_null=True),
+    )
+
+
+def _with_limits(sums: pl.DataFrame, keys: list[str], stem: str) -> pl.DataFrame:
+    low, high = rate_intervals(**{name: sums[name].to_numpy() for name in _OF_HITS | _OF_TRIALS})
+    return sums.select(
+        *keys,
+        (_HITS / _TRIALS).fill_nan(None).alias(f"{stem}_rate"),
+        pl.Series(f"{stem}_low", low, nan_to_null=True),
+        pl.Series(f"{stem}_high", high, nan_to_null=True),
+    )
+
+
+def interval_note(unit: str) -> str:
+    return (
+        f"Brackets hold 95% intervals that treat the {unit} as the unit, "
+        "since draws of one prompt are not independent."
+    )

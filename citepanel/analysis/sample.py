@@ -1,0 +1,102 @@
+"""The trials that an analysis is made from, as three tables."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Self
+
+import polars as pl
+
+from capture.study.folder import Study
+from extractors.outcomes import Status
+
+TRIALS = pl.Schema(
+    {
+        "trial": pl.UInt32,
+        **dict.fromkeys(("window", "engine", "profile", "prompt_id", "prompt"), pl.String),
+        "draw": pl.Int64,
+        **dict.fromkeys(("outcome", "status", "reason", "text", "mismatch"), pl.String),
+        **dict.fromkeys(("panel", "language", "market", "rule", "server"), pl.String),
+        **dict.fromkeys(("attempt_id", "started_at", "page", "screenshot"), pl.String),
+        **dict.fromkeys(("signed_in", "late", "imported", "misplaced"), pl.Boolean),
+        "unit": pl.String,
+    }
+)
+CITATIONS = pl.Schema(
+    {
+        "trial": pl.UInt32,
+        **dict.fromkeys(("key", "url", "site", "title"), pl.String),
+        "entries": pl.Int64,
+        "position": pl.Int64,
+    }
+)
+PLACES = pl.Schema(
+    {"trial": pl.UInt32, "name": pl.String, "position": pl.Int64, "website": pl.String}
+)
+
+SERIES = ["engine", "profile"]
+"""Trials that differ in these are never summed, but in a total that says so."""
+GROUP = ["window", *SERIES]
+
+ANSWERED = pl.col("status") == Status.COMPLETED.value
+SEARCHED = pl.col("status") != Status.ERROR.value
+
+
+@dataclass(frozen=True)
+class Sample:
+    trials: pl.DataFrame
+    """The attempt that counts for each trial, by window in the order of opening. `unit` is what
+    its intervals treat as independent."""
+    every_citation: pl.DataFrame
+    every_place: pl.DataFrame
+    study: Study | None = None
+    columns: dict[str, dict[str, str]] = field(default_factory=dict)
+    """The panel's other cells, by prompt, as at its latest capture."""
+    not_asked: dict[tuple[str, str, str], int] = field(default_factory=dict)
+    """How many of each group's trials have no row yet."""
+    warnings: tuple[str, ...] = ()
+    unit: str = "prompt"
+
+    @cached_property
+    def citations(self) -> pl.DataFrame:
+        """Of completed trials only: each page once in a trial, in the order of the answer."""
+        return self._of_completed(self.every_citation)
+
+    @cached_property
+    def places(self) -> pl.DataFrame:
+        return self._of_completed(self.every_place)
+
+    def _of_completed(self, parts: pl.DataFrame) -> pl.DataFrame:
+        return parts.filter(pl.col("trial").is_in(self.trials.filter(ANSWERED)["trial"].implode()))
+
+    def where(self, *conditions: pl.Expr, **values: str) -> Self:
+        return replace(self, trials=self.trials.filter(*conditions, **values))
+
+    def in_windows(self, windows: list[str]) -> Self:
+        return self.where(pl.col("window").is_in(windows))
+
+    def values(self, column: str) -> list[str]:
+        return self.trials[column].unique(maintain_order=True).to_list()
+
+    def windows(self) -> list[str]:
+        return list(filter(None, self.values("window")))
+
+    def series(self) -> list[Self]:
+        """A sample for each engine and profile."""
+        parts = self.trials.partition_by(SERIES, maintain_order=True)
+        return [replace(self, trials=part) for part in parts]
+
+    def same_series(self, other: "Sample") -> Self:
+        return self.where(*(pl.col(name).eq_missing(other.trials[name][0]) for name in SERIES))
+
+    def latest(self) -> Self:
+        """Each engine's and profile's last window in which a search did not fail."""
+        last = pl.col("window").filter(SEARCHED).unique(maintain_order=True).last()
+        return self.where(pl.col("window").eq_missing(last.over(SERIES)))
+
+    def keyed(self, parts: pl.DataFrame, *columns: str) -> pl.DataFrame:
+        """Citations, places or marks, with these columns of their trials."""
+        return parts.join(self.trials.select("trial", *columns), on="trial", maintain_order="left")
+
+    def with_prompts(self, lines: pl.DataFrame) -> pl.DataFrame:
+        texts = self.trials.select("prompt_id", "prompt").unique("prompt_id", keep="last")
+        return lines.join(texts, on="prompt_id", how="left", maintain_order="left")

@@ -1,0 +1,1 @@
+"""`analyse stats`: rates, changes, engines against each other, and regression."""

@@ -1,0 +1,44 @@
+"""What can be rated and compared over time: one yes or no for each search."""
+
+from collections.abc import Sequence
+
+import polars as pl
+
+from capture.errors import InputError
+from capture.names import plain_name
+from citepanel.analysis.marks import Marks
+from citepanel.analysis.sample import ANSWERED, GROUP, SEARCHED, Sample
+
+MEASURES = {
+    "cited": "the brand was cited",
+    "mentioned": "the brand was mentioned",
+    "answered": "an answer was shown",
+}
+MEASURE_COLUMN = {"measure": "`cited` or `mentioned` for the brand, or `answered`"}
+_NEEDS = {"cited": "--domain HOST", "mentioned": "--brand NAME"}
+
+
+def measured(sample: Sample, marks: Marks | None, asked: Sequence[str] = ()) -> pl.DataFrame:
+    """A line for each search and measure. `maybe` is true where a hidden link could be a `hit`."""
+    lines, never = sample.trials.filter(SEARCHED), pl.lit(False)
+    known = {}
+    if marks:
+        lines = lines.join(
+            marks.own.select("trial", *_NEEDS, "undetermined"), on="trial", maintain_order="left"
+        )
+        if marks.brands[0].domains:
+            known["cited"] = pl.col("cited"), pl.col("undetermined")
+        if marks.brands[0].name:
+            known["mentioned"] = pl.col("mentioned"), never
+    known["answered"] = ANSWERED, never
+    for name in map(plain_name, asked):
+        if name not in MEASURES:
+            raise InputError(f"There is no measure {name}. Choose from {', '.join(MEASURES)}.")
+        if name not in known:
+            raise InputError(f"The measure {name} needs {_NEEDS[name]}, or [brand] in study.toml.")
+    carried = ["trial", *GROUP, "prompt_id", "unit", "status", "started_at"]
+    return pl.concat(
+        lines.select(*carried, measure=pl.lit(name), hit=hit, maybe=maybe)
+        for name, (hit, maybe) in known.items()
+        if not asked or name in map(plain_name, asked)
+    )

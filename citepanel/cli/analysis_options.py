@@ -1,0 +1,96 @@
+"""The options that `audit`, `analyse` and `report` share."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+
+class Form(StrEnum):
+    TABLE = "table"
+    JSON = "json"
+    CSV = "csv"
+    XLSX = "xlsx"
+
+
+TOP = 15
+
+Windows = Annotated[
+    list[str] | None,
+    typer.Option("--window", metavar="W", help="Only this window; may be repeated."),
+]
+Engines = Annotated[
+    list[str] | None,
+    typer.Option("--engine", metavar="E", help="Only this engine; may be repeated."),
+]
+Profile = Annotated[
+    str | None, typer.Option("--profile", metavar="NAME", help="Only this profile.")
+]
+Cluster = Annotated[
+    str | None,
+    typer.Option(
+        "--cluster",
+        metavar="COLUMN",
+        help="The unit of intervals: a panel column. Default: prompt.",
+    ),
+]
+Brands = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--brand", metavar="NAME", help="The brand; repeat it for aliases. Default: the study's."
+    ),
+]
+Domains = Annotated[
+    list[str] | None,
+    typer.Option("--domain", metavar="HOST", help="The brand's domain; may be repeated."),
+]
+Competitors = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--competitor",
+        metavar="NAME=HOST",
+        help="A rival and its domains; may be repeated. Default: the study's.",
+    ),
+]
+CaseSensitive = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--case-sensitive", metavar="NAME", help="Count this name only with these capitals."
+    ),
+]
+Types = Annotated[
+    Path | None,
+    typer.Option("--types", metavar="FILE", help="Your own table of sites and their types."),
+]
+AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object with every table.")]
+AsCsv = Annotated[bool, typer.Option("--csv", help="Print one table as CSV.")]
+Format = Annotated[
+    Form | None,
+    typer.Option(
+        "--format",
+        metavar="table|json|csv|xlsx",
+        case_sensitive=False,
+        help="Default: as --out ends, or table.",
+    ),
+]
+TableName = Annotated[
+    str | None,
+    typer.Option(
+        "--table", metavar="NAME", help="Only this table. For CSV, the default is the first."
+    ),
+]
+Out = Annotated[
+    Path | None, typer.Option("--out", metavar="FILE", help="Write here, not to standard output.")
+]
+Top = Annotated[
+    int,
+    typer.Option(
+        "--top",
+        metavar="N",
+        min=1,
+        max=10_000,
+        show_default=False,
+        help=f"Lines to show of a long table. Default: {TOP}.",
+    ),
+]

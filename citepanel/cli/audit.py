@@ -1,0 +1,57 @@
+"""`citepanel audit`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from capture.errors import InputError
+from citepanel.cli import analysis_options as o
+from citepanel.cli.options import HERE, StudyOption
+from citepanel.cli.results import delivery
+
+
+def audit(
+    file: Annotated[
+        Path | None,
+        typer.Argument(metavar="FILE", help="JSON Lines of answers, in place of the study's."),
+    ] = None,
+    study: StudyOption = HERE,
+    brand: o.Brands = None,
+    domain: o.Domains = None,
+    competitor: o.Competitors = None,
+    case_sensitive: o.CaseSensitive = None,
+    window: o.Windows = None,
+    engine: o.Engines = None,
+    profile: o.Profile = None,
+    cluster: o.Cluster = None,
+    as_json: o.AsJson = False,
+    as_csv: o.AsCsv = False,
+    form: o.Format = None,
+    table: o.TableName = None,
+    out: o.Out = None,
+    top: o.Top = o.TOP,
+) -> None:
+    """Count how often a brand is mentioned, and how often cited."""
+    from capture.study.folder import Study, open_study
+    from citepanel.analysis.answers import file_sample
+    from citepanel.analysis.audit.result import audit
+    from citepanel.analysis.choosing import Choice, in_chosen_windows, narrowed, study_sample
+    from citepanel.analysis.site_typing import typing_for
+    from citepanel.analysis.tracking import BrandFlags, no_brand, tracked_brands
+
+    if file and file.is_dir():
+        raise InputError(f"{file} is a folder. Name a study with --study {file}.")
+    hand_over = delivery(study, (as_json, as_csv, form), table, out, top, file)
+    settings = (Study(study) if file and study == HERE else open_study(study)).settings()
+    flags = BrandFlags(brand or (), domain or (), competitor or (), case_sensitive or ())
+    if not (brands := tracked_brands(settings, flags)):
+        raise no_brand()
+    choice = Choice(window or (), engine or (), profile, cluster)
+    whole = (
+        narrowed(file_sample(file), choice)
+        if file
+        else study_sample(study, choice, every_window=True)
+    )
+    sample = in_chosen_windows(whole, choice.windows)
+    hand_over.make(audit(sample, whole, brands, typing_for(sample, brands)))

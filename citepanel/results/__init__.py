@@ -1,0 +1,1 @@
+"""Findings as tables with stable columns, and the forms in which they are handed over."""

@@ -1,0 +1,191 @@
+"""Studies written record by record, with exactly the answers that a test needs."""
+
+import csv
+import random
+from collections import Counter
+from contextlib import closing
+from dataclasses import dataclass, field
+from datetime import UTC, datetime, timedelta
+from itertools import accumulate, groupby
+
+from capture.profile import GOOGLE
+from capture.study.folder import Study
+from capture.study.ledger import Ledger, line_of
+from capture.study.records import Attempt, Header, Part, Reading, Started
+from extractors.normaliser import site_of
+from extractors.results import Citation, Passage, Place, merged
+
+FIRST_DAY = datetime(2027, 1, 4, 9, tzinfo=UTC)
+"""Each window opens a week after the one before."""
+RULES = {"aio": "aio-v3", "ai-mode": "ai-mode-v2"}
+BRANDS = """
+[brand]
+name = "Harbor Ledger"
+domains = ["harborledger.example"]
+
+[[competitors]]
+name = "Tallyhouse"
+domains = ["tallyhouse.example"]
+
+[[competitors]]
+name = "Quillbook"
+domains = ["quillbook.example"]
+"""
+
+
+@dataclass
+class Said:
+    """One trial. Draws are numbered in the order given."""
+
+    prompt_id: str
+    cites: str = ""
+    """The source list: `a.example/page`, or `?a.example` and `?` for unresolved links."""
+    text: str = "An answer."
+    window: str = "W1"
+    engine: str = "aio"
+    outcome: str | None = None
+    places: list[tuple[str, str | None]] = field(default_factory=list)
+    prompt: str | None = None
+    profile: str = "uk"
+    title: str = "A page"
+    screenshot: bytes | None = None
+    attempt: dict = field(default_factory=dict)
+    """Further fields of its attempt."""
+    reading: dict = field(default_factory=dict)
+
+
+def write_study(folder, trials, settings="", columns=None):
+    """`columns` has the panel's other cells, by prompt."""
+    study, columns = Study(folder), columns or {}
+    folder.mkdir(parents=True, exist_ok=True)
+    study.settings_path.write_text(settings, "utf-8")
+    prompts = {one.prompt_id: one.prompt or f"about {one.prompt_id}" for one in trials}
+    with (folder / "panel.csv").open("w", encoding="utf-8", newline="") as file:
+        headings = dict.fromkeys(name for own in columns.values() for name in own)
+        writer = csv.DictWriter(file, ["id", "prompt", *headings])
+        writer.writeheader()
+        writer.writerows({"id": k, "prompt": v, **columns.get(k, {})} for k, v in prompts.items())
+    weeks = {window: n for n, window in enumerate(dict.fromkeys(one.window for one in trials))}
+    numbered = sorted(enumerate(trials), key=lambda one: (one[1].window, one[1].profile))
+    for (window, profile), own in groupby(numbered, lambda one: (one[1].window, one[1].profile)):
+        opened = FIRST_DAY + timedelta(weeks=weeks[window])
+        _write_ledger(study, window, profile, opened, list(own), prompts, columns)
+    return folder
+
+
+def _write_ledger(study, window, profile, opened, numbered, prompts, columns):
+    asked = Counter((one.engine, one.prompt_id) for _, one in numbered)
+    parts = [
+        Part(engine=engine, draws=min(own.values()), prompt_ids=list(own))
+        for engine in RULES
+        if (own := {prompt_id: n for (on, prompt_id), n in asked.items() if on == engine})
+    ]
+    header = Header(
+        tool_version="0",
+        created_at=opened,
+        window=window,
+        panel_sha256="ab" * 32,
+        profile=profile,
+        profile_values={"gl": "uk"},
+        rules=RULES,
+        base_url=GOOGLE,
+        opens=parts,
+    )
+    draws, lines = Counter(), []
+    with closing(Ledger(study.ledgers / window, header)) as ledger:
+        for number, one in numbered:
+            draws[one.engine, one.prompt_id] += 1
+            start = {"window": window, "prompt_id": one.prompt_id, "engine": one.engine}
+            start |= {"prompt": prompts[one.prompt_id], "profile": profile, "attempt": 1}
+            start |= {"draw": draws[one.engine, one.prompt_id], "retry_of": None}
+            start |= {"attempt_id": f"{number:016x}", "started_at": opened}
+            attempt = _attempt(study, one, start, number, columns.get(one.prompt_id, {}))
+            lines += map(line_of, (Started(**start), attempt, _reading(one, attempt)))
+            if len(lines) > 3000:
+                ledger.append_lines(lines)
+                lines = []
+        ledger.append_lines(lines)
+
+
+def _attempt(study, one, start, number, columns):
+    fields = start | {
+        "ending": "finished",
+        "requested_url": f"{GOOGLE}/search?q={one.prompt_id}",
+        "finished_at": start["started_at"],
+        "page_sha256": f"{number:064x}",
+        "screenshot_sha256": one.screenshot and study.evidence.store_screenshot(one.screenshot),
+        "signed_in": False,
+        "requested_language": "en",
+        "requested_country": one.profile,
+        "tool_version": "0",
+        "panel_sha256": "ab" * 32,
+        "columns": columns,
+    }
+    return Attempt(**fields | one.attempt)
+
+
+def _reading(one, attempt):
+    citations = merged(
+        _citation(link, at, attempt.attempt_id, one.title)
+        for at, link in enumerate(one.cites.split(), 1)
+    )
+    outcome = one.outcome or ("rendered" if citations else "zero-link")
+    fields = {
+        "attempt_id": attempt.attempt_id,
+        "read_at": attempt.started_at,
+        "rule": RULES[one.engine],
+        "outcome": outcome,
+        "reason": one.outcome and f"it was {outcome}",
+        "text": "" if outcome in ("absent", "declined") else one.text,
+        "citations": citations,
+        "passages": [Passage(text=one.text, citations=[link.key for link in citations[:3]])],
+        "places": [
+            Place(name=name, position=at, website=site, raw_website=site, maps_url=None)
+            for at, (name, site) in enumerate(one.places, 1)
+        ],
+    }
+    return Reading(**fields | one.reading)
+
+
+def _citation(link, position, attempt_id, title):
+    if link.startswith("?"):
+        url, raw_url, site = None, f"/goto?url={attempt_id}-{position}", link[1:] or None
+    else:
+        url = raw_url = f"https://{link}{'' if '/' in link else '/'}"
+        site = site_of(url)
+    return Citation(
+        url=url, raw_url=raw_url, site=site, title=title, placement="panel", positions=[position]
+    )
+
+
+def simulated(prompts=24, windows=3, draws=2, links=5, sites=60, filler=0, seed=1):
+    """Trials on both engines in which each prompt has sites of its own, and the brands vary."""
+    chance = random.Random(seed)
+    tracked = {
+        "harborledger": "Harbor Ledger",
+        "tallyhouse": "Tallyhouse",
+        "quillbook": "Quillbook",
+    }
+    pool = [f"{name}.example" for name in tracked] + ["reddit.com", "youtube.com", "gov.uk"]
+    pool += [f"site-{n}.example" for n in range(sites - len(pool))]
+    weights = list(accumulate(1 / (n + 3) for n in range(len(pool))))
+    likely = [chance.choices(pool, cum_weights=weights, k=3 * links) for _ in range(prompts)]
+    padding = " It goes on with a fair number of ordinary words." * filler
+    return [
+        Said(
+            f"p{prompt:02}",
+            " ".join(f"{site}/p{prompt}/{n}" for n, site in cited),
+            f"Consider {' or '.join(named) or 'a spreadsheet'}.{padding}",
+            f"W{window + 1}",
+            engine,
+            prompt=f"which accounts program suits a firm of kind {prompt}",
+        )
+        for window in range(windows)
+        for engine in RULES
+        for prompt in range(prompts)
+        for _ in range(draws)
+        for cited in [chance.sample(list(enumerate(likely[prompt])), links)]
+        for named in [
+            [name for name in chance.sample(list(tracked.values()), 3) if chance.random() < 0.35]
+        ]
+    ]
