@@ -1,14 +1,19 @@
 """The fields of a window's records that analysis needs, decoded quickly."""
 
 from datetime import datetime
+from typing import Annotated
 
 import msgspec
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from capture.study.records import Ending
 from capture.study.skimming import Begun, SkimmedHeader, SkimmedLoad, SkimmedSelection
 from extractors.finding import Stamp
 from extractors.outcomes import Outcome
+
+# What a table could not hold, or a comparison could not take, is damage like any other.
+_Moment = Annotated[datetime, Meta(tz=True)]
+_Number = Annotated[int, Meta(ge=0, lt=2**31)]
 
 
 class GleanedLink(Struct, gc=False):
@@ -16,19 +21,19 @@ class GleanedLink(Struct, gc=False):
     raw_url: str
     site: str | None
     title: str | None
-    positions: tuple[int, ...]
+    positions: tuple[_Number, ...]
 
 
 class GleanedPlace(Struct, gc=False):
     name: str | None
-    position: int
+    position: _Number
     website: str | None
     raw_website: str | None
 
 
 class GleanedReading(Struct, tag_field="kind", tag="reading", gc=False):
     attempt_id: str
-    read_at: datetime
+    read_at: _Moment
     rule: str | None
     outcome: Outcome
     reason: str | None
@@ -48,7 +53,13 @@ class GleanedReading(Struct, tag_field="kind", tag="reading", gc=False):
         return Stamp(self.rule, self.rule_sha256) if self.rule else None
 
 
+class GleanedSelection(SkimmedSelection, tag="selection"):
+    selected_at: _Moment
+
+
 class GleanedAttempt(SkimmedLoad, tag="attempt"):
+    draw: _Number
+    started_at: _Moment
     prompt: str
     ending: Ending
     page_sha256: str | None
@@ -69,7 +80,7 @@ class GleanedAttempt(SkimmedLoad, tag="attempt"):
     reading: GleanedReading | None = None
 
 
-Gleaned = SkimmedHeader | Begun | GleanedAttempt | GleanedReading | SkimmedSelection
+Gleaned = SkimmedHeader | Begun | GleanedAttempt | GleanedReading | GleanedSelection
 _DECODER = msgspec.json.Decoder(Gleaned)
 
 

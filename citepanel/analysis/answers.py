@@ -5,7 +5,7 @@ from pathlib import Path
 
 import polars as pl
 
-from citepanel.analysis.sample import CITATIONS, PLACES, TRIALS, Sample
+from citepanel.analysis.sample import CITATIONS, LINE, PLACES, TRIALS, Sample
 from citepanel.answer_files import read_answers
 
 _LABELS = ("window", "engine", "profile", "prompt", "panel", "language", "market", "rule")
@@ -34,5 +34,5 @@ def file_sample(path: Path) -> Sample:
         pl.DataFrame(citations, CITATIONS, orient="row"),
         pl.DataFrame(places, PLACES, orient="row"),
         warnings=tuple(read.warnings),
-        unit="prompt" if any(line["prompt_id"] != line["page"] for line in trials) else "line",
+        unit="prompt" if any(line["prompt_id"] != line["page"] for line in trials) else LINE,
     )

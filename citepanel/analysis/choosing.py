@@ -2,17 +2,18 @@
 
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import polars as pl
 
 from capture.errors import InputError
 from capture.names import plain_name
-from capture.study.folder import open_study
+from capture.study.folder import Study, open_study
 from citepanel.analysis.loading import load_sample
 from citepanel.analysis.panel_columns import clustered_by
-from citepanel.analysis.sample import Sample
+from citepanel.analysis.sample import GROUP, Sample, group_name
+from citepanel.results.figures import some
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,14 +29,40 @@ class Choice:
 def study_sample(folder: Path, choice: Choice, *, every_window: bool = False) -> Sample:
     """With `every_window`, the caller narrows the windows itself, and may look at the others."""
     study = open_study(folder)
+    named = named_windows(study, choice)
+    return loaded(study, None if every_window else named or None, choice)
+
+
+def named_windows(study: Study, choice: Choice) -> list[str]:
     known = study.windows()
     if not known:
         raise InputError("The study has no window yet. Capture one with `citepanel run W1`.")
-    named = [one_of(known, name, "window") for name in choice.windows]
-    sample = load_sample(study, known if every_window or not named else list(dict.fromkeys(named)))
+    return list(dict.fromkeys(one_of(known, name, "window") for name in choice.windows))
+
+
+def loaded(study: Study, windows: list[str] | None, choice: Choice) -> Sample:
+    """These windows or else all, narrowed to the chosen engines and profile."""
+    sample = load_sample(study, windows)
     if sample.trials.is_empty():
         raise InputError("There is no trial to analyse yet. See `citepanel status`.")
-    return narrowed(sample, choice)
+    return narrowed(replace(sample, warnings=(*sample.warnings, *_unbegun(sample, choice))), choice)
+
+
+def _unbegun(sample: Sample, choice: Choice) -> list[str]:
+    """A group with no row has no line in any table, so only a warning can tell of it."""
+    begun = set(sample.trials.select(GROUP).unique().rows())
+    asked = (choice.windows, choice.engines, [choice.profile] if choice.profile else [])
+    names = [
+        group_name(group)
+        for group in sample.not_asked
+        if group not in begun and all(map(_is_chosen, group, asked))
+    ]
+    warning = f"No trial has a row yet in {some(names)}, which is left out. See `citepanel status`."
+    return [warning] if names else []
+
+
+def _is_chosen(value: str, names: Sequence[str]) -> bool:
+    return not names or any(spelling_in([value], name) for name in names)
 
 
 def narrowed(sample: Sample, choice: Choice) -> Sample:

@@ -6,7 +6,7 @@ import polars as pl
 
 from capture.base_url import host_of
 from capture.study.likeness import unlike_rules
-from citepanel.analysis.sample import ANSWERED, GROUP, SEARCHED, SERIES, Sample
+from citepanel.analysis.sample import ANSWERED, GROUP, SEARCHED, SERIES, Sample, group_name
 from citepanel.results.figures import Line, fraction, percent, some
 from citepanel.results.layouts import CONDITIONS, SCOPE, Filled, Layout, Result, View
 from extractors.finding import Stamp
@@ -31,6 +31,8 @@ _DIFFERENCES = {
     "source": "come from different servers",
     "account": "were captured both signed in and signed out",
 }
+# A study's rules get a warning of their own, with a remedy that a file does not have.
+_OF_FILES = {"rule": "were read by different rules"}
 
 LAYOUT = Layout(
     "conditions",
@@ -66,7 +68,12 @@ def stated(sample: Sample, layout: Layout, frame: pl.DataFrame | list[Line]) -> 
         frame = pl.DataFrame(frame, infer_schema_length=None)
     if frame.is_empty():
         return Filled(layout, pl.DataFrame(schema=dict.fromkeys(layout.columns, pl.String)))
+    return Filled(layout, with_conditions(sample, frame).select(layout.columns))
+
+
+def with_conditions(sample: Sample, frame: pl.DataFrame) -> pl.DataFrame:
     keys = [name for name in SCOPE if name in frame.columns]
+    frame = frame.cast(dict.fromkeys(keys, pl.String))  # With no label on any line, it has no type.
     lacking = [name for name in (*SCOPE, *CONDITIONS) if name not in frame.columns]
     pooled = [_joined(name) for name in lacking]
     if not keys:
@@ -74,7 +81,7 @@ def stated(sample: Sample, layout: Layout, frame: pl.DataFrame | list[Line]) -> 
     elif lacking:
         known = sample.trials.group_by(keys).agg(pooled)
         frame = frame.join(known, on=keys, how="left", maintain_order="left", nulls_equal=True)
-    return Filled(layout, frame.select(layout.columns))
+    return frame
 
 
 def scope_of(sample: Sample) -> dict[str, str | None]:
@@ -88,10 +95,11 @@ def _joined(name: str) -> pl.Expr:
 
 
 def pooled_in(sample: Sample) -> list[str]:
-    """The conditions in which these trials differ."""
-    return [
-        name for name in (*SCOPE, *CONDITIONS) if sample.trials[name].drop_nulls().n_unique() > 1
-    ]
+    """The conditions in which these trials differ. Each engine has a rule of its own anyway."""
+    kinds = {name: pl.col(name).drop_nulls().n_unique() for name in (*SCOPE, *CONDITIONS)}
+    kinds["rule"] = kinds["rule"].over("engine").max()
+    counts = sample.trials.select(**kinds).row(0, named=True)
+    return [name for name, count in counts.items() if count and count > 1]
 
 
 def result_of(
@@ -145,11 +153,11 @@ def unlike_conditions(sample: Sample) -> Iterator[str]:
         source=pl.col("server").replace(servers),
         account=pl.col("signed_in").replace_strict({True: "in", False: "out"}, default=None),
     )
-    rules = (
-        sample.trials.select("window", "engine", "rule").unique(maintain_order=True).drop_nulls()
-    )
-    yield from unlike_rules((window, engine, Stamp(rule)) for window, engine, rule in rules.rows())
-    for name, what in _DIFFERENCES.items():
+    if sample.study:
+        rules = sample.trials.select("window", "engine", "rule").unique(maintain_order=True)
+        read = rules.drop_nulls().rows()
+        yield from unlike_rules((window, engine, Stamp(rule)) for window, engine, rule in read)
+    for name, what in (_DIFFERENCES if sample.study else _OF_FILES | _DIFFERENCES).items():
         seen = trials.drop_nulls(name).group_by(*SERIES, name, maintain_order=True)
         kinds = seen.agg(pl.col("window").drop_nulls().unique(maintain_order=True))
         for (engine, _), own in kinds.group_by(SERIES, maintain_order=True):
@@ -163,6 +171,8 @@ def unlike_conditions(sample: Sample) -> Iterator[str]:
 
 
 def _shortfalls(sample: Sample, groups: pl.DataFrame) -> Iterator[str]:
+    if groups.is_empty():
+        return
     total = groups.select(pl.col(pl.UInt32, pl.Int64).sum()).row(0, named=True)
     if total["not_asked"]:
         windows = groups.filter(pl.col("not_asked") > 0)["window"].unique(maintain_order=True)
@@ -170,6 +180,11 @@ def _shortfalls(sample: Sample, groups: pl.DataFrame) -> Iterator[str]:
             f"Trials not asked yet: {total['not_asked']:,}, in {some(windows.to_list())}. "
             "The figures cover only part of the panel there. See `citepanel status`."
         )
+    # In a file, a failure often has no labels, and so makes a group of its own.
+    failed = groups.filter(searches=0) if sample.study or not total["searches"] else groups.clear()
+    if failed.height:
+        names = [group_name(group) or "the file" for group in failed.select(GROUP).rows()]
+        yield f"Every trial failed in {some(names)}, so nothing is known of what is cited there."
     if total["mismatches"]:
         yield (
             f"In {total['mismatches']:,} of {total['searches']:,} rows, the citations do not match "

@@ -7,7 +7,8 @@ from citepanel.analysis.sample import CITATIONS, PLACES
 from extractors.normaliser import site_of
 
 # As Python objects, a million citations take several times the room that they take in a table.
-_BATCH = 2000
+# A small batch is still in the processor's cache when it is moved.
+_BATCH = 250
 _PLACES = pl.Schema([*PLACES.items(), ("raw_website", pl.String())])
 
 
@@ -21,10 +22,10 @@ class Links:
     def take(self, reading: GleanedReading) -> None:
         """Numbers the reading, and in time empties its citations."""
         reading.number, self._count = self._count, self._count + 1
-        self._places += [
-            (reading.number, place.name, place.position, place.website, place.raw_website)
-            for place in reading.places
-        ]
+        for place in reading.places:
+            self._places.append(
+                (reading.number, place.name, place.position, place.website, place.raw_website)
+            )
         self._waiting.append(reading)
         if len(self._waiting) == _BATCH:
             self._flush()
@@ -33,12 +34,12 @@ class Links:
         links = [link for reading in self._waiting for link in reading.citations]
         columns = {
             "trial": [reading.number for reading in self._waiting for _ in reading.citations],
-            "key": [link.url or link.raw_url for link in links],
+            "key": [None if link.url else link.raw_url for link in links],
             "url": [link.url for link in links],
             "site": [link.site for link in links],
             "title": [link.title for link in links],
             "entries": [len(link.positions) for link in links],
-            "position": [min(link.positions) if link.positions else None for link in links],
+            "position": [link.positions[0] if link.positions else None for link in links],
         }
         self._batches.append(pl.DataFrame(columns, CITATIONS))
         for reading in self._waiting:
@@ -56,7 +57,8 @@ class Links:
             parts = parts.rename({"trial": "reading"})
             return parts.join(trials, on="reading", maintain_order="left").drop("reading")
 
-        citations = of_trials(pl.concat(self._batches))
+        citations = of_trials(pl.concat(self._batches, rechunk=True))
+        citations = citations.with_columns(key=pl.coalesce("key", "url"))
         places = of_trials(pl.DataFrame(self._places, _PLACES, orient="row"))
         if found:
             citations = _followed(citations, found)
@@ -73,17 +75,22 @@ def _followed(citations: pl.DataFrame, found: dict[str, str]) -> pl.DataFrame:
     )
     led = pl.col("url").is_null() & pl.col("end").is_not_null()
     url = pl.when(led).then("end").otherwise("url")
-    return (
-        citations.join(ends_at, on="key", how="left", maintain_order="left")
-        .with_columns(
-            url=url,
-            key=pl.coalesce(url, "key"),
-            site=pl.when(led).then("end_site").otherwise("site"),
-        )
-        .group_by("trial", "key", maintain_order=True)
+    links = citations.join(ends_at, on="key", how="left", maintain_order="left").with_columns(
+        url=url,
+        key=pl.coalesce(url, "key"),
+        site=pl.when(led).then("end_site").otherwise("site"),
+    )
+    # Grouping is slow, and few links need it.
+    links = links.with_row_index("order").with_columns(
+        twice=pl.struct("trial", "key").hash().is_duplicated()
+    )
+    pages = (
+        links.filter("twice")
+        .group_by("trial", "key")
         .agg(
             pl.col("url", "site", "title").first(ignore_nulls=True),
             pl.col("entries").sum(),
-            pl.col("position").min(),
+            pl.col("position", "order").min(),
         )
     )
+    return pl.concat([pages, links.filter(twice=False).select(pages.columns)]).sort("order")

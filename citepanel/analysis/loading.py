@@ -1,10 +1,12 @@
 """A study's ledgers to a sample: the same trials as `read_rows` gives, many times quicker."""
 
+import gc
 import hashlib
 import json
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cache
 
 import polars as pl
 
@@ -12,13 +14,14 @@ from capture.study.counting import counted, forced_outcome, in_order, selected, 
 from capture.study.folder import Study
 from capture.study.gleaning import GleanedAttempt, GleanedReading, gleaned
 from capture.study.ledger import Doubts, checked_ledger, header_of, ledgers_in, read_ledger
-from capture.study.openings import Opening, in_order_of_opening, openings
+from capture.study.openings import Opening, openings
 from capture.study.records import Header, Resolution, Selection, TrialKey
 from capture.study.resolutions import destinations
 from capture.study.skimming import SkimmedSelection
 from capture.window.conditions import same_code
 from citepanel.analysis.links import Links
 from citepanel.analysis.sample import TRIALS, Sample
+from extractors.finding import Stamp
 from extractors.outcomes import Engine, Outcome
 
 _HASH_SHOWN = 12
@@ -34,17 +37,28 @@ class _Records:
 
 
 def load_sample(study: Study, windows: list[str] | None = None) -> Sample:
-    windows = study.windows() if windows is None else windows
+    # The records hold no cycles, and looking for some among so many takes long.
+    was_collecting = gc.isenabled()
+    gc.disable()
+    try:
+        return _loaded(study, study.windows() if windows is None else windows)
+    finally:
+        if was_collecting:
+            gc.enable()
+
+
+def _loaded(study: Study, windows: list[str]) -> Sample:
     doubts = Doubts()
     records = _read(study, windows, doubts)
     opened = openings(records.headers)
-    places = {name: at for at, name in enumerate(in_order_of_opening(windows, opened))}
+    places = {name: at for at, name in enumerate(opened)}
     engines = {engine: at for at, engine in enumerate(Engine)}
     counting = _counting(records)
     attempts = sorted(
         counting.values(),
         key=lambda one: (
-            places.get(one.window, 0),
+            places.get(one.window, len(places)),
+            one.window,
             engines[one.engine],
             one.profile,
             one.prompt_id,
@@ -112,6 +126,7 @@ def _counting(records: _Records) -> dict[TrialKey, GleanedAttempt]:
 def _lines(
     attempts: list[GleanedAttempt], opened: dict[str, Opening]
 ) -> Iterator[tuple[object, ...]]:
+    words = {one: one.value for one in (*Engine, *Outcome)}
     statuses = {outcome: outcome.status.value for outcome in Outcome}
     for number, one in enumerate(attempts):
         reading, page, picture = one.reading, one.page_sha256, one.screenshot_sha256
@@ -119,12 +134,12 @@ def _lines(
         yield (
             number,
             one.window,
-            one.engine.value,
+            words[one.engine],
             one.profile,
             one.prompt_id,
             one.prompt,
             one.draw,
-            one.outcome.value,
+            words[one.outcome],
             statuses[one.outcome],
             one.reason,
             reading and reading.text,
@@ -132,7 +147,7 @@ def _lines(
             one.panel_sha256[:_HASH_SHOWN],
             one.requested_language,
             one.requested_country + one.locality,
-            str(reading.stamp) if reading and reading.rule else None,
+            _rule(reading.rule, reading.rule_sha256) if reading and reading.rule else None,
             one.base_url,
             one.attempt_id,
             one.started_at.isoformat(timespec="seconds"),
@@ -146,10 +161,21 @@ def _lines(
         )
 
 
+@cache
+def _rule(name: str, sha256: str | None) -> str:
+    return str(Stamp(name, sha256))
+
+
 def _is_misplaced(one: GleanedAttempt) -> bool:
     """Whether Google answered for another language or country than it was asked for."""
-    if one.reading is None or one.outcome.may_be_retried:
+    if one.reading is None:
         return False
     shown = one.reading.page_language, one.reading.page_country
-    asked = one.requested_language, one.requested_country
+    return _differ(one.outcome, shown, (one.requested_language, one.requested_country))
+
+
+@cache
+def _differ(outcome: Outcome, shown: tuple[str | None, ...], asked: tuple[str, ...]) -> bool:
+    if outcome.may_be_retried:
+        return False
     return any(code and not same_code(code, own) for code, own in zip(shown, asked, strict=True))

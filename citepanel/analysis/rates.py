@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from citepanel.analysis.sample import LINE
 from citepanel.statistics.rates import rate_intervals, run_intervals
 
 _HITS, _TRIALS = pl.col("hits").cast(pl.Float64), pl.col("trials").cast(pl.Float64)
@@ -85,6 +86,11 @@ def _with_limits(sums: pl.DataFrame, keys: list[str], stem: str) -> pl.DataFrame
 
 
 def interval_note(unit: str) -> str:
+    if unit == LINE:
+        return (
+            "Brackets hold 95% intervals that treat each line as independent. If a prompt was "
+            'asked more than once, they are too narrow: give each line its "prompt".'
+        )
     return (
         f"Brackets hold 95% intervals that treat the {unit} as the unit, "
         "since draws of one prompt are not independent."

@@ -37,8 +37,15 @@ SERIES = ["engine", "profile"]
 """Trials that differ in these are never summed, but in a total that says so."""
 GROUP = ["window", *SERIES]
 
+LINE = "line of the file"
+"""The unit of answers that do not say which prompt they are for."""
+
 ANSWERED = pl.col("status") == Status.COMPLETED.value
 SEARCHED = pl.col("status") != Status.ERROR.value
+
+
+def group_name(group: tuple[str | None, ...]) -> str:
+    return "/".join(filter(None, group))
 
 
 @dataclass(frozen=True)

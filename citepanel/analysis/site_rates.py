@@ -3,11 +3,10 @@
 import polars as pl
 
 from citepanel.analysis.rates import rare_rate
-from citepanel.analysis.sample import ANSWERED, SEARCHED, SERIES, Sample
+from citepanel.analysis.sample import SERIES, Sample
+from citepanel.analysis.site_counts import DENOMINATORS, SUMS, SiteCounts, site_counts
 from citepanel.results.figures import rate
 from citepanel.results.layouts import rate_columns
-
-UNKNOWN = pl.col("site").is_null()
 
 RATE_COLUMNS = {
     "searches": "Trials that did not fail",
@@ -18,6 +17,7 @@ RATE_COLUMNS = {
     **rate_columns("cited", "`cited` of searches made"),
     **rate_columns("answers", "`cited` of answers shown"),
     "entries": "Its entries in the answers' source lists, repeats included",
+    "entries_most": "`entries`, if every entry of unknown site is its own",
     "all_entries": "Every entry in those lists",
     **rate_columns("entries", "Its share of entries"),
     "pages": "Its distinct pages, of those with a known address",
@@ -26,84 +26,70 @@ RATE_COLUMNS = {
 }
 OF_SEARCHES = rate("cited", "searches", most="cited_most")
 OF_ANSWERS = rate("cited", "completed", "answers", most="cited_most")
-OF_ENTRIES = rate("entries", "all_entries")
+OF_ENTRIES = rate("entries", "all_entries", most="entries_most")
+SOME_UNANSWERED = pl.col("completed") < pl.col("searches")
+# A rate's stem, hits and denominator; then the hits beside, and those behind, unknown sites.
+_RATES = (
+    ("entries", "entries", "all_entries", pl.col("known_entries"), "hidden_entries"),
+    ("cited", "cited", "searches", pl.col("cited") - pl.col("hidden"), "all_hidden"),
+    ("answers", "cited", "completed", pl.col("cited") - pl.col("hidden"), "all_hidden"),
+)
 
 
-def by_trial(sample: Sample, citations: pl.DataFrame, each: str) -> pl.DataFrame:
-    """A line for each trial and each site, or type, that it cites."""
-    found = citations.drop_nulls(each).group_by("trial", each)
-    lines = found.agg(pl.col("entries").sum(), pl.col("position").min())
-    hidden = pl.col("trial").is_in(citations.filter(UNKNOWN)["trial"].implode())
-    return sample.keyed(lines.with_columns(hidden=hidden), *SERIES, "prompt_id", "unit")
-
-
-def totals(sample: Sample, by: list[str]) -> pl.DataFrame:
-    """The denominators, with `hidden` for the trials that have a link of unknown site."""
-    links = sample.citations.group_by("trial").agg(pl.col("entries").sum(), hidden=UNKNOWN.any())
-    return (
-        sample.trials.join(links, on="trial", how="left", maintain_order="left")
-        .group_by(by, maintain_order=True)
-        .agg(
-            searches=SEARCHED.sum(),
-            completed=ANSWERED.sum(),
-            all_entries=pl.col("entries").sum(),
-            all_hidden=pl.col("hidden").sum(),
-        )
+def ranked(sample: Sample, counts: SiteCounts, cells: pl.DataFrame, by: str) -> pl.DataFrame:
+    """Most cited first within each `by`, with the name of each `code` and its latest trial."""
+    cells = cells.sort(by, "cited", "entries", "code", descending=[False, True, True, False])
+    latest = sample.trials.sort("trial").select(
+        "trial", "page", latest=pl.format("{}/{}", "window", "prompt_id"), latest_draw="draw"
     )
+    of_cells = latest.drop("trial")[latest["trial"].search_sorted(cells["trial"])]
+    return cells.hstack(of_cells).with_columns(counts.names[cells["code"]])
 
 
-def summed(
-    sample: Sample, citations: pl.DataFrame, lines: pl.DataFrame, by: list[str], each: str
-) -> pl.DataFrame:
-    """The counts of `RATE_COLUMNS`, most cited first within each group of `by`."""
-    keys = [*by, each]
-    known = sample.keyed(citations.select("trial", "url", each).drop_nulls(), *by)
-    pages = known.group_by(keys).agg(pages=pl.col("url").n_unique())
-    latest = sample.trials.select("page", "trial", latest=pl.format("{}/{}", "window", "prompt_id"))
+def with_ranges(cells: pl.DataFrame) -> pl.DataFrame:
+    """What follows from `SUMS` and `DENOMINATORS`."""
     undetermined = pl.col("all_hidden") - pl.col("hidden")
-    return (
-        lines.group_by(keys)
-        .agg(
-            pl.col("entries", "hidden").sum(),
-            pl.col("trial").max(),
-            cited=pl.len(),
-            prompts=pl.col("prompt_id").n_unique(),
-            first_position=pl.col("position").mean(),
-        )
-        .join(totals(sample, by).with_row_index("group"), on=by, nulls_equal=True)
-        .join(pages, on=keys, how="left", nulls_equal=True)
-        .join(latest, on="trial")
-        .with_columns(
-            pl.col("pages").fill_null(0),
-            undetermined=undetermined,
-            cited_most=pl.col("cited") + undetermined,
-        )
-        .sort("group", "cited", "entries", each, descending=[False, True, True, False])
+    return cells.with_columns(
+        undetermined=undetermined,
+        cited_most=pl.col("cited") + undetermined,
+        entries_most=pl.col("known_entries") + pl.col("hidden_entries"),
+        first_position=(pl.col("position_sum") / pl.col("positions")).fill_nan(None),
     )
 
 
 def panel_rates(sample: Sample, citations: pl.DataFrame, each: str) -> pl.DataFrame:
     """`RATE_COLUMNS` for each engine and profile."""
-    lines = by_trial(sample, citations, each)
-    frame = summed(sample, citations, lines, SERIES, each)
-    units = lines.group_by(*SERIES, each, "unit").agg(
-        pl.col("entries").sum(), cited=pl.len(), unhidden=(~pl.col("hidden")).sum()
+    return rates_from(sample, site_counts(sample, citations, each))
+
+
+def rates_from(sample: Sample, counts: SiteCounts) -> pl.DataFrame:
+    keys = ["series", "code"]
+    prompts = counts.prompts.with_columns(pl.col("unit").rank("dense"))
+    cells = counts.cells.hstack(prompts.select("series", "unit")[counts.cells["group"]])
+    totals = prompts.group_by("series").agg(pl.col(SERIES).first(), pl.col(DENOMINATORS).sum())
+    frame = (
+        cells.group_by(keys)
+        .agg(pl.col(SUMS).sum(), pl.col("trial").max(), prompts=pl.len())
+        .join(totals, on="series")
+        .join(counts.pages, on=keys, how="left")
+        .with_columns(pl.col("pages").fill_null(0))
     )
-    whole = totals(sample, [*SERIES, "unit"])
+    frame = with_ranges(ranked(sample, counts, frame, "series"))
+    units = prompts.group_by("series", "unit").agg(pl.col(DENOMINATORS).sum())
+    if units.height < prompts.height:
+        cells = cells.group_by(*keys, "unit").agg(pl.col(SUMS).sum())
 
-    def joined(stem: str, hits: str, trials: str, base: pl.Expr) -> pl.DataFrame:
-        found = units.select(*SERIES, each, "unit", hits=hits)
-        sizes = whole.select(*SERIES, "unit", trials=trials, base=base)
-        rates = rare_rate(found, sizes, SERIES, each, stem)
-        return frame.join(rates, on=[*SERIES, each], nulls_equal=True, maintain_order="left")
+    def rates(stem: str, hits: pl.Expr, trials: str, base: pl.Expr) -> pl.DataFrame:
+        found = cells.select(*keys, "unit", hits=hits)
+        sizes = units.select("series", "unit", trials=trials, base=base)
+        each = rare_rate(found, sizes, ["series"], "code", stem)
+        return frame.select(keys).join(each, on=keys, maintain_order="left").drop(keys)
 
-    frame = joined("entries", "entries", "all_entries", pl.lit(0))
-    for stem, trials in (("cited", "searches"), ("answers", "completed")):
-        frame = joined(stem, "cited", trials, pl.lit(0))
-        if whole["all_hidden"].sum():
+    for stem, hits, trials, known, hidden in _RATES:
+        frame = frame.hstack(rates(stem, pl.col(hits), trials, pl.lit(0)))
+        if units[hidden].sum():
             # The interval must also cover the case that every hidden link leads to this site.
-            most = joined("most", "unhidden", trials, pl.col("all_hidden"))["most_high"]
-            frame = frame.with_columns(
-                pl.max_horizontal(f"{stem}_high", most).alias(f"{stem}_high")
-            )
+            most = rates("most", known, trials, pl.col(hidden))["most_high"]
+            high = f"{stem}_high"
+            frame = frame.with_columns(pl.max_horizontal(high, most).alias(high))
     return frame

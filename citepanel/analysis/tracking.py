@@ -3,12 +3,15 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import permutations
 
 from capture.errors import InputError
 from capture.study.brands import Brand
 from capture.study.settings import Settings
 from capture.toml_files import checked
 from citepanel.matching.domains import domain_doubts
+
+_LIKE_A_LIST = re.compile(r"[;|]|,(?!\d|\s*(?:inc|ltd|llc|llp|co|corp|plc)\b)", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,7 +51,19 @@ def no_brand() -> InputError:
 
 
 def brand_doubts(brands: list[Brand]) -> list[str]:
-    return domain_doubts([domain for brand in brands for domain in brand.domains])
+    domains = [(domain, brand.label) for brand in brands for domain in brand.domains]
+    nested = [
+        f"{inner} of {one} is within {outer} of {other}, so a link to it counts for both."
+        for (inner, one), (outer, other) in permutations(domains, 2)
+        if one != other and inner.endswith(f".{outer}")
+    ]
+    lists = [
+        f'"{name}" is looked for as one name. If it is several, give each by itself.'
+        for brand in brands
+        for name in brand.names
+        if _LIKE_A_LIST.search(name)
+    ]
+    return [*domain_doubts([domain for domain, _ in domains]), *nested, *lists]
 
 
 def _hosts(texts: Sequence[str]) -> list[str]:

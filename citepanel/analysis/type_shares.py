@@ -6,9 +6,10 @@ from citepanel.analysis import site_rates
 from citepanel.analysis.conditions import result_of, stated
 from citepanel.analysis.rates import interval_note
 from citepanel.analysis.sample import SERIES, Sample
-from citepanel.analysis.site_rates import OF_ANSWERS, OF_ENTRIES, OF_SEARCHES, RATE_COLUMNS, UNKNOWN
+from citepanel.analysis.site_counts import UNKNOWN
+from citepanel.analysis.site_rates import OF_ANSWERS, OF_ENTRIES, OF_SEARCHES, RATE_COLUMNS
 from citepanel.analysis.site_typing import Typing
-from citepanel.analysis.sources import pooling_notes
+from citepanel.analysis.sources import empty_findings, pooling_notes, range_notes
 from citepanel.results.layouts import Filled, Layout, Result, View
 from citepanel.site_types.classifier import UNCLASSIFIED
 
@@ -33,10 +34,14 @@ TYPES = Layout(
                 "type": "type",
                 "share of entries": OF_ENTRIES,
                 "cited, of searches made": OF_SEARCHES,
-                "of answers shown": OF_ANSWERS,
                 "sites": "sites",
                 "pages": "pages",
             },
+        ),
+        View(
+            "Of answers shown, where that differs",
+            {"type": "type", "cited, of answers shown": OF_ANSWERS},
+            site_rates.SOME_UNANSWERED,
         ),
     ),
 )
@@ -58,7 +63,7 @@ LEFT_OVER = Layout(
 def type_shares(sample: Sample, typing: Typing) -> Result:
     citations = typing.with_types(sample.citations)
     sites = (
-        sample.keyed(citations.drop_nulls("site").sort("trial"), "page")
+        sample.keyed(citations.drop_nulls("site").sort("trial", maintain_order=True), "page")
         .group_by("site", "type", "basis")
         .agg(
             pl.col("page").last(),
@@ -73,14 +78,15 @@ def type_shares(sample: Sample, typing: Typing) -> Result:
         stated(sample, LEFT_OVER, left_over),
         stated(sample, CLASSIFIED, sites.filter(pl.col("type") != UNCLASSIFIED)),
     ]
-    notes = [*pooling_notes(sample), interval_note(sample.unit)]
+    notes = [*pooling_notes(sample), interval_note(sample.unit), *range_notes(sample)]
     if left_over.height:
         notes.append(
             f"{left_over.height:,} of {sites.height:,} sites are not classified, so each type's "
             "figures are a lower bound. Save them with `--table unclassified --out types.csv`, "
             "fill in the column `type`, and give the file to --types."
         )
-    return result_of(sample, tables, notes=notes, warnings=typing.warnings)
+    findings = empty_findings(sample)
+    return result_of(sample, tables, findings=findings, notes=notes, warnings=typing.warnings)
 
 
 def type_table(sample: Sample, typing: Typing) -> Filled:
@@ -92,5 +98,6 @@ def type_table(sample: Sample, typing: Typing) -> Filled:
         sites.agg(sites=pl.col("site").drop_nulls().n_unique()),
         on=[*SERIES, "type"],
         maintain_order="left",
+        nulls_equal=True,
     )
     return stated(sample, TYPES, frame)

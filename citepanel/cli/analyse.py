@@ -39,7 +39,8 @@ def sources(
     hand_over = delivery(study, (as_json, as_csv, form), table, out, top, types)
     every_engine = study_sample(study, Choice(window or (), (), profile, cluster))
     sample = narrowed(every_engine, Choice(engines=engine or ()))
-    hand_over.make(sources(sample, every_engine, study_typing(sample, types)))
+    result = sources(sample, every_engine, study_typing(sample, types))
+    hand_over.make(result, shown_first=("sites", "counts"))
 
 
 @app.command()

@@ -36,7 +36,8 @@ def audit(
     from capture.study.folder import Study, open_study
     from citepanel.analysis.answers import file_sample
     from citepanel.analysis.audit.result import audit
-    from citepanel.analysis.choosing import Choice, in_chosen_windows, narrowed, study_sample
+    from citepanel.analysis.audit.windows import with_window_before
+    from citepanel.analysis.choosing import Choice, in_chosen_windows, narrowed
     from citepanel.analysis.site_typing import typing_for
     from citepanel.analysis.tracking import BrandFlags, no_brand, tracked_brands
 
@@ -49,9 +50,8 @@ def audit(
         raise no_brand()
     choice = Choice(window or (), engine or (), profile, cluster)
     whole = (
-        narrowed(file_sample(file), choice)
-        if file
-        else study_sample(study, choice, every_window=True)
+        narrowed(file_sample(file), choice) if file else with_window_before(Study(study), choice)
     )
     sample = in_chosen_windows(whole, choice.windows)
-    hand_over.make(audit(sample, whole, brands, typing_for(sample, brands)))
+    own_types = study / settings.site_types if settings.site_types else None
+    hand_over.make(audit(sample, whole, brands, typing_for(sample, brands, own_types)))

@@ -1,7 +1,7 @@
 """Handing a result over: as tables in the terminal, or as JSON, CSV or a workbook."""
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -11,7 +11,11 @@ from citepanel.cli.analysis_options import TOP, Form
 from citepanel.cli.output import inert, one_line, say, warn, write_data
 
 if TYPE_CHECKING:
-    from citepanel.results.layouts import Filled, Result, View
+    from citepanel.results.layouts import Filled, Result, Shown, View
+
+_WIDTH = 120
+_LEAST_KEPT = 40
+_MAY_BE_CUT = ("prompt", "example")
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,7 +28,8 @@ class Delivery:
     inputs: tuple[Path, ...] = ()
     """The user's own files, which the result must not replace."""
 
-    def make(self, result: "Result") -> None:
+    def make(self, result: "Result", shown_first: Container[str] = ()) -> None:
+        """The terminal may lead with other tables than the one that CSV gives."""
         from citepanel.export.saving import save_export
         from citepanel.results import forms
 
@@ -32,12 +37,13 @@ class Delivery:
         if self.table:
             result = replace(result, tables=[chosen] * (chosen is not result.conditions))
         if self.form is Form.TABLE:
-            print_result(result, self.top, every_column=bool(self.table))
+            tables = sorted(result.tables, key=lambda table: table.layout.name not in shown_first)
+            print_result(replace(result, tables=tables), self.top, every_column=bool(self.table))
         else:
-            pieces = (
-                forms.csv_pieces(chosen) if self.form is Form.CSV else forms.json_pieces(result)
-            )
-            pieces = iter([forms.workbook(result)]) if self.form is Form.XLSX else pieces
+            pieces: Iterable[bytes] = forms.json_pieces(result)
+            if self.form is not Form.JSON:
+                as_csv = self.form is Form.CSV
+                pieces = forms.csv_pieces(chosen) if as_csv else [forms.workbook(result)]
             if self.out:
                 save_export(b"".join(pieces), self.out, self.study, self.inputs)
                 say(f"Saved to {self.out}.")
@@ -63,13 +69,23 @@ def delivery(
     asked = {form for form in (as_json and Form.JSON, as_csv and Form.CSV, given) if form}
     if len(asked) > 1:
         raise InputError(f"Both {' and '.join(sorted(asked))} are asked for. Choose one.")
-    ending = out.suffix.lower().lstrip(".") if out else Form.TABLE
-    form = asked.pop() if asked else next((one for one in Form if one == ending), None)
-    if form is None or (out and form is Form.TABLE):
-        raise InputError(f"End the name {out} in .csv, .xlsx or .json, or give one as --format.")
+    form = next(iter(asked), None)
+    form = _form_of(out, form) if out else form or Form.TABLE
     if form is Form.XLSX and out is None and sys.stdout.isatty():
         raise InputError("A workbook cannot be shown in a terminal. Add --out result.xlsx.")
     return Delivery(form, table, out, top, study, tuple(filter(None, inputs)))
+
+
+def _form_of(out: Path, asked: Form | None) -> Form:
+    if out.is_dir():
+        raise InputError(f"{out} is a folder. Give --out the name of a file.")
+    named = next((one for one in Form if f".{one}" == out.suffix.lower()), None)
+    form = asked or named
+    if form is None or form is Form.TABLE:
+        raise InputError(f"End the name {out} in .csv, .xlsx or .json, or give one as --format.")
+    if named not in (None, form):
+        raise InputError(f"{out} would hold {form}. End its name in .{form}, or ask for {named}.")
+    return form
 
 
 def _write(pieces: Iterable[bytes]) -> None:
@@ -87,13 +103,12 @@ def print_result(result: "Result", top: int, *, every_column: bool = False) -> N
     for finding in result.findings:
         print(one_line(finding))
     for table in (*result.tables, result.conditions):
-        whole = View(
-            table.layout.name, {name: name for name in table.layout.own_columns}, capped_by=()
-        )
-        for view in table.layout.views or [whole] * every_column:
-            print_view(table, view, top)
-        if every_column and not len(table):
-            print(f"\nThe table {table.layout.name} is empty.")
+        name = table.layout.name
+        printed = [print_view(table, view, top) for view in table.layout.views]
+        if every_column and not any(printed):
+            whole = View(name, {one: one for one in table.layout.own_columns}, capped_by=())
+            if not print_view(table, whole, top):
+                print(f"\nThe table {name} is empty.")
     print()
     for note in result.notes:
         print(one_line(note))
@@ -102,12 +117,29 @@ def print_result(result: "Result", top: int, *, every_column: bool = False) -> N
     say(f"For --table, --csv and --json: {names}.")
 
 
-def print_view(table: "Filled", view: "View", top: int) -> None:
+def print_view(table: "Filled", view: "View", top: int) -> bool:
+    """Whether it had a line to show."""
     from citepanel.cli.tables import print_table
 
     shown = table.shown(view, top)
     if shown.cells:
         print(f"\n{one_line(shown.title)}\n")
-        print_table(shown.header, shown.cells, labels=0, words=shown.words)
-        if shown.left_out:
-            print(f"{shown.left_out:,} more with --table {table.layout.name} --csv")
+        print_table(shown.header, _fitted(shown), labels=0, words=shown.words)
+        if view.capped_by is not None and (more := len(table) - len(shown.cells)):
+            print(f"{more:,} more with --table {table.layout.name} --csv")
+    return bool(shown.cells)
+
+
+def _fitted(shown: "Shown") -> list[list[str]]:
+    """A long prompt or address is cut short, so that the lines do not wrap. No figure is."""
+    at = next((at for at, name in enumerate(shown.header) if name in _MAY_BE_CUT), None)
+    if at is None:
+        return shown.cells
+    widths = [max(map(len, column)) + 2 for column in zip(shown.header, *shown.cells, strict=True)]
+    room = max(_WIDTH - sum(widths) + widths[at], _LEAST_KEPT)
+    return [
+        [*line[:at], f"{line[at][: room - 1]}\u2026", *line[at + 1 :]]
+        if len(line[at]) > room
+        else line
+        for line in shown.cells
+    ]

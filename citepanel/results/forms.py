@@ -1,9 +1,12 @@
 """A result as JSON, CSV or a workbook. The first two come in pieces, as a table may be huge."""
 
 import codecs
+import io
 import json
 import re
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 
 import polars as pl
 import polars.selectors as cs
@@ -15,7 +18,8 @@ from citepanel.export.spreadsheets import FORMULA_STARTS, MAX_LINES, as_xlsx, to
 from citepanel.export.tables import Cell, Table
 from citepanel.results.layouts import CONDITIONS, SCOPE, Filled, Result
 
-_PIECE = 20_000
+_PIECE = 10_000
+_AHEAD = 2
 _FORMULA = rf"^(?:\s*[{''.join(map(re.escape, FORMULA_STARTS))}]|[\t\r])"
 
 
@@ -34,8 +38,8 @@ def json_pieces(result: Result) -> Iterator[bytes]:
     yield printable_json(json.dumps(result.headline | said, ensure_ascii=False)[:-1])
     for name, table in result.by_name.items():
         yield f', "{name}": ['.encode()
-        for number, piece in enumerate(table.frame.iter_slices(_PIECE)):
-            yield printable_json("," * (number > 0) + piece.write_json()[1:-1])
+        for number, piece in enumerate(_in_pieces(table.frame, _json_lines)):
+            yield from (b",", piece) if number else (piece,)
         yield b"]"
     yield b"}\n"
 
@@ -43,9 +47,33 @@ def json_pieces(result: Result) -> Iterator[bytes]:
 def csv_pieces(table: Filled) -> Iterator[bytes]:
     """The byte-order mark tells Excel that it is UTF-8, and an apostrophe that a cell is text."""
     yield codecs.BOM_UTF8 + ",".join(table.frame.columns).encode() + b"\r\n"
-    for piece in _flat(table.frame).iter_slices(_PIECE):
-        inert = piece.with_columns(cs.string().str.replace(_FORMULA, "'${0}"))
-        yield inert.write_csv(include_header=False, line_terminator="\r\n").encode()
+    yield from _in_pieces(table.frame, _csv_lines)
+
+
+def _in_pieces(frame: pl.DataFrame, write: Callable[[pl.DataFrame], bytes]) -> Iterator[bytes]:
+    """In order, with the next ones being made meanwhile."""
+    with ThreadPoolExecutor(_AHEAD) as pool:
+        waiting: deque[Future[bytes]] = deque()
+        for piece in frame.iter_slices(_PIECE):
+            waiting.append(pool.submit(write, piece))
+            if len(waiting) > _AHEAD:
+                yield waiting.popleft().result()
+        yield from (one.result() for one in waiting)
+
+
+def _json_lines(piece: pl.DataFrame) -> bytes:
+    piece.write_json(file := io.BytesIO())
+    data = file.getvalue()[1:-1]
+    return data if data.isascii() and b"\x7f" not in data else printable_json(data.decode())
+
+
+def _csv_lines(piece: pl.DataFrame) -> bytes:
+    flat = _flat(piece)
+    found = flat.select(cs.string().str.contains(_FORMULA).any())
+    formulas = [column.name for column in found if column.any()]
+    inert = flat.with_columns(pl.col(name).str.replace(_FORMULA, "'${0}") for name in formulas)
+    inert.write_csv(file := io.BytesIO(), include_header=False, line_terminator="\r\n")
+    return file.getvalue()
 
 
 def workbook(result: Result) -> bytes:
@@ -74,4 +102,8 @@ def _sheet(table: Filled) -> Table:
 
 
 def _flat(frame: pl.DataFrame) -> pl.DataFrame:
-    return frame.with_columns(cs.list().cast(pl.List(pl.String)).list.join("; "))
+    """A number that is not finite is left blank, as in JSON: a workbook cannot hold one."""
+    return frame.with_columns(
+        cs.list().cast(pl.List(pl.String)).list.join("; "),
+        pl.when(cs.float().is_finite()).then(cs.float()),
+    )

@@ -4,7 +4,8 @@ Every input has one entry for each prompt. An interval leaves out zero exactly w
 """
 
 import math
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -22,6 +23,8 @@ from citepanel.statistics.units import (
 
 # Differences of rates are fractions, so anything smaller is rounding.
 _ROUNDING = 1e-12
+# Below this gap in rate * (1 - rate), even doubled odds part two groups by under three points.
+_SLIGHT = 0.04
 
 
 @dataclass(frozen=True)
@@ -35,6 +38,10 @@ class Change:
     prompts: int
     units: int
 
+    @property
+    def estimate(self) -> float:
+        return self.change
+
 
 @dataclass(frozen=True)
 class Contrast:
@@ -46,6 +53,10 @@ class Contrast:
     p: float | None
     unlike_baselines: bool
 
+    @property
+    def estimate(self) -> float:
+        return self.difference
+
 
 @dataclass(frozen=True)
 class Slope:
@@ -54,6 +65,10 @@ class Slope:
     high: float | None
     p: float | None
     prompts: int
+
+    @property
+    def estimate(self) -> float:
+        return self.slope
 
 
 _Verdict = tuple[float, float, float] | tuple[None, None, None]
@@ -98,6 +113,25 @@ def paired_change(before: ArrayLike, after: ArrayLike, units: ArrayLike) -> Chan
     )
 
 
+def allowing_for_shifts(change: Change, before: Sequence[float], after: Sequence[float]) -> Change:
+    """The change, if it must also pass a t test whose units are the windows.
+
+    Each period is given as its windows' rates, less any constant. Limits need three windows.
+    """
+    freedom = len(before) + len(after) - 2
+    if freedom < 1 or change.low is None or change.high is None or change.p is None:
+        return replace(change, low=None, high=None, p=None)
+    spread = sum(len(period) * float(np.var(period)) for period in (before, after)) / freedom
+    error = max(math.sqrt(spread * (1 / len(before) + 1 / len(after))), _ROUNDING)
+    margin = critical_t(freedom) * error
+    return replace(
+        change,
+        low=max(min(change.low, change.change - margin), -1.0),
+        high=min(max(change.high, change.change + margin), 1.0),
+        p=max(change.p, two_sided_p(change.change / error, freedom)),
+    )
+
+
 def difference_in_differences(
     before: ArrayLike, after: ArrayLike, units: ArrayLike, is_test: ArrayLike
 ) -> Contrast:
@@ -113,12 +147,16 @@ def difference_in_differences(
     return Contrast(test, control, difference, low, high, p, _unlike(test.before, control.before))
 
 
-def trend(rates: ArrayLike, units: ArrayLike) -> Slope:
-    """The mean least-squares slope for each step, from rates laid out as prompts by windows."""
+def trend(rates: ArrayLike, units: ArrayLike, places: ArrayLike | None = None) -> Slope:
+    """The mean least-squares slope for each step, from rates laid out as prompts by windows.
+
+    `places` numbers the windows, where they do not follow one another.
+    """
     table, unit = _rates(rates), _numbered(units)
     if table.ndim != 2 or table.shape[1] < 3 or len(table) != unit.size:
         raise ValueError("a trend needs each prompt's unit and its rate in three or more windows")
-    steps = np.arange(table.shape[1]) - (table.shape[1] - 1) / 2
+    steps = floats(np.arange(table.shape[1]) if places is None else places)
+    steps = steps - steps.mean()
     weights = steps / (steps @ steps)
     mean = _mean(table @ weights, unit, int(unit.max()) + 1)
     low, high, p = _test_mean(mean, bound=float(weights[weights > 0].sum()))
@@ -128,7 +166,7 @@ def trend(rates: ArrayLike, units: ArrayLike) -> Slope:
 def _unlike(one: float, other: float) -> bool:
     """A shock to the odds moves a rate in proportion to rate * (1 - rate)."""
     less, more = sorted(rate * (1 - rate) for rate in (one, other))
-    return abs(one - other) > 0.1 + _ROUNDING or more > 1.5 * less + _ROUNDING
+    return abs(one - other) > 0.1 + _ROUNDING or more > max(1.5 * less, less + _SLIGHT) + _ROUNDING
 
 
 def _rates(values: ArrayLike) -> Floats:

@@ -35,6 +35,7 @@ _BOOLEANS = (
 )
 _TRUTH = {word: float(word == pair[0]) for pair in _BOOLEANS for word in pair}
 _NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)(e[+-]?\d+)?")
+_STRAY = 0.1
 _MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
 
 
@@ -62,11 +63,16 @@ def read_column(cells: pl.Series) -> Column:
         return Column(cells.name, _translated(cells, numbers))
 
     numerals = [text for text, key in keys.items() if _NUMBER.fullmatch(key)]
-    most_rows = sum(counts[text] for text in numerals) >= sum(counts[text] for text in words)
+    of_numerals, of_words, of_all = (
+        sum(map(counts.__getitem__, own)) for own in (numerals, words, keys)
+    )
     # A dash for "none" can fill most rows of a column that is numeric all the same.
-    if most_rows or len(numerals) > len(words):
+    is_numeric = of_numerals >= of_words or len(numerals) > len(words)
+    # Yes, no and a third answer that is common are categories.
+    if is_numeric or of_words < _STRAY * of_all:
+        kind = "numbers" if is_numeric else "yes and no"
         raise InputError(
-            f"Column '{cells.name}' holds mostly numbers, but also '{words[0].strip()}'. "
+            f"Column '{cells.name}' holds mostly {kind}, but also '{words[0].strip()}'. "
             "Correct that value, or leave the cell blank if it is not known."
         )
     names: dict[str, str] = {}

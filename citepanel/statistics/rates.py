@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 from scipy import special
 
 from citepanel.statistics.units import (
@@ -105,18 +105,41 @@ def mean_interval(totals: ArrayLike, weights: ArrayLike) -> Interval:
     return Interval(mean, low, high)
 
 
-def median_interval(values: ArrayLike) -> Interval:
-    """Between two order statistics, whatever the distribution. Limits need six values."""
-    ordered = np.sort(floats(values))
-    ordered = ordered[np.isfinite(ordered)]
-    if not ordered.size:
+def median_interval(values: ArrayLike, units: ArrayLike | None = None) -> Interval:
+    """Between two order statistics, whatever the distribution. Limits need six units."""
+    scores = floats(values)
+    unit = np.arange(scores.size) if units is None else np.asarray(units)
+    scores, unit = scores[np.isfinite(scores)], unit[np.isfinite(scores)]
+    if not scores.size:
         return UNDEFINED
-    median = float(np.median(ordered))
-    below = special.bdtr(np.arange(ordered.size // 2), ordered.size, 0.5)
-    rank = int((below <= TAIL).sum())
-    if not rank:
+    median = float(np.median(scores))
+    unit = np.unique(unit, return_inverse=True)[1]
+    low, negated = _least_median(scores, unit), _least_median(-scores, unit)
+    if low is None or negated is None:
         return Interval(median, None, None)
-    return Interval(median, float(ordered[rank - 1]), float(ordered[-rank]))
+    return Interval(median, low, -negated)
+
+
+def _least_median(scores: Floats, unit: NDArray[np.intp]) -> float | None:
+    """The least score at or below which half of all scores could lie, by the rate's interval."""
+    sizes = np.bincount(unit)
+    if sizes.size < 2 or unseen_share(effective_units(floats(sizes)), TAIL) >= 0.5:
+        return None
+    order = np.argsort(scores, kind="stable")
+    scores, unit = scores[order], unit[order]
+    # How many lower scores each score's own unit has.
+    earlier = np.empty_like(unit)
+    earlier[np.argsort(unit, kind="stable")] = np.concatenate(list(map(np.arange, sizes)))
+    last_of_ties = np.append(np.diff(scores) > 0, True)
+    _, high = rate_intervals(
+        hits=np.flatnonzero(last_of_ties) + 1,
+        trials=scores.size,
+        units=sizes.size,
+        hits_squared=np.cumsum(2 * earlier + 1)[last_of_ties],
+        hits_by_trials=np.cumsum(sizes[unit])[last_of_ties],
+        trials_squared=sizes @ sizes,
+    )
+    return float(scores[last_of_ties][np.argmax(high > 0.5)])
 
 
 def _observed(parts: ArrayLike, wholes: ArrayLike) -> tuple[Floats, Floats]:

@@ -13,8 +13,14 @@ from statsmodels.genmod.generalized_linear_model import GLM
 from capture.errors import InputError
 from citepanel.statistics.columns import Column, read_binary, read_column, read_labels
 from citepanel.statistics.design import Design, Label, build_design, check_rank
-from citepanel.statistics.positions import Position, is_position, read_position
-from citepanel.statistics.separation import check_factor, check_together
+from citepanel.statistics.positions import (
+    Position,
+    is_flag,
+    is_of_every_pair,
+    is_position,
+    read_position,
+)
+from citepanel.statistics.separation import check_factor, check_together, check_universe
 from citepanel.statistics.units import Floats, critical_t, floats, two_sided_p
 
 ALL_PAIRS = "all pairs"
@@ -62,11 +68,11 @@ def regress(cells: pl.DataFrame, outcome: str, factors: list[str], cluster: str)
     """Fits all pairs without any position, then the cited pairs with it."""
     _check_names(cells, outcome, factors, cluster)
     response, groups = read_binary(cells[outcome]), read_labels(cells[cluster])
-    plain = [read_column(cells[name]) for name in factors if not is_position(name)]
-    positions = [read_position(cells, n, factors, outcome) for n in factors if is_position(n)]
+    plain, positions = _read_factors(cells, factors, outcome)
     if not plain:
         return [_among_cited(response, plain, positions, groups)]
 
+    check_universe(response, [one for one in plain if is_flag(one.name)])
     first = _model(ALL_PAIRS, response, plain, groups, {})
     if not positions:
         return [first]
@@ -75,6 +81,21 @@ def regress(cells: pl.DataFrame, outcome: str, factors: list[str], cluster: str)
     except InputError as error:
         note = f"Position could not be modelled among the cited pairs. {error}"
         return [replace(first, notes=[*first.notes, note])]
+
+
+def _read_factors(
+    cells: pl.DataFrame, factors: list[str], outcome: str
+) -> tuple[list[Column], list[Position]]:
+    plain = [read_column(cells[name]) for name in factors if not is_position(name)]
+    plain = [read_binary(cells[f.name]) if f.levels and is_flag(f.name) else f for f in plain]
+    positions = []
+    for name in filter(is_position, factors):
+        position = read_position(cells, name, factors, outcome)
+        if is_of_every_pair(position, plain):
+            plain.append(position.column)
+        else:
+            positions.append(position)
+    return plain, positions
 
 
 def _check_names(cells: pl.DataFrame, outcome: str, factors: list[str], cluster: str) -> None:
@@ -98,7 +119,9 @@ def _among_cited(
     flags = {each.flag.name: each.flag for each in positions if each.flag}
     excluded = {"not cited": np.any([each.uncited for each in positions], axis=0)}
     excluded |= {f"missing {name}": np.isnan(flag.values) for name, flag in flags.items()}
-    factors = [each.column for each in positions] + [f for f in plain if f.name not in flags]
+    # Whatever its name, a factor that is 1 for just the cited pairs says nothing among them.
+    others = [f for f in plain if not np.array_equal(f.values, ~excluded["not cited"])]
+    factors = [each.column for each in positions] + [f for f in others if f.name not in flags]
     model = _model(CITED_PAIRS, outcome, factors, cluster, excluded)
     return replace(model, notes=model.notes + [note for each in positions for note in each.notes])
 

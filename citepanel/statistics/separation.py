@@ -10,6 +10,25 @@ from citepanel.statistics.units import Floats, floats
 
 _TOLERANCE = 1e-7
 _BATCH = 200
+_WIDER = (
+    "The universe must not depend on the outcome: add the pairs that neither engine cited, from "
+    "the sites seen in another window or from a list of your own."
+)
+
+
+def check_universe(outcome: Column, flags: list[Column]) -> None:
+    """Refuses rows that were chosen for being cited. `flags` say what other engines cited."""
+    flags = [one for one in flags if one.is_binary]
+    if not flags or not (outcome.values == 0).any():
+        return
+    by_no_other = np.all([one.values == 0 for one in flags], axis=0)
+    outcomes = set(outcome.values[by_no_other].tolist())
+    if 1 in outcomes and 0 not in outcomes:
+        names = " or ".join(f"'{one.name}'" for one in (outcome, *flags))
+        raise InputError(
+            f"Every row is 1 for {names}, so the table seems to hold only pairs that were cited. "
+            f"In such a universe the engines can only seem to avoid each other. {_WIDER}"
+        )
 
 
 def check_factor(outcome: Column, factor: Column) -> None:
@@ -22,10 +41,12 @@ def check_factor(outcome: Column, factor: Column) -> None:
     for place in np.flatnonzero((rows > 0) & ((events == 0) | (events == rows))):
         name = factor.levels[place] if factor.levels else place
         remedy = "Merge that level with another, remove its rows, or leave"
+        only_cited = factor.levels is None and not place and events[place]
+        doubt = f" Does the table hold only cited pairs? {_WIDER}" if only_cited else ""
         raise InputError(
             f"Separation: '{outcome.name}' is {int(events[place] > 0)} in every row where "
             f"'{factor.name}' is '{name}' ({rows[place]} in all), so no finite odds ratio exists. "
-            f"{remedy if factor.levels else 'Collect more rows, or leave'} the factor out."
+            f"{remedy if factor.levels else 'Collect more rows, or leave'} the factor out.{doubt}"
         )
 
 

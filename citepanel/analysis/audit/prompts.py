@@ -20,7 +20,7 @@ TURNOVER = Layout(
         "compared": "Prompts with a search that did not fail in both windows",
         "won": "Those with the brand in a draw of the later window, and in none of the earlier",
         "lost": "The reverse",
-        "undetermined": "Those that a link of unknown site could make either",
+        "undetermined": "Those for which it depends on a link that hides too much to tell",
     },
     (View("Since the last window", {name: name for name in ("measure", "compared", *_CHANGES)}),),
 )
@@ -75,19 +75,6 @@ CHANCE_NOTE = (
 )
 
 
-def last_pairs(chosen: Sample, whole: Sample) -> list[Sample]:
-    """For each engine and profile, its last two chosen windows, or the one and that before it."""
-    pairs = []
-    for series in chosen.series():
-        own = series.windows()
-        every = whole.same_series(series)
-        if own and len(own) < 2:
-            own = every.windows()[: every.windows().index(own[0]) + 1]
-        if len(own) > 1:
-            pairs.append(every.in_windows(own[-2:]))
-    return pairs
-
-
 def change_tables(pairs: list[Sample], marks: Marks, sample: Sample) -> list[Filled]:
     brand = marks.brands[0]
     measures = [
@@ -121,7 +108,7 @@ def _compared(own: pl.DataFrame, windows: list[str], measure: str) -> pl.DataFra
             hit.sum().alias(side),
             pl.len().alias(f"{side}_searches"),
             ANSWERED.sum().alias(f"{side}_completed"),
-            pl.col("page").sort_by(hit).last().alias(f"{side}_page"),
+            pl.col("page").sort_by(hit, maintain_order=True).last().alias(f"{side}_page"),
             (pl.col("undetermined").any() & ~hit.any() & (measure == "cited")).alias(
                 f"{side}_unsure"
             ),
@@ -152,18 +139,16 @@ def gap_table(sample: Sample, marks: Marks) -> Filled:
         .agg(
             pl.col("prompt").first(),
             pl.col("page").filter(rival).first(),
+            pl.col("trial").min(),
             completed=own.sum(),
             may_be_cited=((cited | pl.col("undetermined")) & own).any(),
             rival_cited=pl.col("trial").filter(rival).n_unique(),
             competitors=pl.col("brand").filter(rival).unique(maintain_order=True),
             mentioned=(pl.col("mentioned") & own).sum(),
         )
+        .with_columns(series=pl.col("trial").min().over(SERIES))
         .filter(~pl.col("may_be_cited"), pl.col("rival_cited") > 0)
     )
     weight = pl.col("rival_cited") / pl.col("completed"), pl.col("competitors").list.len()
-    series = pl.int_range(pl.len()).min().over(SERIES)
-    return stated(
-        sample,
-        GAPS,
-        frame.sort(series, *(-one.cast(pl.Float64) for one in weight), maintain_order=True),
-    )
+    in_order = frame.sort("series", *weight, descending=[False, True, True], maintain_order=True)
+    return stated(sample, GAPS, in_order)

@@ -1,23 +1,30 @@
 """The audit as a whole."""
 
+from collections.abc import Iterator
+
 import polars as pl
 
 from capture.study.brands import Brand
 from citepanel.analysis import site_rates
 from citepanel.analysis.audit import counts, prompts
 from citepanel.analysis.audit.review import review_table
+from citepanel.analysis.audit.windows import last_pairs
 from citepanel.analysis.conditions import pooled_in, result_of, stated, unlike_conditions
 from citepanel.analysis.marks import Marks, mark
 from citepanel.analysis.rates import interval_note
-from citepanel.analysis.sample import SERIES, Sample
+from citepanel.analysis.sample import ANSWERED, SERIES, Sample
 from citepanel.analysis.site_typing import Typing
-from citepanel.analysis.sources import SITES
+from citepanel.analysis.source_layouts import SITES
 from citepanel.analysis.tracking import brand_doubts
 from citepanel.matching.domains import link_match
-from citepanel.results.figures import Line, plain
+from citepanel.results.figures import Line, plain, some
 from citepanel.results.layouts import Filled, Layout, Result, View
 
 _UNTRACKED_KEPT = 50
+_RANGE_NOTE = (
+    "A range is given where an unresolved link may lead to a brand: its site is not known, "
+    "or is one of which the brand has only a subdomain."
+)
 
 UNTRACKED = Layout(
     "untracked",
@@ -52,7 +59,7 @@ TRIALS = Layout(
 
 def audit(sample: Sample, whole: Sample, brands: list[Brand], typing: Typing) -> Result:
     """`whole` also has the windows that were not chosen, to find the one before."""
-    pairs = prompts.last_pairs(sample, whole)
+    pairs = last_pairs(sample, whole)
     needed = pl.concat([one.trials["trial"] for one in (sample, *pairs)])
     every = mark(whole.where(pl.col("trial").is_in(needed.implode())), brands)
     marks = every.within(sample)
@@ -74,8 +81,8 @@ def audit(sample: Sample, whole: Sample, brands: list[Brand], typing: Typing) ->
     notes = [interval_note(sample.unit), *[prompts.CHANCE_NOTE] * bool(pairs)]
     if pooled:
         notes.insert(0, f"The totals pool trials that differ in {', '.join(pooled)}.")
-    if own["undetermined"]:
-        notes.append("A range is given where a link hides its site, and so may be the brand's.")
+    if totals.frame["undetermined"].sum():
+        notes.append(_RANGE_NOTE)
     # The window before a chosen one is outside the sample, and so outside its warnings.
     outside = [pair for pair in pairs if not set(pair.windows()) <= set(sample.windows())]
     unlike = [warning for pair in outside for warning in unlike_conditions(pair)]
@@ -84,9 +91,19 @@ def audit(sample: Sample, whole: Sample, brands: list[Brand], typing: Typing) ->
         tables,
         headline=headline,
         findings=[_summary(own, pooled)],
-        notes=notes,
+        notes=[*notes, *_unmeasured(sample, brands)],
         warnings=[*brand_doubts(brands), *doubts, *typing.warnings, *unlike],
     )
+
+
+def _unmeasured(sample: Sample, brands: list[Brand]) -> Iterator[str]:
+    if names := [brand.label for brand in brands if not brand.domains]:
+        yield f"No domain is given for {some(names)}, so no citation was looked for."
+    if names := [brand.label for brand in brands if not brand.name]:
+        yield f"No name is given for {some(names)}, so no mention was looked for."
+    rivalry = sum(bool(brand.name) for brand in brands) > 1
+    if rivalry and sample.trials.filter(ANSWERED)["prompt"].has_nulls():
+        yield 'Share of voice takes an answer with no "prompt" as one whose prompt names no brand.'
 
 
 def _summary(own: Line, pooled: list[str]) -> str:

@@ -1,6 +1,5 @@
 """The overlap of two engines or two windows, for each profile."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import polars as pl
@@ -8,11 +7,11 @@ import polars as pl
 from capture.errors import InputError
 from citepanel.analysis.choosing import spelling_in
 from citepanel.analysis.conditions import result_of, scope_of, stated
-from citepanel.analysis.overlap.draws import LEVELS, sides_of
+from citepanel.analysis.overlap.draws import LEVELS, Sides, sides_of
+from citepanel.analysis.overlap.remarks import doubts, findings, notes
 from citepanel.analysis.overlap.scores import scores
-from citepanel.analysis.overlap.tables import ALL, BY_PROMPT, OVERLAP
+from citepanel.analysis.overlap.tables import ALL, BY_PROMPT, MEANS, OVERLAP
 from citepanel.analysis.panel_columns import PanelColumn
-from citepanel.analysis.rates import interval_note
 from citepanel.analysis.sample import Sample
 from citepanel.results.figures import Line
 from citepanel.results.layouts import Result
@@ -56,10 +55,12 @@ def overlap(sample: Sample, pair: Pair, split: PanelColumn | None = None) -> Res
     sample = sample.where(pl.col(pair.by).is_in(pair.names))
     summaries: list[Line] = []
     by_prompt = []
-    for part in _parts(sample, pair):
-        scope = scope_of(part) | dict(zip("ab", pair.names, strict=True))
+    parts, one_sided = _parts(sample, pair)
+    for part in parts:
         for level in LEVELS:
-            lines = _prompt_lines(part, pair, level, split)
+            prompts = sides_of(part, pair.by, pair.names, level)
+            scope = _scope(part, prompts) | dict(zip("ab", pair.names, strict=True))
+            lines = _prompt_lines(part, prompts, pair, split)
             groups = [(ALL, lines)]
             if split:
                 groups += [
@@ -79,21 +80,45 @@ def overlap(sample: Sample, pair: Pair, split: PanelColumn | None = None) -> Res
         sample,
         [stated(sample, OVERLAP, summaries), stated(sample, BY_PROMPT, pl.concat(by_prompt))],
         headline=dict(zip("ab", pair.names, strict=True)) | {"by": split and split.name},
-        findings=[f"A is {pair.names[0]}, and B is {pair.names[1]}."],
-        notes=_notes(sample, pair, summaries),
-        warnings=[*(split.warnings if split else ()), *_doubts(summaries)],
+        findings=[f"A is {pair.names[0]}, and B is {pair.names[1]}.", *findings(summaries)],
+        notes=notes(summaries, sample.unit, of_engines=pair.by == "engine"),
+        warnings=[*(split.warnings if split else ()), *one_sided, *doubts(summaries)],
     )
 
 
-def _parts(sample: Sample, pair: Pair) -> list[Sample]:
-    """Those of each profile, and for windows of each engine, that have both sides."""
+def _parts(sample: Sample, pair: Pair) -> tuple[list[Sample], list[str]]:
+    """Those of each profile, and for windows of each engine. Any with one side gets a warning."""
     profiles = (sample.where(profile=name) for name in sample.values("profile"))
-    parts = sample.series() if pair.by == "window" else profiles
-    return [part for part in parts if len(part.values(pair.by)) == 2]
+    parts, warnings = [], []
+    for part in sample.series() if pair.by == "window" else profiles:
+        if len(part.values(pair.by)) == 2:
+            parts.append(part)
+        else:
+            scope = scope_of(part)
+            lacking = next(name for name in pair.names if name != scope[pair.by])
+            warnings.append(
+                f"The trials of {scope['engine']} ({scope['profile']}) in {scope['window']} are "
+                f"left out: {lacking} has none to set against them."
+            )
+    return parts, warnings
+
+
+def _scope(part: Sample, prompts: list[Sides]) -> dict[str, str | None]:
+    """A window in which nothing was compared is not one of the figure's."""
+    compared = [trial for sides in prompts for trial in sides.trials]
+    return scope_of(part.where(pl.col("trial").is_in(compared)) if compared else part)
+
+
+def _split_names(split: PanelColumn | None) -> pl.Expr:
+    if split is None:
+        return pl.lit(ALL)
+    cell = split.of_trial
+    is_taken = cell.str.to_lowercase() == ALL
+    return pl.when(is_taken).then(pl.lit(f"{split.name}=") + cell).otherwise(cell)
 
 
 def _prompt_lines(
-    sample: Sample, pair: Pair, level: str, split: PanelColumn | None
+    sample: Sample, prompts: list[Sides], pair: Pair, split: PanelColumn | None
 ) -> pl.DataFrame:
     ids = dict(sample.trials.select("trial", "attempt_id").iter_rows())
     lines = [
@@ -101,11 +126,11 @@ def _prompt_lines(
         | scores(sides, of_engines=pair.by == "engine")
         | {name: sides.apart[name] for name in _APART}
         | {"attempt_ids": " ".join(ids[trial] for trial in sides.trials)}
-        for sides in sides_of(sample, pair.by, pair.names, level)
+        for sides in prompts
     ]
     shares = {name: pl.Float64 for name in lines[0] if name.endswith("jaccard")}
     return pl.DataFrame(lines, schema_overrides=shares).with_columns(
-        split=split.of_trial if split else pl.lit(ALL),
+        split=_split_names(split),
         recall=(pl.col("shared") / pl.col("in_b")).fill_nan(None),
         precision=(pl.col("shared") / pl.col("in_a")).fill_nan(None),
     )
@@ -116,7 +141,7 @@ def _summary(lines: pl.DataFrame, pair: Pair) -> dict[str, object]:
     found: dict[str, object] = {"prompts": compared.height}
     found["not_compared"] = lines.height - compared.height
     found |= lines.select(pl.col(*_SUMMED, *_SUMMED_SETS, *_APART).sum()).row(0, named=True)
-    for stem in ("draws", "a_floor", "b_floor"):
+    for stem in MEANS:
         score, weight = pl.col(f"{stem}_jaccard"), pl.col(f"{stem}_weight")
         units = compared.group_by("unit").agg(total=(score * weight).sum(), weight=weight.sum())
         found |= _columns(mean_interval(units["total"], units["weight"]), stem, f"{stem}_jaccard")
@@ -127,34 +152,10 @@ def _summary(lines: pl.DataFrame, pair: Pair) -> dict[str, object]:
         applies = stem == "jaccard" or (stem == "kept") == (pair.by == "window")
         interval = rate_interval(units["shared"], units[whole]) if applies else UNDEFINED
         found |= _columns(interval, stem, f"{stem}_rate")
-    defined = compared["jaccard"].drop_nulls()
-    found |= _columns(median_interval(defined), "median", "median_jaccard")
+    defined, of_units = compared.drop_nulls("jaccard").select("jaccard", "unit")
+    found |= _columns(median_interval(defined, of_units.rank("dense")), "median", "median_jaccard")
     return found | {"mean_jaccard": defined.mean(), "undefined": compared.height - len(defined)}
 
 
 def _columns(interval: Interval, stem: str, name: str) -> dict[str, float | None]:
     return {name: interval.estimate, f"{stem}_low": interval.low, f"{stem}_high": interval.high}
-
-
-def _notes(sample: Sample, pair: Pair, summaries: list[Line]) -> Iterator[str]:
-    if pair.by == "engine" and len(sample.windows()) > 1:
-        yield "The windows are pooled, and draws are paired only within a window."
-    yield (
-        "Single draws are the headline: the other figures move with the number of draws. "
-        "A with A is the noise floor, or how far one side agrees with itself within a window."
-    )
-    if not any(line["a_floor_prompts"] and line["b_floor_prompts"] for line in summaries):
-        yield "A noise floor needs two answers to a prompt in one window: `run --draws 2`."
-    yield interval_note(sample.unit)
-
-
-def _doubts(summaries: list[Line]) -> Iterator[str]:
-    if not any(line["prompts"] for line in summaries):
-        yield "No prompt has an answer to compare on both sides."
-    for level in LEVELS:
-        own = (line for line in summaries if (line["level"], line["split"]) == (level, ALL))
-        if links := sum(line["unknown_links"] for line in own):
-            yield (
-                f"By {level}, links left out as unknown: {links:,}. "
-                "Some may be shared, so the overlap may be understated."
-            )

@@ -3,10 +3,19 @@
 from collections import Counter
 from collections.abc import Iterable
 from itertools import combinations, product
+from typing import NamedTuple
 
 from citepanel.analysis.overlap.draws import Draw, Sides
 
 Scores = dict[str, float | None]
+
+
+class _Round(NamedTuple):
+    """The Jaccard of some pairs of draws in one round."""
+
+    total: float
+    defined: int
+    pairs: int
 
 
 def jaccard(one: Draw, other: Draw) -> float | None:
@@ -27,9 +36,7 @@ def scores(sides: Sides, *, of_engines: bool) -> Scores:
         "b_draws": len(second),
         "a_citations": sum(map(len, first)),
         "b_citations": sum(map(len, second)),
-        **_mean("draws", (pair for a, b in sides.rounds for pair in product(a, b))),
-        **_mean("a_floor", (pair for a, _ in sides.rounds for pair in combinations(a, 2))),
-        **_mean("b_floor", (pair for _, b in sides.rounds for pair in combinations(b, 2))),
+        **_single_draws(sides),
         "in_a": len(in_a),
         "in_b": len(in_b),
         "shared": len(in_a & in_b),
@@ -38,16 +45,35 @@ def scores(sides: Sides, *, of_engines: bool) -> Scores:
     }
 
 
-def _mean(stem: str, pairs: Iterable[tuple[Draw, Draw]]) -> Scores:
-    """The weight is the share of pairs that are defined.
+def _single_draws(sides: Sides) -> Scores:
+    """`a_matched` is A with B in just the rounds that have A's floor."""
+    across = [_jaccards(product(*both)) for both in sides.rounds]
+    found = _mean("draws", across)
+    for side, name in enumerate("ab"):
+        floors = [_jaccards(combinations(both[side], 2)) for both in sides.rounds]
+        matched = [own for own, floor in zip(across, floors, strict=True) if floor.defined]
+        found |= _mean(f"{name}_floor", floors) | _mean(f"{name}_matched", matched)
+    return found
 
-    A prompt that mostly cites nothing would otherwise count for more as draws were added.
-    """
+
+def _jaccards(pairs: Iterable[tuple[Draw, Draw]]) -> _Round:
     every = [jaccard(*pair) for pair in pairs]
     defined = [value for value in every if value is not None]
+    return _Round(sum(defined), len(defined), len(every))
+
+
+def _mean(stem: str, rounds: list[_Round]) -> Scores:
+    """Each round counts the same, by the share of its pairs that are defined.
+
+    A window with more draws, or a prompt that mostly cites nothing, would otherwise count for more
+    as draws were added.
+    """
+    rounds = [one for one in rounds if one.pairs]
+    weight = sum(one.defined / one.pairs for one in rounds)
+    total = sum(one.total / one.pairs for one in rounds)
     return {
-        f"{stem}_jaccard": sum(defined) / len(defined) if defined else None,
-        f"{stem}_weight": len(defined) / len(every) if every else 0.0,
-        f"{stem}_undefined": len(every) - len(defined),
-        f"{stem}_pairs": len(defined),
+        f"{stem}_jaccard": total / weight if weight else None,
+        f"{stem}_weight": weight / len(rounds) if rounds else 0.0,
+        f"{stem}_undefined": sum(one.pairs - one.defined for one in rounds),
+        f"{stem}_pairs": sum(one.defined for one in rounds),
     }

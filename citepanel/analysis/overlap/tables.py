@@ -11,7 +11,8 @@ _WHICH = {
     "a": "The first engine or window",
     "b": "The second",
     "level": "`site` or `url`",
-    "split": f"The prompts' cell in the column of `--by`, or `{ALL}`",
+    "split": f"The prompts' cell in the column of `--by`, or `{ALL}`. "
+    f"A cell that reads {ALL} is given as `COLUMN={ALL}`",
 }
 _SIZES = {
     "a_draws": "A's answers that are compared",
@@ -23,6 +24,10 @@ _MEANS = {
     "draws": "The mean Jaccard between one draw of A and one of B",
     "a_floor": "The noise floor: the same between two draws of A within one window",
     "b_floor": "The same for B",
+}
+MEANS = _MEANS | {
+    "a_matched": "A with B, on only the prompts and windows that have A's floor",
+    "b_matched": "The same for B's floor",
 }
 _SETS = {
     "in_a": "A's set. For engines, G: cited in at least half of its runs. For windows, in any",
@@ -44,13 +49,25 @@ def _mean(stem: str) -> Cell:
 
     def cell(line: Line) -> str:
         count = line[f"{stem}_prompts"]
-        return f"{written(line)}, {count:,} prompts" if count else "undefined"
+        return f"{written(line)} n={count:,}" if count else "undefined"
 
     return cell
 
 
+def _like_for_like(side: str) -> View:
+    """Shown only where the floor rests on fewer prompts or windows than the headline."""
+    name, matched = side.upper(), f"{side}_matched"
+    fewer = pl.col(f"{matched}_prompts") != pl.col("draws_prompts")
+    gap = pl.col(f"{matched}_jaccard").cast(pl.Float64) - pl.col("draws_jaccard").cast(pl.Float64)
+    return View(
+        f"On only the prompts and windows that have {name}'s noise floor",
+        _NAMED | {"A with B": _mean(matched), f"{name} with {name}": _mean(f"{side}_floor")},
+        (pl.col(f"{matched}_prompts") > 0) & (fewer | (gap.abs() > 1e-9)),
+    )
+
+
 HEADLINE = View(
-    "Mean Jaccard between single draws",
+    "Mean Jaccard between single draws, over n prompts",
     _NAMED
     | {"A with B": _mean("draws"), "A with A": _mean("a_floor"), "B with B": _mean("b_floor")},
 )
@@ -62,7 +79,7 @@ OVERLAP = Layout(
     | _SIZES
     | {
         name: text
-        for stem, meaning in _MEANS.items()
+        for stem, meaning in MEANS.items()
         for name, text in {
             f"{stem}_jaccard": meaning,
             **interval_columns(stem),
@@ -83,6 +100,7 @@ OVERLAP = Layout(
     | _APART,
     (
         HEADLINE,
+        *map(_like_for_like, "ab"),
         View(
             "G (cited by A in at least half of its runs) against S (cited by B in any)",
             _NAMED
@@ -101,10 +119,16 @@ OVERLAP = Layout(
         View(
             "What was compared",
             _NAMED
-            | {"prompts": "prompts", "not compared": "not_compared", "both empty": "undefined"}
-            | {"draws A": "a_draws", "B": "b_draws"}
-            | {"citations A": "a_citations", "of B": "b_citations", "Maps only": "maps_only"}
-            | {"unreadable": "unreadable", "links left out": "unknown_links"},
+            | {"prompts": "prompts", "both empty": "undefined"}
+            | {"draws of A": "a_draws", "draws of B": "b_draws"}
+            | {"citations of A": "a_citations", "citations of B": "b_citations"},
+        ),
+        View(
+            "What was left out",
+            _NAMED
+            | {"prompts": "not_compared", "Maps-only answers": "maps_only"}
+            | {"answers with no known link": "unreadable", "unknown links": "unknown_links"},
+            pl.sum_horizontal("not_compared", *_APART) > 0,
         ),
     ),
 )

@@ -6,14 +6,21 @@ from citepanel.analysis.conditions import stated
 from citepanel.analysis.rates import ranged_rate
 from citepanel.analysis.sample import ANSWERED, GROUP, SEARCHED, SERIES, Sample
 from citepanel.analysis.stats.measures import MEASURE_COLUMN
-from citepanel.results.figures import Line, decimal, points, rate
+from citepanel.results.figures import NOTHING, Line, decimal, points, rate
 from citepanel.results.layouts import Filled, Layout, View, rate_columns
 from citepanel.statistics.power import correlation, needs
 
 _HIT, _MAYBE = pl.col("hit"), pl.col("maybe")
-_NO_NUMBER = "no number is enough"
+_NO_NUMBER = "none is enough"
 
 OF_SEARCHES = rate("hits", "searches", "searches", most="hits_most")
+_OF_ANSWERS = rate("hits", "completed", "answers", most="hits_most")
+
+
+def _of_answers(line: Line) -> str:
+    return NOTHING if line["measure"] == "answered" else _OF_ANSWERS(line)
+
+
 RATES = Layout(
     "rates",
     "Each measure in each window.",
@@ -34,7 +41,7 @@ RATES = Layout(
             {
                 "measure": "measure",
                 "of searches made": OF_SEARCHES,
-                "of answers shown": rate("hits", "completed", "answers", most="hits_most"),
+                "of answers shown": _of_answers,
                 "units": "units",
             },
         ),
@@ -67,9 +74,9 @@ DESIGN = Layout(
                 "measure": "measure",
                 "now": lambda line: f"{line['prompts']:,} prompts x {line['draws']:.3g}",
                 "correlation": _correlation,
-                "sees, in points": lambda line: points(line["smallest_change"]).lstrip("+"),
+                "sees (points)": lambda line: points(line["smallest_change"]).lstrip("+"),
                 "to see": lambda line: points(line["change"]).lstrip("+"),
-                "prompts": lambda line: str(line["prompts_needed"] or _NO_NUMBER),
+                "needs prompts": lambda line: str(line["prompts_needed"] or _NO_NUMBER),
                 "or draws": lambda line: str(line["draws_needed"] or _NO_NUMBER),
             },
         ),

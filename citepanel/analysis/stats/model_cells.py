@@ -8,13 +8,13 @@ import polars as pl
 from capture.errors import InputError
 from capture.sheets.reading import read_sheet
 from capture.study.subpanels import plain_heading
-from citepanel.analysis.panel_columns import panel_column
+from citepanel.analysis.panel_columns import BLANK, panel_column
 from citepanel.analysis.sample import CITATIONS, PLACES, TRIALS, Sample
 from citepanel.analysis.site_typing import Typing
 from citepanel.analysis.stats.pairs import cited_pairs, left_out_note
 from citepanel.analysis.stats.universe import WHY_NEEDED, Universe
 
-_OF_PAIRS = {"sourcetype": "type", "type": "type", "site": "site", "window": "window"}
+_OF_PAIRS = {"sourcetype": "type", "site": "site", "window": "window"}
 _POSITION = "firstposition"
 
 
@@ -60,14 +60,23 @@ def study_cells(
         raise InputError(f"A model needs a universe, and there is none. {WHY_NEEDED}")
     if len(profiles := sample.values("profile")) > 1:
         raise InputError(f"A model is of one market. Give --profile: {', '.join(profiles)}.")
+    possible = universe.by_profile[profiles[0]]
     engines = _engines(sample.values("engine"), formula)
-    sample = sample.where(pl.col("engine").is_in(engines))
+    sample = possible.applied_to(sample).where(pl.col("engine").is_in(engines))
     pairs = cited_pairs(sample, engines)
+    if (within := pairs.within(possible)).is_empty():
+        raise InputError(
+            f"No prompt with an answer on {' and '.join(engines)} has a pair in the universe "
+            f"({possible.name}). {left_out_note(pairs, profiles[0])} Choose other windows."
+        )
     warnings = [*universe.warnings, *typing.warnings]
     columns = {name: _column(name, engines, sample, warnings) for name in formula.names}
-    frame = typing.with_types(pairs.within(universe)).select(**columns).cast(pl.String)
-    outside = f"Cited pairs outside the universe, which are left out: {pairs.outside(universe):,}."
-    return Cells(sample, frame, universe.name, [left_out_note(pairs), outside], warnings)
+    frame = typing.with_types(within).select(**columns).cast(pl.String)
+    # A blank cell of the panel is a missing value of a factor, though a cluster like any other.
+    frame = frame.with_columns(pl.exclude(formula.cluster).replace(BLANK, None))
+    outside = f"Cited pairs outside the universe, which are left out: {pairs.outside(possible):,}."
+    notes = [left_out_note(pairs, profiles[0]), outside]
+    return Cells(pairs.compared_in(sample), frame, possible.name, notes, warnings)
 
 
 def _engine_of(name: str, engines: list[str]) -> str | None:

@@ -1,6 +1,6 @@
 """Each prompt's rate in two or more periods, for the prompts that all of them have."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Sequence, Set
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -13,6 +13,7 @@ from citepanel.results.layouts import interval_columns
 from citepanel.statistics.changes import paired_change
 
 Rates = NDArray[np.float64]
+LATER = np.array([False, True])
 
 TEST_COLUMNS = interval_columns("change") | {"p": "Its two-sided p-value"}
 CHANGE_COLUMNS = {
@@ -20,7 +21,7 @@ CHANGE_COLUMNS = {
     "not_paired": "Those with one in only one of them, which are left out",
     "before_searches": "The paired prompts' searches before",
     "after_searches": "And after",
-    "before": "The mean of their rates before",
+    "before": "The mean of their rates before. Each prompt counts the same, as does each window",
     "after": "And after",
     "undetermined": "Searches with a link of unknown site. The interval covers either case",
     "change": "`after` - `before`",
@@ -37,6 +38,8 @@ CHANGE_CELLS: dict[str, str | Cell] = {
 
 class Tested(Protocol):
     @property
+    def estimate(self) -> float: ...
+    @property
     def low(self) -> float | None: ...
     @property
     def high(self) -> float | None: ...
@@ -48,33 +51,48 @@ class Tested(Protocol):
 class Paired:
     prompt_ids: list[str]
     units: NDArray[np.int64]
-    hits: Rates
-    """Prompts by periods, as are the next two."""
+    rates: Rates
+    """Prompts by periods, as are the next three."""
+    doubts: Rates
+    """How much higher the rates would be if every hidden link were a hit."""
     maybes: Rates
     searches: Rates
-    not_paired: int
+    unpaired_ids: frozenset[str]
 
     @property
-    def rates(self) -> Rates:
-        return self.hits / self.searches
+    def not_paired(self) -> int:
+        return len(self.unpaired_ids)
 
-    def only(self, chosen: NDArray[np.bool_]) -> "Paired":
-        ids = [one for one, kept in zip(self.prompt_ids, chosen, strict=True) if kept]
-        parts = (self.hits[chosen], self.maybes[chosen], self.searches[chosen])
-        return Paired(ids, self.units[chosen], *parts, self.not_paired)
+    def only(self, prompt_ids: Set[str]) -> "Paired":
+        chosen = np.array([one in prompt_ids for one in self.prompt_ids])
+        return Paired(
+            [one for one in self.prompt_ids if one in prompt_ids],
+            self.units[chosen],
+            self.rates[chosen],
+            self.doubts[chosen],
+            self.maybes[chosen],
+            self.searches[chosen],
+            self.unpaired_ids.intersection(prompt_ids),
+        )
 
-    def tested(self, test: Callable[[Rates], Tested], raising: NDArray[np.bool_]) -> Line:
+    def tested(
+        self, test: Callable[[Rates], Tested], raising: NDArray[np.bool_], stem: str = "change"
+    ) -> Line:
         """The interval and p that hold wherever the hidden links lead.
 
         `raising` marks the rates that raise the estimate when they rise.
         """
-        doubt = self.maybes / self.searches
-        cases = [self.rates + doubt * ~raising, self.rates + doubt * raising]
-        least, most = test(cases[0]), test(cases[1]) if doubt.any() else None
-        if most is None or least.low is None or most.high is None:
-            return {"change_low": least.low, "change_high": least.high, "p": least.p}
-        p = least.p if least.low > 0 else most.p if most.high < 0 else None
-        return {"change_low": least.low, "change_high": most.high, "p": p}
+        extremes = (self.rates + self.doubts * side for side in (~raising, raising))
+        cases = [test(self.rates), *(map(test, extremes) if self.doubts.any() else ())]
+        names = (f"{stem}_low", f"{stem}_high", "p" if stem == "change" else f"{stem}_p")
+        verdicts = np.array([(one.low, one.high, one.p) for one in cases], dtype=float)
+        if np.isnan(verdicts).any():
+            return dict.fromkeys(names)
+        lows, highs, ps = verdicts.T.tolist()
+        estimates = [one.estimate for one in cases]
+        # Between a fall and a rise lies a case with no change at all.
+        p = 1.0 if min(estimates) <= 0 <= max(estimates) else max(ps)
+        return dict(zip(names, (min(lows), max(highs), p), strict=True))
 
     def change(self) -> Line:
         """From the first period to the second."""
@@ -82,7 +100,7 @@ class Paired:
         searches = [int(total) for total in self.searches.sum(axis=0)]
         test = self.tested(
             lambda rates: paired_change(rates[:, 0], rates[:, 1], self.units),
-            np.array([False, True]),
+            LATER,
         )
         return {
             "prompts": len(self.prompt_ids),
@@ -97,29 +115,45 @@ class Paired:
         }
 
 
+def window_rates(lines: pl.DataFrame, column: str) -> pl.DataFrame:
+    """Each prompt's `rate` in each window, or in each part of one that `column` divides."""
+    return lines.group_by("prompt_id", "unit", "window", period=column).agg(
+        rate=pl.col("hit").mean(),
+        doubt=pl.col("maybe").mean(),
+        maybes=pl.col("maybe").sum(),
+        searches=pl.len(),
+    )
+
+
 def paired(lines: pl.DataFrame, column: str, periods: Sequence[object]) -> Paired | None:
-    """None if no prompt was searched in every period."""
+    """None if no prompt was searched in every period.
+
+    A period's windows count the same, or one with more draws of some prompts would pass its own
+    shift on to those alone.
+    """
     cells = (
-        lines.filter(pl.col(column).is_in(periods))
+        window_rates(lines.filter(pl.col(column).is_in(periods)), column)
         .group_by(
-            "prompt_id", "unit", period=pl.col(column).replace_strict(periods, range(len(periods)))
+            "prompt_id", "unit", pl.col("period").replace_strict(periods, range(len(periods)))
         )
-        .agg(pl.col("hit", "maybe").sum(), searches=pl.len())
+        .agg(pl.col("rate", "doubt").mean(), pl.col("maybes", "searches").sum())
     )
     common = cells.filter(pl.len().over("prompt_id") == len(periods)).sort("prompt_id", "period")
     if common.is_empty():
         return None
     prompts = common.gather_every(len(periods))
-    hits, maybes, searches = (
+    rates, doubts, maybes, searches = (
         common[name].cast(pl.Float64).to_numpy().reshape(-1, len(periods))
-        for name in ("hit", "maybe", "searches")
+        for name in ("rate", "doubt", "maybes", "searches")
     )
+    ids = prompts["prompt_id"].to_list()
     units = prompts["unit"].rank("dense").cast(pl.Int64).to_numpy()
-    left_out = cells["prompt_id"].n_unique() - prompts.height
-    return Paired(prompts["prompt_id"].to_list(), units, hits, maybes, searches, left_out)
+    return Paired(
+        ids, units, rates, doubts, maybes, searches, frozenset(cells["prompt_id"]) - {*ids}
+    )
 
 
-def is_clear(line: Line) -> bool:
+def is_clear(line: Line, stem: str = "change") -> bool:
     """Whether the interval leaves out no change."""
-    low, high = line["change_low"], line["change_high"]
+    low, high = line[f"{stem}_low"], line[f"{stem}_high"]
     return low is not None and high is not None and (low > 0 or high < 0)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from citepanel.analysis.sample import ANSWERED, Sample
-from citepanel.analysis.stats.universe import Universe, check_size
+from citepanel.analysis.stats.universe import Possible, check_size
 
 ROUND = ["window", "prompt_id"]
 _PAIR = [*ROUND, "site"]
@@ -20,14 +20,18 @@ class Pairs:
     left_out: dict[str, int]
     """Windows and prompts, by reason."""
 
-    def within(self, universe: Universe) -> pl.DataFrame:
+    def compared_in(self, sample: Sample) -> Sample:
+        """Without the windows in which nothing was compared, unless that is all of them."""
+        return sample.in_windows(self.rounds["window"].unique().to_list() or sample.windows())
+
+    def within(self, universe: Possible) -> pl.DataFrame:
         sizes = self.rounds.join(universe.pairs.group_by("prompt_id").len(), on="prompt_id")
         check_size(int(sizes["len"].sum()))
         every = self.rounds.join(universe.pairs, on="prompt_id")
         lines = every.join(self.cited.drop("unit"), on=_PAIR, how="left").sort(_PAIR)
         return lines.with_columns(pl.col("^cited .*$").fill_null(False))
 
-    def outside(self, universe: Universe) -> int:
+    def outside(self, universe: Possible) -> int:
         return self.cited.join(universe.pairs, on=["prompt_id", "site"], how="anti").height
 
 
@@ -64,9 +68,9 @@ def cited_pairs(sample: Sample, engines: list[str]) -> Pairs:
     )
 
 
-def left_out_note(pairs: Pairs) -> str:
+def left_out_note(pairs: Pairs, profile: str) -> str:
     return (
-        f"Prompts compared, once for each window: {pairs.rounds.height:,}. Left out: "
+        f"Prompts compared ({profile}), once for each window: {pairs.rounds.height:,}. Left out: "
         f"{pairs.left_out['unanswered']:,} with no answer, or only Maps places, on an engine, and "
         f"{pairs.left_out['hidden']:,} with a link of unknown site."
     )

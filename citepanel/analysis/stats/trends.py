@@ -5,6 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from citepanel.analysis.conditions import scope_of, stated
 from citepanel.analysis.sample import SERIES, Sample
@@ -15,11 +16,12 @@ from citepanel.analysis.stats.pairing import (
     CHANGE_COLUMNS,
     TEST_COLUMNS,
     Paired,
+    Rates,
     paired,
 )
 from citepanel.results.figures import Line, chance
 from citepanel.results.layouts import Filled, Layout, View
-from citepanel.statistics.changes import trend
+from citepanel.statistics.changes import Slope, trend
 
 SHIFT_NOTE = (
     "A whole window can shift for reasons of the engine's own, which no interval here covers. "
@@ -84,17 +86,20 @@ def trend_tables(sample: Sample, lines: pl.DataFrame) -> list[Filled]:
         windows = own["window"].unique(maintain_order=True).to_list()
         if len(windows) >= _FEWEST_FOR_A_TREND and (common := paired(own, "window", windows)):
             scope = scope_of(series.in_windows(windows))
-            slopes.append({**scope, "measure": measure, **_slope(common)})
+            # A window that failed wholly still took its turn.
+            places = np.flatnonzero(np.isin(series.windows(), windows))
+            slopes.append({**scope, "measure": measure, **_slope(common, places)})
     return [stated(sample, STEPS, changes), stated(sample, TREND, slopes)]
 
 
-def _slope(common: Paired) -> Line:
-    windows = common.rates.shape[1]
-    later = np.arange(windows) > (windows - 1) / 2
+def _slope(common: Paired, places: NDArray[np.intp]) -> Line:
+    def slope(rates: Rates) -> Slope:
+        return trend(rates, common.units, places)
+
     return {
-        "windows": windows,
+        "windows": len(places),
         "prompts": len(common.prompt_ids),
         "not_paired": common.not_paired,
-        "change": trend(common.rates, common.units).slope,
-        **common.tested(lambda rates: trend(rates, common.units), later),
+        "change": slope(common.rates).slope,
+        **common.tested(slope, places > places.mean()),
     }

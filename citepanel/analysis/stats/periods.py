@@ -1,0 +1,77 @@
+"""The two periods that a date makes, and how their windows differ."""
+
+from datetime import date
+
+import polars as pl
+
+from capture.errors import InputError
+from citepanel.analysis.choosing import spelling_in
+from citepanel.analysis.sample import Sample
+from citepanel.analysis.stats.pairing import LATER, Paired, Rates, window_rates
+from citepanel.results.figures import Line, some
+from citepanel.statistics.changes import Change, allowing_for_shifts, paired_change
+
+_PART = ["window", "after"]
+
+
+def with_periods(sample: Sample, lines: pl.DataFrame, start: str) -> pl.DataFrame:
+    """Adds `after`. `start` is its first day or window."""
+    lines = lines.with_columns(after=_is_after(sample, start))
+    if lines["after"].n_unique() < 2:
+        days = lines["started_at"].str.head(10).sort()
+        windows = lines["window"].unique(maintain_order=True).to_list()
+        raise InputError(
+            f"There are no searches both before {start} and from then on. Those that did not fail "
+            f"are in {some(windows, 10)}, from {days[0]} to {days[-1]}. Give another --date."
+        )
+    return lines
+
+
+def _is_after(sample: Sample, start: str) -> pl.Expr:
+    windows = sample.windows()
+    if window := spelling_in(windows, start):
+        return pl.col("window").is_in(windows[windows.index(window) :])
+    try:
+        day = date.fromisoformat(start.strip())
+    except ValueError:
+        raise InputError(
+            f"--date {start} is neither a window nor a day. Write a day as 2027-01-31, "
+            f"or choose from {some(windows, 10)}."
+        ) from None
+    return pl.col("started_at").str.head(10) >= day.isoformat()
+
+
+def windows_of(own: pl.DataFrame, *, after: bool) -> list[str]:
+    return own.filter(after=after)["window"].unique(maintain_order=True).to_list()
+
+
+def with_both_groups(own: pl.DataFrame, control: set[str]) -> pl.DataFrame:
+    """Without the windows that lack tests or controls: their shift would move one group only."""
+    return own.filter(pl.col("prompt_id").is_in(control).n_unique().over(_PART) == 2)
+
+
+def unlike_windows(own: pl.DataFrame, control: set[str]) -> float:
+    """The largest share of a period that tests and controls draw from different windows."""
+    cells = own.select("prompt_id", *_PART, control=pl.col("prompt_id").is_in(control)).unique()
+    weight, is_control = pl.col("weight"), pl.col("control")
+    shares = cells.with_columns(weight=1 / pl.len().over("prompt_id", "after")).with_columns(
+        weight / weight.sum().over("control", "after")
+    )
+    gaps = shares.group_by(_PART).agg(gap=pl.when(is_control).then(weight).otherwise(-weight).sum())
+    periods = gaps.group_by("after").agg(pl.col("gap").abs().sum() / 2)
+    return float(periods.select(pl.col("gap").max()).item())
+
+
+def with_shifts(common: Paired, own: pl.DataFrame) -> Line:
+    """The interval and p that also allow for how the windows of one period differ."""
+    cells = window_rates(own.filter(pl.col("prompt_id").is_in(common.prompt_ids)), "after")
+    # Taken from each prompt's own mean, so that a prompt which a window lacks does not move it.
+    apart = pl.col("rate") - pl.col("rate").mean().over("prompt_id", "period")
+    windows = cells.with_columns(rate=apart).group_by("window", "period").agg(pl.mean("rate"))
+    before, after = (windows.filter(period=side)["rate"].to_list() for side in (False, True))
+
+    def change(rates: Rates) -> Change:
+        plain = paired_change(rates[:, 0], rates[:, 1], common.units)
+        return allowing_for_shifts(plain, before, after)
+
+    return common.tested(change, LATER, "shift")
