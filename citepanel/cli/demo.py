@@ -1,12 +1,15 @@
 """`citepanel demo`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from citepanel.cli.options import HeadlessOption
 from citepanel.cli.output import say
+
+if TYPE_CHECKING:
+    from citepanel.analysis.sample import Sample
 
 _SYNTHETIC = "The data is synthetic: invented pages, served on this machine. Google is not asked."
 
@@ -18,14 +21,14 @@ def demo(
     ] = None,
     headless: HeadlessOption = False,
 ) -> None:
-    """Capture two windows of synthetic pages in a real browser."""
+    """Capture two windows of synthetic pages, and report on them."""
     from capture.study.folder import Study
     from citepanel.cli.commands import command_line
     from citepanel.cli.progress import RunProgress
-    from citepanel.cli.tables import print_outcomes, print_table
-    from citepanel.demo.sites import most_cited
+    from citepanel.cli.report import usual_path, write_page
+    from citepanel.cli.tables import print_outcomes
     from citepanel.demo.study import free_folder, run_demo
-    from citepanel.reading import read_rows
+    from citepanel.report.making import Order, prepare
     from citepanel.status import study_status
 
     folder = study or free_folder()
@@ -33,22 +36,33 @@ def demo(
     if not run_demo(folder, RunProgress, say, headless=headless):
         say(f"The demo did not finish. What it captured is in {folder}.")
         raise typer.Exit(1)
-    rows = read_rows(folder)
     print("\nOutcomes (synthetic data)\n")
     print_outcomes([tally for one in study_status(Study(folder)) for tally in one.tallies])
+    report = prepare(Order(folder))
+    _print_sites(report.findings.sample)
+    print(flush=True)
+    where = ("--study", str(folder))
+    tries = [command_line("audit", *where), command_line("rows", *where, "--out", "demo.xlsx")]
+    say(_SYNTHETIC)
+    say("\n  ".join([f"The study, with every page and screenshot, is in {folder}. Try:", *tries]))
+    say("")
+    write_page(report, usual_path(folder), folder)
+
+
+def _print_sites(sample: "Sample") -> None:
+    from citepanel.analysis.site_rates import panel_rates
+    from citepanel.cli.tables import print_table
+
+    rates = panel_rates(sample, sample.citations, "site")
+    leading = rates.group_by("engine", maintain_order=True).head(5)
     print("\nMost-cited sites (synthetic data; both windows; failed trials left out)\n")
     print_table(
         ["site", "engine", "of answers shown", "of searches made"],
         [
-            [rate.site, rate.engine, _share(rate.cited, rate.shown), _share(rate.cited, rate.made)]
-            for rate in most_cited(rows)
+            [site, engine, *(f"{cited}/{whole} = {cited / whole:.1%}" for whole in wholes)]
+            for site, engine, cited, *wholes in leading[
+                "site", "engine", "cited", "completed", "searches"
+            ].rows()
         ],
         labels=2,
     )
-    export = command_line("rows", "--study", str(folder), "--out", "demo.xlsx")
-    say(f"\n{_SYNTHETIC}")
-    say(f"The study, with every page and screenshot, is in {folder}. Try:\n  {export}")
-
-
-def _share(part: int, whole: int) -> str:
-    return f"{part}/{whole} = {part / whole:.1%}"

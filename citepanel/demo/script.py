@@ -18,6 +18,18 @@ _SITES = {
     "rimba-studio.example": 2,
     "clip-tube.example": 1,
 }
+BRANDS = {
+    "Lanternworks": "lanternworks.example",
+    "Kopi Digital": "kopi-digital.example",
+    "Rimba Studio": "rimba-studio.example",
+}
+"""The demo's own brand, then its competitors."""
+TYPES = {
+    "agency-directory.example": "directory-review",
+    "sme-weekly.example": "publisher",
+    "founders-forum.example": "forum",
+    "trade-office.example": "public-body",
+}
 _SENTENCES = (
     "Small firms tend to compare three providers before they choose one.",
     "Prices depend on the scope of the work, and on who looks after it later.",
@@ -62,10 +74,16 @@ class Script:
 def _answer(search: Search, chance: random.Random) -> Answer:
     picked = chance.choices(list(_SITES), list(_SITES.values()), k=6)
     sources = [
-        Source(f"https://www.{site}/guide?id={chance.randrange(100)}", f"A guide from {site}")
+        Source(f"https://www.{site}/guide?id={chance.randrange(3)}", f"A guide from {site}")
         for site in dict.fromkeys(picked)
     ]
     texts = [f"This is an invented answer to “{search.query}”.", *chance.sample(_SENTENCES, 2)]
+    # A brand is likelier to be named where it is cited, but either happens without the other.
+    named = [
+        name for name, site in BRANDS.items() if chance.random() < 0.2 + 0.35 * (site in picked)
+    ]
+    if named:
+        texts[-1] += f" One choice is {' or '.join(chance.sample(named, len(named)))}."
     behind_chips = (tuple(sources[:2]), (), tuple(sources[2:3]))
     return Answer(
         tuple(map(Claim, texts, behind_chips)), tuple(sources[3:]), stalls=(0.1, 0.05, 0.05)

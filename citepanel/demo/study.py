@@ -15,13 +15,14 @@ from capture.files import write_whole
 from capture.panel.reading import read_panel
 from capture.profile import Profile
 from capture.replay.server import ReplayServer
-from capture.study.folder import check_can_hold_study
+from capture.study.folder import Study, check_can_hold_study
+from capture.study.settings import write_settings
 from capture.toml_files import checked, read_toml
 from capture.window.listener import Listener
 from capture.window.request import Request
 from capture.window.stopping import Cause
 from citepanel.collecting import Summary, collect_window
-from citepanel.demo.script import Script
+from citepanel.demo.script import BRANDS, TYPES, Script
 
 _BUNDLED = Path(str(resources.files(__package__)))
 _NOTE = b"This study was made by `citepanel demo`. Its pages, answers and sites are invented.\n"
@@ -51,6 +52,7 @@ def run_demo(
     write_whole(
         folder / "panel.csv", (_BUNDLED / "panel.csv").read_text("utf-8").encode("utf-8-sig")
     )
+    _track_brands(Study(folder))
     script = Script(read_panel(folder / "panel.csv"))
 
     def collect(request: Request) -> Summary:
@@ -78,3 +80,11 @@ def run_demo(
             if not summary.finished:
                 return False
     return True
+
+
+def _track_brands(study: Study) -> None:
+    own, *rivals = ({"name": name, "domains": [site]} for name, site in BRANDS.items())
+    lines = ["site,type", *(f"{site},{kind}" for site, kind in TYPES.items())]
+    write_whole(study.folder / "types.csv", "".join(f"{line}\n" for line in lines).encode())
+    settings = {"profile": "demo", "site_types": "types.csv", "brand": own, "competitors": rivals}
+    write_settings(study.settings_path, settings)

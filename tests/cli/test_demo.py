@@ -26,6 +26,10 @@ def test_the_demo_captures_two_windows_and_says_that_they_are_synthetic(cli, tmp
     line = next(line for line in done.stdout.splitlines() if line.split()[:2] == [site, "aio"])
     assert line.split()[2::3] == [f"{cited}/21", f"{cited}/24"]
     assert not home.exists()
+    assert "report.html" in done.stderr.splitlines()[-1]
+    report = (tmp_path / "citepanel-demo/reports/report.html").read_text("utf-8")
+    assert "The data is synthetic" in report
+    assert report.count('<img src="data:image/jpeg') == 48
 
 
 def test_the_demo_leaves_a_used_folder_alone(cli, tmp_path):

@@ -1,0 +1,1 @@
+"""The report for a client: one HTML file, or a workbook, with the trials behind every figure."""

@@ -1,0 +1,61 @@
+"""From a study to its report, in any form."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from capture.study.folder import open_study
+from citepanel.analysis.choosing import Choice, study_sample
+from citepanel.analysis.site_typing import typing_for
+from citepanel.analysis.tracking import BrandFlags, tracked_brands
+from citepanel.report.findings import Findings, gather
+from citepanel.report.headlines import headlines, scope_notes, stand_in_warnings
+from citepanel.report.listings import answer_table
+from citepanel.report.logo import read_logo
+from citepanel.report.tracing import Tracer
+from citepanel.results.layouts import Result
+
+
+@dataclass(frozen=True, slots=True)
+class Order:
+    """What the user asks for. The study's settings fill in the rest."""
+
+    folder: Path
+    choice: Choice = Choice()  # noqa: RUF009
+    brands: BrandFlags = BrandFlags()  # noqa: RUF009
+    types: Path | None = None
+    title: str | None = None
+    logo: Path | None = None
+
+
+@dataclass(frozen=True)
+class Report:
+    findings: Findings
+    title: str
+    logo: str | None
+
+    def summary(self) -> list[str]:
+        found = headlines(self.findings, Tracer(self.findings))
+        return [line for headline in found for line in headline.lines()]
+
+    def as_result(self) -> Result:
+        """For a workbook or JSON, which also hold every answer."""
+        result, sample = self.findings.result, self.findings.sample
+        return replace(
+            result,
+            tables=[*result.tables, answer_table(sample, self.findings.marks)],
+            headline={"title": self.title},
+            findings=[self.title, *self.summary()],
+            notes=scope_notes(self.findings),
+            warnings=[*stand_in_warnings(self.findings), *result.warnings],
+        )
+
+
+def prepare(order: Order) -> Report:
+    settings = open_study(order.folder).settings()
+    brands = tracked_brands(settings, order.brands)
+    logo = order.logo or (order.folder / settings.report_logo if settings.report_logo else None)
+    picture = read_logo(logo) if logo else None
+    sample = study_sample(order.folder, order.choice)
+    usual = f"{brands[0].label} in AI answers" if brands else "Sources in AI answers"
+    findings = gather(sample, brands, typing_for(sample, brands, order.types))
+    return Report(findings, order.title or settings.report_title or usual, picture)

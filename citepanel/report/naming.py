@@ -1,0 +1,15 @@
+"""Engines and profiles as a client knows them."""
+
+from citepanel.analysis.conditions import JOINER
+from citepanel.results.figures import Line
+
+ENGINES = {"aio": "AI Overview", "ai-mode": "AI Mode"}
+
+
+def engine_name(engines: str) -> str:
+    return " and ".join(ENGINES.get(one, one) for one in engines.split(JOINER))
+
+
+def series_name(line: Line, several_profiles: bool) -> str:
+    name = engine_name(line["engine"])
+    return f"{name} ({line['profile']})" if several_profiles else name
