@@ -9,6 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC
 from enum import StrEnum
+from io import BufferedReader
 from pathlib import Path
 from typing import Annotated, TypeVar
 
@@ -21,6 +22,7 @@ from capture.study.seals import RECEIPT, lines_promised, sealed, unsealed, write
 from capture.version import VERSION
 
 _RECORD: TypeAdapter[Record] = TypeAdapter(Annotated[Record, Field(discriminator="kind")])
+_BUFFER = 2**18
 
 T = TypeVar("T")
 R = TypeVar("R", bound=BaseModel)
@@ -179,7 +181,7 @@ def _lines(
         found(Flaw(Harm.MISSING, path))
         return
     promised, number, end = lines_promised(path), 0, 0
-    with patiently(lambda: path.open("rb")) as file:
+    with BufferedReader(patiently(lambda: path.open("rb", buffering=0)), _BUFFER) as file:
         for number, line in enumerate(file, 1):
             offset, end = end, end + len(line)
             if number == 1:

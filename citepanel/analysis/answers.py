@@ -5,10 +5,11 @@ from pathlib import Path
 
 import polars as pl
 
-from citepanel.analysis.sample import CITATIONS, LINE, PLACES, TRIALS, Sample
+from citepanel.analysis.sample import CITATIONS, HASH_SHOWN, LINE, PLACES, TRIALS, Sample
 from citepanel.answer_files import read_answers
 
 _LABELS = ("window", "engine", "profile", "prompt", "panel", "language", "market", "rule")
+_HASH = f"^([0-9a-f]{{{HASH_SHOWN}}})[0-9a-f]{{{64 - HASH_SHOWN}}}$"
 
 
 def file_sample(path: Path) -> Sample:
@@ -29,8 +30,9 @@ def file_sample(path: Path) -> Sample:
             for position, link in enumerate(answer.links, 1)
         ]
         places += [(trial, name, at, site) for at, (name, site) in enumerate(answer.places, 1)]
+    short_hash = pl.col("panel").str.replace(_HASH, "$1")
     return Sample(
-        pl.DataFrame(trials, TRIALS),
+        pl.DataFrame(trials, TRIALS).with_columns(short_hash),
         pl.DataFrame(citations, CITATIONS, orient="row"),
         pl.DataFrame(places, PLACES, orient="row"),
         warnings=tuple(read.warnings),

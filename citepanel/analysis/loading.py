@@ -20,11 +20,9 @@ from capture.study.resolutions import destinations
 from capture.study.skimming import SkimmedSelection
 from capture.window.conditions import same_code
 from citepanel.analysis.links import Links
-from citepanel.analysis.sample import TRIALS, Sample
+from citepanel.analysis.sample import HASH_SHOWN, TRIALS, Sample
 from extractors.finding import Stamp
 from extractors.outcomes import Engine, Outcome
-
-_HASH_SHOWN = 12
 
 
 @dataclass
@@ -72,7 +70,7 @@ def _loaded(study: Study, windows: list[str]) -> Sample:
     numbers = [one.reading.number if one.reading else None for one in attempts]
     waiting = (key for one in opened.values() for own in one.lists.values() for key in own)
     return Sample(
-        pl.DataFrame(list(_lines(attempts, opened)), TRIALS, orient="row"),
+        pl.DataFrame(list(zip(*_lines(attempts, opened), strict=True)), TRIALS, orient="col"),
         *records.links.tables(numbers, found),
         study=study,
         columns={one.prompt_id: one.columns for one in attempts},
@@ -144,7 +142,7 @@ def _lines(
             one.reason,
             reading and reading.text,
             reading and reading.mismatch,
-            one.panel_sha256[:_HASH_SHOWN],
+            one.panel_sha256[:HASH_SHOWN],
             one.requested_language,
             one.requested_country + one.locality,
             _rule(reading.rule, reading.rule_sha256) if reading and reading.rule else None,

@@ -37,6 +37,8 @@ SERIES = ["engine", "profile"]
 """Trials that differ in these are never summed, but in a total that says so."""
 GROUP = ["window", *SERIES]
 
+HASH_SHOWN = 12
+
 LINE = "line of the file"
 """The unit of answers that do not say which prompt they are for."""
 

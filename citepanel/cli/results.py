@@ -125,8 +125,8 @@ def print_view(table: "Filled", view: "View", top: int) -> bool:
     if shown.cells:
         print(f"\n{one_line(shown.title)}\n")
         print_table(shown.header, _fitted(shown), labels=0, words=shown.words)
-        if view.capped_by is not None and (more := len(table) - len(shown.cells)):
-            print(f"{more:,} more with --table {table.layout.name} --csv")
+        if shown.left_out:
+            print(f"{shown.left_out:,} more with --table {table.layout.name} --csv")
     return bool(shown.cells)
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import combinations
 
 import polars as pl
@@ -55,7 +56,7 @@ class Findings:
     def brands(self) -> list[Brand]:
         return self.marks.brands if self.marks else []
 
-    @property
+    @cached_property
     def several_profiles(self) -> bool:
         return self.sample.trials["profile"].n_unique() > 1
 

@@ -15,7 +15,7 @@ from citepanel.report.tracing import Behind, Tracer
 from citepanel.results.figures import Line, limits, percent, points, rate, some
 from citepanel.results.layouts import Filled
 
-_TILES = {"mentioned": "Mentioned", "cited": "Cited", "answered": "AI answer shown"}
+_TILES = {"mentioned": "Mentioned", "cited": "Cited", "answered": "AI answer"}
 _RATES_OF = {"mentioned": "mentions", "cited": "citations", "answered": "AI answers"}
 _OTHER_ENGINES = ("AI Overview", "AI Mode", "ChatGPT", "Gemini", "Perplexity", "Copilot")
 _CITED = rate("cited", "searches", most="cited_most")
