@@ -12,7 +12,8 @@ ROOT = Path(__file__).parents[1]
 
 
 def test_the_reference_is_current():
-    assert make_reference.PATH.read_text("utf-8") == make_reference.reference()
+    for path, text in make_reference.pages().items():
+        assert path.read_text("utf-8") == text
 
 
 def test_links_between_the_docs_lead_somewhere():
@@ -24,6 +25,14 @@ def test_links_between_the_docs_lead_somewhere():
     ]
     assert targets
     assert [target for target in targets if not target.exists()] == []
+
+
+def test_links_to_a_heading_find_it():
+    for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
+        for name, anchor in re.findall(r"\]\((?!http)([^)#]*)#([^)]+)", page.read_text("utf-8")):
+            text = (page.parent / name if name else page).read_text("utf-8").lower()
+            headings = [re.sub(r"[^\w -]", "", one) for one in re.findall(r"(?m)^#+ (.*)", text)]
+            assert anchor in [one.replace(" ", "-") for one in headings], page
 
 
 def test_every_package_is_shipped():

@@ -4,18 +4,16 @@ import random
 import pytest
 from pytest import approx
 from scipy import stats
-from typer.testing import CliRunner
 
 from capture.errors import InputError
-from citepanel.cli import app
+from tests.analysis import commands
 from tests.written_studies import Said, simulated, write_study
 
 MAPS = [("A Shop", None)]
 
 
 def printed(study, *words):
-    arguments = ["analyse", "overlap", *words, "--study", str(study)]
-    return CliRunner().invoke(app, arguments, catch_exceptions=False).stdout
+    return commands.printed("analyse", "overlap", *words, "--study", study)
 
 
 def overlap(study, *words):

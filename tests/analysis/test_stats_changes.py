@@ -5,10 +5,9 @@ import numpy as np
 import pytest
 from pytest import approx
 from scipy import stats
-from typer.testing import CliRunner
 
 from capture.errors import InputError
-from citepanel.cli import app
+from tests.analysis import commands
 from tests.written_studies import BRANDS, FIRST_DAY, Said, simulated, write_study
 
 OWN = "harborledger.example"
@@ -38,8 +37,7 @@ def written(study, *windows, columns=None):
 
 
 def printed(study, *words):
-    arguments = ["analyse", "stats", *words, "--study", str(study)]
-    return CliRunner().invoke(app, arguments, catch_exceptions=False).stdout
+    return commands.printed("analyse", "stats", *words, "--study", study)
 
 
 def cited(study, *words):

@@ -1,7 +1,7 @@
 import csv
 import io
-import json
 import random
+from functools import partial
 
 import numpy as np
 import openpyxl
@@ -10,23 +10,17 @@ import statsmodels.api as sm
 from pytest import approx
 from scipy.stats import binomtest
 from scipy.stats.contingency import odds_ratio
-from typer.testing import CliRunner
 
 from capture.errors import InputError
-from citepanel.cli import app
+from tests.analysis import commands
 from tests.written_studies import BRANDS, Said, simulated, write_study
 
 BETWEEN = ("--between", "aio", "ai-mode")
 MODEL = ("--outcome", "ai_mode", "--factors", "gemini_cited,first_position,source_type")
 
 
-def printed(*words):
-    arguments = ["analyse", "stats", *map(str, words)]
-    return CliRunner().invoke(app, arguments, catch_exceptions=False).stdout
-
-
-def found(*words):
-    return json.loads(printed(*words, "--json"))
+printed = partial(commands.printed, "analyse", "stats")
+found = partial(commands.found, "analyse", "stats")
 
 
 def engines(prompt, aio, ai_mode, **fields):

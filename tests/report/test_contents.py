@@ -67,7 +67,7 @@ def test_a_change_of_rule_is_warned_of_in_the_report_itself(study):
     ("trials", "options", "expected"),
     [
         ([Said("a", outcome="walled")], (), "Every trial failed"),
-        ([Said("a", outcome="absent")], (), "AI answer shown 0% 0 of 1"),
+        ([Said("a", outcome="absent")], (), "AI answer 0% 0 of 1"),
         ([Said("a", "?")], (), "Cited 0% to 100% 0 to 1 of 1"),
         ([Said("a", OWN), Said("a", engine="ai-mode", outcome="error")], (), "Every trial failed"),
         ([Said("a", OWN), Said("a", window="W2", outcome="error")], (), "AI Overview, W1"),
