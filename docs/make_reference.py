@@ -1,17 +1,19 @@
-"""Writes reference.md from the code. Run as `python -m docs.make_reference`."""
+"""Writes reference.md and columns.md from the code. Run as `python -m docs.make_reference`."""
 
 from pathlib import Path
 
 from typer.main import get_command
 
 from capture.profile import Profile
+from capture.study.brands import Brand
 from capture.study.rows import Row
 from capture.study.settings import Settings, SubPanel
 from citepanel.cli import app
+from docs.make_columns import columns
 from extractors.outcomes import MEANINGS
 from extractors.results import Ad, Citation, Passage, Place
 
-PATH = Path(__file__).with_name("reference.md")
+FOLDER = Path(__file__).parent
 
 
 def table(header, lines):
@@ -82,11 +84,18 @@ def reference():
         keys(Settings, Settings()),
         "## Sub-panel keys",
         keys(SubPanel, SubPanel()),
+        "## Brand and competitor keys",
+        keys(Brand, Brand.model_construct()),
         "## Profile keys",
         keys(Profile, Profile(gl="my")),
     ]
     return "\n\n".join(parts) + "\n"
 
 
+def pages():
+    return {FOLDER / "reference.md": reference(), FOLDER / "columns.md": columns(table)}
+
+
 if __name__ == "__main__":
-    PATH.write_bytes(reference().encode())
+    for path, text in pages().items():
+        path.write_bytes(text.encode())
