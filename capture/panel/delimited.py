@@ -138,7 +138,11 @@ def _is_unquoted(text: str, header: Header) -> bool:
 
 
 def _rows(text: str, skip: int, separator: str) -> Iterator[Line]:
-    reader = _strict_reader(text, skip, separator)
+    yield from numbered_rows(_strict_reader(text, skip, separator), skip)
+
+
+def numbered_rows(reader: "Reader", skip: int) -> Iterator[Line]:
+    """`skip` lines came before the reader's first."""
     number = skip + 1
     try:
         for cells in reader:

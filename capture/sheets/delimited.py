@@ -9,6 +9,7 @@ from contextlib import suppress
 from itertools import islice
 
 from capture.errors import InputError
+from capture.panel.delimited import numbered_rows
 from capture.panel.headings import TITLE_ROWS
 from capture.panel.tables import Line
 from capture.sheets.columns import Header, Request
@@ -75,13 +76,4 @@ def _rows(text: str, skip: int, separator: str) -> Iterator[Line]:
 def _strict_rows(text: str, skip: int, separator: str) -> Iterator[Line]:
     lines = islice(io.StringIO(text), skip, None)
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
-    number = skip + 1
-    try:
-        for cells in reader:
-            yield number, cells
-            number = skip + reader.line_num + 1
-    except csv.Error as error:
-        raise InputError(
-            f"line {number} cannot be read ({error}). Put quotes around the whole cell, "
-            'and double each quote inside it ("")'
-        ) from None
+    return numbered_rows(reader, skip)

@@ -65,14 +65,16 @@ def run_rate(
     frame: pl.DataFrame, hits: str, runs: str, stem: str, most: str | None = None
 ) -> pl.DataFrame:
     """Adds the rate over one prompt's runs. Its interval reaches up to that of `most` hits."""
-    low, high = run_intervals(frame[hits].to_numpy(), frame[runs].to_numpy())
-    if most and not frame[most].equals(frame[hits]):
-        _, high = run_intervals(frame[most].to_numpy(), frame[runs].to_numpy())
-    return frame.with_columns(
+    cases = frame.select(*dict.fromkeys([hits, runs, most or hits])).unique()
+    low, _ = run_intervals(cases[hits].to_numpy(), cases[runs].to_numpy())
+    _, high = run_intervals(cases[most or hits].to_numpy(), cases[runs].to_numpy())
+    rates = cases.with_columns(
         (pl.col(hits) / pl.col(runs)).fill_nan(None).alias(f"{stem}_rate"),
         pl.Series(f"{stem}_low", low, nan_to_null=True),
         pl.Series(f"{stem}_high", high, nan_to_null=True),
     )
+    of_lines = frame.select(cases.columns).join(rates, cases.columns, maintain_order="left")
+    return frame.hstack(of_lines.drop(cases.columns))
 
 
 def _with_limits(sums: pl.DataFrame, keys: list[str], stem: str) -> pl.DataFrame:
