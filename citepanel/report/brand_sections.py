@@ -2,10 +2,11 @@
 
 import polars as pl
 
+from citepanel.analysis.audit import counts
 from citepanel.report import charts
 from citepanel.report.tables import Columns, Drawer, Section, Traced, kept
 from citepanel.report.tracing import Behind
-from citepanel.results.figures import Line, fraction, rate
+from citepanel.results.figures import Line, fraction
 
 _TOP_PROMPTS = 20
 _MENTIONED, _CITED, _UNDETERMINED = map(pl.col, ("mentioned", "cited", "undetermined"))
@@ -16,18 +17,15 @@ def brands(draw: Drawer) -> Section:
     lines = found.now("brands")
     seen: Columns = {
         "brand": "brand",
-        "mentioned": (rate("mentioned", "searches"), lambda line: trace.brand(line, _MENTIONED)),
-        "cited": (
-            rate("cited", "searches", most="cited_most"),
-            lambda line: trace.brand(line, _CITED, _UNDETERMINED),
-        ),
+        "mentioned": (counts.MENTIONED, lambda line: trace.brand(line, _MENTIONED)),
+        "cited": (counts.CITED, lambda line: trace.brand(line, _CITED, _UNDETERMINED)),
         "both": ("both", lambda line: trace.brand(line, _MENTIONED & _CITED)),
     }
     columns = dict(seen)
     if lines.frame["listed"].sum():
         columns["Maps place"] = ("listed", lambda line: trace.brand(line, pl.col("listed")))
     if lines.frame["all_voices"].count():
-        columns["share of voice"] = (rate("voice", "all_voices"), trace.voice)
+        columns["share of voice"] = (counts.VOICE, trace.voice)
         columns["named first"] = (fraction("named_first", "mentioned"), trace.named_first)
     apart: Columns = {"prompt names a brand": "branded"} | seen
     contexts: Columns = {

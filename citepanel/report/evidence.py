@@ -29,7 +29,6 @@ class Enclosed:
     blocks: list[str] = field(default_factory=list)
     """Further trials, packed. The page unpacks a block when one of its trials is opened."""
     block_of: dict[int, int] = field(default_factory=dict)
-    screenshots: int = 0
     private: int = 0
     """Screenshots that are left out because they may show an account."""
     no_room: int = 0
@@ -156,5 +155,4 @@ class _Pictures:
             return {"no_picture": f"The screenshot {name} is missing or damaged."}
         picture = data_address("image/jpeg", jpeg)
         self.room -= len(picture)
-        self.enclosed.screenshots += 1
         return {"picture": picture}

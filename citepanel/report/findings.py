@@ -20,15 +20,13 @@ from citepanel.analysis.overlap.tables import BY_PROMPT, OVERLAP
 from citepanel.analysis.sample import SEARCHED, Sample
 from citepanel.analysis.site_typing import Typing
 from citepanel.analysis.sources import site_table
-from citepanel.analysis.stats.levels import design_table, rate_table
+from citepanel.analysis.stats.levels import USUAL_CHANGE, design_table, rate_table
 from citepanel.analysis.stats.measures import measured
 from citepanel.analysis.stats.trends import trend_tables
 from citepanel.analysis.tracking import brand_doubts
 from citepanel.analysis.type_shares import type_table
 from citepanel.report.listings import deviation_table, outcome_table
 from citepanel.results.layouts import Filled, Layout, Result
-
-_PLANNED_CHANGE = 0.1
 
 
 @dataclass(frozen=True)
@@ -78,7 +76,7 @@ def gather(sample: Sample, brands: list[Brand], typing: Typing) -> Findings:
         site_table(latest, typing),
         type_table(latest, typing),
         *trend_tables(sample, measures),
-        design_table(sample, measures, _PLANNED_CHANGE),
+        design_table(sample, measures, USUAL_CHANGE),
         joined(OVERLAP),
         deviation_table(sample),
     ]

@@ -6,19 +6,20 @@ from dataclasses import dataclass
 import polars as pl
 
 from capture.base_url import is_loopback
+from citepanel.analysis.audit.counts import CITED
 from citepanel.analysis.conditions import other_servers
 from citepanel.analysis.sample import ANSWERED, SEARCHED, SERIES
+from citepanel.analysis.site_rates import OF_SEARCHES
 from citepanel.analysis.stats.pairing import is_clear
 from citepanel.report.findings import Findings
 from citepanel.report.naming import ENGINES, engine_name, series_name
 from citepanel.report.tracing import Behind, Tracer
-from citepanel.results.figures import Line, limits, percent, points, rate, some
+from citepanel.results.figures import Line, limits, percent, points, some
 from citepanel.results.layouts import Filled
 
 _TILES = {"mentioned": "Mentioned", "cited": "Cited", "answered": "AI answer"}
 _RATES_OF = {"mentioned": "mentions", "cited": "citations", "answered": "AI answers"}
 _OTHER_ENGINES = ("AI Overview", "AI Mode", "ChatGPT", "Gemini", "Perplexity", "Copilot")
-_CITED = rate("cited", "searches", most="cited_most")
 
 
 @dataclass(frozen=True, slots=True)
@@ -132,11 +133,11 @@ def _sentences(title: str, findings: Findings, now: Line, tracer: Tracer) -> Ite
         rivals = findings.now("brands").frame.filter(~pl.col("own"), **series)
         for line, opening in _most_cited(rivals, "brand", "competitor"):
             behind = tracer.brand(line, pl.col("cited"), pl.col("undetermined"))
-            yield said(opening, _CITED(line), ".", behind)
+            yield said(opening, CITED(line), ".", behind)
     for line, opening in _most_cited(
         findings.table("sites").frame.filter(**series), "site", "site"
     ):
-        yield said(opening, _CITED(line), ".", tracer.site(line))
+        yield said(opening, OF_SEARCHES(line), ".", tracer.site(line))
 
 
 def _verdict(step: Line) -> str:

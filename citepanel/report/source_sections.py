@@ -6,14 +6,14 @@ from functools import partial
 import polars as pl
 
 from citepanel.analysis.site_rates import OF_ANSWERS, OF_SEARCHES
+from citepanel.analysis.stats import levels
 from citepanel.analysis.stats.trends import SHIFT_NOTE
 from citepanel.report import charts
 from citepanel.report.naming import engine_name
 from citepanel.report.tables import Columns, Drawer, Section, kept
-from citepanel.results.figures import decimal, estimate, percent, points, rate
+from citepanel.results.figures import decimal, estimate, percent, points
 
 _TOP_SITES = 10
-_OF_ANSWERS = rate("hits", "completed", "answers", most="hits_most")
 
 
 def sites(draw: Drawer) -> Section:
@@ -34,11 +34,8 @@ def trend(draw: Drawer) -> Section:
     trace, found = draw.tracer, draw.findings
     rates: Columns = {
         "measure": "measure",
-        "of searches made": (rate("hits", "searches", "searches", most="hits_most"), trace.measure),
-        "of answers shown": (
-            lambda line: "n/a" if line["measure"] == "answered" else _OF_ANSWERS(line),
-            lambda line: trace.measure(line, of_answers=True),
-        ),
+        "of searches made": (levels.OF_SEARCHES, trace.measure),
+        "of answers shown": (levels.of_answers, partial(trace.measure, of_answers=True)),
     }
     steps: Columns = {
         "measure": "measure",

@@ -10,6 +10,7 @@ from citepanel.results.figures import NOTHING, Line, decimal, points, rate
 from citepanel.results.layouts import Filled, Layout, View, rate_columns
 from citepanel.statistics.power import correlation, needs
 
+USUAL_CHANGE = 0.1
 _HIT, _MAYBE = pl.col("hit"), pl.col("maybe")
 _NO_NUMBER = "none is enough"
 
@@ -17,7 +18,7 @@ OF_SEARCHES = rate("hits", "searches", "searches", most="hits_most")
 _OF_ANSWERS = rate("hits", "completed", "answers", most="hits_most")
 
 
-def _of_answers(line: Line) -> str:
+def of_answers(line: Line) -> str:
     return NOTHING if line["measure"] == "answered" else _OF_ANSWERS(line)
 
 
@@ -41,7 +42,7 @@ RATES = Layout(
             {
                 "measure": "measure",
                 "of searches made": OF_SEARCHES,
-                "of answers shown": _of_answers,
+                "of answers shown": of_answers,
                 "units": "units",
             },
         ),

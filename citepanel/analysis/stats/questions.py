@@ -14,6 +14,7 @@ from citepanel.analysis.sample import SEARCHED
 from citepanel.analysis.site_typing import study_typing
 from citepanel.analysis.stats.before_after import before_after
 from citepanel.analysis.stats.between import between
+from citepanel.analysis.stats.levels import USUAL_CHANGE
 from citepanel.analysis.stats.measures import measured
 from citepanel.analysis.stats.model_cells import Formula, file_cells, study_cells
 from citepanel.analysis.stats.models import regression
@@ -21,8 +22,6 @@ from citepanel.analysis.stats.overview import overview
 from citepanel.analysis.stats.universe import split_off_universe
 from citepanel.analysis.tracking import BrandFlags, brand_doubts, tracked_brands
 from citepanel.results.layouts import Result
-
-_USUAL_CHANGE = 0.1
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,7 +78,7 @@ def _over_time(question: Question, folder: Path, choice: Choice) -> Result:
         question.check_only("a change across a date", "brand", "measure", "date", "control", "test")
     else:
         question.check_only("rates, but to --between or --outcome", "brand", "measure", "change")
-    change = _share(question.change) if question.change else _USUAL_CHANGE
+    change = _share(question.change) if question.change else USUAL_CHANGE
     brands = tracked_brands(open_study(folder).settings(), question.brand)
     sample = study_sample(folder, choice)
     if sample.where(SEARCHED).trials.is_empty():
