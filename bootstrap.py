@@ -73,7 +73,7 @@ def main(arguments: "list[str]") -> int:
         say(__doc__)
         return 0 if arguments[:1] in (["-h"], ["--help"]) else 2
     task, *options = arguments
-    install("[dev]" if task == "test" else "")
+    install("[dev]" if task == "test" else "[api]")
     if status := run(CITEPANEL, "browser", "install"):
         return status
     if task == "test":

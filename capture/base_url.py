@@ -1,4 +1,4 @@
-"""The address that stands in for Google's."""
+"""The address that stands in for Google's, or for an API's."""
 
 import ipaddress
 from contextlib import suppress
@@ -8,10 +8,10 @@ from capture.profile import GOOGLE
 from extractors.addresses import is_web, split
 
 
-def checked_base_url(url: str) -> str:
+def checked_base_url(url: str, name: str = "--base-url", example: str = GOOGLE) -> str:
     parts = split(url)
     if not is_web(url) or parts.query or parts.fragment or "@" in parts.netloc:
-        raise InputError(f"--base-url must be a plain http or https address, such as {GOOGLE}.")
+        raise InputError(f"{name} must be a plain http or https address, such as {example}.")
     return url.strip().rstrip("/")
 
 

@@ -4,8 +4,13 @@ import re
 import unicodedata
 
 from capture.errors import InputError
+from extractors.outcomes import Engine
 
 MAX_LENGTH = 64
+_SPELLINGS = {
+    **dict.fromkeys(("aio", "aioverview", "aioverviews"), Engine.AIO),
+    "aimode": Engine.AI_MODE,
+}
 _DEVICE = re.compile(r"(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[0-9¹²³]) *(\..*)?", re.I)
 
 
@@ -21,6 +26,17 @@ def safe_name(name: str, kind: str, example: str) -> str:
 def plain_name(name: object) -> str:
     """An engine's or a rule's, however it was typed."""
     return str(name).strip().lower().replace("_", "-")
+
+
+def engine_named(text: str) -> Engine:
+    """Any name, for answers that are imported. Google's surfaces go by several."""
+    name = plain_name("-".join(unicodedata.normalize("NFC", text).split()))
+    try:
+        return _SPELLINGS.get(name.replace("-", "").removeprefix("google")) or Engine(name)
+    except ValueError:
+        raise InputError(
+            f"{text[:60]!r} cannot name an engine: use up to 40 letters, digits, dots or hyphens."
+        ) from None
 
 
 def _fault(name: str) -> str | None:

@@ -3,7 +3,6 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
@@ -12,9 +11,10 @@ from pathlib import Path
 from capture.errors import InputError
 from capture.files import read_limited
 from capture.panel.formats import text_of, unfenced
+from capture.sheets.json_values import json_values, whole_letters
 from capture.study.brands import host_and_rest
 from citepanel.matching.domains import web_host
-from extractors.addresses import token_of, unwrap
+from extractors.addresses import GROUNDING_HOST, token_of, unwrap
 from extractors.normaliser import clean_url, site_of
 from extractors.outcomes import Status
 
@@ -34,10 +34,7 @@ _LABELS = {
     "rule": ("rule",),
     "panel": ("panel", "panelsha256"),
 }
-_BETWEEN = re.compile(r"[\s,]*")
-_HALF_LETTER = re.compile("[\ud800-\udfff]")
 _OTHER_SCHEME = re.compile(r"(?!https?:)(?:[a-z][a-z0-9+-]*:(?![\d\s])|tel:|sms:)", re.IGNORECASE)
-_GROUNDING_HOST = "vertexaisearch.cloud.google.com"
 _HIDDEN = "links that are redirects with a hidden destination, and so may be to any site"
 _NO_ADDRESS = "citations that are not http(s) addresses in full, and so may be to any site"
 _NOT_WEB = "links of another scheme than http(s), which are not counted as citations"
@@ -83,7 +80,7 @@ def read_answers(path: Path) -> AnswerFile:
     answers = []
     counts: Counter[str] = Counter()
     first_lines: dict[str, int] = {}
-    for line, value in _values(unfenced(text), path):
+    for line, value in json_values(unfenced(text), path, _WHAT, _SHAPE):
         notes: list[str] = []
         try:
             fields = _fields(value)
@@ -103,46 +100,6 @@ def read_answers(path: Path) -> AnswerFile:
         for note, count in counts.items()
     ]
     return AnswerFile(answers, [guess, *warnings] if guess else warnings)
-
-
-def _values(text: str, path: Path) -> Iterator[tuple[int, object]]:
-    """Each value with the line on which it starts, whether or not an array holds them."""
-    decoder = json.JSONDecoder(object_pairs_hook=_object)
-    at, end = _skip(text, 0), len(text.rstrip())
-    if text.startswith("[", at):
-        if not text.endswith("]", 0, end):
-            raise InputError(
-                f"The {_WHAT} {path} opens a list with [ and never closes it, so it may have "
-                "been cut short. Save it again."
-            )
-        at, end = _skip(text, at + 1), end - 1
-    line, counted = 1, 0
-    while at < end:
-        line, counted = line + text.count("\n", counted, at), at
-        try:
-            value, at = decoder.raw_decode(text, at)
-        except InputError as error:
-            raise InputError(f"In the {_WHAT} {path}, line {line} {error}.") from None
-        except (ValueError, RecursionError) as error:
-            cause = error.msg if isinstance(error, json.JSONDecodeError) else "too deep or long"
-            raise InputError(
-                f"In the {_WHAT} {path}, line {line} is not valid JSON ({cause}). "
-                f"Mend or delete it: each line should read {_SHAPE}."
-            ) from None
-        yield line, value
-        at = _skip(text, at)
-
-
-def _object(pairs: list[tuple[str, object]]) -> _Fields:
-    fields = dict(pairs)
-    if len(fields) < len(pairs):
-        raise InputError("has a key twice. Keep one")
-    return fields
-
-
-def _skip(text: str, at: int) -> int:
-    between = _BETWEEN.match(text, at)
-    return between.end() if between else at
 
 
 def _fields(value: object) -> _Fields:
@@ -184,7 +141,7 @@ def _answer(line: int, fields: _Fields, notes: list[str]) -> SavedAnswer:
     if not text.strip():
         notes.append(_BLANK)
     links = _links(citations, notes)
-    return SavedAnswer(line, status, _whole(text), links, _places(fields), _labels(fields))
+    return SavedAnswer(line, status, whole_letters(text), links, _places(fields), _labels(fields))
 
 
 def _links(citations: list[object], notes: list[str]) -> list[SavedLink]:
@@ -204,7 +161,7 @@ def _links(citations: list[object], notes: list[str]) -> list[SavedLink]:
 
 def _link_parts(citation: object) -> tuple[str | None, str, str | None]:
     if isinstance(citation, str):
-        return None, _whole(citation).strip(), None
+        return None, whole_letters(citation).strip(), None
     fields = _fields(citation) if isinstance(citation, dict) else {}
     url, raw_url, site = (_string(fields.get(key)) for key in ("url", "rawurl", "site"))
     if (raw_url := raw_url or url or site) is None:
@@ -221,7 +178,7 @@ def _destination(link: str) -> tuple[str | None, str | None, str | None]:
     if _OTHER_SCHEME.match(link):
         return None, None, _NOT_WEB
     host = web_host(unwrap(link))
-    if token_of(link) or host == _GROUNDING_HOST:
+    if token_of(link) or host == GROUNDING_HOST:
         return None, None, _HIDDEN
     if host is None:
         return None, None, _NO_ADDRESS
@@ -231,8 +188,8 @@ def _destination(link: str) -> tuple[str | None, str | None, str | None]:
 
 def _stated_site(site: str | None) -> str | None:
     with suppress(ValueError):
-        host = host_and_rest(site)[0] if site else _GROUNDING_HOST
-        return None if host == _GROUNDING_HOST else site_of(f"https://{host}")
+        host = host_and_rest(site)[0] if site else GROUNDING_HOST
+        return None if host == GROUNDING_HOST else site_of(f"https://{host}")
     return None
 
 
@@ -259,9 +216,4 @@ def _labels(fields: _Fields) -> dict[str, str]:
 
 
 def _string(value: object) -> str | None:
-    return _whole(value).strip() or None if isinstance(value, str) else None
-
-
-def _whole(text: str) -> str:
-    """Half of an emoji, left by a tool that cut the text, could not be written out again."""
-    return text if text.isascii() else _HALF_LETTER.sub("\ufffd", text)
+    return whole_letters(value).strip() or None if isinstance(value, str) else None

@@ -1,23 +1,19 @@
-"""Collecting a window: plan it, take the profile, start the browser, ask, and follow its links."""
+"""Collecting a window: plan it, run its lanes, and read back how far it has come."""
 
 import asyncio
-from contextlib import aclosing, closing
+from contextlib import closing
 from dataclasses import dataclass, replace
 
-from capture.browser.data_folder import data_folder, held
 from capture.errors import InputError
 from capture.study.tallies import Tally
 from capture.window.conditions import departures
 from capture.window.holding import check_not_held, window_held
 from capture.window.listener import Listener
 from capture.window.plan import Plan, make_plan
-from capture.window.preflight import check_room, preflight
 from capture.window.recorder import Recorder, remember_choices
 from capture.window.request import Request
-from capture.window.resolving import LINK_PAUSE, Resolver
-from capture.window.runner import GRACE, Runner
-from capture.window.stopping import Cause, Interruption, StoppedError, disk_stop, interruptible
-from capture.window.work import links_from
+from capture.window.stopping import Cause, StoppedError, disk_stop, interruptible
+from citepanel.lanes import Lanes
 from citepanel.status import Overview, WindowStatus
 
 
@@ -27,34 +23,41 @@ class Summary:
 
     plan: Plan
     status: WindowStatus
-    stop: StoppedError | None
+    stops: list[StoppedError]
+    """One for each lane that stopped, or for them all."""
     other_engines: list[Tally]
     """Those that --engine left out, which may be another machine's share."""
 
     @property
+    def stop(self) -> StoppedError | None:
+        return self.stops[0] if self.stops else None
+
+    @property
     def finished(self) -> bool:
-        return not (self.stop or self.status.remaining or self.status.failed_engines)
+        return not (self.stops or self.status.remaining or self.status.failed_engines)
 
 
 def collect_window(request: Request, listener: Listener) -> Summary:
-    plan, stop = make_plan(request), None
+    plan = make_plan(request)
+    stops: list[StoppedError] = []
     check_not_held(plan.study, plan.window)
     try:
         plan = _with_saved_pages_read(plan, listener)
         if lateness := plan.lateness():
             raise InputError(lateness)
-        asyncio.run(_collect(plan, listener))
+        asyncio.run(_collect(plan, listener, stops))
     except StoppedError as error:
-        stop = error
+        stops.append(error)
     except OSError as error:
-        stop = disk_stop(error)
+        stops.append(disk_stop(error))
     except KeyboardInterrupt:
-        stop = StoppedError(Cause.INTERRUPT, "interrupted")
+        stops.append(StoppedError(Cause.INTERRUPT, "interrupted"))
     status = Overview(plan.study).of(plan.window, plan.current_standing())
     of_profile = [tally for tally in status.tallies if tally.profile == plan.profile_name]
     own = [tally for tally in of_profile if tally.engine in plan.lists]
     others = [tally for tally in of_profile if tally.engine not in plan.lists]
-    return Summary(plan, replace(status, tallies=own), stop, others)
+    distinct = {(stop.engine, stop.reason): stop for stop in stops}
+    return Summary(plan, replace(status, tallies=own), list(distinct.values()), others)
 
 
 def _with_saved_pages_read(plan: Plan, listener: Listener) -> Plan:
@@ -74,46 +77,14 @@ def _with_saved_pages_read(plan: Plan, listener: Listener) -> Plan:
     return plan.refreshed()
 
 
-async def _collect(plan: Plan, listener: Listener) -> None:
+async def _collect(plan: Plan, listener: Listener, stops: list[StoppedError]) -> None:
     with interruptible() as interruption:
+        lanes = Lanes(plan, listener, interruption, stops)
         if plan.to_do:
-            check_room(plan.study.folder)
-            await _ask(plan, listener, interruption)
-        else:
-            for warning in plan.warnings:
-                listener.warning(warning)
-            if plan.request.panel and plan.panels.sha256 != plan.panel_sha256:
-                remember_choices(plan)
-        if plan.settings.resolve:
-            await _resolve(plan, listener, interruption)
-
-
-async def _ask(plan: Plan, listener: Listener, interruption: Interruption) -> None:
-    # Playwright is slow to import, and a finished window does without it.
-    from capture.browser.doctor import browser_checks
-    from capture.browser.lane import BrowserLane
-
-    folder = data_folder(plan.profile_name, plan.request.home)
-    is_new = not (folder / "Default").exists()
-    with held(folder):
-        lane = BrowserLane(plan.request, plan.profile, folder, listener.warning)
-        async with aclosing(lane):
-            await interruption.unless_asked(lane.open(), GRACE)
-            interruption.check()
-            # The study is only written to once the browser has started.
-            with window_held(plan.study, plan.window):
-                if not (plan := plan.refreshed()).to_do:
-                    return
-                checks = browser_checks(lane.browser, folder, is_new=is_new)
-                listener.planned(plan, preflight(plan, *checks))
-                with closing(Recorder(plan, plan.header())) as recorder:
-                    await Runner(plan, lane, recorder, listener, interruption).ask_trials()
-
-
-async def _resolve(plan: Plan, listener: Listener, interruption: Interruption) -> None:
-    links = links_from(plan.current_standing(), plan.base_url)
-    pause = min(plan.profile.pause, LINK_PAUSE)
-    try:
-        await Resolver(plan.study, plan.settings, pause, listener, interruption).resolve(links)
-    except InputError as error:
-        raise StoppedError(Cause.LINKS, str(error).rstrip(".")) from None
+            await lanes.ask()
+            return
+        for warning in plan.warnings:
+            listener.warning(warning)
+        if plan.request.panel and plan.panels.sha256 != plan.panel_sha256:
+            remember_choices(plan)
+        await lanes.follow_links()

@@ -2,6 +2,7 @@
 
 import difflib
 import unicodedata
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -15,8 +16,9 @@ from capture.study.records import trial_name
 from capture.study.skimming import Try
 from capture.study.standing import read_standing
 from extractors.finding import Rule
-from extractors.outcomes import Engine
-from extractors.saved.unpacking import MAX_BYTES
+from extractors.outcomes import SURFACES, Engine
+from extractors.page import is_like_json, source_of
+from extractors.saved.unpacking import MAX_BYTES, UnreadableError
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,7 +49,18 @@ def saved_source(text: str, pick: Pick) -> SavedSource:
         return _of_trial(Study(pick.study), *trial, engine, pick)
     if not is_file(text) and text.count("/") == 1 and not Path(text).suffix:
         raise InputError(f"There is no file {text}, and {_no_window(text, Study(pick.study))}")
-    return SavedSource(text, read_limited(Path(text), "file", MAX_BYTES), engine=engine)
+    data = read_limited(Path(text), "file", MAX_BYTES)
+    with suppress(UnreadableError):
+        if is_like_json(source_of(data, None)[0]):
+            raise _no_page(text, Path(text))
+    return SavedSource(text, data, engine=named_engine(engine, SURFACES) if engine else None)
+
+
+def _no_page(name: str, path: Path) -> InputError:
+    return InputError(
+        f"{name} is JSON, and this command is for Google's pages. "
+        f"To see what a rule makes of it, give `citepanel extract` the file {path}"
+    )
 
 
 def is_file(text: str) -> bool:
@@ -80,6 +93,10 @@ def _of_trial(
     name = trial_name(attempt.key) + (f", attempt {attempt.attempt}" * (attempt.attempt > 1))
     if attempt.page_sha256 is None:
         raise InputError(f"{name} has no page: its load {attempt.ending}. Choose another trial.")
+    if attempt.page_type == "json":
+        raise _no_page(
+            f"The evidence of {name}", study.evidence.page_path(attempt.page_sha256, "json")
+        )
     if (data := study.evidence.intact_page(attempt.page_sha256)) is None:
         raise InputError(f"The page of {name} is missing or damaged. Run `citepanel study check`.")
     notes = []
@@ -117,5 +134,8 @@ def _chosen_attempt(
     if not matching:
         known = "; ".join(f"{trial_name(t[-1].key)}, {len(t)} tried" for t in own[:4])
         raise InputError(f"No attempt fits those options. The window has {known}.")
-    first = min(matching, key=lambda one: (one.page_sha256 is None, not one.is_misread))
+    first = min(
+        matching,
+        key=lambda one: (one.page_type == "json", one.page_sha256 is None, not one.is_misread),
+    )
     return first, len(matching) > 1

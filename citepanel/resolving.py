@@ -2,7 +2,6 @@
 
 import asyncio
 import math
-from dataclasses import replace
 
 from capture.base_url import checked_base_url
 from capture.errors import InputError
@@ -28,7 +27,7 @@ def resolve_links(
         raise InputError("--pause must be a number of seconds, such as 3.")
     links = opaque_links(read_standing(study, name) for name in study.chosen_windows(window))
     chosen = None if base_url is None else checked_base_url(base_url)
-    links = [replace(link, base_url=chosen or checked_base_url(link.base_url)) for link in links]
+    links = [link.asked_of(chosen or checked_base_url(link.base_url)) for link in links]
 
     async def resolve() -> None:
         with interruptible() as interruption:

@@ -7,12 +7,12 @@ from pathlib import Path
 
 from capture.errors import InputError
 from capture.files import read_limited
+from capture.rules.builtin import default_rule
 from capture.rules.naming import named_engine, named_rule
 from citepanel.cores import on_every_core
 from extractors.extraction import Extraction, extract, extract_or_explain, unread
 from extractors.finding import Rule
 from extractors.outcomes import Engine
-from extractors.rules import DEFAULT_RULES
 from extractors.saved.unpacking import MAX_BYTES, TOO_LARGE
 
 
@@ -26,7 +26,7 @@ class FileReading:
 
 
 def extract_page(page: bytes, *, engine: str | None = None, rule: str | None = None) -> Extraction:
-    """Read a saved page in any form. The engine is found from the page unless given."""
+    """Read a saved page or API response. The engine is found from the page unless given."""
     return extract(page, rule=chosen_rule(engine, rule))[1]
 
 
@@ -37,7 +37,7 @@ def extract_files(names: Sequence[str], rule: Rule | None) -> Iterator[FileReadi
 def chosen_rule(engine: str | None, name: str | None) -> Rule | None:
     engine = engine and named_engine(engine)
     if name is None:
-        return DEFAULT_RULES[Engine(engine)] if engine else None
+        return default_rule(Engine(engine)) if engine else None
     rule = named_rule(name)
     if engine and rule.engine != engine:
         raise InputError(f"The rule {name} reads {rule.engine}, not {engine}. Leave out --engine.")

@@ -11,6 +11,7 @@ _ANY_GOOGLE_HOST = re.compile(
     rf"(?:.*\.)?(?:{_GOOGLE}|(?:gstatic|googleusercontent|googleadservices)\.com)"
 )
 REDIRECTS = ("/goto", "/url")
+GROUNDING_HOST = "vertexaisearch.cloud.google.com"
 _AD_HOSTS = (".googleadservices.com", ".doubleclick.net")
 _ACCOUNT_HOSTS = ("accounts.google.com", "myactivity.google.com", "policies.google.com")
 _OVERVIEW_HELP = "/websearch/answer/14901683"
@@ -75,6 +76,12 @@ def unwrap(url: str) -> str:
 def token_of(href: str) -> str | None:
     """The token of a redirect that does not give its destination away."""
     return _target(unwrap(href))
+
+
+def is_grounding_redirect(url: str) -> bool:
+    """Whether it is one of Gemini's links, whose token cannot be decoded."""
+    parts = split(url)
+    return parts.hostname == GROUNDING_HOST or parts.path.startswith("/grounding-api-redirect/")
 
 
 def link_key(href: str) -> str:

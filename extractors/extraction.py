@@ -1,24 +1,29 @@
 """Evidence to its reading: parse, choose the rule, run it, normalise its links."""
 
+from dataclasses import asdict
+from typing import Any
+
 from pydantic import BaseModel, ConfigDict, Field
 
 from extractors import normaliser
 from extractors.conditions import conditions_of
-from extractors.finding import Finding, Rule, Stamp
+from extractors.finding import Call, Finding, Rule, Stamp
 from extractors.google.surfaces import engine_of
+from extractors.noted import OPENING
 from extractors.outcomes import Engine, Outcome
-from extractors.page import Page, parse_source, source_of
+from extractors.page import Page, is_like_json, json_page, parse_source, source_of
 from extractors.results import Ad, Citation, Passage, Place
-from extractors.rules import DEFAULT_RULES
+from extractors.rules import DEFAULT_RULES, NOTED
 from extractors.saved.unpacking import UnreadableError
 from extractors.survey import Survey, survey
 
 FAILED = "the rule failed"
 """Opens the reason of a reading whose rule raised an exception."""
+_UNKNOWN_JSON = "this JSON is no response of Gemini's or of OpenAI's Responses API"
 
 
 class Extraction(BaseModel):
-    """What one rule made of one page."""
+    """What one rule made of one page or response."""
 
     model_config = ConfigDict(frozen=True)
 
@@ -54,6 +59,26 @@ class Extraction(BaseModel):
         None, description="How the citations fail to match those signs, if they do"
     )
 
+    model_version: str | None = Field(None, description="The model that an API says answered")
+    searched: bool | None = Field(
+        None, description="Whether an API searched the web; null where the evidence does not say"
+    )
+    queries: list[str] = Field(default_factory=list, description="What it searched for")
+    searches: int | None = Field(None, description="How many searches it may bill")
+    input_tokens: int | None = Field(None, description="Tokens read, search results included")
+    cached_tokens: int | None = Field(None, description="How many of those came from a cache")
+    output_tokens: int | None = Field(None, description="Tokens written, reasoning included")
+    consulted: list[str] = Field(
+        default_factory=list, description="Pages that an API looked at, but did not cite"
+    )
+    in_text: list[str] = Field(
+        default_factory=list, description="Addresses that an API's answer has only in its text"
+    )
+    retrieved: list[str] = Field(
+        default_factory=list,
+        description="Its sources that are no web pages, such as files or feeds",
+    )
+
     @property
     def stamp(self) -> Stamp | None:
         return Stamp(self.rule, self.rule_sha256) if self.rule else None
@@ -64,25 +89,55 @@ def extract(
 ) -> tuple[Engine | None, Extraction]:
     """Read a page with `rule`, or else with the default for the engine that it is from."""
     try:
-        page, rule, finding = _read(*source_of(data, url), rule)
+        source, url = source_of(data, url)
+        if source.startswith(OPENING):
+            rule = NOTED  # It is no page, so whatever engine it is filed under has no say.
+        if not rule.engine.is_surface if rule else is_like_json(source):
+            return _from_json(json_page(source), rule)
+        page, rule, finding = _read(source, url, rule)
     except UnreadableError as error:
         return (rule.engine if rule else None), unread(str(error), rule)
     return rule.engine, extraction_of(page, rule, finding, survey(page, rule.engine, finding))
 
 
+def rule_for_json(page: Page) -> Rule | None:
+    rules = DEFAULT_RULES.values()
+    return next((rule for rule in rules if rule.recognises and rule.recognises(page)), None)
+
+
+def _from_json(page: Page, asked: Rule | None) -> tuple[Engine | None, Extraction]:
+    if (rule := asked or rule_for_json(page)) is None:
+        whole = page.json is not None
+        return None, unread(_UNKNOWN_JSON if whole else "the JSON is cut off or damaged")
+    finding = rule.read(page)
+    call, answer = finding.call or Call(), _answer(rule, finding, normaliser.stated_url)
+    told = asdict(call) | {
+        "consulted": normaliser.uncited(call.consulted, answer["citations"]),
+        "in_text": normaliser.uncited(call.in_text, answer["citations"]),
+        "retrieved": list(dict.fromkeys(call.retrieved)),
+    }
+    return rule.engine, Extraction(**answer, mismatch=told.pop("doubt"), **told)
+
+
+def _answer(rule: Rule, finding: Finding, clean: normaliser.Cleaner) -> dict[str, Any]:
+    return {
+        "rule": rule.name,
+        "rule_sha256": rule.sha256,
+        "normaliser": normaliser.version(),
+        "outcome": finding.outcome,
+        "reason": finding.reason,
+        "text": finding.text,
+        "citations": normaliser.citations(finding, clean),
+        "passages": normaliser.passages(finding, clean),
+        "places": normaliser.places(finding),
+        "ads": normaliser.ads(finding),
+    }
+
+
 def extraction_of(page: Page, rule: Rule, finding: Finding, met: Survey) -> Extraction:
     shown = conditions_of(page)
     return Extraction(
-        rule=rule.name,
-        rule_sha256=rule.sha256,
-        normaliser=normaliser.version(),
-        outcome=finding.outcome,
-        reason=finding.reason,
-        text=finding.text,
-        citations=normaliser.citations(finding),
-        passages=normaliser.passages(finding),
-        places=normaliser.places(finding),
-        ads=normaliser.ads(finding),
+        **_answer(rule, finding, normaliser.clean_url),
         page_language=shown.language,
         page_country=shown.country,
         visitor_country=shown.visitor_country,

@@ -51,6 +51,24 @@ class PaidLink:
 
 
 @dataclass(frozen=True, slots=True)
+class Call:
+    """What an API's response tells beside the answer. `Extraction` explains each field."""
+
+    model_version: str | None = None
+    searched: bool | None = None
+    queries: tuple[str, ...] = ()
+    searches: int | None = None
+    input_tokens: int | None = None
+    cached_tokens: int | None = None
+    output_tokens: int | None = None
+    consulted: tuple[str, ...] = ()
+    in_text: tuple[str, ...] = ()
+    retrieved: tuple[str, ...] = ()
+    doubt: str | None = None
+    """Why the links may not be all that the answer cites."""
+
+
+@dataclass(frozen=True, slots=True)
 class Finding:
     """A rule's result, before the normaliser cleans its addresses."""
 
@@ -61,6 +79,7 @@ class Finding:
     passages: tuple[Stretch, ...] = ()
     places: tuple[Listing, ...] = ()
     ads: tuple[PaidLink, ...] = ()
+    call: Call | None = None
 
 
 class Stamp(NamedTuple):
@@ -85,6 +104,8 @@ class Rule:
     """How much of the markup to try first. `rendered` from that part must hold for the whole."""
     sha256: str | None = None
     """That of its file, for a user's own rule."""
+    recognises: Callable[[Page], bool] | None = None
+    """For a rule that reads JSON: whether a file of unknown origin is of its kind."""
 
     @property
     def stamp(self) -> Stamp:

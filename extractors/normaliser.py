@@ -2,12 +2,21 @@
 
 import ipaddress
 import re
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 from urllib.parse import urlunsplit
 
-from extractors.addresses import is_on_google, is_source, split, token_of, unwrap
+from extractors.addresses import (
+    is_grounding_redirect,
+    is_on_google,
+    is_source,
+    is_web,
+    split,
+    token_of,
+    unwrap,
+)
 from extractors.finding import Finding, Link, PaidLink
 from extractors.results import Ad, Citation, Passage, Place, merged
 
@@ -22,6 +31,10 @@ _VIDEO_SITES = ("youtube.com", "youtu.be")
 _PLAYER_STATE = ("t", "start", "pp", "vl", "si", "feature")
 _SEARCH_SESSION = ("ved", "sa", "ei", "usg", "sxsrf", "sca_esv", "ictx")
 _DEFAULT_PORTS = {"http": 80, "https": 443}
+_HOST = re.compile(r"(?:[^\W_][\w-]{0,62}\.){1,10}(?:[^\W\d_]{2,63}|xn--[a-z0-9-]+)")
+_RESERVED_SUFFIXES = (".example", ".test", ".invalid")
+
+Cleaner = Callable[[str], str | None]
 
 
 def version() -> str:
@@ -31,16 +44,23 @@ def version() -> str:
     return f"url-v1+tldextract-{tldextract.__version__}"
 
 
-def citations(finding: Finding) -> list[Citation]:
-    return merged(map(_citation, dict.fromkeys(finding.links)))
+def citations(finding: Finding, clean: Cleaner) -> list[Citation]:
+    return merged(_citation(link, clean) for link in dict.fromkeys(finding.links))
 
 
-def passages(finding: Finding) -> list[Passage]:
-    keys = {link.raw_url: _url(link) or link.raw_url for link in finding.links}
+def passages(finding: Finding, clean: Cleaner) -> list[Passage]:
+    keys = {link.raw_url: _url(link, clean) or link.raw_url for link in finding.links}
     return [
         Passage(text=stretch.text, citations=list(stretch.raw_urls)).rekeyed(keys)
         for stretch in finding.passages
     ]
+
+
+def uncited(raw_urls: Iterable[str], cited: list[Citation]) -> list[str]:
+    """Each page once, and none that is a citation."""
+    taken = {key for citation in cited for key in (citation.url, citation.raw_url)}
+    pages = dict.fromkeys(stated_url(raw_url) or raw_url for raw_url in raw_urls)
+    return [page for page in pages if page not in taken]
 
 
 def places(finding: Finding) -> list[Place]:
@@ -60,7 +80,7 @@ def ads(finding: Finding) -> list[Ad]:
     return [
         Ad(url=url, raw_url=link.raw_url, site=url and site_of(url), title=link.title)
         for link in finding.ads
-        for url in [_url(link)]
+        for url in [_url(link, clean_url)]
     ]
 
 
@@ -68,8 +88,18 @@ def ads(finding: Finding) -> list[Ad]:
 def clean_url(raw_url: str) -> str | None:
     """The page's address without tracking, or None if the link does not show it."""
     url = unwrap(raw_url)
-    if token_of(url) or not is_source(url):
+    return None if token_of(url) or not is_source(url) else _without_tracking(url)
+
+
+def stated_url(raw_url: str) -> str | None:
+    """`clean_url` for a link that an API calls a source, which may be a search of Google's."""
+    url = unwrap(raw_url.strip())
+    if token_of(url) or is_grounding_redirect(url) or not is_web(url):
         return None
+    return _without_tracking(url.replace(" ", "%20"))
+
+
+def _without_tracking(url: str) -> str:
     parts = split(url)
     host = parts.hostname or ""
     netloc = f"[{host}]" if ":" in host else host
@@ -94,6 +124,14 @@ def site_of(url: str) -> str | None:
     return _registrable(host.rstrip(".")) if host else None
 
 
+def host_named(text: str) -> str | None:
+    """The text, if it is a host's name and no more. Node.js and index.html are not."""
+    host = text.strip().lower().removesuffix(".")
+    if not _HOST.fullmatch(host) or is_grounding_redirect(f"https://{host}"):
+        return None
+    return host if host.endswith(_RESERVED_SUFFIXES) or _suffix_list()(host).suffix else None
+
+
 @lru_cache(maxsize=4096)
 def _registrable(host: str) -> str:
     with suppress(ValueError):
@@ -115,12 +153,12 @@ def _suffix_list() -> "TLDExtract":
     return TLDExtract(suffix_list_urls=(), cache_dir=None, include_psl_private_domains=True)
 
 
-def _url(link: Link | PaidLink) -> str | None:
-    return clean_url(link.raw_url) or clean_url(link.destination or "")
+def _url(link: Link | PaidLink, clean: Cleaner) -> str | None:
+    return clean(link.raw_url) or clean(link.destination or "")
 
 
-def _citation(link: Link) -> Citation:
-    url = _url(link)
+def _citation(link: Link, clean: Cleaner) -> Citation:
+    url = _url(link, clean)
     return Citation(
         url=url,
         raw_url=link.raw_url,

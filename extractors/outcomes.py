@@ -1,11 +1,43 @@
 """The engines, and the eight ways in which a trial can end."""
 
+import re
 from enum import StrEnum
+from typing import Self, cast
+
+_ENGINE_NAME = re.compile(r"\w[\w.-]{0,39}")
 
 
 class Engine(StrEnum):
+    """Open to any other name, since answers may be imported from anywhere."""
+
     AIO = "aio"
     AI_MODE = "ai-mode"
+    GEMINI = "gemini"
+    OPENAI = "openai"
+
+    @classmethod
+    def _missing_(cls, value: object) -> Self | None:
+        if not (isinstance(value, str) and _ENGINE_NAME.fullmatch(value)):
+            return None
+        other = str.__new__(cls, value)
+        other._name_ = other._value_ = value
+        return cast("Self", cls._value2member_map_.setdefault(value, other))
+
+    def __reduce_ex__(self, protocol: object) -> tuple[type[Self], tuple[str]]:
+        return type(self), (self.value,)
+
+    @property
+    def is_surface(self) -> bool:
+        """Whether its answers are pages of Google's."""
+        return self in SURFACES
+
+    @property
+    def order(self) -> tuple[int, str]:
+        return _PLACES.get(self, len(_PLACES)), self.value
+
+
+SURFACES = (Engine.AIO, Engine.AI_MODE)
+_PLACES = {engine: place for place, engine in enumerate(Engine)}
 
 
 class Status(StrEnum):
@@ -44,9 +76,9 @@ MEANINGS = {
     Outcome.RENDERED: "A finished answer with at least one citation",
     Outcome.ZERO_LINK: "A finished answer with no citation",
     Outcome.ABSENT: "A normal results page with no AI block",
-    Outcome.DECLINED: "Google said that it has no answer",
+    Outcome.DECLINED: "Google or the model said that it has no answer, or gave an empty one",
     Outcome.WALLED: "A captcha, consent, sign-in, enable-JavaScript or usage-limit page",
     Outcome.INCOMPLETE: "The answer was still loading, or was cut off",
-    Outcome.ERROR: "The network, the browser or Google failed",
+    Outcome.ERROR: "The network, the browser or the service failed",
     Outcome.UNRECOGNISED: "The page is saved, but the rule cannot read it",
 }

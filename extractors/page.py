@@ -1,9 +1,10 @@
 """A saved file as a parsed page."""
 
+import json
 import re
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING, Any, cast
 
 from lxml import etree
 
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 # "Save page as" and SingleFile note the address in a comment at the top.
 _SAVED_FROM = re.compile(rb"<!--\s*(?:saved from url=\(\d+\)|Page saved with \w+\s+url: )(\S+)")
 _START = re.compile(rb"<(?:html|body)\b", re.IGNORECASE)
+_JSON = re.compile(rb"(?:\xef\xbb\xbf)?\s*[{\[]\s*[\"{}\]]")
 _EDGE_BYTES = 2000
 _END = "citepanel-end-of-file"
 _BY_ID = etree.XPath("id($name)")
@@ -25,7 +27,7 @@ _BY_ID = etree.XPath("id($name)")
 
 @dataclass(frozen=True)
 class Page:
-    """What a rule is given."""
+    """What a rule is given. For an API's response, `root` is empty and `json` is the body."""
 
     root: Element
     source: bytes
@@ -43,6 +45,14 @@ class Page:
         """Costs a walk of the whole page, which `by_id` does not."""
         return Scope(self.root)
 
+    @cached_property
+    def json(self) -> Any:
+        """None unless `source` is a whole JSON object or list."""
+        try:
+            return json.loads(self.source) if is_like_json(self.source) else None
+        except (ValueError, RecursionError):
+            return None
+
     def is_fragment(self) -> bool:
         return not _START.search(self.source)
 
@@ -59,6 +69,14 @@ class Page:
 
 def parse_page(data: bytes, url: str | None = None) -> Page:
     return parse_source(*source_of(data, url))
+
+
+def is_like_json(source: bytes) -> bool:
+    return bool(_JSON.match(source))
+
+
+def json_page(source: bytes) -> Page:
+    return Page(etree.Element("html"), source, None, None)
 
 
 def source_of(data: bytes, url: str | None) -> tuple[bytes, str | None]:

@@ -14,10 +14,12 @@ class _Part(BaseModel):
 class Citation(_Part):
     """A distinct page that the answer offers as a source."""
 
-    url: str | None = Field(description="Its clean address; null behind an unresolved redirect")
+    url: str | None = Field(
+        description="Its clean address; null behind an unresolved redirect, or for a bare site"
+    )
     raw_url: str = Field(description="The link as the page has it")
     site: str | None = Field(description="Its registrable domain")
-    title: str | None = Field(description="Its title, as Google shows it")
+    title: str | None = Field(description="Its title, as the engine shows it")
     placement: Placement = Field(description="`inline` if the text points to it, else `panel`")
     positions: list[int] = Field(description="Each of its places in the source list, from 1")
 
@@ -28,7 +30,8 @@ class Citation(_Part):
     @property
     def shown(self) -> str:
         """For people, to whom a redirect's token says nothing."""
-        return self.url or f"{self.site or 'unknown site'} (behind a redirect)"
+        why = "behind a redirect" if "/" in self.raw_url else "no address given"
+        return self.url or f"{self.site or 'unknown site'} ({why})"
 
 
 class Passage(_Part):

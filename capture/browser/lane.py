@@ -102,6 +102,7 @@ class BrowserLane:
             headless=self.browser.headless,
             sandboxed=self.browser.sandboxed,
             attached=self.browser.attached,
+            location_control="city" if "uule" in self._profile.params else "country",
             signed_in=await self._keep_cookies(),
         )
         return Capture(load, seen.page, seen.screenshot, seen.idle)

@@ -8,7 +8,15 @@ from urllib.parse import urljoin
 
 from capture.fetch.request import FetchError, Response, get
 from capture.study.records import LinkEnding, Resolution, now
-from extractors.addresses import REDIRECTS, is_on_google, is_web, on_search_host, split, unwrap
+from extractors.addresses import (
+    REDIRECTS,
+    is_grounding_redirect,
+    is_on_google,
+    is_web,
+    on_search_host,
+    split,
+    unwrap,
+)
 from extractors.extraction import extract_or_explain
 from extractors.google.scripts import STRING, string_value
 from extractors.normaliser import clean_url, site_of
@@ -30,7 +38,7 @@ async def follow(raw_url: str, site: str | None, base_url: str) -> Resolution:
     link = split(unwrap(raw_url))
     try:
         async with asyncio.timeout(LIMIT_SECONDS):
-            ending, reason = await trail.walk(f"{base_url}{link.path}?{link.query}")
+            ending, reason = await trail.walk(f"{base_url}{link.path}?{link.query}".rstrip("?"))
     except TimeoutError:
         ending, reason = LinkEnding.FAILED, f"no answer in {LIMIT_SECONDS} s"
     except FetchError as error:
@@ -85,7 +93,7 @@ class _Trail:
 
     def _is_inside(self, url: str) -> bool:
         parts, base = split(url), split(self.base_url)
-        if is_on_google(url) and parts.path in REDIRECTS:
+        if is_grounding_redirect(url) or (is_on_google(url) and parts.path in REDIRECTS):
             return True
         return on_search_host(parts) or (parts.hostname, parts.port) == (base.hostname, base.port)
 

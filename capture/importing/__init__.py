@@ -1,1 +1,1 @@
-"""Pages that a person saved, filed as a window's trials."""
+"""Saved pages, saved responses and tables of answers, filed as a window's trials."""

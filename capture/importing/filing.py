@@ -1,4 +1,4 @@
-"""Filing saved pages as trials, through the same ledger and rules as a run."""
+"""Filing what was found as trials, through the same ledger and rules as a run."""
 
 from collections.abc import Callable, Iterator
 from contextlib import closing
@@ -7,28 +7,36 @@ from datetime import datetime, timedelta
 from pathlib import Path
 
 from capture.errors import InputError
-from capture.importing.matching import Matcher, NoTrialError
-from capture.importing.pages import SavedPage, examine, files_in, saved_bytes
+from capture.importing.files import found_in
+from capture.importing.items import Found, Item, Kind
+from capture.importing.lookup import NoTrialError
+from capture.importing.matching import Matcher
+from capture.importing.pages import saved_bytes
+from capture.importing.planning import plan_for
+from capture.importing.repeats import Repeats
+from capture.importing.tables import Wanted
+from capture.names import engine_named
 from capture.study.deviations import deviation, log_deviations
 from capture.study.records import Ending, Header, Load, Trial, minute, now, trial_name
 from capture.study.rows import Row
-from capture.study.standing import read_standing
 from capture.window.conditions import departures, market_mismatches, same_code
 from capture.window.holding import window_held
 from capture.window.lane import Capture
-from capture.window.plan import Plan, make_plan
+from capture.window.plan import Plan
 from capture.window.recorder import Recorder
 from capture.window.request import Request
 from extractors.addresses import parameter
-from extractors.saved.unpacking import UnreadableError
+from extractors.outcomes import Engine
+
+Warn = Callable[[str], None]
 
 
 @dataclass(frozen=True, slots=True)
 class Filing:
-    """What becomes of one file. With neither a trial nor a refusal, it is in the window already."""
+    """What becomes of one item. With neither a trial nor a refusal, it is in the window already."""
 
-    path: Path
-    page: SavedPage | None = None
+    place: str
+    item: Item | None = None
     trial: Trial | None = None
     row: Row | None = None
     refusal: str | None = None
@@ -43,99 +51,121 @@ class Import:
     """In place of the files' own dates."""
 
 
-def import_pages(order: Import, warn: Callable[[str], None], *, dry_run: bool) -> Iterator[Filing]:
-    plan = make_plan(order.request)
+def import_pages(order: Import, warn: Warn, *, dry_run: bool) -> Iterator[Filing]:
+    request = order.request
     if order.saved_at and order.saved_at > now():
         raise InputError("--saved-at is in the future. Give the time when the pages were saved.")
-    examined = [_examined(path, order.saved_at) for path in files_in(order.paths)]
+    wanted = Wanted(str(request.window), request.profile, list(map(engine_named, request.engines)))
+    examined = [_dated(one, order.saved_at) for one in found_in(order.paths, wanted, warn)]
     # By time, so that a prompt's draws are numbered in the order in which they were made.
-    examined.sort(key=lambda one: one.page.saved_at.timestamp() if one.page else 0)
-    filings = _matched(examined, plan, order)
-    for warning in plan.warnings:
+    examined.sort(key=lambda one: one.item.saved_at.timestamp() if one.item else 0)
+    if not (items := [one.item for one in examined if one.item]):
+        yield from examined
+        return
+    plan = plan_for(request, items, order.prompt_id)
+    opens_at = order.saved_at or _stated_opening(items)
+    filings, doubts = _matched(examined, plan, order, opens_at)
+    for warning in [*plan.warnings, *doubts]:
         warn(warning)
     if dry_run or not any(filing.trial for filing in filings):
         yield from filings
         return
     with window_held(plan.study, plan.window):
         if (fresh := plan.refreshed()) is not plan:
-            plan, filings = fresh, _matched(examined, fresh, order)
-        dated = None if plan.opening else order.saved_at
+            plan, (filings, _) = fresh, _matched(examined, fresh, order, opens_at)
+        dated = None if plan.opening else opens_at
         header = plan.header(loads=False).model_copy(update={"dated": dated})
         yield from _filed(filings, plan, header, warn)
 
 
-def _examined(path: Path, saved_at: datetime | None) -> Filing:
-    try:
-        return Filing(path, examine(path, saved_at))
-    except (UnreadableError, InputError) as error:
-        return Filing(path, refusal=str(error).rstrip("."))
+def _dated(found: Found, saved_at: datetime | None) -> Filing:
+    item = replace(found.item, saved_at=saved_at) if found.item and saved_at else found.item
+    return Filing(found.place, item, refusal=found.refusal)
 
 
-def _matched(examined: list[Filing], plan: Plan, order: Import) -> list[Filing]:
-    matcher, closes_at = Matcher(plan, order.prompt_id), plan.closes_at(order.saved_at or now())
-    filed = _windows_by_page(plan, [one.page for one in examined if one.page])
+def _stated_opening(items: list[Item]) -> datetime | None:
+    """So that old data takes its place among the windows. The last time makes nothing late."""
+    return min(now(), items[-1].saved_at) if all(item.is_dated for item in items) else None
 
-    def matched(filing: Filing, page: SavedPage) -> Filing:
-        if window := filed.get(page.sha256):
-            elsewhere = f"the same page is filed under {window}, and is one sample, not two"
-            return filing if window == plan.window else replace(filing, refusal=elsewhere)
-        if page.saved_at > closes_at and not plan.request.late:
-            late = f"it is dated {minute(page.saved_at)}, after {plan.window} closed"
-            return replace(filing, refusal=f"{late}; add --late, or give --saved-at")
-        if market := _other_market(page, plan):
-            return replace(filing, refusal=f"it asks for {market}; choose a --profile that does")
+
+def _matched(
+    examined: list[Filing], plan: Plan, order: Import, opens_at: datetime | None
+) -> tuple[list[Filing], list[str]]:
+    matcher, closes_at = Matcher(plan, order.prompt_id), plan.closes_at(opens_at or now())
+    repeats = Repeats(plan, [one.item for one in examined if one.item])
+
+    def matched(filing: Filing, item: Item) -> Filing:
+        if repeats.is_filed(item, matcher):
+            return filing
+        if item.saved_at > closes_at and not plan.request.late:
+            late = f"it is dated {minute(item.saved_at)}, after {plan.window} closed"
+            raise NoTrialError(f"{late}; add --late, or give --saved-at")
+        if market := _other_market(item, plan):
+            raise NoTrialError(f"it asks for {market}; choose a --profile that does")
+        repeats.add(item, trial := matcher.trial_for(item))
+        return replace(filing, trial=trial)
+
+    filings = []
+    for filing in examined:
         try:
-            filing = replace(filing, trial=matcher.trial_for(page))
+            filings.append(matched(filing, filing.item) if filing.item else filing)
         except NoTrialError as error:
-            return replace(filing, refusal=str(error))
-        filed[page.sha256] = plan.window
-        return filing
-
-    return [matched(filing, filing.page) if filing.page else filing for filing in examined]
+            filings.append(replace(filing, refusal=str(error)))
+    return filings, repeats.doubts()
 
 
-def _other_market(page: SavedPage, plan: Plan) -> str | None:
+def _other_market(item: Item, plan: Plan) -> str | None:
     for name, own in (("gl", plan.profile.gl), ("hl", plan.profile.hl)):
-        if (asked := parameter(page.url, name)) and not same_code(asked, own):
+        if (asked := parameter(item.url, name)) and not same_code(asked, own):
             return f"{name}={asked}"
     return None
 
 
-def _windows_by_page(plan: Plan, pages: list[SavedPage]) -> dict[str, str]:
-    study = plan.study
-    if not any(study.evidence.page_path(page.sha256).exists() for page in pages):
-        return {}
-    return {
-        attempt.page_sha256: window
-        for window in study.windows()
-        for tries in read_standing(study, window).tries.values()
-        for attempt in tries
-        if attempt.page_sha256
-    }
-
-
-def _filed(
-    filings: list[Filing], plan: Plan, header: Header, warn: Callable[[str], None]
-) -> Iterator[Filing]:
+def _filed(filings: list[Filing], plan: Plan, header: Header, warn: Warn) -> Iterator[Filing]:
     warnings = [entry.text for entry in departures(plan, header)]
     with closing(Recorder(plan, header)) as recorder:
         # As far before the opening as a late trial is after it.
         earliest = recorder.closes_at - timedelta(hours=2 * plan.settings.window_hours)
+        warnings += (early := _too_early(filings, earliest))
+        log_deviations(plan.study, [deviation(plan.window, "import", text) for text in early])
         for filing in filings:
-            page, trial = filing.page, filing.trial
-            if page is None or trial is None:
+            item, trial = filing.item, filing.trial
+            if item is None or trial is None:
                 yield filing
                 continue
-            if page.saved_at < earliest:
-                dated = f"is dated {minute(page.saved_at)}, well before the window opened"
-                warnings.append(text := f"The page imported for {trial_name(trial.key)} {dated}.")
-                log_deviations(plan.study, [deviation(plan.window, "import", text)])
-            load = Load(
-                ending=Ending.FINISHED, requested_url=page.url, final_url=page.url, imported=True
-            )
-            start = recorder.begin(trial, page.saved_at)
-            row = recorder.finish(start, Capture(load, saved_bytes(page.path)))
+            start = recorder.begin(trial, item.saved_at)
+            row = recorder.finish(start, Capture(_load(item), item.data or saved_bytes(item.path)))
             warnings += market_mismatches(row)
             yield replace(filing, row=row)
-    for warning in dict.fromkeys(warnings):
+    for warning in dict.fromkeys([*warnings, *recorder.changes]):
         warn(warning)
+
+
+def _load(item: Item) -> Load:
+    is_geminis = item.kind is Kind.RESPONSE and item.engine is Engine.GEMINI
+    return Load(
+        ending=Ending.FINISHED,
+        requested_url=item.url,
+        final_url=item.url,
+        imported=True,
+        location_control="none" if is_geminis else None,
+        page_type=item.kind.page_type,
+    )
+
+
+def _too_early(filings: list[Filing], earliest: datetime) -> list[str]:
+    early = [
+        (f.item, f.trial) for f in filings if f.item and f.trial and f.item.saved_at < earliest
+    ]
+    before = "well before the window opened"
+    texts = [
+        f"The page imported for {trial_name(trial.key)} is dated {minute(item.saved_at)}, {before}."
+        for item, trial in early
+        if item.kind is Kind.PAGE
+    ]
+    if times := [item.saved_at for item, _ in early if item.kind is not Kind.PAGE]:
+        texts.append(
+            f"Of the answers imported, {len(times):,} are dated {minute(times[0])} to "
+            f"{minute(times[-1])}, {before}. They count as draws of it all the same."
+        )
+    return texts

@@ -1,52 +1,23 @@
 """A hand-saved file, with what it says of its own search."""
 
 import gzip
-import hashlib
-from collections.abc import Iterable
-from dataclasses import dataclass
-from datetime import datetime
 from pathlib import Path
 
 from capture.base_url import host_of, is_loopback
-from capture.errors import InputError
 from capture.files import read_limited
+from capture.importing.items import Item, Kind, modified_at, sha256_of
 from capture.importing.query import query_of
 from extractors.addresses import is_on_google, is_web, parameter
 from extractors.extraction import extract_or_explain
 from extractors.google.surfaces import engine_of
-from extractors.outcomes import Engine, Outcome
+from extractors.outcomes import Outcome
 from extractors.page import Page, parse_page
 from extractors.saved.unpacking import MAX_BYTES, UnreadableError, unpack
 from extractors.scope import Query
 from extractors.walls import obstacle
 
-_ENDINGS = (".html", ".htm", ".mhtml", ".mht", ".webarchive", ".gz")
 _PLACE = ("udm", "tbm", "start")
 _FIELDS = Query('//form[@role="search" or contains(@action, "/search")]//input[@type="hidden"]')
-
-
-@dataclass(frozen=True, slots=True)
-class SavedPage:
-    path: Path
-    sha256: str
-    saved_at: datetime
-    url: str | None
-    engine: Engine
-    query: str | None
-
-
-def files_in(paths: Iterable[Path]) -> list[Path]:
-    """A folder stands for the pages directly in it."""
-    files = []
-    for path in paths:
-        if not path.exists():
-            raise InputError(f"The file {path} does not exist. Check the name.")
-        inside = sorted(path.glob("[!.]*")) if path.is_dir() else []
-        pages = [one for one in inside if one.suffix.lower() in _ENDINGS and one.is_file()]
-        if path.is_dir() and not pages:
-            raise InputError(f"The folder {path} holds no saved page ({', '.join(_ENDINGS)}).")
-        files += pages or [path]
-    return list(dict.fromkeys(files))
 
 
 def saved_bytes(path: Path) -> bytes:
@@ -56,21 +27,15 @@ def saved_bytes(path: Path) -> bytes:
     return gzip.decompress(data) if data.startswith(b"\x1f\x8b") else data
 
 
-def examine(path: Path, saved_at: datetime | None) -> SavedPage:
+def examine(path: Path, data: bytes) -> Item:
     """Raises `UnreadableError` if it is no page, or only a wall."""
-    page = parse_page(data := saved_bytes(path))
+    page = parse_page(data)
     if wall := obstacle(page):
         raise UnreadableError(f"it holds no results: {wall.reason}")
     if fault := _other_kind(page, data):
         raise UnreadableError(fault)
-    return SavedPage(
-        path=path,
-        sha256=hashlib.sha256(data).hexdigest(),
-        saved_at=saved_at or datetime.fromtimestamp(path.stat().st_mtime).astimezone(),
-        url=page.url,
-        engine=engine_of(page),
-        query=query_of(page),
-    )
+    sha256, engine = sha256_of(data), engine_of(page)
+    return Item(Kind.PAGE, path, sha256, modified_at(path), engine, query_of(page), page.url)
 
 
 def _other_kind(page: Page, data: bytes) -> str | None:

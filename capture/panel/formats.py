@@ -63,11 +63,15 @@ def unfenced(text: str) -> str:
     return fenced[1] + fenced[2] if fenced else text
 
 
+def is_json(text: str) -> bool:
+    return bool(_JSON.match(text))
+
+
 def from_text(text: str, ending: str) -> Table:
     text = unfenced(text)
     if not text.strip():
         return delimited.from_lines("")
-    if _JSON.match(text):
+    if is_json(text):
         return from_json(text)
     may_be_a_list = ending not in _TABLE_ENDINGS + _WORKBOOK_ENDINGS
     if table := delimited.from_delimited(text, may_be_a_list=may_be_a_list):

@@ -18,13 +18,17 @@ from extractors.outcomes import Engine
 _HEARTBEAT_SECONDS = 0.2
 _LONGEST_OPEN_REQUEST = 120
 _REMEMBERED_ANSWERS = 64
+_SINGLE = ("Content-Type", "Content-Length")
+"""A scene's own takes the place of the usual one."""
 
 
 class ReplayServer(ThreadingHTTPServer):
     """Serves on a free loopback port inside a `with` block. `direct` chooses each scene."""
 
-    def __init__(self, direct: Callable[[Search], Scene]) -> None:
-        super().__init__(("127.0.0.1", 0), _Handler)
+    def __init__(
+        self, direct: Callable[[Search], Scene], handler: "type[Handler] | None" = None
+    ) -> None:
+        super().__init__(("127.0.0.1", 0), handler or Handler)
         self.direct = direct
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.searches: list[Search] = []
@@ -48,7 +52,7 @@ class ReplayServer(ThreadingHTTPServer):
         self.server_close()
 
 
-class _Handler(BaseHTTPRequestHandler):
+class Handler(BaseHTTPRequestHandler):
     server: ReplayServer
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
@@ -67,7 +71,7 @@ class _Handler(BaseHTTPRequestHandler):
         answer = self.server.answers.get(int(ticket)) if ticket.isdecimal() else None
         if page := self.server.pages.get(self.path):
             self.server.visits.append(self.path)
-            self._as_is(page)
+            self.as_is(page)
         elif address.path in ("/", "/search"):
             engine = Engine.AI_MODE if query.get("udm") == "50" else Engine.AIO
             self._search(Search(query.get("q", ""), engine, query, self.headers.get("Cookie", "")))
@@ -90,13 +94,13 @@ class _Handler(BaseHTTPRequestHandler):
             case scenes.Declined():
                 self._send(markup.page(search, markup.declined_block(search)).encode())
             case scenes.Captcha():
-                self._as_is(scenes.redirect("/sorry/index?continue=search"))
+                self.as_is(scenes.redirect("/sorry/index?continue=search"))
             case scenes.HangUp() | scenes.Verbatim():
-                self._as_is(scene)
+                self.as_is(scene)
             case _:
                 assert_never(scene)
 
-    def _as_is(self, scene: scenes.Verbatim | scenes.HangUp) -> None:
+    def as_is(self, scene: scenes.Verbatim | scenes.HangUp) -> None:
         if isinstance(scene, scenes.HangUp):
             self.close_connection = True
         else:
@@ -158,13 +162,17 @@ class _Handler(BaseHTTPRequestHandler):
     ) -> None:
         self._begin(status, ("Content-Length", str(len(body))), *headers)
         self.wfile.write(body)
+        # A length that is stated and not met is a body that breaks off.
+        self.close_connection |= "Content-Length" in dict(headers)
 
     def _open_chunked(self, caching: str) -> None:
         self._begin(200, ("Transfer-Encoding", "chunked"), ("Cache-Control", caching))
 
     def _begin(self, status: int, *headers: tuple[str, str]) -> None:
         self.send_response(status)
-        for name, value in (("Content-Type", "text/html; charset=utf-8"), *headers):
+        own = [one for one in headers if one[0] not in _SINGLE]
+        last = {"Content-Type": "text/html; charset=utf-8"} | dict(headers)
+        for name, value in (*((name, last[name]) for name in _SINGLE if name in last), *own):
             self.send_header(name, value)
         self.end_headers()
 

@@ -11,15 +11,16 @@ from functools import cache
 from pathlib import Path
 from types import ModuleType
 
+from capture.api.lanes import askable
 from capture.encodings import decode
 from capture.errors import InputError
 from capture.files import read_limited
 from capture.names import plain_name
+from capture.rules.builtin import builtin_rules
 from capture.rules.findings import RuleError, checked_finding
 from extractors.finding import Finding, Rule
 from extractors.outcomes import Engine, Outcome
 from extractors.page import Page
-from extractors.rules import RULES
 from extractors.walls import obstacle
 
 MAX_BYTES = 1_000_000
@@ -38,7 +39,8 @@ class RuleFile:
         """A wall must stop a run, so it may pass neither for an absence nor for a rule's fault."""
         try:
             with _contained(self.path):
-                finding = checked_finding(_defined_in(self).read(page))
+                rule = _defined_in(self)
+                finding = checked_finding(rule.read(page), on_page=rule.engine.is_surface)
         except RuleError:
             if wall := obstacle(page):
                 return wall
@@ -53,7 +55,13 @@ def load_rule(path: Path) -> Rule:
         rule = _defined_in(file)
     except RuleError as error:
         raise InputError(f"The rule file {path} cannot be used: {error}.") from None
-    return replace(rule, read=file, enough=None, sha256=hashlib.sha256(file.source).hexdigest())
+    return replace(
+        rule,
+        read=file,
+        enough=None,
+        recognises=None,
+        sha256=hashlib.sha256(file.source).hexdigest(),
+    )
 
 
 @cache
@@ -70,10 +78,10 @@ def _defined_in(file: RuleFile) -> Rule:
         raise RuleError(f"it defines no rule. End it with a line such as {_EXAMPLE}")
     if not (isinstance(rule.name, str) and _NAME.fullmatch(rule.name)) or rule.name.endswith(".py"):
         raise RuleError(f"name the rule with up to 40 letters, digits or hyphens: {_EXAMPLE}")
-    if plain_name(rule.name) in RULES:
+    if plain_name(rule.name) in builtin_rules():
         raise RuleError(f"{rule.name} is the name of a built-in rule. Give yours another")
-    if rule.engine not in list(Engine):
-        raise RuleError(f"its engine is {rule.engine!r}. Choose from {', '.join(Engine)}")
+    if rule.engine not in askable():
+        raise RuleError(f"its engine is {rule.engine!r}. Choose from {', '.join(askable())}")
     return replace(rule, engine=Engine(rule.engine), markup=str(rule.markup))
 
 

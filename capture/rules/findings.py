@@ -17,7 +17,7 @@ class RuleError(Exception):
         return str(self)
 
 
-def checked_finding(found: object) -> Finding:
+def checked_finding(found: object, *, on_page: bool) -> Finding:
     """Lists may stand for tuples, and words for outcomes."""
     if not isinstance(found, Finding):
         raise RuleError(f"it returned {type(found).__name__}, not a Finding")
@@ -26,16 +26,16 @@ def checked_finding(found: object) -> Finding:
     except ValidationError as error:
         fault = error.errors()[0]
         raise RuleError(f"in {'.'.join(map(str, fault['loc']))}: {fault['msg']}") from None
-    if contradiction := _contradiction(finding):
+    if contradiction := _contradiction(finding, on_page):
         raise RuleError(contradiction)
     if finding.outcome.status is Status.COMPLETED:
         return replace(finding, reason=None)
     return replace(finding, reason=finding.reason or "the rule gave no reason")
 
 
-def _contradiction(finding: Finding) -> str | None:
+def _contradiction(finding: Finding, on_page: bool) -> str | None:
     outcome, links = finding.outcome, finding.links
-    if stray := [link.raw_url for link in links if not is_source(link.raw_url)]:
+    if stray := [link.raw_url for link in links if on_page and not is_source(link.raw_url)]:
         return f"it cited {stray[0][:80]!r}, which leads to no source. Test links with is_source"
     if outcome is Outcome.RENDERED and not links:
         return "it returned rendered with no link. An answer that cites nothing is zero-link"

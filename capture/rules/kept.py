@@ -11,11 +11,11 @@ from pathlib import Path
 from capture.errors import InputError
 from capture.files import write_whole
 from capture.home import home_folder
+from capture.rules.builtin import builtin_rules
 from capture.rules.files import RuleFile, load_rule
 from capture.study.evidence import contents
 from capture.study.folder import Study
 from extractors.finding import Rule, Stamp
-from extractors.rules import RULES
 
 
 def keep(rule: Rule, study: Study) -> None:
@@ -27,7 +27,7 @@ def keep(rule: Rule, study: Study) -> None:
 
 def runnable(stamp: Stamp) -> Rule | None:
     if stamp.sha256 is None:
-        return RULES.get(stamp.name)
+        return builtin_rules().get(stamp.name)
     return _loaded(_own_path(stamp.sha256)) if stamp.sha256.isalnum() else None
 
 

@@ -1,22 +1,23 @@
 """From what follows `--rule` to the rule: a built-in name, a file, or a rule that ran before."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from capture.api.lanes import askable
 from capture.errors import InputError
 from capture.names import plain_name
+from capture.rules.builtin import builtin_rules
 from capture.rules.files import load_rule
 from capture.rules.kept import own_rules
 from extractors.finding import Rule
 from extractors.outcomes import Engine
-from extractors.rules import RULES
 
 _PATH = re.compile(r"[/\\]|\.py(\.txt)?$", re.IGNORECASE)
 
 
 def named_rule(text: str) -> Rule:
-    if rule := RULES.get(plain_name(text)):
+    if rule := builtin_rules().get(plain_name(text)):
         return rule
     if _PATH.search(text.strip()):
         return load_rule(Path(text.strip()).expanduser())
@@ -35,9 +36,8 @@ def named_rule(text: str) -> Rule:
             f"The rule {text} has not run on this machine. The study has its file as "
             f"rules/{start}*.py. That is a program: if you trust it, give its path."
         )
-    raise InputError(
-        f"There is no rule called {text}. Choose from {', '.join(RULES)}, or name a .py file."
-    )
+    names = ", ".join(builtin_rules())
+    raise InputError(f"There is no rule called {text}. Choose from {names}, or name a .py file.")
 
 
 def rules_by_engine(texts: Iterable[str]) -> dict[Engine, Rule]:
@@ -51,12 +51,16 @@ def rules_by_engine(texts: Iterable[str]) -> dict[Engine, Rule]:
 
 def builtin_rule(name: str) -> Rule:
     """A rule that comes with citepanel, for a user's own to fall back on."""
-    if rule := RULES.get(plain_name(name)):
+    if rule := builtin_rules().get(plain_name(name)):
         return rule
-    raise InputError(f"There is no built-in rule called {name}. Choose from {', '.join(RULES)}.")
+    raise InputError(
+        f"There is no built-in rule called {name}. Choose from {', '.join(builtin_rules())}."
+    )
 
 
-def named_engine(text: str) -> Engine:
-    if (name := plain_name(text)) not in list(Engine):
-        raise InputError(f"There is no engine called {text}. Choose from {', '.join(Engine)}.")
+def named_engine(text: str, among: Sequence[Engine] = ()) -> Engine:
+    """One of these, or else of all that can be asked."""
+    if (name := plain_name(text)) not in (among := among or askable()):
+        fault = f"{name} has no pages" if name in askable() else f"There is no engine called {text}"
+        raise InputError(f"{fault}. Choose from {', '.join(among)}.")
     return Engine(name)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime
 from typing import Protocol, TypeVar
 
-from capture.study.records import Ending, Selection
+from capture.study.records import Ending, PageType, Selection
 from extractors.finding import Stamp
 from extractors.outcomes import Engine, Outcome
 
@@ -44,8 +44,10 @@ def forced_outcome(ending: Ending, read: Outcome) -> Outcome | None:
     return None if explained else _OUTCOME_OF_ENDING[ending]
 
 
-def is_doubtful(ending: Ending, outcome: Outcome) -> bool:
-    """Whether the rule may be at fault: it made nothing of a load that the browser saw finish."""
+def is_doubtful(ending: Ending, outcome: Outcome, page_type: PageType) -> bool:
+    """Whether the rule may be at fault: it made nothing of a load that the lane saw finish."""
+    if outcome is Outcome.INCOMPLETE and page_type == "json":
+        return False  # The response says so itself.
     return ending is Ending.FINISHED and outcome in (Outcome.UNRECOGNISED, Outcome.INCOMPLETE)
 
 

@@ -45,6 +45,7 @@ class GleanedReading(Struct, tag_field="kind", tag="reading", gc=False):
     signed_in: bool | None = None
     rule_sha256: str | None = None
     mismatch: str | None = None
+    model_version: str | None = None
     # Not in the record: it ties the reading to its citations once they are in a table.
     number: int = -1
 
@@ -72,6 +73,8 @@ class GleanedAttempt(SkimmedLoad, tag="attempt"):
     signed_in: bool | None = None
     late: bool = False
     imported: bool = False
+    location_control: str | None = None
+    page_type: str = "html"
     # These are not in the record: they come from its header and its reading.
     locality: str = ""
     base_url: str | None = None

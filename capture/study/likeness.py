@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from capture.study.records import Header
 from extractors.finding import Stamp
 from extractors.outcomes import Engine
+from extractors.rules import NOTED
 
 _SHOWN = 4
 
@@ -22,10 +23,19 @@ def rule_headers(headers: Iterable[Header]) -> dict[tuple[str, Engine], Header]:
 def unlike_rules(readings: Iterable[ReadBy]) -> list[str]:
     """A warning for each engine whose rows were read by more than one rule."""
     windows: defaultdict[str, dict[Stamp, list[str]]] = defaultdict(dict)
+    noted: defaultdict[str, list[str]] = defaultdict(list)
     for window, engine, stamp in dict.fromkeys(readings):
-        if stamp:
+        if stamp == NOTED.stamp:
+            noted[engine].append(window)
+        elif stamp:
             windows[engine].setdefault(stamp, []).append(window)
-    return [
+    mixed = [
+        f"Rows of {engine} in {_some(names)} were imported from a table, and others were read "
+        "from saved evidence. Their figures may differ for that reason alone."
+        for engine, names in noted.items()
+        if engine in windows
+    ]
+    return mixed + [
         f"The rows of {engine} were read by different rules: "
         f"{'; '.join(f'{stamp} in {_some(names)}' for stamp, names in of_rule.items())}. "
         "Their figures may differ for that reason alone. "

@@ -18,6 +18,8 @@ Moment = Annotated[
     PlainSerializer(lambda time: time.isoformat(timespec="milliseconds"), when_used="json"),
 ]
 TrialKey = tuple[str, str, Engine, str, int]
+PageType = Literal["html", "json"]
+LocationControl = Literal["none", "country", "city"]
 
 
 def now() -> datetime:
@@ -47,7 +49,7 @@ class Trial(Fields):
     window: str = Field(description="The round of collection")
     prompt_id: str = Field(description="The prompt's id in the panel")
     prompt: str = Field(description="The prompt, as it was sent")
-    engine: Engine = Field(description="`aio` or `ai-mode`")
+    engine: Engine = Field(description="`aio`, `ai-mode`, `gemini`, `openai` or an imported name")
     profile: str = Field(description="The profile's name")
     draw: int = Field(description="Which asking of this prompt in the window, from 1")
     attempt: int = Field(description="Which try at this trial, from 1")
@@ -93,13 +95,26 @@ class Load(Fields):
     headless: bool | None = Field(None, description="Whether the browser had no window")
     sandboxed: bool | None = Field(None, description="Whether Chromium's sandbox was on")
     attached: bool = Field(False, description="Whether it was the user's own browser (`--attach`)")
-    imported: bool = Field(False, description="Whether a person saved the page (`study import`)")
+    imported: bool = Field(False, description="Whether it came from a file (`study import`)")
     signed_in: bool | None = Field(None, description="Whether a Google account was signed in")
+    location_control: LocationControl | None = Field(
+        None,
+        description="How far the engine was told where to search from: `none`, `country`, `city`",
+    )
+    model: str | None = Field(None, description="The model that an API was asked for")
+    estimated_cost: float | None = Field(
+        None, description="That of the call in US dollars, by the study's prices at the time"
+    )
+    page_type: PageType = Field(
+        "html", description="`json` if the evidence is a response or a noted answer, else `html`"
+    )
 
 
 class Facts(Load, Start):
     finished_at: Moment = Field(description="When the evidence was on disk")
-    page_sha256: str | None = Field(description="The hash of the saved page, uncompressed")
+    page_sha256: str | None = Field(
+        description="The hash of the saved page or response, uncompressed"
+    )
     screenshot_sha256: str | None = Field(description="The hash of the answer's JPEG")
     requested_language: str = Field(description="The profile's `hl`")
     requested_country: str = Field(description="The profile's `gl`")
@@ -114,6 +129,15 @@ class Part(Fields):
     engine: Engine
     draws: int
     prompt_ids: list[str]
+
+
+class ApiUse(Fields):
+    """The conditions of a run's calls to one API."""
+
+    model: str
+    server: str
+    prices: dict[str, float]
+    follows_links: bool = False
 
 
 class Heading(Fields):
@@ -136,7 +160,8 @@ class Header(Heading):
     rereads: bool = False
     """Whether this writer only reads saved pages again, or selects the `rules` named."""
     base_url: str | None = None
-    """None if this writer loads nothing."""
+    """None if this writer loads nothing in a browser."""
+    apis: dict[Engine, ApiUse] = Field(default_factory=dict)
     attached: bool = False
     headless: bool = False
     window_hours: float = WINDOW_HOURS
@@ -148,6 +173,13 @@ class Header(Heading):
     @property
     def opened_at(self) -> datetime:
         return self.dated or self.created_at
+
+    @property
+    def asks(self) -> bool:
+        return bool(self.base_url or self.apis)
+
+    def server(self, engine: Engine) -> str | None:
+        return self.apis[engine].server if engine in self.apis else self.base_url
 
     def stamp(self, engine: Engine) -> Stamp:
         return Stamp(self.rules[engine], self.rule_hashes.get(engine))
@@ -221,6 +253,7 @@ Topic = Literal[
     "profile",
     "rule",
     "version",
+    "model",
     "server",
     "panel",
     "lost-load",

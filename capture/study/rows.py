@@ -44,7 +44,7 @@ class Row(Extraction, Facts):
 
     @property
     def is_misread(self) -> bool:
-        return self.is_short or is_doubtful(self.ending, self.outcome)
+        return self.is_short or is_doubtful(self.ending, self.outcome, self.page_type)
 
 
 def join(attempt: Attempt, reading: Extraction | None) -> Row:

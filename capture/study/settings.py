@@ -1,10 +1,14 @@
 """A study's settings file."""
 
+import json
 from collections.abc import Mapping
+from dataclasses import asdict
 from pathlib import Path
 
-from pydantic import Field, field_validator
+from pydantic import Field, ValidationInfo, field_validator
 
+from capture.api.lanes import askable, services
+from capture.api.service import ApiSettings
 from capture.files import write_whole
 from capture.names import plain_name
 from capture.profile import DEFAULT_PROFILE
@@ -15,6 +19,7 @@ from extractors.outcomes import Engine
 
 MAX_DRAWS = 1000
 _EXAMPLES = {
+    "cost_cap": "# cost_cap = 25\n",
     "subpanels": """\
 # [subpanels.aio]
 # only = { id = ["*-P-a", "*-I-a"] }
@@ -72,7 +77,7 @@ class Settings(Typed):
     engines: list[Engine] = Field(
         [Engine.AIO, Engine.AI_MODE],
         min_length=1,
-        description="The surfaces to ask: aio (AI Overview) and ai-mode.",
+        description="What to ask: aio (AI Overview), ai-mode, and the APIs gemini and openai.",
     )
     draws: int = Field(
         1, ge=1, le=MAX_DRAWS, description="How many times each prompt is asked in a window."
@@ -99,11 +104,22 @@ class Settings(Typed):
     resolve: bool = Field(
         True, description="Whether `run` follows the redirects that hide a citation's address."
     )
+    follow_gemini_links: bool = Field(
+        False,
+        description="Whether Gemini's redirects are followed too. Google's terms restrict that.",
+    )
+    cost_cap: float | None = Field(
+        None, ge=0, description="The most that the study's API calls may cost, in US dollars."
+    )
     site_types: str = Field(
         "", description="Your own CSV of sites and their types, which goes before the bundled list."
     )
     report_title: str = Field("", description="The title of the report.")
     report_logo: str = Field("", description="A PNG, JPEG or SVG file for the top of the report.")
+    api: dict[Engine, ApiSettings] = Field(
+        default_factory=dict,
+        description="Each API's model, and its prices in US dollars. Check them with the vendor.",
+    )
     subpanels: dict[Engine, SubPanel] = Field(
         default_factory=dict,
         description="An engine's own prompts and draws, in a table such as [subpanels.aio].",
@@ -132,18 +148,26 @@ class Settings(Typed):
             raise ValueError("give the fewest and the most days, such as [7, 10]")
         return value
 
-    @field_validator("subpanels", mode="before")
+    @field_validator("subpanels", "api", mode="before")
     @classmethod
-    def _engine_names(cls, value: object) -> object:
+    def _engine_names(cls, value: object, info: ValidationInfo) -> object:
         if not isinstance(value, dict):
             return value
-        return {plain_name(name): table for name, table in value.items()}
+        known = list(services()) if info.field_name == "api" else askable()
+        return {_one_of(known, name): table for name, table in value.items()}
 
     @field_validator("engines", mode="before")
     @classmethod
     def _any_case(cls, value: object) -> object:
         names = value.split(",") if isinstance(value, str) else value
-        return [plain_name(name) for name in names] if isinstance(names, list) else names
+        return [_one_of(askable(), name) for name in names] if isinstance(names, list) else names
+
+
+def _one_of(engines: list[Engine], name: object) -> str:
+    if plain_name(name) not in engines:
+        *others, last = (f"'{engine}'" for engine in engines)
+        raise ValueError(f"{name} cannot be asked; use {', '.join(others)} or {last}")
+    return plain_name(name)
 
 
 def read_settings(path: Path) -> Settings:
@@ -160,10 +184,19 @@ def write_settings(path: Path, changes: Mapping[str, object]) -> None:
             document[next((key for key in document if key.lower() == name), name)] = value
         text = tomlkit.dumps(document)
     else:
-        text = "# The settings of a citepanel study.\n"
+        text, usual = "# The settings of a citepanel study.\n", _EXAMPLES | {"api": _api_lines()}
         for name, value in (Settings().model_dump(mode="json") | dict(changes)).items():
-            lines = (
-                _EXAMPLES[name] if name in _EXAMPLES and not value else tomlkit.dumps({name: value})
-            )
+            lines = tomlkit.dumps({name: value}) if value or name not in usual else usual[name]
             text += f"\n# {Settings.model_fields[name].description}\n{lines}"
     write_whole(path, text.encode())
+
+
+def _api_lines() -> str:
+    """As dotted keys: under a table's heading, a setting added at the end would join the table."""
+    return "\n".join(
+        "".join(
+            f"api.{engine}.{name} = {json.dumps(value)}\n"
+            for name, value in {"model": service.model, **asdict(service.prices)}.items()
+        )
+        for engine, service in services().items()
+    )

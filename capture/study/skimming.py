@@ -7,7 +7,7 @@ import msgspec
 from msgspec import Struct
 
 from capture.study.counting import is_doubtful
-from capture.study.records import Ending, Selection, TrialKey
+from capture.study.records import Ending, PageType, Selection, TrialKey
 from extractors.finding import Stamp
 from extractors.outcomes import Engine, Outcome, Status
 
@@ -27,8 +27,16 @@ class _Line(Struct, tag_field="kind", gc=False):
     """The fields of a record that are needed here. The rest are skipped without being built."""
 
 
+class _ApiUse(Struct, gc=False):
+    server: str
+
+
 class SkimmedHeader(_Line, tag="header"):
     base_url: str | None = None
+    apis: dict[Engine, _ApiUse] = {}
+
+    def server(self, engine: Engine) -> str | None:
+        return self.apis[engine].server if engine in self.apis else self.base_url
 
 
 class SkimmedLoad(_Line):
@@ -72,6 +80,8 @@ class Try(SkimmedLoad, tag="attempt"):
     final_url: str | None
     late: bool = False
     imported: bool = False
+    estimated_cost: float | None = None
+    page_type: PageType = "html"
     # These are not in the record: they come from its header and its reading.
     base_url: str | None = None
     outcome: Outcome = Outcome.UNRECOGNISED
@@ -84,7 +94,7 @@ class Try(SkimmedLoad, tag="attempt"):
 
     @property
     def is_misread(self) -> bool:
-        return self.is_short or is_doubtful(self.ending, self.outcome)
+        return self.is_short or is_doubtful(self.ending, self.outcome, self.page_type)
 
     def pages_cited(self, resolved: Mapping[str, str]) -> tuple[int, int]:
         """How many pages it cites, and how many of them have no address. Links may share a page."""

@@ -26,10 +26,11 @@ class Standing:
         return [one for one in every if one.reading is None and one.page_sha256]
 
     def without_load_in_hand(self) -> "Standing":
-        """For a window that is being run: a load newer than any attempt is not lost yet."""
+        """For a window that is being run: a lane's latest load is not lost yet."""
         loads = chain[SkimmedLoad](*self.lost.values(), *self.tries.values())
-        newest = max(loads, key=lambda load: load.started_at, default=None)
-        lost = {key: [one for one in own if one is not newest] for key, own in self.lost.items()}
+        by_time = sorted(loads, key=lambda load: load.started_at)
+        newest = {load.engine.is_surface or load.engine: load for load in by_time}.values()
+        lost = {key: [one for one in own if one not in newest] for key, own in self.lost.items()}
         return Standing(self.tries, lost, self.doubts)
 
 
@@ -39,12 +40,12 @@ def read_standing(study: Study, window: str) -> Standing:
     readings: defaultdict[str, list[SkimmedReading]] = defaultdict(list)
     selections, doubts = [], Doubts()
     for path in study.window_ledgers(window):
-        base_url = None
+        header = SkimmedHeader()
         for line in skim_ledger(path, skimmed, doubts):
             if isinstance(line, Begun):
                 begun[line.attempt_id] = line
             elif isinstance(line, Try):
-                line.base_url = base_url
+                line.base_url = header.server(line.engine)
                 attempts[line.attempt_id] = line
             elif isinstance(line, SkimmedReading):
                 line.cited = len(line.citations)
@@ -52,7 +53,7 @@ def read_standing(study: Study, window: str) -> Standing:
                     line.citations = []  # They are most of the bulk, and their number will do.
                 readings[line.attempt_id].append(line)
             elif isinstance(line, SkimmedHeader):
-                base_url = line.base_url
+                header = line
             else:
                 selections.append(line.whole())
     lost: defaultdict[TrialKey, list[Begun]] = defaultdict(list)

@@ -28,6 +28,8 @@ class Tally:
     """Of completed trials."""
     unresolved: int = 0
     mismatches: int = 0
+    estimated_cost: float = 0
+    """Of every attempt, in US dollars."""
     rules: Counter[Stamp] = field(default_factory=Counter)
     misread: TrialKey | None = None
     """The first trial that is `unrecognised` or has a mismatch."""
@@ -60,6 +62,7 @@ def tallies(
         tally.retryable += may_be_retried(tries, max_attempts)
         tally.late += counts.late or bool(opening and counts.started_at > opening.deadline)
         tally.imported += counts.imported
+        tally.estimated_cost += sum(one.estimated_cost or 0 for one in tries)
         tally.mismatches += counts.is_short
         if counts.reading and (stamp := counts.reading.stamp):
             tally.rules[stamp] += 1
@@ -72,4 +75,4 @@ def tallies(
             tally.unresolved += unresolved
     for (window, _, engine, profile, _), loads in standing.lost.items():
         tally_of(window, profile, engine).lost_loads += len(loads)
-    return sorted(found.values(), key=lambda one: (one.profile, list(Engine).index(one.engine)))
+    return sorted(found.values(), key=lambda one: (one.profile, one.engine.order))

@@ -20,9 +20,9 @@ _Found = Iterator[tuple[Topic, str]]
 def departures(plan: Plan, header: Header) -> list[Deviation]:
     """Each change is held against the last run that it bears on, and so is found once."""
     found = [*_of_opening(plan, header), *_of_tool(plan, header), *_of_profile(plan, header)]
-    found += [*_of_server(plan, header), *_of_ledgers(plan, header)]
+    found += [*_of_server(plan, header), *_of_apis(plan, header), *_of_ledgers(plan, header)]
     entries = [deviation(plan.window, topic, text) for topic, text in found]
-    return [*entries, *(_lost_loads(plan) if header.base_url else ())]
+    return [*entries, *(_lost_loads(plan) if header.asks else ())]
 
 
 def market_mismatches(row: Row) -> list[str]:
@@ -102,8 +102,20 @@ def _of_server(plan: Plan, header: Header) -> _Found:
         yield "profile", f"The browser, with its cookies and history, is {change}."
 
 
+def _of_apis(plan: Plan, header: Header) -> _Found:
+    for engine, use in header.apis.items():
+        if not (before := [one for one in plan.headers if engine in one.apis]):
+            continue
+        last, was = before[-1], before[-1].apis[engine]
+        if use.model != was.model:
+            yield "model", f"The model of {engine} is {use.model}, {_was(last, was.model)}."
+        if (host := host_of(use.server)) != (other := host_of(was.server)):
+            change = f"The server of {engine} is {host}, {_was(last, other)}."
+            yield "server", f"{change} Do not pool their rows."
+
+
 def _of_ledgers(plan: Plan, header: Header) -> _Found:
-    for path in plan.standing.doubts.flaws if header.base_url else ():
+    for path in plan.standing.doubts.flaws if header.asks else ():
         lost = f"The ledger {path.name} of {plan.window} has lost records"
         yield "ledger", f"{lost}, so a trial that is asked now may have been asked before."
 

@@ -1,9 +1,16 @@
-"""What the runner needs of anything that asks an engine."""
+"""What a lane gives back, and what the runner needs of the browser's."""
 
 from dataclasses import dataclass
 from typing import Protocol
 
 from capture.study.records import Load, Trial
+from extractors.outcomes import Engine
+
+BROWSER = "browser"
+
+
+def lane_of(engine: Engine) -> str:
+    return BROWSER if engine.is_surface else engine
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,6 +4,7 @@ from capture.study.records import Resolution, Trial
 from capture.study.rows import Row
 from capture.window.plan import Plan
 from capture.window.preflight import Preflight
+from capture.window.stopping import StoppedError
 
 
 class Listener:
@@ -13,7 +14,7 @@ class Listener:
         """The checks have passed, and nothing has been loaded yet."""
 
     def asking(self, trial: Trial, left: int) -> None:
-        """A load is about to begin. `left` counts this one."""
+        """A load is about to begin. `left` is its lane's, and counts this one."""
 
     def recorded(self, row: Row) -> None:
         """The row is on disk."""
@@ -23,6 +24,9 @@ class Listener:
 
     def walled(self, row: Row, minutes: float) -> None:
         """The run waits for a person to clear this wall."""
+
+    def stopped(self, stop: StoppedError) -> None:
+        """One lane has stopped, and others go on."""
 
     def following(self, count: int) -> None:
         """This many redirects are about to be followed."""

@@ -2,6 +2,7 @@
 
 from capture.errors import InputError
 from capture.study.openings import Listed, Opening
+from capture.study.records import Header
 from capture.study.settings import Settings
 from capture.study.subpanels import part_for
 from capture.window.prompts import Panels
@@ -18,18 +19,23 @@ def lists_for(
     profile: str,
     panels: Panels,
     opening: Opening | None,
+    engines: list[Engine],
 ) -> tuple[dict[Engine, Listed], list[str]]:
     """A list that is fixed stays so. An engine or profile may still join, on the same panel."""
     fixed = opening.of_profile(profile) if opening else {}
-    sha256 = opening.panel_sha256 if opening else panels.sha256
+    sha256 = panel_of_lists(request, panels, opening)
     lists, notes = {}, []
-    for engine in settings.engines if request.engines or not fixed else fixed:
+    for engine in engines:
         if engine in fixed:
             lists[engine] = fixed[engine]
             if request.draws not in (None, draws := fixed[engine].part.draws):
                 notes.append(f"{window} opened with --draws {draws} for {engine}, and keeps that.")
         else:
             part, warnings = part_for(engine, panels.by_hash[sha256], settings, request.draws)
+            if request.brought and request.draws is None and engine in request.brought.draws:
+                # A run may yet ask the rest, but only on one of the study's own engines.
+                least = part.draws if engine in settings.engines else 1
+                part = part.model_copy(update={"draws": max(least, request.brought.draws[engine])})
             lists[engine] = Listed(window, profile, part, sha256)
             notes += warnings
     if sum(map(len, lists.values())) > MAX_TRIALS:
@@ -42,6 +48,23 @@ def lists_for(
     notes += [
         f"{window} was opened without {engine}. To add it, run the window with --engine {engine}."
         for engine in settings.engines
-        if engine not in lists
+        if engine not in lists and not request.brought
     ]
     return lists, notes
+
+
+def panel_of_lists(request: Request, panels: Panels, opening: Opening | None) -> str:
+    """Answers from elsewhere may be to prompts that were added after the window opened."""
+    return opening.panel_sha256 if opening and not request.brought else panels.sha256
+
+
+def engines_for(
+    request: Request, settings: Settings, opening: Opening | None, profile: str, runs: list[Header]
+) -> list[Engine]:
+    """Those named, or else the window's own. An API that was only imported is not paid for."""
+    if request.brought:
+        return list(request.brought.draws)
+    asked = {one for run in runs if opening and run.window == opening.window for one in run.apis}
+    fixed = opening.of_profile(profile) if opening and not request.engines else {}
+    own = [one for one in fixed if one.is_surface or one in asked or one in settings.engines]
+    return own or settings.engines

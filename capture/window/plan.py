@@ -1,24 +1,30 @@
 """From the user's request to the trials still to do. Checks everything, and writes nothing."""
 
+from collections import Counter
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from functools import cache, cached_property, partial
 from pathlib import Path
 
+from capture.api.budget import Budget
+from capture.api.lanes import services
+from capture.api.terms import Terms, terms_for
 from capture.base_url import checked_base_url
 from capture.errors import InputError
 from capture.panel.prompts import Panel, Prompt
 from capture.profile import Profile
 from capture.rules.naming import rules_by_engine
+from capture.study.calls import Calls
 from capture.study.folder import Study, check_can_hold_study
 from capture.study.likeness import rule_headers
 from capture.study.openings import Listed, Opening, openings
 from capture.study.records import Header, Trial, TrialKey, minute, now
+from capture.study.rows import Row
 from capture.study.settings import Settings
 from capture.study.standing import Standing, read_standing
 from capture.toml_files import checked
 from capture.version import VERSION
-from capture.window.lists import lists_for
+from capture.window.lists import engines_for, lists_for, panel_of_lists
 from capture.window.naming import checked_name, implied_profile, next_window
 from capture.window.prompts import Panels, read_panels
 from capture.window.request import Request
@@ -43,6 +49,7 @@ class Plan:
     """Those of the study's runs and imports."""
     rules_in_use: dict[tuple[str, Engine], Header]
     rules: dict[Engine, Rule]
+    apis: dict[Engine, Terms]
     opening: Opening | None
     """None if this run is to open the window."""
     lists: dict[Engine, Listed]
@@ -54,7 +61,7 @@ class Plan:
 
     @property
     def panel_sha256(self) -> str:
-        return self.opening.panel_sha256 if self.opening else self.panels.sha256
+        return panel_of_lists(self.request, self.panels, self.opening)
 
     @property
     def panel(self) -> Panel:
@@ -77,6 +84,23 @@ class Plan:
         # A prompt's engines are asked back to back, so that both see the same state of the web.
         return sorted(keys, key=lambda k: (k in self.standing.tries, k[4], places.get(k[1], 0)))
 
+    @cached_property
+    def in_browser(self) -> list[TrialKey]:
+        return [key for key in self.to_do if key[2].is_surface]
+
+    @cached_property
+    def calls_to_make(self) -> Counter[Engine]:
+        counts = Counter(key[2] for key in self.to_do)
+        return Counter({engine: counts[engine] for engine in self.apis if counts[engine]})
+
+    @cached_property
+    def budget(self) -> Budget:
+        return Budget(Calls(self.study), self.apis, self.settings.cost_cap)
+
+    def trial_after(self, row: Row) -> Trial:
+        following = {"attempt": row.attempt + 1, "retry_of": row.attempt_id}
+        return self.trial(row.key).model_copy(update=following)
+
     def trial(self, key: TrialKey) -> Trial:
         window, prompt_id, engine, profile, draw = key
         last = self.standing.tries[key][-1] if key in self.standing.tries else None
@@ -93,6 +117,7 @@ class Plan:
 
     def header(self, *, loads: bool = True) -> Header:
         fixed = self.opening.of_profile(self.profile_name) if self.opening else {}
+        browses = loads and any(engine.is_surface for engine in self.lists)
         return Header(
             tool_version=VERSION,
             created_at=now(),
@@ -102,9 +127,10 @@ class Plan:
             profile_values=self.profile.model_dump(mode="json", exclude={"browser_path"}),
             rules={engine: rule.name for engine, rule in self.rules.items()},
             rule_hashes={engine: rule.sha256 for engine, rule in self.rules.items() if rule.sha256},
-            base_url=self.base_url if loads else None,
-            attached=loads and self.request.attach is not None,
-            headless=loads and self.request.headless,
+            base_url=self.base_url if browses else None,
+            apis={engine: terms.use for engine, terms in self.apis.items() if loads},
+            attached=browses and self.request.attach is not None,
+            headless=browses and self.request.headless,
             window_hours=self.settings.window_hours,
             opens=[listed.part for engine, listed in self.lists.items() if engine not in fixed],
         )
@@ -156,7 +182,7 @@ def make_plan(request: Request) -> Plan:
         window, warnings = next_window(
             (opening for opening in opened.values() if opening.of_profile(name)),
             settings,
-            lambda one: has_work(one, name, standing_of(one.window), request, settings),
+            lambda one: has_work(one, name, headers, standing_of(one.window), request, settings),
             late=request.late,
         )
     opening = opened.get(window := checked_name(window, study))
@@ -166,8 +192,11 @@ def make_plan(request: Request) -> Plan:
     name, profile = study.profile(name)
     timing = _given(pause=request.pause, timeout=request.timeout)
     profile = checked(Profile, profile.model_dump() | timing, "the options")
-    panels = read_panels(study, request.panel, headers, opening)
-    lists, notes = lists_for(request, settings, window, name, panels, opening)
+    made = request.brought.panel if request.brought else None
+    panels = read_panels(study, request.panel, headers, opening, made)
+    engines = engines_for(request, settings, opening, name, headers)
+    lists, notes = lists_for(request, settings, window, name, panels, opening, engines)
+    asked = [] if request.brought else [services()[one] for one in lists if one in services()]
     rules, unrun = rules_for(study, window, lists, rules_by_engine(request.rules), in_use)
     notes += unrun + standing_of(window).doubts.warnings()
     return Plan(
@@ -182,6 +211,7 @@ def make_plan(request: Request) -> Plan:
         headers=headers,
         rules_in_use=in_use,
         rules=rules,
+        apis={one.engine: terms_for(one, request, settings, headers) for one in asked},
         opening=opening,
         lists=lists,
         standing=standing_of(window),

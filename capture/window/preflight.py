@@ -8,25 +8,29 @@ from pathlib import Path
 
 from capture.files import nearest_existing
 from capture.study.records import minute, now
+from capture.window.lane import BROWSER
 from capture.window.plan import Plan
 
 MEGABYTE = 1_000_000
 BYTES_PER_TRIAL = 750_000
 _RESERVE = 10 * MEGABYTE
 """Room for the largest page, its screenshot and its records."""
+_BYTES_PER_CALL = 60_000
 _USUAL_LOAD_SECONDS = 8
+_USUAL_CALL_SECONDS = 15
 
 
 @dataclass(frozen=True, slots=True)
 class Preflight:
-    browser: str
-    data: str
+    browser: str | None
+    """None if the run has no trial for it."""
+    data: str | None
     """Whose cookies and history the browser has."""
     free_bytes: int
     warnings: list[str]
 
 
-def preflight(plan: Plan, browser: str, data: str, warnings: list[str]) -> Preflight:
+def preflight(plan: Plan, browser: str | None, data: str | None, warnings: list[str]) -> Preflight:
     free, warnings = check_room(plan.study.folder), list(warnings)
     if free < needed_bytes(plan):
         warnings.append("The disk may fill up. The run then stops, and can go on once it has room.")
@@ -39,13 +43,24 @@ def preflight(plan: Plan, browser: str, data: str, warnings: list[str]) -> Prefl
     return Preflight(browser, data, free, warnings)
 
 
+def lane_seconds(plan: Plan) -> dict[str, float]:
+    """What each lane is expected to take, by `lane_of`."""
+    paces = {BROWSER: (len(plan.in_browser), _USUAL_LOAD_SECONDS, plan.profile.pause)}
+    for engine, calls in plan.calls_to_make.items():
+        paces[engine] = calls, _USUAL_CALL_SECONDS, plan.apis[engine].pause
+    return {
+        lane: trials * each + (trials - 1) * pause
+        for lane, (trials, each, pause) in paces.items()
+        if trials
+    }
+
+
 def expected_seconds(plan: Plan) -> float:
-    trials = len(plan.to_do)
-    return trials * _USUAL_LOAD_SECONDS + max(trials - 1, 0) * plan.profile.pause
+    return max(lane_seconds(plan).values(), default=0)
 
 
 def needed_bytes(plan: Plan) -> int:
-    return len(plan.to_do) * BYTES_PER_TRIAL
+    return len(plan.in_browser) * BYTES_PER_TRIAL + plan.calls_to_make.total() * _BYTES_PER_CALL
 
 
 def check_room(folder: Path) -> int:

@@ -1,6 +1,6 @@
 """The panel as it is now, held against the panels that the study's windows have used."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,6 +12,8 @@ from capture.study.freezing import check_only_adds, frozen_path, thaw, with_froz
 from capture.study.openings import Opening
 from capture.study.records import Header
 
+IMPORTED_PANEL = "imported-panel.json"
+
 
 @dataclass(frozen=True, slots=True)
 class Panels:
@@ -21,11 +23,22 @@ class Panels:
     by_hash: dict[str, Panel]
     """That panel, and every one that a window has used."""
     warnings: list[str]
+    is_new: bool = False
+    """Whether an import has made or extended it, so that the file is still to be written."""
 
 
 def read_panels(
-    study: Study, named: Path | None, headers: Iterable[Header], opening: Opening | None
+    study: Study,
+    named: Path | None,
+    headers: Sequence[Header],
+    opening: Opening | None,
+    made: Panel | None = None,
 ) -> Panels:
+    if made:
+        frozen = {one: thaw(study, one) for one in _used(headers)}
+        check_only_adds(made, frozen.values())
+        sha256, path = made.sha256(), study.folder / IMPORTED_PANEL
+        return Panels(path, sha256, frozen | {sha256: made}, list(made.warnings), is_new=True)
     path, warnings = (named, []) if named else _remembered(study)
     try:
         panel = read_panel(path)

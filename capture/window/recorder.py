@@ -4,6 +4,8 @@ import secrets
 from collections import Counter
 from datetime import datetime
 
+from capture.files import write_whole
+from capture.rules.builtin import default_rule
 from capture.rules.kept import keep
 from capture.study.deviations import deviation, log_deviations, lost_load
 from capture.study.freezing import freeze
@@ -18,7 +20,7 @@ from capture.window.lane import Capture
 from capture.window.plan import Plan
 from capture.window.prompts import path_to_remember
 from extractors.extraction import Extraction, extract_or_explain
-from extractors.rules import DEFAULT_RULES
+from extractors.outcomes import Engine
 
 
 class Recorder:
@@ -28,6 +30,9 @@ class Recorder:
         self._plan = plan
         self._noted_lateness = False
         self._lost = Counter({key: len(loads) for key, loads in plan.standing.lost.items()})
+        self._models: dict[Engine, tuple[str, str] | None] = {}
+        self.changes: list[str] = []
+        """Those of the models that answer, as they were logged."""
         self.closes_at = plan.closes_at(header.opened_at)
         remember_choices(plan)
         for rule in plan.rules.values():
@@ -68,7 +73,9 @@ class Recorder:
         attempt = Attempt(
             **dict(start),
             **dict(capture.load),
-            page_sha256=plan.study.evidence.store_page(page) if page else None,
+            page_sha256=plan.study.evidence.store_page(page, capture.load.page_type)
+            if page
+            else None,
             screenshot_sha256=plan.study.evidence.store_screenshot(picture) if picture else None,
             finished_at=now(),
             requested_language=plan.profile.hl,
@@ -81,11 +88,25 @@ class Recorder:
         return join(attempt, self.read(attempt, page) if page else None)
 
     def read(self, attempt: Attempt | Try, page: bytes) -> Extraction:
-        rule = self._plan.rules.get(attempt.engine) or DEFAULT_RULES[attempt.engine]
+        rule = self._plan.rules.get(attempt.engine) or default_rule(attempt.engine)
         _, extraction = extract_or_explain(page, rule=rule, url=attempt.final_url)
+        if extraction.model_version and not attempt.engine.is_surface:
+            self._note_model(attempt.engine, extraction.model_version)
         reading = Reading(**dict(extraction), attempt_id=attempt.attempt_id, read_at=now())
         self._ledger.append(reading)
         return reading
+
+    def _note_model(self, engine: Engine, version: str) -> None:
+        """Before the reading is written: after that, this would no longer be a change."""
+        if engine not in self._models:
+            self._models[engine] = self._plan.budget.calls.refresh().last_version(engine)
+        window, last = self._plan.window, self._models[engine]
+        if last and last[0] != version:
+            change = f"{engine} answers as {version} in {window}, but was {last[0]} in {last[1]}."
+            if (text := f"{change} Figures may differ for that reason alone.") not in self.changes:
+                self.changes.append(text)
+                log_deviations(self._plan.study, [deviation(window, "model", text)])
+        self._models[engine] = version, window
 
     def close(self) -> None:
         self._ledger.close()
@@ -97,7 +118,9 @@ def remember_choices(plan: Plan) -> None:
     for sha256 in {plan.panels.sha256, plan.panel_sha256}:
         freeze(study, plan.panels.by_hash[sha256], sha256)
     choices: dict[str, object] = {}
-    if plan.request.panel or (plan.panels.path.exists() and not plan.opening):
+    if plan.panels.is_new:
+        write_whole(plan.panels.path, plan.panels.by_hash[plan.panels.sha256].to_json())
+    if plan.request.panel or plan.panels.is_new or (plan.panels.path.exists() and not plan.opening):
         choices["panel"] = path_to_remember(study, plan.panels)
     if not study.windows():
         choices["profile"] = plan.profile_name

@@ -1,10 +1,23 @@
 """What the user asks of a window."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
+from capture.api.service import Access
+from capture.panel.prompts import Panel
 from capture.profile import GOOGLE
+from extractors.outcomes import Engine
+
+
+@dataclass(frozen=True, slots=True)
+class Brought:
+    """What an import of responses or tables brings to a window."""
+
+    draws: Mapping[Engine, int]
+    """The most answers that it has for one prompt."""
+    panel: Panel | None
+    """Made from its prompts, for a study that has no panel of its own."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,3 +46,6 @@ class Request:
     """Whether a person is at the terminal, and so could clear a wall."""
     home: Path | None = None
     """Where Chromium's data is kept, in place of the user's own folder."""
+    access: Mapping[Engine, Access] = field(default_factory=dict)
+    """In place of the user's own keys."""
+    brought: Brought | None = None

@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Mapping
 
 from capture.errors import InputError
+from capture.rules.builtin import default_rule
 from capture.rules.kept import how_to_run, runnable
 from capture.study.folder import Study
 from capture.study.records import Header
 from extractors.finding import Rule
 from extractors.outcomes import Engine
-from extractors.rules import DEFAULT_RULES
 
 
 def rules_for(
@@ -27,9 +27,9 @@ def rules_for(
         if stamp and rule is None:
             warnings.append(
                 f"{window} is read by {stamp}, which has not been run on this machine, so new "
-                f"pages are read by {DEFAULT_RULES[engine].name}. {how_to_run(stamp, study)}"
+                f"pages are read by {default_rule(engine).name}. {how_to_run(stamp, study)}"
             )
-        rules[engine] = rule or DEFAULT_RULES[engine]
+        rules[engine] = rule or default_rule(engine)
     for engine in named.keys() - rules.keys():
         raise InputError(
             f"The rule {named[engine].name} reads {engine}, which this run does not ask. "

@@ -1,4 +1,4 @@
-"""Asks a window's trials one at a time, at the profile's pace, until done or stopped."""
+"""Asks the browser's trials one at a time, at the profile's pace, until done or stopped."""
 
 import asyncio
 from collections import deque
@@ -6,22 +6,18 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from capture.errors import InputError
-from capture.study.records import Ending, Trial, TrialKey, minute, now
+from capture.study.records import Ending, Trial, TrialKey
 from capture.study.rows import Row
-from capture.window.conditions import market_mismatches
+from capture.window.asking import GRACE, Asking
 from capture.window.failures import Failures, wait_after
 from capture.window.lane import Lane
 from capture.window.listener import Listener
 from capture.window.plan import Plan
-from capture.window.preflight import check_room
 from capture.window.recorder import Recorder
 from capture.window.sleep import capture_awake
 from capture.window.stopping import Cause, Interruption, StoppedError
 from extractors.addresses import parameter
 from extractors.outcomes import Outcome
-
-GRACE = 10
-"""Seconds for the page in hand after Ctrl-C, since a second load would be another sample."""
 
 
 @dataclass(slots=True)
@@ -31,13 +27,16 @@ class Runner:
     recorder: Recorder
     listener: Listener
     interruption: Interruption
-    _warned: set[str] = field(default_factory=set)
+    _asking: Asking = field(init=False)
     _idle: float | None = None
     """That of the last capture, if there has been one."""
 
+    def __post_init__(self) -> None:
+        self._asking = Asking(self.plan, self.recorder, self.listener, self.interruption)
+
     async def ask_trials(self) -> None:
         """Raises `StoppedError`, or `OSError` if the study cannot be written."""
-        failures, queue = Failures(self.plan.settings.max_failures), deque(self.plan.to_do)
+        failures, queue = Failures(self.plan.settings.max_failures), deque(self.plan.in_browser)
         retry, given_up = None, None
         while retry or queue:
             if reason := failures.everywhere():
@@ -65,30 +64,12 @@ class Runner:
                 self.listener.news("The browser had closed or crashed, and was started again.")
         except InputError as error:
             raise StoppedError(Cause.BROWSER, f"the browser is gone. {error}".rstrip(".")) from None
-        self.interruption.check()
-        check_room(self.plan.study.folder)
-        if (at := now()) > self.recorder.closes_at and not self.plan.request.late:
-            closed = minute(self.recorder.closes_at)
-            raise StoppedError(Cause.LATE, f"the window's time ran out on {closed}")
-        self.listener.asking(trial, left)
-        start = self.recorder.start(trial, at)
+        start = self._asking.start(trial, left)
         capture = await self.interruption.unless_asked(capture_awake(self.lane, trial), GRACE)
         if capture.load.ending is Ending.FAILED:
             self.interruption.check()  # A shutdown ends the browser too: the page is not at fault.
         self._idle = capture.idle
-        row = self.recorder.finish(start, capture)
-        self.listener.recorded(row)
-        if (
-            row.is_misread
-            and (kind := f"{row.engine} {row.is_short or row.outcome}") not in self._warned
-        ):
-            self._warned.add(kind)
-            self.listener.misread(row)
-        for message in market_mismatches(row):
-            if message not in self._warned:
-                self._warned.add(message)
-                self.listener.warning(message)
-        return row, capture.page
+        return self._asking.finish(start, capture), capture.page
 
     async def _past_wall(self, row: Row, queue: deque[TrialKey]) -> Trial | None:
         """Returns once a person has cleared it, with the retry if one is allowed."""
@@ -107,8 +88,7 @@ class Runner:
         self._idle = 0
         if not again:
             return None
-        following = {"attempt": row.attempt + 1, "retry_of": row.attempt_id}
-        retry = self.plan.trial(row.key).model_copy(update=following)
+        retry = self.plan.trial_after(row)
         # Google answers the search as its wall clears, in a load that nothing was timing.
         if parameter(address, "q") == row.prompt:
             self.recorder.lose(retry)

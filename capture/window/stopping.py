@@ -8,6 +8,8 @@ from contextlib import contextmanager
 from enum import Enum, auto
 from typing import TypeVar
 
+from extractors.outcomes import Engine
+
 _SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")
 
 T = TypeVar("T")
@@ -21,13 +23,19 @@ class Cause(Enum):
     LATE = auto()
     BROWSER = auto()
     LINKS = auto()
+    KEY = auto()
+    QUOTA = auto()
+    SETUP = auto()
+    CAP = auto()
 
 
 class StoppedError(Exception):
-    def __init__(self, cause: Cause, reason: str) -> None:
+    def __init__(self, cause: Cause, reason: str, engine: Engine | None = None) -> None:
+        """`engine` is the API whose lane alone has stopped."""
         super().__init__(reason)
         self.cause = cause
         self.reason = reason
+        self.engine = engine
 
 
 def disk_stop(error: OSError) -> StoppedError:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 
 import polars as pl
 
+from capture.api.lanes import services
 from capture.base_url import host_of
 from capture.study.likeness import unlike_rules
 from citepanel.analysis.sample import ANSWERED, GROUP, SEARCHED, SERIES, Sample, group_name
@@ -29,6 +30,7 @@ _DIFFERENCES = {
     "market": "were asked for different markets",
     "panel": "come from different versions of the panel",
     "source": "come from different servers",
+    "model": "were answered by different versions of the model",
     "account": "were captured both signed in and signed out",
 }
 # A study's rules get a warning of their own, with a remedy that a file does not have.
@@ -46,8 +48,9 @@ LAYOUT = Layout(
         "unknown_site": "Of those, links whose site is not known either",
         "mismatches": "Trials whose citations do not match the page's signs of sources",
         "late": "Trials asked after the window's time had run out",
-        "imported": "Trials from pages saved by hand",
+        "imported": "Trials from files that were imported",
         "signed_in": "Trials in which a Google account was signed in",
+        "model": "The versions of the model that answered, for an API",
         "first_day": "The date of the first trial",
         "last_day": "The date of the last trial",
     },
@@ -139,6 +142,7 @@ def _table(sample: Sample) -> Filled:
             **COUNTING,
             prompts=pl.col("prompt_id").n_unique(),
             mismatches=(SEARCHED & pl.col("mismatch").is_not_null()).sum(),
+            model=_joined("model"),
             first_day=day.min(),
             last_day=day.max(),
         )
@@ -191,7 +195,7 @@ def _shortfalls(sample: Sample, groups: pl.DataFrame) -> Iterator[str]:
             "the page's signs of sources, and may be wrong. See `citepanel status`."
         )
     if unresolved := total["unresolved"]:
-        follow = " `citepanel study resolve` follows them." if sample.study else ""
+        follow = _how_to_follow(sample) if sample.study else ""
         yield (
             f"{unresolved:,} of {total['citations']:,} citations "
             f"({percent(unresolved / total['citations'])}) have no address, and "
@@ -204,7 +208,22 @@ def _shortfalls(sample: Sample, groups: pl.DataFrame) -> Iterator[str]:
         )
 
 
+def _how_to_follow(sample: Sample) -> str:
+    links = sample.citations.filter(pl.col("url").is_null())["key"]
+    geminis = links.str.contains("/grounding-api-redirect/", literal=True)
+    googles = (links.str.contains(r"/(goto|url)\?") & ~geminis).any()
+    return (
+        " `citepanel study resolve` follows Google's redirects." * googles
+        + (
+            " Gemini gives a site for each link, and its redirects are followed only if "
+            "follow_gemini_links is set."
+        )
+        * geminis.any()
+    )
+
+
 def other_servers(sample: Sample) -> list[str]:
-    """The hosts that stood in for Google."""
-    hosts = (host_of(url) for url in sample.values("server") if url)
-    return [host for host in dict.fromkeys(hosts) if ".google." not in f".{host}"]
+    """The hosts that stood in for Google, or for a vendor."""
+    vendors = {host_of(service.server) for service in services().values()}
+    hosts = dict.fromkeys(host_of(url) for url in sample.values("server") if url)
+    return [host for host in hosts if ".google." not in f".{host}" and host not in vendors]

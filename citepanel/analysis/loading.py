@@ -22,7 +22,10 @@ from capture.window.conditions import same_code
 from citepanel.analysis.links import Links
 from citepanel.analysis.sample import HASH_SHOWN, TRIALS, Sample
 from extractors.finding import Stamp
-from extractors.outcomes import Engine, Outcome
+from extractors.outcomes import Outcome
+
+NOT_SET = "not set"
+"""The language or market of an engine that cannot be told one."""
 
 
 @dataclass
@@ -50,8 +53,8 @@ def _loaded(study: Study, windows: list[str]) -> Sample:
     records = _read(study, windows, doubts)
     opened = openings(records.headers)
     places = {name: at for at, name in enumerate(opened)}
-    engines = {engine: at for at, engine in enumerate(Engine)}
     counting = _counting(records)
+    engines = {engine: engine.order for engine in {key[2] for key in counting}}
     attempts = sorted(
         counting.values(),
         key=lambda one: (
@@ -84,10 +87,13 @@ def _read(study: Study, windows: list[str], doubts: Doubts) -> _Records:
     for path in (path for window in windows for path in study.window_ledgers(window)):
         header = header_of(path)
         records.headers += [header] if header else []
-        locality, base_url = (_locality(header), header.base_url) if header else ("", None)
+        locality = _locality(header) if header else ""
         for line in checked_ledger(path, gleaned, doubts):
             if isinstance(line, GleanedAttempt):
-                line.locality, line.base_url = locality, base_url
+                line.locality, line.base_url = (
+                    locality,
+                    header.server(line.engine) if header else None,
+                )
                 records.attempts[line.attempt_id] = line
             elif isinstance(line, GleanedReading):
                 records.links.take(line)
@@ -124,7 +130,7 @@ def _counting(records: _Records) -> dict[TrialKey, GleanedAttempt]:
 def _lines(
     attempts: list[GleanedAttempt], opened: dict[str, Opening]
 ) -> Iterator[tuple[object, ...]]:
-    words = {one: one.value for one in (*Engine, *Outcome)}
+    words = {one: one.value for one in (*{one.engine for one in attempts}, *Outcome)}
     statuses = {outcome: outcome.status.value for outcome in Outcome}
     for number, one in enumerate(attempts):
         reading, page, picture = one.reading, one.page_sha256, one.screenshot_sha256
@@ -143,13 +149,14 @@ def _lines(
             reading and reading.text,
             reading and reading.mismatch,
             one.panel_sha256[:HASH_SHOWN],
-            one.requested_language,
-            one.requested_country + one.locality,
+            one.requested_language if one.engine.is_surface else NOT_SET,
+            NOT_SET if one.location_control == "none" else one.requested_country + one.locality,
             _rule(reading.rule, reading.rule_sha256) if reading and reading.rule else None,
             one.base_url,
+            reading and reading.model_version,
             one.attempt_id,
             one.started_at.isoformat(timespec="seconds"),
-            page and f"evidence/{page[:2]}/{page}.html.gz",
+            page and f"evidence/{page[:2]}/{page}.{one.page_type}.gz",
             picture,
             any(signs) if signs else None,
             one.late or (one.window in opened and one.started_at > opened[one.window].deadline),

@@ -15,7 +15,7 @@ TRIALS = pl.Schema(
         **dict.fromkeys(("window", "engine", "profile", "prompt_id", "prompt"), pl.String),
         "draw": pl.Int64,
         **dict.fromkeys(("outcome", "status", "reason", "text", "mismatch"), pl.String),
-        **dict.fromkeys(("panel", "language", "market", "rule", "server"), pl.String),
+        **dict.fromkeys(("panel", "language", "market", "rule", "server", "model"), pl.String),
         **dict.fromkeys(("attempt_id", "started_at", "page", "screenshot"), pl.String),
         **dict.fromkeys(("signed_in", "late", "imported", "misplaced"), pl.Boolean),
         "unit": pl.String,

@@ -32,7 +32,7 @@ def check_evidence(study: Study, contents: Contents) -> Iterator[Finding]:
         name = trial_name(attempt.key)
         if attempt.page_sha256:
             use = _Use(name, attempt.final_url, _repeatable(attempt, contents))
-            uses[study.evidence.page_path(attempt.page_sha256)].append(use)
+            uses[study.evidence.page_path(attempt.page_sha256, attempt.page_type)].append(use)
         if attempt.screenshot_sha256:
             uses[study.evidence.screenshot_path(attempt.screenshot_sha256)].append(
                 _Use(name, None, [])
@@ -48,8 +48,8 @@ def _of_spare_files(spare: list[Path], contents: Contents) -> Finding:
     named = ", ".join(map(str, spare[:_SHOWN])) + (" and more" if spare[_SHOWN:] else "")
     found = f"No row points to {len(spare):,} of the evidence files: {named}."
     lost = len(contents.started.keys() - contents.attempts.keys())
-    imports = sum(not (header.base_url or header.rereads) for header in contents.headers)
-    if sum(path.name.endswith(".html.gz") for path in spare) <= lost + imports:
+    imports = sum(not (header.asks or header.rereads) for header in contents.headers)
+    if sum(path.suffix == ".gz" for path in spare) <= lost + imports:
         return Finding(Kind.NOTE, found)
     cause = "A ledger was deleted, cut short or replaced by an older copy."
     return Finding(Kind.MISSING, f"{found} No crash explains so many. {cause}")

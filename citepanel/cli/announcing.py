@@ -2,13 +2,15 @@
 
 import math
 
+from capture.api.budget import dollars
+from capture.api.readiness import api_warnings, expected_cost, obstacles
 from capture.profile import GOOGLE
+from capture.rules.builtin import default_rule
 from capture.study.records import minute, now
 from capture.window.conditions import departures
 from capture.window.plan import Plan
 from capture.window.preflight import MEGABYTE, Preflight, expected_seconds, needed_bytes
 from citepanel.cli.output import counted, one_line, say, warn
-from extractors.rules import DEFAULT_RULES
 
 
 def announce(plan: Plan, checks: Preflight | None = None) -> None:
@@ -20,28 +22,60 @@ def announce(plan: Plan, checks: Preflight | None = None) -> None:
         for part in (listed.part for listed in plan.lists.values())
     )
     say(f"Market: {plan.profile_name} ({plan.profile.market()})")
-    if plan.base_url != GOOGLE:
+    if plan.base_url != GOOGLE and any(engine.is_surface for engine in plan.lists):
         say(f"Server: {plan.base_url}, in place of Google")
     say(f"Panel: {prompts} (sha256 {plan.panel_sha256[:12]})")
     say(f"Engines: {'; '.join(shares)}")
-    if any(rule is not DEFAULT_RULES[engine] for engine, rule in plan.rules.items()):
+    if any(rule is not default_rule(engine) for engine, rule in plan.rules.items()):
         say(f"Rules: {', '.join(str(rule.stamp) for rule in plan.rules.values())}")
     if plan.request.trace:
         say(f"Traces: {plan.study.traces / plan.window}, for `playwright show-trace FILE`")
-    if checks:
+    if checks and checks.browser:
         say(f"Browser: {checks.browser}")
         say(f"Profile: {checks.data}")
+    _announce_apis(plan)
+    if checks:
         needed = math.ceil(needed_bytes(plan) / MEGABYTE)
         say(f"Disk: {checks.free_bytes // MEGABYTE:,} MB free, and about {needed:,} MB needed")
+    pace = f"{plan.profile.pause:g} s apart, " if plan.in_browser or not plan.apis else ""
+    pace = pace.replace(", ", " in the browser, ") if plan.calls_to_make else pace
     say(
         f"Window {plan.window}: {counted(len(plan.to_do), 'trial')} to do, "
-        f"{plan.profile.pause:g} s apart, in about {_duration(expected_seconds(plan))}. "
+        f"{pace}in about {_duration(expected_seconds(plan))}. "
         f"Its time runs until {minute(plan.closes_at(now()))}."
     )
-    for warning in [*plan.warnings, *(checks.warnings if checks else [])]:
+    found = checks.warnings if checks else [*obstacles(plan), *api_warnings(plan)]
+    for warning in [*plan.warnings, *found]:
         warn(warning)
     for entry in departures(plan, plan.header()) if plan.to_do else []:
         warn(f"{entry.text} This {'goes' if checks else 'would go'} in the deviations log.")
+
+
+def _announce_apis(plan: Plan) -> None:
+    if not plan.calls_to_make:
+        return
+    total, spent = expected_cost(plan), plan.budget.spent()
+    for engine, calls in plan.calls_to_make.items():
+        terms = plan.apis[engine]
+        place = {"none": "no location can be set", "country": f"from {plan.profile.gl.upper()}"}
+        parts = [
+            terms.model,
+            f"{counted(calls, 'call')} {terms.pause:g} s apart",
+            f"about {dollars(plan.budget.each(engine))} each",
+            place.get(terms.location_control(plan.profile), f"from {plan.profile.city}"),
+        ]
+        say(f"API {engine}: {', '.join(parts)}")
+        if terms.access.source:
+            say(f"  Key: {terms.access.source}")
+        if terms.access.server != terms.service.server:
+            say(f"  Server: {terms.access.server}, in place of the vendor's")
+    say(f"Expected cost: about {dollars(total)}. {spending(plan, spent)}")
+
+
+def spending(plan: Plan, spent: float) -> str:
+    cap = plan.settings.cost_cap
+    limit = "and has no cost_cap" if cap is None else f"of its cap of {dollars(cap)}"
+    return f"The study has spent about {dollars(spent)}, {limit}."
 
 
 def list_trials(plan: Plan) -> None:

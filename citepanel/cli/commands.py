@@ -44,5 +44,7 @@ def in_study(folder: Path) -> list[str]:
 
 def debug_command(key: "TrialKey", study: Path) -> str:
     window, prompt_id, engine, _, draw = key
+    if not engine.is_surface:
+        return command_line("rows", window, *in_study(study))
     given = options({"--engine": engine, "--draw": draw > 1 and draw})
     return command_line("debug", f"{window}/{prompt_id}", *given, *in_study(study))

@@ -62,6 +62,7 @@ def debug(
     from citepanel.debugging.session import PICTURES, Session
     from citepanel.debugging.targets import asked_once, is_query
     from citepanel.page_sources import Pick, saved_source
+    from extractors.outcomes import SURFACES
 
     if screenshot and (screenshot.suffix.lower() not in PICTURES or screenshot.is_dir()):
         raise InputError(f"End the name of the screenshot {screenshot} in .png or .jpg.")
@@ -82,7 +83,8 @@ def debug(
             attach=attach,
             timeout=timeout,
         )
-        source = asked_once(target, named_engine(engine or [*engines, "aio"][0]), request, say)
+        surface = named_engine(engine or [*engines, "aio"][0], SURFACES)
+        source = asked_once(target, surface, request, say)
     else:
         engine = engine or (engines[0] if engines else None)
         source = saved_source(target, Pick(study, engine, profile, draw, attempt))

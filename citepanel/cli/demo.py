@@ -11,7 +11,9 @@ from citepanel.cli.output import say
 if TYPE_CHECKING:
     from citepanel.analysis.sample import Sample
 
-_SYNTHETIC = "The data is synthetic: invented pages, served on this machine. Google is not asked."
+_SYNTHETIC = (
+    "The data is synthetic: invented answers, served on this machine. No one else is asked."
+)
 
 
 def demo(

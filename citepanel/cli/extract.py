@@ -13,7 +13,8 @@ if TYPE_CHECKING:
 
 def extract(
     files: Annotated[
-        list[str], typer.Argument(metavar="FILE...", help="Saved pages: HTML, MHTML or gzip.")
+        list[str],
+        typer.Argument(metavar="FILE...", help="HTML, MHTML or an API's JSON; plain or gzip."),
     ],
     engine: EngineOption = None,
     rule: Annotated[
@@ -22,7 +23,7 @@ def extract(
     ] = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Read saved Google pages, with no browser and no study."""
+    """Read saved pages or API responses, with no study."""
     from citepanel.export.json_lines import json_line
     from citepanel.saved_pages import chosen_rule, extract_files
 
@@ -52,5 +53,11 @@ def _describe(name: str, extraction: "Extraction") -> None:
         print(one_line(f"{number:3}. {address}  {citation.title or ''}"))
     for place in extraction.places:
         print(one_line(f"     place  {place.name or 'with no name'}  {place.website or ''}"))
+    apart = {"consulted": extraction.consulted, "in text": extraction.in_text}
+    for kind, entries in (apart | {"retrieved": extraction.retrieved}).items():
+        for entry in entries:
+            print(one_line(f"     {kind}  {entry}"))
+    for query in extraction.queries:
+        print(one_line(f"     query  {query}"))
     for ad in extraction.ads:
         print(one_line(f"     ad     {ad.url or 'behind a redirect'}  {ad.title or ''}"))

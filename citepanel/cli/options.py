@@ -40,7 +40,11 @@ LateOption = Annotated[
 JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")]
 EnginesOption = Annotated[
     list[str] | None,
-    typer.Option("--engine", metavar="E", help="aio or ai-mode; may be repeated. Default: both."),
+    typer.Option(
+        "--engine",
+        metavar="E",
+        help="aio, ai-mode, gemini or openai; may be repeated. Default: the first two.",
+    ),
 ]
 DrawsOption = Annotated[
     int | None, typer.Option("--draws", metavar="N", help="Times to ask each prompt. Default: 1.")
@@ -53,7 +57,9 @@ RulesOption = Annotated[
 ]
 EngineOption = Annotated[
     str | None,
-    typer.Option("--engine", metavar="E", help="aio or ai-mode. Default: found from the page."),
+    typer.Option(
+        "--engine", metavar="E", help="Such as aio or ai-mode. Default: found from the page."
+    ),
 ]
 DrawOption = Annotated[
     int | None, typer.Option("--draw", metavar="N", min=1, help="Which draw of a trial's prompt.")
@@ -72,5 +78,9 @@ AttachOption = Annotated[
 ]
 TimeoutOption = Annotated[
     float | None,
-    typer.Option("--timeout", metavar="SECONDS", help="The limit for one page. Default: 45."),
+    typer.Option(
+        "--timeout",
+        metavar="SECONDS",
+        help="The limit for one trial. Default: 45, or 180 for an API.",
+    ),
 ]

@@ -2,7 +2,9 @@
 
 import sys
 import time
+from collections import Counter
 from contextlib import suppress
+from dataclasses import dataclass
 from typing import Self
 
 from rich.console import Console
@@ -10,9 +12,11 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
 
 from capture.study.records import LinkEnding, Resolution, Trial
 from capture.study.rows import Row
+from capture.window.lane import BROWSER, lane_of
 from capture.window.listener import Listener
 from capture.window.plan import Plan
-from capture.window.preflight import Preflight, expected_seconds
+from capture.window.preflight import Preflight, lane_seconds
+from capture.window.stopping import StoppedError
 from citepanel.cli.announcing import announce
 from citepanel.cli.commands import debug_command
 from citepanel.cli.options import HERE
@@ -20,6 +24,16 @@ from citepanel.cli.output import counted, inert, one_line, say
 from extractors.outcomes import Outcome
 
 _BELL = "\a"
+
+
+@dataclass(slots=True)
+class _Pace:
+    """Of one lane."""
+
+    left: int
+    each: float
+    began: float = 0
+    done: int = 0
 
 
 class RunProgress(Listener):
@@ -36,10 +50,11 @@ class RunProgress(Listener):
             refresh_per_second=2,
             disable=not self._console.is_terminal,
         )
-        self._task = self._bar.add_task("", left="")
+        self._task = self._bar.add_task("", left="", visible=False)
+        self._links = self._bar.add_task("redirects", left="", visible=False)
         self._study = HERE
-        self._total = self._done = 0
-        self._each = self._began = 0.0
+        self._paces: dict[str, _Pace] = {}
+        self._followed = self._to_follow = 0
 
     def __enter__(self) -> Self:
         return self
@@ -52,32 +67,50 @@ class RunProgress(Listener):
     def planned(self, plan: Plan, checks: Preflight) -> None:
         announce(plan, checks)
         self._study = plan.study.folder
-        self._begin(len(plan.to_do), expected_seconds(plan) / len(plan.to_do))
+        trials = Counter(lane_of(key[2]) for key in plan.to_do)
+        for lane, seconds in lane_seconds(plan).items():
+            self._paces[lane] = _Pace(trials[lane], seconds / trials[lane])
+        self._bar.update(self._task, total=len(plan.to_do), left=self._time_left(), visible=True)
+        self._bar.start()
 
     def asking(self, trial: Trial, left: int) -> None:
-        now = time.monotonic()
-        if self._began:
+        now, pace = time.monotonic(), self._paces[lane_of(trial.engine)]
+        if pace.began:
             # A running mean that follows the recent pace, pauses included.
-            self._each += (now - self._began - self._each) / min(self._done + 1, 20)
-        self._began, self._total = now, self._done + left
-        self._bar.update(self._task, total=self._total, description=f"asking {_name(trial)}")
+            pace.each += (now - pace.began - pace.each) / min(pace.done + 1, 20)
+        pace.began, pace.left = now, left
+        self._bar.update(self._task, total=self._counts()[1], description=f"asking {_name(trial)}")
 
     def recorded(self, row: Row) -> None:
+        pace = self._paces[lane_of(row.engine)]
+        pace.done, pace.left = pace.done + 1, pace.left - 1
+        self._bar.update(self._task, advance=1, left=self._time_left(), description="pausing")
         detail = row.reason or counted(len(row.citations), "citation")
-        line = f"{_name(row)}: {row.outcome} ({one_line(detail)})"
-        self._advance(line, notable=row.outcome is not Outcome.RENDERED)
+        self._line(
+            "{}/{}, {}".format(*self._counts(), self._time_left()),
+            f"{_name(row)}: {row.outcome} ({one_line(detail)})",
+            notable=row.outcome is not Outcome.RENDERED,
+        )
+
+    def stopped(self, stop: StoppedError) -> None:
+        if pace := self._paces.get(stop.engine or BROWSER):
+            pace.each = 0
+        whose = f"The lane of {stop.engine}" if stop.engine else "A lane"
+        self.news(f"{whose} has stopped, and any others go on: {one_line(stop.reason)}.")
 
     def misread(self, row: Row) -> None:
         trouble = f"may have the wrong citations: {row.mismatch}" if row.is_short else None
         trouble = trouble or f"loaded, but is {row.outcome} by {row.stamp}: {row.reason}"
+        change = "Google may have changed its layout."
+        change = change if row.engine.is_surface else "The API may have changed."
         self.warning(
-            f"{_name(row)} {one_line(trouble)}. Google may have changed its layout. The run goes "
+            f"{_name(row)} {one_line(trouble)}. {change} The run goes "
             "on, since every page is saved and can be read again later. To see why:\n"
             f"  {debug_command(row.key, self._study)}"
         )
 
     def walled(self, row: Row, minutes: float) -> None:
-        self._began = 0  # The wait says nothing of the pace.
+        self._paces[BROWSER].began = 0  # The wait says nothing of the pace.
         self._bar.update(self._task, description="waiting for you")
         with suppress(OSError):
             print(_BELL, end="", file=sys.__stderr__, flush=True)
@@ -89,11 +122,16 @@ class RunProgress(Listener):
 
     def following(self, count: int) -> None:
         self.news(f"Following {counted(count, 'redirect')} whose destination the page hides.")
-        self._begin(count, 0)
+        self._followed, self._to_follow = 0, count
+        self._bar.reset(self._links, total=count, left="", visible=True)
+        self._bar.start()
 
     def followed(self, resolution: Resolution) -> None:
         line = one_line(resolution.url or f"unresolved ({resolution.reason})")
-        self._advance(line, notable=resolution.ending is not LinkEnding.RESOLVED)
+        self._followed += 1
+        self._bar.update(self._links, advance=1)
+        place = f"{self._followed}/{self._to_follow}"
+        self._line(place, line, notable=resolution.ending is not LinkEnding.RESOLVED)
 
     def news(self, message: str) -> None:
         if self._console.is_terminal:
@@ -105,23 +143,20 @@ class RunProgress(Listener):
     def warning(self, message: str) -> None:
         self.news(f"Warning: {message}")
 
-    def _begin(self, total: int, each: float) -> None:
-        self._total, self._done, self._each = total, 0, each
-        self._bar.reset(self._task, total=total, left=self._time_left(), description="")
-        self._bar.start()
-
-    def _advance(self, line: str, *, notable: bool) -> None:
-        self._done += 1
-        self._bar.update(self._task, advance=1, left=self._time_left(), description="pausing")
+    def _line(self, place: str, line: str, *, notable: bool) -> None:
         if not self._console.is_terminal:
-            place = ", ".join(filter(None, [f"{self._done}/{self._total}", self._time_left()]))
             say(f"[{place}] {line}")
         elif notable:
             self.news(line)
 
+    def _counts(self) -> tuple[int, int]:
+        done = sum(pace.done for pace in self._paces.values())
+        return done, done + sum(pace.left for pace in self._paces.values())
+
     def _time_left(self) -> str:
-        minutes, seconds = divmod(round((self._total - self._done) * self._each), 60)
-        return f"{minutes // 60}:{minutes % 60:02}:{seconds:02} left" if self._each else ""
+        longest = max(pace.left * pace.each for pace in self._paces.values())
+        minutes, seconds = divmod(round(longest), 60)
+        return f"{minutes // 60}:{minutes % 60:02}:{seconds:02} left"
 
 
 def _name(trial: Trial) -> str:

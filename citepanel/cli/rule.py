@@ -22,13 +22,13 @@ def list_rules(
     as_json: JsonOption = False,
 ) -> None:
     """Show the built-in rules and those of yours that have run."""
+    from capture.rules.builtin import builtin_rules, default_rule
     from capture.rules.kept import own_rules
     from citepanel.export.json_lines import json_line
-    from extractors.rules import DEFAULT_RULES, RULES
 
     width = min(shutil.get_terminal_size().columns, _MAX_WIDTH)
-    for rule in [*RULES.values(), *own_rules()]:
-        default = DEFAULT_RULES[rule.engine] is rule
+    for rule in [*builtin_rules().values(), *own_rules()]:
+        default = default_rule(rule.engine) is rule
         if as_json:
             fields = {"name": rule.name, "engine": rule.engine, "default": default}
             fields["sha256"] = rule.sha256
@@ -57,9 +57,10 @@ def drift(
     from citepanel.cli.drift import drift_fields, print_drift
     from citepanel.drift.windows import drifts
     from citepanel.export.json_lines import json_line
+    from extractors.outcomes import SURFACES
 
     found = drifts(
-        open_study(study), (first, second), named_engine(engine) if engine else None, warn
+        open_study(study), (first, second), named_engine(engine, SURFACES) if engine else None, warn
     )
     for one in found:
         if as_json:

@@ -39,7 +39,8 @@ def run(
     headless: HeadlessOption = False,
     attach: AttachOption = None,
     pause: Annotated[
-        float | None, typer.Option(metavar="SECONDS", help="The wait between loads. Default: 20.")
+        float | None,
+        typer.Option(metavar="SECONDS", help="Each lane's wait. Default: 20 in the browser."),
     ] = None,
     timeout: TimeoutOption = None,
     retry: Annotated[
@@ -57,7 +58,7 @@ def run(
         bool, typer.Option("--trace", help="Keep a Playwright trace of each load, in traces/.")
     ] = False,
     dry_run: Annotated[
-        bool, typer.Option("--dry-run", help="List the trials still to do, and write nothing.")
+        bool, typer.Option("--dry-run", help="List the trials to do and their cost; write nothing.")
     ] = False,
 ) -> None:
     """Capture a window, or the part of it that is not yet recorded."""

@@ -53,13 +53,17 @@ def status(
 
 def remarks(window: "WindowStatus", study: Path) -> Iterator[str]:
     """What a reader of the window's figures should know."""
+    from capture.api.budget import dollars
+
     yield from _misreadings(window, study)
+    if cost := sum(tally.estimated_cost for tally in window.tallies):
+        yield f"The window's API calls cost about {dollars(cost)}."
     if lost := window.total("lost_loads"):
         yield f"{counted(lost, 'load')} began and never got a row; see lost_loads in the rows."
     if late := window.total("late"):
         yield f"{counted(late, 'trial')} came late, after the window's time had run out."
     if imported := window.total("imported"):
-        yield f"{counted(imported, 'trial')} came from pages saved by hand."
+        yield f"{counted(imported, 'trial')} came from files that were imported."
     if unresolved := window.total("unresolved"):
         cited = window.total("citations")
         yield f"No address for {unresolved:,} of {cited:,} citations ({unresolved / cited:.1%})."
@@ -82,6 +86,7 @@ def _misreadings(window: "WindowStatus", study: Path) -> Iterator[str]:
 
 
 def _state(window: "WindowStatus", study: "Study") -> Iterator[str]:
+    from capture.api.lanes import askable
     from capture.study.records import minute
 
     if window.holder:
@@ -89,11 +94,15 @@ def _state(window: "WindowStatus", study: "Study") -> Iterator[str]:
         return
     usual = study.settings().profile
     for profile in dict.fromkeys(tally.profile for tally in window.tallies):
-        own = [tally for tally in window.tallies if tally.profile == profile]
+        own = [t for t in window.tallies if t.profile == profile and t.engine in askable()]
         remaining, retryable = sum(t.remaining for t in own), sum(t.retryable for t in own)
         if (remaining or retryable) and window.closes_at:
             given = {"--profile": profile != usual and profile, "--retry": retryable > 0}
             words = [*in_study(study.folder), *options(given | {"--late": window.closed})]
+            # A run leaves out an API whose answers were only imported, unless it is named.
+            if any(t.imported and not t.engine.is_surface for t in own):
+                left = (t.engine for t in own if t.remaining or t.retryable)
+                words += [word for engine in left for word in ("--engine", engine)]
             words += _as_before(window, profile)
             when = f"{'Closed on' if window.closed else 'Open until'} {minute(window.closes_at)}"
             yield f"{when}, with {remaining:,} to ask and {retryable:,} to retry:"
@@ -146,6 +155,7 @@ def _print_json(windows: list["WindowStatus"]) -> None:
             }
             fields["outcomes"] = {outcome: tally.outcomes[outcome] for outcome in Outcome}
             fields |= {name: getattr(tally, name) for name in _FIGURES}
+            fields["estimated_cost"] = round(tally.estimated_cost, 6)
             fields["rules"] = {str(rule): count for rule, count in tally.rules.items()}
             fields |= {name: at and at.isoformat(timespec="seconds") for name, at in times.items()}
             write_data(json_line(fields | {"running": window.holder is not None}))

@@ -12,7 +12,6 @@ from citepanel.cli.options import (
     HERE,
     BaseUrlOption,
     DrawsOption,
-    EnginesOption,
     JsonOption,
     LateOption,
     PanelOption,
@@ -27,7 +26,7 @@ if TYPE_CHECKING:
     from capture.importing.filing import Filing
 
 app = typer.Typer(
-    help="Check a study, add a note, import pages or follow links.",
+    help="Check a study, add a note, import data or follow links.",
     no_args_is_help=True,
     rich_markup_mode=None,
 )
@@ -94,15 +93,21 @@ def note(
 def import_(
     window: Annotated[str, typer.Argument(metavar="WINDOW", help="The window that they are of.")],
     files: Annotated[
-        list[Path], typer.Argument(metavar="FILE...", help="Saved pages, or folders of them.")
+        list[Path],
+        typer.Argument(
+            metavar="FILE...", help="Saved pages or responses, folders of them, or tables."
+        ),
     ],
     study: StudyOption = HERE,
     panel: PanelOption = None,
     profile: ProfileOption = None,
-    engine: EnginesOption = None,
+    engine: Annotated[
+        list[str] | None,
+        typer.Option(metavar="E", help="Only this engine; for a table, any name. May be repeated."),
+    ] = None,
     draws: DrawsOption = None,
     prompt: Annotated[
-        str | None, typer.Option(metavar="ID", help="The prompt of pages that do not show theirs.")
+        str | None, typer.Option(metavar="ID", help="The prompt of files that do not show theirs.")
     ] = None,
     saved_at: Annotated[
         str | None,
@@ -111,24 +116,25 @@ def import_(
     late: LateOption = False,
     rule: RulesOption = None,
     dry_run: Annotated[
-        bool, typer.Option("--dry-run", help="Show where each page would go, and write nothing.")
+        bool, typer.Option("--dry-run", help="Show where each would go, and write nothing.")
     ] = False,
 ) -> None:
-    """File pages that you saved yourself as a window's trials."""
+    """File saved pages, responses or tables as a window's trials."""
     from capture.importing.filing import Import, import_pages
     from capture.window.request import Request
 
     request = Request(
         window, study, panel, profile, engine or (), draws, late=late, rules=rule or ()
     )
-    filed = refused = 0
+    filed, refused, noun = 0, 0, "page"
     order = Import(request, files, prompt, _time(saved_at))
     for filing in import_pages(order, warn, dry_run=dry_run):
-        print(one_line(f"{filing.path}: {_fate(filing)}"), flush=True)
+        print(one_line(f"{filing.place}: {_fate(filing)}"), flush=True)
+        noun = "answer" if filing.item and filing.item.data else noun
         filed += filing.trial is not None
         refused += filing.refusal is not None
     left = f", and {refused:,} left out" if refused else ""
-    say(f"{counted(filed, 'page')} {'would be ' * dry_run}filed under {window}{left}.")
+    say(f"{counted(filed, noun)} {'would be ' * dry_run}filed under {window}{left}.")
     if filed and not dry_run:
         _say_links_left(study, window)
     raise typer.Exit(int(refused > 0))
@@ -163,11 +169,23 @@ def resolve(
     )
     share = f" ({unresolved / cited:.1%})" if cited else ""
     say(f"Citations with no address: {unresolved:,} of {cited:,}{share}.")
+    if any(t.unresolved for one in windows for t in one.tallies if t.engine == "gemini"):
+        _say_of_gemini(opened.settings().follow_gemini_links)
     if stop or any(one.links_to_follow for one in windows):
         given = options({"--base-url": base_url, "--pause": pause, "--retry": retry})
         again = command_line("study", "resolve", *filter(None, [window]), *in_study(study), *given)
         say(f"Some redirects are still to be followed. Wait a while, and go on with:\n  {again}")
         raise typer.Exit(1)
+
+
+def _say_of_gemini(follows: bool) -> None:
+    from capture.api.lanes.gemini import TERMS
+
+    if not follows:
+        say(
+            "Gemini's links are followed only with follow_gemini_links = true in study.toml. "
+            f"Google's terms restrict that: {TERMS}"
+        )
 
 
 def _time(text: str | None) -> datetime | None:

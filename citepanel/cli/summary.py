@@ -1,9 +1,11 @@
 """What `run` shows when it ends: the outcomes, and what to do next."""
 
+from capture.api.lanes import askable
 from capture.profile import GOOGLE
-from capture.window.stopping import Cause
+from capture.window.stopping import Cause, StoppedError
+from citepanel.cli.announcing import spending
 from citepanel.cli.commands import command_line, in_study, options
-from citepanel.cli.output import counted, say, warn
+from citepanel.cli.output import counted, one_line, say, warn
 from citepanel.cli.status import remarks
 from citepanel.cli.tables import print_outcomes
 from citepanel.collecting import Summary
@@ -12,34 +14,43 @@ from citepanel.status import rule_warnings
 _REMEDIES = {
     Cause.DISK: "Make room on the disk, and check that you may write there. No row is lost.",
     Cause.FAILURES: "Check the network, or wait a while.",
+    Cause.QUOTA: "Add to the balance, or wait until the quota is renewed. No row is lost.",
+    Cause.SETUP: "Check the model's name in study.toml, and that your account may use it.",
+    Cause.CAP: "To spend more, raise cost_cap in study.toml.",
 }
 
 
 def print_summary(summary: Summary) -> None:
-    status, stop, window = summary.status, summary.stop, summary.plan.window
+    status, stops, window = summary.status, summary.stops, summary.plan.window
     if any(tally.outcomes for tally in status.tallies):
         print_outcomes(status.tallies)
     # A run can stop before its window has opened.
     remaining = status.remaining if status.tallies else len(summary.plan.to_do)
-    if stop:
-        say(f"Stopped: {stop.reason}.")
-        if remedy := _remedy(summary, stop.cause):
-            say(remedy)
-    left_out = [tally for tally in summary.other_engines if tally.remaining]
+    _say_stops(summary)
+    left_out = [t for t in summary.other_engines if t.remaining and t.engine in askable()]
     if remaining:
         say(f"Window {window} has {counted(remaining, 'trial')} not yet asked.")
-    elif not stop or stop.cause is Cause.LINKS:
+    elif all(stop.cause is Cause.LINKS for stop in stops):
         part = f" on {' and '.join(summary.plan.lists)}" if left_out else ""
         say(f"Window {window} is finished{part}: every trial has a row.")
     for tally in left_out:
         say(f"This run left out {tally.engine}, with {counted(tally.remaining, 'trial')} to ask.")
-    for engine in status.failed_engines if not stop else []:
+    for engine in status.failed_engines if not stops else []:
         say(f"Every trial on {engine} failed. The rows give the reasons.")
     for remark in remarks(status, summary.plan.study.folder):
         say(remark)
     for warning in rule_warnings([status]):
         warn(warning)
+    if summary.plan.calls_to_make and status.tallies:
+        say(spending(summary.plan, summary.plan.budget.spent()))
     _say_how_to_go_on(summary, remaining)
+
+
+def _say_stops(summary: Summary) -> None:
+    for stop in summary.stops:
+        say(one_line(f"Stopped{f' {stop.engine}' if stop.engine else ''}: {stop.reason}."))
+    for remedy in dict.fromkeys(filter(None, (_remedy(summary, stop) for stop in summary.stops))):
+        say(remedy)
 
 
 def _say_how_to_go_on(summary: Summary, remaining: int) -> None:
@@ -47,13 +58,15 @@ def _say_how_to_go_on(summary: Summary, remaining: int) -> None:
         rest = "go on, and " if remaining else ""
         again = _run_command(summary, retry=True)
         say(f"To {rest}ask again for {counted(retryable, 'failed trial')}:\n  {again}")
-    elif remaining or (summary.stop and summary.stop.cause is not Cause.WALL):
+    elif remaining or any(stop.cause is not Cause.WALL for stop in summary.stops):
         say(f"To go on:\n  {_run_command(summary, retry=False)}")
 
 
-def _remedy(summary: Summary, cause: Cause) -> str | None:
-    if cause is not Cause.WALL:
-        return _REMEDIES.get(cause)
+def _remedy(summary: Summary, stop: StoppedError) -> str | None:
+    if stop.cause is Cause.KEY and stop.engine:
+        return f"Put a valid key in place of {summary.plan.apis[stop.engine].access.source}."
+    if stop.cause is not Cause.WALL:
+        return _REMEDIES.get(stop.cause)
     if summary.plan.request.attach:
         return "Wait a while, or clear the wall by hand: search for anything in your browser."
     login = command_line("browser", "login", *_place(summary))

@@ -3,8 +3,21 @@
 import random
 from dataclasses import replace
 
+from capture.api.lanes import services
 from capture.panel.prompts import Panel
-from capture.replay.scenes import Answer, Captcha, Claim, Declined, NoBlock, Scene, Search, Source
+from capture.replay.api_bodies import gemini_body, openai_body
+from capture.replay.api_server import ApiCall, as_json
+from capture.replay.scenes import (
+    Answer,
+    Captcha,
+    Claim,
+    Declined,
+    NoBlock,
+    Scene,
+    Search,
+    Source,
+    Verbatim,
+)
 from extractors.outcomes import Engine
 
 # Each with how often it is picked, against the others.
@@ -37,6 +50,8 @@ _SENTENCES = (
     "A written brief makes the quotes easier to compare.",
     "Most providers give a first consultation free of charge.",
 )
+_FROM_MEMORY = Answer((Claim("Cost per click is what an advertiser pays for one click."),))
+_RATE_LIMIT = {"code": "rate_limit_exceeded", "message": "An invented rate limit was reached."}
 
 
 class Script:
@@ -45,11 +60,11 @@ class Script:
     def __init__(self, panel: Panel) -> None:
         self.window = ""
         self._ids = {prompt.text: prompt.id for prompt in panel.prompts}
-        self._walled = False
+        self._walled = self._limited = False
 
     def __call__(self, search: Search) -> Scene:
         prompt_id = self._ids.get(search.query, "")
-        answer = _answer(search, random.Random(f"{self.window} {prompt_id} {search.engine}"))
+        answer = _answer(search.query, random.Random(f"{self.window} {prompt_id} {search.engine}"))
         match self.window, prompt_id, search.engine:
             case _, "WEB-I-a", Engine.AIO:
                 return replace(answer, block_delay=0.7)
@@ -58,7 +73,7 @@ class Script:
             case _, "SEO-I-a", _:
                 return replace(answer, gap=0.8, no_store=True)
             case _, "ADS-I-a", Engine.AI_MODE:
-                return Answer((Claim("Cost per click is what an advertiser pays for one click."),))
+                return _FROM_MEMORY
             case _, "BRD-P-a", Engine.AIO:
                 return NoBlock()
             case "W1", "SEO-C-a", Engine.AIO:
@@ -70,14 +85,25 @@ class Script:
                 return Captcha()
         return answer
 
+    def respond(self, call: ApiCall) -> Verbatim:
+        prompt_id = self._ids.get(call.prompt, "")
+        answer = _answer(call.prompt, random.Random(f"{self.window} {prompt_id} {call.engine}"))
+        if call.is_check or prompt_id == "ADS-I-a":
+            answer = _FROM_MEMORY
+        if (prompt_id, call.engine) == ("SOC-I-a", Engine.OPENAI) and not self._limited:
+            self._limited = True
+            return as_json({"error": _RATE_LIMIT}, 429, retry_after="0.5")
+        write = gemini_body if call.engine is Engine.GEMINI else openai_body
+        return as_json(write(answer, call.prompt, services()[call.engine].model))
 
-def _answer(search: Search, chance: random.Random) -> Answer:
+
+def _answer(query: str, chance: random.Random) -> Answer:
     picked = chance.choices(list(_SITES), list(_SITES.values()), k=6)
     sources = [
         Source(f"https://www.{site}/guide?id={chance.randrange(3)}", f"A guide from {site}")
         for site in dict.fromkeys(picked)
     ]
-    texts = [f"This is an invented answer to “{search.query}”.", *chance.sample(_SENTENCES, 2)]
+    texts = [f"This is an invented answer to “{query}”.", *chance.sample(_SENTENCES, 2)]
     # A brand is likelier to be named where it is cited, but either happens without the other.
     named = [
         name for name, site in BRANDS.items() if chance.random() < 0.2 + 0.35 * (site in picked)

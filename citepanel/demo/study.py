@@ -8,13 +8,14 @@ from dataclasses import replace
 from importlib import resources
 from pathlib import Path
 
+from capture.api.lanes import services
 from capture.browser.machine import has_display
 from capture.browser.smoke import working_browser
 from capture.errors import InputError
 from capture.files import write_whole
 from capture.panel.reading import read_panel
 from capture.profile import Profile
-from capture.replay.server import ReplayServer
+from capture.replay.api_server import ApiServer
 from capture.study.folder import Study, check_can_hold_study
 from capture.study.settings import write_settings
 from capture.toml_files import checked, read_toml
@@ -23,8 +24,10 @@ from capture.window.request import Request
 from capture.window.stopping import Cause
 from citepanel.collecting import Summary, collect_window
 from citepanel.demo.script import BRANDS, TYPES, Script
+from extractors.outcomes import SURFACES, Engine
 
 _BUNDLED = Path(str(resources.files(__package__)))
+_APIS = (Engine.GEMINI, Engine.OPENAI)
 _NOTE = b"This study was made by `citepanel demo`. Its pages, answers and sites are invented.\n"
 
 
@@ -52,7 +55,10 @@ def run_demo(
     write_whole(
         folder / "panel.csv", (_BUNDLED / "panel.csv").read_text("utf-8").encode("utf-8-sig")
     )
-    _track_brands(Study(folder))
+    apis = [engine for engine in _APIS if services()[engine].is_installed()]
+    if not apis:
+        say("The api extra is not installed, so the demo leaves out Gemini and OpenAI.")
+    _write_settings(Study(folder), [*SURFACES, *apis])
     script = Script(read_panel(folder / "panel.csv"))
 
     def collect(request: Request) -> Summary:
@@ -61,7 +67,7 @@ def run_demo(
 
     # A browser folder of its own keeps the demo away from the user's real cookies.
     with (
-        ReplayServer(script) as server,
+        ApiServer(script.respond, script) as server,
         tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home,
     ):
         for script.window in ("W1", "W2"):
@@ -71,7 +77,9 @@ def run_demo(
                 profile="demo",
                 base_url=server.url,
                 headless=headless,
+                pause=0,
                 home=Path(home),
+                access=server.access("the-demo-needs-no-key"),
             )
             summary = collect(request)
             if summary.stop and summary.stop.cause is Cause.WALL:
@@ -82,9 +90,9 @@ def run_demo(
     return True
 
 
-def _track_brands(study: Study) -> None:
+def _write_settings(study: Study, engines: list[Engine]) -> None:
     own, *rivals = ({"name": name, "domains": [site]} for name, site in BRANDS.items())
     lines = ["site,type", *(f"{site},{kind}" for site, kind in TYPES.items())]
     write_whole(study.folder / "types.csv", "".join(f"{line}\n" for line in lines).encode())
     settings = {"profile": "demo", "site_types": "types.csv", "brand": own, "competitors": rivals}
-    write_settings(study.settings_path, settings)
+    write_settings(study.settings_path, settings | {"engines": [one.value for one in engines]})

@@ -10,7 +10,7 @@ from capture.study.rows import Row
 from citepanel.drift.comparing import Drift
 from citepanel.drift.sides import Side, Twin
 from citepanel.reading import window_rows
-from extractors.outcomes import Engine
+from extractors.outcomes import SURFACES, Engine
 
 SAMPLE = 100
 
@@ -26,7 +26,7 @@ def drifts(
     for warning in doubts.warnings():
         warn(warning)
     found = []
-    for one in [engine] if engine else Engine:
+    for one in [engine] if engine else SURFACES:
         earlier, later = (_side(name, own, one) for name, own in rows.items())
         if earlier.rows and later.rows:
             found.append(drift := Drift(one, (earlier, later)))
@@ -42,7 +42,8 @@ def drifts(
 
 def _side(window: str, rows: list[Row], engine: Engine) -> Side:
     own = (row for row in rows if row.counted and row.engine is engine and row.page_sha256)
-    whole = (row for row in own if row.is_misread or not row.outcome.may_be_retried)
+    pages = (row for row in own if row.page_type == "html")
+    whole = (row for row in pages if row.is_misread or not row.outcome.may_be_retried)
     return Side(window, {(row.prompt_id, row.profile, row.draw): row for row in whole})
 
 

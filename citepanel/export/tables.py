@@ -16,6 +16,7 @@ _TRAILING = [name for name in Row.model_fields if name not in _LEADING + _NESTED
 _FOR_TRACING = ["requested_language", "requested_country", "page_language", "page_country"]
 _FOR_TRACING += ["counted", "late", "imported", "lost_loads"]
 _FOR_TRACING += ["started_at", "rule", "attempt_id", "page_sha256", "rule_sha256", "mismatch"]
+_FOR_TRACING += ["model_version", "searched", "location_control"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -90,4 +91,4 @@ def _cell(value: object) -> Cell:
         return (
             "; ".join(map(str, value)) if value and isinstance(value[0], int) else "\n".join(value)
         )
-    return value if isinstance(value, str | int | None) else str(value)
+    return value if isinstance(value, str | int | float | None) else str(value)

@@ -12,10 +12,11 @@ from citepanel.analysis.sample import ANSWERED, SEARCHED, SERIES
 from citepanel.analysis.site_rates import OF_SEARCHES
 from citepanel.analysis.stats.pairing import is_clear
 from citepanel.report.findings import Findings
-from citepanel.report.naming import ENGINES, engine_name, series_name
+from citepanel.report.naming import engine_name, series_name
 from citepanel.report.tracing import Behind, Tracer
 from citepanel.results.figures import Line, limits, percent, points, some
 from citepanel.results.layouts import Filled
+from extractors.outcomes import SURFACES
 
 _TILES = {"mentioned": "Mentioned", "cited": "Cited", "answered": "AI answer"}
 _RATES_OF = {"mentioned": "mentions", "cited": "citations", "answered": "AI answers"}
@@ -73,10 +74,13 @@ def headlines(findings: Findings, tracer: Tracer) -> list[Headline]:
 def scope_notes(findings: Findings) -> list[str]:
     """What the figures are not."""
     run = [engine_name(one) for one in findings.sample.values("engine")]
-    others = ", ".join(name for name in _OTHER_ENGINES if name not in run)
-    in_browser = set(findings.sample.values("engine")) <= set(ENGINES)
+    others = ", ".join(
+        name for name in _OTHER_ENGINES if name.casefold() not in map(str.casefold, run)
+    )
+    others = others.replace("Gemini", "the Gemini app") if "Gemini API" in run else others
+    in_browser = set(findings.sample.values("engine")) <= set(SURFACES)
     return [
-        f"This report covers {' and '.join(run)}. Other engines ({others} and the rest) were not "
+        f"This report covers {_listed(run)}. Other engines ({others} and the rest) were not "
         "run for it.",
         "An API is not the consumer app: its answers can differ from what people see."
         + " These figures come from pages in a browser." * in_browser,
@@ -87,9 +91,13 @@ def scope_notes(findings: Findings) -> list[str]:
     ]
 
 
+def _listed(names: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
 def stand_in_warnings(findings: Findings) -> list[str]:
     return [
-        f"Pages came from {host}, not from Google."
+        f"Answers came from {host}, not from Google or a vendor."
         + " The data is synthetic."
         * is_loopback(f"http://[{host}]" if ":" in host else f"http://{host}")
         for host in other_servers(findings.sample)

@@ -42,6 +42,8 @@ def conditions(draw: Drawer) -> Section:
         ),
     }
     groups, log = draw.findings.result.conditions, draw.findings.table("deviations")
+    if groups.frame["model"].is_not_null().any():
+        columns["model"] = "model"
     for heading, name in (("signed in", "signed_in"), ("late", "late"), ("imported", "imported")):
         if groups.frame[name].sum():
             columns[heading] = name

@@ -3,7 +3,12 @@
 from citepanel.analysis.conditions import JOINER
 from citepanel.results.figures import Line
 
-ENGINES = {"aio": "AI Overview", "ai-mode": "AI Mode"}
+ENGINES = {
+    "aio": "AI Overview",
+    "ai-mode": "AI Mode",
+    "gemini": "Gemini API",
+    "openai": "OpenAI API",
+}
 
 
 def engine_name(engines: str) -> str:

@@ -69,6 +69,10 @@ class Index:
                 if isinstance(one, Resolution) and one.url and (url := clean_url(one.url)):
                     self._add("destinations", one.raw_url, one.resolved_at.timestamp(), url)
 
+    def engines(self) -> list[Engine]:
+        found = self._database.execute("SELECT DISTINCT engine FROM attempts ORDER BY engine")
+        return [Engine(name) for (name,) in found]
+
     def count(self, engine: Engine) -> int:
         return int(self._database.execute(_COUNT, [str(engine)]).fetchone()[0])
 

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, closing
+from dataclasses import replace
 from datetime import timedelta
 from itertools import chain, islice
 
+from capture.rules.builtin import default_rule
 from capture.study.folder import Study
 from capture.study.ledger import Doubts
 from capture.study.likeness import rule_headers, unlike_rules
@@ -19,6 +21,7 @@ from citepanel.rereading.trials import Reader, Reread
 from citepanel.rereading.writing import Writer
 from extractors.finding import Rule
 from extractors.outcomes import Engine
+from extractors.rules import NOTED
 
 _LARGEST_BATCH = 32
 _BATCHES_A_CORE = 32
@@ -59,9 +62,19 @@ def reread(
             index = held.enter_context(closing(Index(study, name, doubts := Doubts())))
             for warning in doubts.warnings():
                 watcher.warning(warning)
-            for rule in rules.values():
+            for rule in _for_each_engine(rules, index):
                 if trials := index.count(rule.engine):
                     _make(Pass(name, rule, trials), study, index, watcher, dry_run)
+
+
+def _for_each_engine(rules: Mapping[Engine, Rule], index: Index) -> Iterator[Rule]:
+    """The rule for tables stands for every engine that has no other."""
+    for rule in rules.values():
+        if rule is NOTED:
+            own = (engine for engine in index.engines() if default_rule(engine) is NOTED)
+            yield from (replace(rule, engine=engine) for engine in own)
+        else:
+            yield rule
 
 
 def rules_left_unlike(study: Study, passes: list[Pass]) -> list[str]:

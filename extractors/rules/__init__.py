@@ -12,6 +12,9 @@ _FOUND: list[Rule] = [
     import_module(f"{__name__}.{module.name}").RULE for module in iter_modules(__path__)
 ]
 _BY_NAME = {rule.name: rule for rule in _FOUND}
-_CURRENT = {name: _BY_NAME[name] for name in ("aio-v3", "ai-mode-v2")}
+_CURRENT = {name: _BY_NAME[name] for name in ("aio-v3", "ai-mode-v2", "gemini-v1", "openai-v1")}
 DEFAULT_RULES = {rule.engine: rule for rule in _CURRENT.values()}
+NOTED = _BY_NAME["noted-v1"]
+"""Reads what was imported from a table, whichever engine it is filed under."""
 RULES = _CURRENT | _BY_NAME
+PAGE_RULES = {name: rule for name, rule in RULES.items() if rule.engine.is_surface}

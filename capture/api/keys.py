@@ -1,0 +1,86 @@
+"""Finding an API's key and server, and keeping the key out of everything that is written."""
+
+import io
+import os
+import re
+from collections.abc import Iterator, Mapping
+from importlib.util import find_spec
+from pathlib import Path
+
+from capture.api.service import Access, Service
+from capture.base_url import checked_base_url
+from capture.encodings import decode
+from capture.errors import InputError
+from capture.files import read_limited
+from capture.home import home_folder
+from extractors.api.faults import REMOVED, without_keys
+
+MAX_BYTES = 1_000_000
+ENVIRONMENT = "the environment"
+
+# Notepad adds .txt, and Explorer may refuse a name that starts with a dot.
+_NAMES = (".env", ".env.txt", "env.txt")
+_SHELL = re.compile(r"^[ \t]*(?:set[ \t]+|\$env:)", re.IGNORECASE | re.MULTILINE)
+_QUOTES = " \t\r\n\xa0\u200b\ufeff\"'\u201c\u201d\u2018\u2019"
+_KEY = re.compile(r"[!-~]+")
+_SHORTEST = 8
+"""Anything shorter is no real key, and could be a word of the answer."""
+
+
+def find_access(service: Service, study: Path) -> Access:
+    """The key is empty if there is none. A file's server counts only for that file's key.
+
+    Otherwise a study from a stranger could have the user's own key sent anywhere.
+    """
+    own_server = os.environ.get(service.server_name, "").strip()
+    for source, values in _sources(study):
+        for name in service.key_names:
+            if key := (values.get(name) or "").strip(_QUOTES):
+                if not _KEY.fullmatch(key):
+                    raise InputError(
+                        f"{name} in {source} holds a space or a letter that no key has. "
+                        "Copy it again from the vendor's page."
+                    )
+                server = own_server or values.get(service.server_name)
+                return Access(key, _server(service, server), f"{name} in {source}")
+    return Access("", _server(service, own_server))
+
+
+def no_key(service: Service) -> str:
+    name = service.key_names[-1]
+    return (
+        f"There is no key for {service.engine}. Set {name} in the environment, or put a line "
+        f"{name}=... in the file {home_folder() / '.env'}, or in a .env in this folder."
+    )
+
+
+def keys_in(study: Path) -> Path | None:
+    return next((study / name for name in _NAMES if (study / name).is_file()), None)
+
+
+def without_key(data: bytes, key: str, *, is_error: bool) -> bytes:
+    """An error may echo the key whole, or with its middle masked."""
+    if len(key) >= _SHORTEST:
+        data = data.replace(key.encode(), REMOVED.encode())
+    if not is_error:
+        return data
+    return without_keys(data.decode(errors="surrogateescape")).encode(errors="surrogateescape")
+
+
+def _server(service: Service, named: str | None) -> str:
+    return checked_base_url(named or service.server, service.server_name, service.server)
+
+
+def _sources(study: Path) -> Iterator[tuple[str, Mapping[str, str | None]]]:
+    yield ENVIRONMENT, os.environ
+    if find_spec("dotenv") is None:
+        return
+    from dotenv import dotenv_values
+
+    for folder in (study, Path(), home_folder()):
+        for path in filter(Path.is_file, (folder / name for name in _NAMES)):
+            # The warning about a guessed encoding is dropped: it quotes a line.
+            text, _ = decode(read_limited(path, "key file", MAX_BYTES), path)
+            stream = io.StringIO(_SHELL.sub("", text.replace("\xa0", " ")))
+            values = dotenv_values(stream=stream, interpolate=False)
+            yield str(path.absolute()), {name.upper(): value for name, value in values.items()}

@@ -1,0 +1,99 @@
+"""One API's lane: each call becomes a capture, whatever goes wrong."""
+
+import asyncio
+from dataclasses import dataclass
+
+from capture.api.keys import without_key
+from capture.api.service import Question, Trouble, Usage, Verdict
+from capture.api.terms import Terms
+from capture.api.troubles import fault_of, verdict_on
+from capture.api.wire import Exchange, Wire
+from capture.profile import Profile
+from capture.study.records import Ending, Load
+from capture.window.lane import Capture
+from extractors.extraction import extract_or_explain
+from extractors.page import json_page
+
+CHECK = "Reply with the word OK."
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    capture: Capture
+    verdict: Verdict | None
+    """None if the service answered."""
+
+
+class ApiLane:
+    def __init__(self, terms: Terms, profile: Profile) -> None:
+        self._terms, self._profile = terms, profile
+        self._wire = Wire(terms.access.server)
+        self._ask = terms.service.connect(terms.access, self._wire.client)
+
+    async def aclose(self) -> None:
+        await self._wire.client.aclose()
+
+    async def check(self) -> Reply:
+        return await self._call(Question(self._terms.model, CHECK, self._profile, is_check=True), 0)
+
+    async def call(self, prompt: str, usual_cost: float) -> Reply:
+        """`usual_cost` stands for a call that may be billed, but does not say for what."""
+        return await self._call(Question(self._terms.model, prompt, self._profile), usual_cost)
+
+    async def _call(self, question: Question, usual_cost: float) -> Reply:
+        exchange = self._wire.exchange = Exchange()
+        ending, reason = Ending.FAILED, "the SDK sent no request"
+        try:
+            async with asyncio.timeout(self._terms.timeout):
+                await self._ask(question)
+        except TimeoutError:
+            ending = Ending.TIMED_OUT if exchange.sent else Ending.FAILED
+            reason = f"no answer in {self._terms.timeout:g} s"
+        except Exception as error:  # Each SDK has its own, and the wire has what matters.
+            ending = Ending.CUT if exchange.status == 200 else Ending.FAILED
+            reason = f"the call failed: {_cause(error)}"
+        if exchange.status is not None and (exchange.body is not None or exchange.status != 200):
+            return self._answered(exchange, exchange.status, usual_cost)
+        cost = usual_cost if exchange.sent else 0
+        return Reply(Capture(self._load(exchange, ending, reason, cost)), Verdict(Trouble.PASSING))
+
+    def _answered(self, exchange: Exchange, status: int, usual_cost: float) -> Reply:
+        terms, raw = self._terms, exchange.body or b""
+        fault = fault_of(raw)
+        body = without_key(raw, terms.access.key, is_error=status != 200 or fault is not None)
+        if status == 200 and fault is None and json_page(body).json is not None:
+            load = self._load(exchange, Ending.FINISHED, None, self._cost(body, usual_cost))
+            return Reply(Capture(load, body), None)
+        said = fault or ("the body is no JSON" if status == 200 else "no reason was given")
+        load = self._load(exchange, Ending.FAILED, f"HTTP {status}, {said}", 0)
+        verdict = verdict_on(terms.service, status, exchange.headers, fault)
+        return Reply(Capture(load, body or None), verdict)
+
+    def _cost(self, body: bytes, usual_cost: float) -> float:
+        """By the lane's own rule: a user's might not read the tokens."""
+        _, read = extract_or_explain(body, rule=self._terms.service.rule)
+        if read.input_tokens is None:
+            return usual_cost
+        counts = read.cached_tokens, read.output_tokens, read.searches
+        return self._terms.prices.of(Usage(read.input_tokens, *(count or 0 for count in counts)))
+
+    def _load(self, exchange: Exchange, ending: Ending, reason: str | None, cost: float) -> Load:
+        if reason:
+            data = reason.encode(errors="replace")
+            reason = without_key(data, self._terms.access.key, is_error=True).decode()
+        return Load(
+            ending=ending,
+            ending_reason=reason,
+            requested_url=exchange.url,
+            http_status=exchange.status,
+            location_control=self._terms.location_control(self._profile),
+            model=self._terms.model,
+            estimated_cost=cost,
+            page_type="json",
+        )
+
+
+def _cause(error: BaseException) -> str:
+    """OpenAI's SDK says only "Connection error", and keeps the reason beneath."""
+    cause = error.__cause__ if error.__cause__ and str(error.__cause__) else error
+    return str(cause).rstrip(".") or type(cause).__name__

@@ -1,0 +1,57 @@
+"""What a failed call means for its lane."""
+
+import math
+from collections.abc import Mapping
+from contextlib import suppress
+from email.utils import parsedate_to_datetime
+
+from pydantic import ValidationError
+
+from capture.api.service import Service, Trouble, Verdict
+from capture.study.records import now
+from extractors.api.body import unwrapped
+from extractors.api.faults import Fault, fault_in
+from extractors.page import json_page
+
+LONGEST_WAIT = 3600
+"""A rate limit that lasts longer is a quota by another name."""
+_OF_STATUS = {
+    401: Trouble.KEY,
+    402: Trouble.QUOTA,
+    403: Trouble.SETUP,
+    404: Trouble.SETUP,
+    408: Trouble.PASSING,
+    409: Trouble.PASSING,
+    429: Trouble.RATE,
+}
+
+
+def fault_of(body: bytes) -> Fault | None:
+    value = unwrapped(json_page(body).json)
+    with suppress(ValidationError):
+        if isinstance(value, dict) and isinstance(error := value.get("error"), dict):
+            return fault_in({"error": {key: one for key, one in error.items() if one is not None}})
+    return None
+
+
+def verdict_on(
+    service: Service, status: int, headers: Mapping[str, str], fault: Fault | None
+) -> Verdict:
+    usual = _OF_STATUS.get(status, Trouble.REQUEST if 300 <= status < 500 else Trouble.PASSING)
+    trouble, wait = (fault and service.judge(fault)) or Verdict(usual)
+    if trouble not in (Trouble.RATE, Trouble.PASSING):
+        return Verdict(trouble)
+    wait = max((one for one in (wait, _retry_after(headers)) if one is not None), default=None)
+    return Verdict(Trouble.QUOTA) if (wait or 0) > LONGEST_WAIT else Verdict(trouble, wait)
+
+
+def _retry_after(headers: Mapping[str, str]) -> float | None:
+    for name, unit in (("retry-after-ms", 0.001), ("retry-after", 1)):
+        with suppress(ValueError):
+            if math.isfinite(seconds := float(headers.get(name, "")) * unit):
+                return max(seconds, 0)
+    with suppress(ValueError, TypeError):
+        return max(
+            (parsedate_to_datetime(headers.get("retry-after", "")) - now()).total_seconds(), 0
+        )
+    return None

@@ -1,0 +1,67 @@
+"""One thing to be filed as a trial: a page, a response, or an answer from a table."""
+
+import hashlib
+from dataclasses import dataclass
+from datetime import datetime
+from enum import Enum, auto
+from pathlib import Path
+
+from capture.study.records import PageType
+from extractors.outcomes import Engine
+
+
+class Kind(Enum):
+    PAGE = auto()
+    RESPONSE = auto()
+    NOTED = auto()
+
+    @property
+    def page_type(self) -> PageType:
+        return "html" if self is Kind.PAGE else "json"
+
+
+@dataclass(frozen=True, slots=True)
+class Item:
+    kind: Kind
+    path: Path
+    sha256: str
+    saved_at: datetime
+    engine: Engine
+    query: str | None
+    """What was asked, if it says."""
+    url: str | None = None
+    prompt_id: str | None = None
+    data: bytes | None = None
+    """Its evidence. A page's is read again when it is filed, since pages are large."""
+    is_dated: bool = False
+    """Whether it states its own time, so that `saved_at` is not merely the file's."""
+
+
+@dataclass(frozen=True, slots=True)
+class Found:
+    """An item, or why there is none."""
+
+    place: str
+    """Its file, with the line if the file holds several."""
+    item: Item | None = None
+    refusal: str | None = None
+
+
+def sha256_of(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
+
+
+def modified_at(path: Path) -> datetime:
+    return datetime.fromtimestamp(path.stat().st_mtime).astimezone()
+
+
+def stated_time(value: object) -> datetime | None:
+    """ISO 8601, or seconds since 1970. 01/02/2027 could be either of two days."""
+    try:
+        if isinstance(value, int | float):
+            time = datetime.fromtimestamp(value).astimezone()
+        else:
+            time = datetime.fromisoformat(str(value).strip()).astimezone()
+    except (ValueError, OSError, OverflowError):
+        return None
+    return time if time.year >= 2020 else None  # Earlier ones are placeholders.

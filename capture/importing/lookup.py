@@ -1,0 +1,90 @@
+"""Which prompt of a panel an item answers: by its wording, its id, or the name of its file."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from difflib import get_close_matches
+
+from capture.importing.items import Item, Kind
+from capture.importing.query import plain
+from capture.panel.prompts import Prompt
+
+_WORD = re.compile(r"[^\W_]+")
+_MOST_COMPARED = 2000
+
+
+class NoTrialError(Exception):
+    """The item cannot be filed. The message says why, and what to do."""
+
+
+class Lookup:
+    def __init__(self, prompts: Sequence[Prompt]) -> None:
+        self._ids = {prompt.id.casefold(): prompt.id for prompt in prompts}
+        self._by_text: defaultdict[str, dict[str, str]] = defaultdict(dict)
+        self._by_words: defaultdict[tuple[str, ...], dict[str, None]] = defaultdict(dict)
+        self._id_words: defaultdict[tuple[str, ...], list[str]] = defaultdict(list)
+        for prompt in prompts:
+            self._by_text[plain(prompt.text).casefold()][prompt.id] = plain(prompt.text)
+            self._by_words[_words(prompt.text)][prompt.id] = None
+            self._id_words[_words(prompt.id)].append(prompt.id)
+
+    def named(self, text: str) -> str | None:
+        """By its id, or else by its wording."""
+        same = list(self._by_text.get(plain(text).casefold(), ()))
+        return self._ids.get(text.casefold()) or (same[0] if len(same) == 1 else None)
+
+    def ids_for(self, item: Item, named: str | None, *, may_assume: bool = True) -> list[str]:
+        """`may_assume` lets a response answer the prompt of a panel that has only one."""
+        query = item.query
+        same = self._by_text.get((query or "").casefold(), {})
+        if named:
+            if (chosen := self.named(named)) is None or (query and chosen not in same):
+                raise NoTrialError(f'it asks "{query}", which is not the prompt {named}')
+            return [chosen]
+        own = self._ids.get((item.prompt_id or "").casefold())
+        if own and (own in same or not query):
+            return [own]
+        if query and not same:
+            raise NoTrialError(f'no prompt of the panel reads "{query}"{self._nearest(query)}')
+        if query:
+            return [one for one, text in same.items() if text == query] or list(same)
+        if item.kind is Kind.PAGE:
+            raise NoTrialError("it does not show what was asked; name its prompt with --prompt")
+        if item.kind is Kind.NOTED:
+            raise NoTrialError(f"the panel has no prompt with the id {item.prompt_id}")
+        return self._by_file(item, may_assume)
+
+    def _by_file(self, item: Item, may_assume: bool) -> list[str]:
+        for name in (item.prompt_id, item.path.name.partition(".json")[0], item.path.parent.name):
+            if found := self._in_name(name or ""):
+                return found
+        if may_assume and len(self._ids) == 1:
+            return list(self._ids.values())
+        raise NoTrialError(
+            "a response does not say what was asked; start the file's name with the prompt's id, "
+            "as in WEB-P-a_1.json, or name the prompt with --prompt"
+        )
+
+    def _in_name(self, name: str) -> list[str]:
+        """The longest id that it starts with, or else any that it holds."""
+        if exact := self._ids.get(name.casefold()):
+            return [exact]
+        words = _words(name)
+        if words and words in self._by_words:
+            return list(self._by_words[words])
+        for start in range(len(words)):
+            for end in range(len(words), start, -1):
+                # Further in, a bare number is likelier to be a draw or a date.
+                is_number = start > 0 and "".join(words[start:end]).isdecimal()
+                if words[start:end] in self._id_words and not is_number:
+                    return self._id_words[words[start:end]]
+        return []
+
+    def _nearest(self, query: str) -> str:
+        texts = self._by_text if len(self._by_text) <= _MOST_COMPARED else ()
+        close = get_close_matches(query.casefold(), texts, n=1, cutoff=0.8)
+        return f' (the nearest is "{close[0]}")' if close else ""
+
+
+def _words(text: str) -> tuple[str, ...]:
+    return tuple(_WORD.findall(plain(text).casefold()))

@@ -1,0 +1,58 @@
+"""The panel of a study that has none of its own: the prompts that its imports have brought."""
+
+from collections.abc import Sequence
+
+from capture.errors import InputError
+from capture.importing.items import Item, Kind
+from capture.importing.lookup import Lookup, NoTrialError
+from capture.panel.prompts import Panel, Prompt, derived_id
+from capture.panel.reading import read_panel
+from capture.panel.records import from_json
+from capture.panel.rows import prompts_of
+from capture.study.folder import Study, is_example, other_saves
+from capture.window.prompts import IMPORTED_PANEL
+
+
+def imported_panel(study: Study, items: Sequence[Item], named: str | None) -> Panel | None:
+    """None if the study has its own panel, or if these add nothing to the one that they made."""
+    path = study.folder / study.settings().panel
+    if path.name != IMPORTED_PANEL and _has_own(study, items, named):
+        return None
+    known = read_panel(path).prompts if path.name == IMPORTED_PANEL else ()
+    lookup, added = Lookup(known), dict[str, Prompt]()
+    taken = {prompt.id.casefold() for prompt in known}
+    for item in items:
+        if item.kind is Kind.PAGE or (known and _finds(lookup, item, named)):
+            continue
+        name = named or item.prompt_id or (None if item.query else item.path.stem)
+        text = item.query or str(name)
+        if text.casefold() not in added:
+            prompt_id = name if name and name.casefold() not in taken else derived_id(text)
+            taken.add(prompt_id.casefold())
+            added[text.casefold()] = Prompt(prompt_id, text)
+    if not added:
+        return None
+    try:  # So that it is just what the file will read as.
+        prompts, _ = prompts_of(from_json(Panel((*known, *added.values())).to_json().decode()))
+    except InputError as error:
+        raise InputError(f"These prompts make no panel: {error}.") from None
+    where = f"{study.folder / IMPORTED_PANEL}, as the study has no panel of its own"
+    warnings = [f"Prompts that are new to the study: {len(added):,}. They go in {where}."]
+    if bare := sum(prompt.id == prompt.text for prompt in added.values()):
+        warnings.append(f"Of those, {bare:,} have no wording, so an id or a file's name stands in.")
+    return Panel(tuple(prompts.values()), tuple(warnings))
+
+
+def _has_own(study: Study, items: Sequence[Item], named: str | None) -> bool:
+    path = study.folder / study.settings().panel
+    if study.windows() or other_saves(path) or (path.exists() and not is_example(path)):
+        return True
+    example = Lookup(read_panel(path).prompts) if path.exists() else None
+    return bool(example and any(_finds(example, item, named) for item in items))
+
+
+def _finds(lookup: Lookup, item: Item, named: str | None) -> bool:
+    try:
+        return bool(lookup.ids_for(item, named, may_assume=False))
+    except NoTrialError:
+        return False

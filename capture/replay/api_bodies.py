@@ -1,0 +1,67 @@
+"""An invented answer in the shape of each vendor's response."""
+
+import hashlib
+from typing import Any
+
+from capture.replay.scenes import Answer, Source
+from extractors.addresses import GROUNDING_HOST, split
+
+Body = dict[str, Any]
+
+
+def redirect_path(source: Source, query: str) -> str:
+    token = hashlib.sha256(f"{query} {source.url}".encode()).hexdigest()[:24]
+    return f"/grounding-api-redirect/{token}"
+
+
+def gemini_body(answer: Answer, query: str, model: str) -> Body:
+    """An answer with no source did not search."""
+    sources, supports, start = answer.sources, [], 0
+    for claim in answer.claims:
+        end = start + len(claim.text.encode())
+        if claim.sources:
+            segment = {"startIndex": start, "endIndex": end, "text": claim.text}
+            indices = list(map(sources.index, claim.sources))
+            supports.append({"segment": segment, "groundingChunkIndices": indices})
+        start = end + len("\n\n")
+    links = [f"https://{GROUNDING_HOST}{redirect_path(source, query)}" for source in sources]
+    chunks = [
+        {"web": {"uri": link, "title": _host(source)}}
+        for link, source in zip(links, sources, strict=True)
+    ]
+    grounding = {"groundingChunks": chunks, "groundingSupports": supports}
+    candidate = {
+        "content": {"role": "model", "parts": [{"text": answer.text}]},
+        "finishReason": "STOP",
+        "groundingMetadata": grounding | {"webSearchQueries": [query]} if sources else {},
+    }
+    usage = {"promptTokenCount": 200, "candidatesTokenCount": 300, "thoughtsTokenCount": 500}
+    return {"candidates": [candidate], "usageMetadata": usage, "modelVersion": model}
+
+
+def openai_body(answer: Answer, query: str, model: str) -> Body:
+    """Its sources behind "Show all" are consulted, but not cited."""
+    text, annotations = "", []
+    for claim in answer.claims:
+        text += f"\n\n{claim.text}" if text else claim.text
+        for source in claim.sources:
+            url = f"{source.url}{'&' if '?' in source.url else '?'}utm_source=openai"
+            start, text = len(text) + 1, f"{text} ([{_host(source)}]({url}))"
+            span = {"start_index": start, "end_index": len(text)}
+            annotations.append({"type": "url_citation", "url": url, "title": source.title} | span)
+    sources = [{"type": "url", "url": source.url} for source in answer.sources]
+    action = {"type": "search", "query": query, "sources": sources}
+    search = {"type": "web_search_call", "status": "completed", "action": action}
+    part = {"type": "output_text", "text": text, "annotations": annotations}
+    message = {"type": "message", "role": "assistant", "status": "completed", "content": [part]}
+    return {
+        "object": "response",
+        "status": "completed",
+        "model": model,
+        "output": [search, message] if sources else [message],
+        "usage": {"input_tokens": 12_000, "output_tokens": 1000},
+    }
+
+
+def _host(source: Source) -> str:
+    return (split(source.url).hostname or "").removeprefix("www.")

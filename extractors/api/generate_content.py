@@ -1,0 +1,207 @@
+"""Gemini's `generateContent` with Google Search, as seen from September 2025 to August 2026."""
+
+from pydantic import ConfigDict
+
+from extractors.api.body import Fields, Shape, concluded
+from extractors.api.grounding import byte_slice, grounded_link
+from extractors.api.prose import written_out
+from extractors.finding import Call, Finding, Link, Listing, Stretch
+from extractors.outcomes import Outcome
+
+KEYS = frozenset({"candidates", "prompt_feedback", "usage_metadata"})
+
+_CUT = ("MAX_TOKENS", "TOO_MANY_TOOL_CALLS", "CONTINUATION")
+_BLOCKED = ("SAFETY", "RECITATION", "LANGUAGE", "BLOCKLIST", "PROHIBITED_CONTENT", "SPII")
+_BLOCKED_TOO = ("MODEL_ARMOR", "IMAGE_SAFETY", "IMAGE_PROHIBITED_CONTENT", "IMAGE_RECITATION")
+_FAILED = ("OTHER", "MALFORMED_RESPONSE", "MALFORMED_FUNCTION_CALL", "UNEXPECTED_TOOL_CALL")
+
+
+class _Part(Shape):
+    text: str | None = None
+    thought: bool = False
+
+    @property
+    def answer(self) -> str | None:
+        return None if self.thought else self.text
+
+
+class _Content(Shape):
+    parts: tuple[_Part, ...] = ()
+
+
+class _Source(Shape):
+    uri: str | None = None
+    source_uri: str | None = None
+    title: str | None = None
+    domain: str | None = None
+    file_search_store: str | None = None
+
+    @property
+    def name(self) -> str:
+        names = (self.uri, self.source_uri, self.title, self.file_search_store)
+        return next(filter(None, names), "unnamed")
+
+
+class _Chunk(Shape):
+    model_config = ConfigDict(extra="allow")
+
+    web: _Source | None = None
+    maps: _Source | None = None
+    retrieved_context: _Source | None = None
+    image: _Source | None = None
+
+
+class _Segment(Shape):
+    start_index: int = 0
+    end_index: int = 0
+    part_index: int = 0
+    text: str = ""
+
+
+class _Support(Shape):
+    segment: _Segment | None = None
+    grounding_chunk_indices: tuple[int, ...] = ()
+
+
+class _Grounding(Shape):
+    grounding_chunks: tuple[_Chunk, ...] = ()
+    grounding_supports: tuple[_Support, ...] = ()
+    web_search_queries: tuple[str, ...] = ()
+
+
+class _Candidate(Shape):
+    content: _Content | None = None
+    finish_reason: str = ""
+    grounding_metadata: _Grounding | None = None
+
+
+class _Feedback(Shape):
+    block_reason: str | None = None
+
+
+class _Usage(Shape):
+    prompt_token_count: int = 0
+    tool_use_prompt_token_count: int = 0
+    cached_content_token_count: int = 0
+    candidates_token_count: int = 0
+    thoughts_token_count: int = 0
+
+
+class _Response(Shape):
+    candidates: tuple[_Candidate, ...] = ()
+    prompt_feedback: _Feedback | None = None
+    usage_metadata: _Usage | None = None
+    model_version: str | None = None
+
+
+def read_generated(fields: Fields) -> Finding:
+    response = _Response.model_validate(fields)
+    candidate = response.candidates[0] if response.candidates else _Candidate()
+    parts = candidate.content.parts if candidate.content else ()
+    grounding, text = candidate.grounding_metadata or _Grounding(), _text(parts)
+    chunks, supports = grounding.grounding_chunks, grounding.grounding_supports
+    passages = [(_words(one.segment, parts, text), one.grounding_chunk_indices) for one in supports]
+    links = _links(chunks, [index for _, indices in passages for index in indices])
+    stretches = [
+        Stretch(words, tuple(links[index].raw_url for index in indices if index in links))
+        for words, indices in passages
+        if words
+    ]
+    places = tuple(Listing(one.maps.title, one.maps.uri) for one in chunks if one.maps)
+    call = _call(response, grounding, text)
+    return concluded(_ending(response), text, list(links.values()), stretches, call, places)
+
+
+def _text(parts: tuple[_Part, ...]) -> str:
+    """Parts in a row may meet in mid-word, but a tool call between two ends a sentence."""
+    runs = [""]
+    for part in parts:
+        if part.answer is None:
+            runs.append("")
+        else:
+            runs[-1] += part.answer
+    return "\n\n".join(filter(None, runs))
+
+
+def _words(segment: _Segment | None, parts: tuple[_Part, ...], text: str) -> str:
+    """Offsets drift in some bodies, and `partIndex` can be left out, so the words come first."""
+    if segment is None:
+        return ""
+    if segment.text and segment.text in text:
+        return segment.text
+    named = parts[segment.part_index].answer if 0 <= segment.part_index < len(parts) else None
+    cuts = (byte_slice(one, segment.start_index, segment.end_index) for one in (named or "", text))
+    return next(filter(None, cuts), segment.text)
+
+
+def _links(chunks: tuple[_Chunk, ...], used: list[int]) -> dict[int, Link]:
+    """By chunk: first those that a support points to, in reading order."""
+    pages = [(index, chunk.web) for index, chunk in enumerate(chunks) if chunk.web]
+    inline = set(used)
+    links = {
+        index: grounded_link(
+            web.uri or web.domain or web.name,
+            web.title,
+            web.domain,
+            position,
+            "inline" if index in inline else "panel",
+        )
+        for position, (index, web) in enumerate(pages, 1)
+    }
+    return {index: links[index] for index in used if index in links} | links
+
+
+def _call(response: _Response, grounding: _Grounding, text: str) -> Call:
+    chunks, usage = grounding.grounding_chunks, response.usage_metadata
+    queries = tuple(query for query in grounding.web_search_queries if query.strip())
+    others = (chunk.retrieved_context or chunk.image for chunk in chunks)
+    return Call(
+        model_version=response.model_version,
+        searched=bool(queries) or any(chunk.web for chunk in chunks),
+        queries=queries,
+        searches=len(queries),
+        input_tokens=usage.prompt_token_count + usage.tool_use_prompt_token_count
+        if usage
+        else None,
+        cached_tokens=usage.cached_content_token_count if usage else None,
+        output_tokens=usage.candidates_token_count + usage.thoughts_token_count if usage else None,
+        in_text=written_out(text),
+        retrieved=tuple(one.name for one in others if one),
+        doubt=_doubt(grounding),
+    )
+
+
+def _doubt(grounding: _Grounding) -> str | None:
+    chunks = grounding.grounding_chunks
+    for chunk in chunks:
+        known = chunk.web or chunk.maps or chunk.retrieved_context or chunk.image
+        if chunk.model_extra and not known:
+            return f"a chunk is of the unknown kind {next(iter(chunk.model_extra))}"
+    used = (index for one in grounding.grounding_supports for index in one.grounding_chunk_indices)
+    if not all(0 <= index < len(chunks) for index in used):
+        return "a support points to a chunk that the response lacks"
+    return None
+
+
+def _ending(response: _Response) -> tuple[Outcome, str] | None:
+    if response.prompt_feedback and (block := response.prompt_feedback.block_reason):
+        return Outcome.DECLINED, f"the prompt was blocked ({_plain(block)})"
+    if not response.candidates:
+        return Outcome.DECLINED, "the answer is empty"
+    reason = _plain(response.candidates[0].finish_reason)
+    if reason == "STOP":
+        return None
+    if reason in _CUT:
+        return Outcome.INCOMPLETE, f"the answer was cut off by a limit ({reason})"
+    if reason in ("", "FINISH_REASON_UNSPECIFIED"):
+        return Outcome.INCOMPLETE, "the model had not finished"
+    if reason in _BLOCKED + _BLOCKED_TOO:
+        return Outcome.DECLINED, f"the answer was blocked ({reason})"
+    if reason in _FAILED:
+        return Outcome.ERROR, f"the model failed ({reason})"
+    return Outcome.UNRECOGNISED, f"the answer ended with the unknown reason {reason}"
+
+
+def _plain(constant: str) -> str:
+    """The SDK's own text for one is FinishReason.STOP."""
+    return constant.rpartition(".")[2].upper()

@@ -1,0 +1,148 @@
+"""OpenAI's Responses with `web_search`, as seen from September 2025 to August 2026."""
+
+from extractors.api.body import Fields, Shape, concluded
+from extractors.api.faults import Fault
+from extractors.api.markers import without_markers
+from extractors.api.prose import written_out
+from extractors.finding import Call, Finding, Link
+from extractors.outcomes import Outcome
+
+_READ = ("message", "web_search_call")
+
+
+class _Annotation(Shape):
+    type: str
+    url: str = ""
+    title: str | None = None
+    end_index: int = 0
+
+
+class _Content(Shape):
+    type: str
+    text: str = ""
+    refusal: str = ""
+    annotations: tuple[_Annotation, ...] = ()
+
+    @property
+    def citations(self) -> list[_Annotation]:
+        return [one for one in self.annotations if one.type == "url_citation"]
+
+
+class _Source(Shape):
+    url: str | None = None
+    name: str | None = None
+
+
+class _Action(Shape):
+    type: str = "search"
+    query: str | None = None
+    queries: tuple[str, ...] = ()
+    url: str | None = None
+    sources: tuple[_Source, ...] = ()
+
+
+class _Item(Shape):
+    type: str
+    status: str = ""
+    content: tuple[_Content, ...] = ()
+    action: _Action | None = None
+
+
+class _Cached(Shape):
+    cached_tokens: int = 0
+
+
+class _Usage(Shape):
+    input_tokens: int = 0
+    input_tokens_details: _Cached | None = None
+    output_tokens: int = 0
+
+
+class _Searches(Shape):
+    num_requests: int | None = None
+
+
+class _ToolUsage(Shape):
+    web_search: _Searches | None = None
+
+
+class _Why(Shape):
+    reason: str = "no reason was given"
+
+
+class _Response(Shape):
+    status: str
+    output: tuple[_Item, ...]
+    model: str | None = None
+    usage: _Usage | None = None
+    tool_usage: _ToolUsage | None = None
+    incomplete_details: _Why | None = None
+    error: Fault | None = None
+
+
+def is_response(fields: Fields) -> bool:
+    listed = isinstance(fields.get("output"), list) and "status" in fields
+    return listed or fields.get("object") == "response"
+
+
+def read_response(fields: Fields) -> Finding:
+    if isinstance(items := fields.get("output"), list):
+        # Other tools' items use the same keys for other things.
+        own = [one for one in items if not isinstance(one, dict) or one.get("type") in _READ]
+        fields = fields | {"output": own}
+    response = _Response.model_validate(fields)
+    contents = [part for item in response.output for part in item.content]
+    parts = [part for part in contents if part.type == "output_text"]
+    read = [
+        without_markers(part.text, [(one.url, one.end_index) for one in part.citations if one.url])
+        for part in parts
+    ]
+    cited = [one for part in parts for one in part.citations]
+    links = [
+        Link(one.url or one.title or "unnamed", "inline", one.title, position)
+        for position, one in enumerate(cited, 1)
+    ]
+    text = "\n\n".join(words for words, _ in read if words)
+    passages = [passage for _, own in read for passage in own]
+    return concluded(_ending(response, contents), text, links, passages, _call(response, parts))
+
+
+def _call(response: _Response, parts: list[_Content]) -> Call:
+    calls = [item for item in response.output if item.type == "web_search_call"]
+    actions = [item.action or _Action() for item in calls if item.status != "failed"]
+    searches = [one for one in actions if one.type == "search"]
+    sources = [source for one in actions for source in (*one.sources, _Source(url=one.url))]
+    usage, tools = response.usage, response.tool_usage or _ToolUsage()
+    billed = tools.web_search.num_requests if tools.web_search else None
+    return Call(
+        model_version=response.model,
+        searched=bool(actions),
+        queries=tuple(query for one in searches for query in one.queries or [one.query] if query),
+        searches=len(searches) if billed is None else billed,
+        input_tokens=usage.input_tokens if usage else None,
+        cached_tokens=(usage.input_tokens_details or _Cached()).cached_tokens if usage else None,
+        output_tokens=usage.output_tokens if usage else None,
+        consulted=tuple(source.url for source in sources if source.url),
+        in_text=tuple(url for part in parts for url in written_out(part.text)),
+        retrieved=tuple(source.name for source in sources if source.name and not source.url),
+    )
+
+
+def _ending(response: _Response, contents: list[_Content]) -> tuple[Outcome, str] | None:
+    status, why = response.status, (response.incomplete_details or _Why()).reason
+    if status in ("failed", "cancelled"):
+        return Outcome.ERROR, f"the response ended as {status} ({response.error or Fault()})"
+    if status == "incomplete" and why == "content_filter":
+        return Outcome.DECLINED, f"the answer was blocked ({why})"
+    if status == "incomplete":
+        return Outcome.INCOMPLETE, f"the answer was cut off by a limit ({why})"
+    if status in ("queued", "in_progress"):
+        return Outcome.INCOMPLETE, f"the model had not finished ({status})"
+    if status != "completed":
+        return Outcome.UNRECOGNISED, f"the response has the unknown status {status}"
+    for part in contents:
+        if part.type == "refusal":
+            return Outcome.DECLINED, f"the model refused: {part.refusal}".rstrip(": .")
+        if part.type != "output_text":
+            return Outcome.UNRECOGNISED, f"the message has a part of the unknown type {part.type}"
+    return None

@@ -1,0 +1,28 @@
+"""A response of OpenAI's Responses API, or an error."""
+
+from collections.abc import Callable
+
+from extractors.api.body import Fields, fields_of, read_with
+from extractors.api.faults import read_fault
+from extractors.api.responses import is_response, read_response
+from extractors.finding import Finding, Rule
+from extractors.outcomes import Engine
+from extractors.page import Page
+
+
+def _reader(page: Page) -> Callable[[Fields], Finding] | None:
+    fields = fields_of(page)
+    if is_response(fields):
+        return read_response
+    error = fields.get("error")
+    is_own = isinstance(error, dict) and "message" in error and "status" not in error
+    return read_fault if is_own else None
+
+
+RULE = Rule(
+    "openai-v1",
+    Engine.OPENAI,
+    lambda page: read_with(_reader(page), page, "OpenAI"),
+    "The JSON of the Responses API with web_search, up to August 2026.",
+    recognises=lambda page: _reader(page) is not None,
+)
