@@ -4,6 +4,7 @@ from pathlib import Path
 
 from typer.main import get_command
 
+from capture.api.service import ApiSettings
 from capture.profile import Profile
 from capture.study.brands import Brand
 from capture.study.rows import Row
@@ -82,6 +83,9 @@ def reference():
         fields(Ad),
         "## Study settings",
         keys(Settings, Settings()),
+        "## API settings",
+        "Each is written as in `api.gemini.model`. Where one is unset, the lane's own value counts.",
+        keys(ApiSettings, ApiSettings()),
         "## Sub-panel keys",
         keys(SubPanel, SubPanel()),
         "## Brand and competitor keys",

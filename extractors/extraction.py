@@ -10,7 +10,7 @@ from extractors.conditions import conditions_of
 from extractors.finding import Call, Finding, Rule, Stamp
 from extractors.google.surfaces import engine_of
 from extractors.noted import OPENING
-from extractors.outcomes import Engine, Outcome
+from extractors.outcomes import SURFACES, Engine, Outcome
 from extractors.page import Page, is_like_json, json_page, parse_source, source_of
 from extractors.results import Ad, Citation, Passage, Place
 from extractors.rules import DEFAULT_RULES, NOTED
@@ -92,7 +92,7 @@ def extract(
         source, url = source_of(data, url)
         if source.startswith(OPENING):
             rule = NOTED  # It is no page, so whatever engine it is filed under has no say.
-        if not rule.engine.is_surface if rule else is_like_json(source):
+        if (rule.engine not in SURFACES) if rule else is_like_json(source):
             return _from_json(json_page(source), rule)
         page, rule, finding = _read(source, url, rule)
     except UnreadableError as error:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING
-from urllib.parse import urlunsplit
+from urllib.parse import unquote, urlunsplit
 
 from extractors.addresses import (
     is_grounding_redirect,
@@ -58,9 +58,9 @@ def passages(finding: Finding, clean: Cleaner) -> list[Passage]:
 
 def uncited(raw_urls: Iterable[str], cited: list[Citation]) -> list[str]:
     """Each page once, and none that is a citation."""
-    taken = {key for citation in cited for key in (citation.url, citation.raw_url)}
+    taken = {unquote(key) for citation in cited for key in (citation.key, citation.raw_url)}
     pages = dict.fromkeys(stated_url(raw_url) or raw_url for raw_url in raw_urls)
-    return [page for page in pages if page not in taken]
+    return [page for page in pages if unquote(page) not in taken]
 
 
 def places(finding: Finding) -> list[Place]:

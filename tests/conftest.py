@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from capture.api.lanes import services
 from capture.browser.launch import LOOPBACK_ONLY
 from capture.browser.machine import browsers_for, has_display
 from capture.profile import Profile
@@ -21,9 +22,12 @@ SHARED = Path(__file__).parents[2] / "shared"
 
 @pytest.fixture(scope="session", autouse=True)
 def _session_home(tmp_path_factory):
-    """Fixtures that outlive a test must not reach the developer's own profiles either."""
+    """Fixtures that outlive a test must not reach the developer's own profiles or keys either."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("CITEPANEL_HOME", str(tmp_path_factory.mktemp("home")))
+        for service in services().values():
+            for name in (*service.key_names, service.server_name):
+                patch.delenv(name, raising=False)
         yield
 
 

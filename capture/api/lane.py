@@ -8,6 +8,7 @@ from capture.api.service import Question, Trouble, Usage, Verdict
 from capture.api.terms import Terms
 from capture.api.troubles import fault_of, verdict_on
 from capture.api.wire import Exchange, Wire
+from capture.errors import InputError
 from capture.profile import Profile
 from capture.study.records import Ending, Load
 from capture.window.lane import Capture
@@ -15,6 +16,8 @@ from extractors.extraction import extract_or_explain
 from extractors.page import json_page
 
 CHECK = "Reply with the word OK."
+_CHECK_SECONDS = 30
+"""Every other lane waits for the check."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,13 +25,22 @@ class Reply:
     capture: Capture
     verdict: Verdict | None
     """None if the service answered."""
+    reached: bool = True
+    """False if the request never left, or something else answered in the service's place."""
 
 
 class ApiLane:
     def __init__(self, terms: Terms, profile: Profile) -> None:
         self._terms, self._profile = terms, profile
-        self._wire = Wire(terms.access.server)
-        self._ask = terms.service.connect(terms.access, self._wire.client)
+        try:
+            self._wire = Wire(terms.access.server)
+            self._ask = terms.service.connect(terms.access, self._wire.client)
+        except (ImportError, OSError, ValueError) as error:
+            raise InputError(
+                f"The lane for {terms.service.engine} did not start ({self._safe(_cause(error))}). "
+                "Check any proxy or certificate that the environment sets, and reinstall the "
+                "api extra."
+            ) from None
 
     async def aclose(self) -> None:
         await self._wire.client.aclose()
@@ -43,19 +55,22 @@ class ApiLane:
     async def _call(self, question: Question, usual_cost: float) -> Reply:
         exchange = self._wire.exchange = Exchange()
         ending, reason = Ending.FAILED, "the SDK sent no request"
+        limit = self._terms.timeout
+        limit = min(limit, _CHECK_SECONDS) if question.is_check else limit
         try:
-            async with asyncio.timeout(self._terms.timeout):
+            async with asyncio.timeout(limit):
                 await self._ask(question)
         except TimeoutError:
             ending = Ending.TIMED_OUT if exchange.sent else Ending.FAILED
-            reason = f"no answer in {self._terms.timeout:g} s"
+            reason = f"no answer in {limit:g} s"
         except Exception as error:  # Each SDK has its own, and the wire has what matters.
             ending = Ending.CUT if exchange.status == 200 else Ending.FAILED
             reason = f"the call failed: {_cause(error)}"
         if exchange.status is not None and (exchange.body is not None or exchange.status != 200):
             return self._answered(exchange, exchange.status, usual_cost)
         cost = usual_cost if exchange.sent else 0
-        return Reply(Capture(self._load(exchange, ending, reason, cost)), Verdict(Trouble.PASSING))
+        capture = Capture(self._load(exchange, ending, reason, cost))
+        return Reply(capture, Verdict(Trouble.PASSING), exchange.sent)
 
     def _answered(self, exchange: Exchange, status: int, usual_cost: float) -> Reply:
         terms, raw = self._terms, exchange.body or b""
@@ -67,7 +82,7 @@ class ApiLane:
         said = fault or ("the body is no JSON" if status == 200 else "no reason was given")
         load = self._load(exchange, Ending.FAILED, f"HTTP {status}, {said}", 0)
         verdict = verdict_on(terms.service, status, exchange.headers, fault)
-        return Reply(Capture(load, body or None), verdict)
+        return Reply(Capture(load, body or None), verdict, status != 200 or fault is not None)
 
     def _cost(self, body: bytes, usual_cost: float) -> float:
         """By the lane's own rule: a user's might not read the tokens."""
@@ -78,12 +93,9 @@ class ApiLane:
         return self._terms.prices.of(Usage(read.input_tokens, *(count or 0 for count in counts)))
 
     def _load(self, exchange: Exchange, ending: Ending, reason: str | None, cost: float) -> Load:
-        if reason:
-            data = reason.encode(errors="replace")
-            reason = without_key(data, self._terms.access.key, is_error=True).decode()
         return Load(
             ending=ending,
-            ending_reason=reason,
+            ending_reason=reason and self._safe(reason),
             requested_url=exchange.url,
             http_status=exchange.status,
             location_control=self._terms.location_control(self._profile),
@@ -91,6 +103,10 @@ class ApiLane:
             estimated_cost=cost,
             page_type="json",
         )
+
+    def _safe(self, message: str) -> str:
+        data = message.encode(errors="replace")
+        return without_key(data, self._terms.access.key, is_error=True).decode()
 
 
 def _cause(error: BaseException) -> str:

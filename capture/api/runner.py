@@ -36,12 +36,11 @@ class ApiRunner:
         """One small call, so that a bad key or an empty balance costs no trial an attempt."""
         self._check_cap(plan)
         reply = await self.interruption.unless_asked(self.lane.check())
-        load, verdict = reply.capture.load, reply.verdict
-        reason = str(load.ending_reason)
-        if verdict and (verdict.trouble.stops_lane or load.http_status in (None, 200)):
+        reason, verdict = str(reply.capture.load.ending_reason), reply.verdict
+        if verdict and (verdict.trouble.stops_lane or not reply.reached):
             raise StoppedError(_CAUSES.get(verdict.trouble, Cause.FAILURES), reason, self.engine)
         if verdict:
-            self.listener.news(f"The check of {self.engine} met {reason}. Its lane goes on.")
+            self.listener.news(f"The check of {self.engine} failed ({reason}). Its lane goes on.")
         self._pace(verdict, 0)
 
     async def ask_trials(self, asking: Asking) -> None:

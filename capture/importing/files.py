@@ -1,6 +1,6 @@
 """The files that the user names, each read as what it turns out to be."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -25,14 +25,19 @@ _HEAD = 4096
 Warn = Callable[[str], None]
 
 
-def found_in(paths: Iterable[Path], wanted: Wanted, warn: Warn) -> list[Found]:
+def found_in(paths: Sequence[Path], wanted: Wanted, warn: Warn) -> list[Found]:
     """A folder stands for the pages and responses directly in it. A table has to be named."""
     found: dict[Path, list[Found]] = {}
     for path in paths:
         if not path.exists():
             raise InputError(f"The file {path} does not exist. Check the name.")
         if not path.is_dir():
-            found[path] = list(_of_file(path, wanted, warn))
+            try:
+                found[path] = list(_of_file(path, wanted, warn))
+            except InputError as error:
+                if len(paths) == 1:
+                    raise
+                found[path] = [Found(str(path), refusal=str(error).rstrip("."))]
             continue
         inside = [one for one in sorted(path.glob("[!.]*")) if one.is_file()]
         saved = {one: _saved(one) for one in inside if one.suffix.lower() in _PAGES + _RESPONSES}
@@ -71,8 +76,10 @@ def _of_file(path: Path, wanted: Wanted, warn: Warn) -> Iterator[Found]:
     text, guess = ("", None) if is_workbook(data) else text_of(data, path, columns.WHAT)
     if is_json(text := unfenced(text)):
         values = list(json_values(text, path, columns.WHAT, columns.SHAPE))
-        alone = len(values) == 1 and text.lstrip().startswith("{") and is_like_json(data)
-        items = [response_in(value, path, data if alone else None) for _, value in values]
+        items = [response_in(value, path) for _, value in values]
+        if len(items) == 1 and items[0] and (alone := _saved(path)).item:
+            yield alone  # With the file's own bytes as its evidence.
+            return
         for (line, _), item in zip(values, items, strict=True):
             if item:
                 yield Found(f"{path}, line {line}" if len(values) > 1 else str(path), item)

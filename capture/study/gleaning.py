@@ -46,6 +46,7 @@ class GleanedReading(Struct, tag_field="kind", tag="reading", gc=False):
     rule_sha256: str | None = None
     mismatch: str | None = None
     model_version: str | None = None
+    searched: bool | None = None
     # Not in the record: it ties the reading to its citations once they are in a table.
     number: int = -1
 

@@ -179,7 +179,8 @@ def write_settings(path: Path, changes: Mapping[str, object]) -> None:
     import tomlkit  # Not needed to read a study.
 
     if path.exists():
-        document = tomlkit.parse(read_text(path, "settings file"))
+        # Without a last line end, tomlkit would add a setting to the line of a dotted key.
+        document = tomlkit.parse(read_text(path, "settings file").rstrip("\n") + "\n")
         for name, value in changes.items():
             document[next((key for key in document if key.lower() == name), name)] = value
         text = tomlkit.dumps(document)

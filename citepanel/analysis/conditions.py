@@ -25,6 +25,7 @@ COUNTING = {
     "errors": (~SEARCHED).sum(),
     "searches": SEARCHED.sum(),
 }
+_WITHOUT_TEXT = ANSWERED & pl.col("imported") & (pl.col("text") == "")
 _DIFFERENCES = {
     "language": "were asked in different languages",
     "market": "were asked for different markets",
@@ -50,6 +51,7 @@ LAYOUT = Layout(
         "late": "Trials asked after the window's time had run out",
         "imported": "Trials from files that were imported",
         "signed_in": "Trials in which a Google account was signed in",
+        "unsearched": "Answers that an API gave without searching the web",
         "model": "The versions of the model that answered, for an API",
         "first_day": "The date of the first trial",
         "last_day": "The date of the last trial",
@@ -142,6 +144,7 @@ def _table(sample: Sample) -> Filled:
             **COUNTING,
             prompts=pl.col("prompt_id").n_unique(),
             mismatches=(SEARCHED & pl.col("mismatch").is_not_null()).sum(),
+            unsearched=(ANSWERED & ~pl.col("searched")).sum(),
             model=_joined("model"),
             first_day=day.min(),
             last_day=day.max(),
@@ -200,6 +203,11 @@ def _shortfalls(sample: Sample, groups: pl.DataFrame) -> Iterator[str]:
             f"{unresolved:,} of {total['citations']:,} citations "
             f"({percent(unresolved / total['citations'])}) have no address, and "
             f"{total['unknown_site']:,} of those have no known site either.{follow}"
+        )
+    if sample.study and (blank := sample.trials.select(_WITHOUT_TEXT.sum()).item()):
+        yield (
+            f"{blank:,} of {total['completed']:,} answers were imported without their text. They "
+            "count as naming no brand, so rates of mention may be too low."
         )
     if misplaced := sample.trials["misplaced"].sum():
         yield (

@@ -150,7 +150,7 @@ def _lines(
             reading and reading.mismatch,
             one.panel_sha256[:HASH_SHOWN],
             one.requested_language if one.engine.is_surface else NOT_SET,
-            NOT_SET if one.location_control == "none" else one.requested_country + one.locality,
+            _market(one),
             _rule(reading.rule, reading.rule_sha256) if reading and reading.rule else None,
             one.base_url,
             reading and reading.model_version,
@@ -162,8 +162,16 @@ def _lines(
             one.late or (one.window in opened and one.started_at > opened[one.window].deadline),
             one.imported,
             _is_misplaced(one),
+            reading and reading.searched,
             one.prompt_id,
         )
+
+
+def _market(one: GleanedAttempt) -> str:
+    if one.location_control == "none":
+        return NOT_SET
+    is_known = one.engine.is_surface or not one.imported
+    return one.requested_country + one.locality if is_known else "not known"
 
 
 @cache

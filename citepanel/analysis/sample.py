@@ -17,7 +17,7 @@ TRIALS = pl.Schema(
         **dict.fromkeys(("outcome", "status", "reason", "text", "mismatch"), pl.String),
         **dict.fromkeys(("panel", "language", "market", "rule", "server", "model"), pl.String),
         **dict.fromkeys(("attempt_id", "started_at", "page", "screenshot"), pl.String),
-        **dict.fromkeys(("signed_in", "late", "imported", "misplaced"), pl.Boolean),
+        **dict.fromkeys(("signed_in", "late", "imported", "misplaced", "searched"), pl.Boolean),
         "unit": pl.String,
     }
 )

@@ -10,6 +10,12 @@ from citepanel.report.tracing import Behind
 from citepanel.results.figures import Line, percent
 from extractors.outcomes import MEANINGS, Outcome
 
+_IF_ANY = {
+    "no search": "unsearched",
+    "signed in": "signed_in",
+    "late": "late",
+    "imported": "imported",
+}
 _MAX_DEVIATIONS = 200
 
 
@@ -44,7 +50,7 @@ def conditions(draw: Drawer) -> Section:
     groups, log = draw.findings.result.conditions, draw.findings.table("deviations")
     if groups.frame["model"].is_not_null().any():
         columns["model"] = "model"
-    for heading, name in (("signed in", "signed_in"), ("late", "late"), ("imported", "imported")):
+    for heading, name in _IF_ANY.items():
         if groups.frame[name].sum():
             columns[heading] = name
     entries: Columns = {

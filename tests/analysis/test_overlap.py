@@ -35,6 +35,16 @@ def engines(prompt, aio, ai_mode, **fields):
     return [*draws(prompt, *aio, **fields), *draws(prompt, *ai_mode, engine="ai-mode", **fields)]
 
 
+def test_a_side_with_only_sites_has_no_overlap_by_url_and_not_one_of_zero(study):
+    trials = [Said("p1", "a.example"), Said("p1", "?a.example", engine="ai-mode")]
+    trials += [Said("p2", "b.example"), Said("p2", engine="ai-mode")]
+    result = overlap(write_study(study, trials))
+    assert (line(result)["draws_jaccard"], line(result, level="url")["draws_jaccard"]) == (
+        0.5,
+        None,
+    )
+
+
 def test_two_engines_by_hand(study):
     trials = engines("p1", ["ab", "ac", "ab"], ["ab", "cd"]) + engines("p2", ["x"], ["xy"])
     result = overlap(write_study(study, trials))

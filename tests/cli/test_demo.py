@@ -8,8 +8,13 @@ def test_the_demo_captures_two_windows_and_says_that_they_are_synthetic(cli, tmp
     assert done.returncode == 0
     assert "synthetic" in done.stdout
     rows = read_rows(tmp_path / "citepanel-demo", all_attempts=True)
-    assert Counter(row.window for row in rows if row.counted) == {"W1": 24, "W2": 24}
-    assert Counter(row.outcome for row in rows) == {
+    assert Counter(row.window for row in rows if row.counted) == {"W1": 48, "W2": 48}
+    assert Counter((row.engine, row.outcome) for row in rows if row.model) == {
+        **{(engine, "rendered"): 22 for engine in ("gemini", "openai")},
+        **{(engine, "zero-link"): 2 for engine in ("gemini", "openai")},
+        ("openai", "error"): 1,
+    }
+    assert Counter(row.outcome for row in rows if not row.model) == {
         "rendered": 42,
         "zero-link": 2,
         "absent": 2,

@@ -120,7 +120,10 @@ def test_a_dry_run_lists_the_trials_and_writes_nothing(run, server, tmp_path, ho
         (["W1", "--panel", "empty.csv"], "is empty"),
         (["W1", "--panel", "twice.csv"], "duplicate id A"),
         (["W1", "--panel", "good.csv", "--profile", "mars"], "malaysia, uk, us"),
-        (["W1", "--panel", "good.csv", "--engine", "bing"], "'aio' or 'ai-mode'"),
+        (
+            ["W1", "--panel", "good.csv", "--engine", "bing"],
+            "'aio', 'ai-mode', 'gemini' or 'openai'",
+        ),
         (["W1", "--panel", "good.csv", "--draws", "0"], "draws"),
         (["W1", "--panel", "good.csv", "--timeout", "nan"], "timeout"),
         (["W1", "--panel", "good.csv", "--base-url", "127.0.0.1"], "--base-url"),

@@ -1,4 +1,4 @@
-"""The append-only digest of each finished rule's output on every fixture.
+"""The append-only digest of each finished rule's output on every fixture, or pinned body.
 
 `python -m tests.extractors.digests [RULE...]` adds the lines of new fixtures, and finishes the
 rules named. Nothing rewrites a line.
@@ -7,9 +7,11 @@ rules named. Nothing rewrites a line.
 import hashlib
 import json
 import sys
+from dataclasses import astuple
 
-from extractors.page import parse_page
+from extractors.page import json_page, parse_page
 from extractors.rules import RULES
+from tests.api.bodies import PINNED, as_bytes
 from tests.extractors.fixture_folders import FOLDER, NAMES, page_of
 
 PATH = FOLDER / "digests.txt"
@@ -17,8 +19,8 @@ PATH = FOLDER / "digests.txt"
 
 def digest(rule, name):
     """Of what the rule itself gives: `url` and `site` come later, from the normaliser."""
-    page = page_of(name)
-    found = RULES[rule].read(parse_page(page))
+    page = as_bytes(PINNED[rule][name]) if rule in PINNED else page_of(name)
+    found = RULES[rule].read(json_page(page) if rule in PINNED else parse_page(page))
     links = [
         (link.raw_url, link.placement, link.title, link.position, link.destination, link.origin)
         for link in dict.fromkeys(found.links)
@@ -26,7 +28,8 @@ def digest(rule, name):
     ads = [(ad.raw_url, ad.title, ad.destination) for ad in found.ads]
     passages = [(passage.text, passage.raw_urls) for passage in found.passages]
     places = [(place.name, place.maps_url, place.website) for place in found.places]
-    output = json.dumps([found.outcome, found.reason, found.text, links, passages, places, ads])
+    parts = [found.outcome, found.reason, found.text, links, passages, places, ads]
+    output = json.dumps([*parts, astuple(found.call)] if found.call else parts)
     return " ".join(hashlib.sha256(data).hexdigest()[:16] for data in (page, output.encode()))
 
 
@@ -38,7 +41,8 @@ def recorded():
 def missing(also=()):
     done = {(rule, name) for rule, name, _ in recorded()}
     finished = sorted({rule for rule, _ in done}.union(also))
-    return [(rule, name) for name in NAMES for rule in finished if (rule, name) not in done]
+    pairs = ((rule, name) for rule in finished for name in PINNED.get(rule, NAMES))
+    return [pair for pair in pairs if pair not in done]
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from extractors.rules import DEFAULT_RULES
+from extractors.rules import DEFAULT_RULES, NOTED
 from tests.extractors.digests import PATH, digest, missing, recorded
 
 
@@ -15,7 +15,7 @@ def test_no_finished_rule_has_moved():
 
 
 def test_every_fixture_is_pinned_for_the_finished_and_the_default_rules():
-    defaults = [rule.name for rule in DEFAULT_RULES.values()]
+    defaults = [rule.name for rule in (*DEFAULT_RULES.values(), NOTED)]
     assert missing(defaults) == [], "Run: python -m tests.extractors.digests RULE"
 
 

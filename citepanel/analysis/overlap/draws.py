@@ -42,6 +42,10 @@ def sides_of(sample: Sample, by: str, names: tuple[str, str], level: str) -> lis
         "code",
         "unknown",
         has_places=pl.col("trial").is_in(sample.places["trial"].implode()),
+        # Its answers that cite nothing would be all that is left of it, and overlap with nothing.
+        is_blind=((pl.col("unknown").sum() > 0) & (pl.col("code").list.len().sum() == 0)).over(
+            "engine", "window"
+        ),
     )
     prompts: dict[str, Sides] = {}
     rounds: dict[tuple[str, str], tuple[list[tuple[int, Draw, int]], ...]] = {}
@@ -55,6 +59,7 @@ def sides_of(sample: Sample, by: str, names: tuple[str, str], level: str) -> lis
         codes,
         unknown,
         places,
+        is_blind,
     ) in trials.iter_rows():
         if prompt_id not in prompts:
             prompts[prompt_id] = Sides(prompt_id, unit)
@@ -62,7 +67,7 @@ def sides_of(sample: Sample, by: str, names: tuple[str, str], level: str) -> lis
             continue
         if codes is None and places:
             prompts[prompt_id].apart["maps_only"] += 1
-        elif unknown and not codes:
+        elif is_blind or (unknown and not codes):
             # Taken as citing nothing, it would overlap with nothing.
             prompts[prompt_id].apart["unreadable"] += 1
         else:

@@ -1,0 +1,287 @@
+"""Saved responses and tables of answers, as a window's trials."""
+
+import csv
+import json
+import shutil
+
+import pytest
+
+from capture.importing.filing import Import, import_pages
+from capture.study.evidence import contents
+from capture.window.plan import make_plan
+from capture.window.request import Request
+from citepanel import InputError, read_rows
+from extractors.noted import sources_in
+from tests.api.bodies import GROUNDED, SEARCHED, as_bytes, gemini, openai_error
+from tests.api.rig import KEY, run_apis
+from tests.scenery import RENDERED, faults, logged, record_pages, write_panel
+
+HEADER = ["prompt", "answer", "urls"]
+LINES = [
+    ["best café", "Try Acme,\nor Bolt.", "https://acme.example/a?utm_source=x; bolt.example"],
+    ["best café", "Try Bolt.", "bolt.example"],
+    ["cheap tea", "Any will do.", ""],
+]
+READ = [
+    (
+        "best café",
+        1,
+        "rendered",
+        [("https://acme.example/a", "acme.example"), (None, "bolt.example")],
+    ),
+    ("best café", 2, "rendered", [(None, "bolt.example")]),
+    ("cheap tea", 1, "zero-link", []),
+]
+
+
+@pytest.fixture
+def bring(study):
+    """Imports files. Gives the refusals; the warnings are in `bring.warnings`."""
+
+    def run(*paths, window="W1", prompt=None, dry_run=False, **options):
+        order = Import(Request(window, study, **options), list(paths), prompt)
+        run.warnings = []
+        filings = list(import_pages(order, run.warnings.append, dry_run=dry_run))
+        run.filed = sum(filing.trial is not None for filing in filings)
+        return [filing.refusal for filing in filings if filing.refusal]
+
+    return run
+
+
+@pytest.fixture
+def table(tmp_path):
+    def write(*lines, name="answers.csv", encoding="utf-8", **dialect):
+        with (tmp_path / name).open("w", encoding=encoding, newline="") as file:
+            csv.writer(file, **dialect).writerows(lines)
+        return tmp_path / name
+
+    return write
+
+
+def seen(study, window=None):
+    rows = sorted(read_rows(study, window), key=lambda row: (row.prompt, row.draw))
+    return [(r.prompt, r.draw, r.outcome, [(c.url, c.site) for c in r.citations]) for r in rows]
+
+
+def test_a_table_makes_a_study_under_any_engines_name(study, bring, table, cli):
+    path = table(HEADER, *LINES)
+    assert bring(path, engines=["Le Chat"], dry_run=True) == []
+    assert not study.exists()
+    assert bring(path, engines=["Le Chat"]) == []
+    assert seen(study) == READ
+    assert {(r.engine, r.imported, r.searched) for r in read_rows(study)} == {
+        ("le-chat", True, None)
+    }
+    assert (bring(path, engines=["le-chat"]), bring.filed, faults(study)) == ([], 0, [])
+
+    flags = ("--study", study, "--brand", "Bolt", "--domain", "bolt.example")
+    audit = json.loads(cli("audit", *flags, "--json").stdout)
+    assert (audit["completed"], audit["mentioned"], audit["cited"]) == (3, 2, 2)
+    for command in (
+        ["report"],
+        ["status"],
+        ["analyse", "sources"],
+        ["reextract", "--rule", "noted-v1"],
+    ):
+        assert cli(*command, "--study", study).returncode == 0, command
+    assert seen(study) == READ
+
+
+@pytest.mark.parametrize(
+    ("header", "options"),
+    [
+        (["Query", "Response", "Sources"], {"delimiter": ";", "encoding": "cp1252"}),
+        (["QUESTION ", "Answer text", "cited_urls"], {"delimiter": "\t", "encoding": "utf-16"}),
+        (["Prompt", "Answer", "Sites"], {"name": "answers.txt", "encoding": "utf-8-sig"}),
+    ],
+)
+def test_a_table_as_people_save_it(study, bring, table, header, options):
+    assert bring(table(["My notes"], [], header, *LINES, [], **options), engines=["x"]) == []
+    assert seen(study) == READ
+
+
+def test_the_same_from_json_lines_a_workbook_and_other_layouts(study, bring, table, tmp_path):
+    from openpyxl import Workbook
+
+    first = ["https://acme.example/a", {"domain": "bolt.example"}]
+    records = [
+        {"Prompt": prompt, "answer": answer, "citations": cited}
+        for (prompt, answer, _), cited in zip(LINES, (first, ["bolt.example"], []), strict=True)
+    ]
+    (lines := tmp_path / "a.jsonl").write_text("\n".join(map(json.dumps, records)))
+    (array := tmp_path / "a.json").write_text(json.dumps(records, indent=1))
+    book = Workbook()
+    for line in (HEADER, *LINES):
+        book.active.append(line)
+    book.save(workbook := tmp_path / "a.xlsx")
+    one, two, three = (line[:2] for line in LINES)
+    acme, bolt = "https://acme.example/a", "bolt.example"
+    layouts = [
+        [["prompt", "answer", "url"], [*one, acme], [*one, bolt], [*two, bolt], [*three, "none"]],
+        [HEADER, [*one, acme], ["", "", bolt], [*two, bolt], [*three, "-"]],
+        [["prompt", "answer", "Source 1", "source_2"], [*one, acme, bolt], [*two, "", bolt], three],
+        [[*HEADER, "sites"], [*one, acme, f"acme.example\n{bolt}"], [*two, "", bolt], three],
+        [HEADER, [*one, str([acme, bolt])], [*two, json.dumps([bolt])], [*three, "[]"]],
+    ]
+    tables = [table(*layout, name=f"{n}.csv") for n, layout in enumerate(layouts)]
+    for number, path in enumerate([lines, array, workbook, *tables]):
+        assert bring(path, window=f"W{number}", engines=["x"]) == [], path
+        assert seen(study, f"W{number}") == READ, path
+
+
+@pytest.mark.parametrize(
+    ("cell", "addresses"),
+    [
+        ("a.com,b.org | c.net;d.my e.co.uk", ["a.com", "b.org", "c.net", "d.my", "e.co.uk"]),
+        ("https://a.com/x,y;z=1,https://b.com/", ["https://a.com/x,y;z=1", "https://b.com/"]),
+        ("1. Tea, a guide (a.com) https://a.com/t\n[2] b.com", ["https://a.com/t", "b.com"]),
+        ("[A guide](https://a.com/x_(y)), www.b.com/p.", ["https://a.com/x_(y)", "www.b.com/p"]),
+        ("Reddit; Wikipedia (wikipedia.org)", ["Reddit", "wikipedia.org"]),
+        ("N/A", []),
+        ("mailto:me@a.com", []),
+    ],
+)
+def test_the_sources_in_a_cell(cell, addresses):
+    assert [source.address for source in sources_in(cell)] == addresses
+
+
+def test_a_line_that_could_mean_two_things_is_left_out(study, bring, table, cli):
+    lines = [
+        ["a", "", "", "", "AI Overview"],
+        ["b", "", "", "no answer", "Google AI Overviews"],
+        ["c", "", "", "no-answer", "ChatGPT"],
+        ["d", "", "", "Error", "aio"],
+        ["e", "Text.", "", "pending", "aio"],
+        ["f", "Text.", "3", "", "aio"],
+        ["g", "Text.", "a.example", "", ""],
+        ["h", "", "Some forum; https://www.google.com/search?q=x", "", "AI Mode"],
+        ["i", "Text.", "", "", "<b>"],
+    ]
+    refusals = bring(table([*HEADER, "status", "engine"], *lines))
+    words = ("neither an answer", "pending", "the number 3", "names no engine", "cannot name")
+    assert [word in refusal for word, refusal in zip(words, refusals, strict=True)] == [True] * 5
+    assert sorted((row.prompt, row.engine, row.outcome) for row in read_rows(study)) == [
+        ("b", "aio", "absent"),
+        ("c", "chatgpt", "declined"),
+        ("d", "aio", "error"),
+        ("h", "ai-mode", "rendered"),
+    ]
+    assert seen(study)[-1][-1] == [(None, None)]
+    assert any("naming no brand" in warning for warning in bring.warnings)
+    audit = cli("audit", "--study", study, "--brand", "Acme", "--domain", "a.example")
+    assert "1 of 1 answers were imported without their text" in audit.stderr
+
+
+@pytest.mark.parametrize(
+    ("lines", "engines", "words"),
+    [
+        ([HEADER, *LINES], [], "--engine perplexity"),
+        ([["prompt", "answer"], ["a", "b"]], ["x"], "no column called urls"),
+        ([["answer", "urls"], ["a", "b"]], ["x"], "no column called prompt"),
+        ([HEADER], ["x"], "no answer under them"),
+        ([[*HEADER, "window"], ["a", "b", "", "May"], ["a", "b", "", "June"]], ["x"], "May, June"),
+    ],
+)
+def test_a_table_that_cannot_be_read_writes_nothing(study, bring, table, lines, engines, words):
+    with pytest.raises(InputError, match=words):
+        bring(table(*lines), engines=engines)
+    assert not study.exists()
+
+
+@pytest.mark.parametrize("flags", [["jsonl"], ["csv"], ["csv", "--by", "citation"]])
+def test_a_studys_own_rows_come_back_one_window_at_a_time(study, bring, cli, tmp_path, flags):
+    for window in ("W1", "W2"):
+        run_apis(tmp_path / "first", window=window, draws=2)
+    cli("rows", "--study", "first", "--format", *flags, "--out", out := f"rows.{flags[0]}")
+    assert bring(tmp_path / out, window="W2") == []
+
+    def cited(folder):
+        rows = read_rows(folder, "W2")
+        return {row.key: [(c.url, c.site) for c in row.citations] for row in rows}
+
+    assert cited(study) == cited(tmp_path / "first")
+
+
+def test_dated_answers_take_their_place_among_the_windows(study, bring, table, cli):
+    for window, days in (("late", ("2026-06-01", "2026-06-20")), ("early", ("2026-01-05",))):
+        lines = ([*LINES[0], day] for day in days)
+        assert bring(table([*HEADER, "date"], *lines), window=window, engines=["x"]) == []
+    status = map(json.loads, cli("status", "--study", study, "--json").stdout.splitlines())
+    assert [(line["window"], line["late"]) for line in status] == [("early", 0), ("late", 0)]
+    assert [topic for topic, _ in logged(study)] == ["import"]
+
+
+def test_noted_answers_stand_beside_pages_and_outlast_a_reextraction(study, bring, table, cli):
+    record_pages(study, [RENDERED] * 2, panel=write_panel(study.parent, ["best café", "cheap tea"]))
+    refusals = bring(table(HEADER, *LINES, ["best cafe", "x", ""]), window="W2", engines=["aio"])
+    assert refusals == ['no prompt of the panel reads "best cafe" (the nearest is "best café")']
+    assert cli("reextract", "--rule", "v1", "--study", study).returncode == 0
+    assert seen(study, "W2") == READ
+    with pytest.warns(UserWarning, match="in W2 were imported from a table"):
+        read_rows(study)
+
+
+def test_a_later_run_neither_pays_for_nor_stumbles_on_what_was_imported(study, bring, table):
+    path = table([*HEADER, "engine"], [*LINES[0], "gemini"], [*LINES[2], "perplexity"])
+    assert bring(path) == []
+    assert {key[2] for key in make_plan(Request("W1", study)).to_do} == {"aio", "ai-mode"}
+    assert len(make_plan(Request("W1", study, engines=["gemini"])).to_do) == 1
+
+
+def test_a_later_import_may_bring_further_prompts(study, bring, table):
+    bring(table(HEADER, LINES[0]), engines=["x"])
+    assert bring(table(HEADER, *LINES), engines=["y"]) == []
+    assert bring(table(HEADER, *LINES), engines=["x"], window="W2") == []
+    assert (len(read_rows(study)), faults(study)) == (7, [])
+
+
+def test_a_folder_of_responses_is_matched_by_name_or_by_prompt(study, bring, tmp_path):
+    panel = tmp_path / "panel.csv"
+    panel.write_text("id,prompt\nWEB-1,best agency\nWEB-10,cheap agency\n2,what is SEO?\n")
+    (folder := tmp_path / "saved").mkdir()
+    beside = {"prompt": "Best  agency", "headers": {"Authorization": KEY}, "response": SEARCHED}
+    files = {
+        "web-1_1.json": as_bytes(GROUNDED),
+        "WEB-1 (2).json": as_bytes(gemini("Another.")),
+        "gemini_WEB-10_2.json": json.dumps(gemini("A third.")).encode("utf-16"),
+        "what-is-seo.json": openai_error(401, "x", f"Incorrect API key provided: {KEY}.").body,
+        "anything.json": as_bytes(beside),
+        "run-2.json": as_bytes(gemini("A fourth.")),
+        "settings.json": b'{"theme": "dark"}',
+        "cut.json": as_bytes(GROUNDED)[:99],
+        "notes.txt": b"Mine.",
+    }
+    for name, data in files.items():
+        (folder / name).write_bytes(data)
+    refusals = bring(folder, panel=panel)
+    assert len(refusals) == 3
+    assert sorted((r.prompt_id, r.engine, r.draw, r.status) for r in read_rows(study)) == [
+        ("2", "openai", 1, "error"),
+        ("WEB-1", "gemini", 1, "completed"),
+        ("WEB-1", "gemini", 2, "completed"),
+        ("WEB-1", "openai", 1, "completed"),
+        ("WEB-10", "gemini", 1, "completed"),
+    ]
+    assert not any(KEY.encode() in contents(path) for path in study.glob("evidence/*/*"))
+    assert (len(bring(folder)), bring.filed, faults(study)) == (3, 0, [])
+    assert "is one sample, not two" in bring(folder / "web-1_1.json", window="W2")[0]
+
+
+def test_one_bad_file_among_several_costs_only_itself(study, bring, table, tmp_path):
+    (notes := tmp_path / "notes.txt").write_text("Things to do.")
+    (refusal,) = bring(notes, table(HEADER, *LINES), engines=["x"])
+    assert ("notes.txt" in refusal, seen(study)) == (True, READ)
+
+
+def test_responses_one_a_line(study, bring, tmp_path):
+    lines = [{"prompt": f"p{n % 2}", "response": gemini(f"Answer {n}.")} for n in range(4)]
+    (path := tmp_path / "batch.jsonl").write_text("\n".join(map(json.dumps, lines)))
+    assert bring(path) == []
+    assert [line[:2] for line in seen(study)] == [("p0", 1), ("p0", 2), ("p1", 1), ("p1", 2)]
+    assert {(row.rule, row.location_control) for row in read_rows(study)} == {("gemini-v1", "none")}
+
+
+def test_every_recorded_body_can_be_imported_into_a_new_study(shared, study, bring, cli, tmp_path):
+    cli("init", study)
+    assert bring(shutil.copytree(shared / "api", tmp_path / "api")) == []
+    assert (len(read_rows(study)), faults(study)) == (24, [])
