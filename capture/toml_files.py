@@ -12,6 +12,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 from capture.encodings import decode
 from capture.errors import InputError
 from capture.files import read_limited
+from extractors.api.faults import without_keys
 
 MAX_BYTES = 1_000_000
 
@@ -55,7 +56,8 @@ def checked(model: type[Model], values: Mapping[str, object], where: object) -> 
         return model.model_validate(values)
     except ValidationError as error:
         faults = "; ".join(_describe(model, dict(fault)) for fault in error.errors())
-        raise InputError(f"In {where}: {faults}.") from None
+        # A key that was put among the settings would be quoted.
+        raise InputError(f"In {where}: {without_keys(faults)}.") from None
 
 
 def _describe(model: type[Typed], fault: dict[str, Any]) -> str:

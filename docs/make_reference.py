@@ -84,7 +84,7 @@ def reference():
         "## Study settings",
         keys(Settings, Settings()),
         "## API settings",
-        "Each is written as in `api.gemini.model`. Where one is unset, the lane's own value counts.",
+        "Each is written as in `api.gemini.model`. An unset one has the lane's own value.",
         keys(ApiSettings, ApiSettings()),
         "## Sub-panel keys",
         keys(SubPanel, SubPanel()),

@@ -39,7 +39,8 @@ class Asking:
         self.listener.recorded(row)
         if row.is_misread and self._is_new(f"{row.engine} {row.is_short or row.outcome}"):
             self.listener.misread(row)
-        for message in filter(self._is_new, [*market_mismatches(row), *self.recorder.changes]):
+        changes = (text for text, engine in self.recorder.changes.items() if engine is row.engine)
+        for message in filter(self._is_new, [*market_mismatches(row), *changes]):
             self.listener.warning(message)
         return row
 

@@ -31,7 +31,7 @@ class Recorder:
         self._noted_lateness = False
         self._lost = Counter({key: len(loads) for key, loads in plan.standing.lost.items()})
         self._models: dict[Engine, tuple[str, str] | None] = {}
-        self.changes: list[str] = []
+        self.changes: dict[str, Engine] = {}
         """Those of the models that answer, as they were logged."""
         self.closes_at = plan.closes_at(header.opened_at)
         remember_choices(plan)
@@ -104,7 +104,7 @@ class Recorder:
         if last and last[0] != version:
             change = f"{engine} answers as {version} in {window}, but was {last[0]} in {last[1]}."
             if (text := f"{change} Figures may differ for that reason alone.") not in self.changes:
-                self.changes.append(text)
+                self.changes[text] = engine
                 log_deviations(self._plan.study, [deviation(window, "model", text)])
         self._models[engine] = version, window
 

@@ -20,12 +20,9 @@ from capture.study.resolutions import destinations
 from capture.study.skimming import SkimmedSelection
 from capture.window.conditions import same_code
 from citepanel.analysis.links import Links
-from citepanel.analysis.sample import HASH_SHOWN, TRIALS, Sample
+from citepanel.analysis.sample import HASH_SHOWN, NOT_KNOWN, NOT_SET, TRIALS, Sample
 from extractors.finding import Stamp
 from extractors.outcomes import Outcome
-
-NOT_SET = "not set"
-"""The language or market of an engine that cannot be told one."""
 
 
 @dataclass
@@ -171,7 +168,7 @@ def _market(one: GleanedAttempt) -> str:
     if one.location_control == "none":
         return NOT_SET
     is_known = one.engine.is_surface or not one.imported
-    return one.requested_country + one.locality if is_known else "not known"
+    return one.requested_country + one.locality if is_known else NOT_KNOWN
 
 
 @cache

@@ -39,6 +39,11 @@ GROUP = ["window", *SERIES]
 
 HASH_SHOWN = 12
 
+NOT_SET = "not set"
+"""The language or market of an engine that cannot be told one."""
+NOT_KNOWN = "not known"
+"""The market of answers from elsewhere."""
+
 LINE = "line of the file"
 """The unit of answers that do not say which prompt they are for."""
 

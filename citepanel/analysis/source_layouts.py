@@ -12,7 +12,7 @@ from citepanel.analysis.site_rates import (
     RATE_COLUMNS,
     SOME_UNANSWERED,
 )
-from citepanel.results.figures import Line, fraction, rate
+from citepanel.results.figures import Line, fraction, known_pages, rate
 from citepanel.results.layouts import Layout, View, rate_columns
 
 _LEADING = 3
@@ -75,7 +75,7 @@ SITES = Layout(
                 "type": "type",
                 "of searches made": OF_SEARCHES,
                 "share of entries": OF_ENTRIES,
-                "pages": "pages",
+                "pages": known_pages,
                 "prompts": "prompts",
             },
             capped_by=tuple(SERIES),

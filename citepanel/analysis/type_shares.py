@@ -10,6 +10,7 @@ from citepanel.analysis.site_counts import UNKNOWN
 from citepanel.analysis.site_rates import OF_ANSWERS, OF_ENTRIES, OF_SEARCHES, RATE_COLUMNS
 from citepanel.analysis.site_typing import Typing
 from citepanel.analysis.sources import empty_findings, pooling_notes, range_notes
+from citepanel.results.figures import known_pages
 from citepanel.results.layouts import Filled, Layout, Result, View
 from citepanel.site_types.classifier import UNCLASSIFIED
 
@@ -35,7 +36,7 @@ TYPES = Layout(
                 "share of entries": OF_ENTRIES,
                 "cited, of searches made": OF_SEARCHES,
                 "sites": "sites",
-                "pages": "pages",
+                "pages": known_pages,
             },
         ),
         View(

@@ -8,7 +8,7 @@ import polars as pl
 from capture.base_url import is_loopback
 from citepanel.analysis.audit.counts import CITED
 from citepanel.analysis.conditions import other_servers
-from citepanel.analysis.sample import ANSWERED, SEARCHED, SERIES
+from citepanel.analysis.sample import ANSWERED, NOT_SET, SEARCHED, SERIES
 from citepanel.analysis.site_rates import OF_SEARCHES
 from citepanel.analysis.stats.pairing import is_clear
 from citepanel.report.findings import Findings
@@ -17,6 +17,7 @@ from citepanel.report.tracing import Behind, Tracer
 from citepanel.results.figures import Line, limits, percent, points, some
 from citepanel.results.layouts import Filled
 from extractors.outcomes import SURFACES
+from extractors.rules import NOTED
 
 _TILES = {"mentioned": "Mentioned", "cited": "Cited", "answered": "AI answer"}
 _RATES_OF = {"mentioned": "mentions", "cited": "citations", "answered": "AI answers"}
@@ -78,14 +79,18 @@ def scope_notes(findings: Findings) -> list[str]:
         name for name in _OTHER_ENGINES if name.casefold() not in map(str.casefold, run)
     )
     others = others.replace("Gemini", "the Gemini app") if "Gemini API" in run else others
+    unplaced = list(map(engine_name, findings.sample.where(market=NOT_SET).values("engine")))
     in_browser = set(findings.sample.values("engine")) <= set(SURFACES)
+    in_browser &= NOTED.name not in findings.sample.values("rule")
     return [
         f"This report covers {_listed(run)}. Other engines ({others} and the rest) were not "
         "run for it.",
         "An API is not the consumer app: its answers can differ from what people see."
         + " These figures come from pages in a browser." * in_browser,
         "The figures describe this panel of prompts, in the market and on the dates given. "
-        "Answers differ by person, place and moment.",
+        "Answers differ by person, place and moment."
+        + f" {_listed(unplaced)} cannot be told a market."
+        * bool(unplaced),
         f"Brackets hold 95% intervals that treat the {findings.sample.unit} as the unit. A range "
         "such as “3 to 5” means that a link hides its destination.",
     ]

@@ -9,6 +9,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from capture.study.records import now
 from capture.version import VERSION
+from citepanel.analysis.sample import NOT_KNOWN, NOT_SET
 from citepanel.report import brand_sections, evidence, method_sections, source_sections
 from citepanel.report.evidence import Enclosed
 from citepanel.report.findings import Findings
@@ -80,11 +81,14 @@ def _facts(findings: Findings) -> list[str]:
     days = sample.trials["started_at"].str.head(10).sort()
     counts = {"window": len(sample.windows()), "prompt": sample.trials["prompt_id"].n_unique()}
     counts["trial"] = sample.trials.height
+    stated = {
+        name: [one for one in sample.values(name) if one not in (NOT_SET, NOT_KNOWN)]
+        for name in ("market", "language")
+    }
     return [
         " to ".join(dict.fromkeys([days[0], days[-1]])),
         *(f"{count:,} {noun}{'s' * (count != 1)}" for noun, count in counts.items()),
-        f"market {', '.join(sample.values('market'))}",
-        f"language {', '.join(sample.values('language'))}",
+        *(f"{name} {', '.join(values)}" for name, values in stated.items() if values),
     ]
 
 

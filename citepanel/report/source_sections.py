@@ -11,7 +11,7 @@ from citepanel.analysis.stats.trends import SHIFT_NOTE
 from citepanel.report import charts
 from citepanel.report.naming import engine_name
 from citepanel.report.tables import Columns, Drawer, Section, kept
-from citepanel.results.figures import decimal, estimate, percent, points
+from citepanel.results.figures import decimal, estimate, known_pages, percent, points
 
 _TOP_SITES = 10
 
@@ -23,7 +23,7 @@ def sites(draw: Drawer) -> Section:
         "type": "type",
         "of searches made": (OF_SEARCHES, draw.tracer.site),
         "of answers shown": (OF_ANSWERS, of_answers),
-        "pages": ("pages", of_answers),
+        "pages": (known_pages, of_answers),
     }
     tables = draw.by_engine("Cited", draw.findings.table("sites"), columns, _TOP_SITES)
     lead = "A site counts once in an answer, however many of its pages are cited."

@@ -26,7 +26,14 @@ def points(change: float | None) -> str:
 def decimal(number: float | None) -> str:
     if number is None:
         return NOTHING
+    if 0 < number < 0.0001:
+        return "<0.0001"
     return f"{number:.2g}" if 0 < abs(number) < 0.005 else f"{number:,.2f}"
+
+
+def known_pages(line: Line) -> str:
+    """A site that is cited has a page, so none means that no link gave its address."""
+    return f"{line['pages']:,}" if line["pages"] else "not known"
 
 
 def chance(p: float | None) -> str:

@@ -154,6 +154,10 @@ def test_the_analyses_say_what_an_api_was_not_told_and_did_not_search(study, cli
         ("not set", "gemini-x", 1),
         ("my (Kuala Lumpur)", "gpt-x", 0),
     ]
+    cli("report", "--study", study, "--out", page := study / "report.html")
+    assert "Gemini API cannot be told a market." in page.read_text("utf-8")
+    lines = cli("analyse", "sources", "--study", study, "--engine", "gemini").stdout.splitlines()
+    assert "not known" in next(line for line in lines if line.startswith("cafe.example"))
 
 
 def test_a_finished_window_makes_no_call_and_needs_no_key(study):
@@ -167,7 +171,7 @@ def test_a_change_of_model_version_is_a_deviation_once(study, cli):
     run_apis(study, playing("gemini", as_json(GROUNDED), newer, newer), listener=(heard := Heard()))
     change = "gemini answers as gemini-y in W1, but was gemini-x in W1."
     assert [(topic, text[: len(change)]) for topic, text in logged(study)] == [("model", change)]
-    assert any(text.startswith(change) for text in heard.warnings)
+    assert sum(text.startswith(change) for text in heard.warnings) == 1
     run_apis(study, window="W2")
     assert "gemini-x in W2, but was gemini-y in W1" in logged(study)[-1][1]
     assert len(logged(study)) == 2
@@ -199,6 +203,7 @@ def test_init_pins_the_models_and_a_change_of_one_is_a_deviation(study, cli):
         ("api.gemini.model = '../x?y'", "model"),
         ("api.openai.input_price = -1", "input_price"),
         ("cost_cap = -1", "cost_cap"),
+        ("api.openai = 'sk-0123456789'", r"= '\[removed\]' is refused"),
         ("engines = ['perplexity']", "perplexity cannot be asked"),
     ],
 )
