@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict
 
 from extractors.addresses import is_web, token_of
 from extractors.api.prose import LINK, addresses_in
-from extractors.normaliser import host_named
+from extractors.normaliser import host_named, site_of
 from extractors.outcomes import Engine, Outcome
 
 _MARK = "noted_answer"
@@ -15,11 +15,16 @@ OPENING = f'{{"{_MARK}":'.encode()
 
 # An address may hold a comma or a semicolon, but not one with a space or another address after it.
 _NEXT = r"(?=\s|$|https?://|[\w-]+(?:\.[\w-]+)*\.[a-z]{2,}(?:[/,;\s]|$))"
-_ENTRIES = re.compile(rf"[\n|\uff1b\u3001\uff0c]|;{_NEXT}", re.IGNORECASE)
+_NUMBER = r"(?:\[\d{1,3}\]|\(?\d{1,3}[.)](?=\s))"
+_ENTRIES = re.compile(rf"[\n|\uff1b\u3001\uff0c]|;{_NEXT}|\s(?={_NUMBER})", re.IGNORECASE)
 _COMMA = re.compile(rf",{_NEXT}", re.IGNORECASE)
-_NUMBER = re.compile(r"\A(?:\[\d+\]|\(?\d+[.)](?=\s)|[-*\u2022](?=\s))")
+_BULLET = re.compile(rf"\A(?:{_NUMBER}|[-*\u2022](?=\s))")
 _WRAPPING = " \t\"'[]<>\u201c\u201d\u2018\u2019"
-_NOTHING = re.compile(r"\W*|n/?a|none|null|nan|nil|no|0|no (?:sources?|citations?|links?)", re.I)
+_NOTHING = re.compile(
+    r"\W*(?:n/?a|null|nan|nil|no|false|0(?:\.0+)?|(?:none|nothing)(?: [\w ]+)?"
+    r"|(?:no|0) (?:source|citation|link|url|site)s?(?: [\w ]+)?)?\W*",
+    re.IGNORECASE,
+)
 _OTHER_SCHEME = re.compile(r"(?:mailto|tel|sms|javascript|data|file|ftp):", re.IGNORECASE)
 
 
@@ -49,25 +54,34 @@ class Noted(BaseModel):
     """Its draw and date, which tell it from a like answer in another file."""
 
 
+def says_nothing(cell: str) -> bool:
+    return len(cell) < 100 and bool(_NOTHING.fullmatch(cell))
+
+
 def sources_in(cell: str) -> Iterator[NotedSource]:
-    """Words with no address beside them stay a source, whose site is not known."""
-    cell = LINK.sub(lambda link: f" {link[2]} ", cell)
-    for entry in _ENTRIES.split(cell):
-        pieces = [_NUMBER.sub("", one.strip()).strip(_WRAPPING) for one in _COMMA.split(entry)]
-        for piece in pieces:
-            if found := _addresses(piece):
-                yield from (NotedSource(address=address) for address in found)
-            elif not ("://" in entry or _NOTHING.fullmatch(piece) or _OTHER_SCHEME.match(piece)):
-                yield NotedSource(address=piece)
+    """Words that are not the title of an address stay a source, whose site is not known."""
+    labels = {address: label for label, address in LINK.findall(cell)}
+    for entry in _ENTRIES.split(LINK.sub(lambda link: f" {link[2]} ", cell)):
+        pieces = [_BULLET.sub("", one.strip()).strip(_WRAPPING) for one in _COMMA.split(entry)]
+        pieces = [one for one in pieces if not (says_nothing(one) or _OTHER_SCHEME.match(one))]
+        found = list(map(_addresses, pieces))
+        beside = any(
+            0 < len(own) < len(one.split()) for one, own in zip(pieces, found, strict=True)
+        )
+        has_title = "://" in entry and (beside or (len(found) == 2 and not found[0]))
+        for piece, own in zip(pieces, found, strict=True):
+            for address in own or ([] if has_title else [piece]):
+                yield NotedSource(address=address, title=labels.get(address))
 
 
 def _addresses(piece: str) -> list[str]:
-    words = [word.strip(_WRAPPING + "():.") if "/" not in word else word for word in piece.split()]
-    hosts = [word for word in words if is_web(word) or token_of(word) or host_in(word)]
-    # A host beside a whole address is its label, unless the piece holds nothing but addresses.
-    if "://" in piece and len(hosts) < len(words):
-        return addresses_in(piece)
-    return [next(iter(addresses_in(word)), word) for word in hosts]
+    found = []
+    for word in piece.split():
+        bare = word.strip(_WRAPPING + "():.")
+        found += addresses_in(word)[:1] or ([bare] if token_of(bare) or host_in(bare) else [])
+    # A host beside a whole address on that site is its label.
+    sites = {site_of(address) for address in found if is_web(address)}
+    return [one for one in found if "/" in one or site_of(f"https://{one}") not in sites]
 
 
 def host_in(address: str) -> str | None:

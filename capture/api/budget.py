@@ -18,10 +18,10 @@ class Budget:
     cap: float | None
 
     def each(self, engine: Engine) -> float:
-        """What one more call is expected to cost: the study's own mean, once it has one."""
+        """What one more call is expected to cost: the study's mean use, at today's prices."""
         if terms := self.terms.get(engine):
-            mean = self.calls.mean_cost(engine, terms.model)
-            return terms.prices.of(terms.service.usual) if mean is None else mean
+            mean = self.calls.mean_usage(engine, terms.model)
+            return terms.prices.of(mean or terms.service.usual)
         service = services().get(engine)
         return service.prices.of(service.usual) if service else 0
 

@@ -13,7 +13,7 @@ from capture.profile import Profile
 from capture.study.records import Ending, Load
 from capture.window.lane import Capture
 from extractors.extraction import extract_or_explain
-from extractors.page import json_page
+from extractors.page import is_like_json, json_page
 
 CHECK = "Reply with the word OK."
 _CHECK_SECONDS = 30
@@ -76,11 +76,12 @@ class ApiLane:
         terms, raw = self._terms, exchange.body or b""
         fault = fault_of(raw)
         body = without_key(raw, terms.access.key, is_error=status != 200 or fault is not None)
+        cost = self._cost(body, usual_cost) if status == 200 and is_like_json(body) else 0
         if status == 200 and fault is None and json_page(body).json is not None:
-            load = self._load(exchange, Ending.FINISHED, None, self._cost(body, usual_cost))
+            load = self._load(exchange, Ending.FINISHED, None, cost)
             return Reply(Capture(load, body), None)
         said = fault or ("the body is no JSON" if status == 200 else "no reason was given")
-        load = self._load(exchange, Ending.FAILED, f"HTTP {status}, {said}", 0)
+        load = self._load(exchange, Ending.FAILED, f"HTTP {status}, {said}", cost)
         verdict = verdict_on(terms.service, status, exchange.headers, fault)
         return Reply(Capture(load, body or None), verdict, status != 200 or fault is not None)
 

@@ -33,10 +33,10 @@ class ApiSettings(Typed):
 
 
 class Usage(NamedTuple):
-    input_tokens: int
-    cached_tokens: int
-    output_tokens: int
-    searches: int
+    input_tokens: float
+    cached_tokens: float
+    output_tokens: float
+    searches: float
 
 
 @dataclass(frozen=True, slots=True)

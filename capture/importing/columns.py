@@ -12,9 +12,11 @@ from capture.sheets.reading import read_sheet
 
 WHAT = "answers file"
 SHAPE = '{"prompt": "...", "answer": "...", "urls": ["https://..."]}'
-NUMBERED = [f"source {number}" for number in range(1, 51)]
+NUMBERED_URLS = [f"url {number}" for number in range(1, 51)]
+NUMBERED_SITES = [f"site {number}" for number in range(1, 51)]
 
-_ADDRESS = ("url", "cited url", "source url", "citation url", "link", "source", "citation")
+# What an answer cited comes before its "sources", which in an export may be all that it consulted.
+_ADDRESS = ("url", "cited url", "citation url", "citation", "source url", "source", "link")
 _SITE = ("site", "domain", "cited site", "cited domain", "source domain", "website")
 HEADINGS = {
     "prompt": ("prompt", "query", "question", "keyword", "prompt text", "search query"),
@@ -24,19 +26,27 @@ HEADINGS = {
     "sites": tuple(f"{name}s" for name in _SITE),
     "url": _ADDRESS,
     "site": _SITE,
-    **{name: tuple(f"{word} {name[7:]}" for word in (*_ADDRESS, *_SITE)) for name in NUMBERED},
+    **{name: tuple(f"{word} {name[4:]}" for word in _ADDRESS) for name in NUMBERED_URLS},
+    **{name: tuple(f"{word} {name[5:]}" for word in _SITE) for name in NUMBERED_SITES},
     "engine": ("engine", "platform", "surface"),
     "model": ("model version", "model"),
     "status": ("outcome", "status"),
-    "draw": ("draw", "run", "repeat"),
+    "error": ("error",),
+    "draw": ("draw", "repeat"),
+    "run": ("run", "run id"),
     "date": ("date", "started at", "saved at", "created at", "timestamp", "time"),
     "window": ("window",),
     "profile": ("profile", "market", "country"),
     "counted": ("counted",),
 }
-SOURCES = ("urls", "sites", "url", "site", *NUMBERED)
+LISTS = ("urls", "sites", *NUMBERED_URLS, *NUMBERED_SITES)
+SOURCES = (*LISTS, "url", "site")
 
-_KEYS = {name: [plain_heading(one) for one in headings] for name, headings in HEADINGS.items()}
+_NAMES = {
+    plain_heading(heading): (name, rank)
+    for name, headings in HEADINGS.items()
+    for rank, heading in enumerate(headings)
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,6 +61,9 @@ class Line:
             return ""
         return whole_letters(value if isinstance(value, str) else json.dumps(value)).strip()
 
+    def labels(self) -> dict[str, str]:
+        return {name: self.text(name) for name in ("window", "profile")}
+
 
 @dataclass(frozen=True, slots=True)
 class Table:
@@ -60,7 +73,9 @@ class Table:
     warnings: list[str]
 
     def has(self, *names: str) -> bool:
-        return any(name in line.cells for line in self.lines for name in names)
+        """Whether any of these columns has anything in it."""
+        wanted = set(names)
+        return any(line.text(name) for line in self.lines for name in wanted & line.cells.keys())
 
 
 def from_sheet(path: Path) -> Table:
@@ -75,10 +90,17 @@ def from_json(path: Path, values: Iterable[tuple[int, object]]) -> Table:
     for number, value in values:
         if not isinstance(value, dict):
             raise InputError(f"In {path}, line {number} is no JSON object. It should read {SHAPE}.")
-        fields = {plain_heading(key): inner for key, inner in value.items()}
-        found = {name: [key for key in keys if key in fields] for name, keys in _KEYS.items()}
-        lines.append(Line(number, {name: fields[keys[0]] for name, keys in found.items() if keys}))
+        lines.append(line_of(number, value))
     return _checked(Table(path, lines, "line", []), {name for one in lines for name in one.cells})
+
+
+def line_of(number: int, value: dict[str, object]) -> Line:
+    """Of two keys for one thing, a null one comes last."""
+    fields = {plain_heading(key): inner for key, inner in value.items()}
+    cells: dict[str, object] = {}
+    for key in sorted(fields.keys() & _NAMES.keys(), key=lambda k: (fields[k] is None, _NAMES[k])):
+        cells.setdefault(_NAMES[key][0], fields[key])
+    return Line(number, cells)
 
 
 def _checked(table: Table, names: Iterable[str]) -> Table:

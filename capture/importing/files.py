@@ -7,6 +7,7 @@ from pathlib import Path
 from capture.errors import InputError
 from capture.files import read_limited
 from capture.importing import columns
+from capture.importing.choosing import chosen
 from capture.importing.items import Found
 from capture.importing.pages import examine, saved_bytes
 from capture.importing.responses import response_in
@@ -26,7 +27,7 @@ Warn = Callable[[str], None]
 
 
 def found_in(paths: Sequence[Path], wanted: Wanted, warn: Warn) -> list[Found]:
-    """A folder stands for the pages and responses directly in it. A table has to be named."""
+    """A folder stands for its pages and responses, or else its folders' responses. Not tables."""
     found: dict[Path, list[Found]] = {}
     for path in paths:
         if not path.exists():
@@ -41,6 +42,7 @@ def found_in(paths: Sequence[Path], wanted: Wanted, warn: Warn) -> list[Found]:
             continue
         inside = [one for one in sorted(path.glob("[!.]*")) if one.is_file()]
         saved = {one: _saved(one) for one in inside if one.suffix.lower() in _PAGES + _RESPONSES}
+        saved = saved or {one: _saved(one) for one in sorted(path.glob("[!.]*/[!.]*.json"))}
         if not saved:
             raise InputError(
                 f"The folder {path} holds no saved page or response "
@@ -51,7 +53,7 @@ def found_in(paths: Sequence[Path], wanted: Wanted, warn: Warn) -> list[Found]:
         for one, result in saved.items():
             if result.item or not has_pages or one.suffix.lower() in _PAGES:
                 found[one] = [result]
-    return [one for own in found.values() for one in own]
+    return chosen([one for own in found.values() for one in own], wanted, warn)
 
 
 def _saved(path: Path) -> Found:
@@ -63,9 +65,8 @@ def _saved(path: Path) -> Found:
         values = list(json_values(source.decode(), path, "file", "as the API sent it"))
     except (UnreadableError, InputError) as error:
         return Found(str(path), refusal=str(error).rstrip("."))
-    if len(values) == 1 and (item := response_in(values[0][1], path, data)):
-        return Found(str(path), item)
-    return Found(str(path), refusal="it is not one response of Gemini's or OpenAI's")
+    found = response_in(values[0][1], path, str(path), data) if len(values) == 1 else None
+    return found or Found(str(path), refusal="it is not one response of Gemini's or OpenAI's")
 
 
 def _of_file(path: Path, wanted: Wanted, warn: Warn) -> Iterator[Found]:
@@ -76,13 +77,11 @@ def _of_file(path: Path, wanted: Wanted, warn: Warn) -> Iterator[Found]:
     text, guess = ("", None) if is_workbook(data) else text_of(data, path, columns.WHAT)
     if is_json(text := unfenced(text)):
         values = list(json_values(text, path, columns.WHAT, columns.SHAPE))
-        items = [response_in(value, path) for _, value in values]
+        items = [response_in(value, path, f"{path}, line {n}", None) for n, value in values]
         if len(items) == 1 and items[0] and (alone := _saved(path)).item:
             yield alone  # With the file's own bytes as its evidence.
             return
-        for (line, _), item in zip(values, items, strict=True):
-            if item:
-                yield Found(f"{path}, line {line}" if len(values) > 1 else str(path), item)
+        yield from filter(None, items)
         others = [one for one, item in zip(values, items, strict=True) if item is None]
         if values and not others:
             return

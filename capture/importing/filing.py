@@ -17,7 +17,7 @@ from capture.importing.repeats import Repeats
 from capture.importing.tables import Wanted
 from capture.names import engine_named
 from capture.study.deviations import deviation, log_deviations
-from capture.study.records import Ending, Header, Load, Trial, minute, now, trial_name
+from capture.study.records import Ending, Header, Load, Trial, TrialKey, minute, now, trial_name
 from capture.study.rows import Row
 from capture.window.conditions import departures, market_mismatches, same_code
 from capture.window.holding import window_held
@@ -123,6 +123,7 @@ def _other_market(item: Item, plan: Plan) -> str | None:
 
 def _filed(filings: list[Filing], plan: Plan, header: Header, warn: Warn) -> Iterator[Filing]:
     warnings = [entry.text for entry in departures(plan, header)]
+    last: dict[TrialKey, str] = {}
     with closing(Recorder(plan, header)) as recorder:
         # As far before the opening as a late trial is after it.
         earliest = recorder.closes_at - timedelta(hours=2 * plan.settings.window_hours)
@@ -133,7 +134,9 @@ def _filed(filings: list[Filing], plan: Plan, header: Header, warn: Warn) -> Ite
             if item is None or trial is None:
                 yield filing
                 continue
+            trial = trial.model_copy(update={"retry_of": last.get(trial.key, trial.retry_of)})
             start = recorder.begin(trial, item.saved_at)
+            last[trial.key] = start.attempt_id
             row = recorder.finish(start, Capture(_load(item), item.data or saved_bytes(item.path)))
             warnings += market_mismatches(row)
             yield replace(filing, row=row)

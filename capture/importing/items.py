@@ -1,13 +1,13 @@
 """One thing to be filed as a trial: a page, a response, or an answer from a table."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from enum import Enum, auto
 from pathlib import Path
 
 from capture.study.records import PageType
-from extractors.outcomes import Engine
+from extractors.outcomes import Engine, Outcome, Status
 
 
 class Kind(Enum):
@@ -35,6 +35,19 @@ class Item:
     """Its evidence. A page's is read again when it is filed, since pages are large."""
     is_dated: bool = False
     """Whether it states its own time, so that `saved_at` is not merely the file's."""
+    draw: int | None = None
+    """The one that it states."""
+    outcome: Outcome | None = None
+    """That of a response."""
+
+    @property
+    def may_recur(self) -> bool:
+        """Two refusals or two errors may be alike to the letter, as two answers never are."""
+        return self.outcome is not None and self.outcome.status is not Status.COMPLETED
+
+    @property
+    def is_failure(self) -> bool:
+        return self.outcome is not None and self.outcome.may_be_retried
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,6 +58,8 @@ class Found:
     """Its file, with the line if the file holds several."""
     item: Item | None = None
     refusal: str | None = None
+    labels: dict[str, str] = field(default_factory=dict)
+    """The window and profile that its file gives it."""
 
 
 def sha256_of(data: bytes) -> str:

@@ -2,35 +2,41 @@
 
 import ast
 import json
+import re
 from contextlib import suppress
 
-from capture.importing.columns import NUMBERED, Line
+from capture.importing.columns import NUMBERED_SITES, NUMBERED_URLS, Line
 from capture.sheets.columns import plain_heading
 from capture.sheets.json_values import whole_letters
-from extractors.normaliser import site_of, stated_url
+from extractors.normaliser import host_named, site_of, stated_url
 from extractors.noted import NotedSource, host_in, sources_in
 
 Listed = str | NotedSource
+
+_COUNT = re.compile(r"[1-9]\d*(?:\.0+)?")
 
 
 class LineError(Exception):
     """The line cannot be filed. The message says why, and what to do."""
 
 
-def sources_of(line: Line) -> list[Listed]:
+def sources_of(line: Line, *, per_source: bool) -> list[Listed]:
     """A column of sites beside one of addresses adds only what that one does not show."""
-    numbered = [one for name in NUMBERED for one in _listed(line, name)]
-    addresses = numbered or _listed(line, "urls" if "urls" in line.cells else "url")
-    sites = _listed(line, "sites" if "sites" in line.cells else "site")
+    urls = ("url",) if per_source else ("urls", *NUMBERED_URLS)
+    named_sites = ("site",) if per_source else ("sites", *NUMBERED_SITES)
+    addresses, sites = (
+        [one for name in names if name in line.cells for one in _listed(line, name)]
+        for names in (urls, named_sites)
+    )
     if not (addresses and sites):
         return addresses or sites
     links, named = parsed(addresses), parsed(sites)
-    hidden = [link for link in links if _site(link) is None]
+    hidden = [link for link in links if site_shown(link) is None]
     if hidden and len(links) == len(named):
         pairs = zip(links, named, strict=True)
         return [link.model_copy(update={"site": link.site or site.address}) for link, site in pairs]
-    shown = set(map(_site, links))
-    return [*addresses, *(site for site in named if _site(site) not in shown)]
+    shown = set(map(site_shown, links))
+    return [*addresses, *(site for site in named if site_shown(site) not in shown)]
 
 
 def parsed(listed: list[Listed]) -> list[NotedSource]:
@@ -39,14 +45,14 @@ def parsed(listed: list[Listed]) -> list[NotedSource]:
     ]
 
 
-def _site(source: NotedSource) -> str | None:
-    host = host_in(source.address) or host_in(source.site or "")
+def site_shown(source: NotedSource) -> str | None:
+    host = host_in(source.address) or host_in(source.site or "") or host_named(source.title or "")
     return site_of(stated_url(source.address) or f"https://{host or ''}")
 
 
 def _listed(line: Line, name: str) -> list[Listed]:
     value, text = line.cells.get(name), line.text(name)
-    if text.isdecimal() and int(text[:9]):
+    if _COUNT.fullmatch(text):
         raise LineError(f"it has the number {text[:9]} where the sources should be listed")
     if isinstance(value, str) and text.startswith(("[", "{")):
         value = _literal(text)

@@ -1,15 +1,14 @@
 """Which prompt of a panel an item answers: by its wording, its id, or the name of its file."""
 
-import re
 from collections import defaultdict
 from collections.abc import Sequence
 from difflib import get_close_matches
 
 from capture.importing.items import Item, Kind
+from capture.importing.names import is_filler, stem_of, words_of
 from capture.importing.query import plain
 from capture.panel.prompts import Prompt
 
-_WORD = re.compile(r"[^\W_]+")
 _MOST_COMPARED = 2000
 
 
@@ -25,8 +24,8 @@ class Lookup:
         self._id_words: defaultdict[tuple[str, ...], list[str]] = defaultdict(list)
         for prompt in prompts:
             self._by_text[plain(prompt.text).casefold()][prompt.id] = plain(prompt.text)
-            self._by_words[_words(prompt.text)][prompt.id] = None
-            self._id_words[_words(prompt.id)].append(prompt.id)
+            self._by_words[words_of(prompt.text)][prompt.id] = None
+            self._id_words[words_of(prompt.id)].append(prompt.id)
 
     def named(self, text: str) -> str | None:
         """By its id, or else by its wording."""
@@ -55,36 +54,40 @@ class Lookup:
         return self._by_file(item, may_assume)
 
     def _by_file(self, item: Item, may_assume: bool) -> list[str]:
-        for name in (item.prompt_id, item.path.name.partition(".json")[0], item.path.parent.name):
-            if found := self._in_name(name or ""):
-                return found
-        if may_assume and len(self._ids) == 1:
-            return list(self._ids.values())
+        if stated := self._in_name(item.prompt_id or ""):
+            return stated
+        names = stem_of(item.path), item.path.absolute().parent.name
+        found = {name: ids for name in names if (ids := self._in_name(name))}
+        # Beside a name that means something, a bare number is a draw.
+        found = {name: ids for name, ids in found.items() if not name.isdecimal()} or found
+        if len({*map(tuple, found.values())}) > 1:
+            both = " and ".join(ids[0] for ids in found.values())
+            raise NoTrialError(f"its name and its folder's point to {both}; choose with --prompt")
+        if found or (may_assume and len(self._ids) == 1):
+            return next(iter(found.values()), list(self._ids.values()))
         raise NoTrialError(
             "a response does not say what was asked; start the file's name with the prompt's id, "
             "as in WEB-P-a_1.json, or name the prompt with --prompt"
         )
 
     def _in_name(self, name: str) -> list[str]:
-        """The longest id that it starts with, or else any that it holds."""
+        """The longest id or wording that it starts with, or else any that it holds."""
         if exact := self._ids.get(name.casefold()):
             return [exact]
-        words = _words(name)
-        if words and words in self._by_words:
-            return list(self._by_words[words])
+        words = words_of(name)
         for start in range(len(words)):
             for end in range(len(words), start, -1):
-                # Further in, a bare number is likelier to be a draw or a date.
-                is_number = start > 0 and "".join(words[start:end]).isdecimal()
-                if words[start:end] in self._id_words and not is_number:
-                    return self._id_words[words[start:end]]
+                part, rest = words[start:end], words[:start] + words[end:]
+                if part in self._by_words and is_filler(rest):
+                    return list(self._by_words[part])
+                # Further in, a number is likelier a draw or a date. P1-b is not P1.
+                is_number = start > 0 and "".join(part).isdecimal()
+                goes_on = any(len(one) == 1 and one.isalpha() for one in words[end : end + 1])
+                if part in self._id_words and not (is_number or goes_on):
+                    return self._id_words[part]
         return []
 
     def _nearest(self, query: str) -> str:
         texts = self._by_text if len(self._by_text) <= _MOST_COMPARED else ()
         close = get_close_matches(query.casefold(), texts, n=1, cutoff=0.8)
         return f' (the nearest is "{close[0]}")' if close else ""
-
-
-def _words(text: str) -> tuple[str, ...]:
-    return tuple(_WORD.findall(plain(text).casefold()))

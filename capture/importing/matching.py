@@ -6,12 +6,14 @@ from capture.importing.lookup import Lookup, NoTrialError
 from capture.study.counting import may_be_retried
 from capture.study.records import Trial, TrialKey
 from capture.window.plan import Plan
+from extractors.outcomes import Engine
 
 
 class Matcher:
     def __init__(self, plan: Plan, named: str | None) -> None:
         self._plan, self._named, self._lookup = plan, named, Lookup(plan.panel.prompts)
         self._taken: set[TrialKey] = set()
+        self._failed: dict[tuple[Engine, str], Trial] = {}
         self._listed = {engine: set(one.part.prompt_ids) for engine, one in plan.lists.items()}
         if named is not None and self._lookup.named(named) is None:
             raise InputError(f"The panel of {plan.window} has no prompt with the id {named}.")
@@ -33,15 +35,28 @@ class Matcher:
         return ids[0]
 
     def trial_for(self, item: Item) -> Trial:
-        """A draw with no row, or else one that may be retried. A result is never replaced."""
+        """A draw with no row, or else one that may be retried. A result is never replaced.
+
+        A response that follows a failed one is its retry, with `retry_of` left to be filled in.
+        """
         plan, engine, prompt_id = self._plan, item.engine, self.prompt_for(item)
+        if failed := self._failed.pop((engine, prompt_id), None):
+            trial = failed.model_copy(update={"attempt": failed.attempt + 1})
+        else:
+            trial = plan.trial(self._free_draw(engine, prompt_id, item.draw))
+        if item.is_failure and trial.attempt < plan.settings.max_attempts:
+            self._failed[engine, prompt_id] = trial
+        return trial
+
+    def _free_draw(self, engine: Engine, prompt_id: str, stated: int | None) -> TrialKey:
+        plan = self._plan
         draws = range(1, plan.lists[engine].part.draws + 1)
         keys = [(plan.window, prompt_id, engine, plan.profile_name, draw) for draw in draws]
         tries, limit = plan.standing.tries, plan.settings.max_attempts
         free = [key for key in keys if key not in tries]
         free += [key for key in keys if key in tries and may_be_retried(tries[key], limit)]
-        for key in free:
+        for key in sorted(free, key=lambda key: key[4] != stated):
             if key not in self._taken:
                 self._taken.add(key)
-                return plan.trial(key)
+                return key
         raise NoTrialError(f"every draw of {prompt_id} on {engine} has its row, and that stands")

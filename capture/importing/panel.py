@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from capture.errors import InputError
 from capture.importing.items import Item, Kind
 from capture.importing.lookup import Lookup, NoTrialError
-from capture.panel.prompts import Panel, Prompt, derived_id
+from capture.importing.names import stand_in
+from capture.panel.prompts import UNWORDED, Panel, Prompt, derived_id
 from capture.panel.reading import read_panel
 from capture.panel.records import from_json
 from capture.panel.rows import prompts_of
@@ -21,15 +22,20 @@ def imported_panel(study: Study, items: Sequence[Item], named: str | None) -> Pa
     known = read_panel(path).prompts if path.name == IMPORTED_PANEL else ()
     lookup, added = Lookup(known), dict[str, Prompt]()
     taken = {prompt.id.casefold() for prompt in known}
+    several = len({item.path.absolute().parent for item in items}) > 1
     for item in items:
         if item.kind is Kind.PAGE or (known and _finds(lookup, item, named)):
             continue
-        name = named or item.prompt_id or (None if item.query else item.path.stem)
+        name = (
+            named
+            or item.prompt_id
+            or (None if item.query else stand_in(item.path, among_folders=several))
+        )
         text = item.query or str(name)
         if text.casefold() not in added:
             prompt_id = name if name and name.casefold() not in taken else derived_id(text)
             taken.add(prompt_id.casefold())
-            added[text.casefold()] = Prompt(prompt_id, text)
+            added[text.casefold()] = Prompt(prompt_id, text, {} if item.query else dict([UNWORDED]))
     if not added:
         return None
     try:  # So that it is just what the file will read as.
@@ -38,8 +44,11 @@ def imported_panel(study: Study, items: Sequence[Item], named: str | None) -> Pa
         raise InputError(f"These prompts make no panel: {error}.") from None
     where = f"{study.folder / IMPORTED_PANEL}, as the study has no panel of its own"
     warnings = [f"Prompts that are new to the study: {len(added):,}. They go in {where}."]
-    if bare := sum(prompt.id == prompt.text for prompt in added.values()):
-        warnings.append(f"Of those, {bare:,} have no wording, so an id or a file's name stands in.")
+    if bare := sum(not prompt.can_be_asked for prompt in added.values()):
+        warnings.append(
+            f"Of those, {bare:,} have no wording. An id or a file's name stands in, and is never "
+            "sent to an engine."
+        )
     return Panel(tuple(prompts.values()), tuple(warnings))
 
 

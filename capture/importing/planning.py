@@ -1,6 +1,6 @@
 """The plan of a window that is to hold what was found: its engines, its draws and its panel."""
 
-from collections import Counter
+from collections import defaultdict
 from contextlib import suppress
 from dataclasses import replace
 
@@ -14,6 +14,7 @@ from capture.study.folder import Study, check_can_hold_study
 from capture.study.settings import MAX_DRAWS
 from capture.window.plan import Plan, make_plan
 from capture.window.request import Brought, Request
+from extractors.outcomes import Engine
 
 
 def plan_for(request: Request, items: list[Item], named: str | None) -> Plan:
@@ -27,15 +28,25 @@ def plan_for(request: Request, items: list[Item], named: str | None) -> Plan:
     engines = [engine for engine in engines if engine in chosen or not chosen]
     panel = None if request.panel else imported_panel(study, items, named)
     request = replace(request, engines=(), brought=Brought(dict.fromkeys(engines, 1), panel))
-    matcher, repeats = Matcher(make_plan(request), named), Counter[tuple[str, str]]()
-    for item in {(item.sha256, item.path): item for item in items}.values():
-        with suppress(NoTrialError):
-            repeats[item.engine, matcher.prompt_for(item)] += 1
-    draws = {
-        engine: max(counts)
-        for engine in engines
-        if (counts := [count for (own, _), count in repeats.items() if own == engine])
-    }
+    draws = _draws(make_plan(request), items, named)
     if max(draws.values(), default=0) > MAX_DRAWS:
         raise InputError(f"A prompt has more than {MAX_DRAWS:,} answers. Split them into windows.")
-    return make_plan(replace(request, brought=Brought(dict.fromkeys(engines, 1) | draws, panel)))
+    return make_plan(replace(request, brought=Brought(draws, panel)))
+
+
+def _draws(plan: Plan, items: list[Item], named: str | None) -> dict[Engine, int]:
+    """As many as `Matcher` will fill for any one prompt."""
+    matcher = Matcher(plan, named)
+    of_prompt: defaultdict[tuple[Engine, str], dict[object, Item]] = defaultdict(dict)
+    for number, item in enumerate(items):
+        with suppress(NoTrialError):
+            own = of_prompt[item.engine, matcher.prompt_for(item)]
+            own.setdefault(number if item.may_recur else item.sha256, item)
+    draws = dict.fromkeys(plan.lists, 1)
+    for (engine, _), own in of_prompt.items():
+        count = attempts = 0
+        for item in own.values():
+            count += attempts == 0
+            attempts = (attempts + 1) % plan.settings.max_attempts if item.is_failure else 0
+        draws[engine] = max(draws[engine], count, *(item.draw or 0 for item in own.values()))
+    return draws

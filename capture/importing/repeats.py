@@ -1,6 +1,6 @@
 """What the study holds already, so that one sample is never counted as two."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 
 from capture.importing.items import Item, Kind
 from capture.importing.lookup import NoTrialError
@@ -14,6 +14,7 @@ class Repeats:
     def __init__(self, plan: Plan, items: list[Item]) -> None:
         self._plan, study = plan, plan.study
         self._trials: defaultdict[str, list[TrialKey]] = defaultdict(list)
+        self._met: Counter[tuple[str, str]] = Counter()
         self._alike = 0
         paths = (study.evidence.page_path(item.sha256, item.kind.page_type) for item in items)
         for window in study.windows() if any(path.exists() for path in paths) else ():
@@ -29,6 +30,9 @@ class Repeats:
         if item.kind is Kind.RESPONSE and keys:
             prompt_id = matcher.prompt_for(item)
             keys = [key for key in keys if key[1] == prompt_id]
+        if item.may_recur:
+            self._met[own := (item.sha256, matcher.prompt_for(item))] += 1
+            return sum(key[0] == plan.window for key in keys) >= self._met[own]
         if keys and all(key[0] != plan.window for key in keys):
             what = "page" if item.kind is Kind.PAGE else "response"
             raise NoTrialError(
@@ -37,7 +41,7 @@ class Repeats:
         return bool(keys)
 
     def add(self, item: Item, trial: Trial) -> None:
-        self._alike += bool(self._trials[item.sha256])
+        self._alike += bool(self._trials[item.sha256]) and not item.may_recur
         self._trials[item.sha256].append(trial.key)
 
     def doubts(self) -> list[str]:

@@ -1,42 +1,47 @@
-"""A saved response of an API's, alone or beside its prompt."""
+"""A saved response of an API's, alone or beside its request."""
 
 import json
+import re
 from pathlib import Path
 
 from capture.api.keys import without_key
 from capture.api.lanes import services
-from capture.importing.items import Item, Kind, modified_at, sha256_of, stated_time
+from capture.importing.columns import line_of
+from capture.importing.items import Found, Item, Kind, modified_at, sha256_of, stated_time
 from capture.importing.query import plain
 from capture.sheets.columns import plain_heading
 from capture.sheets.json_values import whole_letters
 from extractors.api.body import unwrapped
+from extractors.api.faults import REMOVED
+from extractors.extraction import extract_or_explain
 from extractors.page import json_page
 
 _PROMPTS = ("prompt", "query", "question", "input", "contents")
 _IDS = ("promptid", "customid")
 _TIMES = ("createdat", "createtime", "created")
+_OF_A_TABLE = {"answer", "urls", "sites", "citations", "sources"}
+_OF_A_REQUEST = {"request", "headers", "apikey", "key", "authorization"}
+# Unlike a page's address, a key has capitals and digits.
+_KEY = re.compile(r"\b(?:AIza[\w-]{20,}|sk-(?=[\w-]*[A-Z])(?=[\w-]*\d)[\w-]{20,})")
 
 
-def response_in(value: object, path: Path, as_saved: bytes | None = None) -> Item | None:
-    """`as_saved` is the file, if it holds this alone. A request's headers are never kept."""
-    body = unwrapped(value)
-    if not isinstance(body, dict):
+def response_in(value: object, path: Path, place: str, as_saved: bytes | None) -> Found | None:
+    """`as_saved` is the file, if it holds this alone."""
+    body, outer = unwrapped(value), _plain(value)
+    if not isinstance(body, dict) or (body is value and _OF_A_TABLE & outer.keys()):
         return None
-    data = as_saved
-    if data is None or body is not value:
-        data = whole_letters(json.dumps(body, ensure_ascii=False)).encode()
     page = json_page(json.dumps(body).encode())
     rules = (service.rule for service in services().values())
     rule = next((rule for rule in rules if rule.recognises and rule.recognises(page)), None)
     if rule is None:
         return None
-    if body.get("error"):
-        # Written out again, so that the key is found whatever the file's encoding.
-        data = without_key(json.dumps(body).encode(), "", is_error=True)
-    outer = _plain(value)
+    data = _evidence(body, as_saved if body is value else None)
     beside = _plain(outer.get("request")) | outer
-    query, time = _first(beside, _PROMPTS), stated_time(_stated(_plain(body)))
-    return Item(
+    line = line_of(0, value if isinstance(value, dict) else {})
+    times = (*map(_plain(body).get, _TIMES), line.cells.get("date"))
+    time = next(filter(None, map(stated_time, times)), None)
+    query = _first(beside, _PROMPTS)
+    item = Item(
         Kind.RESPONSE,
         path,
         sha256_of(data),
@@ -46,7 +51,17 @@ def response_in(value: object, path: Path, as_saved: bytes | None = None) -> Ite
         prompt_id=_first(beside, _IDS if body is value else (*_IDS, "id")),
         data=data,
         is_dated=time is not None,
+        outcome=extract_or_explain(data, rule=rule)[1].outcome,
     )
+    return Found(place, item, labels=line.labels())
+
+
+def _evidence(body: dict[str, object], as_saved: bytes | None) -> bytes:
+    """The file's own bytes, unless they hold more than the response, or a key."""
+    own = {name: inner for name, inner in body.items() if plain_heading(name) not in _OF_A_REQUEST}
+    text = whole_letters(json.dumps(own, ensure_ascii=False))
+    safe = without_key(_KEY.sub(REMOVED, text).encode(), "", is_error=bool(own.get("error")))
+    return as_saved if as_saved and own == body and safe == text.encode() else safe
 
 
 def _plain(value: object) -> dict[str, object]:
@@ -55,9 +70,16 @@ def _plain(value: object) -> dict[str, object]:
 
 
 def _first(fields: dict[str, object], names: tuple[str, ...]) -> str | None:
-    values = (fields.get(name) for name in names)
-    return next((str(one).strip() for one in values if isinstance(one, str | int) and one), None)
+    return next(filter(None, (_words(fields.get(name)) for name in names)), None)
 
 
-def _stated(fields: dict[str, object]) -> object:
-    return next((fields[name] for name in _TIMES if fields.get(name)), None)
+def _words(value: object) -> str | None:
+    """Of a list of messages, those of the last."""
+    while isinstance(value, list | dict) and value:
+        inner = ("text", "parts", "content")
+        value = (
+            value[-1]
+            if isinstance(value, list)
+            else next(filter(None, map(value.get, inner)), None)
+        )
+    return str(value).strip() if isinstance(value, str | int) else None

@@ -1,24 +1,27 @@
 """The lines of a table as answers, each with a record that stands as its evidence."""
 
+import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from capture.errors import InputError
-from capture.importing.columns import NUMBERED, SOURCES, Line, Table
+from capture.importing.columns import LISTS, SOURCES, Line, Table
 from capture.importing.items import Found, Item, Kind, modified_at, sha256_of, stated_time
-from capture.importing.listed import LineError, Listed, parsed, sources_of
+from capture.importing.listed import LineError, Listed, parsed, site_shown, sources_of
 from capture.importing.query import plain
 from capture.names import engine_named
 from capture.panel.tables import listed
 from capture.sheets.columns import plain_heading
-from extractors.noted import Noted
+from extractors.noted import Noted, says_nothing
 from extractors.outcomes import Engine, Outcome
 
 _ANSWERED = ("ok", "completed", "complete", "success", "rendered", "zerolink")
 _OUTCOMES = {plain_heading(outcome): outcome for outcome in Outcome} | {"failed": Outcome.ERROR}
 _NO_ANSWER = ("noanswer", "none", "nooverview")
-_SAME_ANSWER = ("prompt", "prompt_id", "engine", "draw", "date", "window", "profile")
+_PROMPT = ("prompt", "prompt_id")
+_SAME_ANSWER = (*_PROMPT, "answer", "status", "engine", "draw", "run", "date", "window", "profile")
+_DRAW = re.compile(r"([1-9]\d{0,2})(?:\.0+)?")
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,6 +36,8 @@ class Wanted:
 class _Reader:
     table: Table
     wanted: Wanted
+    per_source: bool
+    """Whether the table gives a line to each source."""
     noted: dict[str, list[int]] = field(default_factory=dict)
     """Line numbers, by what the user should know of them."""
     _seen: Counter[bytes] = field(default_factory=Counter)
@@ -40,9 +45,11 @@ class _Reader:
     def found(self, lines: list[Line]) -> Found:
         place = f"{self.table.path}, {self.table.unit} {lines[0].number}"
         try:
-            return Found(place, self._item(lines[0], [s for one in lines for s in sources_of(one)]))
+            each = (sources_of(one, per_source=self.per_source) for one in lines)
+            item = self._item(lines[0], [source for own in each for source in own])
         except LineError as error:
-            return Found(place, refusal=str(error))
+            return Found(place, refusal=str(error), labels=lines[0].labels())
+        return Found(place, item, labels=lines[0].labels())
 
     def note(self, what: str, line: Line) -> None:
         self.noted.setdefault(what, []).append(line.number)
@@ -51,14 +58,17 @@ class _Reader:
         prompt, engine = plain(line.text("prompt")), self._engine(line)
         if not (prompt or line.text("prompt_id")):
             raise LineError("it has no prompt")
+        links = parsed(sources)
+        if not all(map(site_shown, links)):
+            self.note("have a source that shows no site, which counts as one not known", line)
         noted = Noted(
             engine=engine,
             prompt=prompt or line.text("prompt_id"),
-            outcome=self._outcome(line, engine, bool(parsed(sources))),
+            outcome=self._outcome(line, engine, bool(links)),
             answer=line.text("answer"),
             sources=tuple(sources),
             model=line.text("model") or None,
-            labels=(line.text("draw"), line.text("date")),
+            labels=tuple(map(line.text, ("draw", "run", "date", "window", "profile"))),
         )
         self._seen[plainest := noted.model_dump_json().encode()] += 1
         noted = noted.model_copy(update={"noted_answer": self._seen[plainest]})
@@ -75,6 +85,7 @@ class _Reader:
             prompt_id=line.text("prompt_id") or None,
             data=data,
             is_dated=time is not None,
+            draw=int(draw[1]) if (draw := _DRAW.fullmatch(line.text("draw"))) else None,
         )
 
     def _engine(self, line: Line) -> Engine:
@@ -90,6 +101,8 @@ class _Reader:
     def _outcome(self, line: Line, engine: Engine, cites: bool) -> Outcome | None:
         """None for an answer. A blank line may be no answer, or one that nobody has noted yet."""
         status, has_text = plain_heading(line.text("status")), bool(line.text("answer"))
+        if not (status or has_text or cites or says_nothing(line.text("error"))):
+            return Outcome.ERROR
         if status in _NO_ANSWER:
             return Outcome.ABSENT if engine is Engine.AIO else Outcome.DECLINED
         if status and status not in _ANSWERED:
@@ -117,60 +130,34 @@ def answers_in(table: Table, wanted: Wanted) -> tuple[list[Found], list[str]]:
             f"{table.path} does not say which engine gave its answers. "
             "Name it, as in --engine perplexity, or add a column headed engine."
         )
-    reader = _Reader(table, wanted)
-    groups = [lines for lines in _answers(table, reader) if _is_counted(lines[0], reader)]
-    groups = _only(groups, "window", wanted.window, reader)
-    groups = _only(groups, "profile", wanted.profile, reader)
-    groups.sort(key=lambda lines: lines[0].text("draw").zfill(9))
+    reader = _Reader(table, wanted, per_source=table.has("url", "site") and not table.has(*LISTS))
+    groups = [lines for lines in _answers(reader) if _is_counted(lines[0], reader)]
     found = list(map(reader.found, groups))
     notes = (f"{table.unit}s {what}: {listed(numbers)}" for what, numbers in reader.noted.items())
     return found, [*table.warnings, *(f"In {table.path}, these {note}." for note in notes)]
 
 
-def _answers(table: Table, reader: _Reader) -> Iterator[list[Line]]:
-    """The lines of each answer. A table may give a line to each source."""
-    per_source = not table.has("urls", "sites", *NUMBERED)
+def _answers(reader: _Reader) -> list[list[Line]]:
+    """The lines of each answer. One that lists no source is always an answer of its own."""
     groups: dict[object, list[Line]] = {}
     last: list[Line] = []
-    for line in table.lines:
-        labels, answer = tuple(map(line.text, _SAME_ANSWER)), line.text("answer")
-        key = (*labels, answer) if per_source else line.number
-        continues = not (answer or line.text("status")) and all(
-            label in ("", last[0].text(name)) if last else False
-            for name, label in zip(_SAME_ANSWER, labels, strict=True)
-        )
-        if not (continues and (per_source or not any(labels[:2]))):
+    for line in reader.table.lines:
+        cells = {name: text for name in _SAME_ANSWER if (text := line.text(name))}
+        lists = any(line.text(name) for name in SOURCES if name in line.cells)
+        is_blank = "answer" not in cells and (reader.per_source or not cells.keys() & _PROMPT)
+        is_blank &= not last or plain_heading(last[0].text("status")) in ("", *_ANSWERED)
+        if not (
+            lists and last and is_blank and all(last[0].text(n) == t for n, t in cells.items())
+        ):
+            key = tuple(cells.items()) if lists and reader.per_source else line.number
             last = groups.setdefault(key, [])
         if last:
             reader.note("add a source to an answer above them", line)
         last.append(line)
-    return iter(groups.values())
+    return list(groups.values())
 
 
 def _is_counted(line: Line, reader: _Reader) -> bool:
     if left_out := line.text("counted").lower() in ("false", "0"):
         reader.note("are marked as not counted, and are passed over", line)
     return not left_out
-
-
-def _only(
-    groups: list[list[Line]], name: str, own: str | None, reader: _Reader
-) -> list[list[Line]]:
-    """Several windows or markets in one file must not pass for draws of one."""
-    values = {value.casefold(): value for one in groups if (value := one[0].text(name))}
-    if len(values) < 2:
-        return groups
-    if (own or "").casefold() not in values:
-        some = ", ".join([*values.values()][:10])
-        how = "as the WINDOW" if name == "window" else "with --profile, or split the file"
-        raise InputError(
-            f"{reader.table.path} holds more than one {name}: {some}. "
-            f"Import them one at a time, naming each {how}."
-        )
-    kept = []
-    for lines in groups:
-        if lines[0].text(name).casefold() == (own or "").casefold():
-            kept.append(lines)
-        else:
-            reader.note(f"are of another {name}, and are passed over", lines[0])
-    return kept

@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import Self
 
+UNWORDED = ("wording", "not known")
+"""The cell that marks a prompt which an import has made from an id or a file's name."""
 _OWN_KEYS = frozenset({"id", "prompt", "retired"})
 
 
@@ -18,6 +20,10 @@ class Prompt:
     """The panel's other cells for this prompt, such as its category."""
     retired: bool = False
     """Kept in the panel for the windows that asked it, but asked no more."""
+
+    @property
+    def can_be_asked(self) -> bool:
+        return UNWORDED not in self.columns.items()
 
 
 @dataclass(frozen=True, slots=True)

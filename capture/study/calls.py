@@ -8,10 +8,10 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
+from capture.api.service import Usage
 from capture.files import patiently
 from capture.study.folder import Study
 from capture.study.ledger import header_of
-from capture.study.records import Ending
 from extractors.outcomes import Engine
 
 
@@ -21,10 +21,13 @@ class _Line(Struct, gc=False):
     engine: Engine | None = None
     window: str = ""
     started_at: datetime | None = None
-    ending: Ending | None = None
     model: str | None = None
     estimated_cost: float | None = None
     model_version: str | None = None
+    input_tokens: int | None = None
+    cached_tokens: int | None = None
+    output_tokens: int | None = None
+    searches: int | None = None
 
 
 _DECODER = msgspec.json.Decoder(_Line)
@@ -39,7 +42,9 @@ class Calls:
         """How far, or None for a ledger that has no calls."""
         self._open: dict[str, _Line] = {}
         self._attempts: dict[str, _Line] = {}
-        self._costs: dict[tuple[Engine | None, str | None], tuple[float, int]] = {}
+        self._measured: set[str] = set()
+        self._used: dict[tuple[Engine | None, str | None], list[float]] = {}
+        """By engine and model: the number of calls, then the sums of their `Usage`."""
         self._latest: dict[Engine | None, tuple[datetime, str, str]] = {}
         self.cost = 0.0
         """Of the calls that have a row."""
@@ -58,9 +63,9 @@ class Calls:
         """Calls that are going on, or that were lost in a crash. They may be billed."""
         return Counter(line.engine for line in self._open.values() if line.engine)
 
-    def mean_cost(self, engine: Engine, model: str) -> float | None:
-        total, count = self._costs.get((engine, model), (0, 0))
-        return round(total / count, 6) if count else None
+    def mean_usage(self, engine: Engine, model: str) -> Usage | None:
+        count, *sums = self._used.get((engine, model), [0])
+        return Usage(*(total / count for total in sums)) if count else None
 
     def last_version(self, engine: Engine) -> tuple[str, str] | None:
         """The model that answered last, and in which window."""
@@ -80,10 +85,8 @@ class Calls:
     def _count(self, line: _Line) -> None:
         attempt = self._attempts.get(line.attempt_id)
         if line.kind == "reading":
-            if attempt and attempt.started_at and line.model_version:
-                answered = attempt.started_at, line.model_version, attempt.window
-                latest = self._latest.get(attempt.engine, answered)
-                self._latest[attempt.engine] = answered if answered[0] >= latest[0] else latest
+            if attempt:
+                self._count_reading(attempt, line)
         elif attempt or line.engine is None or line.engine.is_surface:
             return
         elif line.kind == "started":
@@ -92,6 +95,14 @@ class Calls:
             self._open.pop(line.attempt_id, None)
             self._attempts[line.attempt_id] = line
             self.cost += line.estimated_cost or 0
-            if line.ending is Ending.FINISHED and line.estimated_cost is not None:
-                total, count = self._costs.get((line.engine, line.model), (0, 0))
-                self._costs[line.engine, line.model] = total + line.estimated_cost, count + 1
+
+    def _count_reading(self, attempt: _Line, reading: _Line) -> None:
+        if attempt.started_at and reading.model_version:
+            answered = attempt.started_at, reading.model_version, attempt.window
+            latest = self._latest.get(attempt.engine, answered)
+            self._latest[attempt.engine] = answered if answered[0] >= latest[0] else latest
+        if reading.input_tokens and attempt.attempt_id not in self._measured:
+            self._measured.add(attempt.attempt_id)
+            counts = [1, *(getattr(reading, name) or 0 for name in Usage._fields)]
+            sums = self._used.setdefault((attempt.engine, attempt.model), [0] * len(counts))
+            sums[:] = map(sum, zip(sums, counts, strict=True))

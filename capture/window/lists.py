@@ -2,7 +2,7 @@
 
 from capture.errors import InputError
 from capture.study.openings import Listed, Opening
-from capture.study.records import Header
+from capture.study.records import Header, Part
 from capture.study.settings import Settings
 from capture.study.subpanels import part_for
 from capture.window.prompts import Panels
@@ -24,7 +24,9 @@ def lists_for(
     """A list that is fixed stays so. An engine or profile may still join, on the same panel."""
     fixed = opening.of_profile(profile) if opening else {}
     sha256 = panel_of_lists(request, panels, opening)
-    lists, notes = {}, []
+    lists, notes, unworded = {}, [], set() if request.brought else panels.unworded()
+    if unworded:
+        notes.append(f"Prompts whose wording is not known are not asked: {len(unworded):,}.")
     for engine in engines:
         if engine in fixed:
             lists[engine] = fixed[engine]
@@ -32,10 +34,7 @@ def lists_for(
                 notes.append(f"{window} opened with --draws {draws} for {engine}, and keeps that.")
         else:
             part, warnings = part_for(engine, panels.by_hash[sha256], settings, request.draws)
-            if request.brought and request.draws is None and engine in request.brought.draws:
-                # A run may yet ask the rest, but only on one of the study's own engines.
-                least = part.draws if engine in settings.engines else 1
-                part = part.model_copy(update={"draws": max(least, request.brought.draws[engine])})
+            part = _adjusted(part, request, settings, unworded)
             lists[engine] = Listed(window, profile, part, sha256)
             notes += warnings
     if sum(map(len, lists.values())) > MAX_TRIALS:
@@ -51,6 +50,20 @@ def lists_for(
         if engine not in lists and not request.brought
     ]
     return lists, notes
+
+
+def _adjusted(part: Part, request: Request, settings: Settings, unworded: set[str]) -> Part:
+    draws, ids = part.draws, [one for one in part.prompt_ids if one not in unworded]
+    if not ids:
+        raise InputError(
+            "This study's prompts were made from the names of imported files, so there is nothing "
+            "to ask. Add prompts to imported-panel.json, or start another study with --study."
+        )
+    if request.brought and request.draws is None:
+        # A run may yet ask the rest, but only on one of the study's own engines.
+        least = draws if part.engine in settings.engines else 1
+        draws = max(least, request.brought.draws[part.engine])
+    return Part(engine=part.engine, draws=draws, prompt_ids=ids)
 
 
 def panel_of_lists(request: Request, panels: Panels, opening: Opening | None) -> str:

@@ -80,6 +80,8 @@ class Plan:
         """Retries come last, so that a few bad prompts cannot hold the others up."""
         listed = (key for one in self.lists.values() for key in one)
         keys = wanted(listed, self.standing, self.request, self.settings)
+        if unworded := self.panels.unworded():
+            keys = (key for key in keys if key[1] not in unworded)
         places = {prompt.id: place for place, prompt in enumerate(self.panel.prompts)}
         # A prompt's engines are asked back to back, so that both see the same state of the web.
         return sorted(keys, key=lambda k: (k in self.standing.tries, k[4], places.get(k[1], 0)))

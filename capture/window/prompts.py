@@ -26,6 +26,10 @@ class Panels:
     is_new: bool = False
     """Whether an import has made or extended it, so that the file is still to be written."""
 
+    def unworded(self) -> set[str]:
+        every = (prompt for panel in self.by_hash.values() for prompt in panel.prompts)
+        return {prompt.id for prompt in every if prompt.columns and not prompt.can_be_asked}
+
 
 def read_panels(
     study: Study,

@@ -65,6 +65,8 @@ def _say_how_to_go_on(summary: Summary, remaining: int) -> None:
 def _remedy(summary: Summary, stop: StoppedError) -> str | None:
     if stop.cause is Cause.KEY and stop.engine:
         return f"Put a valid key in place of {summary.plan.apis[stop.engine].access.source}."
+    if stop.cause is Cause.FAILURES and stop.engine:
+        return "Wait a while, or check the network. For rate limits, give a longer --pause."
     if stop.cause is not Cause.WALL:
         return _REMEDIES.get(stop.cause)
     if summary.plan.request.attach:

@@ -8,8 +8,6 @@ from extractors.api.prose import written_out
 from extractors.finding import Call, Finding, Link, Listing, Stretch
 from extractors.outcomes import Outcome
 
-KEYS = frozenset({"candidates", "prompt_feedback", "usage_metadata"})
-
 _CUT = ("MAX_TOKENS", "TOO_MANY_TOOL_CALLS", "CONTINUATION")
 _BLOCKED = ("SAFETY", "RECITATION", "LANGUAGE", "BLOCKLIST", "PROHIBITED_CONTENT", "SPII")
 _BLOCKED_TOO = ("MODEL_ARMOR", "IMAGE_SAFETY", "IMAGE_PROHIBITED_CONTENT", "IMAGE_RECITATION")
@@ -92,6 +90,13 @@ class _Response(Shape):
     prompt_feedback: _Feedback | None = None
     usage_metadata: _Usage | None = None
     model_version: str | None = None
+
+
+def is_generated(fields: Fields) -> bool:
+    usage = fields.get("usage_metadata")
+    has_usage = isinstance(usage, dict) and "prompt_token_count" in usage
+    is_bare = has_usage and "model_version" in fields  # Other tools copy the usage alone.
+    return is_bare or "candidates" in fields or "prompt_feedback" in fields
 
 
 def read_generated(fields: Fields) -> Finding:

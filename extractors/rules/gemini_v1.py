@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 
-from extractors.api import generate_content
 from extractors.api.body import Fields, fields_of, read_with
 from extractors.api.faults import read_fault
+from extractors.api.generate_content import is_generated, read_generated
 from extractors.api.interactions import is_interaction, read_interaction
 from extractors.finding import Finding, Rule
 from extractors.outcomes import Engine
@@ -17,13 +17,21 @@ def _reader(page: Page) -> Callable[[Fields], Finding] | None:
         return read_interaction
     if isinstance(error := fields.get("error"), dict) and "status" in error:
         return read_fault
-    return generate_content.read_generated if generate_content.KEYS & fields.keys() else None
+    return read_generated if is_generated(fields) else None
+
+
+def recognises(page: Page) -> bool:
+    return _reader(page) is not None
+
+
+def read(page: Page) -> Finding:
+    return read_with(_reader(page), page, "Gemini")
 
 
 RULE = Rule(
     "gemini-v1",
     Engine.GEMINI,
-    lambda page: read_with(_reader(page), page, "Gemini"),
+    read,
     "The JSON of generateContent or Interactions with Google Search, up to August 2026.",
-    recognises=lambda page: _reader(page) is not None,
+    recognises=recognises,
 )

@@ -5,7 +5,7 @@ from pydantic import ValidationError
 from extractors.addresses import is_source, is_web, token_of
 from extractors.finding import Call, Finding, Link, Rule
 from extractors.normaliser import host_named
-from extractors.noted import OPENING, Noted, NotedSource, host_in, sources_in
+from extractors.noted import Noted, NotedSource, host_in, sources_in
 from extractors.outcomes import Engine, Outcome
 from extractors.page import Page
 
@@ -42,5 +42,4 @@ RULE = Rule(
     Engine("any"),
     read,
     "An answer and its sources, as imported from a CSV, workbook or JSON Lines file.",
-    recognises=lambda page: page.source.startswith(OPENING),
 )

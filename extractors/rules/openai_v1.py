@@ -15,14 +15,22 @@ def _reader(page: Page) -> Callable[[Fields], Finding] | None:
     if is_response(fields):
         return read_response
     error = fields.get("error")
-    is_own = isinstance(error, dict) and "message" in error and "status" not in error
+    is_own = isinstance(error, dict) and {"type", "code"} & error.keys() and "status" not in error
     return read_fault if is_own else None
+
+
+def recognises(page: Page) -> bool:
+    return _reader(page) is not None
+
+
+def read(page: Page) -> Finding:
+    return read_with(_reader(page), page, "OpenAI")
 
 
 RULE = Rule(
     "openai-v1",
     Engine.OPENAI,
-    lambda page: read_with(_reader(page), page, "OpenAI"),
+    read,
     "The JSON of the Responses API with web_search, up to August 2026.",
-    recognises=lambda page: _reader(page) is not None,
+    recognises=recognises,
 )

@@ -6,14 +6,15 @@ from contextlib import closing
 import pytest
 
 from capture.replay.api_server import as_json
+from capture.replay.scenes import Verbatim
 from capture.study.records import now
 from capture.window.plan import make_plan
 from capture.window.recorder import Recorder
 from capture.window.request import Request
 from capture.window.stopping import Cause
 from citepanel import read_rows
-from tests.api.bodies import gemini, web
-from tests.api.rig import run_apis, trials
+from tests.api.bodies import gemini, openai, search, web
+from tests.api.rig import playing, run_apis, trials
 from tests.scenery import write_settings
 
 FREE_TOKENS = "input_price = 0\ncached_price = 0\noutput_price = 0"
@@ -67,6 +68,21 @@ def test_a_reply_that_states_no_usage_is_not_free(study):
     silent = as_json(gemini(chunks=[web("a", "a.example")], usageMetadata=None))
     run_apis(study, lambda _: silent, engines=["gemini"])
     assert [row.estimated_cost for row in read_rows(study)] == [pytest.approx(1.5)] * 2
+
+
+def test_a_change_of_price_counts_from_the_next_call(study):
+    capped(study, 100)
+    run_apis(study, engines=["openai"])
+    write_settings(study, "cost_cap = 10\napi.openai.search_price = 8000")
+    summary, server = run_apis(study, window="W2", engines=["openai"])
+    assert (server.calls, summary.stop.cause) == ([], Cause.CAP)
+
+
+def test_a_failure_after_the_work_was_done_is_not_free(study):
+    capped(study, 100)
+    failed = as_json(openai(search(), search(), status="failed", error={"code": "server_error"}))
+    run_apis(study, playing("openai", failed, Verbatim(b'{"output": [')), 2, engines=["openai"])
+    assert [(row.outcome, row.estimated_cost) for row in read_rows(study)] == [("error", 2)] * 2
 
 
 def test_a_cap_of_nothing_allows_no_call(study):

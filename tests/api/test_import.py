@@ -12,7 +12,7 @@ from capture.window.plan import make_plan
 from capture.window.request import Request
 from citepanel import InputError, read_rows
 from extractors.noted import sources_in
-from tests.api.bodies import GROUNDED, SEARCHED, as_bytes, gemini, openai_error
+from tests.api.bodies import GROUNDED, REDIRECT, SEARCHED, as_bytes, gemini, openai_error, quota
 from tests.api.rig import KEY, run_apis
 from tests.scenery import RENDERED, faults, logged, record_pages, write_panel
 
@@ -137,6 +137,12 @@ def test_the_same_from_json_lines_a_workbook_and_other_layouts(study, bring, tab
         ("1. Tea, a guide (a.com) https://a.com/t\n[2] b.com", ["https://a.com/t", "b.com"]),
         ("[A guide](https://a.com/x_(y)), www.b.com/p.", ["https://a.com/x_(y)", "www.b.com/p"]),
         ("Reddit; Wikipedia (wikipedia.org)", ["Reddit", "wikipedia.org"]),
+        ("1. a.com 2. b.com 3. https://c.com/x", ["a.com", "b.com", "https://c.com/x"]),
+        ("a.com and https://b.com/x", ["a.com", "https://b.com/x"]),
+        ("https://a.com/x, Reddit, b.com", ["https://a.com/x", "Reddit", "b.com"]),
+        ("A guide, https://a.com/x", ["https://a.com/x"]),
+        ("none.com; no.example", ["none.com", "no.example"]),
+        *((cell, []) for cell in ("(none)", "None found", "No sources cited.", "#N/A", "0.0")),
         ("N/A", []),
         ("mailto:me@a.com", []),
     ],
@@ -271,6 +277,141 @@ def test_one_bad_file_among_several_costs_only_itself(study, bring, table, tmp_p
     (notes := tmp_path / "notes.txt").write_text("Things to do.")
     (refusal,) = bring(notes, table(HEADER, *LINES), engines=["x"])
     assert ("notes.txt" in refusal, seen(study)) == (True, READ)
+
+
+@pytest.mark.parametrize(
+    ("lines", "outcomes"),
+    [
+        ([["", "", "error"], ["", "a.example", "ok"]], ["error", "rendered"]),
+        ([["", "", "no-answer"]] * 2 + [["", "a.example", ""]], ["declined"] * 2 + ["rendered"]),
+        (
+            [["Yes.", "", "ok"]] * 2 + [["Yes.", "a.example", "ok"]],
+            ["zero-link"] * 2 + ["rendered"],
+        ),
+    ],
+)
+def test_a_line_with_no_source_is_never_merged_away(study, bring, table, lines, outcomes):
+    path = table(["prompt", "answer", "url", "status"], *(["q", *line] for line in lines))
+    assert bring(path, engines=["x"]) == []
+    assert [line[2] for line in seen(study)] == outcomes
+
+
+@pytest.mark.parametrize(
+    ("fields", "sites"),
+    [
+        ({"urls": None, "citations": ["a.example"]}, ["a.example"]),
+        ({"sources": ["b.example"], "citations": ["a.example"]}, ["a.example"]),
+        ({"search_results": ["b.example"], "citations": []}, []),
+        ({"urls": "", "url": "a.example"}, ["a.example"]),
+        (
+            {"url 1": "https://a.example/", "domain 1": "a.example", "domain 2": "b.example"},
+            ["a.example", "b.example"],
+        ),
+        ({"urls": f"[a.example]({REDIRECT}x)"}, ["a.example"]),
+        (
+            {"urls": ["a.example"], "usage_metadata": {"input_tokens": 5}, "candidates": []},
+            ["a.example"],
+        ),
+    ],
+)
+def test_the_sources_are_found_among_other_fields(study, bring, tmp_path, fields, sites):
+    failed = {"prompt": "r", "error": {"message": "timeout"}}
+    lines = [{"prompt": "q", "answer": "Yes."} | fields, failed]
+    (path := tmp_path / "a.jsonl").write_text("\n".join(map(json.dumps, lines)))
+    assert bring(path, engines=["x"]) == []
+    (*_, cited), (_, _, outcome, _) = seen(study)
+    assert ([site for _, site in cited], outcome) == (sites, "error")
+
+
+def test_a_stated_draw_is_kept(study, bring, table):
+    lines = [
+        ["q", "Third.", "", "3", "2026-06-01T09:00"],
+        ["q", "First.", "", "1", "2026-06-01T10:00"],
+    ]
+    bring(table([*HEADER, "draw", "date"], *lines), engines=["x"])
+    assert sorted((row.draw, row.text) for row in read_rows(study)) == [
+        (1, "First."),
+        (3, "Third."),
+    ]
+
+
+def saved(folder, *names):
+    for name in names:
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(as_bytes(gemini(name)))
+    return folder
+
+
+@pytest.mark.parametrize(
+    ("name", "prompt_id"),
+    [
+        ("best-gym/1.json", "2"),
+        ("draw1/2.json", "2"),
+        ("draw1/best-gym_3.json", "2"),
+        ("1/P1_2.json", "P1"),
+        ("2/1.json", None),
+        ("best-gym/P1.json", None),
+        ("draw1/P1-b_2.json", None),
+        ("draw1/best-gym-near-me.json", None),
+    ],
+)
+def test_a_name_that_could_mean_two_prompts_is_left_out(study, bring, tmp_path, name, prompt_id):
+    (panel := tmp_path / "panel.csv").write_text(
+        "id,prompt\n1,best cafe\n2,best gym\nP1,best vet\n"
+    )
+    refusals = bring(saved(tmp_path / "saved", name), panel=panel)
+    filed = [row.prompt_id for row in read_rows(study)] if study.exists() else []
+    assert (filed, len(refusals)) == (([prompt_id], 0) if prompt_id else ([], 1))
+
+
+@pytest.mark.parametrize(
+    ("names", "ids"),
+    [
+        (["cafe/1.json", "cafe/2.json", "gym/1.json"], ["cafe", "cafe", "gym"]),
+        (["WEB-a_1.json", "WEB-a_2.json", "WEB-b.json"], ["WEB-a", "WEB-a", "WEB-b"]),
+        (["resp_001.json", "resp_002.json"], ["resp_001", "resp_002"]),
+    ],
+)
+def test_a_name_stands_in_for_a_prompt_but_is_never_asked(study, bring, tmp_path, names, ids):
+    assert bring(saved(tmp_path / "saved", *names)) == []
+    assert sorted(row.prompt_id for row in read_rows(study)) == ids
+    assert make_plan(Request("W1", study, engines=["gemini"], retry=True)).to_do == []
+    with pytest.raises(InputError, match="nothing to ask"):
+        make_plan(Request("W2", study, engines=["gemini"]))
+
+
+def test_like_refusals_are_draws_and_a_failure_is_an_attempt(study, bring, tmp_path):
+    blocked, limit = (
+        {"promptFeedback": {"blockReason": "SAFETY"}},
+        json.loads(quota("PerMinute").body),
+    )
+    request = {"contents": [{"parts": [{"text": "best gym"}]}]}
+    lines = [{"request": request, "response": one} for one in (blocked, blocked, limit, GROUNDED)]
+    lines = [line | {"window": "W1"} for line in lines] + [lines[0] | {"window": "W2"}]
+    (path := tmp_path / "batch.jsonl").write_text("\n".join(map(json.dumps, lines)))
+    assert bring(path) == []
+    assert [
+        (r.prompt, r.draw, r.attempt, r.outcome) for r in read_rows(study, all_attempts=True)
+    ] == [
+        ("best gym", 1, 1, "declined"),
+        ("best gym", 2, 1, "declined"),
+        ("best gym", 3, 1, "error"),
+        ("best gym", 3, 2, "rendered"),
+    ]
+    assert read_rows(study)[-1].retry_of == read_rows(study, all_attempts=True)[2].attempt_id
+    assert (bring(path), bring.filed, faults(study)) == ([], 0, [])
+    assert (bring(path, window="W2"), bring.filed) == ([], 1)
+
+
+@pytest.mark.parametrize(
+    "more",
+    [{"api_key": KEY}, {"request": {"headers": {"x": KEY}}}, {"url": f"?key=AIza{KEY}"}],
+)
+def test_a_key_beside_a_response_is_not_kept(study, bring, tmp_path, more):
+    (path := tmp_path / "one.json").write_bytes(as_bytes(GROUNDED | more))
+    bring(path)
+    (evidence,) = study.glob("evidence/*/*")
+    assert (KEY.encode() in contents(evidence), read_rows(study)[0].outcome) == (False, "rendered")
 
 
 def test_responses_one_a_line(study, bring, tmp_path):

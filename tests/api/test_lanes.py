@@ -22,6 +22,7 @@ from capture.window.request import Request
 from capture.window.stopping import Cause
 from citepanel import InputError, read_rows
 from citepanel.collecting import collect_window
+from citepanel.cores import MIN_ITEMS
 from tests.api.bodies import GROUNDED, gemini
 from tests.api.rig import BOTH, KEY, Heard, environment, playing, run_apis, trials, usual
 from tests.scenery import ANSWER, faults, in_thread, logged, posix_only, write_panel, write_settings
@@ -241,7 +242,7 @@ def test_geminis_links_are_followed_only_by_a_setting_and_the_terms_are_named(st
 
 
 def test_reextract_reads_the_bodies_with_a_rule_of_ones_own(study, cli, tmp_path):
-    run_apis(study, prompts=2)
+    run_apis(study, prompts=MIN_ITEMS + 1)
     (tmp_path / "mine.py").write_text(
         "from citepanel import Finding, Link, Rule\n"
         "def read(page):\n"

@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import pickle
 import re
 import subprocess
 import sys
@@ -10,6 +11,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from capture.rules.builtin import builtin_rules
 from citepanel import extract_page
 from tests.api.bodies import (
     GROUNDED,
@@ -111,6 +113,8 @@ def test_the_site_is_the_domain_or_a_title_that_is_a_host(title, more, site):
         (openai(status="failed", error={"code": "server_error", "message": "Oh."}), "error"),
         (openai(message({"type": "output_audio"})), "unrecognised"),
         (openai({"type": "reasoning", "content": "x"}, message(words("Yes."))), "zero-link"),
+        ({"content": "An answer.", "usage_metadata": {"input_tokens": 5}}, "unrecognised"),
+        ({"usageMetadata": {"promptTokenCount": 5}, "modelVersion": "gemini-x"}, "declined"),
         ({"choices": [{"message": {"content": "An answer."}}]}, "unrecognised"),
     ],
 )
@@ -240,6 +244,10 @@ def test_no_value_of_a_wrong_type_crashes_a_rule(body, data):
     found = extract_page(json.dumps(body).encode())
     assert (found.outcome == "rendered") == bool(found.citations) or found.outcome.status == "error"
     assert found.model_dump_json()
+
+
+def test_every_rule_can_be_sent_to_another_core():
+    assert pickle.loads(pickle.dumps(builtin_rules())) == builtin_rules()
 
 
 def test_extract_needs_no_sdk(tmp_path):
