@@ -20,10 +20,10 @@ class LineError(Exception):
     """The line cannot be filed. The message says why, and what to do."""
 
 
-def sources_of(line: Line, *, per_source: bool) -> list[Listed]:
+def sources_of(line: Line, *, singular: bool) -> list[Listed]:
     """A column of sites beside one of addresses adds only what that one does not show."""
-    urls = ("url",) if per_source else ("urls", *NUMBERED_URLS)
-    named_sites = ("site",) if per_source else ("sites", *NUMBERED_SITES)
+    urls = ("url",) if singular else ("urls", *NUMBERED_URLS)
+    named_sites = ("site",) if singular else ("sites", *NUMBERED_SITES)
     addresses, sites = (
         [one for name in names if name in line.cells for one in _listed(line, name)]
         for names in (urls, named_sites)

@@ -29,7 +29,7 @@ class Wanted:
     window: str
     profile: str | None
     engines: Sequence[Engine]
-    """The first is that of the lines that name none."""
+    """If there is just one, it is that of the lines that name none."""
 
 
 @dataclass(slots=True)
@@ -45,14 +45,21 @@ class _Reader:
     def found(self, lines: list[Line]) -> Found:
         place = f"{self.table.path}, {self.table.unit} {lines[0].number}"
         try:
-            each = (sources_of(one, per_source=self.per_source) for one in lines)
-            item = self._item(lines[0], [source for own in each for source in own])
+            item = self._item(lines[0], [source for one in lines for source in self._sources(one)])
         except LineError as error:
             return Found(place, refusal=str(error), labels=lines[0].labels())
         return Found(place, item, labels=lines[0].labels())
 
     def note(self, what: str, line: Line) -> None:
         self.noted.setdefault(what, []).append(line.number)
+
+    def _sources(self, line: Line) -> list[Listed]:
+        """Beside a list, a column such as url or domain may be the chat's own, or the brand's."""
+        singular = self.per_source or line.cells.keys().isdisjoint(LISTS)
+        sources = sources_of(line, singular=singular)
+        if not (sources or singular) and (line.text("url") or line.text("site")):
+            self.note("list no source, and their single url or site is not taken for one", line)
+        return sources
 
     def _item(self, line: Line, sources: list[Listed]) -> Item:
         prompt, engine = plain(line.text("prompt")), self._engine(line)

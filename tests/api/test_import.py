@@ -323,6 +323,15 @@ def test_the_sources_are_found_among_other_fields(study, bring, tmp_path, fields
     assert ([site for _, site in cited], outcome) == (sites, "error")
 
 
+def test_a_single_url_counts_unless_its_line_has_a_list(study, bring, tmp_path):
+    cells = [{"urls": ["a.example"]}, {"url": "b.example"}, {"urls": [], "url": "c.example"}]
+    lines = [{"prompt": f"p{n}", "answer": "Yes."} | own for n, own in enumerate(cells)]
+    (path := tmp_path / "a.jsonl").write_text("\n".join(map(json.dumps, lines)))
+    bring(path, engines=["x"])
+    assert [line[3] for line in seen(study)] == [[(None, "a.example")], [(None, "b.example")], []]
+    assert "is not taken for one: 3" in bring.warnings[0]
+
+
 def test_a_stated_draw_is_kept(study, bring, table):
     lines = [
         ["q", "Third.", "", "3", "2026-06-01T09:00"],
