@@ -3,6 +3,7 @@
 from capture.replay.api_server import ApiServer, as_json
 from capture.window.listener import Listener
 from capture.window.request import Request
+from citepanel import read_rows
 from citepanel.collecting import collect_window
 from tests.api.bodies import GROUNDED, SEARCHED
 from tests.scenery import in_thread, write_panel
@@ -59,3 +60,8 @@ def environment(server, key=KEY):
         "GOOGLE_GEMINI_BASE_URL": server.url,
         "OPENAI_BASE_URL": f"{server.url}/v1",
     }
+
+
+def seen(study, window=None):
+    rows = sorted(read_rows(study, window), key=lambda row: (row.prompt, row.draw))
+    return [(r.prompt, r.draw, r.outcome, [(c.url, c.site) for c in r.citations]) for r in rows]
