@@ -39,6 +39,7 @@ Model = TypeVar("Model", bound=Typed)
 
 
 def read_text(path: Path, what: str) -> str:
+    """With no warning of a guessed encoding: that quotes a line, which could hold a key."""
     text, _ = decode(read_limited(path, what, MAX_BYTES), path)
     return text.replace("\xa0", " ")
 

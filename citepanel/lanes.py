@@ -11,7 +11,6 @@ from capture.browser.data_folder import data_folder, held
 from capture.errors import InputError
 from capture.window.asking import GRACE, Asking
 from capture.window.holding import window_held
-from capture.window.lane import BROWSER, lane_of
 from capture.window.listener import Listener
 from capture.window.plan import Plan
 from capture.window.preflight import check_room, lane_seconds, preflight
@@ -20,7 +19,7 @@ from capture.window.resolving import LINK_PAUSE, Resolver
 from capture.window.runner import Runner
 from capture.window.stopping import Cause, Interruption, StoppedError
 from capture.window.work import links_from
-from extractors.outcomes import Engine
+from extractors.outcomes import BROWSER, Engine
 
 if TYPE_CHECKING:
     from capture.api.runner import ApiRunner
@@ -71,7 +70,7 @@ class Lanes:
         await self._together(partial(self._follow, lane) for lane in self._names())
 
     def _names(self) -> list[str]:
-        return list(dict.fromkeys(map(lane_of, self._plan.lists)))
+        return list(dict.fromkeys(engine.lane for engine in self._plan.lists))
 
     async def _open_browser(self, stack: AsyncExitStack) -> None:
         # Playwright is slow to import, and a finished window does without it.

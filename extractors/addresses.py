@@ -12,6 +12,7 @@ _ANY_GOOGLE_HOST = re.compile(
 )
 REDIRECTS = ("/goto", "/url")
 GROUNDING_HOST = "vertexaisearch.cloud.google.com"
+GROUNDING_PATH = "/grounding-api-redirect/"
 _AD_HOSTS = (".googleadservices.com", ".doubleclick.net")
 _ACCOUNT_HOSTS = ("accounts.google.com", "myactivity.google.com", "policies.google.com")
 _OVERVIEW_HELP = "/websearch/answer/14901683"
@@ -81,7 +82,7 @@ def token_of(href: str) -> str | None:
 def is_grounding_redirect(url: str) -> bool:
     """Whether it is one of Gemini's links, whose token cannot be decoded."""
     parts = split(url)
-    return parts.hostname == GROUNDING_HOST or parts.path.startswith("/grounding-api-redirect/")
+    return parts.hostname == GROUNDING_HOST or parts.path.startswith(GROUNDING_PATH)
 
 
 def link_key(href: str) -> str:

@@ -1,5 +1,6 @@
 """Evidence to its reading: parse, choose the rule, run it, normalise its links."""
 
+from collections.abc import Iterable
 from dataclasses import asdict
 from typing import Any
 
@@ -100,13 +101,12 @@ def extract(
     return rule.engine, extraction_of(page, rule, finding, survey(page, rule.engine, finding))
 
 
-def rule_for_json(page: Page) -> Rule | None:
-    rules = DEFAULT_RULES.values()
+def rule_for_json(page: Page, rules: Iterable[Rule]) -> Rule | None:
     return next((rule for rule in rules if rule.recognises and rule.recognises(page)), None)
 
 
 def _from_json(page: Page, asked: Rule | None) -> tuple[Engine | None, Extraction]:
-    if (rule := asked or rule_for_json(page)) is None:
+    if (rule := asked or rule_for_json(page, DEFAULT_RULES.values())) is None:
         whole = page.json is not None
         return None, unread(_UNKNOWN_JSON if whole else "the JSON is cut off or damaged")
     finding = rule.read(page)

@@ -4,6 +4,7 @@ import re
 from enum import StrEnum
 from typing import Self, cast
 
+BROWSER = "browser"
 _ENGINE_NAME = re.compile(r"\w[\w.-]{0,39}")
 
 
@@ -30,6 +31,11 @@ class Engine(StrEnum):
     def is_surface(self) -> bool:
         """Whether its answers are pages of Google's."""
         return self in SURFACES
+
+    @property
+    def lane(self) -> str:
+        """Both surfaces share the browser's."""
+        return BROWSER if self.is_surface else self
 
     @property
     def order(self) -> tuple[int, str]:

@@ -9,13 +9,11 @@ from pathlib import Path
 
 from capture.api.service import Access, Service
 from capture.base_url import checked_base_url
-from capture.encodings import decode
 from capture.errors import InputError
-from capture.files import read_limited
 from capture.home import home_folder
+from capture.toml_files import read_text
 from extractors.api.faults import REMOVED, without_keys
 
-MAX_BYTES = 1_000_000
 ENVIRONMENT = "the environment"
 
 # Notepad adds .txt, and Explorer may refuse a name that starts with a dot.
@@ -79,8 +77,6 @@ def _sources(study: Path) -> Iterator[tuple[str, Mapping[str, str | None]]]:
 
     for folder in (study, Path(), home_folder()):
         for path in filter(Path.is_file, (folder / name for name in _NAMES)):
-            # The warning about a guessed encoding is dropped: it quotes a line.
-            text, _ = decode(read_limited(path, "key file", MAX_BYTES), path)
-            stream = io.StringIO(_SHELL.sub("", text.replace("\xa0", " ")))
+            stream = io.StringIO(_SHELL.sub("", read_text(path, "key file")))
             values = dotenv_values(stream=stream, interpolate=False)
             yield str(path.absolute()), {name.upper(): value for name, value in values.items()}

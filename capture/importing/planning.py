@@ -19,16 +19,15 @@ from extractors.outcomes import Engine
 
 def plan_for(request: Request, items: list[Item], named: str | None) -> Plan:
     """Pages alone are planned as a run would be, since a run may ask the rest."""
-    if items and all(item.kind is Kind.PAGE for item in items):
+    if all(item.kind is Kind.PAGE for item in items):
         return make_plan(request)
     study, chosen = Study(request.study), list(map(engine_named, request.engines))
     check_can_hold_study(study.folder)
-    items = [item for item in items if item.engine in chosen or not chosen] or items
-    engines = sorted({item.engine for item in items}, key=lambda engine: engine.order)
-    engines = [engine for engine in engines if engine in chosen or not chosen]
-    panel = None if request.panel else imported_panel(study, items, named)
+    own = [item for item in items if item.engine in chosen or not chosen]
+    engines = sorted({item.engine for item in own}, key=lambda engine: engine.order)
+    panel = None if request.panel else imported_panel(study, own or items, named)
     request = replace(request, engines=(), brought=Brought(dict.fromkeys(engines, 1), panel))
-    draws = _draws(make_plan(request), items, named)
+    draws = _draws(make_plan(request), own, named)
     if max(draws.values(), default=0) > MAX_DRAWS:
         raise InputError(f"A prompt has more than {MAX_DRAWS:,} answers. Split them into windows.")
     return make_plan(replace(request, brought=Brought(draws, panel)))

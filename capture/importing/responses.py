@@ -13,7 +13,7 @@ from capture.sheets.columns import plain_heading
 from capture.sheets.json_values import whole_letters
 from extractors.api.body import unwrapped
 from extractors.api.faults import REMOVED
-from extractors.extraction import extract_or_explain
+from extractors.extraction import extract_or_explain, rule_for_json
 from extractors.page import json_page
 
 _PROMPTS = ("prompt", "query", "question", "input", "contents")
@@ -30,10 +30,8 @@ def response_in(value: object, path: Path, place: str, as_saved: bytes | None) -
     body, outer = unwrapped(value), _plain(value)
     if not isinstance(body, dict) or (body is value and _OF_A_TABLE & outer.keys()):
         return None
-    page = json_page(json.dumps(body).encode())
     rules = (service.rule for service in services().values())
-    rule = next((rule for rule in rules if rule.recognises and rule.recognises(page)), None)
-    if rule is None:
+    if (rule := rule_for_json(json_page(json.dumps(body).encode()), rules)) is None:
         return None
     data = _evidence(body, as_saved if body is value else None)
     beside = _plain(outer.get("request")) | outer

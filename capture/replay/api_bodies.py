@@ -4,14 +4,14 @@ import hashlib
 from typing import Any
 
 from capture.replay.scenes import Answer, Source
-from extractors.addresses import GROUNDING_HOST, split
+from extractors.addresses import GROUNDING_HOST, GROUNDING_PATH, split
 
 Body = dict[str, Any]
 
 
 def redirect_path(source: Source, query: str) -> str:
     token = hashlib.sha256(f"{query} {source.url}".encode()).hexdigest()[:24]
-    return f"/grounding-api-redirect/{token}"
+    return GROUNDING_PATH + token
 
 
 def gemini_body(answer: Answer, query: str, model: str) -> Body:

@@ -29,7 +29,7 @@ class Standing:
         """For a window that is being run: a lane's latest load is not lost yet."""
         loads = chain[SkimmedLoad](*self.lost.values(), *self.tries.values())
         by_time = sorted(loads, key=lambda load: load.started_at)
-        newest = {load.engine.is_surface or load.engine: load for load in by_time}.values()
+        newest = {load.engine.lane: load for load in by_time}.values()
         lost = {key: [one for one in own if one not in newest] for key, own in self.lost.items()}
         return Standing(self.tries, lost, self.doubts)
 

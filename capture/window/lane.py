@@ -4,13 +4,6 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from capture.study.records import Load, Trial
-from extractors.outcomes import Engine
-
-BROWSER = "browser"
-
-
-def lane_of(engine: Engine) -> str:
-    return BROWSER if engine.is_surface else engine
 
 
 @dataclass(frozen=True, slots=True)

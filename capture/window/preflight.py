@@ -8,8 +8,8 @@ from pathlib import Path
 
 from capture.files import nearest_existing
 from capture.study.records import minute, now
-from capture.window.lane import BROWSER
 from capture.window.plan import Plan
+from extractors.outcomes import BROWSER
 
 MEGABYTE = 1_000_000
 BYTES_PER_TRIAL = 750_000
@@ -44,7 +44,7 @@ def preflight(plan: Plan, browser: str | None, data: str | None, warnings: list[
 
 
 def lane_seconds(plan: Plan) -> dict[str, float]:
-    """What each lane is expected to take, by `lane_of`."""
+    """What each lane is expected to take, by `Engine.lane`."""
     paces = {BROWSER: (len(plan.in_browser), _USUAL_LOAD_SECONDS, plan.profile.pause)}
     for engine, calls in plan.calls_to_make.items():
         paces[engine] = calls, _USUAL_CALL_SECONDS, plan.apis[engine].pause

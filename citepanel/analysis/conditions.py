@@ -10,6 +10,7 @@ from capture.study.likeness import unlike_rules
 from citepanel.analysis.sample import ANSWERED, GROUP, SEARCHED, SERIES, Sample, group_name
 from citepanel.results.figures import Line, fraction, percent, some
 from citepanel.results.layouts import CONDITIONS, SCOPE, Filled, Layout, Result, View
+from extractors.addresses import GROUNDING_PATH
 from extractors.finding import Stamp
 
 JOINER = " + "
@@ -218,16 +219,15 @@ def _shortfalls(sample: Sample, groups: pl.DataFrame) -> Iterator[str]:
 
 def _how_to_follow(sample: Sample) -> str:
     links = sample.citations.filter(pl.col("url").is_null())["key"]
-    geminis = links.str.contains("/grounding-api-redirect/", literal=True)
-    googles = (links.str.contains(r"/(goto|url)\?") & ~geminis).any()
-    return (
-        " `citepanel study resolve` follows Google's redirects." * googles
-        + (
+    geminis, advice = links.str.contains(GROUNDING_PATH, literal=True), ""
+    if (links.str.contains(r"/(goto|url)\?") & ~geminis).any():
+        advice += " `citepanel study resolve` follows Google's redirects."
+    if geminis.any():
+        advice += (
             " Gemini gives a site for each link, and its redirects are followed only if "
             "follow_gemini_links is set."
         )
-        * geminis.any()
-    )
+    return advice
 
 
 def other_servers(sample: Sample) -> list[str]:

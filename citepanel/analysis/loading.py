@@ -87,10 +87,8 @@ def _read(study: Study, windows: list[str], doubts: Doubts) -> _Records:
         locality = _locality(header) if header else ""
         for line in checked_ledger(path, gleaned, doubts):
             if isinstance(line, GleanedAttempt):
-                line.locality, line.base_url = (
-                    locality,
-                    header.server(line.engine) if header else None,
-                )
+                line.locality = locality
+                line.base_url = header.server(line.engine) if header else None
                 records.attempts[line.attempt_id] = line
             elif isinstance(line, GleanedReading):
                 records.links.take(line)

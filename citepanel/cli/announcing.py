@@ -37,8 +37,8 @@ def announce(plan: Plan, checks: Preflight | None = None) -> None:
     if checks:
         needed = math.ceil(needed_bytes(plan) / MEGABYTE)
         say(f"Disk: {checks.free_bytes // MEGABYTE:,} MB free, and about {needed:,} MB needed")
-    pace = f"{plan.profile.pause:g} s apart, " if plan.in_browser or not plan.apis else ""
-    pace = pace.replace(", ", " in the browser, ") if plan.calls_to_make else pace
+    where = " in the browser" if plan.calls_to_make else ""
+    pace = f"{plan.profile.pause:g} s apart{where}, " if plan.in_browser or not plan.apis else ""
     say(
         f"Window {plan.window}: {counted(len(plan.to_do), 'trial')} to do, "
         f"{pace}in about {_duration(expected_seconds(plan))}. "
@@ -54,7 +54,7 @@ def announce(plan: Plan, checks: Preflight | None = None) -> None:
 def _announce_apis(plan: Plan) -> None:
     if not plan.calls_to_make:
         return
-    total, spent = expected_cost(plan), plan.budget.spent()
+    total = expected_cost(plan)
     for engine, calls in plan.calls_to_make.items():
         terms = plan.apis[engine]
         place = {"none": "no location can be set", "country": f"from {plan.profile.gl.upper()}"}
@@ -69,13 +69,13 @@ def _announce_apis(plan: Plan) -> None:
             say(f"  Key: {terms.access.source}")
         if terms.access.server != terms.service.server:
             say(f"  Server: {terms.access.server}, in place of the vendor's")
-    say(f"Expected cost: about {dollars(total)}. {spending(plan, spent)}")
+    say(f"Expected cost: about {dollars(total)}. {spending(plan)}")
 
 
-def spending(plan: Plan, spent: float) -> str:
+def spending(plan: Plan) -> str:
     cap = plan.settings.cost_cap
     limit = "and has no cost_cap" if cap is None else f"of its cap of {dollars(cap)}"
-    return f"The study has spent about {dollars(spent)}, {limit}."
+    return f"The study has spent about {dollars(plan.budget.spent())}, {limit}."
 
 
 def list_trials(plan: Plan) -> None:

@@ -12,7 +12,6 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
 
 from capture.study.records import LinkEnding, Resolution, Trial
 from capture.study.rows import Row
-from capture.window.lane import BROWSER, lane_of
 from capture.window.listener import Listener
 from capture.window.plan import Plan
 from capture.window.preflight import Preflight, lane_seconds
@@ -21,7 +20,7 @@ from citepanel.cli.announcing import announce
 from citepanel.cli.commands import debug_command
 from citepanel.cli.options import HERE
 from citepanel.cli.output import counted, inert, one_line, say
-from extractors.outcomes import Outcome
+from extractors.outcomes import BROWSER, Outcome
 
 _BELL = "\a"
 
@@ -67,14 +66,14 @@ class RunProgress(Listener):
     def planned(self, plan: Plan, checks: Preflight) -> None:
         announce(plan, checks)
         self._study = plan.study.folder
-        trials = Counter(lane_of(key[2]) for key in plan.to_do)
+        trials = Counter(key[2].lane for key in plan.to_do)
         for lane, seconds in lane_seconds(plan).items():
             self._paces[lane] = _Pace(trials[lane], seconds / trials[lane])
         self._bar.update(self._task, total=len(plan.to_do), left=self._time_left(), visible=True)
         self._bar.start()
 
     def asking(self, trial: Trial, left: int) -> None:
-        now, pace = time.monotonic(), self._paces[lane_of(trial.engine)]
+        now, pace = time.monotonic(), self._paces[trial.engine.lane]
         if pace.began:
             # A running mean that follows the recent pace, pauses included.
             pace.each += (now - pace.began - pace.each) / min(pace.done + 1, 20)
@@ -82,7 +81,7 @@ class RunProgress(Listener):
         self._bar.update(self._task, total=self._counts()[1], description=f"asking {_name(trial)}")
 
     def recorded(self, row: Row) -> None:
-        pace = self._paces[lane_of(row.engine)]
+        pace = self._paces[row.engine.lane]
         pace.done, pace.left = pace.done + 1, pace.left - 1
         self._bar.update(self._task, advance=1, left=self._time_left(), description="pausing")
         detail = row.reason or counted(len(row.citations), "citation")

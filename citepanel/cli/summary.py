@@ -42,7 +42,7 @@ def print_summary(summary: Summary) -> None:
     for warning in rule_warnings([status]):
         warn(warning)
     if summary.plan.calls_to_make and status.tallies:
-        say(spending(summary.plan, summary.plan.budget.spent()))
+        say(spending(summary.plan))
     _say_how_to_go_on(summary, remaining)
 
 

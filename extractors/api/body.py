@@ -12,6 +12,7 @@ from extractors.outcomes import Outcome
 from extractors.page import Page
 
 Fields = dict[str, Any]
+Reader = Callable[[Fields], Finding]
 
 _CAPITAL = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _WRAPPERS = ("response", "body")
@@ -53,13 +54,14 @@ def _snake(key: str) -> str:
     return _CAPITAL.sub("_", key).lower()
 
 
-def read_with(reader: Callable[[Fields], Finding] | None, page: Page, vendor: str) -> Finding:
+def read_with(reader_for: Callable[[Fields], Reader | None], page: Page, vendor: str) -> Finding:
     if page.json is None:
         return Finding(Outcome.UNRECOGNISED, "this is not JSON, or it is cut off or damaged")
-    if reader is None:
+    fields = fields_of(page)
+    if (reader := reader_for(fields)) is None:
         return Finding(Outcome.UNRECOGNISED, f"this JSON is no response of {vendor}'s")
     try:
-        return reader(fields_of(page))
+        return reader(fields)
     except ValidationError as error:
         where = ".".join(map(str, error.errors()[0]["loc"]))
         return Finding(Outcome.UNRECOGNISED, f"{where} has a form that the rule does not know")

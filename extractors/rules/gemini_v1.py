@@ -1,8 +1,6 @@
 """A response of Gemini's: `generateContent`, Interactions, or an error."""
 
-from collections.abc import Callable
-
-from extractors.api.body import Fields, fields_of, read_with
+from extractors.api.body import Fields, Reader, fields_of, read_with
 from extractors.api.faults import read_fault
 from extractors.api.generate_content import is_generated, read_generated
 from extractors.api.interactions import is_interaction, read_interaction
@@ -11,8 +9,7 @@ from extractors.outcomes import Engine
 from extractors.page import Page
 
 
-def _reader(page: Page) -> Callable[[Fields], Finding] | None:
-    fields = fields_of(page)
+def _reader_for(fields: Fields) -> Reader | None:
     if is_interaction(fields):
         return read_interaction
     if isinstance(error := fields.get("error"), dict) and "status" in error:
@@ -21,11 +18,11 @@ def _reader(page: Page) -> Callable[[Fields], Finding] | None:
 
 
 def recognises(page: Page) -> bool:
-    return _reader(page) is not None
+    return _reader_for(fields_of(page)) is not None
 
 
 def read(page: Page) -> Finding:
-    return read_with(_reader(page), page, "Gemini")
+    return read_with(_reader_for, page, "Gemini")
 
 
 RULE = Rule(

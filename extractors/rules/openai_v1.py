@@ -1,8 +1,6 @@
 """A response of OpenAI's Responses API, or an error."""
 
-from collections.abc import Callable
-
-from extractors.api.body import Fields, fields_of, read_with
+from extractors.api.body import Fields, Reader, fields_of, read_with
 from extractors.api.faults import read_fault
 from extractors.api.responses import is_response, read_response
 from extractors.finding import Finding, Rule
@@ -10,8 +8,7 @@ from extractors.outcomes import Engine
 from extractors.page import Page
 
 
-def _reader(page: Page) -> Callable[[Fields], Finding] | None:
-    fields = fields_of(page)
+def _reader_for(fields: Fields) -> Reader | None:
     if is_response(fields):
         return read_response
     error = fields.get("error")
@@ -20,11 +17,11 @@ def _reader(page: Page) -> Callable[[Fields], Finding] | None:
 
 
 def recognises(page: Page) -> bool:
-    return _reader(page) is not None
+    return _reader_for(fields_of(page)) is not None
 
 
 def read(page: Page) -> Finding:
-    return read_with(_reader(page), page, "OpenAI")
+    return read_with(_reader_for, page, "OpenAI")
 
 
 RULE = Rule(
