@@ -9,13 +9,18 @@ import httpx
 from capture.fetch.reach import OutOfReachError, addresses_for
 from capture.version import VERSION
 
+AGENT = "citepanel"
 _CONNECT_SECONDS = 4
 # Without compression, the limit on a body is also a limit on memory.
-_HEADERS = {"User-Agent": f"citepanel/{VERSION}", "Accept": "*/*", "Accept-Encoding": "identity"}
+_HEADERS = {"User-Agent": f"{AGENT}/{VERSION}", "Accept": "*/*", "Accept-Encoding": "identity"}
 
 
 class FetchError(Exception):
     """There is no response. The message says why."""
+
+
+class NotRequestedError(FetchError):
+    """Nothing was sent."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,32 +28,38 @@ class Response:
     status: int
     location: str | None
     body: bytes
+    media_type: str = ""
+    charset: str | None = None
 
 
-async def get(url: str, base_url: str, body_limit: int = 0) -> Response:
-    """At most `body_limit` bytes of the body are kept. The caller limits the time."""
+async def get(url: str, base_url: str, body_limit: int = 0, *, stand_in: bool = False) -> Response:
+    """At most `body_limit` bytes of the body are kept. The caller limits the time.
+
+    A `stand_in` at `base_url` gets the request in place of the site, whose name stays in `Host`.
+    """
     try:
-        address = httpx.URL(url)
-        *first, last = await addresses_for(address, httpx.URL(base_url))
+        address, base = httpx.URL(url), httpx.URL(base_url)
+        server = base if stand_in else address
+        *first, last = await addresses_for(server, base)
         for ip in first:
             try:
-                return await _get_from(ip, address, body_limit)
+                return await _get_from(ip, server, address, body_limit)
             except (httpx.ConnectError, httpx.ConnectTimeout):
                 continue  # A machine may have an IPv6 address and no route for it.
-        return await _get_from(last, address, body_limit)
+        return await _get_from(last, server, address, body_limit)
     except OutOfReachError as error:
-        raise FetchError(f"not requested: {error}") from None
+        raise NotRequestedError(f"not requested: {error}") from None
     except (httpx.HTTPError, httpx.InvalidURL, OSError, ValueError, OverflowError) as error:
         raise FetchError(str(error) or type(error).__name__) from None
 
 
-async def _get_from(ip: str, url: httpx.URL, body_limit: int) -> Response:
+async def _get_from(ip: str, server: httpx.URL, url: httpx.URL, body_limit: int) -> Response:
     request = httpx.Request(
         "GET",
-        httpx.URL(scheme=url.scheme, host=ip, port=url.port, raw_path=url.raw_path),
+        httpx.URL(scheme=server.scheme, host=ip, port=server.port, raw_path=url.raw_path),
         headers=_HEADERS | {"Host": url.netloc.decode("ascii")},
         extensions={
-            "sni_hostname": url.raw_host.decode("ascii"),
+            "sni_hostname": server.raw_host.decode("ascii"),
             "timeout": {"connect": _CONNECT_SECONDS},
         },
     )
@@ -61,7 +72,10 @@ async def _get_from(ip: str, url: httpx.URL, body_limit: int) -> Response:
                 if len(body := body + chunk) >= body_limit:
                     break
         await response.aclose()
-    return Response(response.status_code, location, body[:body_limit])
+    media_type = response.headers.get("Content-Type", "").partition(";")[0].strip().lower()
+    return Response(
+        response.status_code, location, body[:body_limit], media_type, response.charset_encoding
+    )
 
 
 @cache

@@ -33,7 +33,8 @@ class ReplayServer(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.searches: list[Search] = []
         self.pages: dict[str, scenes.Verbatim | scenes.HangUp] = {}
-        """What other addresses answer, such as redirects, by path and query."""
+        """What other addresses answer, such as redirects, by path and query. A host
+        before the path makes the server stand in for that site."""
         self.visits: list[str] = []
         """The requests for those."""
         self.last_stream_end = 0.0
@@ -69,9 +70,10 @@ class Handler(BaseHTTPRequestHandler):
         query = dict(parse_qsl(address.query))
         ticket = query.get("ticket", "")
         answer = self.server.answers.get(int(ticket)) if ticket.isdecimal() else None
-        if page := self.server.pages.get(self.path):
-            self.server.visits.append(self.path)
-            self.as_is(page)
+        known = (f"{self.headers.get('Host', '')}{self.path}", self.path)
+        if asked := next((one for one in known if one in self.server.pages), None):
+            self.server.visits.append(asked)
+            self.as_is(self.server.pages[asked])
         elif address.path in ("/", "/search"):
             engine = Engine.AI_MODE if query.get("udm") == "50" else Engine.AIO
             self._search(Search(query.get("q", ""), engine, query, self.headers.get("Cookie", "")))

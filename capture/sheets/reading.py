@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from types import MappingProxyType
 
@@ -31,6 +31,8 @@ class Sheet:
     warnings: list[str]
     unit: str = "line"
     """What the user's own program calls the thing that is numbered."""
+    places: dict[str, int] = field(default_factory=dict)
+    """Where each column is in the file, from 0."""
 
 
 def read_sheet(
@@ -54,7 +56,7 @@ def read_sheet(
         columns, numbers = _columns(header, _data_rows(header, rows, unit, notes))
     warnings = [guess] if guess else []
     warnings += [f"In the {what} {path}, {note}." for note in notes]
-    return Sheet(columns, numbers, warnings, unit)
+    return Sheet(columns, numbers, warnings, unit, header.places)
 
 
 def _columns(header: Header, rows: Iterator[Line]) -> tuple[dict[str, list[str]], list[int]]:

@@ -40,6 +40,23 @@ class Study:
         return self.folder / "deviations"
 
     @property
+    def fetches(self) -> Path:
+        return self.folder / "fetches"
+
+    @property
+    def codes(self) -> Path:
+        return self.folder / "codes"
+
+    @property
+    def logs(self) -> list[Path]:
+        """The folders of ledgers that belong to no one window."""
+        return [self.resolutions, self.deviations, self.fetches, self.codes]
+
+    @property
+    def codebook_path(self) -> Path:
+        return self.folder / "codebook.toml"
+
+    @property
     def locks(self) -> Path:
         return self.folder / "locks"
 
@@ -92,7 +109,7 @@ class Study:
         return [path for folder in own for path in ledgers_in(folder)]
 
     def all_ledgers(self) -> list[Path]:
-        folders = [*sorted(self.ledgers.glob("*/")), self.resolutions, self.deviations]
+        folders = [*sorted(self.ledgers.glob("*/")), *self.logs]
         return [path for folder in folders for path in ledgers_in(folder)]
 
     def headers(self) -> list[Header]:

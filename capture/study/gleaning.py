@@ -76,12 +76,14 @@ class GleanedAttempt(SkimmedLoad, tag="attempt"):
     imported: bool = False
     location_control: str | None = None
     page_type: str = "html"
+    model: str | None = None
     # These are not in the record: they come from its header and its reading.
     locality: str = ""
     base_url: str | None = None
     outcome: Outcome = Outcome.UNRECOGNISED
     reason: str | None = None
     reading: GleanedReading | None = None
+    other_failures: int = 0
 
 
 Gleaned = SkimmedHeader | Begun | GleanedAttempt | GleanedReading | GleanedSelection

@@ -12,6 +12,8 @@ PROTOCOLS: dict[str, dict[str, object]] = {
     "aliq-2026": {
         "draws": 3,
         "gap_days": [7, 10],
+        "exploratory_engines": ["aio", "ai-mode"],
+        "exploratory_arms": ["BM"],
         "subpanels": {"aio": _ALIQ_GOOGLE, "ai-mode": _ALIQ_GOOGLE},
     },
 }

@@ -2,10 +2,12 @@
 
 from datetime import datetime
 from enum import StrEnum
-from typing import Annotated, Literal
+from typing import Literal
 
-from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, JsonValue, PlainSerializer
+from pydantic import Field, JsonValue
 
+from capture.study.coding_records import CodingRecord
+from capture.study.fields import Fields, Moment
 from extractors.extraction import Extraction
 from extractors.finding import Stamp
 from extractors.outcomes import Engine
@@ -13,10 +15,6 @@ from extractors.outcomes import Engine
 FORMAT_VERSION = 1
 WINDOW_HOURS = 48
 
-Moment = Annotated[
-    AwareDatetime,
-    PlainSerializer(lambda time: time.isoformat(timespec="milliseconds"), when_used="json"),
-]
 TrialKey = tuple[str, str, Engine, str, int]
 PageType = Literal["html", "json"]
 LocationControl = Literal["none", "country", "city"]
@@ -39,10 +37,6 @@ class Ending(StrEnum):
     CUT = "cut"
     REFUSED = "refused"
     FAILED = "failed"
-
-
-class Fields(BaseModel):
-    model_config = ConfigDict(frozen=True)
 
 
 class Trial(Fields):
@@ -232,6 +226,29 @@ class Resolution(Fields):
     resolved_at: Moment
 
 
+class PageEnding(StrEnum):
+    READ = "read"
+    OTHER = "other"
+    """It is there, but is no web page."""
+    BLOCKED = "blocked"
+    GONE = "gone"
+    FAILED = "failed"
+
+
+class Fetch(Fields):
+    """One request for a cited page, or for a page about its publisher."""
+
+    kind: Literal["fetch"] = "fetch"
+    url: str
+    final_url: str
+    ending: PageEnding
+    reason: str | None
+    http_status: int | None
+    charset: str | None
+    page_sha256: str | None
+    fetched_at: Moment
+
+
 class Selection(Fields):
     """Which rule's readings count for an engine in a window."""
 
@@ -273,4 +290,5 @@ class Deviation(Fields):
     text: str
 
 
-Record = Header | LogHeader | Started | Attempt | Reading | Resolution | Selection | Deviation
+_OfWindow = Header | Started | Attempt | Reading | Selection
+Record = _OfWindow | LogHeader | Resolution | Deviation | Fetch | CodingRecord

@@ -9,10 +9,11 @@ from pydantic import Field, ValidationInfo, field_validator
 
 from capture.api.lanes import askable, services
 from capture.api.service import ApiSettings
+from capture.errors import InputError
 from capture.files import write_whole
-from capture.names import plain_name
+from capture.names import engine_named, plain_name
 from capture.profile import DEFAULT_PROFILE
-from capture.study.brands import Brand
+from capture.study.brands import Brand, host_and_rest
 from capture.study.records import WINDOW_HOURS
 from capture.toml_files import Typed, checked, read_text, read_toml
 from extractors.outcomes import Engine
@@ -20,6 +21,7 @@ from extractors.outcomes import Engine
 MAX_DRAWS = 1000
 _EXAMPLES = {
     "cost_cap": "# cost_cap = 25\n",
+    "author_sites": '# author_sites = ["harborledger.example"]\n',
     "subpanels": """\
 # [subpanels.aio]
 # only = { id = ["*-P-a", "*-I-a"] }
@@ -116,6 +118,30 @@ class Settings(Typed):
     )
     report_title: str = Field("", description="The title of the report.")
     report_logo: str = Field("", description="A PNG, JPEG or SVG file for the top of the report.")
+    exploratory_engines: list[Engine] = Field(
+        default_factory=list, description="Engines that `code tables` keeps out of T2 to T9."
+    )
+    exploratory_arms: list[str] = Field(
+        default_factory=list, description="The same for values of the panel's column arm."
+    )
+    author_sites: list[str] | None = Field(
+        None, description="Your own sites, published as one total. Default: those of the brand."
+    )
+    withheld_sites: list[str] = Field(
+        default_factory=list,
+        description="Sites that are never named in public, whatever their code.",
+    )
+    withheld_names: list[str] = Field(
+        default_factory=list, description="Further names that must not be in a public package."
+    )
+    withheld_paths: list[str] = Field(
+        default_factory=list,
+        description="Addresses, or their starts, that are published without their path.",
+    )
+    ordinary_words: list[str] = Field(
+        default_factory=list,
+        description="Words that are a withheld site's name only by chance, such as web design.",
+    )
     api: dict[Engine, ApiSettings] = Field(
         default_factory=dict,
         description="Each API's model, and its prices in US dollars. Check them with the vendor.",
@@ -141,6 +167,27 @@ class Settings(Typed):
         one = value[0] if isinstance(value, list) and len(value) == 1 else value
         return {"name": one} if isinstance(one, str) else one
 
+    @field_validator(
+        "exploratory_arms", "withheld_names", "withheld_paths", "ordinary_words", mode="before"
+    )
+    @classmethod
+    def _texts(cls, value: object) -> object:
+        return _filled(value)
+
+    @field_validator("author_sites", "withheld_sites", mode="before")
+    @classmethod
+    def _hosts(cls, value: object) -> object:
+        return None if value is None else [host_and_rest(str(one))[0] for one in _filled(value)]
+
+    @field_validator("exploratory_engines", mode="before")
+    @classmethod
+    def _any_engines(cls, value: object) -> object:
+        names = _filled(value.split(",") if isinstance(value, str) else value)
+        try:
+            return [engine_named(str(name)) for name in names]
+        except InputError as error:
+            raise ValueError(str(error).rstrip(".")) from None
+
     @field_validator("gap_days")
     @classmethod
     def _range(cls, value: list[int]) -> list[int]:
@@ -161,6 +208,11 @@ class Settings(Typed):
     def _any_case(cls, value: object) -> object:
         names = value.split(",") if isinstance(value, str) else value
         return [_one_of(askable(), name) for name in names] if isinstance(names, list) else names
+
+
+def _filled(value: object) -> list[object]:
+    """One value is a list of one."""
+    return [one for one in (value if isinstance(value, list) else [value]) if str(one).strip()]
 
 
 def _one_of(engines: list[Engine], name: object) -> str:

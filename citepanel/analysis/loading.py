@@ -22,7 +22,7 @@ from capture.window.conditions import same_code
 from citepanel.analysis.links import Links
 from citepanel.analysis.sample import HASH_SHOWN, NOT_KNOWN, NOT_SET, TRIALS, Sample
 from extractors.finding import Stamp
-from extractors.outcomes import Outcome
+from extractors.outcomes import Outcome, Status
 
 
 @dataclass
@@ -119,7 +119,14 @@ def _counting(records: _Records) -> dict[TrialKey, GleanedAttempt]:
         if forced := forced_outcome(one.ending, read):
             one.outcome, one.reason = forced, one.ending_reason
         tries[one.key].append(one)
-    return {key: own[0] if len(own) == 1 else counted(in_order(own)) for key, own in tries.items()}
+    return {key: own[0] if len(own) == 1 else _among(own) for key, own in tries.items()}
+
+
+def _among(tries: list[GleanedAttempt]) -> GleanedAttempt:
+    chosen = counted(in_order(tries))
+    others = (one for one in tries if one is not chosen)
+    chosen.other_failures = sum(one.outcome.status is Status.ERROR for one in others)
+    return chosen
 
 
 def _lines(
@@ -159,6 +166,8 @@ def _lines(
             _is_misplaced(one),
             reading and reading.searched,
             one.prompt_id,
+            one.model,
+            one.other_failures,
         )
 
 

@@ -19,6 +19,8 @@ TRIALS = pl.Schema(
         **dict.fromkeys(("attempt_id", "started_at", "page", "screenshot"), pl.String),
         **dict.fromkeys(("signed_in", "late", "imported", "misplaced", "searched"), pl.Boolean),
         "unit": pl.String,
+        "asked_model": pl.String,
+        "other_failures": pl.Int64,
     }
 )
 CITATIONS = pl.Schema(
@@ -59,7 +61,7 @@ def group_name(group: tuple[str | None, ...]) -> str:
 class Sample:
     trials: pl.DataFrame
     """The attempt that counts for each trial, by window in the order of opening. `unit` is what
-    its intervals treat as independent."""
+    its intervals treat as independent. `other_failures` are its other attempts that failed."""
     every_citation: pl.DataFrame
     every_place: pl.DataFrame
     study: Study | None = None

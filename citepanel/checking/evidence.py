@@ -37,6 +37,9 @@ def check_evidence(study: Study, contents: Contents) -> Iterator[Finding]:
             uses[study.evidence.screenshot_path(attempt.screenshot_sha256)].append(
                 _Use(name, None, [])
             )
+    for fetch in contents.fetches:
+        if fetch.page_sha256:
+            uses[study.evidence.page_path(fetch.page_sha256)].append(_Use(fetch.url, None, []))
     for findings in on_every_core(_check_file, list(uses.items())):
         yield from findings
     if spare := [path for path in contents.evidence if path not in uses]:
@@ -44,12 +47,12 @@ def check_evidence(study: Study, contents: Contents) -> Iterator[Finding]:
 
 
 def _of_spare_files(spare: list[Path], contents: Contents) -> Finding:
-    """A lost load, or an import that died, leaves one page at most. More mean lost records."""
+    """A load, import or fetch that died leaves one page at most. More mean lost records."""
     named = ", ".join(map(str, spare[:_SHOWN])) + (" and more" if spare[_SHOWN:] else "")
     found = f"No row points to {len(spare):,} of the evidence files: {named}."
     lost = len(contents.started.keys() - contents.attempts.keys())
     imports = sum(not (header.asks or header.rereads) for header in contents.headers)
-    if sum(path.suffix == ".gz" for path in spare) <= lost + imports:
+    if sum(path.suffix == ".gz" for path in spare) <= lost + imports + contents.cut_fetches:
         return Finding(Kind.NOTE, found)
     cause = "A ledger was deleted, cut short or replaced by an older copy."
     return Finding(Kind.MISSING, f"{found} No crash explains so many. {cause}")

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from capture.study.folder import Study
 from capture.study.ledger import Flaw, Harm, read_ledger
-from capture.study.records import Attempt, Header, Reading, Started, TrialKey
+from capture.study.records import Attempt, Fetch, Header, Reading, Started, TrialKey
 from capture.study.seals import lines_promised
 from citepanel.checking.findings import Finding, Kind
 from extractors.extraction import Extraction
@@ -44,6 +44,9 @@ class Contents:
     written_in: dict[str, Path] = field(default_factory=dict)
     """The ledger of each attempt's id."""
     readings: defaultdict[str, list[Read]] = field(default_factory=lambda: defaultdict(list))
+    fetches: list[Fetch] = field(default_factory=list)
+    cut_fetches: int = 0
+    """Ledgers of fetches that were never closed."""
 
 
 def digest(reading: Extraction) -> str:
@@ -56,6 +59,7 @@ def check_ledgers(study: Study, contents: Contents) -> Iterator[Finding]:
     for path in study.all_ledgers():
         flaws: list[Flaw] = []
         contents.ledgers += 1
+        contents.cut_fetches += path.parent == study.fetches and lines_promised(path) == 1
         for record in read_ledger(path, flaws.append):
             match record:
                 case Header():
@@ -72,6 +76,8 @@ def check_ledgers(study: Study, contents: Contents) -> Iterator[Finding]:
                     read = Read(record.stamp, record.normaliser, digest(record))
                     contents.readings[record.attempt_id].append(read)
                     contents.written_in.setdefault(record.attempt_id, path)
+                case Fetch():
+                    contents.fetches.append(record)
         yield from (_finding(flaw, study) for flaw in flaws[:_SHOWN])
         if len(flaws) > _SHOWN:
             more = f"{len(flaws) - _SHOWN:,} more lines of the ledger {path} are not as written."
@@ -80,7 +86,7 @@ def check_ledgers(study: Study, contents: Contents) -> Iterator[Finding]:
 
 def _finding(flaw: Flaw, study: Study) -> Finding:
     """Running a window again makes up for its torn line. Nothing does for a log's."""
-    in_log = flaw.path.parent in (study.deviations, study.resolutions)
+    in_log = flaw.path.parent in study.logs
     if flaw.harm is Harm.TORN and in_log and (flaw.line or 0) <= lines_promised(flaw.path):
         flaw = Flaw(Harm.SHORTENED, flaw.path, flaw.line)
     return Finding(_KINDS[flaw.harm], f"{flaw}.")

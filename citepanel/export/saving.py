@@ -23,15 +23,18 @@ def exported(rows: list[Row], form: str, *, by_citation: bool) -> bytes:
     return as_csv(table) if form == "csv" else as_xlsx(table)
 
 
-def save_export(data: bytes, path: Path, study_folder: Path, inputs: Sequence[Path] = ()) -> None:
-    study = Study(study_folder)
+def check_outside_record(path: Path, study: Study) -> None:
     settings = study.settings()
     own = [study.settings_path, study.folder / settings.panel]
     own += [study.folder / name for name in (settings.site_types, settings.report_logo) if name]
     own += [study.ledgers, study.panels, study.folder / "profiles", study.evidence.folder]
-    own += [study.resolutions, study.deviations, study.rules]
+    own += [*study.logs, study.rules, study.codebook_path]
     if any(path.resolve().is_relative_to(kept.resolve()) for kept in own):
         raise InputError(f"{path} is part of the study's own record. Choose another --out.")
+
+
+def save_export(data: bytes, path: Path, study_folder: Path, inputs: Sequence[Path] = ()) -> None:
+    check_outside_record(path, Study(study_folder))
     if path.resolve() in (given.resolve() for given in inputs):
         raise InputError(f"{path} is a file that this command reads. Choose another --out.")
     try:

@@ -47,7 +47,7 @@ def too_long_for_excel() -> InputError:
 
 def _add_sheet(workbook: Any, table: Table) -> None:
     sheet = workbook.add_worksheet(table.name)
-    sheet.add_write_handler(str, _write_text)
+    sheet.add_write_handler(str, write_text)
     share = workbook.add_format({"num_format": "0.0%"}) if table.shares else None
     for index, name in enumerate(table.header):
         width = _WIDTHS.get(name) or max(len(name), 8) + 4
@@ -59,7 +59,7 @@ def _add_sheet(workbook: Any, table: Table) -> None:
     sheet.autofilter(0, 0, len(table.lines), len(table.header) - 1)
 
 
-def _write_text(sheet: Any, line: int, column: int, text: str, style: object = None) -> object:
+def write_text(sheet: Any, line: int, column: int, text: str, style: object = None) -> object:
     """Left to itself, XlsxWriter makes formulas and links of text that looks like them."""
     if text.startswith("<r>") and text.endswith("</r>"):
         # It would also pass this shape through as its own rich-text XML.

@@ -1,4 +1,4 @@
-"""The finer kind of a well-known site, from the bundled list or from its suffix."""
+"""The finer kind of a well-known site, and its base, from the bundled list or its suffix."""
 
 import csv
 import re
@@ -33,13 +33,23 @@ def suffix_kind(site: str) -> str | None:
     return match.lastgroup if match else None
 
 
+def listed_base(site: str) -> str | None:
+    """The country in which its owner is based, as in ISO 3166."""
+    return _listed().get(site, {}).get("base") or None
+
+
 @cache
 def bundled_kinds() -> dict[str, str]:
+    return {site: row["kind"] for site, row in _listed().items()}
+
+
+@cache
+def _listed() -> dict[str, dict[str, str]]:
     """A row's `also` gives the other endings under which the same owner has that name."""
     lines = files(__package__).joinpath("sites.csv").read_text("utf-8").splitlines()
-    kinds = {}
+    rows = {}
     for row in csv.DictReader(lines):
         name = row["site"].partition(".")[0]
         for site in (row["site"], *(f"{name}.{ending}" for ending in row["also"].split())):
-            kinds[site] = row["kind"]
-    return kinds
+            rows[site] = row
+    return rows
