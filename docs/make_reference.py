@@ -10,6 +10,8 @@ from capture.study.brands import Brand
 from capture.study.rows import Row
 from capture.study.settings import Settings, SubPanel
 from citepanel.cli import app
+from citepanel.coding import codebook
+from citepanel.coding.publishing.columns import TRIALS
 from docs.make_columns import columns
 from extractors.outcomes import MEANINGS
 from extractors.results import Ad, Citation, Passage, Place
@@ -92,6 +94,19 @@ def reference():
         keys(Brand, Brand.model_construct()),
         "## Profile keys",
         keys(Profile, Profile(gl="my")),
+        "## Codebook keys",
+        fields(codebook.Codebook),
+        "### [home]",
+        fields(codebook.Home),
+        "### [groups.NAME]",
+        fields(codebook.Group),
+        "### [source_types.CODE]",
+        fields(codebook.SourceType),
+        "### [page_types.CODE]",
+        fields(codebook.PageKind),
+        "## Public trials",
+        "The columns of a package's `trials.csv`.",
+        table(["Column", "Meaning"], [[f"`{name}`", one[1]] for name, one in TRIALS.items()]),
     ]
     return "\n\n".join(parts) + "\n"
 

@@ -12,6 +12,7 @@ from citepanel.cli import (
     analyse,
     audit,
     browser,
+    code,
     debug,
     demo,
     extract,
@@ -42,6 +43,7 @@ app.add_typer(study.app, name="study")
 app.add_typer(rule.app, name="rule")
 app.add_typer(fixture.app, name="fixture")
 app.add_typer(analyse.app, name="analyse")
+app.add_typer(code.app, name="code")
 
 
 def _print_version(asked: bool) -> None:

@@ -18,19 +18,9 @@ from capture.replay.scenes import (
     Source,
     Verbatim,
 )
+from citepanel.demo.sites import SITES
 from extractors.outcomes import Engine
 
-# Each with how often it is picked, against the others.
-_SITES = {
-    "agency-directory.example": 9,
-    "lanternworks.example": 6,
-    "sme-weekly.example": 5,
-    "kopi-digital.example": 4,
-    "founders-forum.example": 3,
-    "trade-office.example": 2,
-    "rimba-studio.example": 2,
-    "clip-tube.example": 1,
-}
 BRANDS = {
     "Lanternworks": "lanternworks.example",
     "Kopi Digital": "kopi-digital.example",
@@ -98,10 +88,11 @@ class Script:
 
 
 def _answer(query: str, chance: random.Random) -> Answer:
-    picked = chance.choices(list(_SITES), list(_SITES.values()), k=6)
+    picked = chance.choices(list(SITES), [site.weight for site in SITES.values()], k=6)
     sources = [
-        Source(f"https://www.{site}/guide?id={chance.randrange(3)}", f"A guide from {site}")
+        Source(f"https://www.{site}{path}", title)
         for site in dict.fromkeys(picked)
+        for path, title in [chance.choice(SITES[site].pages)]
     ]
     texts = [f"This is an invented answer to “{query}”.", *chance.sample(_SENTENCES, 2)]
     # A brand is likelier to be named where it is cited, but either happens without the other.

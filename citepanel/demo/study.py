@@ -22,12 +22,17 @@ from capture.toml_files import checked, read_toml
 from capture.window.listener import Listener
 from capture.window.request import Request
 from capture.window.stopping import Cause
+from citepanel.coding.coded import load_coded
+from citepanel.coding.drafting.drafts import fetch_pages
+from citepanel.coding.drafting.fetching import Manner
 from citepanel.collecting import Summary, collect_window
 from citepanel.demo.script import BRANDS, TYPES, Script
+from citepanel.demo.sites import served_pages
 from extractors.outcomes import SURFACES, Engine
 
 _BUNDLED = Path(str(resources.files(__package__)))
 _APIS = (Engine.GEMINI, Engine.OPENAI)
+_FILLED_SHEETS = ("first-coder.csv", "second-reader.csv", "resolutions.csv")
 _NOTE = b"This study was made by `citepanel demo`. Its pages, answers and sites are invented.\n"
 
 
@@ -87,6 +92,11 @@ def run_demo(
                 summary = collect(replace(request, retry=True))
             if not summary.finished:
                 return False
+        # The invented sites go with the server, so `code draft` could not fetch them later.
+        server.pages |= served_pages()
+        fetch_pages(load_coded(folder), Manner(pause=0, stand_in=server.url))
+    for name in _FILLED_SHEETS:
+        write_whole(folder / "examples" / name, (_BUNDLED / name).read_bytes())
     return True
 
 

@@ -25,6 +25,7 @@ from citepanel.analysis.stats.measures import measured
 from citepanel.analysis.stats.trends import trend_tables
 from citepanel.analysis.tracking import brand_doubts
 from citepanel.analysis.type_shares import type_table
+from citepanel.coding.tables.making import Tables
 from citepanel.report.listings import deviation_table, outcome_table
 from citepanel.results.layouts import Filled, Layout, Result
 
@@ -38,6 +39,7 @@ class Findings:
     result: Result
     compared: Filled
     """The overlap of each prompt."""
+    coding: Tables | None
 
     def table(self, name: str) -> Filled:
         return self.result.by_name[name]
@@ -59,7 +61,9 @@ class Findings:
         return self.sample.trials["profile"].n_unique() > 1
 
 
-def gather(sample: Sample, brands: list[Brand], typing: Typing) -> Findings:
+def gather(
+    sample: Sample, brands: list[Brand], typing: Typing, coding: Tables | None = None
+) -> Findings:
     marks = mark(sample, brands) if brands else None
     measures, latest = measured(sample, marks), sample.latest()
     of_brands, doubts = _brand_tables(sample, marks) if marks else ([], [])
@@ -79,9 +83,11 @@ def gather(sample: Sample, brands: list[Brand], typing: Typing) -> Findings:
         design_table(sample, measures, USUAL_CHANGE),
         joined(OVERLAP),
         deviation_table(sample),
+        *(table.filled() for table in (coding.tables if coding else ())),
     ]
+    doubts += coding.own_warnings() if coding else []
     result = result_of(sample, tables, warnings=[*brand_doubts(brands), *doubts, *typing.warnings])
-    return Findings(sample, latest, marks, measures, result, joined(BY_PROMPT))
+    return Findings(sample, latest, marks, measures, result, joined(BY_PROMPT), coding)
 
 
 def _brand_tables(sample: Sample, marks: Marks) -> tuple[list[Filled], list[str]]:

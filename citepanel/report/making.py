@@ -4,9 +4,12 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from capture.study.folder import open_study
+from capture.study.ledger import ledgers_in
 from citepanel.analysis.choosing import Choice, study_sample
 from citepanel.analysis.site_typing import typing_for
 from citepanel.analysis.tracking import BrandFlags, tracked_brands
+from citepanel.coding.coded import load_coded
+from citepanel.coding.tables.making import make_tables
 from citepanel.report.findings import Findings, gather
 from citepanel.report.headlines import headlines, scope_notes, stand_in_warnings
 from citepanel.report.listings import answer_table
@@ -40,22 +43,33 @@ class Report:
     def as_result(self) -> Result:
         """For a workbook or JSON, which also hold every answer."""
         result, sample = self.findings.result, self.findings.sample
+        coded = self.findings.coding.tables if self.findings.coding else []
         return replace(
             result,
             tables=[*result.tables, answer_table(sample, self.findings.marks)],
             headline={"title": self.title},
             findings=[self.title, *self.summary()],
-            notes=scope_notes(self.findings),
+            notes=[
+                *scope_notes(self.findings),
+                *(f"{one.layout.name}: {note}" for one in coded for note in one.notes if one.lines),
+            ],
             warnings=[*stand_in_warnings(self.findings), *result.warnings],
         )
 
 
 def prepare(order: Order) -> Report:
-    settings = open_study(order.folder).settings()
+    study = open_study(order.folder)
+    settings = study.settings()
     brands = tracked_brands(settings, order.brands)
     logo = order.logo or (order.folder / settings.report_logo if settings.report_logo else None)
     picture = read_logo(logo) if logo else None
-    sample = study_sample(order.folder, order.choice)
+    coded = load_coded(order.folder, order.choice) if ledgers_in(study.codes) else None
+    sample = coded.sample if coded else study_sample(order.folder, order.choice)
     usual = f"{brands[0].label} in AI answers" if brands else "Sources in AI answers"
-    findings = gather(sample, brands, typing_for(sample, brands, order.types))
+    findings = gather(
+        sample,
+        brands,
+        typing_for(sample, brands, order.types),
+        make_tables(coded) if coded else None,
+    )
     return Report(findings, order.title or settings.report_title or usual, picture)

@@ -10,7 +10,13 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from capture.study.records import now
 from capture.version import VERSION
 from citepanel.analysis.sample import NOT_KNOWN, NOT_SET
-from citepanel.report import brand_sections, evidence, method_sections, source_sections
+from citepanel.report import (
+    brand_sections,
+    coding_sections,
+    evidence,
+    method_sections,
+    source_sections,
+)
 from citepanel.report.evidence import Enclosed
 from citepanel.report.findings import Findings
 from citepanel.report.headlines import headlines, scope_notes, stand_in_warnings
@@ -69,6 +75,7 @@ def page(findings: Findings, look: Look) -> tuple[bytes, list[str]]:
 def _sections(draw: Drawer) -> list[Section]:
     makers = [brand_sections.brands, brand_sections.gaps] if draw.findings.marks else []
     makers += [source_sections.sites, source_sections.trend, source_sections.overlap]
+    makers += [coding_sections.coding] if draw.findings.coding else []
     return [make(draw) for make in (*makers, method_sections.outcomes, method_sections.conditions)]
 
 

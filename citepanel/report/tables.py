@@ -37,6 +37,7 @@ class ReportTable:
     left_out: int
     folded: bool = False
     """Whether it is closed until asked for, as where a chart shows the same."""
+    notes: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)

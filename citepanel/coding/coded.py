@@ -1,0 +1,128 @@
+"""A study's citations joined to their codes."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Self
+
+import polars as pl
+
+from capture.study.folder import Study, open_study
+from capture.study.settings import Settings
+from citepanel.analysis.choosing import Choice, in_chosen_windows, narrowed, study_sample
+from citepanel.analysis.sample import Sample
+from citepanel.coding.cited import CitedSite, cited_sites
+from citepanel.coding.codebook import (
+    FIELDS,
+    OF_PUBLISHER,
+    UNCODED,
+    UNKNOWN_COUNTRY,
+    Codebook,
+    study_codebook,
+)
+from citepanel.coding.codes import Codes
+from citepanel.coding.log import Log, read_log
+from citepanel.results.figures import some
+
+NO_ADDRESS = "no address"
+"""The page type of a link whose page is not known, and so cannot be coded."""
+
+_ROWS = pl.Schema(
+    {
+        **dict.fromkeys(("site", "url", *FIELDS), pl.String),
+        **dict.fromkeys((f"{field}_is_draft" for field in FIELDS), pl.Boolean),
+        **dict.fromkeys((f"{field}_overruled" for field in FIELDS), pl.Boolean),
+    }
+)
+
+
+@dataclass(frozen=True)
+class Coded:
+    study: Study
+    settings: Settings
+    codebook: Codebook
+    log: Log
+    whole: Sample
+    """Every trial of the study: what is withheld does not depend on which are looked at."""
+    sample: Sample
+
+    @cached_property
+    def codes(self) -> Codes:
+        return Codes(self.log, self.codebook)
+
+    @cached_property
+    def sites(self) -> dict[str, CitedSite]:
+        return cited_sites(self.sample)
+
+    @cached_property
+    def every_row(self) -> pl.DataFrame:
+        """Each (trial, URL) pair of the whole study, with its codes and its group."""
+        links = self.whole.citations
+        units = links.select("site", "url").unique()
+        lines = [self._line(site, url) for site, url in units.iter_rows()]
+        groups = {name: one.group for name, one in self.codebook.source_types.items()}
+        return links.join(
+            pl.DataFrame(lines, _ROWS, orient="row"),
+            on=["site", "url"],
+            how="left",
+            nulls_equal=True,
+            maintain_order="left",
+        ).with_columns(group=pl.col("source_type").replace_strict(groups, default=UNCODED))
+
+    @cached_property
+    def rows(self) -> pl.DataFrame:
+        """Those of the sample, with their trials' window, engine, profile, prompt and draw."""
+        return self.sample.keyed(self.every_row, "window", "engine", "profile", "prompt_id", "draw")
+
+    def _line(self, site: str | None, url: str | None) -> list[object]:
+        if site is None:
+            fixed = [self.codebook.unresolved, UNKNOWN_COUNTRY, NO_ADDRESS, NO_ADDRESS]
+            return [None, url, *fixed, *[False] * 2 * len(FIELDS)]
+        found = [self.codes.of(site, url, field) for field in FIELDS]
+        lacking = [UNCODED if url or field in OF_PUBLISHER else NO_ADDRESS for field in FIELDS]
+        return [
+            site,
+            url,
+            *(one.code or word for one, word in zip(found, lacking, strict=True)),
+            *(one.is_draft for one in found),
+            *(self.codes.overruled(site, url, field) is not None for field in FIELDS),
+        ]
+
+    @cached_property
+    def standing(self) -> dict[str, list[str]]:
+        """The sample's sites, most cited first, by how far their type and country have come."""
+        uncoded = pl.any_horizontal(pl.col(field) == UNCODED for field in OF_PUBLISHER)
+        draft = pl.any_horizontal(f"{field}_is_draft" for field in OF_PUBLISHER)
+        states = dict.fromkeys(self.sites, "decided")
+        for state, holds in (("draft", draft), (UNCODED, uncoded)):
+            states |= dict.fromkeys(self.rows.filter(holds)["site"].unique(), state)
+        return {
+            state: [site for site, own in states.items() if own == state]
+            for state in ("decided", "draft", UNCODED)
+        }
+
+    def warnings(self) -> list[str]:
+        warnings = list(self.log.warnings)
+        if lost := self.codes.lost:
+            warnings.append(
+                f"The codebook no longer has {some(lost)}, so what was decided as that is "
+                "uncoded. Put the code back, or code those rows again."
+            )
+        overruled = self.rows.filter(pl.any_horizontal(f"{field}_overruled" for field in FIELDS))
+        if pages := overruled["url"].n_unique():
+            warnings.append(
+                f"Pages whose draft differs from their site's decided code: {pages:,}. The site's "
+                "code counts until you decide theirs, in `citepanel code sheet --todo`."
+            )
+        return warnings
+
+    def reloaded(self) -> Self:
+        """After the log has been added to."""
+        return replace(self)
+
+
+def load_coded(folder: Path, choice: Choice = Choice()) -> Coded:  # noqa: B008
+    study = open_study(folder)
+    codebook, whole = study_codebook(study), study_sample(folder, Choice())
+    sample = narrowed(in_chosen_windows(whole, choice.windows), choice)
+    return Coded(study, study.settings(), codebook, read_log(study), whole, sample)

@@ -1,0 +1,74 @@
+"""Which code holds for a page: a person's before a draft, and then a page's before its site's."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from capture.study.coding_records import CodeField, Decision, Draft
+from citepanel.coding.codebook import OF_PUBLISHER, Codebook
+from citepanel.coding.log import Log
+
+Unit = tuple[str, str | None]
+"""A site, and one of its pages or None for the whole of it."""
+Key = tuple[str, str | None, CodeField]
+
+
+@dataclass(frozen=True, slots=True)
+class Code:
+    code: str | None = None
+    decided: bool = False
+    of_page: bool = False
+
+    @property
+    def is_draft(self) -> bool:
+        return self.code is not None and not self.decided
+
+
+class Codes:
+    def __init__(self, log: Log, codebook: Codebook) -> None:
+        self.codebook = codebook
+        self.drafts: dict[Key, Draft] = {
+            (one.site, one.page, one.field): one for one in log.of_kind(Draft)
+        }
+        self.decisions: dict[Key, Decision] = {
+            (one.site, one.page, one.field): one for one in log.of_kind(Decision)
+        }
+        """The latest, which may be one that took a code back."""
+        self.notes: dict[Unit, str] = {
+            (one.site, one.page): one.note for one in log.of_kind(Decision) if one.note
+        }
+
+    def decided(self, key: Key) -> str | None:
+        """As it was logged, even if the codebook has lost it since."""
+        return self.decisions[key].code if key in self.decisions else None
+
+    def drafted(self, key: Key) -> str | None:
+        return self._known(key[2], self.drafts[key].code) if key in self.drafts else None
+
+    def of(self, site: str, page: str | None, field: CodeField) -> Code:
+        levels = [page, None] if page and self.inherits(site, page, field) else [page]
+        for level in levels:
+            if code := self.decided((site, level, field)):
+                known = self._known(field, code)
+                return Code(known, known is not None, level is not None)
+        for level in levels:
+            if code := self.drafted((site, level, field)):
+                return Code(code, False, level is not None)
+        return Code()
+
+    def inherits(self, site: str, page: str, field: CodeField) -> bool:
+        """What holds for google.com says nothing of a page that someone made on Google Sites."""
+        return field not in OF_PUBLISHER or self.codebook.go_between(page) in (None, site)
+
+    def overruled(self, site: str, page: str | None, field: CodeField) -> str | None:
+        """A page's draft that differs from its site's decided code, and that nobody has judged."""
+        draft, code = self.drafted((site, page, field)), self.of(site, page, field)
+        return draft if page and code.decided and not code.of_page and draft != code.code else None
+
+    @cached_property
+    def lost(self) -> list[str]:
+        """Codes that were decided, but that the codebook no longer has."""
+        given = ((one.field, one.code) for one in self.decisions.values() if one.code)
+        return sorted({code for field, code in given if not self._known(field, code)})
+
+    def _known(self, field: CodeField, code: str | None) -> str | None:
+        return code if code in self.codebook.meanings[field] else None

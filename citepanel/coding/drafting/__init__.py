@@ -1,0 +1,1 @@
+"""Codes that rules suggest, for a person to decide on."""

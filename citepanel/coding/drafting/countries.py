@@ -1,0 +1,102 @@
+"""A publisher's country: by its host, or else by the address or company that it states."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from importlib import resources
+
+from citepanel.coding.codebook import FOREIGN, PLATFORM, Home, iso_country
+from citepanel.coding.drafting.library import Publisher
+from citepanel.coding.drafting.pages import PageFacts
+from citepanel.coding.drafting.phrases import phrases, plain
+from citepanel.coding.drafting.suggestion import Suggestion, agreed
+from citepanel.site_types.kinds import listed_base, suffix_kind
+
+_TELEPHONE = re.compile(r"(?<![\w+])\(?\+ ?\(?([1-9](?:[ ().-]{0,2}\d){8,13})(?!\d)")
+_BASED_IN = "based|headquartered in|in-the"
+_SPEAKER = re.compile(r"\b(?:clients?|customers?|companies|businesses|brands|partners|you|youre)\b")
+_OF_ENDING = {"gov": "US", "mil": "US", "edu": "US", "scot": "GB", "wales": "GB", "cymru": "GB"}
+_OTHER_NAMES = {"GB": ("United Kingdom", "UK", "England"), "US": ("USA",), "AE": ("UAE",)}
+
+
+def by_host(site: str, home: Home) -> Suggestion | None:
+    ending = site.rpartition(".")[2]
+    if home.owns_ending(site):
+        return Suggestion(home.country, f"host: it ends in .{ending}")
+    if base := listed_base(site):
+        return Suggestion(_code(base, home), f"host: based in {base}, by bundled list")
+    if suffix_kind(site) and (base := _OF_ENDING.get(ending) or country_named(ending)):
+        return Suggestion(_code(base, home), f"host: a public body of {base}, by suffix")
+    return None
+
+
+def by_own_words(publisher: Publisher, home: Home) -> Suggestion:
+    found: list[Suggestion] = []
+    for name, page in (("contact", publisher.contact), ("about", publisher.about)):
+        found += _stated_base(page, f"{name} page", home) if page else ()
+    if publisher.contact:
+        found += _in_imprint(publisher.contact.text, "contact page", home)
+    for page in publisher.pages:
+        found += _in_imprint(page.imprint, "footer", home)
+    for page in filter(None, (publisher.home, publisher.about, publisher.contact)):
+        found += _structured(page, home)
+    return agreed(found, "its pages state no address or company")
+
+
+def of_profile(headings: str, facts: PageFacts | None, home: Home) -> Suggestion:
+    """For a platform's page about one business."""
+    found = list(_structured(facts, home)) if facts else []
+    if match := phrases(home.entities).search(plain(headings)):
+        found.append(Suggestion(home.country, f'title: "{match[0]}"'))
+    if match := phrases(home.foreign_entities).search(plain(headings)):
+        found.append(Suggestion(FOREIGN, f'title: "{match[0]}"'))
+    clear = agreed(found, "")
+    return clear if clear.code else Suggestion(PLATFORM, "a profile that states no one country")
+
+
+def _in_imprint(text: str, where: str, home: Home) -> Iterator[Suggestion]:
+    addresses = [f"{home.postcode} {place}" for place in home.places if home.postcode]
+    addresses += [f"{place} {home.postcode}" for place in home.places if home.postcode]
+    signs = {home.country: [*addresses, *home.entities], FOREIGN: home.foreign_entities}
+    # The firm that made the site is not its publisher.
+    text = re.sub(
+        r"(?im)\b(?:design(?:ed)?|developed|powered|built|hosted|website) by\b.*", "", text
+    )
+    for code, own in signs.items():
+        if match := phrases(own).search(plain(text)):
+            yield Suggestion(code, f'{where}: "{match[0]}"')
+    for number in _TELEPHONE.findall(text) if home.calling_code else ():
+        at_home = re.sub(r"\D", "", number).startswith(home.calling_code)
+        yield Suggestion(home.country if at_home else FOREIGN, f"{where}: telephone +{number}")
+
+
+def _stated_base(page: PageFacts, where: str, home: Home) -> Iterator[Suggestion]:
+    abroad = [name for name, letters in _countries().items() if letters != home.iso]
+    for code, places in ((home.country, home.places), (FOREIGN, abroad)):
+        based = phrases(f"{_BASED_IN} {place}" for place in places)
+        for line in map(plain, re.split(r"\n|\. ", page.text)):
+            if (match := based.search(line)) and not _SPEAKER.search(line[: match.start()]):
+                yield Suggestion(code, f'{where}: "{match[0]}"')
+
+
+def _structured(page: PageFacts, home: Home) -> Iterator[Suggestion]:
+    for base in sorted(filter(None, map(country_named, page.schema_countries))):
+        yield Suggestion(_code(base, home), f"structured data: an address in {base}")
+
+
+def _code(base: str, home: Home) -> str:
+    return home.country if base == home.iso else FOREIGN
+
+
+def country_named(text: str) -> str | None:
+    """From its two letters or its English name."""
+    letters = iso_country(text)
+    return letters if letters in _countries().values() else _countries().get(plain(text))
+
+
+@cache
+def _countries() -> dict[str, str]:
+    table = resources.files("tzdata.zoneinfo").joinpath("iso3166.tab").read_text("utf-8")
+    rows = [line.split("\t")[:2] for line in table.splitlines() if not line.startswith("#")]
+    rows += [[letters, name] for letters, names in _OTHER_NAMES.items() for name in names]
+    return {plain(name): letters for letters, name in rows}

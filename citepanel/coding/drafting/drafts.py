@@ -1,0 +1,74 @@
+"""`code draft`: fetch what is lacking, and log the drafts that are new or have changed."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+
+from capture.study.coding_records import Draft
+from citepanel.analysis.site_typing import study_typing
+from citepanel.coding.codebook import FIELDS, iso_country
+from citepanel.coding.coded import Coded
+from citepanel.coding.drafting.drafter import Drafter
+from citepanel.coding.drafting.fetching import Fetcher, Manner
+from citepanel.coding.drafting.library import Library
+from citepanel.coding.drafting.suggestion import Suggestion
+from citepanel.coding.log import changing_codes, read_log
+from citepanel.results.figures import some
+
+_NONE = Suggestion(None, "")
+
+
+@dataclass(frozen=True, slots=True)
+class Drafted:
+    coded: Coded
+    changes: int
+    fetched: Counter[str]
+    warnings: list[str]
+
+
+def fetch_pages(
+    coded: Coded, manner: Manner, progress: Callable[[int, int], None] = lambda *_: None
+) -> Counter[str]:
+    """How the requests ended."""
+    library = Library(coded.study)
+    drafter = Drafter(coded, study_typing(coded.sample, None).classifier, library)
+    fetcher = Fetcher(coded, library, drafter.needs_publisher, manner, progress)
+    fetcher.run()
+    return fetcher.endings
+
+
+def draft(
+    coded: Coded, manner: Manner | None, progress: Callable[[int, int], None] = lambda *_: None
+) -> Drafted:
+    """With no `manner`, only the pages that the study already holds are read."""
+    typing = study_typing(coded.sample, None)
+    fetched = fetch_pages(coded, manner, progress) if manner else Counter()
+    with changing_codes(coded.study):
+        coded = replace(coded, log=read_log(coded.study))
+        changes = list(_changes(coded, Drafter(coded, typing.classifier, Library(coded.study))))
+        coded.log.append(changes)
+    warnings = [*typing.warnings, *_other_markets(coded)]
+    return Drafted(coded.reloaded(), len(changes), fetched, warnings)
+
+
+def _changes(coded: Coded, drafter: Drafter) -> Iterator[Draft]:
+    codes, moment = coded.codes, coded.log.next_moment()
+    for cited in coded.sites.values():
+        found = dict(drafter.suggestions(cited))
+        for key in ((site, page, field) for site, page in cited.units for field in FIELDS):
+            old = codes.drafts.get(key)
+            new = found.get(key, _NONE)
+            if not codes.decided(key) and new != ((old.code, old.basis) if old else _NONE):
+                site, page, field = key
+                yield Draft(site=site, page=page, field=field, logged_at=moment, **new._asdict())
+
+
+def _other_markets(coded: Coded) -> list[str]:
+    home = coded.codebook.home
+    asked = [one.partition(" ")[0] for one in coded.sample.values("market")]
+    countries = list(dict.fromkeys(iso_country(one) for one in asked if len(one) == 2))
+    warning = (
+        f"The codebook's home country is {home.country}, but the study asked for "
+        f"{some(countries)}. If that is not meant, change [home] in {coded.study.codebook_path}."
+    )
+    return [warning] if countries and home.iso not in countries else []

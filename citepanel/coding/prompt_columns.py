@@ -1,0 +1,31 @@
+"""The protocol's columns of a prompt: from the panel, or else from the parts of its id."""
+
+import re
+
+from capture.errors import InputError
+from capture.study.subpanels import plain_heading
+from citepanel.analysis.panel_columns import BLANK, PanelColumn, panel_column
+from citepanel.coding.coded import Coded
+
+
+def prompt_column(coded: Coded, name: str, *, needed: bool = False) -> PanelColumn:
+    """Unless it is `needed`, one that the study lacks is blank throughout."""
+    ids, pattern = coded.sample.values("prompt_id"), re.compile(coded.codebook.prompt_id)
+    part = next(
+        (one for one in pattern.groupindex if plain_heading(one) == plain_heading(name)), ""
+    )
+    matches = {key: pattern.fullmatch(key) for key in ids} if part else {}
+    of_ids = {key: match[part] for key, match in matches.items() if match and match[part]}
+    try:
+        column = panel_column(coded.sample, name)
+    except InputError:
+        if needed and not of_ids:
+            raise
+        column = PanelColumn(part or name, dict.fromkeys(ids, BLANK))
+    spellings = {cell.casefold(): cell for cell in column.cells.values()}
+    lacking = {
+        key: spellings.get(cell.casefold(), cell)
+        for key, cell in of_ids.items()
+        if column.cells[key] == BLANK
+    }
+    return PanelColumn(column.name, column.cells | lacking, column.warnings)

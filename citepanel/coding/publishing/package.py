@@ -1,0 +1,129 @@
+"""Every file of a public package, with its README and its Frictionless descriptor."""
+
+import codecs
+import hashlib
+import json
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+
+import polars as pl
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from citepanel.analysis.conditions import other_servers
+from citepanel.coding.publishing import lines
+from citepanel.coding.publishing.addresses import Addresses
+from citepanel.coding.publishing.allowing import AllowList
+from citepanel.coding.publishing.author import OwnTotal
+from citepanel.coding.publishing.columns import FILES, Columns
+from citepanel.coding.tables.files import escaped, markdown_table, table_files
+from citepanel.coding.tables.making import Tables
+from citepanel.coding.tables.method import method_facts
+from citepanel.coding.tables.rounding import share_text
+from citepanel.coding.tables.table import column_type
+from citepanel.export.spreadsheets import as_csv
+from citepanel.export.tables import Table
+from citepanel.results.layouts import CONDITIONS, SCOPE, Layout
+
+_PROFILES = "https://datapackage.org/profiles/2.0"
+_TEXTS = {
+    "method.md": "Dates, models, rules, hashes, retries and coding",
+    "tables/tables.md": "T1 to T11, to read. Each is also a CSV file beside it",
+    "tables/tables.json": "The same tables, for programs",
+}
+_MEDIA_TYPES = {".csv": "text/csv", ".md": "text/markdown", ".json": "application/json"}
+
+
+@dataclass(frozen=True)
+class Contents:
+    title: str
+    tables: Tables
+    allowed: AllowList
+    addresses: Addresses
+    own: OwnTotal | None
+    mask: lines.Mask
+    masked: list[str]
+    """What `mask` has replaced."""
+
+
+def package_files(contents: Contents) -> dict[str, bytes]:
+    """By their paths."""
+    coded = contents.tables.scope.coded
+    filled = {
+        "trials.csv": list(lines.trial_lines(coded, contents.allowed, contents.addresses)),
+        "prompts.csv": lines.prompt_lines(coded, contents.mask),
+        "codebook.csv": lines.codebook_lines(coded),
+        "deviations.csv": lines.deviation_lines(coded, contents.mask),
+    }
+    files = {name: as_csv(Table(name, list(FILES[name][0]), own)) for name, own in filled.items()}
+    for name, data in table_files(contents.tables, method_facts(coded)).items():
+        files[name if name == "method.md" else f"tables/{name}"] = data
+    # Only Excel needs the byte-order mark, and only beyond ASCII. It trips up some other readers.
+    bare = {name: data.removeprefix(codecs.BOM_UTF8) for name, data in files.items()}
+    files |= {name: data for name, data in bare.items() if data.isascii()}
+    files["README.md"] = _readme(contents)
+    return files | {"datapackage.json": _descriptor(contents, files)}
+
+
+def _readme(contents: Contents) -> bytes:
+    coded, own = contents.tables.scope.coded, contents.own
+    codebook, settings, sample = coded.codebook, coded.settings, coded.sample
+    days = sample.trials["started_at"].str.head(10).sort()
+    listed = [*((name, meaning) for name, (_, meaning) in FILES.items()), *_TEXTS.items()]
+    side = [*settings.exploratory_engines, *(f"arm {one}" for one in settings.exploratory_arms)]
+    groups = codebook.groups.items()
+    templates = Environment(
+        loader=PackageLoader(__package__, "."), undefined=StrictUndefined, trim_blocks=True
+    )
+    text = templates.get_template("readme.md").render(
+        title=escaped(contents.title),
+        first=days[0],
+        last=days[-1],
+        trials=f"{sample.trials.height:,}",
+        citations=f"{coded.rows.height:,}",
+        stand_in=other_servers(sample),
+        files=markdown_table(["File", "What it holds"], listed, 2),
+        exploratory=escaped(", ".join(side)),
+        labels=[(escaped(one.withheld_as), escaped(name)) for name, one in groups if not one.named],
+        whole=escaped(
+            ", ".join(name for name, one in codebook.source_types.items() if one.full_address)
+        ),
+        masked=contents.masked,
+        own=own and share_text(own.citations, own.of),
+        perhaps=own and own.perhaps,
+    )
+    return text.encode()
+
+
+def _descriptor(contents: Contents, files: dict[str, bytes]) -> bytes:
+    layouts = (table.layout for table in contents.tables.tables)
+    tabular = FILES | {f"tables/{one.name}.csv": (_columns(one), one.meaning) for one in layouts}
+    resources = []
+    for name, data in files.items():
+        path = PurePosixPath(name)
+        resource: dict[str, object] = {
+            "$schema": f"{_PROFILES}/dataresource.json",
+            "name": path.stem.lower() if name in tabular else path.name.lower(),
+            "path": name,
+            "format": path.suffix[1:],
+            "mediatype": _MEDIA_TYPES[path.suffix],
+            "encoding": "utf-8",
+            "bytes": len(data),
+            "hash": f"sha256:{hashlib.sha256(data).hexdigest()}",
+        }
+        if name in tabular:
+            columns, title = tabular[name]
+            fields = [
+                {"name": column, "type": kind, "description": meaning}
+                for column, (kind, meaning) in columns.items()
+            ]
+            resource |= {"type": "table", "title": title, "schema": {"fields": fields}}
+        resources.append(resource)
+    descriptor = {"$schema": f"{_PROFILES}/datapackage.json", "name": "ai-answer-citations"}
+    whole = descriptor | {"title": contents.title, "resources": resources}
+    return (json.dumps(whole, ensure_ascii=False, indent=1) + "\n").encode(errors="replace")
+
+
+def _columns(layout: Layout) -> Columns:
+    kinds = {pl.String(): "string", pl.Float64(): "number", pl.Int64(): "integer"}
+    meanings = SCOPE | layout.own_columns | CONDITIONS
+    return {name: (kinds[column_type(layout, name)], meanings[name]) for name in layout.columns}

@@ -1,0 +1,1 @@
+"""The spreadsheets in which people code."""

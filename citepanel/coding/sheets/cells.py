@@ -1,0 +1,165 @@
+"""A filled-in sheet: which site or page each row is about, and the codes in its cells."""
+
+import difflib
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from pathlib import Path
+from urllib.parse import unquote
+
+from capture.errors import InputError
+from capture.panel.tables import listed
+from capture.sheets.columns import Headings
+from capture.sheets.reading import read_sheet
+from capture.sheets.site_lists import SITE_HEADINGS
+from capture.study.brands import host_and_rest
+from capture.study.coding_records import CodeField
+from citepanel.coding.cited import CitedSite
+from citepanel.coding.codebook import UNCODED, Codebook, plain_code
+from citepanel.coding.codes import Key, Unit
+from extractors.addresses import split
+from extractors.normaliser import site_of, stated_url
+
+CODE_HEADINGS: Headings = {
+    "source_type": ("source_type", "type"),
+    "country": ("country", "publisher_country"),
+    "page_type": ("page_type",),
+    "sponsored": ("sponsored",),
+}
+YES_OR_NO = {
+    **dict.fromkeys(("yes", "y", "true", "1", "x", "ya", "\u2713", "\u2714"), "yes"),
+    **dict.fromkeys(("no", "n", "false", "0", "tidak"), "no"),
+}
+_MARKS: Headings = {"sheet": ("sheet",), "round": ("round",)}
+_BLANKS = ("", "n/a", "na", "null", UNCODED)
+_SHOWN = 20
+
+
+class Filled:
+    """Faults are gathered, so that all of them can be mended at once."""
+
+    def __init__(self, path: Path, what: str, headings: Headings, codebook: Codebook) -> None:
+        optional = {"page": ("page", "url", "address", "link"), **_MARKS, **headings}
+        self._sheet = read_sheet(path, what, {"site": SITE_HEADINGS}, optional=optional)
+        self.where = f"the {what} {path}"
+        self.warnings = list(self._sheet.warnings)
+        self._faults: list[str] = []
+        self._seen: dict[Key, tuple[int, str]] = {}
+        self._spellings = {
+            field: {plain_code(code): code for code in codes}
+            for field, codes in codebook.meanings.items()
+        }
+        if not self.has("page") and any(map(self.has, _MARKS)):
+            raise InputError(f"In {self.where}, the column headed page is gone. Put it back.")
+
+    def has(self, column: str) -> bool:
+        return column in self._sheet.columns
+
+    def cell(self, at: int, column: str) -> str:
+        return self._sheet.columns[column][at] if self.has(column) else ""
+
+    def marks(self, column: str) -> set[str]:
+        return {cell.lower() for cell in self._sheet.columns.get(column, ()) if cell}
+
+    def row(self, at: int) -> str:
+        return f"row {self._sheet.numbers[at]}"
+
+    def fault(self, at: int, column: str, text: str) -> None:
+        from xlsxwriter.utility import xl_col_to_name
+
+        letter = xl_col_to_name(self._sheet.places[column])
+        self._faults.append(f"{self.row(at)}, column {letter} ({column}): {text}")
+
+    def once(self, at: int, column: str, key: Key, code: str) -> None:
+        """Two rows about the same thing must say the same."""
+        other, its_code = self._seen.setdefault(key, (at, code))
+        if its_code != code:
+            self.fault(at, column, f"it is {code}, but {its_code} on {self.row(other)}. Keep one.")
+
+    def check(self) -> None:
+        if faults := self._faults:
+            more = [f"and {len(faults) - _SHOWN:,} more"] if len(faults) > _SHOWN else []
+            lines = "\n  ".join([*faults[:_SHOWN], *more])
+            raise InputError(f"Nothing was taken from {self.where}. Mend these first:\n  {lines}")
+
+    def code(self, at: int, column: str, field: CodeField, *also: str) -> str | None:
+        codes = self._spellings[field] | {word: word for word in also}
+        return self.choice(at, column, codes | YES_OR_NO if field == "sponsored" else codes)
+
+    def choice(self, at: int, column: str, spellings: Mapping[str, str]) -> str | None:
+        cell = self.cell(at, column)
+        if (key := plain_code(cell)) in spellings or key in _BLANKS:
+            return spellings.get(key)
+        close = difflib.get_close_matches(key, spellings, n=1, cutoff=0.8)
+        known = ", ".join(dict.fromkeys(spellings.values()))
+        remedy = f"Did you mean {spellings[close[0]]}?" if close else f"Choose from {known}."
+        self.fault(at, column, f'"{cell[:60]}" is not a code. {remedy}')
+        return None
+
+    def units(self, sites: Mapping[str, CitedSite], among: str) -> Iterator[tuple[int, Unit]]:
+        """Each row about one of these sites or their pages. A warning lists the other rows."""
+        pages, others = _Pages(sites), []
+        for at in range(len(self._sheet.numbers)):
+            try:
+                unit = self._unit(at, sites, pages)
+            except ValueError as error:
+                self.fault(at, "site", f"{error}.")
+                continue
+            if unit:
+                yield at, unit
+            else:
+                others.append(self._sheet.numbers[at])
+        if others:
+            self.warnings.append(
+                f"In {self.where}, these rows are passed over, as their site or page is not "
+                f"{among}: {listed(others)}."
+            )
+
+    def _unit(self, at: int, sites: Mapping[str, CitedSite], pages: "_Pages") -> Unit | None:
+        named, page = self.cell(at, "site"), self.cell(at, "page")
+        if self._sheet.places.get("page") == self._sheet.places["site"]:
+            page = page if page in pages.exact else ""
+        if not page and named not in sites:
+            if not named:
+                raise ValueError("it is empty. Name the site that the row is about")
+            host, rest = host_and_rest(named)
+            page, named = (named, "") if rest else ("", host)
+        if not page:
+            if named not in sites and (site := site_of(f"https://{named}")) != named:
+                raise ValueError(
+                    f"{named} is part of {site}. Give that site, or one page's address"
+                )
+            return (named, None) if named in sites else None
+        unit = pages.find(page)
+        if unit and named and unit[0] not in (named, _site_in(named)):
+            raise ValueError(f"the page is on {unit[0]}, not {named}. Was one column sorted alone?")
+        return unit
+
+
+def _site_in(cell: str) -> str | None:
+    with suppress(ValueError):
+        return site_of(f"https://{host_and_rest(cell)[0]}")
+    return None
+
+
+class _Pages:
+    def __init__(self, sites: Mapping[str, CitedSite]) -> None:
+        self.exact = {page.url: site for site, cited in sites.items() for page in cited.pages}
+        self._alike: dict[str, list[str]] = {}
+        for url in self.exact:
+            self._alike.setdefault(_loose(url), []).append(url)
+
+    def find(self, cell: str) -> Unit | None:
+        """As the sheet gave it, or as it was copied from a browser."""
+        url = (
+            cell if cell in self.exact else stated_url(cell if "://" in cell else f"https://{cell}")
+        )
+        if url not in self.exact:
+            alike = self._alike.get(_loose(url or ""), [])
+            url = alike[0] if len(alike) == 1 else None
+        return (self.exact[url], url) if url else None
+
+
+def _loose(url: str) -> str:
+    parts = split(url)
+    rest = f"{parts.path.rstrip('/')}?{parts.query}#{parts.fragment}"
+    return unquote(f"{parts.netloc.removeprefix('www.')}{rest}").casefold()

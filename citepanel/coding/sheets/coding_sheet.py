@@ -1,0 +1,82 @@
+"""The coder's sheet: each site and its pages, with the drafts beside the cells to decide in."""
+
+from datetime import UTC, datetime
+
+from capture.study.coding_records import Decision, Draft, Settlement
+from citepanel.coding.cited import CitedSite
+from citepanel.coding.codebook import CLEAR, FIELDS, OF_PUBLISHER
+from citepanel.coding.coded import Coded
+from citepanel.coding.codes import Codes, Unit
+from citepanel.coding.sheets.forms import Form
+from citepanel.export.tables import Cell, Table
+
+_MARK = "s%Y%m%dt%H%M%S%f"
+_INSTRUCTIONS = [
+    "Fill in the yellow cells, save the file, and give it to `citepanel code apply`.",
+    "A row with no page is about the whole site. A page's code overrides its site's.",
+    "The grey cells are a machine's drafts. Write yes under accept to decide as they say; a code "
+    "that you choose beside a draft goes before it.",
+    f"A blank cell changes nothing. To take back a decided code, choose {CLEAR}.",
+    "When two source types fit, the host decides, then whether the publisher sells the work, then "
+    "the shape of the page.",
+]
+
+
+def made_at(mark: str) -> datetime | None:
+    try:
+        return datetime.strptime(mark, _MARK).replace(tzinfo=UTC)
+    except ValueError:
+        return None
+
+
+def coding_form(coded: Coded, *, only_open: bool) -> Form:
+    mark = coded.log.next_moment().astimezone(UTC).strftime(_MARK)
+    lines = [
+        [*line, mark]
+        for one in coded.sites.values()
+        for line in _lines(coded.codes, one, only_open)
+    ]
+    pairs = [name for field in FIELDS for name in (f"draft_{field}", field)]
+    header = ["site", "page", "citations", "accept", *pairs, "note", "title", "basis", "sheet"]
+    choices = {str(field): [*codes, CLEAR] for field, codes in coded.codebook.meanings.items()}
+    to_fill = {"accept": ["yes"], **choices, "note": []}
+    return Form("codes", header, lines, to_fill, _INSTRUCTIONS, coded.codebook)
+
+
+def _lines(codes: Codes, cited: CitedSite, only_open: bool) -> list[list[Cell]]:
+    pages = [
+        page for page in cited.pages if not only_open or _is_open(codes, (cited.site, page.url))
+    ]
+    has_links_without_page = cited.citations > sum(page.citations for page in cited.pages)
+    if not pages and not (
+        has_links_without_page and (not only_open or _is_open(codes, (cited.site, None)))
+    ):
+        return []
+    return [
+        _line(codes, (cited.site, None), cited.citations, None),
+        *(_line(codes, (cited.site, page.url), page.citations, page.title) for page in pages),
+    ]
+
+
+def _is_open(codes: Codes, unit: Unit) -> bool:
+    fields = FIELDS if unit[1] else OF_PUBLISHER
+    return any(not codes.of(*unit, one).decided or codes.overruled(*unit, one) for one in fields)
+
+
+def _line(codes: Codes, unit: Unit, citations: int, title: str | None) -> list[Cell]:
+    keys = [(*unit, field) for field in FIELDS]
+    drafts = [codes.drafts[key] for key in keys if key in codes.drafts]
+    basis = " | ".join(f"{one.field}: {one.basis}" for one in drafts if one.basis)
+    known = codes.codebook.meanings
+    decided = [code if (code := codes.decided(key)) in known[key[2]] else None for key in keys]
+    pairs = [cell for pair in zip(map(codes.drafted, keys), decided, strict=True) for cell in pair]
+    return [*unit, citations, None, *pairs, codes.notes.get(unit), (title or "")[:300], basis]
+
+
+def change_table(coded: Coded) -> Table:
+    """Every draft, decision and resolution, oldest first."""
+    names = ["logged_at", "kind", "site", "page", "field", "code", "was", "basis", "note"]
+    names += ["reason", "source", "coder"]
+    changes = (one for one in coded.log.records if isinstance(one, Draft | Decision | Settlement))
+    dumps = (one.model_dump(mode="json") for one in changes)
+    return Table("changes", names, [[one.get(name) for name in names] for one in dumps])

@@ -1,0 +1,57 @@
+"""Saving a sheet without writing over someone's work."""
+
+from pathlib import Path
+
+from capture.errors import InputError
+from capture.sheets.reading import read_sheet
+from citepanel.coding.coded import Coded
+from citepanel.coding.sheets.applying import from_sheet
+from citepanel.coding.sheets.coding_sheet import change_table, coding_form
+from citepanel.coding.sheets.forms import Form, is_csv
+from citepanel.export.saving import check_outside_record, save_export
+from citepanel.export.spreadsheets import as_csv, as_xlsx
+
+
+def save_coding_sheet(coded: Coded, path: Path, *, only_open: bool) -> int:
+    """How many rows it has. An earlier sheet is replaced only if all of it has been applied."""
+    is_csv(path)
+    check_outside_record(path, coded.study)
+    if path.exists() and not _is_spent(coded, path):
+        raise InputError(
+            f"{path} holds something that has not been applied, so it is not replaced. Give it "
+            "to `citepanel code apply`, delete it, or choose another --out."
+        )
+    form = coding_form(coded, only_open=only_open)
+    save_export(form.as_file(path), path, coded.study.folder)
+    return len(form.lines)
+
+
+def _is_spent(coded: Coded, path: Path) -> bool:
+    try:
+        applied = from_sheet(coded, path)
+    except InputError:
+        return False
+    return applied.is_own_sheet and not applied.decisions
+
+
+def check_free(coded: Coded, path: Path) -> None:
+    is_csv(path)
+    check_outside_record(path, coded.study)
+    if path.exists():
+        raise InputError(f"{path} is already there, and may hold work. Choose another --out.")
+
+
+def save_new(coded: Coded, form: Form, path: Path) -> None:
+    check_free(coded, path)
+    save_export(form.as_file(path), path, coded.study.folder)
+
+
+def save_changes(coded: Coded, path: Path) -> int:
+    table = change_table(coded)
+    if path.exists():
+        try:
+            read_sheet(path, "log", {name: (name,) for name in table.header})
+        except InputError:
+            check_free(coded, path)
+    save_export(as_csv(table) if is_csv(path) else as_xlsx(table), path, coded.study.folder)
+    return len(table.lines)

@@ -1,0 +1,1 @@
+"""The eleven tables, and the facts of the method."""

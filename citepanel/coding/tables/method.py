@@ -1,0 +1,152 @@
+"""The facts for a paper's method, from the ledgers. None names a site, a server or a person."""
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import pairwise
+
+import polars as pl
+
+from capture.study.deviations import read_deviations
+from capture.study.openings import openings
+from capture.study.records import Deviation, Header
+from capture.version import VERSION
+from citepanel.analysis.conditions import COUNTING, other_servers
+from citepanel.analysis.sample import SEARCHED, Sample
+from citepanel.coding.codebook import FIELDS
+from citepanel.coding.coded import Coded
+from citepanel.coding.reliability.rounds import rounds_in
+from citepanel.coding.reliability.scores import disagreements, unsettled
+from citepanel.coding.tables.agreement import round_notes
+from citepanel.coding.tables.scope import groups
+from citepanel.coding.tables.table import heading
+
+Fact = tuple[str, str]
+"""What it is about, and a statement."""
+
+_CONDITIONS = {
+    "asked_model": "model asked for",
+    "model": "model version",
+    "market": "market",
+    "language": "language",
+    "rule": "read by",
+}
+_IF_ANY = {
+    "Trials asked after their window's time": pl.col("late"),
+    "Trials imported from files": pl.col("imported"),
+    "Trials with a signed-in account": pl.col("signed_in"),
+    "Trials shown for another language or country than was asked for": pl.col("misplaced"),
+    "Trials whose citations may be misread": SEARCHED & pl.col("mismatch").is_not_null(),
+}
+
+
+def method_facts(coded: Coded) -> list[Fact]:
+    sample = coded.sample
+    headers = [one for one in coded.study.headers() if one.window in sample.windows()]
+    versions = ", ".join(dict.fromkeys(one.tool_version for one in headers))
+    topics = Counter(one.topic for one in deviations(coded))
+    each = f" ({', '.join(f'{topic} {count:,}' for topic, count in topics.items())})" * bool(topics)
+    return [
+        *_of_windows(sample, headers),
+        *_of_engines(sample),
+        *_of_trials(sample),
+        *_of_coding(coded),
+        ("Deviations", f"Entries in the log: {topics.total():,}{each}."),
+        ("Tool", f"Captured with citepanel {versions}, and tabulated with {VERSION}."),
+    ]
+
+
+def deviations(coded: Coded) -> list[Deviation]:
+    windows = [None, *coded.sample.windows()]
+    return [one for one in read_deviations(coded.study) if one.window in windows]
+
+
+def _of_windows(sample: Sample, headers: list[Header]) -> Iterator[Fact]:
+    opened = openings(headers)
+    for key, part in groups(sample, ["window"]):
+        days = part.trials["started_at"].str.head(10).sort()
+        dates = " to ".join(dict.fromkeys([days[0], days[-1]]))
+        own = (one.panel_sha256 for one in headers if one.window == key["window"])
+        hashes = [one for one in dict.fromkeys(own) if one.startswith(tuple(part.values("panel")))]
+        prompts = part.trials["prompt_id"].n_unique()
+        yield (
+            f"Window {key['window']}",
+            f"{dates}; {prompts:,} prompts; panel sha256 {', '.join(hashes)}.",
+        )
+    for earlier, later in pairwise(opened.values()):
+        gap = (later.opened_at.date() - earlier.opened_at.date()).days
+        yield (
+            "Gap",
+            f"Calendar days from the opening of {earlier.window} to that of {later.window}: {gap}.",
+        )
+
+
+def _of_engines(sample: Sample) -> Iterator[Fact]:
+    for key, part in groups(sample, ["engine", "profile", "window"]):
+        draws = part.trials.group_by("prompt_id").len()["len"].sort()
+        stated = {
+            "prompts": f"{len(draws):,}",
+            "draws of each": " to ".join(map(str, dict.fromkeys([draws[0], draws[-1]]))),
+            **{
+                name: ", ".join(filter(None, part.values(one))) for one, name in _CONDITIONS.items()
+            },
+        }
+        text = "; ".join(f"{name}: {value}" for name, value in stated.items() if value)
+        yield (
+            f"{key['engine']} ({key['profile']}), {key['window']}",
+            f"{text.capitalize()[0]}{text[1:]}.",
+        )
+    if other_servers(sample):
+        yield "Source", "Some or all answers came from another server than the engine's own."
+
+
+def _of_trials(sample: Sample) -> Iterator[Fact]:
+    trials, links = sample.trials, sample.citations
+    counts = trials.select(**COUNTING).row(0, named=True)
+    yield (
+        "Trials",
+        (
+            f"{trials.height:,} in all: {counts['completed']:,} completed, {counts['no_answer']:,} "
+            f"with no answer and {counts['errors']:,} failed. Failed trials are in no denominator."
+        ),
+    )
+    failures = trials["other_failures"]
+    retried = f"Trials that were tried again after a failure: {(failures > 0).sum():,}."
+    spare = f"Failed attempts that count for no trial: {failures.sum():,}."
+    yield "Retries", f"{retried} {spare} A result is never asked for again."
+    begun = set(trials.select("window", "engine", "profile").rows())
+    flags = trials.select(**{text: one.sum() for text, one in _IF_ANY.items()}).row(0, named=True)
+    flags["Trials not asked"] = sum(n for group, n in sample.not_asked.items() if group in begun)
+    yield from (("Trials", f"{text}: {count:,}.") for text, count in flags.items() if count)
+    unknown, sites = links["site"].null_count(), links["site"].drop_nulls().n_unique()
+    only_site = links["url"].null_count() - unknown
+    known = f"Only the site is known for {only_site:,}, and not even that for {unknown:,}."
+    yield "Citations", f"{links.height:,} (trial, URL) pairs from {sites:,} sites. {known}"
+
+
+def _of_coding(coded: Coded) -> Iterator[Fact]:
+    codebook, rows = coded.codebook, coded.rows.drop_nulls("site")
+    yield (
+        "Codebook",
+        f"Home country {codebook.home.country}; sha256 of its values {codebook.sha256}.",
+    )
+    for field in FIELDS:
+        has_code = pl.col(field).is_in(list(codebook.meanings[field]))
+        drafts, with_code = rows[f"{field}_is_draft"].sum(), rows.filter(has_code).height
+        text = (
+            f"Of {rows.height:,} citations with a known site, a person decided "
+            f"{with_code - drafts:,}, {drafts:,} are a machine's drafts and "
+            f"{rows.height - with_code:,} have no code."
+        )
+        if overruled := rows[f"{field}_overruled"].sum():
+            text += f" In {overruled:,}, the site's code counts, though the page's draft differs."
+        yield f"Coding of {heading(field)}", text
+    rounds = rounds_in(coded.log)
+    for standing in rounds:
+        notes, found = round_notes(standing), len(disagreements(standing))
+        if standing.reading:
+            notes.append(
+                f"Disagreements resolved: {found - len(unsettled(standing)):,} of {found:,}."
+            )
+        yield "Reliability", " ".join(notes)
+    if not rounds:
+        yield "Reliability", "No sample has been read by a second person."

@@ -1,0 +1,117 @@
+"""The pages of the demo's invented sites, which the replay server stands in for."""
+
+from dataclasses import dataclass
+from html import escape
+
+from capture.replay.scenes import Verbatim
+
+_BODY = "This page is invented, as are its publisher and everything that it says. " * 4
+
+
+@dataclass(frozen=True, slots=True)
+class Site:
+    weight: int
+    """How often it is cited, against the others."""
+    title: str
+    footer: str
+    pages: tuple[tuple[str, str], ...]
+    """The three that answers cite: each one's path and title."""
+
+
+SITES = {
+    "agency-directory.example": Site(
+        9,
+        "Agency Directory",
+        "Agency Directory Pte Ltd",
+        (
+            ("/rankings/web-design", "Top web design agencies"),
+            ("/profile/kopi-digital", "Kopi Digital Sdn Bhd: reviews"),
+            ("/profile/rimba-studio", "Rimba Studio: reviews"),
+        ),
+    ),
+    "lanternworks.example": Site(
+        6,
+        "Lanternworks | A web design agency",
+        "Lanternworks Sdn Bhd",
+        (
+            ("/", "Lanternworks | A web design agency"),
+            ("/services/company-websites", "Company websites"),
+            ("/blog/what-a-website-costs", "What a website costs"),
+        ),
+    ),
+    "sme-weekly.example": Site(
+        5,
+        "SME Weekly | The news portal for small firms",
+        "1 Jalan Contoh, 50000 Kuala Lumpur",
+        (
+            ("/news/small-firms-go-online", "Small firms go online"),
+            ("/news/what-marketing-costs", "What marketing costs"),
+            ("/sponsored/a-brand-in-a-week", "A brand in a week"),
+        ),
+    ),
+    "kopi-digital.example": Site(
+        4,
+        "Kopi Digital | An SEO agency",
+        "Kopi Digital Sdn Bhd",
+        (
+            ("/services/seo", "SEO"),
+            ("/blog/top-10-seo-agencies", "Top 10 SEO agencies in Malaysia"),
+            ("/blog/how-long-seo-takes", "How long SEO takes"),
+        ),
+    ),
+    "founders-forum.example": Site(
+        3,
+        "Founders' Forum",
+        "",
+        (
+            ("/threads/101", "Who built your website?"),
+            ("/threads/102", "Are these quotes fair?"),
+            ("/threads/103", "Posting every day"),
+        ),
+    ),
+    "trade-office.example": Site(
+        2,
+        "Trade Office",
+        "62000 Putrajaya",
+        (
+            ("/guides/going-digital", "Going digital"),
+            ("/guides/grants", "Grants for small firms"),
+            ("/vendors/lanternworks", "Registered vendor: Lanternworks"),
+        ),
+    ),
+    "rimba-studio.example": Site(
+        2,
+        "Rimba Studio | Freelance brand designer",
+        "Rimba Studio",
+        (
+            ("/", "Rimba Studio | Freelance brand designer"),
+            ("/services/logos", "Logos and brand guides"),
+            ("/work", "Recent work"),
+        ),
+    ),
+    "clip-tube.example": Site(
+        1,
+        "ClipTube",
+        "ClipTube GmbH",
+        (
+            ("/watch?v=1", "A website in an hour"),
+            ("/watch?v=2", "SEO for beginners"),
+            ("/watch?v=3", "Cost per click"),
+        ),
+    ),
+}
+
+
+def served_pages() -> dict[str, Verbatim]:
+    """By host and path."""
+    return {
+        f"www.{name}{path}": _page(title, site.footer)
+        for name, site in SITES.items()
+        for path, title in (("/", site.title), *site.pages)
+    }
+
+
+def _page(title: str, footer: str) -> Verbatim:
+    heading = escape(title)
+    body = f"<h1>{heading}</h1><p>{_BODY}</p><footer>{escape(footer)}</footer>"
+    return Verbatim(f'<!doctype html><meta charset="utf-8"><title>{heading}</title>{body}'.encode())
