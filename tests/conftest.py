@@ -74,11 +74,11 @@ def program():
 def cli(program, tmp_path):
     """Runs the installed command in an empty folder. A value of None in `env` unsets it."""
 
-    def run(*arguments, env=None, text=True):
+    def run(*arguments, env=None, text=True, cwd=tmp_path):
         environment = {k: v for k, v in (os.environ | (env or {})).items() if v is not None}
         done = subprocess.run(
             [program, *map(str, arguments)],
-            cwd=tmp_path,
+            cwd=cwd,
             env=environment,
             capture_output=True,
             encoding="utf-8" if text else None,

@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+import unicodedata
 from functools import cached_property
 from importlib import resources
 from pathlib import Path
@@ -30,7 +31,7 @@ _NAME = re.compile(r"[^\W_][\w-]{0,59}")
 
 def plain_code(text: str) -> str:
     """The same for every way of typing a code."""
-    return re.sub(r"[\s_\-\u2010-\u2015]+", "", text.casefold())
+    return re.sub(r"[\s_.\-\u2010-\u2015]+", "", unicodedata.normalize("NFKC", text).casefold())
 
 
 def _address_start(text: str) -> str:
@@ -210,7 +211,8 @@ class Codebook(Typed):
     @cached_property
     def sha256(self) -> str:
         """Of what it says, whatever its comments and line ends."""
-        return hashlib.sha256(self.model_dump_json(exclude_defaults=True).encode()).hexdigest()
+        values = unicodedata.normalize("NFC", self.model_dump_json(exclude_defaults=True))
+        return hashlib.sha256(values.encode()).hexdigest()
 
     def go_between(self, url: str) -> str | None:
         """The entry that the address falls under, without its last slash."""

@@ -1,6 +1,8 @@
 from collections import Counter
+from pathlib import Path
 
 from citepanel import read_rows
+from citepanel.demo.script import BRANDS
 
 
 def test_the_demo_captures_two_windows_and_says_that_they_are_synthetic(cli, tmp_path, home):
@@ -35,6 +37,25 @@ def test_the_demo_captures_two_windows_and_says_that_they_are_synthetic(cli, tmp
     report = (tmp_path / "citepanel-demo/reports/report.html").read_text("utf-8")
     assert "The data is synthetic" in report
     assert report.count('<img src="data:image/jpeg') == 48
+    check_the_coding_walk(lambda *words: cli(*words, cwd=tmp_path / "citepanel-demo"))
+    report = (tmp_path / "citepanel-demo/reports/report.html").read_text("utf-8")
+    assert "T11. Agreement between the two readers" in report
+    public = (tmp_path / "citepanel-demo/package/trials.csv").read_text("utf-8")
+    assert public.count("[agency],[agency]") == sum(
+        citation.site in BRANDS.values()
+        for row in rows
+        if row.outcome == "rendered"
+        for citation in row.citations
+    )
+
+
+def check_the_coding_walk(cli):
+    docs = (Path(__file__).parents[2] / "docs/coding.md").read_text("utf-8")
+    commands = [line.split()[1:] for line in docs.split("```")[1].strip().splitlines()]
+    assert [commands[0][1], commands[-1][1]] == ["draft", "publish"]
+    for words in [*commands, ["study", "check"]]:
+        done = cli(*words)
+        assert (done.returncode, "passed over" in done.stderr) == (0, False), done.stderr
 
 
 def test_the_demo_leaves_a_used_folder_alone(cli, tmp_path):

@@ -86,7 +86,7 @@ class Filled:
         return self.choice(at, column, codes | YES_OR_NO if field == "sponsored" else codes)
 
     def choice(self, at: int, column: str, spellings: Mapping[str, str]) -> str | None:
-        cell = self.cell(at, column)
+        cell = " ".join(self.cell(at, column).split())
         if (key := plain_code(cell)) in spellings or key in _BLANKS:
             return spellings.get(key)
         close = difflib.get_close_matches(key, spellings, n=1, cutoff=0.8)

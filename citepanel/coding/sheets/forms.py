@@ -18,7 +18,7 @@ from extractors.addresses import is_web
 
 # Excel's own limits. Past them, an address is plain text.
 _MAX_LINKS, _MAX_LINK_LENGTH = 65_000, 2_000
-_WIDTHS = {"site": 26, "page": 44, "title": 36, "basis": 90, "note": 24, "reason": 40}
+_WIDTHS = {"site": 26, "page": 56, "field": 14, "title": 36, "basis": 90, "note": 24, "reason": 40}
 _WIDE_CODES = ("source_type", "page_type", "first", "second", "resolution")
 _TO_FILL = {"bg_color": "#FFF8DC", "border": 4, "border_color": "#BFBFBF"}
 _STYLES: dict[str, dict[str, object]] = {
