@@ -33,6 +33,8 @@ class Sheet:
     """What the user's own program calls the thing that is numbered."""
     places: dict[str, int] = field(default_factory=dict)
     """Where each column is in the file, from 0."""
+    headings: list[str] = field(default_factory=list)
+    """All of the file's, as they stand."""
 
 
 def read_sheet(
@@ -56,7 +58,7 @@ def read_sheet(
         columns, numbers = _columns(header, _data_rows(header, rows, unit, notes))
     warnings = [guess] if guess else []
     warnings += [f"In the {what} {path}, {note}." for note in notes]
-    return Sheet(columns, numbers, warnings, unit, header.places)
+    return Sheet(columns, numbers, warnings, unit, header.places, header.cells)
 
 
 def _columns(header: Header, rows: Iterator[Line]) -> tuple[dict[str, list[str]], list[int]]:

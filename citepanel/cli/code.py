@@ -11,7 +11,7 @@ from capture.errors import InputError
 from citepanel.cli import analysis_options as o
 from citepanel.cli.code_options import Coder, SheetOut
 from citepanel.cli.code_publish import publish
-from citepanel.cli.code_reliability import reliability
+from citepanel.cli.code_reliability import reliability, say_decided
 from citepanel.cli.code_tables import tables
 from citepanel.cli.commands import command_line, in_study
 from citepanel.cli.options import HERE, StudyOption
@@ -165,18 +165,18 @@ def apply(
     from capture.study.folder import open_study
     from citepanel.coding.codebook import keep_codebook
     from citepanel.coding.coded import load_coded
+    from citepanel.coding.drafting.drafts import log_decisions
     from citepanel.coding.log import changing_codes
-    from citepanel.coding.sheets.applying import from_sheet, from_study
+    from citepanel.coding.sheets.applying import from_sheet
+    from citepanel.coding.sheets.earlier import from_study
 
     with changing_codes(open_study(study)):
         coded = load_coded(study)
         applied = (from_study if source.is_dir() else from_sheet)(coded, source, coder)
         keep_codebook(coded.study)
-        coded.log.append(applied.decisions)
-    new = sum(one.was is None and one.code is not None for one in applied.decisions)
-    changed = sum(one.was not in (None, one.code) for one in applied.decisions)
-    say(f"Codes decided: {new:,}. Changed or taken back: {changed:,}.")
-    _print_standing(coded.reloaded(), applied.warnings)
+        coded = log_decisions(coded, applied.decisions)
+    say_decided(applied.decisions)
+    _print_standing(coded, applied.warnings)
 
 
 for command in (reliability, tables, publish):

@@ -14,8 +14,11 @@ from citepanel.cli.options import HERE, StudyOption
 from citepanel.cli.output import counted, one_line, say, warn
 
 if TYPE_CHECKING:
+    from capture.study.coding_records import Decision
     from citepanel.coding.coded import Coded
     from citepanel.coding.reliability.rounds import Standing
+
+_SHOWN = 20
 
 
 def reliability(
@@ -104,13 +107,26 @@ def _score(coded: "Coded", path: Path, coder: str | None, out: Path | None) -> N
 
 
 def _resolve(coded: "Coded", path: Path, coder: str | None) -> None:
+    from citepanel.coding.drafting.drafts import log_decisions
     from citepanel.coding.reliability.settling import read_resolutions
 
     records, warnings = read_resolutions(coded, path, coder)
-    coded.log.append(records)
+    log_decisions(coded, records)
     for warning in warnings:
         warn(one_line(warning))
     say(f"Logged {counted(sum(one.kind == 'settlement' for one in records), 'resolution')}.")
+    say_decided([one for one in records if one.kind == "decision"])
+
+
+def say_decided(decisions: list["Decision"]) -> None:
+    """A code that was decided before never changes unseen."""
+    new = sum(one.was is None and one.code is not None for one in decisions)
+    changed = [one for one in decisions if one.was not in (None, one.code)]
+    say(f"Codes decided: {new:,}. Changed or taken back: {len(changed):,}.")
+    for one in changed[:_SHOWN]:
+        say(one_line(f"  {one.page or one.site}: {one.was} to {one.code or 'none'} ({one.field})"))
+    if len(changed) > _SHOWN:
+        say("  For the rest, see `citepanel code sheet --changes`.")
 
 
 def _hand_out(coded: "Coded", standing: "Standing", out: Path | None) -> None:

@@ -58,6 +58,8 @@ def draft(study, server):
     ("link", "kind", "country"),
     [
         ("clutch.co/agencies", "directory-review?", "foreign?"),
+        ("designrush.com/agency/seo/my", "directory-review?", "foreign?"),
+        ("designrush.com/agency/profile/kopi", "directory-review?", "platform?"),
         ("listing.my/", "directory-review?", "MY?"),
         ("www.youtube.com/watch?v=1", "social-profile?", "foreign?"),
         ("www.facebook.com/kopidigital", "social-profile?", "platform?"),
@@ -115,6 +117,10 @@ def test_each_listed_base_is_a_country():
         ("Kopi", "Our client is a marketing agency.", "uncoded"),
         ("Invoices for your marketing agency", "", "uncoded"),
         ("Marketing agency software", "", "uncoded"),
+        ("Marketing Agency Reporting Tool", "", "uncoded"),
+        ("Business Directory Submission Services", "", "uncoded"),
+        ("Kopi", "We are a newspaper advertising specialist.", "uncoded"),
+        ("SEO Agency Malaysia", "", "agency-owned-service?"),
         ("Kopi | SEO agency", "We are a news portal.", "uncoded"),
         ("Just a moment...", "We are an SEO agency.", "uncoded"),
     ],
@@ -141,6 +147,8 @@ def test_a_publisher_is_what_it_calls_itself(study, draft, title, about, expecte
         ("Kopi Pte Ltd<br>Kopi Sdn Bhd", "uncoded"),
         ("We serve Malaysia and Kuala Lumpur.", "uncoded"),
         ("For clients based in Malaysia", "uncoded"),
+        ("We help SMEs based in Singapore", "uncoded"),
+        ("We are an agency helping SMEs based in Singapore", "uncoded"),
         ("<footer>Designed by Other Sdn Bhd</footer>", "uncoded"),
     ],
 )
@@ -161,6 +169,8 @@ def test_pages_are_typed_by_their_shape(study, draft):
         "/blog/top-10-seo-tips": ("service", "article-listicle?"),
         "/best-seo-agencies-malaysia": ("listicle", "article-listicle?"),
         "/ranked": ("listicle", "article-listicle?"),
+        "/best-seo-services-for-malaysian-companies": ("service", "uncoded"),
+        "/best-practices-agencies-follow": ("service", "uncoded"),
         "/boast": ("service", "uncoded"),
         "/marked": ("service", "article-listicle?"),
     }
@@ -196,7 +206,12 @@ def test_pages_are_typed_by_their_shape(study, draft):
     [
         ("<div>Sponsored content</div><h1>A story</h1>", "yes?"),
         ("<h1>A story</h1><p>This article is brought to you by Kopi.</p>", "yes?"),
-        ("<h1>What is sponsored content?</h1>", "no?"),
+        ("<h1>[Sponsored] A story</h1>", "yes?"),
+        ("<h1>ADVERTORIAL: A story</h1>", "yes?"),
+        ("<h1>A story</h1><p>Sponsored content by Kopi</p>", "yes?"),
+        ("<h1>A story</h1><p>This is an advertorial.</p>", "yes?"),
+        ("<h1>A story</h1>", "no?"),
+        ("<h1>What is sponsored content?</h1>", "uncoded"),
         (f"<h1>A story</h1>{FILLER}<div>Sponsored</div>", "uncoded"),
         (None, "uncoded"),
     ],
@@ -204,6 +219,17 @@ def test_pages_are_typed_by_their_shape(study, draft):
 def test_sponsored_needs_a_notice_and_no_needs_a_page(study, draft, body, expected):
     draft("thestar.com.my/a", {"thestar.com.my/a": page("A", body)} if body else {})
     assert codes(study, "sponsored") == {"thestar.com.my/a": expected}
+
+
+def test_the_home_page_does_not_speak_for_a_page_that_has_gone(study, draft):
+    draft("bbc.com/a", {"bbc.com/a": redirect("/"), "bbc.com/": page("Top 10 SEO agencies")})
+    assert codes(study, "sponsored") == codes(study, "page_type") == {"bbc.com/a": "uncoded"}
+
+
+def test_deciding_a_site_drafts_its_pages_again(study):
+    code(citing(study, "zeta.my/top-10-seo-agencies"), "draft", "--offline")
+    assert "Pages whose draft differs" in decide(study, "zeta.my agency-owned-service").stderr
+    assert "Pages whose draft differs" not in decide(study, "zeta.my news-media").stderr
 
 
 def test_a_shortener_takes_its_publishers_code_but_a_sold_domain_does_not(study, draft):

@@ -143,12 +143,12 @@ def test_an_uncoded_site_or_a_draft_fails_the_gate(ready, taken_back, fault):
 
 
 def test_a_page_drafted_as_a_providers_keeps_its_site_from_being_named(study):
-    write_study(study, [Said("a", "site.my/top-seo-agencies")])
-    decide(study, "site.my agency-owned-service MY")
+    link = "web.archive.org/web/2020/https://kopi.my/"
+    write_study(study, [Said("a", f"kopi.my {link}")])
+    decide(study, "kopi.my agency-owned-service MY\narchive.org other-unresolvable foreign")
     code(study, "draft", "--offline")
-    decide(study, "site.my news-media")
-    assert "drafted as a provider's (1): site.my" in failure(study)
-    code(study, "draft", "--offline")
+    assert "drafted as a provider's (1): archive.org" in failure(study)
+    decide(study, f"{link} agency-owned-service")
     assert code(study, "publish", "--yes").exit_code == 0
 
 
@@ -247,6 +247,35 @@ def test_a_site_that_holds_a_withheld_name_is_withheld_too(study):
     )
     assert "lanternworks.blogspot.com (lanternworks.my)" in code(study, "publish", "--yes").stdout
     assert "lantern" not in everything(study / "package")
+    assert "T6 leaves out lanternworks.blogspot.com" in code(study, "tables").stderr
+
+
+def test_a_well_known_site_is_not_taken_for_a_provider(study):
+    write_study(study, [Said("a", "linked.my linkedin.com")], 'withheld_paths = "/profile"')
+    decide(study, "linked.my agency-owned-service MY\nlinkedin.com company-profile foreign")
+    assert code(study, "publish", "--yes").exit_code == 0
+    assert read_rows(study / "package/trials.csv")[1]["domainAnon"] == "linkedin.com"
+    (study / "study.toml").write_text('withheld_names = "Linked In"')
+    code(study, "publish", "--yes", "--out", study / "second")
+    assert "linkedin" not in everything(study / "second")
+
+
+@pytest.mark.parametrize(
+    ("kind", "settings"),
+    [("freelancer-site", ""), ("news-media", 'withheld_sites = "kopiworks.wordpress.com"')],
+)
+def test_a_provider_on_a_shared_host_is_known_by_its_subdomain(study, kind, settings):
+    links = "kopiworks.wordpress.com blog.wordpress.com hubspot.com/kopiworks hubspot.com/blog"
+    said = [Said("agency-01", links), Said("kopiworks-1", prompt="is Kopiworks any good")]
+    write_study(study, said, settings, {"kopiworks-1": {"category": "Kopi Works"}})
+    decide(study, f"wordpress.com {kind} MY\nhubspot.com vendor-docs foreign")
+    assert "the name of kopiworks.wordpress.com" in failure(study)
+    assert code(study, "publish", "--yes", "--mask").exit_code == 0
+    assert "kopi" not in everything(study / "package").lower()
+    assert cells(read_rows(study / "package/trials.csv")[-2:], "promptId", "urlAnon") == [
+        ("agency-01", "https://hubspot.com/blog"),
+        ("[prompt 2]", ""),
+    ]
 
 
 def test_an_author_whose_rows_stand_out_is_warned(ready):

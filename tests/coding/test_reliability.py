@@ -170,6 +170,10 @@ def test_a_resolution_is_logged_and_corrects_the_code_but_not_the_score(drawn):
     ]
     assert codes(drawn, "source_type")[f"{SITES[0]}/1"] == "news-media"
     assert scores(drawn) == before
+    decide(drawn, f"{SITES[0]} freelancer-site")
+    edit(out, {SITES[0]: {"reason": "A better reason"}})
+    code(drawn, "reliability", "--resolve", out)
+    assert codes(drawn, "source_type")[f"{SITES[0]}/1"] == "freelancer-site"
 
 
 def test_sheets_are_not_mixed_up_and_hard_rows_are_not_skipped(drawn):

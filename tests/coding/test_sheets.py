@@ -1,5 +1,7 @@
 """The coder's sheet, out and back in."""
 
+import shutil
+
 import openpyxl
 import pytest
 
@@ -147,6 +149,27 @@ def test_an_old_sheet_does_not_undo_a_later_decision(study, sheet):
     assert codes(study, "source_type")["small.my/a"] == "freelancer-site"
 
 
+def test_a_second_copy_of_a_sheet_does_not_undo_the_first(study, sheet):
+    decide(study, "small.my news-media")
+    code(study, "sheet", "--out", sheet)
+    copy = shutil.copy(sheet, study / "copy.csv")
+    edit(sheet, {"small.my": {"source_type": "freelancer-site"}})
+    assert "small.my: news-media to freelancer-site" in code(study, "apply", sheet).stderr
+    edit(copy, {"clutch.co": {"accept": "yes"}})
+    assert "row 6 (source_type)" in code(study, "apply", copy).stderr
+    assert codes(study, "source_type")["small.my/a"] == "freelancer-site"
+    assert code(study, "sheet", "--out", copy).exit_code == 0
+
+
+def test_a_code_that_was_passed_over_or_a_column_of_ones_own_is_not_written_over(study, sheet):
+    other = study / "other.csv"
+    other.write_bytes(sheet.read_bytes().replace(b"sheet\r\n", b"sheet,mine\r\n", 1))
+    edit(sheet, {"small.my": {"source_type": "marketplace"}})
+    decide(study, "small.my news-media")
+    for path in (sheet, other):
+        assert "not replaced" in refusal(study, "sheet", "--out", path)
+
+
 def test_the_latest_decision_counts_though_the_clock_was_put_back(study, sheet, clock):
     decide(study, "small.my news-media")
     clock(days=-1)
@@ -180,7 +203,8 @@ def test_a_new_window_adds_only_new_rows(study):
 
 
 def test_an_earlier_study_gives_its_decisions_but_overrules_none(study, sheet, tmp_path):
-    earlier = citing(tmp_path / "earlier", f"{LINKS} yelp.com")
+    earlier = citing(tmp_path / "earlier", f"{LINKS} clutch.co/only-there")
+    decide(earlier, "clutch.co/only-there freelancer-site")
     code(earlier, "draft", "--offline")
     decide(
         earlier, "small.my news-media\nsmall.my/a vendor-docs\nonly-site.com marketplace foreign"
@@ -193,6 +217,7 @@ def test_an_earlier_study_gives_its_decisions_but_overrules_none(study, sheet, t
         **dict.fromkeys(["clutch.co/profile/x", "clutch.co/list"], "directory-review?"),
     }
     assert log(study)[-1]["source"] == "the study earlier"
+    assert {row["page"] for row in log(study)} == {""}
 
 
 def test_no_country_is_taken_from_a_study_with_another_home(study, sheet, tmp_path):

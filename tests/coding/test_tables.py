@@ -8,7 +8,7 @@ import pytest
 from capture.study.deviations import add_note
 from capture.study.folder import Study
 from citepanel.coding.tables.rounding import percent_of, rounded
-from tests.analysis.commands import cells, found
+from tests.analysis.commands import cells, found, printed
 from tests.coding.rig import citing, code, decide, read_rows, refusal, sheet_of, tables
 from tests.written_studies import Said, write_study
 
@@ -241,7 +241,7 @@ def test_the_method_facts_come_from_the_ledgers(worked):
     method = (worked[0] / "reports/tables/method.md").read_text("utf-8")
     for fact in (
         f"| Window W2 | 2027-01-11; 3 prompts; panel sha256 {'ab' * 32}. |",
-        "opening of W1 to that of W2: 7.",
+        "first trial of W1 to that of W2: 7.",
         "aio (uk), W1 | Prompts: 3; draws of each: 2; market: uk; language: en; read by: aio-v3.",
         "16 in all: 14 completed, 1 with no answer and 1 failed.",
         "tried again after a failure: 1.",
@@ -250,6 +250,21 @@ def test_the_method_facts_come_from_the_ledgers(worked):
         "Entries in the log: 1 (note 1).",
     ):
         assert fact in method
+
+
+def test_the_gap_between_imported_windows_is_that_of_their_first_answers(study, tmp_path):
+    for window, days in {"W1": ("01", "03"), "W2": ("09", "09")}.items():
+        lines = (
+            f"{prompt},Yes.,a.example,2026-03-{day}" for prompt, day in zip("ab", days, strict=True)
+        )
+        (table := tmp_path / f"{window}.csv").write_text(
+            "\n".join(["prompt,answer,sites,date", *lines])
+        )
+        printed("study", "import", window, table, "--engine", "other", "--study", study)
+    code(study, "tables")
+    method = (study / "reports/tables/method.md").read_text("utf-8")
+    assert "first trial of W1 to that of W2: 8." in method
+    assert "has the date of its file" in method
 
 
 def test_windows_may_be_named_and_any_table_split(study):

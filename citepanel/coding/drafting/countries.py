@@ -14,7 +14,11 @@ from citepanel.site_types.kinds import listed_base, suffix_kind
 
 _TELEPHONE = re.compile(r"(?<![\w+])\(?\+ ?\(?([1-9](?:[ ().-]{0,2}\d){8,13})(?!\d)")
 _BASED_IN = "based|headquartered in|in-the"
-_SPEAKER = re.compile(r"\b(?:clients?|customers?|companies|businesses|brands|partners|you|youre)\b")
+# What may stand before "based in" for it to be said of the publisher, and not of its clients.
+_OF_ITSELF = re.compile(r"(?:.*\b(?:we are|were|is|i am|im) (?:\S+ ){0,6}|founded (?:\S+ ){1,3})?")
+_OF_OTHERS = re.compile(
+    r"\b(?:for|to|with|help\w*|serv(?:e|es|ing)|support\w*|clients?|customers?|partners?|you\w*)\b"
+)
 _OF_ENDING = {"gov": "US", "mil": "US", "edu": "US", "scot": "GB", "wales": "GB", "cymru": "GB"}
 _OTHER_NAMES = {"GB": ("United Kingdom", "UK", "England"), "US": ("USA",), "AE": ("UAE",)}
 
@@ -75,7 +79,8 @@ def _stated_base(page: PageFacts, where: str, home: Home) -> Iterator[Suggestion
     for code, places in ((home.country, home.places), (FOREIGN, abroad)):
         based = phrases(f"{_BASED_IN} {place}" for place in places)
         for line in map(plain, re.split(r"\n|\. ", page.text)):
-            if (match := based.search(line)) and not _SPEAKER.search(line[: match.start()]):
+            before = line[: match.start()] if (match := based.search(line)) else ""
+            if match and _OF_ITSELF.fullmatch(before) and not _OF_OTHERS.search(before):
                 yield Suggestion(code, f'{where}: "{match[0]}"')
 
 

@@ -11,6 +11,7 @@ from citepanel.coding.codes import Key
 from citepanel.coding.drafting import countries, source_types
 from citepanel.coding.drafting.library import Library, home_of
 from citepanel.coding.drafting.shapes import Shape
+from citepanel.coding.drafting.sponsorship import sponsored
 from citepanel.coding.drafting.suggestion import DOMAIN_ONLY, Suggestion
 from citepanel.site_types.classifier import Classifier
 from extractors.normaliser import site_of
@@ -73,7 +74,7 @@ class Drafter:
 
     def _of_page(self, site: str, page: CitedPage) -> _Found:
         found: _Found = {}
-        url, facts = page.url, self._library.own_facts(page.url)
+        url, facts = page.url, self._library.cited_facts(page.url)
         code = self._standing(site, "source_type")
         unread = f"{DOMAIN_ONLY} ({self._library.why_unread(url)})"
         if self._codebook.go_between(url):
@@ -93,7 +94,7 @@ class Drafter:
         found["page_type"] = shape.page_type(
             on_platform=bool(kind and kind.platform), of_provider=code in self._codebook.labels
         )
-        return found | {"sponsored": shape.sponsored(unread)}
+        return found | {"sponsored": sponsored(shape, unread)}
 
     def _destination(self, site: str, url: str) -> str | None:
         """Where a shortener or an archive leads, if that is another site."""

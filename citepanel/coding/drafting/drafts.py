@@ -1,11 +1,12 @@
 """`code draft`: fetch what is lacking, and log the drafts that are new or have changed."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from capture.study.coding_records import Draft
+from capture.study.coding_records import CodingRecord, Draft
 from citepanel.analysis.site_typing import study_typing
+from citepanel.coding.cited import CitedSite
 from citepanel.coding.codebook import FIELDS, iso_country
 from citepanel.coding.coded import Coded
 from citepanel.coding.drafting.drafter import Drafter
@@ -45,15 +46,31 @@ def draft(
     fetched = fetch_pages(coded, manner, progress) if manner else Counter()
     with changing_codes(coded.study):
         coded = replace(coded, log=read_log(coded.study))
-        changes = list(_changes(coded, Drafter(coded, typing.classifier, Library(coded.study))))
+        changes = list(_changes(coded, coded.sites.values()))
         coded.log.append(changes)
     warnings = [*typing.warnings, *_other_markets(coded)]
     return Drafted(coded.reloaded(), len(changes), fetched, warnings)
 
 
-def _changes(coded: Coded, drafter: Drafter) -> Iterator[Draft]:
+def log_decisions(before: Coded, records: Sequence[CodingRecord]) -> Coded:
+    """A site that gets another type has its pages drafted again, since theirs depend on it."""
+    drafted = [site for site in before.sites if (site, None, "source_type") in before.codes.drafts]
+    were = {site: before.codes.of(site, None, "source_type").code for site in drafted}
+    before.log.append(records)
+    after = before.reloaded()
+    changed = [
+        site for site in drafted if after.codes.of(site, None, "source_type").code != were[site]
+    ]
+    after.log.append(
+        list(_changes(after, [after.sites[site] for site in changed])) if changed else []
+    )
+    return after.reloaded()
+
+
+def _changes(coded: Coded, sites: Iterable[CitedSite]) -> Iterator[Draft]:
+    drafter = Drafter(coded, study_typing(coded.sample, None).classifier, Library(coded.study))
     codes, moment = coded.codes, coded.log.next_moment()
-    for cited in coded.sites.values():
+    for cited in sites:
         found = dict(drafter.suggestions(cited))
         for key in ((site, page, field) for site, page in cited.units for field in FIELDS):
             old = codes.drafts.get(key)

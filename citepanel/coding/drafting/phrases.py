@@ -7,7 +7,8 @@ from functools import cache
 
 _NOT_A_WORD = re.compile(r"[^\w#]+|_")
 _SENTENCE_END = re.compile(r"[|!?\n\u2022\u3002]|\.\s| [-\u2013\u2014] ")
-_ANY_WORDS = r"(?:\S+ ){0,4}"
+# "Best software for small companies" ranks no companies.
+_ANY_WORDS = r"(?:(?!(?:for|to|by|with|from|that|why|how|untuk) )\S+ ){0,4}"
 _NOTHING = re.compile("(?!)")
 
 

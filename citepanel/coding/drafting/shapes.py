@@ -1,4 +1,4 @@
-"""What kind of page an address is, and whether the page says that it was paid for."""
+"""What kind of page an address is."""
 
 import re
 from dataclasses import dataclass
@@ -7,7 +7,7 @@ from urllib.parse import parse_qs, unquote
 
 from citepanel.coding.codebook import Codebook, PageKind
 from citepanel.coding.drafting.pages import PageFacts
-from citepanel.coding.drafting.phrases import phrases, plain, sentences
+from citepanel.coding.drafting.phrases import phrases, sentences
 from citepanel.coding.drafting.suggestion import Suggestion, agreed
 from extractors.addresses import split
 
@@ -16,22 +16,8 @@ _LOCALE = re.compile(rf"(?:{_LANGUAGES})(?:[-_](?:[a-z]{{2}}|han[st]))?")
 _INDEX = re.compile(r"(?:index|default)\.(?:html?|php|aspx?)")
 _ARTICLES = frozenset(("Article", "NewsArticle", "BlogPosting", "TechArticle"))
 _NAMED_BY_PATH = ("facebook.com", "instagram.com", "x.com", "twitter.com")
-_PAID_LABEL = phrases(
-    [
-        "sponsored|advertorial|advertisement-feature|paid-post|tajaan",
-        "sponsored|paid|partner|branded content|post|article|feature",
-    ]
-)
-_PAID_NOTICE = phrases(
-    [
-        "this article|post|story|content is|was|has-been sponsored|paid-for|brought-to-you by",
-        "this is a|an sponsored|paid|advertorial post|article|story|feature",
-        "artikel ini ditaja",
-    ]
-)
-_BESIDE_HEADING = 3
-"""Lines. Further off, "Sponsored" may label an advertisement."""
-_LEAST_TEXT = 200
+_BOAST = re.compile(r"\b(?:one of|among|for)\b")
+_NO_RANKING = re.compile(r"\b(?:practices|ways|tips|reasons|mistakes|questions|things)\b")
 
 
 @dataclass(frozen=True)
@@ -73,7 +59,11 @@ class Shape:
         for name, text in (self.headings | {"address": "".join(self.folders[-1:])}).items():
             for sentence in sentences(text):
                 match = ranks.search(sentence)
-                if match and not re.search(r"\b(?:one of|among|for)\b", sentence[: match.start()]):
+                if (
+                    match
+                    and not _NO_RANKING.search(match[0])
+                    and not _BOAST.search(sentence[: match.start()])
+                ):
                     return f'{name}: "{match[0]}"'
         return None
 
@@ -84,8 +74,9 @@ class Shape:
         if self.ranking or not self.folders:
             return None
         first, *rest = self.folders
-        if rest and any(first in kind.folders for kind in kinds):
-            return f"address: /{first}/"
+        for folder in self.folders[:-1][:2]:
+            if any(folder in kind.folders for kind in kinds):
+                return f"address: /{folder}/"
         by_name = first.startswith("@") or (self.site in _NAMED_BY_PATH and first != "business")
         return "address: an account" if by_name and not rest else None
 
@@ -111,24 +102,3 @@ class Shape:
             return None
         marked = sorted(self.facts.schema_types & _ARTICLES) if self.facts else []
         return self.ranking or (f"structured data: {marked[0]}" if marked else None)
-
-    def sponsored(self, why_unread: str) -> Suggestion:
-        if folder := next(filter(_PAID_LABEL.fullmatch, map(plain, self.folders[:-1])), None):
-            return Suggestion("yes", f"address: {folder}")
-        if self.facts is None:
-            return Suggestion(None, why_unread)
-        lines = list(map(plain, self.facts.text.split("\n")))
-        if notice := next(filter(None, map(_PAID_NOTICE.search, lines)), None):
-            return Suggestion("yes", f'page: "{notice[0]}"')
-        labels = [at for at, line in enumerate(lines) if _PAID_LABEL.fullmatch(line)]
-        heading = plain(self.facts.heading)
-        top = lines.index(heading) if heading and heading in lines else None
-        if near := [
-            at for at in labels if top is not None and 0 < abs(at - top) <= _BESIDE_HEADING
-        ]:
-            return Suggestion("yes", f'beside the H1: "{lines[near[0]]}"')
-        if labels or any(line.startswith("sponsored by") for line in lines):
-            return Suggestion(None, "a label of sponsorship may be an advertisement's")
-        if len(self.facts.text) < _LEAST_TEXT:
-            return Suggestion(None, "the page has too little text")
-        return Suggestion("no", "page: no notice of payment")

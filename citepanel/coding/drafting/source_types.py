@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from citepanel.coding.codebook import Codebook, SourceType, plain_code
+from citepanel.coding.drafting.countries import country_named
 from citepanel.coding.drafting.library import Publisher
 from citepanel.coding.drafting.phrases import phrases, plain, sentences
 from citepanel.coding.drafting.suggestion import Suggestion, agreed
@@ -14,6 +15,10 @@ _FIRST_PERSON = "we are|were an?|i am|im an?|kami (?:ialah|adalah)|saya (?:ialah
 _OF_OTHERS = re.compile(
     r"\b(?:not|no|for|your|find|finding|hire|hiring|compare|choose|choosing|start|grow|why|how|"
     r"what|need|without|than|instead|with|by|to|of a|of an|former|bukan|cari)\b"
+)
+_GOES_ON = re.compile(
+    r"(?:in|for|near|that|which|who|with|and|from|since|based|located|founded|established|trusted|"
+    r"focused|dedicated|helping|offering|providing|serving|delivering|speciali[sz]ing|di|yang|kl)\b"
 )
 _NEAR = 6
 """Words between "we are" and what they are."""
@@ -35,21 +40,26 @@ def by_own_words(site: str, publisher: Publisher, codebook: Codebook) -> Suggest
     found = [
         Suggestion(name, basis)
         for name, kind in codebook.source_types.items()
-        for basis in _claims(site, publisher, kind)
+        for basis in _claims(site, publisher, kind, codebook.home.places)
     ]
     return agreed(found, "its pages do not say what it is")
 
 
-def _claims(site: str, publisher: Publisher, kind: SourceType) -> Iterator[str]:
+def _claims(site: str, publisher: Publisher, kind: SourceType, places: list[str]) -> Iterator[str]:
+    def is_head(match: re.Match[str]) -> bool:
+        """A "marketing agency reporting tool" is a tool."""
+        rest = match.string[match.end() :].strip()
+        is_placed = phrases(places).match(rest) or country_named(rest)
+        return not rest or not rest.isascii() or bool(_GOES_ON.match(rest) or is_placed)
+
     home, words = publisher.home, phrases(kind.calls_itself)
     headings = {"title": home.title, "H1": home.heading} if home else {}
     if phrases(kind.unless).search(plain(" ".join(headings.values()))):
         return
     for name, text in headings.items():
         for sentence in sentences(text):
-            if (match := words.search(sentence)) and not _OF_OTHERS.search(
-                sentence[: match.start()]
-            ):
+            match = words.search(sentence)
+            if match and not _OF_OTHERS.search(sentence[: match.start()]) and is_head(match):
                 yield f'home page {name}: "{match[0]}"'
     own_name = " ?".join(map(re.escape, site.partition(".")[0].replace("-", "")))
     speaker = re.compile(
@@ -59,5 +69,9 @@ def _claims(site: str, publisher: Publisher, kind: SourceType) -> Iterator[str]:
         for sentence in sentences(page.text) if page else ():
             if (said := speaker.search(sentence)) and (match := words.search(sentence, said.end())):
                 between = sentence[said.end() : match.start()]
-                if len(between.split()) <= _NEAR and not _OF_OTHERS.search(between):
+                if (
+                    len(between.split()) <= _NEAR
+                    and not _OF_OTHERS.search(between)
+                    and is_head(match)
+                ):
                     yield f'{name}: "{sentence[said.start() : match.end()]}"'

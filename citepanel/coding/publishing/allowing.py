@@ -9,9 +9,18 @@ from capture.study.settings import Settings
 from citepanel.coding.codebook import UNCODED
 from citepanel.coding.coded import Coded
 from citepanel.coding.publishing.names import Names
+from citepanel.matching.domains import web_host
+from citepanel.site_types.kinds import listed_kind
 from extractors.normaliser import site_of
 
 UNNAMED = "[unnamed]"
+_OF_ANY_SITE = frozenset(
+    """
+    about academy app blog blogs business careers cdn community developer developers docs help info
+    insights jobs learn mail new news pages portal resources shop site sites staging store support
+    """.split()  # noqa: SIM905
+)
+"""Subdomains that name nobody."""
 
 
 @dataclass(frozen=True)
@@ -30,9 +39,8 @@ def allow_list(coded: Coded) -> AllowList:
     settings, labels, rows = coded.settings, coded.codebook.labels, coded.every_row
     rows = rows.drop_nulls("site")
     withheld = dict.fromkeys(_sites([*settings.withheld_sites, *author_hosts(settings)]), UNNAMED)
-    given = [
-        (one.site, one.code) for one in coded.codes.decisions.values() if one.field == "source_type"
-    ]
+    of_sites = (key for key in coded.codes.decisions if key[1:] == (None, "source_type"))
+    given = [(key[0], coded.codes.decided(key)) for key in of_sites]
     given += rows.select("site", "source_type").unique().sort("source_type").rows()
     withheld |= {site: labels[code] for site, code in given if code in labels}
     suspect = {
@@ -47,7 +55,11 @@ def allow_list(coded: Coded) -> AllowList:
     undecided |= set(rows.filter(is_open)["site"]) - set(chosen["site"])
     allowed = set(rows["site"]) - withheld.keys() - undecided
     names = _names(coded, withheld, allowed, undecided)
-    alike = {site: other for site in sorted(allowed) if (other := names.in_text(site, allowed))}
+    alike = {
+        site: other
+        for site in sorted(allowed)
+        if (other := names.in_site(site, is_well_known=bool(listed_kind(site))))
+    }
     if alike:
         withheld |= dict.fromkeys(alike, UNNAMED)
         allowed -= alike.keys()
@@ -65,11 +77,33 @@ def _names(coded: Coded, withheld: Iterable[str], allowed: set[str], others: set
             names += brand.names
             sites |= own - allowed
     return Names(
-        sorted(sites),
+        [*_own_hosts(coded, sites), *sorted(sites)],
         names,
         domains_only=others,
         trade_words=[*coded.codebook.trade_words, *coded.codebook.home.places],
         ordinary=settings.ordinary_words,
+    )
+
+
+def _own_hosts(coded: Coded, withheld: set[str]) -> list[str]:
+    """On a site that hosts many, a provider is known by its subdomain: kopi.wordpress.com."""
+    settings, codebook = coded.settings, coded.codebook
+    listed = [*settings.withheld_sites, *author_hosts(settings)]
+    brands = filter(None, [settings.brand, *settings.competitors])
+    is_own = pl.col("source_type").is_in(list(codebook.labels)) | pl.col("site").is_in(
+        _sites(listed)
+    )
+    urls = coded.every_row.filter(is_own)["url"].drop_nulls().unique()
+    hosts = {
+        *listed,
+        *(host for one in brands for host in one.domains),
+        *filter(None, map(web_host, urls)),
+    }
+    return sorted(
+        host
+        for host in (one.removeprefix("www.") for one in hosts)
+        if (site := site_of(f"https://{host}")) in withheld and host != site
+        if len(label := host.partition(".")[0]) > 2 and label not in _OF_ANY_SITE
     )
 
 

@@ -61,7 +61,7 @@ def _texts(path: Path) -> Iterator[tuple[str, str]]:
 
 def _strings(value: object) -> Iterator[str]:
     if isinstance(value, dict):
-        value = [*value, *value.values()]
+        value = [*value, *(one for key, one in value.items() if key != "$schema")]
     if isinstance(value, list):
         for one in value:
             yield from _strings(one)

@@ -42,7 +42,7 @@ class Leaks:
         stems = "|".join(re.escape(folded(label[1:-1])) for label in labels)
         self._pseudonym = re.compile(
             rf"\[(?:{stems})(?:[ _#-]*\d\w*|[ _#-]+\w)\]|\[(?:{stems})\][_#-]?\d"
-            rf"|\b(?:{stems})(?:[_-]| ?#)\d{{1,3}}\b(?![.-]\w)"
+            rf"|\b(?:{stems}) ?#\d"
         )
 
     def in_texts(self, texts: Iterable[str]) -> dict[str, str]:

@@ -1,6 +1,6 @@
 """The lines of a package's CSV files, with nothing in them that is withheld."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import cache
 
 import polars as pl
@@ -14,31 +14,39 @@ from citepanel.coding.prompt_columns import prompt_column
 from citepanel.coding.publishing.addresses import UNRESOLVED, Addresses
 from citepanel.coding.publishing.allowing import UNNAMED, AllowList
 from citepanel.coding.publishing.columns import OF_PROMPTS
+from citepanel.coding.publishing.masking import Mask
 from citepanel.coding.tables.method import deviations
 from citepanel.export.tables import Cell
 
 Lines = list[list[Cell]]
-Mask = Callable[[str, str], str]
-"""Is given a text and what it is, and gives the text or what stands for it."""
 
 
-def prompt_cells(coded: Coded) -> dict[str, list[Cell]]:
-    columns = [prompt_column(coded, name).cells for name in OF_PROMPTS]
+def _prompt_cells(coded: Coded, mask: Mask) -> dict[str, list[Cell]]:
+    """Each prompt's public id, and then its columns."""
+    columns = {name: prompt_column(coded, name).cells for name in OF_PROMPTS}
     return {
-        key: [None if cells[key] == BLANK else cells[key] for cells in columns]
-        for key in coded.sample.values("prompt_id")
+        key: [
+            mask(key, f"the id {key}", f"[prompt {number}]"),
+            *(
+                None if cells[key] == BLANK else mask(cells[key], f"the {name} of {key}")
+                for name, cells in columns.items()
+            ),
+        ]
+        for number, key in enumerate(sorted(coded.sample.values("prompt_id")), 1)
     }
 
 
-def trial_lines(coded: Coded, allowed: AllowList, addresses: Addresses) -> Iterator[list[Cell]]:
-    of_prompts, cited = prompt_cells(coded), dict(_citations(coded, allowed, addresses))
+def trial_lines(
+    coded: Coded, allowed: AllowList, addresses: Addresses, mask: Mask
+) -> Iterator[list[Cell]]:
+    of_prompts, cited = _prompt_cells(coded, mask), dict(_citations(coded, allowed, addresses))
     nothing: Lines = [[None] * (len(FIELDS) + 4)]
     names = ["trial", "window", "engine", "asked_model", "model", "prompt_id", "draw", "status"]
-    for trial, *start, draw, status, searched in coded.sample.trials.select(
+    for trial, *start, key, draw, status, searched in coded.sample.trials.select(
         *names, pl.col("searched").cast(pl.String)
     ).iter_rows():
         for citation in cited.get(trial, nothing):
-            yield [*start, *of_prompts[start[-1]], draw, status, searched, *citation]
+            yield [*start, *of_prompts[key], draw, status, searched, *citation]
 
 
 def _citations(
@@ -73,8 +81,10 @@ def _citations(
 
 def prompt_lines(coded: Coded, mask: Mask) -> Lines:
     texts = dict(coded.sample.trials.select("prompt_id", "prompt").iter_rows())
-    cells = prompt_cells(coded)
-    return [[key, mask(texts[key], f"the prompt {key}"), *cells[key]] for key in sorted(texts)]
+    return [
+        [public_id, mask(texts[key], f"the prompt {key}"), *cells]
+        for key, (public_id, *cells) in _prompt_cells(coded, mask).items()
+    ]
 
 
 def codebook_lines(coded: Coded) -> Lines:
@@ -89,7 +99,7 @@ def codebook_lines(coded: Coded) -> Lines:
 
 def deviation_lines(coded: Coded, mask: Mask) -> Lines:
     return [
-        [day, one.window, one.topic, mask(one.text, f"the {one.topic} entry of {day}")]
+        [f"{at:%Y-%m-%d}", one.window, one.topic, mask(one.text, f"the entry of {at:%Y-%m-%d %X}")]
         for one in deviations(coded)
-        for day in [f"{one.logged_at:%Y-%m-%d}"]
+        for at in [one.logged_at]
     ]

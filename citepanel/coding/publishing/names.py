@@ -18,7 +18,7 @@ from citepanel.coding.publishing.spellings import (
     words,
 )
 
-_HOST = re.compile(r"[\w-]+(?:\.[\w-]+)+")
+_HOST = re.compile(r"(?<![\w-])[\w-]+(?:\.[\w-]+)+")
 _SHORTEST = 3
 """Letters. In a text, anything shorter is no name."""
 _SURE_IN_ADDRESS, _SURE_IN_WORD = 4, 6
@@ -55,26 +55,38 @@ class Names:
         """The sites whose names are ordinary words, so that only their domains are looked for."""
 
     def in_text(self, text: str, allowed: Container[str] = ()) -> str | None:
-        """Whose name it holds. One of the `allowed` sites may start like a withheld one."""
-        for reading in readings(text):
-            if found := self._domain_in(reading, allowed) or self._in_text.find(reading, _in_word):
+        """Whose name it holds, outside those of the `allowed` sites."""
+
+        def without_site(match: re.Match[str]) -> str:
+            host = match[0].rstrip("_-")
+            own = next((run for run in _runs(host) if host.endswith(run) and run in allowed), "")
+            return host.removesuffix(own)
+
+        for reading in (_HOST.sub(without_site, one) for one in readings(text)):
+            if found := self._domain_in(reading) or self._in_text.find(reading, _in_word):
                 return found
         return None
+
+    def in_site(self, site: str, *, is_well_known: bool) -> str | None:
+        """By name alone: seo.com.my starts like seo.com, but is another site.
+
+        A well-known one must have the very name, since linkedin.com does not give linked.my away.
+        """
+        if is_well_known:
+            return self._in_text.owners.get(squashed(site.partition(".")[0]))
+        found = (self._in_text.find(one, _in_word) for one in readings(site))
+        return next(filter(None, found), None)
 
     def in_address(self, part: str) -> str | None:
         """Any doubt counts here, since all that it costs is a path."""
         for reading in (one for text in (part, *unpacked(part)) for one in readings(text)):
-            if found := self._domain_in(reading, ()) or self._in_address.find(reading, _anywhere):
+            if found := self._domain_in(reading) or self._in_address.find(reading, _anywhere):
                 return found
         return None
 
-    def _domain_in(self, text: str, allowed: Container[str]) -> str | None:
-        for host in _HOST.findall(text) if "." in text else ():
-            own = next((run for run in _runs(host) if host.endswith(run) and run in allowed), "")
-            others = (run for run in _runs(host) if not f"{own}.".startswith(f"{run}."))
-            if found := next(filter(None, map(self._domains.get, others)), None):
-                return found
-        return None
+    def _domain_in(self, text: str) -> str | None:
+        runs = (run for host in _HOST.findall(text) for run in _runs(host))
+        return next(filter(None, map(self._domains.get, runs)), None)
 
 
 def _forms(site: str) -> set[str]:

@@ -15,9 +15,10 @@ from citepanel.coding.publishing.addresses import Addresses
 from citepanel.coding.publishing.allowing import AllowList
 from citepanel.coding.publishing.author import OwnTotal
 from citepanel.coding.publishing.columns import FILES, Columns
+from citepanel.coding.publishing.masking import Mask
 from citepanel.coding.tables.files import escaped, markdown_table, table_files
 from citepanel.coding.tables.making import Tables
-from citepanel.coding.tables.method import method_facts
+from citepanel.coding.tables.method import OF_IMPORTS, method_facts
 from citepanel.coding.tables.rounding import share_text
 from citepanel.coding.tables.table import column_type
 from citepanel.export.spreadsheets import as_csv
@@ -40,16 +41,16 @@ class Contents:
     allowed: AllowList
     addresses: Addresses
     own: OwnTotal | None
-    mask: lines.Mask
-    masked: list[str]
-    """What `mask` has replaced."""
+    mask: Mask
 
 
 def package_files(contents: Contents) -> dict[str, bytes]:
     """By their paths."""
     coded = contents.tables.scope.coded
     filled = {
-        "trials.csv": list(lines.trial_lines(coded, contents.allowed, contents.addresses)),
+        "trials.csv": list(
+            lines.trial_lines(coded, contents.allowed, contents.addresses, contents.mask)
+        ),
         "prompts.csv": lines.prompt_lines(coded, contents.mask),
         "codebook.csv": lines.codebook_lines(coded),
         "deviations.csv": lines.deviation_lines(coded, contents.mask),
@@ -80,6 +81,7 @@ def _readme(contents: Contents) -> bytes:
         last=days[-1],
         trials=f"{sample.trials.height:,}",
         citations=f"{coded.rows.height:,}",
+        of_imports=f"{OF_IMPORTS} " if sample.trials["imported"].any() else "",
         stand_in=other_servers(sample),
         files=markdown_table(["File", "What it holds"], listed, 2),
         exploratory=escaped(", ".join(side)),
@@ -87,7 +89,7 @@ def _readme(contents: Contents) -> bytes:
         whole=escaped(
             ", ".join(name for name, one in codebook.source_types.items() if one.full_address)
         ),
-        masked=contents.masked,
+        masked=contents.mask.used,
         own=own and share_text(own.citations, own.of),
         perhaps=own and own.perhaps,
     )

@@ -10,16 +10,16 @@ from pathlib import Path
 from capture.errors import InputError
 from capture.files import patiently
 from citepanel.coding.coded import Coded
-from citepanel.coding.publishing.addresses import WITHHELD, Addresses, ListedPaths
+from citepanel.coding.publishing.addresses import Addresses, ListedPaths
 from citepanel.coding.publishing.allowing import AllowList, allow_list
 from citepanel.coding.publishing.author import OwnTotal, own_total
 from citepanel.coding.publishing.gate import inspect, open_codes
 from citepanel.coding.publishing.leaks import Leaks
+from citepanel.coding.publishing.masking import Mask, mask_for
 from citepanel.coding.publishing.package import Contents, package_files
 from citepanel.coding.reliability.rounds import rounds_in
 from citepanel.coding.tables.agreement import low_agreement
 from citepanel.coding.tables.making import make_tables
-from citepanel.coding.tables.method import deviations
 from citepanel.export.saving import check_outside_record
 
 USUAL_TITLE = "Sources cited in AI answers"
@@ -62,7 +62,9 @@ def publish(
         return Verdict(open_codes=lacking)
     addresses = Addresses(coded.codebook, allowed.names, ListedPaths(coded.settings.withheld_paths))
     leaks = Leaks(coded, allowed, addresses)
-    contents = _contents(coded, wishes, allowed, addresses, leaks)
+    tables, own = make_tables(coded, None, wishes.pair, allowed), own_total(coded, allowed)
+    mask = mask_for(coded, leaks) if wishes.mask else Mask()
+    contents = Contents(wishes.title, tables, allowed, addresses, own, mask)
     # Not beside its place, where a sync service might take it before the gate has.
     with tempfile.TemporaryDirectory() as scratch:
         built = Path(scratch, "package")
@@ -88,23 +90,6 @@ def _check_request(coded: Coded, folder: Path) -> None:
         )
 
 
-def _contents(
-    coded: Coded, wishes: Wishes, allowed: AllowList, addresses: Addresses, leaks: Leaks
-) -> Contents:
-    texts = [*coded.sample.values("prompt"), *(one.text for one in deviations(coded))]
-    faults, masked = leaks.in_texts(texts) if wishes.mask else {}, list[str]()
-
-    def mask(text: str, what: str) -> str:
-        if text in faults:
-            masked.append(f"{what}, for {faults[text]}")
-        return WITHHELD if text in faults else text
-
-    tables = make_tables(coded, None, wishes.pair, allowed)
-    return Contents(
-        wishes.title, tables, allowed, addresses, own_total(coded, allowed), mask, masked
-    )
-
-
 def _proposal(coded: Coded, contents: Contents) -> Proposal:
     allowed, types, whole = contents.allowed, dict[str, set[str]](), set()
     for site, url, code in coded.rows.select("site", "url", "source_type").unique().iter_rows():
@@ -123,7 +108,8 @@ def _proposal(coded: Coded, contents: Contents) -> Proposal:
             "the author's rows, and count them by prompt."
         )
     addresses = sorted(one for one in whole if not one.endswith("]"))
-    return Proposal(allowed, named, addresses, contents.own, contents.masked, warnings)
+    masked = [f"{what}, for {fault}" for what, fault in contents.mask.used.items()]
+    return Proposal(allowed, named, addresses, contents.own, masked, warnings)
 
 
 def _of_reliability(coded: Coded) -> list[str]:

@@ -57,7 +57,9 @@ def read_resolutions(
         records.append(
             Settlement.model_validate(stamped | {"mark": standing.drawn.mark, "reason": reason})
         )
-        if (was := coded.codes.decided(key)) != code:
+        # A new reason for the same resolution must not undo a correction made since.
+        is_new = key not in before or before[key][0] != code
+        if is_new and (was := coded.codes.decided(key)) != code:
             basis = f"resolved in round {standing.number}"
             records.append(
                 Decision.model_validate(stamped | {"basis": basis, "was": was, "source": path.name})

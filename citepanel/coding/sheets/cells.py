@@ -54,6 +54,10 @@ class Filled:
     def has(self, column: str) -> bool:
         return column in self._sheet.columns
 
+    def is_headed(self, header: list[str]) -> bool:
+        """Whether nobody has added a column, or taken one out."""
+        return sorted(filter(None, self._sheet.headings)) == sorted(header)
+
     def cell(self, at: int, column: str) -> str:
         return self._sheet.columns[column][at] if self.has(column) else ""
 

@@ -10,6 +10,8 @@ from citepanel.coding.codes import Codes, Unit
 from citepanel.coding.sheets.forms import Form
 from citepanel.export.tables import Cell, Table
 
+_PAIRS = [name for field in FIELDS for name in (f"draft_{field}", field)]
+HEADER = ["site", "page", "citations", "accept", *_PAIRS, "note", "title", "basis", "sheet"]
 _MARK = "s%Y%m%dt%H%M%S%f"
 _INSTRUCTIONS = [
     "Fill in the yellow cells, save the file, and give it to `citepanel code apply`.",
@@ -36,11 +38,9 @@ def coding_form(coded: Coded, *, only_open: bool) -> Form:
         for one in coded.sites.values()
         for line in _lines(coded.codes, one, only_open)
     ]
-    pairs = [name for field in FIELDS for name in (f"draft_{field}", field)]
-    header = ["site", "page", "citations", "accept", *pairs, "note", "title", "basis", "sheet"]
     choices = {str(field): [*codes, CLEAR] for field, codes in coded.codebook.meanings.items()}
     to_fill = {"accept": ["yes"], **choices, "note": []}
-    return Form("codes", header, lines, to_fill, _INSTRUCTIONS, coded.codebook)
+    return Form("codes", HEADER, lines, to_fill, _INSTRUCTIONS, coded.codebook)
 
 
 def _lines(codes: Codes, cited: CitedSite, only_open: bool) -> list[list[Cell]]:

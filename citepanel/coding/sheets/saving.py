@@ -28,10 +28,9 @@ def save_coding_sheet(coded: Coded, path: Path, *, only_open: bool) -> int:
 
 def _is_spent(coded: Coded, path: Path) -> bool:
     try:
-        applied = from_sheet(coded, path)
+        return from_sheet(coded, path).is_spent
     except InputError:
         return False
-    return applied.is_own_sheet and not applied.decisions
 
 
 def check_free(coded: Coded, path: Path) -> None:

@@ -74,7 +74,7 @@ def _parts(scope: Scope, standing: Standing) -> Iterator[tuple[dict[str, object]
 def _confusion(found: Score) -> Iterator[dict[str, object]]:
     """Square, so that agreement lies on the diagonal."""
     codes = sorted({code for pair in found.rows.confusion for code in pair})
-    for pair in product(codes, repeat=2):
+    for pair in product(codes, codes):
         counts = {"rows": found.rows.confusion[pair], "units": found.units.confusion[pair]}
         yield {"first": pair[0], "second": pair[1], **counts}
 

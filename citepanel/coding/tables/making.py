@@ -1,6 +1,6 @@
 """T1 to T11 of a study."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from capture.errors import InputError
@@ -13,13 +13,15 @@ from citepanel.coding.tables import layouts, shares, sites, trials
 from citepanel.coding.tables.agreement import agreement
 from citepanel.coding.tables.scope import Scope, scope_of
 from citepanel.coding.tables.table import Grid, Table
-from citepanel.results.figures import Line
+from citepanel.results.figures import Line, some
 
 
 @dataclass(frozen=True)
 class Tables:
     scope: Scope
     tables: list[Table]
+    alike: Sequence[str] = ()
+    """Sites that T6 lacks only because each holds a withheld name."""
 
     def grids(self, table: Table, engine_name: Callable[[str], str] = str) -> list[Grid]:
         several = self.scope.every.trials["profile"].n_unique() > 1
@@ -37,7 +39,11 @@ class Tables:
 
     def own_warnings(self) -> list[str]:
         """Without those that any result on these trials has."""
-        return [*self.scope.warnings, *self.scope.coded.warnings()]
+        alike = (
+            f"T6 leaves out {some(list(self.alike))}, since each holds a withheld name. If that is "
+            "by chance, add the name to ordinary_words in study.toml."
+        )
+        return [*self.scope.warnings, *self.scope.coded.warnings(), *[alike] * bool(self.alike)]
 
 
 def make_tables(
@@ -46,7 +52,7 @@ def make_tables(
     pair: tuple[str, str] | None = None,
     allowed: AllowList | None = None,
 ) -> Tables:
-    scope = scope_of(coded, by)
+    scope, allowed = scope_of(coded, by), allowed or allow_list(coded)
     side = scope.exploratory
     of_side = [
         trials.by_status(layouts.T10A, side, "arm"),
@@ -61,7 +67,7 @@ def make_tables(
         shares.by_engine(scope, layouts.T3, scope.main, "source_type"),
         shares.by_engine(scope, layouts.T4, scope.main, "group"),
         shares.by_engine(scope, layouts.T5, scope.main, "country"),
-        sites.platforms(scope, allowed or allow_list(coded)),
+        sites.platforms(scope, allowed),
         sites.stability(scope, _pair(coded.sample.windows(), pair)),
         shares.page_types(scope),
         sites.concentration(scope),
@@ -69,7 +75,7 @@ def make_tables(
         shares.by_intent(scope),
         *agreement(scope, OF_PUBLISHER),
     ]
-    return Tables(scope, tables)
+    return Tables(scope, tables, [f"{site} ({name})" for site, name in allowed.alike.items()])
 
 
 def _pair(windows: list[str], named: tuple[str, str] | None) -> tuple[str, str] | None:

@@ -2,12 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from datetime import date
 from itertools import pairwise
+from operator import itemgetter
 
 import polars as pl
 
 from capture.study.deviations import read_deviations
-from capture.study.openings import openings
 from capture.study.records import Deviation, Header
 from capture.version import VERSION
 from citepanel.analysis.conditions import COUNTING, other_servers
@@ -23,6 +24,7 @@ from citepanel.coding.tables.table import heading
 Fact = tuple[str, str]
 """What it is about, and a statement."""
 
+OF_IMPORTS = "An imported answer that states no date has the date of its file."
 _CONDITIONS = {
     "asked_model": "model asked for",
     "model": "model version",
@@ -61,23 +63,20 @@ def deviations(coded: Coded) -> list[Deviation]:
 
 
 def _of_windows(sample: Sample, headers: list[Header]) -> Iterator[Fact]:
-    opened = openings(headers)
+    """An imported window counts as opened at its last answer, so gaps go by first trials."""
+    first_days = {}
     for key, part in groups(sample, ["window"]):
-        days = part.trials["started_at"].str.head(10).sort()
+        window, days = key["window"], part.trials["started_at"].str.head(10).sort()
+        first_days[window] = date.fromisoformat(days[0])
         dates = " to ".join(dict.fromkeys([days[0], days[-1]]))
-        own = (one.panel_sha256 for one in headers if one.window == key["window"])
+        own = (one.panel_sha256 for one in headers if one.window == window)
         hashes = [one for one in dict.fromkeys(own) if one.startswith(tuple(part.values("panel")))]
         prompts = part.trials["prompt_id"].n_unique()
-        yield (
-            f"Window {key['window']}",
-            f"{dates}; {prompts:,} prompts; panel sha256 {', '.join(hashes)}.",
-        )
-    for earlier, later in pairwise(opened.values()):
-        gap = (later.opened_at.date() - earlier.opened_at.date()).days
-        yield (
-            "Gap",
-            f"Calendar days from the opening of {earlier.window} to that of {later.window}: {gap}.",
-        )
+        fact = f"{dates}; {prompts:,} prompts; panel sha256 {', '.join(hashes)}."
+        yield f"Window {window}", f"{fact} {OF_IMPORTS}" if part.trials["imported"].any() else fact
+    for (earlier, start), (later, end) in pairwise(sorted(first_days.items(), key=itemgetter(1))):
+        between = f"from the first trial of {earlier} to that of {later}"
+        yield "Gap", f"Calendar days {between}: {(end - start).days}."
 
 
 def _of_engines(sample: Sample) -> Iterator[Fact]:
