@@ -54,3 +54,13 @@ def test_it_passes_its_check_and_can_be_carried_on(kept, study):
     assert len(after) - len(before) == 4 + 6
     assert [len(read_rows(study, window)) for window in ("W1", "W2", "W3")] == [6, 6, 6]
     assert faults(study) == []
+
+
+def test_a_study_with_codes_gives_the_tables_that_it_gave_then(study, cli):
+    kept = KEPT / "format-1-coded"
+    shutil.copytree(kept / "study", study)
+    then = json.loads((kept / "tables.json").read_bytes())
+    now = json.loads(cli("code", "tables", "--json", "--study", study).stdout)["tables"]
+    assert then["T11"]
+    assert known_part({name: table["lines"] for name, table in now.items()}, then) == then
+    assert faults(study) == []

@@ -13,7 +13,7 @@ from capture.errors import InputError
 from capture.files import write_whole
 from capture.names import engine_named, plain_name
 from capture.profile import DEFAULT_PROFILE
-from capture.study.brands import Brand, host_and_rest
+from capture.study.brands import Brand, host_and_rest, plain_domain
 from capture.study.records import WINDOW_HOURS
 from capture.toml_files import Typed, checked, read_text, read_toml
 from extractors.outcomes import Engine
@@ -174,10 +174,16 @@ class Settings(Typed):
     def _texts(cls, value: object) -> object:
         return _filled(value)
 
-    @field_validator("author_sites", "withheld_sites", mode="before")
+    @field_validator("withheld_sites", mode="before")
     @classmethod
     def _hosts(cls, value: object) -> object:
-        return None if value is None else [host_and_rest(str(one))[0] for one in _filled(value)]
+        return [host_and_rest(str(one))[0] for one in _filled(value)]
+
+    @field_validator("author_sites", mode="before")
+    @classmethod
+    def _domains(cls, value: object) -> object:
+        """One page of a platform would make all of that platform's citations the author's."""
+        return None if value is None else [plain_domain(str(one)) for one in _filled(value)]
 
     @field_validator("exploratory_engines", mode="before")
     @classmethod

@@ -284,6 +284,11 @@ def test_an_author_whose_rows_stand_out_is_warned(ready):
     assert "a reader can pick out the author's rows" in code(ready, "publish").stderr
 
 
+def test_a_page_on_a_platform_cannot_be_the_authors_site(ready):
+    (ready / "study.toml").write_text('author_sites = "medium.com/@rimba"')
+    assert "one page or part of medium.com" in refusal(ready, "publish")
+
+
 def test_a_package_is_of_one_profile(study):
     write_study(study, [Said("a", "bbc.com", profile=name) for name in ("uk", "us")])
     decide(study, "bbc.com news-media foreign")
