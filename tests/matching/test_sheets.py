@@ -54,7 +54,10 @@ def workbook(*sheets, merge=None):
         'Sites, 5" wide\nSite\n\n' + CLEAN,
         CLEAN.replace("b.ex", "Site,Source Type\nb.ex"),
         ' Source-Type ,url,DOMAIN\n"café" ,"x,\ny",a.example\xa0\nforum,,"b.example"',
-        workbook([["Cover"]], [["Title"], [], *csv.reader(io.StringIO(CLEAN))]),
+        # A workbook starts with the time, and parallel workers must agree on each test's id.
+        pytest.param(
+            workbook([["Cover"]], [["Title"], [], *csv.reader(io.StringIO(CLEAN))]), id="workbook"
+        ),
     ],
     ids=lambda content: ascii(content[:30]),
 )
