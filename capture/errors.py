@@ -3,3 +3,9 @@
 
 class InputError(Exception):
     """Bad usage or input. The message names the cause and the remedy."""
+
+
+def first_lines(lines: list[str], limit: int) -> list[str]:
+    """For a message that lists faults: the rest are counted on one more line."""
+    more = [f"and {len(lines) - limit:,} more"] if len(lines) > limit else []
+    return [*lines[:limit], *more]

@@ -5,7 +5,7 @@ from datetime import datetime
 
 from capture.errors import InputError
 from capture.study.folder import Study
-from capture.study.ledger import Ledger, ledgers_in, read_ledger
+from capture.study.ledger import Ledger, records_in
 from capture.study.records import Deviation, Topic, TrialKey, now, trial_name
 
 MAX_NOTE_LENGTH = 10_000
@@ -22,7 +22,7 @@ def lost_load(key: TrialKey, at: datetime) -> Deviation:
 
 def read_deviations(study: Study) -> list[Deviation]:
     """Oldest first. A ledger that was copied under another name adds nothing."""
-    records = (record for path in ledgers_in(study.deviations) for record in read_ledger(path))
+    records = records_in(study.deviations)
     entries = dict.fromkeys(record for record in records if isinstance(record, Deviation))
     return sorted(entries, key=lambda entry: entry.logged_at)
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from unicodedata import normalize
 
-from capture.errors import InputError
+from capture.errors import InputError, first_lines
 from capture.files import patiently, write_whole
 from capture.panel.prompts import Panel, Prompt, derived_id, same_text
 from capture.study.folder import Study
@@ -72,8 +72,7 @@ def check_only_adds(panel: Panel, used: Iterable[Panel]) -> None:
     for old in used:
         first = {prompt.id: prompt for prompt in old.prompts} | first
     if changes := list(_differences(Panel(tuple(first.values())), panel)):
-        more = [f"and {len(changes) - _SHOWN:,} more"] if len(changes) > _SHOWN else []
-        shown = "\n".join([*changes[:_SHOWN], *more])
+        shown = "\n".join(first_lines(changes, _SHOWN))
         raise InputError(
             f"This study's panel is frozen, and {len(changes):,} of its prompts changed or went:\n"
             f"{shown}\n"

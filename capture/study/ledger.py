@@ -136,6 +136,11 @@ def read_ledger(path: Path, found: Callable[[Flaw], None] = _refuse_damage) -> I
     return checked_ledger(path, _RECORD.validate_json, found)
 
 
+def records_in(folder: Path, found: Callable[[Flaw], None] = _refuse_damage) -> Iterator[Record]:
+    """Those of every ledger in the folder."""
+    return (record for path in ledgers_in(folder) for record in read_ledger(path, found))
+
+
 def checked_ledger(
     path: Path, parse: Callable[[bytes], T], found: Callable[[Flaw], None]
 ) -> Iterator[T]:

@@ -3,13 +3,13 @@
 from collections.abc import Iterable
 
 from capture.study.folder import Study
-from capture.study.ledger import ledgers_in, read_ledger
+from capture.study.ledger import records_in
 from capture.study.records import Resolution
 from extractors.normaliser import clean_url
 
 
 def read_resolutions(study: Study) -> list[Resolution]:
-    records = (record for path in ledgers_in(study.resolutions) for record in read_ledger(path))
+    records = records_in(study.resolutions)
     return [record for record in records if isinstance(record, Resolution)]
 
 

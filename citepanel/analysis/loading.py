@@ -13,7 +13,7 @@ import polars as pl
 from capture.study.counting import counted, forced_outcome, in_order, selected, selected_rules
 from capture.study.folder import Study
 from capture.study.gleaning import GleanedAttempt, GleanedReading, gleaned
-from capture.study.ledger import Doubts, checked_ledger, header_of, ledgers_in, read_ledger
+from capture.study.ledger import Doubts, checked_ledger, header_of, records_in
 from capture.study.openings import Opening, openings
 from capture.study.records import Header, Resolution, Selection, TrialKey
 from capture.study.resolutions import destinations
@@ -63,9 +63,7 @@ def _loaded(study: Study, windows: list[str]) -> Sample:
             one.draw,
         ),
     )
-    resolutions = (
-        record for path in ledgers_in(study.resolutions) for record in read_ledger(path, doubts)
-    )
+    resolutions = records_in(study.resolutions, doubts)
     found = destinations(one for one in resolutions if isinstance(one, Resolution))
     numbers = [one.reading.number if one.reading else None for one in attempts]
     waiting = (key for one in opened.values() for own in one.lists.values() for key in own)

@@ -6,7 +6,9 @@ from typing import Self
 
 import polars as pl
 
+from capture.study.deviations import read_deviations
 from capture.study.folder import Study
+from capture.study.records import Deviation
 from extractors.outcomes import Status
 
 TRIALS = pl.Schema(
@@ -95,6 +97,17 @@ class Sample:
 
     def windows(self) -> list[str]:
         return list(filter(None, self.values("window")))
+
+    def days(self) -> tuple[str, str]:
+        """The dates of its first trial and of its last."""
+        days = self.trials["started_at"].str.head(10).sort()
+        return days[0], days[-1]
+
+    def deviations(self) -> list[Deviation]:
+        """Those of its windows, and those of the whole study."""
+        windows = [None, *self.windows()]
+        logged = read_deviations(self.study) if self.study else ()
+        return [one for one in logged if one.window in windows]
 
     def series(self) -> list[Self]:
         """A sample for each engine and profile."""

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from capture.errors import first_lines
 from citepanel.cli import analysis_options as o
 from citepanel.cli.code_options import Pair
 from citepanel.cli.commands import command_line, in_study
@@ -60,8 +61,7 @@ def publish(
         say(f"The gate is passed, and the package is in {out}. Read it before you upload it.")
         return
     if faults := verdict.open_codes or verdict.leaks:
-        more = [f"and {len(faults) - _SHOWN:,} more"] if len(faults) > _SHOWN else []
-        lines = ["The gate has failed, and no package is written:", *faults[:_SHOWN], *more]
+        lines = ["The gate has failed, and no package is written:", *first_lines(faults, _SHOWN)]
         say("\n  ".join(map(one_line, lines)))
         todo = command_line("code", "sheet", "--todo", *in_study(study))
         say(_OF_LEAKS if verdict.leaks else f"Decide their codes in:\n  {todo}")

@@ -10,7 +10,7 @@ from capture.errors import InputError
 from capture.locks import locked
 from capture.study.coding_records import CodingRecord
 from capture.study.folder import Study
-from capture.study.ledger import Doubts, Ledger, ledgers_in, read_ledger
+from capture.study.ledger import Doubts, Ledger, records_in
 from capture.study.records import now
 
 T = TypeVar("T")
@@ -42,7 +42,7 @@ class Log:
 
 def read_log(study: Study) -> Log:
     doubts = Doubts()
-    every = (record for path in ledgers_in(study.codes) for record in read_ledger(path, doubts))
+    every = records_in(study.codes, doubts)
     records = [record for record in every if isinstance(record, CodingRecord)]
     return Log(study, sorted(records, key=lambda one: one.logged_at), doubts.warnings())
 

@@ -83,7 +83,7 @@ def gather(
         design_table(sample, measures, USUAL_CHANGE),
         joined(OVERLAP),
         deviation_table(sample),
-        *(table.filled() for table in (coding.tables if coding else ())),
+        *(table.filled for table in (coding.tables if coding else ())),
     ]
     doubts += coding.own_warnings() if coding else []
     result = result_of(sample, tables, warnings=[*brand_doubts(brands), *doubts, *typing.warnings])

@@ -2,7 +2,6 @@
 
 import polars as pl
 
-from capture.study.deviations import read_deviations
 from citepanel.analysis.conditions import stated
 from citepanel.analysis.marks import Marks
 from citepanel.analysis.sample import ANSWERED, GROUP, Sample
@@ -48,12 +47,10 @@ def outcome_table(sample: Sample) -> Filled:
 
 
 def deviation_table(sample: Sample) -> Filled:
-    windows = [None, *sample.windows()]
     lines: list[Line] = [
         {"window": one.window, "topic": one.topic, "text": one.text}
         | {"logged_at": one.logged_at.isoformat(timespec="seconds")}
-        for one in (read_deviations(sample.study) if sample.study else ())
-        if one.window in windows
+        for one in sample.deviations()
     ]
     frame = pl.DataFrame(lines, dict.fromkeys(("window", *DEVIATIONS.own_columns), pl.String))
     return stated(sample, DEVIATIONS, frame)

@@ -7,7 +7,7 @@ import polars as pl
 from citepanel.analysis.sample import SEARCHED
 from citepanel.report.tables import Columns, Drawer, Section
 from citepanel.report.tracing import Behind
-from citepanel.results.figures import Line, percent
+from citepanel.results.figures import Line, percent, span
 from extractors.outcomes import MEANINGS, Outcome
 
 _IF_ANY = {
@@ -39,7 +39,7 @@ def outcomes(draw: Drawer) -> Section:
 def conditions(draw: Drawer) -> Section:
     trace = draw.tracer
     columns: Columns = {
-        "dates": lambda line: " to ".join(dict.fromkeys([line["first_day"], line["last_day"]])),
+        "dates": lambda line: span(line["first_day"], line["last_day"]),
         **{name: name for name in ("market", "language", "panel", "rule")},
         "searches": ("searches", lambda line: trace.trials(line, SEARCHED)),
         "unresolved links": (

@@ -22,6 +22,7 @@ from citepanel.report.findings import Findings
 from citepanel.report.headlines import headlines, scope_notes, stand_in_warnings
 from citepanel.report.tables import Drawer, Section
 from citepanel.report.tracing import Tracer
+from citepanel.results.figures import span
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,7 +86,6 @@ def _bundled(name: str) -> str:
 
 def _facts(findings: Findings) -> list[str]:
     sample = findings.sample
-    days = sample.trials["started_at"].str.head(10).sort()
     counts = {"window": len(sample.windows()), "prompt": sample.trials["prompt_id"].n_unique()}
     counts["trial"] = sample.trials.height
     stated = {
@@ -93,7 +93,7 @@ def _facts(findings: Findings) -> list[str]:
         for name in ("market", "language")
     }
     return [
-        " to ".join(dict.fromkeys([days[0], days[-1]])),
+        span(*sample.days()),
         *(f"{count:,} {noun}{'s' * (count != 1)}" for noun, count in counts.items()),
         *(f"{name} {', '.join(values)}" for name, values in stated.items() if values),
     ]

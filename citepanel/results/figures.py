@@ -45,6 +45,10 @@ def some(names: list[str], limit: int = _LISTED) -> str:
     return ", ".join(names[:limit]) + more
 
 
+def span(first: object, last: object) -> str:
+    return str(first) if first == last else f"{first} to {last}"
+
+
 def plain(value: object) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"

@@ -80,7 +80,7 @@ class Filled:
             f"{view.title} ({', '.join(filter(None, shared))})" if any(shared) else view.title,
             list(cells),
             lines,
-            [[_written(cell, line) for cell in cells.values()] for line in lines],
+            [[written(cell, line) for cell in cells.values()] for line in lines],
             total - frame.height,
             words,
         )
@@ -89,7 +89,7 @@ class Filled:
         return self.frame.height
 
 
-def _written(cell: str | Cell, line: Line) -> str:
+def written(cell: str | Cell, line: Line) -> str:
     return plain(line[cell]) if isinstance(cell, str) else cell(line)
 
 

@@ -27,26 +27,24 @@ class Drafted:
     warnings: list[str]
 
 
-def fetch_pages(
-    coded: Coded, manner: Manner, progress: Callable[[int, int], None] = lambda *_: None
-) -> Counter[str]:
-    """How the requests ended."""
+def fetch_pages(coded: Coded, manner: Manner) -> None:
+    """Without drafting anything."""
     library = Library(coded.study)
     drafter = Drafter(coded, study_typing(coded.sample, None).classifier, library)
-    fetcher = Fetcher(coded, library, drafter.needs_publisher, manner, progress)
-    fetcher.run()
-    return fetcher.endings
+    Fetcher(coded, library, drafter.needs_publisher, manner, lambda *_: None).run()
 
 
-def draft(
-    coded: Coded, manner: Manner | None, progress: Callable[[int, int], None] = lambda *_: None
-) -> Drafted:
+def draft(coded: Coded, manner: Manner | None, progress: Callable[[int, int], None]) -> Drafted:
     """With no `manner`, only the pages that the study already holds are read."""
-    typing = study_typing(coded.sample, None)
-    fetched = fetch_pages(coded, manner, progress) if manner else Counter()
+    typing, library = study_typing(coded.sample, None), Library(coded.study)
+    fetched: Counter[str] = Counter()
+    if manner:
+        needs_publisher = Drafter(coded, typing.classifier, library).needs_publisher
+        fetched = Fetcher(coded, library, needs_publisher, manner, progress).run()
     with changing_codes(coded.study):
         coded = replace(coded, log=read_log(coded.study))
-        changes = list(_changes(coded, coded.sites.values()))
+        drafter = Drafter(coded, typing.classifier, library)
+        changes = list(_changes(coded, drafter, coded.sites.values()))
         coded.log.append(changes)
     warnings = [*typing.warnings, *_other_markets(coded)]
     return Drafted(coded.reloaded(), len(changes), fetched, warnings)
@@ -61,14 +59,14 @@ def log_decisions(before: Coded, records: Sequence[CodingRecord]) -> Coded:
     changed = [
         site for site in drafted if after.codes.of(site, None, "source_type").code != were[site]
     ]
-    after.log.append(
-        list(_changes(after, [after.sites[site] for site in changed])) if changed else []
-    )
+    if not changed:
+        return after
+    drafter = Drafter(after, study_typing(after.sample, None).classifier, Library(after.study))
+    after.log.append(list(_changes(after, drafter, [after.sites[site] for site in changed])))
     return after.reloaded()
 
 
-def _changes(coded: Coded, sites: Iterable[CitedSite]) -> Iterator[Draft]:
-    drafter = Drafter(coded, study_typing(coded.sample, None).classifier, Library(coded.study))
+def _changes(coded: Coded, drafter: Drafter, sites: Iterable[CitedSite]) -> Iterator[Draft]:
     codes, moment = coded.codes, coded.log.next_moment()
     for cited in sites:
         found = dict(drafter.suggestions(cited))

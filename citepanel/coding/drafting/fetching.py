@@ -4,7 +4,7 @@ import asyncio
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 
 import polars as pl
@@ -41,7 +41,6 @@ class Fetcher:
     manner: Manner
     progress: Callable[[int, int], None]
     """Is told how many sites are done, and of how many."""
-    endings: Counter[str] = field(default_factory=Counter)
 
     def __post_init__(self) -> None:
         from capture.fetch.pages import Visitor  # httpx is slow to import.
@@ -50,14 +49,18 @@ class Fetcher:
         self._asked: set[str] = set()
         self._held = ExitStack()
         self._done = 0
+        self._endings: Counter[str] = Counter()
 
-    def run(self) -> None:
+    def run(self) -> Counter[str]:
+        """How the requests ended."""
+
         def refusal(holder: str) -> InputError:
             return InputError(f"The study's pages are being fetched by {holder}. Wait for that.")
 
         sites = [one for one in self.coded.sites.values() if any(map(self._lacks, self._urls(one)))]
         with locked(self.coded.study.locks / "fetches.lock", refusal), self._held:
             asyncio.run(self._all(sites))
+        return self._endings
 
     async def _all(self, sites: list[CitedSite]) -> None:
         waiting = iter(sites)
@@ -93,13 +96,13 @@ class Fetcher:
         try:
             visit = await self._visitor.visit(url, base_url)
         except NotRequestedError:
-            self.endings[NOT_REQUESTED] += 1
+            self._endings[NOT_REQUESTED] += 1
             return
         if visit.body is not None:
             self.coded.study.evidence.store_page(visit.body)
         self._ledger.append(visit.fetch)
         self.library.fetches[url] = visit.fetch
-        self.endings[visit.fetch.ending] += 1
+        self._endings[visit.fetch.ending] += 1
 
     @cached_property
     def _ledger(self) -> Ledger:

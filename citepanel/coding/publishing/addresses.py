@@ -1,8 +1,9 @@
 """The public form of a cited address. A whole one is rebuilt from parts that were checked."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import cache, cached_property
 from urllib.parse import quote, unquote_to_bytes
 
 from citepanel.coding.codebook import Codebook
@@ -49,8 +50,12 @@ class Addresses:
     names: Names
     listed: ListedPaths
 
-    def public(self, site: str, url: str | None, source_type: str) -> str:
-        """For a site that may be named."""
+    @cached_property
+    def public(self) -> Callable[[str, str | None, str], str]:
+        """Of a site that may be named, an address on it and its source type."""
+        return cache(self._public)
+
+    def _public(self, site: str, url: str | None, source_type: str) -> str:
         short = f"https://{site}/{NO_PATH}"
         if url is None:
             return short

@@ -1,7 +1,6 @@
 """The lines of a package's CSV files, with nothing in them that is withheld."""
 
 from collections.abc import Iterator
-from functools import cache
 
 import polars as pl
 
@@ -15,7 +14,6 @@ from citepanel.coding.publishing.addresses import UNRESOLVED, Addresses
 from citepanel.coding.publishing.allowing import UNNAMED, AllowList
 from citepanel.coding.publishing.columns import OF_PROMPTS
 from citepanel.coding.publishing.masking import Mask
-from citepanel.coding.tables.method import deviations
 from citepanel.export.tables import Cell
 
 Lines = list[list[Cell]]
@@ -56,7 +54,6 @@ def _citations(
     resolutions = sorted(read_resolutions(coded.study), key=lambda one: one.resolved_at)
     statuses |= {one.raw_url: one.http_status for one in resolutions}
 
-    @cache
     def public(site: str | None, url: str | None, source_type: str) -> tuple[str, str]:
         if site in allowed.named and site:
             return site, addresses.public(site, url, source_type)
@@ -100,6 +97,6 @@ def codebook_lines(coded: Coded) -> Lines:
 def deviation_lines(coded: Coded, mask: Mask) -> Lines:
     return [
         [f"{at:%Y-%m-%d}", one.window, one.topic, mask(one.text, f"the entry of {at:%Y-%m-%d %X}")]
-        for one in deviations(coded)
+        for one in coded.sample.deviations()
         for at in [one.logged_at]
     ]

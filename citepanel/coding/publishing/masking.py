@@ -7,7 +7,6 @@ from citepanel.coding.prompt_columns import prompt_column
 from citepanel.coding.publishing.addresses import WITHHELD
 from citepanel.coding.publishing.columns import OF_PROMPTS
 from citepanel.coding.publishing.leaks import Leaks
-from citepanel.coding.tables.method import deviations
 
 
 @dataclass(frozen=True)
@@ -27,4 +26,4 @@ class Mask:
 def mask_for(coded: Coded, leaks: Leaks) -> Mask:
     texts = [*coded.sample.values("prompt"), *coded.sample.values("prompt_id")]
     texts += [cell for name in OF_PROMPTS for cell in prompt_column(coded, name).cells.values()]
-    return Mask(leaks.in_texts({*texts, *(one.text for one in deviations(coded))}))
+    return Mask(leaks.in_texts({*texts, *(one.text for one in coded.sample.deviations())}))

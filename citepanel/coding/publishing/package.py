@@ -68,7 +68,7 @@ def package_files(contents: Contents) -> dict[str, bytes]:
 def _readme(contents: Contents) -> bytes:
     coded, own = contents.tables.scope.coded, contents.own
     codebook, settings, sample = coded.codebook, coded.settings, coded.sample
-    days = sample.trials["started_at"].str.head(10).sort()
+    days = sample.days()
     listed = [*((name, meaning) for name, (_, meaning) in FILES.items()), *_TEXTS.items()]
     side = [*settings.exploratory_engines, *(f"arm {one}" for one in settings.exploratory_arms)]
     groups = codebook.groups.items()

@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from urllib.parse import unquote
 
-from capture.errors import InputError
+from capture.errors import InputError, first_lines
 from capture.panel.tables import listed
 from capture.sheets.columns import Headings
 from capture.sheets.reading import read_sheet
@@ -81,8 +81,7 @@ class Filled:
 
     def check(self) -> None:
         if faults := self._faults:
-            more = [f"and {len(faults) - _SHOWN:,} more"] if len(faults) > _SHOWN else []
-            lines = "\n  ".join([*faults[:_SHOWN], *more])
+            lines = "\n  ".join(first_lines(faults, _SHOWN))
             raise InputError(f"Nothing was taken from {self.where}. Mend these first:\n  {lines}")
 
     def code(self, at: int, column: str, field: CodeField, *also: str) -> str | None:

@@ -44,13 +44,12 @@ def coding_form(coded: Coded, *, only_open: bool) -> Form:
 
 
 def _lines(codes: Codes, cited: CitedSite, only_open: bool) -> list[list[Cell]]:
-    pages = [
-        page for page in cited.pages if not only_open or _is_open(codes, (cited.site, page.url))
-    ]
+    def is_wanted(page: str | None) -> bool:
+        return not only_open or _is_open(codes, (cited.site, page))
+
+    pages = [page for page in cited.pages if is_wanted(page.url)]
     has_links_without_page = cited.citations > sum(page.citations for page in cited.pages)
-    if not pages and not (
-        has_links_without_page and (not only_open or _is_open(codes, (cited.site, None)))
-    ):
+    if not (pages or (has_links_without_page and is_wanted(None))):
         return []
     return [
         _line(codes, (cited.site, None), cited.citations, None),

@@ -1,13 +1,12 @@
 """The tables and the method's facts as Markdown, CSV and JSON."""
 
-import json
 import re
 from collections.abc import Iterable, Sequence
 
 from citepanel.coding.tables.making import Tables
 from citepanel.coding.tables.method import Fact
 from citepanel.coding.tables.table import Grid, Table
-from citepanel.export.json_lines import printable_json
+from citepanel.export.json_lines import json_line
 from citepanel.results.forms import csv_pieces
 
 EMPTY = "This table has no lines."
@@ -16,7 +15,7 @@ _ACTIVE = re.compile(r"[\\`*_\[\]<>|&#~$!]")
 
 def table_files(made: Tables, facts: list[Fact], warnings: Sequence[str] = ()) -> dict[str, bytes]:
     """By their names."""
-    csvs = {f"{one.layout.name}.csv": b"".join(csv_pieces(one.filled())) for one in made.tables}
+    csvs = {f"{one.layout.name}.csv": b"".join(csv_pieces(one.filled)) for one in made.tables}
     method = ["# Method facts", markdown_table(["About", "Fact"], facts, 2)]
     return csvs | {
         "tables.md": _markdown(made, warnings),
@@ -26,7 +25,7 @@ def table_files(made: Tables, facts: list[Fact], warnings: Sequence[str] = ()) -
 
 
 def as_json(made: Tables, tables: list[Table], facts: list[Fact], warnings: Sequence[str]) -> bytes:
-    whole = {
+    whole: dict[str, object] = {
         "windows": made.scope.every.windows(),
         "by": made.scope.split_name,
         "warnings": list(warnings),
@@ -34,13 +33,13 @@ def as_json(made: Tables, tables: list[Table], facts: list[Fact], warnings: Sequ
             one.layout.name: {
                 "title": one.layout.meaning,
                 "notes": one.notes,
-                "lines": one.filled().frame.to_dicts(),
+                "lines": one.filled.frame.to_dicts(),
             }
             for one in tables
         },
         "method": [{"about": about, "fact": fact} for about, fact in facts],
     }
-    return printable_json(json.dumps(whole, ensure_ascii=False)) + b"\n"
+    return json_line(whole)
 
 
 def _markdown(made: Tables, warnings: Sequence[str]) -> bytes:

@@ -8,8 +8,7 @@ from operator import itemgetter
 
 import polars as pl
 
-from capture.study.deviations import read_deviations
-from capture.study.records import Deviation, Header
+from capture.study.records import Header
 from capture.version import VERSION
 from citepanel.analysis.conditions import COUNTING, other_servers
 from citepanel.analysis.sample import SEARCHED, Sample
@@ -20,6 +19,7 @@ from citepanel.coding.reliability.scores import disagreements, unsettled
 from citepanel.coding.tables.agreement import round_notes
 from citepanel.coding.tables.scope import groups
 from citepanel.coding.tables.table import heading
+from citepanel.results.figures import span
 
 Fact = tuple[str, str]
 """What it is about, and a statement."""
@@ -42,10 +42,10 @@ _IF_ANY = {
 
 
 def method_facts(coded: Coded) -> list[Fact]:
-    sample = coded.sample
-    headers = [one for one in coded.study.headers() if one.window in sample.windows()]
+    sample, windows = coded.sample, coded.sample.windows()
+    headers = [one for one in coded.study.headers() if one.window in windows]
     versions = ", ".join(dict.fromkeys(one.tool_version for one in headers))
-    topics = Counter(one.topic for one in deviations(coded))
+    topics = Counter(one.topic for one in sample.deviations())
     each = f" ({', '.join(f'{topic} {count:,}' for topic, count in topics.items())})" * bool(topics)
     return [
         *_of_windows(sample, headers),
@@ -57,22 +57,16 @@ def method_facts(coded: Coded) -> list[Fact]:
     ]
 
 
-def deviations(coded: Coded) -> list[Deviation]:
-    windows = [None, *coded.sample.windows()]
-    return [one for one in read_deviations(coded.study) if one.window in windows]
-
-
 def _of_windows(sample: Sample, headers: list[Header]) -> Iterator[Fact]:
     """An imported window counts as opened at its last answer, so gaps go by first trials."""
     first_days = {}
     for key, part in groups(sample, ["window"]):
-        window, days = key["window"], part.trials["started_at"].str.head(10).sort()
+        window, days = key["window"], part.days()
         first_days[window] = date.fromisoformat(days[0])
-        dates = " to ".join(dict.fromkeys([days[0], days[-1]]))
         own = (one.panel_sha256 for one in headers if one.window == window)
         hashes = [one for one in dict.fromkeys(own) if one.startswith(tuple(part.values("panel")))]
         prompts = part.trials["prompt_id"].n_unique()
-        fact = f"{dates}; {prompts:,} prompts; panel sha256 {', '.join(hashes)}."
+        fact = f"{span(*days)}; {prompts:,} prompts; panel sha256 {', '.join(hashes)}."
         yield f"Window {window}", f"{fact} {OF_IMPORTS}" if part.trials["imported"].any() else fact
     for (earlier, start), (later, end) in pairwise(sorted(first_days.items(), key=itemgetter(1))):
         between = f"from the first trial of {earlier} to that of {later}"
@@ -84,7 +78,7 @@ def _of_engines(sample: Sample) -> Iterator[Fact]:
         draws = part.trials.group_by("prompt_id").len()["len"].sort()
         stated = {
             "prompts": f"{len(draws):,}",
-            "draws of each": " to ".join(map(str, dict.fromkeys([draws[0], draws[-1]]))),
+            "draws of each": span(draws[0], draws[-1]),
             **{
                 name: ", ".join(filter(None, part.values(one))) for one, name in _CONDITIONS.items()
             },

@@ -9,13 +9,14 @@ from typing import Any
 import polars as pl
 
 from citepanel.analysis.overlap.draws import sides_of
+from citepanel.analysis.overlap.scores import scores
 from citepanel.analysis.sample import ANSWERED, Sample
 from citepanel.coding.publishing.allowing import AllowList
 from citepanel.coding.tables import layouts
 from citepanel.coding.tables.rounding import percent_of, rounded, share, two_places
 from citepanel.coding.tables.scope import Scope, groups
 from citepanel.coding.tables.table import Listing, Table, heading
-from citepanel.results.figures import Cell, Line
+from citepanel.results.figures import Cell, Line, span
 
 _TOP = 10
 _OF_SERIES = ["split", "engine", "profile"]
@@ -55,7 +56,7 @@ def platforms(scope: Scope, allowed: AllowList) -> Table:
         "(trial, site) pairs": share("pairs", "of"),
         "prompts": share("prompts", "of_prompts"),
     }
-    shape = Listing(["rank", "site", "source_type"], {**figures})
+    shape = Listing(["rank", "site", "source_type"], figures)
     hits = rows.select("trial", "site")
     return Table(layouts.T6, lines, shape, answered, notes + scope.kept_out(), hits=hits)
 
@@ -102,11 +103,15 @@ def _both(name: str) -> Cell:
 
 def _overlap(part: Sample, pair: tuple[str, str]) -> dict[str, object]:
     prompts = sides_of(part, "window", pair, "site")
-    draws = [(one.draws(0), one.draws(1)) for one in prompts if one.rounds]
-    unions = [(frozenset().union(*first), frozenset().union(*second)) for first, second in draws]
-    jaccards = [Fraction(len(a & b), len(a | b)) for a, b in unions if a | b]
-    kept, whole = sum(len(a & b) for a, b in unions), sum(len(a) for a, _ in unions)
-    found: dict[str, object] = {
+    compared = [scores(one, of_engines=False) for one in prompts if one.rounds]
+
+    def counts(name: str) -> list[int]:
+        return [int(one[name] or 0) for one in compared]
+
+    sizes = zip(counts("shared"), counts("either"), strict=True)
+    jaccards = [Fraction(shared, either) for shared, either in sizes if either]
+    kept, whole = sum(counts("shared")), sum(counts("in_a"))
+    return {
         "prompts": len(jaccards),
         "left_out": len(prompts) - len(jaccards),
         "median_jaccard": rounded(median(jaccards) if jaccards else None, 2),
@@ -114,11 +119,11 @@ def _overlap(part: Sample, pair: tuple[str, str]) -> dict[str, object]:
         "of": whole,
         "percent": percent_of(kept, whole),
         "unresolved": part.citations["site"].null_count(),
+        "first_draws": sum(counts("a_draws")),
+        "second_draws": sum(counts("b_draws")),
+        "first_citations": sum(counts("a_citations")),
+        "second_citations": sum(counts("b_citations")),
     }
-    for side, name in enumerate(("first", "second")):
-        own = [draw for both in draws for draw in both[side]]
-        found |= {f"{name}_draws": len(own), f"{name}_citations": sum(map(len, own))}
-    return found
 
 
 def concentration(scope: Scope) -> Table:
@@ -131,7 +136,7 @@ def concentration(scope: Scope) -> Table:
             key
             | {f"sites_for_{level}": _fewest(counts, level * pairs.height) for level in (50, 80)}
             | {"sites": len(counts), "citations": pairs.height, "draws": part.trials.height}
-            | {"draws_per_prompt": " to ".join(map(str, dict.fromkeys([each[0], each[-1]])))}
+            | {"draws_per_prompt": span(each[0], each[-1])}
             | {"unresolved": part.citations["site"].null_count()}
         )
     figures = {"for 50%": "sites_for_50", "for 80%": "sites_for_80", "of sites": "sites"}
@@ -143,7 +148,7 @@ def concentration(scope: Scope) -> Table:
         _MOVES,
     ]
     return Table(
-        layouts.T9, lines, Listing(["engine"], {**figures}), answered, notes + scope.kept_out()
+        layouts.T9, lines, Listing(["engine"], figures), answered, notes + scope.kept_out()
     )
 
 

@@ -1,7 +1,8 @@
 """One of the eleven tables: its lines for programs, and its grids for people."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 import polars as pl
@@ -9,8 +10,8 @@ import polars as pl
 from citepanel.analysis.conditions import with_conditions
 from citepanel.analysis.sample import Sample
 from citepanel.coding.tables.layouts import DECIMALS, WORDS
-from citepanel.results.figures import NOTHING, Cell, Line, plain
-from citepanel.results.layouts import Filled, Layout
+from citepanel.results.figures import NOTHING, Cell, Line
+from citepanel.results.layouts import Filled, Layout, written
 
 
 class Entry(NamedTuple):
@@ -33,15 +34,12 @@ class Listing:
     """A row for each line."""
 
     labels: Sequence[str]
-    figures: dict[str, str | Cell]
+    figures: Mapping[str, str | Cell]
 
     def grid(self, title: str, lines: list[Line], name: "Namer") -> Grid:
-        def figure(cell: str | Cell, line: Line) -> Entry:
-            return Entry(plain(line[cell]) if isinstance(cell, str) else cell(line), line)
-
         rows = [
             [Entry(name(line, label)) for label in self.labels]
-            + [figure(cell, line) for cell in self.figures.values()]
+            + [Entry(written(cell, line), line) for cell in self.figures.values()]
             for line in lines
         ]
         return Grid(title, [*map(heading, self.labels), *self.figures], rows, len(self.labels))
@@ -90,6 +88,7 @@ class Table:
     def title(self) -> str:
         return f"{self.layout.name}. {self.layout.meaning}"
 
+    @cached_property
     def filled(self) -> Filled:
         schema = {name: column_type(self.layout, name) for name in self.layout.columns}
         if not self.lines:

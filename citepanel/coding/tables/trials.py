@@ -2,7 +2,8 @@
 
 import polars as pl
 
-from citepanel.analysis.sample import ANSWERED, SEARCHED, Sample
+from citepanel.analysis.conditions import COUNTING
+from citepanel.analysis.sample import ANSWERED, Sample
 from citepanel.coding.tables import layouts
 from citepanel.coding.tables.rounding import percent_of, share
 from citepanel.coding.tables.scope import Scope, groups
@@ -12,9 +13,9 @@ from citepanel.results.layouts import Layout
 
 _STATUSES = {
     "trials": pl.len(),
-    "completed": ANSWERED.sum(),
-    "no_answer": (SEARCHED & ~ANSWERED).sum(),
-    "error": (~SEARCHED).sum(),
+    "completed": COUNTING["completed"],
+    "no_answer": COUNTING["no_answer"],
+    "error": COUNTING["errors"],
     "failed_attempts": pl.col("other_failures").sum(),
 }
 
@@ -49,5 +50,5 @@ def searches(scope: Scope) -> Table:
     hits_of_lines = answered.trials.filter("searched").select(
         "trial", "engine", "profile", "intent"
     )
-    shape = Listing(["engine", "intent"], {**figures})
+    shape = Listing(["engine", "intent"], figures)
     return Table(layouts.T2, lines, shape, answered, notes, hits=hits_of_lines)
