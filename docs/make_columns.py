@@ -53,6 +53,7 @@ def columns(table):
             listed.add(id(layout))
             same = shapes.setdefault(tuple(layout.own_columns), layout.name)
             own = table(["Column", "Meaning"], described(layout.own_columns))
-            parts += [f"### {layout.name}", layout.meaning]
+            alone = "" if layout.of_trials else " It has only its own columns."
+            parts += [f"### {layout.name}", layout.meaning + alone]
             parts.append(own if same == layout.name else f"Its columns are those of `{same}`.")
     return "\n\n".join(parts) + "\n"

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 _WIDTH = 120
 _LEAST_KEPT = 40
-_MAY_BE_CUT = ("prompt", "example")
+_MAY_BE_CUT = ("prompt", "example", "address")
 
 
 @dataclass(frozen=True, slots=True)
@@ -102,7 +102,7 @@ def print_result(result: "Result", top: int, *, every_column: bool = False) -> N
 
     for finding in result.findings:
         print(one_line(finding))
-    for table in (*result.tables, result.conditions):
+    for table in result.every_table:
         name = table.layout.name
         printed = [print_view(table, view, top) for view in table.layout.views]
         if every_column and not any(printed):

@@ -83,7 +83,8 @@ def workbook(result: Result) -> bytes:
         raise too_long_for_excel()
     said = {"finding": result.findings, "warning": result.warnings, "note": result.notes}
     statements: list[list[Cell]] = [[kind, text] for kind, own in said.items() for text in own]
-    meanings: list[list[Cell]] = [["all", *pair] for pair in (SCOPE | CONDITIONS).items()]
+    shared = SCOPE | CONDITIONS if any(table.layout.of_trials for table in tables) else {}
+    meanings: list[list[Cell]] = [["all", *pair] for pair in shared.items()]
     meanings += [
         [table.layout.name, *pair] for table in tables for pair in table.layout.own_columns.items()
     ]

@@ -1,5 +1,6 @@
 """A table's columns, defined once for the terminal, JSON, CSV, the report and the reference."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 import polars as pl
@@ -38,10 +39,21 @@ class Layout:
     meaning: str
     own_columns: dict[str, str]
     views: tuple[View, ...] = ()
+    of_trials: bool = True
+    """False for a table that has no window, engine or conditions, such as one of a log."""
 
     @property
     def columns(self) -> list[str]:
-        return [*SCOPE, *self.own_columns, *CONDITIONS]
+        return [*SCOPE, *self.own_columns, *CONDITIONS] if self.of_trials else [*self.own_columns]
+
+    def filled(self, lines: Iterable[Line]) -> "Filled":
+        """Each line has every column. What else it has is left out."""
+        cells = [[line[name] for name in self.columns] for line in lines]
+        if not cells:
+            return Filled(self, pl.DataFrame(schema=dict.fromkeys(self.columns, pl.String)))
+        return Filled(
+            self, pl.DataFrame(cells, self.columns, orient="row", infer_schema_length=None)
+        )
 
 
 @dataclass(frozen=True)
@@ -67,8 +79,9 @@ class Filled:
         if view.capped_by is not None and total:
             place = pl.int_range(pl.len()).over(view.capped_by or pl.lit(0))
             frame = frame.filter(place < (view.cap or top))
-        varying = [name for name in SCOPE if frame[name].n_unique() > 1]
-        shared = [frame[name][0] for name in ("window", "engine") if total and name not in varying]
+        scope = list(SCOPE) if total and self.layout.of_trials else []
+        varying = [name for name in scope if frame[name].n_unique() > 1]
+        shared = [frame[name][0] for name in scope if name not in (*varying, "profile")]
         cells = {name: name for name in varying} | view.cells
         lines: list[Line] = list(frame.to_dicts())
         words = {
@@ -93,6 +106,10 @@ def written(cell: str | Cell, line: Line) -> str:
     return plain(line[cell]) if isinstance(cell, str) else cell(line)
 
 
+NO_CONDITIONS = Layout("conditions", "", {}, of_trials=False).filled([])
+"""For a result that is not made from trials. No form of the result shows it."""
+
+
 @dataclass(frozen=True)
 class Result:
     conditions: Filled
@@ -107,8 +124,12 @@ class Result:
     """Why they may mislead."""
 
     @property
+    def every_table(self) -> list[Filled]:
+        return self.tables if self.conditions is NO_CONDITIONS else [*self.tables, self.conditions]
+
+    @property
     def by_name(self) -> dict[str, Filled]:
-        return {table.layout.name: table for table in (*self.tables, self.conditions)}
+        return {table.layout.name: table for table in self.every_table}
 
 
 def interval_columns(stem: str) -> dict[str, str]:
