@@ -45,6 +45,10 @@ def some(names: list[str], limit: int = _LISTED) -> str:
     return ", ".join(names[:limit]) + more
 
 
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
 def span(first: object, last: object) -> str:
     return str(first) if first == last else f"{first} to {last}"
 

@@ -1,0 +1,1 @@
+"""AI crawlers: who they are, and what a server's log shows of them."""

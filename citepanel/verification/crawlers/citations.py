@@ -1,0 +1,77 @@
+"""The pages of a site that a study's answers cite."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from capture.errors import InputError
+from capture.study.brands import plain_domain
+from capture.study.folder import open_study
+from citepanel.analysis.sample import ANSWERED, SEARCHED, Sample
+from citepanel.matching.domains import link_match
+from citepanel.verification.crawlers.pages import Page, cited_page
+
+
+@dataclass
+class Citing:
+    trials: set[int] = field(default_factory=set)
+    engines: set[str] = field(default_factory=set)
+
+
+@dataclass(frozen=True)
+class Cited:
+    pages: dict[Page, Citing]
+    unknown: int
+    """Citations that may be of the site, and do not give their page."""
+    answers: int
+    failed: int
+    engines: list[str]
+    days: tuple[str, str]
+    warnings: tuple[str, ...]
+
+
+def site_domains(typed: Sequence[str], study: Path | None) -> list[str]:
+    """Those typed, or else those of the study's brand."""
+    try:
+        domains = [plain_domain(host) for text in typed for host in text.split(",")]
+    except ValueError as error:
+        raise InputError(f"--domain: {error}.") from None
+    if study and not domains:
+        brand = open_study(study).settings().brand
+        if not (brand and brand.domains):
+            raise InputError(
+                "The site of the logs is not named. Give --domain HOST, or add domains to [brand] "
+                "in study.toml."
+            )
+        return brand.domains
+    return list(dict.fromkeys(domains))
+
+
+def cited_on(domains: Sequence[str], sample: Sample) -> Cited:
+    answers = sample.where(ANSWERED)
+    if answers.trials.is_empty():
+        raise InputError(
+            "The study has no finished answer, so nothing can be said of what is cited. "
+            "See `citepanel status`, or leave out --study."
+        )
+    pages: defaultdict[Page, Citing] = defaultdict(Citing)
+    unknown = 0
+    links = sample.keyed(sample.citations, "engine").group_by("url", "site").agg("trial", "engine")
+    for url, site, trials, engines in links.iter_rows():
+        if link_match(url, site, domains) is False:
+            continue
+        if page := url and cited_page(url):
+            pages[page].trials.update(trials)
+            pages[page].engines.update(engines)
+        else:
+            unknown += len(trials)
+    return Cited(
+        dict(pages),
+        unknown,
+        answers.trials.height,
+        sample.where(~SEARCHED).trials.height,
+        answers.values("engine"),
+        sample.days(),
+        sample.warnings,
+    )
