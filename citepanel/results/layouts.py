@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import islice
 
 import polars as pl
 
@@ -18,6 +19,8 @@ CONDITIONS = {
     "market": "The country asked for (`gl`), with the profile's city and parameters",
     "rule": "The rule that read the pages",
 }
+# On their way into a table, lines take many times the room that they take in it.
+_BATCH = 2_000
 
 
 @dataclass(frozen=True)
@@ -48,12 +51,13 @@ class Layout:
 
     def filled(self, lines: Iterable[Line]) -> "Filled":
         """Each line has every column. What else it has is left out."""
-        cells = [[line[name] for name in self.columns] for line in lines]
-        if not cells:
-            return Filled(self, pl.DataFrame(schema=dict.fromkeys(self.columns, pl.String)))
-        return Filled(
-            self, pl.DataFrame(cells, self.columns, orient="row", infer_schema_length=None)
-        )
+        names, frames = self.columns, []
+        cells = ([line[name] for name in names] for line in lines)
+        while batch := list(islice(cells, _BATCH)):
+            frames.append(pl.DataFrame(batch, names, orient="row", infer_schema_length=None))
+        if not frames:
+            return Filled(self, pl.DataFrame(schema=dict.fromkeys(names, pl.String)))
+        return Filled(self, pl.concat(frames, how="vertical_relaxed"))
 
 
 @dataclass(frozen=True)

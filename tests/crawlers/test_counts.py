@@ -6,6 +6,7 @@ import openpyxl
 import pytest
 
 from capture.errors import InputError
+from citepanel.results.layouts import Layout
 from tests.analysis.commands import cells, printed, said
 from tests.crawlers.logs import BROWSER, CLIENT, GOOGLEBOT, line, result, written
 from tests.written_studies import BRANDS, Said, write_study
@@ -171,3 +172,10 @@ def test_csv_and_workbook_have_only_a_log_s_columns(log, tmp_path):
     assert (book["agents"]["A2"].value, book["columns"]["A2"].value) == ("GPTBot", "agents")
     with pytest.raises(InputError, match="a file that this command reads"):
         printed("verify", "crawlers", log, "--csv", "--out", log)
+
+
+def test_a_long_table_may_have_its_first_list_or_date_late():
+    layout = Layout("long", "", {"agents": "", "day": ""}, of_trials=False)
+    lines = [{"agents": [], "day": None}] * 5000 + [{"agents": ["GPTBot"], "day": "2027-01-04"}]
+    assert layout.filled(lines).frame.to_dicts() == lines
+    assert layout.filled(reversed(lines)).frame.to_dicts() == lines[::-1]

@@ -104,6 +104,8 @@ def named_logs(names: Sequence[str]) -> tuple[list[LogFile], list[str]]:
 
 def _paths(name: str) -> Sequence[Path | None]:
     if name == STDIN:
+        if sys.stdin is None:
+            raise InputError("Standard input is closed. Pipe a log into it, or name a file.")
         return [None]
     # Windows' shells leave wildcards to the program. `Path.glob` takes no absolute pattern.
     found = glob.glob(glob.escape(name)) or sorted(glob.glob(name, recursive=True))  # noqa: PTH207

@@ -29,6 +29,8 @@ def _claim(user_agent: str) -> Claim:
     # A referer or a client's address in its place means that the fields are in another order.
     if _NO_USER_AGENT.fullmatch(text):
         return False, None
+    if not any(map(text.__contains__, _BY_TOKEN)):
+        return True, None
     named = [(_BY_TOKEN[name], bool(slash)) for name, slash in _TOKEN.findall(_LINK.sub(" ", text))]
     return True, min(named, key=_precedence)[0] if named else None
 
