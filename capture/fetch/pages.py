@@ -5,19 +5,22 @@ import hashlib
 import time
 from collections import defaultdict
 from dataclasses import dataclass
+from functools import cached_property
 from urllib.parse import urljoin
 
 from protego import Protego
 
 from capture.fetch.redirects import LIMIT_SECONDS, MAX_HOPS
 from capture.fetch.request import AGENT, FetchError, NotRequestedError, Response, get
-from capture.study.records import Fetch, PageEnding, now
+from capture.study.records import DocumentType, Fetch, PageEnding, now
 from extractors.addresses import is_web, split
 from extractors.normaliser import site_of
 
 PAGE_LIMIT = 3_000_000
-_ROBOTS_LIMIT = 512_000
+DOCUMENT_LIMIT = 20_000_000
+ROBOTS_LIMIT = 512_000
 _MARKUP = ("text/html", "application/xhtml+xml", "")
+_PLAIN = ("text/plain", "text/markdown")
 _REFUSALS = (401, 402, 403, 407, 429, 451, 999)
 _TOO_MANY = 429
 
@@ -26,7 +29,19 @@ _TOO_MANY = 429
 class Visit:
     fetch: Fetch
     body: bytes | None
-    """Only of a web page that was read."""
+    """Only of a page that was read."""
+
+
+@dataclass(frozen=True)
+class Robots:
+    text: str = ""
+    http_status: int | None = None
+    failure: str | None = None
+    """Why the site cannot be asked."""
+
+    @cached_property
+    def rules(self) -> Protego:
+        return Protego.parse(self.text)
 
 
 class _RefusedError(Exception):
@@ -36,18 +51,19 @@ class _RefusedError(Exception):
 class Visitor:
     """One for each run: it remembers each site's robots.txt, and when the site was last asked."""
 
-    def __init__(self, pause: float, *, stand_in: bool = False) -> None:
-        self._pause, self._stand_in = pause, stand_in
+    def __init__(self, pause: float, *, stand_in: bool = False, documents: bool = False) -> None:
+        """With `documents`, PDF and plain text are read as well as web pages."""
+        self._pause, self._stand_in, self._documents = pause, stand_in, documents
         self._turns: defaultdict[str | None, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._free_at: dict[str | None, float] = {}
-        self._robots: dict[str, Protego | str] = {}
+        self._robots: dict[str, Robots] = {}
         self._tired: set[str | None] = set()
 
     async def visit(self, url: str, base_url: str) -> Visit:
         """Raises `NotRequestedError` if the page's own site was not asked at all."""
-        hops = [url]
+        hops, limit = [url], DOCUMENT_LIMIT if self._documents else PAGE_LIMIT
         try:
-            response = await self._followed(hops, base_url, PAGE_LIMIT, heed_robots=True)
+            response = await self._followed(hops, base_url, limit, heed_robots=True)
         except _RefusedError as refusal:
             return _visit(hops, PageEnding.BLOCKED, str(refusal))
         except FetchError as error:
@@ -56,9 +72,19 @@ class Visitor:
             return _visit(hops, PageEnding.FAILED, str(error))
         if not 200 <= response.status < 300:
             return _visit(hops, _ending(response.status), f"HTTP {response.status}", response)
-        if response.media_type not in _MARKUP:
+        page_type = _type_of(response)
+        if page_type is None or (page_type != "html" and not self._documents):
             return _visit(hops, PageEnding.OTHER, f"it is {response.media_type[:60]}", response)
-        return _visit(hops, PageEnding.READ, None, response)
+        read = _visit(hops, PageEnding.READ, None, response)
+        facts = {"page_type": page_type, "is_cut": len(response.body) >= limit}
+        return Visit(read.fetch.model_copy(update=facts), read.body)
+
+    async def robots(self, url: str, base_url: str) -> Robots:
+        """Of the address's host. Raises `NotRequestedError` if that was not asked."""
+        origin = f"{split(url).scheme}://{split(url).netloc}"
+        if origin not in self._robots:
+            self._robots[origin] = await self._robots_at(f"{origin}/robots.txt", base_url)
+        return self._robots[origin]
 
     async def _followed(
         self, hops: list[str], base_url: str, limit: int, *, heed_robots: bool
@@ -81,29 +107,26 @@ class Visitor:
 
     async def _check_robots(self, url: str, base_url: str) -> None:
         """By RFC 9309: a file that is not there allows all, and one that fails allows nothing."""
-        origin = f"{split(url).scheme}://{split(url).netloc}"
-        if origin not in self._robots:
-            self._robots[origin] = await self._robots_at(f"{origin}/robots.txt", base_url)
-        if isinstance(rules := self._robots[origin], str):
-            raise FetchError(rules)
-        if not rules.can_fetch(url, AGENT):
+        robots = await self.robots(url, base_url)
+        if robots.failure:
+            raise FetchError(robots.failure)
+        if not robots.rules.can_fetch(url, AGENT):
             raise _RefusedError("its robots.txt does not allow it")
 
-    async def _robots_at(self, url: str, base_url: str) -> Protego | str:
-        """Or else why the site cannot be asked."""
+    async def _robots_at(self, url: str, base_url: str) -> Robots:
         hops = [url]
         try:
-            response = await self._followed(hops, base_url, _ROBOTS_LIMIT, heed_robots=False)
+            response = await self._followed(hops, base_url, ROBOTS_LIMIT, heed_robots=False)
         except FetchError as error:
             if len(hops) > 1:
-                return Protego.parse("")
+                return Robots()
             if isinstance(error, NotRequestedError):
                 raise
-            return str(error)
+            return Robots(failure=str(error))
         if response.status >= 500 and response.status not in _REFUSALS:
-            return f"its robots.txt gave HTTP {response.status}"
+            return Robots(failure=f"its robots.txt gave HTTP {response.status}")
         found = response.body if response.status == 200 else b""
-        return Protego.parse(found.decode("utf-8-sig", "replace"))
+        return Robots(found.decode("utf-8-sig", "replace"), response.status)
 
     async def _paced(self, url: str, base_url: str, limit: int) -> Response:
         site = site_of(url)
@@ -125,6 +148,19 @@ class Visitor:
         if response.status == _TOO_MANY:
             self._tired.add(site)
         return response
+
+
+def is_pdf(data: bytes) -> bool:
+    return data[:1024].lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"%PDF-")
+
+
+def _type_of(response: Response) -> DocumentType | None:
+    """Servers give a PDF many a type."""
+    if is_pdf(response.body):
+        return "pdf"
+    if response.media_type in _PLAIN:
+        return "txt"
+    return "html" if response.media_type in _MARKUP else None
 
 
 def _ending(status: int) -> PageEnding:

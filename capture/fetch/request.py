@@ -1,5 +1,6 @@
 """One GET, with no cookie, no proxy and no redirect followed."""
 
+import socket
 import ssl
 from dataclasses import dataclass
 from functools import cache
@@ -7,6 +8,7 @@ from functools import cache
 import httpx
 
 from capture.fetch.reach import OutOfReachError, addresses_for
+from capture.study.records import NO_HOST
 from capture.version import VERSION
 
 AGENT = "citepanel"
@@ -49,6 +51,8 @@ async def get(url: str, base_url: str, body_limit: int = 0, *, stand_in: bool = 
         return await _get_from(last, server, address, body_limit)
     except OutOfReachError as error:
         raise NotRequestedError(f"not requested: {error}") from None
+    except socket.gaierror as error:
+        raise FetchError(NO_HOST if error.errno == socket.EAI_NONAME else str(error)) from None
     except (httpx.HTTPError, httpx.InvalidURL, OSError, ValueError, OverflowError) as error:
         raise FetchError(str(error) or type(error).__name__) from None
 
@@ -65,17 +69,17 @@ async def _get_from(ip: str, server: httpx.URL, url: httpx.URL, body_limit: int)
     )
     # A bare transport: a client would parse Location itself, and fail on an odd one.
     async with httpx.AsyncHTTPTransport(verify=_certificates()) as transport:
-        response, body = await transport.handle_async_request(request), b""
+        response, body = await transport.handle_async_request(request), bytearray()
         location = response.headers.get("Location") if response.is_redirect else None
         if body_limit and not location:
             async for chunk in response.aiter_raw():
-                if len(body := body + chunk) >= body_limit:
+                body += chunk
+                if len(body) >= body_limit:
                     break
         await response.aclose()
     media_type = response.headers.get("Content-Type", "").partition(";")[0].strip().lower()
-    return Response(
-        response.status_code, location, body[:body_limit], media_type, response.charset_encoding
-    )
+    kept = bytes(body[:body_limit])
+    return Response(response.status_code, location, kept, media_type, response.charset_encoding)
 
 
 @cache

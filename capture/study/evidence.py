@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from capture.files import patiently, write_whole
-from capture.study.records import PageType
+from capture.study.records import DocumentType, PageType
 
 # Level 3 takes half the time of the default, for files a tenth larger.
 _COMPRESSION = 3
@@ -17,7 +17,7 @@ _COMPRESSION = 3
 class Evidence:
     folder: Path
 
-    def page_path(self, sha256: str, page_type: PageType = "html") -> Path:
+    def page_path(self, sha256: str, page_type: PageType | DocumentType = "html") -> Path:
         return self.folder / sha256[:2] / f"{sha256}.{page_type}.gz"
 
     def screenshot_path(self, sha256: str) -> Path:
@@ -29,7 +29,7 @@ class Evidence:
     def intact_page(self, sha256: str) -> bytes | None:
         return contents(self.page_path(sha256)) or contents(self.page_path(sha256, "json"))
 
-    def store_page(self, page: bytes, page_type: PageType = "html") -> str:
+    def store_page(self, page: bytes, page_type: PageType | DocumentType = "html") -> str:
         sha256 = hashlib.sha256(page).hexdigest()
         if contents(path := self.page_path(sha256, page_type)) is None:
             write_whole(path, gzip.compress(page, _COMPRESSION, mtime=0))

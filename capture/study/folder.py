@@ -48,9 +48,13 @@ class Study:
         return self.folder / "codes"
 
     @property
+    def verdicts(self) -> Path:
+        return self.folder / "verdicts"
+
+    @property
     def logs(self) -> list[Path]:
         """The folders of ledgers that belong to no one window."""
-        return [self.resolutions, self.deviations, self.fetches, self.codes]
+        return [self.resolutions, self.deviations, self.fetches, self.codes, self.verdicts]
 
     @property
     def codebook_path(self) -> Path:

@@ -1,6 +1,7 @@
 """The lines of a ledger. Fields may be added to a format, but never changed or taken out."""
 
-from datetime import datetime
+from collections.abc import Iterable
+from datetime import datetime, timedelta
 from enum import StrEnum
 from typing import Literal
 
@@ -8,6 +9,7 @@ from pydantic import Field, JsonValue
 
 from capture.study.coding_records import CodingRecord
 from capture.study.fields import Fields, Moment
+from capture.study.verdict_records import VerdictRecord
 from extractors.extraction import Extraction
 from extractors.finding import Stamp
 from extractors.outcomes import Engine
@@ -17,11 +19,19 @@ WINDOW_HOURS = 48
 
 TrialKey = tuple[str, str, Engine, str, int]
 PageType = Literal["html", "json"]
+DocumentType = Literal["html", "pdf", "txt"]
 LocationControl = Literal["none", "country", "city"]
 
 
 def now() -> datetime:
     return datetime.now().astimezone()
+
+
+def moment_after(earlier: Iterable[datetime]) -> datetime:
+    """Now, or after them all if the clock was put back: in a log, the latest record counts."""
+    moment = now()
+    moment -= timedelta(microseconds=moment.microsecond % 1000)  # As a ledger keeps it.
+    return max([moment, *(one + timedelta(milliseconds=1) for one in earlier)])
 
 
 def minute(time: datetime) -> str:
@@ -226,6 +236,10 @@ class Resolution(Fields):
     resolved_at: Moment
 
 
+NO_HOST = "no host has that name"
+"""The reason of a request that failed so."""
+
+
 class PageEnding(StrEnum):
     READ = "read"
     OTHER = "other"
@@ -247,6 +261,13 @@ class Fetch(Fields):
     charset: str | None
     page_sha256: str | None
     fetched_at: Moment
+    window: str | None = None
+    """For which its claims are checked. Coding fetches a page once for all windows."""
+    page_type: DocumentType = "html"
+    is_cut: bool = False
+    """Whether it was longer than what is kept."""
+    from_file: bool = False
+    """Whether it is the user's own copy, so that nothing was requested."""
 
 
 class Selection(Fields):
@@ -291,4 +312,4 @@ class Deviation(Fields):
 
 
 _OfWindow = Header | Started | Attempt | Reading | Selection
-Record = _OfWindow | LogHeader | Resolution | Deviation | Fetch | CodingRecord
+Record = _OfWindow | LogHeader | Resolution | Deviation | Fetch | CodingRecord | VerdictRecord

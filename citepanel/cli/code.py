@@ -1,14 +1,13 @@
 """`citepanel code`, and its commands for drafting and deciding codes."""
 
-import math
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from capture.errors import InputError
 from citepanel.cli import analysis_options as o
+from citepanel.cli import fetching
 from citepanel.cli.code_options import Coder, SheetOut
 from citepanel.cli.code_publish import publish
 from citepanel.cli.code_reliability import reliability, say_decided
@@ -18,10 +17,7 @@ from citepanel.cli.options import HERE, StudyOption
 from citepanel.cli.output import counted, one_line, say, warn
 
 if TYPE_CHECKING:
-    from collections import Counter
-
     from citepanel.coding.coded import Coded
-    from citepanel.coding.drafting.fetching import Manner
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -34,19 +30,10 @@ app = typer.Typer(
 def draft(
     study: StudyOption = HERE,
     window: o.Windows = None,
-    offline: Annotated[
-        bool, typer.Option("--offline", help="Fetch nothing: use the pages that the study holds.")
-    ] = False,
-    retry: Annotated[
-        bool, typer.Option("--retry", help="Ask again for pages that failed or were blocked.")
-    ] = False,
-    pause: Annotated[
-        float | None,
-        typer.Option(metavar="SECONDS", help="Between two requests to one site. Default: 2."),
-    ] = None,
-    base_url: Annotated[
-        str | None, typer.Option(metavar="URL", help="Ask this server in place of every site.")
-    ] = None,
+    offline: fetching.Offline = False,
+    retry: fetching.Retry = False,
+    pause: fetching.Pause = None,
+    base_url: fetching.StandIn = None,
 ) -> None:
     """Draft the codes of each cited site and page, by rule."""
     from citepanel.analysis.choosing import Choice
@@ -54,54 +41,19 @@ def draft(
     from citepanel.coding.coded import load_coded
     from citepanel.coding.drafting import drafts
 
-    manner = _manner(pause, base_url, offline=offline, retry=retry)
+    manner = fetching.manner(pause, base_url, offline=offline, retry=retry)
     coded = load_coded(study, Choice(window or ()))
     if keep_codebook(coded.study):
         say(f"The codes are in {coded.study.codebook_path}. Change that file to use your own.")
     try:
-        done = drafts.draft(coded, manner, _show_progress)
+        done = drafts.draft(coded, manner, fetching.show_progress)
     except KeyboardInterrupt:
         say("\nStopped. The pages so far are kept: type the command again to go on.")
         raise typer.Exit(1) from None
-    _say_of_fetches(done.fetched)
+    fetching.say_of_fetches(done.fetched)
     say(f"Drafts that are new or have changed: {done.changes:,}.")
     _print_standing(done.coded, done.warnings)
     say(f"Drafts are only suggestions. Decide on them in:\n  {_next('sheet', study)}")
-
-
-def _manner(pause: float | None, url: str | None, *, offline: bool, retry: bool) -> "Manner | None":
-    from capture.base_url import checked_base_url
-    from citepanel.coding.drafting.fetching import USUAL_PAUSE, Manner
-
-    if offline and (retry or url):
-        raise InputError("--offline fetches nothing. Leave it out, or --retry and --base-url.")
-    if pause is not None and not (math.isfinite(pause) and pause >= 0):
-        raise InputError("--pause must be a number of seconds, such as 2.")
-    stand_in = url and checked_base_url(url, example="http://127.0.0.1:8000")
-    return None if offline else Manner(USUAL_PAUSE if pause is None else pause, stand_in, retry)
-
-
-def _show_progress(done: int, total: int) -> None:
-    if sys.stderr.isatty():
-        print(
-            f"\rFetching: {done:,} of {total:,} sites", end="\n" * (done == total), file=sys.stderr
-        )
-    elif done and done % 50 == 0:
-        say(f"Fetching: {done:,} of {total:,} sites")
-
-
-def _say_of_fetches(endings: "Counter[str]") -> None:
-    from citepanel.coding.drafting.fetching import NOT_REQUESTED
-
-    if endings:
-        say(f"Pages: {', '.join(f'{count:,} {name}' for name, count in endings.most_common())}.")
-    if endings["failed"] or endings["blocked"]:
-        say("--retry asks again for those that failed or were blocked.")
-    if endings[NOT_REQUESTED]:
-        say(
-            "A page is not requested if its address is private, if its site has asked for fewer "
-            "requests, or if only a server on this machine cited it."
-        )
 
 
 def _print_standing(coded: "Coded", warnings: list[str]) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import datetime
 from typing import TypeVar
 
 from capture.errors import InputError
@@ -11,10 +11,9 @@ from capture.locks import locked
 from capture.study.coding_records import CodingRecord
 from capture.study.folder import Study
 from capture.study.ledger import Doubts, Ledger, records_in
-from capture.study.records import now
+from capture.study.records import moment_after
 
 T = TypeVar("T")
-_TICK = timedelta(milliseconds=1)
 
 
 @dataclass(frozen=True)
@@ -28,10 +27,7 @@ class Log:
         return [record for record in self.records if isinstance(record, kind)]
 
     def next_moment(self) -> datetime:
-        """After every record, even if the clock was put back: the latest decision counts."""
-        moment = now()
-        moment -= timedelta(microseconds=moment.microsecond % 1000)  # As a ledger keeps it.
-        return max(moment, self.records[-1].logged_at + _TICK) if self.records else moment
+        return moment_after(one.logged_at for one in self.records[-1:])
 
     def append(self, records: Sequence[CodingRecord]) -> None:
         """All of them or none."""

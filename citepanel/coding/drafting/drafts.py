@@ -1,7 +1,7 @@
 """`code draft`: fetch what is lacking, and log the drafts that are new or have changed."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from capture.study.coding_records import CodingRecord, Draft
@@ -10,10 +10,11 @@ from citepanel.coding.cited import CitedSite
 from citepanel.coding.codebook import FIELDS, iso_country
 from citepanel.coding.coded import Coded
 from citepanel.coding.drafting.drafter import Drafter
-from citepanel.coding.drafting.fetching import Fetcher, Manner
+from citepanel.coding.drafting.fetching import fetch_sites
 from citepanel.coding.drafting.library import Library
 from citepanel.coding.drafting.suggestion import Suggestion
 from citepanel.coding.log import changing_codes, read_log
+from citepanel.fetching import Manner, Progress
 from citepanel.results.figures import some
 
 _NONE = Suggestion(None, "")
@@ -31,16 +32,16 @@ def fetch_pages(coded: Coded, manner: Manner) -> None:
     """Without drafting anything."""
     library = Library(coded.study)
     drafter = Drafter(coded, study_typing(coded.sample, None).classifier, library)
-    Fetcher(coded, library, drafter.needs_publisher, manner, lambda *_: None).run()
+    fetch_sites(coded, library, drafter.needs_publisher, manner, lambda *_: None)
 
 
-def draft(coded: Coded, manner: Manner | None, progress: Callable[[int, int], None]) -> Drafted:
+def draft(coded: Coded, manner: Manner | None, progress: Progress) -> Drafted:
     """With no `manner`, only the pages that the study already holds are read."""
     typing, library = study_typing(coded.sample, None), Library(coded.study)
     fetched: Counter[str] = Counter()
     if manner:
         needs_publisher = Drafter(coded, typing.classifier, library).needs_publisher
-        fetched = Fetcher(coded, library, needs_publisher, manner, progress).run()
+        fetched = fetch_sites(coded, library, needs_publisher, manner, progress)
     with changing_codes(coded.study):
         coded = replace(coded, log=read_log(coded.study))
         drafter = Drafter(coded, typing.classifier, library)

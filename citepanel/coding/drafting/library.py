@@ -6,7 +6,7 @@ from functools import lru_cache
 from capture.study.fetches import latest_fetches
 from capture.study.folder import Study
 from citepanel.coding.cited import CitedSite
-from citepanel.coding.drafting.pages import PageFacts, page_facts
+from citepanel.coding.drafting.pages import PageFacts, is_sent_home, page_facts
 from extractors.addresses import is_web, split
 from extractors.normaliser import site_of
 
@@ -50,14 +50,14 @@ class Library:
     def cited_facts(self, url: str) -> PageFacts | None:
         """None also if it led to the home page, as a page that was taken down often does."""
         facts = self.own_facts(url)
-        return None if facts and _is_sent_home(url, facts.url) else facts
+        return None if facts and is_sent_home(url, facts.url) else facts
 
     def why_unread(self, url: str) -> str:
         if (fetch := self.fetches.get(url)) is None:
             return "not fetched"
         if site_of(fetch.final_url) != site_of(url):
             return f"it leads to {site_of(fetch.final_url)}"
-        if _is_sent_home(url, fetch.final_url):
+        if is_sent_home(url, fetch.final_url):
             return "it leads to the home page"
         return fetch.reason or "the page is a wall or has no text"
 
@@ -78,11 +78,6 @@ class Library:
         body = self._evidence.intact_page(sha256)
         facts = page_facts(body, url, charset) if body else None
         return None if facts is None or facts.is_wall else facts
-
-
-def _is_sent_home(url: str, final_url: str) -> bool:
-    asked, ended = (split(one).path.strip("/") for one in (url, final_url))
-    return bool(asked) and not (ended or split(final_url).query)
 
 
 def home_of(cited: CitedSite) -> str:

@@ -49,7 +49,16 @@ class PageFacts:
 
     @property
     def is_wall(self) -> bool:
-        return bool(_HEADINGS_OF_WALLS.fullmatch(plain(re.split(r" [|-] ", self.title)[0])))
+        return is_title_of_wall(self.title)
+
+
+def is_title_of_wall(title: str) -> bool:
+    return bool(_HEADINGS_OF_WALLS.fullmatch(plain(re.split(r" [|-] ", title)[0])))
+
+
+def is_sent_home(url: str, final_url: str) -> bool:
+    asked, ended = (split(one).path.strip("/") for one in (url, final_url))
+    return bool(asked) and not (ended or split(final_url).query)
 
 
 def page_facts(body: bytes, url: str, charset: str | None) -> PageFacts | None:

@@ -1,0 +1,64 @@
+"""The options and messages of the commands that fetch cited pages."""
+
+import math
+import sys
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from capture.errors import InputError
+from citepanel.cli.output import say
+
+if TYPE_CHECKING:
+    from collections import Counter
+
+    from citepanel.fetching import Manner
+
+Offline = Annotated[
+    bool, typer.Option("--offline", help="Fetch nothing: use the pages that the study holds.")
+]
+Retry = Annotated[
+    bool, typer.Option("--retry", help="Ask again for pages that failed or were blocked.")
+]
+Pause = Annotated[
+    float | None,
+    typer.Option(metavar="SECONDS", help="Between two requests to one site. Default: 2."),
+]
+StandIn = Annotated[
+    str | None, typer.Option(metavar="URL", help="Ask this server in place of every site.")
+]
+
+
+def manner(pause: float | None, url: str | None, *, offline: bool, retry: bool) -> "Manner | None":
+    from capture.base_url import checked_base_url
+    from citepanel.fetching import USUAL_PAUSE, Manner
+
+    if offline and (retry or url):
+        raise InputError("--offline fetches nothing. Leave it out, or --retry and --base-url.")
+    if pause is not None and not (math.isfinite(pause) and pause >= 0):
+        raise InputError("--pause must be a number of seconds, such as 2.")
+    stand_in = url and checked_base_url(url, example="http://127.0.0.1:8000")
+    return None if offline else Manner(USUAL_PAUSE if pause is None else pause, stand_in, retry)
+
+
+def show_progress(done: int, total: int) -> None:
+    if sys.stderr.isatty():
+        print(
+            f"\rFetching: {done:,} of {total:,} sites", end="\n" * (done == total), file=sys.stderr
+        )
+    elif done and done % 50 == 0:
+        say(f"Fetching: {done:,} of {total:,} sites")
+
+
+def say_of_fetches(endings: "Counter[str]") -> None:
+    from citepanel.fetching import NOT_REQUESTED
+
+    if endings:
+        say(f"Pages: {', '.join(f'{count:,} {name}' for name, count in endings.most_common())}.")
+    if endings["failed"] or endings["blocked"]:
+        say("--retry asks again for those that failed or were blocked.")
+    if endings[NOT_REQUESTED]:
+        say(
+            "A page is not requested if its address is private, if its site has asked for fewer "
+            "requests, or if only a server on this machine cited it."
+        )
