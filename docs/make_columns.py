@@ -13,6 +13,10 @@ COMMANDS = {
     "citepanel.analysis.overlap": "analyse overlap",
     "citepanel.analysis.stats": "analyse stats",
     "citepanel.coding.tables.layouts": "code tables",
+    "citepanel.verification.claims.tables": "verify claims",
+    "citepanel.verification.repairs.forms": "verify repairs",
+    "citepanel.verification.readiness.result": "verify readiness",
+    "citepanel.verification.crawlers.layouts": "verify crawlers",
     "citepanel.report.listings": "report, beside tables of the commands above",
 }
 
@@ -38,8 +42,8 @@ def described(columns):
 def columns(table):
     parts = [
         "# Columns",
-        "The tables of `audit`, `analyse`, `code` and `report`, generated from the code by "
-        "`python -m docs.make_reference`. Rates run from 0 to 1 and percents to 100. `_low` and "
+        "The tables of `audit`, `analyse`, `code`, `verify` and `report`, generated from the code "
+        "by `python -m docs.make_reference`. Rates run from 0 to 1 and percents to 100. `_low` and "
         "`_high` are the ends of a 95% interval, and what is not known is empty. "
         "Every table starts with the first three of these columns and ends with the other four.",
         table(["Column", "Meaning"], described(SCOPE | CONDITIONS)),

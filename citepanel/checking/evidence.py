@@ -39,7 +39,8 @@ def check_evidence(study: Study, contents: Contents) -> Iterator[Finding]:
             )
     for fetch in contents.fetches:
         if fetch.page_sha256:
-            uses[study.evidence.page_path(fetch.page_sha256)].append(_Use(fetch.url, None, []))
+            path = study.evidence.page_path(fetch.page_sha256, fetch.page_type)
+            uses[path].append(_Use(fetch.url, None, []))
     for findings in on_every_core(_check_file, list(uses.items())):
         yield from findings
     if spare := [path for path in contents.evidence if path not in uses]:

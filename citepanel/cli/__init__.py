@@ -25,6 +25,7 @@ from citepanel.cli import (
     run,
     status,
     study,
+    verify,
 )
 from citepanel.cli.output import say, use_utf8
 
@@ -44,6 +45,7 @@ app.add_typer(rule.app, name="rule")
 app.add_typer(fixture.app, name="fixture")
 app.add_typer(analyse.app, name="analyse")
 app.add_typer(code.app, name="code")
+app.add_typer(verify.app, name="verify")
 
 
 def _print_version(asked: bool) -> None:

@@ -45,6 +45,7 @@ def demo(
     print(flush=True)
     where = ("--study", str(folder))
     tries = [command_line("audit", *where), command_line("rows", *where, "--out", "demo.xlsx")]
+    tries.append(command_line("verify", "repairs", *where))
     say(_SYNTHETIC)
     say("\n  ".join([f"The study, with every page and screenshot, is in {folder}. Try:", *tries]))
     say("")

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 _WIDTH = 120
 _LEAST_KEPT = 40
-_MAY_BE_CUT = ("prompt", "example", "address")
+_MAY_BE_CUT = ("prompt", "example", "address", "claim")
 
 
 @dataclass(frozen=True, slots=True)

@@ -66,13 +66,14 @@ def crawlers(
 ) -> None:
     """Count AI crawlers' requests in a server's logs."""
     from citepanel.analysis.choosing import Choice, study_sample
-    from citepanel.verification.crawlers.citations import cited_on, site_domains
+    from citepanel.verification.crawlers.citations import cited_on
     from citepanel.verification.crawlers.joining import joined
     from citepanel.verification.crawlers.layouts import check_table_name
     from citepanel.verification.crawlers.log_files import named_logs
     from citepanel.verification.crawlers.reading import read_logs
     from citepanel.verification.crawlers.result import crawler_result
     from citepanel.verification.crawlers.traffic import Traffic
+    from citepanel.verification.own_site import site_domains
 
     if (window or engine) and not study:
         raise InputError("--window and --engine choose among a study's answers. Add --study DIR.")

@@ -18,7 +18,7 @@ from capture.replay.scenes import (
     Source,
     Verbatim,
 )
-from citepanel.demo.sites import SITES
+from citepanel.demo.sites import PRICE, PRICE_PAGE, SENTENCES, SITES
 from extractors.outcomes import Engine
 
 BRANDS = {
@@ -33,13 +33,6 @@ TYPES = {
     "founders-forum.example": "forum",
     "trade-office.example": "public-body",
 }
-_SENTENCES = (
-    "Small firms tend to compare three providers before they choose one.",
-    "Prices depend on the scope of the work, and on who looks after it later.",
-    "Ask for recent work in your own industry, and speak to a past client.",
-    "A written brief makes the quotes easier to compare.",
-    "Most providers give a first consultation free of charge.",
-)
 _FROM_MEMORY = Answer((Claim("Cost per click is what an advertiser pays for one click."),))
 _RATE_LIMIT = {"code": "rate_limit_exceeded", "message": "An invented rate limit was reached."}
 
@@ -54,7 +47,7 @@ class Script:
 
     def __call__(self, search: Search) -> Scene:
         prompt_id = self._ids.get(search.query, "")
-        answer = _answer(search.query, random.Random(f"{self.window} {prompt_id} {search.engine}"))
+        answer = self._answer(search.query, search.engine)
         match self.window, prompt_id, search.engine:
             case _, "WEB-I-a", Engine.AIO:
                 return replace(answer, block_delay=0.7)
@@ -77,7 +70,7 @@ class Script:
 
     def respond(self, call: ApiCall) -> Verbatim:
         prompt_id = self._ids.get(call.prompt, "")
-        answer = _answer(call.prompt, random.Random(f"{self.window} {prompt_id} {call.engine}"))
+        answer = self._answer(call.prompt, call.engine)
         if call.is_check or prompt_id == "ADS-I-a":
             answer = _FROM_MEMORY
         if (prompt_id, call.engine) == ("SOC-I-a", Engine.OPENAI) and not self._limited:
@@ -86,22 +79,28 @@ class Script:
         write = gemini_body if call.engine is Engine.GEMINI else openai_body
         return as_json(write(answer, call.prompt, services()[call.engine].model))
 
+    def _answer(self, query: str, engine: Engine) -> Answer:
+        chance = random.Random(f"{self.window} {self._ids.get(query, '')} {engine}")
+        return _answer(query, chance, PRICE.format("RM 5,000" if engine.is_surface else "RM3k"))
 
-def _answer(query: str, chance: random.Random) -> Answer:
+
+def _answer(query: str, chance: random.Random, price: str) -> Answer:
     picked = chance.choices(list(SITES), [site.weight for site in SITES.values()], k=6)
     sources = [
         Source(f"https://www.{site}{path}", title)
         for site in dict.fromkeys(picked)
         for path, title in [chance.choice(SITES[site].pages)]
     ]
-    texts = [f"This is an invented answer to “{query}”.", *chance.sample(_SENTENCES, 2)]
+    texts = [f"This is an invented answer to “{query}”.", *chance.sample(SENTENCES, 2)]
     # A brand is likelier to be named where it is cited, but either happens without the other.
     named = [
         name for name, site in BRANDS.items() if chance.random() < 0.2 + 0.35 * (site in picked)
     ]
     if named:
-        texts[-1] += f" One choice is {' or '.join(chance.sample(named, len(named)))}."
-    behind_chips = (tuple(sources[:2]), (), tuple(sources[2:3]))
+        texts[0] += f" One choice is {' or '.join(chance.sample(named, len(named)))}."
+    behind_chips = ((), tuple(sources[:2]), tuple(sources[2:3]))
+    for at, cited in enumerate(behind_chips):
+        texts[at] = price if any(one.url.endswith(PRICE_PAGE) for one in cited) else texts[at]
     return Answer(
         tuple(map(Claim, texts, behind_chips)), tuple(sources[3:]), stalls=(0.1, 0.05, 0.05)
     )

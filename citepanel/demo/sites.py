@@ -6,6 +6,15 @@ from html import escape
 from capture.replay.scenes import Verbatim
 
 _BODY = "This page is invented, as are its publisher and everything that it says. " * 4
+SENTENCES = (
+    "Small firms tend to compare three providers before they choose one.",
+    "Prices depend on the scope of the work, and on who looks after it later.",
+    "Ask for recent work in your own industry, and speak to a past client.",
+    "A written brief makes the quotes easier to compare.",
+    "Most providers give a first consultation free of charge.",
+)
+"""What answers say. Every page has these very words, so that checking them needs no model."""
+PRICE, PRICE_PAGE = "A five-page company website costs {}.", "/blog/what-a-website-costs"
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,7 +45,7 @@ SITES = {
         (
             ("/", "Lanternworks | A web design agency"),
             ("/services/company-websites", "Company websites"),
-            ("/blog/what-a-website-costs", "What a website costs"),
+            (PRICE_PAGE, "What a website costs"),
         ),
     ),
     "sme-weekly.example": Site(
@@ -105,13 +114,15 @@ SITES = {
 def served_pages() -> dict[str, Verbatim]:
     """By host and path."""
     return {
-        f"www.{name}{path}": _page(title, site.footer)
+        f"www.{name}{path}": _page(path, title, site.footer)
         for name, site in SITES.items()
         for path, title in (("/", site.title), *site.pages)
     }
 
 
-def _page(title: str, footer: str) -> Verbatim:
+def _page(path: str, title: str, footer: str) -> Verbatim:
     heading = escape(title)
-    body = f"<h1>{heading}</h1><p>{_BODY}</p><footer>{escape(footer)}</footer>"
+    prices = f"<h2>Our prices</h2><p>{PRICE.format('RM 3,000')}</p>" if path == PRICE_PAGE else ""
+    body = f"<h1>{heading}</h1><p>{_BODY}</p><p>{' '.join(SENTENCES)}</p>{prices}"
+    body += f"<footer>{escape(footer)}</footer>"
     return Verbatim(f'<!doctype html><meta charset="utf-8"><title>{heading}</title>{body}'.encode())

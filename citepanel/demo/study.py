@@ -24,10 +24,15 @@ from capture.window.request import Request
 from capture.window.stopping import Cause
 from citepanel.coding.coded import load_coded
 from citepanel.coding.drafting.drafts import fetch_pages
-from citepanel.coding.drafting.fetching import Manner
 from citepanel.collecting import Summary, collect_window
 from citepanel.demo.script import BRANDS, TYPES, Script
 from citepanel.demo.sites import served_pages
+from citepanel.fetching import Manner
+from citepanel.verification.claims.answers import said_in
+from citepanel.verification.claims.checking import Check
+from citepanel.verification.claims.log import read_log
+from citepanel.verification.judging.concluding import Asking
+from citepanel.verification.pages.gathering import Gathering
 from extractors.outcomes import SURFACES, Engine
 
 _BUNDLED = Path(str(resources.files(__package__)))
@@ -92,9 +97,12 @@ def run_demo(
                 summary = collect(replace(request, retry=True))
             if not summary.finished:
                 return False
-        # The invented sites go with the server, so `code draft` could not fetch them later.
+        # The invented sites go with the server, so they could not be fetched later.
         server.pages |= served_pages()
-        fetch_pages(load_coded(folder), Manner(pause=0, stand_in=server.url))
+        coded, manner = load_coded(folder), Manner(pause=0, stand_in=server.url)
+        fetch_pages(coded, manner)
+        said = said_in(coded.study, coded.sample, read_log(coded.study), coded.sample.windows())
+        Check(coded.study, said, (), Gathering(manner), Asking(None, say)).run()
     for name in _FILLED_SHEETS:
         write_whole(folder / "examples" / name, (_BUNDLED / name).read_bytes())
     return True

@@ -28,6 +28,7 @@ from citepanel.analysis.type_shares import type_table
 from citepanel.coding.tables.making import Tables
 from citepanel.report.listings import deviation_table, outcome_table
 from citepanel.results.layouts import Filled, Layout, Result
+from citepanel.verification.standing import Verified
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,7 @@ class Findings:
     compared: Filled
     """The overlap of each prompt."""
     coding: Tables | None
+    verified: Verified | None
 
     def table(self, name: str) -> Filled:
         return self.result.by_name[name]
@@ -62,7 +64,11 @@ class Findings:
 
 
 def gather(
-    sample: Sample, brands: list[Brand], typing: Typing, coding: Tables | None = None
+    sample: Sample,
+    brands: list[Brand],
+    typing: Typing,
+    coding: Tables | None = None,
+    verified: Verified | None = None,
 ) -> Findings:
     marks = mark(sample, brands) if brands else None
     measures, latest = measured(sample, marks), sample.latest()
@@ -84,10 +90,12 @@ def gather(
         joined(OVERLAP),
         deviation_table(sample),
         *(table.filled for table in (coding.tables if coding else ())),
+        *(verified.tables if verified else ()),
     ]
     doubts += coding.own_warnings() if coding else []
+    doubts += verified.warnings if verified else []
     result = result_of(sample, tables, warnings=[*brand_doubts(brands), *doubts, *typing.warnings])
-    return Findings(sample, latest, marks, measures, result, joined(BY_PROMPT), coding)
+    return Findings(sample, latest, marks, measures, result, joined(BY_PROMPT), coding, verified)
 
 
 def _brand_tables(sample: Sample, marks: Marks) -> tuple[list[Filled], list[str]]:

@@ -16,6 +16,7 @@ from citepanel.report.listings import answer_table
 from citepanel.report.logo import read_logo
 from citepanel.report.tracing import Tracer
 from citepanel.results.layouts import Result
+from citepanel.verification.standing import verified_in
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,6 +53,7 @@ class Report:
             notes=[
                 *scope_notes(self.findings),
                 *(f"{one.layout.name}: {note}" for one in coded for note in one.notes if one.lines),
+                *(self.findings.verified.notes if self.findings.verified else ()),
             ],
             warnings=[*stand_in_warnings(self.findings), *result.warnings],
         )
@@ -71,5 +73,6 @@ def prepare(order: Order) -> Report:
         brands,
         typing_for(sample, brands, order.types),
         make_tables(coded) if coded else None,
+        verified_in(study, sample, brands[0].domains if brands else []),
     )
     return Report(findings, order.title or settings.report_title or usual, picture)

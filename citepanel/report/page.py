@@ -16,6 +16,7 @@ from citepanel.report import (
     evidence,
     method_sections,
     source_sections,
+    verdict_sections,
 )
 from citepanel.report.evidence import Enclosed
 from citepanel.report.findings import Findings
@@ -75,6 +76,7 @@ def page(findings: Findings, look: Look) -> tuple[bytes, list[str]]:
 
 def _sections(draw: Drawer) -> list[Section]:
     makers = [brand_sections.brands, brand_sections.gaps] if draw.findings.marks else []
+    makers += [verdict_sections.verdicts] if draw.findings.verified else []
     makers += [source_sections.sites, source_sections.trend, source_sections.overlap]
     makers += [coding_sections.coding] if draw.findings.coding else []
     return [make(draw) for make in (*makers, method_sections.outcomes, method_sections.conditions)]

@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from citepanel.verification.addresses import cited_page, host_and_target, path_of
 from citepanel.verification.crawlers.agents import AGENTS
 from citepanel.verification.crawlers.days import day_of
 from citepanel.verification.crawlers.json_lines import request_in
-from citepanel.verification.crawlers.pages import cited_page, host_and_target, path_of
 from citepanel.verification.crawlers.requests import Request, Unreadable
 from citepanel.verification.crawlers.user_agents import claim_of
 from tests.crawlers.logs import CLIENT, GPTBOT, line

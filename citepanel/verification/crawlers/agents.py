@@ -24,6 +24,8 @@ class Agent:
     remark: str = ""
     search_engine: bool = False
     """True for an ordinary search crawler. It feeds AI answers, but would come without them."""
+    else_obeys: str | None = None
+    """The crawler whose rules it follows, in a robots.txt that has none for it."""
 
 
 _T, _S, _U = Purpose
@@ -47,7 +49,7 @@ AGENTS = (
     Agent("Google-Agent", "Google", _U, heeds_robots=False),
     Agent("Gemini-Deep-Research", "Google", _U),
     Agent("Applebot-Extended", "Apple", _T, in_logs=False),
-    Agent("Applebot", "Apple", _S),
+    Agent("Applebot", "Apple", _S, else_obeys="Googlebot"),
     Agent("meta-externalagent", "Meta", _T),
     Agent("meta-webindexer", "Meta", _S),
     Agent("meta-externalfetcher", "Meta", _U, heeds_robots=False),

@@ -3,14 +3,11 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 
 from capture.errors import InputError
-from capture.study.brands import plain_domain
-from capture.study.folder import open_study
 from citepanel.analysis.sample import ANSWERED, SEARCHED, Sample
 from citepanel.matching.domains import link_match
-from citepanel.verification.crawlers.pages import Page, cited_page
+from citepanel.verification.addresses import Page, cited_page
 
 
 @dataclass
@@ -29,23 +26,6 @@ class Cited:
     engines: list[str]
     days: tuple[str, str]
     warnings: tuple[str, ...]
-
-
-def site_domains(typed: Sequence[str], study: Path | None) -> list[str]:
-    """Those typed, or else those of the study's brand."""
-    try:
-        domains = [plain_domain(host) for text in typed for host in text.split(",")]
-    except ValueError as error:
-        raise InputError(f"--domain: {error}.") from None
-    if study and not domains:
-        brand = open_study(study).settings().brand
-        if not (brand and brand.domains):
-            raise InputError(
-                "The site of the logs is not named. Give --domain HOST, or add domains to [brand] "
-                "in study.toml."
-            )
-        return brand.domains
-    return list(dict.fromkeys(domains))
 
 
 def cited_on(domains: Sequence[str], sample: Sample) -> Cited:

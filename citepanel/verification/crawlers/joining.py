@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from citepanel.results.figures import Line, counted, some, span
 from citepanel.results.layouts import Filled, Result
+from citepanel.verification.addresses import Kind, Page
 from citepanel.verification.crawlers import layouts
 from citepanel.verification.crawlers.citations import Cited, Citing
-from citepanel.verification.crawlers.pages import Kind, Page
 from citepanel.verification.crawlers.tables import page_line
 from citepanel.verification.crawlers.traffic import Traffic
 

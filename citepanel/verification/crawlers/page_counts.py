@@ -5,7 +5,7 @@ from collections.abc import Set
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from citepanel.verification.crawlers.pages import Kind, Page
+from citepanel.verification.addresses import Kind, Page
 
 LONGEST_ADDRESS = 1_000
 _LESSER_SHARE = 5

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping
 from operator import itemgetter
 
 from citepanel.results.figures import Line
+from citepanel.verification.addresses import Page
 from citepanel.verification.crawlers.agents import AGENTS, Purpose
 from citepanel.verification.crawlers.page_counts import Visit, Visits
-from citepanel.verification.crawlers.pages import Page
 from citepanel.verification.crawlers.reading import Account
 from citepanel.verification.crawlers.traffic import OTHER, Traffic
 

@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Sequence, Set
 
 from citepanel.matching.domains import link_match
+from citepanel.verification.addresses import Page, host_and_target, path_of
 from citepanel.verification.crawlers.agents import Agent
 from citepanel.verification.crawlers.page_counts import PageCounts, Visit
-from citepanel.verification.crawlers.pages import Page, host_and_target, path_of
 from citepanel.verification.crawlers.requests import Request
 
 OTHER = ""

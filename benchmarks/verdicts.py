@@ -1,0 +1,149 @@
+"""How often verdicts agree with people's labels, beside word overlap and the model alone.
+
+    python -m benchmarks.verdicts [--pairs FILE] [--skip-alone]
+
+Whatever is fitted is scored on pairs that it was not fitted on. It also prints each model's
+calibration on all the pairs, which is what citepanel/verification/model/catalogue.py holds.
+"""
+
+import argparse
+from dataclasses import replace
+from itertools import combinations
+from pathlib import Path
+
+import numpy as np
+import statsmodels.api as sm
+
+from benchmarks import labelled
+from benchmarks.labelled import LABELS, VERDICTS, confusion, measures
+from citepanel.verification.judging.cascade import Question, examine
+from citepanel.verification.judging.concluding import conclude, signs
+from citepanel.verification.judging.sources import plain_blocks, source_of
+from citepanel.verification.judging.statements import Statement
+from citepanel.verification.model.catalogue import MODELS, OF_ENGLISH, Calibration, Signs
+from citepanel.verification.model.files import model_folder
+from citepanel.verification.model.running import Entailer
+from citepanel.verification.text.words import content_words
+
+FOLDS, REPEATS = 10, 5
+NOT_CHOSEN = replace(
+    OF_ENGLISH,
+    repository="cross-encoder/nli-deberta-v3-base",
+    revision="6c749ce3425cd33b46d187e45b92bbf96ee12ec7",
+    weights_sha256="d8148c6d49e0a7925134294c56326c71fe0ab1dc390e37355e00c7efbb488afa",
+    megabytes=740,
+)
+
+
+class Pairs:
+    def __init__(self, path):
+        self.rows = labelled.read_pairs(path)
+        self.labels = np.array([LABELS.index(row["label"]) for row in self.rows])
+        self.origins = np.array([row["origin"] for row in self.rows])
+        self.examined = [
+            examine(Statement(row["claim"]), [source_of("", plain_blocks(row["source_text"]))])
+            for row in self.rows
+        ]
+        self.asked = [at for at, one in enumerate(self.examined) if isinstance(one, Question)]
+
+    def held_out(self, judge):
+        """A row of verdicts for each repeat. `judge` is given the pairs to learn from."""
+        random = np.random.default_rng(0)
+        verdicts = np.zeros((REPEATS, len(self.rows)), int)
+        for row in verdicts:
+            order = np.lexsort((random.random(len(row)), self.labels, self.origins))
+            folds = np.argsort(order) % FOLDS
+            for fold in range(FOLDS):
+                row[folds == fold] = judge(folds != fold)[folds == fold]
+        return verdicts
+
+    def calibration(self, scores, known):
+        """Each origin weighs the same, and within it the supported claims as much as the rest."""
+        own = [at for at in self.asked if known[at]]
+        table = np.array([[*signs(self.examined[at], scores[at]), 1] for at in own])
+        labels, origins = self.labels[own], self.origins[own]
+        kinds = np.unique(np.char.add(origins, (labels == 0).astype(str)), return_inverse=True)[1]
+        shares = 1 / np.bincount(kinds)[kinds]
+        fit = sm.GLM(labels == 0, table, sm.families.Binomial(), var_weights=shares).fit().params
+        # Halfway between calling 5% of supported claims major, and only half of unsupported ones.
+        support, whole_pages = table @ fit, origins == "wice"
+        highest = np.quantile(support[whole_pages & (labels == 0)], 0.05)
+        lowest = np.median(support[whole_pages & (labels == 2)])
+        *weights, offset, major = (round(float(n), 2) for n in (*fit, (highest + lowest) / 2))
+        return Calibration(Signs(*weights), offset, major)
+
+    def by_cascade(self, scores, calibration):
+        judgements = (
+            conclude(one, scores[at], calibration) if at in scores else one
+            for at, one in enumerate(self.examined)
+        )
+        return np.array([VERDICTS.index(one.severity) for one in judgements])
+
+    def by_thresholds(self, score, known):
+        """The two that give the best sum of balanced accuracy and macro-F1, for each origin."""
+        verdicts = np.zeros(len(score), int)
+        for origin in set(self.origins):
+            own = known & (self.origins == origin)
+            cuts = np.quantile(score[own], np.linspace(0.05, 0.95, 19))
+            tried = (2 - np.digitize(score, two) for two in combinations(cuts, 2))
+            worth = lambda one, own=own: measures(confusion(self.labels[own], one[own]))[:2].sum()  # noqa: E731
+            verdicts = np.where(self.origins == origin, max(tried, key=worth), verdicts)
+        return verdicts
+
+    def report(self, name, verdicts):
+        print(f"\n{name}")
+        for origin in dict.fromkeys(self.origins):
+            own = self.origins == origin
+            labels, given = self.labels[own], np.atleast_2d(verdicts)[:, own]
+            figures = labelled.with_intervals(labels, given)
+            names = ("balanced accuracy", "macro-F1", "major if not", "major if supported")
+            print(f"  {origin}, {own.sum()} pairs")
+            for measure, (value, low, high) in zip(names, figures, strict=True):
+                print(f"    {measure:19} {value:6.1%} ({low:.1%} to {high:.1%})")
+            for label, counts in zip(LABELS, confusion(labels, given), strict=True):
+                cells = (f"{count:.1f} {one}" for count, one in zip(counts, VERDICTS, strict=True))
+                print(f"    {label:10}", ", ".join(cells), flush=True)
+
+
+def overlap(row):
+    words = set(content_words(row["claim"]))
+    return len(words & set(content_words(row["source_text"]))) / max(len(words), 1)
+
+
+def likeliest(entailer, row):
+    passages = labelled.every_passage(row["source_text"])
+    return max(one.entailment for one in entailer.each((text, row["claim"]) for text in passages))
+
+
+def measure(pairs, model, *, alone):
+    entailer = Entailer(model_folder(model, None, print))
+    questions = [pairs.examined[at] for at in pairs.asked]
+    said = entailer.each((one.passages, one.claim) for one in questions)
+    scores = dict(zip(pairs.asked, said, strict=True))
+    held_out = pairs.held_out(lambda own: pairs.by_cascade(scores, pairs.calibration(scores, own)))
+    pairs.report(f"The cascade with {model.repository}, cross-validated", held_out)
+    print(" ", pairs.calibration(scores, np.ones(len(pairs.rows), bool)))
+    if model is OF_ENGLISH:
+        shipped = pairs.by_cascade(scores, model.calibration)
+        pairs.report("The same as it is shipped, on the pairs that it was fitted on", shipped)
+    if alone:
+        best = np.array([likeliest(entailer, row) for row in pairs.rows])
+        held_out = pairs.held_out(lambda known: pairs.by_thresholds(best, known))
+        pairs.report("That model alone on every passage, cross-validated", held_out)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("--pairs", type=Path, default=labelled.PAIRS)
+    parser.add_argument("--skip-alone", action="store_true", help="It takes the most time.")
+    options = parser.parse_args()
+    pairs = Pairs(options.pairs)
+    shares = np.array([overlap(row) for row in pairs.rows])
+    held_out = pairs.held_out(lambda known: pairs.by_thresholds(shares, known))
+    pairs.report("Word overlap, cross-validated", held_out)
+    for model in (*MODELS, NOT_CHOSEN):
+        measure(pairs, model, alone=model is OF_ENGLISH and not options.skip_alone)
+
+
+if __name__ == "__main__":
+    main()

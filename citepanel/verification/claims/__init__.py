@@ -1,0 +1,1 @@
+"""A study's answers as claims, their verdicts, and the tables of those."""

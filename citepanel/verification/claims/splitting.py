@@ -1,0 +1,63 @@
+"""An answer as single claims, each with the citations that the answer attached to it."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from citepanel.verification.text.figures import figures_in
+from citepanel.verification.text.rows import row_text
+from citepanel.verification.text.sentences import is_question, sentences
+from citepanel.verification.text.words import content_words, length
+from extractors.results import Passage
+
+_BULLET = re.compile(r"^\s*(?:[-*+\u2022>]\s+|\d{1,2}[.)]\s+)+")
+_HEADING = re.compile(r"\s*#{1,6}\s")
+_LINK = re.compile(r"\[([^\[\]]{0,300})\]\([^()\s]{0,2000}\)")
+_EMPHASIS = re.compile(
+    r"\*{2,3}|__|`|(?<![\w*])\*(?=\w)|(?<=\S)\*(?![\w*])|\[\d{1,2}(?:, ?\d{1,2})*\]"
+)
+_RULE = re.compile(r"[\s|:-]*")
+_ENDED = re.compile(r"[.!\u3002\uff01\u0964][\"'\u201d\u2019)]*$")
+_LEAST_OF_A_CLAUSE = 6
+_LEAST_UNENDED = 6
+"""With fewer words, no full stop and no figure, it is a heading or a name."""
+
+
+def claims_in(passages: Iterable[Passage]) -> dict[str, list[str]]:
+    """In the answer's order. One that is said twice, as in supports that overlap, is one."""
+    found: dict[str, list[str]] = {}
+    header: list[str] = []
+    for passage in passages:
+        for line in passage.text.splitlines():
+            if _RULE.fullmatch(line) or _HEADING.match(line):
+                continue
+            line = " ".join(_EMPHASIS.sub("", _LINK.sub(r"\1", _BULLET.sub("", line))).split())
+            cells = [cell.strip() for cell in line.strip("|").split("|")]
+            if len(cells) == 1:
+                header, texts = [], list(_statements(line))
+            elif len(cells) != len(header) and not (passage.citations or _has_amount(line)):
+                header, texts = cells, []
+            else:
+                texts = [row_text(header, cells)]
+            for text in texts:
+                found[text] = list(dict.fromkeys([*found.get(text, ()), *passage.citations]))
+    return found
+
+
+def _statements(line: str) -> Iterator[str]:
+    for sentence in sentences(line):
+        clauses = sentence.split("; ")
+        # A semicolon also parts the items of a list, and a topic from its comment.
+        are_whole = all(length(one) >= _LEAST_OF_A_CLAUSE for one in clauses)
+        yield from filter(_is_claim, clauses if are_whole and len(clauses) == 2 else [sentence])
+
+
+def _is_claim(text: str) -> bool:
+    if is_question(text) or not content_words(text):
+        return False
+    if text.endswith((":", "\uff1a")):  # It leads into a list, and may give a price on the way.
+        return _has_amount(text)
+    return bool(_ENDED.search(text)) or length(text) >= _LEAST_UNENDED or _has_amount(text)
+
+
+def _has_amount(text: str) -> bool:
+    return any(figure.units for figure in figures_in(text))

@@ -1,0 +1,202 @@
+"""Verdicts as tables: a line for each claim, and counts by window and engine."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import astuple
+from datetime import timedelta
+
+import polars as pl
+
+from capture.study.verdict_records import Severity
+from citepanel.analysis.conditions import result_of, stated
+from citepanel.analysis.sample import GROUP
+from citepanel.results.figures import Line, counted, rate
+from citepanel.results.layouts import Filled, Layout, Result, View, rate_columns
+from citepanel.statistics.rates import UNDEFINED, rate_interval
+from citepanel.verification.claims.answers import Claim, Said
+from citepanel.verification.verdict_columns import COLUMNS, LEADS, judgement_fields
+
+EVERY, OWN = "any page", "your pages"
+NOT_JUDGED = "not_judged"
+EXACT_SHARE = "exact, where all was read"
+_STALE = timedelta(days=7)
+_RANKS = {name: at for at, name in enumerate(("major", "minor", "unverifiable", None, "exact"))}
+
+
+def exact_share(line: Line) -> str:
+    return "not all judged" if line[NOT_JUDGED] else rate("read_exact", "read", "exact")(line)
+
+
+COUNTS = Layout(
+    "verdict_counts",
+    "The verdicts on the claims that have a citation attached.",
+    {
+        "citing": f"`{EVERY}`, or `{OWN}` for the claims that cite one of the domains",
+        "claims": "Claims, each once in an answer",
+        "exact": "Those that their pages support",
+        "minor": "Those that they support in part",
+        "major": "Those that they contradict, or do not support",
+        "unverifiable": "Those whose pages could not be read, or not all",
+        NOT_JUDGED: "Those with no verdict yet",
+        "read": "Those that were judged with every one of their pages read whole",
+        "read_exact": "Of these, the `exact` ones",
+        **rate_columns("exact", "`read_exact` / `read`; empty until every claim is judged"),
+    },
+    (
+        View(
+            "Verdicts",
+            {
+                **{name: name for name in ("citing", "claims", *map(str, Severity))},
+                "not judged": NOT_JUDGED,
+                EXACT_SHARE: exact_share,
+            },
+        ),
+    ),
+)
+VERDICTS = Layout(
+    "verdicts",
+    "Each claim that has a citation attached, the gravest first.",
+    {
+        "prompt_id": "The prompt",
+        "attempt_id": "The attempt whose answer has it",
+        "claim": "Its words",
+        **COLUMNS,
+        "url": "The page that the passage is from",
+        "urls": "Every page attached to it, with spaces between",
+        "page_sha256": "The hash of the evidence that the passage is from",
+        "claim_sha256": "The hash of the claim",
+        "judged_at": "When it was judged",
+    },
+    (
+        View(
+            "Major, for review",
+            {"claim": "claim", "why": "reason"},
+            pl.col("verdict") == Severity.MAJOR.value,
+            capped_by=(),
+        ),
+    ),
+)
+
+
+def severity_of(claim: Claim) -> str:
+    return claim.verdict.severity.value if claim.verdict else NOT_JUDGED
+
+
+def count_table(said: Said, scopes: dict[str, list[Claim]]) -> Filled:
+    units = dict(said.sample.trials.select("attempt_id", "unit").rows())
+    groups = said.sample.trials.select(GROUP).unique(maintain_order=True).rows()
+    own: defaultdict[tuple[str, ...], list[Claim]] = defaultdict(list)
+    for scope, claims in scopes.items():
+        for one in claims:
+            own[one.answer.window, one.answer.engine, one.answer.profile, scope].append(one)
+    lines: list[Line] = [
+        {**dict(zip(GROUP, group, strict=True)), "citing": scope, **_counts(claims, units)}
+        for group in groups
+        for scope in scopes
+        if (claims := own[*group, scope])
+    ]
+    return stated(said.sample, COUNTS, lines)
+
+
+def _counts(claims: list[Claim], units: dict[str, str]) -> Line:
+    """The stages that need no model find the clearest cases, so a part gives no rate.
+
+    Where a page was not read, support can be found and its lack cannot, so those are left out too.
+    """
+    counts = Counter(map(severity_of, claims))
+    read, exact = Counter[str](), Counter[str]()
+    for claim in claims:
+        is_judged = severity_of(claim) not in (Severity.UNVERIFIABLE, NOT_JUDGED)
+        if is_judged and claim.verdict and not any(page.doubt for page in claim.verdict.pages):
+            read[units[claim.answer.attempt_id]] += 1
+            exact[units[claim.answer.attempt_id]] += severity_of(claim) == Severity.EXACT
+    share = rate_interval([exact[unit] for unit in read], list(read.values()))
+    limits = astuple(UNDEFINED if counts[NOT_JUDGED] else share)
+    return {
+        "claims": len(claims),
+        **{name: counts[name] for name in (*map(str, Severity), NOT_JUDGED)},
+        "read": read.total(),
+        "read_exact": exact.total(),
+        **dict(zip(rate_columns("exact", ""), limits, strict=True)),
+    }
+
+
+def verdict_table(said: Said, claims: Sequence[Claim]) -> Filled:
+    lines = sorted(map(_line, claims), key=lambda line: _RANKS[line["verdict"]])
+    return stated(said.sample, VERDICTS, lines)
+
+
+def _line(claim: Claim) -> Line:
+    answer, verdict = claim.answer, claim.verdict
+    url = verdict.quotes[0].url if verdict and verdict.quotes else None
+    pages = verdict.pages if verdict else []
+    return {
+        **{name: getattr(answer, name) for name in (*GROUP, "prompt_id", "attempt_id")},
+        "claim": claim.text,
+        **judgement_fields(verdict),
+        "url": url,
+        "urls": " ".join(claim.urls),
+        "page_sha256": next((page.page_sha256 for page in pages if page.url == url), None),
+        "claim_sha256": claim.sha256,
+        "judged_at": verdict and verdict.logged_at.isoformat(timespec="seconds"),
+    }
+
+
+def scopes_of(said: Said, domains: Sequence[str], *, only_own: bool) -> dict[str, list[Claim]]:
+    own = {OWN: [claim for claim in said.claims if claim.cites(domains)]}
+    return own if only_own else {EVERY: said.claims} | own
+
+
+def claim_result(said: Said, domains: Sequence[str], *, only_own: bool) -> Result:
+    scopes = scopes_of(said, domains, only_own=only_own)
+    claims = next(iter(scopes.values()))
+    counts = Counter(map(severity_of, claims))
+    totals = {name: counts[name] for name in (*map(str, Severity), NOT_JUDGED)}
+    parts = (f"{count:,} {name.replace('_', ' ')}" for name, count in totals.items() if count)
+    cited = f"a citation of {', '.join(domains)}" if only_own else "a citation"
+    summary = f"{counted(len(claims), 'claim')} with {cited}"
+    return result_of(
+        said.sample,
+        [verdict_table(said, claims), count_table(said, scopes)],
+        headline={"claims": len(claims), **totals},
+        findings=[f"{summary}: {', '.join(parts)}." if claims else f"There are {summary}."],
+        notes=claim_notes(said, claims),
+        warnings=claim_warnings(said, claims),
+    )
+
+
+def claim_notes(said: Said, claims: Sequence[Claim]) -> Iterator[str]:
+    yield f"{LEADS} An interval allows for the choice of prompts, and not for wrong verdicts."
+    if said.uncited:
+        yield (
+            f"Statements with no citation attached, which are not checked: {len(said.uncited):,}. "
+            "One chip at the end of a list is attached to its last item only."
+        )
+    doubts = Counter(
+        next((page.doubt for page in one.verdict.pages if page.doubt), one.verdict.reason)
+        for one in claims
+        if one.verdict and one.verdict.severity is Severity.UNVERIFIABLE
+    )
+    if doubts:
+        common = "; ".join(f"{doubt}, {count:,}" for doubt, count in doubts.most_common(4))
+        yield f"What most often made a claim unverifiable: {common}."
+
+
+def claim_warnings(said: Said, claims: Sequence[Claim]) -> Iterator[str]:
+    yield from said.log.warnings
+    tied = {claim.answer.attempt_id for claim in said.claims}
+    if loose := sum(bool(one.citations) and one.attempt_id not in tied for one in said.answers):
+        yield (
+            f"In {loose:,} of {len(said.answers):,} answers, no source is attached to a claim, "
+            "so nothing in them is checked. Imported answers seldom say which source is for what."
+        )
+    if late := sum(map(_is_late, claims)):
+        yield (
+            f"For {counted(late, 'claim')}, a page was read over {_STALE.days} days after the "
+            "answer was given. It may have changed in between."
+        )
+
+
+def _is_late(claim: Claim) -> bool:
+    pages = claim.verdict.pages if claim.verdict else []
+    return any(one.fetched_at and one.fetched_at - claim.answer.given_at > _STALE for one in pages)

@@ -1,0 +1,1 @@
+"""The cascade that gives a claim its verdict, cheapest stage first."""

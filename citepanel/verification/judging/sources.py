@@ -1,0 +1,156 @@
+"""The text of a cited page, cut into passages that can be looked up."""
+
+import hashlib
+import math
+import re
+import textwrap
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from citepanel.verification.judging.statements import Statement
+from citepanel.verification.text.languages import language_of
+from citepanel.verification.text.sentences import sentences
+
+MOST_CHARACTERS = 1_000_000
+_PIECE_CHARACTERS = 450
+_HEADING_WORDS = 25
+_MARKDOWN_HEADING = re.compile(r"#{1,6}\s+")
+_SHORTEST_WRAPPED = 40
+_HYPHENATED = re.compile(r"(?<=[a-z])[-\u00ad]\n(?=[a-z])")
+
+
+@dataclass(frozen=True, slots=True)
+class Block:
+    """A heading, paragraph, item or table row."""
+
+    text: str
+    section: str = ""
+    """The heading that it stands under, or its page of a PDF."""
+    is_heading: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Piece(Statement):
+    """A sentence of a page, or a part of a very long one."""
+
+    place: int
+    section: str
+    heading: Statement | None
+
+    __hash__ = object.__hash__
+    __eq__ = object.__eq__
+
+    @cached_property
+    def scope(self) -> frozenset[str]:
+        """With the words of its heading, which may be all that says what a price is for."""
+        return self.stems | self.heading.stems if self.heading else self.stems
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    name: str = ""
+    """Its address."""
+    blocks: list[Block] = field(default_factory=list)
+    doubt: str | None = None
+    """Why it, or some of it, was not read."""
+
+    @cached_property
+    def pieces(self) -> list[Piece]:
+        found: list[Piece] = []
+        heading, section = None, ""
+        for block in self.blocks:
+            if block.is_heading or block.section != section:
+                heading, section = None, block.section
+            for text in _cut(block.text):
+                found.append(Piece(text, len(found), block.section, heading))
+            if block.is_heading and len(block.text.split()) <= _HEADING_WORDS:
+                heading = Statement(block.text)
+        return found
+
+    @cached_property
+    def title(self) -> Piece | None:
+        """A page's first line usually says whom the rest is about."""
+        first = next(iter(self.pieces), None)
+        return first if first and first.length <= _HEADING_WORDS else None
+
+    @cached_property
+    def by_stem(self) -> dict[str, list[Piece]]:
+        index = defaultdict(list)
+        for piece in self.pieces:
+            for stem in piece.scope:
+                index[stem].append(piece)
+        return dict(index)
+
+    @cached_property
+    def by_frame(self) -> dict[str, list[Piece]]:
+        index = defaultdict(list)
+        for piece in self.pieces:
+            index[piece.frame].append(piece)
+        return dict(index)
+
+    @cached_property
+    def with_figures(self) -> list[Piece]:
+        return [piece for piece in self.pieces if piece.figures]
+
+    @cached_property
+    def text(self) -> str:
+        return "\n".join(block.text for block in self.blocks)
+
+    @cached_property
+    def language(self) -> str | None:
+        return language_of(self.text)[0]
+
+    @cached_property
+    def text_sha256(self) -> str:
+        """Unlike the page's own hash, it stays when only scripts and tokens change."""
+        parts = [self.doubt or "", *(f"{one.section}\t{one.text}" for one in self.blocks)]
+        return hashlib.sha256("\n".join(parts).encode(errors="replace")).hexdigest()
+
+
+def source_of(name: str, blocks: Iterable[Block], doubt: str | None = None) -> Source:
+    kept, room = [], MOST_CHARACTERS
+    for block in blocks:
+        if (room := room - len(block.text)) < 0:
+            kept.append(Block(block.text[:room], block.section))
+            doubt = f"only its first {MOST_CHARACTERS:,} characters were read"
+            break
+        kept.append(block)
+    if not any(letter.isalnum() for block in kept for letter in block.text):
+        return Source(name, [], doubt or "it has no text")
+    return Source(name, kept, doubt)
+
+
+def plain_blocks(text: str, section: str = "") -> Iterator[Block]:
+    """Of plain text or Markdown, with wrapped lines joined again."""
+    text = _HYPHENATED.sub("", text.replace("\r\n", "\n"))
+    for line in _unwrapped(text.splitlines()):
+        if heading := _MARKDOWN_HEADING.match(line):
+            section = line[heading.end() :]
+            yield Block(section, section, is_heading=True)
+        else:
+            yield Block(line, section)
+
+
+def _unwrapped(lines: list[str]) -> Iterator[str]:
+    parts: list[str] = []
+    for line in (" ".join(line.split()) for line in lines):
+        last = parts[-1] if parts else ""
+        is_open = last.endswith(",") or (len(last) > _SHORTEST_WRAPPED and last[-1].isalnum())
+        if not (is_open and line[:1].islower()) and parts:
+            yield " ".join(parts)
+            parts = []
+        if line:
+            parts.append(line)
+    if parts:
+        yield " ".join(parts)
+
+
+def _cut(paragraph: str) -> Iterator[str]:
+    for sentence in sentences(paragraph):
+        if len(sentence) <= _PIECE_CHARACTERS:
+            yield sentence
+        else:
+            parts = math.ceil(len(sentence) / _PIECE_CHARACTERS)
+            yield from textwrap.wrap(sentence, len(sentence) // parts + 20, break_on_hyphens=False)

@@ -1,0 +1,89 @@
+"""The two models, and how what each says is turned into a verdict."""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from citepanel.verification.text.languages import ENGLISH
+
+_SUREST = 1e-4
+
+
+@dataclass(frozen=True, slots=True)
+class Scores:
+    """What a model makes of a claim and the passages chosen for it."""
+
+    entailment: float
+    contradiction: float
+    alignment: float
+    """How like each of the claim's telling tokens is to the passages' likest, on average."""
+
+    @property
+    def log_odds(self) -> float:
+        chance = min(max(self.entailment, _SUREST), 1 - _SUREST)
+        return math.log(chance / (1 - chance))
+
+
+class Signs(NamedTuple):
+    """What speaks for a claim or against it, or the weight of each."""
+
+    log_odds: float
+    alignment: float
+    lacks_figure: float
+    lacks_name: float
+
+
+@dataclass(frozen=True, slots=True)
+class Calibration:
+    """Fitted by `python -m benchmarks.verdicts`, which prints these."""
+
+    weights: Signs
+    offset: float
+    major_below: float
+
+    def support(self, signs: Signs) -> float:
+        """At 0, a labelled claim was as likely supported as not."""
+        return self.offset + sum(a * b for a, b in zip(self.weights, signs, strict=True))
+
+
+@dataclass(frozen=True, slots=True)
+class Model:
+    repository: str
+    revision: str
+    weights_sha256: str
+    megabytes: int
+    languages: frozenset[str]
+    calibration: Calibration
+
+    @property
+    def name(self) -> str:
+        return f"{self.repository}@{self.revision[:7]}"
+
+
+OF_ENGLISH = Model(
+    "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli",
+    "6f5cf0a2b59cabb106aca4c287eed12e357e90eb",
+    "06d6fd89edd4f97816831626daafbdb0b029cf63bae8edc0bccab1d64e2e7707",
+    380,
+    frozenset([ENGLISH]),
+    Calibration(Signs(0.02, 6.07, -1.85, -1.08), -3.06, -1.22),
+)
+MULTILINGUAL = Model(
+    "MoritzLaurer/mDeBERTa-v3-base-mnli-xnli",
+    "8adb042d524ecd5c26d3e3ba0e3fbcf7e2d0864c",
+    "65af59b1ff4450b09ecbf13ca35c840dbf038b26ff8e10e5ea89ca724828ed1e",
+    570,
+    # The 15 in which it learnt entailment, and the more widely written of those it had read.
+    frozenset(
+        """
+        ar bg de el en es fr hi ru sw th tr ur vi zh
+        af bn ca cs da et fa fi he hr hu it ja ko lt lv ms nl no pl pt ro sk sl sv ta tl uk
+        """.split()  # noqa: SIM905
+    ),
+    Calibration(Signs(0.04, 5.94, -1.79, -1.1), -2.93, -1.0),
+)
+MODELS = (OF_ENGLISH, MULTILINGUAL)
+
+
+def model_for(languages: set[str]) -> Model | None:
+    return next((model for model in MODELS if languages <= model.languages), None)

@@ -1,0 +1,1 @@
+"""Cited pages: getting them once a window, and reading their text."""

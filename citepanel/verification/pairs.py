@@ -1,0 +1,109 @@
+"""Verdicts on the user's own pairs of claim and source text."""
+
+import gzip
+import io
+import math
+import zlib
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+
+from capture.encodings import decode
+from capture.errors import InputError
+from capture.files import read_limited
+from capture.names import plain_name
+from capture.sheets.json_values import json_values, whole_letters
+from capture.study.verdict_records import Judgement
+from citepanel.verification.judging.cascade import Question, examine
+from citepanel.verification.judging.concluding import Asking
+from citepanel.verification.judging.sources import Source, plain_blocks, source_of
+from citepanel.verification.judging.statements import Statement
+from citepanel.verification.model.files import NoModelError
+from citepanel.verification.verdict_columns import judgement_fields
+
+MAX_BYTES = 200_000_000
+_WHAT = "file of pairs"
+_SHAPE = '{"id": "1", "claim": "\u2026", "source_text": "\u2026"}'
+
+
+@dataclass(frozen=True, slots=True)
+class Pair:
+    id: object
+    claim: str
+    sources: list[str]
+
+
+def read_pairs(path: Path, warn: Callable[[str], None]) -> list[Pair]:
+    """A pair with no id gets the number of its line."""
+    data = read_limited(path, _WHAT, MAX_BYTES)
+    text, guess = decode(_unzipped(data, path) if data.startswith(b"\x1f\x8b") else data, path)
+    if guess:
+        warn(guess)
+    pairs = [_pair(value, line, path) for line, value in json_values(text, path, _WHAT, _SHAPE)]
+    if not pairs:
+        raise InputError(f"The {_WHAT} {path} is empty. Each line should read {_SHAPE}.")
+    return pairs
+
+
+def _unzipped(data: bytes, path: Path) -> bytes:
+    try:
+        with gzip.open(io.BytesIO(data)) as file:
+            whole = file.read(MAX_BYTES + 1)
+    except (OSError, EOFError, zlib.error):
+        raise InputError(f"The {_WHAT} {path} is damaged or cut short. Copy it again.") from None
+    if len(whole) > MAX_BYTES:
+        raise InputError(f"The {_WHAT} {path} unpacks to over {MAX_BYTES // 10**6} MB. Split it.")
+    return whole
+
+
+def _pair(value: object, line: int, path: Path) -> Pair:
+    def refusal(fault: str) -> InputError:
+        return InputError(f"In the {_WHAT} {path}, line {line} {fault}. It should read {_SHAPE}.")
+
+    if not isinstance(value, dict):
+        raise refusal("is no object")
+    given = {plain_name(name): one for name, one in value.items()} | value
+    claim = given.get("claim")
+    if not isinstance(claim, str):
+        raise refusal("has no text as its claim")
+    texts = given.get("source_text", given.get(plain_name("source_text"), False))
+    texts = texts if isinstance(texts, list) else ["" if texts is None else texts]
+    if not all(isinstance(text, str) for text in texts):
+        raise refusal("has no text, or list of texts, as its source_text")
+    name = given.get("id", line)
+    if isinstance(name, dict | list) or (isinstance(name, float) and not math.isfinite(name)):
+        raise refusal("has an id that is neither text nor a number")
+    return Pair(name, whole_letters(claim), [whole_letters(text) for text in texts])
+
+
+def judge_pairs(pairs: list[Pair], asking: Asking) -> Iterator[tuple[Pair, Judgement | None]]:
+    """In their order. If the model cannot be run, `NoModelError` follows the last."""
+    examined = dict(enumerate(map(_examined, pairs)))
+    questions = {at: one for at, one in examined.items() if isinstance(one, Question)}
+    answers, failure = asking.answered(questions), None
+    for at, pair in enumerate(pairs):
+        try:
+            while isinstance(examined[at], Question) and not failure:
+                key, examined[key] = next(answers)
+        except NoModelError as error:
+            failure = error
+        judgement = examined[at]
+        yield pair, None if isinstance(judgement, Question) else judgement
+    if failure:
+        raise failure
+
+
+def _examined(pair: Pair) -> Judgement | Question:
+    sources = [_source(text, at, len(pair.sources)) for at, text in enumerate(pair.sources, 1)]
+    return examine(Statement(" ".join(pair.claim.split())), sources)
+
+
+@lru_cache(4)
+def _source(text: str, number: int, of: int) -> Source:
+    return source_of(f"source {number}" if of > 1 else "", plain_blocks(text))
+
+
+def pair_fields(pair: Pair, judgement: Judgement | None) -> dict[str, object]:
+    lacking = {"reason": "it needs the model"}
+    return {"id": pair.id, **(judgement_fields(judgement) | ({} if judgement else lacking))}

@@ -1,0 +1,1 @@
+"""Whether a page can be quoted, and crawled, before it is published."""

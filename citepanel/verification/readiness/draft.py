@@ -1,0 +1,90 @@
+"""The page to be checked, and its site's robots.txt, from files or from the web."""
+
+import asyncio
+from dataclasses import dataclass, replace
+from pathlib import Path
+from urllib.parse import quote
+
+from capture.errors import InputError
+from capture.fetch.pages import DOCUMENT_LIMIT, ROBOTS_LIMIT, Robots, Visitor
+from capture.fetch.request import NotRequestedError
+from capture.files import read_limited
+from capture.study.records import DocumentType
+from citepanel.verification.pages.folder import type_of_file
+from extractors.addresses import is_web, split
+from extractors.saved.encodings import as_utf8
+
+_NAME = "robots.txt"
+_FOLDERS_UP = 5
+
+
+@dataclass(frozen=True, slots=True)
+class Draft:
+    name: str
+    body: bytes = b""
+    page_type: DocumentType = "html"
+    charset: str | None = None
+    unread: str | None = None
+    """Why there is no body."""
+    path: str | None = None
+    """On its site."""
+    robots: Robots | None = None
+    robots_from: str | None = None
+
+
+def load_draft(page: str, url: str | None, robots: Path | None) -> Draft:
+    if url and not (is_web(url) or url.startswith("/")):
+        raise InputError(
+            f"--url: {url} is no address. Give one such as https://example.com/prices."
+        )
+    if is_web(page):
+        draft = asyncio.run(_fetched(page))
+    else:
+        draft, beside = _from_file(Path(page))
+        robots = robots or (None if url and is_web(url) else beside)
+        draft = draft if robots is beside else replace(draft, path=None)
+    if url:
+        draft = replace(draft, path=_path(url))
+    if robots:
+        text = as_utf8(read_limited(robots, _NAME, 2 * ROBOTS_LIMIT)).decode("utf-8-sig", "replace")
+        return replace(draft, robots=Robots(text), robots_from=str(robots))
+    return asyncio.run(_with_robots(draft, url, Visitor(0))) if url and is_web(url) else draft
+
+
+def _from_file(file: Path) -> tuple[Draft, Path | None]:
+    """With the nearest robots.txt above it, whose folder is then the site's root."""
+    if not file.exists():
+        raise InputError(f"The page {file} does not exist. Name a file, or start with https://.")
+    body = read_limited(file, "page", DOCUMENT_LIMIT)
+    draft = Draft(str(file), body, type_of_file(file, body))
+    for folder in file.resolve().parents[:_FOLDERS_UP]:
+        if (folder / _NAME).is_file():
+            path = quote(f"/{file.resolve().relative_to(folder).as_posix()}", errors="replace")
+            return replace(draft, path=path.removesuffix("index.html")), folder / _NAME
+    return draft, None
+
+
+async def _fetched(url: str) -> Draft:
+    """The user chose the address, so it may be of their own machine or network."""
+    visitor = Visitor(0, documents=True)
+    try:
+        visit = await visitor.visit(url, url)
+    except NotRequestedError as error:
+        raise InputError(f"{url} was {error}. Save the page, and name the file.") from None
+    fetch = visit.fetch
+    read = Draft(url, visit.body or b"", fetch.page_type, fetch.charset, fetch.reason)
+    return await _with_robots(read, fetch.final_url if visit.body else url, visitor)
+
+
+async def _with_robots(draft: Draft, url: str, visitor: Visitor) -> Draft:
+    try:
+        robots = await visitor.robots(url, url)
+    except NotRequestedError as error:
+        robots = Robots(failure=str(error))
+    origin = f"{split(url).scheme}://{split(url).netloc.rpartition('@')[2]}"
+    return replace(draft, path=_path(url), robots=robots, robots_from=f"{origin}/{_NAME}")
+
+
+def _path(url: str) -> str:
+    parts = split(url)
+    return (parts.path or "/") + (f"?{parts.query}" if parts.query else "")

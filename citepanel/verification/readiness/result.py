@@ -1,0 +1,133 @@
+"""What `verify readiness` finds, as tables."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import asdict
+
+from lxml import etree
+
+from citepanel.results.figures import Line, counted
+from citepanel.results.layouts import NO_CONDITIONS, Layout, Result, View
+from citepanel.verification.crawlers.agents import AGENTS
+from citepanel.verification.judging.sources import source_of
+from citepanel.verification.pages.markup import web_page
+from citepanel.verification.pages.reading import UNSEEN_SECTIONS, document_blocks
+from citepanel.verification.readiness.draft import Draft
+from citepanel.verification.readiness.robots import access
+from citepanel.verification.readiness.statements import REMEDIES, flags_of, statements_of
+from extractors.saved.unpacking import UnreadableError
+
+STATEMENTS = Layout(
+    "statements",
+    "Each fault of a statement that cannot stand alone, in the order of the page.",
+    {
+        "statement": "The sentence, or the row of a table",
+        "section": "The heading that it stands under",
+        "fault": ", ".join(f"`{name}`" for name in REMEDIES),
+        "words": "The words that have the fault",
+        "remedy": "What to do",
+    },
+    of_trials=False,
+)
+ACCESS = Layout(
+    "access",
+    "What the site's robots.txt says to each AI crawler.",
+    {
+        "agent": "Its name in robots.txt",
+        "operator": "Whose it is",
+        "purpose": "`training`, `search` or `user`",
+        "allowed": "Whether it may fetch this page",
+        "home_allowed": "Whether it may fetch the home page",
+        "group": "The `User-agent` whose rules apply; empty if none does",
+        "remark": "What else it serves, or that it may not heed the file",
+    },
+    (
+        View(
+            "Crawlers",
+            {name: name for name in ("agent", "operator", "purpose")}
+            | {"this page": lambda line: "allowed" if line["allowed"] else "SHUT OUT"}
+            | {"rules for": "group", "remark": lambda line: line["remark"] or ""},
+        ),
+    ),
+    of_trials=False,
+)
+_KEEPS_OUT = re.compile(r"\b(?:noindex|nosnippet|none|max-snippet: ?0)\b(?<!preview:none)", re.I)
+_REFUSED = (401, 403, 429)
+
+
+def readiness_result(draft: Draft) -> Result:
+    blocks, doubt = document_blocks(draft.body, draft.page_type, draft.charset)
+    source = source_of(draft.name, blocks, draft.unread or doubt)
+    said = statements_of(one for one in source.blocks if one.section not in UNSEEN_SECTIONS)
+    flags = [list(flags_of(*one)) for one in dict.fromkeys(said)]
+    lines = [asdict(one) | {"remedy": REMEDIES[one.fault]} for own in flags for one in own]
+    agents = list(_access(draft))
+    shut_out = [line["agent"] for line in agents if not line["allowed"]]
+    flagged = sum(map(bool, flags)) if source.blocks else None
+    findings = [
+        f"{flagged:,} of {counted(len(flags), 'statement')} cannot stand alone when quoted."
+        if source.blocks
+        else f"The statements of {draft.name} are not checked: {source.doubt}.",
+        f"{draft.robots_from} shuts out of {draft.path or 'the home page'}: "
+        f"{', '.join(shut_out) or 'no AI crawler'}."
+        if agents
+        else _why_no_robots(draft),
+    ]
+    warnings = [*_warnings(draft)]
+    if source.blocks and source.doubt:
+        warnings.append(f"Not all of the page is checked: {source.doubt}.")
+    if source.language not in (None, "en"):
+        warnings.append(
+            f"The page seems to be in {source.language}, and the rules are for English."
+        )
+    return Result(
+        NO_CONDITIONS,
+        [STATEMENTS.filled(lines), ACCESS.filled(agents)],
+        {"page": draft.name, "flagged": flagged, "shut_out": shut_out if agents else None},
+        findings,
+        ["A firewall or CDN may also turn crawlers away: `citepanel verify crawlers` shows that."]
+        * bool(agents),
+        warnings,
+    )
+
+
+def _access(draft: Draft) -> Iterator[Line]:
+    if draft.robots is None or draft.robots.failure:
+        return
+    for agent in AGENTS:
+        is_allowed, group = access(draft.robots.text, agent, draft.path or "/")
+        remark = agent.remark if agent.heeds_robots else "may not heed robots.txt"
+        yield {
+            "agent": agent.token,
+            "operator": agent.operator,
+            "purpose": agent.purpose.value,
+            "allowed": is_allowed,
+            "home_allowed": access(draft.robots.text, agent, "/")[0],
+            "group": group,
+            "remark": remark or None,
+        }
+
+
+def _why_no_robots(draft: Draft) -> str:
+    if draft.robots is None:
+        return "No robots.txt is checked. Add --url with the page's address, or --robots FILE."
+    return (
+        f"{draft.robots_from} could not be read: {draft.robots.failure}. A crawler that meets "
+        "the same fetches nothing."
+    )
+
+
+def _warnings(draft: Draft) -> Iterator[str]:
+    if draft.robots and draft.robots.http_status in _REFUSED:
+        yield (
+            f"{draft.robots_from} gave HTTP {draft.robots.http_status}, which counts as no rules. "
+            "The site may show others a file that it refused here: give that with --robots."
+        )
+    if draft.robots and draft.path is None:
+        yield "The page's address is not known, so the rules are for the home page. Add --url."
+    with suppress(UnreadableError, etree.LxmlError):
+        meta = web_page(draft.body, draft.charset).meta if draft.page_type == "html" else {}
+        for name in ("robots", *(agent.token.lower() for agent in AGENTS)):
+            if found := _KEEPS_OUT.search(meta.get(name, "").replace("preview: ", "preview:")):
+                yield f"Its {name} meta tag says {found[0]}, which keeps it out of answers."

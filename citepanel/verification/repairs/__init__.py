@@ -1,0 +1,1 @@
+"""The queue of what to mend on the user's own site."""

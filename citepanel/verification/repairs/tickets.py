@@ -1,0 +1,93 @@
+"""A ticket: one thing to mend, every answer that bears on it, and where it stands."""
+
+import hashlib
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from capture.study.verdict_records import Repair, Severity
+from citepanel.verification.addresses import Page
+from citepanel.verification.claims.answers import Answer
+
+_ID_LENGTH = 7
+
+
+class State(StrEnum):
+    """In the order of the queue."""
+
+    REOPENED = "reopened"
+    OPEN = "open"
+    FIXED = "fixed"
+    CONFIRMED = "confirmed"
+    DISMISSED = "dismissed"
+
+
+@dataclass(frozen=True, slots=True)
+class Fault:
+    """As one answer showed it."""
+
+    answer: Answer
+    severity: Severity
+    reason: str
+    said: str
+    page_says: str | None = None
+    section: str | None = None
+    claim_sha256: str | None = None
+    field: str | None = None
+    claimed: str | None = None
+    stated: str | None = None
+
+
+@dataclass
+class Ticket:
+    page: Page
+    url: str
+    faults: list[Fault]
+    """Oldest first."""
+    sound: list[Answer] = field(default_factory=list)
+    """The answers that got it right, or that cited the address when it was there."""
+    repair: Repair | None = None
+    """The user's last word on it."""
+
+    @property
+    def id(self) -> str:
+        """With a letter in front, so that a spreadsheet takes none for a number."""
+        about = f"{self.page} {self.faults[0].claim_sha256}".encode(errors="replace")
+        return f"T{hashlib.sha256(about).hexdigest()[:_ID_LENGTH]}"
+
+    @property
+    def claims(self) -> list[str]:
+        return list(dict.fromkeys(one.claim_sha256 for one in self.faults if one.claim_sha256))
+
+    @property
+    def kind(self) -> str:
+        return "misread claim" if self.faults[0].claim_sha256 else "dead address"
+
+    @property
+    def shown(self) -> Fault:
+        """The latest of the gravest."""
+        return max(reversed(self.faults), key=lambda one: one.severity is Severity.MAJOR)
+
+    @property
+    def answers(self) -> list[Answer]:
+        return list({one.answer.attempt_id: one.answer for one in self.faults}.values())
+
+    @property
+    def standing(self) -> tuple[State, str | None]:
+        """With the window that confirmed or reopened it. An answer that is silent does neither."""
+        repair = self.repair
+        if repair is None or repair.state != "fixed":
+            return State(repair.state if repair else "open"), None
+        for state, answers in ((State.REOPENED, self.answers), (State.CONFIRMED, self.sound)):
+            for one in answers:
+                if one.given_at > repair.since and one.window not in repair.windows_before:
+                    return state, one.window
+        return State.FIXED, None
+
+    @property
+    def is_to_do(self) -> bool:
+        return self.standing[0] in (State.OPEN, State.REOPENED)
+
+    @property
+    def rank(self) -> tuple[int, bool, int, str]:
+        place = 0 if self.is_to_do else list(State).index(self.standing[0])
+        return place, self.shown.severity is not Severity.MAJOR, -len(self.answers), self.id

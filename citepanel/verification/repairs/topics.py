@@ -1,0 +1,81 @@
+"""Whether two claims are about the same fact, though in other words or with another figure."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from capture.study.verdict_records import Verdict
+from citepanel.verification.judging.statements import Statement
+from citepanel.verification.text.figure import Figure
+from citepanel.verification.text.figures import figures_in
+from citepanel.verification.text.names import names_in
+from citepanel.verification.text.words import content_words
+
+_MOST_WORDS = 0.6
+_LEAST_OF_A_HOST = 3
+
+
+@dataclass(frozen=True)
+class Topic:
+    """A misread claim without what was misread. In doubt, another claim is not about it."""
+
+    verdict: Verdict
+    host: str
+
+    def covers(self, later: Verdict) -> bool:
+        if later.claim_sha256 == self.verdict.claim_sha256:
+            return True
+        said = Statement(later.claim)
+        if not all(any(map(one.is_borne_out_by, said.figures)) for one in self._kept):
+            return False
+        spare = [one for one in said.figures if not any(map(one.is_borne_out_by, self._kept))]
+        if not all(any(one.kind is own.kind for one in spare) for own in self._misread):
+            return False
+        if self._stems and self._stems <= said.stems:
+            return self._has_little_else(said) or self._names_the_truth(later, spare)
+        is_like = len(self._stems & said.stems) >= _MOST_WORDS * len(self._stems)
+        return is_like and self._names <= said.stems and self._names_the_truth(later, spare)
+
+    def _has_little_else(self, said: Statement) -> bool:
+        """A name that it adds may be what it is about, as the Pro plan is not the plan."""
+        extra = self._beyond_host(said.stems - self._claim.stems)
+        named = {stem for name in names_in(said.text) for stem in content_words(name)}
+        if self.verdict.field == "name":
+            return bool(extra & named) and not extra - named
+        return not extra
+
+    def _names_the_truth(self, later: Verdict, spare: list[Figure]) -> bool:
+        """Whether it gives what the page had, or is held against the same."""
+        truth = self.verdict.stated
+        if truth is None or truth == later.stated:
+            return truth is not None
+        if self.verdict.field == "name":
+            return set(content_words(truth)) <= Statement(later.claim).stems
+        return any(one.is_borne_out_by(own) for one in spare for own in figures_in(truth))
+
+    @cached_property
+    def _claim(self) -> Statement:
+        return Statement(self.verdict.claim)
+
+    @cached_property
+    def _misread(self) -> list[Figure]:
+        return [one for one in self._claim.figures if one.text == self.verdict.claimed]
+
+    @cached_property
+    def _kept(self) -> list[Figure]:
+        return [one for one in self._claim.figures if one not in self._misread]
+
+    @cached_property
+    def _stems(self) -> frozenset[str]:
+        is_swapped = self.verdict.field == "name" and self.verdict.stated
+        wrong = content_words(self.verdict.claimed or "") if is_swapped else []
+        return self._beyond_host(self._claim.stems.difference(wrong))
+
+    @cached_property
+    def _names(self) -> frozenset[str]:
+        names = names_in(self._claim.text)
+        return self._stems.intersection(stem for name in names for stem in content_words(name))
+
+    def _beyond_host(self, stems: frozenset[str]) -> frozenset[str]:
+        """An answer may name the publisher or not."""
+        label = self.host.rpartition(".")[0]
+        return frozenset(one for one in stems if len(one) < _LEAST_OF_A_HOST or one not in label)

@@ -1,0 +1,1 @@
+"""Sentences, and the words, figures, dates and names in them."""

@@ -1,0 +1,186 @@
+"""Finds the figures of a sentence: RM 3,000, RM3k and 3,000 ringgit are one amount."""
+
+import math
+import re
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+from citepanel.verification.text import units
+from citepanel.verification.text.dates import dates_and_codes
+from citepanel.verification.text.figure import Figure, Kind
+from citepanel.verification.text.units import CURRENCIES, LETTER_SCALES, SCALES, UNITS, either
+from citepanel.verification.text.words import content_words
+
+_LETTER = r"[a-z\u00c0-\u024f]"
+_DIGITS = (
+    r"[1-9]\d{0,2}(?:(?:,\d\d)*(?:,\d{3}){1,6}(?:\.\d{1,9})?|(?:[.'\u2019]\d{3}){1,6}(?:,\d{1,9})?"
+    r"|(?: \d{3}){0,5} \d\d0(?:[.,]\d\d)?)|\d{1,18}(?:[.,]\d{1,18})?|(?<![\w.])\.\d{1,9}"
+)
+_TENS = either(word for word, number in units.NUMBER_WORDS.items() if number >= 20)
+_SPELT = rf"(?:(?:{_TENS})[- ])?(?:{either(units.NUMBER_WORDS)})(?!{_LETTER})"
+_TIMES = either(name for name, (dimension, _) in UNITS.items() if dimension == "time")
+_AMOUNT = re.compile(
+    rf"(?:(?<!{_LETTER})|(?=[$£€¥]))(?<!\d)(?P<minus>(?<![^\s(])[-\u2212](?=\S))?"
+    rf"(?:(?P<before>{either(CURRENCIES)}|%(?=\d))\s?\$?)?"
+    rf"(?:(?P<digits>{_DIGITS})(?!\d)(?:st\b|nd\b|rd\b|th\b)?|\b(?P<spelt>{_SPELT}))"
+    rf"(?:\s?(?P<scale>{either(SCALES)}|(?<=\d)(?-i:[MBT])|(?(before)[mb]|(?!)))(?!{_LETTER}))?"
+    rf"(?P<plus>\+)?"
+    rf"(?:[\s-]?(?P<after>{either([*CURRENCIES, *UNITS])})(?!{_LETTER}|(?<=[a-z$£€])\s?\d))?"
+    rf"(?:(?P<each>(?:\s?/\s?|\sper\s)(?!(?:{_TIMES})\b){_LETTER}+)?"
+    rf"(?:(?:\s?/\s?|\s(?:per|a|an|each|every)\s)(?P<per>{_TIMES})"
+    rf"|\s(?P<often>{either(units.PERIODS)}))(?!{_LETTER}))?",
+    re.IGNORECASE,
+)
+_HAS_FIGURE = re.compile(rf"\d|\b{_SPELT}", re.IGNORECASE)
+_RANGE = re.compile(r"\s?(?:[-\u2013\u2014~]|to|and|or|hingga|ke|sampai|至|到)\s?", re.IGNORECASE)
+_ROUGHLY = re.compile(
+    r"(?:\b(?:about|around|approximately|approx\.?|roughly|nearly|almost|some|estimated|circa|"
+    r"close to|kira-kira|sekitar|lebih kurang|hampir)\s|[~≈约]\s?)$",
+    re.IGNORECASE,
+)
+_OVER = re.compile(r"(?:\b(?:over|above|more than|at least|exceed\w*|lebih dari\w*)\s|>\s?)$", re.I)
+_UNDER = re.compile(r"(?:\b(?:under|below|less than|fewer than|kurang dari\w*)\s|<\s?)$", re.I)
+_NEXT_WORD = re.compile(r"[\s-]*([^\W\d]+)")
+_YEARS = range(1500, 2100)
+_HEDGED = 0.1
+_ROUNDED = 0.05
+"""The most that 1.2 million or 3k may be off, though its last digit would allow more."""
+_LOOKBACK = 20
+
+
+@dataclass(slots=True)
+class _Amount:
+    match: re.Match[str]
+    unit: str
+    scale: float | None
+    period: float | None
+
+    @property
+    def readings(self) -> tuple[float, ...]:
+        if spelt := self.match["spelt"]:
+            parts = re.split("[- ]", spelt.casefold())
+            return (sum(units.NUMBER_WORDS.get(part, 0) for part in parts),)
+        sign = -1 if self.match["minus"] else 1
+        return tuple(sign * value for value in _readings(self.match["digits"]))
+
+
+def figures_in(text: str) -> list[Figure]:
+    """In the order of the text. Each end of a range is one, with the unit of the whole."""
+    if not _HAS_FIGURE.search(text):
+        return []
+    found: list[Figure] = []
+    rest = text
+    for one in dates_and_codes(text):
+        if rest[one.start : one.end] == one.text or (one.ends_range and one.text == found[-1].text):
+            found.append(one)
+            rest = rest[: one.start] + "\0" * len(one.text) + rest[one.end :]
+    return sorted([*found, *_amounts(rest)], key=lambda one: one.start)
+
+
+def without(figures: list[Figure], text: str, mark: str = " ") -> str:
+    for start, end in sorted({(one.start, one.end) for one in figures}, reverse=True):
+        text = text[:start] + mark + text[end:]
+    return text
+
+
+def _amounts(text: str) -> list[Figure]:
+    amounts = [_amount(match) for match in _AMOUNT.finditer(text)]
+    joined = [
+        bool(_RANGE.fullmatch(text, first.match.end(), second.match.start()))
+        for first, second in pairwise(amounts)
+    ]
+    for at in (at for at, is_range in enumerate(joined) if is_range):
+        _share(amounts[at], amounts[at + 1])
+    found: list[Figure] = []
+    for amount, follows in zip(amounts, [False, *joined], strict=False):
+        found.append(_figure(amount, text, found[-1] if follows else None))
+        if follows:  # An end is shown with the other, which may have the unit.
+            whole = text[found[-2].start : found[-1].start] + found[-1].text
+            found[-2:] = [replace(one, text=whole) for one in found[-2:]]
+    return found
+
+
+def _amount(match: re.Match[str]) -> _Amount:
+    scale, per, often = ((match[name] or "").lower() for name in ("scale", "per", "often"))
+    before, after = ((match[name] or "").lower() for name in ("before", "after"))
+    # In "$5 USD", the second says which dollar.
+    unit = after if after in CURRENCIES or not before else before
+    period = UNITS[per][1] if per in UNITS else units.PERIODS.get(often)
+    return _Amount(match, unit, (SCALES | LETTER_SCALES).get(scale), period)
+
+
+def _share(low: _Amount, high: _Amount) -> None:
+    """RM 3 to 5 million a year gives each of these once."""
+    if _year(low) or _year(high):
+        return
+    if low.scale is None and low.readings[0] <= high.readings[0] and not low.match["after"]:
+        low.scale = high.scale
+    if not high.unit and low.match["before"] and _size(high) >= _size(low):
+        high.unit = low.unit
+    if not low.unit and not high.match["before"]:
+        low.unit = high.unit
+    if low.unit == high.unit:
+        low.period = low.period or high.period
+
+
+def _size(amount: _Amount) -> float:
+    return amount.readings[0] * (amount.scale or 1)
+
+
+def _year(amount: _Amount) -> int | None:
+    is_bare = amount.match[0].isdecimal() and not (amount.unit or amount.scale)
+    return int(amount.match[0]) if is_bare and int(amount.match[0]) in _YEARS else None
+
+
+def _figure(amount: _Amount, text: str, range_start: Figure | None) -> Figure:
+    match = amount.match
+    values = tuple(value * (amount.scale or 1) for value in amount.readings)
+    plain = Figure(Kind.NUMBER, match[0], *match.span(), values, in_words=bool(match["spelt"]))
+    year = _year(amount)
+    if range_start and range_start.days and len(match[0]) == 2 and match[0].isdecimal():
+        year = int(range_start.values[0]) // 100 * 100 + int(match[0])  # As in 2019-20.
+        year = year if 0 < year - range_start.values[0] < 20 else None
+    if year:
+        return replace(plain, kind=Kind.DATE, values=(year,), days=((year, None, None),))
+    plain = replace(plain, period=amount.period, ends_range=range_start is not None)
+    plain = _with_room(plain, amount, text[max(match.start() - _LOOKBACK, 0) : match.start()])
+    if amount.unit in CURRENCIES:
+        return replace(plain, kind=Kind.MONEY, units=CURRENCIES[amount.unit])
+    if amount.unit in UNITS:
+        dimension, size = UNITS[amount.unit]
+        zero = units.FREEZING_FAHRENHEIT * (dimension == "temperature" and size != 1)
+        return replace(plain, kind=Kind.MEASURE, units=frozenset([dimension]), size=size, zero=zero)
+    following = _NEXT_WORD.match(text, match.end())
+    if following and (nouns := content_words(following[1])):
+        return replace(plain, noun=nouns[0], text=plain.text + following[0][:_LOOKBACK])
+    return plain
+
+
+def _with_room(figure: Figure, amount: _Amount, before: str) -> Figure:
+    if amount.match["plus"] or _OVER.search(before):
+        return replace(figure, bound=1, above=1)
+    if _UNDER.search(before):
+        return replace(figure, bound=-1, below=0.5)
+    room = _HEDGED if _ROUGHLY.search(before) else _rounding(amount)
+    return replace(figure, below=room, above=room)
+
+
+def _rounding(amount: _Amount) -> float:
+    """Half of its last place. A price in full, or a count, is taken as it stands."""
+    value, digits = abs(amount.readings[0]), amount.match["digits"] or ""
+    decimals = len(fraction[1]) if (fraction := re.search(r"[.,](\d{1,2})$", digits)) else 0
+    is_share = UNITS.get(amount.unit, ("",))[0] == "percent"
+    is_rounded = amount.scale or is_share or (decimals and amount.unit not in CURRENCIES)
+    return min(0.5 * math.pow(10, -decimals) / value, _ROUNDED) if value and is_rounded else 0
+
+
+def _readings(digits: str) -> tuple[float, ...]:
+    digits = re.sub("[ '\u2019]", "", digits)
+    marks = re.findall("[.,]", digits)
+    whole, last = re.sub("[.,]", "", digits), re.split("[.,]", digits)[-1]
+    if not marks or (len(marks) > 1 and len(set(marks)) == 1):
+        return (float(whole),)
+    as_decimal = float(f"{whole[: -len(last)]}.{last}")
+    if len(marks) > 1 or not re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", digits):
+        return (as_decimal,)
+    return (float(whole),) if marks == [","] or last == "000" else (as_decimal, float(whole))

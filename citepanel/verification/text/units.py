@@ -1,0 +1,147 @@
+"""The currencies, units, scales and periods that a figure may carry, by how they are written."""
+
+import re
+from collections.abc import Iterable
+from typing import TypeVar
+
+T = TypeVar("T")
+
+
+def _spelt(table: dict[str, T]) -> dict[str, T]:
+    return {name: value for names, value in table.items() for name in names.split(",")}
+
+
+def either(names: Iterable[str]) -> str:
+    """A pattern in which the longest is tried first."""
+    return "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
+
+
+_CURRENCIES = {
+    "rm,myr,ringgit,malaysian ringgit,令吉": "MYR",
+    "$,dollar,dollars,dolar": "USD SGD AUD CAD NZD HKD",
+    "us$,usd,us dollars,u.s. dollars,美元": "USD",
+    "s$,sg$,sgd,singapore dollars": "SGD",
+    "a$,au$,aud": "AUD",
+    "c$,ca$,cad": "CAD",
+    "nz$,nzd": "NZD",
+    "hk$,hkd": "HKD",
+    "r$,brl": "BRL",
+    "£,gbp,pounds sterling": "GBP",
+    "€,eur,euro,euros,欧元": "EUR",
+    "¥": "JPY CNY",
+    "jpy,yen,円": "JPY",
+    "cny,rmb,yuan,元": "CNY",
+    "₹,inr": "INR",
+    "rs,rs.,rupee,rupees": "INR PKR LKR NPR",
+    "rp,rp.,idr,rupiah": "IDR",
+    "฿,thb,baht": "THB",
+    "₱": "PHP",
+    "₫,vnd": "VND",
+    "₩,krw": "KRW",
+    "₺,tl": "TRY",
+    "zł,pln": "PLN",
+    "₦,ngn": "NGN",
+    "₽": "RUB",
+    "chf": "CHF",
+    "aed": "AED",
+}
+CURRENCIES = {name: frozenset(codes.split()) for name, codes in _spelt(_CURRENCIES).items()}
+"""The currencies that each sign may stand for."""
+
+SCALES = _spelt(
+    {
+        "hundred,ratus": 1e2,
+        "k,thousand,ribu,千": 1e3,
+        "万,萬": 1e4,
+        "lakh,lakhs": 1e5,
+        "mn,mil,mln,million,millions,millionen,millones,milyon,juta": 1e6,
+        "crore,crores": 1e7,
+        "亿,億": 1e8,
+        "bn,bil,billion,bilion,miliar,milyar,milliards,milliarden": 1e9,
+        "tn,trillion,trilion,triliun": 1e12,
+    }
+)
+LETTER_SCALES = {"m": 1e6, "b": 1e9, "t": 1e12}
+"""Scales only of money, or as capitals: 5 m is a length."""
+
+_DAY = 86_400
+_YEAR = 365.25 * _DAY
+_UNITS: dict[str, dict[str, float]] = {
+    "percent": {"%,\uff05,percent,per cent,pct,peratus,persen": 1},
+    "points": {"percentage point,percentage points": 1},
+    "length": {
+        "mm,millimetre,millimetres,millimeter,millimeters": 0.001,
+        "cm,centimetre,centimetres,centimeter,centimeters": 0.01,
+        "m,metre,metres,meter,meters": 1,
+        "km,kilometre,kilometres,kilometer,kilometers,公里": 1000,
+        "inch,inches": 0.0254,
+        "ft,foot,feet": 0.3048,
+        "yd,yard,yards": 0.9144,
+        "mi,mile,miles": 1609.344,
+    },
+    "area": {
+        "m2,m²,sqm,sq m,square metres,square meters": 1,
+        "sqft,sq ft,sq. ft,square feet,square foot": 0.092903,
+        "acre,acres": 4046.86,
+        "ha,hectare,hectares": 1e4,
+        "km2,km²,sq km,square kilometres,square kilometers": 1e6,
+        "sq mi,square miles": 2_589_988,
+    },
+    "mass": {
+        "mcg,µg,μg,microgram,micrograms": 1e-6,
+        "mg,milligram,milligrams": 0.001,
+        "g,gram,grams": 1,
+        "kg,kilo,kilos,kilogram,kilograms,公斤": 1000,
+        "oz,ounce,ounces": 28.3495,
+        "lb,lbs": 453.592,
+        "ton,tons,tonne,tonnes": 1e6,
+    },
+    "volume": {"ml,millilitres,milliliters": 0.001, "l,litre,litres,liter,liters": 1},
+    "speed": {"km/h,kph,kmh": 1, "mph": 1.609344},
+    "data": {"kb": 1e3, "mb,megabytes": 1e6, "gb,gigabytes": 1e9, "tb,terabytes": 1e12},
+    "bandwidth": {"kbps": 1e3, "mbps": 1e6, "gbps": 1e9},
+    "power": {"w,watt,watts": 1, "kw,kilowatts": 1e3, "mw,megawatts": 1e6, "gw,gigawatts": 1e9},
+    "energy": {"wh": 1, "kwh": 1e3, "mwh": 1e6, "gwh": 1e9},
+    "temperature": {"°c,ºc,℃,degrees celsius,degrees c": 1, "°f,ºf,℉,degrees fahrenheit": 5 / 9},
+    "time": {
+        "ms,millisecond,milliseconds": 0.001,
+        "sec,secs,second,seconds,saat": 1,
+        "min,mins,minute,minutes,minit,分钟": 60,
+        "h,hr,hrs,hour,hours,jam,小时": 3600,
+        "day,days,business days,working days,hari,天": _DAY,
+        "wk,week,weeks,minggu": 7 * _DAY,
+        "mo,month,months,bulan,个月": _YEAR / 12,
+        "yr,yrs,year,years,tahun": _YEAR,
+        "decade,decades": 10 * _YEAR,
+    },
+}
+UNITS = {
+    name: (dimension, size)
+    for dimension, table in _UNITS.items()
+    for name, size in _spelt(table).items()
+}
+"""What each measures, and its size in the smallest usual unit of that."""
+FREEZING_FAHRENHEIT = 32
+
+PERIODS = _spelt(
+    {
+        "hourly,sejam": 3600.0,
+        "daily,sehari": _DAY,
+        "weekly,seminggu": 7 * _DAY,
+        "monthly,sebulan": _YEAR / 12,
+        "yearly,annually,per annum,p.a.,setahun": _YEAR,
+    }
+)
+"""The words that say by themselves how often something is paid."""
+
+_ONES = (
+    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen "
+    "fifteen sixteen seventeen eighteen nineteen"
+)
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
+_PLACES = "first second third fourth fifth sixth seventh eighth ninth tenth"
+NUMBER_WORDS = (
+    {word: number for number, word in enumerate(_ONES.split())}
+    | {word: 10 * tens for tens, word in enumerate(_TENS.split(), 2)}
+    | {word: place for place, word in enumerate(_PLACES.split(), 1)}
+)

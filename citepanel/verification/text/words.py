@@ -1,0 +1,60 @@
+"""The words of a text, in the form in which they are compared."""
+
+import unicodedata
+from functools import lru_cache
+
+import regex
+import snowballstemmer
+
+_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+_RUN = regex.compile(f"[{_UNSPACED}]+")
+_WORD = regex.compile(rf"[{_UNSPACED}]+|\d+|[[\p{{L}}\p{{M}}]--[{_UNSPACED}]]+", regex.V1)
+_ACCENTS = regex.compile(r"(?<=[\p{Latin}\p{Greek}])\p{Mn}+|\p{Cf}")
+_LETTERS_A_WORD = 2
+_LONGEST_STEMMED = 30
+_STEMMER = snowballstemmer.stemmer("english")
+
+FUNCTION_WORDS = frozenset(
+    """
+    a about after also an and any are as at be been before being between both but by can could did
+    do does during each for from had has have he her him his i if in into is it its may might more
+    most no not of on or other our over s she so some such than that the their them then there
+    these they this those to was we were when where which while who whom whose will with would you
+    your ada adalah akan anda atau bagi dalam dan dari daripada dengan di ialah ini itu juga kami
+    ke kepada oleh pada untuk yang
+    """.split()  # noqa: SIM905
+)
+
+
+def folded(text: str) -> str:
+    """Without capitals, accents and invisible marks."""
+    if text.isascii():
+        return text.lower()
+    return _ACCENTS.sub("", unicodedata.normalize("NFKD", text.casefold()))
+
+
+def words(text: str) -> list[str]:
+    """Every one, in order. A script without spaces gives each two letters that are adjacent."""
+    found: list[str] = []
+    for word in _WORD.findall(folded(text)):
+        if not word.isascii() and _RUN.match(word):
+            found += [word[at : at + 2] for at in range(max(len(word) - 1, 1))]
+        else:
+            found.append(word)
+    return found
+
+
+def content_words(text: str) -> list[str]:
+    return [_stem(word) for word in words(text) if word not in FUNCTION_WORDS]
+
+
+def length(text: str) -> int:
+    """In words, or in what stands for them in a script without spaces."""
+    unspaced = 0 if text.isascii() else sum(map(len, _RUN.findall(text)))
+    return len(text.split()) + unspaced // _LETTERS_A_WORD
+
+
+@lru_cache(2**16)
+def _stem(word: str) -> str:
+    is_plain = word.isascii() and len(word) <= _LONGEST_STEMMED
+    return str(_STEMMER.stemWord(word)) if is_plain else word
