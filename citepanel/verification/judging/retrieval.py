@@ -78,13 +78,17 @@ def retrieve(claim: Statement, sources: Sequence[Source]) -> Retrieved:
 
 
 def _said(claim: Statement, sources: Sequence[Source], hits: list[Hit]) -> Said:
-    """Much, if a passage has most of it or one of its amounts. Little, if only a title has any."""
+    """Much, if a passage has most of it or one of its amounts. Little, if only a title has any.
+
+    A first line that is a whole sentence is no title.
+    """
     amounts = {at for at, figure in enumerate(claim.figures) if figure.units}
     shared = [{term for term, share in hit.terms.items() if share == 1} for hit in hits]
     terms = claim.stems | set(range(len(claim.figures)))
     if any(len(own) >= _MUCH * len(terms) or (own & amounts and own - amounts) for own in shared):
         return "much"
-    rest = terms.difference(*(source.title.stems for source in sources if source.title))
+    firsts = (source.title for source in sources if source.title)
+    rest = terms.difference(*(one.stems for one in firsts if not _ENDED.search(one.text[-5:])))
     return "little" if len(rest & set().union(*shared)) < _LITTLE * len(rest) else "some"
 
 
