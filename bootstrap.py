@@ -77,6 +77,8 @@ def main(arguments: "list[str]") -> int:
     if status := run(CITEPANEL, "browser", "install"):
         return status
     if task == "test":
+        say("Trying the entailment models. If they cannot be had, their tests are skipped.")
+        run(CITEPANEL, "verify", "pairs", ROOT / "docs/example/pairs.jsonl")
         return run(
             PYTHON, "-m", "pytest", "--numprocesses=2", "--dist=loadfile", *options, cwd=ROOT
         )

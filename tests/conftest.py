@@ -17,6 +17,8 @@ from capture.profile import Profile
 settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("seeded")
 
+os.environ["HF_HUB_OFFLINE"] = "1"  # Tests download nothing. The client reads it when imported.
+
 SHARED = Path(__file__).parents[2] / "shared"
 
 

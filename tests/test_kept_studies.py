@@ -64,3 +64,13 @@ def test_a_study_with_codes_gives_the_tables_that_it_gave_then(study, cli):
     assert then["T11"]
     assert known_part({name: table["lines"] for name, table in now.items()}, then) == then
     assert faults(study) == []
+
+
+def test_a_study_with_verdicts_gives_the_queue_that_it_gave_then(study, cli):
+    kept = KEPT / "format-1-verified"
+    shutil.copytree(kept / "study", study)
+    then = json.loads((kept / "tickets.json").read_bytes())
+    now = json.loads(cli("verify", "repairs", "--json", "--study", study).stdout)["tickets"]
+    assert [one["state"] for one in then] == ["open", "open", "confirmed"]
+    assert known_part(now, then) == then
+    assert faults(study) == []

@@ -3,6 +3,7 @@
 import gzip
 import io
 import math
+import re
 import zlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -12,7 +13,6 @@ from pathlib import Path
 from capture.encodings import decode
 from capture.errors import InputError
 from capture.files import read_limited
-from capture.names import plain_name
 from capture.sheets.json_values import json_values, whole_letters
 from capture.study.verdict_records import Judgement
 from citepanel.verification.judging.cascade import Question, examine
@@ -63,11 +63,11 @@ def _pair(value: object, line: int, path: Path) -> Pair:
 
     if not isinstance(value, dict):
         raise refusal("is no object")
-    given = {plain_name(name): one for name, one in value.items()} | value
+    given = {re.sub(r"[\W_]", "", name.lower()): one for name, one in value.items()} | value
     claim = given.get("claim")
     if not isinstance(claim, str):
         raise refusal("has no text as its claim")
-    texts = given.get("source_text", given.get(plain_name("source_text"), False))
+    texts = given.get("source_text", given.get("sourcetext", False))
     texts = texts if isinstance(texts, list) else ["" if texts is None else texts]
     if not all(isinstance(text, str) for text in texts):
         raise refusal("has no text, or list of texts, as its source_text")

@@ -1,3 +1,4 @@
+import json
 from collections import Counter
 from pathlib import Path
 
@@ -37,6 +38,11 @@ def test_the_demo_captures_two_windows_and_says_that_they_are_synthetic(cli, tmp
     report = (tmp_path / "citepanel-demo/reports/report.html").read_text("utf-8")
     assert "The data is synthetic" in report
     assert report.count('<img src="data:image/jpeg') == 48
+    queue = cli("verify", "repairs", "--study", "citepanel-demo", "--json").stdout
+    (ticket,) = json.loads(queue)["tickets"]
+    misquoted = [ticket[name] for name in ("severity", "claimed", "stated", "section")]
+    assert misquoted == ["major", "RM 5,000", "RM 3,000", "Our prices"]
+    assert (ticket["ticket"] in done.stdout, ticket["ticket"] in report) == (True, True)
     check_the_coding_walk(lambda *words: cli(*words, cwd=tmp_path / "citepanel-demo"))
     report = (tmp_path / "citepanel-demo/reports/report.html").read_text("utf-8")
     assert "T11. Agreement between the two readers" in report

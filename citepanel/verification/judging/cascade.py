@@ -55,9 +55,8 @@ def examine(claim: Statement, sources: Sequence[Source]) -> Judgement | Question
         return judged(Severity.MAJOR, "fields", contradiction(difference), quotes, difference)
     languages, unmatched = _languages(claim, read, found)
     if (model := model_for(languages)) is None:
-        return _unverifiable(
-            f"the model does not read its language ({', '.join(sorted(languages))})"
-        )
+        unread = ", ".join(sorted(one for one in languages if not model_for({one})))
+        return _unverifiable(f"the model does not read its language ({unread})")
     if not found.is_whole:
         doubt = doubt or unmatched
         if not found.chosen or (found.coverage < _LEAST_COVERAGE and not unmatched):

@@ -74,7 +74,8 @@ def web_page(body: bytes, charset: str | None = None) -> WebPage:
     etree.strip_elements(root, *_UNREAD, with_tail=False)
     title, heading = _spaced(root.findtext(".//title") or ""), root.find(".//h1")
     main = _main_text(root)
-    etree.strip_elements(root, "head", "title", with_tail=False)
+    # Not the head: where <body> is left out, the parser keeps <main> and <article> in there.
+    etree.strip_elements(root, "title", with_tail=False)
     _set_apart(root)
     _join_rows(root)
     return WebPage(

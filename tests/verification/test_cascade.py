@@ -1,0 +1,138 @@
+"""The stages that need no model, and what is made of a model's scores."""
+
+import pytest
+
+from citepanel.verification.judging.cascade import Question, examine
+from citepanel.verification.judging.concluding import conclude
+from citepanel.verification.judging.retrieval import WORDS
+from citepanel.verification.judging.sources import Source, plain_blocks, source_of
+from citepanel.verification.judging.statements import Statement
+from citepanel.verification.model.catalogue import MULTILINGUAL, OF_ENGLISH, Scores
+from tests.verification.rig import RIGHT, SHOP, WRONG, examined
+
+FILLER = " ".join(
+    f"Rain fell on the hills near town {'again ' * (n % 5)}that day." for n in range(60)
+)
+BUILT = "We build each site on WordPress, and test it on phones."
+WELSH = (
+    "Mae gwefan pum tudalen yn barod mewn ychydig wythnosau, ac rydym yn ei phrofi ar bob ffôn "
+    "cyn ei chyhoeddi i'r byd."
+)
+
+
+@pytest.mark.parametrize(
+    ("claim", "stage"),
+    [
+        (RIGHT, "verbatim"),
+        ("a five-page Company Website costs RM 3,000", "verbatim"),
+        ("A five-page company website costs RM3k.", "fields"),
+        (f"{SHOP} {RIGHT}", "verbatim"),
+    ],
+)
+def test_the_pages_own_words_need_no_model(claim, stage):
+    found = examined(claim, f"# Prices\n{RIGHT} {SHOP}\n{FILLER}")
+    assert (found.severity, found.stage, found.quotes[0].section) == ("exact", stage, "Prices")
+    assert RIGHT in found.passage
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "It is false that a five-page company website costs RM 3,000.",
+        "A five-page company website costs RM 3,000 only if you write it yourself.",
+        "A five-page company website costs RM 3,000?",
+        f"# Myths about websites\n{RIGHT}",
+        f"{RIGHT} That is not true.",
+    ],
+)
+def test_the_same_words_are_not_enough_where_the_page_may_disown_them(text):
+    assert isinstance(examined(RIGHT, text), Question)
+
+
+@pytest.mark.parametrize(
+    ("frame", "claimed", "stated", "field"),
+    [
+        ("A company website costs {}.", "RM 5,000", "RM 3,000", "number"),
+        ("A company website costs {}.", "$3,000", "RM 3,000", "currency"),
+        ("Hosting costs {}.", "RM 50 a month", "RM 50 a year", "unit"),
+        ("The usual dose is {}.", "500 g", "500 mg", "unit"),
+        ("A site is ready in {}.", "3 days", "3 weeks", "unit"),
+        ("The shop opened on {}.", "3 March 2021", "3 March 2019", "date"),
+        ("The studio has {}.", "40 designers", "14 designers", "number"),
+    ],
+)
+def test_a_figure_that_differs_is_major_and_is_named(frame, claimed, stated, field):
+    found = examined(frame.format(claimed), f"{FILLER}\n{frame.format(stated)}\n{FILLER}")
+    assert (found.severity, found.stage) == ("major", "fields")
+    assert (found.field, found.claimed, found.stated) == (field, claimed, stated)
+    assert found.passage == frame.format(stated)
+
+
+def test_a_price_inside_the_pages_range_is_no_contradiction():
+    found = examined(WRONG, "A five-page company website costs RM 3,000 to RM 6,000.")
+    assert found.difference.stated is None
+
+
+def test_one_source_that_supports_a_claim_is_enough():
+    found = examined(WRONG, RIGHT, WRONG)
+    assert (found.severity, [one.url for one in found.quotes]) == ("exact", ["s2"])
+
+
+def test_a_page_about_something_else_needs_no_model():
+    found = examined("Every website includes a booking calendar.", FILLER)
+    assert (found.severity, found.stage) == ("major", "retrieval")
+
+
+def test_the_model_gets_the_passages_of_each_source_and_not_the_whole_pages():
+    claim = "Each site is built on WordPress and backed up nightly."
+    found = examined(claim, f"{FILLER} {BUILT} {FILLER}", f"{FILLER} Backups run nightly.")
+    assert BUILT in found.passages
+    assert "Backups run nightly." in found.passages
+    assert len(found.passages.split()) <= WORDS
+
+
+@pytest.mark.parametrize(
+    ("claim", "text", "reason"),
+    [
+        (RIGHT, "", "no text"),
+        (RIGHT, " \n--\n", "no text"),
+        ("...", RIGHT, "must have words"),
+        ("word " * 400, RIGHT, "1,500 characters"),
+        ("A site is ready in a few weeks.", WELSH, "does not read its language (cy)"),
+    ],
+    ids=["empty", "marks", "no claim", "long claim", "Welsh"],
+)
+def test_what_cannot_be_judged_is_unverifiable(claim, text, reason):
+    found = examined(claim, text)
+    assert found.severity == "unverifiable"
+    assert reason in found.reason
+
+
+def test_each_language_goes_to_the_model_that_reads_it():
+    malay = "Kami membina setiap laman web dengan WordPress, dan mengujinya pada telefon bimbit."
+    assert examined("Sites are made with WordPress.", BUILT).model is OF_ENGLISH
+    assert examined("Sites are made with WordPress.", malay).model is MULTILINGUAL
+
+
+@pytest.mark.parametrize(
+    ("claim", "severity"),
+    [(RIGHT, "exact"), (WRONG, "major"), ("Kedai sells booking calendars.", "unverifiable")],
+)
+def test_an_unread_source_leaves_only_a_lack_of_support_in_doubt(claim, severity):
+    read = source_of("a", plain_blocks(f"{RIGHT} {FILLER}"))
+    assert examine(Statement(claim), [read, Source("b", doubt="it is gone")]).severity == severity
+
+
+@pytest.mark.parametrize(
+    ("claim", "scores", "severity"),
+    [
+        ("Sites are made with WordPress.", Scores(0.98, 0.0, 0.7), "exact"),
+        ("Each site is built on WordPress and insured.", Scores(0.001, 0.01, 0.6), "minor"),
+        ("No site is built on WordPress.", Scores(0.0, 0.999, 0.7), "major"),
+        ("Sites come with a free logo.", Scores(0.001, 0.01, 0.1), "major"),
+        ("Each site is built on WordPress in 3 days.", Scores(0.95, 0.0, 0.9), "minor"),
+    ],
+)
+def test_scores_become_a_verdict(claim, scores, severity):
+    found = conclude(examined(claim, BUILT), scores, OF_ENGLISH.calibration)
+    assert (found.severity, found.stage, found.model) == (severity, "model", OF_ENGLISH.name)

@@ -1,0 +1,100 @@
+"""Numbers, amounts, measures and dates, however they are written."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from citepanel.verification.text.figures import figures_in
+from citepanel.verification.text.names import names_in
+from citepanel.verification.text.sentences import sentences
+
+
+def one(text):
+    (figure,) = figures_in(text)
+    return figure
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("RM 3,000", "RM3k"),
+        ("RM 3,000", "3,000 ringgit"),
+        ("RM 3,000", "MYR 3000.00"),
+        ("RM 3,000", "RM\xa03 000"),
+        ("Rp 1.500.000", "Rp1,5 juta"),
+        ("$1.2 million", "USD 1,200,000"),
+        ("$2bn", "2 billion dollars"),
+        ("1.234,50 €", "EUR 1,234.50"),
+        ("₹1,50,000", "Rs 1.5 lakh"),
+        ("3万元", "30,000 yuan"),
+        ("25%", "25 per cent"),
+        ("two weeks", "14 days"),
+        ("1.5 kg", "1,500 grams"),
+        ("RM 50 a month", "RM50/mo"),
+        ("3 March 2026", "March 3rd, 2026"),
+        ("2026-03-03", "3 Mac 2026"),
+        ("5 pm", "17:00"),
+        ("+60 3-2141 5555", "03-2141 5555"),
+    ],
+)
+def test_two_spellings_are_one_figure(first, second):
+    assert one(first).equals(one(second))
+    assert one(first).is_borne_out_by(one(second))
+
+
+@pytest.mark.parametrize(
+    ("claimed", "stated", "holds"),
+    [
+        ("RM 3,000", "RM 5,000", False),
+        ("RM 3,000", "RM 3,050", False),
+        ("RM 3,000", "$3,000", False),
+        ("US$30", "S$30", False),
+        ("RM 5,000", "5,000 clients", False),
+        ("RM 50 a month", "RM 50 a year", False),
+        ("RM 600 a year", "RM 50 a month", True),
+        ("500 mg", "500 g", False),
+        ("5%", "5 percentage points", False),
+        ("-5°C", "5°C", False),
+        ("100°C", "212°F", True),
+        ("10 miles", "16 km", True),
+        ("about 1,000 staff", "1,040 staff", True),
+        ("1,000 staff", "1,040 staff", False),
+        ("1.2 million", "1,230,000", True),
+        ("over 100 clients", "120 clients", True),
+        ("over 100 clients", "90 clients", False),
+        ("March 2026", "3 March 2026", True),
+        ("3 March 2026", "March 2026", False),
+        ("3 March 2026", "3 March 2025", False),
+        ("4 March 2026", "03/04/2026", True),
+        ("9 am", "9 pm", False),
+    ],
+)
+def test_what_a_page_bears_out(claimed, stated, holds):
+    assert one(claimed).is_borne_out_by(one(stated)) is holds
+
+
+def test_each_end_of_a_range_has_the_unit_and_scale_of_the_whole():
+    short, full = figures_in("RM 3 to 5 million a year"), "RM 3,000,000/year or RM 5m yearly"
+    assert [a.equals(b) for a, b in zip(short, figures_in(full), strict=True)] == [True, True]
+
+
+@given(st.integers(2100, 10**12), st.sampled_from(["", ",", ".", "'"]))
+def test_the_mark_between_thousands_changes_nothing(number, mark):
+    assert number in one("EUR " + f"{number:,}".replace(",", mark)).values
+
+
+@given(st.text("0123456789.,-/: %$kmRM年月tomay", max_size=40))
+def test_figures_lie_in_their_text_in_order(text):
+    spans = [(figure.start, figure.end) for figure in figures_in(text)]
+    assert [start for start, _ in spans] == sorted(start for start, _ in spans)
+    assert all(0 <= start < end <= len(text) for start, end in spans)
+
+
+def test_names_are_known_by_their_capitals():
+    text = "Founded by Siti binti Omar, the firm sells WordPress sites in Kuala Lumpur."
+    assert names_in(text) == ["Siti binti Omar", "WordPress", "Kuala Lumpur"]
+
+
+def test_a_short_form_or_a_decimal_ends_no_sentence():
+    parts = ["Kedai Sdn. Bhd. charges Rp. 5.000 or RM 3.50.", "Dr. Tan agrees.", "iPhones do too."]
+    assert sentences(" ".join(parts)) == parts
