@@ -74,7 +74,8 @@ def main():
     single = (
         row
         for row in labelled.read_pairs(options.pairs)
-        if row["origin"] == "wice" and len(claims_in([Passage(text=row["claim"], citations=[])])) == 1
+        if row["origin"] == "wice"
+        and len(claims_in([Passage(text=row["claim"], citations=[])])) == 1
     )
     rows = [row for row, _ in zip(cycle(single), range(options.claims), strict=False)]
     with tempfile.TemporaryDirectory() as scratch:

@@ -17,7 +17,7 @@ import statsmodels.api as sm
 from benchmarks import labelled
 from benchmarks.labelled import LABELS, VERDICTS, confusion, measures
 from citepanel.verification.judging.cascade import Question, examine
-from citepanel.verification.judging.concluding import conclude, signs
+from citepanel.verification.judging.concluding import conclude, scored, signs
 from citepanel.verification.judging.sources import plain_blocks, source_of
 from citepanel.verification.judging.statements import Statement
 from citepanel.verification.model.catalogue import MODELS, OF_ENGLISH, Calibration, Signs
@@ -118,8 +118,7 @@ def likeliest(entailer, row):
 def measure(pairs, model, *, alone):
     entailer = Entailer(model_folder(model, None, print))
     questions = [pairs.examined[at] for at in pairs.asked]
-    said = entailer.each((one.passages, one.claim) for one in questions)
-    scores = dict(zip(pairs.asked, said, strict=True))
+    scores = dict(zip(pairs.asked, scored(entailer, questions), strict=True))
     held_out = pairs.held_out(lambda own: pairs.by_cascade(scores, pairs.calibration(scores, own)))
     pairs.report(f"The cascade with {model.repository}, cross-validated", held_out)
     print(" ", pairs.calibration(scores, np.ones(len(pairs.rows), bool)))

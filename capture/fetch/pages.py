@@ -20,7 +20,7 @@ PAGE_LIMIT = 3_000_000
 DOCUMENT_LIMIT = 20_000_000
 ROBOTS_LIMIT = 512_000
 _MARKUP = ("text/html", "application/xhtml+xml", "")
-_PLAIN = ("text/plain", "text/markdown")
+_PLAIN: dict[str, DocumentType] = {"text/plain": "txt", "text/markdown": "md"}
 _REFUSALS = (401, 402, 403, 407, 429, 451, 999)
 _TOO_MANY = 429
 
@@ -159,7 +159,7 @@ def _type_of(response: Response) -> DocumentType | None:
     if is_pdf(response.body):
         return "pdf"
     if response.media_type in _PLAIN:
-        return "txt"
+        return _PLAIN[response.media_type]
     return "html" if response.media_type in _MARKUP else None
 
 

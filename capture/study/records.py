@@ -19,7 +19,7 @@ WINDOW_HOURS = 48
 
 TrialKey = tuple[str, str, Engine, str, int]
 PageType = Literal["html", "json"]
-DocumentType = Literal["html", "pdf", "txt"]
+DocumentType = Literal["html", "pdf", "txt", "md"]
 LocationControl = Literal["none", "country", "city"]
 
 

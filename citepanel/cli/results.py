@@ -114,7 +114,8 @@ def print_result(result: "Result", top: int, *, every_column: bool = False) -> N
         print(one_line(note))
     names = ", ".join(name for name, table in result.by_name.items() if len(table))
     sys.stdout.flush()
-    say(f"For --table, --csv and --json: {names}.")
+    if names:
+        say(f"For --table, --csv and --json: {names}.")
 
 
 def print_view(table: "Filled", view: "View", top: int) -> bool:

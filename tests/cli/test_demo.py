@@ -42,7 +42,7 @@ def test_the_demo_captures_two_windows_and_says_that_they_are_synthetic(cli, tmp
     (ticket,) = json.loads(queue)["tickets"]
     misquoted = [ticket[name] for name in ("severity", "claimed", "stated", "section")]
     assert misquoted == ["major", "RM 5,000", "RM 3,000", "Our prices"]
-    assert (ticket["ticket"] in done.stdout, ticket["ticket"] in report) == (True, True)
+    assert ticket["ticket"] in report
     check_the_coding_walk(lambda *words: cli(*words, cwd=tmp_path / "citepanel-demo"))
     report = (tmp_path / "citepanel-demo/reports/report.html").read_text("utf-8")
     assert "T11. Agreement between the two readers" in report

@@ -68,6 +68,67 @@ def test_a_figure_that_differs_is_major_and_is_named(frame, claimed, stated, fie
     assert found.passage == frame.format(stated)
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Until 2023 the Pro plan cost $20 a month. It now costs $35 a month.",
+        "We raised the price of the Pro plan from $20 to $35 a month.",
+        "The Pro plan is $35 a month (previously $20).",
+        "The Pro plan was $20, and is now $35.",
+        "# Old prices\nThe Pro plan costs $20 a month.",
+    ],
+)
+def test_an_outdated_price_bears_out_only_a_claim_about_the_past(text):
+    found = examined("The Pro plan costs $20 a month.", text)
+    assert (found.severity, "outdated" in found.reason) == ("major", True)
+    assert examined("The Pro plan was once $20 a month.", text).difference is None
+
+
+@pytest.mark.parametrize(
+    ("claim", "text"),
+    [
+        ("The Pro plan includes 20 users.", "# Pro\n5 users\n# Team\n20 users"),
+        ("The Ipoh shop opens at 9am.", "The Ipoh shop opens at 11am. The KL shop opens at 9am."),
+        ("Websites cost up to RM 900.", "Websites start from RM 900."),
+        ("A shop costs $8,500.", "| Package | Price (RM) |\n|---|---|\n| Shop | 8,500 |"),
+        ("Pro costs $29 a year.", "| Plan | Price per month |\n|-|-|\n| Pro | $29 |"),
+        (
+            "Basic has phone support.",
+            "| | Basic | Pro |\n|-|-|-|\n| Phone support | \u2717 | Yes |",
+        ),
+        ("The package includes a logo.", "# Included\nHosting\n# Not included\nLogo"),
+    ],
+)
+def test_what_the_page_gives_for_something_else_is_major(claim, text):
+    found = examined(claim, text)
+    assert (found.severity, found.stage) == ("major", "fields")
+
+
+@pytest.mark.parametrize(
+    ("claim", "text"),
+    [
+        (
+            "Pro costs $24 a month billed yearly.",
+            "Pro costs $29 a month. Billed yearly, $24 a month.",
+        ),
+        (
+            "A site costs RM 900.",
+            "A site needs a domain, which costs RM 80. The package is RM 900.",
+        ),
+        ("Pro has phone support.", "| | Basic | Pro |\n|-|-|-|\n| Phone support | No | Yes |"),
+        ("Pro includes a logo.", "# Pro\nLogo\n# Basic\nHosting\n# Not included\nLogo"),
+    ],
+)
+def test_what_may_well_be_true_is_left_to_the_model(claim, text):
+    assert isinstance(examined(claim, text), Question)
+
+
+def test_the_model_reads_a_figure_as_the_claim_spells_it_and_a_question_with_its_answer():
+    assert "costs RM3k." in examined("Kedai charges RM3k for a website.", RIGHT).passages
+    asked = examined("Kedai has a free plan.", f"{FILLER} Is there a free plan? No. {FILLER}")
+    assert "free plan? No." in asked.nearest
+
+
 def test_a_price_inside_the_pages_range_is_no_contradiction():
     found = examined(WRONG, "A five-page company website costs RM 3,000 to RM 6,000.")
     assert found.difference.stated is None
@@ -96,11 +157,12 @@ def test_the_model_gets_the_passages_of_each_source_and_not_the_whole_pages():
     [
         (RIGHT, "", "no text"),
         (RIGHT, " \n--\n", "no text"),
+        (RIGHT, "Just a moment... Enable JavaScript and cookies to continue", "only a notice"),
         ("...", RIGHT, "must have words"),
         ("word " * 400, RIGHT, "1,500 characters"),
         ("A site is ready in a few weeks.", WELSH, "does not read its language (cy)"),
     ],
-    ids=["empty", "marks", "no claim", "long claim", "Welsh"],
+    ids=["empty", "marks", "wall", "no claim", "long claim", "Welsh"],
 )
 def test_what_cannot_be_judged_is_unverifiable(claim, text, reason):
     found = examined(claim, text)
@@ -129,6 +191,9 @@ def test_an_unread_source_leaves_only_a_lack_of_support_in_doubt(claim, severity
         ("Sites are made with WordPress.", Scores(0.98, 0.0, 0.7), "exact"),
         ("Each site is built on WordPress and insured.", Scores(0.001, 0.01, 0.6), "minor"),
         ("No site is built on WordPress.", Scores(0.0, 0.999, 0.7), "major"),
+        ("We no longer build on WordPress.", Scores(0.02, 0.95, 0.8, denial=0.95), "major"),
+        ("We build on WordPress alone.", Scores(0.2, 0.7, 0.8, denial=0.7), "minor"),
+        ("We build on WordPress, too.", Scores(0.2, 0.7, 0.8, denial=0.01), "exact"),
         ("Sites come with a free logo.", Scores(0.001, 0.01, 0.1), "major"),
         ("Each site is built on WordPress in 3 days.", Scores(0.95, 0.0, 0.9), "minor"),
     ],

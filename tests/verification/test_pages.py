@@ -29,6 +29,37 @@ def test_a_price_that_is_struck_out_is_not_read(old):
     assert "Now RM 3,000" in read(f"<p>Now {old.format('RM 5,000')} RM 3,000</p>")[0]
 
 
+@pytest.mark.parametrize(
+    ("body", "text"),
+    [
+        ("<li><a href=/a><h2>Lamp</h2><span>RM249.00</span></a>", "RM249.00"),
+        (
+            "<footer><a href='mailto:a@kedai.example'>a@kedai.example</a></footer>",
+            "a@kedai.example",
+        ),
+        ("<p>It costs $19<sup>99</sup>.", "It costs $19.99."),
+        ("<p><span>$</span><span>19</span><sup>99</sup>", "$19.99"),
+        ("<div>$29</div><div>per month</div>", "$29 per month"),
+        ("<table><tr><td><td>2023<td>2024<tr><td>Sales<td>5<td>7</table>", "Sales: 2023 5; 2024 7"),
+        ("<table><tr><th><th>Pro<tr><td>Help<td><svg aria-label=No></svg></table>", "Help: Pro No"),
+        (
+            '<script type="application/ld+json">'
+            '{"name": "Lamp", "offers": [{"price": 89, "priceCurrency": "MYR"}]}</script>',
+            "Lamp: price MYR 89",
+        ),
+    ],
+    ids=["grid", "address", "cents", "spans", "period", "years", "icon", "JSON-LD"],
+)
+def test_a_fact_is_read_however_it_is_laid_out(body, text):
+    assert text in read(f"{ARTICLE}</article>{body}")[0]
+
+
+def test_markdown_is_read_as_it_would_be_shown():
+    text = "---\nweight: 3\n---\n# Hosting\nIt is ~~RM 600~~ **RM 450**, [here](/9).\n<!-- RM 8 -->"
+    blocks, _ = document_blocks(text.replace("\n", "\r\n").encode("utf-8-sig"), "md", None)
+    assert [one.text for one in blocks] == ["Hosting", "It is RM 450, here."]
+
+
 def test_a_footnotes_number_does_not_join_a_price():
     assert "It costs RM 300 1" in read("<p>It costs RM 300<sup>1</sup></p>")[0]
 
@@ -47,12 +78,14 @@ def test_a_page_is_read_in_the_encoding_that_its_server_names():
     ("title", "body", "doubt"),
     [
         ("Page not found | Kedai", "<p>Try the search.", "not found"),
+        ("Kedai", f"<h1>We couldn't find that page</h1>{ARTICLE * 5}", "not found"),
+        ("Kedai", f"<script></script><p>We use cookies{' for ads' * 40}.", "without its scripts"),
         ("Just a moment...", "<p>Checking your browser.", "a wall"),
         ("Kedai", "<div id=root>Loading</div><script src=app.js></script>", "without its scripts"),
         ("Kedai", f"<meta property=og:type content=video.other>{ARTICLE}", "a video"),
         ("Kedai", f'<script>{{"isAccessibleForFree": false}}</script>{ARTICLE}', "paywall"),
     ],
-    ids=["soft 404", "wall", "shell", "video", "paywall"],
+    ids=["soft 404", "long soft 404", "cookies", "wall", "shell", "video", "paywall"],
 )
 def test_a_page_that_is_not_all_there_is_in_doubt(title, body, doubt):
     assert doubt in read(body, title)[1]
@@ -60,6 +93,8 @@ def test_a_page_that_is_not_all_there_is_in_doubt(title, body, doubt):
 
 def test_an_article_about_missing_pages_is_not_missing():
     assert read(ARTICLE, "How to mend a 404 Not Found error")[1] is None
+    body = page(ARTICLE, "Error 404 | Help").body
+    assert document_blocks(body, "html", None, "https://kedai.example/help/404")[1] is None
 
 
 @pytest.mark.parametrize("password", [None, ""])

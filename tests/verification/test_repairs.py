@@ -113,6 +113,36 @@ def test_a_later_window_confirms_or_reopens_a_fix(study, server, later, state):
     assert states(study) == [state]
 
 
+def test_the_same_misquote_in_other_words_reopens_its_ticket(study, server):
+    again = said("Company website: RM5k for five pages.", window="W2")
+    fixed_after_the_first(study, server, said(WRONG), again)
+    checked(study, server)
+    assert states(study) == [("reopened", "W2")]
+
+
+def test_a_like_fact_about_another_thing_has_its_own_ticket_and_confirms_nothing(study, server):
+    gym, pool = (f"The monthly {name} pass costs RM 150." for name in ("gym", "pool"))
+    server.pages[PRICES] = price_list(gym, pool)
+    later = [said(pool, window="W2"), said(pool.replace("150", "200"), window="W3")]
+    fixed_after_the_first(study, server, said(gym.replace("150", "200")), *later)
+    checked(study, server)
+    assert states(study) == [("open", None), ("fixed", None)]
+
+
+def test_a_misreading_of_another_sites_page_is_no_ticket(study, server):
+    server.pages[OTHER] = price_list("Wix costs $17 a month.")
+    write_study(study, [said("Wix costs $29 a month.", f"{PRICES} {OTHER}")], BRAND)
+    assert (checked(study, server)["major"], tickets(study)) == (1, [])
+
+
+@pytest.mark.parametrize("path", ["index.php", "home", "en"])
+def test_another_name_of_the_home_page_is_not_dead(study, server, path):
+    home = "kedai.example/"
+    server.pages |= {home + path: redirect("/"), home: price_list()}
+    write_study(study, [said(RIGHT, home + path)], BRAND)
+    assert (checked(study, server)["exact"], tickets(study)) == (1, [])
+
+
 def test_a_page_that_is_changed_to_say_the_claim_confirms_it(study, server):
     fixed_after_the_first(study, server, said(WRONG), said(WRONG, window="W2"))
     server.pages[PRICES] = price_list(WRONG)

@@ -18,7 +18,14 @@ def test_a_claim_has_the_citations_of_its_passage_and_no_others():
 
 @pytest.mark.parametrize(
     "text",
-    ["## What it costs", "Typical prices", "Would you like a quote?", "Here are some:", "---"],
+    [
+        "## What it costs",
+        "Typical prices",
+        "Would you like a quote?",
+        "Here are some:",
+        "Let me know if you need more.",
+        "---",
+    ],
 )
 def test_what_asserts_nothing_is_no_claim(text):
     assert claims((text, "a")) == {}
@@ -38,3 +45,19 @@ def test_two_whole_clauses_are_two_claims_and_a_list_is_one():
 def test_a_row_of_a_table_is_a_claim_with_its_headings():
     found = claims(("| Plan | Price | Pages |\n|---|---|---|", ""), ("| Basic | RM 900 | 5 |", "a"))
     assert found == {"Basic: Price RM 900; Pages 5": ["a"]}
+
+
+@pytest.mark.parametrize(
+    ("text", "claim"),
+    [
+        ("The shop is bigger. It costs RM 900.", "[The shop] costs RM 900."),
+        ("Xero: Best for teams. It also offers payroll.", "[Xero] also offers payroll."),
+        ("Online shop:\n- Price: RM 900", "[Online shop] Price: RM 900"),
+        ("## Online shop\nFrom RM 900.", "[Online shop] From RM 900."),
+        ("Online shop:\n- Hosting: RM 900", "Hosting: RM 900"),
+        ("The shop is bigger. It is wise to compare.", "It is wise to compare."),
+        ("It costs RM 900.", "It costs RM 900."),
+    ],
+)
+def test_a_subject_that_is_plain_from_what_came_before_is_put_back(text, claim):
+    assert list(claims((text, "a")))[-1] == claim

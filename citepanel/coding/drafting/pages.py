@@ -28,6 +28,7 @@ _OWN_PAGES = {
     "about": phrases(["about", "about us", "who we are", "our story", "tentang kami", "关于我们"]),
     "contact": phrases(["contact", "contact us", "get in touch", "hubungi kami", "联系我们"]),
 }
+_NAMES_OF_HOME = re.compile(r"(?:(?:home|index|default)(?:\.\w+)?|[a-z]{2}(?:-[a-z]{2})?)?", re.I)
 _HEADINGS_OF_WALLS = re.compile(
     "just a moment|attention required|access denied|(are you|verify (that )?you are) (a )?"
     "(human|robot)|security check|(log|sign) ?in( .*)?|(404 )?(page )?not found|one moment please"
@@ -58,7 +59,7 @@ def is_title_of_wall(title: str) -> bool:
 
 def is_sent_home(url: str, final_url: str) -> bool:
     asked, ended = (split(one).path.strip("/") for one in (url, final_url))
-    return bool(asked) and not (ended or split(final_url).query)
+    return not (_NAMES_OF_HOME.fullmatch(asked) or ended or split(final_url).query)
 
 
 def page_facts(body: bytes, url: str, charset: str | None) -> PageFacts | None:
@@ -67,7 +68,7 @@ def page_facts(body: bytes, url: str, charset: str | None) -> PageFacts | None:
         root = html.document_fromstring(as_utf8(unpack(body).data, charset), parser)
     except (UnreadableError, etree.LxmlError):
         return None
-    things = list(_structured(root))
+    things = list(structured(root))
     title = root.findtext("head/title") or ""
     etree.strip_elements(root, "head", "script", "style", "template", "svg", with_tail=False)
     for element in root.iter(*_BLOCKS):
@@ -111,17 +112,17 @@ def _own_pages(root: html.HtmlElement, url: str) -> dict[str, str]:
     return found
 
 
-def _structured(root: html.HtmlElement) -> Iterator[dict[str, Any]]:
+def structured(root: html.HtmlElement) -> Iterator[dict[str, Any]]:
     """What its JSON-LD is about, with their addresses, but not the things that those mention."""
     for script in root.iterfind(".//script[@type='application/ld+json']"):
         with suppress(ValueError, RecursionError):
-            for top in _objects(json.loads(script.text or "", strict=False)):
-                for thing in (top, *_objects(top.get("@graph"))):
+            for top in objects(json.loads(script.text or "", strict=False)):
+                for thing in (top, *objects(top.get("@graph"))):
                     yield thing
-                    yield from _objects(thing.get("address"))
+                    yield from objects(thing.get("address"))
 
 
-def _objects(value: object) -> list[dict[str, Any]]:
+def objects(value: object) -> list[dict[str, Any]]:
     return [one for one in (value if isinstance(value, list) else [value]) if isinstance(one, dict)]
 
 

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from citepanel.verification.claims.subjects import Lead
 from citepanel.verification.text.figures import figures_in
-from citepanel.verification.text.rows import row_text
+from citepanel.verification.text.rows import cells_of, row_text
 from citepanel.verification.text.sentences import is_question, sentences
 from citepanel.verification.text.words import content_words, length
 from extractors.results import Passage
@@ -15,6 +16,7 @@ _LINK = re.compile(r"\[([^\[\]]{0,300})\]\([^()\s]{0,2000}\)")
 _EMPHASIS = re.compile(
     r"\*{2,3}|__|`|(?<![\w*])\*(?=\w)|(?<=\S)\*(?![\w*])|\[\d{1,2}(?:, ?\d{1,2})*\]"
 )
+_OFFER = re.compile(r"(?:If you[^.]{0,150}, )?(?:please )?(?:let me know|tell me|I can)\b", re.I)
 _RULE = re.compile(r"[\s|:-]*")
 _ENDED = re.compile(r"[.!\u3002\uff01\u0964][\"'\u201d\u2019)]*$")
 _LEAST_OF_A_CLAUSE = 6
@@ -26,14 +28,17 @@ def claims_in(passages: Iterable[Passage]) -> dict[str, list[str]]:
     """In the answer's order. One that is said twice, as in supports that overlap, is one."""
     found: dict[str, list[str]] = {}
     header: list[str] = []
+    lead = Lead()
     for passage in passages:
         for line in passage.text.splitlines():
-            if _RULE.fullmatch(line) or _HEADING.match(line):
+            if _RULE.fullmatch(line):
                 continue
             line = " ".join(_EMPHASIS.sub("", _LINK.sub(r"\1", _BULLET.sub("", line))).split())
-            cells = [cell.strip() for cell in line.strip("|").split("|")]
-            if len(cells) == 1:
-                header, texts = [], list(_statements(line))
+            cells = cells_of(line)
+            if heading := _HEADING.match(line):
+                lead, texts = Lead(line[heading.end() :]), []
+            elif len(cells) == 1:
+                header, texts = [], list(_claims(line, lead))
             elif len(cells) != len(header) and not (passage.citations or _has_amount(line)):
                 header, texts = cells, []
             else:
@@ -43,16 +48,24 @@ def claims_in(passages: Iterable[Passage]) -> dict[str, list[str]]:
     return found
 
 
+def _claims(line: str, lead: Lead) -> Iterator[str]:
+    for text in _statements(line):
+        if _is_claim(text):
+            yield lead.completed(text)
+        else:
+            lead.opens(text)
+
+
 def _statements(line: str) -> Iterator[str]:
     for sentence in sentences(line):
         clauses = sentence.split("; ")
         # A semicolon also parts the items of a list, and a topic from its comment.
         are_whole = all(length(one) >= _LEAST_OF_A_CLAUSE for one in clauses)
-        yield from filter(_is_claim, clauses if are_whole and len(clauses) == 2 else [sentence])
+        yield from clauses if are_whole and len(clauses) == 2 else [sentence]
 
 
 def _is_claim(text: str) -> bool:
-    if is_question(text) or not content_words(text):
+    if is_question(text) or _OFFER.match(text) or not content_words(text):
         return False
     if text.endswith((":", "\uff1a")):  # It leads into a list, and may give a price on the way.
         return _has_amount(text)

@@ -6,6 +6,7 @@ from itertools import pairwise
 
 from capture.study.verdict_records import Judgement, Quote, Severity, Stage
 from citepanel.verification.judging import fields, verbatim
+from citepanel.verification.judging.denials import denied_by
 from citepanel.verification.judging.fields import Difference
 from citepanel.verification.judging.retrieval import Hit, Retrieved, Said, retrieve
 from citepanel.verification.judging.sources import Piece, Source
@@ -15,6 +16,7 @@ from citepanel.verification.text.languages import ENGLISH, language_of
 
 METHOD = "cascade-v1"
 """Change it with anything that changes a verdict: those of another method are not used again."""
+DENIED = "the page says otherwise"
 LONGEST_CLAIM = 1_500
 _LEAST_COVERAGE = 0.2
 _QUOTED = 3
@@ -26,6 +28,7 @@ class Question:
 
     claim: str
     passages: str
+    nearest: str
     model: Model
     quotes: list[Quote]
     difference: Difference | None
@@ -53,6 +56,10 @@ def examine(claim: Statement, sources: Sequence[Source]) -> Judgement | Question
     quotes = _nearest(found, difference, read)
     if difference and difference.is_plain and difference.is_absent:
         return judged(Severity.MAJOR, "fields", contradiction(difference), quotes, difference)
+    if denial := denied_by(claim, found):
+        return judged(
+            Severity.MAJOR, "fields", DENIED, _quotes([(denial.source, denial.piece)]), None
+        )
     languages, unmatched = _languages(claim, read, found)
     if (model := model_for(languages)) is None:
         unread = ", ".join(sorted(one for one in languages if not model_for({one})))
@@ -66,7 +73,9 @@ def examine(claim: Statement, sources: Sequence[Source]) -> Judgement | Question
             return with_doubt(absent, doubt)
     # Without its hit, which would keep the whole page in memory.
     bare = difference and replace(difference, hit=None)
-    return Question(claim.text, found.passages, model, quotes, bare, doubt, found.said)
+    return Question(
+        claim.text, found.passages, found.nearest, model, quotes, bare, doubt, found.said
+    )
 
 
 def judged(

@@ -1,15 +1,24 @@
 """The last stage: the model reads the passages, and its scores become a verdict."""
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from capture.study.verdict_records import Judgement, Severity
-from citepanel.verification.judging.cascade import Question, contradiction, judged, with_doubt
+from citepanel.verification.judging.cascade import (
+    DENIED,
+    Question,
+    contradiction,
+    judged,
+    with_doubt,
+)
 from citepanel.verification.model.catalogue import MODELS, Calibration, Model, Scores, Signs
 from citepanel.verification.model.files import model_folder
 from citepanel.verification.text.words import length
+
+if TYPE_CHECKING:
+    from citepanel.verification.model.running import Entailer
 
 K = TypeVar("K")
 
@@ -20,6 +29,8 @@ _RULED_OUT = 0.005
 _RULED_OUT_IF_LONG, _LONG = 0.001, 15
 """A claim of more words has details that the passages leave to the rest of the page."""
 _CERTAIN = 0.995
+_READ_AS_ONE = 40
+"""Words."""
 _SAME_MATTER = 0.5
 """The least alignment of a passage that is about the same thing as the claim."""
 
@@ -39,9 +50,19 @@ class Asking:
         folder = model_folder(model, self.own_models, self.say)
         from citepanel.verification.model.running import Entailer  # It needs the extra.
 
-        scores = Entailer(folder).each((one.passages, one.claim) for one in questions.values())
+        scores = scored(Entailer(folder), list(questions.values()))
         for (key, question), said in zip(questions.items(), scores, strict=True):
             yield key, conclude(question, said, model.calibration)
+
+
+def scored(entailer: "Entailer", questions: list[Question]) -> Iterator[Scores]:
+    """Passages from all over a page often read as a contradiction, so one is asked about again."""
+    first = entailer.each((one.passages, one.claim) for one in questions)
+    for question, scores in zip(questions, first, strict=True):
+        denial = scores.contradiction if scores.contradiction >= _LIKELY else 0
+        if denial and length(question.passages) > _READ_AS_ONE:
+            denial = min(denial, entailer.scores(question.nearest, question.claim).contradiction)
+        yield replace(scores, denial=denial)
 
 
 def conclude(question: Question, scores: Scores, calibration: Calibration) -> Judgement:
@@ -73,8 +94,9 @@ def _denial(question: Question, scores: Scores) -> str | None:
         is_plain = unlike.is_plain and unlike.field != "date" and scores.entailment < _LIKELY
         if is_plain or scores.contradiction >= _SURE:
             return contradiction(unlike)
-    if scores.contradiction >= _CERTAIN and scores.alignment >= _SAME_MATTER:
-        return "the page says otherwise"
+    is_certain = scores.contradiction >= _CERTAIN and scores.alignment >= _SAME_MATTER
+    if is_certain or (scores.denial >= _SURE and question.said == "much"):
+        return DENIED
     return None
 
 
@@ -85,7 +107,9 @@ def _degree(
     lacking = f"the page does not give {unlike.claimed}" if unlike and unlike.is_absent else None
     is_long = length(question.claim) > _LONG
     is_ruled_out = scores.entailment <= (_RULED_OUT_IF_LONG if is_long else _RULED_OUT)
-    is_supported = scores.entailment >= _SURE or (support >= 0 and not is_ruled_out)
+    is_supported = scores.entailment >= _SURE or (
+        support >= 0 and not is_ruled_out and scores.denial < _LIKELY
+    )
     if is_supported and not signs(question, scores).lacks_figure:
         return Severity.EXACT, "the passages support it"
     is_far = support < calibration.major_below or (question.said == "little" and is_ruled_out)

@@ -4,13 +4,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from capture.study.verdict_records import FieldName
+from citepanel.verification.judging import misuses
 from citepanel.verification.judging.retrieval import Hit, Retrieved
 from citepanel.verification.judging.sources import Source
 from citepanel.verification.judging.statements import Statement
 from citepanel.verification.text.figure import Figure, Kind
 from citepanel.verification.text.figures import without
 from citepanel.verification.text.names import initials, names_in
-from citepanel.verification.text.words import content_words
+from citepanel.verification.text.words import OF_ANY_FIGURE, content_words
 
 _COMPARED = 12
 _SAME_MATTER = {Kind.MONEY: 0.5, Kind.MEASURE: 0.6}
@@ -27,7 +28,7 @@ class Difference:
     """What the passage about the same thing gives in its place."""
     hit: Hit | None = None
     is_absent: bool = True
-    """Whether no page has what is claimed, anywhere."""
+    """Whether no page has what is claimed, or only as outdated or as another thing's."""
     is_plain: bool = False
     """Whether the passage is so like the claim that the two cannot both be right."""
 
@@ -40,7 +41,7 @@ def figure_differences(
     for at, figure in enumerate(claim.figures):
         bearing = [hit for hit in found.ranked if hit.terms.get(at) == 1]
         is_absent = not bearing or _lacks_year(figure, sources)
-        if conflict := _conflict(claim, figure, found, bearing):
+        if conflict := _misuse(claim, figure, bearing) or _conflict(claim, figure, found, bearing):
             differences.append(conflict)
         elif is_absent and (figure.units or not figure.in_words):  # "Two" may be a list of two.
             field: FieldName = "date" if figure.kind is Kind.DATE else "number"
@@ -52,6 +53,23 @@ def _lacks_year(figure: Figure, sources: Sequence[Source]) -> bool:
     year = figure.days[0][0] if figure.days else None
     stated = (one for source in sources for piece in source.with_figures for one in piece.figures)
     return year is not None and not any(day[0] == year for one in stated for day in one.days)
+
+
+def _misuse(claim: Statement, figure: Figure, bearing: list[Hit]) -> Difference | None:
+    """Of every passage that has the figure."""
+    if not bearing:
+        return None
+    hit = bearing[0]
+    subject = claim.stems - OF_ANY_FIGURE
+    is_plain = len(subject & hit.piece.scope) >= _SAME_MATTER[Kind.MONEY] * len(subject)
+    limits = [misuses.opposite_limits(claim, figure, one) for one in bearing]
+    if all(limits) and limits[0] and is_plain:
+        return Difference("number", *limits[0], hit, is_plain=True)
+    if not all(misuses.is_outdated(claim, figure, one) for one in bearing):
+        return None
+    return Difference(
+        "number", figure.text, f"{figure.text} only as outdated", hit, is_plain=is_plain
+    )
 
 
 def _conflict(
@@ -70,7 +88,9 @@ def _conflict(
     if any(_share(claim, one) >= share for one in bearing) or not (is_plain or is_best):
         return None
     field = _field(figure, rival)
-    return Difference(field, figure.text, rival.text, hit, not bearing, is_plain and is_best)
+    is_absent = all(misuses.is_of_another(claim, hit, one) for one in bearing)
+    is_plain = is_plain or (is_absent and bool(bearing) and share >= _SAME_MATTER[Kind.MONEY])
+    return Difference(field, figure.text, rival.text, hit, is_absent, is_plain and is_best)
 
 
 def _share(claim: Statement, hit: Hit) -> float:
@@ -103,7 +123,8 @@ def _allows(figure: Figure, low: Figure, high: Figure) -> bool:
     """Whether the two can both be true, as RM 4,000 and RM 3,000 to RM 5,000 can."""
     if not (figure.usual and low.usual and high.usual and figure.has_like_unit(high)):
         return False
-    if figure.period and high.period and figure.period != high.period:
+    rates = ((figure.period, high.period), (figure.per, high.per))
+    if any(mine and theirs and mine != theirs for mine, theirs in rates):
         return False
     value, least, most = figure.usual[0], low.usual[0], high.usual[0]
     above_least = value >= least or figure.bound > 0 or low.bound < 0

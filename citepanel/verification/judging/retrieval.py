@@ -6,8 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-import regex
-
+from citepanel.verification.judging.context import as_prose, is_ended, respelt, with_context
 from citepanel.verification.judging.sources import Piece, Source
 from citepanel.verification.judging.statements import Statement
 
@@ -20,8 +19,6 @@ _LEAST_GAIN = 0.15
 _OTHER_FIGURE = 0.3
 """What a figure counts for that is of the claim's kind, and may be the one that it misquotes."""
 _MUCH, _LITTLE = 0.6, 0.3
-_LEANS_BACK = regex.compile(r"(?:It|Its|He|She|His|Her|They|Their|This|These|That|Those|Yes|No)\b")
-_ENDED = regex.compile(r"[\p{Sentence_Terminal}:;][\p{Pe}\p{Pf}\"']*$")
 
 Term = str | int
 """A word's stem, or the number of one of the claim's figures."""
@@ -45,6 +42,8 @@ class Retrieved:
     """In the order of choosing."""
     passages: str
     """What the model is to read, in the pages' own order."""
+    nearest: str
+    """The best passage alone, with what it needs to be understood."""
     coverage: float
     """The share of the claim's words and figures that the pages have anywhere."""
     said: Said
@@ -63,18 +62,19 @@ def retrieve(claim: Statement, sources: Sequence[Source]) -> Retrieved:
     ranked = sorted(hits, key=lambda hit: -_gain(hit, weights))
     chosen = _covering(ranked[:_CANDIDATES], weights)
     is_whole = sum(piece.length for one in sources for piece in one.pieces[: WORDS + 1]) <= WORDS
-    passages = [
-        _ended(text)
+    passages = as_prose(
+        text
         for source in sources
         for text in (
-            [piece.text for piece in source.pieces]
+            [respelt(piece, claim) for piece in source.pieces]
             if is_whole
-            else _with_context(claim, source, [one.piece for one in chosen if one.source is source])
+            else with_context(claim, source, [one.piece for one in chosen if one.source is source])
         )
-    ]
+    )
     coverage = len(counts) / max(len(terms), 1)
     said = _said(claim, sources, hits)
-    return Retrieved(ranked, chosen, " ".join(passages), coverage, said, is_whole)
+    best = [text for one in chosen[:1] for text in with_context(claim, one.source, [one.piece])]
+    return Retrieved(ranked, chosen, passages, as_prose(best), coverage, said, is_whole)
 
 
 def _said(claim: Statement, sources: Sequence[Source], hits: list[Hit]) -> Said:
@@ -88,7 +88,7 @@ def _said(claim: Statement, sources: Sequence[Source], hits: list[Hit]) -> Said:
     if any(len(own) >= _MUCH * len(terms) or (own & amounts and own - amounts) for own in shared):
         return "much"
     firsts = (source.title for source in sources if source.title)
-    rest = terms.difference(*(one.stems for one in firsts if not _ENDED.search(one.text[-5:])))
+    rest = terms.difference(*(one.stems for one in firsts if not is_ended(one.text)))
     return "little" if len(rest & set().union(*shared)) < _LITTLE * len(rest) else "some"
 
 
@@ -133,21 +133,3 @@ def _covering(candidates: list[Hit], weights: dict[Term, float]) -> list[Hit]:
             if hit.piece.length <= room and hit.piece.text != best.piece.text
         ]
     return chosen
-
-
-def _with_context(claim: Statement, source: Source, pieces: list[Piece]) -> list[str]:
-    """With the title, the sentence that the best one leans on, and headings that the claim uses."""
-    if not pieces:
-        return []
-    best, before = pieces[0], source.pieces[max(pieces[0].place - 1, 0)]
-    leant_on = [before] if _LEANS_BACK.match(best.text) else []
-    texts: list[str] = []
-    for piece in sorted({*pieces, *leant_on, *filter(None, [source.title])}, key=lambda p: p.place):
-        if piece.heading and claim.stems & (piece.scope - piece.stems):
-            texts.append(piece.heading.text)
-        texts.append(piece.text)
-    return list(dict.fromkeys(texts))
-
-
-def _ended(text: str) -> str:
-    return text if _ENDED.search(text[-5:]) else f"{text}."

@@ -11,6 +11,7 @@ from functools import cached_property
 
 from citepanel.verification.judging.statements import Statement
 from citepanel.verification.text.languages import language_of
+from citepanel.verification.text.rows import with_rows_joined
 from citepanel.verification.text.sentences import sentences
 
 MOST_CHARACTERS = 1_000_000
@@ -18,6 +19,12 @@ _PIECE_CHARACTERS = 450
 _HEADING_WORDS = 25
 _MARKDOWN_HEADING = re.compile(r"#{1,6}\s+")
 _SHORTEST_WRAPPED = 40
+_NOTICE = re.compile(
+    r"\b(?:enable javascript|checking your browser|verify (?:that )?you are (?:a )?human"
+    r"|down for maintenance|we(?:.ll| will) be back (?:soon|shortly))\b",
+    re.IGNORECASE,
+)
+_LONGEST_NOTICE = 300
 _HYPHENATED = re.compile(r"(?<=[a-z])[-\u00ad]\n(?=[a-z])")
 
 
@@ -29,6 +36,7 @@ class Block:
     section: str = ""
     """The heading that it stands under, or its page of a PDF."""
     is_heading: bool = False
+    is_code: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -119,13 +127,15 @@ def source_of(name: str, blocks: Iterable[Block], doubt: str | None = None) -> S
         kept.append(block)
     if not any(letter.isalnum() for block in kept for letter in block.text):
         return Source(name, [], doubt or "it has no text")
+    if MOST_CHARACTERS - room < _LONGEST_NOTICE and any(_NOTICE.search(one.text) for one in kept):
+        return Source(name, [], doubt or "it shows only a notice, in place of the page")
     return Source(name, kept, doubt)
 
 
 def plain_blocks(text: str, section: str = "") -> Iterator[Block]:
     """Of plain text or Markdown, with wrapped lines joined again."""
     text = _HYPHENATED.sub("", text.replace("\r\n", "\n"))
-    for line in _unwrapped(text.splitlines()):
+    for line in _unwrapped(with_rows_joined(text.splitlines())):
         if heading := _MARKDOWN_HEADING.match(line):
             section = line[heading.end() :]
             yield Block(section, section, is_heading=True)

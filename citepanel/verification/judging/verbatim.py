@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from citepanel.verification.judging.misuses import OUTDATED
 from citepanel.verification.judging.sources import Piece, Source
 from citepanel.verification.judging.statements import Statement
 from citepanel.verification.text.sentences import is_question, sentences
@@ -47,4 +48,5 @@ def _alike(said: Statement, source: Source) -> list[Piece]:
 
 def _is_disowned(piece: Piece, source: Source) -> bool:
     beside = source.pieces[max(piece.place - 1, 0) : piece.place + 2]
-    return any(map(_DISOWNED.search, [piece.section, *(o.text for o in beside if o is not piece)]))
+    texts = [piece.section, *(one.text for one in beside if one is not piece)]
+    return any(map(_DISOWNED.search, texts)) or bool(OUTDATED.search(piece.section))

@@ -17,6 +17,8 @@ class Scores:
     contradiction: float
     alignment: float
     """How like each of the claim's telling tokens is to the passages' likest, on average."""
+    denial: float = 0
+    """The contradiction, as far as the nearest passage alone bears it out."""
 
     @property
     def log_odds(self) -> float:

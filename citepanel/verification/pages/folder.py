@@ -21,14 +21,14 @@ from extractors.saved.unpacking import UnreadableError
 
 MOST_FILES = 100_000
 _MARKUP = (".html", ".htm", ".xhtml", ".mhtml", ".mht", ".webarchive")
-_PLAIN = (".txt", ".md", ".markdown")
+_PLAIN: dict[str, DocumentType] = {".txt": "txt", ".md": "md", ".mdx": "md", ".markdown": "md"}
 _CANONICAL = re.compile(
     rb"<link\b(?=[^>]{0,999}\brel=\W?canonical\b)[^>]{0,999}?\bhref=\W?([^\s\"'>]+)", re.I
 )
 
 
 def type_of_file(path: Path, data: bytes) -> DocumentType:
-    return "pdf" if is_pdf(data) else "txt" if path.suffix.lower() in _PLAIN else "html"
+    return "pdf" if is_pdf(data) else _PLAIN.get(path.suffix.lower(), "html")
 
 
 class Folder:

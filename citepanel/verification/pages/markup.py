@@ -1,7 +1,8 @@
 """The text of a web page, block by block, each under its heading.
 
 Trafilatura finds the main text. It often drops cards of prices and footers, and a fact that is not
-read would count as not there, so the rest is kept too, but for menus and lists of links.
+read would count as not there, so the rest is kept too, but for links that give no figure or
+e-mail address.
 """
 
 import re
@@ -9,11 +10,12 @@ import warnings
 from collections import Counter
 from collections.abc import Iterator
 from copy import deepcopy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from lxml import etree, html
 
 from citepanel.verification.judging.sources import Block
+from citepanel.verification.pages.offers import offers_in
 from citepanel.verification.text.rows import row_text
 from extractors.saved.encodings import as_utf8
 from extractors.saved.unpacking import unpack
@@ -35,6 +37,9 @@ _MENU_ROLES = ("navigation", "menu", "menubar", "dialog", "search")
 _MOSTLY_LINKS = 0.8
 _LONGEST_CELL = 600
 _NOT_LETTERS = re.compile(r"[\W_]+")
+_TELLS = re.compile(r"[\d@]")
+_PERIOD = re.compile(r"(?:/ ?|(?:per|a) )(?:\w+ ?/ ?|\w+ per )?(?:mo|month|yr|year)\b", re.I)
+_WHOLE_PRICE = re.compile(r"(?:[$£€]|\bRM) ?\d[\d,]*$")
 _PAYWALL = re.compile(r'"isAccessibleForFree"\s*:\s*"?false', re.IGNORECASE)
 
 
@@ -65,12 +70,15 @@ def web_page(body: bytes, charset: str | None = None) -> WebPage:
     )
     root = html.document_fromstring(as_utf8(markup.data, markup.encoding or charset), parser)
     scripts = [one.text or "" for one in root.iter("script")]
+    offers = list(offers_in(root))
     meta: dict[str, str] = {}
     for one in root.iter("meta"):
         name = (one.get("name") or one.get("property") or "").lower()
         meta[name] = ", ".join(filter(None, (meta.get(name), _spaced(one.get("content", "")))))
     for struck in root.xpath(_STRUCK):
         struck.tag = "del"
+    for icon in root.xpath("//td//*[self::svg or self::img or self::i][@aria-label or @alt]"):
+        icon.tail = _printable(f" {icon.get('aria-label') or icon.get('alt')} {icon.tail or ''}")
     etree.strip_elements(root, *_UNREAD, with_tail=False)
     title, heading = _spaced(root.findtext(".//title") or ""), root.find(".//h1")
     main = _main_text(root)
@@ -82,7 +90,7 @@ def web_page(body: bytes, charset: str | None = None) -> WebPage:
         title,
         "" if heading is None else _spaced(heading.text_content()),
         meta,
-        list(_blocks(root, main)),
+        [*_with_periods_joined(_blocks(root, main)), *offers],
         bool(scripts),
         any(map(_PAYWALL.search, scripts)),
     )
@@ -102,8 +110,17 @@ def _set_apart(root: html.HtmlElement) -> None:
         before = element.getprevious()
         is_beside = before is not None and not before.tail and len(before.text_content()) > 1
         if (is_beside or element.tag == "sup") and (element.text or " ")[0].isalnum():
-            element.insert(0, _holding("span", f" {element.text}"))
+            element.insert(
+                0, _holding("span", f"{'.' if _is_cents(element) else ' '}{element.text}")
+            )
             element.text = None
+
+
+def _is_cents(element: html.HtmlElement) -> bool:
+    if element.tag != "sup" or not re.fullmatch(r"\d\d", element.text or ""):
+        return False
+    before = element.xpath("preceding-sibling::node()[position() < 4]/descendant-or-self::text()")
+    return bool(_WHOLE_PRICE.search("".join(before)[-30:]))
 
 
 def _join_rows(root: html.HtmlElement) -> None:
@@ -113,8 +130,10 @@ def _join_rows(root: html.HtmlElement) -> None:
         texts = [[_spaced(" ".join(cell.itertext())) for cell in cells] for _, cells in rows]
         if not rows or any(len(text) > _LONGEST_CELL for line in texts for text in line):
             continue
-        is_headed = all(cell.tag == "th" for cell in rows[0][1][1:]) or len(texts[0]) > 2
-        header = texts[0] if is_headed and not re.search(r"\d", "".join(texts[0][1:2])) else []
+        is_headed = all(cell.tag == "th" for cell in rows[0][1][1:]) or (
+            len(texts[0]) > 2 and not re.search(r"\d", re.sub(r"^20\d\d$", "", texts[0][1]))
+        )
+        header = texts[0] if is_headed else []
         for (row, _), cells in zip(rows, texts, strict=True):
             line = _holding("tr", row_text([] if cells is header else header, cells))
             row.getparent().replace(row, line)
@@ -122,8 +141,13 @@ def _join_rows(root: html.HtmlElement) -> None:
 
 def _holding(tag: str, text: str) -> html.HtmlElement:
     element = html.Element(tag)
-    element.text = "".join(filter(str.isprintable, text.replace("\xa0", " ").replace("\n", " ")))
+    element.text = _printable(text)
     return element
+
+
+def _printable(text: str) -> str:
+    """lxml reads control characters, but refuses to be given them."""
+    return "".join(filter(str.isprintable, re.sub(r"\s", " ", text)))
 
 
 def _blocks(root: html.HtmlElement, main: set[str]) -> Iterator[Block]:
@@ -132,11 +156,22 @@ def _blocks(root: html.HtmlElement, main: set[str]) -> Iterator[Block]:
         text = _spaced(run.text)
         is_heading = not _HEADINGS.isdisjoint(tags)
         is_menu = "nav" in tags or (run.linked >= _MOSTLY_LINKS * len(text) and not is_heading)
-        if is_menu and _letters(text) not in main:
+        if is_menu and _letters(text) not in main and not _TELLS.search(text):
             continue
         section = text if is_heading else section
         place = "the footer" if "footer" in tags and not is_heading else section
-        yield Block(text, place, is_heading or not _LABELS.isdisjoint(tags))
+        yield Block(text, place, is_heading or not _LABELS.isdisjoint(tags), "pre" in tags)
+
+
+def _with_periods_joined(blocks: Iterator[Block]) -> list[Block]:
+    """A card of prices sets "per month" on a line of its own."""
+    found: list[Block] = []
+    for block in blocks:
+        if found and found[-1].text[-1].isdigit() and _PERIOD.match(block.text):
+            found[-1] = replace(found[-1], text=f"{found[-1].text} {block.text}")
+        else:
+            found.append(block)
+    return found
 
 
 def _runs(root: html.HtmlElement) -> Iterator[tuple[_Run, set[str]]]:

@@ -3,13 +3,16 @@
 import re
 
 from lxml import etree
+from markdown_it import MarkdownIt
 
 from capture.study.evidence import Evidence, contents
 from capture.study.records import DocumentType, Fetch, PageEnding
 from citepanel.coding.drafting.pages import is_sent_home, is_title_of_wall
 from citepanel.verification.judging.sources import Block, Source, plain_blocks, source_of
+from citepanel.verification.pages import offers
 from citepanel.verification.pages.markup import WebPage, web_page
 from citepanel.verification.pages.pdfs import pdf_blocks
+from extractors.addresses import split
 from extractors.normaliser import site_of
 from extractors.saved.encodings import as_utf8
 from extractors.saved.unpacking import UnreadableError
@@ -17,13 +20,17 @@ from extractors.saved.unpacking import UnreadableError
 LOST = "its evidence is missing or damaged"
 SENT_HOME = "it leads to the home page"
 SAYS_NOT_FOUND = "it says that the page is not found"
-_TITLE, _DESCRIPTION = UNSEEN_SECTIONS = ("the title", "the meta description")
+TITLE, _DESCRIPTION = "the title", "the meta description"
+UNSEEN_SECTIONS = (TITLE, _DESCRIPTION, offers.SECTION)
 _NOT_FOUND = re.compile(
     r"\W*(?:(?:error|oops|sorry)\W+)*(?:404\W*(?:error\W*)?)?(?:(?:th(?:is|at|e) )?(?:page|file) )?"
     r"(?:404|(?:was |is )?not found|(?:can.?t|cannot|could not) be found|does(?: not|n.t) exist"
+    r"|we (?:can.?t|cannot|could ?n.t) find (?:th(?:is|at|e) )page(?: you.{1,20} looking for)?"
     r"|halaman tidak (?:dijumpai|ditemui|ditemukan))\W*(?:404\W*)?",
     re.IGNORECASE,
 )
+_ABOUT_NOT_FOUND = re.compile(r"(?<!\d)404(?!\d)|not.?found", re.IGNORECASE)
+_FRONT_MATTER = re.compile(r"\A(---|\+\+\+)\s*\n.*?\n\1\s*\n", re.DOTALL)
 _PARTS_OF_TITLE = re.compile(r" [|\u2013\u2014\u00b7-] ")
 _OF_VIDEOS = ("youtube.com", "youtu.be", "tiktok.com", "vimeo.com", "instagram.com", "facebook.com")
 _LEAST_TEXT = 200
@@ -40,7 +47,7 @@ def fetched_source(url: str, fetch: Fetch | None, evidence: Evidence) -> Source:
     body = contents(evidence.page_path(fetch.page_sha256, fetch.page_type))
     if body is None:
         return Source(url, doubt=LOST)
-    blocks, doubt = document_blocks(body, fetch.page_type, fetch.charset)
+    blocks, doubt = document_blocks(body, fetch.page_type, fetch.charset, url)
     if site_of(fetch.final_url) in _OF_VIDEOS:
         doubt = doubt or "its site shows videos and posts, which are not read"
     return source_of(
@@ -49,33 +56,36 @@ def fetched_source(url: str, fetch: Fetch | None, evidence: Evidence) -> Source:
 
 
 def document_blocks(
-    body: bytes, page_type: DocumentType, charset: str | None
+    body: bytes, page_type: DocumentType, charset: str | None, url: str = ""
 ) -> tuple[list[Block], str | None]:
     if page_type == "pdf":
         return pdf_blocks(body)
-    if page_type == "txt":
-        return list(plain_blocks(as_utf8(body, charset).decode("utf-8-sig", "replace"))), None
+    if page_type in ("txt", "md"):
+        text = as_utf8(body, charset).decode("utf-8-sig", "replace")
+        if page_type == "txt":
+            return list(plain_blocks(text)), None
+        markup = MarkdownIt().enable(["table", "strikethrough"]).render(_FRONT_MATTER.sub("", text))
+        body, charset = f"<html><body>{markup}".encode(), "utf-8"
     try:
         page = web_page(body, charset)
     except UnreadableError as error:
         return [], f"it cannot be read ({error})"
     except etree.LxmlError:
         return [], "it has no text"
-    if refusal := no_page(page):
+    if refusal := no_page(page, url):
         return [], refusal
     about = dict.fromkeys(page.meta.get(name) for name in ("description", "og:description"))
-    title = [Block(page.title, _TITLE)] if page.title else []
+    title = [Block(page.title, TITLE)] if page.title else []
     rest = [Block(text, _DESCRIPTION) for text in about if text]
     return [*title, *page.blocks, *rest], _doubt(page)
 
 
-def no_page(page: WebPage) -> str | None:
+def no_page(page: WebPage, url: str) -> str | None:
     """Why it is not what was asked for, though the server said that it is."""
-    if _length(page) > _MOST_OF_A_WALL:
-        return None
     if any(map(_NOT_FOUND.fullmatch, (*_PARTS_OF_TITLE.split(page.title), page.heading))):
-        return SAYS_NOT_FOUND
-    return "it shows a wall or a sign-in" if is_title_of_wall(page.title) else None
+        return None if _ABOUT_NOT_FOUND.search(split(url).path) else SAYS_NOT_FOUND
+    is_wall = _length(page) <= _MOST_OF_A_WALL and is_title_of_wall(page.title)
+    return "it shows a wall or a sign-in" if is_wall else None
 
 
 def _doubt(page: WebPage) -> str | None:
@@ -89,4 +99,5 @@ def _doubt(page: WebPage) -> str | None:
 
 
 def _length(page: WebPage) -> int:
-    return sum(len(block.text) for block in page.blocks)
+    """Without its notice of cookies, which even an empty page shows."""
+    return sum(len(block.text) for block in page.blocks if "use cookies" not in block.text.lower())

@@ -57,7 +57,7 @@ _REFUSED = (401, 403, 429)
 
 
 def readiness_result(draft: Draft) -> Result:
-    blocks, doubt = document_blocks(draft.body, draft.page_type, draft.charset)
+    blocks, doubt = document_blocks(draft.body, draft.page_type, draft.charset, draft.name)
     source = source_of(draft.name, blocks, draft.unread or doubt)
     said = statements_of(one for one in source.blocks if one.section not in UNSEEN_SECTIONS)
     flags = [list(flags_of(*one)) for one in dict.fromkeys(said)]

@@ -8,7 +8,7 @@ from citepanel.verification.judging.sources import Block
 from citepanel.verification.judging.statements import Statement
 from citepanel.verification.text.figure import Figure, Kind
 from citepanel.verification.text.sentences import is_question, sentences
-from citepanel.verification.text.words import content_words
+from citepanel.verification.text.words import OF_ANY_FIGURE, content_words
 
 REMEDIES = {
     "opens with a pronoun": "Name what it stands for.",
@@ -18,35 +18,26 @@ REMEDIES = {
     "relative date": "Give the month or the year.",
 }
 _PRONOUN = re.compile(
-    r"[\W\d]*(?:(?:and|but|so|also|however|ya|yes|no),? )?"
+    r"[\W\d]*(?:(?:and|but|so|also|ya|yes|no|here),? |(?:\w+ )?\w+, (?=it |they |this |these ))?"
     r"(it|its|this|these|that|those|they|their|he|she|his|her|such|the (?:former|latter|above|same)"
-    r"|ia|ianya|ini|itu|mereka)\b(?!-)",
+    r"|as (?:mentioned|noted|shown) (?:above|earlier|below)|ia|ianya|ini|itu|mereka)"
+    r"\b(?!-| said,| who | (?:week|month|quarter|year)\b)",
     re.IGNORECASE,
 )
 _STANDS_FOR_NOTHING = re.compile(
     r"It(?:(?: is|['\u2019]s| was)(?: \w+ly| not)? (?:\w+ )?"
     r"(?:easy|hard|important|possible|best|wise|common|usual|essential|difficult|clear|true|likely"
     r"|better|cheaper|necessary) (?:to|that|for)\b"
-    r"|(?: \w+)? (?:takes?|costs?)\b.{1,40}? to [a-z]{2})"
+    r"|(?: is|['\u2019]s) worth \w+ing\b|(?: \w+)? (?:takes?|costs?)\b.{1,40}? to [a-z]{2})"
 )
 _RELATIVE = re.compile(
     r"\b(?:(?:last|this|next) (?:week|month|quarter|year)|(?:weeks?|months?|years?) ago|yesterday"
     r"|tomorrow|tahun (?:lepas|lalu|ini|depan))\b",
     re.IGNORECASE,
 )
-_OF_ANY_FIGURE = frozenset(
-    content_words(
-        """
-        just only all now new up down out around roughly approximately nearly almost least less
-        price prices priced cost costs fee rate total average start starts starting begin pay
-        charge get save take takes rose rise grew grow grown fell fall increase decrease drop go
-        went came come reach per usually typically plus off harga kos bermula hanya sahaja
-        """
-    )
-)
 _NAMED_NUMBER = re.compile(r"(?:[A-Z][\w.]*[\s-]?|#|\d ?(?:/|out of) ?|[a-z]|\u00a9 ?)$")
-_OF_A_SCALE = re.compile(r" ?(?:/|out of) ?\d|[.)] [A-Z]|[A-Za-z]")
-_PLACES = ("st", "nd", "rd", "th")
+_OF_A_SCALE = re.compile(r" ?(?:/|out of|[x\u00d7]) ?\d|[.)] [A-Z]|[A-Za-z]")
+_ORDINAL = re.compile(r"\d(?:st|nd|rd|th)$")
 _CHANGES_FROM = 100
 """A count of so many is taken to be one that changes, as a count of clients does."""
 
@@ -65,7 +56,7 @@ def statements_of(blocks: Iterable[Block]) -> list[tuple[str, str]]:
     return [
         (block.section, text)
         for block in blocks
-        if not block.is_heading
+        if not (block.is_heading or block.is_code)
         for text in sentences(block.text)
         if not is_question(text)
     ]
@@ -83,8 +74,8 @@ def _faults(said: Statement) -> Iterator[tuple[str, list[str]]]:
     relative = [] if is_dated else _RELATIVE.findall(said.text)
     pronoun = _PRONOUN.match(said.text)
     is_leaning = pronoun and not _STANDS_FOR_NOTHING.match(said.text) and pronoun[1] != "IT"
-    has_subject = said.stems - _OF_ANY_FIGURE - set(content_words(" ".join(relative)))
-    bare = [one for one in amounts if not (one.units or one.noun) or one.noun in _OF_ANY_FIGURE]
+    has_subject = said.stems - OF_ANY_FIGURE - set(content_words(" ".join(relative)))
+    bare = [one for one in amounts if not (one.units or one.noun) or one.noun in OF_ANY_FIGURE]
     yield "opens with a pronoun", [pronoun[1]] if pronoun and is_leaning else []
     yield "no subject", [] if has_subject else [one.text for one in amounts]
     yield "no unit", [said.text[one.start : one.end] for one in bare]
@@ -99,15 +90,16 @@ def _is_amount(figure: Figure, text: str) -> bool:
     before, after = text[: figure.start], text[figure.end :]
     is_first_word = len(before.split()) == 1 and before.endswith(" ")
     is_named = _NAMED_NUMBER.search(before[-30:]) and not (is_first_word and _is_common(before))
-    is_ordinal = not text[figure.end - 1].isdigit() and text[figure.end - 2 : figure.end] in _PLACES
+    is_ordinal = _ORDINAL.search(text, figure.start, figure.end)
     return not (figure.in_words or is_named or is_ordinal or _OF_A_SCALE.match(after))
 
 
 def _is_common(word: str) -> bool:
-    return _OF_ANY_FIGURE.issuperset(content_words(word))
+    return OF_ANY_FIGURE.issuperset(content_words(word))
 
 
 def _changes(figure: Figure) -> bool:
     is_count = figure.kind is Kind.NUMBER and figure.values[0] >= _CHANGES_FROM
     is_code = figure.text[:5].isdecimal() and len(figure.text.split()[0]) >= 5  # As a postcode is.
-    return figure.kind is Kind.MONEY or "percent" in figure.units or (is_count and not is_code)
+    is_share = "percent" in figure.units and figure.values != (100,)
+    return figure.kind is Kind.MONEY or is_share or (is_count and not is_code)

@@ -101,6 +101,6 @@ class Addresses:
             return _THERE
         with suppress(UnreadableError, etree.LxmlError):
             body = self.study.evidence.intact_page(fetch.page_sha256)
-            refusal = no_page(web_page(body or b"", fetch.charset))
+            refusal = no_page(web_page(body or b"", fetch.charset), fetch.url)
             return SAYS_NOT_FOUND if refusal == SAYS_NOT_FOUND else None if refusal else _THERE
         return None

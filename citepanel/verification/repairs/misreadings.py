@@ -7,15 +7,18 @@ from capture.study.verdict_records import Severity, Verdict
 from citepanel.matching.domains import link_match
 from citepanel.verification.addresses import Page, cited_page
 from citepanel.verification.claims.answers import Claim
+from citepanel.verification.judging.statements import Statement
+from citepanel.verification.pages.reading import TITLE
 from citepanel.verification.repairs.tickets import Fault, Ticket
 from citepanel.verification.repairs.topics import Topic
+from citepanel.verification.text.words import OF_ANY_FIGURE
 
 
 def misread_tickets(claims: Sequence[Claim], domains: Sequence[str]) -> list[Ticket]:
     by_page: defaultdict[Page, list[tuple[Topic, Ticket]]] = defaultdict(list)
     judged = [(one, one.verdict) for one in claims if one.verdict and one.cites(domains)]
     for claim, verdict in judged:
-        own = dict(_own_pages(verdict, domains))
+        own = {page: url for page, url in _own_pages(verdict, domains) if _bears(verdict, url)}
         if verdict.severity not in (Severity.MINOR, Severity.MAJOR) or not own:
             continue
         known = (one for page in own for topic, one in by_page[page] if topic.covers(verdict))
@@ -41,6 +44,15 @@ def _own_pages(verdict: Verdict, domains: Sequence[str]) -> Iterator[tuple[Page,
             yield page, url
 
 
+def _bears(verdict: Verdict, url: str) -> bool:
+    """What another site's page contradicts is no fault of one that is about something else."""
+    if not verdict.stated or verdict.quotes[0].url == url:
+        return True
+    subject = Statement(verdict.claim).stems - OF_ANY_FIGURE
+    own = " ".join(f"{one.section}. {one.passage}" for one in verdict.quotes if one.url == url)
+    return len(subject & Statement(own).stems) >= len(subject) / 2
+
+
 def _rests_on(verdict: Verdict, url: str) -> bool:
     """A claim that another site's page supports shows nothing of this one."""
     return len(verdict.pages) == 1 or any(one.url == url for one in verdict.quotes[:1])
@@ -60,7 +72,7 @@ def _fault(claim: Claim, verdict: Verdict, url: str) -> Fault:
         reason,
         claim.text,
         quote.passage if quote else None,
-        (quote and quote.section) or None,
+        quote.section if quote and quote.section and (stated or quote.section != TITLE) else None,
         claim.sha256,
         verdict.field,
         verdict.claimed,

@@ -3,12 +3,13 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from capture.study.verdict_records import Verdict
+from capture.study.verdict_records import Severity, Verdict
+from citepanel.verification.judging.cascade import DENIED
 from citepanel.verification.judging.statements import Statement
 from citepanel.verification.text.figure import Figure
 from citepanel.verification.text.figures import figures_in
 from citepanel.verification.text.names import names_in
-from citepanel.verification.text.words import content_words
+from citepanel.verification.text.words import OF_ANY_FIGURE, content_words
 
 _MOST_WORDS = 0.6
 _LEAST_OF_A_HOST = 3
@@ -25,15 +26,43 @@ class Topic:
         if later.claim_sha256 == self.verdict.claim_sha256:
             return True
         said = Statement(later.claim)
-        if not all(any(map(one.is_borne_out_by, said.figures)) for one in self._kept):
-            return False
         spare = [one for one in said.figures if not any(map(one.is_borne_out_by, self._kept))]
+        if self._has_another_subject(said, later):
+            return False
         if not all(any(one.kind is own.kind for one in spare) for own in self._misread):
+            return False
+        if self._is_same_fault(said, later):
+            return True
+        if not all(any(map(one.is_borne_out_by, said.figures)) for one in self._kept):
             return False
         if self._stems and self._stems <= said.stems:
             return self._has_little_else(said) or self._names_the_truth(later, spare)
         is_like = len(self._stems & said.stems) >= _MOST_WORDS * len(self._stems)
         return is_like and self._names <= said.stems and self._names_the_truth(later, spare)
+
+    def _has_another_subject(self, said: Statement, later: Verdict) -> bool:
+        """Each has a word of its own passage that the other lacks, as gym pass and pool pass do."""
+        mine, its = _stems_of(self.verdict), _stems_of(later)
+        dropped = (self._stems & mine) - said.stems
+        added = self._beyond_host(said.stems & its) - self._claim.stems
+        return bool(dropped - OF_ANY_FIGURE and added - OF_ANY_FIGURE)
+
+    def _is_same_fault(self, said: Statement, later: Verdict) -> bool:
+        """Whether one passage denies both in the same way, however they are worded."""
+        shared = (self._stems & said.stems & _stems_of(later)) - OF_ANY_FIGURE
+        if not shared or later.severity is Severity.EXACT:
+            return False
+        if self.verdict.stated or later.stated:
+            is_repeated = any(
+                one.is_borne_out_by(own) for one in said.figures for own in self._misread
+            )
+            return is_repeated or (self.verdict.stated, self.verdict.passage) == (
+                later.stated,
+                later.passage,
+            )
+        return (
+            self.verdict.reason == later.reason == DENIED and self.verdict.passage == later.passage
+        )
 
     def _has_little_else(self, said: Statement) -> bool:
         """A name that it adds may be what it is about, as the Pro plan is not the plan."""
@@ -79,3 +108,8 @@ class Topic:
         """An answer may name the publisher or not."""
         label = self.host.rpartition(".")[0]
         return frozenset(one for one in stems if len(one) < _LEAST_OF_A_HOST or one not in label)
+
+
+def _stems_of(verdict: Verdict) -> frozenset[str]:
+    """Of the passage that decided, with its heading."""
+    return Statement(" ".join(f"{one.section}. {one.passage}" for one in verdict.quotes[:1])).stems

@@ -41,7 +41,8 @@ _DATES = [
 ]
 _CLOCK = re.compile(
     r"(?<![\w:.,$£€])(?P<hour>2[0-3]|[01]?\d)"
-    r"(?:(?:[:.](?P<minute>[0-5]\d))?\s?(?P<half>[ap])\.?m\b|:(?P<only>[0-5]\d)(?![\d:]))",
+    r"(?:(?:[:.](?P<minute>[0-5]\d))?\s?(?P<half>[ap]\.?m|pagi|petang)\b"
+    r"|:(?P<only>[0-5]\d)(?![\d:]))",
     re.IGNORECASE,
 )
 _TELEPHONE = re.compile(
@@ -61,7 +62,7 @@ def dates_and_codes(text: str) -> Iterator[Figure]:
     for match in _CLOCK.finditer(text):
         hour = int(match["hour"])
         if match["half"]:
-            hour = hour % 12 + 12 * (match["half"].lower() == "p")
+            hour = hour % 12 + 12 * (match["half"].lower() != "pagi" and match["half"][0] in "pP")
         yield _code(match, "time", f"{hour}:{match['minute'] or match['only'] or '00'}")
     for match in _TELEPHONE.finditer(text):
         if len(digits := re.sub(r"\D", "", match[0])) > _DIGITS_OF_A_LINE:

@@ -36,6 +36,8 @@ class Figure:
     """What its unit reads where the usual unit reads 0."""
     period: float | None = None
     """In seconds, of so much a month or a year."""
+    per: float | None = None
+    """The size of the unit, of so much a kilogram or a square foot."""
     below: float = 0
     above: float = 0
     """How far, as a share of it, the true value may lie either way if it is to be right."""
@@ -53,9 +55,8 @@ class Figure:
         """Whether they are one figure in two spellings."""
         if self.days or other.days or self.code or other.code:
             return (self.days, self.code) == (other.days, other.code)
-        alike = (
-            self.kind is other.kind and self.period == other.period and self.has_like_unit(other)
-        )
+        is_rated_alike = (self.period, self.per) == (other.period, other.per)
+        alike = self.kind is other.kind and is_rated_alike and self.has_like_unit(other)
         pairs = ((mine, theirs) for mine in self.usual for theirs in other.usual)
         return alike and any(math.isclose(*pair) for pair in pairs)
 
@@ -72,6 +73,7 @@ class Figure:
         if not self.has_like_unit(stated):
             return False
         often = self.period / stated.period if self.period and stated.period else 1
+        often *= self.per / stated.per if self.per and stated.per else 1
         converted = often != 1 or self.size != stated.size
         theirs = [value * often for value in stated.usual]
         return self._near(self.usual, theirs, _CONVERTED * converted)

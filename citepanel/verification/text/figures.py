@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
@@ -19,16 +20,22 @@ _DIGITS = (
 _TENS = either(word for word, number in units.NUMBER_WORDS.items() if number >= 20)
 _SPELT = rf"(?:(?:{_TENS})[- ])?(?:{either(units.NUMBER_WORDS)})(?!{_LETTER})"
 _TIMES = either(name for name, (dimension, _) in UNITS.items() if dimension == "time")
+_FOR_EACH = rf"(?:\s?/\s?|\sper\s)(?!(?:{_TIMES})\b)"
 _AMOUNT = re.compile(
-    rf"(?:(?<!{_LETTER})|(?=[$£€¥]))(?<!\d)(?P<minus>(?<![^\s(])[-\u2212](?=\S))?"
+    rf"(?:(?<!{_LETTER})|(?=[$£€¥]))(?<!\d)"
+    rf"(?P<minus>(?<![^\s(])[-\u2212](?=\S)|(?<={_LETTER} )\u2013(?=\d))?"
     rf"(?:(?P<before>{either(CURRENCIES)}|%(?=\d))\s?\$?)?"
     rf"(?:(?P<digits>{_DIGITS})(?!\d)(?:st\b|nd\b|rd\b|th\b)?|\b(?P<spelt>{_SPELT}))"
     rf"(?:\s?(?P<scale>{either(SCALES)}|(?<=\d)(?-i:[MBT])|(?(before)[mb]|(?!)))(?!{_LETTER}))?"
     rf"(?P<plus>\+)?"
-    rf"(?:[\s-]?(?P<after>{either([*CURRENCIES, *UNITS])})(?!{_LETTER}|(?<=[a-z$£€])\s?\d))?"
-    rf"(?:(?P<each>(?:\s?/\s?|\sper\s)(?!(?:{_TIMES})\b){_LETTER}+)?"
+    rf"(?:(?:[\s-]?|(?(scale) de |(?!)))"
+    rf"(?P<after>(?:{either(CURRENCIES)})(?!(?<=[a-z$£€])\s?\d)|(?:{either(UNITS)})(?!(?<=[a-z])\d))"
+    rf"(?!{_LETTER})"
+    rf"|(?(before)(?!)|(?P<hundredth>\s?(?:cents?|sen|pence|¢)|(?<!\d{{3}})p))(?!{_LETTER}))?"
+    rf"(?:{_FOR_EACH}(?P<each>{either(UNITS)})(?!{_LETTER}))?"
+    rf"(?:(?:{_FOR_EACH}{_LETTER}+)?"
     rf"(?:(?:\s?/\s?|\s(?:per|a|an|each|every)\s)(?P<per>{_TIMES})"
-    rf"|\s(?P<often>{either(units.PERIODS)}))(?!{_LETTER}))?",
+    rf"|\s?(?P<often>{either(units.PERIODS)}))(?!{_LETTER}))?",
     re.IGNORECASE,
 )
 _HAS_FIGURE = re.compile(rf"\d|\b{_SPELT}", re.IGNORECASE)
@@ -40,6 +47,9 @@ _ROUGHLY = re.compile(
 )
 _OVER = re.compile(r"(?:\b(?:over|above|more than|at least|exceed\w*|lebih dari\w*)\s|>\s?)$", re.I)
 _UNDER = re.compile(r"(?:\b(?:under|below|less than|fewer than|kurang dari\w*)\s|<\s?)$", re.I)
+_OTHER_DIGITS = re.compile(r"(?![0-9])\d")
+_AND = re.compile(r",? ?(?:and )?")
+_OF_NO_YEAR = re.compile(r"\b(?:costs?|charges?|pays?|priced at|price is|serve[sd])\s$", re.I)
 _NEXT_WORD = re.compile(r"[\s-]*([^\W\d]+)")
 _YEARS = range(1500, 2100)
 _HEDGED = 0.1
@@ -69,7 +79,7 @@ def figures_in(text: str) -> list[Figure]:
     if not _HAS_FIGURE.search(text):
         return []
     found: list[Figure] = []
-    rest = text
+    rest = text = _OTHER_DIGITS.sub(lambda digit: str(unicodedata.digit(digit[0])), text)
     for one in dates_and_codes(text):
         if rest[one.start : one.end] == one.text or (one.ends_range and one.text == found[-1].text):
             found.append(one)
@@ -87,6 +97,7 @@ def _amounts(text: str) -> list[Figure]:
     amounts = [_amount(match) for match in _AMOUNT.finditer(text)]
     joined = [
         bool(_RANGE.fullmatch(text, first.match.end(), second.match.start()))
+        or (bool(_year(first)) and text[first.match.end() : second.match.start()] == "/")
         for first, second in pairwise(amounts)
     ]
     for at in (at for at, is_range in enumerate(joined) if is_range):
@@ -94,10 +105,25 @@ def _amounts(text: str) -> list[Figure]:
     found: list[Figure] = []
     for amount, follows in zip(amounts, [False, *joined], strict=False):
         found.append(_figure(amount, text, found[-1] if follows else None))
-        if follows:  # An end is shown with the other, which may have the unit.
+        if found[1:] and (both := _compound(found[-2], found[-1], text)):
+            found[-2:] = [both]
+        elif follows:  # An end is shown with the other, which may have the unit.
             whole = text[found[-2].start : found[-1].start] + found[-1].text
-            found[-2:] = [replace(one, text=whole) for one in found[-2:]]
+            noun = "" if found[-2].units or found[-2].days else found[-1].noun
+            found[-2:] = [replace(one, text=whole, noun=one.noun or noun) for one in found[-2:]]
     return found
+
+
+def _compound(large: Figure, small: Figure, text: str) -> Figure | None:
+    """Two hours and 30 minutes are 150 minutes."""
+    is_alike = large.kind is Kind.MEASURE and large.units == small.units and not large.zero
+    if not (is_alike and small.usual[0] < large.size and large.size > small.size):
+        return None
+    if large.period or large.ends_range or not _AND.fullmatch(text, large.end, small.start):
+        return None
+    total = (large.usual[0] + small.usual[0]) / small.size
+    whole = replace(large, text=text[large.start : small.end], end=small.end)
+    return replace(whole, values=(total,), size=small.size, period=small.period)
 
 
 def _amount(match: re.Match[str]) -> _Amount:
@@ -106,6 +132,7 @@ def _amount(match: re.Match[str]) -> _Amount:
     # In "$5 USD", the second says which dollar.
     unit = after if after in CURRENCIES or not before else before
     period = UNITS[per][1] if per in UNITS else units.PERIODS.get(often)
+    period = period or units.PERIODS_BEFORE.get(match.string[: match.start()][-2:])
     return _Amount(match, unit, (SCALES | LETTER_SCALES).get(scale), period)
 
 
@@ -129,7 +156,14 @@ def _size(amount: _Amount) -> float:
 
 def _year(amount: _Amount) -> int | None:
     is_bare = amount.match[0].isdecimal() and not (amount.unit or amount.scale)
-    return int(amount.match[0]) if is_bare and int(amount.match[0]) in _YEARS else None
+    if not is_bare or int(amount.match[0]) not in _YEARS:
+        return None
+    text, start = amount.match.string, amount.match.start()
+    return (
+        None
+        if _OF_NO_YEAR.search(text[max(start - _LOOKBACK, 0) : start])
+        else int(amount.match[0])
+    )
 
 
 def _figure(amount: _Amount, text: str, range_start: Figure | None) -> Figure:
@@ -142,8 +176,11 @@ def _figure(amount: _Amount, text: str, range_start: Figure | None) -> Figure:
         year = year if 0 < year - range_start.values[0] < 20 else None
     if year:
         return replace(plain, kind=Kind.DATE, values=(year,), days=((year, None, None),))
-    plain = replace(plain, period=amount.period, ends_range=range_start is not None)
+    per = UNITS.get((match["each"] or "").lower(), ("", None))[1]
+    plain = replace(plain, period=amount.period, per=per, ends_range=range_start is not None)
     plain = _with_room(plain, amount, text[max(match.start() - _LOOKBACK, 0) : match.start()])
+    if currencies := units.HUNDREDTHS.get((match["hundredth"] or "").strip().lower()):
+        return replace(plain, kind=Kind.MONEY, units=currencies, values=(values[0] / 100,))
     if amount.unit in CURRENCIES:
         return replace(plain, kind=Kind.MONEY, units=CURRENCIES[amount.unit])
     if amount.unit in UNITS:

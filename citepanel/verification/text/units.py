@@ -34,10 +34,10 @@ _CURRENCIES = {
     "₹,inr": "INR",
     "rs,rs.,rupee,rupees": "INR PKR LKR NPR",
     "rp,rp.,idr,rupiah": "IDR",
-    "฿,thb,baht": "THB",
+    "฿,thb,baht,บาท": "THB",
     "₱": "PHP",
-    "₫,vnd": "VND",
-    "₩,krw": "KRW",
+    "₫,vnd,dong,đồng": "VND",
+    "₩,krw,원": "KRW",
     "₺,tl": "TRY",
     "zł,pln": "PLN",
     "₦,ngn": "NGN",
@@ -48,15 +48,23 @@ _CURRENCIES = {
 CURRENCIES = {name: frozenset(codes.split()) for name, codes in _spelt(_CURRENCIES).items()}
 """The currencies that each sign may stand for."""
 
+HUNDREDTHS = _spelt(
+    {
+        "cent,cents,¢": CURRENCIES["$"] | CURRENCIES["€"],
+        "sen": CURRENCIES["rm"],
+        "p,pence": CURRENCIES["£"],
+    }
+)
+
 SCALES = _spelt(
     {
         "hundred,ratus": 1e2,
-        "k,thousand,ribu,千": 1e3,
-        "万,萬": 1e4,
+        "k,thousand,ribu,nghìn,千,천": 1e3,
+        "万,萬,만": 1e4,
         "lakh,lakhs": 1e5,
-        "mn,mil,mln,million,millions,millionen,millones,milyon,juta": 1e6,
+        "mn,mil,mln,million,millions,millionen,millones,milyon,juta,triệu": 1e6,
         "crore,crores": 1e7,
-        "亿,億": 1e8,
+        "亿,億,억": 1e8,
         "bn,bil,billion,bilion,miliar,milyar,milliards,milliarden": 1e9,
         "tn,trillion,trilion,triliun": 1e12,
     }
@@ -67,7 +75,10 @@ LETTER_SCALES = {"m": 1e6, "b": 1e9, "t": 1e12}
 _DAY = 86_400
 _YEAR = 365.25 * _DAY
 _UNITS: dict[str, dict[str, float]] = {
-    "percent": {"%,\uff05,percent,per cent,pct,peratus,persen": 1},
+    "percent": {
+        "%,\uff05,percent,per cent,pct,peratus,persen,prozent,pour cent,por ciento": 1,
+        "basis points": 0.01,
+    },
     "points": {"percentage point,percentage points": 1},
     "length": {
         "mm,millimetre,millimetres,millimeter,millimeters": 0.001,
@@ -80,7 +91,7 @@ _UNITS: dict[str, dict[str, float]] = {
         "mi,mile,miles": 1609.344,
     },
     "area": {
-        "m2,m²,sqm,sq m,square metres,square meters": 1,
+        "m2,m²,sqm,sq m,square metre,square metres,square meter,square meters": 1,
         "sqft,sq ft,sq. ft,square feet,square foot": 0.092903,
         "acre,acres": 4046.86,
         "ha,hectare,hectares": 1e4,
@@ -128,11 +139,12 @@ PERIODS = _spelt(
         "hourly,sejam": 3600.0,
         "daily,sehari": _DAY,
         "weekly,seminggu": 7 * _DAY,
-        "monthly,sebulan": _YEAR / 12,
-        "yearly,annually,per annum,p.a.,setahun": _YEAR,
+        "monthly,sebulan,al mes,por mes,par mois,pro monat,im monat,/月": _YEAR / 12,
+        "yearly,annually,per annum,p.a.,setahun,al año,por año,par an,pro jahr,im jahr,/年": _YEAR,
     }
 )
 """The words that say by themselves how often something is paid."""
+PERIODS_BEFORE = _spelt({"每天,每日": _DAY, "每月": _YEAR / 12, "每年": _YEAR})
 
 _ONES = (
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen "

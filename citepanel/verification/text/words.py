@@ -58,3 +58,17 @@ def length(text: str) -> int:
 def _stem(word: str) -> str:
     is_plain = word.isascii() and len(word) <= _LONGEST_STEMMED
     return str(_STEMMER.stemWord(word)) if is_plain else word
+
+
+OF_ANY_FIGURE = frozenset(
+    content_words(
+        """
+        just only all now new up down out around roughly approximately nearly almost least less
+        price prices priced cost costs fee rate total average start starts starting begin pay
+        charge get save take takes rose rise grew grow grown fell fall increase decrease drop go
+        went came come reach per usually typically plus off including excluding
+        harga kos bermula hanya sahaja
+        """
+    )
+)
+"""Words that go with any figure, and do not say what it is of."""

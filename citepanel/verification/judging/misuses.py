@@ -1,0 +1,73 @@
+"""A figure that a page has, but not for what the claim says: it is outdated, or another thing's."""
+
+import re
+
+from citepanel.verification.judging.context import LEANS_BACK
+from citepanel.verification.judging.retrieval import Hit
+from citepanel.verification.judging.statements import Statement
+from citepanel.verification.text.figure import Figure, Kind
+from citepanel.verification.text.words import OF_ANY_FIGURE
+
+OUTDATED = re.compile(
+    r"\b(?:(?:old|previous|former|archived) (?:pric|rate|fee|plan)\w*|no longer valid)\b", re.I
+)
+_PRESENT = re.compile(r"\b(?:is|are|costs|charges|starts|sells|now|currently)\b", re.I)
+_PAST = re.compile(
+    r"\b(?:was|were|had|previous\w*|former\w*|original\w*|regular\w*|old|used to|until"
+    r"|(?:up|down) from)\b",
+    re.IGNORECASE,
+)
+_FORMERLY = re.compile(
+    r"\b(?:previously|formerly|originally|used to (?:be|cost)|(?:original|old) price(?: was)?"
+    r"|(?:up|down) from)\W*$",
+    re.IGNORECASE,
+)
+_WAS = re.compile(r"\b(?:was|were|until \d{4})\b", re.IGNORECASE)
+_NOW = re.compile(r"\b(?:now|currently|current price)\b", re.IGNORECASE)
+_CHANGED = re.compile(
+    r"\b(?:raised|increased|rose|risen|reduced|cut|lowered|fell|fallen|dropped|changed)\b"
+    r".{0,60}\bfrom $",
+    re.IGNORECASE,
+)
+_HIGHEST = re.compile(r"\b(?:up to|at most|a maximum of)\s$", re.IGNORECASE)
+_LOWEST = re.compile(r"\b(?:from|start(?:s|ing)? at|at least|a minimum of)\s$", re.IGNORECASE)
+
+
+def is_outdated(claim: Statement, figure: Figure, hit: Hit) -> bool:
+    """Whether the claim gives as today's an amount that the passage gives only as a former one."""
+    is_dated = any(one.days for one in claim.figures) or _PAST.search(claim.text)
+    if is_dated or not figure.units or not _PRESENT.search(claim.text):
+        return False
+    piece, following = hit.piece, hit.source.pieces[hit.piece.place + 1 :][:1]
+
+    def is_former(stated: Figure) -> bool:
+        before, after = piece.text[: stated.start], piece.text[stated.end :]
+        goes_on = " ".join([after, *(one.text for one in following)])
+        is_undone = _WAS.search(before) and not _NOW.search(before) and _NOW.search(goes_on)
+        return bool(is_undone or _FORMERLY.search(before) or _CHANGED.search(before))
+
+    own = filter(figure.is_borne_out_by, piece.figures)
+    return bool(OUTDATED.search(piece.section)) or all(map(is_former, own))
+
+
+def is_of_another(claim: Statement, rival: Hit, bearing: Hit) -> bool:
+    """Whether two passages are alike but for their subjects, and the claim's is the rival's."""
+    mine, its, other = (
+        one - OF_ANY_FIGURE for one in (claim.stems, rival.piece.scope, bearing.piece.scope)
+    )
+    is_parallel = (
+        bool(its - other) and its - other <= mine and not LEANS_BACK.match(bearing.piece.text)
+    )
+    return is_parallel and bool(other - its) and not (other - its) & mine
+
+
+def opposite_limits(claim: Statement, figure: Figure, hit: Hit) -> tuple[str, str] | None:
+    """As "up to RM 900" and "from RM 900" are. Neither is an end of a range."""
+    stated = [one for one in hit.piece.figures if one.kind is Kind.MONEY]
+    if figure.kind is not Kind.MONEY or len(stated) > 1 or not any(map(figure.equals, stated)):
+        return None
+    own, its = claim.text[: figure.start], hit.piece.text[: stated[0].start]
+    for mine, theirs in ((_HIGHEST, _LOWEST), (_LOWEST, _HIGHEST)):
+        if (said := mine.search(own)) and (given := theirs.search(its)):
+            return said[0] + figure.text, given[0] + stated[0].text
+    return None
