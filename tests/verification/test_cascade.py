@@ -89,7 +89,9 @@ def test_an_outdated_price_bears_out_only_a_claim_about_the_past(text):
     [
         ("The Pro plan includes 20 users.", "# Pro\n5 users\n# Team\n20 users"),
         ("The Ipoh shop opens at 9am.", "The Ipoh shop opens at 11am. The KL shop opens at 9am."),
+        ("Tea costs RM 4.", "Tea costs RM 2. Coffee costs RM 4."),
         ("Websites cost up to RM 900.", "Websites start from RM 900."),
+        ("Websites cost up to RM 900.", "Websites: from RM 900"),
         ("A shop costs $8,500.", "| Package | Price (RM) |\n|---|---|\n| Shop | 8,500 |"),
         ("Pro costs $29 a year.", "| Plan | Price per month |\n|-|-|\n| Pro | $29 |"),
         (
@@ -116,6 +118,11 @@ def test_what_the_page_gives_for_something_else_is_major(claim, text):
             "A site needs a domain, which costs RM 80. The package is RM 900.",
         ),
         ("Pro has phone support.", "| | Basic | Pro |\n|-|-|-|\n| Phone support | No | Yes |"),
+        ("The bridge is 300 m long.", "The bridge was built to span 300 m. It is now closed."),
+        ("The fee is RM 50.", "The fee was set at RM 50. Applications are now open."),
+        ("Revenue is $4.5 billion.", "Revenue was $4.5bn. The firm is now worth $20bn."),
+        ("Applicants get up to RM 5,000.", "Applicants can benefit from RM 5,000."),
+        ("Tickets cost RM 40.", "Tickets cost RM 20. Adult admission is RM 40."),
         ("Pro includes a logo.", "# Pro\nLogo\n# Basic\nHosting\n# Not included\nLogo"),
     ],
 )

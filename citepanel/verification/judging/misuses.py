@@ -6,7 +6,8 @@ from citepanel.verification.judging.context import LEANS_BACK
 from citepanel.verification.judging.retrieval import Hit
 from citepanel.verification.judging.statements import Statement
 from citepanel.verification.text.figure import Figure, Kind
-from citepanel.verification.text.words import OF_ANY_FIGURE
+from citepanel.verification.text.figures import without
+from citepanel.verification.text.words import OF_ANY_FIGURE, content_words
 
 OUTDATED = re.compile(
     r"\b(?:(?:old|previous|former|archived) (?:pric|rate|fee|plan)\w*|no longer valid)\b", re.I
@@ -30,7 +31,11 @@ _CHANGED = re.compile(
     re.IGNORECASE,
 )
 _HIGHEST = re.compile(r"\b(?:up to|at most|a maximum of)\s$", re.IGNORECASE)
-_LOWEST = re.compile(r"\b(?:from|start(?:s|ing)? at|at least|a minimum of)\s$", re.IGNORECASE)
+_LOWEST = re.compile(
+    r"(?:(?:^|(?<=[:(] )|\b(?:start(?:s|ing)?|costs?|priced|prices?) )from"
+    r"|\b(?:start(?:s|ing)? at|at least|a minimum of))\s$",
+    re.IGNORECASE,
+)
 
 
 def is_outdated(claim: Statement, figure: Figure, hit: Hit) -> bool:
@@ -38,16 +43,32 @@ def is_outdated(claim: Statement, figure: Figure, hit: Hit) -> bool:
     is_dated = any(one.days for one in claim.figures) or _PAST.search(claim.text)
     if is_dated or not figure.units or not _PRESENT.search(claim.text):
         return False
-    piece, following = hit.piece, hit.source.pieces[hit.piece.place + 1 :][:1]
+    piece = hit.piece
 
     def is_former(stated: Figure) -> bool:
-        before, after = piece.text[: stated.start], piece.text[stated.end :]
-        goes_on = " ".join([after, *(one.text for one in following)])
-        is_undone = _WAS.search(before) and not _NOW.search(before) and _NOW.search(goes_on)
+        before = piece.text[: stated.start]
+        is_undone = (
+            _WAS.search(before) and not _NOW.search(before) and _is_replaced(claim, stated, hit)
+        )
         return bool(is_undone or _FORMERLY.search(before) or _CHANGED.search(before))
 
     own = filter(figure.is_borne_out_by, piece.figures)
     return bool(OUTDATED.search(piece.section)) or all(map(is_former, own))
+
+
+def _is_replaced(claim: Statement, stated: Figure, hit: Hit) -> bool:
+    """Whether the page goes on to give another such figure as "now", and names no other subject."""
+    piece = hit.piece
+    gaps = [(piece.text[stated.end : one.start], one) for one in piece.figures]
+    for following in hit.source.pieces[piece.place + 1 :][:1]:
+        rest = piece.text[stated.end :]
+        gaps += [(f"{rest} {following.text[: one.start]}", one) for one in following.figures]
+    known = claim.stems | OF_ANY_FIGURE | set(content_words(piece.text[: stated.start]))
+    return any(
+        _NOW.search(gap) and set(content_words(_NOW.sub("", gap))) <= known
+        for gap, one in gaps
+        if one.has_like_unit(stated) and not one.equals(stated)
+    )
 
 
 def is_of_another(claim: Statement, rival: Hit, bearing: Hit) -> bool:
@@ -55,10 +76,17 @@ def is_of_another(claim: Statement, rival: Hit, bearing: Hit) -> bool:
     mine, its, other = (
         one - OF_ANY_FIGURE for one in (claim.stems, rival.piece.scope, bearing.piece.scope)
     )
-    is_parallel = (
-        bool(its - other) and its - other <= mine and not LEANS_BACK.match(bearing.piece.text)
-    )
-    return is_parallel and bool(other - its) and not (other - its) & mine
+    if LEANS_BACK.match(bearing.piece.text) or not (its - other and other - its):
+        return False
+    # With no word in common, the two may be one thing by two names: tickets, and admission.
+    is_parallel = bool(its & other) or _wording(rival) == _wording(bearing)
+    return is_parallel and its - other <= mine and not (other - its) & mine
+
+
+def _wording(hit: Hit) -> list[str]:
+    """What is left of a passage without its figures and its subject."""
+    words = without(hit.piece.figures, hit.piece.text, " ").casefold().split()
+    return [word for word in words if set(content_words(word)) <= OF_ANY_FIGURE]
 
 
 def opposite_limits(claim: Statement, figure: Figure, hit: Hit) -> tuple[str, str] | None:
