@@ -91,7 +91,7 @@ def test_an_outdated_price_bears_out_only_a_claim_about_the_past(text):
         ("The Ipoh shop opens at 9am.", "The Ipoh shop opens at 11am. The KL shop opens at 9am."),
         ("Tea costs RM 4.", "Tea costs RM 2. Coffee costs RM 4."),
         ("Websites cost up to RM 900.", "Websites start from RM 900."),
-        ("Websites cost up to RM 900.", "Websites: from RM 900"),
+        ("Websites cost up to RM 900.", "Websites from RM 900"),
         ("A shop costs $8,500.", "| Package | Price (RM) |\n|---|---|\n| Shop | 8,500 |"),
         ("Pro costs $29 a year.", "| Plan | Price per month |\n|-|-|\n| Pro | $29 |"),
         (

@@ -31,11 +31,8 @@ _CHANGED = re.compile(
     re.IGNORECASE,
 )
 _HIGHEST = re.compile(r"\b(?:up to|at most|a maximum of)\s$", re.IGNORECASE)
-_LOWEST = re.compile(
-    r"(?:(?:^|(?<=[:(] )|\b(?:start(?:s|ing)?|costs?|priced|prices?) )from"
-    r"|\b(?:start(?:s|ing)? at|at least|a minimum of))\s$",
-    re.IGNORECASE,
-)
+_LOWEST = re.compile(r"\b(?:from|start(?:s|ing)? at|at least|a minimum of)\s$", re.IGNORECASE)
+_BEFORE_FROM = re.compile(r"(\w+) from\s$", re.IGNORECASE)
 
 
 def is_outdated(claim: Statement, figure: Figure, hit: Hit) -> bool:
@@ -95,6 +92,11 @@ def opposite_limits(claim: Statement, figure: Figure, hit: Hit) -> tuple[str, st
     if figure.kind is not Kind.MONEY or len(stated) > 1 or not any(map(figure.equals, stated)):
         return None
     own, its = claim.text[: figure.start], hit.piece.text[: stated[0].start]
+    # In "benefit from", the word belongs to its verb and sets no limit.
+    known = OF_ANY_FIGURE | (claim.stems & hit.piece.scope)
+    verbs = filter(None, map(_BEFORE_FROM.search, (own, its)))
+    if any(not set(content_words(verb[1])) <= known for verb in verbs):
+        return None
     for mine, theirs in ((_HIGHEST, _LOWEST), (_LOWEST, _HIGHEST)):
         if (said := mine.search(own)) and (given := theirs.search(its)):
             return said[0] + figure.text, given[0] + stated[0].text
