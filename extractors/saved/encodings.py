@@ -41,6 +41,7 @@ _ALIKE = bytes(range(0x80)) + b"\x80" * 0x80
 _WORDS = re.compile(rb'\x80[^<>"\n]*')
 # Other scripts, misread as Western text, give runs of accents or symbols inside words.
 _NOT_WESTERN = re.compile(r"[^\x00-\x7f]{4}|[À-ÿ]{3}|[^\W\d][¡-©«-³µ-¹»-¿ƒ†‡‰Ÿ][^\W\d]")
+_CONTROL = re.compile(rb"[\x01-\x08\x0e-\x1f]")
 _PIECE_BYTES = 32_768
 _SAMPLE_BYTES = 100_000
 _ODD_SHARE = 5
@@ -57,7 +58,11 @@ def unicode_encoding(data: bytes) -> str | None:
     start = data[:200]
     if marked or 0 not in start:
         return marked
-    return "utf-16-le" if start[1::2].count(0) > start[::2].count(0) else "utf-16-be"
+    lean = start[1::2].count(0) - start[::2].count(0)
+    # A stray zero byte in UTF-8 is no sign. Other scripts have few in UTF-16, but control bytes.
+    if abs(lean) * 8 < len(start) and not _CONTROL.search(start) and _is_utf8(data):
+        return None
+    return "utf-16-le" if lean > 0 else "utf-16-be"
 
 
 def as_utf8(data: bytes, declared: str | None = None) -> bytes:

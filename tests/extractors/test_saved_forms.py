@@ -10,6 +10,7 @@ from bs4 import BeautifulSoup
 
 from citepanel import extract_page
 from extractors.page import parse_page
+from extractors.saved.encodings import as_utf8
 from extractors.saved.unpacking import MAX_BYTES
 from tests.extractors.fixture_folders import NAMES, expected_of, page_of, read_fixture
 from tests.scenery import card, overview_page, reply
@@ -88,6 +89,13 @@ def test_a_re_indented_page_differs_only_in_spaces(name):
 @pytest.mark.parametrize("declared", ["utf-8", "iso-8859-1", "shift_jis", "no-such-encoding"])
 def test_accents_survive_whatever_the_page_declares(encoding, declared):
     assert extract_page(page(charset=declared).encode(encoding)).text == FRENCH
+
+
+def test_a_stray_zero_byte_does_not_make_text_utf_16():
+    stray = "Our café is open.\0\nIt serves tea and cakes.".encode()
+    assert as_utf8(stray) == stray
+    for text in ("Здравствуйте, дорогие покупатели", "本博物馆周二至周日闭馆 门票五十元", "Tea"):
+        assert as_utf8(text.encode("utf-16-le")).decode() == text
 
 
 @pytest.mark.parametrize("encoding", PROSE)
