@@ -2,13 +2,11 @@
 
 import json
 
-from typer.testing import CliRunner
-
-from citepanel.cli import app
+from tests.in_process import invoked
 
 
 def printed(*words):
-    return CliRunner().invoke(app, list(map(str, words)), catch_exceptions=False).stdout
+    return invoked(*words).stdout
 
 
 def found(*words):

@@ -3,18 +3,15 @@
 import csv
 import json
 
-from typer.testing import CliRunner
-
 from capture.errors import InputError
-from citepanel.cli import app
 from citepanel.coding.codebook import FIELDS
 from citepanel.coding.coded import load_coded
+from tests.in_process import invoked
 from tests.written_studies import Said, write_study
 
 
 def code(study, *words, typed=None):
-    words = ["code", *map(str, words), "--study", str(study)]
-    return CliRunner().invoke(app, words, input=typed, catch_exceptions=False)
+    return invoked("code", *words, "--study", study, typed=typed)
 
 
 def refusal(study, *words):

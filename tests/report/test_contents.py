@@ -4,12 +4,11 @@ import json
 import openpyxl
 import pytest
 from lxml import html
-from typer.testing import CliRunner
 
 from capture.errors import InputError
 from capture.study.deviations import add_note
 from capture.study.folder import Study
-from citepanel.cli import app
+from tests.in_process import invoked
 from tests.written_studies import BRANDS, Said, write_study
 
 OWN, RIVAL = "harborledger.example", "tallyhouse.example"
@@ -25,9 +24,7 @@ TWO_WINDOWS = [
 
 
 def run(study, *options):
-    return CliRunner().invoke(
-        app, ["report", "--study", str(study), *map(str, options)], catch_exceptions=False
-    )
+    return invoked("report", "--study", study, *options)
 
 
 def text_of(study, *options):

@@ -5,13 +5,12 @@ import json
 
 from pypdf import PdfWriter
 from pypdf.generic import DecodedStreamObject, DictionaryObject, NameObject
-from typer.testing import CliRunner
 
 from capture.replay.scenes import Verbatim
-from citepanel.cli import app
 from citepanel.verification.judging.cascade import examine
 from citepanel.verification.judging.sources import plain_blocks, source_of
 from citepanel.verification.judging.statements import Statement
+from tests.in_process import invoked
 from tests.written_studies import Said
 
 BRAND = '[brand]\nname = "Kedai"\ndomains = ["kedai.example"]\n'
@@ -22,7 +21,7 @@ SHOP = "An online shop costs RM 8,500."
 
 
 def verify(*words):
-    return CliRunner().invoke(app, ["verify", *map(str, words)], catch_exceptions=False)
+    return invoked("verify", *words)
 
 
 def found(*words):
