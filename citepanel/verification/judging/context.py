@@ -38,9 +38,9 @@ def with_context(claim: Statement, source: Source, pieces: list[Piece]) -> list[
 
 def respelt(piece: Piece, claim: Statement) -> str:
     """With its figures as the claim writes them: the model takes RM3k to deny RM 3,000."""
-    text = piece.text
+    text, claimed = piece.text, _single(claim)
     for stated in reversed(_single(piece)):
-        if own := next((one for one in _single(claim) if _is_same(one, stated)), None):
+        if own := next((one for one in claimed if _is_same(one, stated)), None):
             text = text[: stated.start] + own.text + text[stated.end :]
     return text
 

@@ -10,7 +10,7 @@ from citepanel.verification.claims.answers import Claim
 from citepanel.verification.judging.statements import Statement
 from citepanel.verification.pages.reading import TITLE
 from citepanel.verification.repairs.tickets import Fault, Ticket
-from citepanel.verification.repairs.topics import Topic
+from citepanel.verification.repairs.topics import Topic, quoted_stems
 from citepanel.verification.text.words import OF_ANY_FIGURE
 
 
@@ -18,8 +18,10 @@ def misread_tickets(claims: Sequence[Claim], domains: Sequence[str]) -> list[Tic
     by_page: defaultdict[Page, list[tuple[Topic, Ticket]]] = defaultdict(list)
     judged = [(one, one.verdict) for one in claims if one.verdict and one.cites(domains)]
     for claim, verdict in judged:
+        if verdict.severity not in (Severity.MINOR, Severity.MAJOR):
+            continue
         own = {page: url for page, url in _own_pages(verdict, domains) if _bears(verdict, url)}
-        if verdict.severity not in (Severity.MINOR, Severity.MAJOR) or not own:
+        if not own:
             continue
         known = (one for page in own for topic, one in by_page[page] if topic.covers(verdict))
         if (ticket := next(known, None)) is None:
@@ -49,8 +51,8 @@ def _bears(verdict: Verdict, url: str) -> bool:
     if not verdict.stated or verdict.quotes[0].url == url:
         return True
     subject = Statement(verdict.claim).stems - OF_ANY_FIGURE
-    own = " ".join(f"{one.section}. {one.passage}" for one in verdict.quotes if one.url == url)
-    return len(subject & Statement(own).stems) >= len(subject) / 2
+    own = quoted_stems(one for one in verdict.quotes if one.url == url)
+    return len(subject & own) >= len(subject) / 2
 
 
 def _rests_on(verdict: Verdict, url: str) -> bool:

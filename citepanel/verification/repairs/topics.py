@@ -1,9 +1,10 @@
 """Whether two claims are about the same fact, though in other words or with another figure."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
-from capture.study.verdict_records import Severity, Verdict
+from capture.study.verdict_records import Quote, Severity, Verdict
 from citepanel.verification.judging.cascade import DENIED
 from citepanel.verification.judging.statements import Statement
 from citepanel.verification.text.figure import Figure
@@ -27,11 +28,12 @@ class Topic:
             return True
         said = Statement(later.claim)
         spare = [one for one in said.figures if not any(map(one.is_borne_out_by, self._kept))]
-        if self._has_another_subject(said, later):
+        quoted = quoted_stems(later.quotes[:1])
+        if self._has_another_subject(said, quoted):
             return False
         if not all(any(one.kind is own.kind for one in spare) for own in self._misread):
             return False
-        if self._is_same_fault(said, later):
+        if self._is_same_fault(said, later, quoted):
             return True
         if not all(any(map(one.is_borne_out_by, said.figures)) for one in self._kept):
             return False
@@ -40,29 +42,22 @@ class Topic:
         is_like = len(self._stems & said.stems) >= _MOST_WORDS * len(self._stems)
         return is_like and self._names <= said.stems and self._names_the_truth(later, spare)
 
-    def _has_another_subject(self, said: Statement, later: Verdict) -> bool:
+    def _has_another_subject(self, said: Statement, quoted: frozenset[str]) -> bool:
         """Each has a word of its own passage that the other lacks, as gym pass and pool pass do."""
-        mine, its = _stems_of(self.verdict), _stems_of(later)
-        dropped = (self._stems & mine) - said.stems
-        added = self._beyond_host(said.stems & its) - self._claim.stems
+        dropped = (self._stems & self._quoted) - said.stems
+        added = self._beyond_host(said.stems & quoted) - self._claim.stems
         return bool(dropped - OF_ANY_FIGURE and added - OF_ANY_FIGURE)
 
-    def _is_same_fault(self, said: Statement, later: Verdict) -> bool:
+    def _is_same_fault(self, said: Statement, later: Verdict, quoted: frozenset[str]) -> bool:
         """Whether one passage denies both in the same way, however they are worded."""
-        shared = (self._stems & said.stems & _stems_of(later)) - OF_ANY_FIGURE
+        first, shared = self.verdict, (self._stems & said.stems & quoted) - OF_ANY_FIGURE
         if not shared or later.severity is Severity.EXACT:
             return False
-        if self.verdict.stated or later.stated:
-            is_repeated = any(
-                one.is_borne_out_by(own) for one in said.figures for own in self._misread
-            )
-            return is_repeated or (self.verdict.stated, self.verdict.passage) == (
-                later.stated,
-                later.passage,
-            )
-        return (
-            self.verdict.reason == later.reason == DENIED and self.verdict.passage == later.passage
-        )
+        is_same_passage = first.passage == later.passage
+        if not (first.stated or later.stated):
+            return is_same_passage and first.reason == later.reason == DENIED
+        is_repeated = any(one.is_borne_out_by(own) for one in said.figures for own in self._misread)
+        return is_repeated or (is_same_passage and first.stated == later.stated)
 
     def _has_little_else(self, said: Statement) -> bool:
         """A name that it adds may be what it is about, as the Pro plan is not the plan."""
@@ -104,12 +99,17 @@ class Topic:
         names = names_in(self._claim.text)
         return self._stems.intersection(stem for name in names for stem in content_words(name))
 
+    @cached_property
+    def _quoted(self) -> frozenset[str]:
+        """Of the passage that decided."""
+        return quoted_stems(self.verdict.quotes[:1])
+
     def _beyond_host(self, stems: frozenset[str]) -> frozenset[str]:
         """An answer may name the publisher or not."""
         label = self.host.rpartition(".")[0]
         return frozenset(one for one in stems if len(one) < _LEAST_OF_A_HOST or one not in label)
 
 
-def _stems_of(verdict: Verdict) -> frozenset[str]:
-    """Of the passage that decided, with its heading."""
-    return Statement(" ".join(f"{one.section}. {one.passage}" for one in verdict.quotes[:1])).stems
+def quoted_stems(quotes: Iterable[Quote]) -> frozenset[str]:
+    """Of the passages, with their headings."""
+    return Statement(" ".join(f"{one.section}. {one.passage}" for one in quotes)).stems

@@ -62,7 +62,7 @@ def dates_and_codes(text: str) -> Iterator[Figure]:
     for match in _CLOCK.finditer(text):
         hour = int(match["hour"])
         if match["half"]:
-            hour = hour % 12 + 12 * (match["half"].lower() != "pagi" and match["half"][0] in "pP")
+            hour = hour % 12 + 12 * (match["half"].lower() in ("pm", "p.m", "petang"))
         yield _code(match, "time", f"{hour}:{match['minute'] or match['only'] or '00'}")
     for match in _TELEPHONE.finditer(text):
         if len(digits := re.sub(r"\D", "", match[0])) > _DIGITS_OF_A_LINE:

@@ -159,11 +159,8 @@ def _year(amount: _Amount) -> int | None:
     if not is_bare or int(amount.match[0]) not in _YEARS:
         return None
     text, start = amount.match.string, amount.match.start()
-    return (
-        None
-        if _OF_NO_YEAR.search(text[max(start - _LOOKBACK, 0) : start])
-        else int(amount.match[0])
-    )
+    before = text[max(start - _LOOKBACK, 0) : start]
+    return None if _OF_NO_YEAR.search(before) else int(amount.match[0])
 
 
 def _figure(amount: _Amount, text: str, range_start: Figure | None) -> Figure:
