@@ -116,6 +116,11 @@ def is_source(href: str) -> bool:
     return kind_of(href) is Kind.SOURCE
 
 
+def leaves_google(href: str) -> bool:
+    """Whether a link is a source that may be on another site. Google's own widgets have none."""
+    return is_source(href) and bool(token_of(href) or not is_on_google(unwrap(href)))
+
+
 def is_help_link(href: str) -> bool:
     """Whether a link is the "Learn more" of a disclaimer or a widget."""
     parts = split(unwrap(href))

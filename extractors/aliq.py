@@ -9,9 +9,9 @@ from extractors.addresses import is_on_google, is_web, token_of, unwrap
 from extractors.finding import Finding, Link
 from extractors.outcomes import Outcome
 from extractors.page import Page
+from extractors.proof import obstacle
 from extractors.scope import Element, attribute, tag, value_of, words_of
 from extractors.visible_text import visible_text
-from extractors.walls import obstacle
 
 TEXT_FLOOR = 100
 _HEADING = tag("h1", "h2", "h3", "h4", "h5", "h6") | attribute("role", "heading")

@@ -1,32 +1,35 @@
-"""Pages that stand in the way of results, known by address and structure.
+"""Pages and dialogs that stand in the way of results, known by address and structure.
 
 Words are never used: walls are localised, and an answer can be about captchas.
 """
 
 from extractors.addresses import split
-from extractors.finding import Finding
-from extractors.google import anchors
-from extractors.outcomes import Outcome
+from extractors.google import surfaces
 from extractors.page import Page
-from extractors.scope import Query, attribute
+from extractors.scope import Query, value_of
+from extractors.visibility import is_shown
 
 REFUSALS = (403, 429)
 """The HTTP statuses that are walls, whatever their page says."""
+CAPTCHA_PATH = "/sorry/"
 
 _CAPTCHA = "Google asked for a captcha"
 _CONSENT = "Google asked for cookie consent"
 _SIGN_IN = "Google asked for a sign-in"
 _JAVASCRIPT = "Google asked for JavaScript to be enabled"
+_VERIFICATION = "Google asked to verify the request"
 
-# Good pages carry a consent dialog and the enable-JavaScript link too.
-_RESULTS = ("rso", "search", anchors.OVERVIEW_ID)
-_REPLY = attribute("data-subtree") | anchors.CONVERSATION
 _FORMS = {
     _CAPTCHA: Query('//form[@id="captcha-form"]'),
     _CONSENT: Query('//form[contains(@action, "//consent.google.")]'),
     _SIGN_IN: Query('//input[@id="identifierId"] | //form[@id="gaia_loginform"]'),
+    _VERIFICATION: Query('//g-loading-icon[@id="RXmIJc"] | //*[@id="GfYR0"]'),
 }
-_ENABLE_JAVASCRIPT = Query('//*[contains(concat(@href, @content), "/httpservice/retry/enablejs")]')
+# These are walls only on a page that has almost nothing else.
+_BARE_SIGNS = {
+    _VERIFICATION: Query('//g-loading-icon[following::*[@role="button"]]'),
+    _JAVASCRIPT: Query('//*[contains(concat(@href, @content), "/httpservice/retry/enablejs")]'),
+}
 _TEXT = Query("//body//text()[not(ancestor::script or ancestor::style)]")
 _ALMOST_NO_TEXT = 600
 
@@ -35,7 +38,7 @@ def wall_at(url: str) -> str | None:
     """Why this address is a wall, if it is one."""
     parts = split(url)
     host = parts.hostname or ""
-    if parts.path.startswith("/sorry/"):
+    if parts.path.startswith(CAPTCHA_PATH):
         return _CAPTCHA
     if parts.path.startswith("/httpservice/retry/enablejs"):
         return _JAVASCRIPT
@@ -44,21 +47,20 @@ def wall_at(url: str) -> str | None:
     return _SIGN_IN if host.startswith("accounts.google.") else None
 
 
-def obstacle(page: Page) -> Finding | None:
-    """The wall, or the browser's own error page, that this page is."""
+def wall_on(page: Page) -> str | None:
+    """Why this page is a wall, or is covered by one."""
     if reason := wall_at(page.url or ""):
-        return Finding(Outcome.WALLED, reason)
-    if any(page.by_id(name) is not None for name in _RESULTS) or page.scope.has(_REPLY):
+        return reason
+    for frame in page.root.iter("iframe"):
+        if wall_at(value_of(frame, "src")) == _CAPTCHA and is_shown(frame):
+            return _CAPTCHA
+    # Good pages carry a consent dialog, a spinner and the enable-JavaScript link too.
+    if surfaces.has_known_part(page):
         return None
-    for reason, form in _FORMS.items():
-        if form.any(page.root):
-            return Finding(Outcome.WALLED, reason)
-    if page.by_id("main-frame-error") is not None:
-        return Finding(Outcome.ERROR, "the browser showed its own network error page")
-    # The start of a good page looks the same.
-    if page.is_cut_off() or not _ENABLE_JAVASCRIPT.any(page.root):
-        return None
-    return Finding(Outcome.WALLED, _JAVASCRIPT) if _text_length(page) < _ALMOST_NO_TEXT else None
+    # The start of a good page has almost no text either.
+    is_bare = not page.is_cut_off() and _text_length(page) < _ALMOST_NO_TEXT
+    signs = [*_FORMS.items(), *(_BARE_SIGNS.items() if is_bare else ())]
+    return next((reason for reason, sign in signs if sign.any(page.root)), None)
 
 
 def _text_length(page: Page) -> int:

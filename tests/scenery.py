@@ -52,10 +52,11 @@ def card(href, title="A title"):
     return f'<li><div data-src-id="1"><a href="{href}" aria-label="{label}"></a>{title}</div></li>'
 
 
-def reply(body, sources=""):
+def reply(body, sources="", opening='<span data-subtree="aimfl"></span>'):
+    """With no `opening`, it lacks the mark that tells an answer from a notice."""
     return (
         f'<div data-scope-id="turn"><div data-subtree="aimc"><div data-container-id="main-col">'
-        f'{body}{FOOTER}</div><div data-container-id="rhs-col">{sources}</div></div></div>'
+        f'{opening}{body}{FOOTER}</div><div data-container-id="rhs-col">{sources}</div></div></div>'
     )
 
 

@@ -6,8 +6,8 @@ from difflib import get_close_matches
 
 from capture.importing.items import Item, Kind
 from capture.importing.names import is_filler, stem_of, words_of
-from capture.importing.query import plain
 from capture.panel.prompts import Prompt
+from extractors.google.query import plain
 
 _MOST_COMPARED = 2000
 

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from capture.importing.query import plain
+from extractors.google.query import plain
 
 _WORD = re.compile(r"[^\W_]+")
 _FILLER = re.compile(

@@ -8,12 +8,12 @@ from capture.api.keys import without_key
 from capture.api.lanes import services
 from capture.importing.columns import line_of
 from capture.importing.items import Found, Item, Kind, modified_at, sha256_of, stated_time
-from capture.importing.query import plain
 from capture.sheets.columns import plain_heading
 from capture.sheets.json_values import whole_letters
 from extractors.api.body import unwrapped
 from extractors.api.faults import REMOVED
 from extractors.extraction import extract_or_explain, rule_for_json
+from extractors.google.query import plain
 from extractors.page import json_page
 
 _PROMPTS = ("prompt", "query", "question", "input", "contents")

@@ -9,10 +9,10 @@ from capture.errors import InputError
 from capture.importing.columns import LISTS, SOURCES, Line, Table
 from capture.importing.items import Found, Item, Kind, modified_at, sha256_of, stated_time
 from capture.importing.listed import LineError, Listed, parsed, site_shown, sources_of
-from capture.importing.query import plain
 from capture.names import engine_named
 from capture.panel.tables import listed
 from capture.sheets.columns import plain_heading
+from extractors.google.query import plain
 from extractors.noted import Noted, says_nothing
 from extractors.outcomes import Engine, Outcome
 

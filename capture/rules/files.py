@@ -21,10 +21,11 @@ from capture.rules.findings import RuleError, checked_finding
 from extractors.finding import Finding, Rule
 from extractors.outcomes import Engine, Outcome
 from extractors.page import Page
-from extractors.walls import obstacle
+from extractors.proof import obstacle
 
 MAX_BYTES = 1_000_000
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,39}")
+_SAW_NOTHING = (Outcome.ZERO_LINK, Outcome.ABSENT, Outcome.DECLINED, Outcome.UNRECOGNISED)
 _EXAMPLE = 'RULE = Rule("my-aio", "aio", read)'
 
 
@@ -36,17 +37,19 @@ class RuleFile:
     source: bytes
 
     def __call__(self, page: Page) -> Finding:
-        """A wall must stop a run, so it may pass neither for an absence nor for a rule's fault."""
+        """A wall or a block page may pass neither for an absence nor for a rule's fault."""
         try:
             with _contained(self.path):
                 rule = _defined_in(self)
                 finding = checked_finding(rule.read(page), on_page=rule.engine.is_surface)
         except RuleError:
-            if wall := obstacle(page):
-                return wall
+            if failure := self._obstacle(page):
+                return failure
             raise
-        blind = finding.outcome in (Outcome.ABSENT, Outcome.DECLINED, Outcome.UNRECOGNISED)
-        return (blind and obstacle(page)) or finding
+        return (finding.outcome in _SAW_NOTHING and self._obstacle(page)) or finding
+
+    def _obstacle(self, page: Page) -> Finding | None:
+        return obstacle(page) if _defined_in(self).engine.is_surface else None
 
 
 def load_rule(path: Path) -> Rule:

@@ -14,8 +14,16 @@ SOURCE_COLUMN = attribute("data-container-id", "rhs-col")
 CLASSIC_TEXT = attribute("data-rl")
 PLACEHOLDER = attribute("data-async-type", "folsrch") | TEXT_COLUMN
 LOADING_STATE = attribute("data-subtree", "mul")
-OVERVIEW_NOTICE = attribute("jsname", "lGsj1", "L1sC6e")
+NO_OVERVIEW = attribute("jsname", "lGsj1")
+"""Holds "An AI Overview is not available for this search"."""
+OVERVIEW_FAILED = attribute("jsname", "L1sC6e")
+"""Holds "Can't generate an AI overview right now"."""
+OVERVIEW_NOTICE = NO_OVERVIEW | OVERVIEW_FAILED
+STREAM_FAILED = attribute("data-aeie")
+"""The page's script adds it after a reply whose stream broke, with the HTTP status in `data-ec`."""
 FOOTER = attribute("data-xid", "Gd7Hsc") | attribute("data-subtree", "dfa")
+FEEDBACK = attribute("data-snt")
+"""The footer's thumbs, by which it is known where it has lost its own mark."""
 
 OPENING = attribute("data-subtree", "aimfl")
 SENTENCE = attribute("data-huuid")

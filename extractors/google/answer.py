@@ -1,8 +1,8 @@
 """The outcome, text and links of an overview or an AI Mode reply."""
 
-import re
 from dataclasses import replace
 
+from extractors.addresses import leaves_google
 from extractors.finding import Finding, Stretch
 from extractors.google import anchors, gaps, notices
 from extractors.google.block import Block
@@ -12,10 +12,9 @@ from extractors.google.text import Paragraph, joined, paragraphs
 from extractors.outcomes import Outcome
 from extractors.page import Page
 
-_NOTICE_LENGTH = 160
 _LABEL_LENGTH = 80
-_MID_SENTENCE = re.compile(r"(?:(?:^|\s)[\w'-]+|[,;:])$")
-"""A plain word or a comma. A finished answer can end in a formula or in code."""
+_NOTICE_LENGTH = 160
+_ONE_PARAGRAPH_NOTICE_LENGTH = 300
 
 
 def read_answer(page: Page, block: Block, furniture: Furniture) -> Finding | None:
@@ -44,13 +43,26 @@ def read_answer(page: Page, block: Block, furniture: Furniture) -> Finding | Non
     )
     if reason := unfinished or gaps.why_stripped(page, block, sources):
         return replace(finding, outcome=Outcome.INCOMPLETE, reason=reason)
-    if reason := gaps.why_unread(block, furniture, sources):
+    if _may_be_a_notice(parts) and not _is_marked_as_an_answer(block, finding, sources):
+        # Cards follow a "no response" notice, which is not to be asked again. A limit has none.
+        outcome = Outcome.UNRECOGNISED if sources.lists else Outcome.ERROR
+        return replace(finding, outcome=outcome, reason=_notice_reason(parts))
+    if reason := gaps.why_unread(page, furniture, sources):
         return replace(finding, outcome=Outcome.UNRECOGNISED, reason=reason)
-    return finding if finding.links else _without_sources(page, block, finding, parts[-1])
+    if reason := gaps.why_unended(page, block, finding):
+        return replace(finding, outcome=Outcome.INCOMPLETE, reason=reason)
+    return finding if finding.links else replace(finding, outcome=Outcome.ZERO_LINK)
 
 
-def holds_only_a_label(block: Block, furniture: Furniture) -> bool:
-    return sum(len(part.text) for part in paragraphs(block.root, furniture)) < _LABEL_LENGTH
+def without_known_text(block: Block, furniture: Furniture, name: str) -> Finding:
+    """The failure of a block that holds no known answer or notice. `name` says which block."""
+    parts = paragraphs(block.root, furniture)
+    if not any(map(leaves_google, block.hrefs.values())):
+        if sum(len(part.text) for part in parts) < _LABEL_LENGTH:
+            return Finding(Outcome.INCOMPLETE, f"{name} had not begun")
+        if _may_be_a_notice(parts):
+            return Finding(Outcome.ERROR, _notice_reason(parts))
+    return Finding(Outcome.UNRECOGNISED, f"{name} is in no known layout")
 
 
 def _note_parts(page: Page, parts: list[Paragraph], sources: Sources) -> None:
@@ -60,19 +72,22 @@ def _note_parts(page: Page, parts: list[Paragraph], sources: Sources) -> None:
     page.trail.note(f"Source lists: {len(sources.lists)}. Cards in the longest: {cards}")
 
 
-def _without_sources(page: Page, block: Block, finding: Finding, last: Paragraph) -> Finding:
-    """With no source to vouch for it, a text could be half an answer, or an unknown notice."""
-    has_footer = block.scope.has(anchors.FOOTER)
-    lacks_footer = not (has_footer or page.is_fragment())
-    if lacks_footer and last.group is None and _MID_SENTENCE.search(last.text):
-        reason = "the text stops in mid-sentence, and has no footer"
-        return replace(finding, outcome=Outcome.INCOMPLETE, reason=reason)
-    notices_are_known = has_footer and page.root.get("lang", "en").startswith("en")
-    marked = finding.places or block.scope.has(anchors.OPENING | anchors.SENTENCE)
-    if len(finding.text) < _NOTICE_LENGTH and not (marked or notices_are_known):
-        reason = "the short text may be a notice rather than an answer"
-        return replace(finding, outcome=Outcome.UNRECOGNISED, reason=reason)
-    return replace(finding, outcome=Outcome.ZERO_LINK)
+def _may_be_a_notice(parts: list[Paragraph]) -> bool:
+    longest = _ONE_PARAGRAPH_NOTICE_LENGTH if len(parts) == 1 else _NOTICE_LENGTH
+    return sum(len(part.text) for part in parts) < longest
+
+
+def _notice_reason(parts: list[Paragraph]) -> str:
+    return f"the short text may be a notice, not an answer: {' '.join(p.text for p in parts)}"
+
+
+def _is_marked_as_an_answer(block: Block, finding: Finding, sources: Sources) -> bool:
+    """A notice, in any language, has no opening mark, chip or place, and links only to Google."""
+    return (
+        block.scope.has(anchors.OPENING | anchors.SENTENCE)
+        or bool(sources.inline.chips or finding.places)
+        or any(leaves_google(link.raw_url) for link in finding.links if link.placement == "inline")
+    )
 
 
 def _passages(parts: list[Paragraph], sources: Sources) -> tuple[Stretch, ...]:

@@ -9,6 +9,7 @@ from extractors.visibility import left_out
 
 EMPHASIS = ("b", "em", "mark", "strong", "u")
 _NEW_TAB = re.compile(r"\.\s+Opens in (a )?new tab\.?$")
+_SENTENCE_END = re.compile(r"[.!?:\u3002\uff01\uff1f\uff1a\u0964\u061f][\"\u201d)]?$")
 _OF_THE_TEXT = anchors.OPENING | anchors.SENTENCE | anchors.CHIP
 
 
@@ -51,6 +52,10 @@ class Block:
 def label_of(link: Element) -> str:
     """Its name for a screen reader, without the English hint that follows."""
     return _NEW_TAB.sub("", " ".join(value_of(link, "aria-label").split()))
+
+
+def ends_a_sentence(words: str) -> bool:
+    return bool(_SENTENCE_END.search(words))
 
 
 def is_in_a_sentence(element: Element) -> bool:

@@ -51,8 +51,7 @@ class Count:
 class Census:
     def __init__(self, furniture: Furniture, finding: Finding, rejected: Iterable[Element]) -> None:
         self._block, self._finding = furniture.block, finding
-        widgets = furniture.widgets
-        self._apart = {*widgets.ads, *widgets.pictures, *furniture.places.website_links, *rejected}
+        self._apart = {*furniture.never_cited, *rejected}
         links = finding.links
         known = [x for link in links for x in (link.raw_url, link.destination) if x]
         known += [x for ad in finding.ads for x in (ad.raw_url, ad.destination) if x]

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from itertools import takewhile
 
-from extractors.addresses import Kind, is_help_link, kind_of
+from extractors.addresses import Kind, is_help_link, is_small_print, kind_of, leaves_google
 from extractors.google import anchors
-from extractors.google.block import EMPHASIS, Block, is_in_a_sentence
+from extractors.google.block import EMPHASIS, Block, ends_a_sentence, is_in_a_sentence
 from extractors.google.cards import Cards
 from extractors.google.places import Places
 from extractors.google.widgets import Widgets
@@ -41,7 +41,8 @@ _CONTROL = attribute("role", "button")
 _FORMULA = Query("descendant-or-self::*[@data-xpm-latex]")
 _IS_A_CHIP_WRAPPER = Query("self::*[.//button][not(.//pre)]")
 _IS_A_TILE = Query(".//div | .//bdi")
-_FEEDBACK = attribute("data-snt")
+_POP_UP = anchors.DIALOG | attribute("popover")
+_IS_LAID_OUT_AS_TEXT = Query('descendant-or-self::*[@role="heading" or self::li or self::tr]')
 _DISCLAIMER_LENGTH = 200
 _FOLDED_TEXT_LENGTH = 60
 _EXPONENT = re.compile(r"-?[0-9]+")
@@ -60,6 +61,14 @@ class Furniture:
         self.cards = Cards(block, self.widgets.ads)
         self.places = Places(block, self.cards)
         products = self._products()
+        footers = {*block.scope.all(anchors.FOOTER), *self._disclaimers()}
+        self.never_cited = {
+            *self.widgets.ads,
+            *self.widgets.pictures,
+            *self.places.website_links,
+            *self._small_print(footers),
+        }
+        """Elements whose links lead to other pages, yet are no sign of a source."""
         self.apart = {
             *block.scope.all(_APART),
             *self.cards.by_element,
@@ -67,7 +76,7 @@ class Furniture:
             *self.widgets.locations,
             *self.widgets.pictures,
             *self.places.website_links,
-            *self._disclaimers(),
+            *footers,
         }
         """Controls, dialogs, source lists, ads and the footer: neither text nor inline links."""
         self.unread = self.apart | block.hidden | set(self._labels())
@@ -86,13 +95,22 @@ class Furniture:
                 if holder.tag != "li" and len(words_of(holder)) <= _DISCLAIMER_LENGTH:
                     yield holder
         if not block.scope.has(anchors.FOOTER):
-            yield from (block.outwards(button)[-1] for button in block.scope.all(_FEEDBACK))
+            yield from (block.outwards(button)[-1] for button in block.scope.all(anchors.FEEDBACK))
+
+    def _small_print(self, footers: set[Element]) -> Iterator[Element]:
+        """A dialog can hold the source list, so there only the links to Google are small print."""
+        pop_ups, cards = set(self.block.scope.all(_POP_UP)), self.cards.by_element
+        for link, href in self.block.hrefs.items():
+            is_googles = is_inside(link, pop_ups) and not leaves_google(href)
+            if is_small_print(href) or (
+                (is_googles or is_inside(link, footers)) and not is_inside(link, cards)
+            ):
+                yield link
 
     def _labels(self) -> Iterator[Element]:
         scope = self.block.scope
-        # With `ahbak`, or at length, it is answer text that waits behind "Show more".
         unspoken = set(scope.all(_UNSPOKEN)).difference(scope.having("ahbak"))
-        folded = {one for one in unspoken if len(words_of(one)) >= _FOLDED_TEXT_LENGTH}
+        folded = set(filter(_is_folded_text, unspoken))
         labels = {one for one in unspoken if not (folded and is_inside(one, folded))}
         tiles = [link for link in self.block.hrefs if _IS_A_TILE.any(link)]
         labels.update(one for one in scope.all(_CONTROL) + tiles if not is_in_a_sentence(one))
@@ -137,6 +155,16 @@ class Furniture:
             for link, href in self.block.hrefs.items()
             if kind_of(href) is Kind.PRODUCT or link.get("data-cid") is not None
         }
+
+
+def _is_folded_text(unspoken: Element) -> bool:
+    """Whether it is answer text that waits behind "Show more", and no icon's or button's label."""
+    words = words_of(unspoken)
+    return (
+        len(words) >= _FOLDED_TEXT_LENGTH
+        or (unspoken.tag != "span" and ends_a_sentence(words))
+        or _IS_LAID_OUT_AS_TEXT.any(unspoken)
+    )
 
 
 def _wrappers(link: Element) -> list[Element]:

@@ -5,7 +5,8 @@ Either would give too low a count that looks like any other.
 
 import re
 
-from extractors.addresses import is_small_print, is_source, link_key
+from extractors.addresses import is_source, link_key
+from extractors.finding import Finding
 from extractors.google import anchors
 from extractors.google.block import Block
 from extractors.google.deferred import empty_slots
@@ -56,7 +57,21 @@ def why_stripped(page: Page, block: Block, sources: Sources) -> str | None:
     return None
 
 
-def why_unread(block: Block, furniture: Furniture, sources: Sources) -> str | None:
+def why_unended(page: Page, block: Block, finding: Finding) -> str | None:
+    """A stream can end normally part-way, so an answer needs one of the parts that come last."""
+    scope = block.scope
+    has_footer = scope.has(anchors.FEEDBACK) or any(
+        len(footer) or words_of(footer) for footer in scope.all(anchors.FOOTER)
+    )
+    has_cards = any(link.position for link in finding.links)
+    # A copied reply leaves its footer behind, and the classic layout had none at first.
+    if has_footer or has_cards or page.is_fragment() or (block.is_classic and finding.links):
+        return None
+    return "the answer stops with neither its footer nor its source cards"
+
+
+def why_unread(page: Page, furniture: Furniture, sources: Sources) -> str | None:
+    block = furniture.block
     found = len({link_key(link.raw_url) for link in sources.everything})
     counted = max((_count(chip, sources) for chip in sources.inline.chips), default=0)
     if counted > found and not sources.data.links_of_chip:
@@ -65,11 +80,13 @@ def why_unread(block: Block, furniture: Furniture, sources: Sources) -> str | No
         return "the answer has source cards whose links could not be read"
     if _has_a_second_text(block):
         return "the answer goes on in a second part, which could not be read"
+    is_english = page.root.get("lang", "en").startswith("en")
+    if not is_english and any(map(furniture.widgets.may_be_an_ad, sources.inline.links)):
+        return "the answer holds a labelled box with a link, which may be an ad"
     if any(is_source(link.raw_url) for link in sources.everything):
         return None
-    not_cited = furniture.widgets.ads | furniture.widgets.pictures | furniture.places.website_links
     for link, href in block.hrefs.items():
-        if is_source(href) and not is_small_print(href) and not is_inside(link, not_cited):
+        if is_source(href) and not is_inside(link, furniture.never_cited):
             return "the answer has links to other sites, but no source could be read"
     if not found and any(not _is_on_a_picture(one) for one in block.scope.all(anchors.MARKER)):
         return "the answer has citation markers, but no source could be read"

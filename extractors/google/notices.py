@@ -1,7 +1,8 @@
 """What Google says in place of an answer, or after part of one.
 
-The overview's two notices are known by structure. AI Mode's have only been reported as English
-sentences, so a paragraph must be the notice, and must stand where an answer would not quote it.
+The overview's two notices and a broken stream are known by structure. AI Mode's other notices have
+only been reported as English sentences, so a paragraph must be the notice, and must stand where an
+answer would not quote it. `answer` catches other wordings, which lack the marks of an answer.
 """
 
 import re
@@ -14,16 +15,17 @@ from extractors.google.furniture import Furniture
 from extractors.google.text import Paragraph, paragraphs
 from extractors.outcomes import Outcome
 from extractors.page import Page
-from extractors.scope import attribute, is_inside, tag, with_ancestors, words_of
+from extractors.scope import Scope, attribute, is_inside, tag, value_of, with_ancestors, words_of
 from extractors.visibility import is_marked, is_shown
+from extractors.walls import REFUSALS
 
 _SENTENCES = {
-    r"something went wrong,? and an AI response wasn't generated": Outcome.ERROR,
+    r"something went wrong,? and [\w ]{1,30} wasn't generated": Outcome.ERROR,
     r"it looks like there's no response available for this search": Outcome.DECLINED,
     r"here are (the )?top web results for exploring this topic": Outcome.DECLINED,
     r"an AI overview is not available for this search": Outcome.DECLINED,
-    r"can't generate an AI overview right now": Outcome.DECLINED,
-    r"you've reached the request limit for AI responses": Outcome.WALLED,
+    r"can't generate an AI overview right now": Outcome.ERROR,
+    r"you('ve| have) (reached|hit|exceeded) .{0,40}(limit|quota)[\w' ,-]{0,60}": Outcome.WALLED,
     r"AI Mode is not currently available (on your device or account|in your country or language)": (
         Outcome.WALLED
     ),
@@ -32,6 +34,7 @@ _NOTICES = {
     re.compile(rf"{sentence}([.:!…].{{0,80}})?", re.IGNORECASE): outcome
     for sentence, outcome in _SENTENCES.items()
 }
+_OVERVIEW_NOTICES = {anchors.OVERVIEW_FAILED: Outcome.ERROR, anchors.NO_OVERVIEW: Outcome.DECLINED}
 _BARE_FAILURE = re.compile(r"something went wrong([.!…].{0,40})?", re.IGNORECASE)
 _BEFORE_RESULTS = re.compile("It looks like|Here are", re.IGNORECASE)
 _QUOTATION = tag("blockquote", "pre")
@@ -40,11 +43,25 @@ _ADVICE_LENGTH = 100
 """A notice may be followed by a line such as "Try again later"."""
 
 
+def failed_stream(scope: Scope) -> Finding | None:
+    """The element that marks a broken stream, unless it belongs to a later reply."""
+    later_reply = scope.all(anchors.TURN)[1:2]
+    for element in scope.in_order([*scope.all(anchors.STREAM_FAILED), *later_reply]):
+        if element in later_reply:
+            break
+        if is_shown(element):
+            refused = value_of(element, "data-ec") in map(str, REFUSALS)
+            reason = f"Google's page reported that the reply failed: {words_of(element)}"
+            return Finding(Outcome.WALLED if refused else Outcome.ERROR, reason.rstrip(": "))
+    return None
+
+
 def overview_notice(block: Block, furniture: Furniture) -> Finding | None:
     """These ship hidden in every answered page, so ask only where there is no answer."""
-    for notice in filter(is_shown, block.scope.all(anchors.OVERVIEW_NOTICE)):
-        if said := " ".join(paragraph.text for paragraph in paragraphs(notice, furniture)):
-            return Finding(Outcome.DECLINED, f"Google said: {said}")
+    for anchor, outcome in _OVERVIEW_NOTICES.items():
+        for notice in filter(is_shown, block.scope.all(anchor)):
+            if said := " ".join(paragraph.text for paragraph in paragraphs(notice, furniture)):
+                return Finding(outcome, f"Google said: {said}")
     return notice_beside_text(block, furniture)
 
 

@@ -2,15 +2,18 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import takewhile
 from urllib.parse import unquote
 
-from extractors.addresses import is_source
+from extractors.addresses import leaves_google, token_of, unwrap
 from extractors.google import anchors, surfaces
+from extractors.normaliser import site_of
 from extractors.page import Page
 from extractors.scope import (
     Element,
     Query,
     attribute,
+    first_words,
     is_inside,
     value_of,
     with_ancestors,
@@ -31,6 +34,7 @@ _HELP_PAGE = re.compile(r"support\.google\.com/websearch.*(p=ai_overviews|/14901
 _LABEL = re.compile(
     r"(AI Overview|(Gambaran|Ikhtisar|Ringkasan)( Keseluruhan)? AI|Übersicht mit KI|AI-overzicht"
     r"|(Vista|Visión general) creada (con|por) IA|Visão geral criada por IA|Přehled od AI"
+    r"|Aperçu (généré par l')?IA|Panoramica (dell')?IA|AI-[öo]versikt"
     r"|Przegląd od AI|Обзор от ИИ|AI ?(による概要|摘要|概览|개요))$|AI Mode repl(y for|ied)",
     re.IGNORECASE,
 )
@@ -42,21 +46,27 @@ _MENTIONS_AI = Query(
     "/parent::*[self::div or self::span or self::strong or self::p]"
 )
 _LABEL_LENGTH = 50
-# Knowledge panels, ads and "People also ask".
+# Knowledge panels, "People also ask", the Places pack and ads.
 _KNOWN_FEATURE = (
     attribute("data-attrid")
     | attribute("data-kpid")
     | attribute("data-initq")
     | attribute("data-sgrd")
     | attribute("data-sm")
+    | attribute("data-vstcp")
+    | attribute("data-aqid")
     | anchors.AD
 )
-_PROSE = Query(
-    ".//text()[string-length(normalize-space()) > 40]"
-    '[not(ancestor::*[self::a or self::script or self::style or @role="dialog"])]'
+# Titles, addresses and tooltips are long too, but they stand in links and controls.
+_RUNNING_TEXT = (
+    ".//text()[string-length(normalize-space()) > 40][not(ancestor::*[self::a or self::button"
+    ' or self::g-bubble or self::script or self::style or @role="button" or @role="dialog"])]'
 )
+_ITS_PARAGRAPH = "ancestor::*[self::div or self::p or self::li][1]"
+_PROSE = Query(_RUNNING_TEXT)
+_PARAGRAPHS = Query(f"{_RUNNING_TEXT}/{_ITS_PARAGRAPH}")
+_PARAGRAPH = Query(_ITS_PARAGRAPH)
 _PROSE_LENGTH = 150
-_CHIPS = Query(".//button[../text()[string-length(normalize-space()) > 40]]")
 _COLUMNS = ("rcnt", "center_col")
 
 
@@ -66,6 +76,11 @@ def sign_of_overview(page: Page) -> str | None:
             page.trail.look(f"A sign of an overview in other markup ({sign})", element)
             return sign
     return None
+
+
+def has_prose(part: Element) -> bool:
+    """Whether it holds a few lines of running text."""
+    return sum(len(str(text)) for text in _PROSE.all(part)) >= _PROSE_LENGTH
 
 
 def _searches(page: Page) -> Iterator[tuple[str, Iterable[Element]]]:
@@ -80,18 +95,33 @@ def _searches(page: Page) -> Iterator[tuple[str, Iterable[Element]]]:
         page.scope.in_order(filter(_is_help_link, links - with_result)),
     )
     results = surfaces.results(page)
+    features = set(page.scope.all(_KNOWN_FEATURE))
+    with_feature = with_ancestors(features)
     above = set(_above(page, results)) - with_result
     among = set(() if results is None else results.iterchildren("*")) - with_ancestors(titles)
-    unknown = (above | among) - with_ancestors(page.scope.all(_KNOWN_FEATURE))
-    texts = [text for part in above | among for text in _MENTIONS_AI.all(part)]
+    unknown = (above | among) - with_feature
+    # Google often wraps an overview and the results around it in one element.
+    whole = features | links
+    wrapped = [
+        part
+        for holder in page.scope.in_order(with_result | with_feature)
+        if is_inside(holder, {results}) and not is_inside(holder, whole)
+        for part in holder.iterchildren("*")
+        if part not in with_result and part not in with_feature
+    ]
+    texts = [text for part in (*above, *among, *wrapped) for text in _MENTIONS_AI.all(part)]
     labels = [one for one in headings + texts if _LABEL.match(words_of(one))]
-    labels += _likely_labels(page, [one for one in headings if is_inside(one, unknown)])
+    with_prose = list(filter(has_prose, wrapped))
+    opening = [
+        heading
+        for part in with_prose
+        for heading in page.scope.all(anchors.HEADING, part)[:1]
+        if words_of(heading) == first_words(part)
+    ]
+    labels += _likely_labels(page, opening + [one for one in headings if is_inside(one, unknown)])
     yield "an AI heading", (x for x in labels if not (is_inside(x, links) or surfaces.is_nested(x)))
-    # Among the results, forums and videos have prose and links too.
-    yield (
-        "a text like an answer",
-        filter(_reads_like_an_answer, page.scope.in_order(unknown & above)),
-    )
+    yield "a text like an answer", filter(_has_sources, page.scope.in_order(unknown & above))
+    yield "a text like an answer", filter(_cites_several_sources, with_prose)
 
 
 def _is_help_link(link: Element) -> bool:
@@ -114,9 +144,41 @@ def _likely_labels(page: Page, headings: list[Element]) -> list[Element]:
     ]
 
 
-def _reads_like_an_answer(part: Element) -> bool:
-    points = any(is_source(value_of(link, "href")) for link in part.iter("a")) or _CHIPS.any(part)
-    return points and sum(len(str(text)) for text in _PROSE.all(part)) >= _PROSE_LENGTH
+def _has_sources(part: Element) -> bool:
+    """Whether it is prose with a link or a chip, as little but an overview is above the results."""
+    return has_prose(part) and bool(_outside_links(part) or _pointers_in_prose(part))
+
+
+def _cites_several_sources(part: Element) -> bool:
+    """The stricter test among the results, where forums, videos and snippets have prose and links.
+
+    Their prose follows the link that it describes. An answer's sources follow its prose, or stand
+    in its sentences.
+    """
+    if len(_pointers_in_prose(part)) > 1:
+        return True
+    links = _outside_links(part)
+    leading = set(takewhile(lambda element: element not in links[:1], part.iter()))
+    sites = {_site(link) for link in links}
+    return len(leading.intersection(_PARAGRAPHS.all(part))) > 1 and len(sites) > 1
+
+
+def _pointers_in_prose(part: Element) -> set[Element | str]:
+    """The chips in its paragraphs, and each source that they link to."""
+    paragraphs = set(_PARAGRAPHS.all(part))
+    return {
+        token_of(value_of(pointer, "href")) or _site(pointer) or pointer
+        for pointer in (*part.iter("button"), *_outside_links(part))
+        if _PARAGRAPH.first(pointer) in paragraphs
+    }
+
+
+def _outside_links(part: Element) -> list[Element]:
+    return [link for link in part.iter("a") if leaves_google(value_of(link, "href"))]
+
+
+def _site(link: Element) -> str | None:
+    return site_of(unwrap(value_of(link, "href")))
 
 
 def _above(page: Page, element: Element | None) -> Iterator[Element]:

@@ -34,6 +34,15 @@ def results(page: Page) -> Element | None:
     return frame[0] if all(one is not None and is_shown(one) for one in frame) else None
 
 
+def has_known_part(page: Page) -> bool:
+    """Whether the page has results, an overview or a conversation in markup that is known."""
+    return (
+        page.by_id(anchors.OVERVIEW_ID) is not None
+        or results(page) is not None
+        or page.scope.has(anchors.OVERVIEW_PART | anchors.REPLY | anchors.CONVERSATION)
+    )
+
+
 def is_ai_mode_page(page: Page) -> bool:
     return (
         page.by_id("rso") is None

@@ -1,7 +1,7 @@
 """Ads, pictures and the location widget: things of Google's that can stand among the text.
 
 No real page shows an ad or the location widget inside an answer. They are known by the marks that
-they have elsewhere on a results page, and by their English and Malay labels.
+they have elsewhere on a results page, by their labels in common languages, and by their shape.
 """
 
 import re
@@ -10,33 +10,41 @@ from collections.abc import Iterator
 from extractors.addresses import Kind, is_source, kind_of, parameter
 from extractors.finding import PaidLink
 from extractors.google import anchors
-from extractors.google.block import EMPHASIS, Block, is_in_a_sentence, label_of
+from extractors.google.block import EMPHASIS, Block, ends_a_sentence, is_in_a_sentence, label_of
 from extractors.scope import (
     Element,
     Query,
     attribute,
     first_words,
+    is_inside,
     nearest,
     tag,
     value_of,
     words_of,
 )
 
-_SURE_AD_WORDS = ("Sponsored", "Sponsored result", "Sponsored results", "Ditaja")
-_AD_WORDS = (*_SURE_AD_WORDS, "Ad", "Ads", "Iklan")
+_SURE_AD_WORDS = (
+    *("Sponsored", "Sponsored result", "Sponsored results", "Ditaja", "Bersponsor", "Gesponsert"),
+    *("Gesponsertes Ergebnis", "Gesponserte Ergebnisse", "Sponsorisé", "Patrocinado", "Gesponsord"),
+    *("Sponsorizzato", "Sponsorowane", "Sponsorlu", "スポンサー", "스폰서", "赞助商广告"),
+)
+_AD_WORDS = (*_SURE_AD_WORDS, "Ad", "Ads", "Iklan", "Anzeige", "Annonce", "Anuncio", "Anúncio")
 _LOCATION_WORDS = (
-    "Use precise location",
-    "Update location",
-    "Choose area",
-    "Gunakan lokasi tepat",
-    "Kemas kini lokasi",
+    *("Use precise location", "Update location", "Choose area"),
+    *("Gunakan lokasi tepat", "Kemas kini lokasi"),
+    *("Genauen Standort verwenden", "Standort aktualisieren", "Region auswählen"),
 )
 _LABELLED = Query(
     "descendant::text()[contains("
     f"'|{'|'.join(_AD_WORDS + _LOCATION_WORDS)}|', concat('|', normalize-space(), '|'))]/.."
 )
 _AD = anchors.AD | attribute("aria-label", *_AD_WORDS)
-_LOCATION = tag("update-location") | attribute("id", "swml")
+_LOCATION = (
+    tag("update-location")
+    | attribute("id", "swml", "oFNiHe")
+    | attribute("jsname", "gXWYVe", "hXPRfe")
+)
+_AD_LABEL = re.compile(r"[^\W\d]+( [^\W\d]+){0,2}")
 _AD_LENGTH = 500
 _CAPTION_LENGTH = 100
 _PICTURE = tag("figure") | attribute("data-lpage") | attribute("data-ivep")
@@ -47,6 +55,11 @@ _BESIDE_A_PICTURE = Query("img | preceding-sibling::*[1]/descendant-or-self::img
 _IS_A_TITLE = Query('ancestor-or-self::*[@role="heading" or @data-src-id or self::li]')
 _IN_A_TABLE = Query("ancestor::table")
 _IN_A_LIST = Query("ancestor::li")
+_STRESSED = Query(
+    "ancestor-or-self::*[self::b or self::strong or self::h2 or self::h3 or self::li"
+    ' or self::table or self::pre or @role="heading"]'
+)
+_RUNS_OF_TEXT = Query(".//*[text()[normalize-space()]]")
 
 
 class Widgets:
@@ -59,7 +72,10 @@ class Widgets:
             *self._ads_by_label([label for label in labels if labels[label] in _AD_WORDS]),
         }
         asking = self._controls([label for label in labels if labels[label] in _LOCATION_WORDS])
-        self.locations = set(map(self._with_its_caption, [*block.scope.all(_LOCATION), *asking]))
+        self.locations = {
+            *map(self._with_its_caption, [*block.scope.all(_LOCATION), *asking]),
+            *self._captioned_controls(),
+        }
         self.pictures = {*block.scope.all(_PICTURE), *self._picture_links()} - block.spine
 
     def ad_links(self) -> Iterator[PaidLink]:
@@ -71,6 +87,19 @@ class Widgets:
                 if ad is not None and ad not in seen:
                     seen.add(ad)
                     yield _ad_link(link, href)
+
+    def may_be_an_ad(self, link: Element) -> bool:
+        """Whether the link is the headline of a box that opens with a label of a word or two."""
+        for box in self._block.outwards(link)[1:]:
+            label, *rest = _RUNS_OF_TEXT.all(box) or [link]
+            if not is_inside(label, {link}):
+                return (
+                    first_words(box) == words_of(label)
+                    and bool(_AD_LABEL.fullmatch(words_of(label)))
+                    and any(is_inside(run, {link}) for run in rest[:2])
+                    and not (_STRESSED.any(label) or is_in_a_sentence(label))
+                )
+        return False
 
     def _ads_by_address(self) -> Iterator[Element]:
         """The link's card, or the box of words around a link that stands alone."""
@@ -100,6 +129,20 @@ class Widgets:
                 continue
             if not _IN_A_LIST.any(control):
                 yield control
+
+    def _captioned_controls(self) -> Iterator[Element]:
+        """In any language, the widget is a button beside a few words that are no sentence."""
+        block = self._block
+        for control in block.scope.all(anchors.BUTTON, block.body):
+            words = words_of(control)
+            if not words or control in block.spine or control.tag == "span":
+                continue
+            box = self._with_its_caption(control)
+            caption = words_of(box).replace(words, "").strip()
+            is_plain = not (_STRESSED.any(control) or any(map(_STRESSED.any, box.iter("*"))))
+            has_address = any("/" in value_of(link, "href") for link in box.iter("a"))
+            if caption and is_plain and not (has_address or ends_a_sentence(caption)):
+                yield box
 
     def _with_its_caption(self, control: Element) -> Element:
         """The town stands beside the control, not in it."""

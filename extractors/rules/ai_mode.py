@@ -5,9 +5,9 @@ from extractors.addresses import parameter
 from extractors.finding import Finding, Rule
 from extractors.outcomes import Engine, Outcome
 from extractors.page import Page
+from extractors.proof import obstacle
 from extractors.scope import attribute, tag, words_of
 from extractors.visible_text import visible_text
-from extractors.walls import obstacle
 
 _MAIN = tag("main") | attribute("role", "main")
 

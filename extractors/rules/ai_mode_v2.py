@@ -2,25 +2,24 @@
 
 from extractors.finding import Finding, Rule
 from extractors.google import anchors, notices, surfaces
-from extractors.google.answer import holds_only_a_label, read_answer
+from extractors.google.answer import read_answer, without_known_text
 from extractors.google.block import Block
 from extractors.google.furniture import Furniture
 from extractors.google.parts import chosen_parts
 from extractors.outcomes import Engine, Outcome
 from extractors.page import Page
-from extractors.walls import obstacle
-
-_NOT_BEGUN = Finding(Outcome.INCOMPLETE, "AI Mode had not begun its reply")
-_UNKNOWN = Finding(Outcome.UNRECOGNISED, "the page holds no AI Mode reply in a known layout")
+from extractors.proof import obstacle
 
 
 def read(page: Page) -> Finding:
     if finding := obstacle(page):
         return finding
-    page.trail.note("The page is no wall")
+    page.trail.note("The page is a search of Google's, and no wall")
     if surfaces.results(page) is not None and not surfaces.is_ai_mode_page(page):
         # AI Mode was not seen, which is not the same as its having no answer.
-        return Finding(Outcome.UNRECOGNISED, "this is a results page, not AI Mode")
+        return Finding(Outcome.ERROR, "this is a results page, not AI Mode")
+    if finding := notices.failed_stream(page.scope):
+        return finding
     reply = page.trail.look("The first reply (turn or aimc)", page.scope.first(anchors.REPLY))
     if reply is None:
         return _without_reply(page)
@@ -30,7 +29,7 @@ def read(page: Page) -> Finding:
         notices.notice_after(page, block)
         or read_answer(page, block, furniture)
         or notices.notice_beside_text(block, furniture)
-        or (_NOT_BEGUN if holds_only_a_label(block, furniture) else _UNKNOWN)
+        or without_known_text(block, furniture, "AI Mode's reply")
     )
 
 
@@ -40,8 +39,9 @@ def _without_reply(page: Page) -> Finding:
     furniture = Furniture(block)
     if notice := notices.notice_beside_text(block, furniture):
         return notice
-    waiting = conversation is not None and holds_only_a_label(block, furniture)
-    return _NOT_BEGUN if waiting else _UNKNOWN
+    if conversation is None:
+        return Finding(Outcome.UNRECOGNISED, "the page holds no AI Mode reply in a known layout")
+    return without_known_text(block, furniture, "AI Mode's reply")
 
 
 RULE = Rule(

@@ -4,37 +4,42 @@ import re
 
 from extractors.finding import Finding, Rule
 from extractors.google import anchors, notices, surfaces
-from extractors.google.answer import holds_only_a_label, read_answer
+from extractors.google.answer import read_answer, without_known_text
 from extractors.google.parts import chosen_parts
 from extractors.google.signs import sign_of_overview
 from extractors.outcomes import Engine, Outcome
 from extractors.page import Page
+from extractors.proof import obstacle
+from extractors.scope import Element
 from extractors.visibility import is_shown
-from extractors.walls import obstacle
+from extractors.walls import CAPTCHA_PATH
 
 _OVERVIEW = re.compile(f'{anchors.OVERVIEW_ID}"'.encode())
+_CAPTCHA_FRAME = re.compile(f"<iframe[^>]*{CAPTCHA_PATH}".encode())
 _RESULTS = re.compile(rb'id="rso"[^>]*>')
 
 
 def read(page: Page) -> Finding:
     if finding := obstacle(page):
         return finding
-    page.trail.note("The page is no wall")
+    page.trail.note("The page is a search of Google's, and no wall")
     if surfaces.is_ai_mode_page(page):
-        return Finding(Outcome.UNRECOGNISED, "this is an AI Mode page, not a results page")
+        return Finding(Outcome.ERROR, "this is an AI Mode page, not a results page")
     root = page.trail.look("The overview (#eKIzJc, or a part of one)", surfaces.overview(page))
     if root is None:
         return _without_overview(page)
     furniture = chosen_parts(page, root)
     block = furniture.block
-    if finding := read_answer(page, block, furniture) or notices.overview_notice(block, furniture):
+    if finding := (
+        notices.failed_stream(block.scope)
+        or read_answer(page, block, furniture)
+        or notices.overview_notice(block, furniture)
+    ):
         return finding
     results = surfaces.results(page)
     if not is_shown(root) and results is not None and is_shown(results):
-        return Finding(Outcome.ABSENT, "Google withdrew the overview's placeholder")
-    if block.scope.has(anchors.PLACEHOLDER) and holds_only_a_label(block, furniture):
-        return Finding(Outcome.INCOMPLETE, "the overview's placeholder was never filled")
-    return Finding(Outcome.UNRECOGNISED, "the overview holds no answer in a known layout")
+        return _absent(page, results, "Google withdrew the overview's placeholder")
+    return without_known_text(block, furniture, "the overview")
 
 
 def _without_overview(page: Page) -> Finding:
@@ -44,16 +49,22 @@ def _without_overview(page: Page) -> Finding:
     results = page.trail.look("The list of results", surfaces.results(page))
     if results is None:
         return Finding(Outcome.UNRECOGNISED, "this is not a Google results page in a known layout")
+    return _absent(page, results, "the results page has no AI Overview")
+
+
+def _absent(page: Page, results: Element, reason: str) -> Finding:
+    """An overview can stand anywhere among the results, so all of them must be there."""
     if page.is_fragment() and page.by_id("rcnt") is None:
         return Finding(Outcome.UNRECOGNISED, "the file holds only a part of the results page")
     if page.is_cut_inside(results):
-        # An overview can stand anywhere among the results.
         return Finding(Outcome.INCOMPLETE, "the file is cut off among the results")
-    return Finding(Outcome.ABSENT, "the results page has no AI Overview")
+    return Finding(Outcome.ABSENT, reason)
 
 
 def _start_of_results(source: bytes) -> int | None:
     """Most of a page's elements follow the overview, and parsing is most of the work."""
+    if _CAPTCHA_FRAME.search(source):
+        return None  # The dialog stands at the very end of the page.
     overview = _OVERVIEW.search(source)
     results = overview and _RESULTS.search(source, overview.end())
     return results.end() if results else None

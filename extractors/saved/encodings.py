@@ -3,6 +3,7 @@
 import codecs
 import re
 from collections import deque
+from itertools import chain
 
 # UTF-32's marks come first, since the little-endian one starts like UTF-16's.
 _MARKS = (
@@ -22,6 +23,7 @@ _CODE_PAGES = {
         "cp950": "zh-tw zh-hk",
         "cp1250 iso8859_2": "bs cs hr hu pl ro sk sl sq",
         "cp1251 koi8_r": "be bg mk ru sr uk",
+        "cp1252": "fo is",
         "cp1253": "el",
         "cp1254": "az tr",
         "cp1255": "he iw",
@@ -33,7 +35,9 @@ _CODE_PAGES = {
     for language in languages.split()
 }
 _WESTERN = "cp1252"
-_ANY_CODE_PAGE = [_WESTERN, *dict.fromkeys(one for some in _CODE_PAGES.values() for one in some)]
+_WESTERN_OR_TURKISH = "cp1254"
+"""It is the Western one with Turkish letters in place of the Icelandic ones."""
+_ANY_CODE_PAGE = list(dict.fromkeys(chain([_WESTERN], *_CODE_PAGES.values())))
 _SAYS_NOTHING = re.compile(r"utf|iso-8859-1$|latin-?1$|(us-)?ascii|windows-1252")
 _LANGUAGE = re.compile(rb"""<html[^>]*\slang=["']?(([a-z]+)[\w-]*)""", re.IGNORECASE)
 # A pattern that opens with one given byte is found far sooner than one that opens with any of many.
@@ -106,7 +110,7 @@ def _code_page(data: bytes, declared: str | None) -> str:
     ]
     odd = sum(not looks_western(phrase.decode(_WESTERN, "replace")) for phrase in phrases)
     if not local and odd * _ODD_SHARE <= len(phrases):
-        return _WESTERN
+        return _WESTERN_OR_TURKISH if _fits(data, _WESTERN_OR_TURKISH) else _WESTERN
     from charset_normalizer import from_bytes
 
     candidates = local or _ANY_CODE_PAGE

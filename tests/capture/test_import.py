@@ -7,8 +7,8 @@ import time
 
 import pytest
 
-from capture.importing.query import query_of
 from citepanel import read_rows
+from extractors.google.query import query_of
 from extractors.page import parse_page
 from tests.scenery import (
     CAPTCHA,

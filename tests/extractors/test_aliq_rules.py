@@ -7,6 +7,7 @@ from tests.extractors.fixture_folders import NAMES, expected_of, page_of, read_f
 from tests.scenery import results_page
 
 WORDS = "An answer that is long enough. " * 4
+CONVERSATION = '<div data-xid="aim-mars-turn-root"></div>'
 LINK = '<a href="https://a.example/">A source</a>'
 
 
@@ -105,17 +106,18 @@ def test_ai_mode_filters_out_googles_own_hosts():
 )
 def test_ai_mode_finds_the_query_and_a_main_region_with_text(top):
     page = f'{top}<div role="main"></div><div id="main"><h1>high - low tide</h1>{WORDS}</div>'
-    assert read(page, "ai-mode").text == WORDS.strip()
+    assert read(page + CONVERSATION, "ai-mode").text == WORDS.strip()
 
 
 def test_ai_mode_keeps_a_text_that_does_not_echo_the_query():
-    assert read(f"<title>tides</title><main>{WORDS}</main>", "ai-mode").text == WORDS.strip()
+    page = f"<title>tides</title><main>{WORDS}</main>{CONVERSATION}"
+    assert read(page, "ai-mode").text == WORDS.strip()
 
 
 @pytest.mark.parametrize("rule", ["v1", "v2", "aio-w2", "ai-mode"])
 def test_a_miss_is_no_absence_under_the_old_rules_either(rule):
-    for name in ("aimc-malay", "page-from-elsewhere"):
-        assert read_fixture(name, rule).outcome == "unrecognised"
+    assert read_fixture("aimc-malay", rule).outcome == "unrecognised"
+    assert read_fixture("page-from-elsewhere", rule).outcome == "error"
     for name in NAMES:
         if name.startswith("wall-"):
             assert read_fixture(name, rule).outcome == expected_of(name)["outcome"]
@@ -131,13 +133,14 @@ def test_a_heading_directly_in_the_results_is_its_own_container():
     assert read(results_page(among="<h2>AI Overview</h2>"), "v1").text == "AI Overview"
 
 
-@pytest.mark.parametrize("results", ["rso", "search"])
-def test_no_heading_on_a_results_page_is_absent(results):
-    assert read(f'<div id="{results}"></div>', "v2").outcome == "absent"
+@pytest.mark.parametrize("ids", [["rso"], ["center_col", "search", "botstuff"]])
+def test_no_heading_on_a_results_page_is_absent(ids):
+    assert read("".join(f'<div id="{name}"></div>' for name in ids), "v2").outcome == "absent"
 
 
 def test_odd_pages_do_not_break_the_old_rules():
     assert read('<html role="heading">AI Overview', "v2").text == "AI Overview"
-    assert read(f"<main>XXXX {WORDS}</main>", "ai-mode").text == f"XXXX {WORDS}".strip()
-    page = f'<main>{WORDS}<link href="https://a.example/"></main>'
+    page = f"<main>XXXX {WORDS}</main>{CONVERSATION}"
+    assert read(page, "ai-mode").text == f"XXXX {WORDS}".strip()
+    page = f'<main>{WORDS}<link href="https://a.example/"></main>{CONVERSATION}'
     assert read(page, "ai-mode").outcome == "zero-link"

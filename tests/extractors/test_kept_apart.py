@@ -8,6 +8,7 @@ from tests.extractors.small_pages import (
     B,
     C,
     answer,
+    block,
     chip,
     cited,
     keys,
@@ -17,7 +18,7 @@ from tests.extractors.small_pages import (
     record,
     text_after_opening,
 )
-from tests.scenery import card, comment, overview_page
+from tests.scenery import FOOTER, card, comment, overview_page, reply
 
 ONE, TWO = PLACE + "1", PLACE + "2"
 DIRECTIONS = link("https://www.google.com/maps/dir//x", "")
@@ -180,3 +181,83 @@ def test_the_location_widget_takes_its_caption_but_no_paragraph(length, left):
 def test_an_ad_never_takes_the_whole_text_with_it():
     reading = read(overview_page(f"<p>Eggs take ten minutes.</p>{link(CLICK, 'Buy')}"))
     assert (reading.text, len(reading.ads)) == ("Eggs take ten minutes.", 1)
+
+
+def in_language(language, body):
+    return read(overview_page(f"<p>Zehn Minuten.</p>{body}", card(A)).replace('"en"', language))
+
+
+def test_a_german_ad_and_location_widget_are_kept_out():
+    ad = f"<div><span>Gesponsert</span>{link(B, 'Eierkocher')}<p>Nur heute.</p></div>"
+    town = '<div>10115 Berlin · <a href="#">Standort aktualisieren</a></div>'
+    reading = in_language('"de"', ad + town)
+    assert (reading.outcome, reading.text, keys(reading)) == ("rendered", "Zehn Minuten.", [A])
+    assert [ad.url for ad in reading.ads] == [B]
+
+
+@pytest.mark.parametrize(
+    ("box", "outcome"),
+    [
+        (f"<div><span>Imefadhiliwa</span>{link(B)}</div>", "unrecognised"),
+        (f"<div><p>Tangazo la duka</p><p>Duka</p><p>{link(B, '<i>Nunua</i>')}</p>", "unrecognised"),
+        (f"<div><p>Imefadhiliwa</p><p>Duka</p><p>Bei</p>{link(B)}</div>", "rendered"),
+        (f"<div><p>Chanzo:</p>{link(B)}</div>", "rendered"),
+        (f"<div><p>Maneno manne yako hapa</p>{link(B)}</div>", "rendered"),
+        (f"<div><b>Duka</b>{link(B)}</div>", "rendered"),
+        (f"<div><span>Duka</span> la {link(B)}</div>", "rendered"),
+        (f"<div>{link(B, 'Duka')}<p>Bei</p></div>", "rendered"),
+        (f"<div>{link(B, '')}</div>", "rendered"),
+        (f"<ul><li><span>Duka</span>{link(B)}</li></ul>", "rendered"),
+    ],
+)
+def test_a_box_shaped_like_an_ad_is_not_cited_where_its_label_is_unknown(box, outcome):
+    assert in_language('"sw"', box).outcome == outcome
+    assert in_language('"en-GB"', box).outcome == "rendered"
+
+
+@pytest.mark.parametrize(
+    ("widget", "left"),
+    [
+        ("<div><span>Mji wa Mfano</span><button>Badilisha eneo</button></div>", ""),
+        ('<div>Mji wa Mfano<div role="button">Badilisha eneo</div></div>', ""),
+        ('<div id="oFNiHe">Mji wa Mfano</div>', ""),
+        ('<div>Mji wa Mfano <a jsname="gXWYVe">Badilisha eneo</a></div>', ""),
+        ("<div>Ni sentensi.<button>Tovuti</button></div>", "Ni sentensi."),
+        ("<div>Jina<button></button></div>", "Jina"),
+        ('<div>Jina <span role="button">Duka</span></div>', "Jina Duka"),
+        (f"<div>Jina{chip(label='Tovuti')}</div>", "Jina"),
+        ("<div><b>Jina</b><button>Zaidi</button></div>", "Jina"),
+        ("<ul><li>Jina<button>Zaidi</button></li></ul>", "- Jina"),
+        (f"<div>{link(A, 'Jina')}<button>Zaidi</button></div>", "Jina"),
+    ],
+)
+def test_the_location_widget_is_known_by_its_shape_in_any_language(widget, left):
+    assert text_after_opening(widget) == left
+
+
+SHARE_HELP = link("https://support.google.com/websearch/answer/16517651")
+
+
+@pytest.mark.parametrize(
+    "small_print",
+    [
+        FOOTER.replace("</div>", link("https://labs.google.com/search/experiment/22") + "</div>"),
+        FOOTER.replace("</div>", link(B) + "</div>"),
+        f'<div popover="auto">{SHARE_HELP}</div>',
+        f'<div role="dialog">{SHARE_HELP}</div>',
+    ],
+)
+def test_links_of_the_footer_and_its_dialogs_are_no_missed_sources(small_print):
+    without, beside = answer(small_print), answer(small_print, card(A))
+    assert (without.outcome, without.mismatch) == ("zero-link", None)
+    assert (keys(beside), beside.mismatch) == ([A], None)
+
+
+def test_an_outside_link_in_a_dialog_may_be_a_source():
+    assert answer(f'<div role="dialog">{link(B)}</div>').outcome == "unrecognised"
+
+
+def test_a_card_of_googles_in_a_dialog_still_counts_as_a_sign():
+    dialog = f'<div role="dialog">{card("https://cloud.google.com/x")}</div>'
+    reading = read(block(reply("Four.", card(A)) + dialog))
+    assert reading.mismatch == "the rule read only 1 of 2 links"

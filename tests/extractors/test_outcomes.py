@@ -13,6 +13,7 @@ from tests.extractors.small_pages import (
     SENTENCE,
     A,
     B,
+    C,
     bare_reply,
     block,
     chip,
@@ -27,7 +28,6 @@ from tests.scenery import FOOTER, card, comment, mode_page, overview_page, reply
 LOADER = '<div role="progressbar"></div>'
 SLOT = '<div id="sdh_1" style="display: contents"></div>'
 SHOW_ALL = '<li><div role="button">Show all</div></li>'
-ENABLE_JS = '<noscript><a href="/httpservice/retry/enablejs?sei=1">here</a></noscript>'
 PROSE = f"<p>{'Words of an answer, in a layout never seen.':.<75}</p>" * 2
 FAILED = "Something went wrong and an AI response wasn't generated."
 LIMIT = "You've reached the request limit for AI responses."
@@ -45,12 +45,25 @@ def classic(inside):
     return block(f'<div data-rl="en">{SENTENCE}{inside}</div>')
 
 
+def unmarked(body, sources=""):
+    return reply(body, sources, opening="")
+
+
+def failed_stream(attributes="", words="Fehler."):
+    return f'<div data-aeie="true"{attributes}>{words}</div>'
+
+
 def second_text(inside, attributes=""):
     return f'<div data-container-id="main-col"{attributes}>{inside}</div>'
 
 
 def cut_in_a_script(page):
     return page.replace("</body></html>", "<script>var cut")
+
+
+def wrapped(inside):
+    """A block that shares an element with one of the results."""
+    return results_page(among=f"<div>{link(C, '<h3>A result</h3>')}<div>{inside}</div></div>")
 
 
 def titled(title, page):
@@ -81,6 +94,10 @@ PAGES = {
         classic(f"<ul>{old_card(A)}{SHOW_ALL}</ul><ul>{old_card(A)}</ul>"),
         classic(f"<ul>{old_card(A)}{SHOW_ALL.replace('<li', '<li hidden')}</ul>"),
         results_page(reply(OPENING, card(A))),
+        block(unmarked(f"See {link(A)}.")),
+        block(bare_reply(OPENING, card(A))),
+        mode_page(reply(OPENING, card(A)) + failed_stream(" hidden")),
+        mode_page(reply(OPENING, card(A)) + reply("Later.") + failed_stream()),
         block(f'<div data-rl="en">{SENTENCE}{link(A)}</div><div id="beside"></div>'),
         results_page(among=f'<div data-mcpr="">{reply(OPENING, card(A))}</div>'),
     ],
@@ -89,15 +106,16 @@ PAGES = {
         reply("Four."),
         overview_page(OPENING + link("https://policies.google.com/x").replace("<a", "<a hidden")),
         overview_page(OPENING, '<div data-src-id="1" data-src-fp="true">A product</div>'),
-        classic('<div data-cid="m" data-uuids="1"></div>' + f"<ul>{old_card(PLACE)}</ul>"),
+        classic(f'<div data-cid="m" data-uuids="1"></div><ul>{old_card(PLACE)}</ul>{FOOTER}'),
         marked(overview_page(OPENING + f"<button>{LOADER}</button><div hidden>{LOADER}</div>")),
-        block(bare_reply(OPENING + "<ul><li>A last item with no full stop</li></ul>")),
-        block(bare_reply("x" * 159 + ".")),
-        block(bare_reply(OPENING + r"e^{i\pi }+1=0")),
-        block(bare_reply("Cafes.", card(PLACE))),
+        block(unmarked("x" * 300)),
+        block(unmarked(f"<p>{'x' * 80}</p><p>{'x' * 80}</p>")),
+        block(unmarked("Cafes.", card(PLACE))),
+        block(unmarked(f"Four.{chip()}")),
+        block(bare_reply(OPENING + '<button data-snt="1"></button>')),
+        block(bare_reply(OPENING) + '<div data-subtree="dfa"><button></button></div>'),
         bare_reply(OPENING + "A copied reply can end anywhere"),
-        overview_page(OPENING + "So can one with a footer"),
-        block(f"<div>{SENTENCE}</div>"),
+        block(f"<div>{SENTENCE}</div>{FOOTER}"),
     ],
     ("incomplete", "the answer was still loading"): [
         marked(overview_page(OPENING + LOADER, card(A))),
@@ -116,8 +134,53 @@ PAGES = {
         block(reply(OPENING) + "<ul>|").partition("|")[0],
         reply(OPENING, card(A)).removesuffix("</div></div>"),
     ],
-    ("incomplete", "the text stops in mid-sentence, and has no footer"): [
-        block(bare_reply(OPENING + ending)) for ending in ("Boil them for 10", "Boil", "If so,")
+    ("incomplete", "the answer stops with neither its footer nor its source cards"): [
+        block(bare_reply(OPENING)),
+        block(bare_reply(OPENING + cited("c", A))),
+        block(bare_reply(OPENING) + '<div data-xid="Gd7Hsc"> </div>'),
+        mode_page(bare_reply(OPENING + link(A))),
+        classic(""),
+    ],
+    ("incomplete", "the overview had not begun"): [
+        block('<span jsname="lGsj1" style="display:none">Not available</span>'),
+        block('<span jsname="lGsj1"></span>'),
+        block("", " hidden").replace('id="rso"', 'id="rso" hidden'),
+        '<div id="eKIzJc" hidden></div>',
+    ],
+    ("incomplete", "the file is cut off among the results"): [
+        block("", " hidden").partition("<h3>")[0]
+    ],
+    ("error", "the short text may be a notice, not an answer: Limit erreicht. Mehr"): [
+        mode_page(unmarked(f"<p>Limit erreicht.</p><p>{link('https://one.google.com/', 'Mehr')}"))
+    ],
+    ("error", f"the short text may be a notice, not an answer: {'x' * 299}"): [
+        block(unmarked("x" * 299)),
+        block(f"<p>{'x' * 299}</p>"),
+    ],
+    ("error", f"the short text may be a notice, not an answer: {'x' * 80}"): [
+        mode_page(f'<div data-scope-id="turn">{"x" * 80}</div>')
+    ],
+    ("error", f"the short text may be a notice, not an answer: {'x' * 80} {'x' * 79}"): [
+        block(unmarked(f"<p>{'x' * 80}</p><p>{'x' * 79}</p>"))
+    ],
+    ("error", "Google's page reported that the reply failed: Fehler."): [
+        mode_page(failed_stream(' data-ec="500"')),
+        mode_page(reply(OPENING, card(A)) + failed_stream() + reply("Later.")),
+        mode_page(failed_stream(" hidden", "Old.") + failed_stream()),
+        block(reply(OPENING, card(A)) + failed_stream()),
+    ],
+    ("walled", "Google's page reported that the reply failed"): [
+        mode_page(failed_stream(' data-ec="429"', ""))
+    ],
+    ("error", "Google said: Nicht möglich."): [
+        block('<span jsname="L1sC6e">Nicht möglich.</span>'),
+        block('<span jsname="lGsj1">Keine.</span><span jsname="L1sC6e">Nicht möglich.</span>'),
+    ],
+    ("error", "Google said: Can't generate an AI overview right now. Try again later."): [
+        block("<span>Can't generate an AI overview right now. Try again later.</span>")
+    ],
+    ("walled", "Google said: You have hit today's AI Mode limit for now. Come back tomorrow."): [
+        mode_page(reply("You have hit today's AI Mode limit for now. Come back tomorrow."))
     ],
     (
         "incomplete",
@@ -129,14 +192,15 @@ PAGES = {
         cut_in_a_script(overview_page(OPENING + chip() + stubs("IKOKE")))
         + f"""lDPB.push([["k", '[["c", "1", 0, "{A}"]]']])""",
     ],
-    ("incomplete", "AI Mode had not begun its reply"): [
+    ("incomplete", "AI Mode's reply had not begun"): [
         mode_page(""),
         mode_page("", FAILED),
         mode_page("").replace("<body>", f"<body>{PROSE}"),
         mode_page(f'<div data-scope-id="turn">{"x" * 79}</div>'),
     ],
-    ("unrecognised", "the page holds no AI Mode reply in a known layout"): [
-        mode_page(f'<div data-scope-id="turn">{"x" * 80}</div>')
+    ("unrecognised", "AI Mode's reply is in no known layout"): [
+        mode_page(f'<div data-scope-id="turn">{"x" * 300}</div>'),
+        mode_page(f"<p>{link(A)}</p>"),
     ],
     ("unrecognised", "a chip counts 2 sources, but 0 could be read"): [
         overview_page(OPENING + chip(label="Site +1")),
@@ -149,16 +213,11 @@ PAGES = {
         block(bare_reply(OPENING, card(A) + second_text(link(B)))),
         block(bare_reply(OPENING, card(A) + second_text(chip()))),
     ],
-    ("unrecognised", "the short text may be a notice rather than an answer"): [
-        overview_page("Ein Fehler ist aufgetreten.").replace('"en"', '"de"'),
-        block(bare_reply("x" * 158 + ".")),
+    ("unrecognised", "the short text may be a notice, not an answer: Tiada respons."): [
+        mode_page(unmarked("Tiada respons.", card(A)))
     ],
-    ("unrecognised", "the overview holds no answer in a known layout"): [
-        block('<span jsname="lGsj1" style="display:none">Not available</span>'),
-        block('<span jsname="lGsj1"></span>'),
-        block(f'<div data-async-type="folsrch">{PROSE}</div>'),
-        block("", " hidden").replace('id="rso"', 'id="rso" hidden'),
-        '<div id="eKIzJc" hidden></div>',
+    ("unrecognised", "the overview is in no known layout"): [
+        block(f'<div data-async-type="folsrch">{PROSE}{PROSE}</div>'),
     ],
     ("unrecognised", "the page has parts of an AI answer, but no known overview"): [
         results_page(among=reply(OPENING, card(A))),
@@ -171,6 +230,8 @@ PAGES = {
         results_page(among="<div><div>AI Overview</div></div>"),
         results_page('<div><span>Ringkasan AI</span><div data-text-ad="1"></div></div>'),
         results_page(among="<div><h2>Aperçu IA</h2></div>"),
+        wrapped("<div>Aperçu IA</div>"),
+        wrapped(f"<h2>Muhtasari wa AI</h2>{PROSE}<h2>Vyanzo</h2>"),
         results_page(f"<div><h2>{'Muhtasari wa AI ':.<50}</h2></div>"),
         titled("ai tools", results_page("<h2>AI Overview</h2>")),
         '<body><div id="center_col"><div id="search"><h2>Aperçu IA</h2><div data-attrid="a"></div>'
@@ -178,22 +239,36 @@ PAGES = {
     ],
     ("unrecognised", "the page has a text like an answer, but no known overview"): [
         results_page(f"<div>{PROSE}{link(A)}</div>"),
-        results_page(f"<div>{PROSE.replace('</p>', '<button></button></p>')}</div>"),
+        results_page(f"<div>{PROSE.replace('</p>', '<button></button></p>', 1)}</div>"),
+        wrapped(PROSE + link(A) + link(B)),
+        wrapped(PROSE.replace("</p>", "<span><button></button></span></p>")),
+        wrapped(f"<p>{'x' * 150}{link(A)}{link(B)}</p>"),
+        wrapped(f"<p>{'x' * 150}{link('/goto?url=T')}{link('/goto?url=U')}</p>"),
+        results_page(among=f'<div><p data-attrid="a"></p><div>{PROSE}{link(A)}{link(B)}</div></div>'),
     ],
     ("unrecognised", "the file holds only a part of the results page"): [
         '<div id="center_col"><div id="rso"></div></div>'
-    ],
-    ("unrecognised", "this is not a Google results page in a known layout"): [
-        '<body><div id="center_col" hidden><div id="search"></div><div id="botstuff"></div></div>',
-        '<body><div id="center_col"><div id="search"></div></div>',
-        f"<body>{ENABLE_JS}<script>var cut",
-        f"<body>{ENABLE_JS}{'x' * 596}</body>",
     ],
     ("absent", "the results page has no AI Overview"): [
         '<div id="rcnt"><div id="rso"></div></div>',
         results_page(f"<!-- note --><div>{PROSE}<link href='{A}'></div>", "<!-- note -->"),
         results_page(f"<div>{PROSE.replace('.</p>', '</p>', 1)}{link(A)}</div>"),
         results_page(among=f"<div>{PROSE}{link(A)}</div>"),
+        wrapped(PROSE + link(A) + link(A + "/2") + link("https://support.google.com/a")),
+        wrapped(link(A) + PROSE + link(B)),
+        wrapped(f"<p>{'x' * 150}{link(A)}</p>{link(B)}<p>{'x' * 150}{link(A + '/2')}</p>"),
+        wrapped(f"<p>{'x' * 149}{link(A)}{link(B)}</p>"),
+        wrapped(f"<p>Top videos</p><h2>AI in a film</h2>{PROSE}"),
+        wrapped("<h2>AI in a film</h2>"),
+        wrapped(f'<div data-kpid="a">{PROSE}{link(A)}{link(B)}</div>'),
+        wrapped(f'<div data-kpid="a"><div>{PROSE}{link(A)}{link(B)}</div></div>'),
+        results_page(
+            f"<div>{PROSE}{link('https://support.google.com/ads')}{link('/aclk?a')}</div>"
+        ),
+        results_page(f'<div><div role="button">{PROSE}</div>{link(A, "Website")}</div>'),
+        results_page(f"<div><g-bubble>{PROSE}</g-bubble>{link(A)}</div>"),
+        results_page(f'<div><div data-vstcp="1">{PROSE}{link(A)}</div></div>'),
+        results_page(f'<div><div data-aqid="1">{PROSE}{link(A)}</div></div>'),
         results_page(f"<div>{PROSE}{link(A, '<h3>A featured snippet</h3>')}</div>"),
         results_page(f"<div><h2>{'Muhtasari wa AI ':.<51}</h2></div>"),
         results_page(link(A, '<div role="heading">AI Overview</div>')),
@@ -229,9 +304,6 @@ PAGES = {
         mode_page('<div role="alert">Something went wrong. Try again.</div>'),
     ],
     ("walled", f"Google said: {LIMIT}"): [mode_page(f"{bare_reply('')}<p>{LIMIT}</p>")],
-    ("walled", "Google asked for JavaScript to be enabled"): [
-        f"<body>{ENABLE_JS} {'x' * 595} </body>"
-    ],
 }
 QUOTING_A_NOTICE = [
     reply(f"{OPENING}<blockquote>{FAILED}</blockquote><p>Reload.</p>", card(A)),
@@ -261,8 +333,9 @@ def test_an_answer_may_quote_a_notice():
 
 
 def test_the_wrong_surface_is_never_an_absence():
-    assert read(results_page(), "ai-mode").outcome == "unrecognised"
-    assert read(mode_page(reply(OPENING)), "aio").outcome == "unrecognised"
+    assert read(results_page(), "ai-mode").reason == "this is a results page, not AI Mode"
+    assert read(mode_page(reply(OPENING)), "aio").outcome == "error"
+    assert read(results_page(), "ai-mode").outcome == "error"
 
 
 def test_a_lone_reply_can_be_read_as_an_overview():

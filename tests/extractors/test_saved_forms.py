@@ -108,6 +108,9 @@ def test_other_scripts_are_known_by_their_bytes(encoding):
     [
         ("Przypływ następuje później.", "cp1250", {"lang": "pl-PL"}),
         ("Gelgit şöyle oluşur: ağır ağır.", "cp1254", {"lang": "TR"}),
+        ("Gelgit şöyle oluşur: ağır ağır.", "cp1254", {}),
+        ("Það flæðir að tvisvar á dag.", "cp1252", {"lang": "is"}),
+        ("Un café à Žižkov.", "cp1252", {}),
         ("潮汐每天漲落兩次。", "cp950", {"lang": "zh-TW"}),
         ("Śnieg sięga źródeł.", "iso-8859-2", {"lang": "pl", "charset": "iso-8859-2"}),
         (PROSE["cp932"], "euc_jp", {"lang": "ja"}),

@@ -199,7 +199,7 @@ def test_links_chips_and_cards_beside_the_answer_are_not_its_own():
     beside = f'{link(B)}{chip("x", "Site +5")}<div data-src-id="9">No link</div>'
     inside = f'<div>Other words</div><div data-container-id="main-col">{OPENING}{link(A)}</div>'
     before = '<div data-container-id="main-col" hidden></div>'
-    reading = read(block(f'{before}{beside}<div data-subtree="aimc">{inside}</div>'))
+    reading = read(block(f'{before}{beside}<div data-subtree="aimc">{inside}</div>{FOOTER}'))
     assert (reading.outcome, keys(reading)) == ("rendered", [A])
     assert reading.text == "Eggs take ten minutes.\n\na link"
 

@@ -20,7 +20,7 @@ def read(body, sources=""):
 def test_the_anchors_met():
     assert read('<button data-icl-uuid="c"></button>').anchors == [
         *("results", "overview", "turn", "answer", "text-column", "source-column"),
-        *("chip", "card", "footer"),
+        *("opening", "chip", "card", "footer"),
     ]
     assert extract_page(ABSENT.encode()).anchors == ["results"]
     wall = extract_page(CAPTCHA.encode())

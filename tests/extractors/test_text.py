@@ -149,3 +149,17 @@ def test_passages_hold_all_the_text_and_point_only_to_citations():
     words = "".join(passage.text for passage in reading.passages)
     assert words.split() and "".join(words.split()) == "".join(reading.text.split())
     assert {key for passage in reading.passages for key in passage.citations} == {A, B, C}
+
+
+@pytest.mark.parametrize(
+    ("inside", "tag", "text"),
+    [
+        ('<div role="heading">Before you pack</div>', "div", "Before you pack"),
+        ("<li>Dry it</li>", "ul", "- Dry it"),
+        ("Then pack it.", "div", "Then pack it."),
+        ("Copy", "div", ""),
+        ("Opens in a new tab.", "span", ""),
+    ],
+)
+def test_short_text_behind_show_more_is_told_from_a_label(inside, tag, text):
+    assert text_after_opening(f'<{tag} aria-hidden="true">{inside}</{tag}>') == text

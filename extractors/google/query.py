@@ -1,4 +1,4 @@
-"""What was asked, as a saved page shows it."""
+"""Which search a page is: its query, its tab and its page of results."""
 
 import re
 import unicodedata
@@ -11,6 +11,10 @@ from extractors.scope import Query
 _BOXES = Query('//textarea[@name="q"] | //input[@name="q"]')
 _TITLES = Query("//title[not(ancestor::svg)]")
 _ECHOES = Query('.//*[contains(@class, "VndcI") or @role="heading"]')
+_HIDDEN_FIELDS = Query(
+    './/form[@role="search" or contains(@action, "/search")]//input[@type="hidden"]'
+)
+_ALL_TAB_OR_AI_MODE = (None, "", "0", "50")
 _TITLE = re.compile(r"(.+) [-\u2013\u2014] .*Google.*", re.DOTALL)
 _DIRECTION_MARKS = re.compile("[\u200e\u200f\u202a-\u202e\u2066-\u2069]")
 
@@ -19,6 +23,11 @@ def query_of(page: Page) -> str | None:
     """The address is surest. The search box can hold words that were typed afterwards."""
     if split(page.url or "").path == "/search" and (asked := parameter(page.url, "q")):
         return plain(asked)
+    return query_shown(page)
+
+
+def query_shown(page: Page) -> str | None:
+    """The query in the page's title, its search box or AI Mode's echo."""
     boxes = (plain(box.text or box.get("value") or "") for box in _BOXES.all(page.root))
     titles = (_TITLE.fullmatch(plain(title.text or "")) for title in _TITLES.all(page.root))
     title = next((match[1] for match in titles if match), "")
@@ -28,6 +37,18 @@ def query_of(page: Page) -> str | None:
     if title and (title in whole or not title.endswith(("...", "\u2026"))):
         return title
     return next((text for text in whole if text.startswith(start)), title or None)
+
+
+def other_tab(page: Page) -> str | None:
+    """Why the page could not have had an answer: other tabs and later pages never do."""
+    # The search form carries the tab along, for a file that does not note its address.
+    fields = {field.get("name"): field.get("value") for field in _HIDDEN_FIELDS.all(page.root)}
+    tab, kind, start = (
+        parameter(page.url, name) or fields.get(name) for name in ("udm", "tbm", "start")
+    )
+    if kind or tab not in _ALL_TAB_OR_AI_MODE:
+        return "this is another tab of the results, not All or AI Mode"
+    return None if start in (None, "", "0") else "this is a later page of the results"
 
 
 def plain(text: str) -> str:
