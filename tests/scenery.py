@@ -15,7 +15,7 @@ from capture.replay.server import ReplayServer
 from capture.study.deviations import read_deviations
 from capture.study.folder import Study
 from capture.study.records import Ending, Load
-from capture.window.lane import Capture
+from capture.window.lane import Capture, Cleared
 from capture.window.listener import Listener
 from capture.window.plan import make_plan
 from capture.window.recorder import Recorder
@@ -87,19 +87,31 @@ def write_panel(folder, prompts):
     return folder / "panel.json"
 
 
-def capture_scenes(folder, scenes, profile=QUICK_PROFILE, engines=("aio",), **options):
-    """Captures a scene for each prompt in Chromium, going on past walls. Rows by prompt."""
-    panel = write_panel(folder, scenes)
+def run_window(folder, server, prompts, profile, engines=("aio",), **options):
+    """One run of W1 in Chromium, against a server that is up."""
+    panel = write_panel(folder, prompts)
     (folder / "profiles").mkdir(exist_ok=True)
     (folder / "profiles/test.toml").write_text(profile, "utf-8")
-    with ReplayServer(lambda search: scenes[search.query]) as server:
-        request = Request(
-            "W1", folder, panel, "test", engines, base_url=server.url, headless=True, **options
-        )
-        for _ in scenes:
-            if not in_thread(collect_window, request, Listener()).status.remaining:
+    request = Request(
+        "W1", folder, panel, "test", engines, base_url=server.url, headless=True, **options
+    )
+    return in_thread(collect_window, request, Listener())
+
+
+def capture_from(folder, server, prompts, profile=QUICK_PROFILE, engines=("aio",), **options):
+    """Captures each prompt from the server, going on past walls. Rows by prompt."""
+    with server:
+        for _ in prompts:
+            summary = run_window(folder, server, prompts, profile, engines, **options)
+            if not summary.status.remaining:
                 break
-    return {row.prompt: row for row in read_rows(folder)}, server
+    return {row.prompt: row for row in read_rows(folder)}
+
+
+def capture_scenes(folder, scenes, profile=QUICK_PROFILE, engines=("aio",), **options):
+    """Captures a scene for each prompt. Gives the rows by prompt, and the server."""
+    server = ReplayServer(lambda search: scenes[search.query])
+    return capture_from(folder, server, scenes, profile, engines, **options), server
 
 
 class PagesLane:
@@ -110,7 +122,7 @@ class PagesLane:
     def __init__(self, pages):
         self.pages = iter(pages)
 
-    async def capture(self, trial):
+    async def capture(self, trial, is_stopping):
         page = next(self.pages)
         ending, page = page if isinstance(page, tuple) else (Ending.FINISHED, page)
         reason = None if ending is Ending.FINISHED else f"it {ending}"
@@ -120,8 +132,8 @@ class PagesLane:
     async def mend(self):
         return False
 
-    async def wall_cleared(self):
-        return "http://127.0.0.1/search?q=p1"
+    async def wall_cleared(self, url):
+        return Cleared.TO_THE_SEARCH
 
     async def leave(self):
         pass

@@ -36,7 +36,7 @@ async def wall_cleared(tab: Tab) -> bool:
         # A bare HTTP 429 shows nothing that could go away, so it takes a new page.
         moved_on = wall_showed or document is not walled
         refused = document is not walled and document and (document.status or 400) >= 400
-        clear = moved_on and not refused and outcome not in (None, Outcome.WALLED, Outcome.ERROR)
+        clear = moved_on and not refused and outcome not in (None, Outcome.WALLED)
         clear_looks = clear_looks + 1 if clear else 0
         await asyncio.sleep(_LOOK_EVERY)
     return True

@@ -12,14 +12,15 @@ from capture.browser.clearing import wall_cleared
 from capture.browser.cookies import SessionCookies, is_signed_in
 from capture.browser.driver import Browser, first_line
 from capture.browser.launch import launched
-from capture.browser.tab import Tab, visit
+from capture.browser.tab import Tab, is_same_query, visit
 from capture.browser.tracing import trace_path, traced
 from capture.errors import InputError
 from capture.profile import Profile
 from capture.study.folder import Study
 from capture.study.records import Load, Trial
-from capture.window.lane import Capture
+from capture.window.lane import Capture, Cleared
 from capture.window.request import Request
+from extractors.addresses import parameter
 
 _ANSWER_SECONDS = 5
 _RESTART_WAITS = (0.5, 2, 5)
@@ -81,14 +82,14 @@ class BrowserLane:
                 failure = error
         raise failure
 
-    async def capture(self, trial: Trial) -> Capture:
+    async def capture(self, trial: Trial, is_stopping: Callable[[], bool]) -> Capture:
         url = self._profile.search_url(self._base_url, trial.prompt, trial.engine)
-        self._tab = Tab()
         async with AsyncExitStack() as recording:
             if self._traces:
                 path = trace_path(self._traces, trial)
                 await recording.enter_async_context(traced(self.browser.context, path, self._warn))
-            seen = await visit(self.browser, self._tab, url, trial.engine, self._profile)
+            browser, tab = self.browser, self._tab
+            seen = await visit(browser, tab, url, trial.engine, self._profile, is_stopping)
         load = Load(
             ending=seen.verdict.ending,
             ending_reason=seen.verdict.reason,
@@ -107,13 +108,21 @@ class BrowserLane:
         )
         return Capture(load, seen.page, seen.screenshot, seen.idle)
 
-    async def wall_cleared(self) -> str | None:
-        cleared, page = await wall_cleared(self._tab), self._tab.page
+    async def wall_cleared(self, url: str) -> Cleared | None:
+        walled = self._tab.traffic.document
+        cleared = await wall_cleared(self._tab)
         await self._keep_cookies()
-        return page.url if cleared and page else None
+        if not cleared:
+            return None
+        # Under a dialog, the page is still the load that was refused its answer.
+        shown = self._tab.traffic.document
+        if shown and shown is not walled and is_same_query(url, parameter(shown.url, "q")):
+            return Cleared.TO_THE_SEARCH
+        return Cleared.TO_ANOTHER_PAGE
 
     async def leave(self) -> None:
         await self._tab.close()
+        self._tab = Tab()
 
     async def _keep_cookies(self) -> bool | None:
         """Whether an account is signed in, if the browser can still say."""

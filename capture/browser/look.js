@@ -108,7 +108,9 @@
   return {
     parsed: document.readyState !== "loading",
     loaded: document.readyState === "complete",
+    results: !!document.querySelector("#rso, #search"),
     block: known,
+    withdrawn: !!found && !known,
     unknown: !!block && !block.querySelector(ANSWER) && visibleLength >= 100,
     // A label alone is all that a placeholder shows.
     placeholder: known && !answered && visibleLength < 30,

@@ -8,13 +8,16 @@ it is given.
 import math
 from dataclasses import dataclass
 
+from capture.browser import bodies
 from capture.browser.traffic import ABORTED, Exchange, Traffic
 from capture.browser.view import View
 from capture.profile import Profile
 from capture.study.records import Ending
 from extractors.walls import REFUSALS
 
-_SERVER_TROUBLE = (403, 500, 502, 503, 504)
+_NOT_OFFERED = (401, 404, 405, 501)
+"""These say that the server has no such service for this visitor, not that one has failed."""
+_NO_CONTENT = 204
 _SHOW_ALL = "show-all"
 _REACTION = 1.0
 """A request that begins within this many seconds of a press is taken to come from it."""
@@ -35,7 +38,7 @@ class Settling:
         self._traffic = traffic
         self._profile = profile
         # A paced run would only be pausing, so it spends that time watching for stragglers.
-        self._quiet = max(profile.quiet, min(profile.pause, profile.patience))
+        self._watch = profile.pause
         self._changed = now
         self._saw_block = False
         self._answered: float | None = None
@@ -47,6 +50,10 @@ class Settling:
         requests = self._traffic.streams() + self._expansions() + self._late_scripts()
         return max([self._changed, *(request.latest for request in requests)])
 
+    def hurry(self) -> None:
+        """The run has been asked to stop, so there is no pause left to spend."""
+        self._watch = min(self._watch, self._profile.patience)
+
     def observe(self, view: View, now: float) -> None:
         if view.words != self.view.words:
             self._traffic.credit(view.phrases() - self.view.phrases())
@@ -54,7 +61,7 @@ class Settling:
             self._changed = now
         if view.answered and self._answered is None:
             self._answered = now
-        self._saw_block |= view.block
+        self._saw_block |= view.block or view.withdrawn
         self.view = view
 
     def take_control(self, now: float) -> str | None:
@@ -80,37 +87,54 @@ class Settling:
             return fault if still >= self._profile.quiet else None
         if self._unfinished() or self._sources_may_follow():
             return None
-        least = self._quiet if self.view.block else self._profile.absent_after
-        partial = self.view.unknown or (self.view.block and not self.view.looks_whole)
-        in_doubt = self.open_requests() or partial
-        wait = max(least, self._profile.patience if in_doubt else 0)
-        return Verdict(Ending.FINISHED) if still >= wait else None
+        view = self.view
+        looks_done = view.looks_whole if view.block else view.results and not view.unknown
+        patience = 0 if looks_done and not self.open_requests() else self._profile.patience
+        return self._settled() if still >= max(self._least_wait(), patience, self._watch) else None
 
     def last_verdict(self, now: float) -> Verdict:
         """At the time limit. A short limit cuts mere doubt short, but no sign of more to come."""
         if fault := self._fault():
             return fault
-        least = self._profile.quiet if self.view.block else self._profile.absent_after
-        least = self._profile.patience if self._sources_may_follow() else least
+        least = self._profile.patience if self._sources_may_follow() else self._least_wait()
         unsettled = "the page had not settled" if now - self.last_change < least else None
         if reason := self._unfinished() or unsettled:
             return Verdict(Ending.TIMED_OUT, f"{reason} after {self._profile.timeout:g} s")
-        return Verdict(Ending.FINISHED)
+        return self._settled()
 
     def open_requests(self) -> list[Exchange]:
         """Those of unknown purpose."""
         return [other for other in self._traffic.others() if not other.ended]
+
+    def _least_wait(self) -> float:
+        return self._profile.quiet if self.view.block else self._profile.absent_after
+
+    def _settled(self) -> Verdict:
+        """A proxy or a filter answers in Google's place with HTTP 200, and the page drops that."""
+        suspects = [*self._answer_streams(), *self._expansions(), *self._traffic.scripts()]
+        if self.view.block or not (self._saw_block or self._answer_streams()):
+            suspects = [suspect for suspect in suspects if bodies.is_whole_page(suspect.body)]
+        else:
+            # The placeholder is gone. That is an absence only if its answer had nothing to say.
+            suspects += [other for other in self._traffic.others() if other.ended]
+        if any(bodies.went_unshown(suspect.body, self.view.words) for suspect in suspects):
+            reason = "a request for the answer brought something else, such as a proxy's notice"
+            return Verdict(Ending.CUT, reason)
+        return Verdict(Ending.FINISHED)
 
     def _unfinished(self) -> str | None:
         """A positive sign that more is coming, which is waited on right up to the time limit."""
         for stream in self._traffic.streams():
             if not stream.ended:
                 return f"the {'page' if stream.is_document else 'answer'} was still arriving"
-        view, unexplained = self.view, not self._knows_stream()
+        view, unexplained = self.view, not self._answer_streams()
         delivering = any(other.size and not other.is_script for other in self.open_requests())
         expanding = any(not request.ended for request in self._expansions())
         signs = {
             "the page was still loading": not (view.parsed and (view.block or view.loaded)),
+            "a script of the page was still loading": (
+                not view.looks_whole and any(other.is_script for other in self.open_requests())
+            ),
             "the answer still showed its loading state": view.loading,
             "the answer's placeholder was still empty": view.placeholder and unexplained,
             "a request that may carry the answer was still open": (
@@ -129,28 +153,41 @@ class Settling:
         for stream in self._traffic.streams():
             what = "the page" if stream.is_document else "the answer's stream"
             if stream.status and stream.status >= 400:
-                ending = Ending.REFUSED if stream.status in REFUSALS else Ending.FAILED
+                has_a_part = self.view.answered and not stream.is_document
+                ending = Ending.CUT if has_a_part else Ending.FAILED
+                ending = Ending.REFUSED if stream.status in REFUSALS else ending
                 return Verdict(ending, f"{what} was answered with HTTP {stream.status}")
             if stream.error:
                 return Verdict(Ending.CUT, f"{what} was cut ({stream.error})")
-        for other in self._traffic.others():
-            if other.status == 429:
-                return Verdict(Ending.REFUSED, "a request of the page was answered with HTTP 429")
-            if not other.is_script and self._may_have_lost_answer(other):
-                cause = other.error or f"HTTP {other.status}"
-                return Verdict(Ending.CUT, f"a request that may carry the answer failed ({cause})")
+        others = self._traffic.others()
+        if any(other.status == 429 for other in others):
+            return Verdict(Ending.REFUSED, "a request of the page was answered with HTTP 429")
+        failures = {
+            "a script of the page": filter(_has_failed, self._traffic.scripts()),
+            'the request behind "Show all"': filter(_has_failed, self._expansions()),
+            "a request that may carry the answer": filter(self._may_have_lost_answer, others),
+        }
+        for what, requests in failures.items():
+            for request in requests:
+                cause = f"HTTP {request.status}" if _was_turned_down(request) else request.error
+                return Verdict(Ending.CUT, f"{what} failed ({cause})")
         return None
 
     def _may_have_lost_answer(self, other: Exchange) -> bool:
         """Asks nothing about sources: discarding only the answers without would bias every rate."""
+        if not _has_failed(other):
+            return False
+        if self._saw_block and not self.view.block:
+            return True  # The page gave up, and withdrew its placeholder.
+        if _was_turned_down(other):
+            return other.status not in _NOT_OFFERED
         if other.error != ABORTED:
-            return bool(other.error) or other.status in _SERVER_TROUBLE
-        if not self.view.block:
-            return self._saw_block  # The page gave up, and withdrew its placeholder.
-        return other.size > 0 and (self._is_late(other) or not self._knows_stream())
+            return True
+        may_be_its_stream = self._is_late(other) or not self._answer_streams()
+        return self.view.block and other.size > 0 and may_be_its_stream
 
-    def _knows_stream(self) -> bool:
-        return any(not stream.is_document for stream in self._traffic.streams())
+    def _answer_streams(self) -> list[Exchange]:
+        return [stream for stream in self._traffic.streams() if not stream.is_document]
 
     def _expansions(self) -> list[Exchange]:
         others = self._traffic.others()
@@ -168,6 +205,15 @@ class Settling:
 
     def _is_late(self, exchange: Exchange) -> bool:
         """Background requests begin with the page. One that follows the answer may add to it."""
-        streams = (stream for stream in self._traffic.streams() if not stream.is_document)
-        starts = [time for time in (self._answered, *(s.first_data for s in streams)) if time]
+        first_data = (stream.first_data for stream in self._answer_streams())
+        starts = [time for time in (self._answered, *first_data) if time]
         return bool(starts) and exchange.began >= min(starts)
+
+
+def _was_turned_down(exchange: Exchange) -> bool:
+    return exchange.status is not None and exchange.status >= 400
+
+
+def _has_failed(exchange: Exchange) -> bool:
+    """Chromium calls a request aborted when its response has no content."""
+    return _was_turned_down(exchange) or (bool(exchange.error) and exchange.status != _NO_CONTENT)

@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 
@@ -11,14 +12,19 @@ from capture.browser import view
 from capture.browser.attach import set_conditions
 from capture.browser.driver import Browser, first_line
 from capture.browser.settling import Settling, Verdict
-from capture.browser.traffic import Traffic
+from capture.browser.traffic import Exchange, Traffic
 from capture.profile import Profile
 from capture.study.records import Ending
-from extractors.addresses import split
+from extractors.addresses import parameter, split
+from extractors.google.query import plain, query_shown
 from extractors.outcomes import Engine
+from extractors.page import parse_page
+from extractors.saved.unpacking import UnreadableError
 from extractors.walls import REFUSALS, wall_at
 
 _LOOK_EVERY = 0.05
+_LOOK_AT_IDLE_PAGE_EVERY = 0.25
+_IDLE_AFTER = 1.0
 _SAVING_TAKES = 0.6
 _SCREENSHOT_SECONDS = 4.0
 _GRACE = 10.0
@@ -45,6 +51,7 @@ class Tab:
 
     def __init__(self) -> None:
         self.page: Page | None = None
+        self.session: CDPSession | None = None
         self.traffic = Traffic()
 
     async def close(self) -> None:
@@ -54,16 +61,30 @@ class Tab:
             self.page = None
 
 
-async def visit(browser: Browser, tab: Tab, url: str, engine: Engine, profile: Profile) -> Visit:
+async def visit(
+    browser: Browser,
+    tab: Tab,
+    url: str,
+    engine: Engine,
+    profile: Profile,
+    is_stopping: Callable[[], bool],
+) -> Visit:
+    """A tab that is open already holds this search, after a wall, and is only watched."""
     result, traffic = Visit(), tab.traffic
     try:
         async with asyncio.timeout(profile.timeout + _GRACE):
-            tab.page = page = await browser.context.new_page()
-            session = await browser.context.new_cdp_session(page)
-            if browser.attached:
-                await set_conditions(page, session, profile)
-            await traffic.follow(session)
-            await _Loading(page, session, traffic, engine, profile, result).load(url)
+            deadline = time.monotonic() + profile.timeout
+            page, session = tab.page, tab.session
+            if page is None or session is None:
+                tab.page = page = await browser.context.new_page()
+                tab.session = session = await browser.context.new_cdp_session(page)
+                if browser.attached:
+                    await set_conditions(page, session, profile)
+                await traffic.follow(session)
+                deadline = time.monotonic() + profile.timeout
+                await page.goto(url, wait_until="commit", timeout=profile.timeout * 1000)
+            loading = _Loading(page, session, traffic, engine, profile, result)
+            await loading.watch(deadline, is_stopping)
     except TimeoutError:
         result.verdict = Verdict(Ending.FAILED, "the page stopped responding")
     except Exception as error:  # The loss of Playwright's driver has no class of its own.
@@ -75,7 +96,23 @@ async def visit(browser: Browser, tab: Tab, url: str, engine: Engine, profile: P
         if result.page is None and (document.status in REFUSALS or wall_at(document.url)):
             reason = wall_at(document.url) or f"the page was answered with HTTP {document.status}"
             result.verdict = Verdict(Ending.REFUSED, reason)
+        elif result.verdict.ending is Ending.FINISHED and not _is_search_for(url, result, document):
+            reason = "the browser ended on a page that is not the search that was asked for"
+            result.verdict = Verdict(Ending.FAILED, reason)
     return result
+
+
+def is_same_query(url: str, query: str | None) -> bool:
+    return plain(parameter(url, "q") or "").casefold() == plain(query or "").casefold()
+
+
+def _is_search_for(url: str, result: Visit, document: Exchange) -> bool:
+    """The rule sees to the surface and the tab, which the page shows. It is not told the query."""
+    query = parameter(result.final_url, "q") or parameter(document.url, "q")
+    if query is None and result.page:
+        with suppress(UnreadableError):
+            query = query_shown(parse_page(result.page))
+    return is_same_query(url, query)
 
 
 @dataclass(slots=True)
@@ -89,19 +126,21 @@ class _Loading:
     saved_as_of: float | None = None
     pictured: tuple[object, ...] | None = None
 
-    async def load(self, url: str) -> None:
-        deadline = time.monotonic() + self.profile.timeout
-        await self.page.goto(url, wait_until="commit", timeout=self.profile.timeout * 1000)
+    async def watch(self, deadline: float, is_stopping: Callable[[], bool]) -> None:
         settling = Settling(self.traffic, self.profile, time.monotonic())
         self.result.expanded = settling.pressed
         while (began := time.monotonic()) < deadline:
+            if is_stopping():
+                settling.hurry()
             try:
                 if verdict := await self._step(settling):
                     return self._conclude(verdict, settling)
             except Error as error:
                 if "context was destroyed" not in error.message:
                     raise  # Otherwise the page has moved on to another address by itself.
-            await asyncio.sleep(began + _LOOK_EVERY - time.monotonic())
+            is_idle = began - settling.last_change > _IDLE_AFTER
+            interval = _LOOK_AT_IDLE_PAGE_EVERY if is_idle else _LOOK_EVERY
+            await asyncio.sleep(began + interval - time.monotonic())
         await self._look(settling)
         verdict = settling.last_verdict(time.monotonic())
         await self._save(settling.view)

@@ -7,7 +7,6 @@ background request that never ends out.
 
 import asyncio
 import base64
-import html
 import json
 import re
 import time
@@ -18,17 +17,18 @@ from typing import Any
 
 from playwright.async_api import CDPSession, Error
 
+from capture.browser import bodies
 from extractors.addresses import split
 
 ABORTED = "net::ERR_ABORTED"
 
 _KNOWN_STREAM = re.compile(r"/async/fol(srch|wr|if)")
 _DATA_TYPES = ("XHR", "Fetch", "EventSource")
-_ESCAPE = re.compile(r"\\+(?:u([0-9a-fA-F]{4})|x([0-9a-fA-F]{2})|(?=[\"'/]))")
 _SHORTEST_PHRASE = 12
 _PHRASE = 24
 _KEPT_BYTES = 500_000
 _NEVER_THE_ANSWER = re.compile(r"/(gen_204|client_204|log|complete/.*|favicon\.ico)")
+_FRAMING_HEADERS = {"content-length", "transfer-encoding"}
 _TIMING_SECONDS = 3
 # Run in a world of its own, which the page cannot see. The page's own buffer of timings fills up.
 _WORLD = "citepanel"
@@ -49,9 +49,13 @@ class Exchange:
     began: float
     is_document: bool = False
     is_script: bool = False
+    is_html: bool = False
+    """Whether a script came as HTML, and so may be a proxy's notice."""
     carries_answer: bool = False
     same_origin: bool = True
     status: int | None = None
+    has_framing: bool = True
+    """Whether the response says where it ends, so that a lost connection is an error."""
     first_data: float | None = None
     latest: float = 0
     size: int = 0
@@ -91,6 +95,11 @@ class Traffic:
         """The site's own requests of unknown purpose."""
         return [other for other in self._unclaimed() if other.same_origin]
 
+    def scripts(self) -> list[Exchange]:
+        """The site's own, and those of any other host that answers. A network may block a host."""
+        scripts = (exchange for exchange in self.exchanges.values() if exchange.is_script)
+        return [script for script in scripts if script.same_origin or script.status]
+
     def credit(self, phrases: set[str]) -> None:
         """Find the requests that brought these newly shown words."""
         samples = [phrase[:_PHRASE] for phrase in phrases if len(phrase) >= _SHORTEST_PHRASE]
@@ -99,7 +108,7 @@ class Traffic:
 
     def _claim(self, suspects: list[Exchange], samples: list[str]) -> None:
         for suspect in suspects if samples else []:
-            body = _readable(suspect.body)
+            body = bodies.readable(suspect.body)
             if any(sample in body for sample in samples):
                 self._stream_paths.add(split(suspect.url).path)
         for exchange in self._unclaimed():
@@ -134,23 +143,28 @@ class Traffic:
         exchange = self.exchanges.get(event["requestId"])
         if exchange is None:
             return
-        exchange.status = event["response"]["status"]
-        if exchange.carries_answer or exchange.is_script:
+        response = event["response"]
+        exchange.status = response["status"]
+        if exchange.is_document:
+            headers = {name.lower() for name in response["headers"]}
+            is_plain_http = response.get("protocol", "").startswith("http/1")
+            exchange.has_framing = not is_plain_http or bool(headers & _FRAMING_HEADERS)
+            return
+        if exchange.is_script:
+            exchange.is_html = response["mimeType"] == "text/html"
             return
         request = {"requestId": event["requestId"]}
         try:
             reply = await self._session.send("Network.streamResourceContent", request)
             exchange.body[:0] = base64.b64decode(reply["bufferedData"])
         except Error:  # It has ended already.
-            with suppress(Error):
-                reply = await self._session.send("Network.getResponseBody", request)
-                decode = base64.b64decode if reply["base64Encoded"] else _encode
-                exchange.body[:] = decode(reply["body"])[-_KEPT_BYTES:]
+            exchange.body[:] = (await self._whole_body(event))[-_KEPT_BYTES:]
         # The page may have shown the first words before their bytes were handed over.
         since = [
             sample for at, samples in self._shown if at >= exchange.began for sample in samples
         ]
-        self._claim([exchange], since)
+        if not exchange.carries_answer:
+            self._claim([exchange], since)
 
     def _on_data(self, event: Event) -> None:
         exchange = self.exchanges.get(event["requestId"])
@@ -165,10 +179,28 @@ class Traffic:
         exchange = self.exchanges.get(event["requestId"])
         if exchange is None:
             return
+        if event.get("blockedReason") == "csp":
+            del self.exchanges[event["requestId"]]  # The page's own policy kept it from asking.
+            return
         exchange.latest, error = time.monotonic(), event.get("errorText")
         if error == ABORTED and exchange.size and await self._arrived_whole(exchange):
             error = None
+        if exchange.is_html:
+            exchange.body[:] = await self._whole_body(event)
+        if exchange.is_document and not error:
+            document = await self._whole_body(event)
+            if bodies.ends_early(document, has_framing=exchange.has_framing):
+                error = "it ends before its last tag"
         exchange.ended, exchange.error = True, error
+
+    async def _whole_body(self, event: Event) -> bytes:
+        """The body of a request that has ended. It is empty if the browser has let go of it."""
+        with suppress(Error):
+            request = {"requestId": event["requestId"]}
+            reply = await self._session.send("Network.getResponseBody", request)
+            body = str(reply["body"]).encode(errors="replace")
+            return base64.b64decode(body) if reply["base64Encoded"] else body
+        return b""
 
     async def _arrived_whole(self, exchange: Exchange) -> bool:
         """Chromium calls a whole `no-store` stream aborted, yet times it with its full size.
@@ -185,15 +217,3 @@ class Traffic:
     def _on_timing(self, event: Event) -> None:
         url, size = json.loads(event["payload"])
         self._timings[url].put_nowait(size)
-
-
-def _encode(text: str) -> bytes:
-    return text.encode(errors="replace")
-
-
-def _readable(body: bytearray) -> str:
-    def character(match: re.Match[str]) -> str:
-        code = match[1] or match[2]
-        return chr(int(code, 16)) if code else ""
-
-    return html.unescape(_ESCAPE.sub(character, body.decode(errors="replace")))

@@ -23,8 +23,12 @@ _MAX_PICTURE_HEIGHT = 8000
 class View:
     parsed: bool = True
     loaded: bool = False
+    results: bool = False
+    """Whether the page has Google's list of results, or the place for one."""
     block: bool = False
     """Whether an overview, a reply or the placeholder of either is on show."""
+    withdrawn: bool = False
+    """Whether the page has such a block, but hides it."""
     unknown: bool = False
     """Whether there is a text that may be an answer, in markup that is not known."""
     placeholder: bool = False
@@ -47,7 +51,7 @@ class View:
     def content(self) -> tuple[object, ...]:
         """What must stop changing. Outside a block, clocks and tickers never would."""
         state = (self.parsed, self.loading, self.footer, self.words, self.links)
-        return state if self.block or self.unknown else (self.parsed, self.loaded)
+        return state if self.block or self.unknown else (self.parsed, self.loaded, self.results)
 
     def phrases(self) -> set[str]:
         return {node[1:] for node in self.words.split("\0")}

@@ -101,6 +101,8 @@ class Verbatim:
     headers: tuple[tuple[str, str], ...] = ()
     delay: float = 0
     """Seconds before the first header."""
+    has_length: bool = True
+    """If not, only the closing of the connection ends the body."""
 
 
 def redirect(location: str) -> Verbatim:

@@ -105,9 +105,13 @@ class Handler(BaseHTTPRequestHandler):
     def as_is(self, scene: scenes.Verbatim | scenes.HangUp) -> None:
         if isinstance(scene, scenes.HangUp):
             self.close_connection = True
-        else:
-            self.server.closing.wait(scene.delay)
+            return
+        self.server.closing.wait(scene.delay)
+        if scene.has_length:
             self._send(scene.body, scene.status, scene.headers)
+        else:
+            self._begin(scene.status, ("Connection", "close"), *scene.headers)
+            self.wfile.write(scene.body)
 
     def _shell(self, search: Search, answer: Answer) -> str:
         ticket = next(self.server.tickets)

@@ -79,4 +79,6 @@ def counted(tries: Sequence[Tried]) -> Tried:
 
 
 def may_be_retried(tries: Sequence[Tried], max_attempts: int) -> bool:
-    return len(tries) < max_attempts and all(one.outcome.may_be_retried for one in tries)
+    """A wall shows no answer, so it uses up no attempt."""
+    used = sum(one.outcome is not Outcome.WALLED for one in tries)
+    return used < max_attempts and all(one.outcome.may_be_retried for one in tries)

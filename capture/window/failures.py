@@ -1,10 +1,10 @@
 """Failures in a row: waiting longer after each, and giving up before the panel is used up."""
 
-import html
 from collections import Counter
 
 from capture.study.rows import Row
 from extractors.outcomes import Engine, Outcome
+from extractors.survey import RESULTS
 
 _SHORTEST_WAIT = 0.25
 _LONGEST_WAIT = 300
@@ -31,8 +31,8 @@ class Failures:
     def in_a_row(self) -> int:
         return len(self._in_a_row)
 
-    def count(self, row: Row, page: bytes | None) -> None:
-        if row.outcome in (Outcome.ERROR, Outcome.INCOMPLETE) or _is_no_search(row, page):
+    def count(self, row: Row) -> None:
+        if row.outcome in (Outcome.ERROR, Outcome.INCOMPLETE) or _is_unknown_page(row):
             self._in_a_row.append(row.engine)
             self._of_engine[row.engine] += 1
             self._reason = row.reason
@@ -52,8 +52,7 @@ class Failures:
         return f"{self._limit} trials on {engine} failed in a row (the last: {self._reason})"
 
 
-def _is_no_search(row: Row, page: bytes | None) -> bool:
-    """A new layout is no failure, as it can be read later. A blank or a proxy's notice cannot."""
-    if row.outcome is not Outcome.UNRECOGNISED or page is None:
-        return False
-    return b"<a " not in page and row.prompt not in html.unescape(page.decode(errors="replace"))
+def _is_unknown_page(row: Row) -> bool:
+    """A new layout can be read later. A page with no results and no sign of a source may not."""
+    has_results = RESULTS in (row.anchors or ())
+    return row.outcome is Outcome.UNRECOGNISED and row.signs_seen == 0 and not has_results

@@ -1,6 +1,8 @@
 """What a lane gives back, and what the runner needs of the browser's."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from enum import Enum, auto
 from typing import Protocol
 
 from capture.study.records import Load, Trial
@@ -15,6 +17,13 @@ class Capture:
     """Seconds spent watching a page that had already finished, which count towards the pause."""
 
 
+class Cleared(Enum):
+    """Where a wall led once a person had cleared it."""
+
+    TO_THE_SEARCH = auto()
+    TO_ANOTHER_PAGE = auto()
+
+
 class Lane(Protocol):
     @property
     def visible(self) -> bool:
@@ -23,14 +32,14 @@ class Lane(Protocol):
     async def mend(self) -> bool:
         """Start again if need be, and say whether it was. Raises `InputError` if that fails."""
 
-    async def capture(self, trial: Trial) -> Capture:
-        """Ask once. A failure is a `Capture` too, never an exception."""
+    async def capture(self, trial: Trial, is_stopping: Callable[[], bool]) -> Capture:
+        """Ask once. A failure is a `Capture` too, never an exception.
 
-    async def wall_cleared(self) -> str | None:
-        """Watch the last page, sending nothing, until it is no wall.
-
-        Gives the address that it has come to, or None if it was closed.
+        If the last page has not been left, it is taken for this trial's and nothing is sent.
         """
+
+    async def wall_cleared(self, url: str) -> Cleared | None:
+        """Watch the page that `url` led to until it is no wall. None if it is closed first."""
 
     async def leave(self) -> None:
         """Let go of the last page."""

@@ -7,7 +7,7 @@ from datetime import datetime
 from capture.files import write_whole
 from capture.rules.builtin import default_rule
 from capture.rules.kept import keep
-from capture.study.deviations import deviation, log_deviations, lost_load
+from capture.study.deviations import deviation, log_deviations
 from capture.study.freezing import freeze
 from capture.study.ledger import Ledger
 from capture.study.records import Attempt, Header, Reading, Start, Started, Trial, minute, now
@@ -61,12 +61,6 @@ class Recorder:
         start = self.begin(trial, at)
         self._ledger.append(Started(**dict(start)))
         return start
-
-    def lose(self, trial: Trial) -> None:
-        """Note a load of the trial that was not this run's to record."""
-        start = self.start(trial, now())
-        self._lost[trial.key] += 1
-        log_deviations(self._plan.study, [lost_load(start.key, start.started_at)])
 
     def finish(self, start: Start, capture: Capture) -> Row:
         plan, page, picture = self._plan, capture.page, capture.screenshot

@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from collections.abc import Callable
 from dataclasses import replace
 
 from capture.study.records import Ending, Trial
@@ -12,7 +13,7 @@ LONGEST_GAP = 10.0
 """Seconds between ticks. A busy machine stays well under it."""
 
 
-async def capture_awake(lane: Lane, trial: Trial) -> Capture:
+async def capture_awake(lane: Lane, trial: Trial, is_stopping: Callable[[], bool]) -> Capture:
     # By the wall clock, since on Linux and macOS the monotonic one sleeps too.
     last, longest = time.time(), 0.0
 
@@ -28,7 +29,7 @@ async def capture_awake(lane: Lane, trial: Trial) -> Capture:
 
     ticking = asyncio.create_task(keep_ticking())
     try:
-        capture = await lane.capture(trial)
+        capture = await lane.capture(trial, is_stopping)
     finally:
         ticking.cancel()
     tick()

@@ -53,8 +53,11 @@ class Interruption:
     def ask(self) -> None:
         (self._insisted if self._asked.is_set() else self._asked).set()
 
+    def is_asked(self) -> bool:
+        return self._asked.is_set()
+
     def check(self) -> None:
-        if self._asked.is_set():
+        if self.is_asked():
             raise StoppedError(Cause.INTERRUPT, "interrupted")
 
     async def unless_asked(self, work: Coroutine[object, object, T], grace: float = 0) -> T:

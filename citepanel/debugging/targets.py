@@ -65,4 +65,5 @@ async def _capture(
     with held(folder := data_folder(trial.profile)):
         async with aclosing(BrowserLane(request, profile, folder, say)) as lane:
             await lane.open()
-            return await lane.capture(trial)
+            # No pause follows, so there is none to spend watching the page.
+            return await lane.capture(trial, is_stopping=lambda: True)

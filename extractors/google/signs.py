@@ -62,7 +62,9 @@ _RUNNING_TEXT = (
     ".//text()[string-length(normalize-space()) > 40][not(ancestor::*[self::a or self::button"
     ' or self::g-bubble or self::script or self::style or @role="button" or @role="dialog"])]'
 )
-_ITS_PARAGRAPH = "ancestor::*[self::div or self::p or self::li][1]"
+_ITS_PARAGRAPH = (
+    "ancestor::*[not(self::span or self::b or self::strong or self::em or self::mark)][1]"
+)
 _PROSE = Query(_RUNNING_TEXT)
 _PARAGRAPHS = Query(f"{_RUNNING_TEXT}/{_ITS_PARAGRAPH}")
 _PARAGRAPH = Query(_ITS_PARAGRAPH)
@@ -81,6 +83,10 @@ def sign_of_overview(page: Page) -> str | None:
 def has_prose(part: Element) -> bool:
     """Whether it holds a few lines of running text."""
     return sum(len(str(text)) for text in _PROSE.all(part)) >= _PROSE_LENGTH
+
+
+def first_prose(part: Element) -> Element | None:
+    return _PARAGRAPHS.first(part) if has_prose(part) else None
 
 
 def _searches(page: Page) -> Iterator[tuple[str, Iterable[Element]]]:

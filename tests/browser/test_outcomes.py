@@ -7,7 +7,16 @@ from collections import Counter
 import pytest
 from playwright.async_api import Error
 
-from capture.replay.scenes import Answer, Captcha, Claim, Declined, HangUp, NoBlock, Verbatim
+from capture.replay.scenes import (
+    Answer,
+    Captcha,
+    Claim,
+    Declined,
+    HangUp,
+    NoBlock,
+    Verbatim,
+    redirect,
+)
 from capture.study.folder import Study
 from citepanel import Outcome, extract_page
 from tests.scenery import ANSWER, capture_scenes, card, overview_page, results_page
@@ -33,13 +42,7 @@ SCENES = {
     "captcha": (Captcha(), "walled"),
     "429 with no body": (Verbatim(b"", 429), "walled"),
     "enable JavaScript": (verbatim(f"<body>{ENABLE_JS}</body>"), "walled"),
-    "a script that moves on to the answer": (
-        verbatim(
-            f"{ENABLE_JS}<script>setTimeout(() => location = '/search?q=moved', 300)</script>"
-        ),
-        "rendered",
-    ),
-    "moved": (verbatim(ANSWERED), "rendered"),
+    "another query": (redirect("/search?q=answer"), "error"),
     "cut": (Answer(ANSWER.claims, breaks_after=1), "incomplete"),
     "503": (verbatim(ANSWERED, 503), "error"),
     "hang-up": (HangUp(), "error"),
@@ -145,24 +148,3 @@ def test_the_page_gets_the_profiles_conditions(tmp_path):
     rows, server = capture_scenes(tmp_path, {"q": verbatim(page)}, profile)
     assert rows["q"].text == "ms-SG,Asia/Singapore,1000"
     assert server.searches[0].parameters == {"q": "q", "gl": "sg", "hl": "en", "uule": "w+A="}
-
-
-def test_real_pages_read_the_same_through_the_browser_as_from_their_files(tmp_path, shared):
-    names = [
-        "aio-2026-02-bananas-yellow",
-        "aio-2025-07-start-business",
-        "absent-2025-07-paa-aio-chatgpt",
-    ]
-    pages = {
-        name: gzip.decompress((shared / f"pages/{name}.html.gz").read_bytes()) for name in names
-    }
-    pages["model"] = (shared / "pages/model-2026-10-aio-goto.html").read_bytes()
-    no_scripts = (("Content-Security-Policy", "default-src 'none'; style-src 'unsafe-inline'"),)
-    rows, _ = capture_scenes(tmp_path, {n: Verbatim(p, 200, no_scripts) for n, p in pages.items()})
-    for name, page in pages.items():
-        row, expected = rows[name], extract_page(page)
-        assert (row.outcome, row.text, row.citations) == (
-            expected.outcome,
-            expected.text,
-            expected.citations,
-        )

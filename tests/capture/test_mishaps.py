@@ -39,6 +39,7 @@ from tests.scenery import (
     write_settings,
 )
 
+UNKNOWN_PAGE = f"<title>p - Google Search</title><main>{'Words in new markup. ' * 9}</main>"
 CUT = (Ending.CUT, RENDERED)
 
 
@@ -94,7 +95,7 @@ def test_nothing_is_loaded_that_the_disk_could_not_keep(study, tmp_path, monkeyp
 
 def test_a_load_that_was_never_recorded_is_shown(study):
     class Dying(PagesLane):
-        async def capture(self, trial):
+        async def capture(self, trial, is_stopping):
             raise MemoryError
 
     for _ in range(2):
@@ -117,12 +118,13 @@ def test_failures_in_a_row_wait_ever_longer_and_then_stop(study):
 
 
 def test_results_and_unread_layouts_break_a_run_of_failures(study):
-    new_layout = '<main>An answer, with <a href="https://a.example/">a source</a>.</main>'
+    new_layout = UNKNOWN_PAGE.replace("</main>", '<a href="https://a.example/">Source</a></main>')
     assert first_run(study, [*[FAILED] * 4, ABSENT, *[FAILED] * 4, *[new_layout] * 6]) is None
 
 
-def test_pages_that_are_no_search_at_all_do_not_use_up_the_panel(study):
-    assert first_run(study, ["<p>Web access is blocked.</p>"] * 7).cause is Cause.FAILURES
+@pytest.mark.parametrize("page", ["<p>Web access is blocked.</p>", UNKNOWN_PAGE])
+def test_pages_with_no_results_and_no_source_do_not_use_up_the_panel(study, page):
+    assert first_run(study, [page] * 7).cause is Cause.FAILURES
     assert to_do(study) == ["p5", "p6"]
 
 
@@ -135,9 +137,9 @@ def test_an_engine_that_fails_on_its_own_prompts_does_not_stop_the_other(study):
 
 def test_an_engine_that_keeps_failing_is_left_and_the_other_goes_on(study, tmp_path):
     class HalfDown(PagesLane):
-        async def capture(self, trial):
+        async def capture(self, trial, is_stopping):
             self.pages = iter([RENDERED if trial.engine == "aio" else FAILED])
-            return await super().capture(trial)
+            return await super().capture(trial, is_stopping)
 
     panel = write_panel(tmp_path, list("abcdefgh"))
     stop = record_pages(study, [], lane=HalfDown([]), panel=panel, engines=[])
@@ -163,22 +165,30 @@ def test_a_trial_that_the_machine_slept_through_is_an_error(study, monkeypatch):
     assert (slept.outcome, "slept" in slept.reason, awake.outcome) == ("error", True, "absent")
 
 
-def test_a_cleared_wall_is_retried_until_its_attempts_are_used_up(study):
-    first_run(study, [RENDERED] * 2, lane=PagesLane([CAPTCHA] * 4 + [RENDERED]), attended=True)
+def test_a_cleared_wall_is_retried_and_uses_up_no_attempt(study):
+    lane, waits = PagesLane([CAPTCHA] * 4 + [RENDERED, CAPTCHA, RENDERED]), []
+    assert first_run(study, [RENDERED] * 2, lane=lane, attended=True, waits=waits) is None
     rows = read_rows(study, all_attempts=True)
     assert [(row.prompt_id, row.attempt, row.outcome) for row in rows] == [
-        *(("p0", attempt, "walled") for attempt in (1, 2, 3)),
+        *(("p0", attempt, "walled") for attempt in (1, 2, 3, 4)),
+        ("p0", 5, "rendered"),
         ("p1", 1, "walled"),
         ("p1", 2, "rendered"),
     ]
     assert [row.retry_of for row in rows[:3]] == [None, rows[0].attempt_id, rows[1].attempt_id]
-    # The wall of p1 gave way to its results, which are a load that has no row.
-    assert [row.lost_loads for row in rows] == [0, 0, 0, 0, 1]
+    # The page that a wall gives way to is the retry, so the only pause is between the prompts.
+    assert (len(waits), {row.lost_loads for row in rows}) == (1, {0})
+
+
+def test_a_wall_that_keeps_returning_stops_the_run_and_may_be_retried(study):
+    stop = first_run(study, [RENDERED], lane=PagesLane(cycle([CAPTCHA])), attended=True)
+    assert (stop.cause, "5 times in a row" in stop.reason) == (Cause.WALL, True)
+    assert to_do(study, retry=True) == ["p0"]
 
 
 def test_a_wall_that_nobody_clears_stops_the_run(study):
     class Ignored(PagesLane):
-        async def wall_cleared(self):
+        async def wall_cleared(self, url):
             await asyncio.Event().wait()
 
     write_settings(study, "wall_minutes = 0.001")

@@ -9,7 +9,7 @@ from capture.browser.traffic import ABORTED, Exchange, Traffic
 from capture.browser.view import View
 from capture.profile import Profile
 
-RESULTS = View(loaded=True)
+RESULTS = View(loaded=True, results=True)
 TEXT_ONLY = View(loaded=True, block=True, answered=True, words="+The words of the answer")
 WHOLE = replace(TEXT_ONLY, footer=True, cards=True)
 START = 100
@@ -72,6 +72,35 @@ CASES = {
     "an unknown request refused": ((RESULTS, other(ended=True, status=429)), ("refused", 0.7)),
     "stream failed": ((RESULTS, stream(status=500)), ("failed", 0.7)),
     "no block": ((RESULTS,), ("finished", 3)),
+    "a page that is neither results nor an answer": ((View(loaded=True),), ("finished", 6)),
+    "a script failed": ((RESULTS, other(is_script=True, ended=True, status=404)), ("cut", 0.7)),
+    "another host's script failed": (
+        (RESULTS, other(is_script=True, ended=True, status=503, same_origin=False)),
+        ("cut", 0.7),
+    ),
+    "the network blocks another host's script": (
+        (RESULTS, other(is_script=True, ended=True, error="net::ERR_FAILED", same_origin=False)),
+        ("finished", 3),
+    ),
+    "a script never arrives": ((RESULTS, other(is_script=True)), ("timed-out", 45)),
+    "a service is not offered": ((RESULTS, other(ended=True, status=404)), ("finished", 3)),
+    "it is not offered, and the placeholder is gone": (
+        (replace(RESULTS, withdrawn=True), other(ended=True, status=404)),
+        ("cut", 0.7),
+    ),
+    "a response with no content": (
+        (RESULTS, other(is_script=True, ended=True, status=204, error=ABORTED)),
+        ("finished", 3),
+    ),
+    "the stream's words were never shown": (
+        (RESULTS, stream(body=bytearray("<p>访问被拒绝</p>".encode()))),
+        ("cut", 3),
+    ),
+    "the stream's words are in the hidden placeholder": (
+        (replace(RESULTS, words="+Not available"), stream(body=bytearray(b"<p>Not available</p>"))),
+        ("finished", 3),
+    ),
+    "the rest of the answer got an error": ((TEXT_ONLY, stream(status=400)), ("cut", 0.7)),
     "no block, still loading": ((View(),), ("timed-out", 45)),
     "no block, answer requested": ((RESULTS, stream(ended=False)), ("timed-out", 45)),
     "no block, unknown request open": ((RESULTS, other()), ("finished", 6)),
@@ -84,8 +113,17 @@ def test_ending_and_wait(name):
     assert settle(*state) == expected
 
 
-def test_a_paced_run_watches_longer():
-    assert settle(WHOLE, stream(), pause=20) == ("finished", 6)
+@pytest.mark.parametrize("view", [WHOLE, TEXT_ONLY, RESULTS])
+@pytest.mark.parametrize(("pause", "watched"), [(20, 20), (600, 45)])
+def test_a_paced_run_spends_its_pause_watching(view, pause, watched):
+    assert settle(view, stream(), pause=pause) == ("finished", watched)
+
+
+def test_a_run_that_is_asked_to_stop_watches_no_longer_than_its_patience():
+    settling = Settling(Traffic(), Profile(gl="my"), START)
+    settling.observe(RESULTS, START)
+    settling.hurry()
+    assert (settling.verdict(START + 5.9), settling.verdict(START + 6).ending) == (None, "finished")
 
 
 @pytest.mark.parametrize(

@@ -88,3 +88,19 @@ def test_with_nobody_to_clear_it_the_run_stops(command, server, display, tmp_pat
     with at_terminal([*command, option], tmp_path, display) as (process, read_until):
         read_until(b"--retry")
         assert (process.wait(60), len(server.searches)) == (1, 1)
+
+
+def test_each_captcha_that_is_solved_gives_a_result(command, server, display, tmp_path):
+    def wall_every_new_search(search):
+        if "solved" in search.parameters:
+            return ANSWER
+        solve = f"location = '/search?q={search.query}&solved=1'"
+        return Verbatim(f"{CAPTCHA}<script>setTimeout(() => {solve}, 4000)</script>".encode(), 429)
+
+    server.direct = wall_every_new_search
+    with at_terminal(command, tmp_path, display) as (process, read_until):
+        read_until(b"is finished")
+        assert process.wait(60) == 0
+    rows = read_rows(tmp_path, all_attempts=True)
+    assert [row.outcome for row in rows] == ["walled", "rendered"] * 2
+    assert (rows[-1].text, rows[-1].lost_loads, len(server.searches)) == (ANSWER.text, 0, 4)

@@ -244,7 +244,7 @@ PAGES = {
         wrapped(PROSE.replace("</p>", "<span><button></button></span></p>")),
         wrapped(f"<p>{'x' * 150}{link(A)}{link(B)}</p>"),
         wrapped(f"<p>{'x' * 150}{link('/goto?url=T')}{link('/goto?url=U')}</p>"),
-        results_page(among=f'<div><p data-attrid="a"></p><div>{PROSE}{link(A)}{link(B)}</div></div>'),
+        results_page(among=f'<div><i data-sm=""></i><div>{PROSE}{link(A)}{link(B)}</div></div>'),
     ],
     ("unrecognised", "the file holds only a part of the results page"): [
         '<div id="center_col"><div id="rso"></div></div>'

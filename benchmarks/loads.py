@@ -1,0 +1,235 @@
+"""Loads that fail without breaking a stream, each beside a whole one that looks much the same."""
+
+import json
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import TypeVar
+from urllib.parse import quote
+
+from capture.replay import markup
+from capture.replay.scenes import Answer, Claim, Scene, Search, Source, Verbatim, redirect
+from capture.replay.server import ReplayServer
+from citepanel import Row
+from extractors.outcomes import Engine
+
+SOURCES = (Source("https://one.example/a", "One"), Source("https://two.example/b", "Two"))
+ANSWER = Answer(
+    (
+        Claim("Pitch a wet tent again as soon as you are home.", SOURCES[:1]),
+        Claim("Pack nothing away until the guy lines feel dry.", SOURCES[1:]),
+    )
+)
+UNSOURCED = Answer(tuple(Claim(claim.text) for claim in ANSWER.claims))
+TEXT, CARDS = '[data-container-id="main-col"]', '[data-container-id="rhs-col"]'
+PROXY_NOTICES = (
+    b"<!DOCTYPE html><html><body><h1>Access denied</h1>Ask your administrator.</body></html>",
+    b"Zugriff durch die Richtlinie gesperrt",
+)
+LIMIT_NOTICES = (
+    "You've hit your daily AI Mode limit. Come back tomorrow.",
+    "That was your last AI response for today. Upgrade for more.",
+    "Du hast dein Limit erreicht. Versuche es morgen noch einmal.",
+)
+JAVASCRIPT = (("Content-Type", "text/javascript"),)
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Load:
+    scene: Scene
+    outcomes: tuple[str, ...]
+    """Any one of these is right."""
+    answer: Answer | None = None
+    """What must be read, to the letter."""
+    pages: dict[str, Verbatim] = field(default_factory=dict)
+    """What the page's further requests get."""
+
+    def is_read_rightly(self, row: Row) -> bool:
+        read = row.text, [citation.url for citation in row.citations]
+        exact = not self.answer or read == (self.answer.text, [s.url for s in self.answer.sources])
+        return row.outcome in self.outcomes and exact
+
+
+def serving(loads: dict[str, Load]) -> ReplayServer:
+    """A server that answers each query with its load."""
+    server = ReplayServer(lambda search: loads[search.query].scene)
+    server.pages = {path: page for load in loads.values() for path, page in load.pages.items()}
+    return server
+
+
+class Loads:
+    """Each kind is a method, which gives a failed load if `fails` and its whole twin if not."""
+
+    def __init__(self, query: str, seed: int, *, fails: bool) -> None:
+        self.search = Search(query, Engine.AIO, {}, "")
+        self.seed, self.fails = seed, fails
+        self.path = f"/{quote(query)}"
+
+    def cut_document(self) -> Load:
+        page = self._page().replace('<div class="result">', "|", 2).replace("|", "<div>", 1)
+        before, after = page.split("|", 1)
+        whole = f"{before}{self._block(ANSWER)}<div>{after}"
+        sent = before[: len(before) - self.seed % 60] if self.fails else whole
+        return self._either(Verbatim(sent.encode(), has_length=False), "incomplete")
+
+    def failed_script(self) -> Load:
+        script = f"slot.innerHTML = {json.dumps(self._block(ANSWER))};".encode()
+        failures = [
+            Verbatim(b"", 503, JAVASCRIPT),
+            Verbatim(b"", 404, JAVASCRIPT),
+            Verbatim(script[:40], 200, (*JAVASCRIPT, ("Content-Length", str(len(script))))),
+            Verbatim(PROXY_NOTICES[0]),
+        ]
+        served = self._pick(failures) if self.fails else Verbatim(script, 200, JAVASCRIPT)
+        page = self._page(after=f'<script async src="{self.path}"></script>')
+        return self._either(_html(page), "incomplete", {self.path: served})
+
+    def silent_request(self) -> Load:
+        return self._fetched_late(silent=8, starts=0)
+
+    def late_request(self) -> Load:
+        return self._fetched_late(silent=0, starts=4)
+
+    def proxy_notice(self) -> Load:
+        path = f"{'/renamed' if self.seed & 2 else '/async/folsrch'}?for={self.path}"
+        script = f'<script>fetch("{path}").then((r) => r.text()).then(() => eKIzJc.hidden = true)'
+        page = self._page(markup.empty_block(self.search, loader=True), f"{script}</script>")
+        body = self._pick(PROXY_NOTICES) if self.fails else b")]}'\n[]"
+        outcome = "incomplete" if self.fails else "absent"
+        return Load(_html(page), (outcome,), pages={path: Verbatim(body)})
+
+    def short_stream(self) -> Load:
+        answer = self._pick([ANSWER, UNSOURCED]) if self.fails else UNSOURCED
+        chunks = [*markup.text_chunks(answer), markup.sources_chunk(answer)]
+        stream = _lines(chunks[:1] if self.fails else chunks)
+        page = self._streaming({"text": self.path})
+        if self.fails:
+            return Load(page, ("incomplete",), pages={self.path: stream})
+        return Load(page, ("zero-link",), answer, {self.path: stream})
+
+    def failed_show_all(self) -> Load:
+        answer = Answer(ANSWER.claims[:1], behind_show_all=SOURCES[1:])
+        failures = [Verbatim(b"", 400), Verbatim(b"", 404), Verbatim(PROXY_NOTICES[0])]
+        more = self._pick(failures) if self.fails else _lines([markup.show_all_chunk(answer)])
+        text = _lines([*markup.text_chunks(answer), markup.sources_chunk(answer)])
+        page = self._streaming({"text": self.path, "showAll": f"{self.path}/all"})
+        return self._either(page, "incomplete", {self.path: text, f"{self.path}/all": more}, answer)
+
+    def overview_notice(self) -> Load:
+        block = markup.declined_block(self.search)
+        if self.fails:
+            block = '<div id="eKIzJc"><span jsname="L1sC6e">Can\'t generate an AI overview right '
+            block += "now. Try again later.</span></div>"
+        return Load(_html(self._page(block)), ("error" if self.fails else "declined",))
+
+    def limit_notice(self) -> Load:
+        if not self.fails:
+            short = Answer((Claim("Four."),))
+            return Load(_html(self._page(self._block(short))), ("zero-link",), short)
+        notice = Answer((Claim(self._pick(LIMIT_NOTICES)),))
+        return Load(_html(self._page(_unmarked(self._block(notice)))), ("walled", "error"))
+
+    def notice_before_cards(self) -> Load:
+        notice = Answer((Claim("Nampaknya tiada respons tersedia untuk carian ini."),))
+        block = self._block(notice if self.fails else ANSWER, cards_of=ANSWER)
+        return self._either(_html(self._page(_unmarked(block), language="ms")), "unrecognised")
+
+    def ad_and_location(self) -> Load:
+        label = "Bezahlte Platzierung" if self.fails else "Gesponsert"
+        ad = f'<div><span>{label}</span><a href="https://advertiser.example/">Zelte</a></div>'
+        town = "<div><span>10115 Musterstadt</span><button>Standort ändern</button></div>"
+        page = self._page(self._block(ANSWER, inside=ad + town), language="de")
+        return self._either(_html(page), "unrecognised")
+
+    def redirect(self) -> Load:
+        query = f"{self.search.query} near me" if self.fails else self.search.query
+        address = f"/search?q={quote(query)}&sei=1"
+        answered = _html(self._page(self._block(ANSWER)))
+        return self._either(redirect(address), "error", {address: answered})
+
+    def new_markup(self) -> Load:
+        prose = "".join(f"<p>{claim.text * 2}</p>" for claim in ANSWER.claims)
+        links = "".join(f'<a href="{source.url}">{source.title}</a>' for source in SOURCES)
+        label = self._pick(["<h2>Aperçu IA</h2>", "<div>Aperçu IA</div>", ""])
+        # Its twin is a list of forum threads, whose words follow their links.
+        block = f"{label}{prose}{links}" if self.fails else f"<h2>Forums</h2>{links}{prose}"
+        page = self._page(language="fr").replace("</a>", f"</a><section>{block}</section>", 1)
+        return Load(_html(page), ("unrecognised" if self.fails else "absent",))
+
+    def block_page(self) -> Load:
+        hotel = '<h1>Hotel Wi-Fi</h1><p>Give your room number.</p><a href="/terms">Terms</a>'
+        harmless = (
+            '<img src="/missing.png"><script>navigator.sendBeacon("/beacon"); fetch("/missing");'
+            'fetch("/poll?kind=silent")</script>'
+        )
+        page = f"<html><body>{hotel}</body></html>" if self.fails else self._page(after=harmless)
+        return Load(_html(page), ("error" if self.fails else "absent",))
+
+    def blank_page(self) -> Load:
+        address = f"/search?q={quote(self.search.query)}&sei=1"
+        script = f'<script>setTimeout(() => location = "{address}", 4000)</script>'
+        blank = _html(f"<html><body>{'' if self.fails else script}</body></html>")
+        return self._either(blank, "error", {address: _html(self._page(self._block(ANSWER)))})
+
+    def captcha_dialog(self) -> Load:
+        hidden = "" if self.fails else " hidden"
+        dialog = f'<div role="dialog"{hidden}><iframe src="/sorry/index"></iframe></div>'
+        return Load(_html(self._page(after=dialog)), ("walled" if self.fails else "absent",))
+
+    def _pick(self, options: Sequence[T]) -> T:
+        return options[self.seed % len(options)]
+
+    def _fetched_late(self, *, silent: float, starts: float) -> Load:
+        script = (
+            f'<script>setTimeout(async () => {{ const reply = await fetch("{self.path}");'
+            f"if (reply.ok) slot.innerHTML = await reply.text(); }}, {starts * 1000})</script>"
+        )
+        reply = Verbatim(b"", self._pick([400, 502])) if self.fails else None
+        reply = replace(reply or _html(self._block(ANSWER)), delay=silent)
+        return self._either(_html(self._page(after=script)), "incomplete", {self.path: reply})
+
+    def _either(
+        self,
+        scene: Scene,
+        failure: str,
+        pages: dict[str, Verbatim] | None = None,
+        answer: Answer = ANSWER,
+    ) -> Load:
+        if self.fails:
+            return Load(scene, (failure,), pages=pages or {})
+        return Load(scene, ("rendered",), answer, pages or {})
+
+    def _page(self, block: str = "", after: str = "", language: str = "en") -> str:
+        return markup.page(replace(self.search, parameters={"hl": language}), block, None, after)
+
+    def _streaming(self, playback: dict[str, str]) -> Verbatim:
+        block = markup.empty_block(self.search, loader=True)
+        return _html(markup.page(self.search, block, playback))
+
+    def _block(self, answer: Answer, inside: str = "", cards_of: Answer | None = None) -> str:
+        """The overview as it stands once its stream has ended."""
+        text = "".join(chunk[TEXT] for chunk in markup.text_chunks(answer))
+        text += inside + markup.sources_chunk(answer)[TEXT]
+        cards = markup.sources_chunk(cards_of or answer)[CARDS]
+        block = markup.empty_block(self.search, loader=False)
+        return block.replace('-col">', '-col">{}').format(text, cards)
+
+
+KINDS: dict[str, Callable[[Loads], Load]] = {
+    name.replace("_", " "): kind for name, kind in vars(Loads).items() if name[0] != "_"
+}
+NEED_A_PAUSE = ("silent request", "late request", "blank page")
+"""The kinds whose answer comes later than a run with no pause waits."""
+
+
+def _html(page: str) -> Verbatim:
+    return Verbatim(page.encode())
+
+
+def _lines(chunks: list[markup.Chunk]) -> Verbatim:
+    return _html("".join(f"{json.dumps(chunk)}\n" for chunk in chunks))
+
+
+def _unmarked(block: str) -> str:
+    return block.replace(' data-subtree="aimfl"', "")
