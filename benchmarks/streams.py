@@ -1,16 +1,23 @@
-"""Seeded streams that stall, pause and break: whole ones must be exact, cut ones `incomplete`."""
+"""Seeded loads: no failed one may be a result, and every whole one must be read exactly.
+
+Half are streams that stall, pause and break, asked with no pause. The others are the kinds in
+`loads`, asked with the default pause.
+"""
 
 import argparse
 import random
 import sys
 import tempfile
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from benchmarks.loads import KINDS, Load, Loads, serving
 from benchmarks.rig import start_run
+from capture.profile import Profile
 from capture.replay.scenes import Answer, Claim, Source
-from capture.replay.server import ReplayServer
 from citepanel import Row, read_rows
+from extractors.outcomes import Outcome, Status
 
 WORDS = ("harga", "café", "agency", "代理", "quote", "R&D", "<b>", "studio", "“best”", "RM3,000")
 
@@ -54,21 +61,15 @@ def seeded_answer(seed: int, longest_stall: float = 5.0) -> Answer:
     )
 
 
-def is_right(row: Row, answer: Answer) -> bool:
+def stream_load(answer: Answer) -> Load:
     if answer.breaks_after is not None:
-        return row.outcome == "incomplete"
-    urls = [citation.url for citation in row.citations]
-    return (row.outcome, row.text, urls) == (
-        "rendered",
-        answer.text,
-        [s.url for s in answer.sources],
-    )
+        return Load(answer, ("incomplete",))
+    return Load(answer, ("rendered",), answer)
 
 
 def traits(answer: Answer) -> list[str]:
     present = {
-        "cut": answer.breaks_after is not None,
-        "whole": answer.breaks_after is None,
+        "streams": True,
         "5 s stall": max(answer.stalls) == 5,
         "no-store reader": answer.no_store and answer.reader == "fetch",
         "gap between requests": answer.gap is not None,
@@ -80,38 +81,61 @@ def traits(answer: Answer) -> list[str]:
     return [trait for trait, has in present.items() if has]
 
 
+def rows_of_run(study: Path, prompts: list[str], url: str, options: list[str]) -> list[Row]:
+    study.mkdir()
+    (study / "study.toml").write_text("max_failures = 99", "utf-8")
+    for _ in prompts:  # Each wall stops the run.
+        start_run(study, prompts, url, *options).wait()
+        if len(rows := read_rows(study)) == len(prompts):
+            break
+    return rows
+
+
 def main() -> bool:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--streams", type=int, default=200)
+    parser.add_argument("--loads", type=int, default=300)
     parser.add_argument("--first-seed", type=int, default=0)
     parser.add_argument("--browsers", type=int, default=6)
     options = parser.parse_args()
-    seeds = [str(options.first_seed + n) for n in range(options.streams)]
+    seeds = range(options.first_seed, options.first_seed + options.loads // 2)
+    loads, kinds = {}, {}
+    for seed in seeds:
+        answer = seeded_answer(seed)
+        loads[f"stream {seed}"], kinds[f"stream {seed}"] = stream_load(answer), traits(answer)
+        turn, place = divmod(seed, len(KINDS))
+        kind = list(KINDS)[place]
+        made = KINDS[kind](Loads(f"load {seed}", turn // 2, fails=(turn + place) % 2 == 0))
+        loads[f"load {seed}"], kinds[f"load {seed}"] = made, [kind]
+    paced = ["--engine", "aio", "--pause", str(Profile(gl="my").pause)]
+    shares = []
+    for n in range(options.browsers):
+        # Failures in a row lengthen the pause, so neighbours stay together: they alternate.
+        own = seeds[n * len(seeds) // options.browsers : (n + 1) * len(seeds) // options.browsers]
+        shares.insert(0, ([f"load {seed}" for seed in own], paced))
+        shares.append(([f"stream {seed}" for seed in own], ["--engine", ("aio", "ai-mode")[n % 2]]))
     with (
-        ReplayServer(lambda search: seeded_answer(int(search.query))) as server,
+        serving(loads) as server,
         tempfile.TemporaryDirectory() as scratch,
+        ThreadPoolExecutor(options.browsers) as pool,
     ):
-        studies = [Path(scratch, str(n)) for n in range(options.browsers)]
         runs = [
-            start_run(
-                study, seeds[n :: len(studies)], server.url, "--engine", ("aio", "ai-mode")[n % 2]
-            )
-            for n, study in enumerate(studies)
+            pool.submit(rows_of_run, Path(scratch, str(n)), prompts, server.url, given)
+            for n, (prompts, given) in enumerate(shares)
         ]
-        for run in runs:
-            run.wait()
-        rows = [row for study in studies for row in read_rows(study)]
+        rows = [row for run in runs for row in run.result()]
     seen, right = Counter(), Counter()
     for row in rows:
-        answer = seeded_answer(int(row.prompt))
-        seen.update(["all", *traits(answer)])
-        if is_right(row, answer):
-            right.update(["all", *traits(answer)])
+        load = loads[row.prompt]
+        is_failure = Outcome(load.outcomes[0]).status is Status.ERROR
+        groups = ["all", "failed" if is_failure else "whole", *kinds[row.prompt]]
+        seen.update(groups)
+        if load.is_read_rightly(row):
+            right.update(groups)
         else:
-            print(f"seed {row.prompt} on {row.engine}: {row.outcome} ({row.reason})")
-    for trait, count in seen.most_common():
-        print(f"{trait}: {right[trait]} of {count} right")
-    return right["all"] == options.streams
+            print(f"{row.prompt} on {row.engine}: {row.outcome} ({row.reason})")
+    for group, count in seen.most_common():
+        print(f"{group}: {right[group]} of {count} right")
+    return right["all"] == len(loads)
 
 
 if __name__ == "__main__":

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from benchmarks.streams import is_right, seeded_answer
+from benchmarks.streams import seeded_answer, stream_load
 from capture.replay.scenes import Source
 from tests.scenery import ANSWER, capture_scenes
 
@@ -77,7 +77,8 @@ def test_each_trial_is_one_search(captured):
 
 def test_seeded_streams_in_ai_mode(tmp_path):
     rows, _ = capture_scenes(tmp_path, SEEDED, engines=["ai-mode"])
-    assert [name for name, answer in SEEDED.items() if not is_right(rows[name], answer)] == []
+    loads = {name: stream_load(answer) for name, answer in SEEDED.items()}
+    assert [name for name, load in loads.items() if not load.is_read_rightly(rows[name])] == []
 
 
 def test_at_the_time_limit_what_is_there_is_saved_as_incomplete(tmp_path):

@@ -1,3 +1,4 @@
+import re
 import shlex
 import subprocess
 import sys
@@ -6,18 +7,22 @@ from dataclasses import replace
 
 import pytest
 from bs4 import BeautifulSoup
+from lxml import etree
 
 from citepanel import extract_page
 from extractors.extraction import extract
+from extractors.google import surfaces
 from extractors.page import parse_page
 from extractors.rules import RULES
 from extractors.saved.unpacking import unpack
 from tests.extractors.layout_changes import CHANGES
 
 
+@pytest.mark.parametrize("folder", ["pages", "more-pages", "cases/pages"])
 @pytest.mark.parametrize("options", [[], ["--scramble-classes"]])
-def test_labelled_pages_meet_their_targets(shared, program, options):
-    command = [sys.executable, shared / "score-pages", "--command", shlex.quote(program), *options]
+def test_labelled_pages_meet_their_targets(shared, program, folder, options):
+    command = [sys.executable, shared / "score-pages", "--pages", shared / folder, *options]
+    command += ["--command", shlex.quote(program)]
     done = subprocess.run(command, capture_output=True, encoding="utf-8")
     assert done.returncode == 0, done.stdout
 
@@ -82,3 +87,30 @@ def test_no_change_of_markup_loses_a_source_quietly(shared):
     assert results[True] >= 30
     # It was copied without the data behind its chips, two of which read "+1".
     assert doubted == ["mode-2026-08-goto-fragment-tr.html.gz"]
+
+
+def disguised(overview):
+    """The overview with no mark, label, notice or help link by which it could be known."""
+    for element in list(overview.iter("*")):
+        words = "".join(element.itertext())
+        is_label = len(words) < 150 and re.search("AI (Overview|Mode)", words, re.IGNORECASE)
+        if is_label or "support.google" in element.get("href", ""):
+            element.clear(keep_tail=True)
+        for name in set(element.keys()) - {"href", "role", "style"}:
+            del element.attrib[name]
+    return overview
+
+
+def test_an_unmarked_overview_among_the_results_is_no_absence(shared):
+    outcomes = Counter()
+    for path in sorted(shared.glob("*pages/aio-*.gz")):
+        page = parse_page(path.read_bytes())
+        results, overview = page.by_id("rso"), surfaces.overview(page)
+        if results is None or len({one.site for one in extract_page(page.source).citations}) < 2:
+            continue
+        overview.getparent().remove(overview)
+        without = extract_page(etree.tostring(page.root, method="html")).outcome
+        results.insert(1, disguised(overview))
+        outcomes[without, extract_page(etree.tostring(page.root, method="html")).outcome] += 1
+    assert outcomes.keys() == {("absent", "unrecognised")}
+    assert outcomes.total() >= 15
