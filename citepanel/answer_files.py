@@ -32,6 +32,7 @@ _LABELS = {
     "language": ("language", "requestedlanguage"),
     "market": ("market", "requestedcountry"),
     "rule": ("rule",),
+    "rule_revision": ("rulerevision",),
     "panel": ("panel", "panelsha256"),
 }
 _OTHER_SCHEME = re.compile(r"(?!https?:)(?:[a-z][a-z0-9+-]*:(?![\d\s])|tel:|sms:)", re.IGNORECASE)

@@ -108,6 +108,10 @@ def _of_trial(
     rule = runnable(stamp) if stamp else None
     if stamp and rule is None:
         notes.append(f"Its row was read by {stamp}, not run here. {how_to_run(stamp, study)}")
+    elif stamp and rule and rule.revision != stamp.revision:
+        notes.append(
+            f"Its row was read by {stamp.with_revision}, and this is revision {rule.revision}."
+        )
     return SavedSource(name, data, attempt.final_url, attempt.engine, rule, notes)
 
 

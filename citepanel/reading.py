@@ -7,7 +7,7 @@ from pathlib import Path
 
 from capture.study.folder import Study, open_study
 from capture.study.ledger import Doubts, ledgers_in, read_ledger
-from capture.study.likeness import unlike_rules
+from capture.study.likeness import rule_doubts
 from capture.study.rows import Row, rows_from
 
 
@@ -17,7 +17,7 @@ def read_rows(
     """The attempt that counts for each trial, or every attempt, in the order of capture.
 
     Gives a `UserWarning` if a ledger has been edited, cut short or removed, if the rows were read
-    by different rules, or if any has a mismatch.
+    by different rules or by an outdated revision, or if any has a mismatch.
     """
     notes: list[str] = []
     rows = study_rows(open_study(Path(study)), window, notes.append, all_attempts=all_attempts)
@@ -46,7 +46,7 @@ def window_rows(study: Study, windows: list[str], doubts: Doubts) -> list[Row]:
 
 def reading_doubts(rows: list[Row]) -> list[str]:
     """What any figure made from these rows must be given with."""
-    doubts = unlike_rules((row.window, row.engine, row.stamp) for row in rows)
+    doubts = rule_doubts((row.window, row.engine, row.stamp) for row in rows)
     if short := sum(row.is_short for row in rows):
         doubts.append(
             f"In {short:,} of {len(rows):,} rows, the citations do not match the page's signs of "

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from capture.study.folder import Study
-from capture.study.likeness import unlike_rules
+from capture.study.likeness import rule_doubts
 from capture.study.links import opaque_links, still_to_follow
 from capture.study.openings import in_order_of_opening, openings
 from capture.study.records import Header, now
@@ -53,7 +53,7 @@ def study_status(study: Study, window: str | None = None) -> list[WindowStatus]:
 
 def rule_warnings(windows: list[WindowStatus]) -> list[str]:
     every = (tally for window in windows for tally in window.tallies)
-    return unlike_rules((one.window, one.engine, rule) for one in every for rule in one.rules)
+    return rule_doubts((one.window, one.engine, rule) for one in every for rule in one.rules)
 
 
 class Overview:

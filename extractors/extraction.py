@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from extractors import normaliser
 from extractors.conditions import conditions_of
-from extractors.finding import Call, Finding, Rule, Stamp
+from extractors.finding import FIRST_REVISION, Call, Finding, Rule, Stamp
 from extractors.google.surfaces import engine_of
 from extractors.noted import OPENING
 from extractors.outcomes import SURFACES, Engine, Outcome
@@ -29,6 +29,10 @@ class Extraction(BaseModel):
     model_config = ConfigDict(frozen=True)
 
     rule: str | None = Field(None, description="The rule that read the page")
+    rule_revision: int | None = Field(
+        default_factory=lambda fields: FIRST_REVISION if fields.get("rule") else None,
+        description="That rule's revision, which each correction raises",
+    )
     rule_sha256: str | None = Field(None, description="The hash of its file, if it is a user's own")
     normaliser: str | None = Field(None, description="The version that made `url` and `site`")
     outcome: Outcome = Field(description="One of the eight outcomes")
@@ -82,7 +86,8 @@ class Extraction(BaseModel):
 
     @property
     def stamp(self) -> Stamp | None:
-        return Stamp(self.rule, self.rule_sha256) if self.rule else None
+        revision = self.rule_revision or FIRST_REVISION
+        return Stamp(self.rule, self.rule_sha256, revision) if self.rule else None
 
 
 def extract(
@@ -122,6 +127,7 @@ def _from_json(page: Page, asked: Rule | None) -> tuple[Engine | None, Extractio
 def _answer(rule: Rule, finding: Finding, clean: normaliser.Cleaner) -> dict[str, Any]:
     return {
         "rule": rule.name,
+        "rule_revision": rule.revision,
         "rule_sha256": rule.sha256,
         "normaliser": normaliser.version(),
         "outcome": finding.outcome,
@@ -173,5 +179,11 @@ def _read(source: bytes, url: str | None, asked: Rule | None) -> tuple[Page, Rul
 
 
 def unread(reason: str, rule: Rule | None = None) -> Extraction:
-    name, sha256 = rule.stamp if rule else (None, None)
-    return Extraction(rule=name, rule_sha256=sha256, outcome=Outcome.UNRECOGNISED, reason=reason)
+    name, sha256, revision = rule.stamp if rule else (None, None, None)
+    return Extraction(
+        rule=name,
+        rule_revision=revision,
+        rule_sha256=sha256,
+        outcome=Outcome.UNRECOGNISED,
+        reason=reason,
+    )

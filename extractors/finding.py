@@ -8,6 +8,8 @@ from extractors.outcomes import Engine, Outcome
 from extractors.page import Page
 
 Placement = Literal["inline", "panel"]
+FIRST_REVISION = 1
+"""The revision of a rule that was never corrected, and of a stored record that names none."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,9 +89,19 @@ class Stamp(NamedTuple):
 
     name: str
     sha256: str | None = None
+    revision: int = FIRST_REVISION
 
     def __str__(self) -> str:
+        """The name that `--rule` takes, which is the same for every revision."""
         return f"{self.name}@{self.sha256[:8]}" if self.sha256 else self.name
+
+    @property
+    def with_revision(self) -> str:
+        return f"{self} revision {self.revision}"
+
+    def is_same_rule(self, other: "Stamp") -> bool:
+        """Whether the two stamps differ in their revision at most."""
+        return (self.name, self.sha256) == (other.name, other.sha256)
 
 
 @dataclass(frozen=True, slots=True)
@@ -106,7 +118,9 @@ class Rule:
     """That of its file, for a user's own rule."""
     recognises: Callable[[Page], bool] | None = None
     """For a rule that reads JSON: whether a file of unknown origin is of its kind."""
+    revision: int = FIRST_REVISION
+    """It is raised whenever a correction to any code that the rule runs may change a reading."""
 
     @property
     def stamp(self) -> Stamp:
-        return Stamp(self.name, self.sha256)
+        return Stamp(self.name, self.sha256, self.revision)

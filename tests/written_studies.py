@@ -14,10 +14,11 @@ from capture.study.ledger import Ledger, line_of
 from capture.study.records import Attempt, Header, Part, Reading, Started
 from extractors.normaliser import site_of
 from extractors.results import Citation, Passage, Place, merged
+from extractors.rules import DEFAULT_RULES
 
 FIRST_DAY = datetime(2027, 1, 4, 9, tzinfo=UTC)
 """Each window opens a week after the one before."""
-RULES = {"aio": "aio-v3", "ai-mode": "ai-mode-v2"}
+RULES = {engine: DEFAULT_RULES[engine] for engine in ("aio", "ai-mode")}
 BRANDS = """
 [brand]
 name = "Harbor Ledger"
@@ -87,10 +88,9 @@ def _write_ledger(study, window, profile, opened, numbered, prompts, columns):
         panel_sha256="ab" * 32,
         profile=profile,
         profile_values={"gl": "uk"},
-        rules=RULES,
         base_url=GOOGLE,
         opens=parts,
-    )
+    ).with_rules(RULES)
     draws, lines = Counter(), []
     with closing(Ledger(study.ledgers / window, header)) as ledger:
         for number, one in numbered:
@@ -133,7 +133,8 @@ def _reading(one, attempt):
     fields = {
         "attempt_id": attempt.attempt_id,
         "read_at": attempt.started_at,
-        "rule": RULES[one.engine],
+        "rule": RULES[one.engine].name,
+        "rule_revision": RULES[one.engine].revision,
         "outcome": outcome,
         "reason": one.outcome and f"it was {outcome}",
         "text": "" if outcome in ("absent", "declined") else one.text,

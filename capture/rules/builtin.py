@@ -1,7 +1,7 @@
 """The rules that come with citepanel: those in `extractors/rules`, and any that a lane brings."""
 
 from capture.api.lanes import services
-from extractors.finding import Rule
+from extractors.finding import Rule, Stamp
 from extractors.outcomes import Engine
 from extractors.rules import DEFAULT_RULES, NOTED, RULES
 
@@ -14,3 +14,13 @@ def default_rule(engine: Engine) -> Rule:
     """An engine that has no lane has only answers that were imported from a table."""
     service = services().get(engine)
     return service.rule if service else DEFAULT_RULES.get(engine, NOTED)
+
+
+def current_revision(stamp: Stamp, engine: Engine) -> int | None:
+    """The revision of that rule in this citepanel, or None if it has no such rule.
+
+    A user's file runs the code that the built-in rules share, and so is corrected along with its
+    engine's default rule. The file is not run to find this out.
+    """
+    rule = default_rule(engine) if stamp.sha256 else builtin_rules().get(stamp.name)
+    return rule.revision if rule else None

@@ -16,7 +16,7 @@ from capture.encodings import decode
 from capture.errors import InputError
 from capture.files import read_limited
 from capture.names import plain_name
-from capture.rules.builtin import builtin_rules
+from capture.rules.builtin import builtin_rules, default_rule
 from capture.rules.findings import RuleError, checked_finding
 from extractors.finding import Finding, Rule
 from extractors.outcomes import Engine, Outcome
@@ -61,6 +61,7 @@ def load_rule(path: Path) -> Rule:
         enough=None,
         recognises=None,
         sha256=hashlib.sha256(file.source).hexdigest(),
+        revision=default_rule(rule.engine).revision,
     )
 
 

@@ -8,7 +8,7 @@ from msgspec import Meta, Struct
 
 from capture.study.records import Ending
 from capture.study.skimming import Begun, SkimmedHeader, SkimmedLoad, SkimmedSelection
-from extractors.finding import Stamp
+from extractors.finding import FIRST_REVISION, Stamp
 from extractors.outcomes import Outcome
 
 # What a table could not hold, or a comparison could not take, is damage like any other.
@@ -43,6 +43,7 @@ class GleanedReading(Struct, tag_field="kind", tag="reading", gc=False):
     page_language: str | None = None
     page_country: str | None = None
     signed_in: bool | None = None
+    rule_revision: _Number | None = None
     rule_sha256: str | None = None
     mismatch: str | None = None
     model_version: str | None = None
@@ -52,7 +53,8 @@ class GleanedReading(Struct, tag_field="kind", tag="reading", gc=False):
 
     @property
     def stamp(self) -> Stamp | None:
-        return Stamp(self.rule, self.rule_sha256) if self.rule else None
+        revision = self.rule_revision or FIRST_REVISION
+        return Stamp(self.rule, self.rule_sha256, revision) if self.rule else None
 
 
 class GleanedSelection(SkimmedSelection, tag="selection"):

@@ -2,7 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from itertools import chain
 
+from capture.rules.builtin import current_revision
 from capture.study.records import Header
 from extractors.finding import Stamp
 from extractors.outcomes import Engine
@@ -12,6 +14,7 @@ _SHOWN = 4
 
 ReadBy = tuple[str, str, Stamp | None]
 """A window, an engine, and the rule behind one or more of their rows."""
+_Windows = dict[Stamp, list[str]]
 
 
 def rule_headers(headers: Iterable[Header]) -> dict[tuple[str, Engine], Header]:
@@ -20,31 +23,66 @@ def rule_headers(headers: Iterable[Header]) -> dict[tuple[str, Engine], Header]:
     return {(header.window, engine): header for header in in_order for engine in header.rules}
 
 
+def rule_doubts(readings: Iterable[ReadBy]) -> list[str]:
+    """Every warning about the rules behind these rows."""
+    distinct = list(dict.fromkeys(readings))
+    return unlike_rules(distinct) + other_revisions(distinct)
+
+
 def unlike_rules(readings: Iterable[ReadBy]) -> list[str]:
-    """A warning for each engine whose rows were read by more than one rule."""
-    windows: defaultdict[str, dict[Stamp, list[str]]] = defaultdict(dict)
-    noted: defaultdict[str, list[str]] = defaultdict(list)
+    """A warning for each engine whose rows were read by more than one rule or revision."""
+    saved: defaultdict[str, _Windows] = defaultdict(dict)
+    noted: defaultdict[str, _Windows] = defaultdict(dict)
     for window, engine, stamp in dict.fromkeys(readings):
-        if stamp == NOTED.stamp:
-            noted[engine].append(window)
-        elif stamp:
-            windows[engine].setdefault(stamp, []).append(window)
+        if stamp:
+            kind = noted if stamp.is_same_rule(NOTED.stamp) else saved
+            kind[engine].setdefault(stamp, []).append(window)
     mixed = [
-        f"Rows of {engine} in {_some(names)} were imported from a table, and others were read "
-        "from saved evidence. Their figures may differ for that reason alone."
-        for engine, names in noted.items()
-        if engine in windows
+        f"Rows of {engine} in {_some(chain(*windows.values()))} were imported from a table, and "
+        "others were read from saved evidence. Their figures may differ for that reason alone."
+        for engine, windows in noted.items()
+        if engine in saved
     ]
     return mixed + [
-        f"The rows of {engine} were read by different rules: "
-        f"{'; '.join(f'{stamp} in {_some(names)}' for stamp, names in of_rule.items())}. "
-        "Their figures may differ for that reason alone. "
-        "Give them one rule with `citepanel reextract --rule NAME`."
-        for engine, of_rule in windows.items()
-        if len(of_rule) > 1
+        _unlike(engine, windows)
+        for engine, windows in (*saved.items(), *noted.items())
+        if len(windows) > 1
     ]
 
 
-def _some(names: list[str]) -> str:
+def other_revisions(readings: Iterable[ReadBy]) -> list[str]:
+    """A warning if any rows were read by another revision of their rule than this citepanel has."""
+    older, newer = [], []
+    for window, engine, stamp in dict.fromkeys(readings):
+        if stamp and (current := current_revision(stamp, Engine(engine))):
+            older += [window] * (stamp.revision < current)
+            newer += [window] * (stamp.revision > current)
+    outdated = (
+        f"Rows in {_some(older)} were read by a rule that has since been corrected. "
+        "`citepanel reextract` brings them up to date."
+    )
+    ahead = (
+        f"Rows in {_some(newer)} were read by a later revision of their rule than this citepanel "
+        "has. Upgrade citepanel."
+    )
+    return [outdated] * bool(older) + [ahead] * bool(newer)
+
+
+def _unlike(engine: str, windows: _Windows) -> str:
+    is_one_rule = all(stamp.is_same_rule(next(iter(windows))) for stamp in windows)
+    has_one_revision = len({stamp.revision for stamp in windows}) == 1
+    each = (
+        f"{stamp if has_one_revision else stamp.with_revision} in {_some(names)}"
+        for stamp, names in windows.items()
+    )
+    return (
+        f"The rows of {engine} were read by different rules: {'; '.join(each)}. "
+        "Their figures may differ for that reason alone. "
+        f"Give them one rule with `citepanel reextract{'' if is_one_rule else ' --rule NAME'}`."
+    )
+
+
+def _some(windows: Iterable[str]) -> str:
+    names = list(dict.fromkeys(windows))
     more = f" and {len(names) - _SHOWN:,} more" if len(names) > _SHOWN else ""
     return ", ".join(names[:_SHOWN]) + more

@@ -1,9 +1,9 @@
 """The lines of a ledger. Fields may be added to a format, but never changed or taken out."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from datetime import datetime, timedelta
 from enum import StrEnum
-from typing import Literal
+from typing import Literal, Self
 
 from pydantic import Field, JsonValue
 
@@ -11,7 +11,7 @@ from capture.study.coding_records import CodingRecord
 from capture.study.fields import Fields, Moment
 from capture.study.verdict_records import VerdictRecord
 from extractors.extraction import Extraction
-from extractors.finding import Stamp
+from extractors.finding import FIRST_REVISION, Rule, Stamp
 from extractors.outcomes import Engine
 
 FORMAT_VERSION = 1
@@ -159,6 +159,7 @@ class Header(Heading):
     profile: str
     profile_values: dict[str, JsonValue]
     rules: dict[Engine, str] = Field(default_factory=dict)
+    rule_revisions: dict[Engine, int] = Field(default_factory=dict)
     rule_hashes: dict[Engine, str] = Field(default_factory=dict)
     """For those of the rules that are a user's own files."""
     rereads: bool = False
@@ -186,7 +187,16 @@ class Header(Heading):
         return self.apis[engine].server if engine in self.apis else self.base_url
 
     def stamp(self, engine: Engine) -> Stamp:
-        return Stamp(self.rules[engine], self.rule_hashes.get(engine))
+        revision = self.rule_revisions.get(engine, FIRST_REVISION)
+        return Stamp(self.rules[engine], self.rule_hashes.get(engine), revision)
+
+    def with_rules(self, rules: Mapping[Engine, Rule]) -> Self:
+        named = {
+            "rules": {engine: rule.name for engine, rule in rules.items()},
+            "rule_revisions": {engine: rule.revision for engine, rule in rules.items()},
+            "rule_hashes": {engine: rule.sha256 for engine, rule in rules.items() if rule.sha256},
+        }
+        return self.model_copy(update=named)
 
 
 class LogHeader(Heading):
@@ -277,12 +287,13 @@ class Selection(Fields):
     window: str
     engine: Engine
     rule: str
+    rule_revision: int = FIRST_REVISION
     rule_sha256: str | None = None
     selected_at: Moment
 
     @property
     def stamp(self) -> Stamp:
-        return Stamp(self.rule, self.rule_sha256)
+        return Stamp(self.rule, self.rule_sha256, self.rule_revision)
 
 
 Topic = Literal[

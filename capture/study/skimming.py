@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from capture.study.counting import is_doubtful
 from capture.study.records import Ending, PageType, Selection, TrialKey
-from extractors.finding import Stamp
+from extractors.finding import FIRST_REVISION, Stamp
 from extractors.outcomes import Engine, Outcome, Status
 
 
@@ -65,13 +65,15 @@ class SkimmedReading(_Line, tag="reading"):
     outcome: Outcome
     citations: list[Link]
     places: list[_Place]
+    rule_revision: int | None = None
     rule_sha256: str | None = None
     mismatch: str | None = None
     cited: int = 0
 
     @property
     def stamp(self) -> Stamp | None:
-        return Stamp(self.rule, self.rule_sha256) if self.rule else None
+        revision = self.rule_revision or FIRST_REVISION
+        return Stamp(self.rule, self.rule_sha256, revision) if self.rule else None
 
 
 class Try(SkimmedLoad, tag="attempt"):
@@ -119,6 +121,7 @@ class SkimmedSelection(_Line, tag="selection"):
     engine: Engine
     rule: str
     selected_at: datetime
+    rule_revision: int = FIRST_REVISION
     rule_sha256: str | None = None
 
     def whole(self) -> Selection:

@@ -10,6 +10,8 @@ from capture.study.openings import openings
 from capture.study.records import Deviation, Header, Topic, minute
 from capture.study.rows import Row
 from capture.window.plan import Plan
+from extractors.finding import Stamp
+from extractors.outcomes import Engine
 
 _TIMING = ("pause", "timeout", "absent_after", "quiet", "patience")
 _SHOWN = 5
@@ -71,10 +73,20 @@ def _of_tool(plan: Plan, header: Header) -> _Found:
         before = (one.window for one in reversed(plan.headers) if engine in one.rules)
         window = plan.window if (plan.window, engine) in plan.rules_in_use else next(before, "")
         last = plan.rules_in_use.get((window, engine))
-        if last and (was := last.stamp(engine)) != header.stamp(engine):
-            change = f"The rule for {engine} is {header.stamp(engine)}, {_was(last, str(was))}."
-            remedy = f"To keep to one, give --rule {was}, or use `citepanel reextract`."
-            yield "rule", f"{change} Figures may differ for that reason alone. {remedy}"
+        if last and last.stamp(engine) != header.stamp(engine):
+            yield "rule", _change_of_rule(engine, header.stamp(engine), last)
+
+
+def _change_of_rule(engine: Engine, stamp: Stamp, last: Header) -> str:
+    was = last.stamp(engine)
+    if not stamp.is_same_rule(was):
+        change = f"{stamp}, {_was(last, str(was))}"
+        remedy = f"To keep to one, give --rule {was}, or use `citepanel reextract --rule NAME`."
+    else:
+        change = f"{stamp.with_revision}, {_was(last, f'revision {was.revision}')}"
+        first = "Upgrade citepanel, and then " if was.revision > stamp.revision else ""
+        remedy = f"{first}`citepanel reextract` brings the study up to date."
+    return f"The rule for {engine} is {change}. Figures may differ for that reason alone. {remedy}"
 
 
 def _of_profile(plan: Plan, header: Header) -> _Found:

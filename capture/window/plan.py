@@ -127,15 +127,13 @@ class Plan:
             panel_sha256=self.panel_sha256,
             profile=self.profile_name,
             profile_values=self.profile.model_dump(mode="json", exclude={"browser_path"}),
-            rules={engine: rule.name for engine, rule in self.rules.items()},
-            rule_hashes={engine: rule.sha256 for engine, rule in self.rules.items() if rule.sha256},
             base_url=self.base_url if browses else None,
             apis={engine: terms.use for engine, terms in self.apis.items() if loads},
             attached=browses and self.request.attach is not None,
             headless=browses and self.request.headless,
             window_hours=self.settings.window_hours,
             opens=[listed.part for engine, listed in self.lists.items() if engine not in fixed],
-        )
+        ).with_rules(self.rules)
 
     def closes_at(self, opening_at: datetime) -> datetime:
         """`opening_at` is when this run opens the window, if it is the one to do so."""

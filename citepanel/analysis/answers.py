@@ -7,8 +7,10 @@ import polars as pl
 
 from citepanel.analysis.sample import CITATIONS, HASH_SHOWN, LINE, PLACES, TRIALS, Sample
 from citepanel.answer_files import read_answers
+from extractors.finding import FIRST_REVISION
 
 _LABELS = ("window", "engine", "profile", "prompt", "panel", "language", "market", "rule")
+_FIRST = str(FIRST_REVISION)
 _HASH = f"^([0-9a-f]{{{HASH_SHOWN}}})[0-9a-f]{{{64 - HASH_SHOWN}}}$"
 
 
@@ -23,6 +25,7 @@ def file_sample(path: Path) -> Sample:
         trials.append(
             {name: labels.get(name) for name in _LABELS}
             | {"trial": trial, "prompt_id": prompt_id, "unit": prompt_id, "draw": draws[key]}
+            | {"rule_revision": labels.get("rule") and labels.get("rule_revision", _FIRST)}
             | {"status": answer.status.value, "text": answer.text, "page": line}
         )
         citations += [

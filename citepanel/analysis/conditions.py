@@ -6,7 +6,7 @@ import polars as pl
 
 from capture.api.lanes import services
 from capture.base_url import host_of
-from capture.study.likeness import unlike_rules
+from capture.study.likeness import rule_doubts
 from citepanel.analysis.sample import ANSWERED, GROUP, SEARCHED, SERIES, Sample, group_name
 from citepanel.results.figures import Line, fraction, percent, some
 from citepanel.results.layouts import CONDITIONS, SCOPE, Filled, Layout, Result, View
@@ -36,7 +36,10 @@ _DIFFERENCES = {
     "account": "were captured both signed in and signed out",
 }
 # A study's rules get a warning of their own, with a remedy that a file does not have.
-_OF_FILES = {"rule": "were read by different rules"}
+_OF_FILES = {
+    "rule": "were read by different rules",
+    "rule_revision": "were read by different revisions of a rule",
+}
 
 LAYOUT = Layout(
     "conditions",
@@ -60,7 +63,8 @@ LAYOUT = Layout(
     (
         View(
             "Conditions",
-            {name: name for name in ("panel", "language", "market", "rule", "completed")}
+            {name: name for name in ("panel", "language", "market", "rule")}
+            | {"revision": "rule_revision", "completed": "completed"}
             | {"no-answer": "no_answer", "errors": "errors"}
             | {"unresolved links": fraction("unresolved", "citations")},
         ),
@@ -103,7 +107,7 @@ def _joined(name: str) -> pl.Expr:
 def pooled_in(sample: Sample) -> list[str]:
     """The conditions in which these trials differ. Each engine has a rule of its own anyway."""
     kinds = {name: pl.col(name).drop_nulls().n_unique() for name in (*SCOPE, *CONDITIONS)}
-    kinds["rule"] = kinds["rule"].over("engine").max()
+    kinds |= {name: kinds[name].over("engine").max() for name in ("rule", "rule_revision")}
     counts = sample.trials.select(**kinds).row(0, named=True)
     return [name for name, count in counts.items() if count and count > 1]
 
@@ -155,6 +159,14 @@ def _table(sample: Sample) -> Filled:
     return stated(sample, LAYOUT, frame.with_columns(not_asked=pl.Series(waiting, dtype=pl.Int64)))
 
 
+def rules_behind(sample: Sample) -> Iterator[tuple[str, str, Stamp]]:
+    """Each window and engine, with each rule that read its rows. Hashes are cut short."""
+    rules = sample.trials.select("window", "engine", "rule", "rule_revision")
+    for window, engine, rule, revision in rules.drop_nulls().unique(maintain_order=True).rows():
+        name, _, sha256 = rule.partition("@")
+        yield window, engine, Stamp(name, sha256 or None, int(revision))
+
+
 def unlike_conditions(sample: Sample) -> Iterator[str]:
     servers = {url: host_of(url) for url in sample.values("server") if url}
     trials = sample.trials.filter(SEARCHED).with_columns(
@@ -162,9 +174,7 @@ def unlike_conditions(sample: Sample) -> Iterator[str]:
         account=pl.col("signed_in").replace_strict({True: "in", False: "out"}, default=None),
     )
     if sample.study:
-        rules = sample.trials.select("window", "engine", "rule").unique(maintain_order=True)
-        read = rules.drop_nulls().rows()
-        yield from unlike_rules((window, engine, Stamp(rule)) for window, engine, rule in read)
+        yield from rule_doubts(rules_behind(sample))
     for name, what in (_DIFFERENCES if sample.study else _OF_FILES | _DIFFERENCES).items():
         seen = trials.drop_nulls(name).group_by(*SERIES, name, maintain_order=True)
         kinds = seen.agg(pl.col("window").drop_nulls().unique(maintain_order=True))

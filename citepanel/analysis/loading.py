@@ -151,7 +151,7 @@ def _lines(
             one.panel_sha256[:HASH_SHOWN],
             one.requested_language if one.engine.is_surface else NOT_SET,
             _market(one),
-            _rule(reading.rule, reading.rule_sha256) if reading and reading.rule else None,
+            *_rule(reading.stamp if reading else None),
             one.base_url,
             reading and reading.model_version,
             one.attempt_id,
@@ -177,8 +177,8 @@ def _market(one: GleanedAttempt) -> str:
 
 
 @cache
-def _rule(name: str, sha256: str | None) -> str:
-    return str(Stamp(name, sha256))
+def _rule(stamp: Stamp | None) -> tuple[str | None, str | None]:
+    return (str(stamp), str(stamp.revision)) if stamp else (None, None)
 
 
 def _is_misplaced(one: GleanedAttempt) -> bool:

@@ -5,16 +5,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from capture.rules.kept import runnable
 from capture.study import evidence
 from capture.study.folder import Study
-from capture.study.records import Attempt, trial_name
-from capture.version import VERSION
+from capture.study.records import trial_name
 from citepanel.checking.findings import Finding, Kind
-from citepanel.checking.ledgers import Contents, Read, digest
+from citepanel.checking.ledgers import Contents
+from citepanel.checking.readings import Recomputed, Sorter, Task, recompute
 from citepanel.cores import on_every_core
-from extractors import normaliser
-from extractors.extraction import extract_or_explain
 
 _SHOWN = 3
 
@@ -22,27 +19,29 @@ _SHOWN = 3
 @dataclass(frozen=True, slots=True)
 class _Use:
     trial: str
-    url: str | None
-    readings: list[Read]
+    tasks: tuple[Task, ...] = ()
 
 
-def check_evidence(study: Study, contents: Contents) -> Iterator[Finding]:
+def check_evidence(study: Study, contents: Contents, recomputed: Recomputed) -> Iterator[Finding]:
+    sorter = Sorter(study, contents, recomputed)
     uses: defaultdict[Path, list[_Use]] = defaultdict(list)
     for attempt in contents.attempts.values():
         name = trial_name(attempt.key)
         if attempt.page_sha256:
-            use = _Use(name, attempt.final_url, _repeatable(attempt, contents))
+            use = _Use(name, tuple(sorter.tasks(attempt)))
             uses[study.evidence.page_path(attempt.page_sha256, attempt.page_type)].append(use)
         if attempt.screenshot_sha256:
-            uses[study.evidence.screenshot_path(attempt.screenshot_sha256)].append(
-                _Use(name, None, [])
-            )
+            uses[study.evidence.screenshot_path(attempt.screenshot_sha256)].append(_Use(name))
     for fetch in contents.fetches:
         if fetch.page_sha256:
             path = study.evidence.page_path(fetch.page_sha256, fetch.page_type)
-            uses[path].append(_Use(fetch.url, None, []))
-    for findings in on_every_core(_check_file, list(uses.items())):
+            uses[path].append(_Use(fetch.url))
+    checked = on_every_core(_check_file, list(uses.items()))
+    for own, (findings, is_intact) in zip(uses.values(), checked, strict=True):
+        if is_intact:
+            recomputed.done += sum(len(use.tasks) for use in own)
         yield from findings
+    yield from recomputed.notes()
     if spare := [path for path in contents.evidence if path not in uses]:
         yield _of_spare_files(spare, contents)
 
@@ -59,26 +58,15 @@ def _of_spare_files(spare: list[Path], contents: Contents) -> Finding:
     return Finding(Kind.MISSING, f"{found} No crash explains so many. {cause}")
 
 
-def _repeatable(attempt: Attempt, contents: Contents) -> list[Read]:
-    """Readings that this installation must arrive at too."""
-    readings = contents.readings.get(attempt.attempt_id, [])
-    same = [one for one in readings if one.normaliser == normaliser.version()]
-    return same if attempt.tool_version == VERSION else []
-
-
-def _check_file(item: tuple[Path, list[_Use]]) -> list[Finding]:
+def _check_file(item: tuple[Path, list[_Use]]) -> tuple[list[Finding], bool]:
+    """What is wrong with the file and its readings, and whether the file itself is intact."""
     path, uses = item
     trials = list(dict.fromkeys(use.trial for use in uses))
     owners = "; ".join(trials[:_SHOWN]) + ("; and more" if trials[_SHOWN:] else "")
     if not path.is_file():
-        return [Finding(Kind.MISSING, f"The evidence {path} of {owners} is missing.")]
+        return [Finding(Kind.MISSING, f"The evidence {path} of {owners} is missing.")], False
     if (data := evidence.contents(path)) is None:
         harm = "was damaged or edited: it no longer has its hash"
-        return [Finding(Kind.DAMAGED, f"The evidence {path} of {owners} {harm}.")]
-    return [
-        Finding(Kind.EDITED, f"The row of {use.trial} is not what {read.rule} reads in {path}.")
-        for use in uses
-        for read in use.readings
-        if read.rule and (rule := runnable(read.rule))
-        if digest(extract_or_explain(data, rule=rule, url=use.url)[1]) != read.digest
-    ]
+        return [Finding(Kind.DAMAGED, f"The evidence {path} of {owners} {harm}.")], False
+    found = (recompute(task, data, path) for use in uses for task in use.tasks)
+    return list(filter(None, found)), True

@@ -5,11 +5,12 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from datetime import datetime
 from pathlib import Path
 
 from capture.study.folder import Study
 from capture.study.ledger import Flaw, Harm, read_ledger
-from capture.study.records import Attempt, Fetch, Header, Reading, Started, TrialKey
+from capture.study.records import Attempt, Fetch, Header, Reading, Selection, Started, TrialKey
 from capture.study.seals import lines_promised
 from citepanel.checking.findings import Finding, Kind
 from extractors.extraction import Extraction
@@ -29,7 +30,10 @@ _SHOWN = 10
 class Read:
     """A reading without its bulk."""
 
-    rule: Stamp | None
+    stamp: Stamp | None
+    read_at: datetime
+    tool_version: str | None
+    """The version of citepanel that wrote its ledger."""
     normaliser: str | None
     digest: str
 
@@ -44,6 +48,7 @@ class Contents:
     written_in: dict[str, Path] = field(default_factory=dict)
     """The ledger of each attempt's id."""
     readings: defaultdict[str, list[Read]] = field(default_factory=lambda: defaultdict(list))
+    selections: list[Selection] = field(default_factory=list)
     fetches: list[Fetch] = field(default_factory=list)
     cut_fetches: int = 0
     """Ledgers of fetches that were never closed."""
@@ -58,12 +63,14 @@ def digest(reading: Extraction) -> str:
 def check_ledgers(study: Study, contents: Contents) -> Iterator[Finding]:
     for path in study.all_ledgers():
         flaws: list[Flaw] = []
+        version = None
         contents.ledgers += 1
         contents.cut_fetches += path.parent == study.fetches and lines_promised(path) == 1
         for record in read_ledger(path, flaws.append):
             match record:
                 case Header():
                     contents.headers.append(record)
+                    version = record.tool_version
                     if record.window != unicodedata.normalize("NFC", path.parent.name):
                         moved = f"The ledger {path} belongs in the folder {record.window}."
                         yield Finding(Kind.EDITED, moved)
@@ -73,9 +80,13 @@ def check_ledgers(study: Study, contents: Contents) -> Iterator[Finding]:
                     contents.attempts[record.attempt_id] = record
                     contents.written_in[record.attempt_id] = path
                 case Reading():
-                    read = Read(record.stamp, record.normaliser, digest(record))
+                    read = Read(
+                        record.stamp, record.read_at, version, record.normaliser, digest(record)
+                    )
                     contents.readings[record.attempt_id].append(read)
                     contents.written_in.setdefault(record.attempt_id, path)
+                case Selection():
+                    contents.selections.append(record)
                 case Fetch():
                     contents.fetches.append(record)
         yield from (_finding(flaw, study) for flaw in flaws[:_SHOWN])

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from capture.errors import InputError
-from capture.rules.kept import how_to_run, runnable
 from capture.study import evidence
 from capture.study.folder import Study
 from citepanel.checking.findings import Finding, Kind
@@ -13,17 +12,14 @@ from citepanel.status import rule_warnings, study_status
 
 
 def check_rules(study: Study, contents: Contents) -> Iterator[Finding]:
-    every = (read.rule for readings in contents.readings.values() for read in readings)
-    for stamp in dict.fromkeys(filter(None, every)):
+    every = (read.stamp for readings in contents.readings.values() for read in readings)
+    for stamp in {stamp.sha256: stamp for stamp in every if stamp}.values():
         if stamp.sha256 is None:
             continue
         if not (path := study.rule_path(stamp.sha256)).is_file():
             yield Finding(Kind.MISSING, f"The file {path} of the rule {stamp} is missing.")
         elif evidence.contents(path) is None:
             yield Finding(Kind.EDITED, f"The file {path} of the rule {stamp} is not as it ran.")
-        elif runnable(stamp) is None:
-            unchecked = f"The readings of {stamp} were not made again, as it has not run here."
-            yield Finding(Kind.NOTE, f"{unchecked} {how_to_run(stamp, study)} to `reextract`.")
     with suppress(InputError):  # A damaged ledger has been reported already.
         for warning in rule_warnings(study_status(study)):
             yield Finding(Kind.NOTE, warning)

@@ -7,12 +7,15 @@ from citepanel.checking.evidence import check_evidence
 from citepanel.checking.findings import Finding
 from citepanel.checking.ledgers import Contents, check_ledgers
 from citepanel.checking.panels import check_panels
+from citepanel.checking.readings import Recomputed
 from citepanel.checking.rules import check_rules
 from citepanel.checking.trials import check_trials
 
 
-def check_study(study: Study, contents: Contents | None = None) -> Iterator[Finding]:
-    """`contents` is filled with what the study holds."""
+def check_study(
+    study: Study, contents: Contents | None = None, recomputed: Recomputed | None = None
+) -> Iterator[Finding]:
+    """`contents` is filled with what the study holds, and `recomputed` with what was read again."""
     contents = contents or Contents()
     # Listed first, so that a run that is going on adds no file that the ledgers seem to lack.
     contents.evidence = study.evidence.files()
@@ -20,4 +23,4 @@ def check_study(study: Study, contents: Contents | None = None) -> Iterator[Find
     yield from check_panels(study, contents)
     yield from check_rules(study, contents)
     yield from check_trials(contents)
-    yield from check_evidence(study, contents)
+    yield from check_evidence(study, contents, recomputed or Recomputed())

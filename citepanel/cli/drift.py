@@ -46,6 +46,7 @@ def drift_fields(drift: Drift) -> dict[str, object]:
         {
             "window": side.window,
             "rules": _rules(side),
+            "rule_revisions": _revisions(side),
             "pages": len(side.rows),
             "unrecognised": len(side.having(Outcome.UNRECOGNISED)),
             "incomplete": len(side.having(Outcome.INCOMPLETE)),
@@ -69,8 +70,13 @@ def _rules(side: Side) -> list[str]:
     return list(dict.fromkeys(str(row.stamp) for row in side.rows.values() if row.stamp))
 
 
+def _revisions(side: Side) -> list[int]:
+    return sorted({row.stamp.revision for row in side.rows.values() if row.stamp})
+
+
 def _cells(drift: Drift, side: Side) -> Iterator[tuple[str, str]]:
     yield "rule", ", ".join(_rules(side))
+    yield "revision", ", ".join(map(str, _revisions(side)))
     yield "pages", f"{len(side.rows):,}"
     for outcome in (Outcome.UNRECOGNISED, Outcome.INCOMPLETE):
         yield outcome, f"{len(side.having(outcome)):,}"

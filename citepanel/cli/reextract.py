@@ -18,15 +18,17 @@ def reextract(
     ] = False,
     as_json: JsonOption = False,
 ) -> None:
-    """Read a study's saved pages again with another rule."""
+    """Read a study's saved pages again, by corrected rules or another.
+
+    With no --rule, each window keeps its rules, and is brought up to their current revision.
+    """
     from capture.rules.naming import rules_by_engine
     from capture.study.folder import open_study
+    from capture.study.likeness import other_revisions, unlike_rules
     from citepanel.cli.rereading import RereadProgress
-    from citepanel.rereading.windows import reread, rules_left_unlike
+    from citepanel.rereading.windows import reread, rules_left
 
-    if not rule:
-        raise InputError("Give --rule, with a name from `citepanel rule list` or your .py file.")
-    opened, rules = open_study(study), rules_by_engine(rule)
+    opened, rules = open_study(study), rules_by_engine(rule or ())
     watcher, stopped = RereadProgress(study, dry_run=dry_run, as_json=as_json), False
     try:
         with watcher:
@@ -34,10 +36,18 @@ def reextract(
     except KeyboardInterrupt:
         say("Stopped. The window in hand keeps its rule. Type the command again to finish.")
         stopped = True
-    if not (watcher.passes or stopped):
+    if not (watcher.passes or watcher.unrunnable or stopped):
         where = f"Window {window}" if window else "The study"
-        raise InputError(f"{where} has no trial on {' or '.join(rules)}. Check the rule's engine.")
-    for warning in rules_left_unlike(opened, watcher.passes):
+        if rules:
+            engines = " or ".join(rules)
+            raise InputError(f"{where} has no trial on {engines}. Check the rule's engine.")
+        say(f"{where} has no trial yet, so there is nothing to read again.")
+        return
+    left = rules_left(opened, watcher.passes)
+    for warning in unlike_rules(left):
         warn(f"This would leave the study uneven. {warning}" if dry_run else warning)
+    # With neither a rule nor a window, this was the command that the warning would name.
+    for warning in other_revisions(left) if (rules or window) and not dry_run else ():
+        warn(warning)
     short = any(one.totals["failed"] or one.totals["missing"] for one in watcher.passes)
-    raise typer.Exit(int(stopped or short))
+    raise typer.Exit(int(stopped or short or bool(watcher.unrunnable)))

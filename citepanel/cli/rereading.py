@@ -9,16 +9,18 @@ from typing import Self
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 
-from capture.rules.kept import runnable
+from capture.rules.kept import how_to_run, runnable
 from capture.study.folder import Study
 from capture.study.records import trial_name
 from citepanel.cli.commands import command_line, in_study
 from citepanel.cli.output import counted, one_line, say, warn, write_data
 from citepanel.export.json_lines import json_line
 from citepanel.rereading.changes import Brief, Change
+from citepanel.rereading.choosing import Unrunnable
 from citepanel.rereading.passes import Pass
 from citepanel.rereading.windows import Watcher
 from extractors.outcomes import Outcome
+from extractors.rules import NOTED
 
 _BAR_EVERY = 0.2
 _LINE_EVERY = 5
@@ -48,6 +50,7 @@ class RereadProgress(Watcher):
         self._done = self._total = 0
         self._shown_at = 0.0
         self.passes: list[Pass] = []
+        self.unrunnable: list[Unrunnable] = []
 
     def __enter__(self) -> Self:
         return self
@@ -57,7 +60,7 @@ class RereadProgress(Watcher):
 
     def began(self, one: Pass) -> None:
         trials = f"{counted(one.trials, 'trial')} of {one.window} on {one.rule.engine}"
-        say(f"Reading {trials} with {one.rule.stamp}.")
+        say(f"Reading {trials} with {one.rule.stamp.with_revision}.")
         self._done, self._total, self._shown_at = 0, one.trials, time.monotonic()
         self._bar.reset(self._task, total=one.trials)
 
@@ -97,6 +100,13 @@ class RereadProgress(Watcher):
             follow = command_line("study", "resolve", one.window, *in_study(self._study))
             say(f"Some new citations are redirects. Follow them with:\n  {follow}")
 
+    def left_out(self, rule: Unrunnable) -> None:
+        self.unrunnable.append(rule)
+        warn(
+            f"{rule.window} on {rule.engine} was not read again, since its rule {rule.stamp} has "
+            f"not run on this machine. {how_to_run(rule.stamp, Study(self._study))}"
+        )
+
     def warning(self, message: str) -> None:
         warn(message)
 
@@ -106,9 +116,14 @@ class RereadProgress(Watcher):
         if one.failed_wholly or not one.totals["read"]:
             return "The rule read no page, so it was not selected."
         if not one.selected:
-            return f"The rows were by {one.rule.stamp} already, so nothing was written."
-        counts = f"The readings of {one.rule.stamp} now count."
-        earlier = [stamp for stamp, _ in one.earlier.most_common() if stamp != one.rule.stamp]
+            return f"The rows were by {one.read_by} already, so nothing was written."
+        counts = f"The readings of {one.read_by} now count."
+        # There is no way back to an earlier revision, whose code is gone.
+        earlier = [
+            stamp
+            for stamp, _ in one.earlier.most_common()
+            if not (stamp.is_same_rule(one.rule.stamp) or stamp.is_same_rule(NOTED.stamp))
+        ]
         if not earlier:
             return counts
         rule = str(earlier[0])
@@ -157,9 +172,10 @@ def _lines(change: Change) -> Iterator[str]:
 
 def _fields(change: Change) -> dict[str, object]:
     def side(brief: Brief, cited: int) -> dict[str, object]:
-        name, sha256 = brief.stamp or (None, None)
+        name, sha256, revision = brief.stamp or (None, None, None)
         known = {key: getattr(brief, key) for key in ("attempt", "outcome", "reason", "mismatch")}
-        return {"rule": name, "rule_sha256": sha256, **known, "citations": cited}
+        stamp = {"rule": name, "rule_revision": revision, "rule_sha256": sha256}
+        return {**stamp, **known, "citations": cited}
 
     return dict(zip(_KEY, change.key, strict=True)) | {
         "before": side(change.before, change.cited[0]),

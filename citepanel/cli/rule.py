@@ -30,11 +30,13 @@ def list_rules(
     for rule in [*builtin_rules().values(), *own_rules()]:
         default = default_rule(rule.engine) is rule
         if as_json:
-            fields = {"name": rule.name, "engine": rule.engine, "default": default}
-            fields["sha256"] = rule.sha256
+            fields = {"name": rule.name, "revision": rule.revision, "engine": rule.engine}
+            fields |= {"default": default, "sha256": rule.sha256}
             write_data(json_line(fields | {"markup": rule.markup, "known_fault": rule.known_fault}))
             continue
-        print(f"{rule.stamp}  ({rule.engine}{', default' if default else ''})")
+        print(
+            f"{rule.stamp}  ({rule.engine}{', default' if default else ''})  revision {rule.revision}"
+        )
         for line in filter(None, (rule.markup, rule.known_fault and f"Fault: {rule.known_fault}")):
             print(
                 textwrap.fill(inert(line), width, initial_indent="    ", subsequent_indent="    ")

@@ -10,6 +10,7 @@ from citepanel.cli.output import counted, one_line, say, warn, write_data
 
 if TYPE_CHECKING:
     from capture.study.folder import Study
+    from capture.study.tallies import Tally
     from citepanel.status import WindowStatus
 
 _FIGURES = (
@@ -156,6 +157,15 @@ def _print_json(windows: list["WindowStatus"]) -> None:
             fields["outcomes"] = {outcome: tally.outcomes[outcome] for outcome in Outcome}
             fields |= {name: getattr(tally, name) for name in _FIGURES}
             fields["estimated_cost"] = round(tally.estimated_cost, 6)
-            fields["rules"] = {str(rule): count for rule, count in tally.rules.items()}
+            fields |= _rule_fields(tally)
             fields |= {name: at and at.isoformat(timespec="seconds") for name, at in times.items()}
             write_data(json_line(fields | {"running": window.holder is not None}))
+
+
+def _rule_fields(tally: "Tally") -> dict[str, object]:
+    """How many rows each rule read, in all and at each of its revisions."""
+    revisions: dict[str, dict[int, int]] = {}
+    for stamp, count in tally.rules.items():
+        revisions.setdefault(str(stamp), {})[stamp.revision] = count
+    totals = {rule: sum(counts.values()) for rule, counts in revisions.items()}
+    return {"rules": totals, "rule_revisions": revisions}

@@ -24,6 +24,7 @@ from citepanel.cli.output import counted, inert, one_line, say, warn, write_data
 
 if TYPE_CHECKING:
     from capture.importing.filing import Filing
+    from citepanel.checking.readings import Recomputed
 
 app = typer.Typer(
     help="Check a study, add a note, import data or follow links.",
@@ -38,11 +39,12 @@ def check(study: StudyOption = HERE, as_json: JsonOption = False) -> None:
     from capture.study.folder import open_study
     from citepanel.checking.findings import Kind
     from citepanel.checking.ledgers import Contents
+    from citepanel.checking.readings import Recomputed
     from citepanel.checking.study import check_study
     from citepanel.export.json_lines import json_line
 
-    opened, contents, faults = open_study(study), Contents(), 0
-    for finding in check_study(opened, contents):
+    opened, contents, recomputed, faults = open_study(study), Contents(), Recomputed(), 0
+    for finding in check_study(opened, contents, recomputed):
         faults += finding.kind is not Kind.NOTE
         if as_json:
             write_data(json_line({"kind": finding.kind, "message": finding.message}))
@@ -50,9 +52,32 @@ def check(study: StudyOption = HERE, as_json: JsonOption = False) -> None:
             print(inert(f"{finding.kind:8} {finding.message}".replace("\n", "\n" + " " * 9)))
     files = counted(len(contents.evidence), "evidence file")
     checked = f"{counted(contents.ledgers, 'ledger')}, {counted(len(contents.attempts), 'attempt')}"
-    verdict = f"Found {counted(faults, 'fault')}." if faults else "The study is whole."
-    say(f"Checked {checked} and {files}. {verdict}")
+    readings = sum(map(len, contents.readings.values()))
+    say(f"Checked {checked} and {files}. {_coverage(readings, recomputed)}")
+    say(_verdict(faults, recomputed))
     raise typer.Exit(int(faults > 0))
+
+
+def _coverage(readings: int, recomputed: "Recomputed") -> str:
+    done = f"Recomputed {recomputed.done:,} of {counted(readings, 'reading')}"
+    noted = recomputed.hindered.total()
+    causes = {
+        "for the reasons in the notes": noted,
+        "for lack of an intact page": readings - recomputed.done - noted,
+    }
+    left = " and ".join(f"{count:,} {cause}" for cause, count in causes.items() if count)
+    return f"{done}, and could not recompute {left}." if left else f"{done}."
+
+
+def _verdict(faults: int, recomputed: "Recomputed") -> str:
+    if faults:
+        return f"Found {counted(faults, 'fault')}."
+    if unchecked := recomputed.hindered_rows.total():
+        pages = counted(unchecked, "row")
+        return f"Found no fault in the files, but {pages} could not be held against the evidence."
+    if recomputed.hindered:
+        return "Every reading that a row uses was recomputed. The study is whole."
+    return "The study is whole."
 
 
 @app.command()

@@ -15,8 +15,8 @@ _NESTED = ["citations", "passages", "columns"]
 _TRAILING = [name for name in Row.model_fields if name not in _LEADING + _NESTED]
 _FOR_TRACING = ["requested_language", "requested_country", "page_language", "page_country"]
 _FOR_TRACING += ["counted", "late", "imported", "lost_loads"]
-_FOR_TRACING += ["started_at", "rule", "attempt_id", "page_sha256", "rule_sha256", "mismatch"]
-_FOR_TRACING += ["model_version", "searched", "location_control"]
+_FOR_TRACING += ["started_at", "rule", "rule_revision", "attempt_id", "page_sha256", "rule_sha256"]
+_FOR_TRACING += ["mismatch", "model_version", "searched", "location_control"]
 
 
 @dataclass(frozen=True, slots=True)

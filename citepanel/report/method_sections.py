@@ -41,6 +41,7 @@ def conditions(draw: Drawer) -> Section:
     columns: Columns = {
         "dates": lambda line: span(line["first_day"], line["last_day"]),
         **{name: name for name in ("market", "language", "panel", "rule")},
+        "revision": "rule_revision",
         "searches": ("searches", lambda line: trace.trials(line, SEARCHED)),
         "unresolved links": (
             _unresolved,

@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from citepanel.rereading.changes import Change
-from citepanel.rereading.trials import Reread
+from citepanel.rereading.trials import Reread, stamps_of
 from extractors.finding import Rule, Stamp
 from extractors.outcomes import Outcome
 
@@ -31,6 +31,12 @@ class Pass:
     def failed_wholly(self) -> bool:
         return bool(self.totals["failed"]) and not self.totals["understood"]
 
+    @property
+    def read_by(self) -> str:
+        """The rules and revisions that made the new readings, for a message."""
+        used = [stamp for stamp in stamps_of(self.rule) if stamp in self.later]
+        return " and ".join(stamp.with_revision for stamp in used or [self.rule.stamp])
+
     def count(self, trial: Reread, change: Change | None) -> None:
         self.before[trial.before.outcome] += 1
         self.after[trial.after.outcome] += 1
@@ -45,6 +51,7 @@ class Pass:
             missing=pages.missing,
             failed=pages.failed,
             superseded=pages.superseded,
+            noted=pages.noted,
             changed=change is not None,
             losses=bool(change and change.is_loss),
             unresolved=bool(change and change.unresolved),

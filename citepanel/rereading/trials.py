@@ -13,6 +13,12 @@ from citepanel.rereading.index import Filed
 from extractors.extraction import FAILED, Extraction, extract_or_explain
 from extractors.finding import Rule, Stamp
 from extractors.outcomes import Outcome
+from extractors.rules import NOTED
+
+
+def stamps_of(rule: Rule) -> list[Stamp]:
+    """The stamps that a pass by this rule can give: a table's answers have a rule of their own."""
+    return list(dict.fromkeys([rule.stamp, NOTED.stamp]))
 
 
 @dataclass(slots=True)
@@ -26,6 +32,8 @@ class Pages:
     failure: str | None = None
     superseded: int = 0
     """Those whose reading would be another one, once the rule is selected."""
+    noted: int = 0
+    """Those that are answers imported from a table."""
     lines: list[bytes] = field(default_factory=list)
     """The readings that the ledgers do not have yet."""
 
@@ -59,7 +67,8 @@ class Reader:
             readings = [record_at(Reading, *place) for place in filed.readings]
             was = selected(readings, self.selected)
             readings += self._new_reading(attempt, readings, pages)
-            reading = selected(readings, [self.rule.stamp, *self.selected])
+            reading = selected(readings, [*stamps_of(self.rule), *self.selected])
+            pages.noted += reading is not None and reading.stamp == NOTED.stamp
             pages.superseded += reading is not was
             before.append(join(attempt, was))
             after.append(join(attempt, reading))
@@ -78,7 +87,7 @@ class Reader:
             pages.failed, pages.failure = pages.failed + 1, extraction.reason
         elif extraction.outcome is not Outcome.WALLED:
             pages.understood += 1
-        last = selected(earlier, [self.rule.stamp])
+        last = selected(earlier, stamps_of(self.rule))
         if last and {name: getattr(last, name) for name in Extraction.model_fields} == dict(
             extraction
         ):

@@ -2,26 +2,30 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, closing
-from dataclasses import replace
 from datetime import timedelta
 from itertools import chain, islice
+from operator import attrgetter
 
-from capture.rules.builtin import default_rule
 from capture.study.folder import Study
 from capture.study.ledger import Doubts
-from capture.study.likeness import rule_headers, unlike_rules
+from capture.study.likeness import ReadBy, rule_headers
 from capture.study.openings import in_order_of_opening, openings
 from capture.study.records import now
 from capture.window.holding import check_not_held, window_held
 from citepanel.cores import on_every_core, usable_cores
 from citepanel.rereading.changes import Change, change_of
+from citepanel.rereading.choosing import (
+    Unrunnable,
+    check_no_later_revision,
+    named_rules,
+    window_rules,
+)
 from citepanel.rereading.index import Index
 from citepanel.rereading.passes import Pass
 from citepanel.rereading.trials import Reader, Reread
 from citepanel.rereading.writing import Writer
 from extractors.finding import Rule
 from extractors.outcomes import Engine
-from extractors.rules import NOTED
 
 _LARGEST_BATCH = 32
 _BATCHES_A_CORE = 32
@@ -40,6 +44,9 @@ class Watcher:
     def ended(self, one: Pass) -> None:
         """Its selection, if it has one, is on disk."""
 
+    def left_out(self, rule: Unrunnable) -> None:
+        """The pages of one engine in one window are not read again."""
+
     def warning(self, message: str) -> None:
         """Something may affect the figures."""
 
@@ -52,7 +59,10 @@ def reread(
     *,
     dry_run: bool = False,
 ) -> None:
-    names = in_order_of_opening(study.chosen_windows(window), openings(study.headers()))
+    """With no rules, each window is read by the current revision of the rules that it has."""
+    headers = study.headers()
+    names = in_order_of_opening(study.chosen_windows(window), openings(headers))
+    check_no_later_revision((header for header in headers if header.window in names), rules)
     for name in [] if dry_run else names:
         check_not_held(study, name)
     for name in names:
@@ -62,26 +72,21 @@ def reread(
             index = held.enter_context(closing(Index(study, name, doubts := Doubts())))
             for warning in doubts.warnings():
                 watcher.warning(warning)
-            for rule in _for_each_engine(rules, index):
-                if trials := index.count(rule.engine):
+            engines = index.engines()
+            chosen = named_rules(rules, engines) if rules else window_rules(headers, name, engines)
+            for rule in chosen:
+                if isinstance(rule, Unrunnable):
+                    watcher.left_out(rule)
+                elif trials := index.count(rule.engine):
                     _make(Pass(name, rule, trials), study, index, watcher, dry_run)
 
 
-def _for_each_engine(rules: Mapping[Engine, Rule], index: Index) -> Iterator[Rule]:
-    """The rule for tables stands for every engine that has no other."""
-    for rule in rules.values():
-        if rule is NOTED:
-            own = (engine for engine in index.engines() if default_rule(engine) is NOTED)
-            yield from (replace(rule, engine=engine) for engine in own)
-        else:
-            yield rule
-
-
-def rules_left_unlike(study: Study, passes: list[Pass]) -> list[str]:
+def rules_left(study: Study, passes: list[Pass]) -> list[ReadBy]:
     """Windows that were not read again are judged by their headers, which is quick."""
     stamps = {key: {header.stamp(key[1])} for key, header in rule_headers(study.headers()).items()}
     stamps |= {(one.window, one.rule.engine): one.later for one in passes if not one.failed_wholly}
-    return unlike_rules((*key, x) for key, own in stamps.items() for x in sorted(own, key=str))
+    in_order = attrgetter("with_revision")
+    return [(*key, stamp) for key, own in stamps.items() for stamp in sorted(own, key=in_order)]
 
 
 def _make(one: Pass, study: Study, index: Index, watcher: Watcher, dry_run: bool) -> None:

@@ -9,6 +9,7 @@ from capture.study.ledger import Ledger
 from capture.study.records import Header, Selection
 from capture.version import VERSION
 from citepanel.rereading.passes import Pass
+from citepanel.rereading.trials import stamps_of
 
 
 class Writer:
@@ -26,19 +27,23 @@ class Writer:
     def select(self) -> None:
         """In a ledger of its own, whose header tells a later run the rule without a search."""
         one, rule = self._pass, self._pass.rule
-        hashes = {rule.engine: rule.sha256} if rule.sha256 else {}
-        named = {"rules": {rule.engine: rule.name}, "rule_hashes": hashes}
-        selection = Selection(
-            window=one.window,
-            engine=rule.engine,
-            rule=rule.name,
-            rule_sha256=rule.sha256,
-            selected_at=self._at,
+        # Of selections made at one moment, the last in the ledger comes first.
+        stamps = reversed(stamps_of(rule)) if one.totals["noted"] else [rule.stamp]
+        selections = (
+            Selection(
+                window=one.window,
+                engine=rule.engine,
+                rule=stamp.name,
+                rule_revision=stamp.revision,
+                rule_sha256=stamp.sha256,
+                selected_at=self._at,
+            )
+            for stamp in stamps
         )
-        self._open(self._header().model_copy(update=named), selection).close()
-        earlier = " and ".join(map(str, one.earlier)) or "no rule"
+        self._open(self._header().with_rules({rule.engine: rule}), *selections).close()
+        earlier = " and ".join(stamp.with_revision for stamp in one.earlier) or "no rule"
         text = (
-            f"{one.window} on {rule.engine} was read again by {rule.stamp}, in place of "
+            f"{one.window} on {rule.engine} was read again by {one.read_by}, in place of "
             f"{earlier}. Trials that changed: {one.totals['changed']:,} of {one.trials:,}."
         )
         append_deviations(self._study, [deviation(one.window, "rule", text)])

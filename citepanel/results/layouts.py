@@ -18,6 +18,7 @@ CONDITIONS = {
     "language": "The language asked for (`hl`)",
     "market": "The country asked for (`gl`), with the profile's city and parameters",
     "rule": "The rule that read the pages",
+    "rule_revision": "That rule's revision, which each correction raises",
 }
 # On their way into a table, lines take many times the room that they take in it.
 _BATCH = 2_000

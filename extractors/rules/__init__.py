@@ -1,6 +1,6 @@
 """Every rule, by name: each module here gives one, as `RULE`.
 
-A finished rule never changes. A correction is a new rule.
+A correction is made in place, and raises the rule's revision. A new name is for a new layout.
 """
 
 from importlib import import_module

@@ -40,4 +40,5 @@ RULE = Rule(
     read,
     "ALIQ study, 2026. The main region of a udm=50 page, with Google's own hosts filtered out.",
     "The page echoes the query twice, and only the first echo is stripped.",
+    revision=2,
 )

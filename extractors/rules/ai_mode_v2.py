@@ -50,4 +50,5 @@ RULE = Rule(
     read,
     "The first reply of a conversation, in the aimc layout of January to October 2026, in any "
     "language.",
+    revision=2,
 )

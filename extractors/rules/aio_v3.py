@@ -66,4 +66,5 @@ RULE = Rule(
     "The page's own overview, in the classic layout of 2025 or the aimc layout of mid-2025 to "
     "October 2026, in any language.",
     enough=_start_of_results,
+    revision=2,
 )

@@ -31,4 +31,5 @@ RULE = Rule(
     read,
     "The JSON of generateContent or Interactions with Google Search, up to August 2026.",
     recognises=recognises,
+    revision=2,
 )

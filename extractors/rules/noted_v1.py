@@ -42,4 +42,5 @@ RULE = Rule(
     Engine("any"),
     read,
     "An answer and its sources, as imported from a CSV, workbook or JSON Lines file.",
+    revision=2,
 )

@@ -30,4 +30,5 @@ RULE = Rule(
     read,
     "The JSON of the Responses API with web_search, up to August 2026.",
     recognises=recognises,
+    revision=2,
 )

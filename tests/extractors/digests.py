@@ -1,20 +1,31 @@
-"""The append-only digest of each finished rule's output on every fixture, or pinned body.
+"""The digest of each rule's output, at each revision, on every fixture or pinned body.
 
-`python -m tests.extractors.digests [RULE...]` adds the lines of new fixtures, and finishes the
-rules named. Nothing rewrites a line.
+Those of released revisions are in `digests.txt`, whose lines never change. Those of a revision
+that is still being worked on are in `digests-unreleased.txt`. `revisions.py` writes both.
 """
 
 import hashlib
 import json
-import sys
 from dataclasses import astuple
+from typing import NamedTuple
 
 from extractors.page import json_page, parse_page
 from extractors.rules import RULES
 from tests.api.bodies import PINNED, as_bytes
 from tests.extractors.fixture_folders import FOLDER, NAMES, page_of
 
-PATH = FOLDER / "digests.txt"
+RELEASED = FOLDER / "digests.txt"
+UNRELEASED = FOLDER / "digests-unreleased.txt"
+
+
+class Digest(NamedTuple):
+    """One line of either file."""
+
+    rule: str
+    revision: str
+    fixture: str
+    page_hash: str
+    output_hash: str
 
 
 def digest(rule, name):
@@ -30,23 +41,42 @@ def digest(rule, name):
     places = [(place.name, place.maps_url, place.website) for place in found.places]
     parts = [found.outcome, found.reason, found.text, links, passages, places, ads]
     output = json.dumps([*parts, astuple(found.call)] if found.call else parts)
-    return " ".join(hashlib.sha256(data).hexdigest()[:16] for data in (page, output.encode()))
+    hashes = (hashlib.sha256(data).hexdigest()[:16] for data in (page, output.encode()))
+    return Digest(rule, str(RULES[rule].revision), name, *hashes)
 
 
-def recorded():
-    """Each line is a rule, a fixture, the hash of its page and the hash of the output."""
-    return [tuple(line.split(" ", 2)) for line in PATH.read_text("utf-8").splitlines()]
+def read_lines(path, kind=Digest):
+    return [kind(*line.split()) for line in path.read_text("utf-8").splitlines()]
 
 
-def missing(also=()):
-    done = {(rule, name) for rule, name, _ in recorded()}
-    finished = sorted({rule for rule, _ in done}.union(also))
-    pairs = ((rule, name) for rule in finished for name in PINNED.get(rule, NAMES))
-    return [pair for pair in pairs if pair not in done]
+def write_lines(path, lines):
+    path.write_text("".join(f"{' '.join(line)}\n" for line in lines), "utf-8", newline="\n")
 
 
-if __name__ == "__main__":
-    lines = [f"{rule} {name} {digest(rule, name)}\n" for rule, name in missing(sys.argv[1:])]
-    with PATH.open("a", encoding="utf-8", newline="\n") as file:
-        file.writelines(lines)
-    print(f"Added {len(lines)} lines to {PATH.name}.")
+def fixtures_of(rule):
+    return list(PINNED.get(rule, NAMES))
+
+
+def pinned(rule):
+    """The recorded digests of the rule's current revision, by fixture."""
+    own = rule, str(RULES[rule].revision)
+    lines = read_lines(RELEASED) + read_lines(UNRELEASED)
+    return {line.fixture: line for line in lines if (line.rule, line.revision) == own}
+
+
+def last_released(rule):
+    """The rule's latest released revision, or 0 if it has none."""
+    revisions = (int(line.revision) for line in read_lines(RELEASED) if line.rule == rule)
+    return max(revisions, default=0)
+
+
+def moved(rule):
+    """The fixtures whose page or output is not what was recorded for this revision, or is gone."""
+    names = fixtures_of(rule)
+    recorded = pinned(rule).items()
+    return [name for name, was in recorded if name not in names or digest(rule, name) != was]
+
+
+def missing(rule):
+    recorded = pinned(rule)
+    return [name for name in fixtures_of(rule) if name not in recorded]

@@ -10,7 +10,7 @@ import polars as pl
 
 from capture.study.records import Header
 from capture.version import VERSION
-from citepanel.analysis.conditions import COUNTING, other_servers
+from citepanel.analysis.conditions import COUNTING, other_servers, rules_behind
 from citepanel.analysis.sample import SEARCHED, Sample
 from citepanel.coding.codebook import FIELDS
 from citepanel.coding.coded import Coded
@@ -30,7 +30,6 @@ _CONDITIONS = {
     "model": "model version",
     "market": "market",
     "language": "language",
-    "rule": "read by",
 }
 _IF_ANY = {
     "Trials asked after their window's time": pl.col("late"),
@@ -82,6 +81,7 @@ def _of_engines(sample: Sample) -> Iterator[Fact]:
             **{
                 name: ", ".join(filter(None, part.values(one))) for one, name in _CONDITIONS.items()
             },
+            "read by": ", ".join(stamp.with_revision for _, _, stamp in rules_behind(part)),
         }
         text = "; ".join(f"{name}: {value}" for name, value in stated.items() if value)
         yield (
