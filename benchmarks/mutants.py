@@ -37,6 +37,7 @@ pytest_add_cli_args_test_selection = [
     "--ignore=tests/extractors/test_named_mutants.py",
     "--ignore=tests/extractors/test_properties.py",
     "--ignore=tests/extractors/test_real_pages.py",
+    "--ignore=tests/extractors/test_revisions.py",
 ]
 """
 # Stands in for the usual one. Each mutant runs in a fork, and stops at its first failure.

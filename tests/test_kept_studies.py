@@ -12,6 +12,10 @@ from citepanel import read_rows
 from tests.scenery import RENDERED, faults, record_pages
 
 KEPT = Path(__file__).with_name("studies")
+OUTDATED = (
+    "Warning: Rows in W1, W2 were read by a rule that has since been corrected. "
+    "`citepanel reextract` brings them up to date.\n"
+)
 
 
 @pytest.fixture(params=range(1, FORMAT_VERSION + 1))
@@ -42,9 +46,10 @@ def test_it_gives_what_it_gave_then(kept, study, cli, name, command):
     done = cli(*command, "--study", study)
     assert then
     assert known_part([json.loads(line) for line in done.stdout.splitlines()], then) == then
-    assert done.stderr == ""
+    assert done.stderr == ("" if name == "deviations" else OUTDATED)
 
 
+@pytest.mark.filterwarnings("ignore:.*citepanel reextract")
 def test_it_passes_its_check_and_can_be_carried_on(kept, study):
     assert faults(study) == []
     before = read_rows(study, all_attempts=True)

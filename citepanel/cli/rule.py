@@ -34,9 +34,8 @@ def list_rules(
             fields |= {"default": default, "sha256": rule.sha256}
             write_data(json_line(fields | {"markup": rule.markup, "known_fault": rule.known_fault}))
             continue
-        print(
-            f"{rule.stamp}  ({rule.engine}{', default' if default else ''})  revision {rule.revision}"
-        )
+        use = f"{rule.engine}{', default' if default else ''}"
+        print(f"{rule.stamp}  ({use})  revision {rule.revision}")
         for line in filter(None, (rule.markup, rule.known_fault and f"Fault: {rule.known_fault}")):
             print(
                 textwrap.fill(inert(line), width, initial_indent="    ", subsequent_indent="    ")

@@ -43,7 +43,13 @@ MUTANTS = {
         "google/text.py",
         '" | "',
         '" ; "',
-        "test_no_finished_rule_has_moved",
+        "test_no_rule_has_moved_within_its_revision",
+    ),
+    "shared code changing where no fixture sees it": (
+        "google/text.py",
+        '" | "',
+        '(" | " if True else " ; ")',
+        "test_every_change_to_the_code_of_a_rule_has_a_decision",
     ),
 }
 
