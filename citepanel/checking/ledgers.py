@@ -83,7 +83,9 @@ def check_ledgers(study: Study, contents: Contents) -> Iterator[Finding]:
                     read = Read(
                         record.stamp, record.read_at, version, record.normaliser, digest(record)
                     )
-                    contents.readings[record.attempt_id].append(read)
+                    # A copy of a ledger, as a sync service leaves one, repeats its readings.
+                    if read not in contents.readings[record.attempt_id]:
+                        contents.readings[record.attempt_id].append(read)
                     contents.written_in.setdefault(record.attempt_id, path)
                 case Selection():
                     contents.selections.append(record)

@@ -70,8 +70,7 @@ class Sorter:
         readings = self._contents.readings.get(attempt.attempt_id, [])
         in_row = selected(readings, self._selected.get((attempt.window, attempt.engine), ()))
         for read in readings:
-            # A ledger that was copied holds the same reading a second time.
-            is_in_row = read == in_row
+            is_in_row = read is in_row
             if obstacle := self._obstacle(read.stamp, read.normaliser):
                 self._recomputed.hindered[obstacle] += 1
                 self._recomputed.hindered_rows[obstacle] += is_in_row
@@ -85,8 +84,8 @@ class Sorter:
             remedy = how_to_run(stamp, self._study) + " to `reextract`." * bool(stamp.sha256)
             return Obstacle(f"{stamp} has not run here", remedy)
         if rule.revision > stamp.revision:
-            corrected = f"citepanel has since corrected {stamp.with_revision}"
-            return Obstacle(f"{corrected}, and now has revision {rule.revision}", _UPDATE)
+            corrected = "citepanel has since corrected the rule, and has only its latest revision"
+            return Obstacle(corrected, _UPDATE)
         if rule.revision < stamp.revision:
             later = f"{stamp.with_revision} is later than this citepanel's revision {rule.revision}"
             return Obstacle(later, "Upgrade citepanel.")

@@ -18,7 +18,7 @@ def reextract(
     ] = False,
     as_json: JsonOption = False,
 ) -> None:
-    """Read a study's saved pages again, by corrected rules or another.
+    """Read saved pages again, with corrected or other rules.
 
     With no --rule, each window keeps its rules, and is brought up to their current revision.
     """

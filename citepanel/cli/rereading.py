@@ -105,6 +105,8 @@ class RereadProgress(Watcher):
         warn(
             f"{rule.window} on {rule.engine} was not read again, since its rule {rule.stamp} has "
             f"not run on this machine. {how_to_run(rule.stamp, Study(self._study))}"
+            + f" to `reextract {rule.window}`."
+            * bool(rule.stamp.sha256)
         )
 
     def warning(self, message: str) -> None:

@@ -262,7 +262,6 @@ def test_a_kept_study_gains_its_anchors_and_keeps_its_figures(study, again):
 def test_what_is_refused(study, again):
     first_run(study, [RENDERED])
     refusals = {
-        "Give --rule": again(),
         "no window called W9": again("W9", "--rule", "v1"),
         "no trial on ai-mode": again("--rule", "ai-mode"),
     }
