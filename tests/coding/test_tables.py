@@ -10,7 +10,7 @@ from capture.study.folder import Study
 from citepanel.coding.tables.rounding import percent_of, rounded
 from tests.analysis.commands import cells, found, printed
 from tests.coding.rig import citing, code, decide, read_rows, refusal, sheet_of, tables
-from tests.written_studies import Said, write_study
+from tests.written_studies import RULES, Said, write_study
 
 HOME, TOP, SERVICE = "lantern.my/", "lantern.my/top", "lantern.my/services/web"
 PROFILE, LIST = "clutch.co/profile/x", "clutch.co/list"
@@ -242,7 +242,8 @@ def test_the_method_facts_come_from_the_ledgers(worked):
     for fact in (
         f"| Window W2 | 2027-01-11; 3 prompts; panel sha256 {'ab' * 32}. |",
         "first trial of W1 to that of W2: 7.",
-        "aio (uk), W1 | Prompts: 3; draws of each: 2; market: uk; language: en; read by: aio-v3.",
+        "aio (uk), W1 | Prompts: 3; draws of each: 2; market: uk; language: en; "
+        f"read by: aio-v3 revision {RULES['aio'].revision}.",
         "16 in all: 14 completed, 1 with no answer and 1 failed.",
         "tried again after a failure: 1.",
         "24 (trial, URL) pairs from 6 sites. Only the site is known for 1, and not even that",

@@ -91,7 +91,7 @@ def test_a_correction_from_the_first_edit_to_its_release(tmp_path):
         shutil.copytree(ROOT / folder, tmp_path / folder, ignore=ignored)
 
     def decide(verdict):
-        command = [sys.executable, "-B", "-m", "tests.extractors.revisions", verdict, "aio-v3"]
+        command = [sys.executable, "-B", "-m", "tests.extractors.revisions", verdict, "ai-mode-v2"]
         done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
         return done.returncode, done.stdout + done.stderr
 
@@ -105,17 +105,17 @@ def test_a_correction_from_the_first_edit_to_its_release(tmp_path):
         return {path.name: path.read_text("utf-8") for path in tmp_path.glob("fixtures/*.txt")}
 
     assert decide("released")[0] == 0
-    released, revision = records()["digests.txt"], RULES["aio-v3"].revision
+    released, revision = records()["digests.txt"], RULES["ai-mode-v2"].revision
 
     edit(tmp_path, "google/text.py", '" | "', '" |" + " "')
     assert "Decide `unchanged` or `raised` first" in refusal("released")
     assert decide("unchanged")[0] == 0
-    assert re.search(rf"aio-v3 {revision} \w+ unchanged", records()["revisions.txt"])
+    assert re.search(rf"ai-mode-v2 {revision} \w+ unchanged", records()["revisions.txt"])
 
     edit(tmp_path, "google/text.py", '" |" + " "', '" ; "')
     assert "moved, so this is a correction" in refusal("unchanged")
     assert f"Set revision={revision + 1}" in refusal("raised")
-    edit(tmp_path, "rules/aio_v3.py", f"revision={revision}", f"revision={revision + 1}")
+    edit(tmp_path, "rules/ai_mode_v2.py", f"revision={revision}", f"revision={revision + 1}")
     assert "is new" in refusal("unchanged")
     assert f"Unlike revision {revision} on: " in decide("raised")[1]
 
@@ -126,5 +126,5 @@ def test_a_correction_from_the_first_edit_to_its_release(tmp_path):
     assert records()["digests.txt"] == released
 
     assert decide("released")[0] == 0
-    assert records()["digests.txt"].startswith(f"{released}aio-v3 {revision + 1} ")
-    assert "aio-v3 " not in records()["digests-unreleased.txt"]
+    assert records()["digests.txt"].startswith(f"{released}ai-mode-v2 {revision + 1} ")
+    assert "ai-mode-v2 " not in records()["digests-unreleased.txt"]
