@@ -17,7 +17,7 @@ from extractors import normaliser
 from extractors.extraction import extract_or_explain
 from extractors.finding import Stamp
 
-_UPDATE = "`citepanel reextract` brings them up to date."
+_UPDATE = "`citepanel reextract` brings the study up to date."
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,12 +50,11 @@ class Recomputed:
     def notes(self) -> Iterator[Finding]:
         for obstacle, count in self.hindered.items():
             in_rows = self.hindered_rows[obstacle]
-            use = f"Rows use {in_rows:,} of them. {obstacle.remedy}" if in_rows else ""
-            yield Finding(
-                Kind.NOTE,
-                f"{count:,} {'reading was' if count == 1 else 'readings were'} not recomputed: "
-                f"{obstacle.cause}. {use or 'No row uses them any more.'}",
-            )
+            some, them = ("reading was", "it") if count == 1 else ("readings were", "them")
+            use = f"No row uses {them} any more."
+            if in_rows:
+                use = f"Rows affected: {in_rows:,}. {obstacle.remedy}"
+            yield Finding(Kind.NOTE, f"{count:,} {some} not recomputed: {obstacle.cause}. {use}")
 
 
 class Sorter:
