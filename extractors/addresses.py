@@ -17,6 +17,11 @@ _AD_HOSTS = (".googleadservices.com", ".doubleclick.net")
 _ACCOUNT_HOSTS = ("accounts.google.com", "myactivity.google.com", "policies.google.com")
 _OVERVIEW_HELP = "/websearch/answer/14901683"
 _MAX_WRAPPERS = 5
+_TRANSLATOR_HOST = re.compile(rf"translate\.(?:{_GOOGLE}|googleusercontent\.com)")
+_TRANSLATOR_PATH = re.compile(r"/(?:translate(?:_[cp])?|website)")
+_PROXY_SUFFIX = ".translate.goog"
+_PROXY_PARAMETER = "_x_tr_"
+_WITHOUT_SCHEME = re.compile(r"[\w-]+(?:\.[\w-]+)+(?::\d+)?(?:[/?#]|$)")
 
 
 class Kind(Enum):
@@ -64,14 +69,48 @@ def is_web(url: str) -> bool:
 
 @lru_cache(maxsize=1024)
 def unwrap(url: str) -> str:
-    """The address inside Google's readable redirects, such as `/url?q=`."""
+    """The address inside Google's readable redirects, such as `/url?q=`, and its translations."""
     url = f"https:{url}" if url.startswith("//") else url
     for _ in range(_MAX_WRAPPERS):
-        target = _target(url) or ""
+        target = _target(url) or translated_page(url) or ""
         if not (is_web(target) or target.startswith("/")):
             break
         url = target
     return url
+
+
+def translated_page(url: str) -> str | None:
+    """The address of the page that a link shows through Google Translate, if it is such a link."""
+    parts = split(url)
+    host = parts.hostname or ""
+    if host.endswith(_PROXY_SUFFIX):
+        return _behind_proxy(url, host.removesuffix(_PROXY_SUFFIX))
+    is_translator = _TRANSLATOR_HOST.fullmatch(host) and _TRANSLATOR_PATH.fullmatch(parts.path)
+    if not (is_translator and (page := parameter(url, "u"))):
+        return None
+    page = f"https://{page}" if _WITHOUT_SCHEME.match(page) else page
+    return page if is_web(page) else None
+
+
+def _behind_proxy(url: str, label: str) -> str | None:
+    """The proxy writes a host as one label, with `-` for a dot and `--` for a dash.
+
+    The start of a host that is too long for a label is in `_x_tr_hp`. `_x_tr_enc` lists the marks
+    that were put in front: `1-` keeps a label valid, and `0-` stands for `xn--`.
+    """
+    label = (parameter(url, "_x_tr_hp") or "") + label
+    marks = parameter(url, "_x_tr_enc") or ()
+    if "1" in marks:
+        label = label.removeprefix("1-")
+    if "0" in marks and label.startswith("0-"):
+        label = "xn----" + label.removeprefix("0-")
+    host = re.sub(r"\b-\b", ".", label).replace("--", "-")
+    if "." not in host:
+        return None
+    parts = split(url)
+    own = (pair for pair in parts.query.split("&") if not pair.startswith(_PROXY_PARAMETER))
+    scheme = "http" if parameter(url, "_x_tr_sch") == "http" else "https"
+    return parts._replace(scheme=scheme, netloc=host, query="&".join(own)).geturl()
 
 
 def token_of(href: str) -> str | None:

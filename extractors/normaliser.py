@@ -15,6 +15,7 @@ from extractors.addresses import (
     is_web,
     split,
     token_of,
+    translated_page,
     unwrap,
 )
 from extractors.finding import Finding, Link, PaidLink
@@ -41,7 +42,7 @@ def version() -> str:
     """Sites depend on the suffix list bundled with tldextract, so its version is part of ours."""
     import tldextract
 
-    return f"url-v1+tldextract-{tldextract.__version__}"
+    return f"url-v2+tldextract-{tldextract.__version__}"
 
 
 def citations(finding: Finding, clean: Cleaner) -> list[Citation]:
@@ -120,7 +121,8 @@ def _without_tracking(url: str) -> str:
 
 
 def site_of(url: str) -> str | None:
-    host = split(url).hostname
+    """The registrable domain. A site that is named by its translation's host is still itself."""
+    host = split(translated_page(url) or url).hostname
     return _registrable(host.rstrip(".")) if host else None
 
 

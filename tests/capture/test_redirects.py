@@ -49,6 +49,8 @@ def test_a_destination_that_refuses_is_kept_with_its_status(server, link):
     "answer",
     [
         redirect(PAGE),
+        redirect("https://translate.google.com/translate?u=https://a.example/page?id=7&tl=ms"),
+        redirect("https://a-example.translate.goog/page?id=7&_x_tr_tl=ms"),
         redirect("https://www.google.com/url?q=https://a.example/page%3Fid%3D7"),
         Verbatim(rb'<script>location.replace("https:\/\/a.example/page?id\x3d7")</script>'),
         Verbatim(b"<script>window.location.href = 'https://a.example/page?id=7'</script>"),

@@ -52,7 +52,7 @@ def test_a_ledger_opens_with_its_header_and_keeps_the_answer_in_the_reading(stud
     assert started["attempt_id"] == attempt["attempt_id"] == reading["attempt_id"]
     assert "text" not in attempt
     assert (reading["text"], reading["rule"]) == ("An answer.", "aio-v3")
-    assert reading["normaliser"].startswith("url-v1")
+    assert reading["normaliser"].startswith("url-v2")
 
 
 def test_evidence_is_stored_once_under_its_hash(study):

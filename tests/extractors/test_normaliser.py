@@ -112,7 +112,7 @@ def test_help_links(href, is_help):
 
 
 def test_a_reading_names_its_normaliser():
-    assert answer("").normaliser == f"url-v1+tldextract-{tldextract.__version__}"
+    assert answer("").normaliser == f"url-v2+tldextract-{tldextract.__version__}"
 
 
 def test_a_passage_follows_its_citations_to_their_new_keys():

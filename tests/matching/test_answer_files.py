@@ -122,3 +122,12 @@ def test_an_answer_without_text_is_warned_of(read):
 def test_a_file_without_answers_is_refused(read, content, cause):
     with pytest.raises(InputError, match=cause):
         read(content)
+
+
+def test_a_page_and_its_translations_are_one_link(read):
+    translated = [
+        "https://translate.google.com/translate?u=https://a.example/x&tl=ms",
+        "https://a-example.translate.goog/x?_x_tr_tl=ms",
+    ]
+    (answer,) = read(OK | {"citations": translated}).answers
+    assert answer.links == [SavedLink("https://a.example/x", translated[0], "a.example")]
