@@ -19,6 +19,7 @@ from extractors.addresses import (
     unwrap,
 )
 from extractors.finding import Finding, Link, PaidLink
+from extractors.identity import without_identity
 from extractors.results import Ad, Citation, Passage, Place, merged
 
 if TYPE_CHECKING:
@@ -50,7 +51,9 @@ def citations(finding: Finding, clean: Cleaner) -> list[Citation]:
 
 
 def passages(finding: Finding, clean: Cleaner) -> list[Passage]:
-    keys = {link.raw_url: _url(link, clean) or link.raw_url for link in finding.links}
+    keys = {
+        link.raw_url: _url(link, clean) or without_identity(link.raw_url) for link in finding.links
+    }
     return [
         Passage(text=stretch.text, citations=list(stretch.raw_urls)).rekeyed(keys)
         for stretch in finding.passages
@@ -60,7 +63,7 @@ def passages(finding: Finding, clean: Cleaner) -> list[Passage]:
 def uncited(raw_urls: Iterable[str], cited: list[Citation]) -> list[str]:
     """Each page once, and none that is a citation."""
     taken = {unquote(key) for citation in cited for key in (citation.key, citation.raw_url)}
-    pages = dict.fromkeys(stated_url(raw_url) or raw_url for raw_url in raw_urls)
+    pages = dict.fromkeys(stated_url(raw_url) or without_identity(raw_url) for raw_url in raw_urls)
     return [page for page in pages if unquote(page) not in taken]
 
 
@@ -70,8 +73,8 @@ def places(finding: Finding) -> list[Place]:
             name=place.name,
             position=position,
             website=place.website and clean_url(place.website),
-            raw_website=place.website,
-            maps_url=place.maps_url,
+            raw_website=place.website and without_identity(place.website),
+            maps_url=place.maps_url and without_identity(place.maps_url),
         )
         for position, place in enumerate(finding.places, 1)
     ]
@@ -79,7 +82,12 @@ def places(finding: Finding) -> list[Place]:
 
 def ads(finding: Finding) -> list[Ad]:
     return [
-        Ad(url=url, raw_url=link.raw_url, site=url and site_of(url), title=link.title)
+        Ad(
+            url=url,
+            raw_url=without_identity(link.raw_url),
+            site=url and site_of(url),
+            title=link.title,
+        )
         for link in finding.ads
         for url in [_url(link, clean_url)]
     ]
@@ -101,7 +109,7 @@ def stated_url(raw_url: str) -> str | None:
 
 
 def _without_tracking(url: str) -> str:
-    parts = split(url)
+    parts = split(without_identity(url))
     host = parts.hostname or ""
     netloc = f"[{host}]" if ":" in host else host
     if parts.port not in (None, _DEFAULT_PORTS[parts.scheme]):
@@ -163,9 +171,9 @@ def _citation(link: Link, clean: Cleaner) -> Citation:
     url = _url(link, clean)
     return Citation(
         url=url,
-        raw_url=link.raw_url,
+        raw_url=without_identity(link.raw_url),
         site=site_of(url or link.origin or ""),
-        title=link.title or None,
+        title=without_identity(link.title) if link.title else None,
         placement=link.placement,
         positions=[link.position] if link.position else [],
     )

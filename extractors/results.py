@@ -17,7 +17,7 @@ class Citation(_Part):
     url: str | None = Field(
         description="Its clean address; null behind an unresolved redirect, or for a bare site"
     )
-    raw_url: str = Field(description="The link as the page has it")
+    raw_url: str = Field(description="The link as the page has it, less `authuser`")
     site: str | None = Field(description="Its registrable domain")
     title: str | None = Field(description="Its title, as the engine shows it")
     placement: Placement = Field(description="`inline` if the text points to it, else `panel`")
@@ -53,7 +53,9 @@ class Place(_Part):
     name: str | None = Field(description="Its name, as Google shows it")
     position: int = Field(description="Its place among the answer's places, from 1")
     website: str | None = Field(description="The clean address behind its Website button")
-    raw_website: str | None = Field(description="That button's link as the page has it")
+    raw_website: str | None = Field(
+        description="That button's link as the page has it, less `authuser`"
+    )
     maps_url: str | None = Field(description="Its link to Google's own page about it")
 
 
@@ -61,7 +63,7 @@ class Ad(_Part):
     """A paid link inside the answer's block. It is not a citation."""
 
     url: str | None = Field(description="The advertiser's clean address, if the page gives it")
-    raw_url: str = Field(description="The link as the page has it")
+    raw_url: str = Field(description="The link as the page has it, less `authuser`")
     site: str | None = Field(description="The advertiser's registrable domain")
     title: str | None = Field(description="Its headline")
 

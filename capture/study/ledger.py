@@ -17,6 +17,7 @@ from pydantic import BaseModel, Field, TypeAdapter
 
 from capture.errors import InputError
 from capture.files import patiently, write_whole
+from capture.study.anonymising import anonymised
 from capture.study.records import FORMAT_VERSION, Header, LogHeader, Record, now
 from capture.study.seals import RECEIPT, lines_promised, sealed, unsealed, write_receipt
 from capture.version import VERSION
@@ -71,7 +72,7 @@ class Ledger:
 def line_of(record: Record) -> bytes:
     """Without its seal."""
     fields = {"kind": record.kind} | record.model_dump(mode="json")
-    return json.dumps(fields, ensure_ascii=False).encode(errors="replace")
+    return anonymised(json.dumps(fields, ensure_ascii=False).encode(errors="replace"))
 
 
 class Harm(StrEnum):
@@ -172,7 +173,7 @@ def record_at(kind: type[R], path: Path, offset: int) -> R:
     with patiently(lambda: path.open("rb")) as file:
         file.seek(offset)
         try:
-            return kind.model_validate_json(file.readline())
+            return kind.model_validate_json(anonymised(file.readline()))
         except ValueError:
             raise InputError(
                 f"The ledger {path} is damaged. Run `citepanel study check`."
@@ -192,7 +193,7 @@ def _lines(
             if number == 1:
                 _check_format(line := line.removeprefix(codecs.BOM_UTF8), path)
             try:
-                record = parse(line)
+                record = parse(anonymised(line))
             except ValueError:
                 if line.isspace():
                     continue
