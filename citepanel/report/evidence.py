@@ -9,12 +9,11 @@ from dataclasses import dataclass, field
 
 import polars as pl
 
-from capture.study.evidence import contents
 from citepanel.matching.domains import could_match, link_match, web_host
 from citepanel.matching.names import NameFinder
 from citepanel.report.findings import Findings
-from citepanel.report.logo import data_address
 from citepanel.report.naming import series_name
+from citepanel.report.pictures import Pictures
 from citepanel.results.figures import Line
 
 IN_THE_PAGE = 600
@@ -70,7 +69,7 @@ def enclose(
     enclosed = Enclosed()
     newest = -pl.col("trial").cast(pl.Int64).min().over("window")
     trials = findings.sample.trials.sort(newest, "prompt_id", "draw", "trial")
-    pictures = _Pictures(findings, enclosed, int(room * _SHARE_FOR_SCREENSHOTS), signed_in)
+    pictures = Pictures(findings.sample.study, int(room * _SHARE_FOR_SCREENSHOTS), signed_in)
     finder = NameFinder(findings.brands)
     for part in trials.iter_slices(_BLOCK):
         if room <= 0:
@@ -86,6 +85,7 @@ def enclose(
             enclosed.block_of |= dict.fromkeys(written, len(enclosed.blocks))
             enclosed.blocks.append(packed(written))
             room -= len(enclosed.blocks[-1])
+    enclosed.private, enclosed.no_room = pictures.private, pictures.no_room
     return enclosed
 
 
@@ -128,31 +128,3 @@ def _pieces(text: str, finder: NameFinder) -> Iterator[tuple[str, bool]]:
         done = mention.end
     if text:
         yield text[done:], False
-
-
-@dataclass
-class _Pictures:
-    findings: Findings
-    enclosed: Enclosed
-    room: int
-    signed_in: bool
-
-    def of(self, line: Line) -> Line:
-        """A `picture`, or `no_picture` with the reason."""
-        study, sha256 = self.findings.sample.study, line["screenshot"]
-        if not (study and sha256):
-            return {"no_picture": "There is no screenshot of this trial."}
-        # Where it is not known that nobody was signed in, somebody may have been.
-        if line["signed_in"] is not False and not self.signed_in:
-            self.enclosed.private += 1
-            return {"no_picture": "The screenshot is left out, as it may show a signed-in account."}
-        path = study.evidence.screenshot_path(sha256)
-        name = path.relative_to(study.folder).as_posix()
-        if self.room <= 0:
-            self.enclosed.no_room += 1
-            return {"no_picture": f"The screenshot did not fit in this file. It is {name}."}
-        if (jpeg := contents(path)) is None:
-            return {"no_picture": f"The screenshot {name} is missing or damaged."}
-        picture = data_address("image/jpeg", jpeg)
-        self.room -= len(picture)
-        return {"picture": picture}

@@ -8,6 +8,7 @@ from lxml import html
 from capture.errors import InputError
 from capture.study.deviations import add_note
 from capture.study.folder import Study
+from extractors.outcomes import Outcome
 from tests.in_process import invoked
 from tests.written_studies import BRANDS, Said, write_study
 
@@ -94,6 +95,17 @@ def test_screenshots_that_may_show_an_account_are_left_out_unless_asked_for(stud
     assert shown == {"out"}
     assert "may show a signed-in account: 3" in said
     assert inside("--signed-in-screenshots")[0] == set(pictures)
+
+
+@pytest.mark.parametrize("options", [(), ("--signed-in-screenshots",)])
+def test_only_a_trial_with_an_answer_has_its_screenshot_embedded(study, options):
+    pictures = {outcome: f"a picture of what was {outcome}".encode() for outcome in Outcome}
+    trials = [Said(name, outcome=name, screenshot=jpeg) for name, jpeg in pictures.items()]
+    run(write_study(study, trials), *options)
+    data = (study / "reports/report.html").read_bytes()
+    inside = [name for name, jpeg in pictures.items() if base64.b64encode(jpeg) in data]
+    assert inside == ["rendered", "zero-link"]
+    assert data.count(b"as it does not show an answer alone") == 6
 
 
 def test_a_screenshot_that_was_changed_is_not_shown_as_evidence(study):
