@@ -61,6 +61,8 @@ class SavedAnswer:
     places: list[tuple[str | None, str | None]]
     """The name and website of each Maps place."""
     labels: dict[str, str]
+    mismatch: str | None = None
+    """Why its links may not be all of its sources."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -141,7 +143,8 @@ def _answer(line: int, fields: _Fields, notes: list[str]) -> SavedAnswer:
     if not text.strip():
         notes.append(_BLANK)
     links = _links(citations, notes)
-    return SavedAnswer(line, status, whole_letters(text), links, _places(fields), _labels(fields))
+    places, mismatch = _places(fields), _string(fields.get("mismatch"))
+    return SavedAnswer(line, status, whole_letters(text), links, places, _labels(fields), mismatch)
 
 
 def _links(citations: list[object], notes: list[str]) -> list[SavedLink]:

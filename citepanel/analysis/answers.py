@@ -24,6 +24,7 @@ def file_sample(path: Path) -> Sample:
             {name: labels.get(name) for name in _LABELS}
             | {"trial": trial, "prompt_id": prompt_id, "unit": prompt_id, "draw": draws[key]}
             | {"status": answer.status.value, "text": answer.text, "page": line}
+            | {"mismatch": answer.mismatch}
         )
         citations += [
             (trial, link.url or link.raw_url, link.url, link.site, None, 1, position)

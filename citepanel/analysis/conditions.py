@@ -196,7 +196,8 @@ def _shortfalls(sample: Sample, groups: pl.DataFrame) -> Iterator[str]:
     if total["mismatches"]:
         yield (
             f"In {total['mismatches']:,} of {total['searches']:,} rows, the citations do not match "
-            "the page's signs of sources, and may be wrong. See `citepanel status`."
+            "the page's signs of sources, and may be wrong. Whether such an answer cites a brand "
+            "or a site that it does not show is undetermined. See `citepanel status`."
         )
     if unresolved := total["unresolved"]:
         follow = _how_to_follow(sample) if sample.study else ""

@@ -49,10 +49,11 @@ def mark(sample: Sample, brands: list[Brand]) -> Marks:
     for found in (named, _linked(sample, brands), _listed(sample, brands, finder)):
         lines = lines.join(found, on=_KEY, how="left", maintain_order="left")
     cited = pl.col("cited").fill_null(False)
+    may_cite = pl.col("undetermined").fill_null(False) | sample.is_open_ended
     lines = lines.with_columns(
         mentioned=pl.col("rank").is_not_null(),
         cited=cited,
-        undetermined=pl.col("undetermined").fill_null(False) & ~cited,
+        undetermined=may_cite & pl.col("has_domain") & ~cited,
         listed=pl.col("listed").fill_null(False),
         branded=pl.col("prompt").is_in(branded).fill_null(False),
     )

@@ -7,14 +7,14 @@ from citepanel.analysis.site_counts import SiteCounts, code_among, paired
 OTHERS = {
     "cited_by": "The other engines that cited this site for this prompt",
     "not_cited_by": "Those that answered the prompt and did not",
-    "unknown_for": "Those that have no answer to it, or had a link of unknown site",
+    "unknown_for": "Those that have no answer to it, or a link of unknown site, or unread sources",
 }
 _ITSELF = len(OTHERS)
 _BASE = _ITSELF + 1
 
 
 def with_other_engines(cells: pl.DataFrame, own: SiteCounts, every: SiteCounts) -> pl.DataFrame:
-    """An engine that never answered a prompt, or hid a link's site, is not said to omit a site."""
+    """An engine that never answered a prompt, or may cite any site, is not said to omit one."""
     engines = every.prompts["engine"].unique(maintain_order=True).to_list()
     codes = pl.select(code_among(every.names, pl.lit(own.names))).to_series()[cells["code"]]
     is_clear = (pl.col("completed") > 0) & (pl.col("all_hidden") == 0)

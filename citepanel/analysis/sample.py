@@ -53,6 +53,8 @@ LINE = "line of the file"
 
 ANSWERED = pl.col("status") == Status.COMPLETED.value
 SEARCHED = pl.col("status") != Status.ERROR.value
+PARTLY_READ = ANSWERED & pl.col("mismatch").is_not_null()
+"""An answer whose sources may not all have been read. It cites what it shows, and perhaps more."""
 
 
 def group_name(group: tuple[str | None, ...]) -> str:
@@ -82,6 +84,20 @@ class Sample:
     @cached_property
     def places(self) -> pl.DataFrame:
         return self._of_completed(self.every_place)
+
+    @cached_property
+    def open_ended(self) -> pl.Series:
+        """The trials that may cite any site, and so are never said not to cite one.
+
+        Each has a link of unknown site, or sources that were not read.
+        """
+        hiding = self.citations.filter(pl.col("site").is_null())["trial"].implode()
+        return self.trials.filter(PARTLY_READ | pl.col("trial").is_in(hiding))["trial"]
+
+    @property
+    def is_open_ended(self) -> pl.Expr:
+        """For any table that has the column `trial`."""
+        return pl.col("trial").is_in(self.open_ended.implode())
 
     def _of_completed(self, parts: pl.DataFrame) -> pl.DataFrame:
         return parts.filter(pl.col("trial").is_in(self.trials.filter(ANSWERED)["trial"].implode()))

@@ -17,7 +17,7 @@ DENOMINATORS = ("searches", "completed", "all_entries", "all_hidden", "hidden_en
 
 @dataclass(frozen=True)
 class SiteCounts:
-    """A trial is `hidden` if it has a link of unknown site."""
+    """A trial is `hidden` if it is open-ended, and so may cite any site."""
 
     names: pl.Series
     """The sites or types, in order. A `code` is a place among them."""
@@ -40,7 +40,7 @@ def site_counts(sample: Sample, citations: pl.DataFrame, each: str) -> SiteCount
         .with_columns(
             series=_number(*SERIES),
             group=_number(*OF_PROMPT),
-            hidden=pl.col("hidden_entries").is_not_null(),
+            hidden=sample.is_open_ended,
         )
     )
     links = (

@@ -12,7 +12,7 @@ RATE_COLUMNS = {
     "searches": "Trials that did not fail",
     "completed": "Of these, trials with an answer",
     "cited": "Trials that cite it",
-    "undetermined": "Trials that do not, but have a link of unknown site",
+    "undetermined": "Trials that do not, but have a link of unknown site or unread sources",
     "cited_most": "`cited` + `undetermined`",
     **rate_columns("cited", "`cited` of searches made"),
     **rate_columns("answers", "`cited` of answers shown"),
@@ -88,7 +88,7 @@ def rates_from(sample: Sample, counts: SiteCounts) -> pl.DataFrame:
     for stem, hits, trials, known, hidden in _RATES:
         frame = frame.hstack(rates(stem, pl.col(hits), trials, pl.lit(0)))
         if units[hidden].sum():
-            # The interval must also cover the case that every hidden link leads to this site.
+            # The interval must also cover the case that every open-ended trial cites this site.
             most = rates("most", known, trials, pl.col(hidden))["most_high"]
             high = f"{stem}_high"
             frame = frame.with_columns(pl.max_horizontal(high, most).alias(high))

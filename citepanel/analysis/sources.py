@@ -42,12 +42,14 @@ def empty_findings(sample: Sample) -> list[str]:
     if sample.citations.height:
         return []
     answers = sample.trials.filter(ANSWERED).height
+    if unread := len(sample.open_ended):
+        return [f"No citation was read, but {unread:,} of {answers:,} answers have unread sources."]
     return [f"Nothing is cited in any answer ({answers:,})." if answers else "There is no answer."]
 
 
 def range_notes(sample: Sample) -> list[str]:
-    note = "A range is given where links of unknown site could add to a figure."
-    return [note] if sample.citations["site"].has_nulls() else []
+    note = "A range is given where links of unknown site, or unread sources, could add to a figure."
+    return [note] if len(sample.open_ended) else []
 
 
 def pooling_notes(sample: Sample) -> list[str]:

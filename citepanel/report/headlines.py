@@ -92,7 +92,8 @@ def scope_notes(findings: Findings) -> list[str]:
         + f" {_listed(unplaced)} cannot be told a market."
         * bool(unplaced),
         f"Brackets hold 95% intervals that treat the {findings.sample.unit} as the unit. A range "
-        "such as “3 to 5” means that a link hides its destination.",
+        "such as “3 to 5” means that a link hides its destination, or that not all of an "
+        "answer's sources were read.",
     ]
 
 

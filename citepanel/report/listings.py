@@ -36,6 +36,8 @@ ANSWERS = Layout(
         "started_at": "When it was asked",
         "attempt_id": "As in `citepanel rows`",
         "page": "Its saved page",
+        "undetermined": "The tracked brands that it may cite, though no known link shows it",
+        "mismatch": "Why its sources may not all have been read",
     },
 )
 
@@ -64,7 +66,7 @@ def answer_table(sample: Sample, marks: Marks | None) -> Filled:
         )
     ]
     frame = sample.trials.with_columns(text=pl.when(ANSWERED).then("text"))
-    for name in ("mentioned", "cited"):
+    for name in ("mentioned", "cited", "undetermined"):
         if marks:
             parts.append(
                 marks.lines.filter(name).group_by("trial").agg(pl.col("brand").alias(name))

@@ -8,7 +8,6 @@ import polars as pl
 
 from citepanel.analysis.conditions import JOINER
 from citepanel.analysis.sample import ANSWERED, GROUP, SEARCHED
-from citepanel.analysis.site_counts import UNKNOWN
 from citepanel.report.findings import Findings
 from citepanel.results.figures import Line
 
@@ -106,7 +105,7 @@ class Tracer:
 
     def site(self, line: Line, *, of_answers: bool = False) -> Behind:
         own = pl.col("site") == line["site"]
-        maybe = self._has_link(UNKNOWN) & ~self._has_link(own)
+        maybe = self._findings.sample.is_open_ended & ~self._has_link(own)
         return replace(self.citing(line, own, of_answers=of_answers), maybe=maybe)
 
     def _has_link(self, chosen: pl.Expr) -> pl.Expr:

@@ -271,3 +271,17 @@ def test_what_is_refused(study, again):
         assert again("--rule", "v1", "--dry-run").returncode == 0
     for message, done in refusals.items():
         assert (done.returncode, message in done.stderr) == (2, True)
+
+
+def test_it_brings_a_study_of_an_earlier_normaliser_right(study, monkeypatch):
+    translated = "https://a-example.translate.goog/guide?_x_tr_tl=ms"
+    with monkeypatch.context() as patch:
+        patch.setattr("extractors.normaliser.version", lambda: "url-v1")
+        patch.setattr("extractors.normaliser.clean_url", str)
+        patch.setattr("extractors.normaliser.translated_page", str)
+        first_run(study, [overview_page("An answer.", card(translated))])
+    assert read_rows(study)[0].citations[0].site == "a-example.translate.goog"
+    reread_with(study, "aio-v3")
+    (citation,) = read_rows(study)[0].citations
+    assert (citation.url, citation.site) == ("https://a.example/guide", "a.example")
+    assert faults(study) == []

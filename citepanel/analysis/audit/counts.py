@@ -24,7 +24,7 @@ _COLUMNS = {
     **COUNTS,
     "prompts": "Prompts with a search that did not fail",
     **{name: meaning for name, (meaning, _, _) in _MEASURES.items()},
-    "undetermined": "Answers with no link to it, but one that hides too much to tell",
+    "undetermined": "Answers with no link to it, but a link that hides too much or unread sources",
     "cited_most": "`cited` + `undetermined`",
     "both_most": "`both`, if every undetermined answer cites it",
     **{

@@ -20,7 +20,7 @@ TURNOVER = Layout(
         "compared": "Prompts with a search that did not fail in both windows",
         "won": "Those with the brand in a draw of the later window, and in none of the earlier",
         "lost": "The reverse",
-        "undetermined": "Those for which it depends on a link that hides too much to tell",
+        "undetermined": "Those for which it depends on a hidden link or an unread source",
     },
     (View("Since the last window", {name: name for name in ("measure", "compared", *_CHANGES)}),),
 )

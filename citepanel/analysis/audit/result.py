@@ -49,7 +49,7 @@ TRIALS = Layout(
         "branded": "Whether the prompt names a tracked brand",
         "mentioned": "The tracked brands that the answer names, in its order",
         "cited": "Those that it cites",
-        "undetermined": "Those that it may cite, through a link that hides too much to tell",
+        "undetermined": "Those that it may cite, through a hidden link or an unread source",
         "listed": "Those that it lists as a Maps place",
         "attempt_id": "As in `citepanel rows`",
         "page": "Its saved page, or its line in the file",

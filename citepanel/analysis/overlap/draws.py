@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import polars as pl
 
-from citepanel.analysis.sample import ANSWERED, Sample
+from citepanel.analysis.sample import ANSWERED, PARTLY_READ, Sample
 
 LEVELS = ("site", "url")
 
@@ -41,6 +41,7 @@ def sides_of(sample: Sample, by: str, names: tuple[str, str], level: str) -> lis
         ANSWERED,
         "code",
         "unknown",
+        partly_read=PARTLY_READ,
         has_places=pl.col("trial").is_in(sample.places["trial"].implode()),
         # Its answers that cite nothing would be all that is left of it, and overlap with nothing.
         is_blind=((pl.col("unknown").sum() > 0) & (pl.col("code").list.len().sum() == 0)).over(
@@ -58,6 +59,7 @@ def sides_of(sample: Sample, by: str, names: tuple[str, str], level: str) -> lis
         answered,
         codes,
         unknown,
+        partly_read,
         places,
         is_blind,
     ) in trials.iter_rows():
@@ -65,7 +67,10 @@ def sides_of(sample: Sample, by: str, names: tuple[str, str], level: str) -> lis
             prompts[prompt_id] = Sides(prompt_id, unit)
         if not answered:
             continue
-        if codes is None and places:
+        if partly_read:
+            # Every site that it does not show would be taken as one that it does not cite.
+            prompts[prompt_id].apart["partly_read"] += 1
+        elif codes is None and places:
             prompts[prompt_id].apart["maps_only"] += 1
         elif is_blind or (unknown and not codes):
             # Taken as citing nothing, it would overlap with nothing.

@@ -47,6 +47,8 @@ def doubts(summaries: list[Line]) -> Iterator[str]:
             yield f"{_where(line)}, no prompt has an answer to compare on both sides."
         elif not line["draws_prompts"]:
             yield f"{_where(line)}, neither side cites a site, so the overlap is undefined."
+    if unread := sum(line["partly_read"] for line in _whole(summaries, "site")):
+        yield f"Answers left out because their sources may not all have been read: {unread:,}."
     for level in LEVELS:
         links, answers = (
             sum(line[name] for line in _whole(summaries, level))

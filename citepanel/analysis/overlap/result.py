@@ -23,7 +23,7 @@ from citepanel.statistics.rates import (
     rate_interval,
 )
 
-_APART = ("maps_only", "unreadable", "unknown_links")
+_APART = ("maps_only", "unreadable", "unknown_links", "partly_read")
 _SUMMED = ("a_draws", "b_draws", "a_citations", "b_citations", "draws_pairs", "draws_undefined")
 _SUMMED_SETS = ("in_a", "in_b", "shared", "either")
 

@@ -39,6 +39,7 @@ _APART = {
     "maps_only": "Answers with Maps places and no citation. They are not compared",
     "unreadable": "Answers none of whose links is known at this level. They are not compared",
     "unknown_links": "Links of the compared answers that are not known at this level",
+    "partly_read": "Answers whose sources may not all have been read. They are not compared",
 }
 _NAMED: dict[str, str | Cell] = {"level": "level", "prompts of": "split"}
 _OF_ENGINES = pl.col("recall_rate").is_not_null() | pl.col("precision_rate").is_not_null()
@@ -127,7 +128,8 @@ OVERLAP = Layout(
             "What was left out",
             _NAMED
             | {"prompts": "not_compared", "Maps-only answers": "maps_only"}
-            | {"answers with no known link": "unreadable", "unknown links": "unknown_links"},
+            | {"answers with no known link": "unreadable", "unknown links": "unknown_links"}
+            | {"answers partly read": "partly_read"},
             pl.sum_horizontal("not_compared", *_APART) > 0,
         ),
     ),

@@ -15,6 +15,7 @@ def gaps(sample: Sample, lines: pl.DataFrame) -> Iterator[str]:
         yield f"Every trial failed in {some(failed.to_series().to_list())}: there is no rate there."
     if hidden := lines["maybe"].sum():
         yield (
-            f"Searches with a link of unknown site, which could be the brand's: {hidden:,}. Rates "
-            "and changes count them as not cited. Intervals and p-values cover either case."
+            "Searches with a link of unknown site or unread sources, which could be the brand's: "
+            f"{hidden:,}. Rates and changes count only the citations that are known. Intervals "
+            "and p-values cover either case."
         )

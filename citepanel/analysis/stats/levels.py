@@ -28,7 +28,7 @@ RATES = Layout(
     MEASURE_COLUMN
     | {
         "hits": "Trials in which it holds",
-        "hits_most": "With those in which a link of unknown site could make it hold",
+        "hits_most": "With those in which a link of unknown site or an unread source could count",
         "searches": "Trials that did not fail",
         "completed": "Of these, trials with an answer",
         "prompts": "The prompts of those searches",

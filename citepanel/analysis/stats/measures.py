@@ -19,7 +19,7 @@ _NEEDS = {"cited": "--domain HOST", "mentioned": "--brand NAME"}
 
 
 def measured(sample: Sample, marks: Marks | None, asked: Sequence[str] = ()) -> pl.DataFrame:
-    """A line for each search and measure. `maybe` is true where a hidden link could be a `hit`."""
+    """A line for each search and measure. `maybe` is true where a `hit` may have gone unseen."""
     lines, never = sample.trials.filter(SEARCHED), pl.lit(False)
     known = {}
     if marks:

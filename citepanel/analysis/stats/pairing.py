@@ -23,7 +23,7 @@ CHANGE_COLUMNS = {
     "after_searches": "And after",
     "before": "The mean of their rates before. Each prompt counts the same, as does each window",
     "after": "And after",
-    "undetermined": "Searches with a link of unknown site. The interval covers either case",
+    "undetermined": "Searches that may cite the brand unseen. The interval covers either case",
     "change": "`after` - `before`",
 } | TEST_COLUMNS
 CHANGE = estimate("change", points)
@@ -54,7 +54,7 @@ class Paired:
     rates: Rates
     """Prompts by periods, as are the next three."""
     doubts: Rates
-    """How much higher the rates would be if every hidden link were a hit."""
+    """How much higher the rates would be if every undetermined search were a hit."""
     maybes: Rates
     searches: Rates
     unpaired_ids: frozenset[str]
@@ -78,7 +78,7 @@ class Paired:
     def tested(
         self, test: Callable[[Rates], Tested], raising: NDArray[np.bool_], stem: str = "change"
     ) -> Line:
-        """The interval and p that hold wherever the hidden links lead.
+        """The interval and p that hold whatever the undetermined searches cite.
 
         `raising` marks the rates that raise the estimate when they rise.
         """

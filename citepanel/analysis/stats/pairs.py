@@ -40,17 +40,16 @@ def cited_pairs(sample: Sample, engines: list[str]) -> Pairs:
     sample = sample.where(pl.col("engine").is_in(engines))
     trial = pl.col("trial")
     maps_only = trial.is_in(sample.places["trial"].implode()) & (pl.col("outcome") == "zero-link")
-    hidden = trial.is_in(sample.citations.filter(pl.col("site").is_null())["trial"].implode())
     usable = ANSWERED & ~maps_only
     every = sample.trials.group_by(*ROUND, "unit").agg(
         *(
             (usable & (pl.col("engine") == one)).sum().alias(f"draws {n}")
             for n, one in enumerate(engines)
         ),
-        hidden=hidden.any(),
+        hidden=sample.is_open_ended.any(),
     )
     answered = every.filter(pl.all_horizontal(pl.col("^draws .*$") > 0))
-    # Dropping only the pairs that such a link leaves open would let the outcome choose them.
+    # Dropping only the pairs that such a trial leaves open would let the outcome choose them.
     rounds = answered.filter(~pl.col("hidden"))
     links = sample.keyed(sample.citations, *ROUND, "engine").join(rounds, on=ROUND)
     columns = {}
@@ -72,5 +71,5 @@ def left_out_note(pairs: Pairs, profile: str) -> str:
     return (
         f"Prompts compared ({profile}), once for each window: {pairs.rounds.height:,}. Left out: "
         f"{pairs.left_out['unanswered']:,} with no answer, or only Maps places, on an engine, and "
-        f"{pairs.left_out['hidden']:,} with a link of unknown site."
+        f"{pairs.left_out['hidden']:,} with a link of unknown site or unread sources."
     )

@@ -10,6 +10,7 @@ import polars as pl
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from citepanel.analysis.conditions import other_servers
+from citepanel.analysis.sample import PARTLY_READ
 from citepanel.coding.publishing import lines
 from citepanel.coding.publishing.addresses import Addresses
 from citepanel.coding.publishing.allowing import AllowList
@@ -89,6 +90,7 @@ def _readme(contents: Contents) -> bytes:
         whole=escaped(
             ", ".join(name for name, one in codebook.source_types.items() if one.full_address)
         ),
+        partly_read=sample.where(PARTLY_READ).trials.height,
         masked=contents.mask.used,
         own=own and share_text(own.citations, own.of),
         perhaps=own and own.perhaps,

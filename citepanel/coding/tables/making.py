@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from capture.errors import InputError
 from citepanel.analysis.choosing import one_of
 from citepanel.analysis.conditions import result_of
+from citepanel.analysis.sample import PARTLY_READ
 from citepanel.coding.codebook import OF_PUBLISHER
 from citepanel.coding.coded import Coded
 from citepanel.coding.publishing.allowing import AllowList, allow_list
@@ -61,9 +62,7 @@ def make_tables(
     ]
     for table in of_side if side.trials.is_empty() else ():
         table.notes.append("No engine or arm is exploratory here.")
-    tables = [
-        trials.by_status(layouts.T1, scope.every),
-        trials.searches(scope),
+    of_citations = [
         shares.by_engine(scope, layouts.T3, scope.main, "source_type"),
         shares.by_engine(scope, layouts.T4, scope.main, "group"),
         shares.by_engine(scope, layouts.T5, scope.main, "country"),
@@ -73,9 +72,23 @@ def make_tables(
         sites.concentration(scope),
         *of_side,
         shares.by_intent(scope),
+    ]
+    for table in of_citations:
+        if table.layout is not layouts.T10A:
+            table.notes.extend(_partly_read(table))
+    tables = [
+        trials.by_status(layouts.T1, scope.every),
+        trials.searches(scope),
+        *of_citations,
         *agreement(scope, OF_PUBLISHER),
     ]
     return Tables(scope, tables, [f"{site} ({name})" for site, name in allowed.alike.items()])
+
+
+def _partly_read(table: Table) -> list[str]:
+    count = table.sample.where(PARTLY_READ).trials.height
+    treated = "are left out" if table.layout is layouts.T7 else "may cite more than is counted"
+    return [f"Answers with unread sources, which {treated}: {count:,}."] if count else []
 
 
 def _pair(windows: list[str], named: tuple[str, str] | None) -> tuple[str, str] | None:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from capture.errors import InputError
-from citepanel.analysis.sample import ANSWERED, SEARCHED, Sample
+from citepanel.analysis.sample import ANSWERED, PARTLY_READ, SEARCHED, Sample
 from citepanel.matching.domains import link_match
 from citepanel.verification.addresses import Page, cited_page
 
@@ -21,6 +21,8 @@ class Cited:
     pages: dict[Page, Citing]
     unknown: int
     """Citations that may be of the site, and do not give their page."""
+    partly_read: int
+    """Answers whose sources may not all have been read."""
     answers: int
     failed: int
     engines: list[str]
@@ -49,6 +51,7 @@ def cited_on(domains: Sequence[str], sample: Sample) -> Cited:
     return Cited(
         dict(pages),
         unknown,
+        sample.where(PARTLY_READ).trials.height,
         answers.trials.height,
         sample.where(~SEARCHED).trials.height,
         answers.values("engine"),

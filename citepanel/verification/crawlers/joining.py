@@ -65,6 +65,10 @@ def _findings(
     doubts = []
     if cited.unknown:
         doubts.append(f"perhaps fewer, as {counted(cited.unknown, 'citation')} gave no address")
+    if cited.partly_read:
+        doubts.append(
+            f"perhaps fewer, as {counted(cited.partly_read, 'answer')} had unread sources"
+        )
     if traffic.pages.unlisted[True]:
         doubts.append("perhaps more, as not every page is listed")
     doubt = f" ({'; '.join(doubts)})" if doubts else ""
@@ -84,7 +88,12 @@ def _doubts(traffic: Traffic, cited: Cited, elsewhere: list[Page]) -> Iterator[s
             f'"Never cited" is uncertain: {counted(cited.unknown, "citation")} that may be of '
             f"{domains} gave no address. `citepanel study resolve` follows redirects."
         )
-    elif not cited.pages:
+    if cited.partly_read:
+        yield (
+            f'"Never cited" is uncertain: {counted(cited.partly_read, "answer")} had unread '
+            f"sources, which may be of {domains}. See `citepanel status`."
+        )
+    if not (cited.pages or cited.unknown or cited.partly_read):
         yield f"No answer cites {domains}. Check that this is the site of the logs."
     if cited.failed:
         yield f"{counted(cited.failed, 'trial')} failed, and may have cited other pages."

@@ -11,6 +11,7 @@ from capture.study.ledger import Ledger
 from capture.study.records import now
 from capture.study.verdict_records import Repair, Severity
 from citepanel.analysis.choosing import one_of
+from citepanel.analysis.sample import PARTLY_READ
 from citepanel.matching.domains import link_match
 from citepanel.results.figures import some
 from citepanel.verification.addresses import cited_page
@@ -68,6 +69,8 @@ def _gaps(said: Said, domains: Sequence[str], untold: set[tuple[str, str]]) -> I
     links = (one for answer in said.answers for one in answer.citations if one.url is None)
     if hidden := sum(link_match(None, one.site, domains) is not False for one in links):
         yield f"Citations that may be of your pages, and whose address is not known: {hidden:,}."
+    if partly_read := said.sample.where(PARTLY_READ).trials.height:
+        yield f"Answers with unread sources, which may be pages of yours: {partly_read:,}."
 
 
 def mark(
