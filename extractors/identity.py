@@ -14,12 +14,16 @@ SIGNS = (_ACCOUNT, _CAPTCHA_PATH)
 _WORD = re.compile(r"[^\s\"<>]+")
 _PARAMETERS = re.compile(r"(#[/!][^#?]*(?=\?))?([?#])([^#]*)")
 """Those of the query, of the fragment, or of a route in the fragment."""
+_SETTING = re.compile(rf'(?<="{_ACCOUNT}": ")[^"]*')
+"""The account among a profile's `params`, as the log of deviations quotes them."""
 _MAX_NESTING = 8
 
 
 def without_identity(text: str) -> str:
     """The text may be one address, or a message with addresses in it. The rest is left as it is."""
-    return _WORD.sub(lambda word: _address(word[0], 0), text) if _has_sign(text) else text
+    if not _has_sign(text):
+        return text
+    return _WORD.sub(lambda word: _address(word[0], 0), _SETTING.sub("withheld", text))
 
 
 def _has_sign(text: str) -> bool:

@@ -30,6 +30,7 @@ from tests.extractors.small_pages import answer, cited, link
         ("/sorry/index?continue=/search?q=tea&q=EgTAAAIH", "/sorry/index?continue=/search?q=tea"),
         ("/p?from=/sorry/&q=tea&authuser=1", "/p?from=/sorry/&q=tea"),
         ('it failed at "/p?authuser=1" twice', 'it failed at "/p" twice'),
+        ('params = {"authuser": "1", "a": "2"}', 'params = {"authuser": "withheld", "a": "2"}'),
         ("from /a?authuser=1 to /b?authuser=2 and back", "from /a to /b and back"),
     ],
 )
