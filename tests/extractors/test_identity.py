@@ -45,6 +45,7 @@ def test_the_account_and_the_captchas_token_are_taken_out(address, clean):
         "https://a.example/authuser?id=7&",
         "https://a.example/p?my_authuser=1&topic=authuser%2c+explained",
         "https://www.google.com/search?q=what+is+%3Fauthuser%3D1",
+        "https://www.google.com/search?q=mail.example/?authuser=1",
         "https://a.example/sorry/we-are-closed?id=7",
         "What does authuser=1 mean?",
     ],
