@@ -27,6 +27,7 @@ def file_sample(path: Path) -> Sample:
             | {"trial": trial, "prompt_id": prompt_id, "unit": prompt_id, "draw": draws[key]}
             | {"rule_revision": labels.get("rule") and labels.get("rule_revision", _FIRST)}
             | {"status": answer.status.value, "text": answer.text, "page": line}
+            | {"mismatch": answer.mismatch}
         )
         citations += [
             (trial, link.url or link.raw_url, link.url, link.site, None, 1, position)
