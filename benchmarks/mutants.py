@@ -29,7 +29,6 @@ addopts = "{OPTIONS} {" ".join(f"-p no:{name}" for name in UNUSED)}"
 
 [tool.mutmut]
 source_paths = ["extractors"]
-do_not_mutate = ["extractors/api/*", "*/noted*.py", "*/gemini_v1.py", "*/openai_v1.py"]
 also_copy = {json.dumps([name for name in COPIED if name != "extractors"])}
 pytest_add_cli_args_test_selection = [
     "tests/extractors",

@@ -1,7 +1,7 @@
 """Evidence to its reading: parse, choose the rule, run it, normalise its links."""
 
 from collections.abc import Iterable
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -10,6 +10,7 @@ from extractors import normaliser
 from extractors.conditions import conditions_of
 from extractors.finding import FIRST_REVISION, Call, Finding, Rule, Stamp
 from extractors.google.surfaces import engine_of
+from extractors.identity import without_identity
 from extractors.noted import OPENING
 from extractors.outcomes import SURFACES, Engine, Outcome
 from extractors.page import Page, is_like_json, json_page, parse_source, source_of
@@ -131,7 +132,7 @@ def _answer(rule: Rule, finding: Finding, clean: normaliser.Cleaner) -> dict[str
         "rule_sha256": rule.sha256,
         "normaliser": normaliser.version(),
         "outcome": finding.outcome,
-        "reason": finding.reason,
+        "reason": finding.reason and without_identity(finding.reason),
         "text": finding.text,
         "citations": normaliser.citations(finding, clean),
         "passages": normaliser.passages(finding, clean),
@@ -141,6 +142,9 @@ def _answer(rule: Rule, finding: Finding, clean: normaliser.Cleaner) -> dict[str
 
 
 def extraction_of(page: Page, rule: Rule, finding: Finding, met: Survey) -> Extraction:
+    if finding.outcome is Outcome.ABSENT and met.mismatch:
+        reason = f"the rule found no answer beside signs of its sources: {met.mismatch}"
+        finding, met = Finding(Outcome.UNRECOGNISED, reason), replace(met, mismatch=None)
     shown = conditions_of(page)
     return Extraction(
         **_answer(rule, finding, normaliser.clean_url),

@@ -12,6 +12,7 @@ from extractors.google.block import Block
 from extractors.google.deferred import empty_slots
 from extractors.google.furniture import Furniture
 from extractors.google.sources import Sources
+from extractors.google.surfaces import is_copied_reply
 from extractors.page import Page
 from extractors.scope import Element, Query, attribute, is_inside, nearest, value_of, words_of
 from extractors.visibility import is_marked, is_shown
@@ -64,8 +65,8 @@ def why_unended(page: Page, block: Block, finding: Finding) -> str | None:
         len(footer) or words_of(footer) for footer in scope.all(anchors.FOOTER)
     )
     has_cards = any(link.position for link in finding.links)
-    # A copied reply leaves its footer behind, and the classic layout had none at first.
-    if has_footer or has_cards or page.is_fragment() or (block.is_classic and finding.links):
+    # The classic layout had no footer at first, and a copied reply leaves its own behind.
+    if has_footer or has_cards or (block.is_classic and finding.links) or is_copied_reply(page):
         return None
     return "the answer stops with neither its footer nor its source cards"
 

@@ -43,6 +43,15 @@ def has_known_part(page: Page) -> bool:
     )
 
 
+def is_copied_reply(page: Page) -> bool:
+    """Whether the file is an element that someone copied, even if a browser has wrapped it."""
+    return page.is_fragment() or not (
+        page.root.find("head/title") is not None
+        or results(page) is not None
+        or page.scope.has(anchors.CONVERSATION)
+    )
+
+
 def is_ai_mode_page(page: Page) -> bool:
     return (
         page.by_id("rso") is None

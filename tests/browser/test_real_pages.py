@@ -7,7 +7,6 @@ import pytest
 from capture.replay.scenes import Verbatim
 from capture.replay.server import ReplayServer
 from citepanel import extract_page, read_rows
-from extractors.outcomes import SURFACES
 from extractors.page import source_of
 
 NO_SCRIPTS = (("Content-Security-Policy", "default-src 'none'; style-src 'unsafe-inline'"),)

@@ -4,7 +4,8 @@ import pytest
 
 from citepanel import extract_page
 from extractors.extraction import extract, extract_or_explain
-from extractors.finding import Rule
+from extractors.finding import Finding, Rule
+from extractors.outcomes import Outcome
 from extractors.rules import RULES
 from extractors.walls import wall_at
 from tests.extractors.small_pages import (
@@ -114,7 +115,8 @@ PAGES = {
         block(unmarked(f"Four.{chip()}")),
         block(bare_reply(OPENING + '<button data-snt="1"></button>')),
         block(bare_reply(OPENING) + '<div data-subtree="dfa"><button></button></div>'),
-        bare_reply(OPENING + "A copied reply can end anywhere"),
+        f"<title>Copied</title>{bare_reply(OPENING + 'A copied reply can end anywhere')}",
+        f"<html><body>{bare_reply(OPENING)}</body></html>",
         block(f"<div>{SENTENCE}</div>{FOOTER}"),
     ],
     ("incomplete", "the answer was still loading"): [
@@ -139,6 +141,7 @@ PAGES = {
         block(bare_reply(OPENING + cited("c", A))),
         block(bare_reply(OPENING) + '<div data-xid="Gd7Hsc"> </div>'),
         mode_page(bare_reply(OPENING + link(A))),
+        titled("eggs", f"<html><body>{bare_reply(OPENING)}</body></html>"),
         classic(""),
     ],
     ("incomplete", "the overview had not begun"): [
@@ -336,6 +339,19 @@ def test_the_wrong_surface_is_never_an_absence():
     assert read(results_page(), "ai-mode").reason == "this is a results page, not AI Mode"
     assert read(mode_page(reply(OPENING)), "aio").outcome == "error"
     assert read(results_page(), "ai-mode").outcome == "error"
+
+
+def test_an_absence_beside_unread_sources_is_left_for_a_better_rule():
+    blind = Rule("blind", "aio", lambda _: Finding(Outcome.ABSENT, "nothing"))
+    reading = extract(overview_page(OPENING, card(A)).encode(), rule=blind)[1]
+    assert (reading.outcome, reading.mismatch) == ("unrecognised", None)
+    assert reading.reason.startswith("the rule found no answer beside signs of its sources: ")
+    assert (reading.signs_seen, reading.signs_read) == (2, 0)
+
+
+def test_a_reason_does_not_give_the_account_away():
+    notice = "Siehe https://www.google.com/ai?authuser=me@mail.example"
+    assert read(block(unmarked(notice))).reason.endswith(": Siehe https://www.google.com/ai")
 
 
 def test_a_lone_reply_can_be_read_as_an_overview():
