@@ -83,8 +83,8 @@ MEANINGS = {
     Outcome.ZERO_LINK: "A finished answer with no citation",
     Outcome.ABSENT: "A normal results page with no AI block",
     Outcome.DECLINED: "Google or the model said that it has no answer, or gave an empty one",
-    Outcome.WALLED: "A captcha, consent, sign-in, enable-JavaScript or usage-limit page",
+    Outcome.WALLED: "A captcha, verification, consent, sign-in, JavaScript or usage-limit wall",
     Outcome.INCOMPLETE: "The answer was still loading, or was cut off",
-    Outcome.ERROR: "The network, the browser or the service failed",
-    Outcome.UNRECOGNISED: "The page is saved, but the rule cannot read it",
+    Outcome.ERROR: "The network, browser or service failed, or the page is not the search",
+    Outcome.UNRECOGNISED: "The page may hold an answer, but the rule cannot read it",
 }

@@ -1,4 +1,4 @@
-"""The AI Overview on a results page: the classic layout of 2025, and `aimc` to October 2026."""
+"""The AI Overview on a results page: the classic layout of 2025, and `aimc` to November 2026."""
 
 import re
 
@@ -75,7 +75,7 @@ RULE = Rule(
     Engine.AIO,
     read,
     "The page's own overview, in the classic layout of 2025 or the aimc layout of mid-2025 to "
-    "October 2026, in any language.",
+    "November 2026, in any language.",
     enough=_start_of_results,
     revision=2,
 )
