@@ -56,6 +56,10 @@ class Page:
     def is_fragment(self) -> bool:
         return not _START.search(self.source)
 
+    def is_english(self) -> bool:
+        """Whether the words of Google's notices and labels are known. A copied part is taken so."""
+        return self.root.get("lang", "en").startswith("en")
+
     def is_cut_off(self) -> bool:
         """The end tags of `body` and `html` are optional, and SingleFile leaves them out."""
         return self.open_at_end is not None and self.open_at_end.tag not in ("body", "html")

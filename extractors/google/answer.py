@@ -1,5 +1,6 @@
 """The outcome, text and links of an overview or an AI Mode reply."""
 
+import re
 from dataclasses import replace
 
 from extractors.addresses import leaves_google
@@ -15,6 +16,10 @@ from extractors.page import Page
 _LABEL_LENGTH = 80
 _NOTICE_LENGTH = 160
 _ONE_PARAGRAPH_NOTICE_LENGTH = 300
+_WORDS_OF_A_NOTICE = re.compile(
+    r"\b(no|not|AI)\b|n['\u2019]t\b|respons|result|search|sorry|unable|error|wrong|limit|try",
+    re.IGNORECASE,
+)
 
 
 def read_answer(page: Page, block: Block, furniture: Furniture) -> Finding | None:
@@ -45,8 +50,10 @@ def read_answer(page: Page, block: Block, furniture: Furniture) -> Finding | Non
         return replace(finding, outcome=Outcome.INCOMPLETE, reason=reason)
     if _may_be_a_notice(parts) and not _is_marked_as_an_answer(block, finding, sources):
         # Cards follow a "no response" notice, which is not to be asked again. A limit has none.
-        outcome = Outcome.UNRECOGNISED if sources.lists else Outcome.ERROR
-        return replace(finding, outcome=outcome, reason=_notice_reason(parts))
+        if not sources.lists:
+            return replace(finding, outcome=Outcome.ERROR, reason=_notice_reason(parts))
+        if not page.is_english() or _WORDS_OF_A_NOTICE.search(finding.text):
+            return replace(finding, outcome=Outcome.UNRECOGNISED, reason=_notice_reason(parts))
     if reason := gaps.why_unread(page, furniture, sources):
         return replace(finding, outcome=Outcome.UNRECOGNISED, reason=reason)
     if reason := gaps.why_unended(page, block, finding):

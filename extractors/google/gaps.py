@@ -81,8 +81,7 @@ def why_unread(page: Page, furniture: Furniture, sources: Sources) -> str | None
         return "the answer has source cards whose links could not be read"
     if _has_a_second_text(block):
         return "the answer goes on in a second part, which could not be read"
-    is_english = page.root.get("lang", "en").startswith("en")
-    if not is_english and any(map(furniture.widgets.may_be_an_ad, sources.inline.links)):
+    if not page.is_english() and any(map(furniture.widgets.may_be_an_ad, sources.inline.links)):
         return "the answer holds a labelled box with a link, which may be an ad"
     if any(is_source(link.raw_url) for link in sources.everything):
         return None

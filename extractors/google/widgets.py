@@ -40,9 +40,7 @@ _LABELLED = Query(
 )
 _AD = anchors.AD | attribute("aria-label", *_AD_WORDS)
 _LOCATION = (
-    tag("update-location")
-    | attribute("id", "swml", "oFNiHe")
-    | attribute("jsname", "gXWYVe", "hXPRfe")
+    tag("update-location") | attribute("id", "swml") | attribute("jsname", "gXWYVe", "hXPRfe")
 )
 _AD_LABEL = re.compile(r"[^\W\d]+( [^\W\d]+){0,2}")
 _AD_LENGTH = 500
@@ -133,7 +131,7 @@ class Widgets:
     def _captioned_controls(self) -> Iterator[Element]:
         """In any language, the widget is a button beside a few words that are no sentence."""
         block = self._block
-        for control in block.scope.all(anchors.BUTTON, block.body):
+        for control in () if block.body is None else block.scope.all(anchors.BUTTON, block.body):
             words = words_of(control)
             if not words or control in block.spine or control.tag == "span":
                 continue

@@ -118,7 +118,7 @@ def test_pages_of_one_prompt_fill_its_draws_in_order_of_time(bring, cli, tmp_pat
         (noted("https://www.google.com/search?q=best+tea&gl=us"), [], "gl=us"),
         (noted("https://search.example/search?q=best+tea"), [], "not from Google"),
         (saved("best tea").replace("<body>", f"<body>{NEWS_FORM}"), [], "another tab"),
-        ('<input name="q" value="best tea">', [], "page of Google's"),
+        ('<input name="q" value="best tea">', [], "neither Google's results"),
         (CAPTCHA, [], "captcha"),
         (b"%PDF-1.7", [], "PDF"),
         (b"", [], "empty"),

@@ -89,7 +89,8 @@ def test_a_wall_stops_the_run_and_the_next_one_skips_what_is_recorded(study):
 
 
 def test_results_are_never_retried(study):
-    first_run(study, [RENDERED, ABSENT, "<p>odd</p>", FAILED, (Ending.CUT, RENDERED), CAPTCHA])
+    unread = "<h2>AI Overview</h2>"
+    first_run(study, [RENDERED, ABSENT, unread, FAILED, (Ending.CUT, RENDERED), CAPTCHA])
     assert to_do(study) == []
     assert to_do(study, retry=True) == ["p3", "p4", "p5"]
 

@@ -220,7 +220,6 @@ def test_a_box_shaped_like_an_ad_is_not_cited_where_its_label_is_unknown(box, ou
     [
         ("<div><span>Mji wa Mfano</span><button>Badilisha eneo</button></div>", ""),
         ('<div>Mji wa Mfano<div role="button">Badilisha eneo</div></div>', ""),
-        ('<div id="oFNiHe">Mji wa Mfano</div>', ""),
         ('<div>Mji wa Mfano <a jsname="gXWYVe">Badilisha eneo</a></div>', ""),
         ("<div>Ni sentensi.<button>Tovuti</button></div>", "Ni sentensi."),
         ("<div>Jina<button></button></div>", "Jina"),

@@ -96,6 +96,8 @@ PAGES = {
         classic(f"<ul>{old_card(A)}{SHOW_ALL.replace('<li', '<li hidden')}</ul>"),
         results_page(reply(OPENING, card(A))),
         block(unmarked(f"See {link(A)}.")),
+        block(unmarked("Four.", card(A))),
+        mode_page(unmarked("Four.", card(A))),
         block(bare_reply(OPENING, card(A))),
         mode_page(reply(OPENING, card(A)) + failed_stream(" hidden")),
         mode_page(reply(OPENING, card(A)) + reply("Later.") + failed_stream()),
@@ -216,8 +218,11 @@ PAGES = {
         block(bare_reply(OPENING, card(A) + second_text(link(B)))),
         block(bare_reply(OPENING, card(A) + second_text(chip()))),
     ],
-    ("unrecognised", "the short text may be a notice, not an answer: Tiada respons."): [
-        mode_page(unmarked("Tiada respons.", card(A)))
+    ("unrecognised", "the short text may be a notice, not an answer: Tiada jawapan."): [
+        mode_page(unmarked("Tiada jawapan.", card(A))).replace("<html", '<html lang="ms"')
+    ],
+    ("unrecognised", "the short text may be a notice, not an answer: We can't help."): [
+        mode_page(unmarked("We can't help.", card(A)))
     ],
     ("unrecognised", "the overview is in no known layout"): [
         block(f'<div data-async-type="folsrch">{PROSE}{PROSE}</div>'),

@@ -252,9 +252,10 @@ def test_a_kept_study_gains_its_anchors_and_keeps_its_figures(study, again):
     shutil.copytree(Path(__file__).parents[1] / "studies/format-1/study", study)
     before = read_rows(study)
     done = again("--rule", "aio-v3", "--rule", "ai-mode-v2")
-    assert (done.returncode, done.stdout) == (0, "")
+    (change,) = done.stdout.splitlines()
+    assert (done.returncode, "unrecognised -> error" in change) == (0, True)
     after = read_rows(study)
-    assert [(x.outcome, x.citations) for x in after] == [(x.outcome, x.citations) for x in before]
+    assert [(x.status, x.citations) for x in after] == [(x.status, x.citations) for x in before]
     assert all(row.anchors is not None for row in after if row.page_sha256)
     assert faults(study) == []
 
