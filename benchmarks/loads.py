@@ -22,7 +22,7 @@ ANSWER = Answer(
 UNSOURCED = Answer(tuple(Claim(claim.text) for claim in ANSWER.claims))
 TEXT, CARDS = '[data-container-id="main-col"]', '[data-container-id="rhs-col"]'
 PROXY_NOTICES = (
-    b"<!DOCTYPE html><html><body><h1>Access denied</h1>Ask your administrator.</body></html>",
+    b"<!DOCTYPE html><html><body><h1>Blocked</h1></body></html>",
     b"Zugriff durch die Richtlinie gesperrt",
 )
 LIMIT_NOTICES = (
@@ -30,6 +30,7 @@ LIMIT_NOTICES = (
     "That was your last AI response for today. Upgrade for more.",
     "Du hast dein Limit erreicht. Versuche es morgen noch einmal.",
 )
+RELATED = Verbatim(b'["words that the page never shows"]')
 JAVASCRIPT = (("Content-Type", "text/javascript"),)
 
 T = TypeVar("T")
@@ -79,7 +80,8 @@ class Loads:
             Verbatim(b"", 503, JAVASCRIPT),
             Verbatim(b"", 404, JAVASCRIPT),
             Verbatim(script[:40], 200, (*JAVASCRIPT, ("Content-Length", str(len(script))))),
-            Verbatim(PROXY_NOTICES[0]),
+            Verbatim(script[:40], 200, JAVASCRIPT, has_length=False),
+            *map(Verbatim, PROXY_NOTICES),
         ]
         served = self._pick(failures) if self.fails else Verbatim(script, 200, JAVASCRIPT)
         page = self._page(after=f'<script async src="{self.path}"></script>')
@@ -94,10 +96,11 @@ class Loads:
     def proxy_notice(self) -> Load:
         path = f"{'/renamed' if self.seed & 2 else '/async/folsrch'}?for={self.path}"
         script = f'<script>fetch("{path}").then((r) => r.text()).then(() => eKIzJc.hidden = true)'
-        page = self._page(markup.empty_block(self.search, loader=True), f"{script}</script>")
+        script += ';fetch("/related").then((r) => r.text())</script>'
+        page = self._page(markup.empty_block(self.search, loader=True), script)
         body = self._pick(PROXY_NOTICES) if self.fails else b")]}'\n[]"
         outcome = "incomplete" if self.fails else "absent"
-        return Load(_html(page), (outcome,), pages={path: Verbatim(body)})
+        return Load(_html(page), (outcome,), pages={path: Verbatim(body), "/related": RELATED})
 
     def short_stream(self) -> Load:
         answer = self._pick([ANSWER, UNSOURCED]) if self.fails else UNSOURCED
@@ -110,7 +113,7 @@ class Loads:
 
     def failed_show_all(self) -> Load:
         answer = Answer(ANSWER.claims[:1], behind_show_all=SOURCES[1:])
-        failures = [Verbatim(b"", 400), Verbatim(b"", 404), Verbatim(PROXY_NOTICES[0])]
+        failures = [Verbatim(b"", 400), Verbatim(b"", 404), *map(Verbatim, PROXY_NOTICES)]
         more = self._pick(failures) if self.fails else _lines([markup.show_all_chunk(answer)])
         text = _lines([*markup.text_chunks(answer), markup.sources_chunk(answer)])
         page = self._streaming({"text": self.path, "showAll": f"{self.path}/all"})
@@ -136,11 +139,12 @@ class Loads:
         return self._either(_html(self._page(_unmarked(block), language="ms")), "unrecognised")
 
     def ad_and_location(self) -> Load:
-        label = "Bezahlte Platzierung" if self.fails else "Gesponsert"
-        ad = f'<div><span>{label}</span><a href="https://advertiser.example/">Zelte</a></div>'
+        """Neither is a failure: both are kept out of the answer."""
+        label = self._pick(["Gesponsert", "<b>Anzeige</b>", "Anzeige · advertiser.example"])
+        ad = f'<div><div>{label}</div><a href="https://advertiser.example/">Zelte</a></div>'
         town = "<div><span>10115 Musterstadt</span><button>Standort ändern</button></div>"
-        page = self._page(self._block(ANSWER, inside=ad + town), language="de")
-        return self._either(_html(page), "unrecognised")
+        page = self._page(self._block(ANSWER, ad + town if self.fails else ""), language="de")
+        return Load(_html(page), ("rendered",), ANSWER)
 
     def redirect(self) -> Load:
         query = f"{self.search.query} near me" if self.fails else self.search.query
@@ -161,10 +165,11 @@ class Loads:
         hotel = '<h1>Hotel Wi-Fi</h1><p>Give your room number.</p><a href="/terms">Terms</a>'
         harmless = (
             '<img src="/missing.png"><script>navigator.sendBeacon("/beacon"); fetch("/missing");'
-            'fetch("/poll?kind=silent")</script>'
+            'fetch("/poll?kind=silent"); fetch("/stats/beacon")</script>'
         )
         page = f"<html><body>{hotel}</body></html>" if self.fails else self._page(after=harmless)
-        return Load(_html(page), ("error" if self.fails else "absent",))
+        beacon = {"/stats/beacon": Verbatim(b"", 503)}
+        return Load(_html(page), ("error" if self.fails else "absent",), pages=beacon)
 
     def blank_page(self) -> Load:
         address = f"/search?q={quote(self.search.query)}&sei=1"
@@ -183,9 +188,11 @@ class Loads:
     def _fetched_late(self, *, silent: float, starts: float) -> Load:
         script = (
             f'<script>setTimeout(async () => {{ const reply = await fetch("{self.path}");'
-            f"if (reply.ok) slot.innerHTML = await reply.text(); }}, {starts * 1000})</script>"
+            f"const text = await reply.text(); if (text.startsWith('<div')) slot.innerHTML = text;"
+            f"}}, {starts * 1000})</script>"
         )
-        reply = Verbatim(b"", self._pick([400, 502])) if self.fails else None
+        failures = [Verbatim(PROXY_NOTICES[0]), Verbatim(b"", 400), Verbatim(b"", 502)]
+        reply = self._pick(failures) if self.fails else None
         reply = replace(reply or _html(self._block(ANSWER)), delay=silent)
         return self._either(_html(self._page(after=script)), "incomplete", {self.path: reply})
 

@@ -46,15 +46,23 @@ pytest_add_cli_args_test_selection = [
 ]
 """
 # Stands in for the usual one. Each mutant runs in a fork, and stops at its first failure.
-CONFTEST = """
-import bs4, charset_normalizer, email.parser, gzip, plistlib, pytest
+CONFTEST = '''
+import bs4, charset_normalizer, email.parser, gzip, plistlib, pytest, signal
 from extractors.normaliser import _suffix_list
 _suffix_list()("example.com")
+
+@pytest.fixture(autouse=True)
+def _stop_an_endless_loop():
+    """mutmut's own limit takes minutes. This one counts the processor's time, not the clock's."""
+    signal.signal(signal.SIGVTALRM, lambda *_: pytest.fail("the test ran for ever"))
+    signal.setitimer(signal.ITIMER_VIRTUAL, 30)
+    yield
+    signal.setitimer(signal.ITIMER_VIRTUAL, 0)
 
 @pytest.hookimpl(trylast=True)
 def pytest_collection_modifyitems(items):
     items.sort(key=lambda item: "snapshot" not in item.name)
-"""
+'''
 SHOW = """
 import json, sys
 from mutmut.mutation.diff_apply import get_diff_for_mutant

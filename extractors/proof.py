@@ -6,7 +6,7 @@ is a failure that may be asked again, since no better rule could read an answer 
 
 from extractors.finding import Finding
 from extractors.google import surfaces
-from extractors.google.query import other_tab, query_shown
+from extractors.google.query import other_tab, query_of, query_shown
 from extractors.google.signs import first_prose, sign_of_overview
 from extractors.outcomes import Outcome
 from extractors.page import Page
@@ -34,5 +34,6 @@ def _may_be_a_new_layout(page: Page) -> bool:
     """A block page has prose too, but does not show the query as a search page does."""
     if sign_of_overview(page):
         return True
-    prose = first_prose(page.root) if query_shown(page) else None
+    shown = query_shown(page)
+    prose = first_prose(page.root) if shown and shown == query_of(page) else None
     return page.trail.look("Prose, on a page that shows its query", prose) is not None

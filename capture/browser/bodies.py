@@ -10,9 +10,10 @@ from extractors.saved.unpacking import UnreadableError
 
 _ESCAPE = re.compile(r"\\+(?:u([0-9a-fA-F]{4})|x([0-9a-fA-F]{2})|(?=[\"'/]))")
 _WHOLE_PAGE = re.compile(rb"\s*<(!doctype|html|head|body)\b", re.IGNORECASE)
+_DATA = re.compile(rb"\s*([\[{]|\)\]\}')")
 _MARKUP = re.compile(r"<(script|style)\b.*?(</\1|$)|<[^<>]*>", re.IGNORECASE | re.DOTALL)
-# Some scripts put no space between words.
-_PHRASE = re.compile(r"[^\W\d_]+(?: [^\W\d_]+)+|[\u0e00-\ud7ff]{4,}")
+# One word alone may be a code, such as "ok". Some scripts put no space between words.
+_PHRASE = re.compile(r"[^\W\d_]+(?: [^\W\d_]+)+|[A-Z][a-z]{5,}\b|[\u0e00-\ud7ff]{4,}")
 
 
 def readable(body: bytes | bytearray) -> str:
@@ -26,8 +27,13 @@ def readable(body: bytes | bytearray) -> str:
 
 
 def is_whole_page(body: bytes | bytearray) -> bool:
-    """Whether it is a page of its own, as a proxy's notice is and a script or a stream is not."""
+    """Whether it is a page of its own, as a proxy's notice is and a part of an answer is not."""
     return bool(_WHOLE_PAGE.match(body))
+
+
+def is_data(body: bytes | bytearray) -> bool:
+    """Whether it is JSON, with or without the prefix that Google puts before it."""
+    return bool(_DATA.match(body))
 
 
 def went_unshown(body: bytes | bytearray, page_text: str) -> bool:

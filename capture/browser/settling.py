@@ -17,7 +17,7 @@ from extractors.walls import REFUSALS
 
 _NOT_OFFERED = (401, 404, 405, 501)
 """These say that the server has no such service for this visitor, not that one has failed."""
-_NO_CONTENT = 204
+_OK, _NO_CONTENT = 200, 204
 _SHOW_ALL = "show-all"
 _REACTION = 1.0
 """A request that begins within this many seconds of a press is taken to come from it."""
@@ -111,13 +111,18 @@ class Settling:
 
     def _settled(self) -> Verdict:
         """A proxy or a filter answers in Google's place with HTTP 200, and the page drops that."""
-        suspects = [*self._answer_streams(), *self._expansions(), *self._traffic.scripts()]
-        if self.view.block or not (self._saw_block or self._answer_streams()):
-            suspects = [suspect for suspect in suspects if bodies.is_whole_page(suspect.body)]
-        else:
-            # The placeholder is gone. That is an absence only if its answer had nothing to say.
-            suspects += [other for other in self._traffic.others() if other.ended]
-        if any(bodies.went_unshown(suspect.body, self.view.words) for suspect in suspects):
+        view, streams, expansions = self.view, self._answer_streams(), self._expansions()
+        others = [other for other in self._traffic.others() if other.status == _OK and other.ended]
+        asked = [*streams, *expansions, *([] if view.looks_whole else others)]
+        suspects = [request for request in asked if bodies.is_whole_page(request.body)]
+        # Where the request changed nothing, any words that it brought are a notice.
+        if not view.block:
+            suspects += streams
+            if self._saw_block and not streams:
+                suspects += [other for other in others if not bodies.is_data(other.body)]
+        elif self._changed <= self._asked_for_all:
+            suspects += [request for request in expansions if not bodies.is_data(request.body)]
+        if any(bodies.went_unshown(suspect.body, view.words) for suspect in suspects):
             reason = "a request for the answer brought something else, such as a proxy's notice"
             return Verdict(Ending.CUT, reason)
         return Verdict(Ending.FINISHED)

@@ -27,7 +27,10 @@ _DATA_TYPES = ("XHR", "Fetch", "EventSource")
 _SHORTEST_PHRASE = 12
 _PHRASE = 24
 _KEPT_BYTES = 500_000
-_NEVER_THE_ANSWER = re.compile(r"/(gen_204|client_204|log|complete/.*|favicon\.ico)")
+_NEVER_THE_ANSWER = re.compile(
+    r"/(complete/.*|favicon\.ico|(.*[/_])?(204|logs?|beacon|ping|telemetry|collect))"
+)
+_BLOCKED = re.compile("NAME_NOT_RESOLVED|BLOCKED_BY_CLIENT|CONNECTION_REFUSED|ADDRESS_|TUNNEL_")
 _FRAMING_HEADERS = {"content-length", "transfer-encoding"}
 _TIMING_SECONDS = 3
 # Run in a world of its own, which the page cannot see. The page's own buffer of timings fills up.
@@ -49,8 +52,6 @@ class Exchange:
     began: float
     is_document: bool = False
     is_script: bool = False
-    is_html: bool = False
-    """Whether a script came as HTML, and so may be a proxy's notice."""
     carries_answer: bool = False
     same_origin: bool = True
     status: int | None = None
@@ -81,6 +82,7 @@ class Traffic:
         session.on("Network.loadingFinished", self._on_end)
         session.on("Network.loadingFailed", self._on_end)
         session.on("Runtime.bindingCalled", self._on_timing)
+        session.on("Runtime.exceptionThrown", self._on_exception)
         self._frame = (await session.send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
         for domain in ("Network", "Page", "Runtime"):
             await session.send(f"{domain}.enable")
@@ -96,9 +98,9 @@ class Traffic:
         return [other for other in self._unclaimed() if other.same_origin]
 
     def scripts(self) -> list[Exchange]:
-        """The site's own, and those of any other host that answers. A network may block a host."""
+        """All but those of another host that the user's network or browser blocks."""
         scripts = (exchange for exchange in self.exchanges.values() if exchange.is_script)
-        return [script for script in scripts if script.same_origin or script.status]
+        return [one for one in scripts if one.same_origin or not _BLOCKED.search(one.error or "")]
 
     def credit(self, phrases: set[str]) -> None:
         """Find the requests that brought these newly shown words."""
@@ -151,7 +153,6 @@ class Traffic:
             exchange.has_framing = not is_plain_http or bool(headers & _FRAMING_HEADERS)
             return
         if exchange.is_script:
-            exchange.is_html = response["mimeType"] == "text/html"
             return
         request = {"requestId": event["requestId"]}
         try:
@@ -185,13 +186,11 @@ class Traffic:
         exchange.latest, error = time.monotonic(), event.get("errorText")
         if error == ABORTED and exchange.size and await self._arrived_whole(exchange):
             error = None
-        if exchange.is_html:
-            exchange.body[:] = await self._whole_body(event)
         if exchange.is_document and not error:
             document = await self._whole_body(event)
             if bodies.ends_early(document, has_framing=exchange.has_framing):
                 error = "it ends before its last tag"
-        exchange.ended, exchange.error = True, error
+        exchange.ended, exchange.error = True, error or exchange.error
 
     async def _whole_body(self, event: Event) -> bytes:
         """The body of a request that has ended. It is empty if the browser has let go of it."""
@@ -213,6 +212,16 @@ class Traffic:
                     if size == exchange.size:
                         return True
         return False
+
+    def _on_exception(self, event: Event) -> None:
+        """A script that does not parse was cut short, or is a proxy's notice."""
+        details = event["exceptionDetails"]
+        if details.get("exception", {}).get("className") != "SyntaxError":
+            return
+        if not details.get("stackTrace", {}).get("callFrames"):  # Otherwise it was running.
+            for script in self.scripts():
+                if script.url == details.get("url"):
+                    script.error = "it is not a whole script"
 
     def _on_timing(self, event: Event) -> None:
         url, size = json.loads(event["payload"])

@@ -14,10 +14,11 @@ from extractors.outcomes import Outcome
 from extractors.page import Page
 
 _LABEL_LENGTH = 80
-_NOTICE_LENGTH = 160
-_ONE_PARAGRAPH_NOTICE_LENGTH = 300
+_SHORT_TEXT = 160
+_LONGEST_NOTICE = 500
 _WORDS_OF_A_NOTICE = re.compile(
-    r"\b(no|not|AI)\b|n['\u2019]t\b|respons|result|search|sorry|unable|error|wrong|limit|try",
+    r"\b(AI|limits?|quota|upgrade|try|later|tomorrow|sorry|error|wrong|unable|(un)?available"
+    r"|can(not|['\u2019]t)|respons\w*|results|links|pages|sites)\b",
     re.IGNORECASE,
 )
 
@@ -48,26 +49,26 @@ def read_answer(page: Page, block: Block, furniture: Furniture) -> Finding | Non
     )
     if reason := unfinished or gaps.why_stripped(page, block, sources):
         return replace(finding, outcome=Outcome.INCOMPLETE, reason=reason)
-    if _may_be_a_notice(parts) and not _is_marked_as_an_answer(block, finding, sources):
+    is_marked = _is_marked_as_an_answer(block, finding, sources)
+    if not is_marked and _may_be_a_notice(page, parts, has_cards=bool(sources.lists)):
         # Cards follow a "no response" notice, which is not to be asked again. A limit has none.
-        if not sources.lists:
-            return replace(finding, outcome=Outcome.ERROR, reason=_notice_reason(parts))
-        if not page.is_english() or _WORDS_OF_A_NOTICE.search(finding.text):
-            return replace(finding, outcome=Outcome.UNRECOGNISED, reason=_notice_reason(parts))
-    if reason := gaps.why_unread(page, furniture, sources):
+        outcome = Outcome.UNRECOGNISED if sources.lists else Outcome.ERROR
+        return replace(finding, outcome=outcome, reason=_notice_reason(parts))
+    if reason := gaps.why_unread(furniture, sources):
         return replace(finding, outcome=Outcome.UNRECOGNISED, reason=reason)
     if reason := gaps.why_unended(page, block, finding):
         return replace(finding, outcome=Outcome.INCOMPLETE, reason=reason)
     return finding if finding.links else replace(finding, outcome=Outcome.ZERO_LINK)
 
 
-def without_known_text(block: Block, furniture: Furniture, name: str) -> Finding:
+def without_known_text(page: Page, furniture: Furniture, name: str) -> Finding:
     """The failure of a block that holds no known answer or notice. `name` says which block."""
+    block = furniture.block
     parts = paragraphs(block.root, furniture)
     if not any(map(leaves_google, block.hrefs.values())):
         if sum(len(part.text) for part in parts) < _LABEL_LENGTH:
             return Finding(Outcome.INCOMPLETE, f"{name} had not begun")
-        if _may_be_a_notice(parts):
+        if _may_be_a_notice(page, parts, has_cards=False):
             return Finding(Outcome.ERROR, _notice_reason(parts))
     return Finding(Outcome.UNRECOGNISED, f"{name} is in no known layout")
 
@@ -79,9 +80,14 @@ def _note_parts(page: Page, parts: list[Paragraph], sources: Sources) -> None:
     page.trail.note(f"Source lists: {len(sources.lists)}. Cards in the longest: {cards}")
 
 
-def _may_be_a_notice(parts: list[Paragraph]) -> bool:
-    longest = _ONE_PARAGRAPH_NOTICE_LENGTH if len(parts) == 1 else _NOTICE_LENGTH
-    return sum(len(part.text) for part in parts) < longest
+def _may_be_a_notice(page: Page, parts: list[Paragraph], *, has_cards: bool) -> bool:
+    """Whether a text that nothing marks as an answer could be a notice in unknown words."""
+    text = " ".join(part.text for part in parts)
+    return len(text) < _LONGEST_NOTICE and (
+        not page.is_english()
+        or bool(_WORDS_OF_A_NOTICE.search(text))
+        or (len(text) < _SHORT_TEXT and not has_cards)
+    )
 
 
 def _notice_reason(parts: list[Paragraph]) -> str:

@@ -71,7 +71,7 @@ def why_unended(page: Page, block: Block, finding: Finding) -> str | None:
     return "the answer stops with neither its footer nor its source cards"
 
 
-def why_unread(page: Page, furniture: Furniture, sources: Sources) -> str | None:
+def why_unread(furniture: Furniture, sources: Sources) -> str | None:
     block = furniture.block
     found = len({link_key(link.raw_url) for link in sources.everything})
     counted = max((_count(chip, sources) for chip in sources.inline.chips), default=0)
@@ -81,8 +81,6 @@ def why_unread(page: Page, furniture: Furniture, sources: Sources) -> str | None
         return "the answer has source cards whose links could not be read"
     if _has_a_second_text(block):
         return "the answer goes on in a second part, which could not be read"
-    if not page.is_english() and any(map(furniture.widgets.may_be_an_ad, sources.inline.links)):
-        return "the answer holds a labelled box with a link, which may be an ad"
     if any(is_source(link.raw_url) for link in sources.everything):
         return None
     for link, href in block.hrefs.items():

@@ -27,10 +27,10 @@ class Inline:
         self.chips = {chip: value_of(chip, "data-icl-uuid") for chip in self._in_text(anchors.CHIP)}
         self.data = source_data(page, block.answer, set(self.chips.values()))
         self._markers = {one: value_of(one, "data-cid") for one in self._in_text(anchors.MARKER)}
-        self.links = dict(self._plain_links())
+        self._links = dict(self._plain_links())
         cards_of = cards_of_markers(page.source, list(self._markers.values()), cards)
         behind = {chip: list(self._behind_chip(chip)) for chip in self.chips}
-        behind |= {link: [found] for link, found in self.links.items()}
+        behind |= {link: [found] for link, found in self._links.items()}
         for marker, name in self._markers.items():
             behind[marker] = [Link(card.href, "inline") for card in cards_of.get(name, [])]
         self.behind = {pointer: behind[pointer] for pointer in block.scope.in_order(behind)}
@@ -39,7 +39,7 @@ class Inline:
         pointers = Pointers()
         for pointer in self.behind:
             # A link with no words is part of a chip, and belongs to the text before it.
-            worded = pointer in self.links and words_of(pointer)
+            worded = pointer in self._links and words_of(pointer)
             if pointer not in self._markers:
                 table = pointers.links if worded else pointers.chips
                 table.setdefault(self._met_at(pointer), []).append(pointer)

@@ -25,7 +25,9 @@ _SENTENCES = {
     r"here are (the )?top web results for exploring this topic": Outcome.DECLINED,
     r"an AI overview is not available for this search": Outcome.DECLINED,
     r"can't generate an AI overview right now": Outcome.ERROR,
-    r"you('ve| have) (reached|hit|exceeded) .{0,40}(limit|quota)[\w' ,-]{0,60}": Outcome.WALLED,
+    r"(?=.*\b(AI|again|later|tomorrow)\b)"
+    r"(you('ve| have) (reached|hit|exceeded) .{0,40}(limit|quota)|[\w ]{0,20}limit reached)"
+    r"[\w' ,-]{0,60}": Outcome.WALLED,
     r"AI Mode is not currently available (on your device or account|in your country or language)": (
         Outcome.WALLED
     ),

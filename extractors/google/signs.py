@@ -34,7 +34,7 @@ _HELP_PAGE = re.compile(r"support\.google\.com/websearch.*(p=ai_overviews|/14901
 _LABEL = re.compile(
     r"(AI Overview|(Gambaran|Ikhtisar|Ringkasan)( Keseluruhan)? AI|Übersicht mit KI|AI-overzicht"
     r"|(Vista|Visión general) creada (con|por) IA|Visão geral criada por IA|Přehled od AI"
-    r"|Aperçu (généré par l')?IA|Panoramica (dell')?IA|AI-[öo]versikt"
+    r"|Aperçu (généré par l')?IA|Panoramica (dell')?IA|AI-[öo]versikt|Yapay Zeka Bak.ş."
     r"|Przegląd od AI|Обзор от ИИ|AI ?(による概要|摘要|概览|개요))$|AI Mode repl(y for|ied)",
     re.IGNORECASE,
 )
@@ -45,7 +45,8 @@ _MENTIONS_AI = Query(
     "descendant::text()[" + " or ".join(f"contains(., '{word}')" for word in _WORDS_FOR_AI) + "]"
     "/parent::*[self::div or self::span or self::strong or self::p]"
 )
-_LABEL_LENGTH = 50
+_LABEL_SHAPE = re.compile(r"[^\d,()]{1,50}")
+"""It is short, and unlike "Des Moines, IA" or "Flight AI 161"."""
 # Knowledge panels, "People also ask", the Places pack and ads.
 _KNOWN_FEATURE = (
     attribute("data-attrid")
@@ -108,19 +109,24 @@ def _searches(page: Page) -> Iterator[tuple[str, Iterable[Element]]]:
     unknown = (above | among) - with_feature
     # Google often wraps an overview and the results around it in one element.
     whole = features | links
-    wrapped = [
-        part
+    holders = [
+        holder
         for holder in page.scope.in_order(with_result | with_feature)
         if is_inside(holder, {results}) and not is_inside(holder, whole)
+    ]
+    wrapped = [
+        part
+        for holder in holders
         for part in holder.iterchildren("*")
         if part not in with_result and part not in with_feature
     ]
     texts = [text for part in (*above, *among, *wrapped) for text in _MENTIONS_AI.all(part)]
     labels = [one for one in headings + texts if _LABEL.match(words_of(one))]
     with_prose = list(filter(has_prose, wrapped))
+    # A block whose cards have a result's kind of title is a holder of results itself.
     opening = [
         heading
-        for part in with_prose
+        for part in (*with_prose, *filter(_leading_paragraphs, holders))
         for heading in page.scope.all(anchors.HEADING, part)[:1]
         if words_of(heading) == first_words(part)
     ]
@@ -146,7 +152,7 @@ def _likely_labels(page: Page, headings: list[Element]) -> list[Element]:
     return [
         one
         for one in headings
-        if len(words := words_of(one)) <= _LABEL_LENGTH and _AI.search(words)
+        if _LABEL_SHAPE.fullmatch(words := words_of(one)) and _AI.search(words)
     ]
 
 
@@ -163,10 +169,14 @@ def _cites_several_sources(part: Element) -> bool:
     """
     if len(_pointers_in_prose(part)) > 1:
         return True
-    links = _outside_links(part)
-    leading = set(takewhile(lambda element: element not in links[:1], part.iter()))
-    sites = {_site(link) for link in links}
-    return len(leading.intersection(_PARAGRAPHS.all(part))) > 1 and len(sites) > 1
+    return len(_leading_paragraphs(part)) > 1 and len(set(map(_site, _outside_links(part)))) > 1
+
+
+def _leading_paragraphs(part: Element) -> set[Element]:
+    """The paragraphs of prose that begin before its first outside link."""
+    first_link = _outside_links(part)[:1]
+    leading = set(takewhile(lambda element: element not in first_link, part.iter()))
+    return leading.intersection(_PARAGRAPHS.all(part))
 
 
 def _pointers_in_prose(part: Element) -> set[Element | str]:

@@ -29,7 +29,7 @@ def read(page: Page) -> Finding:
         notices.notice_after(page, block)
         or read_answer(page, block, furniture)
         or notices.notice_beside_text(block, furniture)
-        or without_known_text(block, furniture, "AI Mode's reply")
+        or without_known_text(page, furniture, "AI Mode's reply")
     )
 
 
@@ -41,7 +41,7 @@ def _without_reply(page: Page) -> Finding:
         return notice
     if conversation is None:
         return Finding(Outcome.UNRECOGNISED, "the page holds no AI Mode reply in a known layout")
-    return without_known_text(block, furniture, "AI Mode's reply")
+    return without_known_text(page, furniture, "AI Mode's reply")
 
 
 RULE = Rule(

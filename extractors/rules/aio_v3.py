@@ -39,7 +39,7 @@ def read(page: Page) -> Finding:
     results = surfaces.results(page)
     if not is_shown(root) and results is not None and is_shown(results):
         return _absent(page, results, "Google withdrew the overview's placeholder")
-    return without_known_text(block, furniture, "the overview")
+    return without_known_text(page, furniture, "the overview")
 
 
 def _without_overview(page: Page) -> Finding:

@@ -8,12 +8,13 @@ from citepanel import read_rows
 from tests.scenery import ANSWER, QUICK_PROFILE, capture_from, run_window
 
 WAYS_TO_FAIL = {
-    "failed script": 4,
+    "failed script": 6,
     "proxy notice": 4,
     "short stream": 2,
-    "failed show all": 3,
+    "failed show all": 4,
     "limit notice": 3,
     "new markup": 3,
+    "ad and location": 3,
 }
 
 

@@ -79,7 +79,7 @@ CASES = {
         ("cut", 0.7),
     ),
     "the network blocks another host's script": (
-        (RESULTS, other(is_script=True, ended=True, error="net::ERR_FAILED", same_origin=False)),
+        (RESULTS, other(is_script=True, ended=True, error="NAME_NOT_RESOLVED", same_origin=False)),
         ("finished", 3),
     ),
     "a script never arrives": ((RESULTS, other(is_script=True)), ("timed-out", 45)),
@@ -99,6 +99,11 @@ CASES = {
     "the stream's words are in the hidden placeholder": (
         (replace(RESULTS, words="+Not available"), stream(body=bytearray(b"<p>Not available</p>"))),
         ("finished", 3),
+    ),
+    "a request was turned down": ((RESULTS, other(ended=True, status=400)), ("cut", 0.7)),
+    "another host hung up on a script": (
+        (RESULTS, other(is_script=True, ended=True, error="ERR_EMPTY_RESPONSE", same_origin=False)),
+        ("cut", 0.7),
     ),
     "the rest of the answer got an error": ((TEXT_ONLY, stream(status=400)), ("cut", 0.7)),
     "no block, still loading": ((View(),), ("timed-out", 45)),

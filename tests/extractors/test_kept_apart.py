@@ -134,7 +134,10 @@ def test_ads(body, ads, text):
 
 NO_WIDGETS = [
     (f"<p><span>Sponsored</span>: see {link(A)}</p>", ""),
-    (f"<div><b>Sponsored</b>{link(A)}</div>", ""),
+    (f"<div><b>Sponsored</b> posts: {link(A)}</div>", ""),
+    (f"<ul><li><b>Sponsored</b>{link(A)}</li></ul>", ""),
+    (f"<div><p>Ad<b> blockers</b></p>{link(A)}</div>", ""),
+    (f"<div><p>Quelle</p>{link(A)}</div>", ""),
     (f"<div><p>a</p><p>Sponsored</p>{link(A)}</div>", ""),
     (f"<table><tr><td>Sponsored</td><td>{link(A)}</td></tr></table>", ""),
     (f"<p>Sponsored</p>{link(A)}", ""),
@@ -183,55 +186,31 @@ def test_an_ad_never_takes_the_whole_text_with_it():
     assert (reading.text, len(reading.ads)) == ("Eggs take ten minutes.", 1)
 
 
-def in_language(language, body):
-    return read(overview_page(f"<p>Zehn Minuten.</p>{body}", card(A)).replace('"en"', language))
-
-
-def test_a_german_ad_and_location_widget_are_kept_out():
-    ad = f"<div><span>Gesponsert</span>{link(B, 'Eierkocher')}<p>Nur heute.</p></div>"
-    town = '<div>10115 Berlin · <a href="#">Standort aktualisieren</a></div>'
-    reading = in_language('"de"', ad + town)
-    assert (reading.outcome, reading.text, keys(reading)) == ("rendered", "Zehn Minuten.", [A])
-    assert [ad.url for ad in reading.ads] == [B]
-
-
 @pytest.mark.parametrize(
-    ("box", "outcome"),
-    [
-        (f"<div><span>Imefadhiliwa</span>{link(B)}</div>", "unrecognised"),
-        (f"<div><p>Tangazo la duka</p><p>Duka</p><p>{link(B, '<i>Nunua</i>')}</p>", "unrecognised"),
-        (f"<div><p>Imefadhiliwa</p><p>Duka</p><p>Bei</p>{link(B)}</div>", "rendered"),
-        (f"<div><p>Chanzo:</p>{link(B)}</div>", "rendered"),
-        (f"<div><p>Maneno manne yako hapa</p>{link(B)}</div>", "rendered"),
-        (f"<div><b>Duka</b>{link(B)}</div>", "rendered"),
-        (f"<div><span>Duka</span> la {link(B)}</div>", "rendered"),
-        (f"<div>{link(B, 'Duka')}<p>Bei</p></div>", "rendered"),
-        (f"<div>{link(B, '')}</div>", "rendered"),
-        (f"<ul><li><span>Duka</span>{link(B)}</li></ul>", "rendered"),
-    ],
+    "label",
+    ["<span>Gesponsert</span>", "<div><b>Anzeige</b></div>", "<p>Werbung · b.example · Neu</p>"],
 )
-def test_a_box_shaped_like_an_ad_is_not_cited_where_its_label_is_unknown(box, outcome):
-    assert in_language('"sw"', box).outcome == outcome
-    assert in_language('"en-GB"', box).outcome == "rendered"
+def test_an_ads_label_is_known_in_other_languages_and_forms(label):
+    reading = answer(f"<div>{label}{link(B, 'Eierkocher')}<p>Nur heute.</p></div>", card(A))
+    assert (keys(reading), [ad.url for ad in reading.ads]) == ([A], [B])
 
 
 @pytest.mark.parametrize(
     ("widget", "left"),
     [
-        ("<div><span>Mji wa Mfano</span><button>Badilisha eneo</button></div>", ""),
-        ('<div>Mji wa Mfano<div role="button">Badilisha eneo</div></div>', ""),
+        ("<div><span>Musterstadt</span><button>Standort ändern</button></div>", ""),
+        ('<div>Exempleville <span role="button">Mettre à jour ma position</span></div>', ""),
         ('<div>Mji wa Mfano <a jsname="gXWYVe">Badilisha eneo</a></div>', ""),
-        ("<div>Ni sentensi.<button>Tovuti</button></div>", "Ni sentensi."),
-        ("<div>Jina<button></button></div>", "Jina"),
-        ('<div>Jina <span role="button">Duka</span></div>', "Jina Duka"),
-        (f"<div>Jina{chip(label='Tovuti')}</div>", "Jina"),
-        ("<div><b>Jina</b><button>Zaidi</button></div>", "Jina"),
-        ("<ul><li>Jina<button>Zaidi</button></li></ul>", "- Jina"),
-        (f"<div>{link(A, 'Jina')}<button>Zaidi</button></div>", "Jina"),
+        (f"<div>Town<button>{'Location ':x<40}</button></div>", ""),
+        (f"<div>Town<button>{'Location ':x<41}</button></div>", "Town"),
+        ('<div>Visit <span role="button">Location One</span>.</div>', "Visit Location One."),
+        (f"<div>See {link('/search?q=a', 'Location One')}</div>", "See Location One"),
+        (f"<div>Acme{chip(label='Location Guide')}</div>", "Acme"),
+        ("<div>Acme costs RM 49<button>Show details</button></div>", "Acme costs RM 49"),
     ],
 )
-def test_the_location_widget_is_known_by_its_shape_in_any_language(widget, left):
-    assert text_after_opening(widget) == left
+def test_the_location_widget_is_known_by_the_word_on_its_control(widget, left):
+    assert text_after_opening(f"<p>{'x' * 100}</p>{widget}")[100:].strip() == left
 
 
 SHARE_HELP = link("https://support.google.com/websearch/answer/16517651")

@@ -111,8 +111,8 @@ PAGES = {
         overview_page(OPENING, '<div data-src-id="1" data-src-fp="true">A product</div>'),
         classic(f'<div data-cid="m" data-uuids="1"></div><ul>{old_card(PLACE)}</ul>{FOOTER}'),
         marked(overview_page(OPENING + f"<button>{LOADER}</button><div hidden>{LOADER}</div>")),
-        block(unmarked("x" * 300)),
-        block(unmarked(f"<p>{'x' * 80}</p><p>{'x' * 80}</p>")),
+        block(unmarked(f"<p>{'x' * 80}</p><p>{'x' * 79}</p>")),
+        block(unmarked("x" * 500)).replace('"en"', '"de"'),
         block(unmarked("Cafes.", card(PLACE))),
         block(unmarked(f"Four.{chip()}")),
         block(bare_reply(OPENING + '<button data-snt="1"></button>')),
@@ -158,15 +158,17 @@ PAGES = {
     ("error", "the short text may be a notice, not an answer: Limit erreicht. Mehr"): [
         mode_page(unmarked(f"<p>Limit erreicht.</p><p>{link('https://one.google.com/', 'Mehr')}"))
     ],
-    ("error", f"the short text may be a notice, not an answer: {'x' * 299}"): [
-        block(unmarked("x" * 299)),
-        block(f"<p>{'x' * 299}</p>"),
+    ("error", f"the short text may be a notice, not an answer: {'x' * 499}"): [
+        block(inside).replace('"en"', '"de"') for inside in (unmarked("x" * 499), "x" * 499)
+    ],
+    ("error", f"the short text may be a notice, not an answer: {'Come back tomorrow':.<300}"): [
+        block(unmarked(f"{'Come back tomorrow':.<300}"))
     ],
     ("error", f"the short text may be a notice, not an answer: {'x' * 80}"): [
         mode_page(f'<div data-scope-id="turn">{"x" * 80}</div>')
     ],
-    ("error", f"the short text may be a notice, not an answer: {'x' * 80} {'x' * 79}"): [
-        block(unmarked(f"<p>{'x' * 80}</p><p>{'x' * 79}</p>"))
+    ("error", f"the short text may be a notice, not an answer: {'x' * 80} {'x' * 78}"): [
+        block(unmarked(f"<p>{'x' * 80}</p><p>{'x' * 78}</p>"))
     ],
     ("error", "Google's page reported that the reply failed: Fehler."): [
         mode_page(failed_stream(' data-ec="500"')),
@@ -239,6 +241,7 @@ PAGES = {
         results_page('<div><span>Ringkasan AI</span><div data-text-ad="1"></div></div>'),
         results_page(among="<div><h2>Aperçu IA</h2></div>"),
         wrapped("<div>Aperçu IA</div>"),
+        wrapped(f"<h2>Muhtasari wa AI</h2>{PROSE}{link(A, '<h3>A card</h3>')}"),
         wrapped(f"<h2>Muhtasari wa AI</h2>{PROSE}<h2>Vyanzo</h2>"),
         results_page(f"<div><h2>{'Muhtasari wa AI ':.<50}</h2></div>"),
         titled("ai tools", results_page("<h2>AI Overview</h2>")),
@@ -268,6 +271,8 @@ PAGES = {
         wrapped(f"<p>{'x' * 149}{link(A)}{link(B)}</p>"),
         wrapped(f"<p>Top videos</p><h2>AI in a film</h2>{PROSE}"),
         wrapped("<h2>AI in a film</h2>"),
+        wrapped(f"<h2>AI in a film</h2>{link(A, '<h3>A result</h3>')}{PROSE}"),
+        results_page("<div><h2>Results for Des Moines, IA</h2><h2>Flight AI 161</h2></div>"),
         wrapped(f'<div data-kpid="a">{PROSE}{link(A)}{link(B)}</div>'),
         wrapped(f'<div data-kpid="a"><div>{PROSE}{link(A)}{link(B)}</div></div>'),
         results_page(
@@ -311,10 +316,14 @@ PAGES = {
         mode_page(reply(f"{OPENING}{PROSE}<p>Something went wrong. Try again.</p>")),
         mode_page('<div role="alert">Something went wrong. Try again.</div>'),
     ],
+    ("walled", "Google said: Daily limit reached. Try again tomorrow."): [
+        mode_page(reply(f"{OPENING}<p>Daily limit reached. Try again tomorrow.</p>"))
+    ],
     ("walled", f"Google said: {LIMIT}"): [mode_page(f"{bare_reply('')}<p>{LIMIT}</p>")],
 }
 QUOTING_A_NOTICE = [
     reply(f"{OPENING}<blockquote>{FAILED}</blockquote><p>Reload.</p>", card(A)),
+    reply(f"{OPENING}<p>You have exceeded your API quota for the month.</p>", card(A)),
     reply(f"{OPENING}<ul><li>{FAILED}</li></ul>", card(A)),
     reply(f"<p>{LIMIT}</p>{PROSE}", card(A)),
     reply(f"{OPENING}<p>Here are top web results for exploring this topic</p>{PROSE}", card(A)),

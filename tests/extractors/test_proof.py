@@ -51,6 +51,7 @@ FAILURES = {
     ("error", "the page holds neither Google's results nor an answer"): [
         page(""),
         page(f"<main><h1>Hotel</h1>{PROSE}{link(A)}</main>", "<title>Sign in</title>"),
+        page(PROSE, "<title>Hotel - Sign in with Google</title>"),
         page('<form><input name="q"></form>', "<title>Google</title>"),
         page("<p>That is an error.</p>", TITLE),
         page(f"{ENABLE_JS}{'x' * 596}"),
