@@ -43,7 +43,7 @@ def reextract(
             raise InputError(f"{where} has no trial on {engines}. Check the rule's engine.")
         say(f"{where} has no trial yet, so there is nothing to read again.")
         return
-    left = rules_left(opened, watcher.passes)
+    left = rules_left(opened, watcher.passes, watcher.engines)
     for warning in unlike_rules(left):
         warn(f"This would leave the study uneven. {warning}" if dry_run else warning)
     # With neither a rule nor a window, this was the command that the warning would name.

@@ -19,7 +19,7 @@ from citepanel.rereading.changes import Brief, Change
 from citepanel.rereading.choosing import Unrunnable
 from citepanel.rereading.passes import Pass
 from citepanel.rereading.windows import Watcher
-from extractors.outcomes import Outcome
+from extractors.outcomes import Engine, Outcome
 from extractors.rules import NOTED
 
 _BAR_EVERY = 0.2
@@ -50,6 +50,7 @@ class RereadProgress(Watcher):
         self._done = self._total = 0
         self._shown_at = 0.0
         self.passes: list[Pass] = []
+        self.engines: dict[str, list[Engine]] = {}
         self.unrunnable: list[Unrunnable] = []
 
     def __enter__(self) -> Self:
@@ -57,6 +58,9 @@ class RereadProgress(Watcher):
 
     def __exit__(self, *exception: object) -> None:
         self._hide_bar()
+
+    def opened(self, window: str, engines: list[Engine]) -> None:
+        self.engines[window] = engines
 
     def began(self, one: Pass) -> None:
         trials = f"{counted(one.trials, 'trial')} of {one.window} on {one.rule.engine}"

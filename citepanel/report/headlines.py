@@ -10,7 +10,7 @@ from citepanel.analysis.audit.counts import CITED
 from citepanel.analysis.conditions import other_servers
 from citepanel.analysis.sample import ANSWERED, NOT_SET, SEARCHED, SERIES
 from citepanel.analysis.site_rates import OF_SEARCHES
-from citepanel.analysis.stats.pairing import is_clear
+from citepanel.analysis.stats.pairing import change_range, is_clear
 from citepanel.report.findings import Findings
 from citepanel.report.naming import engine_name, series_name
 from citepanel.report.tracing import Behind, Tracer
@@ -136,7 +136,7 @@ def _sentences(title: str, findings: Findings, now: Line, tracer: Tracer) -> Ite
         before = f"Since {step['from_window']}, the rate of {_RATES_OF[step['measure']]} moved by "
         interval = limits(step["change_low"], step["change_high"], points)
         after = f" {interval} on {step['prompts']:,} prompts, {_verdict(step)}."
-        yield said(before, f"{points(step['change'])} points", after, tracer.paired(step))
+        yield said(before, f"{change_range(step)} points", after, tracer.paired(step))
     if findings.marks:
         if gaps := _own(findings.table("gaps"), series):
             searches = tracer.trials(now, SEARCHED).lines

@@ -35,6 +35,9 @@ _TICK = timedelta(milliseconds=1)
 class Watcher:
     """Hears how a re-reading is going. This one does nothing about it."""
 
+    def opened(self, window: str, engines: list[Engine]) -> None:
+        """The window is about to be read again, and has trials on these engines."""
+
     def began(self, one: Pass) -> None:
         """Its trials are about to be read."""
 
@@ -73,6 +76,7 @@ def reread(
             for warning in doubts.warnings():
                 watcher.warning(warning)
             engines = index.engines()
+            watcher.opened(name, engines)
             chosen = named_rules(rules, engines) if rules else window_rules(headers, name, engines)
             for rule in chosen:
                 if isinstance(rule, Unrunnable):
@@ -81,9 +85,18 @@ def reread(
                     _make(Pass(name, rule, trials), study, index, watcher, dry_run)
 
 
-def rules_left(study: Study, passes: list[Pass]) -> list[ReadBy]:
-    """Windows that were not read again are judged by their headers, which is quick."""
-    stamps = {key: {header.stamp(key[1])} for key, header in rule_headers(study.headers()).items()}
+def rules_left(
+    study: Study, passes: list[Pass], engines: Mapping[str, list[Engine]]
+) -> list[ReadBy]:
+    """Windows that were not read again are judged by their headers, which is quick.
+
+    A header can name an engine that has no trial. `engines` has those with trials, where known.
+    """
+    stamps = {
+        (window, engine): {header.stamp(engine)}
+        for (window, engine), header in rule_headers(study.headers()).items()
+        if engine in engines.get(window, [engine])
+    }
     stamps |= {(one.window, one.rule.engine): one.later for one in passes if not one.failed_wholly}
     in_order = attrgetter("with_revision")
     return [(*key, stamp) for key, own in stamps.items() for stamp in sorted(own, key=in_order)]

@@ -96,5 +96,12 @@ def rate(hits: str, trials: str, stem: str | None = None, most: str | None = Non
     return cell
 
 
-def fraction(hits: str, trials: str) -> Cell:
-    return lambda line: NOTHING if line[hits] is None else f"{line[hits]:,}/{line[trials]:,}"
+def fraction(hits: str, trials: str, most: str | None = None) -> Cell:
+    """`most` makes it a range."""
+
+    def cell(line: Line) -> str:
+        if line[hits] is None:
+            return NOTHING
+        return f"{span(plain(line[hits]), plain(line[most or hits]))}/{line[trials]:,}"
+
+    return cell

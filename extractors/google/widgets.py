@@ -37,8 +37,8 @@ _LABELLED = Query(
     " concat('|', normalize-space(substring-before(concat(., '·'), '·')), '|'))]/.."
 )
 _WORD_FOR_LOCATION = re.compile(
-    r"\b(lo[ck]a[ltcs]i|standort|ubicaci|posi(tion|zion|ção)|konum|местополож|vị trí|choose area|region ausw)"
-    r"|位置|現在地|위치",
+    r"\b(lo[ck]a[ltcs]i|standort|ubicaci|posi(tion|zion|ção)|konum|местополож|vị trí)"
+    r"|choose area|region ausw|位置|現在地|위치",
     re.IGNORECASE,
 )
 _CONTROL_LENGTH = 40

@@ -86,6 +86,14 @@ def test_statistics_cover_either_case_or_leave_the_prompt_out(short):
     assert said(between, "notes", "2 with a link of unknown site or unread sources")
 
 
+def test_a_change_is_a_range_wherever_it_is_shown(short):
+    stats = printed("analyse", "stats", "--study", short, "--measure", "cited", "--engine", "aio")
+    assert "0% to 67% of 3" in " ".join(stats.split())
+    assert "0 to 1/1" in printed("audit", "--study", short)
+    invoked("report", "--study", short)
+    assert "-100.0 to -33.3 points" in (short / "reports/report.html").read_text("utf-8")
+
+
 def test_overlaps_leave_it_out(short):
     result = found("analyse", "overlap", "aio", "ai-mode", "--study", short, "--window", "W2")
     assert cells(result["overlap"], "level", "prompts", "partly_read") == [

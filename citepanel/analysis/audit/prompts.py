@@ -36,6 +36,8 @@ CHANGES = Layout(
         "after": "Trials with the brand in the later window",
         "after_searches": "Out of so many searches",
         "after_completed": "Of which so many had an answer",
+        "before_most": "`before`, with the trials that may cite the brand unseen",
+        "after_most": "`after`, with the trials that may cite the brand unseen",
         "before_page": "A saved page of the earlier window",
         "after_page": "A saved page of the later window",
     },
@@ -43,8 +45,8 @@ CHANGES = Layout(
         View(
             "Prompts won and lost",
             {"measure": "measure", "change": "change", "id": "prompt_id"}
-            | {"before": fraction("before", "before_searches")}
-            | {"after": fraction("after", "after_searches"), "prompt": "prompt"},
+            | {"before": fraction("before", "before_searches", "before_most")}
+            | {"after": fraction("after", "after_searches", "after_most"), "prompt": "prompt"},
             capped_by=(*SERIES, "measure"),
         ),
     ),
@@ -100,7 +102,7 @@ def change_tables(pairs: list[Sample], marks: Marks, sample: Sample) -> list[Fil
 
 
 def _compared(own: pl.DataFrame, windows: list[str], measure: str) -> pl.DataFrame:
-    hit = pl.col(measure)
+    hit, maybe = pl.col(measure), pl.col("undetermined") & (measure == "cited")
     before, after = (
         own.filter(SEARCHED, window=window)
         .group_by("prompt_id")
@@ -109,9 +111,8 @@ def _compared(own: pl.DataFrame, windows: list[str], measure: str) -> pl.DataFra
             pl.len().alias(f"{side}_searches"),
             ANSWERED.sum().alias(f"{side}_completed"),
             pl.col("page").sort_by(hit, maintain_order=True).last().alias(f"{side}_page"),
-            (pl.col("undetermined").any() & ~hit.any() & (measure == "cited")).alias(
-                f"{side}_unsure"
-            ),
+            (hit | maybe).sum().alias(f"{side}_most"),
+            (maybe.any() & ~hit.any()).alias(f"{side}_unsure"),
         )
         for side, window in zip(("before", "after"), windows, strict=True)
     )

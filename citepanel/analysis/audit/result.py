@@ -22,8 +22,8 @@ from citepanel.results.layouts import Filled, Layout, Result, View
 
 _UNTRACKED_KEPT = 50
 _RANGE_NOTE = (
-    "A range is given where an unresolved link may lead to a brand: its site is not known, "
-    "or is one of which the brand has only a subdomain."
+    "A range is given where an answer may cite a brand unseen: not all of its sources were read, "
+    "or it has an unresolved link to an unknown site, or to one of which the brand has a subdomain."
 )
 
 UNTRACKED = Layout(

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from citepanel.results.figures import Cell, Line, chance, estimate, percent, points
+from citepanel.results.figures import Cell, Line, chance, estimate, limits, percent, points, span
 from citepanel.results.layouts import interval_columns
 from citepanel.statistics.changes import paired_change
 
@@ -24,14 +24,34 @@ CHANGE_COLUMNS = {
     "before": "The mean of their rates before. Each prompt counts the same, as does each window",
     "after": "And after",
     "undetermined": "Searches that may cite the brand unseen. The interval covers either case",
+    "before_most": "`before`, if every undetermined search cites the brand",
+    "after_most": "`after`, if every undetermined search cites the brand",
     "change": "`after` - `before`",
 } | TEST_COLUMNS
 CHANGE = estimate("change", points)
+
+
+def rate_range(line: Line, period: str) -> str:
+    """The rate `before` or `after`. Undetermined searches make it a range."""
+    return span(percent(line[period]), percent(line[f"{period}_most"]))
+
+
+def change_range(line: Line) -> str:
+    """The change in points, from the least to the most that undetermined searches allow."""
+    least = line["change"] - (line["before_most"] - line["before"])
+    most = line["change"] + (line["after_most"] - line["after"])
+    return span(points(round(least, 12)), points(round(most, 12)))
+
+
+def change_with_interval(line: Line) -> str:
+    return f"{change_range(line)} {limits(line['change_low'], line['change_high'], points)}"
+
+
 CHANGE_CELLS: dict[str, str | Cell] = {
     "prompts": "prompts",
-    "before": lambda line: f"{percent(line['before'])} of {line['before_searches']:,}",
-    "after": lambda line: f"{percent(line['after'])} of {line['after_searches']:,}",
-    "change, in points": CHANGE,
+    "before": lambda line: f"{rate_range(line, 'before')} of {line['before_searches']:,}",
+    "after": lambda line: f"{rate_range(line, 'after')} of {line['after_searches']:,}",
+    "change, in points": change_with_interval,
     "p": lambda line: chance(line["p"]),
 }
 
@@ -110,6 +130,8 @@ class Paired:
             "before": before,
             "after": after,
             "undetermined": int(self.maybes.sum()),
+            "before_most": before + float(self.doubts[:, 0].mean()),
+            "after_most": after + float(self.doubts[:, 1].mean()),
             "change": round(after - before, 12),
             **test,
         }

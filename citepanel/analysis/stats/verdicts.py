@@ -1,7 +1,12 @@
 """A change across a date in words, which claim an association and never a cause."""
 
 from citepanel.analysis.stats.measures import MEASURES
-from citepanel.analysis.stats.pairing import CHANGE, is_clear
+from citepanel.analysis.stats.pairing import (
+    change_range,
+    change_with_interval,
+    is_clear,
+    rate_range,
+)
 from citepanel.results.figures import Line, limits, percent, points
 
 _ON = {"all": "", "test": " on the test prompts", "control": " on the control prompts"}
@@ -25,17 +30,19 @@ def with_controls(test: Line, control: Line, difference: Line) -> str:
 
 def _opening(line: Line) -> str:
     return (
-        f"{where(line)}, {MEASURES[line['measure']]} in {percent(line['before'])} of searches "
-        f"before and {percent(line['after'])} after{_ON[line['group']]}"
+        f"{where(line)}, {MEASURES[line['measure']]} in {rate_range(line, 'before')} of searches "
+        f"before and {rate_range(line, 'after')} after{_ON[line['group']]}"
     )
 
 
 def _verdict(line: Line) -> str:
     if line["change_low"] is None:
-        return f"{points(line['change'])} points, from too few prompts to judge."
+        return f"{change_range(line)} points, from too few prompts to judge."
     if is_clear(line):
-        return f"{CHANGE(line)} points, more than chance in prompts and draws explains."
-    return f"{CHANGE(line)} points, which chance could explain."
+        return (
+            f"{change_with_interval(line)} points, more than chance in prompts and draws explains."
+        )
+    return f"{change_with_interval(line)} points, which chance could explain."
 
 
 def _shifts(line: Line) -> str | None:
