@@ -211,6 +211,16 @@ def test_a_window_begun_before_a_correction_goes_on_and_is_then_mended(study, co
     assert rule_warnings(study_status(Study(study))) == []
 
 
+def test_an_engine_with_no_trial_leaves_no_warning_behind(study, command):
+    panel, both = write_panel(study.parent, ["p0"]), ["aio", "ai-mode"]
+    record_pages(study, [RENDERED, RENDERED], panel=panel, engines=both)
+    record_pages(study, [CAPTCHA], "W2", engines=both)
+    rewrite(study, before_revisions)
+    done = command("reextract")
+    assert (done.returncode, "different rules" in done.stderr) == (0, False)
+    assert [row.engine for row in read_rows(study, "W2")] == ["aio"]
+
+
 def test_a_study_from_a_later_citepanel_says_to_upgrade(study, command):
     first_run(study, [RENDERED])
     rewrite(study, by_a_later_revision)

@@ -4,7 +4,12 @@ import polars as pl
 
 from citepanel.analysis.stats import trends
 from citepanel.analysis.stats.measures import MEASURE_COLUMN
-from citepanel.analysis.stats.pairing import CHANGE, CHANGE_CELLS, CHANGE_COLUMNS, TEST_COLUMNS
+from citepanel.analysis.stats.pairing import (
+    CHANGE_CELLS,
+    CHANGE_COLUMNS,
+    TEST_COLUMNS,
+    change_with_interval,
+)
 from citepanel.results.figures import chance, estimate, points
 from citepanel.results.layouts import Layout, View
 
@@ -48,7 +53,7 @@ DIFFERENCE = Layout(
         View(
             "Test against control prompts",
             {"measure": "measure", "test": "test_prompts", "control": "control_prompts"}
-            | {"difference, in points": CHANGE, "p": lambda line: chance(line["p"])},
+            | {"difference, in points": change_with_interval, "p": lambda line: chance(line["p"])},
         ),
     ),
 )

@@ -8,14 +8,18 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from citepanel.results.figures import Cell, Line, chance, estimate, limits, percent, points, span
+from citepanel.results.figures import NOTHING, Cell, Line, chance, limits, percent, points, span
 from citepanel.results.layouts import interval_columns
 from citepanel.statistics.changes import paired_change
 
 Rates = NDArray[np.float64]
 LATER = np.array([False, True])
 
-TEST_COLUMNS = interval_columns("change") | {"p": "Its two-sided p-value"}
+TEST_COLUMNS = interval_columns("change") | {
+    "p": "Its two-sided p-value",
+    "change_least": "The least that it may be, whatever the undetermined searches cite",
+    "change_most": "The most that it may be, whatever the undetermined searches cite",
+}
 CHANGE_COLUMNS = {
     "prompts": "The prompts with a search that did not fail in both periods",
     "not_paired": "Those with one in only one of them, which are left out",
@@ -28,7 +32,6 @@ CHANGE_COLUMNS = {
     "after_most": "`after`, if every undetermined search cites the brand",
     "change": "`after` - `before`",
 } | TEST_COLUMNS
-CHANGE = estimate("change", points)
 
 
 def rate_range(line: Line, period: str) -> str:
@@ -38,12 +41,12 @@ def rate_range(line: Line, period: str) -> str:
 
 def change_range(line: Line) -> str:
     """The change in points, from the least to the most that undetermined searches allow."""
-    least = line["change"] - (line["before_most"] - line["before"])
-    most = line["change"] + (line["after_most"] - line["after"])
-    return span(points(round(least, 12)), points(round(most, 12)))
+    return span(points(line["change_least"]), points(line["change_most"]))
 
 
 def change_with_interval(line: Line) -> str:
+    if line["change"] is None:
+        return NOTHING
     return f"{change_range(line)} {limits(line['change_low'], line['change_high'], points)}"
 
 
@@ -106,13 +109,16 @@ class Paired:
         cases = [test(self.rates), *(map(test, extremes) if self.doubts.any() else ())]
         names = (f"{stem}_low", f"{stem}_high", "p" if stem == "change" else f"{stem}_p")
         verdicts = np.array([(one.low, one.high, one.p) for one in cases], dtype=float)
+        estimates = [round(one.estimate, 12) for one in cases]
+        ends = {"change_least": min(estimates), "change_most": max(estimates)}
+        if stem != "change":
+            ends = {}
         if np.isnan(verdicts).any():
-            return dict.fromkeys(names)
+            return dict.fromkeys(names) | ends
         lows, highs, ps = verdicts.T.tolist()
-        estimates = [one.estimate for one in cases]
         # Between a fall and a rise lies a case with no change at all.
         p = 1.0 if min(estimates) <= 0 <= max(estimates) else max(ps)
-        return dict(zip(names, (min(lows), max(highs), p), strict=True))
+        return dict(zip(names, (min(lows), max(highs), p), strict=True)) | ends
 
     def change(self) -> Line:
         """From the first period to the second."""

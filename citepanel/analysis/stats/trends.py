@@ -11,12 +11,12 @@ from citepanel.analysis.conditions import scope_of, stated
 from citepanel.analysis.sample import SERIES, Sample
 from citepanel.analysis.stats.measures import MEASURE_COLUMN
 from citepanel.analysis.stats.pairing import (
-    CHANGE,
     CHANGE_CELLS,
     CHANGE_COLUMNS,
     TEST_COLUMNS,
     Paired,
     Rates,
+    change_with_interval,
     paired,
 )
 from citepanel.results.figures import Line, chance
@@ -52,7 +52,7 @@ TREND = Layout(
             {
                 "measure": "measure",
                 "prompts": "prompts",
-                "points a window": CHANGE,
+                "points a window": change_with_interval,
                 "p": lambda line: chance(line["p"]),
             },
         ),

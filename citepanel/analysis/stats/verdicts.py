@@ -7,7 +7,7 @@ from citepanel.analysis.stats.pairing import (
     is_clear,
     rate_range,
 )
-from citepanel.results.figures import Line, limits, percent, points
+from citepanel.results.figures import Line, limits, points
 
 _ON = {"all": "", "test": " on the test prompts", "control": " on the control prompts"}
 
@@ -23,8 +23,9 @@ def without_controls(change: Line, earlier: list[Line]) -> str:
 
 def with_controls(test: Line, control: Line, difference: Line) -> str:
     return (
-        f"{_opening(test)}, and in {percent(control['before'])} and {percent(control['after'])} "
-        f"on the controls. The difference between the two changes is {_verdict(difference)}"
+        f"{_opening(test)}, and in {rate_range(control, 'before')} and "
+        f"{rate_range(control, 'after')} on the controls. "
+        f"The difference between the two changes is {_verdict(difference)}"
     )
 
 
