@@ -3,6 +3,7 @@
 import pytest
 
 from citepanel import extract_page
+from extractors.api.faults import fault_in
 from extractors.extraction import extract
 from extractors.rules import RULES
 from tests.api.bodies import (
@@ -140,6 +141,26 @@ def test_a_rule_reads_only_its_own_vendors_bodies(rule, vendor):
     )
 
 
+def test_an_answer_with_a_source_is_rendered():
+    assert read(gemini(chunks=[web("a", "a.example")])).outcome == "rendered"
+
+
+def test_damaged_json_of_unknown_origin_says_so():
+    assert extract_page(b'{"a": ').reason == "the JSON is cut off or damaged"
+
+
+def test_only_an_object_is_a_fault():
+    assert fault_in({"error": "words"}) is None
+
+
+def test_a_sources_address_and_host_are_tidied():
+    body = gemini(chunks=[{"web": {"uri": f"{A}a b"}}, web("b", " B.example. ")])
+    assert [(c.url, c.site) for c in read(body).citations] == [
+        (f"{A}a%20b", "a.example"),
+        (None, "b.example"),
+    ]
+
+
 def test_half_a_surrogate_pair_is_replaced():
     data = as_bytes(gemini("é HALF")).replace(b"HALF", b"\\ud83d")
     assert extract_page(data).text == "é \ufffd"
@@ -170,6 +191,7 @@ def test_geminis_other_chunks_are_kept_apart():
         {"image": {"caption": "No name"}},
         {"web": {"domain": "b.example", "title": "B"}, "extra": 1},
         {"web": {"title": "Only a title"}},
+        {"retrievedContext": {"title": "notes.pdf"}},
     ]
     body = gemini(" See www.said.example. ", chunks, [support(1, 4, 0, 5)])
     found = read(body)

@@ -165,7 +165,7 @@ PAGES = {
         block(unmarked(f"{'Come back tomorrow':.<300}"))
     ],
     ("error", f"the short text may be a notice, not an answer: {'x' * 80}"): [
-        mode_page(f'<div data-scope-id="turn">{"x" * 80}</div>')
+        mode_page(f'<div data-scope-id="turn">{"x" * 80}</div>'),
     ],
     ("error", f"the short text may be a notice, not an answer: {'x' * 80} {'x' * 78}"): [
         block(unmarked(f"<p>{'x' * 80}</p><p>{'x' * 78}</p>"))
@@ -208,6 +208,7 @@ PAGES = {
     ("unrecognised", "AI Mode's reply is in no known layout"): [
         mode_page(f'<div data-scope-id="turn">{"x" * 300}</div>'),
         mode_page(f"<p>{link(A)}</p>"),
+        mode_page(f"<p>{'x' * 160}</p>"),
     ],
     ("unrecognised", "a chip counts 2 sources, but 0 could be read"): [
         overview_page(OPENING + chip(label="Site +1")),
@@ -241,6 +242,7 @@ PAGES = {
         results_page('<div><span>Ringkasan AI</span><div data-text-ad="1"></div></div>'),
         results_page(among="<div><h2>Aperçu IA</h2></div>"),
         wrapped("<div>Aperçu IA</div>"),
+        results_page(among="<div><h2>Muhtasari wa AI</h2></div>"),
         wrapped(f"<h2>Muhtasari wa AI</h2>{PROSE}{link(A, '<h3>A card</h3>')}"),
         wrapped(f"<h2>Muhtasari wa AI</h2>{PROSE}<h2>Vyanzo</h2>"),
         results_page(f"<div><h2>{'Muhtasari wa AI ':.<50}</h2></div>"),
@@ -267,6 +269,9 @@ PAGES = {
         results_page(among=f"<div>{PROSE}{link(A)}</div>"),
         wrapped(PROSE + link(A) + link(A + "/2") + link("https://support.google.com/a")),
         wrapped(link(A) + PROSE + link(B)),
+        wrapped(f"<p>{'x' * 150}<i>a</i><i>b</i></p>"),
+        wrapped(f"<p>{'x' * 150}{link('/goto?url=T')}{link('/goto?url=T')}</p>"),
+        wrapped(f"<p>{'x' * 150}</p>{link(A)}<p>{'x' * 150}</p>{link(B)}"),
         wrapped(f"<p>{'x' * 150}{link(A)}</p>{link(B)}<p>{'x' * 150}{link(A + '/2')}</p>"),
         wrapped(f"<p>{'x' * 149}{link(A)}{link(B)}</p>"),
         wrapped(f"<p>Top videos</p><h2>AI in a film</h2>{PROSE}"),

@@ -53,7 +53,7 @@ FAILURES = {
         page(f"<main><h1>Hotel</h1>{PROSE}{link(A)}</main>", "<title>Sign in</title>"),
         page(PROSE, "<title>Hotel - Sign in with Google</title>"),
         page('<form><input name="q"></form>', "<title>Google</title>"),
-        page("<p>That is an error.</p>", TITLE),
+        page("<p>That is an error, and it is all that we know of it.</p>", TITLE),
         page(f"{ENABLE_JS}{'x' * 596}"),
         page(f"{SPINNER}{'x' * 600}"),
         page('<div id="center_col" hidden><div id="search"></div><div id="botstuff"></div></div>'),
@@ -129,6 +129,19 @@ def echo(inside):
         (page('<input name="q"><input name="q" value="tea">'), None, "tea"),
         (page("<title></title>"), None, None),
         (page("", "<title>a long... - Google Search</title>"), None, "a long..."),
+        (
+            page('<input name="q" value="tea time">', "<title>tea... - Google</title>"),
+            None,
+            "tea time",
+        ),
+        (
+            page(
+                '<input name="q" value="a"><input name="q" value="aX b">',
+                "<title>aX... - Google</title>",
+            ),
+            None,
+            "aX b",
+        ),
         (
             page(
                 '<input name="q" value="other"><input name="q" value="a long one">',

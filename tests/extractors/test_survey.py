@@ -140,6 +140,33 @@ def test_a_rule_that_cites_ordinary_results():
     assert mismatch_by(every_link, among.encode()) is None
 
 
+def test_a_result_that_is_linked_beside_the_results_too_may_be_cited():
+    def first_result(page):
+        return Finding(Outcome.RENDERED, text="An answer.", links=(Link(organic),))
+
+    organic = "https://organic.example/"
+    assert mismatch_by(first_result, results_page(f'<a href="{organic}">A</a>').encode()) is None
+    for elsewhere in (results_page(f'<link href="{organic}">'), results_page(among=card(organic))):
+        assert "1 of the ordinary results" in mismatch_by(first_result, elsewhere.encode())
+
+
+def test_a_rejected_link_keeps_its_reason():
+    page = parse_page(ABSENT.encode())
+    page.trail.reject(page.root, "a menu")
+    assert page.trail.rejected == {page.root: "a menu"}
+
+
+def test_a_heading_of_the_text_is_not_shown_as_the_blocks_own():
+    page = parse_page(overview_page("<h2>Eggs</h2>", card(A)).encode())
+    builtin_rule("aio-v3").read(page)
+    assert (page.trail.container.get("id"), page.trail.heading) == ("eKIzJc", None)
+
+
+def test_an_unknown_block_on_a_page_with_no_results_stops_short_of_the_body():
+    page = f'<body><a href="{B}">Menu</a><div><h2>AI Overview</h2><a href="{A}">A</a></div></body>'
+    assert extract_page(page.encode()).signs_seen == 1
+
+
 def test_an_unknown_block_has_its_signs_counted_but_is_no_mismatch():
     block = f'<section><div><h2>AI Overview</h2></div><a href="{A}">A</a></section>'
     reading = extract_page(results_page(f'<a href="{B}">Menu</a>{block}').encode())
