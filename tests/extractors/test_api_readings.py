@@ -149,6 +149,11 @@ def test_damaged_json_of_unknown_origin_says_so():
     assert extract_page(b'{"a": ').reason == "the JSON is cut off or damaged"
 
 
+def test_a_rule_for_pages_takes_json_for_no_page():
+    found = extract_page(as_bytes(gemini()), rule="aio-v3")
+    assert (found.outcome, found.anchors) == ("error", [])
+
+
 def test_only_an_object_is_a_fault():
     assert fault_in({"error": "words"}) is None
 

@@ -118,6 +118,11 @@ ADS = [
     ),
     (f'<div><div role="heading">Sponsored</div>{link(A)}</div>', [(A, "a.example", "a link")], ""),
     (
+        f"<p><span>Ad</span> b</p><div><p>Ad</p>{link(A)}</div>",
+        [(A, "a.example", "a link")],
+        "Ad b",
+    ),
+    (
         f'<div role="heading">Ads</div><p><b>Ad</b></p><div><p>Ad</p>{link(A)}</div>',
         [(A, "a.example", "a link")],
         "Ads\n\nAd",

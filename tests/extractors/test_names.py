@@ -6,8 +6,8 @@ from uuid import uuid4
 import pytest
 
 from extractors.extraction import extract
-from extractors.finding import Rule, Stamp
-from extractors.outcomes import Engine
+from extractors.finding import Finding, Rule, Stamp
+from extractors.outcomes import Engine, Outcome
 
 
 def test_any_plain_name_is_an_engine():
@@ -31,6 +31,7 @@ def test_a_stamp_names_an_edited_file_apart_but_not_a_revision():
     assert not own.is_same_rule(built_in)
 
 
-def test_an_unreadable_file_carries_the_whole_stamp():
-    rule = Rule("own", Engine.AIO, print, sha256="0123", revision=7)
-    assert extract(b"", rule=rule)[1].stamp == ("own", "0123", 7)
+@pytest.mark.parametrize("data", [b"", b"<p>A page</p>"])
+def test_every_reading_carries_the_whole_stamp(data):
+    rule = Rule("own", Engine.AIO, lambda _: Finding(Outcome.ERROR), sha256="0123", revision=7)
+    assert extract(data, rule=rule)[1].stamp == ("own", "0123", 7)

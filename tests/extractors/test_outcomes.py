@@ -151,9 +151,11 @@ PAGES = {
         block('<span jsname="lGsj1"></span>'),
         block("", " hidden").replace('id="rso"', 'id="rso" hidden'),
         '<div id="eKIzJc" hidden></div>',
+        '<html><body><div id="eKIzJc"></div></body></html>',
     ],
     ("incomplete", "the file is cut off among the results"): [
-        block("", " hidden").partition("<h3>")[0]
+        block("", " hidden").partition("<h3>")[0],
+        '<body><div id="center_col"><div id="botstuff"></div><div id="search"><p>',
     ],
     ("error", "the short text may be a notice, not an answer: Limit erreicht. Mehr"): [
         mode_page(unmarked(f"<p>Limit erreicht.</p><p>{link('https://one.google.com/', 'Mehr')}"))
@@ -178,6 +180,9 @@ PAGES = {
     ],
     ("walled", "Google's page reported that the reply failed"): [
         mode_page(failed_stream(' data-ec="429"', ""))
+    ],
+    ("error", "Google's page reported that the reply failed: Code X"): [
+        mode_page(failed_stream(words="Code X"))
     ],
     ("error", "Google said: Nicht möglich."): [
         block('<span jsname="L1sC6e">Nicht möglich.</span>'),

@@ -78,6 +78,8 @@ def test_every_rule_gives_the_same_failure(outcome, reason, rule):
     [
         DIALOG.replace("<div", "<div hidden"),
         '<iframe src="https://accounts.google.com/RotateCookiesPage"></iframe>',
+        '<img src="https://www.google.com/sorry/image">',
+        '<form action="/search"><input type="hidden" name="start" value="">',
         '<script>const wall = "/sorry/index";</script>',
         f'{SPINNER}<div id="GfYR0"></div>',
         '<form action="/search"><input type="hidden" name="udm" value="0">'

@@ -4,6 +4,8 @@ import pytest
 
 from citepanel import Finding, Link, Outcome, Rule, builtin_rule, extract_page
 from extractors.extraction import extract
+from extractors.finding import Listing, PaidLink, Stretch
+from extractors.outcomes import Engine
 from extractors.page import parse_page
 from extractors.survey import survey
 from tests.extractors.fixture_folders import NAMES, page_of, read_fixture
@@ -190,3 +192,76 @@ def test_every_fixture_against_its_steps_and_signs(snapshot):
     stories = {name: story(name, builtin_rule(read_fixture(name).rule)) for name in NAMES}
     stories |= {rule: story("mode-2026-10", builtin_rule(rule)) for rule in ("ai-mode", "v2")}
     assert stories == snapshot
+
+
+def counts_of(page, engine="aio", **found):
+    """The signs on a page, held against a finding of the test's own."""
+    finding = Finding(Outcome.RENDERED, text="An answer.", **found)
+    met = survey(parse_page(page.encode()), Engine(engine), finding)
+    return {count.kind: (count.seen, count.read, count.unread) for count in met.counts}
+
+
+def test_unread_links_and_icons_are_named():
+    page = overview_page(f'<a href="{B}#part">B</a>{ICON.format(B)}<i src="/favicon?url={A}">')
+    counts = counts_of(page)
+    assert (counts["links"], counts["site icons"]) == (
+        (1, 0, (f"{B}#part",)),
+        (1, 0, ("b.example",)),
+    )
+
+
+@pytest.mark.parametrize(
+    ("link", "icons"),
+    [(Link("/goto?url=T"), (1, 1, ())), (Link("/goto?url=T", origin=A), (1, 0, ("b.example",)))],
+)
+def test_only_a_citation_of_unknown_site_accounts_for_any_icon(link, icons):
+    assert counts_of(overview_page(ICON.format(B)), links=(link,))["site icons"] == icons
+
+
+def test_places_ads_and_products_account_for_what_a_chip_counts():
+    cards = "".join(f'<div data-src-fp="{kind}"></div>' for kind in ("true", "true", "false"))
+    others = {"places": (Listing("Cafe", None),), "ads": (PaidLink(A, None, None),)}
+    counts = counts_of(overview_page("<button>A +5</button>", cards), **others)
+    assert counts["sources that chips count"] == (6, 4, ())
+
+
+def test_a_classic_marker_is_held_against_all_the_citations():
+    text = '<div data-rl="en"><span data-huuid="1">An answer.</span><button>A +1</button></div>'
+    found = {"links": (Link(A), Link(B)), "passages": (Stretch("An answer."),)}
+    counts = counts_of(results_page(f'<div id="eKIzJc">{text}</div>'), **found)
+    assert counts["sources that chips count"] == (2, 2, ())
+
+
+def test_ai_modes_signs_are_those_of_its_reply():
+    page = f'<div data-mcpr="">{card(B)}</div>{reply("An answer.", card(A))}'
+    assert counts_of(page.replace("data-src-id", "data-x", 1), "ai-mode")["links"] == (1, 0, (A,))
+
+
+def test_with_no_known_block_the_signs_are_those_of_the_rules_container():
+    def own(page):
+        page.trail.choose(page.root.find(".//section"))
+        return Finding(Outcome.ZERO_LINK, text="An answer.")
+
+    page = results_page(f'<section><a href="{A}">A</a></section>')
+    assert mismatch_by(own, page.encode()) == "the rule read only 0 of 1 links"
+
+
+def test_a_known_block_that_could_not_be_read_keeps_its_anchors():
+    inside = f'<div id="eKIzJc"><p><a href="{A}">A</a></p></div><a href="{B}">Beside it</a>'
+    reading = extract_page(results_page(f"<div>{inside}</div>").encode())
+    assert (reading.outcome, reading.signs_seen) == ("unrecognised", 1)
+    assert reading.anchors == ["results", "overview"]
+
+
+def test_both_kinds_of_mismatch_are_told():
+    def result_only(page):
+        return Finding(Outcome.RENDERED, text="A", links=(Link("https://organic.example/"),))
+
+    assert mismatch_by(result_only, overview_page("A", card(A)).encode()) == (
+        "the rule read only 0 of 1 links, and cited 1 of the ordinary results"
+    )
+
+
+def test_a_trail_says_what_it_was_given_in_place_of_an_element():
+    with pytest.raises(TypeError, match="one element, not a list"):
+        parse_page(b"<p>").trail.choose([])

@@ -163,3 +163,7 @@ def test_passages_hold_all_the_text_and_point_only_to_citations():
 )
 def test_short_text_behind_show_more_is_told_from_a_label(inside, tag, text):
     assert text_after_opening(f'<{tag} aria-hidden="true">{inside}</{tag}>') == text
+
+
+def test_any_text_with_googles_mark_of_folding_is_read():
+    assert text_after_opening('<span aria-hidden="true" ahbak="true">Dry</span>') == "Dry"
