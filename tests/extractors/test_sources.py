@@ -214,3 +214,9 @@ def test_a_slot_outside_the_text_is_filled_unless_the_answer_is_finished(beside)
 def test_markers_whose_script_lists_cards_that_are_missing_are_unread():
     page = marker_page([6], [5, 6]).replace(old_card(A) + old_card(B), "")
     assert read(page).reason == "the answer has citation markers, but no source could be read"
+
+
+def test_a_card_that_a_script_brings_beside_a_finished_text_is_read():
+    script = f"<script>jsl.dh('later','{card(B)}')</script></body>"
+    page = overview_page(OPENING, f'{card(A)}<div id="later"></div>').replace("</body>", script)
+    assert keys(read(page)) == [A, B]
