@@ -122,18 +122,16 @@ def _searches(page: Page) -> Iterator[tuple[str, Iterable[Element]]]:
     ]
     texts = [text for part in (*above, *among, *wrapped) for text in _MENTIONS_AI.all(part)]
     labels = [one for one in headings + texts if _LABEL.match(words_of(one))]
-    with_prose = list(filter(has_prose, wrapped))
     # A block whose cards have a result's kind of title is a holder of results itself.
-    opening = [
+    blocks = {*wrapped, *holders}
+    labels += [
         heading
-        for part in (*with_prose, *filter(_leading_paragraphs, holders))
-        for heading in page.scope.all(anchors.HEADING, part)[:1]
-        if words_of(heading) == first_words(part)
+        for heading in _likely_labels(page, headings)
+        if is_inside(heading, unknown) or _opens_prose(heading, blocks)
     ]
-    labels += _likely_labels(page, opening + [one for one in headings if is_inside(one, unknown)])
     yield "an AI heading", (x for x in labels if not (is_inside(x, links) or surfaces.is_nested(x)))
     yield "a text like an answer", filter(_has_sources, page.scope.in_order(unknown & above))
-    yield "a text like an answer", filter(_cites_several_sources, with_prose)
+    yield "a text like an answer", filter(_cites_several_sources, filter(has_prose, wrapped))
 
 
 def _is_help_link(link: Element) -> bool:
@@ -154,6 +152,14 @@ def _likely_labels(page: Page, headings: list[Element]) -> list[Element]:
         for one in headings
         if _LABEL_SHAPE.fullmatch(words := words_of(one)) and _AI.search(words)
     ]
+
+
+def _opens_prose(heading: Element, blocks: set[Element]) -> bool:
+    """Whether one of the blocks opens with the heading, and has prose before any source."""
+    return any(
+        first_words(block) == words_of(heading) and _leading_paragraphs(block)
+        for block in blocks.intersection(heading.iterancestors())
+    )
 
 
 def _has_sources(part: Element) -> bool:
