@@ -99,12 +99,12 @@ class Furniture:
 
     def _small_print(self, footers: set[Element]) -> Iterator[Element]:
         """A dialog can hold the source list, so there only the links to Google are small print."""
-        pop_ups, cards = set(self.block.scope.all(_POP_UP)), self.cards.by_element
-        for link, href in self.block.hrefs.items():
-            is_googles = is_inside(link, pop_ups) and not leaves_google(href)
-            if is_small_print(href) or (
-                (is_googles or is_inside(link, footers)) and not is_inside(link, cards)
-            ):
+        scope, hrefs = self.block.scope, self.block.hrefs
+        in_footers = {link for footer in footers for link in footer.iter("a")}
+        in_pop_ups = {link for pop_up in scope.all(_POP_UP) for link in pop_up.iter("a")}
+        for link, href in hrefs.items():
+            is_apart = link in in_footers or (link in in_pop_ups and not leaves_google(href))
+            if is_small_print(href) or (is_apart and not is_inside(link, self.cards.by_element)):
                 yield link
 
     def _labels(self) -> Iterator[Element]:

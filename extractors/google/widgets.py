@@ -106,13 +106,13 @@ class Widgets:
     def _location_controls(self) -> Iterator[Element]:
         """An answer that tells how to change one's location has a link, a list or a sentence."""
         for control in self._block.scope.all(anchors.BUTTON | anchors.LINK):
+            if "/" in value_of(control, "href") or control in self._block.spine:
+                continue
             words = words_of(control)
             if len(words) > _CONTROL_LENGTH or not _WORD_FOR_LOCATION.search(words):
                 continue
-            leads_somewhere = "/" in value_of(control, "href")
-            if leads_somewhere or control in self._block.spine or _IN_A_LIST.any(control):
-                continue
-            if not ends_a_sentence(words_of(self._with_its_caption(control))):
+            box = self._with_its_caption(control)
+            if not (_IN_A_LIST.any(control) or ends_a_sentence(words_of(box))):
                 yield control
 
     def _with_its_caption(self, control: Element) -> Element:

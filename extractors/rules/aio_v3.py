@@ -63,11 +63,10 @@ def _absent(page: Page, results: Element, reason: str) -> Finding:
 
 def _start_of_results(source: bytes) -> int | None:
     """Most of a page's elements follow the overview, and parsing is most of the work."""
-    if _CAPTCHA_FRAME.search(source):
-        return None  # The dialog stands at the very end of the page.
     overview = _OVERVIEW.search(source)
     results = overview and _RESULTS.search(source, overview.end())
-    return results.end() if results else None
+    # A captcha's dialog stands at the very end of the page.
+    return results.end() if results and not _CAPTCHA_FRAME.search(source, results.end()) else None
 
 
 RULE = Rule(
