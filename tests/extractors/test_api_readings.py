@@ -5,6 +5,7 @@ import pytest
 from citepanel import extract_page
 from extractors.api.faults import fault_in
 from extractors.extraction import extract
+from extractors.page import json_page
 from extractors.rules import RULES
 from tests.api.bodies import (
     REDIRECT,
@@ -152,6 +153,11 @@ def test_damaged_json_of_unknown_origin_says_so():
 def test_a_rule_for_pages_takes_json_for_no_page():
     found = extract_page(as_bytes(gemini()), rule="aio-v3")
     assert (found.outcome, found.anchors) == ("error", [])
+
+
+def test_a_rule_for_json_is_given_an_empty_root():
+    root = json_page(b"{}").root
+    assert (root.tag, len(root)) == ("html", 0)
 
 
 def test_only_an_object_is_a_fault():

@@ -18,7 +18,7 @@ from tests.extractors.small_pages import (
     record,
     text_after_opening,
 )
-from tests.scenery import FOOTER, card, comment, overview_page, reply
+from tests.scenery import FOOTER, card, comment, reply
 
 ONE, TWO = PLACE + "1", PLACE + "2"
 DIRECTIONS = link("https://www.google.com/maps/dir//x", "")
@@ -187,7 +187,8 @@ def test_the_location_widget_takes_its_caption_but_no_paragraph(length, left):
 
 
 def test_an_ad_never_takes_the_whole_text_with_it():
-    reading = read(overview_page(f"<p>Eggs take ten minutes.</p>{link(CLICK, 'Buy')}"))
+    body = f"<p>Eggs take ten minutes.</p>{link(CLICK, 'Buy')}"
+    reading = read(block(reply(body, card(A), opening="")))
     assert (reading.text, len(reading.ads)) == ("Eggs take ten minutes.", 1)
 
 
@@ -204,6 +205,7 @@ def test_an_ads_label_is_known_in_other_languages_and_forms(label):
     ("widget", "left"),
     [
         ("<div><span>Musterstadt</span><button>Standort ändern</button></div>", ""),
+        (f"{link(A, 'A')}<button>B</button><div>Town<button>Update location</button></div>", "A"),
         ('<div>Exempleville <span role="button">Mettre à jour ma position</span></div>', ""),
         ('<div>Mji wa Mfano <a jsname="gXWYVe">Badilisha eneo</a></div>', ""),
         (f"<div>Town<button>{'Location ':x<40}</button></div>", ""),

@@ -113,6 +113,11 @@ def test_a_search_page_in_a_new_layout_is_left_for_a_better_rule(new, engine, re
     assert (reading.outcome, reading.reason) == ("unrecognised", reason)
 
 
+def test_a_consent_form_beside_a_lone_overview_is_no_wall():
+    lone = '<div id="eKIzJc"></div><form action="https://consent.google.com/save"></form>'
+    assert read(page(lone)).outcome == "incomplete"
+
+
 def test_an_ai_heading_is_enough_to_leave_a_page_for_a_better_rule():
     assert read(page("<h3>AI Mode replied:</h3>"), "ai-mode").outcome == "unrecognised"
 
