@@ -11,6 +11,7 @@ _ANY_GOOGLE_HOST = re.compile(
     rf"(?:.*\.)?(?:{_GOOGLE}|(?:gstatic|googleusercontent|googleadservices)\.com)"
 )
 REDIRECTS = ("/goto", "/url")
+CAPTCHA_PATH = "/sorry/"
 GROUNDING_HOST = "vertexaisearch.cloud.google.com"
 GROUNDING_PATH = "/grounding-api-redirect/"
 _AD_HOSTS = (".googleadservices.com", ".doubleclick.net")

@@ -7,9 +7,10 @@ is a token that holds the visitor's IP address.
 import re
 from urllib.parse import quote, unquote
 
+from extractors.addresses import CAPTCHA_PATH
+
 _ACCOUNT = "authuser"
-_CAPTCHA_PATH = "/sorry/"
-SIGNS = (_ACCOUNT, _CAPTCHA_PATH)
+SIGNS = (_ACCOUNT, CAPTCHA_PATH)
 """A text that has none of these has nothing to take out."""
 _WORD = re.compile(r"[^\s\"<>]+")
 _PARAMETERS = re.compile(r"(#[/!][^#?]*(?=\?))?([?#])([^#]*)")
@@ -45,7 +46,7 @@ def _address(address: str, depth: int) -> str:
 def _pair(pair: str, page: str, depth: int) -> str | None:
     """None if the parameter must go. Its value may be another address, encoded or not."""
     name, _, value = pair.removeprefix("amp;").partition("=")
-    if name == _ACCOUNT or (name == "q" and _CAPTCHA_PATH in page):
+    if name == _ACCOUNT or (name == "q" and CAPTCHA_PATH in page):
         return None
     # A search's words are the prompt, which may be about such an address.
     if not _has_sign(pair) or (name == "q" and page.endswith("/search")):

@@ -93,10 +93,14 @@ def source_of(data: bytes, url: str | None) -> tuple[bytes, str | None]:
     return source, url or markup.url or (noted[1].decode(errors="replace") if noted else None)
 
 
+def has_end_tag(markup: bytes) -> bool:
+    return b"</html>" in markup[-_EDGE_BYTES:].lower()
+
+
 def parse_source(source: bytes, url: str | None, end: int | None = None) -> Page:
     """With `end`, the tree stops there, as if the file were cut off."""
     markup = source[:end]
-    if b"</html>" in markup[-_EDGE_BYTES:].lower():
+    if has_end_tag(markup):
         return Page(parse_html(markup), source, url, None)
     root = parse_html(markup + f"<{_END}>".encode())
     # A file that ends inside a tag, a comment or a script swallows the added element.

@@ -3,7 +3,7 @@
 Words are never used: walls are localised, and an answer can be about captchas.
 """
 
-from extractors.addresses import split
+from extractors.addresses import CAPTCHA_PATH, split
 from extractors.google import surfaces
 from extractors.page import Page
 from extractors.scope import Query, value_of
@@ -11,7 +11,6 @@ from extractors.visibility import is_shown
 
 REFUSALS = (403, 429)
 """The HTTP statuses that are walls, whatever their page says."""
-CAPTCHA_PATH = "/sorry/"
 
 _CAPTCHA = "Google asked for a captcha"
 _CONSENT = "Google asked for cookie consent"

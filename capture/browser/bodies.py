@@ -5,7 +5,7 @@ import re
 
 from extractors.extraction import extract_or_explain
 from extractors.outcomes import Outcome
-from extractors.page import parse_page
+from extractors.page import has_end_tag, parse_page
 from extractors.saved.unpacking import UnreadableError
 
 _ESCAPE = re.compile(r"\\+(?:u([0-9a-fA-F]{4})|x([0-9a-fA-F]{2})|(?=[\"'/]))")
@@ -49,6 +49,8 @@ def ends_early(document: bytes, *, has_framing: bool) -> bool:
     Without `has_framing` (a length, or chunks), a lost connection looks like the end, so only
     `</html>` proves one. A document that holds a whole answer has lost nothing that matters.
     """
+    if has_end_tag(document):
+        return False
     try:
         page = parse_page(document)
     except UnreadableError:

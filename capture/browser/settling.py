@@ -157,10 +157,13 @@ class Settling:
     def _fault(self) -> Verdict | None:
         for stream in self._traffic.streams():
             what = "the page" if stream.is_document else "the answer's stream"
-            if stream.status and stream.status >= 400:
-                has_a_part = self.view.answered and not stream.is_document
-                ending = Ending.CUT if has_a_part else Ending.FAILED
-                ending = Ending.REFUSED if stream.status in REFUSALS else ending
+            if _was_turned_down(stream):
+                if stream.status in REFUSALS:
+                    ending = Ending.REFUSED
+                elif self.view.answered and not stream.is_document:
+                    ending = Ending.CUT  # A part of the answer is there.
+                else:
+                    ending = Ending.FAILED
                 return Verdict(ending, f"{what} was answered with HTTP {stream.status}")
             if stream.error:
                 return Verdict(Ending.CUT, f"{what} was cut ({stream.error})")

@@ -160,12 +160,13 @@ class Traffic:
             exchange.body[:0] = base64.b64decode(reply["bufferedData"])
         except Error:  # It has ended already.
             exchange.body[:] = (await self._whole_body(event))[-_KEPT_BYTES:]
+        if exchange.carries_answer:
+            return
         # The page may have shown the first words before their bytes were handed over.
         since = [
             sample for at, samples in self._shown if at >= exchange.began for sample in samples
         ]
-        if not exchange.carries_answer:
-            self._claim([exchange], since)
+        self._claim([exchange], since)
 
     def _on_data(self, event: Event) -> None:
         exchange = self.exchanges.get(event["requestId"])

@@ -2,6 +2,7 @@
 
 import re
 
+from extractors.addresses import CAPTCHA_PATH
 from extractors.finding import Finding, Rule
 from extractors.google import anchors, notices, surfaces
 from extractors.google.answer import read_answer, without_known_text
@@ -12,7 +13,6 @@ from extractors.page import Page
 from extractors.proof import obstacle
 from extractors.scope import Element
 from extractors.visibility import is_shown
-from extractors.walls import CAPTCHA_PATH
 
 _OVERVIEW = re.compile(f'{anchors.OVERVIEW_ID}"'.encode())
 _CAPTCHA_FRAME = re.compile(f"<iframe[^>]*{CAPTCHA_PATH}".encode())
