@@ -7,7 +7,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from capture.api.readiness import api_warnings, check_ready
-from capture.browser.data_folder import data_folder, held
+from capture.browser.data_folder import OWN_DATA, data_folder, held
 from capture.errors import InputError
 from capture.window.asking import GRACE, Asking
 from capture.window.holding import window_held
@@ -23,6 +23,7 @@ from extractors.outcomes import BROWSER, Engine
 
 if TYPE_CHECKING:
     from capture.api.runner import ApiRunner
+    from capture.browser.assist.lane import AssistedLane
     from capture.browser.lane import BrowserLane
 
 Job = Callable[[], Awaitable[None]]
@@ -34,7 +35,7 @@ class Lanes:
     ) -> None:
         """Whatever stops a lane is added to `stops`."""
         self._plan, self._listener, self._interruption = plan, listener, interruption
-        self._browser: BrowserLane | None = None
+        self._browser: BrowserLane | AssistedLane | None = None
         self._browser_checks: tuple[str | None, str | None, list[str]] = None, None, []
         self._apis: dict[Engine, ApiRunner] = {}
         self._importing, self._following = asyncio.Lock(), asyncio.Lock()
@@ -49,7 +50,8 @@ class Lanes:
             seconds = lane_seconds(plan)
             # The slowest comes first, so that the others get ready during its first wait.
             slowest = sorted(plan.calls_to_make, key=lambda engine: -seconds[engine])
-            jobs: list[Job] = [partial(self._open_browser, stack)] if plan.in_browser else []
+            open_browser = self._pair_browser if plan.request.assist else self._open_browser
+            jobs: list[Job] = [partial(open_browser, stack)] if plan.in_browser else []
             await self._together([*jobs, *(partial(self._check, one, stack) for one in slowest)])
             self._interruption.check()
             if not (self._browser or self._apis):
@@ -86,6 +88,15 @@ class Lanes:
         await self._interruption.unless_asked(lane.open(), GRACE)
         self._browser = lane
         self._browser_checks = browser_checks(lane.browser, folder, is_new=is_new)
+
+    async def _pair_browser(self, stack: AsyncExitStack) -> None:
+        from capture.browser.assist.lane import AssistedLane
+
+        lane = AssistedLane(self._plan.profile, self._plan.base_url, self._listener)
+        stack.push_async_callback(lane.aclose)
+        await self._interruption.unless_asked(lane.open())
+        self._browser = lane
+        self._browser_checks = f"{lane.version}, in which you search", OWN_DATA, []
 
     async def _check(self, engine: Engine, stack: AsyncExitStack) -> None:
         from capture.api.lane import ApiLane

@@ -129,8 +129,11 @@ class PagesLane:
         load = Load(ending=ending, ending_reason=reason, requested_url="http://127.0.0.1/search")
         return Capture(load, page and page.encode())
 
-    async def mend(self):
+    async def prepare(self, trial, left):
         return False
+
+    async def show(self, row):
+        pass
 
     async def wall_cleared(self, url):
         return Cleared.TO_THE_SEARCH

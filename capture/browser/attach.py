@@ -7,7 +7,6 @@ from contextlib import asynccontextmanager, suppress
 from playwright.async_api import CDPSession, Dialog, Error, Page
 
 from capture.browser.driver import Browser, driver, first_line
-from capture.browser.view import resize
 from capture.errors import InputError
 from capture.profile import Profile
 from extractors.addresses import split
@@ -55,6 +54,11 @@ async def set_conditions(page: Page, session: CDPSession, profile: Profile) -> N
     if profile.timezone:
         await session.send("Emulation.setTimezoneOverride", {"timezoneId": profile.timezone})
     await resize(session, profile.viewport.width, profile.viewport.height)
+
+
+async def resize(session: CDPSession, width: int, height: int) -> None:
+    metrics = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False}
+    await session.send("Emulation.setDeviceMetricsOverride", metrics)
 
 
 def _endpoint(address: str) -> str:

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from playwright.async_api import BrowserContext, Error
 
+from capture.browser.view import ACCOUNT_COOKIES
 from capture.files import write_whole
 
-_ACCOUNT_COOKIES = ("SID", "__Secure-1PSID", "__Secure-3PSID")
 _NO_EXPIRY = -1
 
 
@@ -41,4 +41,4 @@ class SessionCookies:
 
 
 async def is_signed_in(context: BrowserContext, url: str) -> bool:
-    return any(cookie["name"] in _ACCOUNT_COOKIES for cookie in await context.cookies(url))
+    return any(cookie["name"] in ACCOUNT_COOKIES for cookie in await context.cookies(url))

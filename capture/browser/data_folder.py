@@ -14,6 +14,7 @@ from capture.errors import InputError
 from capture.home import home_folder
 from capture.locks import locked
 
+OWN_DATA = "your own browser's cookies and history, so answers may be personalised"
 _PRIVATE = 0o700
 _CLOSING_SECONDS = 4
 """A browser whose run was just killed takes a moment to follow it."""

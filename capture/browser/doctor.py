@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from capture.browser.data_folder import data_folder, held
+from capture.browser.data_folder import OWN_DATA, data_folder, held
 from capture.browser.driver import Browser
 from capture.browser.machine import NO_DISPLAY, has_display, is_root
 from capture.browser.smoke import working_browser
@@ -43,7 +43,7 @@ def browser_checks(browser: Browser, folder: Path, *, is_new: bool) -> tuple[str
     """For a run's pre-flight: the browser, whose data it has, and any warnings."""
     shown = f"{browser.version}, {'headless' if browser.headless else 'in a window'}"
     if browser.attached:
-        return shown, "your own browser's cookies and history, so answers may be personalised", []
+        return shown, OWN_DATA, []
     data = f"{folder} (new, so it may meet more walls)" if is_new else str(folder)
     return shown, data, [] if browser.sandboxed else [_sandbox_warning()]
 

@@ -1,4 +1,4 @@
-"""The lane for Google's two surfaces."""
+"""The lane for Google's two surfaces in which Playwright makes the searches."""
 
 import asyncio
 from collections.abc import Callable
@@ -12,15 +12,16 @@ from capture.browser.clearing import wall_cleared
 from capture.browser.cookies import SessionCookies, is_signed_in
 from capture.browser.driver import Browser, first_line
 from capture.browser.launch import launched
-from capture.browser.tab import Tab, is_same_query, visit
+from capture.browser.tab import DrivenTab
 from capture.browser.tracing import trace_path, traced
+from capture.browser.visit import visit
 from capture.errors import InputError
 from capture.profile import Profile
 from capture.study.folder import Study
-from capture.study.records import Load, Trial
+from capture.study.records import Trial
+from capture.study.rows import Row
 from capture.window.lane import Capture, Cleared
 from capture.window.request import Request
-from extractors.addresses import parameter
 
 _ANSWER_SECONDS = 5
 _RESTART_WAITS = (0.5, 2, 5)
@@ -46,7 +47,7 @@ class BrowserLane:
             self._start = partial(launched, profile, folder, **options)
             self._cookies = SessionCookies(folder)
         self._running = AsyncExitStack()
-        self._tab = Tab()
+        self._tab: DrivenTab | None = None
 
     @property
     def visible(self) -> bool:
@@ -68,7 +69,7 @@ class BrowserLane:
         await self.leave()
         await self._running.aclose()
 
-    async def mend(self) -> bool:
+    async def prepare(self, trial: Trial, left: int) -> bool:
         with suppress(Exception):
             await asyncio.wait_for(self.browser.context.cookies(self._base_url), _ANSWER_SECONDS)
             return False
@@ -88,41 +89,33 @@ class BrowserLane:
             if self._traces:
                 path = trace_path(self._traces, trial)
                 await recording.enter_async_context(traced(self.browser.context, path, self._warn))
-            browser, tab = self.browser, self._tab
-            seen = await visit(browser, tab, url, trial.engine, self._profile, is_stopping)
-        load = Load(
-            ending=seen.verdict.ending,
-            ending_reason=seen.verdict.reason,
-            requested_url=url,
-            final_url=seen.final_url,
-            http_status=seen.http_status,
-            expanded=seen.expanded,
-            open_requests=seen.open_requests,
-            screenshot_error=seen.screenshot_error,
+            self._tab = self._tab or DrivenTab(self.browser, self._profile)
+            seen = await visit(self._tab, url, trial.engine, self._profile, is_stopping)
+        return seen.capture(
+            url,
+            self._profile,
             browser_version=self.browser.version,
             headless=self.browser.headless,
             sandboxed=self.browser.sandboxed,
             attached=self.browser.attached,
-            location_control="city" if "uule" in self._profile.params else "country",
             signed_in=await self._keep_cookies(),
         )
-        return Capture(load, seen.page, seen.screenshot, seen.idle)
+
+    async def show(self, row: Row) -> None:
+        """The terminal says all there is to say."""
 
     async def wall_cleared(self, url: str) -> Cleared | None:
-        walled = self._tab.traffic.document
-        cleared = await wall_cleared(self._tab)
-        await self._keep_cookies()
-        if not cleared:
+        if self._tab is None:
             return None
-        # Under a dialog, the page is still the load that was refused its answer.
-        shown = self._tab.traffic.document
-        if shown and shown is not walled and is_same_query(url, parameter(shown.url, "q")):
-            return Cleared.TO_THE_SEARCH
-        return Cleared.TO_ANOTHER_PAGE
+        await self._tab.bring_to_front()
+        cleared = await wall_cleared(self._tab, url)
+        await self._keep_cookies()
+        return cleared
 
     async def leave(self) -> None:
-        await self._tab.close()
-        self._tab = Tab()
+        if self._tab:
+            await self._tab.close()
+        self._tab = None
 
     async def _keep_cookies(self) -> bool | None:
         """Whether an account is signed in, if the browser can still say."""

@@ -3,7 +3,6 @@
 import subprocess
 from collections.abc import Callable
 from pathlib import Path
-from urllib.parse import urlencode
 
 from capture.base_url import is_loopback
 from capture.browser.cookies import SessionCookies
@@ -13,6 +12,7 @@ from capture.browser.machine import NO_DISPLAY, has_display
 from capture.browser.smoke import working_browser
 from capture.errors import InputError
 from capture.profile import Profile
+from extractors.outcomes import Engine
 
 # The first two are Playwright's too, so that cookies are encrypted with the key that `run` has.
 _ARGUMENTS = [
@@ -21,7 +21,15 @@ _ARGUMENTS = [
     "--no-first-run",
     "--no-default-browser-check",
     "--disable-background-mode",
+    # On Windows, Chrome and Edge would otherwise start again in a process that is not waited for.
+    "--do-not-de-elevate",
+    "--edge-skip-compat-layer-relaunch",
+    # Edge would sign the profile into the Windows account, and copy that account's history in.
+    "--disable-sync",
+    "--disable-features=msImplicitSignin,msForceBrowserSignIn",
 ]
+_QUERY = "what time is it"
+"""Only a search brings up the search wall. A prompt of the panel's would enter the history."""
 
 
 def log_in(profile: Profile, folder: Path, base_url: str, say: Callable[[str], None]) -> None:
@@ -36,8 +44,11 @@ def log_in(profile: Profile, folder: Path, base_url: str, say: Callable[[str], N
         command = [str(browser.program), f"--user-data-dir={folder}", *_ARGUMENTS]
         command += [] if browser.sandboxed else ["--no-sandbox"]
         command += LOOPBACK_ONLY if is_loopback(base_url) else []
-        command.append(f"{base_url}/?{urlencode({'gl': profile.gl, 'hl': profile.hl})}")
-        say("Sign in, or answer what Google asks. Then quit the browser to keep the result.")
+        command.append(profile.search_url(base_url, _QUERY, Engine.AIO))
+        say(
+            "The browser opens on a search. Answer what Google asks until you see results, and "
+            "sign in if you like. Then quit the browser to keep the result."
+        )
         done = subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
         if done.returncode:
             raise InputError(

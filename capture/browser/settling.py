@@ -9,7 +9,7 @@ import math
 from dataclasses import dataclass
 
 from capture.browser import bodies
-from capture.browser.traffic import ABORTED, Exchange, Traffic
+from capture.browser.traffic import ABORTED, BLOCKED_BY_CLIENT, Exchange, Traffic
 from capture.browser.view import View
 from capture.profile import Profile
 from capture.study.records import Ending
@@ -43,6 +43,8 @@ class Settling:
         self._saw_block = False
         self._answered: float | None = None
         self._asked_for_all = math.inf
+        self._is_held_back = False
+        """A page may put off its answer while nobody sees it, so its stillness proves nothing."""
 
     @property
     def last_change(self) -> float:
@@ -57,7 +59,12 @@ class Settling:
     def observe(self, view: View, now: float) -> None:
         if view.words != self.view.words:
             self._traffic.credit(view.phrases() - self.view.phrases())
-        if view.content != self.view.content:
+        self._is_held_back = (
+            view.out_of_sight
+            and not view.looks_whole
+            and (self._is_held_back or now - self.last_change < self._profile.absent_after)
+        )
+        if view.content != self.view.content or self._is_held_back:
             self._changed = now
         if view.answered and self._answered is None:
             self._answered = now
@@ -125,6 +132,9 @@ class Settling:
         if any(bodies.went_unshown(suspect.body, view.words) for suspect in suspects):
             reason = "a request for the answer brought something else, such as a proxy's notice"
             return Verdict(Ending.CUT, reason)
+        if not view.block and any(stream.is_unproven for stream in self._traffic.streams()):
+            reason = "the page shows no answer, and what it was sent could not be checked"
+            return Verdict(Ending.CUT, reason)
         return Verdict(Ending.FINISHED)
 
     def _unfinished(self) -> str | None:
@@ -135,7 +145,11 @@ class Settling:
         view, unexplained = self.view, not self._answer_streams()
         delivering = any(other.size and not other.is_script for other in self.open_requests())
         expanding = any(not request.ended for request in self._expansions())
+        unseen = (
+            view.answered and unexplained and self._traffic.may_be_arriving_unseen(view.phrases())
+        )
         signs = {
+            "the tab was out of sight": self._is_held_back,
             "the page was still loading": not (view.parsed and (view.block or view.loaded)),
             "a script of the page was still loading": (
                 not view.looks_whole and any(other.is_script for other in self.open_requests())
@@ -143,7 +157,7 @@ class Settling:
             "the answer still showed its loading state": view.loading,
             "the answer's placeholder was still empty": view.placeholder and unexplained,
             "a request that may carry the answer was still open": (
-                view.block and not view.footer and unexplained and delivering
+                unseen or (view.block and not view.footer and unexplained and delivering)
             ),
             '"Show all" was still loading': expanding and self._changed <= self._asked_for_all,
         }
@@ -190,7 +204,7 @@ class Settling:
         if _was_turned_down(other):
             return other.status not in _NOT_OFFERED
         if other.error != ABORTED:
-            return True
+            return other.error != BLOCKED_BY_CLIENT  # An ad blocker stops some on every page.
         may_be_its_stream = self._is_late(other) or not self._answer_streams()
         return self.view.block and other.size > 0 and may_be_its_stream
 

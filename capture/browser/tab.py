@@ -1,189 +1,98 @@
-"""One trial in its own tab: navigate once, wait for the page to settle, and save it."""
+"""A tab that Playwright drives."""
 
 import asyncio
+import base64
+import math
 import time
-from collections.abc import Callable
-from contextlib import suppress
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
 
 from playwright.async_api import CDPSession, Error, Page
 
-from capture.browser import view
-from capture.browser.attach import set_conditions
+from capture.browser.attach import resize, set_conditions
+from capture.browser.devtools import Network
 from capture.browser.driver import Browser, first_line
-from capture.browser.settling import Settling, Verdict
-from capture.browser.traffic import Exchange, Traffic
+from capture.browser.traffic import Traffic
+from capture.browser.view import JPEG_QUALITY, LOOK, MARKS, SNAPSHOT, View
+from capture.browser.visit import BetweenPagesError, TabError
 from capture.profile import Profile
-from capture.study.records import Ending
-from extractors.addresses import parameter, split
-from extractors.google.query import plain, query_shown
 from extractors.outcomes import Engine
-from extractors.page import parse_page
-from extractors.saved.unpacking import UnreadableError
-from extractors.walls import REFUSALS, wall_at
 
-_LOOK_EVERY = 0.05
-_LOOK_AT_IDLE_PAGE_EVERY = 0.25
-_IDLE_AFTER = 1.0
-_SAVING_TAKES = 0.6
-_SCREENSHOT_SECONDS = 4.0
-_GRACE = 10.0
-"""Seconds past the time limit for saving. A page in an endless loop ignores other time-outs."""
+_ANSWER_SECONDS = 10
 
 
-@dataclass(slots=True)
-class Visit:
-    """Filled in as the visit goes, so that whatever was saved outlives a later failure."""
+class DrivenTab:
+    _page: Page
+    _session: CDPSession
 
-    verdict: Verdict = field(default_factory=lambda: Verdict(Ending.FAILED))
-    final_url: str | None = None
-    http_status: int | None = None
-    expanded: list[str] = field(default_factory=list)
-    open_requests: list[str] = field(default_factory=list)
-    idle: float = 0
-    page: bytes | None = None
-    screenshot: bytes | None = None
-    screenshot_error: str | None = None
-
-
-class Tab:
-    """Stays open after its visit, so that a person can clear a wall in it."""
-
-    def __init__(self) -> None:
-        self.page: Page | None = None
-        self.session: CDPSession | None = None
+    def __init__(self, browser: Browser, profile: Profile) -> None:
         self.traffic = Traffic()
+        self._browser, self._profile = browser, profile
+        self._is_open = False
+
+    @property
+    def url(self) -> str:
+        return self._page.url
+
+    @property
+    def is_closed(self) -> bool:
+        return not self._is_open or self._page.is_closed()
+
+    async def load(self, url: str) -> float:
+        if self._is_open:
+            return time.monotonic()
+        with self._as_tab_error():
+            self._page = await self._browser.context.new_page()
+            self._is_open = True
+            self._session = await self._browser.context.new_cdp_session(self._page)
+            if self._browser.attached:
+                await set_conditions(self._page, self._session, self._profile)
+            await Network(self._session, self.traffic).follow()
+            asked_at = time.monotonic()
+            await self._page.goto(url, wait_until="commit", timeout=self._profile.timeout * 1000)
+        return asked_at
+
+    async def look(self, engine: Engine, press: str | None = None, *, rewind: bool = False) -> View:
+        options = {"engine": engine.value, "press": press, "rewind": rewind}
+        with self._as_tab_error():
+            return View(**await self._page.evaluate(f"({LOOK})", options))
+
+    async def snapshot(self) -> bytes:
+        with self._as_tab_error():
+            return str(await self._page.evaluate(f"({SNAPSHOT})", MARKS)).encode()
+
+    async def picture(self, engine: Engine) -> bytes:
+        """The whole answer, or the top of the page where there is none.
+
+        The page is made as tall as the answer for a moment. That takes a quarter of the time of a
+        full-page screenshot, and also unfolds an answer that scrolls in a box of its own.
+        """
+        window = self._profile.viewport
+        usual = [window.width, window.height]  # A page that is zoomed out reports a larger size.
+        clip = replace(await self.look(engine, rewind=True), size=usual).frame()
+        with self._as_tab_error():
+            if (bottom := math.ceil(clip["y"] + clip["height"])) > window.height:
+                await resize(self._session, window.width, bottom)
+                clip = replace(await self.look(engine), size=usual).frame()
+            options = {"format": "jpeg", "quality": JPEG_QUALITY, "clip": clip | {"scale": 1}}
+            shot = await self._session.send("Page.captureScreenshot", options)
+            await resize(self._session, window.width, window.height)
+        return base64.b64decode(shot["data"])
+
+    async def bring_to_front(self) -> None:
+        with suppress(Exception):
+            await asyncio.wait_for(self._page.bring_to_front(), _ANSWER_SECONDS)
 
     async def close(self) -> None:
-        if self.page:
-            with suppress(Exception):  # The browser, or Playwright's driver, may be gone.
-                await asyncio.wait_for(self.page.close(), _GRACE)
-            self.page = None
+        with suppress(Exception):  # The browser, or Playwright's driver, may be gone.
+            await asyncio.wait_for(self._page.close(), _ANSWER_SECONDS)
 
-
-async def visit(
-    browser: Browser,
-    tab: Tab,
-    url: str,
-    engine: Engine,
-    profile: Profile,
-    is_stopping: Callable[[], bool],
-) -> Visit:
-    """A tab that is open already holds this search, after a wall, and is only watched."""
-    result, traffic = Visit(), tab.traffic
-    try:
-        async with asyncio.timeout(profile.timeout + _GRACE):
-            deadline = time.monotonic() + profile.timeout
-            page, session = tab.page, tab.session
-            if page is None or session is None:
-                tab.page = page = await browser.context.new_page()
-                tab.session = session = await browser.context.new_cdp_session(page)
-                if browser.attached:
-                    await set_conditions(page, session, profile)
-                await traffic.follow(session)
-                deadline = time.monotonic() + profile.timeout
-                await page.goto(url, wait_until="commit", timeout=profile.timeout * 1000)
-            loading = _Loading(page, session, traffic, engine, profile, result)
-            await loading.watch(deadline, is_stopping)
-    except TimeoutError:
-        result.verdict = Verdict(Ending.FAILED, "the page stopped responding")
-    except Exception as error:  # The loss of Playwright's driver has no class of its own.
-        result.verdict = Verdict(Ending.FAILED, first_line(error))
-    if document := traffic.document:
-        result.http_status = document.status
-        result.final_url = result.final_url or document.url
-        # A refusal with an empty body makes the navigation itself fail.
-        if result.page is None and (document.status in REFUSALS or wall_at(document.url)):
-            reason = wall_at(document.url) or f"the page was answered with HTTP {document.status}"
-            result.verdict = Verdict(Ending.REFUSED, reason)
-        elif result.verdict.ending is Ending.FINISHED and not _is_search_for(url, result, document):
-            reason = "the browser ended on a page that is not the search that was asked for"
-            result.verdict = Verdict(Ending.FAILED, reason)
-    return result
-
-
-def is_same_query(url: str, query: str | None) -> bool:
-    return plain(parameter(url, "q") or "").casefold() == plain(query or "").casefold()
-
-
-def _is_search_for(url: str, result: Visit, document: Exchange) -> bool:
-    """The rule sees to the surface and the tab, which the page shows. It is not told the query."""
-    query = parameter(result.final_url, "q") or parameter(document.url, "q")
-    if query is None and result.page:
-        with suppress(UnreadableError):
-            query = query_shown(parse_page(result.page))
-    return is_same_query(url, query)
-
-
-@dataclass(slots=True)
-class _Loading:
-    page: Page
-    session: CDPSession
-    traffic: Traffic
-    engine: Engine
-    profile: Profile
-    result: Visit
-    saved_as_of: float | None = None
-    pictured: tuple[object, ...] | None = None
-
-    async def watch(self, deadline: float, is_stopping: Callable[[], bool]) -> None:
-        settling = Settling(self.traffic, self.profile, time.monotonic())
-        self.result.expanded = settling.pressed
-        while (began := time.monotonic()) < deadline:
-            if is_stopping():
-                settling.hurry()
-            try:
-                if verdict := await self._step(settling):
-                    return self._conclude(verdict, settling)
-            except Error as error:
-                if "context was destroyed" not in error.message:
-                    raise  # Otherwise the page has moved on to another address by itself.
-            is_idle = began - settling.last_change > _IDLE_AFTER
-            interval = _LOOK_AT_IDLE_PAGE_EVERY if is_idle else _LOOK_EVERY
-            await asyncio.sleep(began + interval - time.monotonic())
-        await self._look(settling)
-        verdict = settling.last_verdict(time.monotonic())
-        await self._save(settling.view)
-        return self._conclude(verdict, settling)
-
-    def _conclude(self, verdict: Verdict, settling: Settling) -> None:
-        self.result.verdict = verdict
-        self.result.open_requests = [split(other.url).path for other in settling.open_requests()]
-        if verdict.ending is Ending.FINISHED:
-            self.result.idle = time.monotonic() - settling.last_change
-
-    async def _step(self, settling: Settling) -> Verdict | None:
-        await self._look(settling)
-        if control := settling.take_control(time.monotonic()):
-            await view.look(self.page, self.engine, press=control)
-            return None
-        now = time.monotonic()
-        if self.saved_as_of == settling.last_change:
-            return settling.verdict(now)
-        # Saving overlaps the end of the wait. The next look shows whether the copy still holds.
-        if now - settling.last_change >= _LOOK_EVERY and settling.verdict(now + _SAVING_TAKES):
-            self.saved_as_of = settling.last_change
-            await self._save(settling.view)
-        return None
-
-    async def _look(self, settling: Settling) -> None:
-        settling.observe(await view.look(self.page, self.engine), time.monotonic())
-
-    async def _save(self, shown: view.View) -> None:
-        # The copy comes first, because a screenshot resizes the page.
-        self.result.page = await view.snapshot(self.page)
-        self.result.final_url = self.page.url
-        if self.pictured == shown.content:
-            return
-        self.pictured = shown.content
-        self.result.screenshot, self.result.screenshot_error = None, "it timed out"
+    @contextmanager
+    def _as_tab_error(self) -> Iterator[None]:
         try:
-            async with asyncio.timeout(_SCREENSHOT_SECONDS):
-                self.result.screenshot = await view.picture(
-                    self.page, self.session, self.engine, self.profile.viewport
-                )
-            self.result.screenshot_error = None
-        except TimeoutError:
-            pass
-        except Error as error:
-            self.result.screenshot_error = first_line(error)
+            yield
+        except Exception as error:
+            self._is_open &= isinstance(error, Error)  # Otherwise Playwright's driver is gone.
+            kind = BetweenPagesError if "context was destroyed" in str(error) else TabError
+            raise kind(first_line(error)) from None

@@ -1,20 +1,18 @@
-"""Looking at a live page: its state now, its marked copy, and a picture of its answer."""
+"""What one look at a live page shows, and the scripts that both browser lanes run in it."""
 
-import base64
-import math
 from dataclasses import dataclass, field
-from importlib import resources
+from pathlib import Path
 
-from playwright.async_api import CDPSession, Page
-
-from capture.profile import Viewport
-from extractors.outcomes import Engine
 from extractors.visibility import MARK, MARKED_PAGE, Hidden
 
-_LOOK = resources.files(__package__).joinpath("look.js").read_text("utf-8")
-_SNAPSHOT = resources.files(__package__).joinpath("snapshot.js").read_text("utf-8")
+EXTENSION = Path(__file__).resolve().with_name("extension")
+"""The page scripts live here, since an extension can only run the files in its own folder."""
+LOOK = (EXTENSION / "look.js").read_text("utf-8")
+SNAPSHOT = (EXTENSION / "snapshot.js").read_text("utf-8")
 MARKS = {"mark": MARK, "markedPage": MARKED_PAGE, "hidden": {h.name: h.value for h in Hidden}}
-_JPEG_QUALITY = 70
+ACCOUNT_COOKIES = ("SID", "SAPISID", "__Secure-1PSID", "__Secure-3PSID")
+"""Any of them shows that a Google account is signed in. A page can read the first two."""
+JPEG_QUALITY = 70
 _MARGIN = 16
 _MAX_PICTURE_HEIGHT = 8000
 
@@ -42,6 +40,13 @@ class View:
     controls: list[str] = field(default_factory=list)
     """Those that could be pressed: "Show more", then "Show all"."""
     box: list[float] = field(default_factory=lambda: [0, 0, 0, 0])
+    out_of_sight: bool = False
+    """Whether another tab or window covers the page, which the browser then stops drawing."""
+    was_used: bool = False
+    """Whether a person has clicked or typed in the page. Playwright's own calls count too."""
+    size: list[int] = field(default_factory=lambda: [0, 0])
+    """The width and height that the window gives the page."""
+    timezone: str | None = None
 
     @property
     def looks_whole(self) -> bool:
@@ -56,44 +61,12 @@ class View:
     def phrases(self) -> set[str]:
         return {node[1:] for node in self.words.split("\0")}
 
-
-async def look(
-    page: Page, engine: Engine, press: str | None = None, *, rewind: bool = False
-) -> View:
-    options = {"engine": engine.value, "press": press, "rewind": rewind}
-    return View(**await page.evaluate(_LOOK, options))
-
-
-async def snapshot(page: Page) -> bytes:
-    return str(await page.evaluate(_SNAPSHOT, MARKS)).encode()
-
-
-async def picture(page: Page, session: CDPSession, engine: Engine, window: Viewport) -> bytes:
-    """The whole answer, or the top of the page where there is none.
-
-    The page is made as tall as the answer for a moment. That takes a quarter of the time of a
-    full-page screenshot, and also unfolds an answer that scrolls in a box of its own.
-    """
-    clip = _frame(await look(page, engine, rewind=True), window)
-    if (bottom := math.ceil(clip["y"] + clip["height"])) > window.height:
-        await resize(session, window.width, bottom)
-        clip = _frame(await look(page, engine), window)
-    options = {"format": "jpeg", "quality": _JPEG_QUALITY, "clip": clip}
-    shot = await session.send("Page.captureScreenshot", options)
-    await resize(session, window.width, window.height)
-    return base64.b64decode(shot["data"])
-
-
-def _frame(view: View, window: Viewport) -> dict[str, float]:
-    x, y, width, height = view.box
-    if not view.answered or min(width, height) < 1:
-        return {"x": 0, "y": 0, "width": window.width, "height": window.height, "scale": 1}
-    left, top = max(x - _MARGIN, 0), max(y - _MARGIN, 0)
-    width = max(min(x + width + _MARGIN, window.width) - left, 1)
-    height = min(height + 2 * _MARGIN, _MAX_PICTURE_HEIGHT)
-    return {"x": left, "y": top, "width": width, "height": height, "scale": 1}
-
-
-async def resize(session: CDPSession, width: int, height: int) -> None:
-    metrics = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False}
-    await session.send("Emulation.setDeviceMetricsOverride", metrics)
+    def frame(self) -> dict[str, float]:
+        """The part of the page to picture: the answer, or else exactly the window."""
+        (x, y, width, height), (window_width, window_height) = self.box, self.size
+        if not self.answered or min(width, height) < 1:
+            return {"x": 0, "y": 0, "width": window_width, "height": window_height}
+        left, top = max(x - _MARGIN, 0), max(y - _MARGIN, 0)
+        width = max(min(x + width + _MARGIN, window_width) - left, 1)
+        height = min(height + 2 * _MARGIN, _MAX_PICTURE_HEIGHT)
+        return {"x": left, "y": top, "width": width, "height": height}

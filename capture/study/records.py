@@ -99,6 +99,11 @@ class Load(Fields):
     headless: bool | None = Field(None, description="Whether the browser had no window")
     sandboxed: bool | None = Field(None, description="Whether Chromium's sandbox was on")
     attached: bool = Field(False, description="Whether it was the user's own browser (`--attach`)")
+    assisted: bool = Field(
+        False, description="Whether a person made the search in their own browser (`--assist`)"
+    )
+    timezone: str | None = Field(None, description="The browser's time zone, as the page saw it")
+    viewport: str | None = Field(None, description="The page's size in pixels, such as `1366x900`")
     imported: bool = Field(False, description="Whether it came from a file (`study import`)")
     signed_in: bool | None = Field(None, description="Whether a Google account was signed in")
     location_control: LocationControl | None = Field(
@@ -168,6 +173,7 @@ class Header(Heading):
     """None if this writer loads nothing in a browser."""
     apis: dict[Engine, ApiUse] = Field(default_factory=dict)
     attached: bool = False
+    assisted: bool = False
     headless: bool = False
     window_hours: float = WINDOW_HOURS
     dated: Moment | None = None
@@ -308,6 +314,7 @@ Topic = Literal[
     "lost-load",
     "ledger",
     "import",
+    "assisted",
     "note",
 ]
 

@@ -22,7 +22,8 @@ _Found = Iterator[tuple[Topic, str]]
 def departures(plan: Plan, header: Header) -> list[Deviation]:
     """Each change is held against the last run that it bears on, and so is found once."""
     found = [*_of_opening(plan, header), *_of_tool(plan, header), *_of_profile(plan, header)]
-    found += [*_of_server(plan, header), *_of_apis(plan, header), *_of_ledgers(plan, header)]
+    found += [*_of_browser(plan, header), *_of_server(plan, header)]
+    found += [*_of_apis(plan, header), *_of_ledgers(plan, header)]
     entries = [deviation(plan.window, topic, text) for topic, text in found]
     return [*entries, *(_lost_loads(plan) if header.asks else ())]
 
@@ -107,11 +108,21 @@ def _of_server(plan: Plan, header: Header) -> _Found:
         return
     if (host := host_of(header.base_url)) != (before := host_of(last.base_url)):
         yield "server", f"The server is {host}, {_was(last, before)}. Do not pool their rows."
-    last = _last_to_load(plan, header.profile)
-    if last and last.attached != header.attached:
-        browsers = {True: "the user's own", False: "the profile's"}
-        change = f"{browsers[header.attached]}, {_was(last, browsers[last.attached])}"
+
+
+def _of_browser(plan: Plan, header: Header) -> _Found:
+    last = _last_to_load(plan, header.profile) if header.base_url else None
+    if header.assisted:
+        searches = f"In {plan.window}, a person makes searches in their own browser (--assist)"
+        own = "Its cookies, history, time zone and size take the place of the profile's"
+        yield "assisted", f"{searches}. {own}, and the rows are marked as assisted."
+    elif last and _whose_browser(last) != _whose_browser(header):
+        change = f"{_whose_browser(header)}, {_was(last, _whose_browser(last))}"
         yield "profile", f"The browser, with its cookies and history, is {change}."
+
+
+def _whose_browser(header: Header) -> str:
+    return "the user's own" if header.attached or header.assisted else "the profile's"
 
 
 def _of_apis(plan: Plan, header: Header) -> _Found:

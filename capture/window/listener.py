@@ -13,6 +13,9 @@ class Listener:
     def planned(self, plan: Plan, checks: Preflight) -> None:
         """The checks have passed, and nothing has been loaded yet."""
 
+    def pairing(self, address: str) -> None:
+        """The run waits for a person to open this address in their own browser."""
+
     def asking(self, trial: Trial, left: int) -> None:
         """A load is about to begin. `left` is its lane's, and counts this one."""
 

@@ -130,6 +130,7 @@ class Plan:
             base_url=self.base_url if browses else None,
             apis={engine: terms.use for engine, terms in self.apis.items() if loads},
             attached=browses and self.request.attach is not None,
+            assisted=browses and self.request.assist,
             headless=browses and self.request.headless,
             window_hours=self.settings.window_hours,
             opens=[listed.part for engine, listed in self.lists.items() if engine not in fixed],
@@ -170,8 +171,7 @@ def make_plan(request: Request) -> Plan:
     check_can_hold_study(study.folder)
     settings = _settings(request, study)
     base_url = checked_base_url(request.base_url)
-    if request.trace and request.attach is not None:
-        raise InputError("A trace would record your other tabs too. Leave out --trace or --attach.")
+    _check_browser_options(request)
     sizes = {window: _sizes(study, window) for window in study.windows()}
     every = study.headers()
     headers, in_use = [header for header in every if not header.rereads], rule_headers(every)
@@ -218,6 +218,20 @@ def make_plan(request: Request) -> Plan:
         sizes=sizes.get(window, {}),
         warnings=list(dict.fromkeys([*warnings, *panels.warnings, *notes])),
     )
+
+
+def _check_browser_options(request: Request) -> None:
+    if request.trace and request.attach is not None:
+        raise InputError("A trace would record your other tabs too. Leave out --trace or --attach.")
+    for_a_driven_browser = {
+        "--headless": request.headless,
+        "--attach": request.attach is not None,
+        "--trace": request.trace,
+        "--unattended": not request.attended,
+    }
+    for option, is_given in for_a_driven_browser.items():
+        if request.assist and is_given:
+            raise InputError(f"With --assist you search in your own browser. Leave out {option}.")
 
 
 def _sizes(study: Study, window: str) -> dict[Path, int]:

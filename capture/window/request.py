@@ -34,6 +34,8 @@ class Request:
     base_url: str = GOOGLE
     headless: bool = False
     attach: str | None = None
+    assist: bool = False
+    """Whether a person makes each search, in their own browser."""
     pause: float | None = None
     timeout: float | None = None
     retry: bool = False
@@ -43,7 +45,7 @@ class Request:
     """As typed after `--rule`."""
     trace: bool = False
     attended: bool = False
-    """Whether a person is at the terminal, and so could clear a wall."""
+    """Whether a person is at hand, and so could clear a wall."""
     home: Path | None = None
     """Where Chromium's data is kept, in place of the user's own folder."""
     access: Mapping[Engine, Access] = field(default_factory=dict)

@@ -44,10 +44,11 @@ class Runner:
             if reason := failures.everywhere():
                 raise StoppedError(Cause.FAILURES, reason)
             trial = retry or self.plan.trial(queue.popleft())
-            if self._idle is not None:
+            if self._idle is not None and not self.plan.request.assist:  # A person sets the pace.
                 pause = wait_after(failures.in_a_row, self.plan.profile.pause)
                 await self.interruption.sleep(pause - self._idle)
             row = await self._ask(trial, len(queue) + 1)
+            await self.lane.show(row)
             failures.count(row)
             if row.outcome is Outcome.WALLED:
                 walls += 1
@@ -66,7 +67,7 @@ class Runner:
 
     async def _ask(self, trial: Trial, left: int) -> Row:
         try:
-            if await self.interruption.unless_asked(self.lane.mend()):
+            if await self.interruption.unless_asked(self.lane.prepare(trial, left)):
                 self.listener.news("The browser had closed or crashed, and was started again.")
         except InputError as error:
             raise StoppedError(Cause.BROWSER, f"the browser is gone. {error}".rstrip(".")) from None
@@ -93,7 +94,7 @@ class Runner:
                 cleared = await self.interruption.unless_asked(clearing)
         if cleared is None:
             raise StoppedError(Cause.WALL, f"{row.reason}, and that was not cleared")
-        self.listener.news("The wall is cleared. Going on.")
+        self.listener.news("Going on.")
         if cleared is Cleared.TO_THE_SEARCH:
             self._idle = None  # That page is the retry. Searching again would bring another wall.
         else:

@@ -13,7 +13,7 @@ from capture.study.settings import Settings
 from capture.study.standing import Standing
 from capture.window.lists import engines_for
 from capture.window.request import Request
-from extractors.outcomes import Engine
+from extractors.outcomes import Engine, Outcome
 
 
 def wanted(
@@ -21,7 +21,9 @@ def wanted(
 ) -> Iterator[TrialKey]:
     for key in keys:
         tries = standing.tries.get(key)
-        if not tries or (request.retry and may_be_retried(tries, settings.max_attempts)):
+        # A person takes over where walls have stopped the driven browser.
+        again = request.retry or (request.assist and tries and tries[-1].outcome is Outcome.WALLED)
+        if not tries or (again and may_be_retried(tries, settings.max_attempts)):
             yield key
 
 

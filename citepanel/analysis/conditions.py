@@ -54,6 +54,7 @@ LAYOUT = Layout(
         "mismatches": "Trials whose citations do not match the page's signs of sources",
         "late": "Trials asked after the window's time had run out",
         "imported": "Trials from files that were imported",
+        "assisted": "Trials that a person searched for in their own browser",
         "signed_in": "Trials in which a Google account was signed in",
         "unsearched": "Answers that an API gave without searching the web",
         "model": "The versions of the model that answered, for an API",
@@ -144,7 +145,13 @@ def _table(sample: Sample) -> Filled:
         .group_by(GROUP, maintain_order=True)
         .agg(
             pl.col(
-                "citations", "unresolved", "unknown_site", "late", "imported", "signed_in"
+                "citations",
+                "unresolved",
+                "unknown_site",
+                "late",
+                "imported",
+                "assisted",
+                "signed_in",
             ).sum(),
             **COUNTING,
             prompts=pl.col("prompt_id").n_unique(),

@@ -166,6 +166,8 @@ def _lines(
             one.prompt_id,
             one.model,
             one.other_failures,
+            one.assisted,
+            one.viewport,
         )
 
 

@@ -24,6 +24,8 @@ TRIALS = pl.Schema(
         "unit": pl.String,
         "asked_model": pl.String,
         "other_failures": pl.Int64,
+        "assisted": pl.Boolean,
+        "viewport": pl.String,
     }
 )
 CITATIONS = pl.Schema(

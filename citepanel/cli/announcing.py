@@ -11,6 +11,7 @@ from capture.window.conditions import departures
 from capture.window.plan import Plan
 from capture.window.preflight import MEGABYTE, Preflight, expected_seconds, needed_bytes
 from citepanel.cli.output import counted, one_line, say, warn
+from extractors.addresses import split
 
 
 def announce(plan: Plan, checks: Preflight | None = None) -> None:
@@ -23,7 +24,7 @@ def announce(plan: Plan, checks: Preflight | None = None) -> None:
     )
     say(f"Market: {plan.profile_name} ({plan.profile.market()})")
     if plan.base_url != GOOGLE and any(engine.is_surface for engine in plan.lists):
-        say(f"Server: {plan.base_url}, in place of Google")
+        say(f"Server: {split(plan.base_url).netloc}, in place of Google")
     say(f"Panel: {prompts} (sha256 {plan.panel_sha256[:12]})")
     say(f"Engines: {'; '.join(shares)}")
     if any(rule is not default_rule(engine) for engine, rule in plan.rules.items()):
@@ -39,6 +40,7 @@ def announce(plan: Plan, checks: Preflight | None = None) -> None:
         say(f"Disk: {checks.free_bytes // MEGABYTE:,} MB free, and about {needed:,} MB needed")
     where = " in the browser" if plan.calls_to_make else ""
     pace = f"{plan.profile.pause:g} s apart{where}, " if plan.in_browser or not plan.apis else ""
+    pace = "a key press for each search, " if plan.in_browser and plan.request.assist else pace
     say(
         f"Window {plan.window}: {counted(len(plan.to_do), 'trial')} to do, "
         f"{pace}in about {_duration(expected_seconds(plan))}. "

@@ -6,7 +6,7 @@ from citepanel.cli.options import HERE, BaseUrlOption, ProfileOption, StudyOptio
 from citepanel.cli.output import one_line, say
 
 app = typer.Typer(
-    help="Install the browser, sign in to it, or check it.",
+    help="Install the browser, sign in to it, check it, or find the extension.",
     no_args_is_help=True,
     rich_markup_mode=None,
 )
@@ -26,7 +26,7 @@ def install(study: StudyOption = HERE, profile: ProfileOption = None) -> None:
 def login(
     study: StudyOption = HERE, profile: ProfileOption = None, base_url: BaseUrlOption = None
 ) -> None:
-    """Open a profile, to sign in or to answer a consent page."""
+    """Open a profile on a search, to clear a wall or to sign in."""
     from capture.base_url import checked_base_url
     from capture.browser.data_folder import data_folder
     from capture.browser.login import log_in
@@ -48,3 +48,12 @@ def doctor(study: StudyOption = HERE, profile: ProfileOption = None) -> None:
         print(one_line(f"{check.state:8} {check.subject:8} {check.message}"), flush=True)
         failed |= check.state == "failed"
     raise typer.Exit(int(failed))
+
+
+@app.command()
+def extension() -> None:
+    """Print the folder of the extension that `run --assist` needs."""
+    from capture.browser.view import EXTENSION
+
+    print(EXTENSION, flush=True)
+    say(f"Load that folder in Chrome or Edge, as this page shows: {EXTENSION / 'guide.html'}")

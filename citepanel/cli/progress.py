@@ -18,7 +18,7 @@ from capture.window.preflight import Preflight, lane_seconds
 from capture.window.stopping import StoppedError
 from citepanel.cli.announcing import announce
 from citepanel.cli.commands import debug_command
-from citepanel.cli.options import HERE
+from citepanel.cli.going_on import BY_HAND, run_command
 from citepanel.cli.output import counted, inert, one_line, say
 from extractors.outcomes import BROWSER, Outcome
 
@@ -51,7 +51,8 @@ class RunProgress(Listener):
         )
         self._task = self._bar.add_task("", left="", visible=False)
         self._links = self._bar.add_task("redirects", left="", visible=False)
-        self._study = HERE
+        self._plan: Plan
+        self._walls = 0
         self._paces: dict[str, _Pace] = {}
         self._followed = self._to_follow = 0
 
@@ -63,13 +64,21 @@ class RunProgress(Listener):
             with suppress(OSError):  # The terminal may have been closed.
                 self._bar.stop()
 
+    def pairing(self, address: str) -> None:
+        self.news(
+            f"Open this address in your own Chrome or Edge:\n  {address}\n"
+            "The first time, it shows how to load the extension. Ctrl-C stops the run."
+        )
+
     def planned(self, plan: Plan, checks: Preflight) -> None:
         announce(plan, checks)
-        self._study = plan.study.folder
+        self._plan = plan
         trials = Counter(key[2].lane for key in plan.to_do)
         for lane, seconds in lane_seconds(plan).items():
             self._paces[lane] = _Pace(trials[lane], seconds / trials[lane])
         self._bar.update(self._task, total=len(plan.to_do), left=self._time_left(), visible=True)
+        if plan.request.assist and plan.in_browser:
+            self.news("For each search, press Ctrl+Shift+Y there (on a Mac, Command+Shift+Y).")
         self._bar.start()
 
     def asking(self, trial: Trial, left: int) -> None:
@@ -105,7 +114,7 @@ class RunProgress(Listener):
         self.warning(
             f"{_name(row)} {one_line(trouble)}. {change} The run goes "
             "on, since every page is saved and can be read again later. To see why:\n"
-            f"  {debug_command(row.key, self._study)}"
+            f"  {debug_command(row.key, self._plan.study.folder)}"
         )
 
     def walled(self, row: Row, minutes: float) -> None:
@@ -118,6 +127,10 @@ class RunProgress(Listener):
             "says to wait, reload it later. Nothing is sent meanwhile, and the run goes on by "
             f"itself once the wall is gone. It waits {minutes:g} minutes; Ctrl-C stops it."
         )
+        self._walls += 1
+        if self._walls > 1 and not (plan := self._plan).request.assist:
+            command = run_command(plan, plan.lists, retry=True, late=row.late, assist=True)
+            self.news(f"Walls keep coming. {BY_HAND} press Ctrl-C, and type\n  {command}")
 
     def following(self, count: int) -> None:
         self.news(f"Following {counted(count, 'redirect')} whose destination the page hides.")

@@ -38,6 +38,9 @@ def run(
     base_url: BaseUrlOption = None,
     headless: HeadlessOption = False,
     attach: AttachOption = None,
+    assist: Annotated[
+        bool, typer.Option("--assist", help="Make each search yourself, in your own browser.")
+    ] = False,
     pause: Annotated[
         float | None,
         typer.Option(metavar="SECONDS", help="Each lane's wait. Default: 20 in the browser."),
@@ -82,12 +85,13 @@ def run(
         pause=pause,
         timeout=timeout,
         attach=attach,
+        assist=assist,
         retry=retry,
         late=late,
         resolve=False if no_resolve else None,
         rules=rule or (),
         trace=trace,
-        attended=sys.stderr.isatty() and not unattended,
+        attended=(assist or sys.stderr.isatty()) and not unattended,
     )
     if dry_run:
         announcing.list_trials(make_plan(request))

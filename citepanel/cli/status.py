@@ -120,6 +120,7 @@ def _as_before(window: "WindowStatus", profile: str) -> list[str]:
         return []
     server = last.base_url != GOOGLE and last.base_url
     browser = {"--attach": last.attached and "URL", "--headless": last.headless}
+    browser["--assist"] = last.assisted
     return options({"--base-url": server, **browser})
 
 

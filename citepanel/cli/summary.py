@@ -1,10 +1,10 @@
 """What `run` shows when it ends: the outcomes, and what to do next."""
 
 from capture.api.lanes import askable
-from capture.profile import GOOGLE
 from capture.window.stopping import Cause, StoppedError
 from citepanel.cli.announcing import spending
-from citepanel.cli.commands import command_line, in_study, options
+from citepanel.cli.commands import command_line
+from citepanel.cli.going_on import BY_HAND, place_of, run_command
 from citepanel.cli.output import counted, one_line, say, warn
 from citepanel.cli.status import remarks
 from citepanel.cli.tables import print_outcomes
@@ -60,6 +60,8 @@ def _say_how_to_go_on(summary: Summary, remaining: int) -> None:
         say(f"To {rest}ask again for {counted(retryable, 'failed trial')}:\n  {again}")
     elif remaining or any(stop.cause is not Cause.WALL for stop in summary.stops):
         say(f"To go on:\n  {_run_command(summary, retry=False)}")
+    if not summary.plan.request.assist and any(stop.cause is Cause.WALL for stop in summary.stops):
+        say(f"If walls keep coming: {BY_HAND}\n  {_run_command(summary, retry=True, assist=True)}")
 
 
 def _remedy(summary: Summary, stop: StoppedError) -> str | None:
@@ -69,36 +71,13 @@ def _remedy(summary: Summary, stop: StoppedError) -> str | None:
         return "Wait a while, or check the network. For rate limits, give a longer --pause."
     if stop.cause is not Cause.WALL:
         return _REMEDIES.get(stop.cause)
-    if summary.plan.request.attach:
+    request = summary.plan.request
+    if request.attach or request.assist:
         return "Wait a while, or clear the wall by hand: search for anything in your browser."
-    login = command_line("browser", "login", *_place(summary))
+    login = command_line("browser", "login", *place_of(summary.plan))
     return f"Wait a while, or clear the wall by hand in the profile's browser:\n  {login}"
 
 
-def _place(summary: Summary) -> list[str]:
-    request = summary.plan.request
-    base_url = request.base_url != GOOGLE and request.base_url
-    named = request.profile or summary.plan.profile_name != summary.plan.settings.profile
-    profile = summary.plan.profile_name if named else None
-    return in_study(request.study) + options({"--profile": profile, "--base-url": base_url})
-
-
-def _run_command(summary: Summary, *, retry: bool) -> str:
-    plan, request, tallies = summary.plan, summary.plan.request, summary.status.tallies
-    words = ["run", plan.window, *_place(summary)]
-    words += [word for engine in request.engines for word in ("--engine", engine)]
-    words += [word for rule in request.rules for word in ("--rule", rule)]
-    given = {
-        "--panel": None if tallies else request.panel,
-        "--draws": None if {tally.engine for tally in tallies} >= {*plan.lists} else request.draws,
-        "--pause": request.pause,
-        "--timeout": request.timeout,
-        # An address with a password or a token in it stays out of logs.
-        "--attach": "URL" if {"@", "?"} & {*(request.attach or "")} else request.attach,
-        "--headless": request.headless,
-        "--no-resolve": request.resolve is False,
-        "--trace": request.trace,
-        "--retry": retry,
-        "--late": summary.status.closed,
-    }
-    return command_line(*words, *options(given))
+def _run_command(summary: Summary, *, retry: bool, assist: bool = False) -> str:
+    opened = {tally.engine for tally in summary.status.tallies}
+    return run_command(summary.plan, opened, retry=retry, late=summary.status.closed, assist=assist)

@@ -15,6 +15,7 @@ _IF_ANY = {
     "signed in": "signed_in",
     "late": "late",
     "imported": "imported",
+    "assisted": "assisted",
 }
 _MAX_DEVIATIONS = 200
 

@@ -50,7 +50,8 @@ class Pictures:
             return {"no_picture": f"The screenshot {name} is missing or damaged."}
         # Where the browser found no answer to frame, it pictured its whole window. A rule may
         # still read an answer from that page, so the outcome does not tell.
-        if _size(jpeg) in self._window_sizes:
+        size = _size(jpeg)
+        if size in self._window_sizes or (size and "{}x{}".format(*size) == trial["viewport"]):
             return {"no_picture": _NO_ANSWER}
         picture = data_address("image/jpeg", jpeg)
         self.room -= len(picture)
@@ -58,7 +59,7 @@ class Pictures:
 
     @cached_property
     def _window_sizes(self) -> set[tuple[int, int]]:
-        """The width and height of every browser window that the study has used."""
+        """The width and height that the study's profiles gave their windows."""
         headers = self.study.headers() if self.study else ()
         values = (header.profile_values for header in headers if header.base_url)
         windows = (Viewport.model_validate(own.get("viewport", {})) for own in values)

@@ -5,8 +5,8 @@ import gzip
 from collections import Counter
 
 import pytest
-from playwright.async_api import Error
 
+from capture.browser.visit import TabError
 from capture.replay.scenes import (
     Answer,
     Captcha,
@@ -115,15 +115,15 @@ async def hang(*_):
 
 
 async def fail(*_):
-    raise Error("CDPSession.send: Unable to capture screenshot")
+    raise TabError("Unable to capture screenshot")
 
 
 @pytest.mark.parametrize(("picture", "reason"), [(hang, "timed out"), (fail, "Unable to capture")])
 def test_a_failed_screenshot_costs_neither_the_row_nor_the_run(
     tmp_path, monkeypatch, picture, reason
 ):
-    monkeypatch.setattr("capture.browser.view.picture", picture)
-    monkeypatch.setattr("capture.browser.tab._SCREENSHOT_SECONDS", 0.3)
+    monkeypatch.setattr("capture.browser.tab.DrivenTab.picture", picture)
+    monkeypatch.setattr("capture.browser.visit._SCREENSHOT_SECONDS", 0.3)
     rows, _ = capture_scenes(tmp_path, {"one": ANSWER, "two": ANSWER})
     assert [(row.outcome, row.screenshot_sha256) for row in rows.values()] == [
         ("rendered", None)
@@ -132,7 +132,7 @@ def test_a_failed_screenshot_costs_neither_the_row_nor_the_run(
 
 
 def test_a_page_in_an_endless_loop_is_an_error_and_the_run_goes_on(tmp_path, monkeypatch):
-    monkeypatch.setattr("capture.browser.tab._GRACE", 3)
+    monkeypatch.setattr("capture.browser.visit._GRACE", 3)
     scenes = {"loop": verbatim("<script>for (;;);</script>"), "next": ANSWER}
     rows, _ = capture_scenes(tmp_path, scenes, timeout=4)
     assert [row.outcome for row in rows.values()] == ["error", "rendered"]

@@ -3,13 +3,13 @@
 import pytest
 from lxml import html
 
-from capture.browser.view import _LOOK, _SNAPSHOT, MARKS
+from capture.browser.view import LOOK, MARKS, SNAPSHOT
 from extractors.visibility import MARK
 from tests.scenery import card, overview_page
 
 
 def saved(page):
-    return page.evaluate(_SNAPSHOT, MARKS)
+    return page.evaluate(f"({SNAPSHOT})", MARKS)
 
 
 def test_each_way_of_hiding_gets_its_own_mark(page):
@@ -56,5 +56,5 @@ def test_controls_are_found_in_any_language_and_follow_ups_are_never_pressed(pag
     sources = f"<ul>{card('https://a.example/')}</ul>{button('show-all')}"
     sources += button("show-more", 'aria-controls="m-x-content"')
     page.set_content("<script>log = []</script>" + overview_page(body, sources))
-    page.evaluate(_LOOK, {"engine": "aio", "press": control})
+    page.evaluate(f"({LOOK})", {"engine": "aio", "press": control})
     assert page.evaluate("log") == [control]

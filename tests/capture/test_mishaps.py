@@ -149,7 +149,7 @@ def test_an_engine_that_keeps_failing_is_left_and_the_other_goes_on(study, tmp_p
 
 def test_a_browser_that_will_not_start_again_uses_up_no_trial(study):
     class Gone(PagesLane):
-        async def mend(self):
+        async def prepare(self, trial, left):
             raise InputError("No browser would start.")
 
     assert first_run(study, [RENDERED], lane=Gone([])).cause is Cause.BROWSER

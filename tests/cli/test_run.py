@@ -232,9 +232,10 @@ def test_a_cookie_from_login_reaches_the_next_run(cli, run, server, display):
     closing = b"<script>setTimeout(close, 1000)</script>"
     server.direct = lambda search: (
         ANSWER
-        if search.query
+        if search.query == "one"
         else Verbatim(closing, 200, (("Set-Cookie", "SOCS=yes; Max-Age=999"),))
     )
     assert cli("browser", "login", "--base-url", server.url, env=display).returncode == 0
     run("one")
-    assert server.searches[-1].cookies == "SOCS=yes"
+    at_login, at_run = server.searches
+    assert (bool(at_login.query), at_run.cookies) == (True, "SOCS=yes")

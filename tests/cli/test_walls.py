@@ -94,7 +94,7 @@ def test_each_captcha_that_is_solved_gives_a_result(command, server, display, tm
     def wall_every_new_search(search):
         if "solved" in search.parameters:
             return ANSWER
-        solve = f"location = '/search?q={search.query}&solved=1'"
+        solve = "location = location.href + '&solved=1'"
         return Verbatim(f"{CAPTCHA}<script>setTimeout(() => {solve}, 4000)</script>".encode(), 429)
 
     server.direct = wall_every_new_search

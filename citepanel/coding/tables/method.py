@@ -34,6 +34,7 @@ _CONDITIONS = {
 _IF_ANY = {
     "Trials asked after their window's time": pl.col("late"),
     "Trials imported from files": pl.col("imported"),
+    "Trials that a person searched for in their own browser": pl.col("assisted"),
     "Trials with a signed-in account": pl.col("signed_in"),
     "Trials shown for another language or country than was asked for": pl.col("misplaced"),
     "Trials whose citations may be misread": SEARCHED & pl.col("mismatch").is_not_null(),

@@ -1,6 +1,6 @@
 // One look at the page: where the answer is, what state it is in, and what it says so far.
 // It only reads, unless `press` names a control or `rewind` asks to scroll back to the top.
-({ engine, press, rewind }) => {
+function look({ engine, press, rewind }) {
   const NESTED =
     '[data-initq], [data-sgrd], [data-g][data-sm], [jsname="yEVEwb"], .related-question-pair';
   const FOOTER = '[data-xid="Gd7Hsc"], [data-subtree*="dfa"]';
@@ -128,5 +128,9 @@
     links: links.toWellFormed(),
     controls: [...new Set(controls.map(([kind]) => kind))].sort().reverse(),
     box: [box.x + scrollX, box.y + scrollY, box.width, box.height],
+    out_of_sight: document.hidden,
+    was_used: navigator.userActivation.hasBeenActive,
+    size: [innerWidth, innerHeight],
+    timezone: Intl.DateTimeFormat().resolvedOptions().timeZone ?? null,
   };
 }

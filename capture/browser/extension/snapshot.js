@@ -1,6 +1,6 @@
 // The whole document as text, with a mark on each element that a person could not see.
 // The marks go on a copy in an inert document: the live page's observers never notice.
-({ mark, markedPage, hidden }) => {
+function snapshot({ mark, markedPage, hidden }) {
   const root = document.documentElement;
   const copy = document.implementation.createHTMLDocument("").importNode(root, true);
   const twins = copy.querySelectorAll("*");
