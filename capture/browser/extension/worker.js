@@ -51,7 +51,7 @@ async function connect(address) {
       resolve(reason || "The run did not answer. Open the last address that it printed.");
       if (opened !== socket) return;
       takeOver(null);
-      resuming = resume();
+      connecting = resume();
     };
   });
 }
@@ -89,17 +89,17 @@ async function resume() {
 }
 
 async function pair({ url, tab }) {
-  await resuming;
   const { host, pathname } = new URL(url);
-  const refusal = await connect(`ws://${host}${pathname}`);
+  const isPaired = socket && new URL(socket.url).host === host;
+  const refusal = isPaired ? null : await connect(`ws://${host}${pathname}`);
   if (refusal) return refusal;
   hasOpenedPanel = false;
-  await chrome.tabs.update(tab.id, { url: "panel.html" });
+  await chrome.tabs.update(tab.id, { url: "panel.html" }).catch(() => {});
   return null;
 }
 
 async function press() {
-  await resuming;
+  await connecting;
   pressedAt = Date.now();
   stored.set({ pressedAt });
   send({ event: "press" });
@@ -111,7 +111,8 @@ function openPanel(tab) {
   if (tab) chrome.sidePanel?.open({ windowId: tab.windowId }).catch(() => {});
 }
 
-let resuming = resume();
+// Connections are made one at a time, and a press waits for the one in hand.
+let connecting = resume();
 
 chrome.commands.onCommand.addListener((_, tab) => {
   if (!hasOpenedPanel) openPanel(tab);
@@ -119,16 +120,19 @@ chrome.commands.onCommand.addListener((_, tab) => {
 });
 chrome.action.onClicked.addListener(openPanel);
 chrome.runtime.onMessage.addListener((message, sender, respond) => {
-  if (message === "pair") return !!pair(sender).then(respond);
+  if (message === "pair") {
+    connecting = connecting.then(() => pair(sender)).then(respond);
+    return true; // The answer comes later.
+  }
   if (message === "press" && sender.origin === location.origin) {
     if (!hasOpenedPanel) openPanel(sender.tab);
     press();
   }
 });
-// The person loads the extension while the guide is open.
+// The person loads the extension while the guide is open. That may also cut the guide's load short.
 chrome.runtime.onInstalled.addListener(async () => {
-  const [{ matches, js }] = chrome.runtime.getManifest().content_scripts;
-  for (const tab of await chrome.tabs.query({ url: matches })) {
-    chrome.scripting.executeScript({ target: { tabId: tab.id }, files: js }).catch(() => {});
+  for (const tab of await chrome.tabs.query({})) {
+    const url = tab.pendingUrl ?? tab.url;
+    if (/^http:\/\/127\.0\.0\.1:\d+\/citepanel\//.test(url)) chrome.tabs.update(tab.id, { url });
   }
 });
