@@ -16,7 +16,12 @@ from capture.window.plan import Plan
 from capture.window.stopping import Cause, Interruption, StoppedError
 from extractors.outcomes import Engine, Outcome
 
-_CAUSES = {Trouble.KEY: Cause.KEY, Trouble.QUOTA: Cause.QUOTA, Trouble.SETUP: Cause.SETUP}
+_CAUSES = {
+    Trouble.KEY: Cause.KEY,
+    Trouble.QUOTA: Cause.QUOTA,
+    Trouble.BILLING: Cause.BILLING,
+    Trouble.SETUP: Cause.SETUP,
+}
 
 
 @dataclass(slots=True)

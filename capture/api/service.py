@@ -82,6 +82,8 @@ Ask = Callable[[Question], Awaitable[object]]
 class Trouble(Enum):
     KEY = auto()
     QUOTA = auto()
+    BILLING = auto()
+    """The account has no billing, so waiting would not renew anything."""
     SETUP = auto()
     """The model or the account's rights: no other prompt would fare better."""
     RATE = auto()
@@ -91,7 +93,7 @@ class Trouble(Enum):
 
     @property
     def stops_lane(self) -> bool:
-        return self in (Trouble.KEY, Trouble.QUOTA, Trouble.SETUP)
+        return self in (Trouble.KEY, Trouble.QUOTA, Trouble.BILLING, Trouble.SETUP)
 
 
 class Verdict(NamedTuple):

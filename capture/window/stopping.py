@@ -25,6 +25,7 @@ class Cause(Enum):
     LINKS = auto()
     KEY = auto()
     QUOTA = auto()
+    BILLING = auto()
     SETUP = auto()
     CAP = auto()
 

@@ -15,6 +15,11 @@ _REMEDIES = {
     Cause.DISK: "Make room on the disk, and check that you may write there. No row is lost.",
     Cause.FAILURES: "Check the network, or wait a while.",
     Cause.QUOTA: "Add to the balance, or wait until the quota is renewed. No row is lost.",
+    Cause.BILLING: (
+        "Gemini's search needs billing. Enable it for the key's project at "
+        "https://aistudio.google.com/apikey. If it is enabled already, the project has used up "
+        "its quota of searches."
+    ),
     Cause.SETUP: "Check the model's name in study.toml, and that your account may use it.",
     Cause.CAP: "To spend more, raise cost_cap in study.toml.",
 }

@@ -75,6 +75,12 @@ def quota(quota_id, value="15", delay="0.3s"):
     return gemini_error(429, "RESOURCE_EXHAUSTED", "Over quota.", violation, {"retryDelay": delay})
 
 
+def over_plan(*details, more=""):
+    """With nothing more, what a free key gets for a search."""
+    said = f"You exceeded your current quota, please check your plan and billing details. {more}"
+    return gemini_error(429, "RESOURCE_EXHAUSTED", said, {"links": []}, *details)
+
+
 def openai_error(status, code, message="It failed.", **headers):
     error = {"message": message, "type": "some_error", "param": None, "code": code}
     return as_json({"error": error}, status, **headers)

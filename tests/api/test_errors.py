@@ -13,9 +13,9 @@ from capture.replay.api_server import ApiServer, as_json
 from capture.replay.scenes import HangUp, Verbatim, redirect
 from capture.window.stopping import Cause
 from citepanel import read_rows
-from tests.api.bodies import GROUNDED, gemini, gemini_error, openai_error, quota
-from tests.api.rig import BOTH, KEY, playing, run_apis, trials, usual
-from tests.scenery import faults, write_settings
+from tests.api.bodies import GROUNDED, gemini, gemini_error, openai_error, over_plan, quota
+from tests.api.rig import BOTH, KEY, environment, playing, run_apis, trials, usual
+from tests.scenery import faults, write_panel, write_settings
 
 BAD_KEY = gemini_error(400, "INVALID_ARGUMENT", "Not valid.", {"reason": "API_KEY_INVALID"})
 LASTING = [
@@ -31,6 +31,9 @@ LASTING = [
     ("openai", openai_error(429, "billing_not_active"), Cause.QUOTA),
     ("openai", openai_error(429, "project_spend_limit_exceeded"), Cause.QUOTA),
     ("openai", openai_error(400, "model_not_found"), Cause.SETUP),
+    ("gemini", over_plan(), Cause.BILLING),
+    ("gemini", over_plan(more="For metric: a_free_tier_requests, limit: 0"), Cause.BILLING),
+    ("gemini", gemini_error(400, "FAILED_PRECONDITION", "Please enable billing."), Cause.BILLING),
 ]
 
 
@@ -73,6 +76,29 @@ def test_the_preflight_finds_it_before_any_trial(study, engine, error, cause):
 )
 def test_a_preflight_that_meets_a_passing_fault_goes_on(study, fault, goes_on):
     assert run_apis(study, playing("gemini", check=fault))[0].finished == goes_on
+
+
+def test_a_free_key_is_told_to_enable_billing(study, cli):
+    panel = write_panel(study.parent, ["p0", "p1"])
+    with ApiServer(lambda call: usual(call) if call.is_check else over_plan()) as server:
+        words = ["--study", study, "--panel", panel, "--engine", "gemini"]
+        done = cli("run", "W1", *words, env=environment(server))
+    assert (done.returncode, len(trials(server, "gemini"))) == (1, 1)
+    assert "search needs billing. Enable it" in done.stderr
+    assert "wait" not in done.stderr.lower()
+
+
+@pytest.mark.parametrize(
+    "limit",
+    [
+        over_plan({"violations": [{"quotaId": "RequestsPerMinute-FreeTier", "quotaValue": "5"}]}),
+        over_plan({"retryDelay": "7s"}),
+        over_plan(more="For metric: a_free_tier_requests, limit: 5. Please retry in 7.5s."),
+        gemini_error(429, "RESOURCE_EXHAUSTED", "Resource exhausted. Please try again later."),
+    ],
+)
+def test_a_rate_limit_is_not_taken_for_unpaid_search(limit):
+    assert verdict_on(services()["gemini"], 429, {}, fault_of(limit.body)).trouble is Trouble.RATE
 
 
 def test_a_server_that_is_not_there_costs_no_attempt(study):

@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 
 TERMS = "https://ai.google.dev/gemini-api/terms"
 _NO_MONEY = re.compile(r"limit: 0\b|credits are depleted|spend(ing)? cap", re.IGNORECASE)
+_NO_BILLING = re.compile(r"free_tier\w*, limit: 0\b|enable billing", re.IGNORECASE)
+_OVER_PLAN = "check your plan and billing details"
 _DELAY = re.compile(r"(?:\A|retry in )(\d+(?:\.\d+)?)s")
 
 
@@ -45,16 +47,21 @@ def connect(access: Access, http: "AsyncClient") -> Ask:
 def judge(fault: Fault) -> Verdict | None:
     if fault.name.startswith("API_KEY_") or "API key" in fault.message:
         return Verdict(Trouble.KEY)
+    if _NO_BILLING.search(fault.message):
+        return Verdict(Trouble.BILLING)
     if fault.status == "FAILED_PRECONDITION":
         return Verdict(Trouble.SETUP)
     if fault.status != "RESOURCE_EXHAUSTED":
         return None
     # A daily quota comes with a delay of seconds too, which would not outlast it.
-    violations = (one for detail in fault.details for one in detail.get("violations") or ())
+    violations = [one for detail in fault.details for one in detail.get("violations") or ()]
     if any(map(_is_lasting, violations)) or _NO_MONEY.search(fault.message):
         return Verdict(Trouble.QUOTA)
     stated = [*(str(detail.get("retryDelay")) for detail in fault.details), fault.message]
     delays = [float(match[1]) for text in stated if (match := _DELAY.search(text))]
+    # A rate limit has the same words, but names its quota or its delay. Unpaid search does not.
+    if _OVER_PLAN in fault.message and not (violations or delays):
+        return Verdict(Trouble.BILLING)
     return Verdict(Trouble.RATE, max(delays, default=None))
 
 
