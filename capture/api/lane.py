@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from capture.api.keys import without_key
 from capture.api.service import Question, Trouble, Usage, Verdict
 from capture.api.terms import Terms
-from capture.api.troubles import fault_of, verdict_on
+from capture.api.troubles import LONG_WAIT, LONGEST_WAIT, fault_of, verdict_on
 from capture.api.wire import Exchange, Wire
 from capture.errors import InputError
 from capture.profile import Profile
@@ -81,8 +81,9 @@ class ApiLane:
             load = self._load(exchange, Ending.FINISHED, None, cost)
             return Reply(Capture(load, body), None)
         said = fault or ("the body is no JSON" if status == 200 else "no reason was given")
-        load = self._load(exchange, Ending.FAILED, f"HTTP {status}, {said}", cost)
         verdict = verdict_on(terms.service, status, exchange.headers, fault)
+        wait = LONG_WAIT if (verdict.wait or 0) > LONGEST_WAIT else ""
+        load = self._load(exchange, Ending.FAILED, f"HTTP {status}, {said}{wait}", cost)
         return Reply(Capture(load, body or None), verdict, status != 200 or fault is not None)
 
     def _cost(self, body: bytes, usual_cost: float) -> float:

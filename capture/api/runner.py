@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from capture.api.lane import ApiLane
 from capture.api.service import Trouble, Verdict
 from capture.api.terms import Terms
+from capture.study.counting import attempts_used
 from capture.study.records import Trial
-from capture.study.rows import Row
 from capture.window.asking import GRACE, Asking
 from capture.window.failures import wait_after
 from capture.window.listener import Listener
@@ -38,7 +38,7 @@ class ApiRunner:
         return self.terms.service.engine
 
     async def check(self, plan: Plan) -> None:
-        """One small call, so that a bad key or an empty balance costs no trial an attempt."""
+        """One small call, so that a bad key or an empty balance is found before any trial."""
         self._check_cap(plan)
         reply = await self.interruption.unless_asked(self.lane.check())
         reason, verdict = str(reply.capture.load.ending_reason), reply.verdict
@@ -53,8 +53,10 @@ class ApiRunner:
         plan, failures = asking.plan, 0
         queue = deque(key for key in plan.to_do if key[2] is self.engine)
         retry: Trial | None = None
+        used = 0
         while retry or queue:
             trial = retry or plan.trial(queue.popleft())
+            used = 1 + (used if retry else attempts_used(plan.standing.tries.get(trial.key, ())))
             await self.interruption.sleep(self._next_at - time.monotonic())
             self._check_cap(plan)
             start = asking.start(trial, len(queue) + 1)
@@ -64,7 +66,10 @@ class ApiRunner:
             failures = failures + 1 if row.outcome.may_be_retried else 0
             if verdict and verdict.trouble.stops_lane:
                 raise StoppedError(_CAUSES[verdict.trouble], str(row.reason), self.engine)
-            retry = _again(plan, row) if verdict and verdict.trouble is Trouble.RATE else None
+            # A trial's last attempt is left for --retry, so that one bad hour cannot use them all.
+            is_limited = verdict and verdict.trouble is Trouble.RATE
+            can_spare = used + 1 < plan.settings.max_attempts
+            retry = plan.trial_after(row) if is_limited and can_spare else None
             if (retry or queue) and failures >= plan.settings.max_failures:
                 reason = f"{failures} calls failed in a row (the last: {row.reason})"
                 raise StoppedError(Cause.FAILURES, reason, self.engine)
@@ -84,8 +89,3 @@ class ApiRunner:
         elif verdict and verdict.trouble is Trouble.RATE:
             wait = wait_after(failures + 2, self.terms.pause)
         self._next_at = time.monotonic() + wait
-
-
-def _again(plan: Plan, row: Row) -> Trial | None:
-    """A trial's last attempt is left for `--retry`, so that one bad hour cannot use them all up."""
-    return plan.trial_after(row) if row.attempt + 1 < plan.settings.max_attempts else None

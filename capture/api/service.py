@@ -92,8 +92,12 @@ class Trouble(Enum):
     PASSING = auto()
 
     @property
+    def is_unpaid(self) -> bool:
+        return self in (Trouble.QUOTA, Trouble.BILLING)
+
+    @property
     def stops_lane(self) -> bool:
-        return self in (Trouble.KEY, Trouble.QUOTA, Trouble.BILLING, Trouble.SETUP)
+        return self.is_unpaid or self in (Trouble.KEY, Trouble.SETUP)
 
 
 class Verdict(NamedTuple):

@@ -1,4 +1,4 @@
-"""What a failed call means for its lane."""
+"""What a failed call means for its lane, and for its trial's attempts."""
 
 import math
 from collections.abc import Mapping
@@ -7,14 +7,18 @@ from email.utils import parsedate_to_datetime
 
 from pydantic import ValidationError
 
+from capture.api.lanes import services
 from capture.api.service import Service, Trouble, Verdict
 from capture.study.records import now
 from extractors.api.body import unwrapped
 from extractors.api.faults import Fault, fault_in
+from extractors.outcomes import Engine
 from extractors.page import json_page
 
 LONGEST_WAIT = 3600
 """A rate limit that lasts longer is a quota by another name."""
+LONG_WAIT = ", with a wait of over an hour"
+"""Ends the reason of a call that was asked for one, since the evidence keeps no headers."""
 _OF_STATUS = {
     401: Trouble.KEY,
     402: Trouble.QUOTA,
@@ -42,7 +46,17 @@ def verdict_on(
     if trouble not in (Trouble.RATE, Trouble.PASSING):
         return Verdict(trouble)
     wait = max((one for one in (wait, _retry_after(headers)) if one is not None), default=None)
-    return Verdict(Trouble.QUOTA) if (wait or 0) > LONGEST_WAIT else Verdict(trouble, wait)
+    return Verdict(Trouble.QUOTA if (wait or 0) > LONGEST_WAIT else trouble, wait)
+
+
+def is_unpaid(
+    engine: Engine, body: bytes | None, status: int | None = None, reason: str | None = None
+) -> bool:
+    """Whether a recorded call was refused for an empty balance, a spent quota or no billing."""
+    if (service := services().get(engine)) is None:
+        return False
+    verdict = verdict_on(service, status or 0, {}, fault_of(body) if body else None)
+    return verdict.trouble.is_unpaid or (reason or "").endswith(LONG_WAIT)
 
 
 def _retry_after(headers: Mapping[str, str]) -> float | None:

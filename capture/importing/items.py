@@ -39,15 +39,13 @@ class Item:
     """The one that it states."""
     outcome: Outcome | None = None
     """That of a response."""
+    is_unpaid: bool = False
+    """Whether it is an API's refusal for an empty balance, a spent quota or no billing."""
 
     @property
     def may_recur(self) -> bool:
         """Two refusals or two errors may be alike to the letter, as two answers never are."""
         return self.outcome is not None and self.outcome.status is not Status.COMPLETED
-
-    @property
-    def is_failure(self) -> bool:
-        return self.outcome is not None and self.outcome.may_be_retried
 
 
 @dataclass(frozen=True, slots=True)

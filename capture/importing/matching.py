@@ -3,7 +3,7 @@
 from capture.errors import InputError
 from capture.importing.items import Item
 from capture.importing.lookup import Lookup, NoTrialError
-from capture.study.counting import may_be_retried
+from capture.study.counting import Ended, may_be_retried
 from capture.study.records import Trial, TrialKey
 from capture.window.plan import Plan
 from extractors.outcomes import Engine
@@ -13,7 +13,7 @@ class Matcher:
     def __init__(self, plan: Plan, named: str | None) -> None:
         self._plan, self._named, self._lookup = plan, named, Lookup(plan.panel.prompts)
         self._taken: set[TrialKey] = set()
-        self._failed: dict[tuple[Engine, str], Trial] = {}
+        self._failed: dict[tuple[Engine, str], tuple[Trial, list[Ended]]] = {}
         self._listed = {engine: set(one.part.prompt_ids) for engine, one in plan.lists.items()}
         if named is not None and self._lookup.named(named) is None:
             raise InputError(f"The panel of {plan.window} has no prompt with the id {named}.")
@@ -41,11 +41,14 @@ class Matcher:
         """
         plan, engine, prompt_id = self._plan, item.engine, self.prompt_for(item)
         if failed := self._failed.pop((engine, prompt_id), None):
-            trial = failed.model_copy(update={"attempt": failed.attempt + 1})
+            last, tries = failed
+            trial = last.model_copy(update={"attempt": last.attempt + 1})
         else:
             trial = plan.trial(self._free_draw(engine, prompt_id, item.draw))
-        if item.is_failure and trial.attempt < plan.settings.max_attempts:
-            self._failed[engine, prompt_id] = trial
+            tries = [*plan.standing.tries.get(trial.key, ())]
+        tries.append(item)
+        if may_be_retried(tries, plan.settings.max_attempts):
+            self._failed[engine, prompt_id] = trial, tries
         return trial
 
     def _free_draw(self, engine: Engine, prompt_id: str, stated: int | None) -> TrialKey:

@@ -10,6 +10,7 @@ from capture.importing.lookup import NoTrialError
 from capture.importing.matching import Matcher
 from capture.importing.panel import imported_panel
 from capture.names import engine_named
+from capture.study.counting import may_be_retried
 from capture.study.folder import Study, check_can_hold_study
 from capture.study.settings import MAX_DRAWS
 from capture.window.plan import Plan, make_plan
@@ -43,9 +44,12 @@ def _draws(plan: Plan, items: list[Item], named: str | None) -> dict[Engine, int
             own.setdefault(number if item.may_recur else item.sha256, item)
     draws = dict.fromkeys(plan.lists, 1)
     for (engine, _), own in of_prompt.items():
-        count = attempts = 0
+        count = 0
+        tries: list[Item] = []
         for item in own.values():
-            count += attempts == 0
-            attempts = (attempts + 1) % plan.settings.max_attempts if item.is_failure else 0
+            count += not tries
+            tries.append(item)
+            if not may_be_retried(tries, plan.settings.max_attempts):
+                tries = []
         draws[engine] = max(draws[engine], count, *(item.draw or 0 for item in own.values()))
     return draws

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from capture.api.keys import without_key
 from capture.api.lanes import services
+from capture.api.troubles import is_unpaid
 from capture.importing.columns import line_of
 from capture.importing.items import Found, Item, Kind, modified_at, sha256_of, stated_time
 from capture.sheets.columns import plain_heading
@@ -50,6 +51,7 @@ def response_in(value: object, path: Path, place: str, as_saved: bytes | None) -
         data=data,
         is_dated=time is not None,
         outcome=extract_or_explain(data, rule=rule)[1].outcome,
+        is_unpaid=is_unpaid(rule.engine, data),
     )
     return Found(place, item, labels=line.labels())
 

@@ -32,6 +32,15 @@ class _Tried(Protocol):
     def outcome(self) -> Outcome: ...
 
 
+class Ended(Protocol):
+    """An attempt, or a file that is to be imported as one."""
+
+    @property
+    def outcome(self) -> Outcome | None: ...
+    @property
+    def is_unpaid(self) -> bool: ...
+
+
 Read = TypeVar("Read", bound=_Read)
 Tried = TypeVar("Tried", bound=_Tried)
 
@@ -78,7 +87,11 @@ def counted(tries: Sequence[Tried]) -> Tried:
     return next((one for one in tries if not one.outcome.may_be_retried), tries[-1])
 
 
-def may_be_retried(tries: Sequence[Tried], max_attempts: int) -> bool:
-    """A wall shows no answer, so it uses up no attempt."""
-    used = sum(one.outcome is not Outcome.WALLED for one in tries)
-    return used < max_attempts and all(one.outcome.may_be_retried for one in tries)
+def attempts_used(tries: Iterable[Ended]) -> int:
+    """A wall or an unpaid call shows no answer, so it uses up no attempt."""
+    return sum(not (one.outcome is Outcome.WALLED or one.is_unpaid) for one in tries)
+
+
+def may_be_retried(tries: Sequence[Ended], max_attempts: int) -> bool:
+    all_failed = all(one.outcome and one.outcome.may_be_retried for one in tries)
+    return all_failed and attempts_used(tries) < max_attempts

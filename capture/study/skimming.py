@@ -80,14 +80,17 @@ class Try(SkimmedLoad, tag="attempt"):
     ending: Ending
     page_sha256: str | None
     final_url: str | None
+    ending_reason: str | None = None
+    http_status: int | None = None
     late: bool = False
     imported: bool = False
     estimated_cost: float | None = None
     page_type: PageType = "html"
-    # These are not in the record: they come from its header and its reading.
+    # These are not in the record: they come from its header, its reading and its evidence.
     base_url: str | None = None
     outcome: Outcome = Outcome.UNRECOGNISED
     reading: SkimmedReading | None = None
+    is_unpaid: bool = False
 
     @property
     def is_short(self) -> bool:

@@ -1,10 +1,14 @@
 """What has been tried in a window, read without the answers so that a large one resumes quickly."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cache
 from itertools import chain
 
+from capture.api.troubles import is_unpaid
 from capture.study.counting import forced_outcome, in_order, selected, selected_rules
+from capture.study.evidence import Evidence
 from capture.study.folder import Study
 from capture.study.ledger import Doubts, skim_ledger
 from capture.study.records import Selection, TrialKey
@@ -60,7 +64,18 @@ def read_standing(study: Study, window: str) -> Standing:
     for attempt_id, load in begun.items():
         if attempt_id not in attempts:
             lost[load.key].append(load)
-    return Standing(_by_trial(attempts, readings, selections), dict(lost), doubts)
+    tries = _by_trial(attempts, readings, selections)
+    _mark_unpaid(attempts.values(), study.evidence)
+    return Standing(tries, dict(lost), doubts)
+
+
+def _mark_unpaid(attempts: Iterable[Try], evidence: Evidence) -> None:
+    """From the saved error: a row's reason is cut short, and does not name the quota."""
+    body_of = cache(evidence.intact_page)
+    for one in attempts:
+        if one.outcome is Outcome.ERROR and not one.engine.is_surface:
+            body = body_of(one.page_sha256) if one.page_sha256 else None
+            one.is_unpaid = is_unpaid(one.engine, body, one.http_status, one.ending_reason)
 
 
 def _by_trial(

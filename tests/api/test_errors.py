@@ -101,6 +101,36 @@ def test_a_rate_limit_is_not_taken_for_unpaid_search(limit):
     assert verdict_on(services()["gemini"], 429, {}, fault_of(limit.body)).trouble is Trouble.RATE
 
 
+@pytest.mark.parametrize(
+    ("engine", "error", "uses_attempt"),
+    [
+        ("gemini", over_plan(), False),
+        ("gemini", quota("GenerateRequestsPerDayPerProjectPerModel"), False),
+        ("openai", openai_error(429, "insufficient_quota"), False),
+        ("openai", Verbatim(b"", 402), False),
+        ("openai", openai_error(429, "rate_limit_exceeded", retry_after="7200"), False),
+        ("gemini", quota("GenerateRequestsPerMinutePerProject"), True),
+        ("gemini", gemini_error(403, "PERMISSION_DENIED"), True),
+        ("openai", openai_error(500, "server_error"), True),
+    ],
+)
+def test_only_an_unpaid_call_uses_up_no_attempt(study, engine, error, uses_attempt):
+    write_settings(study, "max_attempts = 1")
+    summary, _ = run_apis(study, playing(engine, error), 1, engines=[engine])
+    assert summary.status.total("retryable") == (not uses_attempt)
+    run_apis(study, prompts=1, engines=[engine], retry=True)
+    assert read_rows(study)[0].outcome == ("error" if uses_attempt else "rendered")
+
+
+def test_a_rate_limit_after_an_empty_balance_is_still_waited_out(study):
+    empty = openai_error(429, "insufficient_quota")
+    limit = openai_error(429, "rate_limit_exceeded", retry_after="0")
+    for replies in ([empty], [empty], [limit, limit]):
+        summary, _ = run_apis(study, playing("openai", *replies), 1, engines=["openai"], retry=True)
+    assert [row.outcome for row in rows_of(study, "openai")] == ["error"] * 4
+    assert summary.status.total("retryable") == 1
+
+
 def test_a_server_that_is_not_there_costs_no_attempt(study):
     with ApiServer(usual) as gone:
         access = gone.access(KEY)
@@ -221,7 +251,7 @@ def test_the_recorded_errors(shared, study, name, status, verdict):
         ("Please try again in 1s.", {"retry-after": "7"}, (Trouble.RATE, 7)),
         ("Slow down.", {"retry-after-ms": "1500", "retry-after": "2"}, (Trouble.RATE, 1.5)),
         ("Slow down.", {"retry-after": "soon"}, (Trouble.RATE, None)),
-        ("Please try again in 7h2m1s.", {}, (Trouble.QUOTA, None)),
+        ("Please try again in 7h2m1s.", {}, (Trouble.QUOTA, 25_321)),
     ],
 )
 def test_the_wait_is_the_longest_that_is_asked_for(message, headers, verdict):

@@ -115,6 +115,29 @@ def test_like_refusals_are_draws_and_a_failure_is_an_attempt(study, bring, tmp_p
 
 
 @pytest.mark.parametrize(
+    ("quota_id", "counted"), [("PerDay", [(1, 5)]), ("PerMinute", [(1, 3), (2, 2)])]
+)
+def test_a_spent_quota_uses_up_no_attempt_of_a_draw(study, bring, tmp_path, quota_id, counted):
+    bodies = [json.loads(quota(quota_id).body)] * 4 + [GROUNDED]
+    lines = (json.dumps({"prompt": "best gym", "response": body}) for body in bodies)
+    (path := tmp_path / "batch.jsonl").write_text("\n".join(lines))
+    assert bring(path) == []
+    assert [(row.draw, row.attempt) for row in read_rows(study)] == counted
+    assert make_plan(Request("W1", study, engines=["gemini"])).to_do == []
+
+
+def test_a_later_import_counts_the_attempts_that_the_study_holds(study, bring, tmp_path):
+    spent, limit = (json.loads(quota(name).body) for name in ("PerDay", "PerMinute"))
+    for name, bodies in (("a", [spent] * 3), ("b", [limit, GROUNDED])):
+        lines = (json.dumps({"prompt": "best gym", "response": body}) for body in bodies)
+        (path := tmp_path / f"{name}.jsonl").write_text("\n".join(lines))
+        assert bring(path) == []
+    assert [(row.draw, row.attempt, row.outcome) for row in read_rows(study)] == [
+        (1, 5, "rendered")
+    ]
+
+
+@pytest.mark.parametrize(
     "more",
     [{"api_key": KEY}, {"request": {"headers": {"x": KEY}}}, {"url": f"?key=AIza{KEY}"}],
 )
