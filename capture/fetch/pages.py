@@ -5,20 +5,17 @@ import hashlib
 import time
 from collections import defaultdict
 from dataclasses import dataclass
-from functools import cached_property
 from urllib.parse import urljoin
-
-from protego import Protego
 
 from capture.fetch.redirects import LIMIT_SECONDS, MAX_HOPS
 from capture.fetch.request import AGENT, FetchError, NotRequestedError, Response, get
+from capture.fetch.robots import ROBOTS_LIMIT, Robots
 from capture.study.records import DocumentType, Fetch, PageEnding, now
 from extractors.addresses import is_web, split
 from extractors.normaliser import site_of
 
 PAGE_LIMIT = 3_000_000
 DOCUMENT_LIMIT = 20_000_000
-ROBOTS_LIMIT = 512_000
 _MARKUP = ("text/html", "application/xhtml+xml", "")
 _PLAIN: dict[str, DocumentType] = {"text/plain": "txt", "text/markdown": "md"}
 _REFUSALS = (401, 402, 403, 407, 429, 451, 999)
@@ -32,16 +29,8 @@ class Visit:
     """Only of a page that was read."""
 
 
-@dataclass(frozen=True)
-class Robots:
-    text: str = ""
-    http_status: int | None = None
-    failure: str | None = None
-    """Why the site cannot be asked."""
-
-    @cached_property
-    def rules(self) -> Protego:
-        return Protego.parse(self.text)
+class _NoEndError(FetchError):
+    """Its redirects end at no web address."""
 
 
 class _RefusedError(Exception):
@@ -96,13 +85,13 @@ class Visitor:
             if not response.location:
                 return response
             if len(hops) > MAX_HOPS:
-                raise FetchError(f"it was still redirecting after {MAX_HOPS} hops")
+                raise _NoEndError(f"it was still redirecting after {MAX_HOPS} hops")
             try:
                 onward = urljoin(hops[-1], response.location.strip())
             except ValueError:
                 onward = ""
             if not is_web(onward):
-                raise FetchError("it led to no http or https address")
+                raise _NoEndError("it led to no http or https address")
             hops.append(onward)
 
     async def _check_robots(self, url: str, base_url: str) -> None:
@@ -110,23 +99,24 @@ class Visitor:
         robots = await self.robots(url, base_url)
         if robots.failure:
             raise FetchError(robots.failure)
-        if not robots.rules.can_fetch(url, AGENT):
+        if not robots.group_for(AGENT).allows(url):
             raise _RefusedError("its robots.txt does not allow it")
 
     async def _robots_at(self, url: str, base_url: str) -> Robots:
         hops = [url]
         try:
             response = await self._followed(hops, base_url, ROBOTS_LIMIT, heed_robots=False)
+        except _NoEndError:
+            return Robots()
         except FetchError as error:
             if len(hops) > 1:
-                return Robots()
+                return Robots(failure=f"its robots.txt redirects, and then failed ({error})")
             if isinstance(error, NotRequestedError):
                 raise
             return Robots(failure=str(error))
         if response.status >= 500 and response.status not in _REFUSALS:
             return Robots(failure=f"its robots.txt gave HTTP {response.status}")
-        found = response.body if response.status == 200 else b""
-        return Robots(found.decode("utf-8-sig", "replace"), response.status)
+        return Robots.of(response.body if response.status < 300 else b"", response.status)
 
     async def _paced(self, url: str, base_url: str, limit: int) -> Response:
         site = site_of(url)

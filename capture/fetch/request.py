@@ -7,13 +7,14 @@ from functools import cache
 
 import httpx
 
+from capture.fetch.compression import UndecodableError, decoded
 from capture.fetch.reach import OutOfReachError, addresses_for
 from capture.study.records import NO_HOST
 from capture.version import VERSION
 
 AGENT = "citepanel"
 _CONNECT_SECONDS = 4
-# Without compression, the limit on a body is also a limit on memory.
+# Not every compression can be read. Some servers send one all the same.
 _HEADERS = {"User-Agent": f"{AGENT}/{VERSION}", "Accept": "*/*", "Accept-Encoding": "identity"}
 
 
@@ -35,7 +36,7 @@ class Response:
 
 
 async def get(url: str, base_url: str, body_limit: int = 0, *, stand_in: bool = False) -> Response:
-    """At most `body_limit` bytes of the body are kept. The caller limits the time.
+    """At most `body_limit` bytes of the body are kept, uncompressed. The caller limits the time.
 
     A `stand_in` at `base_url` gets the request in place of the site, whose name stays in `Host`.
     """
@@ -74,12 +75,22 @@ async def _get_from(ip: str, server: httpx.URL, url: httpx.URL, body_limit: int)
         if body_limit and not location:
             async for chunk in response.aiter_raw():
                 body += chunk
-                if len(body) >= body_limit:
+                if len(body) >= 2 * body_limit:  # Compression makes some bodies longer.
                     break
         await response.aclose()
     media_type = response.headers.get("Content-Type", "").partition(";")[0].strip().lower()
-    kept = bytes(body[:body_limit])
+    kept = _decoded(response, bytes(body), body_limit)
     return Response(response.status_code, location, kept, media_type, response.charset_encoding)
+
+
+def _decoded(response: httpx.Response, body: bytes, limit: int) -> bytes:
+    encodings = response.headers.get_list("Content-Encoding", split_commas=True)
+    try:
+        return decoded(body, [name.lower() for name in encodings], limit)
+    except UndecodableError:
+        if response.is_success:
+            raise
+        return b""  # The status says enough.
 
 
 @cache

@@ -1,5 +1,7 @@
 """`verify readiness`: statements that cannot stand alone, and the crawlers that are shut out."""
 
+import gzip
+
 import pytest
 
 from capture.replay.scenes import Verbatim
@@ -69,6 +71,9 @@ def test_a_draft_is_read_from_a_file(tmp_path, name, body, section):
         ("User-agent: GPTBot\nDisallow: /\nAllow: /guides/", []),
         ("User-agent: Applebot-Extended\nDisallow: /", ["Applebot-Extended"]),
         ("User-agent: Bot\nDisallow: /", []),
+        ("User-agent GPT\nUser-agent: Claude\nDisallow: /", []),
+        ("User-agent: Googlebot\nDisallow: /", ["Applebot", "Googlebot"]),
+        ("User-agent: Googlebot\nDisallow: /\nUser-agent: Applebot\nDisallow:", ["Googlebot"]),
     ],
 )
 def test_the_robots_txt_above_a_file_says_who_is_shut_out(tmp_path, robots, shut_out):
@@ -76,6 +81,22 @@ def test_the_robots_txt_above_a_file_says_who_is_shut_out(tmp_path, robots, shut
     (tmp_path / "guides/a.html").write_bytes(page(f"<p>{SOUND}").body)
     (tmp_path / "robots.txt").write_bytes(robots.encode("utf-8-sig"))
     assert sorted(found("readiness", tmp_path / "guides/a.html")["shut_out"]) == shut_out
+
+
+def test_a_gzipped_file_of_rules_is_read_and_a_damaged_one_does_not_pass(tmp_path):
+    (draft := tmp_path / "a.html").write_bytes(page(f"<p>{SOUND}").body)
+    (robots := tmp_path / "robots.txt").write_bytes(
+        gzip.compress(b"User-agent: Amzn-User\nDisallow: /")
+    )
+    shut_out = [one for one in found("readiness", draft)["access"] if not one["allowed"]]
+    assert [(one["agent"], one["remark"]) for one in shut_out] == [
+        ("Amzn-User", "may not heed robots.txt")
+    ]
+    robots.write_bytes(robots.read_bytes()[:20])
+    assert (verify("readiness", draft).exit_code, found("readiness", draft)["shut_out"]) == (
+        1,
+        None,
+    )
 
 
 def test_a_published_page_is_fetched_with_its_robots_txt(server):

@@ -54,8 +54,10 @@ AGENTS = (
     Agent("meta-webindexer", "Meta", _S),
     Agent("meta-externalfetcher", "Meta", _U, heeds_robots=False),
     Agent("Amazonbot", "Amazon", _T),
-    Agent("Amzn-SearchBot", "Amazon", _S),
-    Agent("Amzn-User", "Amazon", _U),
+    Agent(
+        "Amzn-SearchBot", "Amazon", _S, remark="if not named, obeys other search crawlers' rules"
+    ),
+    Agent("Amzn-User", "Amazon", _U, heeds_robots=False),
     Agent("bingbot", "Microsoft", _S, remark="Bing, with Copilot", search_engine=True),
     Agent("CCBot", "Common Crawl", _T),
     Agent("Bytespider", "ByteDance", _T),

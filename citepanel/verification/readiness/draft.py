@@ -6,13 +6,13 @@ from pathlib import Path
 from urllib.parse import quote
 
 from capture.errors import InputError
-from capture.fetch.pages import DOCUMENT_LIMIT, ROBOTS_LIMIT, Robots, Visitor
+from capture.fetch.pages import DOCUMENT_LIMIT, Visitor
 from capture.fetch.request import NotRequestedError
+from capture.fetch.robots import ROBOTS_LIMIT, Robots
 from capture.files import read_limited
 from capture.study.records import DocumentType
 from citepanel.verification.pages.folder import type_of_file
 from extractors.addresses import is_web, split
-from extractors.saved.encodings import as_utf8
 
 _NAME = "robots.txt"
 _FOLDERS_UP = 5
@@ -46,8 +46,8 @@ def load_draft(page: str, url: str | None, robots: Path | None) -> Draft:
     if url:
         draft = replace(draft, path=_path(url))
     if robots:
-        text = as_utf8(read_limited(robots, _NAME, 2 * ROBOTS_LIMIT)).decode("utf-8-sig", "replace")
-        return replace(draft, robots=Robots(text), robots_from=str(robots))
+        data = read_limited(robots, _NAME, 2 * ROBOTS_LIMIT)
+        return replace(draft, robots=Robots.of(data), robots_from=str(robots))
     return asyncio.run(_with_robots(draft, url, Visitor(0))) if url and is_web(url) else draft
 
 

@@ -14,7 +14,6 @@ from citepanel.verification.judging.sources import source_of
 from citepanel.verification.pages.markup import web_page
 from citepanel.verification.pages.reading import UNSEEN_SECTIONS, document_blocks
 from citepanel.verification.readiness.draft import Draft
-from citepanel.verification.readiness.robots import access
 from citepanel.verification.readiness.statements import REMEDIES, flags_of, statements_of
 from extractors.saved.unpacking import UnreadableError
 
@@ -54,6 +53,7 @@ ACCESS = Layout(
 )
 _KEEPS_OUT = re.compile(r"\b(?:noindex|nosnippet|none|max-snippet: ?0)\b(?<!preview:none)", re.I)
 _REFUSED = (401, 403, 429)
+_SITE = "https://site.invalid"
 
 
 def readiness_result(draft: Draft) -> Result:
@@ -96,15 +96,15 @@ def _access(draft: Draft) -> Iterator[Line]:
     if draft.robots is None or draft.robots.failure:
         return
     for agent in AGENTS:
-        is_allowed, group = access(draft.robots.text, agent, draft.path or "/")
+        group = draft.robots.group_for(agent.token, agent.else_obeys)
         remark = agent.remark if agent.heeds_robots else "may not heed robots.txt"
         yield {
             "agent": agent.token,
             "operator": agent.operator,
             "purpose": agent.purpose.value,
-            "allowed": is_allowed,
-            "home_allowed": access(draft.robots.text, agent, "/")[0],
-            "group": group,
+            "allowed": group.allows(_SITE + (draft.path or "/")),
+            "home_allowed": group.allows(f"{_SITE}/"),
+            "group": group.name,
             "remark": remark or None,
         }
 
