@@ -1,14 +1,15 @@
 """Following one of Google's opaque redirects to the page behind it."""
 
 import asyncio
-import html
 import re
 from dataclasses import dataclass, field
 from urllib.parse import urljoin
 
+from capture.fetch.refreshes import Refresh, refreshes_in
 from capture.fetch.request import FetchError, Response, get
 from capture.study.records import LinkEnding, Resolution, now
 from extractors.addresses import (
+    CAPTCHA_PATH,
     REDIRECTS,
     is_grounding_redirect,
     is_on_google,
@@ -29,13 +30,17 @@ _BODY_LIMIT = 200_000
 _SHORT_PAGE = 20_000
 """A page that only sends the browser on is short. A longer one has scripts for other things."""
 _BY_SCRIPT = re.compile(rb"location(?:(?:\.href)?\s*=|\.(?:replace|assign)\()\s*(%b)" % STRING)
-_BY_REFRESH = re.compile(r"""content\s*=\s*["']?\d+\s*;\s*url\s*=\s*'?([^"'>\s]+)""", re.I)
 
 
-async def follow(raw_url: str, site: str | None, base_url: str) -> Resolution:
-    """`site` is the one that the page shows for the link, if it shows any."""
+async def follow(
+    raw_url: str, site: str | None, base_url: str, start: str | None = None
+) -> Resolution:
+    """`site` is the one that the page shows for the link, if it shows any.
+
+    `start` is asked in place of the link, where a timed refresh has named it.
+    """
     trail = _Trail(base_url)
-    link = split(unwrap(raw_url))
+    link = split(unwrap(start or raw_url))
     try:
         async with asyncio.timeout(LIMIT_SECONDS):
             ending, reason = await trail.walk(f"{base_url}{link.path}?{link.query}".rstrip("?"))
@@ -52,6 +57,7 @@ async def follow(raw_url: str, site: str | None, base_url: str) -> Resolution:
         http_status=trail.status,
         hops=trail.hops,
         resolved_at=now(),
+        refresh_seconds=None if url else trail.refresh_seconds,
     )
 
 
@@ -61,6 +67,7 @@ class _Trail:
     hops: list[str] = field(default_factory=list)
     status: int | None = None
     """That of the last response."""
+    refresh_seconds: float | None = None
 
     async def walk(self, url: str) -> tuple[LinkEnding, str | None]:
         """How it ended, for the case that it never left the redirector."""
@@ -68,9 +75,9 @@ class _Trail:
             inside = self._is_inside(url)
             response = await get(url, self.base_url, _BODY_LIMIT if inside else 0)
             self.status = response.status
-            onward = response.location or (self._sent_on(response) if inside else None)
+            onward = response.location or (self._sent_on(url, response) if inside else None)
             if not onward:
-                return _dead_end(response) if inside else (LinkEnding.STAYED, None)
+                return self._stayed(url, response) if inside else (LinkEnding.STAYED, None)
             self.hops.append(url := _joined(url, onward))
             if not is_web(url):
                 return LinkEnding.STAYED, "it led to no http or https address"
@@ -100,29 +107,43 @@ class _Trail:
     def _wall_at(self, url: str) -> str | None:
         return wall_at(url) if self._is_inside(url) or is_on_google(url) else None
 
-    def _sent_on(self, response: Response) -> str | None:
-        """Where a script or a refresh leads, if plainly to one address elsewhere."""
-        if response.status != 200 or len(response.body) > _SHORT_PAGE:
-            return None
-        text = response.body.decode(errors="replace")
-        targets = [*map(html.unescape, _BY_REFRESH.findall(text))]
-        targets += map(string_value, _BY_SCRIPT.findall(text.encode()))
-        away = [url for url in map(unwrap, targets) if is_web(url) and not self._is_inside(url)]
-        return away[0] if len(set(away)) == 1 else None
+    def _sent_on(self, url: str, response: Response) -> str | None:
+        """Where a script or a refresh leads, if plainly to one address elsewhere, or a captcha."""
+        targets = [refresh.target for refresh in _refreshes(url, response)]
+        captchas = [target for target in targets if split(target).path.startswith(CAPTCHA_PATH)]
+        if response.status == 200 and len(response.body) <= _SHORT_PAGE:
+            scripts = _BY_SCRIPT.findall(response.body.decode(errors="replace").encode())
+            targets += (unwrap(string_value(script)) for script in scripts)
+        away = {one for one in targets if is_web(one) and not self._is_inside(one)} or {*captchas}
+        return away.pop() if len(away) == 1 else None
+
+    def _stayed(self, url: str, response: Response) -> tuple[LinkEnding, str]:
+        """A refresh that leads to the redirector again is how it says that the link is too new."""
+        answered = f"the redirector answered HTTP {response.status}"
+        _, page = extract_or_explain(response.body)
+        if page.outcome is Outcome.WALLED:
+            return LinkEnding.WALLED, str(page.reason)
+        if response.status in REFUSALS:
+            return LinkEnding.WALLED, answered
+        if response.status >= 500:
+            return LinkEnding.FAILED, answered
+        for seconds, target in _refreshes(url, response):
+            is_link = split(target).path in REDIRECTS or is_grounding_redirect(target)
+            if target == url or (is_link and self._is_inside(target)):
+                self.hops.append(target)
+                self.refresh_seconds = seconds
+                return LinkEnding.STAYED, f"the redirector said to ask again in {seconds:g} s"
+        return LinkEnding.STAYED, f"{answered} and led nowhere"
 
 
-def _dead_end(response: Response) -> tuple[LinkEnding, str]:
-    answered = f"the redirector answered HTTP {response.status}"
-    _, page = extract_or_explain(response.body)
-    if page.outcome is Outcome.WALLED:
-        return LinkEnding.WALLED, str(page.reason)
-    if response.status in REFUSALS:
-        return LinkEnding.WALLED, answered
-    return LinkEnding.FAILED if response.status >= 500 else LinkEnding.STAYED, answered
+def _refreshes(url: str, response: Response) -> list[Refresh]:
+    """With whole addresses."""
+    asked = refreshes_in(response) if response.status == 200 else []
+    return [Refresh(seconds, _joined(url, target)) for seconds, target in asked]
 
 
 def _joined(url: str, onward: str) -> str:
     try:
-        return urljoin(url, unwrap(urljoin(url, onward.strip())))
+        return urljoin(url, unwrap(urljoin(url, unwrap(onward.strip()))))
     except ValueError:
         return onward

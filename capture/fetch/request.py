@@ -33,6 +33,8 @@ class Response:
     body: bytes
     media_type: str = ""
     charset: str | None = None
+    refresh: str | None = None
+    """The `Refresh` header."""
 
 
 async def get(url: str, base_url: str, body_limit: int = 0, *, stand_in: bool = False) -> Response:
@@ -80,7 +82,8 @@ async def _get_from(ip: str, server: httpx.URL, url: httpx.URL, body_limit: int)
         await response.aclose()
     media_type = response.headers.get("Content-Type", "").partition(";")[0].strip().lower()
     kept = _decoded(response, bytes(body), body_limit)
-    return Response(response.status_code, location, kept, media_type, response.charset_encoding)
+    charset, refresh = response.charset_encoding, response.headers.get("Refresh")
+    return Response(response.status_code, location, kept, media_type, charset, refresh)
 
 
 def _decoded(response: httpx.Response, body: bytes, limit: int) -> bytes:

@@ -3,15 +3,22 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
 
 from capture.base_url import is_loopback
 from capture.profile import GOOGLE
 from capture.study.counting import counted
-from capture.study.records import LinkEnding, Resolution
+from capture.study.records import LinkEnding, Resolution, now
 from capture.study.settings import Settings
 from capture.study.standing import Standing
 from extractors.addresses import GROUNDING_HOST, is_grounding_redirect, split, token_of
 from extractors.outcomes import Status
+
+OLD_ENOUGH = 45
+"""Seconds. A link under about 40 s old is reported to get a timed refresh for an answer."""
+_SURELY_OLD = timedelta(hours=1)
+_REFRESH_NOT_READ = "the redirector answered HTTP 200"
+"""The reason that versions which read no timed refresh gave for one, and for a true dead end."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,10 +27,19 @@ class OpaqueLink:
     site: str | None
     """What the page shows for it."""
     base_url: str
+    seen_at: datetime
+    """When its page was saved."""
 
     @property
     def is_geminis(self) -> bool:
         return is_grounding_redirect(self.raw_url)
+
+    def seconds_until_old_enough(self) -> float:
+        """A server on this machine is asked at once, and can still say to ask again."""
+        if self.is_geminis or is_loopback(self.base_url):
+            return 0
+        age = (now() - self.seen_at).total_seconds()
+        return OLD_ENOUGH - min(max(age, 0), OLD_ENOUGH)
 
     def asked_of(self, server: str) -> "OpaqueLink":
         """Gemini's links go to their own host, unless a server on this machine stands in."""
@@ -38,7 +54,8 @@ def opaque_links(standings: Iterable[Standing]) -> list[OpaqueLink]:
     links: dict[str, OpaqueLink] = {}
     for attempt in (counted(tries) for one in standings for tries in one.tries.values()):
         for link in attempt.opaque_links() if attempt.outcome.status is Status.COMPLETED else ():
-            found = OpaqueLink(link.raw_url, link.site, GOOGLE)
+            seen_at = attempt.started_at if attempt.imported else attempt.finished_at
+            found = OpaqueLink(link.raw_url, link.site, GOOGLE, seen_at)
             if link.raw_url in links or not (found.is_geminis or token_of(link.raw_url)):
                 continue
             # An API's server is never sent one of the search page's links, nor the other way round.
@@ -54,16 +71,24 @@ def still_to_follow(
     *,
     retry: bool = False,
 ) -> list[OpaqueLink]:
-    """A wall is not held against a link. Those tried least come first."""
-    endings: defaultdict[str, list[LinkEnding]] = defaultdict(list)
+    """Those tried least come first."""
+    tried: defaultdict[str, list[Resolution]] = defaultdict(list)
     for resolution in resolutions:
-        endings[resolution.raw_url].append(resolution.ending)
+        tried[resolution.raw_url].append(resolution)
 
-    def wanted(tried: list[LinkEnding]) -> bool:
-        used_up = tried.count(LinkEnding.FAILED) >= settings.max_attempts
-        given_up = used_up or LinkEnding.STAYED in tried
-        return LinkEnding.RESOLVED not in tried and (retry or not given_up)
+    def wanted(link: OpaqueLink) -> bool:
+        endings = [_counts_as(resolution, link) for resolution in tried[link.raw_url]]
+        used_up = endings.count(LinkEnding.FAILED) >= settings.max_attempts
+        given_up = used_up or LinkEnding.STAYED in endings
+        return LinkEnding.RESOLVED not in endings and (retry or not given_up)
 
     allowed = (link for link in links if settings.follow_gemini_links or not link.is_geminis)
-    left = (link for link in allowed if wanted(endings[link.raw_url]))
-    return sorted(left, key=lambda link: len(endings[link.raw_url]))
+    return sorted(filter(wanted, allowed), key=lambda link: len(tried[link.raw_url]))
+
+
+def _counts_as(resolution: Resolution, link: OpaqueLink) -> LinkEnding | None:
+    """None if the link may only have been too new. A refresh of an old link is a failure."""
+    if resolution.refresh_seconds is not None:
+        return LinkEnding.FAILED if resolution.resolved_at - link.seen_at > _SURELY_OLD else None
+    is_doubtful = resolution.ending is LinkEnding.STAYED and resolution.reason == _REFRESH_NOT_READ
+    return None if is_doubtful else resolution.ending

@@ -244,6 +244,8 @@ class Resolution(Fields):
     http_status: int | None = None
     hops: list[str] = Field(default_factory=list)
     resolved_at: Moment
+    refresh_seconds: float | None = None
+    """Set if it stayed only for now: the redirector said to ask the last hop after this long."""
 
 
 NO_HOST = "no host has that name"

@@ -77,6 +77,7 @@ class SkimmedReading(_Line, tag="reading"):
 
 
 class Try(SkimmedLoad, tag="attempt"):
+    finished_at: datetime
     ending: Ending
     page_sha256: str | None
     final_url: str | None

@@ -2,13 +2,14 @@
 
 from contextlib import closing
 from dataclasses import dataclass
+from itertools import count
 
 from capture.errors import InputError
 from capture.locks import locked
 from capture.study.folder import Study
 from capture.study.ledger import Ledger
 from capture.study.links import OpaqueLink, still_to_follow
-from capture.study.records import LinkEnding
+from capture.study.records import LinkEnding, Resolution
 from capture.study.resolutions import read_resolutions
 from capture.study.settings import Settings
 from capture.window.failures import wait_after
@@ -16,6 +17,8 @@ from capture.window.listener import Listener
 from capture.window.stopping import Cause, Interruption, StoppedError
 
 LINK_PAUSE = 3.0
+LONGEST_WAIT = 120
+"""Seconds in all that one run waits on one link's timed refreshes."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,23 +40,38 @@ class Resolver:
                 await self._follow(left())  # Whoever had the lock before may have done some.
 
     async def _follow(self, links: list[OpaqueLink]) -> None:
-        from capture.fetch.redirects import LIMIT_SECONDS, follow  # httpx is slow to import.
-
         failures = 0
         self.listener.following(len(links))
         with closing(Ledger(self.study.resolutions)) as ledger:
             for number, link in enumerate(links):
                 await self.interruption.sleep(wait_after(failures, self.pause) if number else 0)
-                following = follow(link.raw_url, link.site, link.base_url)
-                result = await self.interruption.unless_asked(following, LIMIT_SECONDS)
-                ledger.append(result)
+                result = await self._ask(link, ledger)
                 self.listener.followed(result)
                 if result.ending is LinkEnding.WALLED:
                     raise StoppedError(Cause.LINKS, f"{result.reason}, at a redirect")
-                failures = failures + 1 if result.ending is LinkEnding.FAILED else 0
+                failed = result.ending is LinkEnding.FAILED or result.refresh_seconds is not None
+                failures = failures + 1 if failed else 0
                 if failures >= self.settings.max_failures:
                     reason = f"{failures} redirects failed in a row (the last: {result.reason})"
                     raise StoppedError(Cause.LINKS, reason)
+
+    async def _ask(self, link: OpaqueLink, ledger: Ledger) -> Resolution:
+        """When it is old enough, and again while it says so. Gives the last answer."""
+        from capture.fetch.redirects import LIMIT_SECONDS, follow  # httpx is slow to import.
+
+        wait, waited, start = link.seconds_until_old_enough(), 0.0, None
+        for refreshes in count(1):
+            if wait > LINK_PAUSE:
+                self.listener.news(f"Waiting {wait:.0f} s, since Google holds back a new link.")
+            await self.interruption.sleep(wait)
+            following = follow(link.raw_url, link.site, link.base_url, start)
+            ledger.append(result := await self.interruption.unless_asked(following, LIMIT_SECONDS))
+            wait = max(result.refresh_seconds or 0, wait_after(refreshes, self.pause))
+            waited += wait
+            if result.refresh_seconds is None or waited > LONGEST_WAIT:
+                break
+            start = result.hops[-1]
+        return result
 
 
 def _refusal(holder: str) -> InputError:

@@ -2,6 +2,8 @@
 
 import asyncio
 import socket
+from contextlib import closing
+from datetime import timedelta
 from ipaddress import ip_address
 
 import httpx
@@ -12,14 +14,26 @@ from capture.fetch.redirects import follow
 from capture.replay.scenes import HangUp, NoBlock, Verbatim, redirect
 from capture.replay.server import ReplayServer
 from capture.study.folder import Study
+from capture.study.ledger import Ledger
+from capture.study.records import Resolution, now
 from capture.study.resolutions import read_resolutions
 from capture.window.listener import Listener
 from capture.window.request import Request
+from capture.window.stopping import Interruption
 from citepanel import read_rows
 from citepanel.collecting import collect_window
 from citepanel.resolving import resolve_links
 from citepanel.status import study_status
-from tests.scenery import CAPTCHA, card, faults, first_run, in_thread, overview_page, plan_for
+from tests.scenery import (
+    CAPTCHA,
+    card,
+    faults,
+    first_run,
+    in_thread,
+    overview_page,
+    plan_for,
+    write_settings,
+)
 
 LINK = "/goto?url=T"
 PAGE = "https://a.example/page?id=7"
@@ -31,6 +45,14 @@ def server():
         # The same server under another name stands in for a site beyond the redirector.
         server.site = f"http://localhost:{server.server_port}"
         yield server
+
+
+def meta_refresh(content):
+    return Verbatim(f'<META content="{content}" HTTP-EQUIV=Refresh>'.encode())
+
+
+def header_refresh(content, status=200):
+    return Verbatim(b"", status, (("Refresh", content),))
 
 
 def followed(server, pages, site=None, link=LINK):
@@ -55,6 +77,10 @@ def test_a_destination_that_refuses_is_kept_with_its_status(server, link):
         Verbatim(rb'<script>location.replace("https:\/\/a.example/page?id\x3d7")</script>'),
         Verbatim(b"<script>window.location.href = 'https://a.example/page?id=7'</script>"),
         Verbatim(b'<meta http-equiv="refresh" content="0;url=https://a.example/page?id=7">'),
+        meta_refresh(f"40; URL='{PAGE}'"),
+        meta_refresh(f"0.5, {PAGE}"),
+        meta_refresh("0;url=/url?sa=t&amp;q=https://a.example/page%3Fid%3D7"),
+        header_refresh(f"40; url={PAGE}"),
     ],
 )
 def test_each_way_of_sending_on(server, answer):
@@ -80,11 +106,18 @@ def test_each_way_of_sending_on(server, answer):
         (redirect("https://consent.google.com/ml"), "walled"),
         (Verbatim(b"", 429), "walled"),
         (Verbatim(CAPTCHA.encode()), "walled"),
+        (Verbatim(CAPTCHA.encode(), headers=(("Refresh", "5"),)), "walled"),
+        (header_refresh("5", 429), "walled"),
+        (header_refresh("0; url=/sorry/index"), "walled"),
+        (header_refresh("5", 404), "stayed"),
+        (meta_refresh("5; url=/"), "stayed"),
+        (meta_refresh("soon"), "stayed"),
+        (Verbatim(b'<meta name="version" content="5">'), "stayed"),
     ],
 )
 def test_a_link_that_never_left_has_no_address(server, answer, ending):
     result = followed(server, {LINK: answer})
-    assert (result.url, result.ending) == (None, ending)
+    assert (result.url, result.ending, result.refresh_seconds) == (None, ending, None)
     assert result.reason
 
 
@@ -199,6 +232,94 @@ def test_a_dead_end_is_asked_once_and_a_failure_three_times(study, server):
     ]
     resolve(study, retry=True)
     assert len(read_resolutions(Study(study))) == 7
+
+
+class Waits(list):
+    """The waits that were asked for. None is made: each calls `passing` instead."""
+
+    def passing(self):
+        pass
+
+
+@pytest.fixture
+def waits(monkeypatch):
+    async def sleep(_, seconds):
+        if seconds:
+            asked.append(seconds)
+            asked.passing()
+
+    asked = Waits()
+    monkeypatch.setattr(Interruption, "sleep", sleep)
+    return asked
+
+
+def asks_of(server, token):
+    return server.visits.count(f"/goto?url={token}")
+
+
+@pytest.mark.parametrize("refresh", [meta_refresh, header_refresh])
+@pytest.mark.parametrize("target", ["", "; url=/goto?url=T0", ";URL='?url=T0'"])
+def test_a_new_link_is_asked_again_when_it_says(study, server, waits, refresh, target):
+    ready = dict(server.pages)
+    waits.passing = lambda: server.pages.update(ready)
+    server.pages["/goto?url=T0"] = refresh(f"38{target}")
+    assert resolve(study) is None
+    assert (waits, asks_of(server, "T0"), urls(study)[0]) == ([38], 2, "https://a.example/0")
+    assert faults(study) == []
+
+
+def test_a_refresh_to_another_token_is_asked_in_its_place(study, server, waits):
+    server.pages |= {
+        "/goto?url=T0": meta_refresh("5;url=/goto?url=U"),
+        "/goto?url=U": redirect(PAGE),
+    }
+    resolve(study)
+    assert (waits, urls(study)[0]) == ([5], PAGE)
+
+
+@pytest.mark.parametrize(("seconds", "asks"), [(0, 9), (50, 3), (86_400, 1)])
+def test_waits_are_bounded_and_a_new_link_is_never_given_up(study, server, waits, seconds, asks):
+    server.pages["/goto?url=T2"] = header_refresh(str(seconds))
+    for runs in range(1, 5):
+        resolve(study)
+        assert asks_of(server, "T2") == runs * asks
+    assert study_status(Study(study))[0].links_to_follow == 1
+
+
+def test_an_old_link_that_only_refreshes_has_failed(study, server, waits, monkeypatch):
+    monkeypatch.setattr("capture.fetch.redirects.now", lambda: now() + timedelta(hours=2))
+    server.pages["/goto?url=T2"] = header_refresh("500")
+    for _ in range(4):
+        resolve(study)
+    assert asks_of(server, "T2") == 3
+
+
+def test_links_that_all_keep_refreshing_stop_the_stage(study, server, waits):
+    write_settings(study, "max_failures = 2")
+    server.pages |= dict.fromkeys(server.pages, header_refresh("500"))
+    assert "said to ask again in 500 s" in resolve(study).reason
+    assert len(server.visits) == 2
+
+
+@pytest.mark.parametrize(("age", "wait"), [(10, 35), (-3600, 45), (50, 0)])
+def test_google_is_asked_once_a_link_is_old_enough(study, server, waits, monkeypatch, age, wait):
+    later = read_rows(study)[0].finished_at + timedelta(seconds=age)
+    monkeypatch.setattr("capture.study.links.is_loopback", lambda _: False)
+    monkeypatch.setattr("capture.study.links.now", lambda: later + timedelta(seconds=sum(waits)))
+    resolve(study)
+    assert waits[:1] == [wait] * bool(wait)
+
+
+def test_a_link_that_an_earlier_version_gave_up_at_a_200_is_asked_once_more(study, server):
+    with closing(Ledger(Study(study).resolutions)) as ledger:
+        for n, status in enumerate((200, 200, 404)):
+            said = {"reason": f"the redirector answered HTTP {status}", "http_status": status}
+            link = {"raw_url": f"/goto?url=T{n}", "url": None, "resolved_at": now()}
+            ledger.append(Resolution(ending="stayed", **link, **said))
+    server.pages["/goto?url=T1"] = Verbatim(b"<p>Redirect notice")
+    assert resolve(study) is resolve(study) is None
+    assert server.visits == ["/goto?url=T0", "/goto?url=T1"]
+    assert urls(study) == ["https://a.example/0", None, None]
 
 
 def test_run_follows_them_unless_told_not_to_or_pointed_elsewhere(study, server):
