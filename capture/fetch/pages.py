@@ -8,7 +8,14 @@ from dataclasses import dataclass
 from urllib.parse import urljoin
 
 from capture.fetch.redirects import LIMIT_SECONDS, MAX_HOPS
-from capture.fetch.request import AGENT, FetchError, NotRequestedError, Response, get
+from capture.fetch.request import (
+    AGENT,
+    CompressionError,
+    FetchError,
+    NotRequestedError,
+    Response,
+    get,
+)
 from capture.fetch.robots import ROBOTS_LIMIT, Robots
 from capture.study.records import DocumentType, Fetch, PageEnding, now
 from extractors.addresses import is_web, split
@@ -109,8 +116,8 @@ class Visitor:
         except _NoEndError:
             return Robots()
         except FetchError as error:
-            if len(hops) > 1:
-                return Robots(failure=f"its robots.txt redirects, and then failed ({error})")
+            if len(hops) > 1 or isinstance(error, CompressionError):
+                return Robots(failure=f"its robots.txt failed ({error})")
             if isinstance(error, NotRequestedError):
                 raise
             return Robots(failure=str(error))

@@ -26,6 +26,10 @@ class NotRequestedError(FetchError):
     """Nothing was sent."""
 
 
+class CompressionError(FetchError):
+    """The response came, but its body cannot be uncompressed."""
+
+
 @dataclass(frozen=True, slots=True)
 class Response:
     status: int
@@ -90,9 +94,9 @@ def _decoded(response: httpx.Response, body: bytes, limit: int) -> bytes:
     encodings = response.headers.get_list("Content-Encoding", split_commas=True)
     try:
         return decoded(body, [name.lower() for name in encodings], limit)
-    except UndecodableError:
+    except UndecodableError as error:
         if response.is_success:
-            raise
+            raise CompressionError(str(error)) from None
         return b""  # The status says enough.
 
 

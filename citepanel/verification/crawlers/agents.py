@@ -54,9 +54,7 @@ AGENTS = (
     Agent("meta-webindexer", "Meta", _S),
     Agent("meta-externalfetcher", "Meta", _U, heeds_robots=False),
     Agent("Amazonbot", "Amazon", _T),
-    Agent(
-        "Amzn-SearchBot", "Amazon", _S, remark="if not named, obeys other search crawlers' rules"
-    ),
+    Agent("Amzn-SearchBot", "Amazon", _S, remark="may obey other search bots' rules"),
     Agent("Amzn-User", "Amazon", _U, heeds_robots=False),
     Agent("bingbot", "Microsoft", _S, remark="Bing, with Copilot", search_engine=True),
     Agent("CCBot", "Common Crawl", _T),

@@ -113,8 +113,8 @@ def _why_no_robots(draft: Draft) -> str:
     if draft.robots is None:
         return "No robots.txt is checked. Add --url with the page's address, or --robots FILE."
     return (
-        f"{draft.robots_from} could not be read: {draft.robots.failure}. A crawler that meets "
-        "the same fetches nothing."
+        f"{draft.robots_from} could not be read: {draft.robots.failure}. If a crawler cannot "
+        "read it, it fetches nothing. To check a copy of it, add --robots FILE."
     )
 
 
