@@ -82,6 +82,8 @@ Ask = Callable[[Question], Awaitable[object]]
 class Trouble(Enum):
     KEY = auto()
     QUOTA = auto()
+    BILLING = auto()
+    """The account has no billing, so waiting would not renew anything."""
     SETUP = auto()
     """The model or the account's rights: no other prompt would fare better."""
     RATE = auto()
@@ -90,8 +92,12 @@ class Trouble(Enum):
     PASSING = auto()
 
     @property
+    def is_unpaid(self) -> bool:
+        return self in (Trouble.QUOTA, Trouble.BILLING)
+
+    @property
     def stops_lane(self) -> bool:
-        return self in (Trouble.KEY, Trouble.QUOTA, Trouble.SETUP)
+        return self.is_unpaid or self in (Trouble.KEY, Trouble.SETUP)
 
 
 class Verdict(NamedTuple):

@@ -13,9 +13,9 @@ from capture.replay.api_server import ApiServer, as_json
 from capture.replay.scenes import HangUp, Verbatim, redirect
 from capture.window.stopping import Cause
 from citepanel import read_rows
-from tests.api.bodies import GROUNDED, gemini, gemini_error, openai_error, quota
-from tests.api.rig import BOTH, KEY, playing, run_apis, trials, usual
-from tests.scenery import faults, write_settings
+from tests.api.bodies import GROUNDED, gemini, gemini_error, openai_error, over_plan, quota
+from tests.api.rig import BOTH, KEY, environment, playing, run_apis, trials, usual
+from tests.scenery import faults, write_panel, write_settings
 
 BAD_KEY = gemini_error(400, "INVALID_ARGUMENT", "Not valid.", {"reason": "API_KEY_INVALID"})
 LASTING = [
@@ -31,6 +31,9 @@ LASTING = [
     ("openai", openai_error(429, "billing_not_active"), Cause.QUOTA),
     ("openai", openai_error(429, "project_spend_limit_exceeded"), Cause.QUOTA),
     ("openai", openai_error(400, "model_not_found"), Cause.SETUP),
+    ("gemini", over_plan(), Cause.BILLING),
+    ("gemini", over_plan(more="For metric: a_free_tier_requests, limit: 0"), Cause.BILLING),
+    ("gemini", gemini_error(400, "FAILED_PRECONDITION", "Please enable billing."), Cause.BILLING),
 ]
 
 
@@ -73,6 +76,59 @@ def test_the_preflight_finds_it_before_any_trial(study, engine, error, cause):
 )
 def test_a_preflight_that_meets_a_passing_fault_goes_on(study, fault, goes_on):
     assert run_apis(study, playing("gemini", check=fault))[0].finished == goes_on
+
+
+def test_a_free_key_is_told_to_enable_billing(study, cli):
+    panel = write_panel(study.parent, ["p0", "p1"])
+    with ApiServer(lambda call: usual(call) if call.is_check else over_plan()) as server:
+        words = ["--study", study, "--panel", panel, "--engine", "gemini"]
+        done = cli("run", "W1", *words, env=environment(server))
+    assert (done.returncode, len(trials(server, "gemini"))) == (1, 1)
+    assert "search needs billing. Enable it" in done.stderr
+    assert "wait" not in done.stderr.lower()
+
+
+@pytest.mark.parametrize(
+    "limit",
+    [
+        over_plan({"violations": [{"quotaId": "RequestsPerMinute-FreeTier", "quotaValue": "5"}]}),
+        over_plan({"retryDelay": "7s"}),
+        over_plan(more="For metric: a_free_tier_requests, limit: 5. Please retry in 7.5s."),
+        gemini_error(429, "RESOURCE_EXHAUSTED", "Resource exhausted. Please try again later."),
+    ],
+)
+def test_a_rate_limit_is_not_taken_for_unpaid_search(limit):
+    assert verdict_on(services()["gemini"], 429, {}, fault_of(limit.body)).trouble is Trouble.RATE
+
+
+@pytest.mark.parametrize(
+    ("engine", "error", "uses_attempt"),
+    [
+        ("gemini", over_plan(), False),
+        ("gemini", quota("GenerateRequestsPerDayPerProjectPerModel"), False),
+        ("openai", openai_error(429, "insufficient_quota"), False),
+        ("openai", Verbatim(b"", 402), False),
+        ("openai", openai_error(429, "rate_limit_exceeded", retry_after="7200"), False),
+        ("gemini", quota("GenerateRequestsPerMinutePerProject"), True),
+        ("gemini", gemini_error(403, "PERMISSION_DENIED"), True),
+        ("openai", openai_error(500, "server_error"), True),
+    ],
+)
+def test_only_an_unpaid_call_uses_up_no_attempt(study, engine, error, uses_attempt):
+    write_settings(study, "max_attempts = 1")
+    summary, _ = run_apis(study, playing(engine, error), 1, engines=[engine])
+    assert summary.status.total("retryable") == (not uses_attempt)
+    run_apis(study, prompts=1, engines=[engine], retry=True)
+    assert read_rows(study)[0].outcome == ("error" if uses_attempt else "rendered")
+
+
+def test_a_rate_limit_after_an_empty_balance_is_still_waited_out(study):
+    empty = openai_error(429, "insufficient_quota")
+    limit = openai_error(429, "rate_limit_exceeded", retry_after="0")
+    for replies in ([empty], [empty], [limit, limit]):
+        summary, _ = run_apis(study, playing("openai", *replies), 1, engines=["openai"], retry=True)
+    assert [row.outcome for row in rows_of(study, "openai")] == ["error"] * 4
+    assert summary.status.total("retryable") == 1
 
 
 def test_a_server_that_is_not_there_costs_no_attempt(study):
@@ -195,7 +251,7 @@ def test_the_recorded_errors(shared, study, name, status, verdict):
         ("Please try again in 1s.", {"retry-after": "7"}, (Trouble.RATE, 7)),
         ("Slow down.", {"retry-after-ms": "1500", "retry-after": "2"}, (Trouble.RATE, 1.5)),
         ("Slow down.", {"retry-after": "soon"}, (Trouble.RATE, None)),
-        ("Please try again in 7h2m1s.", {}, (Trouble.QUOTA, None)),
+        ("Please try again in 7h2m1s.", {}, (Trouble.QUOTA, 25_321)),
     ],
 )
 def test_the_wait_is_the_longest_that_is_asked_for(message, headers, verdict):
