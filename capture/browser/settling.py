@@ -59,11 +59,8 @@ class Settling:
     def observe(self, view: View, now: float) -> None:
         if view.words != self.view.words:
             self._traffic.credit(view.phrases() - self.view.phrases())
-        self._is_held_back = (
-            view.out_of_sight
-            and not view.looks_whole
-            and (self._is_held_back or now - self.last_change < self._profile.absent_after)
-        )
+        is_recent = view.content != self.view.content or now - self.last_change < self._least_wait()
+        self._is_held_back = view.out_of_sight and (is_recent or self._is_held_back)
         if view.content != self.view.content or self._is_held_back:
             self._changed = now
         if view.answered and self._answered is None:

@@ -85,7 +85,9 @@ class Settings(Typed):
         1, ge=1, le=MAX_DRAWS, description="How many times each prompt is asked in a window."
     )
     max_attempts: int = Field(
-        3, ge=1, description="How many attempts `run --retry` may give a trial, not counting walls."
+        3,
+        ge=1,
+        description="How many attempts `run --retry` may give a trial, not counting walls or unpaid calls.",
     )
     max_failures: int = Field(
         5, ge=1, description="How many trials may fail in a row before the run stops."

@@ -9,7 +9,7 @@ from extractors.outcomes import Engine
 
 BY_HAND = (
     "Google may not serve a browser that a program drives. You can finish the window in your own "
-    "Chrome or Edge, with one key press for each search:"
+    "Chrome or Edge, with one key press for each search."
 )
 
 

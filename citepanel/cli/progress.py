@@ -128,9 +128,10 @@ class RunProgress(Listener):
             f"itself once the wall is gone. It waits {minutes:g} minutes; Ctrl-C stops it."
         )
         self._walls += 1
-        if self._walls > 1 and not (plan := self._plan).request.assist:
+        if not (plan := self._plan).request.assist:
             command = run_command(plan, plan.lists, retry=True, late=row.late, assist=True)
-            self.news(f"Walls keep coming. {BY_HAND} press Ctrl-C, and type\n  {command}")
+            lead = "Walls keep coming." if self._walls > 1 else "More walls may follow."
+            self.news(f"{lead} {BY_HAND} Press Ctrl-C, and type:\n  {command}")
 
     def following(self, count: int) -> None:
         self.news(f"Following {counted(count, 'redirect')} whose destination the page hides.")

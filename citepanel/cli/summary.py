@@ -10,6 +10,7 @@ from citepanel.cli.status import remarks
 from citepanel.cli.tables import print_outcomes
 from citepanel.collecting import Summary
 from citepanel.status import rule_warnings
+from extractors.outcomes import Outcome
 
 _REMEDIES = {
     Cause.DISK: "Make room on the disk, and check that you may write there. No row is lost.",
@@ -65,8 +66,11 @@ def _say_how_to_go_on(summary: Summary, remaining: int) -> None:
         say(f"To {rest}ask again for {counted(retryable, 'failed trial')}:\n  {again}")
     elif remaining or any(stop.cause is not Cause.WALL for stop in summary.stops):
         say(f"To go on:\n  {_run_command(summary, retry=False)}")
-    if not summary.plan.request.assist and any(stop.cause is Cause.WALL for stop in summary.stops):
-        say(f"If walls keep coming: {BY_HAND}\n  {_run_command(summary, retry=True, assist=True)}")
+    is_walled = any(tally.outcomes[Outcome.WALLED] for tally in summary.status.tallies)
+    if is_walled and not summary.plan.request.assist:
+        say(
+            f"{BY_HAND} If walls keep coming, type:\n  {_run_command(summary, retry=True, assist=True)}"
+        )
 
 
 def _remedy(summary: Summary, stop: StoppedError) -> str | None:

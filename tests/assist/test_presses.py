@@ -1,13 +1,16 @@
 """`run --assist` in real Chromium, with the extension and real key presses."""
 
+import base64
 import time
 from dataclasses import replace
 
 from benchmarks.loads import KINDS, Loads, serving
 from capture.replay.scenes import Captcha, HangUp, NoBlock, Source, Verbatim
 from capture.replay.server import ReplayServer
+from capture.study.folder import Study
 from citepanel import read_rows
 from tests.assist.person import TIME_ZONE, make_study
+from tests.mending.examples import NEW_LAYOUT, write_rule
 from tests.scenery import ANSWER, CAPTCHA, card, faults, logged, overview_page
 
 SLOW = replace(ANSWER, stalls=(0, 6), early_cards=True)
@@ -35,7 +38,15 @@ def test_one_press_makes_one_search_and_one_row(person, assisted, study, cli):
     signed_in = Verbatim(
         overview_page("An answer.", card("https://a.example/")).encode(), 200, account
     )
-    scenes = {"slow": SLOW, "more": MORE, "none": NoBlock(), "dropped": HangUp(), "own": signed_in}
+    new = Verbatim(NEW_LAYOUT.encode())
+    scenes = {
+        "slow": SLOW,
+        "more": MORE,
+        "none": NoBlock(),
+        "new": new,
+        "dropped": HangUp(),
+        "own": signed_in,
+    }
     make_study(study, scenes)
     with server_of(scenes) as server, assisted(server) as run:
         person.pair(run)
@@ -46,7 +57,7 @@ def test_one_press_makes_one_search_and_one_row(person, assisted, study, cli):
         run.rows(1)
         time.sleep(2)
         assert queries(server) == ["slow"]
-        for count in (2, 3, 4):
+        for count in (2, 3, 4, 5):
             person.press()
             run.rows(count)
         sent = queries(server)
@@ -54,16 +65,21 @@ def test_one_press_makes_one_search_and_one_row(person, assisted, study, cli):
         assert queries(server) == sent
         person.press()
         assert run.end() == 0
-    slow, more, none, dropped, own = rows = read_rows(study)
+    slow, more, none, new, dropped, own = rows = read_rows(study)
     assert (slow.text, len(slow.citations), len(more.citations)) == (ANSWER.text, 3, 4)
     assert (none.outcome, dropped.outcome, more.expanded[-1]) == ("absent", "error", "show-all")
     assert (none.signed_in, own.signed_in, {row.assisted for row in rows}) == (False, True, {True})
     assert (more.timezone, more.viewport != "1366x900") == (TIME_ZONE, True)
-    assert more.screenshot_sha256
     assert faults(study) == []
     assert not any(b"the-cookie" in path.read_bytes() for path in study.rglob("*.jsonl"))
-    assert cli("report", "--study", study, "--out", study / "report.html").returncode == 0
-    assert "own browser (--assist)" in (study / "report.html").read_text("utf-8")
+    cli("reextract", "--rule", write_rule(study.parent), cwd=study)
+    assert cli("report", "--out", "report.html", cwd=study).returncode == 0
+    report = (study / "report.html").read_bytes()
+    assert b"own browser (--assist)" in report
+    # A rule has read an answer from `new`, but its picture shows the whole window.
+    pictures = (Study(study).evidence.screenshot_path(row.screenshot_sha256) for row in (more, new))
+    assert [base64.b64encode(path.read_bytes()) in report for path in pictures] == [True, False]
+    assert read_rows(study)[3].outcome == "rendered"
 
 
 def test_a_hand_on_the_tab_gives_a_failure_and_keeps_nothing(person, assisted, study):

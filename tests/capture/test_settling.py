@@ -5,9 +5,11 @@ from dataclasses import replace
 import pytest
 
 from capture.browser.settling import Settling
-from capture.browser.traffic import ABORTED, Exchange, Traffic
+from capture.browser.traffic import ABORTED, BLOCKED_BY_CLIENT, Exchange, Traffic
 from capture.browser.view import View
+from capture.browser.visit import is_same_search
 from capture.profile import Profile
+from extractors.outcomes import Engine
 
 RESULTS = View(loaded=True, results=True)
 TEXT_ONLY = View(loaded=True, block=True, answered=True, words="+The words of the answer")
@@ -106,6 +108,25 @@ CASES = {
         ("cut", 0.7),
     ),
     "the rest of the answer got an error": ((TEXT_ONLY, stream(status=400)), ("cut", 0.7)),
+    "an ad blocker stopped a request": (
+        (RESULTS, other(ended=True, error=BLOCKED_BY_CLIENT)),
+        ("finished", 3),
+    ),
+    "it stopped one, and the placeholder is gone": (
+        (replace(RESULTS, withdrawn=True), other(ended=True, error=BLOCKED_BY_CLIENT)),
+        ("cut", 0.7),
+    ),
+    "out of sight": ((replace(WHOLE, out_of_sight=True), stream()), ("timed-out", 45)),
+    "an unseen body may be bringing the words": (
+        (WHOLE, other(size=1, is_opaque=True)),
+        ("timed-out", 45),
+    ),
+    "an unseen body beside the known stream": (
+        (WHOLE, stream(), other(size=1, is_opaque=True)),
+        ("finished", 6),
+    ),
+    "no block, after an unseen page": ((RESULTS, stream(is_opaque=True, is_html=True)), ("cut", 3)),
+    "no block, after unseen data": ((RESULTS, stream(is_opaque=True)), ("finished", 3)),
     "no block, still loading": ((View(),), ("timed-out", 45)),
     "no block, answer requested": ((RESULTS, stream(ended=False)), ("timed-out", 45)),
     "no block, unknown request open": ((RESULTS, other()), ("finished", 6)),
@@ -122,6 +143,27 @@ def test_ending_and_wait(name):
 @pytest.mark.parametrize(("pause", "watched"), [(20, 20), (600, 45)])
 def test_a_paced_run_spends_its_pause_watching(view, pause, watched):
     assert settle(view, stream(), pause=pause) == ("finished", watched)
+
+
+def test_a_page_that_was_seen_to_be_still_may_go_out_of_sight():
+    settling = Settling(Traffic(), Profile(gl="my"), START)
+    settling.observe(RESULTS, START)
+    settling.observe(replace(RESULTS, out_of_sight=True), START + 4)
+    assert settling.verdict(START + 20).ending == "finished"
+
+
+@pytest.mark.parametrize(
+    ("address", "is_same"),
+    [
+        ("?q=A+tent&hl=en&gl=my&udm=50&sei=1", True),
+        ("?q=a+tent&udm=50", False),
+        ("?q=a+tent&gl=my&hl=en", False),
+        ("?q=a+tarp&gl=my&hl=en&udm=50", False),
+    ],
+)
+def test_the_same_search_has_the_same_market_and_surface(address, is_same):
+    asked = Profile(gl="my").search_url("http://127.0.0.1", "a tent", Engine.AI_MODE)
+    assert is_same_search(asked, f"http://127.0.0.1/search{address}") == is_same
 
 
 def test_a_run_that_is_asked_to_stop_watches_no_longer_than_its_patience():

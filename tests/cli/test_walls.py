@@ -99,6 +99,8 @@ def test_each_captcha_that_is_solved_gives_a_result(command, server, display, tm
 
     server.direct = wall_every_new_search
     with at_terminal(command, tmp_path, display) as (process, read_until):
+        read_until(b"--assist --retry")
+        read_until(b"Walls keep coming.")
         read_until(b"is finished")
         assert process.wait(60) == 0
     rows = read_rows(tmp_path, all_attempts=True)

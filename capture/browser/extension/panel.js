@@ -3,7 +3,7 @@ const ENGINES = { aio: "AI Overview", "ai-mode": "AI Mode" };
 const PHASES = {
   unpaired: ["No run is paired", "Type citepanel run W1 --assist, and open the address that it prints."],
   starting: ["Paired", "The run is getting ready."],
-  ready: ["Ready", "Press KEY to make this search."],
+  ready: ["Ready", "Press KEY to search."],
   reading: ["Recording…", "Keep the tab in view, and do not use it. Parts of an answer can come late, so the page is watched for a while."],
   walled: ["Google is asking for something", "Answer it in the tab, and the page that follows is recorded. Or press KEY to search again."],
   finished: ["Finished", "Every search of this run has a row. The terminal has the summary."],
@@ -24,7 +24,7 @@ async function draw() {
   const texts = {
     title,
     advice: advice.replace("KEY", shortcut || "the button"),
-    count: `Window ${name}: ${done} of ${total} searches recorded`,
+    count: `This run of ${name}: ${done} of ${total} recorded`,
     engine: `${isReading ? "This" : "Next"} search, on ${ENGINES[engine]}`,
     prompt,
     search: shortcut ? `Search (${shortcut})` : "Search",

@@ -94,7 +94,7 @@ async function pair({ url, tab }) {
   const refusal = isPaired ? null : await connect(`ws://${host}${pathname}`);
   if (refusal) return refusal;
   hasOpenedPanel = false;
-  await chrome.tabs.update(tab.id, { url: "panel.html" }).catch(() => {});
+  await chrome.tabs.update(tab.id, { url: "panel.html", active: true }).catch(() => {});
   return null;
 }
 
