@@ -87,7 +87,7 @@ class Settings(Typed):
     max_attempts: int = Field(
         3,
         ge=1,
-        description="How many attempts `run --retry` may give a trial, not counting walls or unpaid calls.",
+        description="The attempts that a trial may have, not counting walls or unpaid calls.",
     )
     max_failures: int = Field(
         5, ge=1, description="How many trials may fail in a row before the run stops."

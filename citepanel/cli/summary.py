@@ -68,9 +68,8 @@ def _say_how_to_go_on(summary: Summary, remaining: int) -> None:
         say(f"To go on:\n  {_run_command(summary, retry=False)}")
     is_walled = any(tally.outcomes[Outcome.WALLED] for tally in summary.status.tallies)
     if is_walled and not summary.plan.request.assist:
-        say(
-            f"{BY_HAND} If walls keep coming, type:\n  {_run_command(summary, retry=True, assist=True)}"
-        )
+        by_hand = _run_command(summary, retry=True, assist=True)
+        say(f"{BY_HAND} If walls keep coming, type:\n  {by_hand}")
 
 
 def _remedy(summary: Summary, stop: StoppedError) -> str | None:

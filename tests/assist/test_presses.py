@@ -130,16 +130,16 @@ def test_a_page_that_waits_to_be_seen_is_not_called_absent(person, assisted, stu
     )
     page = shy.scene.body.replace(b"<script>setTimeout", f"{wait}<script>setTimeout".encode())
     make_study(study, ["shy"])
-    with serving({"shy": replace(shy, scene=Verbatim(page, delay=1.5))}) as server:
-        with assisted(server) as run:
-            person.pair(run)
-            person.press()
-            run.until(lambda: server.searches)
-            person.key("ctrl+1")
-            time.sleep(6)
-            assert read_rows(study) == []
-            person.key("ctrl+2")
-            assert run.end() == 0
+    server = serving({"shy": replace(shy, scene=Verbatim(page, delay=1.5))})
+    with server, assisted(server) as run:
+        person.pair(run)
+        person.press()
+        run.until(lambda: server.searches)
+        person.key("ctrl+1")
+        time.sleep(6)
+        assert read_rows(study) == []
+        person.key("ctrl+2")
+        assert run.end() == 0
     assert shy.is_read_rightly(*read_rows(study))
 
 

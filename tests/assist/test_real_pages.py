@@ -24,7 +24,7 @@ CHUNKS = 4
 
 
 class Streaming(Handler):
-    def do_GET(self):
+    def do_GET(self):  # noqa: N802
         name = dict(parse_qsl(urlsplit(self.path).query)).get("page")
         if name is None:
             return super().do_GET()
