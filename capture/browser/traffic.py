@@ -22,6 +22,8 @@ KEPT_BYTES = 500_000
 _KNOWN_STREAM = re.compile(r"/async/fol(srch|wr|if)")
 _SHORTEST_PHRASE = 12
 _PHRASE = 24
+_SHOWING = 1.0
+"""Seconds within which a page shows what a request has brought."""
 _NEVER_THE_ANSWER = re.compile(
     r"/(complete/.*|favicon\.ico|(.*[/_])?(204|logs?|beacon|ping|telemetry|collect))"
 )
@@ -112,8 +114,9 @@ class Traffic:
 
     def credit(self, phrases: set[str]) -> None:
         """Find the requests that brought these newly shown words."""
-        self._shown.append((time.monotonic(), samples := _samples(phrases)))
-        self._claim(self._unclaimed(), samples)
+        if phrases:
+            self._shown.append((time.monotonic(), samples := _samples(phrases)))
+            self._claim(self._unclaimed(), samples)
 
     def credit_again(self, exchange: Exchange) -> None:
         """The page may have shown a request's words before its body was handed over."""
@@ -122,8 +125,15 @@ class Traffic:
             self._claim([exchange], [sample for samples in since for sample in samples])
 
     def may_be_arriving_unseen(self, phrases: set[str]) -> bool:
-        """Whether an opaque request is open, and most of these words are not the document's."""
-        if not any(other.is_opaque and other.size and not other.ended for other in self.others()):
+        """Whether an opaque request is open, and nothing else accounts for these words.
+
+        The document does if it holds most of them, and so does an opaque request that ended just
+        as the last of them showed.
+        """
+        opaque = [other for other in self.others() if other.is_opaque and other.size]
+        ends = [other.latest for other in opaque if other.ended]
+        last_words = self._shown[-1][0] if self._shown else 0
+        if len(ends) == len(opaque) or any(abs(end - last_words) < _SHOWING for end in ends):
             return False
         samples, document = _samples(phrases), bodies.readable(self._document)
         return 2 * sum(sample in document for sample in samples) < len(samples)

@@ -88,7 +88,8 @@ class Run:
 
     def __init__(self, command, folder):
         self.said = ""
-        self.process = subprocess.Popen(command, cwd=folder, stderr=subprocess.PIPE, text=True)
+        streams = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE}
+        self.process = subprocess.Popen(command, cwd=folder, text=True, **streams)
         self._reader = threading.Thread(target=self._read, daemon=True)
         self._reader.start()
 

@@ -211,6 +211,7 @@ def test_failures_that_only_a_body_shows_are_seen(person, assisted, study):
         for number, (kind, seed, fails) in enumerate(cases)
     }
     renamed = replace(ANSWER, stalls=(0, 4), early_cards=True, address="/new", no_store=True)
+    renamed = replace(renamed, background="heartbeat")
     loads["renamed"] = replace(loads["load 5"], scene=renamed, answer=ANSWER)
     make_study(study, loads)
     with serving(loads) as server, assisted(server) as run:

@@ -93,7 +93,7 @@ class AssistedTab:
             case "gone":
                 self._gone = self._gone or event["reason"]
             case "request" if kind := _KINDS.get(event["type"]):
-                self._on_request(event["id"], event["url"], kind)
+                self._on_request(event, kind)
             case "response" if exchange:
                 _note_response(exchange, event)
             case "end" if exchange:
@@ -125,13 +125,14 @@ class AssistedTab:
         has_come = document and (document.status or 400) < 400
         return DisturbedError(_ELSEWHERE) if has_come else failure
 
-    def _on_request(self, request_id: str, url: str, kind: Kind) -> None:
+    def _on_request(self, event: Message, kind: Kind) -> None:
+        request_id, url = event["id"], event["url"]
         if exchange := self.traffic.begin(request_id, url, kind):
             exchange.is_opaque = not exchange.is_script
         if kind == "document":
             self._document_request = request_id
             if self._guard:
-                self._guard.note_navigation(request_id, url)
+                self._guard.note_navigation(request_id, url, is_by_page=bool(event.get("isByPage")))
 
     async def _on_end(self, exchange: Exchange, event: Message) -> None:
         exchange.latest, error = time.monotonic(), event.get("error")
@@ -175,13 +176,14 @@ class _Guard:
         self._answered_at: float | None = None
         self._unused_at = time.monotonic()
 
-    def note_navigation(self, request_id: str, url: str) -> None:
+    def note_navigation(self, request_id: str, url: str, *, is_by_page: bool) -> None:
         """Google may redirect, or move on from a blank page to the same search, or to a wall."""
         is_redirect = request_id == (self._request_id or request_id)
         self._request_id = request_id
+        moves_on = is_by_page and is_same_query(self._url, parameter(url, "q"))
         if wall_at(url):
             self._shown_page = None
-        elif not (is_redirect or is_same_search(self._url, url)):
+        elif not (is_redirect or moves_on or is_same_search(self._url, url)):
             self._fault = self._fault or _ELSEWHERE
         elif self._shown_page:
             self._fault = self._fault or _RELOADED

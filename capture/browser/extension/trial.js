@@ -102,7 +102,7 @@ async function inject(tabId, func, args = []) {
 }
 
 function listen(watched) {
-  const { tabId, before, listeners } = watched;
+  const { tabId, origin, before, listeners } = watched;
   const on = (event, listener, ...options) => {
     event.addListener(listener, ...options);
     listeners.push([event, listener]);
@@ -118,7 +118,9 @@ function listen(watched) {
     on(event, listener, filter, ...options);
   };
   const requests = chrome.webRequest;
-  report("request", requests.onBeforeRequest, ({ url, type }) => ({ url, type }));
+  report("request", requests.onBeforeRequest, ({ url, type, initiator }) => {
+    return { url, type, isByPage: initiator === origin };
+  });
   report("request", requests.onBeforeRedirect, ({ redirectUrl, type }) => ({ url: redirectUrl, type }));
   report("response", requests.onHeadersReceived, response, ["responseHeaders"]);
   report("end", requests.onCompleted, ({ method }) => ({ method }));
