@@ -1,5 +1,7 @@
 """Numbers, amounts, measures and dates, however they are written."""
 
+import time
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -109,6 +111,32 @@ def test_names_are_known_by_their_capitals():
     assert names_in(text) == ["Siti binti Omar", "WordPress", "Kuala Lumpur"]
 
 
-def test_a_short_form_or_a_decimal_ends_no_sentence():
-    parts = ["Kedai Sdn. Bhd. charges Rp. 5.000 or RM 3.50.", "Dr. Tan agrees.", "iPhones do too."]
-    assert sentences(" ".join(parts)) == parts
+@pytest.mark.parametrize(
+    "marked",
+    [
+        "Kedai Sdn. Bhd. charges Rp. 5.000 or RM 3.50.| Dr. Tan agrees.| iPhones do too.",
+        "J. K. Lim left the U.S. Navy.| He lives in the U.S.| It suits him.",
+        "Acme Inc. (Ohio) opens at 9 a.m. Monday.| Read a paper, e.g. The Star.",
+        "It is No. 1 since Jan. 2020.| Is it cheap?| No.| Bake at 200\u00b0C.| Serve it hot.",
+        "Use Node.js or ASP.NET at acme.example/a?b=1.| Pens, ink, etc. are extra.",
+        'She said, "Stop. Go home."| He left (at last. Really) at noon.[2]| (It rained.)| Good.',
+        'A 5" screen is small.| A 7" screen is not.',
+        "A bracket ( that never closes.| It hides nothing.",
+        "The page lost a space.|Nobody saw.",
+        "它很便宜。|他说「好。行」就走了！|真的吗？",
+        "यह सस्ता है।| वह महंगा है।",
+    ],
+)
+def test_where_sentences_end(marked):
+    assert sentences(marked.replace("|", "")) == [part.strip() for part in marked.split("|")]
+
+
+@given(st.text('aAJ1 .!?"()[]\n。'))
+def test_cutting_into_sentences_loses_nothing(text):
+    assert "".join("".join(sentences(text)).split()) == "".join(text.split())
+
+
+def test_a_page_of_dots_is_cut_in_good_time():
+    started = time.process_time()
+    sentences(". " * 40_000)
+    assert time.process_time() - started < 3

@@ -14,7 +14,7 @@ from citepanel.verification.judging.statements import Statement
 from citepanel.verification.model.catalogue import Model, model_for
 from citepanel.verification.text.languages import ENGLISH, language_of
 
-METHOD = "cascade-v1"
+METHOD = "cascade-v2"
 """Change it with anything that changes a verdict: those of another method are not used again."""
 DENIED = "the page says otherwise"
 LONGEST_CLAIM = 1_500
