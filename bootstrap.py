@@ -2,14 +2,19 @@
 
     python bootstrap.py demo [options of `citepanel demo`]
     python bootstrap.py test [options of pytest]
+    python bootstrap.py shell      makes `citepanel` a command of this terminal, in any folder
 
-Both keep their packages in .venv, beside this file. Only the standard library is used here.
+All keep their packages in .venv, beside this file. Only the standard library is used here.
 """
 
 import hashlib
 import os
+import re
+import shutil
+import signal
 import subprocess
 import sys
+import sysconfig
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
@@ -17,6 +22,8 @@ ENVIRONMENT = ROOT / ".venv"
 PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 CITEPANEL = PYTHON.with_name("citepanel.exe" if os.name == "nt" else "citepanel")
 OLDEST_PYTHON = (3, 11)
+NEWEST_PYTHON = (3, 15)
+"""The last for which .ci/wheels checks that every package has a wheel."""
 
 
 def say(message: str) -> None:
@@ -51,6 +58,31 @@ def make_environment() -> "list[object]":
     return [PYTHON, "-m", "pip"]
 
 
+def why_not_installed(errors: str) -> str:
+    """The cause and the remedy, from what pip wrote on stderr."""
+    missing = re.findall(r"No matching distribution found for ([\w.-]+)", errors)
+    # pip says the same of a package when it cannot ask. It asks first for setuptools, whose one
+    # wheel serves every machine.
+    if "setuptools" in missing or re.search("Retrying|Could not fetch URL|timed out", errors):
+        return (
+            "The packages could not be downloaded. Check the network, and try again. "
+            "Behind a proxy, set HTTPS_PROXY to its address."
+        )
+    if missing or "ResolutionImpossible" in errors:
+        package = f"The package {missing[0]}" if missing else "One of the packages above"
+        this, oldest, newest = (
+            f"{version[0]}.{version[1]}"
+            for version in (sys.version_info, OLDEST_PYTHON, NEWEST_PYTHON)
+        )
+        return (
+            f"{package} has no wheel (a ready-built copy) for Python {this} on "
+            f"{sysconfig.get_platform()}. Install another 64-bit Python, from {oldest} to "
+            f"{newest}, from https://www.python.org/downloads/, and run this command with it. "
+            "On Windows, take the installer marked 64-bit, even for an ARM machine."
+        )
+    return "The packages could not be installed. The cause is in the lines above."
+
+
 def install(extras: str) -> None:
     """Skipped when the same requirements were installed before, for this same folder."""
     stamp = ENVIRONMENT / f"installed{extras}.txt"
@@ -59,21 +91,48 @@ def install(extras: str) -> None:
         return
     pip = make_environment()
     say("Installing citepanel and the packages that it needs")
-    options = ["--quiet", "--disable-pip-version-check", "--editable", f".{extras}"]
-    if run(*pip, "install", *options, cwd=ROOT):
-        sys.exit("The packages could not be installed. Check the network, and try again.")
+    # Without a wheel, pip would start a compiler, which few users have.
+    options = ["--quiet", "--disable-pip-version-check", "--only-binary=:all:"]
+    command = [*map(str, pip), "install", *options, "--editable", f".{extras}"]
+    done = subprocess.run(command, cwd=ROOT, stderr=subprocess.PIPE, text=True, errors="replace")
+    if done.returncode:
+        say(done.stderr)
+        if not any(ENVIRONMENT.glob("installed*.txt")):
+            # The next try may be with another Python, which must not find this one's environment.
+            shutil.rmtree(ENVIRONMENT, ignore_errors=True)
+        sys.exit(why_not_installed(done.stderr))
     stamp.write_text(wanted, "ascii")
+
+
+def open_shell() -> int:
+    """It runs no script, since PowerShell's default policy refuses `activate`."""
+    if os.name == "nt":
+        shell = ["cmd"] if "PROMPT" in os.environ else ["powershell", "-NoLogo"]  # cmd sets PROMPT.
+    else:
+        shell = [os.environ.get("SHELL") or "sh"]
+    os.environ["PATH"] = os.pathsep.join([str(PYTHON.parent), *os.get_exec_path()])
+    say("`citepanel` now works here, in any folder, until you type `exit` or close the terminal.")
+    signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl+C is for the command that is running.
+    return run(*shell)
+
+
+def python_command() -> str:
+    """Windows may have only `py`, and macOS has only `python3`."""
+    names = ("py", "python") if os.name == "nt" else ("python", "python3")
+    return next(filter(shutil.which, names), sys.executable)
 
 
 def main(arguments: "list[str]") -> int:
     if sys.version_info[:2] < OLDEST_PYTHON:
         say("citepanel needs Python 3.11 or later: https://www.python.org/downloads/")
         return 2
-    if not arguments or arguments[0] not in ("demo", "test"):
+    if not arguments or arguments[0] not in ("demo", "test", "shell"):
         say(__doc__)
         return 0 if arguments[:1] in (["-h"], ["--help"]) else 2
     task, *options = arguments
     install("[dev]" if task == "test" else "[api]")
+    if task == "shell":
+        return open_shell()
     if status := run(CITEPANEL, "browser", "install"):
         return status
     if task == "test":
@@ -83,8 +142,8 @@ def main(arguments: "list[str]") -> int:
             PYTHON, "-m", "pytest", "--numprocesses=2", "--dist=loadfile", *options, cwd=ROOT
         )
     status = run(CITEPANEL, "demo", *options)
-    activate = r".venv\Scripts\activate" if os.name == "nt" else "source .venv/bin/activate"
-    say(f"\nTo have `citepanel` on the PATH of this terminal, run: {activate}")
+    say(f"\nTo use `citepanel` in a terminal, first run this in {ROOT}:")
+    say(f"  {python_command()} bootstrap.py shell")
     return status
 
 

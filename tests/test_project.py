@@ -1,8 +1,6 @@
 """The docs and the packaging keep up with the code."""
 
 import re
-import subprocess
-import sys
 import tomllib
 from pathlib import Path
 
@@ -43,9 +41,3 @@ def test_every_package_is_shipped():
         for path in (ROOT / top).rglob("__init__.py")
     }
     assert set(listed["packages"]) == found | {"citepanel_profiles"}
-
-
-def test_bootstrap_explains_itself():
-    done = subprocess.run([sys.executable, ROOT / "bootstrap.py"], capture_output=True, text=True)
-    assert done.returncode == 2
-    assert "bootstrap.py demo" in done.stderr

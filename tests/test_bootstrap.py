@@ -1,0 +1,101 @@
+"""bootstrap.py with the real pip, on a small project of its own, and with no network."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import tarfile
+from pathlib import Path
+
+import pytest
+
+import bootstrap
+
+# It builds a wheel with only a name, the packages that it needs, and a `citepanel` command.
+BACKEND = """
+import pathlib, zipfile
+
+def build_editable(folder, *_, **__):
+    needs = pathlib.Path("needs.txt").read_text()
+    with zipfile.ZipFile(f"{folder}/small-1-py3-none-any.whl", "w") as wheel:
+        for name, text in {
+            "METADATA": f"Metadata-Version: 2.1\\nName: small\\nVersion: 1\\n{needs}",
+            "WHEEL": "Wheel-Version: 1.0\\nRoot-Is-Purelib: true\\n",
+            "entry_points.txt": "[console_scripts]\\ncitepanel = platform:python_version\\n",
+            "RECORD": "",
+        }.items():
+            wheel.writestr(f"small-1.dist-info/{name}", text)
+    return "small-1-py3-none-any.whl"
+"""
+PROJECT = '[build-system]\nrequires = []\nbuild-backend = "backend"\nbackend-path = ["."]\n'
+
+
+@pytest.fixture
+def project(tmp_path):
+    (folder := tmp_path / "my project").mkdir()
+    shutil.copy(bootstrap.__file__, folder)
+    (folder / "pyproject.toml").write_text(PROJECT)
+    (folder / "backend.py").write_text(BACKEND)
+    (folder / "needs.txt").write_text("Requires-Dist: compiled\n")
+    return folder
+
+
+def start(project, *arguments, typed="", **settings):
+    own = {name: value for name, value in os.environ.items() if not name.startswith("PIP_")}
+    return subprocess.run(
+        [sys.executable, project / "bootstrap.py", *arguments],
+        env=own | {"PIP_CONFIG_FILE": os.devnull} | settings,
+        input=typed,
+        capture_output=True,
+        text=True,
+    )
+
+
+def test_bootstrap_explains_itself(project):
+    done = start(project)
+    assert done.returncode == 2
+    assert "bootstrap.py demo" in done.stderr
+
+
+def test_a_package_with_no_wheel_is_named_and_not_built(project, tmp_path):
+    (source := tmp_path / "source").mkdir()
+    (source / "pyproject.toml").write_text(PROJECT)
+    (source / "backend.py").write_text(f"open({str(tmp_path / 'built')!r}, 'w')")
+    with tarfile.open(tmp_path / "compiled-1.tar.gz", "w:gz") as archive:
+        archive.add(source, "compiled-1")
+    done = start(project, "demo", PIP_NO_INDEX="1", PIP_FIND_LINKS=tmp_path.as_uri())
+    assert not (tmp_path / "built").exists()
+    assert done.returncode == 1
+    assert "The package compiled has no wheel" in done.stderr
+    assert "network" not in done.stderr.splitlines()[-1]
+    assert not (project / ".venv").exists(), "Another Python would go on with this one's."
+
+
+def test_a_registry_that_cannot_be_reached_is_not_called_a_missing_wheel(project):
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        address = f"http://127.0.0.1:{deaf.getsockname()[1]}"
+        done = start(project, "demo", PIP_INDEX_URL=address, PIP_RETRIES="1", no_proxy="*")
+    assert done.returncode == 1
+    assert "Check the network" in done.stderr.splitlines()[-1]
+
+
+@pytest.mark.parametrize(
+    ("errors", "cause"),
+    [
+        ("ERROR: No matching distribution found for setuptools>=77", "Check the network"),
+        ("ERROR: ResolutionImpossible: for help visit", "has no wheel"),
+        ("ERROR: [Errno 28] No space left on device", "in the lines above"),
+    ],
+)
+def test_other_failures_get_their_own_cause(errors, cause):
+    assert cause in bootstrap.why_not_installed(errors)
+
+
+@pytest.mark.skipif(os.name == "nt", reason="the lines typed are for sh")
+def test_the_shell_has_the_command_in_any_folder(project):
+    (project / "needs.txt").write_text("")
+    typed = "cd / && command -v citepanel\n"
+    done = start(project, "shell", typed=typed, PIP_NO_INDEX="1", SHELL="/bin/sh")
+    assert Path(done.stdout.strip()) == project.resolve() / ".venv/bin/citepanel"
