@@ -68,7 +68,7 @@ OF_ENGLISH = Model(
     "06d6fd89edd4f97816831626daafbdb0b029cf63bae8edc0bccab1d64e2e7707",
     380,
     frozenset([ENGLISH]),
-    Calibration(Signs(0.02, 6.08, -1.83, -1.07), -3.08, -1.21),
+    Calibration(Signs(0.02, 5.97, -1.84, -1.08), -3.02, -1.19),
 )
 MULTILINGUAL = Model(
     "MoritzLaurer/mDeBERTa-v3-base-mnli-xnli",
@@ -82,7 +82,7 @@ MULTILINGUAL = Model(
         af bn ca cs da et fa fi he hr hu it ja ko lt lv ms nl no pl pt ro sk sl sv ta tl uk
         """.split()  # noqa: SIM905
     ),
-    Calibration(Signs(0.08, 5.59, -1.68, -1.02), -2.51, -1.15),
+    Calibration(Signs(0.07, 5.5, -1.69, -1.03), -2.48, -1.16),
 )
 MODELS = (OF_ENGLISH, MULTILINGUAL)
 
