@@ -45,6 +45,8 @@ def test_the_graph_gives_what_pytorch_gives(models, model):
 
 
 def test_a_folder_of_models_must_hold_the_right_files(tmp_path):
+    pytest.importorskip("onnxruntime")
+
     def refusal():
         done = verify("pairs", EXAMPLE, "--models", tmp_path)
         assert done.exit_code == 1
