@@ -14,7 +14,6 @@ import shutil
 import signal
 import subprocess
 import sys
-import sysconfig
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
@@ -22,8 +21,6 @@ ENVIRONMENT = ROOT / ".venv"
 PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 CITEPANEL = PYTHON.with_name("citepanel.exe" if os.name == "nt" else "citepanel")
 OLDEST_PYTHON = (3, 11)
-NEWEST_PYTHON = (3, 15)
-"""The last for which .ci/wheels checks that every package has a wheel."""
 
 
 def say(message: str) -> None:
@@ -70,15 +67,11 @@ def why_not_installed(errors: str) -> str:
         )
     if missing or "ResolutionImpossible" in errors:
         package = f"The package {missing[0]}" if missing else "One of the packages above"
-        this, oldest, newest = (
-            f"{version[0]}.{version[1]}"
-            for version in (sys.version_info, OLDEST_PYTHON, NEWEST_PYTHON)
-        )
         return (
-            f"{package} has no wheel (a ready-built copy) for Python {this} on "
-            f"{sysconfig.get_platform()}. Install another 64-bit Python, from {oldest} to "
-            f"{newest}, from https://www.python.org/downloads/, and run this command with it. "
-            "On Windows, take the installer marked 64-bit, even for an ARM machine."
+            f"{package} has no wheel (a ready-built copy) for this Python on this machine. "
+            "Install the 64-bit Python 3.13 from https://www.python.org/downloads/ (on Windows, "
+            f"not the one for ARM), and delete the folder {ENVIRONMENT}. Then run this command "
+            f"again, with `{'py -3.13' if os.name == 'nt' else 'python3.13'}` in place of `python`."
         )
     return "The packages could not be installed. The cause is in the lines above."
 
@@ -97,9 +90,6 @@ def install(extras: str) -> None:
     done = subprocess.run(command, cwd=ROOT, stderr=subprocess.PIPE, text=True, errors="replace")
     if done.returncode:
         say(done.stderr)
-        if not any(ENVIRONMENT.glob("installed*.txt")):
-            # The next try may be with another Python, which must not find this one's environment.
-            shutil.rmtree(ENVIRONMENT, ignore_errors=True)
         sys.exit(why_not_installed(done.stderr))
     stamp.write_text(wanted, "ascii")
 

@@ -69,7 +69,6 @@ def test_a_package_with_no_wheel_is_named_and_not_built(project, tmp_path):
     assert done.returncode == 1
     assert "The package compiled has no wheel" in done.stderr
     assert "network" not in done.stderr.splitlines()[-1]
-    assert not (project / ".venv").exists(), "Another Python would go on with this one's."
 
 
 def test_a_registry_that_cannot_be_reached_is_not_called_a_missing_wheel(project):

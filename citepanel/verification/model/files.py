@@ -22,7 +22,8 @@ def model_folder(model: Model, own: Path | None, say: Callable[[str], None]) -> 
     if not all(map(find_spec, _PACKAGES)):
         raise NoModelError(
             "The entailment model needs the verify extra. In citepanel's own folder, run: "
-            'pip install ".[verify]"'
+            'pip install ".[verify]" (after `python bootstrap.py shell`, if you installed with '
+            "that file). If pip finds no onnxruntime, install citepanel with Python 3.13."
         )
     folder = _in_folder(model, own) if own else _from_hub(model, say)
     with (folder / WEIGHTS).open("rb") as file:
