@@ -3,9 +3,7 @@
 import os
 import re
 import shlex
-import shutil
 import subprocess
-import sysconfig
 from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -19,22 +17,8 @@ _PLAIN = re.compile(r"[\w./:\\=-]+")
 
 
 def command_line(*arguments: str) -> str:
-    if os.name == "nt":
-        return " ".join([program_for_windows(_program()), *map(quoted_for_windows, arguments)])
-    return shlex.join([_program(), *arguments])
-
-
-def _program() -> str:
-    """The whole path where the bare name would not be found, so that any folder will do."""
-    if shutil.which("citepanel"):
-        return "citepanel"
-    return shutil.which("citepanel", path=sysconfig.get_path("scripts")) or "citepanel"
-
-
-def program_for_windows(path: str) -> str:
-    """PowerShell takes a line that opens with a quote for text, so the drive stays outside."""
-    drive, root, rest = path.partition("\\")
-    return drive + root + quoted_for_windows(rest) if drive and rest else quoted_for_windows(path)
+    quote = quoted_for_windows if os.name == "nt" else shlex.quote
+    return " ".join(["citepanel", *map(quote, arguments)])
 
 
 def quoted_for_windows(word: str) -> str:

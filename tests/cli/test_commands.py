@@ -1,12 +1,10 @@
 """`init`, `--help` and the Python API."""
 
-import os
 import subprocess
 import sys
-from pathlib import Path
 
 import citepanel
-from citepanel.cli.commands import program_for_windows, quoted_for_windows
+from citepanel.cli.commands import quoted_for_windows
 
 
 def test_init_makes_a_study_that_is_ready_to_run(cli, tmp_path):
@@ -49,24 +47,3 @@ def test_words_that_a_windows_shell_would_act_on_are_quoted():
         f'"{words[2]}"',
         *words[3:],
     ]
-
-
-def test_a_windows_program_never_opens_with_a_quote():
-    paths = ["citepanel", r"C:\cp\citepanel.exe", r"C:\Users\Siti Omar\citepanel.exe"]
-    assert list(map(program_for_windows, paths)) == [
-        *paths[:2],
-        r'C:\"Users\Siti Omar\citepanel.exe"',
-    ]
-
-
-def test_a_printed_command_works_where_citepanel_is_not_on_the_path(cli, tmp_path):
-    bare = {"PATH": str(tmp_path)}
-    printed = cli("init", "my study", env=bare).stderr.rpartition("4. ")[2].strip()
-    pasted = subprocess.run(
-        f"{printed} --dry-run", shell=True, cwd=tmp_path, env=os.environ | bare, capture_output=True
-    )
-    assert len(pasted.stdout.splitlines()) == 6
-
-
-def test_a_printed_command_is_short_where_citepanel_is_on_the_path(cli, program):
-    assert "4. citepanel run W1" in cli("init", env={"PATH": str(Path(program).parent)}).stderr

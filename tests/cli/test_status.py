@@ -10,7 +10,7 @@ def test_windows_by_engines_by_outcomes_with_what_is_left(cli, study):
     lines = [" ".join(line.split()) for line in done.stdout.splitlines()]
     assert lines[0] == "window engine trials rendered absent walled error remaining retryable"
     assert lines[2:4] == ["W9 aio 4 1 0 1 1 1 2", "W10 aio 4 3 1 0 0 0 0"]
-    assert "citepanel run W9 --study " in lines[-1]
+    assert lines[-1].startswith("citepanel run W9 --study ")
     assert (done.returncode, lines[-1].endswith(" --retry --headless")) == (0, True)
 
     fields = json.loads(cli("status", "W9", "--study", study, "--json").stdout)
