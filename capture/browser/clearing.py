@@ -1,13 +1,16 @@
 """Watching a wall until a person has cleared it. Looking sends nothing."""
 
 import asyncio
+import time
 from collections.abc import Callable
 from contextlib import suppress
 
+from capture.browser.traffic import Exchange
 from capture.browser.visit import Tab, TabError, is_same_search
 from capture.window.lane import Cleared
 from extractors.extraction import extract_or_explain
 from extractors.outcomes import Engine, Outcome
+from extractors.walls import wall_at
 
 _LOOK_EVERY = 0.5
 _LOOK_SECONDS = 10
@@ -20,7 +23,7 @@ async def wall_cleared(
 ) -> Cleared | None:
     """None if the tab is closed first, or if the person gives up while the wall still stands."""
     walled = tab.traffic.document
-    wall_showed, clear_looks = False, 0
+    wall_showed, clear_looks, first_shown = False, 0, None
     while clear_looks < _LOOKS_TO_BE_SURE:
         outcome, document = await _shown(tab), tab.traffic.document
         wall_showed |= outcome is Outcome.WALLED
@@ -28,15 +31,26 @@ async def wall_cleared(
         moved_on = wall_showed or document is not walled
         refused = document is not walled and document and (document.status or 400) >= 400
         clear = moved_on and not refused and outcome not in (None, Outcome.WALLED)
-        is_arriving = document is not walled and document and not document.ended
+        is_arriving = document is not walled and _is_arriving(document)
         if tab.is_closed or (not (clear or is_arriving) and is_given_up()):
             return None
+        if clear and outcome is not Outcome.ERROR:  # A blank page may yet move on.
+            first_shown = first_shown or document
         clear_looks = clear_looks + 1 if clear else 0
         await asyncio.sleep(_LOOK_EVERY)
     # Under a dialog, the page is still the load that was refused its answer.
-    if document and document is not walled and is_same_search(url, document.url):
+    # A page that was seen and then loaded again is a sample that the person chose.
+    is_fresh = document is not walled and (first_shown or document) is document
+    if document and is_fresh and is_same_search(url, document.url):
         return Cleared.TO_THE_SEARCH
     return Cleared.TO_ANOTHER_PAGE
+
+
+def _is_arriving(document: Exchange | None) -> bool:
+    """An extension hears no end of a page on a host that it may not read."""
+    if document is None or document.ended or wall_at(document.url):
+        return False
+    return time.monotonic() - document.began < _LOOK_SECONDS
 
 
 async def _shown(tab: Tab) -> Outcome | None:

@@ -10,6 +10,7 @@ from typing import Any
 
 from playwright.async_api import CDPSession, Error
 
+from capture.browser import bodies
 from capture.browser.traffic import ABORTED, KEPT_BYTES, Exchange, Kind, Traffic
 
 _KINDS: dict[str, Kind] = {
@@ -97,7 +98,9 @@ class Network:
         if error == ABORTED and exchange.size and await self._arrived_whole(exchange):
             error = None
         if exchange.is_document and not error:
-            self._traffic.check_whole(exchange, await self._whole_body(event))
+            document = await self._whole_body(event)
+            if bodies.ends_early(document, has_framing=exchange.has_framing):
+                error = "it ends before its last tag"
         exchange.ended, exchange.error = True, error or exchange.error
 
     async def _whole_body(self, event: Event) -> bytes:

@@ -43,6 +43,9 @@ class Settling:
         self._saw_block = False
         self._answered: float | None = None
         self._asked_for_all = math.inf
+        self._was_parsed = False
+        self._added: float | None = None
+        """When words last showed that had not come with the document."""
         self._is_held_back = False
         """A page may put off its answer while nobody sees it, so its stillness proves nothing."""
 
@@ -57,8 +60,10 @@ class Settling:
         self._watch = min(self._watch, self._profile.patience)
 
     def observe(self, view: View, now: float) -> None:
-        if view.words != self.view.words:
-            self._traffic.credit(view.phrases() - self.view.phrases())
+        if view.words != self.view.words and (phrases := view.phrases() - self.view.phrases()):
+            self._traffic.credit(phrases)
+            self._added = now if self._was_parsed else None
+        self._was_parsed = view.parsed
         is_recent = view.content != self.view.content or now - self.last_change < self._least_wait()
         self._is_held_back = view.out_of_sight and (is_recent or self._is_held_back)
         if view.content != self.view.content or self._is_held_back:
@@ -142,9 +147,7 @@ class Settling:
         view, unexplained = self.view, not self._answer_streams()
         delivering = any(other.size and not other.is_script for other in self.open_requests())
         expanding = any(not request.ended for request in self._expansions())
-        unseen = (
-            view.answered and unexplained and self._traffic.may_be_arriving_unseen(view.phrases())
-        )
+        unseen = self._added is not None and self._traffic.may_be_arriving_unseen(self._added)
         signs = {
             "the tab was out of sight": self._is_held_back,
             "the page was still loading": not (view.parsed and (view.block or view.loaded)),
@@ -154,7 +157,7 @@ class Settling:
             "the answer still showed its loading state": view.loading,
             "the answer's placeholder was still empty": view.placeholder and unexplained,
             "a request that may carry the answer was still open": (
-                unseen or (view.block and not view.footer and unexplained and delivering)
+                view.block and unexplained and (unseen or (delivering and not view.footer))
             ),
             '"Show all" was still loading': expanding and self._changed <= self._asked_for_all,
         }

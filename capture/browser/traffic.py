@@ -51,7 +51,7 @@ class Exchange:
     ended: bool = False
     error: str | None = None
     is_opaque: bool = False
-    """Whether its body cannot be seen. An extension sees one only once it is in the cache."""
+    """Whether its body cannot be seen. An extension sees only data that has reached the cache."""
     is_html: bool = False
 
     def respond(self, status: int, headers: Iterable[str], *, is_http1: bool) -> None:
@@ -70,7 +70,6 @@ class Traffic:
     def __init__(self) -> None:
         self.exchanges: dict[str, Exchange] = {}
         self.document: Exchange | None = None
-        self._document = b""
         self._stream_paths: set[str] = set()
         self._shown: list[tuple[float, list[str]]] = []
 
@@ -80,7 +79,7 @@ class Traffic:
         if kind == "document":
             # Google's first response can be a script that moves on to the real page.
             self.document = Exchange(url, now, is_document=True, carries_answer=True, latest=now)
-            self.exchanges, self._document = {request_id: self.document}, b""
+            self.exchanges = {request_id: self.document}
         elif _NEVER_THE_ANSWER.fullmatch(split(url).path) or request_id in self.exchanges:
             return None
         else:
@@ -93,12 +92,6 @@ class Traffic:
                 latest=now,
             )
         return self.exchanges[request_id]
-
-    def check_whole(self, document: Exchange, body: bytes) -> None:
-        """For a document that ended without an error."""
-        self._document = body
-        if bodies.ends_early(body, has_framing=document.has_framing):
-            document.error = "it ends before its last tag"
 
     def streams(self) -> list[Exchange]:
         return [exchange for exchange in self.exchanges.values() if exchange.carries_answer]
@@ -114,9 +107,9 @@ class Traffic:
 
     def credit(self, phrases: set[str]) -> None:
         """Find the requests that brought these newly shown words."""
-        if phrases:
-            self._shown.append((time.monotonic(), samples := _samples(phrases)))
-            self._claim(self._unclaimed(), samples)
+        samples = [phrase[:_PHRASE] for phrase in phrases if len(phrase) >= _SHORTEST_PHRASE]
+        self._shown.append((time.monotonic(), samples))
+        self._claim(self._unclaimed(), samples)
 
     def credit_again(self, exchange: Exchange) -> None:
         """The page may have shown a request's words before its body was handed over."""
@@ -124,19 +117,11 @@ class Traffic:
             since = (samples for at, samples in self._shown if at >= exchange.began)
             self._claim([exchange], [sample for samples in since for sample in samples])
 
-    def may_be_arriving_unseen(self, phrases: set[str]) -> bool:
-        """Whether an opaque request is open, and nothing else accounts for these words.
-
-        The document does if it holds most of them, and so does an opaque request that ended just
-        as the last of them showed.
-        """
-        opaque = [other for other in self.others() if other.is_opaque and other.size]
-        ends = [other.latest for other in opaque if other.ended]
-        last_words = self._shown[-1][0] if self._shown else 0
-        if len(ends) == len(opaque) or any(abs(end - last_words) < _SHOWING for end in ends):
-            return False
-        samples, document = _samples(phrases), bodies.readable(self._document)
-        return 2 * sum(sample in document for sample in samples) < len(samples)
+    def may_be_arriving_unseen(self, shown_at: float) -> bool:
+        """Whether words that showed then may be an open, opaque request's: none ended with them."""
+        others = [other for other in self.others() if other.size and not other.is_script]
+        is_explained = any(one.ended and abs(one.latest - shown_at) < _SHOWING for one in others)
+        return not is_explained and any(one.is_opaque and not one.ended for one in others)
 
     def _claim(self, suspects: list[Exchange], samples: list[str]) -> None:
         for suspect in suspects if samples else []:
@@ -152,7 +137,3 @@ class Traffic:
     def _is_stream(self, url: str) -> bool:
         path = split(url).path
         return bool(_KNOWN_STREAM.match(path)) or path in self._stream_paths
-
-
-def _samples(phrases: set[str]) -> list[str]:
-    return [phrase[:_PHRASE] for phrase in phrases if len(phrase) >= _SHORTEST_PHRASE]

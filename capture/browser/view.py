@@ -42,8 +42,6 @@ class View:
     box: list[float] = field(default_factory=lambda: [0, 0, 0, 0])
     out_of_sight: bool = False
     """Whether another tab or window covers the page, which the browser then stops drawing."""
-    was_used: bool = False
-    """Whether a person has clicked or typed in the page. Playwright's own calls count too."""
     size: list[int] = field(default_factory=lambda: [0, 0])
     """The width and height that the window gives the page."""
     timezone: str | None = None

@@ -1,5 +1,6 @@
 """The server of `run --assist`, spoken to as the extension would, and as nothing else may."""
 
+import asyncio
 import json
 import re
 import socket
@@ -11,12 +12,16 @@ import pytest
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
+from capture.browser.assist.lane import AssistedLane
 from capture.browser.assist.pairing import MANIFEST
 from capture.browser.view import LOOK, SNAPSHOT
+from capture.profile import Profile
 from capture.replay.server import ReplayServer
+from capture.study.records import Trial
+from capture.window.listener import Listener
 from extractors.saved.unpacking import MAX_BYTES
 from tests.assist.person import make_study
-from tests.scenery import ANSWER
+from tests.scenery import ANSWER, in_thread
 
 EXTENSION = "chrome-extension://" + "a" * 32
 HELLO = {"version": MANIFEST["version"], "browser": "Chrome/1"}
@@ -121,3 +126,28 @@ def test_the_printed_folder_is_an_extension_with_few_permissions(cli):
     assert not any(
         re.search("setTimeout|setInterval", path.read_text("utf-8")) for path in folder.glob("*.js")
     )
+
+
+def test_a_press_that_the_run_could_not_answer_at_once_makes_no_search(monkeypatch):
+    monkeypatch.setattr("capture.browser.assist.lane._PRESS_LASTS", 0.05)
+    trial = Trial(
+        window="W1",
+        prompt_id="p",
+        prompt="p",
+        engine="aio",
+        profile="p",
+        draw=1,
+        attempt=1,
+        retry_of=None,
+    )
+
+    async def goes_on(after):
+        lane = AssistedLane(Profile(gl="my"), "http://127.0.0.1:9", Listener())
+        lane._hear({"event": "press"})
+        await asyncio.sleep(after)
+        done, _ = await asyncio.wait([asyncio.create_task(lane.prepare(trial, 1))], timeout=0.2)
+        return bool(done)
+
+    assert not in_thread(asyncio.run, goes_on(0.1))
+    monkeypatch.setattr("capture.browser.assist.lane._PRESS_LASTS", 60)
+    assert in_thread(asyncio.run, goes_on(0))

@@ -1,10 +1,11 @@
 """`run --assist` in real Chromium, with the extension and real key presses."""
 
 import base64
+import json
 import time
 from dataclasses import replace
 
-from benchmarks.loads import KINDS, Loads, serving
+from benchmarks.loads import KINDS, Load, Loads, serving
 from capture.replay.scenes import Captcha, HangUp, NoBlock, Source, Verbatim
 from capture.replay.server import ReplayServer
 from capture.study.folder import Study
@@ -85,7 +86,6 @@ def test_one_press_makes_one_search_and_one_row(person, assisted, study, cli):
 def test_a_hand_on_the_tab_gives_a_failure_and_keeps_nothing(person, assisted, study):
     follow_up = "<script>onclick = () => fetch('/async/folif')</script>"
     in_place = "<script>onclick = () => history.pushState(0, '', '/search?q=private')</script>"
-    held = "<script>fetch('/poll?kind=silent')</script>"
     scenes = {
         "reloaded": SLOW,
         "edited": SLOW,
@@ -94,7 +94,7 @@ def test_a_hand_on_the_tab_gives_a_failure_and_keeps_nothing(person, assisted, s
         "asked more": replace(SLOW, backdrop=follow_up),
         "edited in place": replace(SLOW, backdrop=in_place),
         "closed": SLOW,
-        "clicked": replace(SLOW, backdrop=held),
+        "clicked": replace(MORE, stalls=(0, 7), gap=1),
     }
     make_study(study, scenes)
     with server_of(scenes) as server, assisted(server) as run:
@@ -156,7 +156,9 @@ def test_it_finishes_a_window_that_walls_have_stopped(person, assisted, study, c
             person.press()
             run.rows(1)
             server.direct = lambda search: (
-                ANSWER if "ok" in search.parameters else Verbatim(solvable.encode(), 429)
+                replace(MORE, gap=1)
+                if "ok" in search.parameters
+                else Verbatim(solvable.encode(), 429)
             )
             person.press()  # At a wall, that searches again.
             run.rows(2)
@@ -170,6 +172,31 @@ def test_it_finishes_a_window_that_walls_have_stopped(person, assisted, study, c
     assert (person.presses, len(server.searches)) == (3, 4)
     assert [(row.outcome, row.assisted) for row in read_rows(study)] == [("rendered", True)] * 2
     assert [topic for topic, _ in logged(study)] == ["assisted"]
+
+
+def test_after_a_wall_a_page_that_is_reloaded_is_not_the_retry(person, assisted, study):
+    make_study(study, ["one"])
+    go_on = "<script>onclick = () => location = location.href + '&ok=1'</script>"
+    page = overview_page("An answer.", card("https://a.example/"))
+    reloads = page.replace(
+        "</body>", "<script>setTimeout(() => location.reload(), 800)</script></body>"
+    )
+    scenes = iter(
+        [
+            Verbatim(f"{CAPTCHA}{go_on}".encode(), 429),
+            *(Verbatim(one.encode()) for one in (reloads, page)),
+            ANSWER,
+        ]
+    )
+    with ReplayServer(lambda _: next(scenes)) as server, assisted(server) as run:
+        person.pair(run)
+        person.press()
+        run.rows(1)
+        person.click(600, 900)
+        run.until(lambda: "Going on." in run.said)
+        person.press()
+        assert run.end() == 0
+    assert [row.text for row in read_rows(study)] == [ANSWER.text]
 
 
 def test_a_killed_run_and_a_killed_browser_lose_one_load_each(person, assisted, study):
@@ -202,7 +229,7 @@ def test_a_killed_run_and_a_killed_browser_lose_one_load_each(person, assisted, 
     ]
 
 
-def test_failures_that_only_a_body_shows_are_seen(person, assisted, study):
+def test_failed_loads_are_told_from_whole_ones_with_no_request_of_its_own(person, assisted, study):
     kinds = "cut document", "failed script", "proxy notice"
     cases = [(kinds[0], 0), (kinds[1], 3), (kinds[1], 5), (kinds[2], 1), (kinds[2], 2)]
     cases = [(*case, True) for case in cases] + [(kind, 0, False) for kind in kinds]
@@ -210,9 +237,14 @@ def test_failures_that_only_a_body_shows_are_seen(person, assisted, study):
         f"load {number}": KINDS[kind](Loads(f"load {number}", seed, fails=fails))
         for number, (kind, seed, fails) in enumerate(cases)
     }
-    renamed = replace(ANSWER, stalls=(0, 4), early_cards=True, address="/new", no_store=True)
+    renamed = replace(ANSWER, stalls=(1.5, 4), early_cards=True, address="/new", no_store=True)
     renamed = replace(renamed, background="heartbeat")
     loads["renamed"] = replace(loads["load 5"], scene=renamed, answer=ANSWER)
+    for kind in ("prefetch", "prerender"):
+        rules = json.dumps({kind: [{"source": "list", "urls": [f"/goto?url={kind}"]}]})
+        guesses = f'<script type="speculationrules">{rules}</script>'
+        scene = replace(ANSWER, stalls=(0, 1), backdrop=guesses)
+        loads[kind] = Load(scene, ("rendered",), ANSWER, {f"/goto?url={kind}": Verbatim(b"<p>A")})
     make_study(study, loads)
     with serving(loads) as server, assisted(server) as run:
         person.pair(run)
@@ -222,4 +254,5 @@ def test_failures_that_only_a_body_shows_are_seen(person, assisted, study):
     rows = read_rows(study)
     assert [(r.prompt, r.outcome) for r in rows if not loads[r.prompt].is_read_rightly(r)] == []
     assert len(server.searches) == len(rows) == len(loads)
+    assert {"/goto?url=prefetch", "/goto?url=prerender"} <= {*server.visits}
     assert len(server.visits) == len(set(server.visits)) + 2  # Only `/related` is asked again.

@@ -117,12 +117,8 @@ CASES = {
         ("cut", 0.7),
     ),
     "out of sight": ((replace(WHOLE, out_of_sight=True), stream()), ("timed-out", 45)),
-    "an unseen body may be bringing the words": (
+    "an unseen body beside an answer that came with the page": (
         (WHOLE, other(size=1, is_opaque=True)),
-        ("timed-out", 45),
-    ),
-    "an unseen body beside the known stream": (
-        (WHOLE, stream(), other(size=1, is_opaque=True)),
         ("finished", 6),
     ),
     "no block, after an unseen page": ((RESULTS, stream(is_opaque=True, is_html=True)), ("cut", 3)),
@@ -143,6 +139,24 @@ def test_ending_and_wait(name):
 @pytest.mark.parametrize(("pause", "watched"), [(20, 20), (600, 45)])
 def test_a_paced_run_spends_its_pause_watching(view, pause, watched):
     assert settle(view, stream(), pause=pause) == ("finished", watched)
+
+
+@pytest.mark.parametrize(
+    ("beside", "is_finished"),
+    [
+        ([], False),
+        ([stream()], True),
+        ([other(size=1, ended=True, latest=START + 4.9)], True),
+        ([other(size=1, ended=True, latest=START)], False),
+    ],
+)
+def test_later_words_may_be_those_of_a_body_that_cannot_be_seen(beside, is_finished):
+    traffic = Traffic()
+    traffic.exchanges = dict(enumerate([other(size=1, is_opaque=True), *beside]))
+    settling = Settling(traffic, Profile(gl="my"), START)
+    settling.observe(RESULTS, START)
+    settling.observe(WHOLE, START + 5)
+    assert (settling.verdict(START + 40) is not None) == is_finished
 
 
 def test_a_page_that_was_seen_to_be_still_may_go_out_of_sight():

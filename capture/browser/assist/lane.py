@@ -1,6 +1,7 @@
 """The lane that waits for a person's key press before each search."""
 
 import asyncio
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from fnmatch import fnmatch
@@ -19,6 +20,8 @@ from extractors.addresses import split
 from extractors.outcomes import Outcome
 
 _ANSWER_SECONDS = 5
+_PRESS_LASTS = 3
+"""Seconds. A press that the run could not answer in that time makes no search."""
 
 
 class AssistedLane:
@@ -37,6 +40,7 @@ class AssistedLane:
         self._pairing = Pairing(listener, self._hear)
         self._tab: AssistedTab | None = None
         self._pressed = asyncio.Event()
+        self._pressed_at = 0.0
         self._done = self._total = 0
 
     @property
@@ -57,7 +61,9 @@ class AssistedLane:
         await self._pairing.show(prompt=trial.prompt, engine=trial.engine, **place)
         if self._tab is None:
             await self._pairing.show(phase="ready")
-            await self._pressed.wait()
+            while not self._is_pressed():
+                self._pressed.clear()
+                await self._pressed.wait()
         return False
 
     async def capture(self, trial: Trial, is_stopping: Callable[[], bool]) -> Capture:
@@ -81,7 +87,7 @@ class AssistedLane:
     async def wall_cleared(self, url: str) -> Cleared:
         """The person may also press the key, or close the tab, to search afresh."""
         await self._pairing.show(phase="walled")
-        cleared = self._tab and await wall_cleared(self._tab, url, self._pressed.is_set)
+        cleared = self._tab and await wall_cleared(self._tab, url, self._is_pressed)
         return cleared or Cleared.TO_ANOTHER_PAGE
 
     async def leave(self) -> None:
@@ -90,8 +96,12 @@ class AssistedLane:
             with suppress(TimeoutError):
                 await asyncio.wait_for(tab.close(), _ANSWER_SECONDS)
 
+    def _is_pressed(self) -> bool:
+        return self._pressed.is_set() and time.monotonic() - self._pressed_at < _PRESS_LASTS
+
     def _hear(self, event: Message) -> None:
         if event["event"] == "press":
+            self._pressed_at = time.monotonic()
             self._pressed.set()
         elif self._tab:
             self._tab.hear(event)

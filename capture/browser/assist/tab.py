@@ -6,6 +6,7 @@ import time
 from contextlib import suppress
 from typing import Any
 
+from capture.browser.assist.guard import ELSEWHERE, Guard
 from capture.browser.assist.pairing import Message, Pairing
 from capture.browser.traffic import ABORTED, KEPT_BYTES, Exchange, Kind, Traffic
 from capture.browser.view import ACCOUNT_COOKIES, JPEG_QUALITY, MARKS, View
@@ -13,18 +14,12 @@ from capture.browser.visit import (
     BetweenPagesError,
     DisturbedError,
     TabError,
-    is_same_query,
-    is_same_search,
 )
-from extractors.addresses import parameter, split
+from extractors.addresses import split
 from extractors.outcomes import Engine
-from extractors.walls import wall_at
 
 _KINDS: dict[str, Kind] = {"main_frame": "document", "script": "script", "xmlhttprequest": "data"}
 _TRY_EVERY = 0.05
-_ELSEWHERE = "the tab was taken to another page before this one was recorded"
-_RELOADED = "the page was loaded again before it was recorded"
-_ASKED_MORE = "the page was asked something else before it was recorded"
 
 
 class AssistedTab:
@@ -35,7 +30,7 @@ class AssistedTab:
         self._gone: str | None = None
         self._is_open = False
         self._document_request = ""
-        self._guard: _Guard | None = None
+        self._guard: Guard | None = None
         self._endings: set[asyncio.Task[None]] = set()
 
     @property
@@ -43,7 +38,7 @@ class AssistedTab:
         return self._gone is not None
 
     async def load(self, url: str) -> float:
-        asked_at, self._guard = time.monotonic(), _Guard(url, self._document_request)
+        asked_at, self._guard = time.monotonic(), Guard(url, self._document_request)
         if not self._is_open:
             self._is_open = True
             await self._pairing.ask("search", url=url)
@@ -60,10 +55,11 @@ class AssistedTab:
         self._guard = None
 
     async def look(self, engine: Engine, press: str | None = None, *, rewind: bool = False) -> View:
+        uses = (await self._run("uses", None))["result"] if self._guard else []
         reply = await self._run("look", {"engine": engine.value, "press": press, "rewind": rewind})
         view = View(**reply["result"])
         if self._guard:
-            self._guard.observe(view, reply["page"], self.traffic)
+            self._guard.observe(view, reply["page"], uses)
         return view
 
     async def snapshot(self) -> bytes:
@@ -122,13 +118,18 @@ class AssistedTab:
         if failure is None:
             return BetweenPagesError("the tab had no page to read")
         # A wall may be on a host that the extension may not read, or be a refusal with no body.
-        has_come = document and (document.status or 400) < 400
-        return DisturbedError(_ELSEWHERE) if has_come else failure
+        if not (document and document.status):
+            return failure
+        if document.status >= 400:
+            return TabError(f"the page was answered with HTTP {document.status}")
+        return DisturbedError(ELSEWHERE)
 
     def _on_request(self, event: Message, kind: Kind) -> None:
         request_id, url = event["id"], event["url"]
         if exchange := self.traffic.begin(request_id, url, kind):
             exchange.is_opaque = not exchange.is_script
+            if self._guard and exchange.carries_answer and kind == "data":
+                self._guard.note_stream()
         if kind == "document":
             self._document_request = request_id
             if self._guard:
@@ -140,79 +141,23 @@ class AssistedTab:
             exchange.error = error
             with suppress(TabError):  # The browser would reload its error page, and so search.
                 await self._pairing.ask("blank")
-        elif exchange.is_script and not error and (exchange.is_html or not exchange.has_framing):
-            error = "it is not known to be a whole script"
-        elif exchange.is_opaque and not error and event["method"] == "GET":
+        elif exchange.is_script and not error:
+            if exchange.is_html or not (exchange.has_framing or event["fromCache"]):
+                error = "it is not known to be a whole script"
+        elif (
+            not (error or exchange.is_document) and exchange.is_opaque and event["method"] == "GET"
+        ):
             await self._read_body(exchange)
         exchange.ended, exchange.error = True, error or exchange.error
 
     async def _read_body(self, exchange: Exchange) -> None:
         """From the browser's cache, which sends nothing. It lacks what was marked `no-store`."""
-        reply, kept = None, 0 if exchange.is_document else KEPT_BYTES
         with suppress(TabError):
-            # A short document has ended before the tab shows it.
-            while reply is None and exchange in self.traffic.exchanges.values():
-                reply = await self._pairing.ask(
-                    "run", script="cached", argument=[exchange.url, kept]
-                )
-                await asyncio.sleep(0 if reply else _TRY_EVERY)
-        if reply is None or not reply["result"]["isKept"]:
-            return
-        exchange.is_opaque, body = False, reply["result"]["text"].encode()
-        if exchange.is_document:
-            self.traffic.check_whole(exchange, body)
-        else:
-            exchange.body[:] = body
-            self.traffic.credit_again(exchange)
-
-
-class _Guard:
-    """Notices a person's hand on the tab, which would make the page another sample or question."""
-
-    def __init__(self, url: str, request_id: str) -> None:
-        self._url, self._request_id = url, request_id
-        self._fault: str | None = None
-        self._shown_page: str | None = None
-        self._answered_at: float | None = None
-        self._unused_at = time.monotonic()
-
-    def note_navigation(self, request_id: str, url: str, *, is_by_page: bool) -> None:
-        """Google may redirect, or move on from a blank page to the same search, or to a wall."""
-        is_redirect = request_id == (self._request_id or request_id)
-        self._request_id = request_id
-        moves_on = is_by_page and is_same_query(self._url, parameter(url, "q"))
-        if wall_at(url):
-            self._shown_page = None
-        elif not (is_redirect or moves_on or is_same_search(self._url, url)):
-            self._fault = self._fault or _ELSEWHERE
-        elif self._shown_page:
-            self._fault = self._fault or _RELOADED
-
-    def check(self, reply: Message | None) -> None:
-        """Going back, or changing the query within a page, requests no document."""
-        if reply and self._shown_page:
-            query = parameter(reply["url"], "q")
-            if reply["page"] != self._shown_page:
-                self._fault = self._fault or _ELSEWHERE
-            elif query is not None and not is_same_query(self._url, query):
-                self._fault = self._fault or _ASKED_MORE
-        if self._fault:
-            raise DisturbedError(self._fault)
-
-    def observe(self, view: View, page: str, traffic: Traffic) -> None:
-        now = time.monotonic()
-        if (view.results or view.block) and not (
-            traffic.document and wall_at(traffic.document.url)
-        ):
-            self._shown_page = page
-        if view.answered and self._answered_at is None:
-            self._answered_at = now
-        if not view.was_used:
-            self._unused_at = now
-        elif self._answered_at is not None:
-            since = max(self._answered_at, self._unused_at)
-            if any(stream.began > since for stream in traffic.streams()):
-                raise DisturbedError(_ASKED_MORE)
+            wanted = [exchange.url, KEPT_BYTES]
+            reply = await self._pairing.ask("run", script="cached", argument=wanted)
+            if reply and reply["result"]["isKept"]:
+                exchange.is_opaque, exchange.body[:] = False, reply["result"]["text"].encode()
+                self.traffic.credit_again(exchange)
 
 
 def _note_response(exchange: Exchange, event: Message) -> None:

@@ -129,7 +129,6 @@ function look({ engine, press, rewind }) {
     controls: [...new Set(controls.map(([kind]) => kind))].sort().reverse(),
     box: [box.x + scrollX, box.y + scrollY, box.width, box.height],
     out_of_sight: document.hidden,
-    was_used: navigator.userActivation.hasBeenActive,
     size: [innerWidth, innerHeight],
     timezone: Intl.DateTimeFormat().resolvedOptions().timeZone ?? null,
   };

@@ -11,6 +11,16 @@ const scripts = {
   look,
   snapshot,
   hasCookie: (names) => document.cookie.split("; ").some((one) => names.includes(one.split("=")[0])),
+  // Seconds since each of the person's clicks and presses of Enter, from the first call on.
+  uses: () => {
+    if (!Array.isArray(self.citepanelUses)) {
+      self.citepanelUses = [];
+      const note = (event) => event.isTrusted && self.citepanelUses.push(performance.now());
+      addEventListener("click", note, true);
+      addEventListener("keydown", (event) => event.key === "Enter" && note(event), true);
+    }
+    return self.citepanelUses.map((time) => (performance.now() - time) / 1000);
+  },
   // "only-if-cached" never reaches the network.
   cached: ([url, kept], suffix) =>
     fetch(url.split("#")[0] + suffix, { cache: "only-if-cached", mode: "same-origin" })
@@ -29,7 +39,7 @@ const commands = {
     await commands.leave();
     const tab = await tabFor(origin);
     const before = await inject(tab.id, () => true).catch(() => null);
-    trial = { tabId: tab.id, origin, before: before?.documentId, listeners: [] };
+    trial = { tabId: tab.id, origin, before: before?.documentId ?? null, listeners: [] };
     listen(trial);
     await chrome.storage.session.set({ tabId: tab.id });
     await chrome.tabs.update(tab.id, { url, active: true });
@@ -108,23 +118,31 @@ function listen(watched) {
     listeners.push([event, listener]);
   };
   const filter = { tabId, urls: ["<all_urls>"], types: ["main_frame", "script", "xmlhttprequest"] };
-  const report = (name, event, describe, ...options) => {
-    const listener = (request) => {
-      const isOld = request.type !== "main_frame" && before && request.documentId === before;
-      if (isOld || request.url.endsWith(OWN_REQUEST)) return;
-      watched.hasBegun = true;
-      send({ event: name, id: request.requestId, ...describe(request) });
-    };
-    on(event, listener, filter, ...options);
+  const reported = new Set();
+  const begin = ({ requestId, url, type, initiator }) => {
+    reported.add(requestId);
+    watched.hasBegun = true;
+    send({ event: "request", id: requestId, url, type, isByPage: initiator === origin });
+  };
+  const report = (event, describe) => (request) => {
+    if (reported.has(request.requestId)) send({ event, id: request.requestId, ...describe(request) });
+  };
+  const beginPart = (request) => {
+    const isOfPage = request.documentId !== before && request.documentLifecycle !== "prerender";
+    if (request.type !== "main_frame" && isOfPage && !request.url.endsWith(OWN_REQUEST)) begin(request);
+  };
+  // Only its headers tell a navigation from a page that is fetched in case it is wanted.
+  const beginPage = (request) => {
+    const isGuess = request.requestHeaders.some(({ name }) => /^(sec-)?purpose$/i.test(name));
+    if (request.type === "main_frame" && !isGuess) begin(request);
   };
   const requests = chrome.webRequest;
-  report("request", requests.onBeforeRequest, ({ url, type, initiator }) => {
-    return { url, type, isByPage: initiator === origin };
-  });
-  report("request", requests.onBeforeRedirect, ({ redirectUrl, type }) => ({ url: redirectUrl, type }));
-  report("response", requests.onHeadersReceived, response, ["responseHeaders"]);
-  report("end", requests.onCompleted, ({ method }) => ({ method }));
-  report("end", requests.onErrorOccurred, ({ error }) => ({ error }));
+  on(requests.onBeforeRequest, beginPart, filter);
+  on(requests.onSendHeaders, beginPage, filter, ["requestHeaders"]);
+  on(requests.onBeforeRedirect, report("request", ({ redirectUrl: url, type }) => ({ url, type })), filter);
+  on(requests.onHeadersReceived, report("response", response), filter, ["responseHeaders"]);
+  on(requests.onCompleted, report("end", ({ method, fromCache }) => ({ method, fromCache })), filter);
+  on(requests.onErrorOccurred, report("end", ({ error }) => ({ error })), filter);
   on(chrome.tabs.onRemoved, (closed) => {
     if (closed === tabId) send({ event: "gone", reason: "the tab was closed before it was recorded" });
   });
