@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
+from http import HTTPStatus
 from typing import Protocol
 from urllib.parse import parse_qsl
 
@@ -121,6 +122,8 @@ async def visit(
         if result.page is None and (document.status in REFUSALS or wall_at(document.url)):
             reason = wall_at(document.url) or f"the page was answered with HTTP {document.status}"
             result.verdict = Verdict(Ending.REFUSED, reason)
+        elif result.page is None and document.status == HTTPStatus.OK and document.error:
+            result.verdict = Verdict(Ending.CUT, f"the page was cut ({document.error})")
         elif result.verdict.ending is Ending.FINISHED and not _is_search_for(url, result, document):
             reason = "the browser ended on a page that is not the search that was asked for"
             result.verdict = Verdict(Ending.FAILED, reason)

@@ -240,6 +240,8 @@ def test_failed_loads_are_told_from_whole_ones_with_no_request_of_its_own(person
     renamed = replace(ANSWER, stalls=(1.5, 4), early_cards=True, address="/new", no_store=True)
     renamed = replace(renamed, background="heartbeat")
     loads["renamed"] = replace(loads["load 5"], scene=renamed, answer=ANSWER)
+    broken = Verbatim(loads["load 5"].scene.body[:2000], 200, (("Content-Length", "99999"),))
+    loads["broken off"] = Load(broken, ("incomplete",))
     for kind in ("prefetch", "prerender"):
         rules = json.dumps({kind: [{"source": "list", "urls": [f"/goto?url={kind}"]}]})
         guesses = f'<script type="speculationrules">{rules}</script>'

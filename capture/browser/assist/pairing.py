@@ -59,7 +59,7 @@ class Pairing:
     def __init__(self, listener: Listener, hear: Callable[[Message], None]) -> None:
         self.browser_version = ""
         self._listener, self._hear = listener, hear
-        self._secret = secrets.token_urlsafe(24)
+        self._secret = secrets.token_hex(16)
         self._host = ""
         self._server: Server | None = None
         self._socket: ServerConnection | None = None
@@ -174,7 +174,7 @@ class Pairing:
 
     async def _listen_to(self, socket: ServerConnection) -> None:
         self._lose()
-        self._socket, self._secret = socket, secrets.token_urlsafe(24)
+        self._socket, self._secret = socket, secrets.token_hex(16)
         try:
             await self._send({"next": f"ws://{self._host}{self._path()}", "panel": self._panel})
             self._paired.set()

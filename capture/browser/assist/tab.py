@@ -10,16 +10,13 @@ from capture.browser.assist.guard import ELSEWHERE, Guard
 from capture.browser.assist.pairing import Message, Pairing
 from capture.browser.traffic import ABORTED, KEPT_BYTES, Exchange, Kind, Traffic
 from capture.browser.view import ACCOUNT_COOKIES, JPEG_QUALITY, MARKS, View
-from capture.browser.visit import (
-    BetweenPagesError,
-    DisturbedError,
-    TabError,
-)
+from capture.browser.visit import BetweenPagesError, DisturbedError, TabError
 from extractors.addresses import split
 from extractors.outcomes import Engine
 
 _KINDS: dict[str, Kind] = {"main_frame": "document", "script": "script", "xmlhttprequest": "data"}
 _TRY_EVERY = 0.05
+_REPLY_SECONDS = 2
 
 
 class AssistedTab:
@@ -29,6 +26,8 @@ class AssistedTab:
         self._pairing, self._timeout = pairing, timeout
         self._gone: str | None = None
         self._is_open = False
+        self._is_stuck = False
+        """Whether the last script went unanswered, as the next search's would in this tab."""
         self._document_request = ""
         self._guard: Guard | None = None
         self._endings: set[asyncio.Task[None]] = set()
@@ -40,7 +39,7 @@ class AssistedTab:
     async def load(self, url: str) -> float:
         asked_at, self._guard = time.monotonic(), Guard(url, self._document_request)
         if not self._is_open:
-            self._is_open = True
+            self._is_open = self._is_stuck = True
             await self._pairing.ask("search", url=url)
         while time.monotonic() < asked_at + self._timeout:
             with suppress(BetweenPagesError):
@@ -73,7 +72,8 @@ class AssistedTab:
 
     async def is_signed_in(self) -> bool | None:
         with suppress(TabError):
-            return bool((await self._run("hasCookie", ACCOUNT_COOKIES))["result"])
+            if not self._is_stuck:
+                return bool((await self._run("hasCookie", ACCOUNT_COOKIES))["result"])
         return None
 
     async def close(self) -> None:
@@ -81,7 +81,7 @@ class AssistedTab:
         for ending in self._endings:
             ending.cancel()
         with suppress(TabError):
-            await self._pairing.ask("leave")
+            await self._pairing.ask("leave", isStuck=self._is_stuck)
 
     def hear(self, event: Message) -> None:
         exchange = self.traffic.exchanges.get(event.get("id", ""))
@@ -99,7 +99,7 @@ class AssistedTab:
         """Runs a page script. The reply has its `result`, and which `page` it ran in."""
         failure = None
         try:
-            reply = await self._pairing.ask("run", script=script, argument=argument)
+            reply = await self._reply_to(script, argument)
         except TabError as error:
             reply, failure = None, error
         if self._gone:
@@ -111,9 +111,23 @@ class AssistedTab:
         self.url = reply["url"]
         return reply
 
+    async def _reply_to(self, script: str, argument: object) -> Any:
+        """A document that broke off before it was parsed never runs a script."""
+        asking = asyncio.create_task(self._pairing.ask("run", script=script, argument=argument))
+        self._is_stuck = True
+        try:
+            while not (await asyncio.wait([asking], timeout=_REPLY_SECONDS))[0]:
+                if (document := self.traffic.document) and document.error:
+                    raise TabError(document.error)
+        finally:
+            asking.cancel()
+        self._is_stuck = False
+        return asking.result()
+
     def _why_no_page(self, failure: TabError | None) -> TabError:
         document = self.traffic.document
-        if document and document.error:
+        # One that was cut after its headers is still shown, a moment later.
+        if document and document.error and (failure or document.status is None):
             return TabError(document.error)
         if failure is None:
             return BetweenPagesError("the tab had no page to read")

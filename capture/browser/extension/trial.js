@@ -79,9 +79,10 @@ const commands = {
     await chrome.tabs.update(current().tabId, { url: "about:blank" });
   },
 
-  async leave() {
+  async leave({ isStuck } = {}) {
     for (const [event, listener] of trial?.listeners ?? []) event.removeListener(listener);
     trial = null;
+    if (isStuck) await chrome.storage.session.remove("tabId");
   },
 };
 
