@@ -22,7 +22,7 @@ _Found = Iterator[tuple[Topic, str]]
 def departures(plan: Plan, header: Header) -> list[Deviation]:
     """Each change is held against the last run that it bears on, and so is found once."""
     found = [*_of_opening(plan, header), *_of_tool(plan, header), *_of_profile(plan, header)]
-    found += [*_of_browser(plan, header), *_of_server(plan, header)]
+    found += [*_of_server(plan, header), *_of_browser(plan, header)]
     found += [*_of_apis(plan, header), *_of_ledgers(plan, header)]
     entries = [deviation(plan.window, topic, text) for topic, text in found]
     return [*entries, *(_lost_loads(plan) if header.asks else ())]
