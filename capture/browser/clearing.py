@@ -19,7 +19,7 @@ _LOOKS_TO_BE_SURE = 3
 
 
 async def wall_cleared(
-    tab: Tab, url: str, is_given_up: Callable[[], bool] = bool
+    tab: Tab, url: str, is_given_up: Callable[[], bool] = lambda: False
 ) -> Cleared | None:
     """None if the tab is closed first, or if the person gives up while the wall still stands."""
     walled = tab.traffic.document

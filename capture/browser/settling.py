@@ -64,9 +64,10 @@ class Settling:
             self._traffic.credit(phrases)
             self._added = now if self._was_parsed else None
         self._was_parsed = view.parsed
-        is_recent = view.content != self.view.content or now - self.last_change < self._least_wait()
+        has_changed = view.content != self.view.content
+        is_recent = has_changed or now - self.last_change < self._least_wait()
         self._is_held_back = view.out_of_sight and (is_recent or self._is_held_back)
-        if view.content != self.view.content or self._is_held_back:
+        if has_changed or self._is_held_back:
             self._changed = now
         if view.answered and self._answered is None:
             self._answered = now
