@@ -1,55 +1,48 @@
-"""The text of a file that a person saved, in whichever encoding their program chose."""
+"""The text of a file that a person saved, or of a page that a server sent."""
 
-import codecs
 import locale
 import re
 from contextlib import suppress
 from pathlib import Path
 
-from capture.errors import InputError
-from extractors.saved.encodings import looks_western, unicode_encoding
+import webencodings
 
-_UTF8_LETTER = re.compile(r"[^\x00-\x7f\ufffd]")
-_MIN_COHERENCE = 0.3
+from extractors.saved.encodings import decode
+from extractors.saved.unpacking import UnreadableError, unpack
 
-
-def decode(data: bytes, path: Path) -> tuple[str, str | None]:
-    """The text with plain line ends, and a warning if its encoding had to be guessed."""
-    text, warning = _characters(data, path)
-    return re.sub(r"\r+\n?", "\n", text).rstrip("\x1a"), warning
+_WORD_BEYOND_ASCII = re.compile(r"(?<![a-z])[a-z]*[^\x00-\x7f][a-z\x80-\U0010ffff]*", re.I | re.A)
 
 
-def _characters(data: bytes, path: Path) -> tuple[str, str | None]:
-    encoding = unicode_encoding(data)
-    with suppress(UnicodeDecodeError):
-        return data.decode(encoding or "utf-8").replace("\ufeff", ""), None
-    guess = None if encoding else _code_page(data)
-    if guess is None:
-        raise InputError(
-            f"The encoding of {path} is not clear, and a wrong guess would change its words. "
-            'Save it as UTF-8 (in Excel: File, Save As, "CSV UTF-8").'
-        )
-    text = data.decode(guess)
-    sample = next((line for line in text.splitlines() if not line.isascii()), "")[:80]
-    return text, (
-        f"{path} is not UTF-8, so it was read as {guess}. "
-        f"If this looks wrong, save it as UTF-8: {sample}"
-    )
-
-
-def _code_page(data: bytes) -> str | None:
-    lenient = data.decode(errors="replace")
-    if len(_UTF8_LETTER.findall(lenient)) > lenient.count("\ufffd"):
-        return None  # UTF-8 with some damage, which no code page would mend.
+def text_of(data: bytes, path: Path) -> tuple[str, str | None]:
+    """The text with plain line ends, and a warning unless the file is Unicode."""
     # On Windows, Excel and Notepad write the system's own code page.
-    system = codecs.lookup(locale.getencoding()).name
-    with suppress(UnicodeDecodeError):
-        if system not in ("ascii", "utf-8", "cp1252") and data.decode(system):
-            return system
-    with suppress(UnicodeDecodeError):
-        if looks_western(data.decode("cp1252")):
-            return "cp1252"
-    from charset_normalizer import from_bytes  # Slow to import, and seldom needed.
+    text, encoding = decode(data, locale.getencoding())
+    text = re.sub(r"\r+\n?", "\n", text.replace("\ufeff", "")).rstrip("\x1a")
+    return text, _how_read(path, text, encoding)
 
-    best = from_bytes(data).best()
-    return best.encoding if best and best.coherence >= _MIN_COHERENCE else None
+
+def page_warning(data: bytes, path: Path) -> str | None:
+    """How a saved page is read, unless it is Unicode."""
+    with suppress(UnreadableError):
+        markup = unpack(data)
+        return _how_read(path, *decode(markup.data, markup.encoding))
+    return None
+
+
+def served_text(body: bytes, charset: str | None = None) -> str:
+    """The text as a browser shows it: in the encoding that its header or its markup declares."""
+    from bs4.dammit import EncodingDetector
+
+    label = charset or EncodingDetector.find_declared_encoding(body, is_html=True) or "utf-8"
+    return str(webencodings.decode(body, webencodings.lookup(label) or webencodings.UTF8)[0])
+
+
+def _how_read(path: Path, text: str, encoding: str) -> str | None:
+    if encoding.lower().startswith("utf"):
+        return None
+    # Whole lines are not quoted, since one could hold a key.
+    words = " ".join(dict.fromkeys(_WORD_BEYOND_ASCII.findall(text)))[:80]
+    return (
+        f'{path} is not UTF-8, so it was read as {encoding}, which gives "{words}". If those '
+        'letters are wrong, save it as UTF-8 (in Excel: File, Save As, "CSV UTF-8").'
+    )

@@ -5,6 +5,10 @@ class InputError(Exception):
     """Bad usage or input. The message names the cause and the remedy."""
 
 
+class InputWarning(UserWarning):
+    """Input that was read, but that the user should check. The command line shows each once."""
+
+
 def first_lines(lines: list[str], limit: int) -> list[str]:
     """For a message that lists faults: the rest are counted on one more line."""
     more = [f"and {len(lines) - limit:,} more"] if len(lines) > limit else []

@@ -3,14 +3,15 @@
 import difflib
 import re
 import tomllib
+import warnings
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
-from capture.encodings import decode
-from capture.errors import InputError
+from capture.encodings import text_of
+from capture.errors import InputError, InputWarning
 from capture.files import read_limited
 from extractors.api.faults import without_keys
 
@@ -39,8 +40,9 @@ Model = TypeVar("Model", bound=Typed)
 
 
 def read_text(path: Path, what: str) -> str:
-    """With no warning of a guessed encoding: that quotes a line, which could hold a key."""
-    text, _ = decode(read_limited(path, what, MAX_BYTES), path)
+    text, warning = text_of(read_limited(path, what, MAX_BYTES), path)
+    if warning:
+        warnings.warn(warning, InputWarning, stacklevel=1)
     return text.replace("\xa0", " ")
 
 

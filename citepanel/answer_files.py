@@ -10,9 +10,9 @@ from pathlib import Path
 
 from capture.errors import InputError
 from capture.files import read_limited
-from capture.panel.formats import text_of, unfenced
-from capture.sheets.json_values import json_values, whole_letters
 from capture.study.brands import host_and_rest
+from capture.tables.json_files import json_values, whole_letters
+from capture.tables.reading import naming, table_text
 from citepanel.matching.domains import web_host
 from extractors.addresses import GROUNDING_HOST, token_of, unwrap
 from extractors.normaliser import clean_url, site_of
@@ -78,12 +78,14 @@ def read_answers(path: Path) -> AnswerFile:
         raise InputError(
             f"The {_WHAT} {path} is a workbook or an archive. Give JSON Lines of {_SHAPE}."
         )
-    text, guess = text_of(data, path, _WHAT)
+    with naming(path, _WHAT):
+        text, guess = table_text(data, path)
+        values = list(json_values(text))
     del data
     answers = []
     counts: Counter[str] = Counter()
     first_lines: dict[str, int] = {}
-    for line, value in json_values(unfenced(text), path, _WHAT, _SHAPE):
+    for line, value in values:
         notes: list[str] = []
         try:
             fields = _fields(value)
@@ -102,7 +104,7 @@ def read_answers(path: Path) -> AnswerFile:
         f"{path} has {note}: {count:,}, the first on line {first_lines[note]}."
         for note, count in counts.items()
     ]
-    return AnswerFile(answers, [guess, *warnings] if guess else warnings)
+    return AnswerFile(answers, guess + warnings)
 
 
 def _fields(value: object) -> _Fields:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+from capture.encodings import page_warning
 from capture.errors import InputError
 from capture.files import read_limited
 from capture.rules.builtin import default_rule
@@ -23,6 +24,7 @@ class FileReading:
     extraction: Extraction
     refusal: str | None = None
     """Why the file was not read at all: it could not be opened, or is too large."""
+    warning: str | None = None
 
 
 def extract_page(page: bytes, *, engine: str | None = None, rule: str | None = None) -> Extraction:
@@ -50,5 +52,6 @@ def _extract_file(name: str, rule: Rule | None) -> FileReading:
     except InputError as error:
         return FileReading(name, None, unread(str(error)), str(error))
     engine, extraction = extract_or_explain(data, rule=rule)
-    too_large = extraction.reason == TOO_LARGE
-    return FileReading(name, engine, extraction, f"In {name}, {TOO_LARGE}." if too_large else None)
+    if extraction.reason == TOO_LARGE:
+        return FileReading(name, engine, extraction, f"In {name}, {TOO_LARGE}.")
+    return FileReading(name, engine, extraction, warning=page_warning(data, Path(name)))

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, cast
 
 from lxml import etree
 
-from extractors.saved.encodings import as_utf8
+from extractors.saved.encodings import decode
 from extractors.saved.unpacking import UnreadableError, unpack
 from extractors.scope import Element, Scope, is_inside, last_element
 from extractors.trail import Trail
@@ -86,7 +86,7 @@ def json_page(source: bytes) -> Page:
 def source_of(data: bytes, url: str | None) -> tuple[bytes, str | None]:
     """The markup as UTF-8, and the page's address."""
     markup = unpack(data)
-    source = as_utf8(markup.data, markup.encoding)
+    source = decode(markup.data, markup.encoding)[0].encode(errors="replace")
     if not source or source.isspace():
         raise UnreadableError("the file is empty")
     noted = _SAVED_FROM.search(source, 0, _EDGE_BYTES)

@@ -9,9 +9,11 @@ from pathlib import Path
 
 from capture.api.service import Access, Service
 from capture.base_url import checked_base_url
+from capture.encodings import text_of
 from capture.errors import InputError
+from capture.files import read_limited
 from capture.home import home_folder
-from capture.toml_files import read_text
+from capture.toml_files import MAX_BYTES
 from extractors.api.faults import REMOVED, without_keys
 
 ENVIRONMENT = "the environment"
@@ -77,6 +79,8 @@ def _sources(study: Path) -> Iterator[tuple[str, Mapping[str, str | None]]]:
 
     for folder in (study, Path(), home_folder()):
         for path in filter(Path.is_file, (folder / name for name in _NAMES)):
-            stream = io.StringIO(_SHELL.sub("", read_text(path, "key file")))
+            # Keys are ASCII, so the encoding is of no account, and nothing of the file is quoted.
+            text, _ = text_of(read_limited(path, "key file", MAX_BYTES), path)
+            stream = io.StringIO(_SHELL.sub("", text.replace("\xa0", " ")))
             values = dotenv_values(stream=stream, interpolate=False)
             yield str(path.absolute()), {name.upper(): value for name, value in values.items()}

@@ -6,8 +6,8 @@ from typing import Self
 
 from protego import Protego
 
+from capture.encodings import served_text
 from capture.fetch.compression import UndecodableError, decoded
-from extractors.saved.encodings import as_utf8
 
 ROBOTS_LIMIT = 512_000
 _ANY = "*"
@@ -36,10 +36,9 @@ class Robots:
     @classmethod
     def of(cls, data: bytes, http_status: int | None = None) -> Self:
         try:
-            plain = as_utf8(decoded(data, (), ROBOTS_LIMIT))
+            return cls(served_text(decoded(data, (), ROBOTS_LIMIT)), http_status)
         except UndecodableError as error:
             return cls(failure=str(error))
-        return cls(plain.decode("utf-8-sig", "replace"), http_status)
 
     def group_for(self, *tokens: str | None) -> Group:
         """That of the first of these product tokens that the file names, or else that of `*`."""

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from capture.errors import InputError
-from capture.sheets.columns import plain_heading
-from capture.sheets.json_values import whole_letters
-from capture.sheets.reading import read_sheet
+from capture.tables.columns import read_sheet
+from capture.tables.headings import plain_heading
+from capture.tables.json_files import whole_letters
 
 WHAT = "answers file"
 SHAPE = '{"prompt": "...", "answer": "...", "urls": ["https://..."]}'

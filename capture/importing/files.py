@@ -12,9 +12,9 @@ from capture.importing.items import Found
 from capture.importing.pages import examine, saved_bytes
 from capture.importing.responses import response_in
 from capture.importing.tables import Wanted, answers_in
-from capture.panel.formats import is_json, is_workbook, text_of, unfenced
-from capture.sheets.json_values import json_values
-from capture.sheets.reading import MAX_BYTES
+from capture.tables.columns import MAX_BYTES
+from capture.tables.json_files import is_json, json_values
+from capture.tables.reading import is_workbook, naming, table_text
 from extractors.page import is_like_json, source_of
 from extractors.saved.unpacking import UnreadableError
 
@@ -62,7 +62,7 @@ def _saved(path: Path) -> Found:
         source, _ = source_of(data := saved_bytes(path), None)
         if not is_like_json(source):
             return Found(str(path), examine(path, data))
-        values = list(json_values(source.decode(), path, "file", "as the API sent it"))
+        values = list(json_values(source.decode()))
     except (UnreadableError, InputError) as error:
         return Found(str(path), refusal=str(error).rstrip("."))
     found = response_in(values[0][1], path, str(path), data) if len(values) == 1 else None
@@ -74,9 +74,10 @@ def _of_file(path: Path, wanted: Wanted, warn: Warn) -> Iterator[Found]:
     if not (data and _may_be_table(data, path)):
         yield _saved(path)
         return
-    text, guess = ("", None) if is_workbook(data) else text_of(data, path, columns.WHAT)
-    if is_json(text := unfenced(text)):
-        values = list(json_values(text, path, columns.WHAT, columns.SHAPE))
+    with naming(path, columns.WHAT):
+        text, guess = ("", []) if is_workbook(data) else table_text(data, path)
+        values = list(json_values(text)) if is_json(text) else []
+    if is_json(text):
         items = [response_in(value, path, f"{path}, line {n}", None) for n, value in values]
         if len(items) == 1 and items[0] and (alone := _saved(path)).item:
             yield alone  # With the file's own bytes as its evidence.
@@ -86,7 +87,7 @@ def _of_file(path: Path, wanted: Wanted, warn: Warn) -> Iterator[Found]:
         if values and not others:
             return
         table = columns.from_json(path, others)
-        table.warnings.extend(filter(None, [guess]))
+        table.warnings.extend(guess)
     else:
         table = columns.from_sheet(path)
     found, warnings = answers_in(table, wanted)

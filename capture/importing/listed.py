@@ -6,8 +6,8 @@ import re
 from contextlib import suppress
 
 from capture.importing.columns import NUMBERED_SITES, NUMBERED_URLS, Line
-from capture.sheets.columns import plain_heading
-from capture.sheets.json_values import whole_letters
+from capture.tables.headings import plain_heading
+from capture.tables.json_files import whole_letters
 from extractors.normaliser import host_named, site_of, stated_url
 from extractors.noted import NotedSource, host_in, sources_in
 

@@ -2,14 +2,11 @@
 
 from collections.abc import Sequence
 
-from capture.errors import InputError
 from capture.importing.items import Item, Kind
 from capture.importing.lookup import Lookup, NoTrialError
 from capture.importing.names import stand_in
 from capture.panel.prompts import UNWORDED, Panel, Prompt, derived_id
-from capture.panel.reading import read_panel
-from capture.panel.records import from_json
-from capture.panel.rows import prompts_of
+from capture.panel.reading import parse_panel, read_panel
 from capture.study.folder import Study, is_example, other_saves
 from capture.window.prompts import IMPORTED_PANEL
 
@@ -38,10 +35,8 @@ def imported_panel(study: Study, items: Sequence[Item], named: str | None) -> Pa
             added[text.casefold()] = Prompt(prompt_id, text, {} if item.query else dict([UNWORDED]))
     if not added:
         return None
-    try:  # So that it is just what the file will read as.
-        prompts, _ = prompts_of(from_json(Panel((*known, *added.values())).to_json().decode()))
-    except InputError as error:
-        raise InputError(f"These prompts make no panel: {error}.") from None
+    # Read back, so that it is just what the file will read as.
+    made = parse_panel(Panel((*known, *added.values())).to_json(), study.folder / IMPORTED_PANEL)
     where = f"{study.folder / IMPORTED_PANEL}, as the study has no panel of its own"
     warnings = [f"Prompts that are new to the study: {len(added):,}. They go in {where}."]
     if bare := sum(not prompt.can_be_asked for prompt in added.values()):
@@ -49,7 +44,7 @@ def imported_panel(study: Study, items: Sequence[Item], named: str | None) -> Pa
             f"Of those, {bare:,} have no wording. An id or a file's name stands in, and is never "
             "sent to an engine."
         )
-    return Panel(tuple(prompts.values()), tuple(warnings))
+    return Panel(made.prompts, tuple(warnings))
 
 
 def _has_own(study: Study, items: Sequence[Item], named: str | None) -> bool:

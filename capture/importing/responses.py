@@ -9,8 +9,8 @@ from capture.api.lanes import services
 from capture.api.troubles import is_unpaid
 from capture.importing.columns import line_of
 from capture.importing.items import Found, Item, Kind, modified_at, sha256_of, stated_time
-from capture.sheets.columns import plain_heading
-from capture.sheets.json_values import whole_letters
+from capture.tables.headings import plain_heading
+from capture.tables.json_files import whole_letters
 from extractors.api.body import unwrapped
 from extractors.api.faults import REMOVED
 from extractors.extraction import extract_or_explain, rule_for_json

@@ -10,8 +10,8 @@ from capture.importing.columns import LISTS, SOURCES, Line, Table
 from capture.importing.items import Found, Item, Kind, modified_at, sha256_of, stated_time
 from capture.importing.listed import LineError, Listed, parsed, site_shown, sources_of
 from capture.names import engine_named
-from capture.panel.tables import listed
-from capture.sheets.columns import plain_heading
+from capture.tables.headings import plain_heading
+from capture.tables.table import listed
 from extractors.google.query import plain
 from extractors.noted import Noted, says_nothing
 from extractors.outcomes import Engine, Outcome

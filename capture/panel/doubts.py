@@ -5,9 +5,8 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
 
-from capture.panel.headings import LABEL_COLUMNS
-from capture.panel.prompts import Prompt
-from capture.panel.tables import listed
+from capture.panel.prompts import LABEL_COLUMNS, Prompt
+from capture.tables.table import listed
 
 _MARKER = re.compile(r"([-*\u2022]|#+|//|\d{1,3}[.)])\s|```")
 # UTF-8 that was opened as Windows-1252, as Excel does with a CSV file that has no byte-order mark.
@@ -15,8 +14,8 @@ _GARBLED = re.compile(r"\xc3[\xa1-\xbf]|\xe2\u20ac|\ufffd")
 _TOTALS = ("total", "totals", "total:", "grand total")
 
 
-def doubts(prompts: dict[int, Prompt], unit: str) -> Iterator[str]:
-    texts = {number: prompt.text for number, prompt in prompts.items()}
+def doubts(prompts: list[tuple[int, Prompt]], unit: str) -> Iterator[str]:
+    texts = {number: prompt.text for number, prompt in prompts}
     last = max(texts)
     found = {
         "starts with a bullet, a number or a comment mark": [
@@ -32,7 +31,7 @@ def doubts(prompts: dict[int, Prompt], unit: str) -> Iterator[str]:
         if numbers:
             yield f"a prompt {what}, and is asked as it stands: {unit} {listed(numbers)}"
     for name in LABEL_COLUMNS:
-        yield from _spellings(name, {prompt.columns.get(name, "") for prompt in prompts.values()})
+        yield from _spellings(name, {prompt.columns.get(name, "") for _, prompt in prompts})
 
 
 def _spellings(name: str, labels: set[str]) -> Iterator[str]:

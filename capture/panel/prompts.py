@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import Self
 
+LABEL_COLUMNS = ("category", "intent", "phrasing", "arm", "evidenceTag")
 UNWORDED = ("wording", "not known")
 """The cell that marks a prompt which an import has made from an id or a file's name."""
 _OWN_KEYS = frozenset({"id", "prompt", "retired"})
@@ -60,6 +61,11 @@ class Panel:
 def derived_id(text: str) -> str:
     """From the text, so that it survives sorting the panel or adding to it."""
     return f"p-{_sha256(text)[:10]}"
+
+
+def wording_key(text: str) -> str:
+    """Equal for prompts that differ only in capitals or spacing, and so are the same search."""
+    return " ".join(unicodedata.normalize("NFC", text).lower().split())
 
 
 def same_text(one: str, other: str) -> bool:

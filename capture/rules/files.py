@@ -12,7 +12,7 @@ from pathlib import Path
 from types import ModuleType
 
 from capture.api.lanes import askable
-from capture.encodings import decode
+from capture.encodings import text_of
 from capture.errors import InputError
 from capture.files import read_limited
 from capture.names import plain_name
@@ -74,7 +74,7 @@ def _defined_in(file: RuleFile) -> Rule:
     module = ModuleType(f"citepanel_rule_{hashlib.sha256(file.source).hexdigest()}")
     module.__file__ = str(file.path)
     sys.modules[module.__name__] = module  # Dataclasses look for their module there.
-    text, _ = decode(file.source, file.path)
+    text, _ = text_of(file.source, file.path)
     with _contained(file.path):
         exec(compile(text, module.__file__, "exec", dont_inherit=True), vars(module))
     rule = getattr(module, "RULE", None)

@@ -1,7 +1,9 @@
 """A study's settings file."""
 
 import json
+import locale
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 
@@ -17,6 +19,7 @@ from capture.study.brands import Brand, host_and_rest, plain_domain
 from capture.study.records import WINDOW_HOURS
 from capture.toml_files import Typed, checked, read_text, read_toml
 from extractors.outcomes import Engine
+from extractors.saved.encodings import decode
 
 MAX_DRAWS = 1000
 _EXAMPLES = {
@@ -238,7 +241,9 @@ def write_settings(path: Path, changes: Mapping[str, object]) -> None:
     """Set some values, keeping the user's comments. A new file gets every setting, explained."""
     import tomlkit  # Not needed to read a study.
 
+    encoding = "utf-8"
     if path.exists():
+        _, encoding = decode(path.read_bytes(), locale.getencoding())
         # Without a last line end, tomlkit would add a setting to the line of a dotted key.
         document = tomlkit.parse(read_text(path, "settings file").rstrip("\n") + "\n")
         for name, value in changes.items():
@@ -249,7 +254,12 @@ def write_settings(path: Path, changes: Mapping[str, object]) -> None:
         for name, value in (Settings().model_dump(mode="json") | dict(changes)).items():
             lines = tomlkit.dumps({name: value}) if value or name not in usual else usual[name]
             text += f"\n# {Settings.model_fields[name].description}\n{lines}"
-    write_whole(path, text.encode())
+    data = text.encode()
+    if not encoding.lower().startswith("utf"):
+        # Saved as UTF-8, letters that were read in the wrong code page would stay wrong unseen.
+        with suppress(UnicodeEncodeError):
+            data = text.encode(encoding)
+    write_whole(path, data)
 
 
 def _api_lines() -> str:

@@ -38,28 +38,26 @@ def read_panels(
     opening: Opening | None,
     made: Panel | None = None,
 ) -> Panels:
+    frozen = {sha256: thaw(study, sha256) for sha256 in _used(headers)}
     if made:
-        frozen = {one: thaw(study, one) for one in _used(headers)}
         check_only_adds(made, frozen.values())
         sha256, path = made.sha256(), study.folder / IMPORTED_PANEL
         return Panels(path, sha256, frozen | {sha256: made}, list(made.warnings), is_new=True)
     path, warnings = (named, []) if named else _remembered(study)
     try:
-        panel = read_panel(path)
+        panel = read_panel(path, {prompt.id for old in frozen.values() for prompt in old.prompts})
     except InputError as error:
         if named or opening is None:
             raise
         # A window cannot be collected again, and this one has its own copy.
         warnings.append(f"{error} Window {opening.window} goes on with its frozen panel.")
-        frozen = {one: thaw(study, one) for one in _used(headers)}
         return Panels(path, opening.panel_sha256, frozen, warnings)
     sha256 = panel.sha256()
-    used = {one: panel if one == sha256 else thaw(study, one) for one in _used(headers)}
-    if list(used) != [sha256]:
-        panel = with_frozen_ids(panel, used.values())
-        check_only_adds(panel, used.values())
+    if list(frozen) != [sha256]:
+        panel = with_frozen_ids(panel, frozen.values())
+        check_only_adds(panel, frozen.values())
         sha256 = panel.sha256()
-    return Panels(path, sha256, used | {sha256: panel}, [*warnings, *panel.warnings])
+    return Panels(path, sha256, frozen | {sha256: panel}, [*warnings, *panel.warnings])
 
 
 def path_to_remember(study: Study, panels: Panels) -> str:

@@ -82,7 +82,7 @@ def _current(sample: Sample) -> dict[str, dict[str, str]]:
         return {}
     asked = dict(sample.trials.select("prompt_id", "prompt").unique("prompt_id").iter_rows())
     with suppress(InputError):
-        panel = read_panel(sample.study.folder / sample.study.settings().panel)
+        panel = read_panel(sample.study.folder / sample.study.settings().panel, asked)
         known = (one for one in panel.prompts if one.id in asked)
         return {one.id: one.columns for one in known if same_text(one.text, asked[one.id])}
     return {}

@@ -18,6 +18,7 @@ from citepanel.cli import (
     extract,
     fixture,
     init,
+    merge,
     reextract,
     report,
     rows,
@@ -27,7 +28,7 @@ from citepanel.cli import (
     study,
     verify,
 )
-from citepanel.cli.output import say, use_utf8
+from citepanel.cli.output import say, showing_input_warnings, use_utf8
 
 app = typer.Typer(
     add_completion=False,
@@ -39,6 +40,7 @@ app = typer.Typer(
 _OF_STUDIES = (init.init, demo.demo, run.run, status.status, rows.rows, report.report, audit.audit)
 for command in (*_OF_STUDIES, extract.extract, reextract.reextract, debug.debug):
     app.command()(command)
+study.app.command()(merge.merge)
 app.add_typer(browser.app, name="browser")
 app.add_typer(study.app, name="study")
 app.add_typer(rule.app, name="rule")
@@ -56,11 +58,13 @@ def _print_version(asked: bool) -> None:
 
 @app.callback()
 def _root(
+    context: typer.Context,
     version: Annotated[
         bool, typer.Option("--version", callback=_print_version, help="Show the version.")
     ] = False,
 ) -> None:
     """Measure which sources Google's AI Overview and AI Mode cite."""
+    context.with_resource(showing_input_warnings())
 
 
 def main() -> None:

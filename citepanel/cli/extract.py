@@ -34,6 +34,8 @@ def extract(
             write_data(json_line({"source": read.source, "engine": read.engine, **fields}))
         elif not read.refusal:
             _describe(read.source, read.extraction)
+        if read.warning:
+            warn(one_line(read.warning))
         if read.extraction.mismatch:
             warn(one_line(f"In {read.source}, {read.extraction.mismatch}."))
         if read.refusal:

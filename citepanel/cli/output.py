@@ -3,7 +3,12 @@
 import io
 import re
 import sys
-from contextlib import suppress
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
+
+from capture.errors import InputWarning
 
 _ACTIVE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 
@@ -32,6 +37,23 @@ def say(message: str) -> None:
 
 def warn(message: str) -> None:
     say(f"Warning: {message}")
+
+
+@contextmanager
+def showing_input_warnings() -> Iterator[None]:
+    """Shows each InputWarning once as a plain message, however often its file is read."""
+    usual, shown = warnings.showwarning, set[str]()
+
+    def show(message: Warning | str, category: type[Warning], *where: Any) -> None:
+        if category is not InputWarning:
+            usual(message, category, *where)
+        elif str(message) not in shown:
+            shown.add(str(message))
+            warn(str(message))
+
+    with warnings.catch_warnings(action="always", category=InputWarning):
+        warnings.showwarning = show  # type: ignore[assignment]
+        yield
 
 
 def write_data(data: bytes) -> None:

@@ -7,11 +7,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from capture.errors import InputError
-from capture.panel.cells import ERROR_VALUES
-from capture.panel.tables import listed
-from capture.sheets.reading import Sheet, read_sheet
-from capture.sheets.site_lists import SITE_HEADINGS, sites_in
+from capture.tables.columns import Sheet, read_sheet
+from capture.tables.table import ERROR_VALUES, listed
 from citepanel.site_types.classifier import TYPES, UNCLASSIFIED
+from citepanel.site_types.site_lists import SITE_HEADINGS, sites_in
 
 _WHAT = "types file"
 _HEADINGS = {

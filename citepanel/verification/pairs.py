@@ -10,11 +10,11 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
-from capture.encodings import decode
 from capture.errors import InputError
 from capture.files import read_limited
-from capture.sheets.json_values import json_values, whole_letters
 from capture.study.verdict_records import Judgement
+from capture.tables.json_files import json_values, whole_letters
+from capture.tables.reading import naming, table_text
 from citepanel.verification.judging.cascade import Question, examine
 from citepanel.verification.judging.concluding import Asking
 from citepanel.verification.judging.sources import Source, plain_blocks, source_of
@@ -37,10 +37,13 @@ class Pair:
 def read_pairs(path: Path, warn: Callable[[str], None]) -> list[Pair]:
     """A pair with no id gets the number of its line."""
     data = read_limited(path, _WHAT, MAX_BYTES)
-    text, guess = decode(_unzipped(data, path) if data.startswith(b"\x1f\x8b") else data, path)
-    if guess:
-        warn(guess)
-    pairs = [_pair(value, line, path) for line, value in json_values(text, path, _WHAT, _SHAPE)]
+    data = _unzipped(data, path) if data.startswith(b"\x1f\x8b") else data
+    with naming(path, _WHAT):
+        text, warnings = table_text(data, path)
+        values = list(json_values(text))
+    for warning in warnings:
+        warn(warning)
+    pairs = [_pair(value, line, path) for line, value in values]
     if not pairs:
         raise InputError(f"The {_WHAT} {path} is empty. Each line should read {_SHAPE}.")
     return pairs

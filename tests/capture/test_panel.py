@@ -7,9 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from capture.errors import InputError
-from capture.panel.limits import MAX_PROMPTS
 from capture.panel.prompts import Prompt
-from capture.panel.reading import read_panel
+from capture.panel.reading import MAX_PROMPTS, read_panel
 
 CLEAN = 'id,prompt,category\nA1,"café, near me",WEB\nA2,"say ""hi""",SEO\n'
 PROMPTS = [("A1", "café, near me", {"category": "WEB"}), ("A2", 'say "hi"', {"category": "SEO"})]
@@ -72,11 +71,13 @@ def test_a_guessed_encoding_is_warned_of_with_a_sample(read):
     ("text", "encoding"),
     [("лучшее агентство", "cp1251"), ("广告公司", "gbk"), ("najlepszy mały sklep", "cp1250")],
 )
-def test_another_code_page_is_read_rightly_or_refused(read, text, encoding):
-    try:
-        assert read(f"prompt\n{text}\n".encode(encoding)).prompts[0].text == text
-    except InputError as error:
-        assert "CSV UTF-8" in str(error)
+def test_another_code_page_is_read_where_it_is_the_systems(read, monkeypatch, text, encoding):
+    data = f"prompt\n{text}\n".encode(encoding)
+    assert "read as cp1252" in read(data).warnings[0]
+    monkeypatch.setattr("locale.getencoding", lambda: encoding)
+    panel = read(data)
+    assert panel.prompts[0].text == text
+    assert f"read as {encoding}" in panel.warnings[0]
 
 
 @pytest.mark.parametrize(("name", "header"), [("panel.csv", "Keyword\n"), ("panel.txt", "")])
@@ -107,7 +108,7 @@ def test_a_line_with_no_prompt_is_reported(read):
         ("", "is empty"),
         ("id,prompt\n\n", "is empty"),
         ("id,prompt\nA,one\na,two\n", "lines 2 and 3 have a duplicate id a"),
-        ("prompt\none\none\n", "duplicate prompt"),
+        ("prompt,retired\none,no\none,yes\n", "duplicate prompt"),
         ("id,soalan\nA,one\n", "no column is headed prompt"),
         ("id,prompt\nA,cost, per month\n", "line 2 has more cells"),
         ('id,prompt\nA,"open\nB,two\n', "line 2 cannot be read"),
@@ -136,13 +137,13 @@ def test_a_bad_panel_names_its_fault(read, content, message):
         ("a.txt", "best agency\ncost of SEO\0\nweb design\n", "line 2 holds a control character"),
         ("a.txt", "A1\tbest agency\nA2\tcost of SEO\n", "no column is headed prompt"),
         ("a.txt", r"{\rtf1 best agency}", "a document, not a table"),
-        ("a.jsonl", '{"prompt": "a"}\n\n{"prompt": "b",}\n', "line 3 is neither JSON"),
-        ("a.json", '[\n"a",\n"b"\n"c"]', "line 4 is neither JSON"),
+        ("a.jsonl", '{"prompt": "a"}\n\n{"prompt": "b",}\n', "line 3 is not valid JSON"),
+        ("a.json", '[\n"a",\n"b",\nc"]', "line 4 is not valid JSON"),
         ("a.json", '[["id", "prompt"], ["A", "one"]]', "entry 1 is not text"),
         ("a.json", '{"id": ["A"], "prompt": ["one"]}', "entry 1 is not text"),
-        ("a.json", '[{"prompt": "a", "prompt": "b"}]', "the key prompt twice"),
+        ("a.json", '[{"prompt": "a", "prompt": "b"}]', "a key twice .prompt"),
         ("a.json", r'["a \ud83d"]', "half of an emoji"),
-        ("a.json", "[" * 100_000, "too deep"),
+        ("a.json", "[" * 100_000 + "]", "too deep"),
         ("a.json", json.dumps(["a"] * (MAX_PROMPTS + 1)), "more than 100,000"),
         ("a.jsonl", '"a"\n' * (MAX_PROMPTS + 1), "more than 100,000"),
     ],

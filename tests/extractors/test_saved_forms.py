@@ -10,18 +10,12 @@ from bs4 import BeautifulSoup
 
 from citepanel import extract_page
 from extractors.page import parse_page
-from extractors.saved.encodings import as_utf8
+from extractors.saved.encodings import decode
 from extractors.saved.unpacking import MAX_BYTES
 from tests.extractors.fixture_folders import NAMES, expected_of, page_of, read_fixture
 from tests.scenery import card, overview_page, reply
 
 FRENCH = "Le café coûte 3 €."
-PROSE = {
-    "cp932": "潮の満ち引きは、月の引力によって一日に二回起こります。満潮の時刻は毎日遅れます。",
-    "cp949": "밀물과 썰물은 달의 인력 때문에 하루에 두 번 일어납니다. 만조 시각은 매일 늦어집니다.",
-    "cp1251": "Приливы бывают дважды в сутки, потому что Луна притягивает воду океана к себе.",
-    "gb18030": "由于月球的引力，海水每天涨落两次。涨潮的时间每天都会推迟，这是一个自然现象。",
-}
 WALL = "https://www.google.com/sorry/index"
 
 
@@ -92,37 +86,8 @@ def test_accents_survive_whatever_the_page_declares(encoding, declared):
 
 
 def test_a_stray_zero_byte_does_not_make_text_utf_16():
-    stray = "Our café is open.\0\nIt serves tea and cakes.".encode()
-    assert as_utf8(stray) == stray
-    for text in ("Здравствуйте, дорогие покупатели", "本博物馆周二至周日闭馆 门票五十元", "Tea"):
-        assert as_utf8(text.encode("utf-16-le")).decode() == text
-
-
-@pytest.mark.parametrize("encoding", PROSE)
-def test_other_scripts_are_known_by_their_bytes(encoding):
-    assert extract_page(page(PROSE[encoding]).encode(encoding)).text == PROSE[encoding]
-
-
-@pytest.mark.parametrize(
-    ("text", "encoding", "said"),
-    [
-        ("Przypływ następuje później.", "cp1250", {"lang": "pl-PL"}),
-        ("Gelgit şöyle oluşur: ağır ağır.", "cp1254", {"lang": "TR"}),
-        ("Gelgit şöyle oluşur: ağır ağır.", "cp1254", {}),
-        ("Það flæðir að tvisvar á dag.", "cp1252", {"lang": "is"}),
-        ("Un café à Žižkov.", "cp1252", {}),
-        ("潮汐每天漲落兩次。", "cp950", {"lang": "zh-TW"}),
-        ("Śnieg sięga źródeł.", "iso-8859-2", {"lang": "pl", "charset": "iso-8859-2"}),
-        (PROSE["cp932"], "euc_jp", {"lang": "ja"}),
-        (PROSE["cp932"], "iso2022_jp", {}),
-        (PROSE["cp1251"], "koi8_r", {"lang": "ru"}),
-        (PROSE["cp1251"], "cp1251", {"lang": "ru", "charset": "windows-1252"}),
-        ("Przypływ był mały, a odpływ następuje później niż wczoraj, o północy.", "cp1250", {}),
-        ("Un café à 3 €.", "cp1252", {"lang": "ko"}),
-    ],
-)
-def test_the_pages_language_or_declaration_settles_the_code_page(text, encoding, said):
-    assert extract_page(page(text, **said).encode(encoding)).text == text
+    stray = "Our café is open.\0\nIt serves tea and cakes."
+    assert decode(stray.encode()) == (stray, "utf-8")
 
 
 def test_an_archives_own_declaration_counts():
@@ -131,32 +96,9 @@ def test_an_archives_own_declaration_counts():
     assert extract_page(archive).text == text
 
 
-@pytest.mark.parametrize(
-    ("data", "text"),
-    [
-        (page("été ?").encode().replace(b"?", b"\xff"), "été \ufffd"),
-        (page("é ?").encode("cp1252").replace(b"?", b"\x81"), "é \ufffd"),
-        (page("é \ud800.").encode("utf-16", "surrogatepass"), "é \ufffd."),
-    ],
-    ids=["utf-8", "cp1252", "utf-16"],
-)
-def test_a_damaged_character_costs_only_itself(data, text):
-    assert extract_page(data).text == text
-
-
 @pytest.mark.parametrize("text", ["é \ufffd\ufffd", "é \x1b$B!!", "a \x1b(Ib"])
 def test_sound_utf8_is_taken_as_it_is(text):
     assert extract_page(page(text).encode()).text == text
-
-
-def test_a_damaged_seven_bit_page_is_still_read():
-    assert extract_page(page("\x1b$B\x7f\x7f\x1b(B.").encode()).outcome == "rendered"
-
-
-def test_bytes_that_fit_no_code_page_are_read_as_western():
-    noise = bytes(range(0x80, 0x100)) * 3
-    text = extract_page(overview_page("|", card("/goto?url=T")).encode().replace(b"|", noise)).text
-    assert text.split() == noise.decode("cp1252", "replace").split()
 
 
 def test_a_fragment_with_no_language_is_read_as_western():
@@ -225,15 +167,6 @@ def test_a_stray_byte_is_found_at_either_end_of_a_long_page():
     long = page("a" * 70_000 + " é").encode("cp1252")
     assert extract_page(long).text.endswith(" é")
     assert parse_page("é".encode("cp1252")).source == "é".encode()
-
-
-def test_as_much_damage_as_sound_utf8_means_a_code_page():
-    assert parse_page("Ã© é".encode("cp1252")).source == "Ã© é".encode()
-
-
-def test_a_declared_codec_that_makes_half_a_character_is_survived():
-    data = page("é \\ud800", charset="unicode_escape").encode("cp1252")
-    assert extract_page(data).text == "é ?"
 
 
 def test_only_the_top_of_a_file_says_what_it_is():

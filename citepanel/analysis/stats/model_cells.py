@@ -6,8 +6,8 @@ from pathlib import Path
 import polars as pl
 
 from capture.errors import InputError
-from capture.sheets.reading import read_sheet
 from capture.study.subpanels import plain_heading
+from capture.tables.columns import read_sheet
 from citepanel.analysis.panel_columns import BLANK, panel_column
 from citepanel.analysis.sample import CITATIONS, PLACES, TRIALS, Sample
 from citepanel.analysis.site_typing import Typing

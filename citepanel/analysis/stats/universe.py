@@ -7,10 +7,10 @@ from pathlib import Path
 import polars as pl
 
 from capture.errors import InputError
-from capture.sheets.site_lists import read_site_list
 from citepanel.analysis.choosing import in_chosen_windows, spelling_in
 from citepanel.analysis.sample import GROUP, Sample
 from citepanel.results.figures import some
+from citepanel.site_types.site_lists import read_site_list
 
 MAX_PAIRS = 5_000_000
 WHY_NEEDED = (

@@ -10,10 +10,10 @@ from urllib.parse import urldefrag, urljoin
 
 from lxml import etree, html
 
+from capture.encodings import served_text
 from citepanel.coding.drafting.phrases import phrases, plain
 from extractors.addresses import is_web, split
 from extractors.normaliser import site_of
-from extractors.saved.encodings import as_utf8
 from extractors.saved.unpacking import UnreadableError, unpack
 
 _MAX_TEXT = 60_000
@@ -65,7 +65,7 @@ def is_sent_home(url: str, final_url: str) -> bool:
 def page_facts(body: bytes, url: str, charset: str | None) -> PageFacts | None:
     try:
         parser = html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True)
-        root = html.document_fromstring(as_utf8(unpack(body).data, charset), parser)
+        root = html.document_fromstring(served_text(unpack(body).data, charset).encode(), parser)
     except (UnreadableError, etree.LxmlError):
         return None
     things = list(structured(root))

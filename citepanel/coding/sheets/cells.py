@@ -7,15 +7,15 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from capture.errors import InputError, first_lines
-from capture.panel.tables import listed
-from capture.sheets.columns import Headings
-from capture.sheets.reading import read_sheet
-from capture.sheets.site_lists import SITE_HEADINGS
 from capture.study.brands import host_and_rest
 from capture.study.coding_records import CodeField
+from capture.tables.columns import read_sheet, unguarded
+from capture.tables.headings import Headings
+from capture.tables.table import listed
 from citepanel.coding.cited import CitedSite
 from citepanel.coding.codebook import UNCODED, Codebook, plain_code
 from citepanel.coding.codes import Key, Unit
+from citepanel.site_types.site_lists import SITE_HEADINGS
 from extractors.addresses import split
 from extractors.normaliser import site_of, stated_url
 
@@ -59,7 +59,7 @@ class Filled:
         return sorted(filter(None, self._sheet.headings)) == sorted(header)
 
     def cell(self, at: int, column: str) -> str:
-        return self._sheet.columns[column][at] if self.has(column) else ""
+        return unguarded(self._sheet.columns[column][at]) if self.has(column) else ""
 
     def marks(self, column: str) -> set[str]:
         return {cell.lower() for cell in self._sheet.columns.get(column, ()) if cell}

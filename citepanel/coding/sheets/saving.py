@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from capture.errors import InputError
-from capture.sheets.reading import read_sheet
+from capture.tables.columns import read_sheet
 from citepanel.coding.coded import Coded
 from citepanel.coding.sheets.applying import from_sheet
 from citepanel.coding.sheets.coding_sheet import change_table, coding_form

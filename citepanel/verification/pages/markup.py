@@ -14,10 +14,10 @@ from dataclasses import dataclass, replace
 
 from lxml import etree, html
 
+from capture.encodings import served_text
 from citepanel.verification.judging.sources import Block
 from citepanel.verification.pages.offers import offers_in
 from citepanel.verification.text.rows import row_text
-from extractors.saved.encodings import as_utf8
 from extractors.saved.unpacking import unpack
 
 with warnings.catch_warnings(action="ignore"):  # Of proxies, which it is never asked to use.
@@ -68,7 +68,9 @@ def web_page(body: bytes, charset: str | None = None) -> WebPage:
     parser = html.HTMLParser(
         encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True
     )
-    root = html.document_fromstring(as_utf8(markup.data, markup.encoding or charset), parser)
+    root = html.document_fromstring(
+        served_text(markup.data, markup.encoding or charset).encode(), parser
+    )
     scripts = [one.text or "" for one in root.iter("script")]
     offers = list(offers_in(root))
     meta: dict[str, str] = {}

@@ -5,6 +5,7 @@ import re
 from lxml import etree
 from markdown_it import MarkdownIt
 
+from capture.encodings import served_text
 from capture.study.evidence import Evidence, contents
 from capture.study.records import DocumentType, Fetch, PageEnding
 from citepanel.coding.drafting.pages import is_sent_home, is_title_of_wall
@@ -14,7 +15,7 @@ from citepanel.verification.pages.markup import WebPage, web_page
 from citepanel.verification.pages.pdfs import pdf_blocks
 from extractors.addresses import split
 from extractors.normaliser import site_of
-from extractors.saved.encodings import as_utf8
+from extractors.saved.encodings import decode
 from extractors.saved.unpacking import UnreadableError
 
 LOST = "its evidence is missing or damaged"
@@ -61,7 +62,7 @@ def document_blocks(
     if page_type == "pdf":
         return pdf_blocks(body)
     if page_type in ("txt", "md"):
-        text = as_utf8(body, charset).decode("utf-8-sig", "replace")
+        text = served_text(body, charset) if charset else decode(body)[0]
         if page_type == "txt":
             return list(plain_blocks(text)), None
         markup = MarkdownIt().enable(["table", "strikethrough"]).render(_FRONT_MATTER.sub("", text))

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from capture.errors import InputError
-from capture.panel.tables import listed
-from capture.sheets.reading import Sheet, read_sheet
 from capture.study.brands import host_and_rest
+from capture.tables.columns import Sheet, read_sheet
+from capture.tables.table import listed
 from extractors.normaliser import site_of
 
 SITE_HEADINGS = (

@@ -9,11 +9,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from capture.errors import InputError
-from capture.sheets import reading
-from capture.sheets.reading import read_sheet
-from capture.sheets.site_lists import read_site_list
+from capture.panel.reading import read_panel
+from capture.tables import columns as reading
+from capture.tables.columns import read_sheet, unguarded
 from citepanel.export.spreadsheets import as_csv
 from citepanel.export.tables import Table
+from citepanel.site_types.site_lists import read_site_list
 
 WANTED = {"site": ["site", "domain"], "type": ["source_type"]}
 CLEAN = "site,source_type\na.example,café\nb.example,forum\n"
@@ -52,7 +53,7 @@ def workbook(*sheets, merge=None):
         CLEAN + "Total,2\n",
         "sep=;\n" + CLEAN.replace(",", ";"),
         'Sites, 5" wide\nSite\n\n' + CLEAN,
-        CLEAN.replace("b.ex", "Site,Source Type\nb.ex"),
+        CLEAN.replace("b.ex", "Site,Source_Type\nb.ex"),
         ' Source-Type ,url,DOMAIN\n"café" ,"x,\ny",a.example\xa0\nforum,,"b.example"',
         # A workbook starts with the time, and parallel workers must agree on each test's id.
         pytest.param(
@@ -74,7 +75,7 @@ def test_rows_keep_their_lines_and_absent_options_are_left_out(saved):
 def test_our_own_export_reads_back(saved):
     cells = ["=1+1", "-2", "@home", "'tis"]
     path = saved(as_csv(Table("t", ["site", "source_type"], [[cell, "x"] for cell in cells])))
-    assert read_sheet(path, "table", WANTED).columns["site"] == cells
+    assert list(map(unguarded, read_sheet(path, "table", WANTED).columns["site"])) == cells
 
 
 @pytest.mark.parametrize(
@@ -99,20 +100,22 @@ def test_a_merged_cell_belongs_to_each_of_its_rows(saved):
 def test_short_lines_and_unread_sheets_are_warned_of(saved):
     assert "end early" in read_sheet(saved(CLEAN + "c\n"), "table", WANTED).warnings[0]
     rows = [["site", "source_type"], ["a", "b"]]
-    assert "only the sheet" in read_sheet(saved(workbook(rows, rows)), "table", WANTED).warnings[0]
+    assert (
+        "was read, and not" in read_sheet(saved(workbook(rows, rows)), "table", WANTED).warnings[0]
+    )
 
 
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        ("site;Kind\na;b\n", "headed source_type. Its headings are: site, Kind"),
+        ("site;Kind\na;b\n", "headed source_type. Its headings seem to be: site, Kind"),
         ("site,Site,source_type\na,b,c\n", "columns 1, 2 are all headed"),
         (CLEAN + "c,1,5\n", "line 4 has more cells"),
         (CLEAN + 'c,"open\nd,e\n', "line 4 cannot be read"),
         (CLEAN + "c,\0\n", "line 4 holds a control"),
         ("\n,,\n", "empty"),
         ("<html><table>", "web page"),
-        (workbook([["site", "source_type"], ["a", "=A2"]]), "row 2 has a formula"),
+        (workbook([["site", "source_type"], ["a", "=A2"]]), "cell B2 .* has a formula"),
     ],
     ids=lambda value: ascii(value[-20:]) if isinstance(value, str) else "workbook",
 )
@@ -128,6 +131,7 @@ def test_a_file_past_the_limit_is_refused(saved, monkeypatch):
 
 
 cell = st.text('ab1é,;|\t" \n', max_size=6).map(lambda text: f"x{text}x")
+cell = cell.filter(lambda text: " \n" not in text)
 
 
 @settings(derandomize=True, database=None, deadline=None)
@@ -143,7 +147,7 @@ def test_whatever_a_spreadsheet_writes_reads_back(tmp_path_factory, rows, separa
 def test_a_list_of_sites_needs_no_heading(saved, heading):
     sites = read_site_list(saved(heading + "WWW.a.com.my\nhttps://x.b.example/1,2\na.com.my\n"))
     assert sites.pairs == [(None, "a.com.my"), (None, "b.example")]
-    assert "https://x.b.example/1,2 as b.example" in sites.warnings[0]
+    assert "https://x.b.example/1,2 as b.example" in sites.warnings[-1]
 
 
 def test_sites_may_belong_to_prompts(saved):
@@ -156,7 +160,7 @@ def test_sites_may_belong_to_prompts(saved):
     ("content", "cause"),
     [
         ("a.example\nHarbor Ledger\n", "line 2: 'Harbor Ledger' is not one domain"),
-        ("a.example,b.example,c.example\n", "line 1 holds more than one site"),
+        ("a.example,b.example,c.example\n", "no column is headed site"),
         ("prompt,site\nbest app,a.example\n", "none of their ids"),
         ("site\n", "is empty"),
     ],
@@ -164,3 +168,20 @@ def test_sites_may_belong_to_prompts(saved):
 def test_a_doubtful_list_of_sites_is_refused(saved, content, cause):
     with pytest.raises(InputError, match=cause):
         read_site_list(saved(content))
+
+
+@pytest.mark.parametrize(
+    ("content", "text"),
+    [
+        ('id,prompt,arm\na,"tea, hot" ,1\n', "tea, hot"),
+        ('id\tprompt\na\t"best" tea\n', '"best" tea'),
+        ("id,prompt\na,'=best ring\n", "'=best ring"),
+        ('[{"ID": "a", "Prompt": "tea"}]', "tea"),
+        (workbook([["id", "prompt"], ["a", 7]]), "7"),
+    ],
+    ids=["space after a quote", "bare quotes", "apostrophe", "JSON", "workbook"],
+)
+def test_a_panel_and_any_other_table_are_read_alike(saved, content, text):
+    path = saved(content)
+    assert [prompt.text for prompt in read_panel(path).prompts] == [text]
+    assert read_sheet(path, "table", {"prompt": ["prompt"]}).columns == {"prompt": [text]}

@@ -1,1 +1,0 @@
-"""Tables that users keep in a spreadsheet or a text file."""
