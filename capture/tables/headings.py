@@ -109,7 +109,8 @@ class Layout:
 
     def no_header(self, rows: Iterable[Sequence[str]]) -> InputError:
         """The error for a table none of whose top `rows` is the header."""
-        nearest = max(rows, key=lambda names: (len(self.places(names)), len(names)), default=[])
+        lacking = (names for names in rows if not self.could_head(names))
+        nearest = max(lacking, key=lambda names: (len(self.places(names)), len(names)), default=[])
         columns = self.wanted or self.optional
         missing = columns[next(name for name in columns if name not in self.places(nearest))]
         # Plurals and longer forms of an earlier spelling go without saying.

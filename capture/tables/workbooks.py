@@ -107,7 +107,8 @@ def _choose(tops: list[tuple[Sheet, _Top]], layout: Layout) -> tuple[_Candidate,
     chosen = max(shown, key=_Candidate.rank, default=None)
     if chosen is None or chosen.is_doubtful:
         # Search Console has its queries before its countries.
-        chosen = next(filter(None, (_beside_figures(*each, layout) for each in tops)), chosen)
+        rest = ((sheet, top) for sheet, top in tops if not chosen or sheet is not chosen.sheet)
+        chosen = next(filter(None, (_beside_figures(*each, layout) for each in rest)), chosen)
     if chosen is None or not (chosen.header_row or chosen.is_named):
         # A lone column may be the cover of a table that is hidden, or whose heading is not known.
         if hidden:

@@ -1,6 +1,10 @@
 """A saved file's bytes as text. A page's own declaration is ignored: re-saving leaves it stale."""
 
 import json
+import logging
+
+# It reports an empty file as damaged.
+logging.getLogger("bs4.dammit").setLevel(logging.ERROR)
 
 
 def decode(data: bytes, local: str | None = None) -> tuple[str, str]:

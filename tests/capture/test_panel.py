@@ -117,6 +117,7 @@ def test_a_line_with_no_prompt_is_reported(read):
         ("prompt\n" + "x" * 9000, "over 8,192"),
         ("id,prompt\nA,#NAME?\n", "the prompt in line 2 is the spreadsheet error #NAME"),
         ("id,prompt\n#REF!,one\n", "the id in line 2 is the spreadsheet error"),
+        ("Notes\nprompt,arm\n", "no column is headed prompt"),
         ("soalan\nsatu dua\n", "no column is headed prompt"),
         ("A1,best agency\nA2,cost of SEO\n", "no column is headed prompt"),
         ("prompt,evidenceTag,Evidence Tag\na,b,c\n", "two columns"),
