@@ -67,6 +67,12 @@ class Brand(Typed):
         switches = {"true": True, "yes": True, "false": False, "no": False}
         return switches.get(value.strip().lower(), [value])
 
+    @field_validator("name")
+    @classmethod
+    def _composed(cls, value: str) -> str:
+        """A Mac may type an accent as a character of its own."""
+        return unicodedata.normalize("NFC", value)
+
     @field_validator("aliases")
     @classmethod
     def _filled(cls, value: list[str]) -> list[str]:

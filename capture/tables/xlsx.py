@@ -13,7 +13,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import datetime, time
-from typing import Any
+from typing import Any, cast
 from xml.etree.ElementTree import Element, iterparse
 
 from openpyxl.cell.text import Text
@@ -100,7 +100,7 @@ class Workbook:
     def rows(self, sheet: Sheet) -> Iterator[tuple[int, Cells]]:
         """The rows that hold anything. The size that the sheet claims for itself is ignored."""
         with _reporting_damage(), self._archive.open(sheet.part) as source:
-            parser = WorkSheetParser(source, self._strings, True, self._epoch, self._dates)
+            parser: Any = WorkSheetParser(source, self._strings, True, self._epoch, self._dates)
             for _, element in iterparse(source):
                 if element.tag == ROW_TAG:
                     number, parsed = parser.parse_row(element)
@@ -149,7 +149,7 @@ class Workbook:
         with self._archive.open(part) as source:
             for _, element in iterparse(source):
                 if element.tag.endswith("}si"):
-                    yield Text.from_tree(element).content
+                    yield cast("Any", Text).from_tree(element).content
                     element.clear()
 
 
