@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+from capture.api.lanes import askable
 from capture.errors import InputError
 from capture.files import read_limited
 from capture.rules.builtin import default_rule
@@ -13,6 +14,7 @@ from citepanel.cores import on_every_core
 from extractors.extraction import Extraction, extract, extract_or_explain, unread
 from extractors.finding import Rule
 from extractors.outcomes import Engine
+from extractors.rules import DEFAULT_RULES
 from extractors.saved.unpacking import MAX_BYTES, TOO_LARGE
 
 
@@ -35,7 +37,7 @@ def extract_files(names: Sequence[str], rule: Rule | None) -> Iterator[FileReadi
 
 
 def chosen_rule(engine: str | None, name: str | None) -> Rule | None:
-    engine = engine and named_engine(engine)
+    engine = engine and named_engine(engine, list(dict.fromkeys([*askable(), *DEFAULT_RULES])))
     if name is None:
         return default_rule(Engine(engine)) if engine else None
     rule = named_rule(name)

@@ -7,6 +7,7 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, Field
 
 from extractors import normaliser
+from extractors.api.origins import origin_of
 from extractors.conditions import conditions_of
 from extractors.finding import FIRST_REVISION, Call, Finding, Rule, Stamp
 from extractors.google.surfaces import engine_of
@@ -21,7 +22,7 @@ from extractors.survey import Survey, survey
 
 FAILED = "the rule failed"
 """Opens the reason of a reading whose rule raised an exception."""
-_UNKNOWN_JSON = "this JSON is no response of Gemini's or of OpenAI's Responses API"
+_UNKNOWN_JSON = "this JSON is no response of Gemini's, OpenAI's or Perplexity's"
 
 
 class Extraction(BaseModel):
@@ -113,6 +114,8 @@ def rule_for_json(page: Page, rules: Iterable[Rule]) -> Rule | None:
 
 def _from_json(page: Page, asked: Rule | None) -> tuple[Engine | None, Extraction]:
     if (rule := asked or rule_for_json(page, DEFAULT_RULES.values())) is None:
+        if origin := origin_of(page):
+            return None, unread(origin.refusal)
         whole = page.json is not None
         return None, unread(_UNKNOWN_JSON if whole else "the JSON is cut off or damaged")
     finding = rule.read(page)

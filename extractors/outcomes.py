@@ -15,6 +15,7 @@ class Engine(StrEnum):
     AI_MODE = "ai-mode"
     GEMINI = "gemini"
     OPENAI = "openai"
+    PERPLEXITY = "perplexity"
 
     @classmethod
     def _missing_(cls, value: object) -> Self | None:

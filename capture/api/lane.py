@@ -12,7 +12,9 @@ from capture.errors import InputError
 from capture.profile import Profile
 from capture.study.records import Ending, Load
 from capture.window.lane import Capture
+from extractors.api.origins import origin_of
 from extractors.extraction import extract_or_explain
+from extractors.outcomes import Outcome
 from extractors.page import is_like_json, json_page
 
 CHECK = "Reply with the word OK."
@@ -46,7 +48,17 @@ class ApiLane:
         await self._wire.client.aclose()
 
     async def check(self) -> Reply:
-        return await self._call(Question(self._terms.model, CHECK, self._profile, is_check=True), 0)
+        """A server that answers as another vendor is refused, since no trial could be read."""
+        question = Question(self._terms.model, CHECK, self._profile, is_check=True)
+        reply, rule = await self._call(question, 0), self._terms.service.rule
+        body = None if reply.verdict else reply.capture.page
+        if body and (origin := origin_of(json_page(body))) and origin.engine is not rule.engine:
+            _, read = extract_or_explain(body, rule=rule)
+            if read.outcome is Outcome.UNRECOGNISED:
+                reason = self._safe(f"the server sent {origin.description}")
+                load = reply.capture.load.model_copy(update={"ending_reason": reason})
+                return Reply(Capture(load, body), Verdict(Trouble.SETUP))
+        return reply
 
     async def call(self, prompt: str, usual_cost: float) -> Reply:
         """`usual_cost` stands for a call that may be billed, but does not say for what."""

@@ -8,7 +8,7 @@ from extractors.google.query import plain
 _WORD = re.compile(r"[^\W_]+")
 _FILLER = re.compile(
     r"(?:draw|run|repeat|try|resp(?:onse)?s?|answers?|results?|outputs?|saved|gemini|openai"
-    r"|prompt|query|question|[dpqrw])?\d*"
+    r"|perplexity|prompt|query|question|[dpqrw])?\d*"
 )
 _DRAW = re.compile(r"(?:_(?:draw|run|d)?\d{1,3}| ?\(\d{1,3}\))\Z", re.IGNORECASE)
 

@@ -29,7 +29,7 @@ class Repeats:
             return any((key[0], key[3]) == (plan.window, plan.profile_name) for key in keys)
         if item.kind is Kind.RESPONSE and keys:
             prompt_id = matcher.prompt_for(item)
-            keys = [key for key in keys if key[1] == prompt_id]
+            keys = [key for key in keys if key[1:3] == (prompt_id, item.engine)]
         if item.may_recur:
             self._met[own := (item.sha256, matcher.prompt_for(item))] += 1
             return sum(key[0] == plan.window for key in keys) >= self._met[own]

@@ -13,27 +13,34 @@ from capture.sheets.columns import plain_heading
 from capture.sheets.json_values import whole_letters
 from extractors.api.body import unwrapped
 from extractors.api.faults import REMOVED
+from extractors.api.origins import origin_of
 from extractors.extraction import extract_or_explain, rule_for_json
 from extractors.google.query import plain
 from extractors.page import json_page
+from extractors.rules import DEFAULT_RULES
 
 _PROMPTS = ("prompt", "query", "question", "input", "contents")
 _IDS = ("promptid", "customid")
 _TIMES = ("createdat", "createtime", "created")
 _OF_A_TABLE = {"answer", "urls", "sites", "citations", "sources"}
+_OF_A_RESPONSE = {"object", "choices", "candidates", "stopreason", "searchmetadata"}
+_AS_A_TABLE = "put its prompt, answer and urls in a table, and import that with --engine NAME"
 _OF_A_REQUEST = {"request", "headers", "apikey", "key", "authorization"}
 # Unlike a page's address, a key has capitals and digits.
-_KEY = re.compile(r"\b(?:AIza[\w-]{20,}|sk-(?=[\w-]*[A-Z])(?=[\w-]*\d)[\w-]{20,})")
+_KEY = re.compile(r"\b(?:AIza[\w-]{20,}|(?:sk|pplx)-(?=[\w-]*[A-Z])(?=[\w-]*\d)[\w-]{20,})")
 
 
 def response_in(value: object, path: Path, place: str, as_saved: bytes | None) -> Found | None:
     """`as_saved` is the file, if it holds this alone."""
     body, outer = unwrapped(value), _plain(value)
-    if not isinstance(body, dict) or (body is value and _OF_A_TABLE & outer.keys()):
+    if not isinstance(body, dict) or (body is value and _is_line_of_table(outer)):
         return None
-    rules = (service.rule for service in services().values())
-    if (rule := rule_for_json(json_page(json.dumps(body).encode()), rules)) is None:
-        return None
+    page = json_page(json.dumps(body).encode())
+    rules = [*DEFAULT_RULES.values(), *(service.rule for service in services().values())]
+    if (rule := rule_for_json(page, rules)) is None:
+        if (origin := origin_of(page)) is None or "answer" in outer:
+            return None
+        return Found(place, refusal=f"{origin.refusal}; {_AS_A_TABLE}")
     data = _evidence(body, as_saved if body is value else None)
     beside = _plain(outer.get("request")) | outer
     line = line_of(0, value if isinstance(value, dict) else {})
@@ -54,6 +61,12 @@ def response_in(value: object, path: Path, place: str, as_saved: bytes | None) -
         is_unpaid=is_unpaid(rule.engine, data),
     )
     return Found(place, item, labels=line.labels())
+
+
+def _is_line_of_table(fields: dict[str, object]) -> bool:
+    """Some responses list their `citations` at the top, as a table's line does."""
+    is_response = "answer" not in fields and _OF_A_RESPONSE & fields.keys()
+    return bool(_OF_A_TABLE & fields.keys()) and not is_response
 
 
 def _evidence(body: dict[str, object], as_saved: bytes | None) -> bytes:

@@ -12,6 +12,7 @@ from capture.study.rows import Row
 from capture.window.plan import Plan
 from extractors.finding import Stamp
 from extractors.outcomes import Engine
+from extractors.rules import NOTED
 
 _TIMING = ("pause", "timeout", "absent_after", "quiet", "patience")
 _SHOWN = 5
@@ -74,8 +75,11 @@ def _of_tool(plan: Plan, header: Header) -> _Found:
         before = (one.window for one in reversed(plan.headers) if engine in one.rules)
         window = plan.window if (plan.window, engine) in plan.rules_in_use else next(before, "")
         last = plan.rules_in_use.get((window, engine))
-        if last and last.stamp(engine) != header.stamp(engine):
-            yield "rule", _change_of_rule(engine, header.stamp(engine), last)
+        if last is None or (was := last.stamp(engine)) == (stamp := header.stamp(engine)):
+            continue
+        # Tables are still read by `NOTED` once their engine has a rule for responses.
+        if was.is_same_rule(stamp) or not was.is_same_rule(NOTED.stamp):
+            yield "rule", _change_of_rule(engine, stamp, last)
 
 
 def _change_of_rule(engine: Engine, stamp: Stamp, last: Header) -> str:

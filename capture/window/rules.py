@@ -9,6 +9,7 @@ from capture.study.folder import Study
 from capture.study.records import Header
 from extractors.finding import Rule
 from extractors.outcomes import Engine
+from extractors.rules import NOTED
 
 
 def rules_for(
@@ -29,7 +30,8 @@ def rules_for(
                 f"{window} is read by {stamp}, which has not been run on this machine, so new "
                 f"pages are read by {default_rule(engine).name}. {how_to_run(stamp, study)}"
             )
-        rules[engine] = rule or default_rule(engine)
+        # Every rule hands a table's answers on to `NOTED`, which itself reads no response.
+        rules[engine] = rule if rule and rule is not NOTED else default_rule(engine)
     for engine in named.keys() - rules.keys():
         raise InputError(
             f"The rule {named[engine].name} reads {engine}, which this run does not ask. "

@@ -40,7 +40,7 @@ def window_rules(
     for engine in engines:
         header = in_use.get((window, engine))
         stamp = header.stamp(engine) if header else default_rule(engine).stamp
-        rule = runnable(stamp)
+        rule = default_rule(engine) if stamp.is_same_rule(NOTED.stamp) else runnable(stamp)
         yield replace(rule, engine=engine) if rule else Unrunnable(window, engine, stamp)
 
 

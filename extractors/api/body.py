@@ -1,18 +1,25 @@
 """A response body as checked shapes, whether the service or an SDK wrote it out."""
 
 import re
+from bisect import bisect
 from collections.abc import Callable
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict
 
+from extractors.addresses import is_source, is_web
+from extractors.api.prose import is_refusal
 from extractors.finding import Call, Finding, Link, Listing, Stretch
+from extractors.identity import without_identity
 from extractors.outcomes import Outcome
 from extractors.page import Page
 
 Fields = dict[str, Any]
 Reader = Callable[[Fields], Finding]
+Ending = tuple[Outcome, str] | None
+"""How an answer failed, and why. It is None if the model stopped by itself."""
 
 _CAPITAL = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _WRAPPERS = ("response", "body")
@@ -54,31 +61,43 @@ def _snake(key: str) -> str:
     return _CAPITAL.sub("_", key).lower()
 
 
-def read_with(reader_for: Callable[[Fields], Reader | None], page: Page, vendor: str) -> Finding:
-    if page.json is None:
-        return Finding(Outcome.UNRECOGNISED, "this is not JSON, or it is cut off or damaged")
-    fields = fields_of(page)
-    if (reader := reader_for(fields)) is None:
-        return Finding(Outcome.UNRECOGNISED, f"this JSON is no response of {vendor}'s")
-    try:
-        return reader(fields)
-    except ValidationError as error:
-        where = ".".join(map(str, error.errors()[0]["loc"]))
-        return Finding(Outcome.UNRECOGNISED, f"{where} has a form that the rule does not know")
-
-
 def concluded(
-    ending: tuple[Outcome, str] | None,
+    ending: Ending,
     text: str,
     links: list[Link],
     passages: list[Stretch],
     call: Call,
     places: tuple[Listing, ...] = (),
 ) -> Finding:
-    """`ending` is None if the model stopped by itself."""
     if ending is None and not text.strip():
         ending = Outcome.DECLINED, "the answer is empty"
+    if ending is None and not (links or places) and is_refusal(text):
+        ending = Outcome.DECLINED, f"the model refused: {' '.join(text.split())}".rstrip(".")
     if ending and ending[0] is Outcome.DECLINED:
         return Finding(*ending, call=call)
+    links, passages, call = _pages_only(links, passages, call)
     outcome, reason = ending or (Outcome.RENDERED if links else Outcome.ZERO_LINK, None)
     return Finding(outcome, reason, text.strip(), tuple(links), tuple(passages), places, call=call)
+
+
+def _pages_only(
+    links: list[Link], passages: list[Stretch], call: Call
+) -> tuple[list[Link], list[Stretch], Call]:
+    """Google's searches, Maps and ads are no citations here, as on its own pages."""
+    apart = [link for link in links if is_web(link.raw_url) and not is_source(link.raw_url)]
+    if not apart:
+        return links, passages, call
+    urls = dict.fromkeys(link.raw_url for link in apart)
+    gaps = sorted(link.position for link in apart if link.position)
+    pages = [
+        replace(link, position=link.position and link.position - bisect(gaps, link.position))
+        for link in links
+        if link.raw_url not in urls
+    ]
+    passages = [
+        Stretch(passage.text, tuple(url for url in passage.raw_urls if url not in urls))
+        for passage in passages
+    ]
+    in_text = tuple(url for url in call.in_text if url not in urls)
+    retrieved = (*call.retrieved, *map(without_identity, urls))
+    return pages, passages, replace(call, in_text=in_text, retrieved=retrieved)

@@ -1,4 +1,4 @@
-"""The `error` object that both vendors send in place of an answer."""
+"""The `error` object that the vendors send in place of an answer."""
 
 import re
 from typing import Any
@@ -13,7 +13,7 @@ _MAX_MESSAGE = 300
 # Rows get shared, and these name the user's account.
 _PRIVATE = re.compile(
     r"(?<=key provided: )[^\s\"\\]*[^\s\"\\.]"
-    r"|\b(?:sk-|AIza)[\w*-]{8,}|\b(?:org-|proj_)[A-Za-z0-9]{6,}"
+    r"|\b(?:sk-|pplx-|AIza)[\w*-]{8,}|\b(?:org-|proj_)[A-Za-z0-9]{6,}"
 )
 REMOVED = "[removed]"
 

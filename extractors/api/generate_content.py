@@ -2,8 +2,8 @@
 
 from pydantic import ConfigDict
 
-from extractors.api.body import Fields, Shape, concluded
-from extractors.api.grounding import byte_slice, grounded_link
+from extractors.api.body import Ending, Fields, Shape, concluded
+from extractors.api.grounding import billed_searches, byte_slice, grounded_link
 from extractors.api.prose import written_out
 from extractors.finding import Call, Finding, Link, Listing, Stretch
 from extractors.outcomes import Outcome
@@ -96,7 +96,12 @@ def is_generated(fields: Fields) -> bool:
     usage = fields.get("usage_metadata")
     has_usage = isinstance(usage, dict) and "prompt_token_count" in usage
     is_bare = has_usage and "model_version" in fields  # Other tools copy the usage alone.
-    return is_bare or "candidates" in fields or "prompt_feedback" in fields
+    # Other services list candidates too, such as places or people.
+    listed = fields.get("candidates")
+    first = listed[0] if isinstance(listed, list) and listed else None
+    has_answer = isinstance(first, dict) and not first.keys().isdisjoint(_Candidate.model_fields)
+    is_empty = has_usage and listed is not None
+    return is_bare or has_answer or is_empty or "prompt_feedback" in fields
 
 
 def read_generated(fields: Fields) -> Finding:
@@ -164,7 +169,7 @@ def _call(response: _Response, grounding: _Grounding, text: str) -> Call:
         model_version=response.model_version,
         searched=bool(queries) or any(chunk.web for chunk in chunks),
         queries=queries,
-        searches=len(queries),
+        searches=billed_searches(response.model_version, len(queries)),
         input_tokens=usage.prompt_token_count + usage.tool_use_prompt_token_count
         if usage
         else None,
@@ -188,7 +193,7 @@ def _doubt(grounding: _Grounding) -> str | None:
     return None
 
 
-def _ending(response: _Response) -> tuple[Outcome, str] | None:
+def _ending(response: _Response) -> Ending:
     if response.prompt_feedback and (block := response.prompt_feedback.block_reason):
         return Outcome.DECLINED, f"the prompt was blocked ({_plain(block)})"
     if not response.candidates:

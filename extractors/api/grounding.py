@@ -1,7 +1,16 @@
-"""What Gemini's two formats share: links that hide their page, and offsets in bytes."""
+"""What Gemini's two formats share: links that hide their page, offsets in bytes, and billing."""
+
+import re
 
 from extractors.finding import Link, Placement
 from extractors.normaliser import host_named
+
+_BILLED_BY_PROMPT = re.compile(r"gemini-[12]\.")
+
+
+def billed_searches(model: str | None, queries: int) -> int:
+    """Models before Gemini 3 bill one search for a prompt, however many queries it took."""
+    return min(queries, 1) if _BILLED_BY_PROMPT.search(model or "") else queries
 
 
 def grounded_link(

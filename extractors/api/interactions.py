@@ -1,12 +1,13 @@
 """Gemini's Interactions, in the `steps` form of May 2026."""
 
-from extractors.api.body import Fields, Shape, concluded
+from extractors.api.body import Ending, Fields, Shape, concluded
 from extractors.api.faults import Fault
-from extractors.api.grounding import byte_slice, grounded_link
+from extractors.api.grounding import billed_searches, byte_slice, grounded_link
 from extractors.api.prose import written_out
 from extractors.finding import Call, Finding, Link, Stretch
 from extractors.outcomes import Outcome
 
+_STEPS = ("user_input", "thought", "google_search_call", "model_output")
 _UNFINISHED = ("in_progress", "queued", "idle", "requires_action", "requires_continuation")
 
 
@@ -57,7 +58,12 @@ class _Interaction(Shape):
 
 
 def is_interaction(fields: Fields) -> bool:
-    return fields.get("object") == "interaction" or {"steps", "status"} <= fields.keys()
+    """An SDK's dump lacks `object`. Any job may have steps and a status, but not these steps."""
+    steps = fields.get("steps")
+    has_own_steps = isinstance(steps, list) and (
+        not steps or any(isinstance(step, dict) and step.get("type") in _STEPS for step in steps)
+    )
+    return fields.get("object") == "interaction" or (has_own_steps and "status" in fields)
 
 
 def read_interaction(fields: Fields) -> Finding:
@@ -90,7 +96,7 @@ def _call(interaction: _Interaction, text: str, cites: bool) -> Call:
         model_version=interaction.model,
         searched=bool(calls) or cites,
         queries=queries,
-        searches=sum(billed) if billed else len(queries),
+        searches=billed_searches(interaction.model, sum(billed) if billed else len(queries)),
         input_tokens=usage.total_input_tokens + usage.total_tool_use_tokens if usage else None,
         cached_tokens=usage.total_cached_tokens if usage else None,
         output_tokens=usage.total_output_tokens + usage.total_thought_tokens if usage else None,
@@ -98,7 +104,7 @@ def _call(interaction: _Interaction, text: str, cites: bool) -> Call:
     )
 
 
-def _ending(interaction: _Interaction) -> tuple[Outcome, str] | None:
+def _ending(interaction: _Interaction) -> Ending:
     status = interaction.status
     if status in ("failed", "cancelled"):
         return Outcome.ERROR, f"the interaction ended as {status} ({interaction.error or Fault()})"

@@ -15,7 +15,7 @@ _WORD = re.compile(r"\w")
 
 
 @dataclass(frozen=True, slots=True)
-class _Cut:
+class Cut:
     """A span of the text that cites these addresses, and the words that take its place."""
 
     start: int
@@ -25,8 +25,13 @@ class _Cut:
     ends_claim: bool = True
 
 
-def without_markers(text: str, cited: Sequence[tuple[str, int]]) -> tuple[str, list[Stretch]]:
-    """`cited` has each annotation's address and end. A link within a sentence keeps its words."""
+def without_markers(
+    text: str, cited: Sequence[tuple[str, int]], marks: Sequence[Cut] = ()
+) -> tuple[str, list[Stretch]]:
+    """`cited` has each annotation's address and end, and `marks` any markers of another form.
+
+    A link within a sentence keeps its words.
+    """
     lines: list[list[tuple[str, list[str]]]] = [[("", [])]]
 
     def add(words: str, urls: tuple[str, ...] = ()) -> None:
@@ -36,7 +41,7 @@ def without_markers(text: str, cited: Sequence[tuple[str, int]]) -> tuple[str, l
         lines.extend([(line, [])] for line in rest)
 
     at = 0
-    for cut in sorted(_cuts(text, cited), key=lambda cut: (cut.start, cut.end)):
+    for cut in sorted(_cuts(text, cited, marks), key=lambda cut: (cut.start, cut.end)):
         add(text[at : cut.start])
         add(cut.words, cut.urls)
         if cut.ends_claim:
@@ -47,25 +52,29 @@ def without_markers(text: str, cited: Sequence[tuple[str, int]]) -> tuple[str, l
     return plain, _passages(lines)
 
 
-def _cuts(text: str, cited: Sequence[tuple[str, int]]) -> Iterator[_Cut]:
+def _cuts(text: str, cited: Sequence[tuple[str, int]], marks: Sequence[Cut]) -> Iterator[Cut]:
     """Found by address, since it is not known whether offsets count an emoji once or twice."""
-    annotated = {_key(url): url for url, _ in cited}
-    marked: set[str] = set()
+    annotated = {page_key(url): url for url, _ in cited}
+    marked = {page_key(url) for mark in marks for url in mark.urls}
+    yield from marks
     for match in _LINKS.finditer(text):
+        if any(mark.start <= match.start() < mark.end for mark in marks):
+            continue
         links = LINK.findall(match[0])
-        urls = tuple(annotated[_key(url)] for _, url in links if _key(url) in annotated)
-        marked.update(map(_key, urls))
+        urls = tuple(annotated[page_key(url)] for _, url in links if page_key(url) in annotated)
+        marked.update(map(page_key, urls))
         if urls and match["marker"]:
-            yield _Cut(*match.span(), urls)
+            yield Cut(*match.span(), urls)
         elif urls:
-            yield _Cut(*match.span(), urls, links[0][0], ends_claim=False)
+            yield Cut(*match.span(), urls, links[0][0], ends_claim=False)
     for url, end in cited:
-        if _key(url) not in marked:
+        if page_key(url) not in marked:
             at = len(text[: max(end, 0) or None].rstrip())
-            yield _Cut(at, at, (url,))
+            yield Cut(at, at, (url,))
 
 
-def _key(url: str) -> str:
+def page_key(url: str) -> str:
+    """The same for an address in the text as in the response's lists."""
     return unquote(_OWN_TAG.sub("", url))
 
 

@@ -1,4 +1,4 @@
-"""Links and addresses in an answer's Markdown."""
+"""What an answer's Markdown holds: links, addresses, or nothing but a refusal."""
 
 import re
 
@@ -11,6 +11,21 @@ _ADDRESS = re.compile(
 )
 _TRAILING = ".,;:!?*'\u2019\u201d"
 _BULLET = re.compile(r"\A\s*(?:[-*+\u2022]|\d{1,3}[.)]|#{1,6})\s+")
+# A second clause or sentence may go on to answer, so only a courtesy may follow.
+_REFUSAL = re.compile(
+    r"(?:(?:(?:I'm|I am) )?(?:\w+ )?sorry|I apologi[sz]e|unfortunately)?[,.!]? ?(?:but )?"
+    r"(?:I'm (?:just |only )?an? (?:language model|text-based AI|AI),? (?:and|so) (?:I )?"
+    r"|I ?)(?:can't|cannot|won't|(?:'m|am) (?:unable|not able) to) "
+    r"(?:help(?! \w+ing\b)|assist|answer|comply|provide|fulfill?|do that)"
+    r"(?: (?!but |so |though |although |except |beyond |other |than )[\w'-]+){0,12}[.!]?"
+    r"(?: Is there (?:anything|something) else I can (?:help|assist)(?: you)? with\?)?",
+    re.IGNORECASE,
+)
+
+
+def is_refusal(text: str) -> bool:
+    """Whether the whole text is a refusal in one of the usual English wordings."""
+    return bool(_REFUSAL.fullmatch(" ".join(text.replace("\u2019", "'").split())))
 
 
 def addresses_in(text: str) -> list[str]:

@@ -1,6 +1,9 @@
-"""OpenAI's Responses with `web_search`, as seen from September 2025 to August 2026."""
+"""OpenAI's Responses with `web_search`, as seen from September 2025 to August 2026.
 
-from extractors.api.body import Fields, Shape, concluded
+Perplexity's Agent API has the same messages, endings and usage.
+"""
+
+from extractors.api.body import Ending, Fields, Shape, concluded
 from extractors.api.faults import Fault
 from extractors.api.markers import without_markers
 from extractors.api.prose import written_out
@@ -10,21 +13,21 @@ from extractors.outcomes import Outcome
 _READ = ("message", "web_search_call")
 
 
-class _Annotation(Shape):
-    type: str
+class Annotation(Shape):
+    type: str = "url_citation"
     url: str = ""
     title: str | None = None
     end_index: int = 0
 
 
-class _Content(Shape):
+class Content(Shape):
     type: str
     text: str = ""
     refusal: str = ""
-    annotations: tuple[_Annotation, ...] = ()
+    annotations: tuple[Annotation, ...] = ()
 
     @property
-    def citations(self) -> list[_Annotation]:
+    def citations(self) -> list[Annotation]:
         return [one for one in self.annotations if one.type == "url_citation"]
 
 
@@ -44,7 +47,7 @@ class _Action(Shape):
 class _Item(Shape):
     type: str
     status: str = ""
-    content: tuple[_Content, ...] = ()
+    content: tuple[Content, ...] = ()
     action: _Action | None = None
 
 
@@ -70,7 +73,7 @@ class _Why(Shape):
     reason: str = "no reason was given"
 
 
-class _Response(Shape):
+class Response(Shape):
     status: str
     output: tuple[_Item, ...]
     model: str | None = None
@@ -79,20 +82,31 @@ class _Response(Shape):
     incomplete_details: _Why | None = None
     error: Fault | None = None
 
+    @property
+    def contents(self) -> list[Content]:
+        return [part for item in self.output for part in item.content]
+
+    @property
+    def parts(self) -> list[Content]:
+        return [part for part in self.contents if part.type == "output_text"]
+
 
 def is_response(fields: Fields) -> bool:
     listed = isinstance(fields.get("output"), list) and "status" in fields
     return listed or fields.get("object") == "response"
 
 
-def read_response(fields: Fields) -> Finding:
+def parsed(fields: Fields) -> Response:
     if isinstance(items := fields.get("output"), list):
         # Other tools' items use the same keys for other things.
         own = [one for one in items if not isinstance(one, dict) or one.get("type") in _READ]
         fields = fields | {"output": own}
-    response = _Response.model_validate(fields)
-    contents = [part for item in response.output for part in item.content]
-    parts = [part for part in contents if part.type == "output_text"]
+    return Response.model_validate(fields)
+
+
+def read_response(fields: Fields) -> Finding:
+    response = parsed(fields)
+    parts = response.parts
     read = [
         without_markers(part.text, [(one.url, one.end_index) for one in part.citations if one.url])
         for part in parts
@@ -104,10 +118,10 @@ def read_response(fields: Fields) -> Finding:
     ]
     text = "\n\n".join(words for words, _ in read if words)
     passages = [passage for _, own in read for passage in own]
-    return concluded(_ending(response, contents), text, links, passages, _call(response, parts))
+    return concluded(ending_of(response), text, links, passages, call_of(response))
 
 
-def _call(response: _Response, parts: list[_Content]) -> Call:
+def call_of(response: Response) -> Call:
     calls = [item for item in response.output if item.type == "web_search_call"]
     actions = [item.action or _Action() for item in calls if item.status != "failed"]
     searches = [one for one in actions if one.type == "search"]
@@ -123,12 +137,12 @@ def _call(response: _Response, parts: list[_Content]) -> Call:
         cached_tokens=(usage.input_tokens_details or _Cached()).cached_tokens if usage else None,
         output_tokens=usage.output_tokens if usage else None,
         consulted=tuple(source.url for source in sources if source.url),
-        in_text=tuple(url for part in parts for url in written_out(part.text)),
+        in_text=tuple(url for part in response.parts for url in written_out(part.text)),
         retrieved=tuple(source.name for source in sources if source.name and not source.url),
     )
 
 
-def _ending(response: _Response, contents: list[_Content]) -> tuple[Outcome, str] | None:
+def ending_of(response: Response) -> Ending:
     status, why = response.status, (response.incomplete_details or _Why()).reason
     if status in ("failed", "cancelled"):
         return Outcome.ERROR, f"the response ended as {status} ({response.error or Fault()})"
@@ -140,7 +154,7 @@ def _ending(response: _Response, contents: list[_Content]) -> tuple[Outcome, str
         return Outcome.INCOMPLETE, f"the model had not finished ({status})"
     if status != "completed":
         return Outcome.UNRECOGNISED, f"the response has the unknown status {status}"
-    for part in contents:
+    for part in response.contents:
         if part.type == "refusal":
             return Outcome.DECLINED, f"the model refused: {part.refusal}".rstrip(": .")
         if part.type != "output_text":

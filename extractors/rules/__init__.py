@@ -12,7 +12,8 @@ _FOUND: list[Rule] = [
     import_module(f"{__name__}.{module.name}").RULE for module in iter_modules(__path__)
 ]
 _BY_NAME = {rule.name: rule for rule in _FOUND}
-_CURRENT = {name: _BY_NAME[name] for name in ("aio-v3", "ai-mode-v2", "gemini-v1", "openai-v1")}
+_DEFAULTS = ("aio-v3", "ai-mode-v2", "gemini-v1", "openai-v1", "perplexity-v1")
+_CURRENT = {name: _BY_NAME[name] for name in _DEFAULTS}
 DEFAULT_RULES = {rule.engine: rule for rule in _CURRENT.values()}
 NOTED = _BY_NAME["noted-v1"]
 """Reads what was imported from a table, whichever engine it is filed under."""

@@ -1,9 +1,10 @@
 """A response of Gemini's: `generateContent`, Interactions, or an error."""
 
-from extractors.api.body import Fields, Reader, fields_of, read_with
+from extractors.api.body import Fields, Reader
 from extractors.api.faults import read_fault
 from extractors.api.generate_content import is_generated, read_generated
 from extractors.api.interactions import is_interaction, read_interaction
+from extractors.api.origins import is_from, read_as
 from extractors.finding import Finding, Rule
 from extractors.outcomes import Engine
 from extractors.page import Page
@@ -18,11 +19,11 @@ def _reader_for(fields: Fields) -> Reader | None:
 
 
 def recognises(page: Page) -> bool:
-    return _reader_for(fields_of(page)) is not None
+    return is_from(Engine.GEMINI, page)
 
 
 def read(page: Page) -> Finding:
-    return read_with(_reader_for, page, "Gemini")
+    return read_as(Engine.GEMINI, _reader_for, page)
 
 
 RULE = Rule(
@@ -31,5 +32,5 @@ RULE = Rule(
     read,
     "The JSON of generateContent or Interactions with Google Search, up to August 2026.",
     recognises=recognises,
-    revision=2,
+    revision=3,
 )

@@ -1,7 +1,8 @@
 """A response of OpenAI's Responses API, or an error."""
 
-from extractors.api.body import Fields, Reader, fields_of, read_with
+from extractors.api.body import Fields, Reader
 from extractors.api.faults import read_fault
+from extractors.api.origins import is_from, read_as
 from extractors.api.responses import is_response, read_response
 from extractors.finding import Finding, Rule
 from extractors.outcomes import Engine
@@ -17,11 +18,11 @@ def _reader_for(fields: Fields) -> Reader | None:
 
 
 def recognises(page: Page) -> bool:
-    return _reader_for(fields_of(page)) is not None
+    return is_from(Engine.OPENAI, page)
 
 
 def read(page: Page) -> Finding:
-    return read_with(_reader_for, page, "OpenAI")
+    return read_as(Engine.OPENAI, _reader_for, page)
 
 
 RULE = Rule(
@@ -30,5 +31,5 @@ RULE = Rule(
     read,
     "The JSON of the Responses API with web_search, up to August 2026.",
     recognises=recognises,
-    revision=2,
+    revision=3,
 )

@@ -65,6 +65,27 @@ def openai(*output, status="completed", model="gpt-x", **more):
     return fields | {"output": list(output)} | more
 
 
+def found(*numbers):
+    results = [{"id": n, "url": f"https://r{n}.example/", "title": f"R{n}"} for n in numbers]
+    return {"type": "search_results", "queries": ["a query"], "results": results}
+
+
+def perplexity(text, **more):
+    return openai(found(1, 2, 3), message(words(text)), model="openai/gpt-x", **more)
+
+
+def chat(text="An answer.", model="gpt-x", finish="stop", **more):
+    choice = {"message": {"role": "assistant", "content": text}, "finish_reason": finish}
+    usage = {"prompt_tokens": 6, "completion_tokens": 9}
+    return {"object": "chat.completion", "model": model, "choices": [choice], "usage": usage} | more
+
+
+def sonar(text, **more):
+    results = found(1, 2, 3)["results"]
+    citations = [result["url"] for result in results]
+    return chat(text, "sonar-pro", citations=citations, search_results=results, **more)
+
+
 def gemini_error(code, status, message="It failed.", *details):
     error = {"code": code, "status": status, "message": message, "details": list(details)}
     return as_json({"error": error}, code)
@@ -90,6 +111,7 @@ def as_bytes(body):
     return json.dumps(body, ensure_ascii=False).encode()
 
 
+WEATHER = "https://www.google.com/search?q=weather+in+San Francisco"
 GUIDE = "https://guide.example/a?id=7&utm_source=openai"
 GROUNDED = gemini(
     "Un café coûte 5 €. 東京 is dearer 🙂. Nothing backs this.",
@@ -104,6 +126,7 @@ PINNED = {
     "gemini-v1": {
         "grounded": GROUNDED,
         "unsearched": gemini(),
+        "weather": gemini(chunks=[web("", "Weather", uri=WEATHER), web("a", "a.example")]),
         "cut": gemini([], finish="MAX_TOKENS"),
         "blocked": {"promptFeedback": {"blockReason": "SAFETY"}},
         "places": gemini(chunks=[{"maps": {"title": "A shop", "uri": "https://maps.example/1"}}]),
@@ -112,9 +135,17 @@ PINNED = {
     },
     "openai-v1": {
         "searched": SEARCHED,
+        "another-vendors": perplexity("One.[1]"),
+        "unmarked-refusal": openai(message(words("I'm sorry, but I can't help with that."))),
         "refusal": openai(message({"type": "refusal", "refusal": "No."})),
         "cut": openai(status="incomplete", incomplete_details={"reason": "max_output_tokens"}),
         "error": json.loads(openai_error(429, "insufficient_quota").body),
+    },
+    "perplexity-v1": {
+        "agent": perplexity("One.[3] Two[1][web:3]. Nothing backs this."),
+        "unknown-mark": perplexity("One.[9]"),
+        "failed": perplexity("", status="failed"),
+        "sonar": sonar("<think>Hmm.[1]</think>One.[2]"),
     },
     "noted-v1": {
         "listed": {

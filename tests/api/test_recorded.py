@@ -21,8 +21,8 @@ EXPECTED = {
     "gemini-retrieved-context": ("zero-link", False, 0, 46 + 1436, 293 + 980),
     "gemini-search-3.5-flash": ("rendered", True, 5, 568, 305 + 1027),
     "gemini-search-multipart-thoughts": ("rendered", True, 6, 13, 573 + 554),
-    "gemini-search-nonascii": ("rendered", True, 3, 17 + 119, 201 + 213),
-    "gemini-search-vertex": ("rendered", True, 4, 125, 250 + 456),
+    "gemini-search-nonascii": ("rendered", True, 2, 17 + 119, 201 + 213),
+    "gemini-search-vertex": ("rendered", True, 3, 125, 250 + 456),
     "gemini-searched-no-chunks": ("zero-link", True, 0, 85 + 132, 28 + 54),
     "openai-error-bad-key": ("error", None, 0, None, None),
     "openai-error-insufficient-quota": ("error", None, 0, None, None),
@@ -63,16 +63,18 @@ def test_each_is_known_for_its_engine_and_read(shared, name):
 def test_every_chunk_and_support_is_kept_in_order(recorded, name):
     body, read = recorded(name)
     grounding = body["candidates"][0]["groundingMetadata"]
-    chunks = [chunk["web"] for chunk in grounding["groundingChunks"]]
+    every = [chunk["web"] for chunk in grounding["groundingChunks"]]
+    chunks = [chunk for chunk in every if urlsplit(chunk["uri"]).hostname != "www.google.com"]
+    assert read.retrieved == [chunk["uri"] for chunk in every if chunk not in chunks]
     assert [(c.raw_url, c.positions) for c in read.citations] == [
         (chunk["uri"], [n]) for n, chunk in enumerate(chunks, 1)
     ]
-    for citation, chunk in zip(read.citations, chunks, strict=True):
-        direct = urlsplit(chunk["uri"]).hostname == "www.google.com"
-        assert citation.site == ("google.com" if direct else chunk["title"])
-        assert bool(citation.url) == direct
+    assert [(c.site, c.url) for c in read.citations] == [(one["title"], None) for one in chunks]
     assert [(p.text, p.citations) for p in read.passages] == [
-        (one["segment"]["text"], [read.citations[n].key for n in one["groundingChunkIndices"]])
+        (
+            one["segment"]["text"],
+            [every[n]["uri"] for n in one["groundingChunkIndices"] if every[n] in chunks],
+        )
         for one in grounding["groundingSupports"]
     ]
     assert read.text == body["candidates"][0]["content"]["parts"][-1]["text"].strip()

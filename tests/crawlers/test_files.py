@@ -79,10 +79,38 @@ def test_wildcards_are_expanded_and_no_file_is_read_twice(tmp_path):
     assert said(found, "warnings", "c.log is empty")
 
 
-def test_a_copy_of_a_log_is_warned_of(tmp_path):
+def test_a_copy_of_a_log_is_counted_once(tmp_path):
     (tmp_path / "a").write_bytes(SAVED["plain"])
     (tmp_path / "a.gz").write_bytes(SAVED["gzip"])
-    assert said(result(tmp_path / "a*"), "warnings", "begin with the same request")
+    found = result(tmp_path / "a*")
+    assert found["ai_requests"] == 2
+    assert said(found, "notes", "a.gz that an earlier log has too")
+
+
+@pytest.mark.parametrize(
+    ("logs", "requests"),
+    [
+        (["abcd", "cdef"], 6),
+        (["cdef", "abcd"], 6),
+        (["bd", "abcde"], 5),
+        (["ab", "cd", "bc"], 4),
+        (["aab", "aaac", "aa"], 5),
+        (["aa", "bb"], 4),
+    ],
+)
+def test_logs_that_overlap_count_a_line_as_often_as_one_log_has_it(tmp_path, logs, requests):
+    for number, pages in enumerate(logs):
+        lines = [line(f"/{page}", day=4 + ord(page) % 2) for page in pages]
+        written(tmp_path, lines, f"{number}.log")
+    found = result(tmp_path / "*.log")
+    assert found["ai_requests"] == requests
+    assert sum(log["repeats"] for log in found["logs"]) == len("".join(logs)) - requests
+
+
+def test_a_host_among_the_further_fields_keeps_other_sites_out(tmp_path):
+    lines = [f'{line()} "-" "{host}"' for host in ("www.shop.example", "other.example")]
+    found = result(written(tmp_path, lines), "--domain", "shop.example")
+    assert (found["ai_requests"], found["other_host_requests"]) == (1, 1)
 
 
 def test_gzip_is_read_from_standard_input(program):

@@ -39,6 +39,25 @@ def test_a_combined_line_may_have_more_before_and_after(start, host, end):
     assert request_in(f"{start} {AFTER}{end}") == expected
 
 
+@pytest.mark.parametrize(
+    ("end", "host"),
+    [
+        ("shop.example", "shop.example"),
+        ('"10.0.0.1" "shop.example:443" 0.003', "shop.example"),
+        ("app.internal:8080 TLSv1.3 Shop.example 0.003", "Shop.example"),
+        ('"edge.cdn.example" rt=0.003 host=shop.example', "shop.example"),
+        ('ua="pool.example:80" sn="shop.example"', "shop.example"),
+        ('"host=shop.example"', "shop.example"),
+        ("vhost:shop.example", "shop.example"),
+        ("upstream=pool.example upstream: pool.example host=-", ""),
+        ('"router@docker" "http://pool.example:80" 3ms', ""),
+        ('"a note on shop.example" text/html index.php', ""),
+    ],
+)
+def test_the_host_may_be_among_the_further_fields(end, host):
+    assert request_in(f"203.0.113.9 - - {AFTER} {end}").host == host
+
+
 def test_escapes_do_not_end_a_field():
     apache = request_in(line(r"/a\"b", r"x \"y\" GPTBot/1 \\"))
     assert (apache.target, apache.user_agent) == ('/a"b', 'x "y" GPTBot/1 \\')

@@ -107,7 +107,7 @@ ENDINGS = {
         "error": {"type": "bad_key", "message": "Wrong key provided: abc or sk-12345678 X."}
     },
     f"error: the service answered 7: {'x' * 300}": {"error": {"code": 7, "message": "x" * 301}},
-    "unrecognised: this JSON is no response of Gemini's or of OpenAI's Responses API": [
+    "unrecognised: this JSON is no response of Gemini's, OpenAI's or Perplexity's": [
         {"error": "words"},
         {"error": {"message": "Whose?"}},
         {"output": []},
@@ -115,6 +115,9 @@ ENDINGS = {
         {"usageMetadata": {"promptTokenCount": 5}},
         {"usageMetadata": "promptTokenCount", "modelVersion": "gemini-x"},
         {"modelVersion": "gemini-x"},
+        {"candidates": [{"name": "A shop"}], "status": "OK"},
+        {"candidates": [], "status": "ZERO_RESULTS"},
+        {"steps": [{"type": "build"}], "status": "completed"},
         [gemini(), gemini()],
     ],
 }
@@ -133,7 +136,9 @@ def test_a_rule_reads_only_its_own_vendors_bodies(rule, vendor):
         "openai-v1": [gemini(), {"error": {"code": 1, "status": "DENIED"}}],
     }
     found = [read(body, rule) for body in others[rule]]
-    expected = "unrecognised", f"this JSON is no response of {vendor}'s"
+    (other,) = {"Gemini", "OpenAI"} - {vendor}
+    reason = f"this JSON is no response of {vendor}'s: it is a response of {other}'s"
+    expected = "unrecognised", reason
     assert {(one.outcome, one.reason) for one in found} == {expected}
     cut = extract_page(b'{"a": ', rule=rule)
     assert (cut.outcome, cut.reason) == (

@@ -1,9 +1,11 @@
 """A line in the combined format of Apache and nginx, whatever is added before or after it."""
 
 import re
+from functools import lru_cache
 
 from citepanel.verification.crawlers.days import common_day
 from citepanel.verification.crawlers.requests import Request, Unreadable, method_and_target
+from extractors.normaliser import host_named
 
 _TEXT = r'[^"\\]*+(?:\\.[^"\\]*+)*+'
 _LINE = re.compile(
@@ -14,6 +16,9 @@ _LINE = re.compile(
 _NAME = r"([\w.-]+\.[a-z][\w-]*+)(?::\d+)?"
 # The first of only three fields is the client, which may have a name as well.
 _HOST = re.compile(rf"{_NAME} (?:[^\s-]\S*+ \S++ \S|- - - $)|[\da-f.:]+ {_NAME} \S+ $", re.I)
+_FURTHER_FIELD = re.compile(rf'(?:([\w-]++)(?:=|: ?(?![\d/])))?(?:"({_TEXT})"|([^\s",]++))')
+_HOST_LABEL = re.compile(r"(?:http_|v|virtual_?)?host|server(?:_?name)?|sn|domain|authority", re.I)
+_HOST_AND_PORT = re.compile(_NAME, re.I)
 _ESCAPE = re.compile(r'\\x([0-9a-fA-F]{2})|\\(["\\])')
 
 
@@ -36,7 +41,7 @@ def combined_request(line: str) -> Request | Unreadable:
         0 if status == "-" else int(status),
         method,
         unescaped(target),
-        _host(line[: match.start()]),
+        _host(line[: match.start()]) or _further_host(line[match.end() :]),
     )
 
 
@@ -52,3 +57,24 @@ def _host(start: str) -> str:
         return ""
     match = _HOST.match(start.lstrip())
     return match[1] or match[2] if match else ""
+
+
+def _further_host(end: str) -> str:
+    """The field that is labelled as the host, or else the first that is a public host's name."""
+    unlabelled = ""
+    for label, quoted, bare in _FURTHER_FIELD.findall(end):
+        if not label and "=" in quoted:
+            label, _, quoted = quoted.partition("=")
+        if not (host := _HOST_AND_PORT.fullmatch(quoted or bare)):
+            continue
+        if _HOST_LABEL.fullmatch(label):
+            return host[1]
+        if not (label or unlabelled) and _is_public(host[1]):
+            unlabelled = host[1]
+    return unlabelled
+
+
+@lru_cache(maxsize=1024)
+def _is_public(name: str) -> bool:
+    """An upstream server such as `app.internal` is logged in the same way as the site."""
+    return host_named(name) is not None

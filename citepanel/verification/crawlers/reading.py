@@ -2,12 +2,14 @@
 
 from collections import Counter, OrderedDict
 from collections.abc import Callable, Sequence
+from contextlib import closing
 from dataclasses import dataclass, field
 
 from capture.errors import InputError
 from citepanel.results.figures import some
 from citepanel.verification.crawlers.json_lines import request_in
 from citepanel.verification.crawlers.log_files import LONGEST_LINE, LogFile
+from citepanel.verification.crawlers.overlaps import Overlaps
 from citepanel.verification.crawlers.requests import Request, Unreadable
 from citepanel.verification.crawlers.traffic import Traffic
 from citepanel.verification.crawlers.user_agents import claim_of
@@ -38,13 +40,13 @@ class Account:
     lines: int = 0
     requests: int = 0
     repeats: int = 0
+    copies: int = 0
+    """Those of its repeats that are lines of an earlier log."""
     unreadable: Counter[Unreadable] = field(default_factory=Counter)
     first_unreadable: list[int] = field(default_factory=list)
     with_user_agent: int = 0
     without_zone: int = 0
     days: set[str] = field(default_factory=set)
-    opening: int | None = None
-    """A hash of its first request's line, which a copy of the log shares."""
 
     def refuse(self, reason: Unreadable) -> None:
         self.unreadable[reason] += 1
@@ -58,11 +60,14 @@ def read_logs(
     """Refuses logs that could only give a count of none."""
     recent: OrderedDict[int, None] = OrderedDict()
     accounts = [Account(log) for log in logs]
-    for account in accounts:
-        for batch in account.log.batches():
-            _read(batch, account, traffic, recent)
-            tell(account)
-        _check_readable(account)
+    with closing(Overlaps()) as overlaps:
+        for account in accounts:
+            for batch in account.log.batches():
+                _read(batch, account, traffic, recent, overlaps if len(logs) > 1 else None)
+                overlaps.save()
+                tell(account)
+            overlaps.end_log()
+            _check_readable(account)
     names = some([log.name for log in logs])
     if not any(account.requests for account in accounts):
         raise InputError(f"There is no line in {names}. Give a log that has requests in it.")
@@ -80,7 +85,11 @@ def read_logs(
 
 
 def _read(
-    batch: list[str | None], account: Account, traffic: Traffic, recent: OrderedDict[int, None]
+    batch: list[str | None],
+    account: Account,
+    traffic: Traffic,
+    recent: OrderedDict[int, None],
+    overlaps: Overlaps | None,
 ) -> None:
     for line in batch:
         account.lines += 1
@@ -90,11 +99,13 @@ def _read(
             continue
         elif isinstance(request := request_in(line), Unreadable):
             account.refuse(request)
+        elif overlaps and overlaps.is_repeat(line, request.day):
+            account.repeats += 1
+            account.copies += 1
         elif request.request_id and _is_repeat(request, recent):
             account.repeats += 1
         else:
             has_user_agent, agent = claim_of(request.user_agent)
-            account.opening = account.opening or hash(line)
             account.requests += 1
             account.with_user_agent += has_user_agent
             account.without_zone += not request.has_zone

@@ -19,8 +19,14 @@ _ALWAYS = (
 
 def notes(traffic: Traffic, accounts: Sequence[Account]) -> Iterator[str]:
     yield from _ALWAYS
-    if repeats := sum(account.repeats for account in accounts):
+    if repeats := sum(account.repeats - account.copies for account in accounts):
         yield f"Not counted again: {counted(repeats, 'line')} with an earlier line's requestId."
+    for account in accounts:
+        if account.copies:
+            yield (
+                f"Not counted again: {counted(account.copies, 'line')} of {account.log.name} "
+                "that an earlier log has too."
+            )
     if traffic.impossible:
         yield (
             f"Counted as other traffic: {counted(traffic.impossible.total(), 'request')} claiming "
@@ -39,15 +45,8 @@ def notes(traffic: Traffic, accounts: Sequence[Account]) -> Iterator[str]:
 def warnings(traffic: Traffic, accounts: Sequence[Account], repeated: list[str]) -> Iterator[str]:
     if repeated:
         yield f"Named more than once, and read once: {some(repeated)}."
-    openers: dict[int, Account] = {}
     for account in accounts:
         yield from _of_log(account)
-        first = openers.setdefault(account.opening, account) if account.opening else account
-        if first is not account:
-            yield (
-                f"{first.log.name} and {account.log.name} begin with the same request. If one is "
-                "a copy of the other, its requests are counted twice: leave out the shorter."
-            )
     if len(traffic.domains) > 1 and traffic.without_host:
         yield f"{_assumed_host(traffic)} If the log is of another, give that one as --domain."
     if traffic.without_address:

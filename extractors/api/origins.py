@@ -1,0 +1,166 @@
+"""Whose response a body is. Many servers copy OpenAI's formats, so the shape alone cannot say."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from pydantic import ValidationError
+
+from extractors.api.body import Fields, Reader, fields_of
+from extractors.api.generate_content import is_generated
+from extractors.api.interactions import is_interaction
+from extractors.api.perplexity import is_chat
+from extractors.api.responses import is_response
+from extractors.finding import Finding
+from extractors.outcomes import Engine, Outcome
+from extractors.page import Page
+
+_VENDORS = {Engine.GEMINI: "Gemini", Engine.OPENAI: "OpenAI", Engine.PERPLEXITY: "Perplexity"}
+_OWN_MODELS = {
+    # Anyone may serve gpt-oss, and OpenAI's own API does not.
+    Engine.OPENAI: re.compile(r"(?:ft:)?(?:gpt(?!-oss)|chatgpt|chat-latest|o\d\b|codex|computer-)"),
+    Engine.GEMINI: re.compile(r"gemini"),
+    Engine.PERPLEXITY: re.compile(r"sonar|pplx|llama-[\d.]+-sonar"),
+}
+_OTHER_MODELS = re.compile(
+    r"(?<![a-z])(?:claude|grok|gpt-oss|llama|qwen|qwq|deepseek|[a-z]+[sx]tral|kimi|glm|minimax"
+    r"|doubao|command-[ar]|phi-?\d|amazon\.nova|granite|nemotron|ernie|hunyuan|gemma)"
+)
+_PERPLEXITY_ITEMS = ("search_results", "fetch_url_results")
+_HTTP_ERRORS = range(400, 600)
+_LONGEST_MODEL = 80
+
+
+@dataclass(frozen=True, slots=True)
+class Origin:
+    """What a body shows of the service that sent it."""
+
+    description: str
+    """It completes the words "it is"."""
+    engine: Engine | None = None
+    """The engine whose rule reads it, if there is one."""
+    may_be_proxied: bool = False
+    """Whether it names no vendor, so that a lane or the user may say whose it is."""
+
+    @property
+    def refusal(self) -> str:
+        return f"it is {self.description}, which citepanel does not read"
+
+
+def origin_of(page: Page) -> Origin | None:
+    """None if the JSON is not known for a response at all."""
+    return _origin(fields_of(page))
+
+
+def is_from(engine: Engine, page: Page) -> bool:
+    origin = origin_of(page)
+    return origin is not None and origin.engine is engine
+
+
+def read_as(engine: Engine, reader_for: Callable[[Fields], Reader | None], page: Page) -> Finding:
+    """Read a body as this engine's, unless it shows that it is another's."""
+    if page.json is None:
+        return Finding(Outcome.UNRECOGNISED, "this is not JSON, or it is cut off or damaged")
+    fields = fields_of(page)
+    origin, reader = _origin(fields), reader_for(fields)
+    is_foreign = origin and origin.engine is not engine and not origin.may_be_proxied
+    if is_foreign or reader is None:
+        known = f": it is {origin.description}" if origin else ""
+        reason = f"this JSON is no response of {_VENDORS[engine]}'s{known}"
+        if origin and origin.engine is None:
+            reason = origin.refusal
+        return Finding(Outcome.UNRECOGNISED, reason)
+    try:
+        return reader(fields)
+    except ValidationError as error:
+        where = ".".join(map(str, error.errors()[0]["loc"]))
+        return Finding(Outcome.UNRECOGNISED, f"{where} has a form that the rule does not know")
+
+
+def _origin(fields: Fields) -> Origin | None:
+    if vendor := _vendor_without_rule(fields):
+        return Origin(f"a response of {vendor}'s")
+    if _is_perplexitys(fields):
+        return _own(Engine.PERPLEXITY)
+    if is_chat(fields):
+        return Origin("a chat completion")
+    if is_interaction(fields) or is_generated(fields):
+        return _by_model(fields, Engine.GEMINI, is_marked=True)
+    if is_response(fields):
+        # These are OpenAI's and Azure's own, and Azure gives a deployment's name as the model.
+        is_marked = not fields.keys().isdisjoint(("billing", "content_filters"))
+        return _by_model(fields, Engine.OPENAI, is_marked=is_marked)
+    return _of_error(_inner(fields, "error"))
+
+
+def _own(engine: Engine) -> Origin:
+    return Origin(f"a response of {_VENDORS[engine]}'s", engine)
+
+
+def _vendor_without_rule(fields: Fields) -> str | None:
+    usage = _inner(fields, "usage")
+    if "search_metadata" in fields or {"search_parameters", "organic_results"} <= fields.keys():
+        return "SerpApi"
+    if isinstance(fields.get("tasks"), list) and "status_code" in fields:
+        return "DataForSEO"
+    if fields.get("type") == "message" and {"role", "content"} <= fields.keys():
+        return "Claude"
+    if fields.get("type") == "error" and "type" in _inner(fields, "error"):
+        return "Claude"
+    if not (is_response(fields) or is_chat(fields)):
+        return None
+    if str(fields.get("id")).startswith("gen-") or "is_byok" in usage:
+        return "OpenRouter"
+    if "num_sources_used" in usage or _model(fields).startswith("grok"):
+        return "xAI"
+    return None
+
+
+def _is_perplexitys(fields: Fields) -> bool:
+    """Its Agent API answers with other vendors' models too, and under their names."""
+    if not (is_response(fields) or is_chat(fields)):
+        return False
+    output, model = fields.get("output"), _model(fields)
+    items = [item for item in output if isinstance(item, dict)] if isinstance(output, list) else []
+    return (
+        any(item.get("type") in _PERPLEXITY_ITEMS for item in items)
+        or (is_chat(fields) and "search_results" in fields)
+        or "total_cost" in _inner(_inner(fields, "usage"), "cost")
+        or model.startswith("perplexity/")
+        or bool(_OWN_MODELS[Engine.PERPLEXITY].match(model))
+    )
+
+
+def _by_model(fields: Fields, engine: Engine, *, is_marked: bool) -> Origin:
+    """Judge a body in this engine's format. `is_marked` says that more than its model is its."""
+    model = _model(fields).removeprefix("models/")
+    if not model or _OWN_MODELS[engine].match(model):
+        return _own(engine)
+    gateway, _, name = model.rpartition("/")
+    of_gemini_api = engine is Engine.GEMINI and model.startswith("gemma")
+    others = (pattern for other, pattern in _OWN_MODELS.items() if other is not engine)
+    is_foreign = _OTHER_MODELS.search(name) or any(pattern.match(name) for pattern in others)
+    description = f"a response in {_VENDORS[engine]}'s format from the model {model}"
+    if is_foreign and not of_gemini_api:
+        return Origin(description)
+    if is_marked:
+        return _own(engine)
+    return Origin(description, may_be_proxied=not gateway or bool(_OWN_MODELS[engine].match(name)))
+
+
+def _of_error(error: Fields) -> Origin | None:
+    if "status" in error:
+        return _own(Engine.GEMINI)
+    if error.get("code") in _HTTP_ERRORS:  # OpenAI's codes are words.
+        return Origin("an error that does not say which service sent it", may_be_proxied=True)
+    return _own(Engine.OPENAI) if {"type", "code"} & error.keys() else None
+
+
+def _model(fields: Fields) -> str:
+    model = fields.get("model", fields.get("model_version"))
+    return " ".join(model.lower().split())[:_LONGEST_MODEL] if isinstance(model, str) else ""
+
+
+def _inner(fields: Fields, name: str) -> Fields:
+    value = fields.get(name)
+    return value if isinstance(value, dict) else {}
