@@ -9,15 +9,17 @@ from capture.study.folder import Study, open_study
 from capture.study.ledger import Doubts, ledgers_in, read_ledger
 from capture.study.likeness import rule_doubts
 from capture.study.rows import Row, rows_from
+from capture.study.timeline import read_timeline
 
 
 def read_rows(
     study: str | PathLike[str] = ".", window: str | None = None, *, all_attempts: bool = False
 ) -> list[Row]:
-    """The attempt that counts for each trial, or every attempt, in the order of capture.
+    """The attempt that counts for each trial, or every attempt, by window and then as captured.
 
-    Gives a `UserWarning` if a ledger has been edited, cut short or removed, if the rows were read
-    by different rules or by an outdated revision, or if any has a mismatch.
+    Gives a `UserWarning` if a ledger has been edited, cut short or removed, if the windows'
+    names and dates disagree, if the rows were read by different rules or by an outdated revision,
+    or if any has a mismatch.
     """
     notes: list[str] = []
     rows = study_rows(open_study(Path(study)), window, notes.append, all_attempts=all_attempts)
@@ -29,8 +31,11 @@ def read_rows(
 def study_rows(
     study: Study, window: str | None, warn: Callable[[str], None], *, all_attempts: bool
 ) -> list[Row]:
-    doubts = Doubts()
+    doubts, timeline = Doubts(), read_timeline(study)
+    for warning in timeline.warnings:
+        warn(warning)
     rows = window_rows(study, study.chosen_windows(window), doubts)
+    rows.sort(key=lambda row: timeline.place(row.window))
     counting = [row for row in rows if row.counted]
     for warning in [*doubts.warnings(), *reading_doubts(counting)]:
         warn(warning)

@@ -1,16 +1,17 @@
 """Where each window of a study stands."""
 
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date, datetime
 
 from capture.study.folder import Study
 from capture.study.likeness import rule_doubts
 from capture.study.links import opaque_links, still_to_follow
-from capture.study.openings import in_order_of_opening, openings
+from capture.study.openings import openings
 from capture.study.records import Header, now
 from capture.study.resolutions import destinations, read_resolutions
 from capture.study.standing import Standing, read_standing
 from capture.study.tallies import Tally, tallies
+from capture.study.timeline import study_dates, timeline_of
 from capture.window.holding import window_holder
 from extractors.outcomes import Engine
 
@@ -18,6 +19,8 @@ from extractors.outcomes import Engine
 @dataclass(frozen=True, slots=True)
 class WindowStatus:
     window: str
+    day: date | None
+    """The window's date, or None if nothing dates it."""
     opened_at: datetime | None
     closes_at: datetime | None
     holder: str | None
@@ -45,9 +48,9 @@ class WindowStatus:
 
 
 def study_status(study: Study, window: str | None = None) -> list[WindowStatus]:
-    """In the order in which the windows opened."""
+    """The earliest window comes first."""
     chosen, overview = study.chosen_windows(window), Overview(study)
-    names = in_order_of_opening(chosen, overview.opened)
+    names = overview.timeline.in_order(chosen)
     return [overview.of(name, read_standing(study, name)) for name in names]
 
 
@@ -64,6 +67,7 @@ class Overview:
         self._resolutions = read_resolutions(study)
         self._resolved = destinations(self._resolutions)
         self.opened = openings(self._headers)
+        self.timeline = timeline_of(study_dates(study), self._settings.window_order)
 
     def of(self, window: str, standing: Standing) -> WindowStatus:
         settings, opening = self._settings, self.opened.get(window)
@@ -71,8 +75,10 @@ class Overview:
             standing = standing.without_load_in_hand()
         links = [link for link in opaque_links([standing]) if link.raw_url not in self._resolved]
         runs = (one for one in self._headers if one.window == window and one.base_url)
+        dated = self.timeline.windows.get(window)
         return WindowStatus(
             window=window,
+            day=dated.day if dated else None,
             opened_at=opening.opened_at if opening else None,
             closes_at=opening.closes_at(settings) if opening else None,
             holder=holder,

@@ -32,6 +32,10 @@ class Study:
         return self.folder / "ledgers"
 
     @property
+    def register(self) -> Path:
+        return self.folder / "register"
+
+    @property
     def resolutions(self) -> Path:
         return self.folder / "resolutions"
 

@@ -49,7 +49,7 @@ class Opening:
 
 
 def openings(headers: Iterable[Header]) -> dict[str, Opening]:
-    """By window, oldest first. Where two machines fixed the same list, the earlier one stands."""
+    """By window. Where two machines fixed the same list, the earlier one stands."""
     found: dict[str, Opening] = {}
     for header in sorted((one for one in headers if one.opens), key=lambda one: one.opened_at):
         deadline = header.opened_at + timedelta(hours=header.window_hours)
@@ -58,10 +58,6 @@ def openings(headers: Iterable[Header]) -> dict[str, Opening]:
         for listed in lists_of(header):
             opening.lists.setdefault((header.profile, listed.part.engine), listed)
     return found
-
-
-def in_order_of_opening(windows: list[str], opened: dict[str, Opening]) -> list[str]:
-    return [name for name in dict.fromkeys([*opened, *windows]) if name in windows]
 
 
 def lists_of(header: Header) -> list[Listed]:

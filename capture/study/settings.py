@@ -1,6 +1,7 @@
 """A study's settings file."""
 
 import json
+import unicodedata
 from collections.abc import Mapping
 from dataclasses import asdict
 from pathlib import Path
@@ -21,6 +22,8 @@ from extractors.outcomes import Engine
 MAX_DRAWS = 1000
 _EXAMPLES = {
     "cost_cap": "# cost_cap = 25\n",
+    "window_order": '# window_order = ["W1", "W2"]\n',
+    "removed_windows": '# removed_windows = ["W2"]\n',
     "author_sites": '# author_sites = ["harborledger.example"]\n',
     "subpanels": """\
 # [subpanels.aio]
@@ -105,6 +108,13 @@ class Settings(Typed):
         default_factory=list,
         description="The fewest and most days from one window to the next, such as [7, 10].",
     )
+    window_order: list[str] = Field(
+        default_factory=list,
+        description="Windows in their true order, earliest first, where names and dates disagree.",
+    )
+    removed_windows: list[str] = Field(
+        default_factory=list, description="Windows whose ledgers you deleted on purpose."
+    )
     resolve: bool = Field(
         True, description="Whether `run` follows the redirects that hide a citation's address."
     )
@@ -175,6 +185,16 @@ class Settings(Typed):
     @classmethod
     def _texts(cls, value: object) -> object:
         return _filled(value)
+
+    @field_validator("window_order", "removed_windows", mode="before")
+    @classmethod
+    def _windows(cls, value: object) -> object:
+        """TOML reads a name such as 2027-01-04 as a date, unless it is in quotes."""
+        names = [unicodedata.normalize("NFC", str(name).strip()) for name in _filled(value)]
+        folded = [name.casefold() for name in names]
+        if twice := [name for name in names if folded.count(name.casefold()) > 1]:
+            raise ValueError(f"{twice[0]} is there twice; name each window once")
+        return names
 
     @field_validator("withheld_sites", mode="before")
     @classmethod

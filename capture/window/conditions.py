@@ -9,6 +9,7 @@ from capture.study.freezing import recoded
 from capture.study.openings import openings
 from capture.study.records import Deviation, Header, Topic, minute
 from capture.study.rows import Row
+from capture.study.timeline import date_of_ledger
 from capture.window.plan import Plan
 from extractors.finding import Stamp
 from extractors.outcomes import Engine
@@ -51,12 +52,14 @@ def same_code(one: str, other: str) -> bool:
 def _of_opening(plan: Plan, header: Header) -> _Found:
     if plan.opening:
         return
-    earlier = [one for one in openings(plan.headers).values() if one.opened_at <= header.opened_at]
+    opened, at = openings(plan.headers), date_of_ledger(header).at
+    dates = plan.timeline.windows.values()
+    earlier = [other for other in dates if other.window in opened and other.at <= at]
     if not earlier:
         return
-    last = earlier[-1]
+    last = opened[earlier[-1].window]
     # By the calendar: a weekly job that starts a second early has not shortened the gap.
-    days = (header.opened_at.date() - last.opened_at.date()).days
+    days = (at.date() - earlier[-1].at.date()).days
     if (allowed := plan.settings.gap_days) and not allowed[0] <= days <= allowed[1]:
         gap = f"{days} day{'' if days == 1 else 's'} after {last.window}"
         yield "gap", f"{plan.window} opens {gap}; the study states {allowed[0]} to {allowed[1]}."

@@ -1,6 +1,7 @@
 """Which window and profile a request means."""
 
 from collections.abc import Callable, Iterable
+from datetime import timedelta
 
 from capture.errors import InputError
 from capture.names import safe_name
@@ -8,6 +9,7 @@ from capture.study.folder import Study
 from capture.study.openings import Opening
 from capture.study.records import now
 from capture.study.settings import Settings
+from capture.study.timeline import Basis, Timeline
 
 
 def checked_name(name: str, study: Study) -> str:
@@ -23,6 +25,7 @@ def checked_name(name: str, study: Study) -> str:
 
 def next_window(
     opened: Iterable[Opening],
+    timeline: Timeline,
     settings: Settings,
     has_work: Callable[[Opening], bool],
     *,
@@ -33,7 +36,12 @@ def next_window(
     One that ran out of time is passed over, or a single bad week would stop a schedule for good.
     """
     warnings = []
+    earliest = (now() - timedelta(hours=settings.window_hours)).date()
     for age, opening in enumerate(reversed(list(opened))):
+        # Old answers that were imported today must not be joined by today's.
+        own = timeline.windows[opening.window]
+        if own.basis in (Basis.NAME, Basis.FILES) and own.at.date() < earliest:
+            continue
         in_time = now() <= opening.closes_at(settings)
         if (in_time or age == 0) and has_work(opening):
             if in_time or late:

@@ -22,6 +22,7 @@ from capture.study.records import Header, Trial, TrialKey, minute, now
 from capture.study.rows import Row
 from capture.study.settings import Settings
 from capture.study.standing import Standing, read_standing
+from capture.study.timeline import Timeline, study_dates, timeline_of
 from capture.toml_files import checked
 from capture.version import VERSION
 from capture.window.lists import engines_for, lists_for, panel_of_lists
@@ -47,6 +48,7 @@ class Plan:
     panels: Panels
     headers: list[Header]
     """Those of the study's runs and imports."""
+    timeline: Timeline
     rules_in_use: dict[tuple[str, Engine], Header]
     rules: dict[Engine, Rule]
     apis: dict[Engine, Terms]
@@ -175,12 +177,15 @@ def make_plan(request: Request) -> Plan:
     sizes = {window: _sizes(study, window) for window in study.windows()}
     every = study.headers()
     headers, in_use = [header for header in every if not header.rereads], rule_headers(every)
-    opened, standing_of = openings(headers), cache(partial(read_standing, study))
+    timeline = timeline_of(study_dates(study), settings.window_order)
+    unordered, standing_of = openings(headers), cache(partial(read_standing, study))
+    opened = {window: unordered[window] for window in timeline.in_order(unordered)}
     name, _ = study.profile(settings.profile)
     warnings: list[str] = []
     if (window := request.window) is None:
         window, warnings = next_window(
             (opening for opening in opened.values() if opening.of_profile(name)),
+            timeline,
             settings,
             lambda one: has_work(one, name, headers, standing_of(one.window), request, settings),
             late=request.late,
@@ -209,6 +214,7 @@ def make_plan(request: Request) -> Plan:
         base_url=base_url,
         panels=panels,
         headers=headers,
+        timeline=timeline,
         rules_in_use=in_use,
         rules=rules,
         apis={one.engine: terms_for(one, request, settings, headers) for one in asked},

@@ -11,6 +11,7 @@ from capture.study.deviations import deviation, log_deviations
 from capture.study.freezing import freeze
 from capture.study.ledger import Ledger
 from capture.study.records import Attempt, Header, Reading, Start, Started, Trial, minute, now
+from capture.study.register import register
 from capture.study.rows import Row, join
 from capture.study.settings import write_settings
 from capture.study.skimming import Try
@@ -40,6 +41,7 @@ class Recorder:
         # The log comes first: once the header is there, these would no longer be changes.
         log_deviations(plan.study, departures(plan, header))
         self._ledger = Ledger(plan.study.ledgers / plan.window, header)
+        register(plan.study, plan.window, self._ledger.path)
 
     def begin(self, trial: Trial, at: datetime) -> Start:
         """An attempt's identity, for a page that is not loaded here."""

@@ -10,6 +10,7 @@ import polars as pl
 from capture.errors import InputError
 from capture.names import plain_name
 from capture.study.folder import Study, open_study
+from capture.study.timeline import Timeline, read_timeline
 from citepanel.analysis.loading import load_sample
 from citepanel.analysis.panel_columns import clustered_by
 from citepanel.analysis.sample import GROUP, Sample, group_name
@@ -35,16 +36,22 @@ def study_sample(folder: Path, choice: Choice, *, every_window: bool = False) ->
 
 def named_windows(study: Study, choice: Choice) -> list[str]:
     known = study.windows()
-    if not known:
-        raise InputError("The study has no window yet. Capture one with `citepanel run W1`.")
-    return list(dict.fromkeys(one_of(known, name, "window") for name in choice.windows))
+    try:
+        if not known:
+            raise InputError("The study has no window yet. Capture one with `citepanel run W1`.")
+        return list(dict.fromkeys(one_of(known, name, "window") for name in choice.windows))
+    except InputError as error:
+        raise InputError(" ".join([str(error), *read_timeline(study).doubts])) from None
 
 
-def loaded(study: Study, windows: list[str] | None, choice: Choice) -> Sample:
+def loaded(
+    study: Study, windows: list[str] | None, choice: Choice, timeline: Timeline | None = None
+) -> Sample:
     """These windows or else all, narrowed to the chosen engines and profile."""
-    sample = load_sample(study, windows)
+    sample = load_sample(study, windows, timeline)
     if sample.trials.is_empty():
-        raise InputError("There is no trial to analyse yet. See `citepanel status`.")
+        empty = "There is no trial to analyse yet. See `citepanel status`."
+        raise InputError(" ".join([empty, *sample.timeline.doubts]))
     return narrowed(replace(sample, warnings=(*sample.warnings, *_unbegun(sample, choice))), choice)
 
 

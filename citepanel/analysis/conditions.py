@@ -129,6 +129,7 @@ def result_of(
         *_shortfalls(sample, conditions.frame),
         *warnings,
     ]
+    notes = [*notes, *sample.timeline.notes]
     said = (list(dict.fromkeys(lines)) for lines in (findings, notes, doubts))
     return Result(conditions, tables, dict(headline or {}), *said)
 

@@ -18,6 +18,7 @@ from capture.study.openings import Opening, openings
 from capture.study.records import Header, Resolution, Selection, TrialKey
 from capture.study.resolutions import destinations
 from capture.study.skimming import SkimmedSelection
+from capture.study.timeline import Timeline, read_timeline
 from capture.window.conditions import same_code
 from citepanel.analysis.links import Links
 from citepanel.analysis.sample import HASH_SHOWN, NOT_KNOWN, NOT_SET, TRIALS, Sample
@@ -34,28 +35,30 @@ class _Records:
     links: Links = field(default_factory=Links)
 
 
-def load_sample(study: Study, windows: list[str] | None = None) -> Sample:
+def load_sample(
+    study: Study, windows: list[str] | None = None, timeline: Timeline | None = None
+) -> Sample:
+    timeline = timeline or read_timeline(study)
     # The records hold no cycles, and looking for some among so many takes long.
     was_collecting = gc.isenabled()
     gc.disable()
     try:
-        return _loaded(study, study.windows() if windows is None else windows)
+        return _loaded(study, study.windows() if windows is None else windows, timeline)
     finally:
         if was_collecting:
             gc.enable()
 
 
-def _loaded(study: Study, windows: list[str]) -> Sample:
+def _loaded(study: Study, windows: list[str], timeline: Timeline) -> Sample:
     doubts = Doubts()
     records = _read(study, windows, doubts)
     opened = openings(records.headers)
-    places = {name: at for at, name in enumerate(opened)}
     counting = _counting(records)
     engines = {engine: engine.order for engine in {key[2] for key in counting}}
     attempts = sorted(
         counting.values(),
         key=lambda one: (
-            places.get(one.window, len(places)),
+            timeline.place(one.window),
             one.window,
             engines[one.engine],
             one.profile,
@@ -67,13 +70,15 @@ def _loaded(study: Study, windows: list[str]) -> Sample:
     found = destinations(one for one in resolutions if isinstance(one, Resolution))
     numbers = [one.reading.number if one.reading else None for one in attempts]
     waiting = (key for one in opened.values() for own in one.lists.values() for key in own)
+    lines = _lines(attempts, opened, timeline)
     return Sample(
-        pl.DataFrame(list(zip(*_lines(attempts, opened), strict=True)), TRIALS, orient="col"),
+        pl.DataFrame(list(zip(*lines, strict=True)), TRIALS, orient="col"),
         *records.links.tables(numbers, found),
         study=study,
         columns={one.prompt_id: one.columns for one in attempts},
         not_asked=Counter((key[0], key[2].value, key[3]) for key in waiting if key not in counting),
-        warnings=tuple(doubts.warnings()),
+        warnings=(*timeline.warnings, *doubts.warnings()),
+        timeline=timeline,
     )
 
 
@@ -128,13 +133,14 @@ def _among(tries: list[GleanedAttempt]) -> GleanedAttempt:
 
 
 def _lines(
-    attempts: list[GleanedAttempt], opened: dict[str, Opening]
+    attempts: list[GleanedAttempt], opened: dict[str, Opening], timeline: Timeline
 ) -> Iterator[tuple[object, ...]]:
     words = {one: one.value for one in (*{one.engine for one in attempts}, *Outcome)}
     statuses = {outcome: outcome.status.value for outcome in Outcome}
     for number, one in enumerate(attempts):
         reading, page, picture = one.reading, one.page_sha256, one.screenshot_sha256
         signs = {one.signed_in, reading and reading.signed_in} - {None}
+        given_at = timeline.answer_time(one.window, one.started_at, imported=one.imported)
         yield (
             number,
             one.window,
@@ -155,7 +161,7 @@ def _lines(
             one.base_url,
             reading and reading.model_version,
             one.attempt_id,
-            one.started_at.isoformat(timespec="seconds"),
+            given_at.isoformat(timespec="seconds"),
             page and f"evidence/{page[:2]}/{page}.{one.page_type}.gz",
             picture,
             any(signs) if signs else None,

@@ -9,6 +9,7 @@ import polars as pl
 from capture.study.deviations import read_deviations
 from capture.study.folder import Study
 from capture.study.records import Deviation
+from capture.study.timeline import Timeline
 from extractors.outcomes import Status
 
 TRIALS = pl.Schema(
@@ -67,7 +68,7 @@ def group_name(group: tuple[str | None, ...]) -> str:
 @dataclass(frozen=True)
 class Sample:
     trials: pl.DataFrame
-    """The attempt that counts for each trial, by window in the order of opening. `unit` is what
+    """The attempt that counts for each trial, the earliest window first. `unit` is what
     its intervals treat as independent. `other_failures` are its other attempts that failed."""
     every_citation: pl.DataFrame
     every_place: pl.DataFrame
@@ -78,6 +79,13 @@ class Sample:
     """How many of each group's trials have no row yet."""
     warnings: tuple[str, ...] = ()
     unit: str = "prompt"
+    timeline: Timeline = field(default_factory=Timeline)
+    """All the windows of its study or file, chosen or not."""
+
+    @property
+    def may_show_change(self) -> bool:
+        """False while a window is missing, or their order is in doubt. A warning says so."""
+        return not self.timeline.doubts
 
     @cached_property
     def citations(self) -> pl.DataFrame:

@@ -50,6 +50,8 @@ def _of_spare_files(spare: list[Path], contents: Contents) -> Finding:
     """A load, import or fetch that died leaves one page at most. More mean lost records."""
     named = ", ".join(map(str, spare[:_SHOWN])) + (" and more" if spare[_SHOWN:] else "")
     found = f"No row points to {len(spare):,} of the evidence files: {named}."
+    if contents.removed:
+        return Finding(Kind.NOTE, f"{found} They may be those of {', '.join(contents.removed)}.")
     lost = len(contents.started.keys() - contents.attempts.keys())
     imports = sum(not (header.asks or header.rereads) for header in contents.headers)
     if sum(path.suffix == ".gz" for path in spare) <= lost + imports + contents.cut_fetches:

@@ -3,7 +3,7 @@
 import hashlib
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
@@ -52,6 +52,8 @@ class Contents:
     fetches: list[Fetch] = field(default_factory=list)
     cut_fetches: int = 0
     """Ledgers of fetches that were never closed."""
+    removed: Sequence[str] = ()
+    """The windows whose ledgers were deleted on purpose."""
 
 
 def digest(reading: Extraction) -> str:
@@ -62,6 +64,8 @@ def digest(reading: Extraction) -> str:
 
 def check_ledgers(study: Study, contents: Contents) -> Iterator[Finding]:
     for path in study.all_ledgers():
+        if unicodedata.normalize("NFC", path.parent.name) in contents.removed and not path.exists():
+            continue
         flaws: list[Flaw] = []
         version = None
         contents.ledgers += 1

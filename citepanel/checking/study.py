@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 
 from capture.study.folder import Study
+from capture.study.timeline import read_timeline
 from citepanel.checking.evidence import check_evidence
-from citepanel.checking.findings import Finding
+from citepanel.checking.findings import Finding, Kind
 from citepanel.checking.ledgers import Contents, check_ledgers
 from citepanel.checking.panels import check_panels
 from citepanel.checking.readings import Recomputed
@@ -19,6 +20,13 @@ def check_study(
     contents = contents or Contents()
     # Listed first, so that a run that is going on adds no file that the ledgers seem to lack.
     contents.evidence = study.evidence.files()
+    timeline = read_timeline(study)
+    contents.removed = timeline.losses.removed
+    missing = [*timeline.losses.doubts(), *timeline.losses.cautions()]
+    # Pages that no row points to get a finding of their own, with their names.
+    yield from (Finding(Kind.MISSING, text) for text in missing if not timeline.losses.spare_pages)
+    others = [*timeline.warnings, *timeline.notes]
+    yield from (Finding(Kind.NOTE, text) for text in others if text not in missing)
     yield from check_ledgers(study, contents)
     yield from check_panels(study, contents)
     yield from check_rules(study, contents)

@@ -38,6 +38,7 @@ def audit(
     from citepanel.analysis.audit.result import audit
     from citepanel.analysis.audit.windows import with_window_before
     from citepanel.analysis.choosing import Choice, in_chosen_windows, narrowed
+    from citepanel.analysis.file_windows import in_window_order
     from citepanel.analysis.site_typing import typing_for
     from citepanel.analysis.tracking import BrandFlags, no_brand, tracked_brands
 
@@ -49,9 +50,10 @@ def audit(
     if not (brands := tracked_brands(settings, flags)):
         raise no_brand()
     choice = Choice(window or (), engine or (), profile, cluster)
-    whole = (
-        narrowed(file_sample(file), choice) if file else with_window_before(Study(study), choice)
-    )
+    if file:
+        whole = narrowed(in_window_order(file_sample(file), settings.window_order), choice)
+    else:
+        whole = with_window_before(Study(study), choice)
     sample = in_chosen_windows(whole, choice.windows)
     own_types = study / settings.site_types if settings.site_types else None
     hand_over.make(audit(sample, whole, brands, typing_for(sample, brands, own_types)))

@@ -31,9 +31,14 @@ def status(
     """Show each window's outcomes, and what is left to do."""
     from capture.study.deviations import read_deviations
     from capture.study.folder import open_study
+    from capture.study.timeline import read_timeline
     from citepanel.status import rule_warnings, study_status
 
     opened = open_study(study)
+    opened.settings()  # Faulty settings are an error here, and not only a warning.
+    timeline = read_timeline(opened)
+    for warning in timeline.warnings:
+        warn(warning)
     windows = study_status(opened, window)
     for warning in [*(x for one in windows for x in one.warnings), *rule_warnings(windows)]:
         warn(warning)
@@ -46,6 +51,8 @@ def status(
         for one in windows:
             if lines := [*_state(one, opened), *remarks(one, study)]:
                 print("\n" + "\n  ".join(map(one_line, [one.window, *lines])))
+        for note in timeline.notes:
+            print(f"\n{one_line(note)}")
         if entries := read_deviations(opened):
             show = command_line("study", "note", *in_study(study))
             print()
@@ -160,6 +167,7 @@ def _print_json(windows: list["WindowStatus"]) -> None:
             fields["estimated_cost"] = round(tally.estimated_cost, 6)
             fields |= _rule_fields(tally)
             fields |= {name: at and at.isoformat(timespec="seconds") for name, at in times.items()}
+            fields["date"] = window.day and window.day.isoformat()
             write_data(json_line(fields | {"running": window.holder is not None}))
 
 

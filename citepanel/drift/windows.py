@@ -7,6 +7,7 @@ from capture.errors import InputError
 from capture.study.folder import Study
 from capture.study.ledger import Doubts
 from capture.study.rows import Row
+from capture.study.timeline import read_timeline
 from citepanel.drift.comparing import Drift
 from citepanel.drift.sides import Side, Twin
 from citepanel.reading import window_rows
@@ -18,6 +19,8 @@ SAMPLE = 100
 def drifts(
     study: Study, windows: tuple[str, str], engine: Engine | None, warn: Callable[[str], None]
 ) -> list[Drift]:
+    for warning in read_timeline(study).warnings:
+        warn(warning)
     first, second = (study.chosen_windows(name)[0] for name in windows)
     if first == second:
         raise InputError(f"Both windows are {first}. Name two, as in `rule drift W1 W2`.")

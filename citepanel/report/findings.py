@@ -119,7 +119,7 @@ def _overlaps(sample: Sample) -> Iterator[Result]:
             first, second = (market.where(engine=one).windows() for one in engines)
             if common := [window for window in first if window in second]:
                 asked.append((market.in_windows(common[-1:]), Pair("engine", engines)))
-    for series in searched.series():
+    for series in searched.series() if sample.may_show_change else ():
         if len(windows := series.windows()) > 1:
             asked.append((series, Pair("window", (windows[-2], windows[-1]))))
     for part, pair in asked:

@@ -131,6 +131,8 @@ def _sentences(title: str, findings: Findings, now: Line, tracer: Tracer) -> Ite
         return Sentence(before, value, after, tracer.link(f"{title} · {before}{value}", behind))
 
     series = {name: now[name] for name in SERIES}
+    if not findings.sample.may_show_change:
+        yield Sentence("No change is given: a window is missing, or their order is in doubt.")
     if steps := _own(findings.table("steps"), series | {"to_window": now["window"]}):
         step = steps[0]
         before = f"Since {step['from_window']}, the rate of {_RATES_OF[step['measure']]} moved by "

@@ -47,6 +47,9 @@ def trend(draw: Drawer) -> Section:
     slopes: Columns = {"measure": "measure", "prompts in all": "prompts"}
     slopes["points a window"] = (estimate("change", points), trace.paired)
     several = len(found.sample.windows()) > 1
+    if doubts := found.sample.timeline.doubts:
+        levels = draw.by_engine("Rates", found.table("rates"), rates)
+        return Section("trend", "Trend", " ".join(doubts), list(levels))
     return Section(
         "trend",
         "Trend",

@@ -9,8 +9,8 @@ from operator import attrgetter
 from capture.study.folder import Study
 from capture.study.ledger import Doubts
 from capture.study.likeness import ReadBy, rule_headers
-from capture.study.openings import in_order_of_opening, openings
 from capture.study.records import now
+from capture.study.timeline import read_timeline
 from capture.window.holding import check_not_held, window_held
 from citepanel.cores import on_every_core, usable_cores
 from citepanel.rereading.changes import Change, change_of
@@ -63,8 +63,10 @@ def reread(
     dry_run: bool = False,
 ) -> None:
     """With no rules, each window is read by the current revision of the rules that it has."""
-    headers = study.headers()
-    names = in_order_of_opening(study.chosen_windows(window), openings(headers))
+    headers, timeline = study.headers(), read_timeline(study)
+    for warning in timeline.warnings:
+        watcher.warning(warning)
+    names = timeline.in_order(study.chosen_windows(window))
     check_no_later_revision((header for header in headers if header.window in names), rules)
     for name in [] if dry_run else names:
         check_not_held(study, name)

@@ -3,7 +3,7 @@
 from itertools import pairwise
 
 from capture.study.folder import Study
-from capture.study.openings import in_order_of_opening, openings
+from capture.study.timeline import read_timeline
 from citepanel.analysis.choosing import Choice, in_chosen_windows, loaded, named_windows
 from citepanel.analysis.sample import SEARCHED, Sample
 
@@ -14,7 +14,7 @@ def last_pairs(chosen: Sample, whole: Sample) -> list[Sample]:
     A window in which every trial failed is passed over.
     """
     pairs = []
-    for series in chosen.series():
+    for series in chosen.series() if chosen.may_show_change else ():
         own = series.where(SEARCHED).windows()
         every = whole.same_series(series)
         if len(own) == 1:
@@ -29,15 +29,16 @@ def with_window_before(study: Study, choice: Choice) -> Sample:
     """The chosen windows, and any earlier one that `last_pairs` needs."""
     if not (named := named_windows(study, choice)):
         return loaded(study, None, choice)
-    every = in_order_of_opening(study.windows(), openings(study.headers()))
+    timeline = read_timeline(study)
+    every = timeline.in_order(study.windows())
     before = {later: earlier for earlier, later in pairwise(every)}
     likely = {*named, before.get(named[0])} if len(named) == 1 else set(named)
-    whole = loaded(study, [name for name in every if name in likely], choice)
+    whole = loaded(study, [name for name in every if name in likely], choice, timeline)
     reach = every[: max(map(every.index, named)) + 1]
     if len(reach) == len(likely - {None}):
         return whole
     for series in in_chosen_windows(whole, named).where(SEARCHED).series():
         own, seen = series.windows(), whole.same_series(series).where(SEARCHED).windows()
         if len(own) == 1 and before.get(own[0]) not in (*seen, None):
-            return loaded(study, reach, choice)
+            return loaded(study, reach, choice, timeline)
     return whole

@@ -1,6 +1,7 @@
 """The two periods that a date makes, and how their windows differ."""
 
 from datetime import date
+from itertools import pairwise
 
 import polars as pl
 
@@ -16,6 +17,7 @@ _PART = ["window", "after"]
 
 def with_periods(sample: Sample, lines: pl.DataFrame, start: str) -> pl.DataFrame:
     """Adds `after`. `start` is its first day or window."""
+    sample.timeline.check_certain()
     lines = lines.with_columns(after=_is_after(sample, start))
     if lines["after"].n_unique() < 2:
         days = lines["started_at"].str.head(10).sort()
@@ -38,7 +40,20 @@ def _is_after(sample: Sample, start: str) -> pl.Expr:
             f"--date {start} is neither a window nor a day. Write a day as 2027-01-31, "
             f"or choose from {some(windows, 10)}."
         ) from None
+    _check_days_known(sample)
     return pl.col("started_at").str.head(10) >= day.isoformat()
+
+
+def _check_days_known(sample: Sample) -> None:
+    """A day cannot part windows that have no date, or whose dates the user has overruled."""
+    dates = [own for name, own in sample.timeline.windows.items() if name in sample.windows()]
+    unknown = [own.window for own in dates if own.day is None]
+    unknown += [own.window for pair in pairwise(dates) if pair[0].at > pair[1].at for own in pair]
+    if unknown:
+        raise InputError(
+            f"The dates of {some(list(dict.fromkeys(unknown)))} are not known for certain, so a "
+            "day cannot part before from after. Give --date the first window after the change."
+        )
 
 
 def windows_of(own: pl.DataFrame, *, after: bool) -> list[str]:

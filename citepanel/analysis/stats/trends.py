@@ -81,7 +81,7 @@ def steps(series: Sample, measure: str, own: pl.DataFrame) -> list[Line]:
 def trend_tables(sample: Sample, lines: pl.DataFrame) -> list[Filled]:
     changes: list[Line] = []
     slopes: list[Line] = []
-    for series, measure, own in each_measure(sample, lines):
+    for series, measure, own in each_measure(sample, lines) if sample.may_show_change else ():
         changes += steps(series, measure, own)
         windows = own["window"].unique(maintain_order=True).to_list()
         if len(windows) >= _FEWEST_FOR_A_TREND and (common := paired(own, "window", windows)):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from capture.errors import InputError
 from citepanel.analysis.choosing import one_of
 from citepanel.analysis.conditions import result_of
-from citepanel.analysis.sample import PARTLY_READ
+from citepanel.analysis.sample import PARTLY_READ, Sample
 from citepanel.coding.codebook import OF_PUBLISHER
 from citepanel.coding.coded import Coded
 from citepanel.coding.publishing.allowing import AllowList, allow_list
@@ -67,7 +67,7 @@ def make_tables(
         shares.by_engine(scope, layouts.T4, scope.main, "group"),
         shares.by_engine(scope, layouts.T5, scope.main, "country"),
         sites.platforms(scope, allowed),
-        sites.stability(scope, _pair(coded.sample.windows(), pair)),
+        sites.stability(scope, _pair(coded.sample, pair)),
         shares.page_types(scope),
         sites.concentration(scope),
         *of_side,
@@ -91,9 +91,10 @@ def _partly_read(table: Table) -> list[str]:
     return [f"Answers with unread sources, which {treated}: {count:,}."] if count else []
 
 
-def _pair(windows: list[str], named: tuple[str, str] | None) -> tuple[str, str] | None:
+def _pair(sample: Sample, named: tuple[str, str] | None) -> tuple[str, str] | None:
+    windows = sample.windows()
     if named is None:
-        return (windows[-2], windows[-1]) if len(windows) > 1 else None
+        return (windows[-2], windows[-1]) if len(windows) > 1 and sample.may_show_change else None
     first, second = (one_of(windows, name, "window") for name in named)
     if first == second:
         raise InputError(f"--pair names {first} twice. Give two windows.")

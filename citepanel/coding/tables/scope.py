@@ -79,7 +79,7 @@ def scope_of(coded: Coded, by: str | None) -> Scope:
 
 
 def groups(sample: Sample, keys: Sequence[str]) -> Iterator[tuple[dict[str, Any], Sample]]:
-    """Windows by their opening, engines in their usual order, and anything else by the alphabet."""
+    """Windows by their dates, engines in their usual order, and anything else by the alphabet."""
     windows = sample.windows()
 
     def place(values: tuple[Any, ...]) -> list[Any]:

@@ -83,7 +83,8 @@ def stability(scope: Scope, pair: tuple[str, str] | None) -> Table:
     }
     shape = Listing(["engine"], figures)
     if pair is None:
-        return Table(layouts.T7, [], shape, scope.main, ["It takes two windows."])
+        reasons = list(scope.main.timeline.doubts) or ["It takes two windows."]
+        return Table(layouts.T7, [], shape, scope.main, reasons)
     sample = scope.main.in_windows(list(pair))
     lines: list[Line] = [
         key | {"first": pair[0], "second": pair[1]} | _overlap(part, pair)

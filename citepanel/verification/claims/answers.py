@@ -76,7 +76,8 @@ def said_in(study: Study, sample: Sample, log: Log, windows: list[str]) -> Said:
         for row in window_rows(study, [window], Doubts()):
             if row.attempt_id not in trials:
                 continue
-            facts = (row.window, str(row.engine), row.profile, row.prompt_id, row.started_at)
+            at = sample.timeline.answer_time(row.window, row.started_at, imported=row.imported)
+            facts = (row.window, str(row.engine), row.profile, row.prompt_id, at)
             answer = Answer(row.attempt_id, *facts, row.citations)
             said.answers.append(answer)
             by_key = {one.key: one for one in row.citations}

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import takewhile
 from typing import Literal
 
 from capture.errors import InputError
@@ -39,8 +40,14 @@ def queue_of(study: Study, said: Said, domains: Sequence[str]) -> Queue:
     for ticket in tickets:
         marks = (one for one in reversed(said.log.repairs) if _is_of(one, ticket))
         ticket.repair = next(marks, None)
+        if ticket.repair and said.sample.may_show_change:
+            ticket.later_windows = _after(ticket.repair.windows_before, said.sample.windows())
     gaps = list(_gaps(said, domains, addresses.untold))
     return Queue(domains, sorted(tickets, key=lambda one: one.rank), gaps)
+
+
+def _after(earlier: list[str], windows: list[str]) -> list[str]:
+    return list(takewhile(lambda window: window not in earlier, reversed(windows)))
 
 
 def _is_of(repair: Repair, ticket: Ticket) -> bool:
@@ -85,6 +92,7 @@ def mark(
         )
     before, since = said.sample.windows(), now()
     if after:
+        said.sample.timeline.check_certain()
         last = one_of(before, after, "window")
         before = before[: before.index(last) + 1]
         times = said.sample.where(window=last).trials["started_at"]

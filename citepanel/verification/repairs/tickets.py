@@ -47,6 +47,8 @@ class Ticket:
     """The answers that got it right, or that cited the address when it was there."""
     repair: Repair | None = None
     """The user's last word on it."""
+    later_windows: list[str] = field(default_factory=list)
+    """Those that certainly come after that word, and so can confirm or reopen it."""
 
     @property
     def id(self) -> str:
@@ -79,7 +81,7 @@ class Ticket:
             return State(repair.state if repair else "open"), None
         for state, answers in ((State.REOPENED, self.answers), (State.CONFIRMED, self.sound)):
             for one in answers:
-                if one.given_at > repair.since and one.window not in repair.windows_before:
+                if one.given_at > repair.since and one.window in self.later_windows:
                     return state, one.window
         return State.FIXED, None
 

@@ -1,0 +1,295 @@
+"""The date of each window and their order, and whether a change may be reported across them."""
+
+import difflib
+import json
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import UTC, date, datetime, time, timedelta
+from enum import Enum, auto
+from functools import cached_property
+from itertools import product
+from pathlib import Path
+
+from capture.errors import InputError
+from capture.study.folder import Study
+from capture.study.ledger import header_of, skim_ledger
+from capture.study.records import Header
+from capture.study.register import Losses, losses
+from capture.study.settings import Settings
+from capture.study.skimming import SkimmedReading, Try, skimmed
+from capture.study.window_names import Span, WindowName, read_name
+from extractors.rules import NOTED
+
+# A window is often named for the first or the last day of its week.
+_SLACK = timedelta(days=7)
+_MONTHS_OVER_NEW_YEAR = 3
+
+
+class Basis(Enum):
+    """What a window's date rests on, from the surest to the least sure."""
+
+    ANSWERS = auto()
+    NAME = auto()
+    FILES = auto()
+    ARRIVAL = auto()
+    """Nothing dates it, so it stands where it was imported, or where it comes in its file."""
+
+
+@dataclass(frozen=True)
+class Dated:
+    window: str
+    at: datetime
+    basis: Basis
+    arrived_at: datetime
+
+    @cached_property
+    def name(self) -> WindowName:
+        return read_name(self.window)
+
+    @property
+    def day(self) -> date | None:
+        return None if self.basis is Basis.ARRIVAL else self.at.date()
+
+    @property
+    def is_misnamed(self) -> bool:
+        """Whether it is named as a date that its answers contradict."""
+        near = (first - _SLACK <= self.at.date() <= last + _SLACK for first, last in self.spans)
+        return self.basis is Basis.ANSWERS and not any(near)
+
+    @property
+    def spans(self) -> tuple[Span, ...]:
+        return self.name.spans or ((self.at.date(), self.at.date()),)
+
+    def __str__(self) -> str:
+        sources = {
+            Basis.ANSWERS: f"answers of {self.day}",
+            Basis.NAME: f"named for {self.day}",
+            Basis.FILES: f"files of {self.day}",
+            Basis.ARRIVAL: "undated, so placed as it came in",
+        }
+        return f"{self.window} ({sources[self.basis]})"
+
+
+def dated(window: str, at: datetime, basis: Basis, arrived_at: datetime) -> Dated:
+    """A window that is named as a date has that date, unless its answers state their own."""
+    if basis is not Basis.ANSWERS and (span := read_name(window).span):
+        at, basis = _start_of(span[0]), Basis.NAME
+    return Dated(window, at, basis, arrived_at)
+
+
+@dataclass(frozen=True)
+class Timeline:
+    windows: dict[str, Dated] = field(default_factory=dict)
+    """By name, earliest first."""
+    doubts: tuple[str, ...] = ()
+    """Each reason why no change may be reported, with its remedy."""
+    cautions: tuple[str, ...] = ()
+    """Warnings that leave the order certain."""
+    notes: tuple[str, ...] = ()
+    losses: Losses = field(default_factory=Losses)
+
+    @property
+    def warnings(self) -> list[str]:
+        return [*self.doubts, *self.cautions]
+
+    @cached_property
+    def _places(self) -> dict[str, int]:
+        return {window: place for place, window in enumerate(self.windows)}
+
+    def place(self, window: str) -> int:
+        """A window whose headers are all damaged has no date, and comes last."""
+        return self._places.get(window, len(self._places))
+
+    def in_order(self, windows: Iterable[str]) -> list[str]:
+        return sorted(windows, key=self.place)
+
+    def answer_time(self, window: str, started_at: datetime, *, imported: bool) -> datetime:
+        """When an answer was given. The date in its window's name goes before that of a file."""
+        own = self.windows.get(window)
+        if not (imported and own and own.basis is Basis.NAME):
+            return started_at
+        first, last = own.spans[0]
+        return started_at if first <= started_at.date() <= last else own.at
+
+    def check_certain(self) -> None:
+        """For a command that gives nothing but a change."""
+        if self.doubts:
+            raise InputError(" ".join(self.doubts))
+
+
+def read_timeline(study: Study) -> Timeline:
+    try:
+        settings, unread = study.settings(), []
+    except InputError as error:  # The rows of a study can be read whatever its settings.
+        settings, unread = Settings(), [str(error)]
+    timeline = timeline_of(study_dates(study), settings.window_order)
+    lost = losses(study, settings.removed_windows)
+    known = [*timeline.windows, *study.windows(), *lost.gone, *lost.removed]
+    misspelt = _misspellings("window_order", settings.window_order, known)
+    removed = [f"Left out on purpose, by removed_windows in study.toml: {', '.join(lost.removed)}."]
+    return replace(
+        timeline,
+        doubts=(*unread, *misspelt, *timeline.doubts, *lost.doubts()),
+        cautions=(
+            *timeline.cautions,
+            *lost.cautions(),
+            *_misspellings("removed_windows", settings.removed_windows, known),
+        ),
+        notes=(*timeline.notes, *removed * bool(lost.removed)),
+        losses=lost,
+    )
+
+
+def study_dates(study: Study) -> list[Dated]:
+    """Of the ledgers that opened a window, the one with the surest and earliest date gives it."""
+    found: defaultdict[str, list[tuple[bool, Dated]]] = defaultdict(list)
+    for path in (path for window in study.windows() for path in study.window_ledgers(window)):
+        if (header := header_of(path)) and not header.rereads:
+            found[header.window].append((not header.opens, date_of_ledger(header, path)))
+    return [
+        min(own, key=lambda pair: (pair[0], pair[1].basis.value, pair[1].at))[1]
+        for own in found.values()
+    ]
+
+
+def date_of_ledger(header: Header, path: Path | None = None) -> Dated:
+    """Without the ledger's `path`, the dates of imported files are not looked for."""
+    window, arrived_at = header.window, header.created_at
+    if header.asks or header.dated:
+        return dated(window, header.opened_at, Basis.ANSWERS, arrived_at)
+    saved_at = _saved_at(path) if path and not read_name(window).span else None
+    if saved_at is None:
+        return dated(window, arrived_at, Basis.ARRIVAL, arrived_at)
+    # Copying gives files new times in any order, so only their day is believed.
+    is_fresh = saved_at.date() >= arrived_at.date()
+    at = arrived_at if is_fresh else _start_of(saved_at.date())
+    return dated(window, at, Basis.FILES, arrived_at)
+
+
+def _saved_at(path: Path) -> datetime | None:
+    """The middle time of an import's answers. An undated table only has that of its last edit."""
+    times, is_table = [], False
+    for line in skim_ledger(path, skimmed, lambda _: None):
+        if isinstance(line, Try) and line.started_at.tzinfo:
+            times.append(line.started_at)
+        elif isinstance(line, SkimmedReading):
+            is_table |= line.rule == NOTED.name
+    return middle(times) if len(set(times)) > is_table else None
+
+
+def middle(times: Sequence[datetime]) -> datetime:
+    return sorted(times)[(len(times) - 1) // 2]
+
+
+def _start_of(day: date) -> datetime:
+    return datetime.combine(day, time(), UTC)
+
+
+def timeline_of(dates: Iterable[Dated], stated: Sequence[str] = ()) -> Timeline:
+    """`stated` is the user's own order for some of the windows, which goes before their dates."""
+    by_date = sorted(dates, key=lambda own: (own.at, own.name.numbers, own.arrived_at))
+    spelt = {own.window.casefold(): own for own in by_date}
+    settled = [spelt[name] for name in map(str.casefold, stated) if name in spelt]
+    order = _rearranged(by_date, settled)
+    unsettled = [own for own in order if own not in settled]
+    misnamed = [str(own) for own in unsettled if own.is_misnamed]
+    unplaced = [own.window for own in unsettled if not (own.day or own.name.stem or own.name.spans)]
+    caution = (
+        f"These windows are named for another date than their answers have: {_some(misnamed)}. "
+        "The answers' dates count."
+    )
+    note = (
+        f"Nothing dates {_some(unplaced)}, so the windows are taken in the order in which they "
+        f"came in: {', '.join(own.window for own in order)}. Set window_order in study.toml if "
+        "that is wrong."
+    )
+    return Timeline(
+        {own.window: own for own in order},
+        tuple(_disagreement(order, settled)),
+        (caution,) * bool(misnamed),
+        (note,) * bool(unplaced and len(order) > 1),
+    )
+
+
+def _rearranged(order: list[Dated], some: list[Dated]) -> list[Dated]:
+    """`some` share out, in their own order, the places that they hold."""
+    waiting, members = iter(some), set(some)
+    return [next(waiting) if own in members else own for own in order]
+
+
+def _disagreement(order: list[Dated], settled: list[Dated]) -> list[str]:
+    """Sorts each series by its names, and reports it if any window has to move."""
+    series: list[tuple[set[Dated], Callable[[Dated, Dated], bool]]] = [
+        ({own for own in order if own.name.stem == stem}, _is_numbered_later)
+        for stem in dict.fromkeys(own.name.stem for own in order if own.name.stem is not None)
+    ]
+    series.append(({own for own in order if own.name.spans}, _is_named_later))
+    series.append((set(order), _is_misnamed_later))
+    by_names, swaps, said = order, [], set(settled)
+    for members, is_later in series:
+        own = [window for window in by_names if window in members]
+        for end in range(1, len(own)):
+            for at in range(end, 0, -1):
+                first, second = own[at - 1 : at + 1]
+                if {first, second} <= said or not is_later(first, second):
+                    break
+                swaps.append((first, second))
+                own[at - 1 : at + 1] = second, first
+        by_names = _rearranged(by_names, own)
+    if not swaps:
+        return []
+    listed = said.union(*swaps)
+    names, dates = (
+        _setting([own.window for own in each if own in listed]) for each in (by_names, order)
+    )
+    return [
+        f"The windows' names and dates disagree: {swaps[0][0]} comes before {swaps[0][1]}. No "
+        "change is reported until you say which is right. At the top of study.toml, write "
+        f"{names} if the names are, or {dates} if the dates are. Until then, {order[-1].window} "
+        "is shown as the latest window."
+    ]
+
+
+def _is_numbered_later(first: Dated, second: Dated) -> bool:
+    if first.name.month and second.name.month:
+        is_next_year = first.day and second.day and first.day.year < second.day.year
+        ahead = second.name.month + 12 - first.name.month
+        is_stated = first.basis is second.basis is Basis.ANSWERS
+        if is_next_year or (ahead <= _MONTHS_OVER_NEW_YEAR and not is_stated):
+            return False
+    return first.name.numbers > second.name.numbers
+
+
+def _is_named_later(first: Dated, second: Dated) -> bool:
+    """Where day and month cannot be told apart, only dated answers get the benefit of the doubt."""
+    pairs = (
+        zip(first.spans, second.spans, strict=True)
+        if len(first.spans) == len(second.spans)
+        else product(first.spans, second.spans)
+    )
+    later = [own[0] > other[1] for own, other in pairs]
+    is_dated = {first.basis, second.basis} <= {Basis.ANSWERS, Basis.NAME}
+    return all(later) if is_dated else any(later)
+
+
+def _is_misnamed_later(first: Dated, second: Dated) -> bool:
+    return (first.is_misnamed or second.is_misnamed) and _is_named_later(first, second)
+
+
+def _misspellings(setting: str, names: Sequence[str], known: list[str]) -> list[str]:
+    found = []
+    for name in names:
+        if name.casefold() not in map(str.casefold, known):
+            close = difflib.get_close_matches(name, known, n=1)
+            remedy = f"Did you mean {close[0]}?" if close else "Correct it, or take it out."
+            found.append(f"In study.toml, {setting} has {name}, which is no window. {remedy}")
+    return found
+
+
+def _setting(windows: list[str]) -> str:
+    return f"window_order = {json.dumps(windows, ensure_ascii=False)}"
+
+
+def _some(names: list[str]) -> str:
+    return ", ".join(names[:3]) + (f" and {len(names) - 3:,} more" if names[3:] else "")

@@ -1,0 +1,126 @@
+"""What a window's name says of its time: a date, a month of no stated year, or a number."""
+
+import calendar
+import re
+import unicodedata
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import date, timedelta
+
+Span = tuple[date, date]
+"""A first and a last day."""
+
+# English, Malay and Indonesian, German, French, Spanish, Portuguese, Italian and Dutch.
+_MONTH_WORDS = (
+    "jan january januari januar janvier enero janeiro gennaio",
+    "feb february februari februar fevrier febrero fevereiro febbraio",
+    "mar march mac maret marz maerz mars marzo marco maart",
+    "apr april avril abril aprile",
+    "may mei mai mayo maio maggio",
+    "jun june juni juin junio junho giugno",
+    "jul july julai juli juillet julio julho luglio",
+    "aug august ogos agustus aout agosto augustus",
+    "sep sept september septembre septiembre setembro settembre",
+    "oct okt october oktober octobre octubre outubro ottobre",
+    "nov november novembre noviembre novembro",
+    "dec dez december disember desember dezember decembre diciembre dezembro dicembre",
+)
+_MONTHS = {word: month for month, words in enumerate(_MONTH_WORDS, 1) for word in words.split()}
+_PARTS = {
+    "Y": r"(?P<year>20\d\d)",
+    "M": r"(?P<month>\d\d?)",
+    "MM": r"(?P<month>\d\d)",
+    "D": r"(?P<day>\d\d?)(?:st|nd|rd|th)?",
+    "DD": r"(?P<day>\d\d)",
+    "WORD": rf"(?<![a-z])(?P<word>{'|'.join(_MONTHS)})(?![a-z])",
+    # 2026-W1 may be the first window of the year, so only ISO's two digits make a week.
+    "ISO": r"w(?P<week>\d\d)",
+    "WEEK": r"(?<![a-z])(?:week|wk|kw)[-_. ]?(?P<week>\d\d?)",
+    "Q": r"(?<![a-z])q(?P<quarter>[1-4])",
+    "-": r"[-_., 年月]+",
+    "~": r"[-_., ]*",
+}
+# The first group that fits is taken. Within it, each form that fits is a reading of the name.
+_FORMS = [
+    [
+        re.compile(rf"(?<!\d){''.join(_PARTS[part] for part in form.split())}(?!\d)")
+        for form in group.split("|")
+    ]
+    for group in (
+        "Y - M - D | Y MM DD",
+        "D - M - Y | M - D - Y",
+        "Y ~ WORD ~ D | WORD ~ D - Y",
+        "D ~ WORD ~ Y",
+        "Y ~ ISO | Y ~ WEEK | WEEK - Y",
+        "Y ~ Q | Q - Y | Y ~ WORD | WORD ~ Y",
+        "Y ~ MM",
+        "MM - Y",
+        "WORD | Q",
+    )
+]
+# The 2 of "W2 Feb 2026" counts windows, and is no day.
+_COUNTER = re.compile(r"(?:w|window|wave|round|run)[-_ ]?\d\d?(?![\d.])")
+
+
+@dataclass(frozen=True, slots=True)
+class WindowName:
+    spans: tuple[Span, ...]
+    """The days that it names. There are two readings of a name such as 03-02-2026."""
+    month: int | None
+    """The month, or the first month of the quarter, if it names one with no year."""
+    stem: str | None
+    """What it shares with the other names of its series, such as `w`. None if it is of none."""
+    numbers: tuple[int, ...]
+    """Its place in that series."""
+
+    @property
+    def span(self) -> Span | None:
+        return self.spans[0] if len(self.spans) == 1 else None
+
+
+def read_name(name: str) -> WindowName:
+    letters = unicodedata.normalize("NFKD", name.casefold())
+    text = "".join(letter for letter in letters if not unicodedata.combining(letter))
+    start = counter.end() if (counter := _COUNTER.match(text)) else 0
+    for group in _FORMS:
+        matches = [match for form in group if (match := form.search(text, start))]
+        spans = sorted({span for match in matches if (span := _span(match))})
+        if spans:
+            rest = text.replace(matches[0][0], " ")
+            numbers = _numbers(rest)
+            return WindowName(tuple(spans), None, str(spans) if numbers else None, numbers)
+        if matches and not start and "year" not in matches[0].groupdict():
+            month = _month(matches[0])
+            return WindowName((), month, "the months", (month, *_numbers(text)))
+    if not (numbers := _numbers(text)):
+        return WindowName((), None, None, ())
+    stem = re.sub(r"[\W_]", "", re.split(r"\d", text)[0])
+    return WindowName((), None, "w" if stem in ("week", "wk", "window") else stem, numbers)
+
+
+def _numbers(text: str) -> tuple[int, ...]:
+    """A year counts before the other numbers, wherever it stands."""
+    numbers = map(int, re.findall(r"\d{1,18}", text))
+    return tuple(sorted(numbers, key=lambda number: not 2000 <= number < 2100))
+
+
+def _month(match: re.Match[str]) -> int:
+    parts = match.groupdict()
+    if "quarter" in parts:
+        return 3 * int(parts["quarter"]) - 2
+    return _MONTHS[parts["word"]] if "word" in parts else int(parts["month"])
+
+
+def _span(match: re.Match[str]) -> Span | None:
+    parts = match.groupdict()
+    with suppress(KeyError, ValueError):  # It has no year, or there is no such day.
+        year = int(parts["year"])
+        if "week" in parts:
+            monday = date.fromisocalendar(year, int(parts["week"]), 1)
+            return monday, monday + timedelta(days=6)
+        first = date(year, _month(match), int(parts.get("day", 1)))
+        if "day" in parts:
+            return first, first
+        last_month = first.month + 2 * ("quarter" in parts)
+        return first, date(year, last_month, calendar.monthrange(year, last_month)[1])
+    return None
