@@ -97,9 +97,11 @@ class Study:
         return load_profile(self.settings().profile if name is None else name, self.folder)
 
     def windows(self) -> list[str]:
-        """Their names as typed: macOS may hand a folder's name back decomposed."""
-        folders = (folder for folder in sorted(self.ledgers.glob("*/")) if ledgers_in(folder))
-        return [unicodedata.normalize("NFC", folder.name) for folder in folders]
+        """Those that have a ledger, by the alphabet. A `Timeline` gives their true order."""
+        folders = sorted(self.ledgers.glob("*/"))
+        own = (folder for folder in folders if any(map(Path.exists, ledgers_in(folder))))
+        # macOS may hand a folder's name back decomposed.
+        return [unicodedata.normalize("NFC", folder.name) for folder in own]
 
     def chosen_windows(self, name: str | None) -> list[str]:
         """The named window, or else all."""

@@ -28,43 +28,34 @@ _BLOCK = 2**22
 
 def register(study: Study, window: str, ledger: Path) -> None:
     entry = json.dumps({"window": window}, ensure_ascii=False)
-    write_whole(study.register / f"{ledger.stem}.json", f"{entry}\n".encode())
+    write_whole(_entry(study, ledger), f"{entry}\n".encode())
+
+
+def _entry(study: Study, ledger: Path) -> Path:
+    return study.register / f"{ledger.stem}.json"
 
 
 @dataclass(frozen=True, slots=True)
 class Losses:
-    gone: Sequence[str] = ()
-    """Windows with no ledger left."""
-    thinned: Sequence[str] = ()
-    """Windows that have lost a ledger together with its receipt."""
+    windows: Sequence[str] = ()
+    """Those that have lost a ledger, or all of them."""
     spare_pages: int = 0
     """Saved pages that only a lost ledger explains, where no window is known to have lost one."""
     removed: Sequence[str] = ()
-    """The windows whose loss the user has said was meant. They are in none of the other fields."""
+    """The windows whose loss the user has said was meant. They are not among `windows`."""
 
     def doubts(self) -> list[str]:
-        if self.gone:
-            setting = json.dumps([*self.removed, *self.gone], ensure_ascii=False)
-            return [
-                f"The ledgers of {', '.join(self.gone)} are missing, so the figures leave those "
-                "answers out and no change is reported. Restore them to the folder ledgers from a "
-                "copy of the study. If they were removed on purpose, write "
-                f"removed_windows = {setting} at the top of study.toml."
-            ]
-        spare = (
-            f"No row points to {self.spare_pages:,} of the saved answers, so a window's ledgers "
-            "seem to be missing, and no change is reported. Restore them to the folder ledgers "
-            "from a copy of the study. If they were removed on purpose, name their window in "
-            'removed_windows = ["..."] at the top of study.toml.'
-        )
-        return [spare] if self.spare_pages else []
-
-    def cautions(self) -> list[str]:
+        setting = json.dumps([*self.removed, *(self.windows or ["NAME"])], ensure_ascii=False)
+        if self.windows:
+            loss = f"A ledger is missing from {' and from '.join(self.windows)}"
+        elif self.spare_pages:
+            loss = f"No row points to {self.spare_pages:,} saved answers, so a ledger is missing"
+        else:
+            return []
         return [
-            f"A ledger of {window} is missing, so its figures may be wrong. Restore it from a copy "
-            f"of the study. If it was removed on purpose, add {window} to removed_windows in "
-            "study.toml."
-            for window in self.thinned
+            f"{loss}. The figures leave those answers out, and no change is reported. Restore the "
+            "folder ledgers from a copy of the study. If the window was removed on purpose, write "
+            f"removed_windows = {setting} at the top of study.toml."
         ]
 
 
@@ -72,25 +63,19 @@ def losses(study: Study, removed: Sequence[str]) -> Losses:
     # Listed first, so that a run that is going on adds no page that the ledgers seem to lack.
     pages = _saved_pages(study)
     expected = [path for folder in study.ledgers.glob("*/") for path in ledgers_in(folder)]
-    ledgers = [path for path in expected if path.exists()]
+    ledgers = [path for path in expected if path.exists() and path.stat().st_size]
     # A ledger in a folder that was renamed is still read, under the name in its header.
     present = {_folder_name(path.parent) for path in ledgers}
     present |= {header.window for header in map(header_of, ledgers) if header}
-    unlisted = set(_registered(study, {path.stem for path in expected}))
-    named = {*unlisted, *study.windows(), *_empty_folders(study), *_logged(study)}
-    lost = sorted((named - present) | unlisted)
-    spare = 0 if lost or len(ledgers) < len(expected) else _spare_pages(study, pages, ledgers)
+    lost = {*_empty_folders(study), *_logged(study)} - present
+    lost |= {_folder_name(path.parent) for path in set(expected) - set(ledgers)}
+    lost.update(_registered(study, {path.stem for path in ledgers}))
+    if not lost and (spare := _spare_pages(study, pages, ledgers)):
+        # Only the user knows the name of the window that these pages were of.
+        return Losses(removed=removed) if removed else Losses(spare_pages=spare)
     meant = {name.casefold() for name in removed}
-    excused = [name for name in lost if name.casefold() in meant]
-    if spare:  # Only the user knows the name of the window that these pages were of.
-        excused = [name for name in removed if name not in present]
-    unmeant = [name for name in lost if name not in excused]
-    return Losses(
-        gone=[name for name in unmeant if name not in present],
-        thinned=[name for name in unmeant if name in present],
-        spare_pages=0 if excused else spare,
-        removed=excused,
-    )
+    excused = sorted(name for name in lost if name.casefold() in meant)
+    return Losses(sorted(lost.difference(excused)), removed=excused)
 
 
 def _folder_name(folder: Path) -> str:
@@ -140,7 +125,10 @@ def _spare_pages(study: Study, pages: set[str], ledgers: list[Path]) -> int:
         if lines < lines_promised(path):
             return 0
         # Whatever died between saving a page and recording it left one page for each load.
-        explained += max(loads - attempts, not path.with_suffix(RECEIPT).exists())
+        # Beside a registered import that was stopped, one page is no sign of a loss either.
+        is_unclosed = not path.with_suffix(RECEIPT).exists()
+        is_import = not loads and _entry(study, path).exists()
+        explained += max(loads - attempts, is_unclosed, is_import)
     return len(spare) if len(spare) > explained else 0
 
 

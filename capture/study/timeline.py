@@ -3,7 +3,7 @@
 import difflib
 import json
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, date, datetime, time, timedelta
 from enum import Enum, auto
@@ -36,16 +36,13 @@ class Basis(Enum):
     """Nothing dates it, so it stands where it was imported, or where it comes in its file."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Dated:
     window: str
     at: datetime
     basis: Basis
     arrived_at: datetime
-
-    @cached_property
-    def name(self) -> WindowName:
-        return read_name(self.window)
+    name: WindowName
 
     @property
     def day(self) -> date | None:
@@ -72,10 +69,24 @@ class Dated:
 
 
 def dated(window: str, at: datetime, basis: Basis, arrived_at: datetime) -> Dated:
+    return _with_named_date(Dated(window, at, basis, arrived_at, read_name(window)))
+
+
+def _with_named_date(own: Dated) -> Dated:
     """A window that is named as a date has that date, unless its answers state their own."""
-    if basis is not Basis.ANSWERS and (span := read_name(window).span):
-        at, basis = _start_of(span[0]), Basis.NAME
-    return Dated(window, at, basis, arrived_at)
+    if own.basis is Basis.ANSWERS or own.name.span is None:
+        return own
+    return replace(own, at=_start_of(own.name.span[0]), basis=Basis.NAME)
+
+
+def _spelt_alike(dates: Sequence[Dated]) -> Iterator[Dated]:
+    """Beside a window 20-02-2026, one called 03-02-2026 is of February too."""
+    ways = {own.name.is_day_first for own in dates} - {None}
+    for own in dates:
+        if len(ways) == 1 and len(own.name.spans) == 2:
+            name = replace(own.name, spans=(own.name.spans[False in ways],))
+            own = _with_named_date(replace(own, name=name))
+        yield own
 
 
 @dataclass(frozen=True)
@@ -125,7 +136,7 @@ def read_timeline(study: Study) -> Timeline:
         settings, unread = Settings(), [str(error)]
     timeline = timeline_of(study_dates(study), settings.window_order)
     lost = losses(study, settings.removed_windows)
-    known = [*timeline.windows, *study.windows(), *lost.gone, *lost.removed]
+    known = [*timeline.windows, *study.windows(), *lost.windows, *lost.removed]
     misspelt = _misspellings("window_order", settings.window_order, known)
     removed = [f"Left out on purpose, by removed_windows in study.toml: {', '.join(lost.removed)}."]
     return replace(
@@ -133,7 +144,6 @@ def read_timeline(study: Study) -> Timeline:
         doubts=(*unread, *misspelt, *timeline.doubts, *lost.doubts()),
         cautions=(
             *timeline.cautions,
-            *lost.cautions(),
             *_misspellings("removed_windows", settings.removed_windows, known),
         ),
         notes=(*timeline.notes, *removed * bool(lost.removed)),
@@ -186,9 +196,11 @@ def _start_of(day: date) -> datetime:
     return datetime.combine(day, time(), UTC)
 
 
-def timeline_of(dates: Iterable[Dated], stated: Sequence[str] = ()) -> Timeline:
+def timeline_of(dates: Sequence[Dated], stated: Sequence[str] = ()) -> Timeline:
     """`stated` is the user's own order for some of the windows, which goes before their dates."""
-    by_date = sorted(dates, key=lambda own: (own.at, own.name.numbers, own.arrived_at))
+    by_date = sorted(
+        _spelt_alike(dates), key=lambda own: (own.at, own.name.numbers, own.arrived_at)
+    )
     spelt = {own.window.casefold(): own for own in by_date}
     settled = [spelt[name] for name in map(str.casefold, stated) if name in spelt]
     order = _rearranged(by_date, settled)

@@ -40,15 +40,16 @@ _PARTS = {
     "-": r"[-_., 年月]+",
     "~": r"[-_., ]*",
 }
+_EITHER_WAY = "D - M - Y | M - D - Y"
 # The first group that fits is taken. Within it, each form that fits is a reading of the name.
-_FORMS = [
-    [
+_FORMS = {
+    group: [
         re.compile(rf"(?<!\d){''.join(_PARTS[part] for part in form.split())}(?!\d)")
         for form in group.split("|")
     ]
     for group in (
         "Y - M - D | Y MM DD",
-        "D - M - Y | M - D - Y",
+        _EITHER_WAY,
         "Y ~ WORD ~ D | WORD ~ D - Y",
         "D ~ WORD ~ Y",
         "Y ~ ISO | Y ~ WEEK | WEEK - Y",
@@ -57,7 +58,7 @@ _FORMS = [
         "MM - Y",
         "WORD | Q",
     )
-]
+}
 # The 2 of "W2 Feb 2026" counts windows, and is no day.
 _COUNTER = re.compile(r"(?:w|window|wave|round|run)[-_ ]?\d\d?(?![\d.])")
 
@@ -65,13 +66,15 @@ _COUNTER = re.compile(r"(?:w|window|wave|round|run)[-_ ]?\d\d?(?![\d.])")
 @dataclass(frozen=True, slots=True)
 class WindowName:
     spans: tuple[Span, ...]
-    """The days that it names. There are two readings of a name such as 03-02-2026."""
+    """The days that it names. 03-02-2026 has two readings: 3 February, and then 2 March."""
     month: int | None
     """The month, or the first month of the quarter, if it names one with no year."""
     stem: str | None
     """What it shares with the other names of its series, such as `w`. None if it is of none."""
     numbers: tuple[int, ...]
     """Its place in that series."""
+    is_day_first: bool | None = None
+    """Set for a name that ends in its year and has one reading, as 20-02-2026 has."""
 
     @property
     def span(self) -> Span | None:
@@ -82,13 +85,13 @@ def read_name(name: str) -> WindowName:
     letters = unicodedata.normalize("NFKD", name.casefold())
     text = "".join(letter for letter in letters if not unicodedata.combining(letter))
     start = counter.end() if (counter := _COUNTER.match(text)) else 0
-    for group in _FORMS:
-        matches = [match for form in group if (match := form.search(text, start))]
-        spans = sorted({span for match in matches if (span := _span(match))})
-        if spans:
-            rest = text.replace(matches[0][0], " ")
-            numbers = _numbers(rest)
-            return WindowName(tuple(spans), None, str(spans) if numbers else None, numbers)
+    for group, forms in _FORMS.items():
+        matches = [match for form in forms if (match := form.search(text, start))]
+        readings = list(map(_span, matches))
+        if spans := tuple(dict.fromkeys(filter(None, readings))):
+            numbers = _numbers(text.replace(matches[0][0], " "))
+            is_day_first = bool(readings[0]) if group == _EITHER_WAY and None in readings else None
+            return WindowName(spans, None, str(spans) if numbers else None, numbers, is_day_first)
         if matches and not start and "year" not in matches[0].groupdict():
             month = _month(matches[0])
             return WindowName((), month, "the months", (month, *_numbers(text)))

@@ -63,9 +63,8 @@ def digest(reading: Extraction) -> str:
 
 
 def check_ledgers(study: Study, contents: Contents) -> Iterator[Finding]:
-    for path in study.all_ledgers():
-        if unicodedata.normalize("NFC", path.parent.name) in contents.removed and not path.exists():
-            continue
+    paths = study.all_ledgers()
+    for path in (path for path in paths if path.exists() or _folder(path) not in contents.removed):
         flaws: list[Flaw] = []
         version = None
         contents.ledgers += 1
@@ -75,7 +74,7 @@ def check_ledgers(study: Study, contents: Contents) -> Iterator[Finding]:
                 case Header():
                     contents.headers.append(record)
                     version = record.tool_version
-                    if record.window != unicodedata.normalize("NFC", path.parent.name):
+                    if record.window != _folder(path):
                         moved = f"The ledger {path} belongs in the folder {record.window}."
                         yield Finding(Kind.EDITED, moved)
                 case Started():
@@ -99,6 +98,10 @@ def check_ledgers(study: Study, contents: Contents) -> Iterator[Finding]:
         if len(flaws) > _SHOWN:
             more = f"{len(flaws) - _SHOWN:,} more lines of the ledger {path} are not as written."
             yield Finding(Kind.EDITED, more)
+
+
+def _folder(path: Path) -> str:
+    return unicodedata.normalize("NFC", path.parent.name)
 
 
 def _finding(flaw: Flaw, study: Study) -> Finding:

@@ -22,7 +22,7 @@ def check_study(
     contents.evidence = study.evidence.files()
     timeline = read_timeline(study)
     contents.removed = timeline.losses.removed
-    missing = [*timeline.losses.doubts(), *timeline.losses.cautions()]
+    missing = timeline.losses.doubts()
     # Pages that no row points to get a finding of their own, with their names.
     yield from (Finding(Kind.MISSING, text) for text in missing if not timeline.losses.spare_pages)
     others = [*timeline.warnings, *timeline.notes]

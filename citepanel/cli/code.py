@@ -98,7 +98,7 @@ def sheet(
         say(f"Saved {counted(saving.save_changes(coded, out), 'change')} to {out}.")
         return
     rows = saving.save_coding_sheet(coded, out, only_open=todo)
-    for warning in coded.log.warnings:
+    for warning in (*coded.sample.warnings, *coded.log.warnings):
         warn(one_line(warning))
     say(f"Saved {counted(rows, 'row')} to {out}. Fill it in, save it, and then:")
     say(f"  {_next('apply', study, str(out))}")

@@ -56,6 +56,8 @@ def reliability(
         raise InputError("Drawing, --score and --resolve are three steps. Take one at a time.")
     with changing_codes(open_study(study)):
         coded = load_coded(study, Choice(window or ()))
+        for warning in coded.sample.warnings:
+            warn(one_line(warning))
         if out:
             check_free(coded, out)
         if score:

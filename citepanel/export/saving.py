@@ -28,7 +28,7 @@ def check_outside_record(path: Path, study: Study) -> None:
     own = [study.settings_path, study.folder / settings.panel]
     own += [study.folder / name for name in (settings.site_types, settings.report_logo) if name]
     own += [study.ledgers, study.panels, study.folder / "profiles", study.evidence.folder]
-    own += [*study.logs, study.rules, study.codebook_path]
+    own += [*study.logs, study.register, study.rules, study.codebook_path]
     if any(path.resolve().is_relative_to(kept.resolve()) for kept in own):
         raise InputError(f"{path} is part of the study's own record. Choose another --out.")
 

@@ -48,8 +48,8 @@ def trend(draw: Drawer) -> Section:
     slopes["points a window"] = (estimate("change", points), trace.paired)
     several = len(found.sample.windows()) > 1
     if doubts := found.sample.timeline.doubts:
-        levels = draw.by_engine("Rates", found.table("rates"), rates)
-        return Section("trend", "Trend", " ".join(doubts), list(levels))
+        tables = draw.by_engine("Rates", found.table("rates"), rates)
+        return Section("trend", "Trend", " ".join(doubts), tables)
     return Section(
         "trend",
         "Trend",

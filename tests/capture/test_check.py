@@ -156,6 +156,7 @@ def test_an_older_copy_of_a_ledger_laid_over_the_newer_is_found(tmp_path):
 
 def test_a_deleted_window_is_found_by_the_pages_that_it_leaves(study):
     record_pages(study, repeat(RENDERED.replace("An answer", "Another")), "W2")
+    shutil.rmtree(study / "register")
     shutil.rmtree(study / "ledgers/W2")
     assert [(kind, "No row points" in text) for kind, text in faults(study)] == [("missing", True)]
 

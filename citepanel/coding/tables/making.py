@@ -76,6 +76,8 @@ def make_tables(
     for table in of_citations:
         if table.layout is not layouts.T10A:
             table.notes.extend(_partly_read(table))
+        if table.layout in (layouts.T6, layouts.T8) and table.sample.values("profile")[1:]:
+            table.notes.append(f"Profiles are pooled: {', '.join(table.sample.values('profile'))}.")
     tables = [
         trials.by_status(layouts.T1, scope.every),
         trials.searches(scope),

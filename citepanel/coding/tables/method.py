@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Iterator
 from datetime import date
 from itertools import pairwise
-from operator import itemgetter
 
 import polars as pl
 
@@ -68,9 +67,11 @@ def _of_windows(sample: Sample, headers: list[Header]) -> Iterator[Fact]:
         prompts = part.trials["prompt_id"].n_unique()
         fact = f"{span(*days)}; {prompts:,} prompts; panel sha256 {', '.join(hashes)}."
         yield f"Window {window}", f"{fact} {OF_IMPORTS}" if part.trials["imported"].any() else fact
-    for (earlier, start), (later, end) in pairwise(sorted(first_days.items(), key=itemgetter(1))):
+    undated = {name for name, own in sample.timeline.windows.items() if own.day is None}
+    for (earlier, start), (later, end) in pairwise(first_days.items()):
         between = f"from the first trial of {earlier} to that of {later}"
-        yield "Gap", f"Calendar days {between}: {(end - start).days}."
+        is_known = start <= end and not undated & {earlier, later}
+        yield "Gap", f"Calendar days {between}: {(end - start).days if is_known else 'not known'}."
 
 
 def _of_engines(sample: Sample) -> Iterator[Fact]:
