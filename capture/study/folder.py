@@ -1,5 +1,6 @@
 """Where things are in a study, and making a new one."""
 
+import os
 import unicodedata
 from dataclasses import dataclass
 from importlib import resources
@@ -114,9 +115,10 @@ class Study:
         return [name]
 
     def window_ledgers(self, window: str) -> list[Path]:
-        folders = sorted(self.ledgers.glob("*/"))
-        own = (folder for folder in folders if unicodedata.normalize("NFC", folder.name) == window)
-        return [path for folder in own for path in ledgers_in(folder)]
+        # Bare names are compared, since this is asked for each of what may be hundreds of windows.
+        names = os.listdir(self.ledgers) if self.ledgers.is_dir() else []  # noqa: PTH208
+        own = sorted(name for name in names if unicodedata.normalize("NFC", name) == window)
+        return [path for name in own for path in ledgers_in(self.ledgers / name)]
 
     def all_ledgers(self) -> list[Path]:
         folders = [*sorted(self.ledgers.glob("*/")), *self.logs]

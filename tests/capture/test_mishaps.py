@@ -21,6 +21,7 @@ from capture.window.stopping import Cause
 from citepanel import InputError, read_rows
 from citepanel.collecting import _with_saved_pages_read
 from citepanel.status import study_status
+from tests.in_process import invoked
 from tests.scenery import (
     ABSENT,
     CAPTCHA,
@@ -223,7 +224,7 @@ def test_a_ledger_that_has_gone_is_warned_of_before_its_trials_are_asked_again(s
     first_run(study, [RENDERED])
     ledger_of(study).unlink()
     assert "is missing" in plan_for(study).warnings[0]
-    assert "is missing" in study_status(Study(study))[0].warnings[0]
+    assert "is missing from W1" in invoked("status", "--study", study).stderr
     record_pages(study, [RENDERED])
     assert [topic for topic, _ in logged(study)] == ["ledger"]
 
