@@ -1,5 +1,6 @@
 """Where things are in a study, and making a new one."""
 
+import os
 import unicodedata
 from dataclasses import dataclass
 from importlib import resources
@@ -30,6 +31,10 @@ class Study:
     @property
     def ledgers(self) -> Path:
         return self.folder / "ledgers"
+
+    @property
+    def register(self) -> Path:
+        return self.folder / "register"
 
     @property
     def resolutions(self) -> Path:
@@ -93,9 +98,11 @@ class Study:
         return load_profile(self.settings().profile if name is None else name, self.folder)
 
     def windows(self) -> list[str]:
-        """Their names as typed: macOS may hand a folder's name back decomposed."""
-        folders = (folder for folder in sorted(self.ledgers.glob("*/")) if ledgers_in(folder))
-        return [unicodedata.normalize("NFC", folder.name) for folder in folders]
+        """Those that have a ledger, by the alphabet. A `Timeline` gives their true order."""
+        folders = sorted(self.ledgers.glob("*/"))
+        own = (folder for folder in folders if any(map(Path.exists, ledgers_in(folder))))
+        # macOS may hand a folder's name back decomposed.
+        return [unicodedata.normalize("NFC", folder.name) for folder in own]
 
     def chosen_windows(self, name: str | None) -> list[str]:
         """The named window, or else all."""
@@ -108,9 +115,10 @@ class Study:
         return [name]
 
     def window_ledgers(self, window: str) -> list[Path]:
-        folders = sorted(self.ledgers.glob("*/"))
-        own = (folder for folder in folders if unicodedata.normalize("NFC", folder.name) == window)
-        return [path for folder in own for path in ledgers_in(folder)]
+        # Bare names are compared, since this is asked for each of what may be hundreds of windows.
+        names = os.listdir(self.ledgers) if self.ledgers.is_dir() else []  # noqa: PTH208
+        own = sorted(name for name in names if unicodedata.normalize("NFC", name) == window)
+        return [path for name in own for path in ledgers_in(self.ledgers / name)]
 
     def all_ledgers(self) -> list[Path]:
         folders = [*sorted(self.ledgers.glob("*/")), *self.logs]

@@ -3,7 +3,7 @@
 import hashlib
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
@@ -52,6 +52,8 @@ class Contents:
     fetches: list[Fetch] = field(default_factory=list)
     cut_fetches: int = 0
     """Ledgers of fetches that were never closed."""
+    removed: Sequence[str] = ()
+    """The windows whose ledgers were deleted on purpose."""
 
 
 def digest(reading: Extraction) -> str:
@@ -61,7 +63,8 @@ def digest(reading: Extraction) -> str:
 
 
 def check_ledgers(study: Study, contents: Contents) -> Iterator[Finding]:
-    for path in study.all_ledgers():
+    paths = study.all_ledgers()
+    for path in (path for path in paths if path.exists() or _folder(path) not in contents.removed):
         flaws: list[Flaw] = []
         version = None
         contents.ledgers += 1
@@ -71,7 +74,7 @@ def check_ledgers(study: Study, contents: Contents) -> Iterator[Finding]:
                 case Header():
                     contents.headers.append(record)
                     version = record.tool_version
-                    if record.window != unicodedata.normalize("NFC", path.parent.name):
+                    if record.window != _folder(path):
                         moved = f"The ledger {path} belongs in the folder {record.window}."
                         yield Finding(Kind.EDITED, moved)
                 case Started():
@@ -95,6 +98,10 @@ def check_ledgers(study: Study, contents: Contents) -> Iterator[Finding]:
         if len(flaws) > _SHOWN:
             more = f"{len(flaws) - _SHOWN:,} more lines of the ledger {path} are not as written."
             yield Finding(Kind.EDITED, more)
+
+
+def _folder(path: Path) -> str:
+    return unicodedata.normalize("NFC", path.parent.name)
 
 
 def _finding(flaw: Flaw, study: Study) -> Finding:

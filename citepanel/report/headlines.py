@@ -94,6 +94,7 @@ def scope_notes(findings: Findings) -> list[str]:
         f"Brackets hold 95% intervals that treat the {findings.sample.unit} as the unit. A range "
         "such as “3 to 5” means that a link hides its destination, or that not all of an "
         "answer's sources were read.",
+        *findings.sample.timeline.notes,
     ]
 
 
@@ -131,6 +132,8 @@ def _sentences(title: str, findings: Findings, now: Line, tracer: Tracer) -> Ite
         return Sentence(before, value, after, tracer.link(f"{title} · {before}{value}", behind))
 
     series = {name: now[name] for name in SERIES}
+    if not findings.sample.may_show_change:
+        yield Sentence("No change is given: a window is missing, or their order is in doubt.")
     if steps := _own(findings.table("steps"), series | {"to_window": now["window"]}):
         step = steps[0]
         before = f"Since {step['from_window']}, the rate of {_RATES_OF[step['measure']]} moved by "
