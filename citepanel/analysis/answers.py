@@ -5,6 +5,7 @@ from pathlib import Path
 
 import polars as pl
 
+from citepanel.analysis.links import distinct_pages
 from citepanel.analysis.sample import CITATIONS, HASH_SHOWN, LINE, PLACES, TRIALS, Sample
 from citepanel.answer_files import read_answers
 from extractors.finding import FIRST_REVISION
@@ -37,7 +38,7 @@ def file_sample(path: Path) -> Sample:
     short_hash = pl.col("panel").str.replace(_HASH, "$1")
     return Sample(
         pl.DataFrame(trials, TRIALS).with_columns(short_hash),
-        pl.DataFrame(citations, CITATIONS, orient="row"),
+        distinct_pages(pl.DataFrame(citations, CITATIONS, orient="row")),
         pl.DataFrame(places, PLACES, orient="row"),
         warnings=tuple(read.warnings),
         unit="prompt" if any(line["prompt_id"] != line["page"] for line in trials) else LINE,

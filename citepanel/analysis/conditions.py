@@ -7,7 +7,15 @@ import polars as pl
 from capture.api.lanes import services
 from capture.base_url import host_of
 from capture.study.likeness import rule_doubts
-from citepanel.analysis.sample import ANSWERED, GROUP, SEARCHED, SERIES, Sample, group_name
+from citepanel.analysis.sample import (
+    ANSWERED,
+    GROUP,
+    SEARCHED,
+    SERIES,
+    WITHOUT_TEXT,
+    Sample,
+    group_name,
+)
 from citepanel.results.figures import Line, fraction, percent, some
 from citepanel.results.layouts import CONDITIONS, SCOPE, Filled, Layout, Result, View
 from extractors.addresses import GROUNDING_PATH
@@ -26,7 +34,6 @@ COUNTING = {
     "errors": (~SEARCHED).sum(),
     "searches": SEARCHED.sum(),
 }
-_WITHOUT_TEXT = ANSWERED & pl.col("imported") & (pl.col("text") == "")
 _DIFFERENCES = {
     "language": "were asked in different languages",
     "market": "were asked for different markets",
@@ -223,10 +230,10 @@ def _shortfalls(sample: Sample, groups: pl.DataFrame) -> Iterator[str]:
             f"({percent(unresolved / total['citations'])}) have no address, and "
             f"{total['unknown_site']:,} of those have no known site either.{follow}"
         )
-    if sample.study and (blank := sample.trials.select(_WITHOUT_TEXT.sum()).item()):
+    if blank := sample.trials.select(WITHOUT_TEXT.sum()).item():
         yield (
             f"{blank:,} of {total['completed']:,} answers were imported without their text. They "
-            "count as naming no brand, so rates of mention may be too low."
+            "count for citations, and are left out of every figure of mentions."
         )
     if misplaced := sample.trials["misplaced"].sum():
         yield (

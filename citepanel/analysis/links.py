@@ -5,6 +5,7 @@ import polars as pl
 from capture.study.gleaning import GleanedReading
 from citepanel.analysis.sample import CITATIONS, PLACES
 from extractors.normaliser import site_of
+from extractors.plain_urls import plain_url
 
 # As Python objects, a million citations take several times the room that they take in a table.
 # A small batch is still in the processor's cache when it is moved.
@@ -64,33 +65,44 @@ class Links:
             citations = _followed(citations, found)
             led_to = pl.col("raw_website").replace_strict(found, default=None)
             places = places.with_columns(website=pl.coalesce("website", led_to))
-        return citations.select(*CITATIONS), places.select(*PLACES)
+        return distinct_pages(citations), places.select(*PLACES)
 
 
 def _followed(citations: pl.DataFrame, found: dict[str, str]) -> pl.DataFrame:
-    """Two links of one answer may turn out to be one page."""
     ends = {"key": list(found), "end": list(found.values())}
     ends_at = pl.DataFrame(ends).with_columns(
         end_site=pl.Series([site_of(url) for url in found.values()], dtype=pl.String)
     )
     led = pl.col("url").is_null() & pl.col("end").is_not_null()
     url = pl.when(led).then("end").otherwise("url")
-    links = citations.join(ends_at, on="key", how="left", maintain_order="left").with_columns(
+    return citations.join(ends_at, on="key", how="left", maintain_order="left").with_columns(
         url=url,
         key=pl.coalesce(url, "key"),
         site=pl.when(led).then("end_site").otherwise("site"),
     )
-    # Grouping is slow, and few links need it.
-    links = links.with_row_index("order").with_columns(
-        twice=pl.struct("trial", "key").hash().is_duplicated()
+
+
+def distinct_pages(citations: pl.DataFrame) -> pl.DataFrame:
+    """With `plain_url`. Two links of one answer to one page become one, spelt as the first is."""
+    urls = citations["url"].drop_nulls().unique()
+    plain = urls.to_frame().with_columns(
+        plain_url=urls.map_elements(plain_url, return_dtype=pl.String)
     )
+    links = citations.select(*CITATIONS).join(plain, on="url", how="left", maintain_order="left")
+    page = pl.coalesce("plain_url", "key").alias("page")
+    # Grouping is slow, and few links need it.
+    twice = links.select(pl.struct("trial", page).hash().is_duplicated()).to_series()
+    if not twice.any():
+        return links
+    numbered = links.with_row_index("order")
     pages = (
-        links.filter("twice")
-        .group_by("trial", "key")
+        numbered.filter(twice)
+        .group_by("trial", page)
         .agg(
-            pl.col("url", "site", "title").first(ignore_nulls=True),
+            pl.col("key", "url", "plain_url", "site", "title").first(ignore_nulls=True),
             pl.col("entries").sum(),
             pl.col("position", "order").min(),
         )
     )
-    return pl.concat([pages, links.filter(twice=False).select(pages.columns)]).sort("order")
+    merged = pl.concat([pages.select(numbered.columns), numbered.filter(~twice)])
+    return merged.sort("order").drop("order")

@@ -1,14 +1,12 @@
 """For each trial and tracked brand: whether it is named, cited, or listed as a Maps place."""
 
-from collections import defaultdict
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import NamedTuple, Self
 
 import polars as pl
 
 from capture.study.brands import Brand
-from citepanel.analysis.sample import ANSWERED, GROUP, Sample
-from citepanel.matching.ambiguity import is_written_as_a_word
+from citepanel.analysis.sample import ANSWERED, GROUP, SEARCHED, WITHOUT_TEXT, Sample
 from citepanel.matching.domains import could_match, link_match
 from citepanel.matching.names import Mention, NameFinder
 
@@ -17,14 +15,24 @@ _PAIR = {"trial": pl.UInt32, "brand": pl.String}
 _CARRIED = ["trial", *GROUP, "prompt_id", "prompt", "unit", "status", "page"]
 
 
+class Sighting(NamedTuple):
+    """The first place at which an answer has one spelling of a name."""
+
+    trial: int
+    spelling: str
+    mention: Mention
+
+
 @dataclass(frozen=True)
 class Marks:
     brands: list[Brand]
     """The user's own comes first."""
     lines: pl.DataFrame
-    """Each trial with each brand. `undetermined` is true only where `cited` is not."""
-    sightings: dict[str, list[tuple[int, Mention, bool]]]
-    """By name as typed: each trial that has it, a mention there, and whether in lower case."""
+    """Each trial with each brand. `undetermined` is true only where `cited` is not.
+
+    A search can tell of mentions only where `text_known` is true.
+    """
+    sightings: list[Sighting]
 
     @property
     def own(self) -> pl.DataFrame:
@@ -39,13 +47,18 @@ def mark(sample: Sample, brands: list[Brand]) -> Marks:
     finder = NameFinder(brands)
     named, sightings = _named(sample, brands, finder)
     prompts = filter(None, sample.values("prompt"))
-    branded = [text for text in prompts if finder.find(text) or _has_domain(text, brands)]
+    branded = [
+        text for text in prompts if finder.find(text, is_prompt=True) or _has_domain(text, brands)
+    ]
     labels = pl.DataFrame(
         [(one.label, not at, bool(one.name), bool(one.domains)) for at, one in enumerate(brands)],
         ["brand", "own", "has_name", "has_domain"],
         orient="row",
     )
-    lines = sample.trials.select(_CARRIED).join(labels, how="cross", maintain_order="left_right")
+    # Where no answer has its text, the searches without an answer would make a rate of 0 alone.
+    is_blind = WITHOUT_TEXT.any().over(GROUP) & ~(ANSWERED & ~WITHOUT_TEXT).any().over(GROUP)
+    trials = sample.trials.select(*_CARRIED, text_known=SEARCHED & ~WITHOUT_TEXT & ~is_blind)
+    lines = trials.join(labels, how="cross", maintain_order="left_right")
     for found in (named, _linked(sample, brands), _listed(sample, brands, finder)):
         lines = lines.join(found, on=_KEY, how="left", maintain_order="left")
     cited = pl.col("cited").fill_null(False)
@@ -68,25 +81,22 @@ def _has_domain(text: str, brands: list[Brand]) -> bool:
 
 def _named(
     sample: Sample, brands: list[Brand], finder: NameFinder
-) -> tuple[pl.DataFrame, dict[str, list[tuple[int, Mention, bool]]]]:
+) -> tuple[pl.DataFrame, list[Sighting]]:
     ranks = []
-    sightings = defaultdict(list)
-    for trial, text in sample.trials.filter(ANSWERED).select("trial", "text").iter_rows():
-        mentions = finder.find(text)
-        in_order = enumerate(dict.fromkeys(mention.brand for mention in mentions), 1)
-        ranks += [(trial, brands[brand].label, rank) for rank, brand in in_order]
-        # Of a name's mentions in one answer, the one that tells most for it.
-        best: dict[str, tuple[int, Mention, bool]] = {}
-        for one in mentions:
-            if one.name not in best or best[one.name][2]:
-                best[one.name] = (
-                    trial,
-                    one,
-                    is_written_as_a_word(one.name, text[one.start : one.end]),
-                )
-        for name, sighting in best.items():
-            sightings[name].append(sighting)
-    return pl.DataFrame(ranks, _PAIR | {"rank": pl.Int64}, orient="row"), dict(sightings)
+    sightings: list[Sighting] = []
+    labels = [brand.label for brand in brands]
+    readable = sample.trials.filter(ANSWERED & ~WITHOUT_TEXT)
+    for trial, text in readable.select("trial", "text").iter_rows():
+        found = finder.candidates(text)
+        named = dict.fromkeys(mention.brand for mention in found if not mention.objection)
+        ranks += [(trial, labels[brand], rank) for rank, brand in enumerate(named, 1)]
+        seen = set()
+        for mention in found:
+            spelling = text[mention.start : mention.end]
+            if (kind := (mention.name, spelling, mention.objection)) not in seen:
+                seen.add(kind)
+                sightings.append(Sighting(trial, spelling, mention))
+    return pl.DataFrame(ranks, _PAIR | {"rank": pl.Int64}, orient="row"), sightings
 
 
 def _linked(sample: Sample, brands: list[Brand]) -> pl.DataFrame:

@@ -58,6 +58,8 @@ ANSWERED = pl.col("status") == Status.COMPLETED.value
 SEARCHED = pl.col("status") != Status.ERROR.value
 PARTLY_READ = ANSWERED & pl.col("mismatch").is_not_null()
 """An answer whose sources may not all have been read. It cites what it shows, and perhaps more."""
+WITHOUT_TEXT = ANSWERED & (pl.col("text").fill_null("") == "")
+"""An answer of which only the sources are known. It may name any brand."""
 
 
 def group_name(group: tuple[str | None, ...]) -> str:
@@ -81,7 +83,10 @@ class Sample:
 
     @cached_property
     def citations(self) -> pl.DataFrame:
-        """Of completed trials only: each page once in a trial, in the order of the answer."""
+        """Of completed trials only: each page once in a trial, in the order of the answer.
+
+        Pages are compared by the further column `plain_url`.
+        """
         return self._of_completed(self.every_citation)
 
     @cached_property

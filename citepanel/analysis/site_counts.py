@@ -52,7 +52,7 @@ def site_counts(sample: Sample, citations: pl.DataFrame, each: str) -> SiteCount
             code=code_among(names, pl.col(each)),
             known_entries=pl.col("entries") * ~UNKNOWN,
             # Two of a million addresses share 64 bits once in thirty million studies.
-            url=pl.when(pl.col("url").is_not_null()).then(pl.col("url").hash()),
+            url=pl.when(pl.col("url").is_not_null()).then(pl.col("plain_url").hash()),
         )
         .join(trials.select("trial", "series", "group", "hidden"), on="trial")
     )

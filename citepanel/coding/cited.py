@@ -30,7 +30,16 @@ class CitedSite:
 
 def cited_sites(sample: Sample) -> dict[str, CitedSite]:
     """Most cited first."""
-    return sites_of(sample.citations)
+    return sites_of(spelt_alike(sample, sample.citations))
+
+
+def spelt_alike(sample: Sample, citations: pl.DataFrame) -> pl.DataFrame:
+    """Each page under the address with which the study first cites it, so that it is coded once."""
+    first = sample.every_citation.group_by("plain_url").agg(
+        pl.col("url").sort_by("trial", maintain_order=True).first()
+    )
+    spelt = citations.drop("url").join(first, on="plain_url", how="left", maintain_order="left")
+    return spelt.select(citations.columns)
 
 
 def sites_of(citations: pl.DataFrame) -> dict[str, CitedSite]:

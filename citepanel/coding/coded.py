@@ -108,8 +108,13 @@ class Coded:
                 f"The codebook no longer has {some(lost)}, so what was decided as that is "
                 "uncoded. Put the code back, or code those rows again."
             )
+        if pages_at_odds := sorted(set(self.codes.at_odds.values())):
+            warnings.append(
+                f"Two spellings of one page were given different codes: {some(pages_at_odds)}. "
+                "The later code counts for both. Check it in `citepanel code sheet`."
+            )
         overruled = self.rows.filter(pl.any_horizontal(f"{field}_overruled" for field in FIELDS))
-        if pages := overruled["url"].n_unique():
+        if pages := overruled["plain_url"].n_unique():
             warnings.append(
                 f"Pages whose draft differs from their site's decided code: {pages:,}. The site's "
                 "code counts until you decide theirs, in `citepanel code sheet --todo`."

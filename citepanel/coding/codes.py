@@ -6,10 +6,20 @@ from functools import cached_property
 from capture.study.coding_records import CodeField, Decision, Draft
 from citepanel.coding.codebook import OF_PUBLISHER, Codebook
 from citepanel.coding.log import Log
+from extractors.plain_urls import plain_url
 
 Unit = tuple[str, str | None]
 """A site, and one of its pages or None for the whole of it."""
 Key = tuple[str, str | None, CodeField]
+
+
+def plain_unit(site: str, page: str | None) -> Unit:
+    """The same for every spelling of the page's address."""
+    return site, page and plain_url(page)
+
+
+def plain_key(site: str, page: str | None, field: CodeField) -> Key:
+    return *plain_unit(site, page), field
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,25 +34,36 @@ class Code:
 
 
 class Codes:
+    """Its dictionaries are by `plain_key` and `plain_unit`. Its methods take any spelling."""
+
     def __init__(self, log: Log, codebook: Codebook) -> None:
         self.codebook = codebook
         self.drafts: dict[Key, Draft] = {
-            (one.site, one.page, one.field): one for one in log.of_kind(Draft)
+            plain_key(one.site, one.page, one.field): one for one in log.of_kind(Draft)
         }
-        self.decisions: dict[Key, Decision] = {
-            (one.site, one.page, one.field): one for one in log.of_kind(Decision)
-        }
+        self.decisions: dict[Key, Decision] = {}
         """The latest, which may be one that took a code back."""
+        self.at_odds: dict[Key, str] = {}
+        """Pages that were given unlike codes under two spellings, as if they were two pages."""
+        for decision in log.of_kind(Decision):
+            key = plain_key(decision.site, decision.page, decision.field)
+            last = self.decisions.get(key, decision)
+            self.at_odds.pop(key, None)
+            if last.page != decision.page and last.code not in (None, decision.was, decision.code):
+                self.at_odds[key] = str(decision.page)
+            self.decisions[key] = decision
         self.notes: dict[Unit, str] = {
-            (one.site, one.page): one.note for one in log.of_kind(Decision) if one.note
+            plain_unit(one.site, one.page): one.note for one in log.of_kind(Decision) if one.note
         }
 
     def decided(self, key: Key) -> str | None:
         """As it was logged, even if the codebook has lost it since."""
-        return self.decisions[key].code if key in self.decisions else None
+        decision = self.decisions.get(plain_key(*key))
+        return decision.code if decision else None
 
     def drafted(self, key: Key) -> str | None:
-        return self._known(key[2], self.drafts[key].code) if key in self.drafts else None
+        draft = self.drafts.get(plain_key(*key))
+        return self._known(key[2], draft.code) if draft else None
 
     def of(self, site: str, page: str | None, field: CodeField) -> Code:
         levels = [page, None] if page and self.inherits(site, page, field) else [page]

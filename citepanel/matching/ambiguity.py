@@ -1,26 +1,28 @@
-"""Names that may be found where no brand is meant, and the context to judge them by."""
+"""Names that may be found where no brand is meant."""
 
 from functools import cache
 from importlib.resources import files
 
 from citepanel.matching.folding import Folded, cased_letters
-from citepanel.matching.names import Mention
 from citepanel.matching.patterns import is_unspaced
 
 _SHORT = 3
-_ELLIPSIS = "\u2026"
 
 
 def doubt_about(name: str, case_sensitive: bool) -> str | None:
     """Why the name's matches should be reviewed, as a clause that starts with "it"."""
     words = Folded(name).text.replace("-", " ").split()
-    if _is_short(name):
+    if is_short(name):
         return "it is short, so it may stand for something else"
-    if len(words) == 1 and "." in words[0] and _is_in("common_words", words[0].partition(".")[0]):
+    if (
+        len(words) == 1
+        and "." in words[0]
+        and is_listed("common_words", words[0].partition(".")[0])
+    ):
         return "it is a common word with the ending of a web address"
     # Two rarer words seldom meet by chance, so a phrase is judged by a shorter list.
     known = "common_words" if len(words) == 1 else "phrase_words"
-    if not words or not all(_is_in(known, word) for word in words):
+    if not words or not all(is_listed(known, word) for word in words):
         return None
     what = "a common word" if len(words) == 1 else "made of common words"
     if not case_sensitive or name.islower():
@@ -37,16 +39,7 @@ def is_written_as_a_word(name: str, matched: str) -> bool:
     return not is_domain and name != name.lower() and matched.islower()
 
 
-def context(text: str, mention: Mention, width: int = 60) -> str:
-    """The mention on one line, with up to `width` letters on each side."""
-    start, end = max(mention.start - width, 0), mention.end + width
-    shown = "".join(
-        letter if letter.isprintable() else " " * letter.isspace() for letter in text[start:end]
-    )
-    return _ELLIPSIS * (start > 0) + " ".join(shown.split()) + _ELLIPSIS * (end < len(text))
-
-
-def _is_short(name: str) -> bool:
+def is_short(name: str) -> bool:
     letters = [letter for letter in name if letter.isalnum()]
     # A Chinese character or a Korean syllable says as much as two or three letters.
     if any(is_unspaced(letter) or "\uac00" <= letter <= "\ud7a3" for letter in letters):
@@ -54,7 +47,12 @@ def _is_short(name: str) -> bool:
     return len(cased_letters(name)) <= _SHORT or name.isdecimal()
 
 
-def _is_in(word_list: str, word: str) -> bool:
+def is_english(word: str) -> bool:
+    """Whether the word, in lower case, is an ordinary one."""
+    return is_listed("common_words", word) or is_listed("dictionary_words", word)
+
+
+def is_listed(word_list: str, word: str) -> bool:
     words = _words(word_list)
     stems = (word.removesuffix(ending) for ending in ("", "s", "es", "'s", "ing", "ed"))
     return word == "&" or any(stem in words for stem in stems)

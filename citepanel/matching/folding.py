@@ -6,6 +6,8 @@ from bisect import bisect_right
 from functools import cache
 from typing import NamedTuple
 
+import regex
+
 TRADE_MARK = "\u00ae"
 LONG_DASH = "\u2014"
 
@@ -23,6 +25,12 @@ _ASCII = bytes(range(128))
 _MAY_CHANGE = re.compile("[^\u3041-\u3096\u30a1-\u30fa\u4e00-\u9fff\uac00-\ud7a3]")
 """All but kana, Chinese characters and Korean syllables, which are many and have one form."""
 _DOTTED_I = "i\u0307"
+_ACCENTS = regex.compile(r"(?<=[\p{Latin}\p{Greek}])[\u0300-\u036f]+|(?<=[\u0415\u0435])\u0308")
+"""Writers leave these out. In other scripts a mark makes another letter, but for Russian yo."""
+_STROKED = str.maketrans(
+    dict(zip("øØłŁđĐðÐħĦ", "oOlLdDdDhH", strict=True))
+    | {"æ": "ae", "Æ": "Ae", "œ": "oe", "Œ": "Oe"}
+)
 
 
 class _Rewrite(NamedTuple):
@@ -35,7 +43,7 @@ class _Rewrite(NamedTuple):
 
 
 class Folded:
-    """`text` is composed and has no capitals, so it may differ in length from the original."""
+    """`text` is composed, with no capitals or accents, so its length may not be the original's."""
 
     __slots__ = ("_rewrites", "text")
 
@@ -72,7 +80,7 @@ class Folded:
         def rewrite(match: re.Match[str]) -> str:
             nonlocal growth
             form = "".join(map(_caseless_form, match[0])).replace(_DOTTED_I, "i")
-            form = unicodedata.normalize("NFC", form)
+            form = without_accents(form)
             start = match.start() + growth
             self._rewrites.append(_Rewrite(start, start + len(form), *match.span()))
             growth += len(form) - len(match[0])
@@ -90,16 +98,28 @@ class Folded:
         return offset, offset + 1
 
 
+def without_accents(text: str) -> str:
+    bare = _ACCENTS.sub("", unicodedata.normalize("NFD", text)).translate(_STROKED)
+    return unicodedata.normalize("NFC", bare)
+
+
+def accents_of(text: str) -> tuple[str, ...]:
+    """The letters that have accents, in lower case."""
+    plain = "".join(map(_plain_form, text)).casefold().replace(_DOTTED_I, "i")
+    letters = regex.findall(r"\X", unicodedata.normalize("NFC", plain))
+    return tuple(letter for letter in letters if without_accents(letter) != letter)
+
+
 def cased_letters(text: str) -> str:
     """The letters and digits alone, with their capitals: equal if two spellings agree in case."""
-    plain = unicodedata.normalize("NFD", "".join(map(_plain_form, text)))
+    plain = unicodedata.normalize("NFD", without_accents("".join(map(_plain_form, text))))
     return "".join(filter(str.isalnum, plain))
 
 
 @cache
 def _caseless_form(character: str) -> str:
     form = _plain_form(character).casefold()
-    return unicodedata.normalize("NFC", "".join(_REPLACED.get(part, part) for part in form))
+    return without_accents("".join(_REPLACED.get(part, part) for part in form))
 
 
 @cache

@@ -2,16 +2,19 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations, pairwise
 from operator import attrgetter
 
 from capture.errors import InputError
 from capture.study.brands import Brand
-from citepanel.matching.folding import Folded, cased_letters
-from citepanel.matching.patterns import NamePattern, pattern_of
+from citepanel.matching.folding import Folded
+from citepanel.matching.judging import Spelling
+from citepanel.matching.spellings import spellings_of
 
 _ADDRESS = re.compile(r"https?://(?:www\.)?([\w\-.~:/?#@!$&+,;=%]*)", re.ASCII)
+_ELLIPSIS = "\u2026"
+_OF_TWO_BRANDS = "it could be either of two tracked brands"
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,48 +25,59 @@ class Mention:
     """The name or alias as the user typed it."""
     start: int
     end: int
-
-
-@dataclass(frozen=True, slots=True)
-class _Name:
-    brand: int
-    typed: str
-    form: NamePattern
-    letters: str | None
-    """What a match must spell, capitals included, if the name is case-sensitive."""
+    is_derived: bool = False
+    """Whether it is spelt otherwise than the name, apart from capitals and typography."""
+    objection: str | None = None
+    """Why it is not counted, as a clause that starts with "it"."""
 
 
 class NameFinder:
     def __init__(self, brands: Sequence[Brand]) -> None:
-        self._names = [
-            _Name(index, name, pattern_of(name), cased_letters(name) if exact else None)
+        self._spellings = [
+            (index, Spelling(name, text, bool(number), brand.is_case_sensitive(name)))
             for index, brand in enumerate(brands)
             for name in brand.names
-            for exact in [brand.is_case_sensitive(name)]
+            for number, text in enumerate(spellings_of(name))
         ]
-        _check_distinct(self._names, brands)
+        _check_distinct(self._spellings, brands)
 
-    def find(self, text: str) -> list[Mention]:
-        """In the order of the text. Of two names that overlap, only the longer is given."""
+    def find(self, text: str, *, is_prompt: bool = False) -> list[Mention]:
+        """The mentions that count. A prompt is often typed without capitals, and needs none."""
+        return [found for found in self.candidates(text, is_prompt) if not found.objection]
+
+    def candidates(self, text: str, is_prompt: bool = False) -> list[Mention]:
+        """Those that do not count too, in the order of the text. No two of them overlap."""
         folded = Folded(text)
         plain = folded.text
         mentions = [
             mention
-            for name in self._names
-            if name.form.head in plain
-            for mention in _mentions(name, folded, text)
+            for brand, spelling in self._spellings
+            if spelling.form.head in plain
+            for mention in _mentions(brand, spelling, folded, text, is_prompt)
         ]
         return _without_overlaps(mentions) if len(mentions) > 1 else mentions
 
 
-def _mentions(name: _Name, folded: Folded, text: str) -> Iterator[Mention]:
-    plain, form = folded.text, name.form
+def context(text: str, mention: Mention, width: int = 60) -> str:
+    """The mention on one line, with up to `width` letters on each side."""
+    start, end = max(mention.start - width, 0), mention.end + width
+    shown = "".join(
+        letter if letter.isprintable() else " " * letter.isspace() for letter in text[start:end]
+    )
+    return _ELLIPSIS * (start > 0) + " ".join(shown.split()) + _ELLIPSIS * (end < len(text))
+
+
+def _mentions(
+    brand: int, spelling: Spelling, folded: Folded, text: str, is_prompt: bool
+) -> Iterator[Mention]:
+    plain, form = folded.text, spelling.form
     for place in form.starts.finditer(plain, plain.find(form.head)):
         if match := form.pattern.match(plain, place.start()):
             start, end = folded.original_span(*match.span())
-            is_as_typed = name.letters is None or cased_letters(text[start:end]) == name.letters
-            if is_as_typed and not _is_in_address(text, start, form.is_domain):
-                yield Mention(name.brand, name.typed, start, end)
+            if _is_in_address(text, start, form.is_domain):
+                continue
+            if judged := spelling.judge(text, start, end, is_prompt):
+                yield Mention(brand, spelling.name, start, *judged)
 
 
 def _is_in_address(text: str, at: int, is_domain: bool) -> bool:
@@ -76,25 +90,45 @@ def _is_in_address(text: str, at: int, is_domain: bool) -> bool:
 
 
 def _without_overlaps(mentions: list[Mention]) -> list[Mention]:
+    """One that counts comes before one that does not, and then the longer before the shorter."""
     mentions.sort(key=attrgetter("start"))
     if all(first.end <= second.start for first, second in pairwise(mentions)):
         return mentions
+    counted = [mention for mention in mentions if not mention.objection]
+    typed = [mention for mention in counted if not mention.is_derived]
+    starts, ends = ({getattr(own, edge): own.brand for own in typed} for edge in ("start", "end"))
+    owners = {(mention.start, mention.end): set[int]() for mention in counted}
+    for mention in counted:
+        owners[mention.start, mention.end].add(mention.brand)
     kept: list[Mention] = []
     taken: set[int] = set()
-    for mention in sorted(mentions, key=lambda mention: mention.start - mention.end):
-        if taken.isdisjoint(span := range(mention.start, mention.end)):
-            taken.update(span)
-            kept.append(mention)
+    for mention in sorted(mentions, key=_precedence):
+        span = range(mention.start, mention.end)
+        if not taken.isdisjoint(span):
+            continue
+        if mention.is_derived and not mention.objection:
+            # "Smith and Jones" is not Smith & Jones where Smith and Jones are both tracked.
+            if not {starts.get(span.start), ends.get(span.stop)} & {None, mention.brand}:
+                continue
+            if len(owners[span.start, span.stop]) > 1:
+                mention = replace(mention, objection=_OF_TWO_BRANDS)
+        taken.update(span)
+        kept.append(mention)
     return sorted(kept, key=attrgetter("start"))
 
 
-def _check_distinct(names: list[_Name], brands: Sequence[Brand]) -> None:
-    for first, second in combinations(names, 2):
-        if first.brand == second.brand or first.form.key != second.form.key:
+def _precedence(mention: Mention) -> tuple[bool, int, bool]:
+    return bool(mention.objection), mention.start - mention.end, mention.is_derived
+
+
+def _check_distinct(spellings: list[tuple[int, Spelling]], brands: Sequence[Brand]) -> None:
+    typed = [(brand, spelling) for brand, spelling in spellings if not spelling.is_derived]
+    for (brand, first), (other, second) in combinations(typed, 2):
+        if brand == other or (first.form.key, first.accents) != (second.form.key, second.accents):
             continue
-        if first.letters is None or second.letters is None or first.letters == second.letters:
+        if not (first.case_sensitive and second.case_sensitive) or first.letters == second.letters:
             raise InputError(
-                f'"{second.typed}" is a name of two brands, {brands[first.brand].label} and '
-                f"{brands[second.brand].label}, so a mention could be of either. "
+                f'"{second.name}" is a name of two brands, {brands[brand].label} and '
+                f"{brands[other].label}, so a mention could be of either. "
                 "Keep it for one of them, or make the two one brand with aliases."
             )

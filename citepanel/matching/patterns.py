@@ -27,7 +27,8 @@ _DECORATION = rf"[*_{TRADE_MARK}]{{0,8}}"
 _SPACE = r"(?:[ \t]*+(?:\r\n|[\n\v\f\r\x1c-\x1f])[ \t]*+|[ \t]++)"
 """Spaces, with at most one line break: a name does not run on into the next paragraph."""
 _DASH = f"[\\-{LONG_DASH}]"
-_GAP = regex.compile(rf"(?<=\S)(\s*&\s*|\s*{_DASH}\s*|\s+)(?=\S)")
+_AMPERSAND = f"{_SPACE}?&(?:amp;)?{_SPACE}?"
+_GAP = regex.compile(rf"(?<=\S)(\s*&\s*|\sand\s|\s*{_DASH}\s*|\s+)(?=\S)")
 _CHANGE_OF_SCRIPT = regex.compile(
     rf"(?<={_UNSPACED})(?=[a-z0-9])|(?<=[a-z0-9])(?={_UNSPACED})", regex.V1
 )
@@ -44,6 +45,10 @@ class NamePattern:
     starts: re.Pattern[str]
     """The places worth trying. It passes over a head inside an English word at little cost."""
     pattern: "regex.Pattern[str]"
+    """It also finds the words run together, and `&` and `and` for one another."""
+    as_typed: "regex.Pattern[str]"
+    """It matches the whole of a find that has the name's own gaps."""
+    words: tuple[str, ...]
     is_domain: bool
 
 
@@ -51,31 +56,49 @@ def pattern_of(name: str) -> NamePattern:
     plain = " ".join(re.sub(rf"{TRADE_MARK}(?!\w)", "", Folded(name).text).split())
     pieces = _GAP.split(_CHANGE_OF_SCRIPT.sub(" ", plain))
     words, gaps = pieces[::2], pieces[1::2]
-    body = regex.escape(words[0])
+    body = typed = regex.escape(words[0])
     for left, gap, right in zip(words, gaps, words[1:], strict=False):
-        body += _DECORATION + _gap(left, gap, right) + _DECORATION + regex.escape(right)
+        own, rest = _gap(left, gap, right), _DECORATION + regex.escape(right)
+        typed += _DECORATION + own + rest
+        body += f"{_DECORATION}(?:{own}|{_other_gap(left, gap, right)}){rest}"
     is_domain = bool(_DOMAIN.fullmatch(plain))
     whole = _before(words[0], is_domain) + body + _after(plain, is_domain)
     key = "".join(
-        (piece.strip() if "&" in piece else " ") if index % 2 else piece
+        (piece.strip() if _is_and(piece) else " ") if index % 2 else piece
         for index, piece in enumerate(pieces)
     )
-    return NamePattern(key, words[0], _starts(words[0]), regex.compile(whole, regex.V1), is_domain)
+    pattern, as_typed = regex.compile(whole, regex.V1), regex.compile(typed, regex.V1)
+    return NamePattern(key, words[0], _starts(words), pattern, as_typed, tuple(words), is_domain)
 
 
 def is_unspaced(character: str) -> bool:
     return _is(_UNSPACED, character)
 
 
-def _starts(head: str) -> re.Pattern[str]:
+def _starts(words: list[str]) -> re.Pattern[str]:
+    head = words[0]
     if head.isascii() and head.isalpha():
-        return re.compile(f"{head}(?<![a-z]{head})(?![a-z])")
+        joined = f"|{re.escape(words[1])}" if words[1:] else ""
+        return re.compile(f"{head}(?<![a-z]{head})(?=[^a-z]|${joined})")
     return re.compile(f"{re.escape(head[0])}(?={re.escape(head[1:])})")
+
+
+def _is_and(gap: str) -> bool:
+    return gap.strip() in ("&", "and")
+
+
+def _other_gap(left: str, gap: str, right: str) -> str:
+    if _is_and(gap):
+        return f"{_AMPERSAND}|{_SPACE}and{_SPACE}"
+    # Two numbers that are run together make another number.
+    return "(?!)" if left[-1].isdecimal() and right[0].isdecimal() else ""
 
 
 def _gap(left: str, gap: str, right: str) -> str:
     if "&" in gap:
-        return f"{_SPACE}?&{_SPACE}?"
+        return _AMPERSAND
+    if _is_and(gap):
+        return f"(?:{_SPACE}|-){_DECORATION}and{_DECORATION}(?:{_SPACE}|-)"
     if not gap.isspace():
         # A dash between spaces parts two phrases, unless the name itself has one.
         return f"(?: *{_DASH} *|{_SPACE})" if " " in gap else f"(?:{_DASH}|{_SPACE})"
@@ -90,7 +113,7 @@ def _before(word: str, is_domain: bool) -> str:
         return ""
     if _is(_HANGUL, word[0]):
         return f"(?<!{_HANGUL}|{_LETTER})"
-    joiners = ["_*", "&"]
+    joiners = ["_*", "&", "&amp;"]
     joiners += ["-"] if is_domain else []
     joiners += ["'"] if word in _CONTRACTIONS else []
     amount = r"(?<!\d[.,]|\p{Sc})" if word[0].isdecimal() else ""

@@ -1,8 +1,10 @@
 """The sections about the tracked brands."""
 
+from functools import partial
+
 import polars as pl
 
-from citepanel.analysis.audit import counts
+from citepanel.analysis.audit import counts, prompts
 from citepanel.report import charts
 from citepanel.report.tables import Columns, Drawer, Section, Traced, kept
 from citepanel.report.tracing import Behind
@@ -17,22 +19,27 @@ def brands(draw: Drawer) -> Section:
     lines = found.now("brands")
     seen: Columns = {
         "brand": "brand",
-        "mentioned": (counts.MENTIONED, lambda line: trace.brand(line, _MENTIONED)),
+        "mentioned": (counts.MENTIONED, lambda line: trace.named(line, _MENTIONED)),
         "cited": (counts.CITED, lambda line: trace.brand(line, _CITED, _UNDETERMINED)),
-        "both": ("both", lambda line: trace.brand(line, _MENTIONED & _CITED)),
+        "both": ("both", lambda line: trace.named(line, _MENTIONED & _CITED)),
     }
     columns = dict(seen)
     if lines.frame["listed"].sum():
         columns["Maps place"] = ("listed", lambda line: trace.brand(line, pl.col("listed")))
     if lines.frame["all_voices"].count():
         columns["share of voice"] = (counts.VOICE, trace.voice)
-        columns["named first"] = (fraction("named_first", "mentioned"), trace.named_first)
+        columns["named first"] = (counts.NAMED_FIRST, trace.named_first)
     apart: Columns = {"prompt names a brand": "branded"} | seen
     contexts: Columns = {
         "name": "name",
+        "written as": "spelling",
+        "counted": "counted",
+        "answers": "answers",
         "context": "context",
         "prompt": ("prompt_id", trace.trials),
     }
+    first = pl.struct("name", "spelling", "counted").is_first_distinct()
+    spellings = kept(found.table("review"), first)
     return Section(
         "brands",
         "Brand against competitors" if len(found.brands) > 1 else "The brand",
@@ -43,12 +50,12 @@ def brands(draw: Drawer) -> Section:
             *draw.table(
                 "Prompts that name a brand, apart", kept(found.now("branded"), "own"), apart
             ),
-            *draw.table("Names that may be ordinary words", found.table("review"), contexts, 5),
+            *draw.table("Spellings to review", spellings, contexts, _TOP_PROMPTS),
         ],
         charts.brand_charts(found),
         [
             "Share of voice is a brand's mentions over those of all tracked brands, on prompts "
-            "that name none of them."
+            "that name none of them. Named first is of the same mentions."
         ]
         * ("share of voice" in columns),
     )
@@ -58,24 +65,32 @@ def gaps(draw: Drawer) -> Section:
     trace, found = draw.tracer, draw.findings
     held: Columns = {
         "prompt": "prompt",
-        "competitors cited": "competitors",
-        "in answers": (fraction("rival_cited", "completed"), trace.rivals),
+        "competitors": "competitors",
+        "in answers": (fraction("rival_found", "completed"), trace.rivals),
+        "cited in": (fraction("rival_cited", "completed"), partial(trace.rivals, only_cited=True)),
     }
     changes: Columns = {
         "prompt": "prompt",
         "change": "change",
         "before": _in_window(draw, 0),
         "after": _in_window(draw, 1),
+        "cause": prompts.cause,
     }
     own = found.brands[0]
     measure = "cited" if own.domains else "mentioned"
-    tables = draw.by_engine("Competitors cited", found.table("gaps"), held, _TOP_PROMPTS)
+    tables = draw.by_engine("Competitors named or cited", found.table("gaps"), held, _TOP_PROMPTS)
     if tables:
-        lead = f"Prompts for which a competitor was cited, and {own.label} in no draw."
-    elif own.domains and any(brand.domains for brand in found.brands[1:]):
-        lead = f"There is no prompt for which a competitor was cited and {own.label} was not."
+        lead = f"Prompts for which a competitor was named or cited, and {own.label} was not."
+    elif any(
+        (own.domains and rival.domains) or (own.name and rival.name) for rival in found.brands[1:]
+    ):
+        lead = (
+            f"No prompt is known for which a competitor was named or cited and {own.label} was not."
+        )
     else:
-        lead = "To list the prompts that competitors hold, both they and the brand need a domain."
+        lead = (
+            "To list the prompts that competitors hold, give them and the brand names or domains."
+        )
     turnover = kept(found.table("changes"), measure=measure)
     turned = draw.by_engine(f"Won and lost: {measure}", turnover, changes, _TOP_PROMPTS)
     chance = "Answers vary from draw to draw, so some prompts are won and lost by chance."
@@ -88,7 +103,7 @@ def _in_window(draw: Drawer, side: int) -> Traced:
     def behind(line: Line) -> Behind:
         both = draw.tracer.measure(line)
         window = both.lines["window"].unique(maintain_order=True)[side]
-        return Behind(both.lines.filter(window=window), both.hit, both.maybe)
+        return Behind(prompts.like_for_like(both.lines).filter(window=window), both.hit, both.maybe)
 
     def cell(line: Line) -> str:
         hits, maybes, searches = (

@@ -141,7 +141,7 @@ def _sentences(title: str, findings: Findings, now: Line, tracer: Tracer) -> Ite
         if gaps := _own(findings.table("gaps"), series):
             searches = tracer.trials(now, SEARCHED).lines
             held = ANSWERED & pl.col("prompt_id").is_in([one["prompt_id"] for one in gaps])
-            before = f"A competitor is cited, and {findings.brands[0].label} is not, for "
+            before = f"A competitor is named or cited, and {findings.brands[0].label} is not, for "
             share = f"{len(gaps):,} of {searches['prompt_id'].n_unique():,} prompts"
             yield said(before, share, ".", Behind(searches, held))
         rivals = findings.now("brands").frame.filter(~pl.col("own"), **series)

@@ -87,17 +87,19 @@ class Tracer:
     def brand(self, line: Line, hit: pl.Expr, maybe: pl.Expr | None = None) -> Behind:
         return Behind(self._marks(line).filter(brand=line["brand"]), hit, maybe)
 
+    def named(self, line: Line, hit: pl.Expr) -> Behind:
+        return Behind(self._marks(line).filter("text_known", brand=line["brand"]), hit)
+
     def named_first(self, line: Line) -> Behind:
-        return Behind(
-            self._marks(line).filter("mentioned", brand=line["brand"]), pl.col("rank") == 1
-        )
+        return Behind(self.voice(line).lines.filter(brand=line["brand"]), pl.col("rank") == 1)
 
     def voice(self, line: Line) -> Behind:
         voices = self._marks(line).filter("mentioned", ~pl.col("branded"))
         return Behind(voices, pl.col("brand") == line["brand"])
 
-    def rivals(self, line: Line) -> Behind:
-        return Behind(self._marks(line).filter(ANSWERED), pl.col("cited") & ~pl.col("own"))
+    def rivals(self, line: Line, *, only_cited: bool = False) -> Behind:
+        found = pl.col("cited") if only_cited else pl.col("cited") | pl.col("mentioned")
+        return Behind(self._marks(line).filter(ANSWERED), found & ~pl.col("own"))
 
     def citing(self, line: Line, chosen: pl.Expr, *, of_answers: bool = False) -> Behind:
         lines = self.trials(line, ANSWERED if of_answers else SEARCHED).lines

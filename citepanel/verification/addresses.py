@@ -1,20 +1,18 @@
-"""One spelling for a page, whether a log or a citation names it."""
+"""A page as a host and a path, whether a log or a citation names it."""
 
 import re
 from enum import StrEnum
 from functools import lru_cache
 from typing import NamedTuple
-from urllib.parse import quote, unquote
 
 from capture.study.brands import ascii_host
 from extractors.addresses import split
 from extractors.normaliser import stated_url
+from extractors.plain_urls import plain_url
 
 _ABSOLUTE = re.compile(r"https?://(?:[^/?#@]*@)?([^/?#]*)", re.IGNORECASE)
 _HOST = re.compile(r"(?:[a-z0-9_-]+\.)+[a-z][a-z0-9-]*")
 _LONGEST_HOST = 260
-_ENCODED = re.compile(r"(?:%[0-9a-fA-F]{2})+|[^!-~]+")
-_MEANINGFUL = frozenset("%/?#&=+; ")
 _ASSETS = (
     "avif|bmp|css|eot|gif|gz|ico|jpe?g|js|json|map|mjs|mov|mp3|mp4|ogg|otf|png|svg|tiff?|ttf|wasm"
     "|wav|webm|webmanifest|webp|woff2?|xml|xsl|zip|rss|atom"
@@ -70,10 +68,10 @@ def path_of(target: str) -> str | None:
     """Without tracking, fragment or trailing slash. None if the request named no address."""
     if not target.startswith("/"):
         return None
-    path, _, query = _ENCODED.sub(_spelt, target.partition("#")[0]).partition("?")
+    path, _, query = plain_url(target.partition("#")[0]).partition("?")
     if query:
         query = split(stated_url(f"https://site.invalid/?{query}") or "").query
-    return (path.rstrip("/") or "/") + (f"?{query}" if query else "")
+    return path + (f"?{query}" if query else "")
 
 
 @lru_cache(maxsize=1024)
@@ -82,14 +80,4 @@ def _host(text: str) -> str:
     host = ascii_host(text.partition(":")[0]) or ""
     if not _HOST.fullmatch(host):
         return ""
-    return host.removeprefix("www.") if host.count(".") > 1 else host
-
-
-def _spelt(match: re.Match[str]) -> str:
-    """Letters are written out. What cannot be seen, or would change the address, is encoded."""
-    return "".join(
-        character
-        if character.isprintable() and character not in _MEANINGFUL
-        else quote(character, safe="", errors="surrogateescape")
-        for character in unquote(match[0], errors="surrogateescape")
-    )
+    return plain_url(host).removesuffix("/")

@@ -90,7 +90,7 @@ def test_order_and_share_of_voice_leave_out_prompts_that_name_a_brand(study):
         ],
     )
     assert cells(result["brands"], "voice", "all_voices", "named_first", "mean_rank") == [
-        (2, 6, 2, (2 + 3 + 1 + 1) / 4),
+        (2, 6, 0, (2 + 3) / 2),
         (3, 6, 2, approx(4 / 3)),
         (1, 6, 1, 1),
     ]
@@ -136,8 +136,13 @@ def test_gaps_and_untracked_sites(study):
 
 def test_a_common_word_is_flagged_with_its_contexts_and_can_be_strict(study):
     trials = [Said("p1", text="It is a vague notion at best."), Said("p2", text="Use Notion.")]
+    trials.append(Said("p3", text="Use NOTION."))
     result = audit(study, trials, "--brand", "Notion", settings="")
     assert (result["mentioned"], result["cited"]) == (2, None)
+    assert cells(result["review"][:2], "spelling", "counted") == [
+        ("notion", False),
+        ("Notion", True),
+    ]
     assert "vague" in result["review"][0]["context"]
     assert said(result, "warnings", "Review the name Notion")
     assert said(result, "notes", "no citation was looked for")

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 from capture.errors import InputError
 from capture.study.brands import Brand
-from citepanel.matching.ambiguity import context, doubt_about, is_written_as_a_word
-from citepanel.matching.names import Mention, NameFinder
+from citepanel.matching.ambiguity import doubt_about, is_written_as_a_word
+from citepanel.matching.names import Mention, NameFinder, context
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=60)
 

@@ -11,6 +11,8 @@ from citepanel.results.layouts import Filled, Layout, View, rate_columns
 
 _MENTIONED, _CITED, _UNDETERMINED = map(pl.col, ("mentioned", "cited", "undetermined"))
 _NEVER = _MENTIONED & ~_MENTIONED
+_TEXT_KNOWN = pl.col("text_known")
+_OF_TEXT = ("mentioned", "both")
 _BRAND = ["brand", "own", "has_name", "has_domain"]
 _MEASURES = {
     "mentioned": ("Answers whose text names the brand", _MENTIONED, _NEVER),
@@ -22,6 +24,9 @@ _COLUMNS = {
     "brand": "Its name",
     "own": "Whether it is the user's brand, not a competitor",
     **COUNTS,
+    "text_searches": "The searches that `mentioned` and `both` are of: an answer that was "
+    "imported without its text is left out",
+    "text_completed": "Of these, trials with an answer",
     "prompts": "Prompts with a search that did not fail",
     **{name: meaning for name, (meaning, _, _) in _MEASURES.items()},
     "undetermined": "Answers with no link to it, but a link that hides too much or unread sources",
@@ -33,15 +38,16 @@ _COLUMNS = {
         for stem, of in ((name, "searches made"), (f"{name}_answers", "answers shown"))
         for column, meaning in rate_columns(stem, f"`{name}` of {of}").items()
     },
-    "named_first": "Answers that name it before any other tracked brand",
-    "mean_rank": "Its mean place among the tracked brands, where it is named",
+    "named_first": "Of the answers in `voice`, those that name it before any other tracked brand",
+    "mean_rank": "Its mean place among the tracked brands, in the answers in `voice`",
     "voice": "Answers that name it, for prompts that name no tracked brand",
     "all_voices": "The same, summed over all tracked brands",
     **rate_columns("voice", "Its share of voice: `voice` of `all_voices`"),
 }
-MENTIONED = rate("mentioned", "searches")
+MENTIONED = rate("mentioned", "text_searches")
 CITED = rate("cited", "searches", most="cited_most")
 VOICE = rate("voice", "all_voices")
+NAMED_FIRST = fraction("named_first", "voice")
 _OF_SEARCHES: dict[str, str | Cell] = {
     "brand": "brand",
     "mentioned": MENTIONED,
@@ -51,13 +57,13 @@ _OF_SEARCHES: dict[str, str | Cell] = {
 }
 _OF_ANSWERS: dict[str, str | Cell] = {
     "brand": "brand",
-    "mentioned": rate("mentioned", "completed", "mentioned_answers"),
+    "mentioned": rate("mentioned", "text_completed", "mentioned_answers"),
     "cited": rate("cited", "completed", "cited_answers", most="cited_most"),
 }
 _ORDER: dict[str, str | Cell] = {
     "brand": "brand",
     "share of voice": VOICE,
-    "named first": fraction("named_first", "mentioned"),
+    "named first": NAMED_FIRST,
     "mean place": "mean_rank",
 }
 
@@ -122,14 +128,18 @@ def _counted(marks: Marks, groups: list[str]) -> pl.DataFrame:
         pl.col("undetermined", "voice", "all_voices").sum(),
         **COUNTING,
         **{name: hit.sum() for name, (_, hit, _) in _MEASURES.items()},
+        text_searches=_TEXT_KNOWN.sum(),
+        text_completed=(_TEXT_KNOWN & ANSWERED).sum(),
         prompts=pl.col("prompt_id").filter(SEARCHED).n_unique(),
         cited_most=(_CITED | _UNDETERMINED).sum(),
         both_most=(_MENTIONED & (_CITED | _UNDETERMINED)).sum(),
-        named_first=(pl.col("rank") == 1).sum(),
-        mean_rank=pl.col("rank").mean(),
+        named_first=(pl.col("voice") & (pl.col("rank") == 1)).sum(),
+        mean_rank=pl.col("rank").filter("voice").mean(),
     )
     rates = [
-        ranged_rate(lines, by, stem, hit, maybe, counted)
+        ranged_rate(
+            lines, by, stem, hit, maybe, counted & _TEXT_KNOWN if name in _OF_TEXT else counted
+        )
         for name, (_, hit, maybe) in _MEASURES.items()
         for stem, counted in ((name, SEARCHED), (f"{name}_answers", ANSWERED))
     ]
@@ -139,8 +149,9 @@ def _counted(marks: Marks, groups: list[str]) -> pl.DataFrame:
 
 
 def _without_unmeasured(frame: pl.DataFrame, names: int) -> pl.DataFrame:
-    """A brand with no domain has not been cited 0 times: nobody looked."""
-    has_name, has_domain = pl.col("has_name"), pl.col("has_domain")
+    """A brand with no domain has not been cited 0 times: nobody looked. Likewise for mentions."""
+    has_text = (pl.col("text_searches") > 0) | (pl.col("searches") == 0)
+    has_name, has_domain = pl.col("has_name") & has_text, pl.col("has_domain")
     needs = {
         "^(mentioned.*|named_first|mean_rank)$": has_name,
         "^(cited.*|undetermined)$": has_domain,

@@ -5,12 +5,28 @@ import polars as pl
 from citepanel.analysis.conditions import scope_of, stated
 from citepanel.analysis.marks import Marks
 from citepanel.analysis.sample import ANSWERED, GROUP, SEARCHED, SERIES, Sample
-from citepanel.results.figures import Line, fraction
+from citepanel.results.figures import Line, fraction, some
 from citepanel.results.layouts import Filled, Layout, View
 
 _PROMPT = {"prompt_id": "The prompt's id", "prompt": "Its text"}
 _MEASURE = {"measure": "`cited` or `mentioned`"}
-_CHANGES = ("lost", "won", "undetermined")
+_CHANGES = ("lost", "won", "undetermined", "no-answer", "new-answer")
+_RIVAL_CITED, _RIVAL_NAMED = (pl.col(name) & ~pl.col("own") for name in ("cited", "mentioned"))
+_CAUSES = {
+    "competitor": "the answer has a competitor and not the brand",
+    "dropped": "the answer dropped the brand",
+    "added": "the answer added the brand",
+    "no-answer": "the engine showed no answer",
+    "new-answer": "the engine had shown no answer before",
+    "unread-sources": "a link is hidden or a source unread",
+}
+
+
+def cause(line: Line) -> str:
+    if line["cause"] == "competitor":
+        return f"the answer has {some(line['competitors'], 2)}"
+    return _CAUSES[line["cause"]]
+
 
 TURNOVER = Layout(
     "turnover",
@@ -18,23 +34,35 @@ TURNOVER = Layout(
     _MEASURE
     | {
         "compared": "Prompts with a search that did not fail in both windows",
-        "won": "Those with the brand in a draw of the later window, and in none of the earlier",
-        "lost": "The reverse",
+        "won": "Those whose later answers have the brand, and whose earlier answers lacked it",
+        "lost": "Those whose earlier answers had the brand, and whose later answers lack it",
+        "lost_to_competitor": "Of `lost`, those whose later answers name or cite a competitor",
+        "no_answer": "Those that had the brand, and for which the engine now showed no answer",
+        "new_answer": "Those that have the brand, and for which the engine had shown no answer",
         "undetermined": "Those for which it depends on a hidden link or an unread source",
     },
-    (View("Since the last window", {name: name for name in ("measure", "compared", *_CHANGES)}),),
+    (
+        View(
+            "Since the last window",
+            {name: name for name in ("measure", "compared", "won", "lost")}
+            | {"of which to a competitor": "lost_to_competitor", "no answer now": "no_answer"}
+            | {"no answer before": "new_answer", "undetermined": "undetermined"},
+        ),
+    ),
 )
 CHANGES = Layout(
     "changes",
     "Each of those prompts.",
     _MEASURE
-    | {"change": "`won`, `lost` or `undetermined`"}
+    | {"change": "`won`, `lost`, `no-answer`, `new-answer` or `undetermined`, as in `turnover`"}
+    | {"cause": "Why: " + "; ".join(f"`{name}` if {why}" for name, why in _CAUSES.items())}
+    | {"competitors": "The competitors that the later answers name or cite"}
     | _PROMPT
     | {
         "before": "Trials with the brand in the earlier window",
-        "before_searches": "Out of so many searches",
+        "before_searches": "The searches compared in the earlier window",
         "after": "Trials with the brand in the later window",
-        "after_searches": "Out of so many searches",
+        "after_searches": "The searches compared in the later window, which are as many",
         "after_completed": "Of which so many had an answer",
         "before_most": "`before`, with the trials that may cite the brand unseen",
         "after_most": "`after`, with the trials that may cite the brand unseen",
@@ -46,27 +74,32 @@ CHANGES = Layout(
             "Prompts won and lost",
             {"measure": "measure", "change": "change", "id": "prompt_id"}
             | {"before": fraction("before", "before_searches", "before_most")}
-            | {"after": fraction("after", "after_searches", "after_most"), "prompt": "prompt"},
+            | {"after": fraction("after", "after_searches", "after_most"), "cause": cause}
+            | {"prompt": "prompt"},
             capped_by=(*SERIES, "measure"),
         ),
     ),
 )
 GAPS = Layout(
     "gaps",
-    "Prompts of the latest window for which a competitor is cited and the brand certainly is not.",
+    "Prompts of the latest window for which a competitor is named or cited, and the brand is not.",
     _PROMPT
     | {
         "completed": "Its trials with an answer",
         "rival_cited": "Those that cite a competitor",
-        "competitors": "The competitors that they cite",
-        "mentioned": "Those that name the brand all the same",
-        "page": "The saved page of one that cites a competitor",
+        "rival_mentioned": "Those that name a competitor",
+        "rival_found": "Those that name or cite a competitor",
+        "competitors": "The competitors that they name or cite",
+        "mentioned": "Those that name the brand, though none cites it. Null if that is not known",
+        "page": "The saved page of one that cites a competitor, or else names one",
     },
     (
         View(
-            "Competitors cited, and the brand not",
+            "Competitors named or cited, and the brand not",
             {"id": "prompt_id", "prompt": "prompt", "competitors": "competitors"}
-            | {"in answers": fraction("rival_cited", "completed")},
+            | {"named in": fraction("rival_mentioned", "completed")}
+            | {"cited in": fraction("rival_cited", "completed")}
+            | {"brand named in": fraction("mentioned", "completed")},
             capped_by=tuple(SERIES),
         ),
     ),
@@ -87,8 +120,11 @@ def change_tables(pairs: list[Sample], marks: Marks, sample: Sample) -> list[Fil
     for pair in pairs:
         scope = scope_of(pair)
         for measure in measures:
-            compared = _compared(marks.within(pair).own, pair.windows(), measure)
-            tally = {name: (compared["change"] == name).sum() for name in _CHANGES}
+            compared = _compared(marks.within(pair), pair.windows(), measure)
+            tally = {
+                name.replace("-", "_"): (compared["change"] == name).sum() for name in _CHANGES
+            }
+            tally["lost_to_competitor"] = (compared["cause"] == "competitor").sum()
             counts.append(scope | tally | {"measure": measure, "compared": compared.height})
             changed = compared.drop_nulls("change").sort("change", "prompt_id")
             stated_as = {name: pl.lit(cell, pl.String) for name, cell in scope.items()}
@@ -101,10 +137,24 @@ def change_tables(pairs: list[Sample], marks: Marks, sample: Sample) -> list[Fil
     ]
 
 
-def _compared(own: pl.DataFrame, windows: list[str], measure: str) -> pl.DataFrame:
+def like_for_like(lines: pl.DataFrame) -> pl.DataFrame:
+    """Of one brand's searches in two windows, as many for a prompt in one as in the other.
+
+    With more draws, a window would have more chances to show the brand.
+    """
+    of_side = ["prompt_id", "window"]
+    lines = lines.with_columns(searches=pl.len().over(of_side))
+    return lines.filter(
+        pl.col("window").n_unique().over("prompt_id") == 2,
+        pl.int_range(pl.len()).over(of_side) < pl.col("searches").min().over("prompt_id"),
+    ).drop("searches")
+
+
+def _compared(marks: Marks, windows: list[str], measure: str) -> pl.DataFrame:
     hit, maybe = pl.col(measure), pl.col("undetermined") & (measure == "cited")
+    own = like_for_like(marks.own.filter(SEARCHED if measure == "cited" else "text_known"))
     before, after = (
-        own.filter(SEARCHED, window=window)
+        own.filter(window=window)
         .group_by("prompt_id")
         .agg(
             hit.sum().alias(side),
@@ -116,40 +166,64 @@ def _compared(own: pl.DataFrame, windows: list[str], measure: str) -> pl.DataFra
         )
         for side, window in zip(("before", "after"), windows, strict=True)
     )
-    had, has = pl.col("before") > 0, pl.col("after") > 0
-    change = (
-        pl.when(pl.col("before_unsure") | pl.col("after_unsure"))
-        .then(pl.lit("undetermined"))
-        .when(has & ~had)
-        .then(pl.lit("won"))
-        .when(had & ~has)
-        .then(pl.lit("lost"))
+    later = pl.col("trial").is_in(own.filter(window=windows[1])["trial"].implode())
+    rivals = (
+        marks.lines.filter(later, _RIVAL_CITED | _RIVAL_NAMED)
+        .group_by("prompt_id")
+        .agg(competitors=pl.col("brand").unique(maintain_order=True))
     )
-    return before.join(after, on="prompt_id").with_columns(change=change)
+    had, has = pl.col("before") > 0, pl.col("after") > 0
+    lost, won = had & ~has, has & ~had
+    # The first that holds decides.
+    cases = [
+        (pl.col("before_unsure") | pl.col("after_unsure"), "undetermined", "unread-sources"),
+        (lost & (pl.col("after_completed") == 0), "no-answer", "no-answer"),
+        (lost & pl.col("competitors").is_not_null(), "lost", "competitor"),
+        (lost, "lost", "dropped"),
+        (won & (pl.col("before_completed") == 0), "new-answer", "new-answer"),
+        (won, "won", "added"),
+    ]
+    return (
+        before.join(after, on="prompt_id")
+        .join(rivals, on="prompt_id", how="left")
+        .with_columns(
+            change=pl.coalesce(pl.when(holds).then(pl.lit(change)) for holds, change, _ in cases),
+            cause=pl.coalesce(pl.when(holds).then(pl.lit(why)) for holds, _, why in cases),
+            competitors=pl.col("competitors").fill_null([]),
+        )
+    )
 
 
 def gap_table(sample: Sample, marks: Marks) -> Filled:
-    if not marks.brands[0].domains:
-        return stated(sample, GAPS, [])
-    own, cited = pl.col("own"), pl.col("cited")
-    rival = cited & ~own
+    own, trial, brand = pl.col("own"), pl.col("trial"), marks.brands[0]
+    rival = _RIVAL_CITED | _RIVAL_NAMED
+    is_outcited = (pl.col("rival_cited") > 0) & bool(brand.domains)
+    is_unnamed = (pl.col("mentioned") == 0) & pl.col("all_read")
+    is_outnamed = (pl.col("rival_mentioned") > 0) & is_unnamed & bool(brand.name)
     frame = (
         marks.within(sample.latest())
         .lines.filter(ANSWERED)
         .group_by(*GROUP, "prompt_id", maintain_order=True)
         .agg(
             pl.col("prompt").first(),
-            pl.col("page").filter(rival).first(),
-            pl.col("trial").min(),
+            pl.col("page")
+            .sort_by(_RIVAL_CITED, rival, descending=True, maintain_order=True)
+            .first(),
+            trial.min(),
             completed=own.sum(),
-            may_be_cited=((cited | pl.col("undetermined")) & own).any(),
-            rival_cited=pl.col("trial").filter(rival).n_unique(),
+            may_be_cited=((pl.col("cited") | pl.col("undetermined")) & own).any(),
+            all_read=pl.col("text_known").all(),
+            rival_cited=trial.filter(_RIVAL_CITED).n_unique(),
+            rival_mentioned=trial.filter(_RIVAL_NAMED).n_unique(),
+            rival_found=trial.filter(rival).n_unique(),
             competitors=pl.col("brand").filter(rival).unique(maintain_order=True),
             mentioned=(pl.col("mentioned") & own).sum(),
         )
-        .with_columns(series=pl.col("trial").min().over(SERIES))
-        .filter(~pl.col("may_be_cited"), pl.col("rival_cited") > 0)
+        .with_columns(series=trial.min().over(SERIES))
+        .filter(~pl.col("may_be_cited"), is_outcited | is_outnamed)
     )
-    weight = pl.col("rival_cited") / pl.col("completed"), pl.col("competitors").list.len()
+    is_known = (pl.col("all_read") | (pl.col("mentioned") > 0)) & bool(brand.name)
+    frame = frame.with_columns(mentioned=pl.when(is_known).then("mentioned"))
+    weight = pl.col("rival_found") / pl.col("completed"), pl.col("competitors").list.len()
     in_order = frame.sort("series", *weight, descending=[False, True, True], maintain_order=True)
     return stated(sample, GAPS, in_order)

@@ -12,7 +12,7 @@ from citepanel.analysis.audit.windows import last_pairs
 from citepanel.analysis.conditions import pooled_in, result_of, stated, unlike_conditions
 from citepanel.analysis.marks import Marks, mark
 from citepanel.analysis.rates import interval_note
-from citepanel.analysis.sample import ANSWERED, SERIES, Sample
+from citepanel.analysis.sample import ANSWERED, GROUP, WITHOUT_TEXT, Sample
 from citepanel.analysis.site_typing import Typing
 from citepanel.analysis.source_layouts import SITES
 from citepanel.analysis.tracking import brand_doubts
@@ -20,7 +20,6 @@ from citepanel.matching.domains import link_match
 from citepanel.results.figures import Line, plain, some
 from citepanel.results.layouts import Filled, Layout, Result, View
 
-_UNTRACKED_KEPT = 50
 _RANGE_NOTE = (
     "A range is given where an answer may cite a brand unseen: not all of its sources were read, "
     "or it has an unresolved link to an unknown site, or to one of which the brand has a subdomain."
@@ -28,14 +27,13 @@ _RANGE_NOTE = (
 
 UNTRACKED = Layout(
     "untracked",
-    f"The {_UNTRACKED_KEPT} most-cited sites of each engine that belong to no tracked brand.",
+    "The sites that belong to no tracked brand, most cited first in each window and engine.",
     SITES.own_columns,
     (
         View(
             "Often cited, and not tracked",
             {"site": "site", "type": "type", "of searches made": site_rates.OF_SEARCHES},
-            capped_by=tuple(SERIES),
-            cap=5,
+            capped_by=tuple(GROUP),
         ),
     ),
 )
@@ -47,7 +45,8 @@ TRIALS = Layout(
         "draw": "Which asking of it",
         "status": "`completed`, `no-answer` or `error`",
         "branded": "Whether the prompt names a tracked brand",
-        "mentioned": "The tracked brands that the answer names, in its order",
+        "mentioned": "The tracked brands that the answer names, in its order. It is null "
+        "where the answer's text is not known",
         "cited": "Those that it cites",
         "undetermined": "Those that it may cite, through a hidden link or an unread source",
         "listed": "Those that it lists as a Maps place",
@@ -118,11 +117,17 @@ def _summary(own: Line, pooled: list[str]) -> str:
 
 def _untracked(sample: Sample, brands: list[Brand], typing: Typing) -> Filled:
     domains = [domain for brand in brands for domain in brand.domains]
-    rates = site_rates.panel_rates(sample, sample.citations, "site")
-    place = pl.int_range(pl.len()).over(SERIES)
+    windows = (sample.where(pl.col("window").eq_missing(name)) for name in sample.values("window"))
+    rates = pl.concat(
+        site_rates.panel_rates(part, part.citations, "site").with_columns(
+            window=pl.lit(part.trials["window"][0], pl.String)
+        )
+        for part in windows
+    )
     tracked = [site for site in rates["site"].unique() if link_match(None, site, domains)]
-    leading = rates.filter(~pl.col("site").is_in(tracked)).filter(place < _UNTRACKED_KEPT)
-    return stated(sample, UNTRACKED, typing.with_types(leading))
+    return stated(
+        sample, UNTRACKED, typing.with_types(rates.filter(~pl.col("site").is_in(tracked)))
+    )
 
 
 def trial_table(sample: Sample, marks: Marks) -> Filled:
@@ -134,4 +139,6 @@ def trial_table(sample: Sample, marks: Marks) -> Filled:
         lists = found.group_by("trial").agg(pl.col("brand").alias(name))
         lines = lines.join(lists, on="trial", how="left", maintain_order="left")
         lines = lines.with_columns(pl.col(name).fill_null([]))
-    return stated(sample, TRIALS, lines)
+    return stated(
+        sample, TRIALS, lines.with_columns(mentioned=pl.when(~WITHOUT_TEXT).then("mentioned"))
+    )

@@ -29,7 +29,7 @@ class Sides:
 
 def sides_of(sample: Sample, by: str, names: tuple[str, str], level: str) -> list[Sides]:
     """Every prompt, compared or not. `by` is the column in which the two sides differ."""
-    item = pl.col(level)
+    item = pl.col("plain_url" if level == "url" else level)
     links = sample.citations.with_columns(code=item.rank("dense"))
     sets = links.group_by("trial").agg(pl.col("code").drop_nulls(), unknown=item.null_count())
     trials = sample.trials.join(sets, on="trial", how="left", maintain_order="left").select(

@@ -24,7 +24,9 @@ def measured(sample: Sample, marks: Marks | None, asked: Sequence[str] = ()) -> 
     known = {}
     if marks:
         lines = lines.join(
-            marks.own.select("trial", *_NEEDS, "undetermined"), on="trial", maintain_order="left"
+            marks.own.select("trial", *_NEEDS, "undetermined", "text_known"),
+            on="trial",
+            maintain_order="left",
         )
         if marks.brands[0].domains:
             known["cited"] = pl.col("cited"), pl.col("undetermined")
@@ -37,8 +39,16 @@ def measured(sample: Sample, marks: Marks | None, asked: Sequence[str] = ()) -> 
         if name not in known:
             raise InputError(f"The measure {name} needs {_NEEDS[name]}, or [brand] in study.toml.")
     carried = ["trial", *GROUP, "prompt_id", "unit", "status", "started_at"]
-    return pl.concat(
-        lines.select(*carried, measure=pl.lit(name), hit=hit, maybe=maybe)
+    found = pl.concat(
+        lines.filter("text_known" if name == "mentioned" else True).select(
+            *carried, measure=pl.lit(name), hit=hit, maybe=maybe
+        )
         for name, (hit, maybe) in known.items()
         if not asked or name in map(plain_name, asked)
     )
+    if found.is_empty() and lines.height:
+        raise InputError(
+            "No answer has its text, so mentions cannot be rated. Import the answers with their "
+            "text, or choose --measure cited."
+        )
+    return found

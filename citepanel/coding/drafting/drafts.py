@@ -9,6 +9,7 @@ from citepanel.analysis.site_typing import study_typing
 from citepanel.coding.cited import CitedSite
 from citepanel.coding.codebook import FIELDS, iso_country
 from citepanel.coding.coded import Coded
+from citepanel.coding.codes import plain_key
 from citepanel.coding.drafting.drafter import Drafter
 from citepanel.coding.drafting.fetching import fetch_sites
 from citepanel.coding.drafting.library import Library
@@ -72,7 +73,7 @@ def _changes(coded: Coded, drafter: Drafter, sites: Iterable[CitedSite]) -> Iter
     for cited in sites:
         found = dict(drafter.suggestions(cited))
         for key in ((site, page, field) for site, page in cited.units for field in FIELDS):
-            old = codes.drafts.get(key)
+            old = codes.drafts.get(plain_key(*key))
             new = found.get(key, _NONE)
             if not codes.decided(key) and new != ((old.code, old.basis) if old else _NONE):
                 site, page, field = key

@@ -12,7 +12,7 @@ import polars as pl
 
 from capture.errors import InputError
 from capture.study.coding_records import DrawnRow, GivenCode, Round, SecondReading, Settlement
-from citepanel.coding.cited import CitedSite, sites_of
+from citepanel.coding.cited import CitedSite, sites_of, spelt_alike
 from citepanel.coding.codebook import FIELDS, UNCODED
 from citepanel.coding.coded import Coded
 from citepanel.coding.codes import Codes, Unit
@@ -50,17 +50,18 @@ def rounds_in(log: Log) -> list[Standing]:
 
 def draw_round(coded: Coded, seed: int | None) -> Round:
     """A link of unknown site has its code by rule and nothing to read, so it is never drawn."""
-    population = coded.rows.drop_nulls("site")
+    population = spelt_alike(coded.whole, coded.rows).drop_nulls("site")
     if population.is_empty():
         raise InputError("No citation has a known site, so there is nothing to sample.")
     if seed is None:
         seed = 1 + max((one.seed for one in coded.log.of_kind(Round)), default=0)
-    rows = sorted(
-        population.select(*_NAMING, "site", "url", "key").rows(), key=lambda row: _lot(seed, row)
-    )
+    # A row's lot is of its own address, so that a seed always draws the same rows.
+    lots = coded.rows.drop_nulls("site").select(*_NAMING, "site", "url", "key").rows()
+    spelt = zip(lots, population.select(*_NAMING, "site", "url").rows(), strict=True)
+    rows = [row for _, row in sorted(spelt, key=lambda pair: _lot(seed, pair[0]))]
     names = [*_NAMING, "site", "page"]
     chosen = rows[: math.ceil(len(rows) * SAMPLED)]
-    drawn = [DrawnRow.model_validate(dict(zip(names, row, strict=False))) for row in chosen]
+    drawn = [DrawnRow.model_validate(dict(zip(names, row, strict=True))) for row in chosen]
     units = list(dict.fromkeys((row.site, row.page) for row in drawn))
     if any(coded.codes.of(*unit, "source_type").code is None for unit in units):
         # All are named, since naming only those drawn would show the first coder the sample.

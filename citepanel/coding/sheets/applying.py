@@ -11,7 +11,7 @@ from capture.study.coding_records import CodeField, Decision
 from citepanel.coding.cited import cited_sites
 from citepanel.coding.codebook import CLEAR, FIELDS
 from citepanel.coding.coded import Coded
-from citepanel.coding.codes import Key, Unit
+from citepanel.coding.codes import Key, Unit, plain_key
 from citepanel.coding.sheets.cells import CODE_HEADINGS, YES_OR_NO, Filled
 from citepanel.coding.sheets.coding_sheet import HEADER, made_at
 
@@ -61,7 +61,7 @@ class _Reader:
         self._stamp = {"logged_at": coded.log.next_moment(), "source": source, "coder": coder}
         self._history: defaultdict[Key, list[Decision]] = defaultdict(list)
         for one in coded.log.of_kind(Decision):
-            self._history[one.site, one.page, one.field].append(one)
+            self._history[plain_key(one.site, one.page, one.field)].append(one)
         self.stale: list[str] = []
         self.has_unlogged = False
 
@@ -75,7 +75,7 @@ class _Reader:
             if one and self._is_new(at, (*unit, field), one[0])
         }
         note, mark = filled.cell(at, "note"), filled.cell(at, "sheet").lower() or None
-        logged = (one.note for field in FIELDS for one in self._history[*unit, field])
+        logged = (one.note for field in FIELDS for one in self._history[plain_key(*unit, field)])
         if note and not changes and note not in logged:
             changes = self._restated(unit)
         for field, (code, basis) in changes.items():
@@ -95,7 +95,11 @@ class _Reader:
             return None
         shown = filled.has(column := f"draft_{field}")
         code = filled.code(at, column, field) if shown else codes.drafted(key)
-        basis = f": {codes.drafts[key].basis}" if code and code == codes.drafted(key) else ""
+        basis = (
+            f": {codes.drafts[plain_key(*key)].basis}"
+            if code and code == codes.drafted(key)
+            else ""
+        )
         return (code, f"accepted draft{basis}") if code else None
 
     def _is_new(self, at: int, key: Key, code: str) -> bool:
@@ -103,7 +107,7 @@ class _Reader:
         filled.once(at, key[2] if filled.has(key[2]) else "accept", key, code)
         if (self._codes.decided(key) or CLEAR) == code:
             return False
-        mark, history = filled.cell(at, "sheet").lower(), self._history[key]
+        mark, history = filled.cell(at, "sheet").lower(), self._history[plain_key(*key)]
         made = made_at(mark)
         if not (made and history and history[-1].logged_at >= made):
             return True
@@ -118,5 +122,5 @@ class _Reader:
 
     def _restated(self, unit: Unit) -> dict[CodeField, tuple[str, str]]:
         """A new note alone is logged with the source type as it stands."""
-        last = self._codes.decisions.get((*unit, "source_type"))
+        last = self._codes.decisions.get(plain_key(*unit, "source_type"))
         return {"source_type": (last.code or CLEAR, last.basis) if last else (CLEAR, "a note")}

@@ -4,7 +4,6 @@ import difflib
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
-from urllib.parse import unquote
 
 from capture.errors import InputError, first_lines
 from capture.panel.tables import listed
@@ -16,8 +15,8 @@ from capture.study.coding_records import CodeField
 from citepanel.coding.cited import CitedSite
 from citepanel.coding.codebook import UNCODED, Codebook, plain_code
 from citepanel.coding.codes import Key, Unit
-from extractors.addresses import split
 from extractors.normaliser import site_of, stated_url
+from extractors.plain_urls import plain_url
 
 CODE_HEADINGS: Headings = {
     "source_type": ("source_type", "type"),
@@ -147,9 +146,10 @@ def _site_in(cell: str) -> str | None:
 class _Pages:
     def __init__(self, sites: Mapping[str, CitedSite]) -> None:
         self.exact = {page.url: site for site, cited in sites.items() for page in cited.pages}
-        self._alike: dict[str, list[str]] = {}
-        for url in self.exact:
-            self._alike.setdefault(_loose(url), []).append(url)
+        self._plain = {plain_url(url): url for url in self.exact}
+        self._caseless: dict[str, list[str]] = {}
+        for plain, url in self._plain.items():
+            self._caseless.setdefault(plain.casefold(), []).append(url)
 
     def find(self, cell: str) -> Unit | None:
         """As the sheet gave it, or as it was copied from a browser."""
@@ -157,12 +157,7 @@ class _Pages:
             cell if cell in self.exact else stated_url(cell if "://" in cell else f"https://{cell}")
         )
         if url not in self.exact:
-            alike = self._alike.get(_loose(url or ""), [])
-            url = alike[0] if len(alike) == 1 else None
+            plain = plain_url(url or "")
+            alike = self._caseless.get(plain.casefold(), [])
+            url = alike[0] if len(alike) == 1 else self._plain.get(plain)
         return (self.exact[url], url) if url else None
-
-
-def _loose(url: str) -> str:
-    parts = split(url)
-    rest = f"{parts.path.rstrip('/')}?{parts.query}#{parts.fragment}"
-    return unquote(f"{parts.netloc.removeprefix('www.')}{rest}").casefold()

@@ -6,7 +6,7 @@ from capture.study.coding_records import Decision, Draft, Settlement
 from citepanel.coding.cited import CitedSite
 from citepanel.coding.codebook import CLEAR, FIELDS, OF_PUBLISHER
 from citepanel.coding.coded import Coded
-from citepanel.coding.codes import Codes, Unit
+from citepanel.coding.codes import Codes, Unit, plain_key, plain_unit
 from citepanel.coding.sheets.forms import Form
 from citepanel.export.tables import Cell, Table
 
@@ -64,12 +64,20 @@ def _is_open(codes: Codes, unit: Unit) -> bool:
 
 def _line(codes: Codes, unit: Unit, citations: int, title: str | None) -> list[Cell]:
     keys = [(*unit, field) for field in FIELDS]
-    drafts = [codes.drafts[key] for key in keys if key in codes.drafts]
+    drafts = [draft for key in keys if (draft := codes.drafts.get(plain_key(*key)))]
     basis = " | ".join(f"{one.field}: {one.basis}" for one in drafts if one.basis)
     known = codes.codebook.meanings
     decided = [code if (code := codes.decided(key)) in known[key[2]] else None for key in keys]
     pairs = [cell for pair in zip(map(codes.drafted, keys), decided, strict=True) for cell in pair]
-    return [*unit, citations, None, *pairs, codes.notes.get(unit), (title or "")[:300], basis]
+    return [
+        *unit,
+        citations,
+        None,
+        *pairs,
+        codes.notes.get(plain_unit(*unit)),
+        (title or "")[:300],
+        basis,
+    ]
 
 
 def change_table(coded: Coded) -> Table:

@@ -8,7 +8,7 @@ from capture.study.folder import open_study
 from citepanel.coding.cited import cited_sites
 from citepanel.coding.codebook import plain_code, study_codebook
 from citepanel.coding.coded import Coded
-from citepanel.coding.codes import Codes
+from citepanel.coding.codes import Codes, plain_unit
 from citepanel.coding.log import read_log
 from citepanel.coding.sheets.applying import Applied
 
@@ -18,7 +18,9 @@ def from_study(coded: Coded, folder: Path, coder: str | None = None) -> Applied:
     if folder.resolve() == coded.study.folder.resolve():
         raise InputError(f"{folder} is this study. Name an earlier one, or a filled-in sheet.")
     other = open_study(folder)
-    units = {unit for cited in cited_sites(coded.whole).values() for unit in cited.units}
+    units = {
+        plain_unit(*unit) for cited in cited_sites(coded.whole).values() for unit in cited.units
+    }
     log, codebook = read_log(other), study_codebook(other)
     theirs = [one for one in Codes(log, codebook).decisions.values() if one.code]
     if not theirs:
@@ -28,7 +30,7 @@ def from_study(coded: Coded, folder: Path, coder: str | None = None) -> Applied:
     theirs = [
         one
         for one in theirs
-        if (one.site, one.page) in units and not (abroad and one.field == "country")
+        if plain_unit(one.site, one.page) in units and not (abroad and one.field == "country")
     ]
     stamp = {"logged_at": coded.log.next_moment(), "source": f"the study {folder.resolve().name}"}
     decisions, unknown, differing = [], set(), set()

@@ -48,7 +48,7 @@ class Addresses:
                     self.untold.add((answer.window, one.url))
                 elif death == _THERE:
                     sound[page].append(answer)
-                else:
+                elif page not in found or found[page].faults[-1].answer is not answer:
                     ticket = found.setdefault(page, Ticket(page, one.url, [], sound[page]))
                     reason = f"{death}; {self._history(page)}"
                     ticket.faults.append(

@@ -1,0 +1,190 @@
+"""Whether words that look like a name are the brand, or ordinary words."""
+
+from enum import Enum, auto
+from functools import lru_cache
+from typing import NamedTuple
+
+import regex
+
+from citepanel.matching.ambiguity import is_english, is_listed, is_short, is_written_as_a_word
+from citepanel.matching.folding import Folded, accents_of, cased_letters
+from citepanel.matching.patterns import pattern_of
+from citepanel.matching.spellings import LEGAL_SUFFIX, legal_suffix
+
+_LONG = 8
+"""A word of so many letters that is in no list is taken for a name even in lower case."""
+_LONGEST_DOUBTFUL = 4
+"""Without its accents, a word of so few letters is often another word of its language."""
+_REACH = 60
+
+_AND = regex.compile(r"&amp;|\band\b", regex.IGNORECASE)
+_VIETNAMESE = regex.compile("[\u01a0\u01a1\u01af\u01b0\u1ea0-\u1ef9\u0309\u031b\u0323]")
+_ENDING = regex.compile(r"\.[a-z]{2,}\b")
+_IN_SENTENCE = regex.compile(r"(?r)(?:\b\p{Ll}[\p{L}']*|[\p{L}*)],)[ \xa0][*_\[]*$")
+_IN_TITLE = regex.compile(r"[*_]*(?:[ \xa0][*_]*(?:\p{Lu}|\d)|-\p{L})")
+_AFTER_CAPITAL = regex.compile(r"(?r)\p{Lu}\p{L}*[ \xa0-][*_]*$")
+_PROSE_FOLLOWS = regex.compile(r"[*_]*(?:['\u2019]s)?[ \xa0]\p{Ll}")
+_ACTS_AS_A_FIRM = regex.compile(
+    r"[*_]* (?:also )?(?:sells|offers|charges|owns|operates|manufactures|speciali[sz]es|launched"
+    r"|announced|acquired|was founded)\b"
+)
+
+_LOWER_CASE = "it is in lower case, as an ordinary word would be"
+_ORDINARY = "it may be an ordinary word or phrase"
+_OTHER_MARKS = "it has other marks, which make another word in Vietnamese"
+
+
+class _Risk(Enum):
+    """How readily a spelling is taken for something else."""
+
+    NONE = auto()
+    IN_LOWER_CASE = auto()
+    UNLESS_SET_APART = auto()
+    ALWAYS = auto()
+
+
+class _Written(NamedTuple):
+    is_derived: bool
+    risk: _Risk
+    has_other_accents: bool
+    is_phrase: bool
+
+
+class Spelling:
+    """One spelling of a name. The name as typed counts more readily than one derived from it."""
+
+    def __init__(self, name: str, text: str, is_derived: bool, case_sensitive: bool) -> None:
+        self.name, self.is_derived, self.case_sensitive = name, is_derived, case_sensitive
+        self.form, self.accents, self.letters = pattern_of(text), accents_of(text), _letters(text)
+        self._text = text
+        self._suffix = _letters(legal_suffix(name)).lower()
+        self._is_shortened = bool(self._suffix) and not legal_suffix(text)
+        self._written = lru_cache(maxsize=1024)(self._classified)
+
+    def judge(
+        self, text: str, start: int, end: int, is_prompt: bool
+    ) -> tuple[int, bool, str | None] | None:
+        """Where the find ends, whether it is derived, and why it does not count.
+
+        None if it is another word altogether.
+        """
+        spelt = text[start:end]
+        if (written := self._written(spelt, is_prompt)) is None:
+            return None
+        if written.has_other_accents and self._is_other_vietnamese(text, start, end, written):
+            return end, True, _OTHER_MARKS
+        if self._is_shortened and (suffix := LEGAL_SUFFIX.match(text, end)):
+            is_named = is_prompt or not spelt.islower()
+            if is_named and _letters(suffix[0]).lower() == self._suffix:
+                return suffix.end(), True, None
+        return end, written.is_derived, _objection(written, text, start, end)
+
+    def _classified(self, spelt: str, is_prompt: bool) -> _Written | None:
+        if self.case_sensitive and _letters(spelt) != self.letters:
+            return None
+        accents = accents_of(spelt)
+        if set(accents) - set(self.accents) and set(self.accents) - set(accents):
+            return None
+        plain = Folded(spelt).text
+        words = regex.findall(r"[\w']+", _AND.sub(" ", plain).replace("_", " "))
+        has_own_gaps = bool(self.form.as_typed.fullmatch(plain))
+        is_respelt = self.is_derived or not has_own_gaps
+        is_derived = is_respelt or accents != self.accents
+        if not is_derived:
+            is_word = is_written_as_a_word(self._text, spelt) and _are_ordinary(words)
+            risk = _Risk.IN_LOWER_CASE if is_word and not is_prompt else _Risk.NONE
+        elif len(words) < len(self.form.words):
+            risk = self._risk_of_joining(spelt, words, is_prompt)
+        else:
+            risk = self._risk(spelt, words, is_respelt, is_prompt)
+        # `&amp;` is as sure as `&`, but is still a spelling for the user to see.
+        is_derived |= "&amp;" in plain and "&amp;" not in self.name
+        return _Written(is_derived, risk, accents != self.accents, len(words) > 1)
+
+    def _risk_of_joining(self, spelt: str, words: list[str], is_prompt: bool) -> _Risk:
+        if len(self.letters) < 3:
+            return _Risk.ALWAYS
+        if _letters(spelt) == self.letters and regex.search(r"\p{Ll}\p{Lu}", spelt):
+            return _Risk.NONE
+        joined = [word for word in words if word not in self.form.words]
+        if any(map(is_english, joined)) or is_short(spelt):
+            return _Risk.ALWAYS
+        if _are_ordinary(self.form.words):
+            return _Risk.UNLESS_SET_APART if len(self.letters) > _LONGEST_DOUBTFUL else _Risk.ALWAYS
+        return _Risk.NONE if is_prompt or len(self.letters) >= _LONG else _Risk.IN_LOWER_CASE
+
+    def _risk(self, spelt: str, words: list[str], is_respelt: bool, is_prompt: bool) -> _Risk:
+        if is_short(_AND.sub("", spelt)):
+            return self._risk_of_short(spelt) if is_respelt else _Risk.ALWAYS
+        if len(words) > 1:
+            if _are_ordinary(words):
+                return _Risk.UNLESS_SET_APART
+            is_phrase = not is_prompt and all(map(is_english, words))
+            return _Risk.IN_LOWER_CASE if is_phrase else _Risk.NONE
+        word = "".join(words)
+        other_accents = accents_of(spelt) != self.accents
+        if is_listed("capitalised_words", word) or (
+            other_accents and is_listed("common_words", word)
+        ):
+            return _Risk.ALWAYS
+        # The dictionary would refuse Nestle, so accents are judged by the list above alone.
+        if len(word) <= _LONGEST_DOUBTFUL if other_accents else is_english(word):
+            return _Risk.UNLESS_SET_APART
+        return _Risk.NONE if is_prompt or len(word) >= _LONG else _Risk.IN_LOWER_CASE
+
+    def _risk_of_short(self, spelt: str) -> _Risk:
+        letters = _letters(spelt)
+        if len(letters) < 3 or letters != self.letters or letters == "The":
+            return _Risk.ALWAYS
+        if letters.isdecimal() or is_listed("capitalised_words", letters.lower()):
+            return _Risk.ALWAYS
+        is_initials = letters.isupper() and not is_english(letters.lower())
+        return _Risk.NONE if is_initials else _Risk.UNLESS_SET_APART
+
+    def _is_other_vietnamese(self, text: str, start: int, end: int, written: _Written) -> bool:
+        """Among Vietnamese words, only a whole name with its capitals may differ in its marks."""
+        if not _VIETNAMESE.search(text, max(start - _REACH, 0), end + _REACH):
+            return False
+        spelt = text[start:end]
+        is_partly_marked = bool(self.accents and accents_of(spelt))
+        return is_partly_marked or not written.is_phrase or not spelt.istitle()
+
+
+def _objection(written: _Written, text: str, start: int, end: int) -> str | None:
+    if written.risk is _Risk.NONE:
+        return None
+    if written.risk is _Risk.ALWAYS:
+        return _ORDINARY
+    if _ENDING.match(text, end):
+        return None
+    if text[start:end].islower():
+        return _LOWER_CASE
+    if written.risk is _Risk.IN_LOWER_CASE or _is_set_apart(text, start, end, written.is_phrase):
+        return None
+    return _ORDINARY
+
+
+def _is_set_apart(text: str, start: int, end: int, is_phrase: bool) -> bool:
+    """Whether the capitals show a name: not a sentence's start, a heading or a longer name."""
+    if is_phrase and text[start + 1 : end].islower():
+        return False
+    if not text[:start].strip() and not text[end:].strip():
+        return True
+    reach = max(start - _REACH, 0)
+    if _IN_TITLE.match(text, end):
+        return False
+    if _ACTS_AS_A_FIRM.match(text, end) or _IN_SENTENCE.search(text, reach, start):
+        return True
+    follows_capital = _AFTER_CAPITAL.search(text, reach, start)
+    return is_phrase and not follows_capital and bool(_PROSE_FOLLOWS.match(text, end))
+
+
+def _are_ordinary(words: list[str] | tuple[str, ...]) -> bool:
+    """Two rarer words seldom meet by chance, so a phrase is judged by a shorter list."""
+    if len(words) == 1:
+        return is_english(words[0])
+    return all(is_listed("phrase_words", word) for word in words)
+
+
+def _letters(text: str) -> str:
+    return cased_letters(_AND.sub("", text))
