@@ -49,7 +49,11 @@ def is_short(name: str) -> bool:
 
 def is_english(word: str) -> bool:
     """Whether the word, in lower case, is an ordinary one."""
-    return is_listed("common_words", word) or is_listed("dictionary_words", word)
+    return is_frequent(word) or is_listed("dictionary_words", word)
+
+
+def is_frequent(word: str) -> bool:
+    return is_listed("common_words", word) or is_listed("frequent_words", word)
 
 
 def is_listed(word_list: str, word: str) -> bool:

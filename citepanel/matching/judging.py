@@ -6,13 +6,19 @@ from typing import NamedTuple
 
 import regex
 
-from citepanel.matching.ambiguity import is_english, is_listed, is_short, is_written_as_a_word
+from citepanel.matching.ambiguity import (
+    is_english,
+    is_frequent,
+    is_listed,
+    is_short,
+    is_written_as_a_word,
+)
 from citepanel.matching.folding import Folded, accents_of, cased_letters
 from citepanel.matching.patterns import pattern_of
 from citepanel.matching.spellings import LEGAL_SUFFIX, legal_suffix
 
-_LONG = 8
-"""A word of so many letters that is in no list is taken for a name even in lower case."""
+_LONG = 12
+"""Words that are run together into so many letters are the name even in lower case."""
 _LONGEST_DOUBTFUL = 4
 """Without its accents, a word of so few letters is often another word of its language."""
 _REACH = 60
@@ -20,9 +26,13 @@ _REACH = 60
 _AND = regex.compile(r"&amp;|\band\b", regex.IGNORECASE)
 _VIETNAMESE = regex.compile("[\u01a0\u01a1\u01af\u01b0\u1ea0-\u1ef9\u0309\u031b\u0323]")
 _ENDING = regex.compile(r"\.[a-z]{2,}\b")
-_IN_SENTENCE = regex.compile(r"(?r)(?:\b\p{Ll}[\p{L}']*|[\p{L}*)],)[ \xa0][*_\[]*$")
-_IN_TITLE = regex.compile(r"[*_]*(?:[ \xa0][*_]*(?:\p{Lu}|\d)|-\p{L})")
-_AFTER_CAPITAL = regex.compile(r"(?r)\p{Lu}\p{L}*[ \xa0-][*_]*$")
+_IN_SENTENCE = regex.compile(
+    r"(?r)(?:\b(?:\p{Ll}[\p{L}']*|Try|Use|Choose|Consider|At|With)|[\p{L}*)],)[ \xa0][*_\[]*$"
+)
+_IN_TITLE = regex.compile(r"[*_]*(?:[ \xa0][*_]*(?:(?:of (?:the )?)?\p{Lu}|\p{Sc}?\d)|-\p{L})")
+_AFTER_ARTICLE = regex.compile(r"(?r)\b(?:the|an?|your|my|our|this|each|per) [*_]*$")
+_AFTER_CAPITAL = regex.compile(r"(?r)[\p{L},] \p{Lu}\p{L}*[ \xa0-][*_]*$")
+"""The word before has a capital, and does not start its sentence."""
 _PROSE_FOLLOWS = regex.compile(r"[*_]*(?:['\u2019]s)?[ \xa0]\p{Ll}")
 _ACTS_AS_A_FIRM = regex.compile(
     r"[*_]* (?:also )?(?:sells|offers|charges|owns|operates|manufactures|speciali[sz]es|launched"
@@ -48,6 +58,8 @@ class _Written(NamedTuple):
     risk: _Risk
     has_other_accents: bool
     is_phrase: bool
+    keeps_capitals: bool
+    """False for a phrase of which only the first word has the name's capital."""
 
 
 class Spelling:
@@ -99,7 +111,9 @@ class Spelling:
             risk = self._risk(spelt, words, is_respelt, is_prompt)
         # `&amp;` is as sure as `&`, but is still a spelling for the user to see.
         is_derived |= "&amp;" in plain and "&amp;" not in self.name
-        return _Written(is_derived, risk, accents != self.accents, len(words) > 1)
+        is_phrase = len(words) > 1
+        is_prose = is_phrase and spelt[1:].islower() and not self._text[1:].islower()
+        return _Written(is_derived, risk, accents != self.accents, is_phrase, not is_prose)
 
     def _risk_of_joining(self, spelt: str, words: list[str], is_prompt: bool) -> _Risk:
         if len(self.letters) < 3:
@@ -116,21 +130,23 @@ class Spelling:
     def _risk(self, spelt: str, words: list[str], is_respelt: bool, is_prompt: bool) -> _Risk:
         if is_short(_AND.sub("", spelt)):
             return self._risk_of_short(spelt) if is_respelt else _Risk.ALWAYS
+        needs_capitals = not (is_prompt or self._text.islower())
         if len(words) > 1:
-            if _are_ordinary(words):
+            swaps_and = ("&" in spelt) != ("&" in self._text)
+            if _are_ordinary(words) or (swaps_and and all(map(is_frequent, words))):
                 return _Risk.UNLESS_SET_APART
-            is_phrase = not is_prompt and all(map(is_english, words))
-            return _Risk.IN_LOWER_CASE if is_phrase else _Risk.NONE
-        word = "".join(words)
-        other_accents = accents_of(spelt) != self.accents
-        if is_listed("capitalised_words", word) or (
-            other_accents and is_listed("common_words", word)
-        ):
+            needs_capitals &= is_respelt or all(map(is_english, words))
+        elif is_listed("capitalised_words", word := "".join(words)):
             return _Risk.ALWAYS
-        # The dictionary would refuse Nestle, so accents are judged by the list above alone.
-        if len(word) <= _LONGEST_DOUBTFUL if other_accents else is_english(word):
+        elif accents_of(spelt) != self.accents:
+            # The whole dictionary would refuse Nestle.
+            if is_frequent(word):
+                return _Risk.ALWAYS
+            if len(word) <= _LONGEST_DOUBTFUL:
+                return _Risk.UNLESS_SET_APART
+        elif is_english(word):
             return _Risk.UNLESS_SET_APART
-        return _Risk.NONE if is_prompt or len(word) >= _LONG else _Risk.IN_LOWER_CASE
+        return _Risk.IN_LOWER_CASE if needs_capitals else _Risk.NONE
 
     def _risk_of_short(self, spelt: str) -> _Risk:
         letters = _letters(spelt)
@@ -159,24 +175,30 @@ def _objection(written: _Written, text: str, start: int, end: int) -> str | None
         return None
     if text[start:end].islower():
         return _LOWER_CASE
-    if written.risk is _Risk.IN_LOWER_CASE or _is_set_apart(text, start, end, written.is_phrase):
+    if not written.is_derived:
         return None
-    return _ORDINARY
+    if not written.keeps_capitals:
+        return _ORDINARY
+    if written.risk is _Risk.UNLESS_SET_APART:
+        return None if _is_set_apart(text, start, end, written.is_phrase) else _ORDINARY
+    is_in_title = _AFTER_CAPITAL.search(text, max(start - _REACH, 0), start)
+    return _ORDINARY if is_in_title and not written.is_phrase else None
 
 
 def _is_set_apart(text: str, start: int, end: int, is_phrase: bool) -> bool:
     """Whether the capitals show a name: not a sentence's start, a heading or a longer name."""
-    if is_phrase and text[start + 1 : end].islower():
-        return False
     if not text[:start].strip() and not text[end:].strip():
         return True
-    reach = max(start - _REACH, 0)
-    if _IN_TITLE.match(text, end):
+    reach, word = max(start - _REACH, 0), text[start:end].lower()
+    if _IN_TITLE.match(text, end) or _AFTER_CAPITAL.search(text, reach, start):
         return False
-    if _ACTS_AS_A_FIRM.match(text, end) or _IN_SENTENCE.search(text, reach, start):
-        return True
-    follows_capital = _AFTER_CAPITAL.search(text, reach, start)
-    return is_phrase and not follows_capital and bool(_PROSE_FOLLOWS.match(text, end))
+    if is_phrase:
+        return bool(_IN_SENTENCE.search(text, reach, start) or _PROSE_FOLLOWS.match(text, end))
+    if _IN_SENTENCE.search(text, reach, start):
+        is_shouted = text[start:end].isupper() and len(word) > 3
+        return not (is_shouted or _AFTER_ARTICLE.search(text, reach, start))
+    is_likely_name = is_listed("common_words", word) and not is_listed("phrase_words", word)
+    return is_likely_name and bool(_ACTS_AS_A_FIRM.match(text, end))
 
 
 def _are_ordinary(words: list[str] | tuple[str, ...]) -> bool:

@@ -105,6 +105,7 @@ GAPS = Layout(
     ),
 )
 CHANCE_NOTE = (
+    "Each prompt is compared on the same number of searches in both windows. "
     "Answers vary from draw to draw, so some prompts are won and lost by chance. "
     "`citepanel analyse stats` tests whether the rate has moved."
 )
