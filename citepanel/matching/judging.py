@@ -38,7 +38,11 @@ _ACTS_AS_A_FIRM = regex.compile(
     r"[*_]* (?:also )?(?:sells|offers|charges|owns|operates|manufactures|speciali[sz]es|launched"
     r"|announced|acquired|was founded)\b"
 )
+_WEEKDAY = regex.compile(r"\b(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)days?\b")
+_BEFORE_A_DAY = regex.compile(r"(?ri)\b(?:every|next|last|this|each|until|cyber) $")
+_AFTER_A_DAY = regex.compile(r" (?:morning|afternoon|evening|night)|,? (?:\p{Lu}\p{Ll}+ )?\d\d?\b")
 
+_A_DAY = "it is the day of the week"
 _LOWER_CASE = "it is in lower case, as an ordinary word would be"
 _ORDINARY = "it may be an ordinary word or phrase"
 _OTHER_MARKS = "it has other marks, which make another word in Vietnamese"
@@ -69,6 +73,7 @@ class Spelling:
         self.name, self.is_derived, self.case_sensitive = name, is_derived, case_sensitive
         self.form, self.accents, self.letters = pattern_of(text), accents_of(text), _letters(text)
         self._text = text
+        self._is_weekday = bool(_WEEKDAY.fullmatch(text.title()))
         self._suffix = _letters(legal_suffix(name)).lower()
         self._is_shortened = bool(self._suffix) and not legal_suffix(text)
         self._written = lru_cache(maxsize=1024)(self._classified)
@@ -89,6 +94,8 @@ class Spelling:
             is_named = is_prompt or not spelt.islower()
             if is_named and _letters(suffix[0]).lower() == self._suffix:
                 return suffix.end(), True, None
+        if self._is_weekday and _is_a_day(text, start, end):
+            return end, written.is_derived, _A_DAY
         return end, written.is_derived, _objection(written, text, start, end)
 
     def _classified(self, spelt: str, is_prompt: bool) -> _Written | None:
@@ -199,6 +206,14 @@ def _is_set_apart(text: str, start: int, end: int, is_phrase: bool) -> bool:
         return not (is_shouted or _AFTER_ARTICLE.search(text, reach, start))
     is_likely_name = is_listed("common_words", word) and not is_listed("phrase_words", word)
     return is_likely_name and bool(_ACTS_AS_A_FIRM.match(text, end))
+
+
+def _is_a_day(text: str, start: int, end: int) -> bool:
+    if _ENDING.match(text, end):
+        return False
+    reach = max(start - _REACH, 0)
+    days = set(_WEEKDAY.findall(text, reach, end + _REACH)) - {text[start:end]}
+    return bool(days or _BEFORE_A_DAY.search(text, reach, start) or _AFTER_A_DAY.match(text, end))
 
 
 def _are_ordinary(words: list[str] | tuple[str, ...]) -> bool:

@@ -46,7 +46,8 @@ def found(names, text, **options):
         ("Yahoo!", "[Yahoo] is a portal"),
         ("McDonald's", "[McDonalds]"),
         ("J.P. Morgan", "[JP Morgan], [JPMorgan]"),
-        ("Monday", "[monday].com"),
+        ("Monday", "[monday].com ships on Friday"),
+        ("Monday", "Try Asana or [Monday]."),
     ],
 )
 def test_another_spelling_is_found(name, text):
@@ -62,6 +63,8 @@ def test_another_spelling_is_found(name, text):
         ("Box Ltd", "A box. Box it up. Write to PO Box 12."),
         ("Payroll Ltd", "Payroll is hard, and the Payroll tab does payroll."),
         ("Monday Ltd", "We open on Monday."),
+        ("Monday", "Open Monday to Friday"),
+        ("Monday", "every Monday, on Monday morning and on Monday, July 28"),
         ("IT Ltd", "Ask IT about it."),
         ("SEO Sdn Bhd", "Good SEO helps."),
         ("Home Care Ltd", "Home care is dear.\n**Home Care:** find home care"),

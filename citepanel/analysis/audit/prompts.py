@@ -44,9 +44,16 @@ TURNOVER = Layout(
     (
         View(
             "Since the last window",
-            {name: name for name in ("measure", "compared", "won", "lost")}
-            | {"of which to a competitor": "lost_to_competitor", "no answer now": "no_answer"}
-            | {"no answer before": "new_answer", "undetermined": "undetermined"},
+            {
+                "measure": "measure",
+                "compared": "compared",
+                "won": "won",
+                "lost": "lost",
+                "of which to a competitor": "lost_to_competitor",
+                "no answer now": "no_answer",
+                "no answer before": "new_answer",
+                "undetermined": "undetermined",
+            },
         ),
     ),
 )

@@ -26,7 +26,7 @@ REVIEW = Layout(
         "spelling": "How the answers write it",
         "counted": "Whether these finds count as mentions",
         "reason": "Why it is listed",
-        "answers": "The answers in which it was found so",
+        "answers": "The answers in which it was found so, over all the chosen windows and engines",
         "context": "The words around it in one of them",
         "prompt_id": "That answer's prompt",
         "page": "Its saved page",
@@ -34,8 +34,14 @@ REVIEW = Layout(
     (
         View(
             "Names to review",
-            {name: name for name in ("name", "spelling", "counted", "answers")}
-            | {"id": "prompt_id", "context": "context"},
+            {
+                "name": "name",
+                "spelling": "spelling",
+                "counted": "counted",
+                "answers": "answers",
+                "id": "prompt_id",
+                "context": "context",
+            },
             capped_by=("name", "spelling", "counted"),
             cap=3,
         ),
@@ -62,7 +68,7 @@ def review_table(sample: Sample, marks: Marks) -> tuple[Filled, list[str]]:
         for (spelling, counted, reason), seen in kinds.items():
             line = {"brand": brand.label, "name": name, "spelling": spelling, "counted": counted}
             line |= {"reason": reason, "answers": len(seen)}
-            lines += [line | place for place in _contexts(sample, list(seen.values()))]
+            lines += [{**line, **place} for place in _contexts(sample, list(seen.values()))]
         warnings += _warnings(brand, name, doubt, kinds, marks)
     return stated(sample, REVIEW, lines), warnings
 
