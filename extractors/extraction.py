@@ -38,7 +38,11 @@ class Extraction(BaseModel):
     normaliser: str | None = Field(None, description="The version that made `url` and `site`")
     outcome: Outcome = Field(description="One of the eight outcomes")
     reason: str | None = Field(None, description="Why, unless `rendered` or `zero-link`")
-    text: str = Field("", description="The whole answer; what there was of it if `incomplete`")
+    text: str | None = Field(
+        "",
+        description="The whole answer; what there was of it if `incomplete`; null if it was "
+        "imported without its text",
+    )
     citations: list[Citation] = Field(
         default_factory=list,
         description="Each cited page once: inline ones in reading order, then the source panel",

@@ -76,7 +76,8 @@ class Finding:
 
     outcome: Outcome
     reason: str | None = None
-    text: str = ""
+    text: str | None = ""
+    """None for an imported answer whose text is not known."""
     links: tuple[Link, ...] = ()
     passages: tuple[Stretch, ...] = ()
     places: tuple[Listing, ...] = ()

@@ -1,17 +1,20 @@
 """The files that the user names, each read as what it turns out to be."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from capture.errors import InputError
 from capture.files import read_limited
 from capture.importing import columns
-from capture.importing.choosing import chosen
-from capture.importing.items import Found
+from capture.importing.answers import UNNAMED, Answer, Options, Parser
+from capture.importing.dates import times_of
+from capture.importing.items import Found, Item, Kind, modified_at, sha256_of
+from capture.importing.markets import markets_of
 from capture.importing.pages import examine, saved_bytes
 from capture.importing.responses import response_in
-from capture.importing.tables import Wanted, answers_in
 from capture.panel.formats import is_json, is_workbook, text_of, unfenced
 from capture.sheets.json_values import json_values
 from capture.sheets.reading import MAX_BYTES
@@ -20,13 +23,17 @@ from extractors.saved.unpacking import UnreadableError
 
 _PAGES = (".html", ".htm", ".mhtml", ".mht", ".webarchive", ".gz")
 _RESPONSES = (".json",)
-_TABLES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods", ".json", ".jsonl", ".ndjson")
+_JSON = (".json", ".jsonl", ".ndjson")
+_TABLES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods", *_JSON)
 _HEAD = 4096
+_DRAW = re.compile(r"([1-9]\d{0,2})(?:\.0+)?")
+_MAX_AUDITED = 200_000_000
+_AUDITED_KEYS = ("status", "citations", "language")
 
 Warn = Callable[[str], None]
 
 
-def found_in(paths: Sequence[Path], wanted: Wanted, warn: Warn) -> list[Found]:
+def found_in(paths: Sequence[Path], options: Options, warn: Warn) -> list[Found]:
     """A folder stands for its pages and responses, or else its folders' responses. Not tables."""
     found: dict[Path, list[Found]] = {}
     for path in paths:
@@ -34,15 +41,19 @@ def found_in(paths: Sequence[Path], wanted: Wanted, warn: Warn) -> list[Found]:
             raise InputError(f"The file {path} does not exist. Check the name.")
         if not path.is_dir():
             try:
-                found[path] = list(_of_file(path, wanted, warn))
+                found[path] = list(_of_file(path, options, warn))
             except InputError as error:
                 if len(paths) == 1:
                     raise
                 found[path] = [Found(str(path), refusal=str(error).rstrip("."))]
             continue
         inside = [one for one in sorted(path.glob("[!.]*")) if one.is_file()]
-        saved = {one: _saved(one) for one in inside if one.suffix.lower() in _PAGES + _RESPONSES}
-        saved = saved or {one: _saved(one) for one in sorted(path.glob("[!.]*/[!.]*.json"))}
+        saved = {
+            one: _saved(one, options) for one in inside if one.suffix.lower() in _PAGES + _RESPONSES
+        }
+        saved = saved or {
+            one: _saved(one, options) for one in sorted(path.glob("[!.]*/[!.]*.json"))
+        }
         if not saved:
             raise InputError(
                 f"The folder {path} holds no saved page or response "
@@ -53,10 +64,10 @@ def found_in(paths: Sequence[Path], wanted: Wanted, warn: Warn) -> list[Found]:
         for one, result in saved.items():
             if result.item or not has_pages or one.suffix.lower() in _PAGES:
                 found[one] = [result]
-    return chosen([one for own in found.values() for one in own], wanted, warn)
+    return [entry for entries in found.values() for entry in entries]
 
 
-def _saved(path: Path) -> Found:
+def _saved(path: Path, options: Options) -> Found:
     """A file that holds one page or one response."""
     try:
         source, _ = source_of(data := saved_bytes(path), None)
@@ -66,33 +77,121 @@ def _saved(path: Path) -> Found:
     except (UnreadableError, InputError) as error:
         return Found(str(path), refusal=str(error).rstrip("."))
     found = response_in(values[0][1], path, str(path), data) if len(values) == 1 else None
-    return found or Found(str(path), refusal="it is not one response of Gemini's or OpenAI's")
+    if found:
+        return _in_context(path, [(values[0], found)], options)[0]
+    return Found(str(path), refusal="it is not one response of Gemini's or OpenAI's")
 
 
-def _of_file(path: Path, wanted: Wanted, warn: Warn) -> Iterator[Found]:
+def _of_file(path: Path, options: Options, warn: Warn) -> Iterator[Found]:
     data = b"" if path.suffix.lower() in _PAGES else read_limited(path, "file", MAX_BYTES)
     if not (data and _may_be_table(data, path)):
-        yield _saved(path)
+        yield _saved(path, options)
         return
-    text, guess = ("", None) if is_workbook(data) else text_of(data, path, columns.WHAT)
-    if is_json(text := unfenced(text)):
-        values = list(json_values(text, path, columns.WHAT, columns.SHAPE))
+    values, warnings = _json_in(data, path)
+    if values is None:
+        table = columns.from_sheet(path, options.columns)
+    else:
         items = [response_in(value, path, f"{path}, line {n}", None) for n, value in values]
-        if len(items) == 1 and items[0] and (alone := _saved(path)).item:
+        if len(items) == 1 and items[0] and (alone := _saved(path, options)).item:
             yield alone  # With the file's own bytes as its evidence.
             return
-        yield from filter(None, items)
-        others = [one for one, item in zip(values, items, strict=True) if item is None]
+        pairs = list(zip(values, items, strict=True))
+        yield from _in_context(path, [(value, item) for value, item in pairs if item], options)
+        others = [value for value, item in pairs if item is None]
         if values and not others:
             return
-        table = columns.from_json(path, others)
-        table.warnings.extend(filter(None, [guess]))
-    else:
-        table = columns.from_sheet(path)
-    found, warnings = answers_in(table, wanted)
-    for warning in warnings:
+        table = columns.from_json(path, others, options.columns)
+    table.require("prompt", "prompt_id", "id")
+    table.require(*columns.SOURCES)
+    parser = Parser(table, options)
+    answers = parser.answers()
+    engines = {answer.noted.engine for answer in answers if not isinstance(answer.noted, str)}
+    if engines == {UNNAMED} and not options.engines:
+        raise InputError(
+            f"{path} does not say which engine gave its answers. Name it, as in --engine "
+            'perplexity, or name the column of engines, as in --column "engine=Tool".'
+        )
+    for warning in (*warnings, *parser.warnings()):
         warn(warning)
-    yield from found
+    # Beside a single source, a category is that source's.
+    topics = [name for name in columns.TOPICS if not (parser.per_source and name == "category")]
+    for answer in answers:
+        line = answer.line
+        item, place = _item(answer, path, topics), f"{path}, {table.unit} {line.number}"
+        found = Found(place, window=line.text("window"), market=answer.market)
+        yield (
+            replace(found, item=item)
+            if isinstance(item, Item)
+            else replace(found, refusal=f"it {item}")
+        )
+
+
+def answers_to_audit(path: Path, options: Options) -> tuple[columns.Table, list[Answer], list[str]]:
+    """The table, its answers and the warnings. A line of JSON must state all that it holds."""
+    values, warnings = _json_in(read_limited(path, columns.WHAT, _MAX_AUDITED), path)
+    if values is None:
+        table = columns.from_sheet(path, options.columns)
+        table.require(*columns.SOURCES)
+    else:
+        table = columns.from_json(path, values, options.columns, _AUDITED_KEYS)
+    parser = Parser(table, options, is_strict=table.is_json)
+    return table, parser.answers(), [*warnings, *parser.warnings()]
+
+
+def _json_in(data: bytes, path: Path) -> tuple[list[tuple[int, object]] | None, list[str]]:
+    """The file's values with their lines, or None if it is no JSON; and any warning."""
+    if data.startswith(b"\x1f\x8b"):
+        raise InputError(f"The {columns.WHAT} {path} is an archive. Unpack it first.")
+    is_binary = is_workbook(data) or path.suffix.lower() == ".xls"
+    text, guess = ("", None) if is_binary else text_of(data, path, columns.WHAT)
+    if not (is_json(text := unfenced(text)) or (path.suffix.lower() in _JSON and not text.strip())):
+        return None, []
+    return list(json_values(text, path, columns.WHAT, columns.SHAPE)), [guess] if guess else []
+
+
+def _item(answer: Answer, path: Path, topics: Sequence[str]) -> Item | str:
+    """The answer as an item, or else why it cannot be one."""
+    line, noted = answer.line, answer.noted
+    if isinstance(noted, str):
+        return noted
+    if noted.engine is UNNAMED:
+        return "names no engine; fill that in, or give one --engine"
+    if not noted.prompt:
+        return "has no prompt"
+    data = noted.model_dump_json().encode()
+    return Item(
+        Kind.NOTED,
+        path,
+        sha256_of(data),
+        answer.time or modified_at(path),
+        noted.engine,
+        noted.prompt if line.text("prompt") else None,
+        prompt_id=line.text("prompt_id") or line.text("id") or None,
+        data=data,
+        is_dated=answer.time is not None,
+        draw=int(draw[1]) if (draw := _DRAW.fullmatch(line.text("draw"))) else None,
+        columns={name: cell for name in topics if (cell := line.joined(name))},
+        states_market=bool(answer.market.profile or answer.market.country),
+    )
+
+
+def _in_context(
+    path: Path, responses: list[tuple[tuple[int, object], Found]], options: Options
+) -> list[Found]:
+    """Each response with the window, market and date that are saved beside it."""
+    if not responses:
+        return []
+    values = [
+        (number, value if isinstance(value, dict) else {}) for (number, value), _ in responses
+    ]
+    table = columns.from_json(path, values, {})
+    times, found = times_of(table, options.date_order), []
+    for (_, entry), line, market in zip(responses, table.lines, markets_of(table), strict=True):
+        item = entry.item
+        if item and not item.is_dated and (time := times[line.text("date")]):
+            item = replace(item, saved_at=time, is_dated=True)
+        found.append(replace(entry, item=item, window=line.text("window"), market=market))
+    return found
 
 
 def _may_be_table(data: bytes, path: Path) -> bool:

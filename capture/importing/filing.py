@@ -1,20 +1,25 @@
 """Filing what was found as trials, through the same ledger and rules as a run."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
+from functools import cache
 from pathlib import Path
 
 from capture.errors import InputError
+from capture.importing.answers import Options
+from capture.importing.batches import Batch, batches_of
+from capture.importing.columns import named_columns
+from capture.importing.dates import DateOrder, Period
 from capture.importing.files import found_in
-from capture.importing.items import Found, Item, Kind
+from capture.importing.items import Item, Kind
 from capture.importing.lookup import NoTrialError
+from capture.importing.markets import write_profile
 from capture.importing.matching import Matcher
 from capture.importing.pages import saved_bytes
 from capture.importing.planning import plan_for
 from capture.importing.repeats import Repeats
-from capture.importing.tables import Wanted
 from capture.names import engine_named
 from capture.study.deviations import deviation, log_deviations
 from capture.study.records import Ending, Header, Load, Trial, TrialKey, minute, now, trial_name
@@ -49,22 +54,31 @@ class Import:
     prompt_id: str | None = None
     saved_at: datetime | None = None
     """In place of the files' own dates."""
+    period: Period | None = None
+    """What makes a window, if the request names none."""
+    columns: Sequence[str] = ()
+    """As typed after `--column`."""
+    date_order: DateOrder | None = None
 
 
 def import_pages(order: Import, warn: Warn, *, dry_run: bool) -> Iterator[Filing]:
     request = order.request
     if order.saved_at and order.saved_at > now():
         raise InputError("--saved-at is in the future. Give the time when the pages were saved.")
-    wanted = Wanted(str(request.window), request.profile, list(map(engine_named, request.engines)))
-    examined = [_dated(one, order.saved_at) for one in found_in(order.paths, wanted, warn)]
-    # By time, so that a prompt's draws are numbered in the order in which they were made.
-    examined.sort(key=lambda one: one.item.saved_at.timestamp() if one.item else 0)
-    if not (items := [one.item for one in examined if one.item]):
-        yield from examined
-        return
-    plan = plan_for(request, items, order.prompt_id)
-    opens_at = order.saved_at or _stated_opening(items)
-    filings, doubts = _matched(examined, plan, order, opens_at)
+    warn = cache(warn)  # A history has many windows, and each would say the same.
+    engines = list(map(engine_named, request.engines))
+    options = Options(engines, named_columns(order.columns), order.date_order)
+    found = found_in(order.paths, options, warn)
+    batches, left_out = batches_of(found, request, order.period, order.saved_at, warn)
+    yield from (Filing(entry.place, refusal=entry.refusal) for entry in left_out)
+    for batch in batches:
+        yield from _of_batch(batch, order.prompt_id, warn, dry_run=dry_run)
+
+
+def _of_batch(batch: Batch, named: str | None, warn: Warn, *, dry_run: bool) -> Iterator[Filing]:
+    items = [entry.item for entry in batch.found if entry.item]
+    plan = _for_period(plan_for(batch.request, items, named, batch.new_profile), batch.period)
+    filings, doubts = _matched(batch, plan, named)
     for warning in [*plan.warnings, *doubts]:
         warn(warning)
     if dry_run or not any(filing.trial for filing in filings):
@@ -72,27 +86,25 @@ def import_pages(order: Import, warn: Warn, *, dry_run: bool) -> Iterator[Filing
         return
     with window_held(plan.study, plan.window):
         if (fresh := plan.refreshed()) is not plan:
-            plan, (filings, _) = fresh, _matched(examined, fresh, order, opens_at)
-        dated = None if plan.opening else opens_at
+            plan = _for_period(fresh, batch.period)
+            filings, _ = _matched(batch, plan, named)
+        if batch.new_profile:
+            write_profile(plan.study, plan.profile_name, batch.new_profile)
+        dated = None if plan.opening else batch.opens_at
         header = plan.header(loads=False).model_copy(update={"dated": dated})
         yield from _filed(filings, plan, header, warn)
 
 
-def _dated(found: Found, saved_at: datetime | None) -> Filing:
-    item = replace(found.item, saved_at=saved_at) if found.item and saved_at else found.item
-    return Filing(found.place, item, refusal=found.refusal)
+def _for_period(plan: Plan, period: Period | None) -> Plan:
+    """A window that stands for a week lasts a week, so that none of its answers is late."""
+    hours = max(plan.settings.window_hours, period.hours if period else 0)
+    return replace(plan, settings=plan.settings.model_copy(update={"window_hours": hours}))
 
 
-def _stated_opening(items: list[Item]) -> datetime | None:
-    """So that old data takes its place among the windows. The last time makes nothing late."""
-    return min(now(), items[-1].saved_at) if all(item.is_dated for item in items) else None
-
-
-def _matched(
-    examined: list[Filing], plan: Plan, order: Import, opens_at: datetime | None
-) -> tuple[list[Filing], list[str]]:
-    matcher, closes_at = Matcher(plan, order.prompt_id), plan.closes_at(opens_at or now())
-    repeats = Repeats(plan, [one.item for one in examined if one.item])
+def _matched(batch: Batch, plan: Plan, named: str | None) -> tuple[list[Filing], list[str]]:
+    examined = [Filing(entry.place, entry.item) for entry in batch.found]
+    matcher, closes_at = Matcher(plan, named), plan.closes_at(batch.opens_at or now())
+    repeats = Repeats(plan, [filing.item for filing in examined if filing.item])
 
     def matched(filing: Filing, item: Item) -> Filing:
         if repeats.is_filed(item, matcher):

@@ -6,6 +6,7 @@ from datetime import datetime
 from enum import Enum, auto
 from pathlib import Path
 
+from capture.importing.markets import Market
 from capture.study.records import PageType
 from extractors.outcomes import Engine, Outcome, Status
 
@@ -41,6 +42,10 @@ class Item:
     """That of a response."""
     is_unpaid: bool = False
     """Whether it is an API's refusal for an empty balance, a spent quota or no billing."""
+    columns: dict[str, str] = field(default_factory=dict)
+    """The cells that describe its prompt, such as its topic."""
+    states_market: bool = False
+    """Whether its evidence holds its market, so that no other profile can have the same."""
 
     @property
     def may_recur(self) -> bool:
@@ -56,8 +61,9 @@ class Found:
     """Its file, with the line if the file holds several."""
     item: Item | None = None
     refusal: str | None = None
-    labels: dict[str, str] = field(default_factory=dict)
-    """The window and profile that its file gives it."""
+    window: str = ""
+    """The window that its file gives it, if any."""
+    market: Market = field(default_factory=Market)
 
 
 def sha256_of(data: bytes) -> str:
@@ -66,15 +72,3 @@ def sha256_of(data: bytes) -> str:
 
 def modified_at(path: Path) -> datetime:
     return datetime.fromtimestamp(path.stat().st_mtime).astimezone()
-
-
-def stated_time(value: object) -> datetime | None:
-    """ISO 8601, or seconds since 1970. 01/02/2027 could be either of two days."""
-    try:
-        if isinstance(value, int | float):
-            time = datetime.fromtimestamp(value).astimezone()
-        else:
-            time = datetime.fromisoformat(str(value).strip()).astimezone()
-    except (ValueError, OSError, OverflowError):
-        return None
-    return time if time.year >= 2020 else None  # Earlier ones are placeholders.

@@ -35,7 +35,8 @@ def imported_panel(study: Study, items: Sequence[Item], named: str | None) -> Pa
         if text.casefold() not in added:
             prompt_id = name if name and name.casefold() not in taken else derived_id(text)
             taken.add(prompt_id.casefold())
-            added[text.casefold()] = Prompt(prompt_id, text, {} if item.query else dict([UNWORDED]))
+            columns = item.columns if item.query else item.columns | dict([UNWORDED])
+            added[text.casefold()] = Prompt(prompt_id, text, columns)
     if not added:
         return None
     try:  # So that it is just what the file will read as.

@@ -10,6 +10,7 @@ from capture.importing.lookup import NoTrialError
 from capture.importing.matching import Matcher
 from capture.importing.panel import imported_panel
 from capture.names import engine_named
+from capture.profile import Profile
 from capture.study.counting import may_be_retried
 from capture.study.folder import Study, check_can_hold_study
 from capture.study.settings import MAX_DRAWS
@@ -18,7 +19,9 @@ from capture.window.request import Brought, Request
 from extractors.outcomes import Engine
 
 
-def plan_for(request: Request, items: list[Item], named: str | None) -> Plan:
+def plan_for(
+    request: Request, items: list[Item], named: str | None, profile: Profile | None
+) -> Plan:
     """Pages alone are planned as a run would be, since a run may ask the rest."""
     if all(item.kind is Kind.PAGE for item in items):
         return make_plan(request)
@@ -27,11 +30,13 @@ def plan_for(request: Request, items: list[Item], named: str | None) -> Plan:
     own = [item for item in items if item.engine in chosen or not chosen]
     engines = sorted({item.engine for item in own}, key=lambda engine: engine.order)
     panel = None if request.panel else imported_panel(study, own or items, named)
-    request = replace(request, engines=(), brought=Brought(dict.fromkeys(engines, 1), panel))
+    request = replace(
+        request, engines=(), brought=Brought(dict.fromkeys(engines, 1), panel, profile)
+    )
     draws = _draws(make_plan(request), own, named)
     if max(draws.values(), default=0) > MAX_DRAWS:
         raise InputError(f"A prompt has more than {MAX_DRAWS:,} answers. Split them into windows.")
-    return make_plan(replace(request, brought=Brought(draws, panel)))
+    return make_plan(replace(request, brought=Brought(draws, panel, profile)))
 
 
 def _draws(plan: Plan, items: list[Item], named: str | None) -> dict[Engine, int]:

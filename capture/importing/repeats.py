@@ -6,7 +6,7 @@ from capture.importing.items import Item, Kind
 from capture.importing.lookup import NoTrialError
 from capture.importing.matching import Matcher
 from capture.study.records import Trial, TrialKey
-from capture.study.standing import read_standing
+from capture.study.standing import Standing, read_standing
 from capture.window.plan import Plan
 
 
@@ -16,17 +16,25 @@ class Repeats:
         self._trials: defaultdict[str, list[TrialKey]] = defaultdict(list)
         self._met: Counter[tuple[str, str]] = Counter()
         self._alike = 0
-        paths = (study.evidence.page_path(item.sha256, item.kind.page_type) for item in items)
+        self._index(plan.standing)
+        # Other windows are read only for evidence that this one lacks, since a history has many.
+        lacking = (item for item in items if item.may_recur or item.sha256 not in self._trials)
+        paths = (study.evidence.page_path(item.sha256, item.kind.page_type) for item in lacking)
         for window in study.windows() if any(path.exists() for path in paths) else ():
-            for key, tries in read_standing(study, window).tries.items():
-                for sha256 in filter(None, (attempt.page_sha256 for attempt in tries)):
-                    self._trials[sha256].append(key)
+            if window != plan.window:
+                self._index(read_standing(study, window))
+
+    def _index(self, standing: Standing) -> None:
+        for key, tries in standing.tries.items():
+            for sha256 in filter(None, (attempt.page_sha256 for attempt in tries)):
+                self._trials[sha256].append(key)
 
     def is_filed(self, item: Item, matcher: Matcher) -> bool:
         """Whether it is in this window. Raises `NoTrialError` if it is known to be another's."""
         plan, keys = self._plan, self._trials[item.sha256]
         if item.kind is Kind.NOTED:  # Two windows may well have had the same answer.
-            return any((key[0], key[3]) == (plan.window, plan.profile_name) for key in keys)
+            profiles = {key[3] for key in keys if key[0] == plan.window}
+            return plan.profile_name in profiles or (item.states_market and bool(profiles))
         if item.kind is Kind.RESPONSE and keys:
             prompt_id = matcher.prompt_for(item)
             keys = [key for key in keys if key[1] == prompt_id]

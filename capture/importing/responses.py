@@ -7,8 +7,8 @@ from pathlib import Path
 from capture.api.keys import without_key
 from capture.api.lanes import services
 from capture.api.troubles import is_unpaid
-from capture.importing.columns import line_of
-from capture.importing.items import Found, Item, Kind, modified_at, sha256_of, stated_time
+from capture.importing.dates import stated_time
+from capture.importing.items import Found, Item, Kind, modified_at, sha256_of
 from capture.sheets.columns import plain_heading
 from capture.sheets.json_values import whole_letters
 from extractors.api.body import unwrapped
@@ -36,8 +36,7 @@ def response_in(value: object, path: Path, place: str, as_saved: bytes | None) -
         return None
     data = _evidence(body, as_saved if body is value else None)
     beside = _plain(outer.get("request")) | outer
-    line = line_of(0, value if isinstance(value, dict) else {})
-    times = (*map(_plain(body).get, _TIMES), line.cells.get("date"))
+    times = (str(_plain(body).get(name)) for name in _TIMES)
     time = next(filter(None, map(stated_time, times)), None)
     query = _first(beside, _PROMPTS)
     item = Item(
@@ -53,7 +52,7 @@ def response_in(value: object, path: Path, place: str, as_saved: bytes | None) -
         outcome=extract_or_explain(data, rule=rule)[1].outcome,
         is_unpaid=is_unpaid(rule.engine, data),
     )
-    return Found(place, item, labels=line.labels())
+    return Found(place, item)
 
 
 def _evidence(body: dict[str, object], as_saved: bytes | None) -> bytes:

@@ -37,7 +37,7 @@ class GleanedReading(Struct, tag_field="kind", tag="reading", gc=False):
     rule: str | None
     outcome: Outcome
     reason: str | None
-    text: str
+    text: str | None
     citations: list[GleanedLink]
     places: list[GleanedPlace]
     page_language: str | None = None

@@ -176,7 +176,7 @@ def make_plan(request: Request) -> Plan:
     every = study.headers()
     headers, in_use = [header for header in every if not header.rereads], rule_headers(every)
     opened, standing_of = openings(headers), cache(partial(read_standing, study))
-    name, _ = study.profile(settings.profile)
+    name, _ = _profile(request, study, settings.profile)
     warnings: list[str] = []
     if (window := request.window) is None:
         window, warnings = next_window(
@@ -189,7 +189,7 @@ def make_plan(request: Request) -> Plan:
     if request.profile is None:
         name, hints = implied_profile(name, window, opened, may_join=request.window is None)
         warnings += hints
-    name, profile = study.profile(name)
+    name, profile = _profile(request, study, name)
     timing = _given(pause=request.pause, timeout=request.timeout)
     profile = checked(Profile, profile.model_dump() | timing, "the options")
     made = request.brought.panel if request.brought else None
@@ -218,6 +218,11 @@ def make_plan(request: Request) -> Plan:
         sizes=sizes.get(window, {}),
         warnings=list(dict.fromkeys([*warnings, *panels.warnings, *notes])),
     )
+
+
+def _profile(request: Request, study: Study, name: str) -> tuple[str, Profile]:
+    made = request.brought and request.brought.profile
+    return (name, made) if made else study.profile(name)
 
 
 def _check_browser_options(request: Request) -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from capture.api.service import Access
 from capture.panel.prompts import Panel
-from capture.profile import GOOGLE
+from capture.profile import GOOGLE, Profile
 from extractors.outcomes import Engine
 
 
@@ -18,6 +18,8 @@ class Brought:
     """The most answers that it has for one prompt."""
     panel: Panel | None
     """Made from its prompts, for a study that has no panel of its own."""
+    profile: Profile | None = None
+    """Made from its market, if no profile has the request's name yet."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,44 +1,123 @@
 """A file of answers from elsewhere as a sample."""
 
 from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from math import inf
 from pathlib import Path
 
 import polars as pl
 
+from capture.errors import InputError
+from capture.importing.answers import UNNAMED, Answer, Options
+from capture.importing.columns import WHAT, Line, named_columns
+from capture.importing.dates import DateOrder, Period, spans_windows
+from capture.importing.files import answers_to_audit
+from capture.names import engine_named
+from capture.study.records import WINDOW_HOURS
 from citepanel.analysis.sample import CITATIONS, HASH_SHOWN, LINE, PLACES, TRIALS, Sample
-from citepanel.answer_files import read_answers
-from extractors.finding import FIRST_REVISION
+from citepanel.matching.domains import web_host
+from extractors import normaliser
+from extractors.addresses import unwrap
+from extractors.finding import FIRST_REVISION, Finding, Link
+from extractors.noted import Noted, NotedSource
+from extractors.results import Citation
+from extractors.rules.noted_v1 import finding_of
 
-_LABELS = ("window", "engine", "profile", "prompt", "panel", "language", "market", "rule")
-_FIRST = str(FIRST_REVISION)
 _HASH = f"^([0-9a-f]{{{HASH_SHOWN}}})[0-9a-f]{{{64 - HASH_SHOWN}}}$"
 
 
-def file_sample(path: Path) -> Sample:
-    read = read_answers(path)
+def file_sample(
+    path: Path, engines: Sequence[str] = (), columns: Sequence[str] = (), dates: str | None = None
+) -> Sample:
+    """The other arguments are as typed after `--engine`, `--column` and `--dates`."""
+    order = DateOrder(dates) if dates else None
+    options = Options(list(map(engine_named, engines)), named_columns(columns), order)
+    table, answers, warnings = answers_to_audit(path, options)
+    if not answers:
+        raise InputError(f"The {WHAT} {path} has no answers that count.")
+    has_markets = len({answer.market for answer in answers}) > 1
     draws: Counter[tuple[str | None, ...]] = Counter()
     trials, citations, places = [], [], []
-    for trial, answer in enumerate(read.answers):
-        labels, line = answer.labels, f"line {answer.line}"
-        prompt_id = labels.get("prompt_id") or labels.get("prompt") or line
-        draws[key := (prompt_id, *map(labels.get, _LABELS[:3]))] += 1
+    for trial, (window, answer) in enumerate(_in_windows(answers, warnings)):
+        line, noted, place = answer.line, answer.noted, f"{table.unit} {answer.line.number}"
+        if isinstance(noted, str):
+            raise InputError(f"In the {WHAT} {path}, {place} {noted}.")
+        finding = finding_of(noted)
+        prompt_id = line.text("prompt_id") or noted.prompt or place
+        engine = None if noted.engine is UNNAMED else noted.engine.value
+        profile = answer.market.name if has_markets else line.text("profile") or None
+        draws[key := (prompt_id, window, engine, profile)] += 1
         trials.append(
-            {name: labels.get(name) for name in _LABELS}
+            {name: line.text(name) or None for name in ("prompt", "panel", "language", "mismatch")}
+            | {"window": window, "engine": engine, "profile": profile, "model": noted.model}
             | {"trial": trial, "prompt_id": prompt_id, "unit": prompt_id, "draw": draws[key]}
-            | {"rule_revision": labels.get("rule") and labels.get("rule_revision", _FIRST)}
-            | {"status": answer.status.value, "text": answer.text, "page": line}
-            | {"mismatch": answer.mismatch}
+            | {"market": line.text("country") or answer.market.country or None, "page": place}
+            | {"status": finding.outcome.status.value, "text": finding.text, **_rule(line)}
         )
         citations += [
-            (trial, link.url or link.raw_url, link.url, link.site, None, 1, position)
-            for position, link in enumerate(answer.links, 1)
+            (trial, citation.key, citation.url, citation.site, None, 1, position)
+            for position, citation in enumerate(_citations(noted, finding, table.is_json), 1)
         ]
-        places += [(trial, name, at, site) for at, (name, site) in enumerate(answer.places, 1)]
+        places += [(trial, *listing) for listing in _places(line, f"In {path}, {place}")]
     short_hash = pl.col("panel").str.replace(_HASH, "$1")
     return Sample(
         pl.DataFrame(trials, TRIALS).with_columns(short_hash),
         pl.DataFrame(citations, CITATIONS, orient="row"),
         pl.DataFrame(places, PLACES, orient="row"),
-        warnings=tuple(read.warnings),
-        unit="prompt" if any(line["prompt_id"] != line["page"] for line in trials) else LINE,
+        warnings=tuple(warnings),
+        unit="prompt" if any(trial["prompt_id"] != trial["page"] for trial in trials) else LINE,
     )
+
+
+def _in_windows(answers: list[Answer], warnings: list[str]) -> list[tuple[str | None, Answer]]:
+    """Answers that name no window, and are dated too far apart for one, get one for each day."""
+    named = [answer.line.text("window") or None for answer in answers]
+    draws = (
+        ((answer.noted.engine, answer.noted.prompt.casefold(), answer.market), answer.time)
+        for answer in answers
+        if answer.time and isinstance(answer.noted, Noted)
+    )
+    if not any(named) and spans_windows(draws, WINDOW_HOURS):
+        named = [answer.time and Period.DAY.window_of(answer.time) for answer in answers]
+        warnings.append("The answers are dated days apart, so each day is taken as a window.")
+    pairs = list(zip(named, answers, strict=True))
+    firsts: dict[str | None, float] = {}
+    for window, answer in pairs:
+        if answer.time and window:
+            firsts[window] = min(firsts.get(window, inf), answer.time.timestamp())
+    if not firsts.keys() >= set(filter(None, named)):
+        return pairs
+    return sorted(pairs, key=lambda pair: firsts.get(pair[0], 0))
+
+
+def _rule(line: Line) -> dict[str, str | None]:
+    rule = line.text("rule") or None
+    return {
+        "rule": rule,
+        "rule_revision": rule and (line.text("rule_revision") or str(FIRST_REVISION)),
+    }
+
+
+def _citations(noted: Noted, finding: Finding, is_json: bool) -> list[Citation]:
+    """In JSON, text that is not a whole address shows no site, unless one is stated beside it."""
+    listed = [source for source in noted.sources if is_json and isinstance(source, NotedSource)]
+    unclear = {s.address for s in listed if not (s.site or s.title or web_host(unwrap(s.address)))}
+    links = (Link(link.raw_url) if link.raw_url in unclear else link for link in finding.links)
+    return normaliser.citations(replace(finding, links=tuple(links)), normaliser.stated_url)
+
+
+def _places(line: Line, where: str) -> list[tuple[str | None, int, str | None]]:
+    """The name, position and website of each Maps place."""
+    listings = line.cells.get("places")
+    if not listings or isinstance(listings, str):
+        return []
+    if not isinstance(listings, list) or not all(isinstance(p, str | dict) for p in listings):
+        raise InputError(
+            f'{where} has "places" that are not a list of {{"name": ..., "website": ...}}.'
+        )
+    lines = (Line(0, {"name": p} if isinstance(p, str) else p) for p in listings)
+    return [
+        (place.text("name") or None, position, normaliser.clean_url(place.text("website")))
+        for position, place in enumerate(lines, 1)
+    ]

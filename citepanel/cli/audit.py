@@ -7,14 +7,14 @@ import typer
 
 from capture.errors import InputError
 from citepanel.cli import analysis_options as o
-from citepanel.cli.options import HERE, StudyOption
+from citepanel.cli.options import HERE, ColumnsOption, DatesOption, StudyOption
 from citepanel.cli.results import delivery
 
 
 def audit(
     file: Annotated[
         Path | None,
-        typer.Argument(metavar="FILE", help="JSON Lines of answers, in place of the study's."),
+        typer.Argument(metavar="FILE", help="JSON Lines or a table of answers, not the study."),
     ] = None,
     study: StudyOption = HERE,
     brand: o.Brands = None,
@@ -25,6 +25,8 @@ def audit(
     engine: o.Engines = None,
     profile: o.Profile = None,
     cluster: o.Cluster = None,
+    column: ColumnsOption = None,
+    dates: DatesOption = None,
     as_json: o.AsJson = False,
     as_csv: o.AsCsv = False,
     form: o.Format = None,
@@ -49,9 +51,10 @@ def audit(
     if not (brands := tracked_brands(settings, flags)):
         raise no_brand()
     choice = Choice(window or (), engine or (), profile, cluster)
-    whole = (
-        narrowed(file_sample(file), choice) if file else with_window_before(Study(study), choice)
-    )
+    if file:
+        whole = narrowed(file_sample(file, choice.engines, column or (), dates), choice)
+    else:
+        whole = with_window_before(Study(study), choice)
     sample = in_chosen_windows(whole, choice.windows)
     own_types = study / settings.site_types if settings.site_types else None
     hand_over.make(audit(sample, whole, brands, typing_for(sample, brands, own_types)))

@@ -52,7 +52,7 @@ def _cells(one: Explanation) -> Iterator[tuple[str, str]]:
     reading = one.reading
     yield "outcome", reading.outcome
     yield "citations", str(len(reading.citations))
-    yield "characters", f"{len(reading.text):,}"
+    yield "characters", f"{len(reading.text or ''):,}"
     yield "signs read", f"{reading.signs_read} of {reading.signs_seen}"
     yield "mismatch", "yes" if reading.mismatch else "no"
 

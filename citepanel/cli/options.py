@@ -1,7 +1,7 @@
 """Options that several commands share."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -36,6 +36,18 @@ PanelOption = Annotated[
 ]
 LateOption = Annotated[
     bool, typer.Option("--late", help="Go on after the window's 48 hours, and mark those rows.")
+]
+ColumnsOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--column",
+        metavar="NAME=HEADING",
+        help="Which column of a table holds what, as in answer=Antwort. May be repeated.",
+    ),
+]
+DatesOption = Annotated[
+    Literal["day-first", "month-first"] | None,
+    typer.Option("--dates", help="How to read a table's dates such as 01/02/2027."),
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")]
 EnginesOption = Annotated[

@@ -1,8 +1,9 @@
 """`citepanel study`."""
 
+import os
 from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -11,6 +12,8 @@ from citepanel.cli.commands import command_line, in_study, options
 from citepanel.cli.options import (
     HERE,
     BaseUrlOption,
+    ColumnsOption,
+    DatesOption,
     DrawsOption,
     JsonOption,
     LateOption,
@@ -24,7 +27,10 @@ from citepanel.cli.output import counted, inert, one_line, say, warn, write_data
 
 if TYPE_CHECKING:
     from capture.importing.filing import Filing
+    from capture.study.records import Trial
     from citepanel.checking.readings import Recomputed
+
+_TABLE_ENDINGS = (".csv", ".tsv", ".xlsx", ".json", ".jsonl")
 
 app = typer.Typer(
     help="Check a study, add a note, import data or follow links.",
@@ -116,13 +122,20 @@ def note(
 
 @app.command("import")
 def import_(
-    window: Annotated[str, typer.Argument(metavar="WINDOW", help="The window that they are of.")],
-    files: Annotated[
-        list[Path],
+    words: Annotated[
+        list[str],
         typer.Argument(
-            metavar="FILE...", help="Saved pages or responses, folders of them, or tables."
+            metavar="[WINDOW] FILE...",
+            help="The window that they are of, and saved pages or responses, folders of them, or "
+            "tables. With no window, their dates make the windows.",
         ),
     ],
+    by: Annotated[
+        Literal["day", "week"] | None,
+        typer.Option(help="Make a window for each day or week, in place of WINDOW."),
+    ] = None,
+    column: ColumnsOption = None,
+    dates: DatesOption = None,
     study: StudyOption = HERE,
     panel: PanelOption = None,
     profile: ProfileOption = None,
@@ -144,25 +157,60 @@ def import_(
         bool, typer.Option("--dry-run", help="Show where each would go, and write nothing.")
     ] = False,
 ) -> None:
-    """File saved pages, responses or tables as a window's trials."""
+    """File saved pages, responses or tables as trials."""
+    from capture.importing.dates import DateOrder, Period
     from capture.importing.filing import Import, import_pages
     from capture.window.request import Request
 
+    window, files = _window_and_files(words, has_period=by is not None)
     request = Request(
         window, study, panel, profile, engine or (), draws, late=late, rules=rule or ()
     )
-    filed, refused, noun = 0, 0, "page"
-    order = Import(request, files, prompt, _time(saved_at))
+    order = Import(
+        request,
+        files,
+        prompt,
+        _time(saved_at),
+        period=Period(by) if by else None,
+        columns=column or (),
+        date_order=DateOrder(dates) if dates else None,
+    )
+    trials, refused, noun = [], 0, "page"
     for filing in import_pages(order, warn, dry_run=dry_run):
         print(one_line(f"{filing.place}: {_fate(filing)}"), flush=True)
         noun = "answer" if filing.item and filing.item.data else noun
-        filed += filing.trial is not None
+        trials += [filing.trial] if filing.trial else []
         refused += filing.refusal is not None
     left = f", and {refused:,} left out" if refused else ""
-    say(f"{counted(filed, noun)} {'would be ' * dry_run}filed under {window}{left}.")
-    if filed and not dry_run:
+    say(f"{counted(len(trials), noun)} {'would be ' * dry_run}filed{_where(trials, window)}{left}.")
+    if trials and not dry_run:
         _say_links_left(study, window)
     raise typer.Exit(int(refused > 0))
+
+
+def _window_and_files(words: list[str], *, has_period: bool) -> tuple[str | None, list[Path]]:
+    """A folder may have its window's name, so only a file in first place means no window."""
+    paths = list(map(Path, words))
+    is_file = os.path.isfile(words[0]) or paths[0].suffix.lower() in _TABLE_ENDINGS  # noqa: PTH113
+    if has_period and len(words) > 1 and not (is_file or os.path.isdir(words[0])):  # noqa: PTH112
+        raise InputError(f"--by makes the windows, and {words[0]} is no file. Leave out one.")
+    if has_period or is_file:
+        return None, paths
+    if len(words) == 1:
+        raise InputError(
+            f"Give a window and the files, as in `citepanel study import W1 {words[0]}`, or "
+            "--by day and the files."
+        )
+    return words[0], paths[1:]
+
+
+def _where(trials: "list[Trial]", window: str | None) -> str:
+    windows = list(dict.fromkeys(trial.window for trial in trials)) or [window] * bool(window)
+    profiles = list(dict.fromkeys(trial.profile for trial in trials))
+    place = f" under {windows[0]}" if windows else ""
+    if len(windows) > 1:
+        place = f" under {len(windows):,} windows, {windows[0]} to {windows[-1]}"
+    return place + (f", as the profiles {', '.join(profiles)}" if len(profiles) > 1 else "")
 
 
 @app.command()
@@ -229,10 +277,10 @@ def _fate(filing: "Filing") -> str:
     return f"{trial_name(filing.trial.key)}{outcome}"
 
 
-def _say_links_left(study: Path, window: str) -> None:
+def _say_links_left(study: Path, window: str | None) -> None:
     from capture.study.folder import Study
     from citepanel.status import study_status
 
-    if links := study_status(Study(study), window)[0].links_to_follow:
-        follow = command_line("study", "resolve", window, *in_study(study))
+    if links := sum(status.links_to_follow for status in study_status(Study(study), window)):
+        follow = command_line("study", "resolve", *filter(None, [window]), *in_study(study))
         say(f"Follow their {counted(links, 'redirect')} soon, as these may expire:\n  {follow}")

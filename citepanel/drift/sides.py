@@ -82,7 +82,7 @@ def figures_of(row: Row) -> Mapping[str, float]:
     answered = row.status is Status.COMPLETED
     shares = {"answered": answered, "with_citations": row.outcome is Outcome.RENDERED}
     inline = sum(citation.placement == "inline" for citation in row.citations)
-    means = {"citations": len(row.citations), "inline": inline, "characters": len(row.text)}
+    means = {"citations": len(row.citations), "inline": inline, "characters": len(row.text or "")}
     return {**shares, **means} if answered else shares
 
 

@@ -110,7 +110,7 @@ def _with_details(findings: Findings, trials: pl.DataFrame, finder: NameFinder) 
     for trial, name in findings.sample.places.filter(own)["trial", "name"].rows():
         places[trial].append(name or "(no name)")
     for line in trials.to_dicts():
-        text = line["text"] if line["status"] == "completed" else ""
+        text = (line["text"] or "") if line["status"] == "completed" else ""
         yield line | {
             "series": series_name(line, findings.several_profiles),
             "pieces": list(_pieces(text, finder)),

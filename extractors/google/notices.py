@@ -39,6 +39,9 @@ _NOTICES = {
 _OVERVIEW_NOTICES = {anchors.OVERVIEW_FAILED: Outcome.ERROR, anchors.NO_OVERVIEW: Outcome.DECLINED}
 _BARE_FAILURE = re.compile(r"something went wrong([.!…].{0,40})?", re.IGNORECASE)
 _BEFORE_RESULTS = re.compile("It looks like|Here are", re.IGNORECASE)
+# A scraper that takes the overview's hidden text gets both of its notices, run together.
+_PLAIN_BREAK = re.compile(r"\n|(?<=for this search) ?(?=Can.t generate)")
+_ADVICE = re.compile(r"(please )?(try (again|asking|a)|learn more)\b.{0,60}", re.IGNORECASE)
 _QUOTATION = tag("blockquote", "pre")
 _ALERT = attribute("role", "alert")
 _ADVICE_LENGTH = 100
@@ -113,11 +116,22 @@ def notice_after(page: Page, reply: Block) -> Finding | None:
     return None
 
 
+def notice_in_plain_text(text: str) -> Finding | None:
+    """A notice that closes a text which another tool saved, or opens it before ordinary results."""
+    lines = [line.strip(" \t\r*_") for line in _PLAIN_BREAK.split(text) if line.strip()]
+    is_advised = len(lines) > 1 and _ADVICE.fullmatch(lines[-1])
+    candidates = [*filter(_BEFORE_RESULTS.match, lines[:1]), *lines[-2 if is_advised else -1 :]]
+    return next(filter(None, map(_notice_worded, candidates)), None)
+
+
 def _notice(part: Paragraph) -> Finding | None:
-    text = part.text.replace("\u2019", "'")
+    return _notice_worded(part.text) if part.group is None else None
+
+
+def _notice_worded(text: str) -> Finding | None:
     for notice, outcome in _NOTICES.items():
-        if part.group is None and notice.fullmatch(text):
-            return Finding(outcome, f"Google said: {part.text}")
+        if notice.fullmatch(text.replace("\u2019", "'")):
+            return Finding(outcome, f"Google said: {text}")
     return None
 
 

@@ -2,11 +2,14 @@
 
 from pydantic import ValidationError
 
-from extractors.addresses import is_source, is_web, token_of
+from extractors.addresses import token_of
+from extractors.api.prose import written_out
+from extractors.failure_texts import failure_in, is_placeholder, is_spreadsheet_error
 from extractors.finding import Call, Finding, Link, Rule
+from extractors.link_labels import without_labels
 from extractors.normaliser import host_named
-from extractors.noted import Noted, NotedSource, host_in, sources_in
-from extractors.outcomes import Engine, Outcome
+from extractors.noted import Noted, NotedSource, host_in, is_citable, sources_listed
+from extractors.outcomes import Engine, Outcome, Status
 from extractors.page import Page
 
 
@@ -15,22 +18,38 @@ def read(page: Page) -> Finding:
         noted = Noted.model_validate_json(page.source)
     except ValidationError:
         return Finding(Outcome.UNRECOGNISED, "this is no answer that was imported from a table")
-    if noted.outcome:
-        return Finding(noted.outcome, "the imported file says so")
-    listed = (
-        source
-        for cell in noted.sources
-        for source in (sources_in(cell) if isinstance(cell, str) else [cell])
-    )
-    # Google's searches, Maps and ads are no citations here, as on its pages.
-    cited = (one for one in listed if not is_web(one.address) or is_source(one.address))
+    return finding_of(noted)
+
+
+def finding_of(noted: Noted) -> Finding:
+    cited = filter(is_citable, sources_listed(_without_errors(noted.sources)))
     links = tuple(_link(source, position) for position, source in enumerate(cited, 1))
-    outcome = Outcome.RENDERED if links else Outcome.ZERO_LINK
-    return Finding(outcome, None, noted.answer, links, call=Call(model_version=noted.model))
+    failure = failure_in(noted.answer, noted.prompt, cites=bool(links))
+    # A tool may write "no answer" beside a notice that says to try again.
+    if noted.outcome and not (failure and failure.outcome.status is Status.ERROR):
+        return Finding(noted.outcome, "the imported file says so")
+    if failure:
+        return failure
+    is_known = not is_placeholder(noted.answer)
+    if not links and noted.answer and not is_known:
+        return Finding(Outcome.ERROR, f"the imported file has only {noted.answer} for an answer")
+    if not links and len(_without_errors(noted.sources)) < len(noted.sources):
+        return Finding(Outcome.ERROR, "the imported file has a spreadsheet error for its sources")
+    return Finding(
+        Outcome.RENDERED if links else Outcome.ZERO_LINK,
+        text=(is_known and without_labels(noted.answer)) or None,
+        links=links,
+        call=Call(model_version=noted.model, in_text=written_out(noted.answer)),
+    )
+
+
+def _without_errors(cells: tuple[str | NotedSource, ...]) -> list[str | NotedSource]:
+    return [cell for cell in cells if not (isinstance(cell, str) and is_spreadsheet_error(cell))]
 
 
 def _link(source: NotedSource, position: int) -> Link:
-    address = source.address
+    # A browser ends the host at a backslash, and Python does not.
+    address = source.address.replace("\\", "/")
     host = None if token_of(address) else host_in(address)
     page = f"https://{address}" if host and address.partition("/")[2] else None
     site = host or host_in(source.site or "") or host_named(source.title or "")
@@ -42,5 +61,5 @@ RULE = Rule(
     Engine("any"),
     read,
     "An answer and its sources, as imported from a CSV, workbook or JSON Lines file.",
-    revision=2,
+    revision=3,
 )

@@ -129,7 +129,7 @@ def test_the_sources_in_a_cell(cell, addresses):
     assert [source.address for source in sources_in(cell)] == addresses
 
 
-def test_a_line_that_could_mean_two_things_is_left_out(study, bring, table, cli):
+def test_a_line_that_could_mean_two_things_is_left_out(study, bring, table):
     lines = [
         ["a", "", "", "", "AI Overview"],
         ["b", "", "", "no answer", "Google AI Overviews"],
@@ -151,9 +151,8 @@ def test_a_line_that_could_mean_two_things_is_left_out(study, bring, table, cli)
         ("h", "ai-mode", "rendered"),
     ]
     assert seen(study)[-1][-1] == [(None, None)]
-    assert any("naming no brand" in warning for warning in bring.warnings)
-    audit = cli("audit", "--study", study, "--brand", "Acme", "--domain", "a.example")
-    assert "1 of 1 answers were imported without their text" in audit.stderr
+    assert any("not known whom they name" in warning for warning in bring.warnings)
+    assert [row.text for row in read_rows(study) if row.status == "completed"] == [None]
 
 
 @pytest.mark.parametrize(
@@ -162,7 +161,7 @@ def test_a_line_that_could_mean_two_things_is_left_out(study, bring, table, cli)
         ([HEADER, *LINES], [], "--engine perplexity"),
         ([["prompt", "answer"], ["a", "b"]], ["x"], "no column called urls"),
         ([["answer", "urls"], ["a", "b"]], ["x"], "no column called prompt"),
-        ([HEADER], ["x"], "no answer under them"),
+        ([HEADER], ["x"], "has no answers"),
         ([[*HEADER, "window"], ["a", "b", "", "May"], ["a", "b", "", "June"]], ["x"], "May, June"),
     ],
 )
@@ -188,7 +187,7 @@ def test_a_studys_own_rows_come_back_one_window_at_a_time(study, bring, cli, tmp
 
 def test_dated_answers_take_their_place_among_the_windows(study, bring, table, cli):
     for window, days in (("late", ("2026-06-01", "2026-06-20")), ("early", ("2026-01-05",))):
-        lines = ([*LINES[0], day] for day in days)
+        lines = ([*line, day] for line, day in zip(LINES[1:], days, strict=False))
         assert bring(table([*HEADER, "date"], *lines), window=window, engines=["x"]) == []
     status = map(json.loads, cli("status", "--study", study, "--json").stdout.splitlines())
     assert [(line["window"], line["late"]) for line in status] == [("early", 0), ("late", 0)]

@@ -2,6 +2,7 @@
 
 import pytest
 
+from capture.panel.cells import ERROR_VALUES
 from citepanel import extract_page
 from tests.api.bodies import as_bytes
 
@@ -32,6 +33,11 @@ def read(*sources, **fields):
         (f"{A}, Some forum", [A, "Some forum"]),
         (f"a.example {A} b.example", [A, "b.example"]),
         (f"{A}. {A}/2", [A, f"{A}/2"]),
+        (f"Prices | Tally: Cheaper than rival.com or others - {A}", [A]),
+        (f"Beats rival.com, other.com, third.com; and more - {A}; Rival.com - {B}", [A, B]),
+        (f"A title\nWhy rival.com is dear\na.example\n{A}\nAnother title\n{B}", [A, B]),
+        (f"A title | {A}", [A]),
+        (f"A title ({A}), b.example", [A, "b.example"]),
         ("/goto?url=T", ["/goto?url=T"]),
         ('"Some forum"', ["Some forum"]),
         ("a.example/X", ["a.example/X"]),
@@ -79,3 +85,103 @@ def test_a_damaged_record_is_no_answer():
     found = read(prompt=None)
     assert found.outcome == "unrecognised"
     assert found.reason == "this is no answer that was imported from a table"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *sorted(ERROR_VALUES),
+        "Err:502",
+        "N/A",
+        "[object Object]",
+        "ERROR: 429 Too Many Requests",
+        "[ERROR] could not open the page for best tea",
+        "Error",
+        "503 Service Unavailable",
+        "HTTP Error 403: Forbidden",
+        "Request timed out.",
+        "Rate limit exceeded. Please try again later.",
+        "Failed to fetch",
+        "net::ERR_CONNECTION_RESET at https://www.google.com/search?q=tea",
+        "TimeoutError: Page.goto: Timeout 30000ms exceeded.\nCall log:\n - navigating to it",
+        "selenium.common.exceptions.TimeoutException: Message: no such element",
+        "Error code: 429 - {'error': {'message': 'You exceeded your current quota.'}}",
+        '{"error": {"message": "bad key"}}',
+        "Traceback (most recent call last):\n  File x",
+        "An error occurred while processing your request.",
+        "Our systems have detected unusual traffic from your computer network.",
+        "Fehler: Zeitüberschreitung",
+        "Small firms usually\nSomething went wrong, and an AI response wasn\u2019t generated.",
+        "An AI Overview is not available for this searchCan't generate an AI overview right now.",
+    ],
+)
+def test_a_failure_in_place_of_an_answer_is_an_error(text):
+    assert read(answer=text).outcome == "error"
+
+
+@pytest.mark.parametrize(
+    ("text", "outcome"),
+    [
+        ("AI Overview\nAn AI Overview is not available for this search", "declined"),
+        ("No AI Overview shown", "absent"),
+        ("You've reached your daily limit. Try again tomorrow.", "walled"),
+    ],
+)
+def test_a_notice_has_the_outcome_that_it_has_on_a_page(text, outcome):
+    assert read(answer=text).outcome == outcome
+
+
+@pytest.mark.parametrize(
+    ("prompt", "text"),
+    [
+        ("tea", "Error 429 means that you sent too many requests."),
+        ("tea", "Error 429: Too Many Requests is a status that servers send."),
+        ("tea", "Error handling: wrap the call, and log it."),
+        ("tea", "Failed payments are retried by Acme."),
+        ("tea", "Time Out"),
+        ("tea", "None of them beats Acme"),
+        ("tea", "No."),
+        ("tea", "#1 Acme!"),
+        ("tea", 'Google may say "An AI Overview is not available for this search".'),
+        ("what is error 503", "503 Service Unavailable. The server is down, so wait a while."),
+    ],
+)
+def test_an_answer_that_talks_of_errors_stays_one(prompt, text):
+    found = read(prompt=prompt, answer=text)
+    assert (found.outcome, found.text) == ("zero-link", text)
+
+
+def test_a_failed_formula_is_no_proof_that_nothing_was_cited():
+    assert (read("#REF!").outcome, len(read(A, "#N/A").citations)) == ("error", 1)
+
+
+@pytest.mark.parametrize("text", ["", "n/a", f"([Acme]({A}))"])
+def test_an_answer_whose_text_is_not_known_has_none(text):
+    found = read(A, answer=text)
+    assert (found.outcome, found.text) == ("rendered", None)
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        (f"By price. ([Acme]({A}), [Bolt]({B})) By tax.", "By price. By tax."),
+        (f'By tax ([Acme][1]).\n\n[1]: {A} "Tax | Acme"', "By tax."),
+        ("By tax. ([Acme][1])", "By tax."),
+        (f"By tax. ([Acme])\n[acme]: {A}", "By tax."),
+        (f"It is $10. [Acme]({A}) [Bolt]({B})", "It is $10."),
+        (f"By price [acme.example]({A}).", "By price ."),
+        (f"By price (Source: [Acme]({A})).", "By price."),
+        (f"By price.[^1]\n[^1]: Acme, {A}", "By price.[^1]"),
+        (f"By price.\n\n**Sources:**\n- [Acme]({A})\n- Bolt: {B}", "By price.\n\n**Sources:**"),
+        (f"By price.\nSource: [Acme]({A})", "By price."),
+        (f"![Acme]({A})\nBy price.", "By price."),
+        (f"Try [Acme]({A}) or [Bolt][b].\n[b]: {B}", "Try Acme or Bolt."),
+        (f"Look around. [Acme]({A}) is good.", "Look around. Acme is good."),
+        (f"1. [Acme]({A})\n2. **[Bolt]({B})**: cheap", "1. Acme\n2. **Bolt**: cheap"),
+        (f"Visit [acme.example]({A}).", "Visit acme.example."),
+        (f"Some ([Acme]({A}) for one) are free.", "Some (Acme for one) are free."),
+        ("Try Acme [or Bolt].[1][2]", "Try Acme [or Bolt].[1][2]"),
+    ],
+)
+def test_a_citations_label_is_no_part_of_the_text(text, words):
+    assert read(A, answer=text).text == words

@@ -5,8 +5,7 @@ import json
 import pytest
 
 from capture.errors import InputError
-from citepanel.answer_files import SavedLink, read_answers
-from extractors.outcomes import Status
+from citepanel.analysis.answers import file_sample
 
 OK = {"status": "ok", "answer": "Café\u2028Harbor", "citations": ["https://a.example/x"]}
 LINE = json.dumps(OK, ensure_ascii=False)
@@ -17,15 +16,19 @@ def read(tmp_path):
     def read(content):
         text = json.dumps(content) if isinstance(content, dict) else content
         (tmp_path / "a.jsonl").write_bytes(text.encode() if isinstance(text, str) else text)
-        return read_answers(tmp_path / "a.jsonl")
+        return file_sample(tmp_path / "a.jsonl")
 
     return read
 
 
+def links(sample):
+    return sample.citations.select("url", "site").rows()
+
+
 def test_the_example_is_read(shared):
-    answers = read_answers(shared / "examples/harbor-ledger.jsonl").answers
-    assert [answer.status for answer in answers] == [Status.COMPLETED] * 4 + [Status.ERROR]
-    assert answers[3].links[0].site == "attacker.example"
+    sample = file_sample(shared / "examples/harbor-ledger.jsonl")
+    assert sample.trials["status"].to_list() == ["completed"] * 4 + ["error"]
+    assert links(sample)[3][1] == "attacker.example"
 
 
 @pytest.mark.parametrize(
@@ -39,10 +42,11 @@ def test_the_example_is_read(shared):
     ids=["powershell", "notepad", "array", "capitals"],
 )
 def test_every_way_of_saving_reads_the_same(read, content, lines):
-    answers = read(content).answers
-    assert [(one.line, one.text, one.links[0].url) for one in answers] == [
-        (line, OK["answer"], "https://a.example/x") for line in lines
+    sample = read(content)
+    assert sample.trials.select("page", "text").rows() == [
+        (f"line {n}", OK["answer"]) for n in lines
     ]
+    assert links(sample) == [("https://a.example/x", "a.example")] * len(lines)
 
 
 def test_links_are_cleaned_and_doubtful_ones_counted(read):
@@ -50,16 +54,15 @@ def test_links_are_cleaned_and_doubtful_ones_counted(read):
         "https://www.google.com/goto?url=CAES1",
         "https://vertexaisearch.cloud.google.com/grounding-api-redirect/AB",
         "Source: Harbor",
-        "https://b.example\\@a.example/",
+        "a.example/page",
     ]
     pages = ["https://a.example/x?utm_source=g", "https://google.com/url?q=https://a.example/x#y"]
     dropped = ["ftp://a.example/", "javascript:void(0)", "https://www.google.com/search?q=a"]
-    file = read(OK | {"citations": pages + hidden + dropped})
-    assert file.answers[0].links == [
-        SavedLink("https://a.example/x", pages[0], "a.example"),
-        *(SavedLink(None, raw, None) for raw in hidden),
-    ]
-    assert [warning.rpartition(": ")[2][0] for warning in file.warnings] == ["2", "2", "2", "1"]
+    sample = read(OK | {"citations": [*pages, *hidden, *dropped, "https://b.example\\@a.example/"]})
+    assert [site for _, site in links(sample)] == ["a.example", *[None] * 4, "b.example"]
+    assert ["shows no site" in sample.warnings[0], "no citation" in sample.warnings[1]] == [
+        True
+    ] * 2
 
 
 def test_the_output_of_rows_is_read(read):
@@ -75,12 +78,21 @@ def test_the_output_of_rows_is_read(read):
         "rule": None,
     }
     rows = [row, row | {"counted": False}, {"status": "no-answer"}]
-    first, last = read("\n".join(map(json.dumps, rows))).answers
-    assert first.text == "half \ufffd"
-    assert first.links == [SavedLink(None, "/goto?url=CAES1", "a.example")]
-    assert first.places == [("Harbor", "https://h.example/"), (None, None)]
-    assert first.labels == {"language": "en", "market": "my", "panel": "ab", "prompt_id": "7"}
-    assert (last.line, last.status) == (3, Status.NO_ANSWER)
+    sample = read("\n".join(map(json.dumps, [*rows, row | {"text": None}])))
+    assert sample.trials.select("page", "status", "text").rows() == [
+        ("line 1", "completed", "half \ufffd"),
+        ("line 3", "no-answer", ""),
+        ("line 4", "completed", None),
+    ]
+    assert links(sample)[0] == (None, "a.example")
+    places = sample.places.select("name", "website").rows()
+    assert places[:2] == [("Harbor", "https://h.example/"), (None, None)]
+    assert sample.trials.select("language", "market", "panel", "prompt_id").row(0) == (
+        "en",
+        "my",
+        "ab",
+        "7",
+    )
 
 
 @pytest.mark.parametrize(
@@ -89,6 +101,7 @@ def test_the_output_of_rows_is_read(read):
         ('{"answer": "a", "citations": []}', "has no status"),
         ('{"status": "pending"}', 'has the unknown status "pending"'),
         ('{"status": "ok", "citations": []}', "has no text"),
+        ('{"status": "ok", "answer": null, "citations": []}', "has no text"),
         ('{"status": "ok", "answer": "a"}', "has no list"),
         ('{"status": "ok", "answer": "a", "citations": null}', "has no list"),
         ('{"status": "ok", "answer": "a", "citations": "https://a.example"}', "has no list"),
@@ -106,8 +119,18 @@ def test_a_doubtful_line_is_refused_by_number(read, line, cause):
         read(f"{LINE}\n{line}\n{LINE}\n")
 
 
-def test_an_answer_without_text_is_warned_of(read):
-    assert "no text" in read(OK | {"answer": " "}).warnings[0]
+def test_an_answer_without_text_has_none(read):
+    sample = read(OK | {"answer": " "})
+    assert ("no text" in sample.warnings[0], sample.trials["text"][0]) == (True, None)
+
+
+def test_the_documented_keys_come_before_any_other(read):
+    lines = [
+        OK | {"outcome": "won", "urls": [], "id": n, "prompt": "tea", "time": "2 s"} for n in (1, 2)
+    ]
+    sample = read("\n".join(map(json.dumps, lines)))
+    assert sample.trials.select("prompt_id", "draw").rows() == [("tea", 1), ("tea", 2)]
+    assert len(links(sample)) == 2
 
 
 @pytest.mark.parametrize(
@@ -129,5 +152,4 @@ def test_a_page_and_its_translations_are_one_link(read):
         "https://translate.google.com/translate?u=https://a.example/x&tl=ms",
         "https://a-example.translate.goog/x?_x_tr_tl=ms",
     ]
-    (answer,) = read(OK | {"citations": translated}).answers
-    assert answer.links == [SavedLink("https://a.example/x", translated[0], "a.example")]
+    assert links(read(OK | {"citations": translated})) == [("https://a.example/x", "a.example")]

@@ -1,0 +1,336 @@
+"""The one parser of answers from elsewhere: the lines of a table or of JSON, as noted answers."""
+
+import ast
+import json
+import re
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+
+from capture.errors import InputError
+from capture.importing import markets
+from capture.importing.columns import LISTS, NUMBERED_SITES, NUMBERED_URLS, SOURCES, Line, Table
+from capture.importing.dates import DateOrder, times_of
+from capture.names import engine_named
+from capture.panel.tables import listed
+from capture.sheets.columns import plain_heading
+from capture.sheets.json_values import whole_letters
+from extractors.failure_texts import failure_in, is_placeholder
+from extractors.google.query import plain
+from extractors.normaliser import host_named, site_of, stated_url
+from extractors.noted import Noted, NotedSource, host_in, is_citable, sources_listed
+from extractors.outcomes import Engine, Outcome
+
+UNNAMED = Engine("any")
+"""The engine of answers that name none."""
+
+_OUTCOMES: dict[str, Outcome | None] = {
+    **{plain_heading(outcome): outcome for outcome in Outcome},
+    **dict.fromkeys(("ok", "completed", "complete", "success", "succeeded", "done", "200")),
+    **dict.fromkeys(("rendered", "zerolink", "")),
+    # Nothing could read such a line again, so it is a failure like any other.
+    "unrecognised": Outcome.ERROR,
+}
+_NO_ANSWER = ("noanswer", "none", "nooverview", "noaioverview", "notavailable", "nottriggered")
+_YES = re.compile(r"true|yes|y|x|1(\.0)?|wahr|ja|vrai|oui|verdadero", re.IGNORECASE)
+_NO = re.compile(r"false|no|n|0(\.0)?|falsch|nein|faux|non|falso", re.IGNORECASE)
+_NO_ERROR = re.compile(rf"{_NO.pattern}|\W*|none|null|nan|n/?a|no errors?|ok|success|200", re.I)
+_PRODUCT = re.compile(
+    r"\D*(chat.?gpt|perplexity|gemini|claude|copilot|grok|ai.?(overview|mode))\D*"
+)
+_PROMPT = ("prompt", "prompt_id", "id")
+_SAME_TRIAL = (
+    *_PROMPT,
+    "engine",
+    "mode",
+    "model",
+    "draw",
+    "run",
+    "date",
+    "window",
+    *markets.COLUMNS,
+)
+_COUNT = re.compile(r"[1-9]\d*(?:\.0+)?")
+
+_Listed = str | NotedSource
+
+
+@dataclass(frozen=True, slots=True)
+class Options:
+    """What the user has said of how to read a file."""
+
+    engines: Sequence[Engine] = ()
+    """If there is just one, it is that of the lines that name none."""
+    columns: Mapping[str, str] = field(default_factory=dict)
+    date_order: DateOrder | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    line: Line
+    """The first of its lines."""
+    market: markets.Market
+    noted: Noted | str
+    """Its record, or else why it has none, in words that follow "it" or "line 7"."""
+    time: datetime | None = None
+
+
+class LineError(Exception):
+    """The line cannot be read. The message says why, and what to do."""
+
+
+class Parser:
+    """With `is_strict`, each line is one answer, and must have its status, text and citations."""
+
+    def __init__(self, table: Table, options: Options, *, is_strict: bool = False) -> None:
+        self._table, self._options, self._is_strict = table, options, is_strict
+        self._notes: defaultdict[str, list[int]] = defaultdict(list)
+        self._seen: Counter[Noted] = Counter()
+        self.per_source = not is_strict and table.has("url", "site") and not table.has(*LISTS)
+        """Whether the table gives a line to each source."""
+        self._has_snippets = self.per_source and not table.has("answer") and _has_snippets(table)
+        self._varying = table.varying("mode", "model")
+        self._times = times_of(table, options.date_order)
+
+    def answers(self) -> list[Answer]:
+        groups = [lines for lines in self._groups() if self._is_counted(lines[0])]
+        stated = markets.markets_of(replace(self._table, lines=[lines[0] for lines in groups]))
+        answers = []
+        for lines, market in zip(groups, stated, strict=True):
+            try:
+                noted: Noted | str = self._noted(lines)
+            except LineError as error:
+                noted = str(error)
+            except InputError as error:
+                noted = f"has a fault: {str(error).rstrip('.')}"
+            answers.append(Answer(lines[0], market, noted, self._times[lines[0].text("date")]))
+        return answers
+
+    def warnings(self) -> list[str]:
+        table = self._table
+        notes = [f"these {table.unit}s {what}: {listed(at)}" for what, at in self._notes.items()]
+        if self._has_snippets:
+            notes.append(
+                "the text beside each source is taken for that page's, and not for the answer. "
+                "If it is the answer, say so with --column answer=HEADING"
+            )
+        return [*table.warnings, *(f"In {table.path}, {note}." for note in notes)]
+
+    def _text(self, line: Line) -> str:
+        return line.text("answer") or ("" if self._has_snippets else line.text("text"))
+
+    def _groups(self) -> list[list[Line]]:
+        """The lines of each answer. One that lists no source is always an answer of its own."""
+        if self._is_strict:
+            return [[line] for line in self._table.lines]
+        groups: dict[object, list[Line]] = {}
+        last: list[Line] = []
+        for line in self._table.lines:
+            cells = {name: text for name in (*_SAME_TRIAL, "status") if (text := line.text(name))}
+            lists = any(line.text(name) for name in line.cells.keys() & SOURCES)
+            continues = lists and last and not self._text(line)
+            continues = continues and (self.per_source or not cells.keys() & _PROMPT)
+            continues = continues and not _OUTCOMES.get(plain_heading(last[0].text("status")), True)
+            if not (continues and all(last[0].text(name) == cells[name] for name in cells)):
+                key = (self._text(line), *cells.items()) if lists and self.per_source else id(line)
+                last = groups.setdefault(key, [])
+            if last:
+                self._notes["add a source to an answer above them"].append(line.number)
+            last.append(line)
+        return list(groups.values())
+
+    def _is_counted(self, line: Line) -> bool:
+        if is_left_out := bool(_NO.fullmatch(line.text("counted"))):
+            self._notes["are marked as not counted, and are passed over"].append(line.number)
+        return not is_left_out
+
+    def _noted(self, lines: list[Line]) -> Noted:
+        line, engine = lines[0], self._engine(lines[0])
+        outcome, text = _outcome(line, engine), self._text(line)
+        if self._is_strict:
+            _check_whole(line, outcome)
+        date = line.text("date")
+        if not (self._times[date] or self._is_strict or is_placeholder(date)):
+            raise LineError(
+                f"has the date {date[:40]}, which cannot be read; write it like 2027-01-04, "
+                'or name another column with --column "date=HEADING"'
+            )
+        sources = []
+        try:
+            sources = [source for each in lines for source in self._sources(each)]
+        except LineError:
+            if outcome is None:
+                raise
+        if outcome is None:
+            self._check_answer(line, text, sources_listed(sources))
+        stated = list(filter(None, map(line.text, markets.COLUMNS))) or [""]
+        noted = Noted(
+            engine=engine,
+            prompt=plain(line.text("prompt")) or line.text("prompt_id") or line.text("id"),
+            outcome=outcome,
+            answer=text,
+            sources=tuple(sources),
+            model=line.text("model") or None,
+            labels=(*map(line.text, ("draw", "run", "date", "window")), *stated),
+        )
+        self._seen[noted] += 1
+        return noted.model_copy(update={"noted_answer": self._seen[noted]})
+
+    def _check_answer(self, line: Line, text: str, sources: list[NotedSource]) -> None:
+        """A blank line may be no answer, or one that nobody has noted yet."""
+        if not (text or sources or line.text("status")):
+            raise LineError(
+                "has neither an answer nor a source; if the engine showed none, write "
+                "no-answer in a column headed status"
+            )
+        if failure_in(text):
+            return
+        if text and line.cells.keys().isdisjoint(SOURCES):
+            raise LineError('has no sources; give it "citations": [] if the answer cited nothing')
+        cited = list(filter(is_citable, sources))
+        doubts = {
+            "have no text, so it is not known whom they name": is_placeholder(text),
+            "have a source that shows no site, and so may be any": not all(map(_site_shown, cited)),
+            "have a link that is no citation, such as a Google search": len(cited) < len(sources),
+        }
+        for doubt in filter(doubts.get, doubts):
+            self._notes[doubt].append(line.number)
+
+    def _engine(self, line: Line) -> Engine:
+        """A mode that names one of Google's surfaces is the engine. Another tells engines apart."""
+        name, mode, model = (
+            re.sub(r"[()/:+,]", " ", line.text(name)) for name in ("engine", "mode", "model")
+        )
+        if mode and engine_named(mode).is_surface:
+            return engine_named(mode)
+        given = self._options.engines
+        # Some trackers head their column of engines "model".
+        if _PRODUCT.fullmatch(model.lower()) and ("model" in self._varying or not given):
+            name = name or model
+        name = name or (given[0] if len(given) == 1 else "")
+        name = f"{name} {mode}" if "mode" in self._varying or not name else name
+        return engine_named(name) if name.strip() else UNNAMED
+
+    def _sources(self, line: Line) -> list[_Listed]:
+        """Beside a list, a column such as url or domain may be the chat's own, or the brand's."""
+        is_single = self.per_source or line.cells.keys().isdisjoint(LISTS)
+        columns = (
+            (["url"], ["site"])
+            if is_single
+            else (["urls", *NUMBERED_URLS], ["sites", *NUMBERED_SITES])
+        )
+        addresses, sites = (
+            [source for name in names if name in line.cells for source in self._listed(line, name)]
+            for names in columns
+        )
+        if not (addresses or sites or is_single) and (line.text("url") or line.text("site")):
+            note = "list no source, and their single url or site is not taken for one"
+            self._notes[note].append(line.number)
+        if not (addresses and sites):
+            return addresses or sites
+        # A column of sites beside one of addresses adds only what that one does not show.
+        links, named = sources_listed(addresses), sources_listed(sites)
+        shown = set(map(_site_shown, links))
+        if None in shown and len(links) == len(named):
+            pairs = zip(links, named, strict=True)
+            return [link.model_copy(update={"site": link.site or s.address}) for link, s in pairs]
+        return [*addresses, *(site for site in named if _site_shown(site) not in shown)]
+
+    def _listed(self, line: Line, name: str) -> list[_Listed]:
+        value, text = line.cells[name], line.text(name)
+        if _COUNT.fullmatch(text):
+            raise LineError(
+                f"has the number {text[:9]} where the sources should be listed; name their "
+                'column with --column "urls=HEADING"'
+            )
+        if isinstance(value, str) and text.startswith(("[", "{")):
+            value = _literal(text)
+        if not isinstance(value, list | dict):
+            return [text] if text else []
+        entries = value if isinstance(value, list) else [value]
+        if self._is_strict:
+            return [_source({"url": e} if isinstance(e, str) else e) for e in entries if e != ""]
+        return [
+            whole_letters(entry) if isinstance(entry, str) else _source(entry)
+            for entry in entries
+            if entry not in (None, "")
+        ]
+
+
+def _has_snippets(table: Table) -> bool:
+    """An answer's text is the same beside each of its sources, and a page's own text is not."""
+    texts = defaultdict(list)
+    for line in table.lines:
+        texts[tuple(map(line.text, _SAME_TRIAL))].append(line.text("text"))
+    several = [own for own in texts.values() if len(own) > 1 and any(own)]
+    filled = [list(filter(None, own)) for own in several]
+    varied = sum(1 < len(own) == len(set(own)) for own in filled)
+    return 2 * varied > len(several) if several else table.has("title") and table.has("text")
+
+
+def _outcome(line: Line, engine: Engine) -> Outcome | None:
+    """The outcome that the line's own columns state, or None if they state an answer or nothing."""
+    typed, error = line.text("status"), line.text("error")
+    status = plain_heading(typed)
+    no_answer = Outcome.ABSENT if engine is Engine.AIO else Outcome.DECLINED
+    if status in _NO_ANSWER:
+        return no_answer
+    if status not in _OUTCOMES and not (failure_in(typed) or re.fullmatch(r"[45]\d\d", status)):
+        raise LineError(f'has the unknown status "{typed[:40]}"; write ok, no-answer or error')
+    if outcome := _OUTCOMES.get(status, Outcome.ERROR):
+        return outcome
+    if not _NO_ERROR.fullmatch(error):
+        return failure.outcome if (failure := failure_in(error)) else Outcome.ERROR
+    if _NO.fullmatch(line.text("succeeded")):
+        return Outcome.ERROR
+    is_absent = _YES.fullmatch(line.text("absent")) or _NO.fullmatch(line.text("shown"))
+    return no_answer if is_absent else None
+
+
+def _check_whole(line: Line, outcome: Outcome | None) -> None:
+    if outcome:
+        return
+    if not any(map(line.text, ("status", "absent", "shown", "succeeded"))):
+        raise LineError('has no status. Give it "status": "ok", "no-answer" or "error"')
+    # Only `citepanel rows` says with null that a text is not known, and it does so under "text".
+    text = line.cells.get("answer", line.cells.get("text"))
+    if not isinstance(text, str) and line.cells.get("text", "") is not None:
+        raise LineError(
+            'has no text under "answer". Add it, or set "status": "error" if it was not captured'
+        )
+    if not isinstance(line.cells.get("urls"), list):
+        raise LineError(
+            'has no list under "citations". Give it [] if the answer cited nothing, '
+            'or set "status": "error" if its citations were not captured'
+        )
+
+
+def _site_shown(source: NotedSource) -> str | None:
+    host = host_in(source.address) or host_in(source.site or "") or host_named(source.title or "")
+    return site_of(stated_url(source.address) or f"https://{host or ''}")
+
+
+def _literal(text: str) -> object:
+    """A list in a cell, as JSON or as Python prints it."""
+    for parse in (json.loads, ast.literal_eval):
+        with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+            return parse(text)
+    return text
+
+
+def _source(entry: object) -> NotedSource:
+    texts = {
+        plain_heading(str(key)): whole_letters(value).strip()
+        for key, value in (entry.items() if isinstance(entry, dict) else ())
+        if isinstance(value, str)
+    }
+    site, title = texts.get("site") or texts.get("domain") or None, texts.get("title") or None
+    addresses = map(texts.get, ("url", "rawurl", "uri", "link", "href"))
+    if not (address := next(filter(None, addresses), site or title)):
+        raise LineError(
+            f"has the citation {json.dumps(entry, default=str)[:60]}; give each as an address in "
+            'quotes, or as {"url": "https://..."}'
+        )
+    return NotedSource(address=address, site=site, title=title)

@@ -1,0 +1,169 @@
+"""The market that a line states, and the profile that stands for it.
+
+The lists of names are model-written.
+"""
+
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from functools import cache
+from hashlib import sha256
+from importlib import resources
+from typing import NamedTuple
+
+from capture.errors import InputError
+from capture.files import write_whole
+from capture.importing.columns import Line, Table
+from capture.profile import Profile
+from capture.study.folder import Study
+from capture.window.conditions import same_code
+from extractors.failure_texts import is_placeholder
+
+COLUMNS = ("profile", "country", "region", "location", "language", "persona", "device")
+
+_SHIPPED = {"my": "malaysia", "gb": "uk", "us": "us"}
+_NO_COUNTRY, _NO_LANGUAGE = "zz", "und"
+"""The standards' own codes for one that is not known."""
+_OTHER_NAMES = {
+    "us": "usa, u-s, u-s-a, united-states-of-america",
+    "gb": "uk, gbr, united-kingdom, great-britain",
+    "ae": "uae",
+    "cz": "czechia",
+    "de": "deu, deutschland",
+    "es": "esp, españa",
+    "fr": "fra",
+    "kr": "south-korea",
+    "my": "mys",
+    "tr": "türkiye",
+}
+_LANGUAGES = {
+    "english": "en", "german": "de", "french": "fr", "spanish": "es", "italian": "it",
+    "portuguese": "pt", "dutch": "nl", "malay": "ms", "indonesian": "id", "chinese": "zh",
+    "japanese": "ja", "korean": "ko", "arabic": "ar", "turkish": "tr", "polish": "pl",
+}  # fmt: skip
+_LOCALE = re.compile(r"([a-z]{2})-([a-z]{2})")
+_LONGEST_NAME = 60
+
+
+class Market(NamedTuple):
+    """Each part is in lower case, and is empty if the line does not state it."""
+
+    profile: str = ""
+    country: str = ""
+    language: str = ""
+    locality: str = ""
+    """Whatever else tells it from other markets: a town, a region, a persona or a device."""
+
+    @property
+    def name(self) -> str:
+        """The same in every file, so that next month's export joins this month's."""
+        if self.profile:
+            return self.profile
+        if self.country in _SHIPPED and self.language in ("", "en"):
+            parts = [_SHIPPED[self.country], self.locality]
+        else:
+            parts = [
+                self.country or ("language" * bool(self.language)),
+                self.language,
+                self.locality,
+            ]
+        return "-".join(filter(None, parts))
+
+    def fits(self, profile: Profile) -> bool:
+        """Whether nothing that it states is at odds with the profile."""
+        pairs = (self.country, profile.gl), (self.language, profile.hl)
+        return all(same_code(own, other) for own, other in pairs if own)
+
+
+UNSTATED = Market("unstated")
+"""The market of a line that names none, in a file whose other lines do."""
+
+
+def markets_of(table: Table) -> list[Market]:
+    """The market of each line."""
+    varying = table.varying("persona", "device")
+    markets = [_market(line, varying) for line in table.lines]
+    # A tracker's "profile" may be an account or a project that spans several markets.
+    distinct = [market.profile for market in set(markets)]
+    markets = [
+        market._replace(profile=f"{market.profile}-{market._replace(profile='').name}".strip("-"))
+        if market.profile and distinct.count(market.profile) > 1
+        else market
+        for market in markets
+    ]
+    blank = UNSTATED if any(map(any, markets)) else Market()
+    return [market if any(market) else blank for market in markets]
+
+
+def _market(line: Line, varying: Iterable[str]) -> Market:
+    def text(name: str) -> str:
+        return "" if is_placeholder(cell := line.text(name)) and cell != "NA" else cell
+
+    country, language, locality = "", _slug(text("language")), []
+    for name in ("country", "region", "location"):
+        # The country comes last, as in "Atlanta, Georgia, United States".
+        for part in filter(None, map(_slug, reversed(text(name).split(",")))):
+            if (locale := _LOCALE.fullmatch(part)) and locale[1] in _LANGUAGES.values():
+                language, part = language or locale[1], locale[2]
+            code = _countries().get(part)
+            if code and country in ("", code):
+                country = code
+            elif part not in locality:
+                locality.append(part)
+    if locale := _LOCALE.fullmatch(language):
+        country = country or _countries().get(locale[2], "")
+        language = locale[1] if same_code(country, locale[2]) else language
+    locality += filter(None, (_slug(text(name)) for name in varying))
+    return Market(
+        _profile_name(text("profile")),
+        country,
+        _LANGUAGES.get(language, language),
+        "-".join(locality),
+    )
+
+
+def profile_for(market: Market, study: Study) -> tuple[str | None, Profile | None]:
+    """Its profile's name, and the profile itself if that is still to be written."""
+    if not any(market):
+        return None, None
+    usual, profile = study.profile()
+    # A profile that was made for another market, such as one town, stands for that one only.
+    is_made = usual.split("-")[0] in (_SHIPPED.get(profile.gl), profile.gl, "language")
+    if not (market.profile or market.locality or is_made) and market.fits(profile):
+        return usual, None
+    if not (market.profile or market.locality or market.country) and market.fits(profile):
+        return None, None
+    name = market.name
+    if len(name) > _LONGEST_NAME:
+        name = f"{name[: _LONGEST_NAME - 9]}-{sha256(name.encode()).hexdigest()[:8]}"
+    with suppress(InputError):
+        return study.profile(name)[0], None
+    is_code = re.fullmatch(r"[a-z]{2,3}(-[a-z]{2,4})?", market.language)
+    language = market.language if is_code else _NO_LANGUAGE
+    return name, Profile(gl=market.country or _NO_COUNTRY, hl=language)
+
+
+def write_profile(study: Study, name: str, profile: Profile) -> None:
+    if not (path := study.folder / "profiles" / f"{name}.toml").exists():
+        remark = (
+            f"# The market of imported answers. {_NO_COUNTRY} and {_NO_LANGUAGE} mean not known."
+        )
+        write_whole(path, f'{remark}\ngl = "{profile.gl}"\nhl = "{profile.hl}"\n'.encode())
+
+
+def _profile_name(text: str) -> str:
+    """A name that a profile could have stays as it is, so that a study's own rows come back."""
+    return text.lower() if re.fullmatch(r"\w[\w-]*", text) else _slug(text)
+
+
+def _slug(text: str) -> str:
+    return "-".join(re.findall(r"[^\W_]+", text.lower().replace("&", "and")))
+
+
+@cache
+def _countries() -> dict[str, str]:
+    """The code of each country, by its code and by its English name."""
+    table = resources.files("tzdata").joinpath("zoneinfo/iso3166.tab").read_text("utf-8")
+    pairs = [line.lower().split("\t") for line in table.splitlines() if line[:1].isalpha()]
+    pairs += [[code, name] for code, names in _OTHER_NAMES.items() for name in names.split(", ")]
+    return {_slug(name): code for code, named in pairs for name in (code, named)}
