@@ -12,7 +12,7 @@ from datetime import datetime
 from capture.errors import InputError
 from capture.importing import markets
 from capture.importing.columns import LISTS, NUMBERED_SITES, NUMBERED_URLS, SOURCES, Line, Table
-from capture.importing.dates import DateOrder, times_of
+from capture.importing.dates import DateOrder, is_undated, times_of
 from capture.names import engine_named
 from capture.panel.tables import listed
 from capture.sheets.columns import plain_heading
@@ -103,8 +103,6 @@ class Parser:
                 noted: Noted | str = self._noted(lines)
             except LineError as error:
                 noted = str(error)
-            except InputError as error:
-                noted = f"has a fault: {str(error).rstrip('.')}"
             answers.append(Answer(lines[0], market, noted, self._times[lines[0].text("date")]))
         return answers
 
@@ -147,12 +145,18 @@ class Parser:
         return not is_left_out
 
     def _noted(self, lines: list[Line]) -> Noted:
-        line, engine = lines[0], self._engine(lines[0])
+        line = lines[0]
+        try:
+            engine = self._engine(line)
+        except InputError as error:
+            if not self._is_strict:
+                raise LineError(f"has an odd engine: {str(error).rstrip('.')}") from None
+            engine = UNNAMED
         outcome, text = _outcome(line, engine), self._text(line)
         if self._is_strict:
             _check_whole(line, outcome)
         date = line.text("date")
-        if not (self._times[date] or self._is_strict or is_placeholder(date)):
+        if not (self._times[date] or self._is_strict or is_undated(date)):
             raise LineError(
                 f"has the date {date[:40]}, which cannot be read; write it like 2027-01-04, "
                 'or name another column with --column "date=HEADING"'
@@ -187,11 +191,14 @@ class Parser:
             )
         if failure_in(text):
             return
+        no_text = "have no text, so it is not known whom they name"
+        if line.cells.keys().isdisjoint(("answer", "text")):
+            no_text += ' (if a column holds it, add --column "answer=HEADING")'
         if text and line.cells.keys().isdisjoint(SOURCES):
             raise LineError('has no sources; give it "citations": [] if the answer cited nothing')
         cited = list(filter(is_citable, sources))
         doubts = {
-            "have no text, so it is not known whom they name": is_placeholder(text),
+            no_text: is_placeholder(text),
             "have a source that shows no site, and so may be any": not all(map(_site_shown, cited)),
             "have a link that is no citation, such as a Google search": len(cited) < len(sources),
         }

@@ -36,7 +36,7 @@ _NAMED = {
     "url": ", ".join(_ADDRESS),
     "site": ", ".join(_SITE),
     "title": "title, page title, source title, citation title",
-    "engine": "engine, platform, surface, llm, provider",
+    "engine": "engine, platform, surface, llm",
     "mode": "mode, search mode",
     "model": "model version, model, ai model, model name",
     "status": "outcome, status",

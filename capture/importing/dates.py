@@ -8,9 +8,12 @@ from enum import StrEnum
 
 from capture.errors import InputError
 from capture.importing.columns import Table
+from capture.study.records import now
+from extractors.failure_texts import is_placeholder
 
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)?(?:e\+?\d+)?", re.IGNORECASE)
 _DAY_AND_MONTH = re.compile(r"(?<![\d:./-])(\d\d?)([./-]| ) ?(\d\d?)\2 ?(?:\d{4}|\d\d)(?![\d:])")
+_NO_DAY = re.compile(r"0|\d{1,3}[.,]\d+|[\d.,]+ ?m?s|\d\d?:[\d:.]+(?: ?[ap]m)?", re.IGNORECASE)
 _EXCEL_EPOCH = datetime(1899, 12, 30)  # noqa: DTZ001 - a workbook's times have no zone
 _EXCEL_DAYS, _UNIX_SECONDS = 100_000, 10_000_000_000
 _FIRST_YEAR = 2020
@@ -37,9 +40,16 @@ class Period(StrEnum):
 
 
 def date_named(window: str) -> datetime | None:
+    """The start of the day that a window is named as, unless that is still to come."""
     with suppress(ValueError, OSError, OverflowError):
-        return datetime.combine(date.fromisoformat(window), time()).astimezone()
+        start = datetime.combine(date.fromisoformat(window), time()).astimezone()
+        return start if start <= now() else None
     return None
+
+
+def is_undated(cell: str) -> bool:
+    """Whether a cell is blank, or holds a duration or a time of day, as one headed "time" may."""
+    return is_placeholder(cell) or bool(_NO_DAY.fullmatch(cell))
 
 
 def spans_windows(draws: Iterable[tuple[Hashable, datetime]], hours: float) -> bool:
@@ -116,8 +126,9 @@ def _parsed(text: str, order: DateOrder | None) -> datetime | None:
         "PARSERS": ["absolute-time"],
     }
     moment: datetime | None = dateparser.parse(text, settings=settings)
-    offset = moment and moment.utcoffset()
-    if moment and (match := _DAY_AND_MONTH.search(text)):
-        # The library tries the other order where the one asked for gives no date.
-        moment = moment if moment.day == int(match[1 + 2 * letters.index("D")]) else None
-    return moment if offset is None or not moment else moment.replace(tzinfo=timezone(offset))
+    match = _DAY_AND_MONTH.search(text)
+    # The library tries the other order where the one asked for gives no date.
+    if moment is None or (match and moment.day != int(match[1 if letters == "DMY" else 3])):
+        return None
+    offset = moment.utcoffset()
+    return moment if offset is None else moment.replace(tzinfo=timezone(offset))

@@ -127,12 +127,11 @@ def profile_for(market: Market, study: Study) -> tuple[str | None, Profile | Non
     if not any(market):
         return None, None
     usual, profile = study.profile()
-    # A profile that was made for another market, such as one town, stands for that one only.
-    is_made = usual.split("-")[0] in (_SHIPPED.get(profile.gl), profile.gl, "language")
-    if not (market.profile or market.locality or is_made) and market.fits(profile):
-        return usual, None
-    if not (market.profile or market.locality or market.country) and market.fits(profile):
-        return None, None
+    if not (market.profile or market.locality) and market.fits(profile):
+        # A profile that was made for part of a country, such as a town, is not the country's.
+        is_part = usual.startswith((f"{profile.gl}-", f"{_SHIPPED.get(profile.gl)}-"))
+        if not (is_part and market.country):
+            return usual, None
     name = market.name
     if len(name) > _LONGEST_NAME:
         name = f"{name[: _LONGEST_NAME - 9]}-{sha256(name.encode()).hexdigest()[:8]}"

@@ -41,7 +41,7 @@ def _contradiction(finding: Finding, on_page: bool) -> str | None:
         return "it returned rendered with no link. An answer that cites nothing is zero-link"
     if links and outcome is not Outcome.RENDERED and outcome.status is not Status.ERROR:
         return f"it returned {outcome} with links. An answer with a citation is rendered"
-    if outcome.status is Status.COMPLETED and not finding.text.strip():
+    if outcome.status is Status.COMPLETED and not (finding.text or "").strip():
         return f"it returned {outcome} with no text"
     cited = {link.raw_url for link in links}
     if any(not cited.issuperset(passage.raw_urls) for passage in finding.passages):

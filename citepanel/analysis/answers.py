@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from math import inf
 from pathlib import Path
 
 import polars as pl
@@ -45,7 +44,7 @@ def file_sample(
             raise InputError(f"In the {WHAT} {path}, {place} {noted}.")
         finding = finding_of(noted)
         prompt_id = line.text("prompt_id") or noted.prompt or place
-        engine = None if noted.engine is UNNAMED else noted.engine.value
+        engine = _engine(line, noted, table.is_json)
         profile = answer.market.name if has_markets else line.text("profile") or None
         draws[key := (prompt_id, window, engine, profile)] += 1
         trials.append(
@@ -54,6 +53,7 @@ def file_sample(
             | {"trial": trial, "prompt_id": prompt_id, "unit": prompt_id, "draw": draws[key]}
             | {"market": line.text("country") or answer.market.country or None, "page": place}
             | {"status": finding.outcome.status.value, "text": finding.text, **_rule(line)}
+            | {"started_at": answer.time and answer.time.isoformat(timespec="seconds")}
         )
         citations += [
             (trial, citation.key, citation.url, citation.site, None, 1, position)
@@ -72,23 +72,24 @@ def file_sample(
 
 def _in_windows(answers: list[Answer], warnings: list[str]) -> list[tuple[str | None, Answer]]:
     """Answers that name no window, and are dated too far apart for one, get one for each day."""
-    named = [answer.line.text("window") or None for answer in answers]
+    named = [(answer.line.text("window") or None, answer) for answer in answers]
     draws = (
         ((answer.noted.engine, answer.noted.prompt.casefold(), answer.market), answer.time)
         for answer in answers
         if answer.time and isinstance(answer.noted, Noted)
     )
-    if not any(named) and spans_windows(draws, WINDOW_HOURS):
-        named = [answer.time and Period.DAY.window_of(answer.time) for answer in answers]
-        warnings.append("The answers are dated days apart, so each day is taken as a window.")
-    pairs = list(zip(named, answers, strict=True))
-    firsts: dict[str | None, float] = {}
-    for window, answer in pairs:
-        if answer.time and window:
-            firsts[window] = min(firsts.get(window, inf), answer.time.timestamp())
-    if not firsts.keys() >= set(filter(None, named)):
-        return pairs
-    return sorted(pairs, key=lambda pair: firsts.get(pair[0], 0))
+    if any(window for window, _ in named) or not spans_windows(draws, WINDOW_HOURS):
+        return named
+    warnings.append("The answers are dated days apart, so each day is taken as a window.")
+    days = [(Period.DAY.window_of(a.time) if a.time else None, a) for a in answers]
+    return sorted(days, key=lambda pair: pair[0] or "")
+
+
+def _engine(line: Line, noted: Noted, is_json: bool) -> str | None:
+    """In JSON it may be any label, and stays as it was typed."""
+    if is_json and line.text("engine") and not line.text("mode"):
+        return line.text("engine")
+    return None if noted.engine is UNNAMED else noted.engine.value
 
 
 def _rule(line: Line) -> dict[str, str | None]:

@@ -205,7 +205,7 @@ def _window_and_files(words: list[str], *, has_period: bool) -> tuple[str | None
 
 
 def _where(trials: "list[Trial]", window: str | None) -> str:
-    windows = list(dict.fromkeys(trial.window for trial in trials)) or [window] * bool(window)
+    windows = list(dict.fromkeys(trial.window for trial in trials)) or ([window] if window else [])
     profiles = list(dict.fromkeys(trial.profile for trial in trials))
     place = f" under {windows[0]}" if windows else ""
     if len(windows) > 1:

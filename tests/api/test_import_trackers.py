@@ -223,7 +223,7 @@ def test_the_user_can_name_the_columns(study, bring, table):
     with pytest.raises(InputError, match=r"Frage, Antwort, Quellen.*--column"):
         bring(path, engines=["x"])
     with pytest.raises(InputError, match="no column Antwrot"):
-        file_sample(path, columns=["answer=Antwrot"])
+        file_sample(path, columns=["prompt=Frage", "answer=Antwrot"])
     named = ["--column=prompt=Frage", "--column=answer=antwort", "--column=citations=Quellen"]
     (row,) = imported(study, "W1", path, "--engine", "x", *named)
     assert (row.prompt, row.text, row.outcome) == ("Tee", "Harbor Ledger.", "rendered")
