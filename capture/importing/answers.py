@@ -41,17 +41,8 @@ _PRODUCT = re.compile(
     r"\D*(chat.?gpt|perplexity|gemini|claude|copilot|grok|ai.?(overview|mode))\D*"
 )
 _PROMPT = ("prompt", "prompt_id", "id")
-_SAME_TRIAL = (
-    *_PROMPT,
-    "engine",
-    "mode",
-    "model",
-    "draw",
-    "run",
-    "date",
-    "window",
-    *markets.COLUMNS,
-)
+_CONDITIONS = ("engine", "mode", "model", "date", "window", *markets.COLUMNS)
+_SAME_TRIAL = (*_PROMPT, *_CONDITIONS, "draw", "run")
 _COUNT = re.compile(r"[1-9]\d*(?:\.0+)?")
 
 _Listed = str | NotedSource
@@ -90,7 +81,11 @@ class Parser:
         self._seen: Counter[Noted] = Counter()
         self.per_source = not is_strict and table.has("url", "site") and not table.has(*LISTS)
         """Whether the table gives a line to each source."""
-        self._has_snippets = self.per_source and not table.has("answer") and _has_snippets(table)
+        # Beside a prompt, an id that no two lines share only numbers the lines.
+        ids = {line.text("id") for line in table.lines}
+        is_numbered = table.has("prompt") and len(ids) == len(table.lines)
+        self._keys = [name for name in _SAME_TRIAL if not (name == "id" and is_numbered)]
+        self._has_snippets = self.per_source and _has_snippets(table, self._keys)
         self._varying = table.varying("mode", "model")
         self._times = times_of(table, options.date_order)
 
@@ -126,7 +121,7 @@ class Parser:
         groups: dict[object, list[Line]] = {}
         last: list[Line] = []
         for line in self._table.lines:
-            cells = {name: text for name in (*_SAME_TRIAL, "status") if (text := line.text(name))}
+            cells = {name: text for name in (*self._keys, "status") if (text := line.text(name))}
             lists = any(line.text(name) for name in line.cells.keys() & SOURCES)
             continues = lists and last and not self._text(line)
             continues = continues and (self.per_source or not cells.keys() & _PROMPT)
@@ -266,11 +261,13 @@ class Parser:
         ]
 
 
-def _has_snippets(table: Table) -> bool:
+def _has_snippets(table: Table, keys: list[str]) -> bool:
     """An answer's text is the same beside each of its sources, and a page's own text is not."""
+    if table.has("answer"):
+        return False
     texts = defaultdict(list)
     for line in table.lines:
-        texts[tuple(map(line.text, _SAME_TRIAL))].append(line.text("text"))
+        texts[tuple(map(line.text, keys))].append(line.text("text"))
     several = [own for own in texts.values() if len(own) > 1 and any(own)]
     filled = [list(filter(None, own)) for own in several]
     varied = sum(1 < len(own) == len(set(own)) for own in filled)
@@ -280,7 +277,7 @@ def _has_snippets(table: Table) -> bool:
 def _outcome(line: Line, engine: Engine) -> Outcome | None:
     """The outcome that the line's own columns state, or None if they state an answer or nothing."""
     typed, error = line.text("status"), line.text("error")
-    status = plain_heading(typed)
+    status = plain_heading(typed.rstrip(".!"))
     no_answer = Outcome.ABSENT if engine is Engine.AIO else Outcome.DECLINED
     if status in _NO_ANSWER:
         return no_answer

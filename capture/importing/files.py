@@ -1,6 +1,5 @@
 """The files that the user names, each read as what it turns out to be."""
 
-import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -26,7 +25,6 @@ _RESPONSES = (".json",)
 _JSON = (".json", ".jsonl", ".ndjson")
 _TABLES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods", *_JSON)
 _HEAD = 4096
-_DRAW = re.compile(r"([1-9]\d{0,2})(?:\.0+)?")
 _MAX_AUDITED = 200_000_000
 _AUDITED_KEYS = ("status", "citations", "language")
 
@@ -169,10 +167,17 @@ def _item(answer: Answer, path: Path, topics: Sequence[str]) -> Item | str:
         prompt_id=line.text("prompt_id") or line.text("id") or None,
         data=data,
         is_dated=answer.time is not None,
-        draw=int(draw[1]) if (draw := _DRAW.fullmatch(line.text("draw"))) else None,
+        draw=_draw(line.text("draw")),
         columns={name: cell for name in topics if (cell := line.joined(name))},
         states_market=bool(answer.market.profile or answer.market.country),
     )
+
+
+def _draw(cell: str) -> int | None:
+    with suppress(ValueError):
+        number = float(cell.replace(",", "."))
+        return int(number) if number.is_integer() and 0 < number < 1000 else None
+    return None
 
 
 def _in_context(

@@ -168,7 +168,8 @@ def test_the_columns_that_tell_answers_apart(table, heading, cells, column, valu
     ],
 )
 def test_text_beside_each_source_is_the_answer_only_if_they_share_it(table, lines, texts):
-    assert file_sample(table("prompt,text,url", *lines)).trials["text"].to_list() == texts
+    numbered = (f"{number},{line}" for number, line in enumerate(lines))
+    assert file_sample(table("id,prompt,text,url", *numbered)).trials["text"].to_list() == texts
 
 
 def test_a_profile_of_another_market_is_refused(study, bring, table):
