@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -136,12 +137,14 @@ def sources_listed(cells: Iterable[str | NotedSource]) -> list[NotedSource]:
     ]
 
 
+@lru_cache(maxsize=65536)
 def is_citable(source: NotedSource) -> bool:
     """Google's searches, Maps and ads are no citations here, as on its pages."""
     address = source.address
     return is_source(address) if is_web(address) else not _ANY_OTHER_SCHEME.match(address)
 
 
+@lru_cache(maxsize=65536)
 def host_in(address: str) -> str | None:
     """That of `example.com` or `example.com/page`."""
     return host_named(address.partition("/")[0])

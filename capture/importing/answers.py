@@ -8,6 +8,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from functools import lru_cache
 
 from capture.errors import InputError
 from capture.importing import markets
@@ -311,6 +312,7 @@ def _check_whole(line: Line, outcome: Outcome | None) -> None:
         )
 
 
+@lru_cache(maxsize=65536)
 def _site_shown(source: NotedSource) -> str | None:
     host = host_in(source.address) or host_in(source.site or "") or host_named(source.title or "")
     return site_of(stated_url(source.address) or f"https://{host or ''}")

@@ -2,7 +2,8 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
+from functools import lru_cache
+from itertools import starmap
 from pathlib import Path
 
 import polars as pl
@@ -20,9 +21,12 @@ from extractors import normaliser
 from extractors.addresses import unwrap
 from extractors.finding import FIRST_REVISION, Finding, Link
 from extractors.noted import Noted, NotedSource
+from extractors.outcomes import Outcome
 from extractors.results import Citation
 from extractors.rules.noted_v1 import finding_of
 
+_REMEMBERED = 65536
+"""How many addresses are kept once cleaned. A file cites the same pages again and again."""
 _HASH = f"^([0-9a-f]{{{HASH_SHOWN}}})[0-9a-f]{{{64 - HASH_SHOWN}}}$"
 
 
@@ -103,9 +107,25 @@ def _rule(line: Line) -> dict[str, str | None]:
 def _citations(noted: Noted, finding: Finding, is_json: bool) -> list[Citation]:
     """In JSON, text that is not a whole address shows no site, unless one is stated beside it."""
     listed = [source for source in noted.sources if is_json and isinstance(source, NotedSource)]
-    unclear = {s.address for s in listed if not (s.site or s.title or web_host(unwrap(s.address)))}
-    links = (Link(link.raw_url) if link.raw_url in unclear else link for link in finding.links)
-    return normaliser.citations(replace(finding, links=tuple(links)), normaliser.stated_url)
+    unclear = {s.address for s in listed if not (s.site or s.title or _is_whole(s.address))}
+    shown = (
+        (link.raw_url, None, None)
+        if link.raw_url in unclear
+        else (link.raw_url, link.destination, link.origin)
+        for link in finding.links
+    )
+    return list({citation.key: citation for citation in starmap(_citation, shown)}.values())
+
+
+@lru_cache(maxsize=_REMEMBERED)
+def _is_whole(address: str) -> bool:
+    return web_host(unwrap(address)) is not None
+
+
+@lru_cache(maxsize=_REMEMBERED)
+def _citation(raw_url: str, destination: str | None, origin: str | None) -> Citation:
+    link = Link(raw_url, destination=destination, origin=origin)
+    return normaliser.citations(Finding(Outcome.RENDERED, links=(link,)), normaliser.stated_url)[0]
 
 
 def _places(line: Line, where: str) -> list[tuple[str | None, int, str | None]]:

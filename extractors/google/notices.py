@@ -39,11 +39,11 @@ _NOTICES = {
 _OVERVIEW_NOTICES = {anchors.OVERVIEW_FAILED: Outcome.ERROR, anchors.NO_OVERVIEW: Outcome.DECLINED}
 _BARE_FAILURE = re.compile(r"something went wrong([.!…].{0,40})?", re.IGNORECASE)
 _BEFORE_RESULTS = re.compile("It looks like|Here are", re.IGNORECASE)
-# A scraper that takes the overview's hidden text gets both of its notices, run together.
-_PLAIN_BREAK = re.compile(r"\n|(?<=for this search) ?(?=Can.t generate)")
+_RUN_TOGETHER = re.compile(r"for this search ?(?=Can.t generate)")
 _ADVICE = re.compile(r"(please )?(try (again|asking|a)|learn more)\b.{0,60}", re.IGNORECASE)
 _QUOTATION = tag("blockquote", "pre")
 _ALERT = attribute("role", "alert")
+_LONGEST_NOTICE = 300
 _ADVICE_LENGTH = 100
 """A notice may be followed by a line such as "Try again later"."""
 
@@ -118,10 +118,13 @@ def notice_after(page: Page, reply: Block) -> Finding | None:
 
 def notice_in_plain_text(text: str) -> Finding | None:
     """A notice that closes a text which another tool saved, or opens it before ordinary results."""
-    lines = [line.strip(" \t\r*_") for line in _PLAIN_BREAK.split(text) if line.strip()]
+    # A scraper that takes the overview's hidden text gets both of its notices, run together.
+    text = _RUN_TOGETHER.sub("for this search\n", text)
+    lines = [line.strip(" \t\r*_") for line in text.split("\n") if line.strip()]
     is_advised = len(lines) > 1 and _ADVICE.fullmatch(lines[-1])
     candidates = [*filter(_BEFORE_RESULTS.match, lines[:1]), *lines[-2 if is_advised else -1 :]]
-    return next(filter(None, map(_notice_worded, candidates)), None)
+    short = (line for line in candidates if len(line) <= _LONGEST_NOTICE)
+    return next(filter(None, map(_notice_worded, short)), None)
 
 
 def _notice(part: Paragraph) -> Finding | None:

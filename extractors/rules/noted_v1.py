@@ -24,22 +24,24 @@ def read(page: Page) -> Finding:
 def finding_of(noted: Noted) -> Finding:
     cited = filter(is_citable, sources_listed(_without_errors(noted.sources)))
     links = tuple(_link(source, position) for position, source in enumerate(cited, 1))
-    failure = failure_in(noted.answer, noted.prompt, cites=bool(links))
+    answer = noted.answer.replace("\xa0", " ")
+    failure = failure_in(answer, noted.prompt, cites=bool(links))
     # A tool may write "no answer" beside a notice that says to try again.
     if noted.outcome and not (failure and failure.outcome.status is Status.ERROR):
         return Finding(noted.outcome, "the imported file says so")
     if failure:
         return failure
-    is_known = not is_placeholder(noted.answer)
-    if not links and noted.answer and not is_known:
-        return Finding(Outcome.ERROR, f"the imported file has only {noted.answer} for an answer")
+    is_known = not is_placeholder(answer)
+    if not links and answer and not is_known:
+        return Finding(Outcome.ERROR, f"the imported file has only {answer} for an answer")
     if not links and len(_without_errors(noted.sources)) < len(noted.sources):
         return Finding(Outcome.ERROR, "the imported file has a spreadsheet error for its sources")
+    addresses = written_out(answer) if "://" in answer or "www." in answer else ()
     return Finding(
         Outcome.RENDERED if links else Outcome.ZERO_LINK,
-        text=(is_known and without_labels(noted.answer)) or None,
+        text=(is_known and without_labels(answer)) or None,
         links=links,
-        call=Call(model_version=noted.model, in_text=written_out(noted.answer)),
+        call=Call(model_version=noted.model, in_text=addresses),
     )
 
 

@@ -123,7 +123,7 @@ def test_a_failure_in_place_of_an_answer_is_an_error(text):
     ("text", "outcome"),
     [
         ("AI Overview\nAn AI Overview is not available for this search", "declined"),
-        ("No AI Overview shown", "absent"),
+        ("No\xa0AI Overview shown", "absent"),
         ("You've reached your daily limit. Try again tomorrow.", "walled"),
     ],
 )
