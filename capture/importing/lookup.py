@@ -7,6 +7,7 @@ from difflib import get_close_matches
 from capture.importing.items import Item, Kind
 from capture.importing.names import is_filler, stem_of, words_of
 from capture.panel.prompts import Prompt
+from capture.tables.columns import unguarded
 from extractors.google.query import plain
 
 _MOST_COMPARED = 2000
@@ -35,7 +36,8 @@ class Lookup:
     def ids_for(self, item: Item, named: str | None, *, may_assume: bool = True) -> list[str]:
         """`may_assume` lets a response answer the prompt of a panel that has only one."""
         query = item.query
-        same = self._by_text.get((query or "").casefold(), {})
+        wording = (query or "").casefold()
+        same = self._by_text.get(wording) or self._by_text.get(unguarded(wording), {})
         if named:
             if (chosen := self.named(named)) is None or (query and chosen not in same):
                 raise NoTrialError(f'it asks "{query}", which is not the prompt {named}')

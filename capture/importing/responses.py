@@ -7,8 +7,8 @@ from pathlib import Path
 from capture.api.keys import without_key
 from capture.api.lanes import services
 from capture.api.troubles import is_unpaid
-from capture.importing.columns import line_of
-from capture.importing.items import Found, Item, Kind, modified_at, sha256_of, stated_time
+from capture.importing.dates import stated_time
+from capture.importing.items import Found, Item, Kind, modified_at, sha256_of
 from capture.tables.headings import plain_heading
 from capture.tables.json_files import whole_letters
 from extractors.api.body import unwrapped
@@ -43,8 +43,7 @@ def response_in(value: object, path: Path, place: str, as_saved: bytes | None) -
         return Found(place, refusal=f"{origin.refusal}; {_AS_A_TABLE}")
     data = _evidence(body, as_saved if body is value else None)
     beside = _plain(outer.get("request")) | outer
-    line = line_of(0, value if isinstance(value, dict) else {})
-    times = (*map(_plain(body).get, _TIMES), line.cells.get("date"))
+    times = (str(_plain(body).get(name)) for name in _TIMES)
     time = next(filter(None, map(stated_time, times)), None)
     query = _first(beside, _PROMPTS)
     item = Item(
@@ -60,7 +59,7 @@ def response_in(value: object, path: Path, place: str, as_saved: bytes | None) -
         outcome=extract_or_explain(data, rule=rule)[1].outcome,
         is_unpaid=is_unpaid(rule.engine, data),
     )
-    return Found(place, item, labels=line.labels())
+    return Found(place, item)
 
 
 def _is_line_of_table(fields: dict[str, object]) -> bool:

@@ -39,9 +39,11 @@ def read_sheet(
     *,
     optional: Headings | None = None,
     headerless: bool = False,
+    remedy: str | None = None,
 ) -> Sheet:
     """With `headerless`, a file with no heading row is read in the order of `wanted`."""
-    layout, data = Layout(wanted, optional or {}, headerless), read_limited(path, what, MAX_BYTES)
+    layout = Layout(wanted, optional or {}, headerless, remedy=remedy)
+    data = read_limited(path, what, MAX_BYTES)
     with naming(path, what):
         table, warnings = read_table(data, path, layout)
         places = layout.places(table.names)

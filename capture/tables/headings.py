@@ -36,6 +36,8 @@ class Layout:
     sheet_names: tuple[str, ...] = ()
     """The sheets of a workbook that are preferred, in lower case."""
     max_rows: int | None = None
+    remedy: str | None = None
+    """What to do about unknown headings, if there is a better way than to rename them."""
 
     @property
     def is_list(self) -> bool:
@@ -123,7 +125,7 @@ class Layout:
         return InputError(
             f"no column is headed {' or '.join(shown[:5])}. "
             + (f"Its headings seem to be: {found}. " if found else "")
-            + f'Put "{missing[0]}" above that column'
+            + (self.remedy or f'Put "{missing[0]}" above that column')
         )
 
     def headerless_notes(self, first: str) -> list[str]:
