@@ -18,7 +18,6 @@ from citepanel.cli import (
     extract,
     fixture,
     init,
-    merge,
     reextract,
     report,
     rows,
@@ -40,7 +39,6 @@ app = typer.Typer(
 _OF_STUDIES = (init.init, demo.demo, run.run, status.status, rows.rows, report.report, audit.audit)
 for command in (*_OF_STUDIES, extract.extract, reextract.reextract, debug.debug):
     app.command()(command)
-study.app.command()(merge.merge)
 app.add_typer(browser.app, name="browser")
 app.add_typer(study.app, name="study")
 app.add_typer(rule.app, name="rule")

@@ -9,6 +9,7 @@ import typer
 
 from capture.errors import InputError
 from citepanel.cli.commands import command_line, in_study, options
+from citepanel.cli.merge import merge
 from citepanel.cli.options import (
     HERE,
     BaseUrlOption,
@@ -33,7 +34,7 @@ if TYPE_CHECKING:
 _TABLE_ENDINGS = (".csv", ".tsv", ".xlsx", ".json", ".jsonl")
 
 app = typer.Typer(
-    help="Check a study, add a note, import data or follow links.",
+    help="Check a study, add a note, import data, merge prompts or follow links.",
     no_args_is_help=True,
     rich_markup_mode=None,
 )
@@ -284,3 +285,6 @@ def _say_links_left(study: Path, window: str | None) -> None:
     if links := sum(status.links_to_follow for status in study_status(Study(study), window)):
         follow = command_line("study", "resolve", *filter(None, [window]), *in_study(study))
         say(f"Follow their {counted(links, 'redirect')} soon, as these may expire:\n  {follow}")
+
+
+app.command()(merge)
