@@ -200,22 +200,41 @@ def effect_figures(rounds) -> Iterator[Figure]:
             random, draws, before, before + (1 - before) * (shock + gain), groups[0]
         )
         name = named("{}+{}".format(*groups), draws, 0.2, 0.3)
-        least = 0.8 if groups == (24, 24) and draws > 1 else None
+        least = {3: 0.7, 10: 0.8}.get(draws) if groups == (24, 24) else None
         yield Figure("contrast power, gain of 0.3", name, significant(results), least)
         yield Figure("contrast coverage, gain of 0.3", name, covered(results, 0.3), COVERAGE)
 
 
+SHOCKS = {
+    "odds at random": lambda chances, normal: shifted(chances, 0.7 * normal),
+    "odds up": lambda chances, _: [chances, shifted(chances, 1)],
+    "odds down": lambda chances, _: [chances, shifted(chances, -1)],
+    "points up": lambda chances, _: [chances, np.minimum(chances + 0.15, 1)],
+    "points down": lambda chances, _: [chances, np.maximum(chances - 0.15, 0)],
+    "probits up": lambda chances, _: [chances, special.ndtr(special.ndtri(chances) + 0.5)],
+    "rates times 1.6": lambda chances, _: [chances, np.minimum(chances * 1.6, 1)],
+    "rates halved": lambda chances, _: [chances, chances / 2],
+}
+"""Each gives the prompts' chances before and after a shock that both groups share."""
+BASELINES = ((0.02, 0.1), (0.2, 0.1), (0.5, 0.1), (0.5, 0.02), (0.3, 0.5), (0.9, 0.5))
+DESIGNS = (((6, 6), 3), ((4, 44), 3), ((24, 24), 1), ((24, 24), 10), ((300, 300), 3))
+
+
+def false_positives(rounds, shock, rates, groups, draws) -> float:
+    """Of tests and controls that start at these rates, and share a shock and nothing else."""
+    random = seeded("baselines", shock, rates, groups, draws)
+    chances = np.hstack(
+        [beta(random, rate, 0.2, (rounds, size)) for rate, size in zip(rates, groups, strict=True)]
+    )
+    windows = SHOCKS[shock](chances, random.normal(size=(2, rounds, 1)))
+    return significant(contrasts(random, draws, *windows, groups[0]))
+
+
 def baseline_figures(rounds) -> Iterator[Figure]:
-    """No target: this is the limit of the method, which `unlike_baselines` warns of."""
-    for rate in (0.02, 0.1, 0.15, 0.2, 0.5):
-        random = seeded("baselines", rate)
-        chances = np.hstack([beta(random, each, 0.2, (rounds, 24)) for each in (rate, 0.1)])
-        windows = shifted(chances, random.normal(0, 0.7, (2, rounds, 1)))
-        results = contrasts(random, 10, *windows, 24)
-        name = f"24+24 prompts, 10 draws, rates {rate} and 0.1"
-        unwarned = np.mean([r.p < 0.05 and not r.unlike_baselines for r in results])
-        yield Figure("unlike baselines, false positives", name, significant(results))
-        yield Figure("unlike baselines, false positives with no warning", name, unwarned)
+    for shock, rates, (groups, draws) in product(SHOCKS, BASELINES, DESIGNS):
+        share = false_positives(rounds, shock, rates, groups, draws)
+        name = "{}+{} prompts, {} draws, rates {} and {}".format(*groups, draws, *rates)
+        yield Figure(f"unlike baselines, {shock}", name, share, most=FALSE_POSITIVES)
 
 
 def power_at(random, rounds, prompts, draws, correlation, rate, change) -> float:

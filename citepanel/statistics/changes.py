@@ -25,6 +25,11 @@ from citepanel.statistics.units import (
 _ROUNDING = 1e-12
 # Below this gap in rate * (1 - rate), even doubled odds part two groups by under three points.
 _SLIGHT = 0.04
+# A gap between the groups' earlier rates starts to count at the first of these standard errors, and
+# counts in full from the second. Higher ones let false positives past 7%, and lower ones cost power.
+_GAP_COUNTS = (0.5, 1.5)
+# This share of one unit is added to each rate, so that a rate of zero has a ratio.
+_PADDING = 0.25
 
 
 @dataclass(frozen=True)
@@ -71,7 +76,8 @@ class Slope:
         return self.slope
 
 
-_Verdict = tuple[float, float, float] | tuple[None, None, None]
+_Verdict = tuple[float, float, float]
+"""The lower limit, the upper limit and p."""
 _NO_VERDICT = (None, None, None)
 
 
@@ -84,10 +90,11 @@ class _Mean:
     units: int
     count: float
     moved: int
+    unseen_error: float = 0.0
 
     @property
     def variance(self) -> float:
-        return float(self.errors @ self.errors)
+        return float(self.errors @ self.errors) + self.unseen_error**2
 
     @property
     def freedom(self) -> float:
@@ -135,7 +142,11 @@ def allowing_for_shifts(change: Change, before: Sequence[float], after: Sequence
 def difference_in_differences(
     before: ArrayLike, after: ArrayLike, units: ArrayLike, is_test: ArrayLike
 ) -> Contrast:
-    """The test prompts' change less the controls'. Limits need two units in each group."""
+    """The test prompts' change less the controls'. Limits need two units in each group.
+
+    The limits and p hold whether a shared shock moves both groups by the same points, multiplies
+    their hits or multiplies their misses. A shock to the odds lies between the last two.
+    """
     first, second, unit = _rates(before), _rates(after), _numbered(units)
     chosen = np.asarray(is_test, dtype=bool)
     groups = (chosen, ~chosen)
@@ -143,8 +154,21 @@ def difference_in_differences(
     labels = int(unit.max()) + 1
     one, other = (_mean((second - first)[g], unit[g], labels) for g in groups)
     difference = _without_rounding(test.change - control.change)
-    low, high, p = _test_difference(difference, one, other, labels)
-    return Contrast(test, control, difference, low, high, p, _unlike(test.before, control.before))
+    unlike = _unlike(test.before, control.before)
+    if min(one.units, other.units) < 2:
+        return Contrast(test, control, difference, *_NO_VERDICT, unlike)
+
+    low, high, plain_p = _test_difference(one, other, labels)
+    p = plain_p
+    weight = _gap_weight(*(_mean(first[g], unit[g], labels) for g in groups))
+    for ratio in _shock_ratios(test, control, min(one.count, other.count)):
+        least, most, scaled_p = _test_difference(*_scaled(one, other, ratio**weight), labels)
+        # Without the effect, the test prompts' later rate would still lie between 0 and 1.
+        low, high = min(low, max(least, test.after - 1)), max(high, min(most, test.after))
+        p = max(p, scaled_p)
+    if p < ALPHA and low <= 0 <= high:
+        p = 1.0  # Between a fall on one scale and a rise on another lies a scale with no effect.
+    return Contrast(test, control, difference, low, high, p, unlike or plain_p < ALPHA <= p)
 
 
 def trend(rates: ArrayLike, units: ArrayLike, places: ArrayLike | None = None) -> Slope:
@@ -167,6 +191,36 @@ def _unlike(one: float, other: float) -> bool:
     """A shock to the odds moves a rate in proportion to rate * (1 - rate)."""
     less, more = sorted(rate * (1 - rate) for rate in (one, other))
     return abs(one - other) > 0.1 + _ROUNDING or more > max(1.5 * less, less + _SLIGHT) + _ROUNDING
+
+
+def _gap_weight(one: _Mean, other: _Mean) -> float:
+    """How far the gap between two groups' earlier rates is taken as real, from 0 to 1."""
+    error = max(float(np.linalg.norm(one.errors - other.errors)), _ROUNDING)
+    gap = abs(_without_rounding(one.estimate - other.estimate))
+    return float(np.interp(gap / error, _GAP_COUNTS, (0, 1)))
+
+
+def _shock_ratios(test: Change, control: Change, units: float) -> tuple[float, float]:
+    """The tests' move for each point of the controls', if a shock multiplies hits, or misses.
+
+    It uses the mean of both periods, because chance in the earlier rate is also in the change.
+    """
+    one, other = ((group.before + group.after) / 2 for group in (test, control))
+    padding = _PADDING / units
+    return (one + padding) / (other + padding), (1 - one + padding) / (1 - other + padding)
+
+
+def _scaled(one: _Mean, other: _Mean, ratio: float) -> tuple[_Mean, _Mean]:
+    """Both groups' changes, where a shock moves the first `ratio` times as far as the second.
+
+    The group that moves less may show none of a shock, so it gets room for one unit that moved.
+    """
+    return replace(one, unseen_error=max(1 - ratio, 0) / one.count), replace(
+        other,
+        estimate=other.estimate * ratio,
+        errors=other.errors * ratio,
+        unseen_error=max(ratio - 1, 0) / other.count,
+    )
 
 
 def _rates(values: ArrayLike) -> Floats:
@@ -195,7 +249,7 @@ def _mean(values: Floats, unit: NDArray[np.intp], labels: int) -> _Mean:
     return _Mean(estimate, errors, int((sizes > 0).sum()), effective_units(sizes), moved)
 
 
-def _test_mean(mean: _Mean, bound: float) -> _Verdict:
+def _test_mean(mean: _Mean, bound: float) -> _Verdict | tuple[None, None, None]:
     if mean.units < 2:
         return _NO_VERDICT
     # With no change, the units that moved would all go the same way this often.
@@ -205,9 +259,8 @@ def _test_mean(mean: _Mean, bound: float) -> _Verdict:
     return _verdict(mean.estimate, [(mean.variance, mean.freedom)], least_p, room, bound)
 
 
-def _test_difference(difference: float, one: _Mean, other: _Mean, units: int) -> _Verdict:
-    if min(one.units, other.units) < 2:
-        return _NO_VERDICT
+def _test_difference(one: _Mean, other: _Mean, units: int) -> _Verdict:
+    difference = _without_rounding(one.estimate - other.estimate)
     shared = 2 * float(one.errors @ other.errors)
     apart = one.variance + other.variance
     freedom = min(one.freedom + other.freedom, units - 1)

@@ -161,6 +161,15 @@ def test_difference_in_differences_by_hand(study):
     assert "81% after on the test prompts, and in 21% and 36% on the" in result["findings"][-1]
 
 
+def test_a_shock_that_halves_both_groups_is_no_difference(study):
+    before, after = "11111111 " * 8 + "11000000 " * 8, "11110000 " * 8 + "10000000 " * 8
+    result = cited(written(study, before, after, columns=GROUPS), *CONTROL)
+    (line,) = result["difference"]
+    assert line["change_low"] < line["change"] == -0.375 < 0 < line["change_high"]
+    assert "unlike starting rates could explain" in result["findings"][-1]
+    assert warned(result, "start apart for cited")
+
+
 def test_a_shift_of_a_window_without_controls_is_no_difference(study):
     written(study, "0 " * 8, "1 " * 16, "1 " * 16, columns=GROUPS)
     result = cited(study, *CONTROL)

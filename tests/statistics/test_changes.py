@@ -77,9 +77,9 @@ def test_limits_and_p_always_agree():
 
 
 @pytest.mark.parametrize("tested", [5, 20, 33])
-def test_a_contrast_takes_the_more_cautious_of_scipys_two_tests(tested):
+def test_a_contrast_of_like_groups_takes_the_more_cautious_of_scipys_two_tests(tested):
     moves, chosen = AFTER - BEFORE, tested > UNITS
-    contrast = difference_in_differences(BEFORE, AFTER, UNITS, chosen)
+    contrast = difference_in_differences(np.full(40, 0.3), 0.3 + moves, UNITS, chosen)
     tests = [stats.ttest_ind(moves[chosen], moves[~chosen], equal_var=e) for e in (True, False)]
     assert contrast.difference == pytest.approx(moves[chosen].mean() - moves[~chosen].mean())
     assert contrast.p == pytest.approx(max(each.pvalue for each in tests))
@@ -99,6 +99,20 @@ def test_unlike_baselines(test, control, unlike):
     before = [test, test, control, control]
     contrast = difference_in_differences(before, before, range(4), [True, True, False, False])
     assert contrast.unlike_baselines is unlike
+
+
+@pytest.mark.parametrize(
+    ("test_after", "control_after"),
+    [(0.65, 0.25), (0.75, 0.25), (0.25, 0.05), (0.25, 0.55)],
+    ids=["points", "odds", "hits", "misses"],
+)
+def test_no_shared_shock_is_an_effect_however_large_the_panel(test_after, control_after):
+    chosen, noise = np.arange(4000) < 2000, np.tile([-0.01, 0.01], 2000)
+    before, after = np.where(chosen, 0.5, 0.1), np.where(chosen, test_after, control_after)
+    contrast = difference_in_differences(before, after + noise, range(4000), chosen)
+    assert contrast.difference == pytest.approx(test_after - control_after - 0.4)
+    assert contrast.low <= min(contrast.difference, 0) <= max(contrast.difference, 0) <= contrast.high
+    assert contrast.p >= 0.05
 
 
 def test_a_trend_is_the_mean_of_each_prompts_slope():

@@ -44,6 +44,27 @@ def test_a_shared_shock_is_not_taken_for_an_effect(groups):
     assert grid.significant([result.control for result in results]) > 0.1
 
 
+@pytest.mark.parametrize(
+    ("shock", "rates", "groups", "draws"),
+    [
+        ("odds at random", (0.5, 0.1), (24, 24), 10),
+        ("odds down", (0.9, 0.5), (300, 300), 3),
+        ("odds up", (0.5, 0.02), (6, 6), 3),
+        ("points up", (0.5, 0.1), (300, 300), 3),
+        ("rates halved", (0.3, 0.5), (24, 24), 10),
+    ],
+)
+def test_nor_is_it_where_the_groups_start_at_unlike_rates(shock, rates, groups, draws):
+    assert grid.false_positives(400, shock, rates, groups, draws) <= 0.07
+
+
+def test_a_real_effect_is_found_between_unlike_groups():
+    random = grid.seeded("unlike effect")
+    before = np.hstack([grid.beta(random, rate, 0.2, (200, 24)) for rate in (0.2, 0.5)])
+    after = before + (1 - before) * 0.4 * (np.arange(48) < 24)
+    assert grid.significant(grid.contrasts(random, 10, before, after, 24)) > 0.85
+
+
 def test_a_real_effect_is_found():
     random = grid.seeded("effect")
     before = grid.beta(random, 0.3, 0.2, (200, 48))

@@ -154,7 +154,7 @@ def _against_controls(
     line, unlike = _difference(common, control)
     found.changes += changes
     found.differences.append({**scope, **line})
-    found.findings.append(verdicts.with_controls(changes[0], changes[1], line))
+    found.findings.append(verdicts.with_controls(changes[0], changes[1], line, unlike=unlike))
     found.notes.append(_CONTROL_NOTE)
     dropped = own.join(shared, on=["window", "after"], how="anti")["window"]
     doubts = {
@@ -164,8 +164,8 @@ def _against_controls(
         "could look like a difference. Choose windows that have both in full, with --window.": (
             periods.unlike_windows(same, control) > _MOST_UNLIKE
         ),
-        f"test and control prompts start far apart for {measure}, so one shift could move them "
-        "unequally. Choose controls with rates nearer the tests'.": unlike,
+        f"test and control prompts start apart for {measure}, so the interval allows for a shift "
+        "that moves them unequally. Controls with rates nearer the tests' would narrow it.": unlike,
     }
     found.warnings += [
         f"{verdicts.where(scope)}, {text}" for text, holds in doubts.items() if holds

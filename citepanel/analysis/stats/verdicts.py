@@ -21,11 +21,12 @@ def without_controls(change: Line, earlier: list[Line]) -> str:
     return " ".join(filter(None, parts))
 
 
-def with_controls(test: Line, control: Line, difference: Line) -> str:
+def with_controls(test: Line, control: Line, difference: Line, *, unlike: bool) -> str:
+    causes = "chance or the groups' unlike starting rates" if unlike else "chance"
     return (
         f"{_opening(test)}, and in {rate_range(control, 'before')} and "
         f"{rate_range(control, 'after')} on the controls. "
-        f"The difference between the two changes is {_verdict(difference)}"
+        f"The difference between the two changes is {_verdict(difference, causes)}"
     )
 
 
@@ -36,14 +37,14 @@ def _opening(line: Line) -> str:
     )
 
 
-def _verdict(line: Line) -> str:
+def _verdict(line: Line, causes: str = "chance") -> str:
     if line["change_low"] is None:
         return f"{change_range(line)} points, from too few prompts to judge."
     if is_clear(line):
         return (
             f"{change_with_interval(line)} points, more than chance in prompts and draws explains."
         )
-    return f"{change_with_interval(line)} points, which chance could explain."
+    return f"{change_with_interval(line)} points, which {causes} could explain."
 
 
 def _shifts(line: Line) -> str | None:
