@@ -74,7 +74,7 @@ def test_a_figure_that_differs_is_major_and_is_named(frame, claimed, stated, fie
         "Until 2023 the Pro plan cost $20 a month. It now costs $35 a month.",
         "We raised the price of the Pro plan from $20 to $35 a month.",
         "The Pro plan is $35 a month (previously $20).",
-        "The Pro plan was $20, and is now $35.",
+        "The Pro plan was $20 a month, and is now $35.",
         "# Old prices\nThe Pro plan costs $20 a month.",
     ],
 )

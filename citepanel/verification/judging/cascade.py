@@ -14,7 +14,7 @@ from citepanel.verification.judging.statements import Statement
 from citepanel.verification.model.catalogue import Model, model_for
 from citepanel.verification.text.languages import ENGLISH, language_of
 
-METHOD = "cascade-v2"
+METHOD = "cascade-v3"
 """Change it with anything that changes a verdict: those of another method are not used again."""
 DENIED = "the page says otherwise"
 LONGEST_CLAIM = 1_500
@@ -32,6 +32,8 @@ class Question:
     model: Model
     quotes: list[Quote]
     difference: Difference | None
+    unsupported: Difference | None
+    """The first of the claim's figures that no page bears out, which rules out `exact`."""
     doubt: str | None
     """Why support may be there, and not have been seen."""
     said: Said
@@ -51,6 +53,7 @@ def examine(claim: Statement, sources: Sequence[Source]) -> Judgement | Question
         return Judgement(severity=Severity.EXACT, stage=stage, reason=reason, quotes=_quotes(same))
     found = retrieve(claim, read)
     differences = fields.figure_differences(claim, read, found)
+    unsupported = next((one for one in differences if one.is_absent), None)
     differences += fields.name_differences(claim, read, found)
     difference = next(iter(differences), None)
     quotes = _nearest(found, difference, read)
@@ -71,10 +74,18 @@ def examine(claim: Statement, sources: Sequence[Source]) -> Judgement | Question
                 Severity.MAJOR, "retrieval", "no passage is about it", quotes, difference
             )
             return with_doubt(absent, doubt)
-    # Without its hit, which would keep the whole page in memory.
-    bare = difference and replace(difference, hit=None)
+    # Without their hits, which would keep the whole page in memory.
+    gravest, lacking = (one and replace(one, hit=None) for one in (difference, unsupported))
     return Question(
-        claim.text, found.passages, found.nearest, model, quotes, bare, doubt, found.said
+        claim.text,
+        found.passages,
+        found.nearest,
+        model,
+        quotes,
+        gravest,
+        lacking,
+        doubt,
+        found.said,
     )
 
 

@@ -72,7 +72,7 @@ def conclude(question: Question, scores: Scores, calibration: Calibration) -> Ju
         judgement = judged(Severity.MAJOR, "model", denial, question.quotes, unlike)
     else:
         severity, reason = _degree(question, scores, support, calibration)
-        unlike = None if severity is Severity.EXACT else unlike
+        unlike = None if severity is Severity.EXACT else question.unsupported or unlike
         judgement = judged(severity, "model", reason, question.quotes, unlike)
         judgement = with_doubt(judgement, question.doubt)
     stamp = {"model": question.model.name, "support": round(support, 2)}
@@ -103,14 +103,16 @@ def _denial(question: Question, scores: Scores) -> str | None:
 def _degree(
     question: Question, scores: Scores, support: float, calibration: Calibration
 ) -> tuple[Severity, str]:
-    unlike = question.difference
+    unlike = question.unsupported or question.difference
     lacking = f"the page does not give {unlike.claimed}" if unlike and unlike.is_absent else None
+    if unlike and unlike.is_misquoted:
+        lacking = contradiction(unlike)
     is_long = length(question.claim) > _LONG
     is_ruled_out = scores.entailment <= (_RULED_OUT_IF_LONG if is_long else _RULED_OUT)
     is_supported = scores.entailment >= _SURE or (
         support >= 0 and not is_ruled_out and scores.denial < _LIKELY
     )
-    if is_supported and not signs(question, scores).lacks_figure:
+    if is_supported and not question.unsupported:
         return Severity.EXACT, "the passages support it"
     is_far = support < calibration.major_below or (question.said == "little" and is_ruled_out)
     if is_far and not is_supported and question.said != "much":

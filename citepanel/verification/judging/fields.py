@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from capture.study.verdict_records import FieldName
 from citepanel.verification.judging import misuses
+from citepanel.verification.judging.misquotes import misquote
 from citepanel.verification.judging.retrieval import Hit, Retrieved
 from citepanel.verification.judging.sources import Source
 from citepanel.verification.judging.statements import Statement
@@ -31,6 +32,8 @@ class Difference:
     """Whether no page has what is claimed, or only as outdated or as another thing's."""
     is_plain: bool = False
     """Whether the passage is so like the claim that the two cannot both be right."""
+    is_misquoted: bool = False
+    """Whether the page has the figure itself, and qualifies it in another way."""
 
 
 def figure_differences(
@@ -41,8 +44,9 @@ def figure_differences(
     for at, figure in enumerate(claim.figures):
         bearing = [hit for hit in found.ranked if hit.terms.get(at) == 1]
         is_absent = not bearing or _lacks_year(figure, sources)
-        if conflict := _misuse(claim, figure, bearing) or _conflict(claim, figure, found, bearing):
-            differences.append(conflict)
+        conflict = _outdated(claim, figure, bearing) or _conflict(claim, figure, found, bearing)
+        if own := list(filter(None, (conflict, _misquoted(claim, at, bearing)))):
+            differences += own
         elif is_absent and (figure.units or not figure.in_words):  # "Two" may be a list of two.
             field: FieldName = "date" if figure.kind is Kind.DATE else "number"
             differences.append(Difference(field, figure.text))
@@ -55,21 +59,32 @@ def _lacks_year(figure: Figure, sources: Sequence[Source]) -> bool:
     return year is not None and not any(day[0] == year for one in stated for day in one.days)
 
 
-def _misuse(claim: Statement, figure: Figure, bearing: list[Hit]) -> Difference | None:
-    """Of every passage that has the figure."""
-    if not bearing:
+def _outdated(claim: Statement, figure: Figure, bearing: list[Hit]) -> Difference | None:
+    """A difference, if every passage that has the figure gives it as a former one."""
+    if not bearing or not all(misuses.is_outdated(claim, figure, hit) for hit in bearing):
         return None
-    hit = bearing[0]
+    stated, is_plain = f"{figure.text} only as outdated", _has_subject(claim, bearing[0])
+    return Difference("number", figure.text, stated, bearing[0], is_plain=is_plain)
+
+
+def _misquoted(claim: Statement, at: int, bearing: list[Hit]) -> Difference | None:
+    """A difference, if the passages with the figure and most of the subject all say otherwise."""
     subject = claim.stems - OF_ANY_FIGURE
-    is_plain = len(subject & hit.piece.scope) >= _SAME_MATTER[Kind.MONEY] * len(subject)
-    limits = [misuses.opposite_limits(claim, figure, one) for one in bearing]
-    if all(limits) and limits[0] and is_plain:
-        return Difference("number", *limits[0], hit, is_plain=True)
-    if not all(misuses.is_outdated(claim, figure, one) for one in bearing):
+    most = max((len(subject & hit.piece.scope) for hit in bearing), default=0)
+    nearest = [hit for hit in bearing if len(subject & hit.piece.scope) == most]
+    found = (misquote(claim, at, hit.source, hit.piece) for hit in nearest)
+    if not ((first := next(found, None)) and all(found)):
         return None
+    hit = nearest[0]
+    is_plain = first.is_opposed and _has_subject(claim, hit)
     return Difference(
-        "number", figure.text, f"{figure.text} only as outdated", hit, is_plain=is_plain
+        first.field, first.claimed, first.stated, hit, is_plain=is_plain, is_misquoted=True
     )
+
+
+def _has_subject(claim: Statement, hit: Hit) -> bool:
+    subject = claim.stems - OF_ANY_FIGURE
+    return len(subject & hit.piece.scope) >= _SAME_MATTER[Kind.MONEY] * len(subject)
 
 
 def _conflict(

@@ -5,7 +5,7 @@ import re
 from citepanel.verification.judging.context import LEANS_BACK
 from citepanel.verification.judging.retrieval import Hit
 from citepanel.verification.judging.statements import Statement
-from citepanel.verification.text.figure import Figure, Kind
+from citepanel.verification.text.figure import Figure
 from citepanel.verification.text.figures import without
 from citepanel.verification.text.words import OF_ANY_FIGURE, content_words
 
@@ -30,9 +30,6 @@ _CHANGED = re.compile(
     r".{0,60}\bfrom $",
     re.IGNORECASE,
 )
-_HIGHEST = re.compile(r"\b(?:up to|at most|a maximum of)\s$", re.IGNORECASE)
-_LOWEST = re.compile(r"\b(?:from|start(?:s|ing)? at|at least|a minimum of)\s$", re.IGNORECASE)
-_BEFORE_FROM = re.compile(r"(\w+) from\s$", re.IGNORECASE)
 
 
 def is_outdated(claim: Statement, figure: Figure, hit: Hit) -> bool:
@@ -84,20 +81,3 @@ def _wording(hit: Hit) -> list[str]:
     """What is left of a passage without its figures and its subject."""
     words = without(hit.piece.figures, hit.piece.text, " ").casefold().split()
     return [word for word in words if set(content_words(word)) <= OF_ANY_FIGURE]
-
-
-def opposite_limits(claim: Statement, figure: Figure, hit: Hit) -> tuple[str, str] | None:
-    """As "up to RM 900" and "from RM 900" are. Neither is an end of a range."""
-    stated = [one for one in hit.piece.figures if one.kind is Kind.MONEY]
-    if figure.kind is not Kind.MONEY or len(stated) > 1 or not any(map(figure.equals, stated)):
-        return None
-    own, its = claim.text[: figure.start], hit.piece.text[: stated[0].start]
-    # In "benefit from", the word belongs to its verb and sets no limit.
-    known = OF_ANY_FIGURE | (claim.stems & hit.piece.scope)
-    verbs = filter(None, map(_BEFORE_FROM.search, (own, its)))
-    if any(not set(content_words(verb[1])) <= known for verb in verbs):
-        return None
-    for mine, theirs in ((_HIGHEST, _LOWEST), (_LOWEST, _HIGHEST)):
-        if (said := mine.search(own)) and (given := theirs.search(its)):
-            return said[0] + figure.text, given[0] + stated[0].text
-    return None

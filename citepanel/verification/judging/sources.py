@@ -10,7 +10,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from citepanel.verification.judging.statements import Statement
+from citepanel.verification.text.figure import Kind
 from citepanel.verification.text.languages import language_of
+from citepanel.verification.text.qualifiers import Qualifier, is_about_prices
 from citepanel.verification.text.rows import with_rows_joined
 from citepanel.verification.text.sentences import sentences
 
@@ -101,6 +103,17 @@ class Source:
     @cached_property
     def with_figures(self) -> list[Piece]:
         return [piece for piece in self.pieces if piece.figures]
+
+    @cached_property
+    def price_hints(self) -> frozenset[Qualifier]:
+        """What it may say of all its prices at once, as in "Prices are per month"."""
+        return frozenset(
+            hint
+            for piece in self.pieces
+            if is_about_prices(piece.text)
+            and not any(figure.kind is Kind.MONEY for figure in piece.figures)
+            for hint in piece.hints
+        )
 
     @cached_property
     def text(self) -> str:

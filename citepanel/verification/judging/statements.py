@@ -8,6 +8,7 @@ import regex
 
 from citepanel.verification.text.figure import Figure
 from citepanel.verification.text.figures import figures_in, without
+from citepanel.verification.text.qualifiers import Qualifier, Qualifiers, hinted, qualifiers_of
 from citepanel.verification.text.words import content_words, folded, length
 
 _UNSAID = regex.compile(r"[[\p{P}\s]--[#%]]", regex.V1)
@@ -21,6 +22,16 @@ class Statement:
     @cached_property
     def figures(self) -> list[Figure]:
         return figures_in(self.text)
+
+    @cached_property
+    def qualifiers(self) -> list[Qualifiers]:
+        """One for each of its figures."""
+        return qualifiers_of(self.text, self.figures)
+
+    @cached_property
+    def hints(self) -> frozenset[Qualifier]:
+        """The qualifiers that any of its words could stand for."""
+        return hinted(self.text)
 
     @cached_property
     def stems(self) -> frozenset[str]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from citepanel.verification.judging.misquotes import misquote
 from citepanel.verification.judging.misuses import OUTDATED
 from citepanel.verification.judging.sources import Piece, Source
 from citepanel.verification.judging.statements import Statement
@@ -43,6 +44,7 @@ def _alike(said: Statement, source: Source) -> list[Piece]:
         if all(
             mine.equals(theirs) for mine, theirs in zip(said.figures, piece.figures, strict=True)
         )
+        if not any(misquote(said, at, source, piece) for at in range(len(said.figures)))
     ]
 
 

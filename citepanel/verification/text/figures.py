@@ -35,7 +35,7 @@ _AMOUNT = re.compile(
     rf"(?:{_FOR_EACH}(?P<each>{either(UNITS)})(?!{_LETTER}))?"
     rf"(?:(?:{_FOR_EACH}{_LETTER}+)?"
     rf"(?:(?:\s?/\s?|\s(?:per|a|an|each|every)\s)(?P<per>{_TIMES})"
-    rf"|\s?(?P<often>{either(units.PERIODS)}))(?!{_LETTER}))?",
+    rf"|\s?(?P<often>{either(units.PERIODS)}))(?!{_LETTER}| (?:ago|earlier|later)\b))?",
     re.IGNORECASE,
 )
 _HAS_FIGURE = re.compile(rf"\d|\b{_SPELT}", re.IGNORECASE)
@@ -128,9 +128,10 @@ def _compound(large: Figure, small: Figure, text: str) -> Figure | None:
 
 def _amount(match: re.Match[str]) -> _Amount:
     scale, per, often = ((match[name] or "").lower() for name in ("scale", "per", "often"))
-    before, after = ((match[name] or "").lower() for name in ("before", "after"))
+    before, after = (match[name] or "" for name in ("before", "after"))
     # In "$5 USD", the second says which dollar.
-    unit = after if after in CURRENCIES or not before else before
+    unit = after if after.lower() in CURRENCIES or not before else before
+    unit = unit if unit.lower() in UNITS else unit.lower()
     period = UNITS[per][1] if per in UNITS else units.PERIODS.get(often)
     period = period or units.PERIODS_BEFORE.get(match.string[: match.start()][-2:])
     return _Amount(match, unit, (SCALES | LETTER_SCALES).get(scale), period)
@@ -146,7 +147,7 @@ def _share(low: _Amount, high: _Amount) -> None:
         high.unit = low.unit
     if not low.unit and not high.match["before"]:
         low.unit = high.unit
-    if low.unit == high.unit:
+    if low.unit.lower() == high.unit.lower():
         low.period = low.period or high.period
 
 
@@ -173,15 +174,15 @@ def _figure(amount: _Amount, text: str, range_start: Figure | None) -> Figure:
         year = year if 0 < year - range_start.values[0] < 20 else None
     if year:
         return replace(plain, kind=Kind.DATE, values=(year,), days=((year, None, None),))
-    per = UNITS.get((match["each"] or "").lower(), ("", None))[1]
+    _, per = units.measure_of(match["each"] or "") or ("", None)
     plain = replace(plain, period=amount.period, per=per, ends_range=range_start is not None)
     plain = _with_room(plain, amount, text[max(match.start() - _LOOKBACK, 0) : match.start()])
     if currencies := units.HUNDREDTHS.get((match["hundredth"] or "").strip().lower()):
         return replace(plain, kind=Kind.MONEY, units=currencies, values=(values[0] / 100,))
     if amount.unit in CURRENCIES:
         return replace(plain, kind=Kind.MONEY, units=CURRENCIES[amount.unit])
-    if amount.unit in UNITS:
-        dimension, size = UNITS[amount.unit]
+    if measure := units.measure_of(amount.unit):
+        dimension, size = measure
         zero = units.FREEZING_FAHRENHEIT * (dimension == "temperature" and size != 1)
         return replace(plain, kind=Kind.MEASURE, units=frozenset([dimension]), size=size, zero=zero)
     following = _NEXT_WORD.match(text, match.end())
@@ -203,7 +204,7 @@ def _rounding(amount: _Amount) -> float:
     """Half of its last place. A price in full, or a count, is taken as it stands."""
     value, digits = abs(amount.readings[0]), amount.match["digits"] or ""
     decimals = len(fraction[1]) if (fraction := re.search(r"[.,](\d{1,2})$", digits)) else 0
-    is_share = UNITS.get(amount.unit, ("",))[0] == "percent"
+    is_share = UNITS.get(amount.unit.lower(), ("",))[0] == "percent"
     is_rounded = amount.scale or is_share or (decimals and amount.unit not in CURRENCIES)
     return min(0.5 * math.pow(10, -decimals) / value, _ROUNDED) if value and is_rounded else 0
 

@@ -7,6 +7,7 @@ from citepanel.verification.text.figure import Kind
 from citepanel.verification.text.figures import figures_in
 
 _IN_BRACKETS = re.compile(r"\(([^(),]{1,12})[,)]")
+_BITS_OR_BYTES = re.compile(r"\b[kKMGT][Bb](?:ps|/s)?(?!\w)")
 _PERIOD = re.compile(r"(?:\bper |/ ?)(month|year)\b|\b(month|year)ly\b", re.IGNORECASE)
 _TICKS = dict.fromkeys("\u2713\u2714\u2705", "Yes") | dict.fromkeys(
     "\u2715\u2717\u2718\u274c", "No"
@@ -28,7 +29,8 @@ def row_text(header: Sequence[str], cells: Sequence[str]) -> str:
 def _in_full(cell: str, headings: str) -> str:
     """With the unit and the period that a table gives once, as in `Price per month (RM)`."""
     if [one.kind for one in figures_in(cell) if one.text == cell] == [Kind.NUMBER]:
-        tried = (f"{cell} {unit}" for unit in _IN_BRACKETS.findall(headings))
+        units = _IN_BRACKETS.findall(headings) + _BITS_OR_BYTES.findall(headings)
+        tried = (f"{cell} {unit}" for unit in units)
         cell = next((one for one in tried if figures_in(one)[0].units), cell)
     figures, period = figures_in(cell), _PERIOD.search(headings)
     if period and [(one.kind, one.period, one.text) for one in figures] == [

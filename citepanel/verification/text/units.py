@@ -74,6 +74,14 @@ LETTER_SCALES = {"m": 1e6, "b": 1e9, "t": 1e12}
 
 _DAY = 86_400
 _YEAR = 365.25 * _DAY
+_BITS = 8
+_MILLI_OR_MEGA = ("W", "Wh", "J", "V", "Hz", "Pa", "Ω")
+_PREFIXES = (("k", "kilo", 1e3), ("m", "mega", 1e6), ("g", "giga", 1e9), ("t", "tera", 1e12))
+_A_SECOND = ("/s", "/sec", "/second", " per second", " a second")
+_DATA = {f"{letter}b,{word}byte,{word}bytes": size for letter, word, size in _PREFIXES} | {
+    f"{letter}bit,{letter}bits,{word}bit,{word}bits": size / _BITS
+    for letter, word, size in _PREFIXES
+}
 _UNITS: dict[str, dict[str, float]] = {
     "percent": {
         "%,\uff05,percent,per cent,pct,peratus,persen,prozent,pour cent,por ciento": 1,
@@ -108,11 +116,29 @@ _UNITS: dict[str, dict[str, float]] = {
         "ton,tons,tonne,tonnes": 1e6,
     },
     "volume": {"ml,millilitres,milliliters": 0.001, "l,litre,litres,liter,liters": 1},
-    "speed": {"km/h,kph,kmh": 1, "mph": 1.609344},
-    "data": {"kb": 1e3, "mb,megabytes": 1e6, "gb,gigabytes": 1e9, "tb,terabytes": 1e12},
-    "bandwidth": {"kbps": 1e3, "mbps": 1e6, "gbps": 1e9},
-    "power": {"w,watt,watts": 1, "kw,kilowatts": 1e3, "mw,megawatts": 1e6, "gw,gigawatts": 1e9},
+    "speed": {
+        "km/h,kph,kmh,km per hour,kilometres per hour,kilometers per hour": 1,
+        "mph,miles per hour,miles an hour": 1.609344,
+    },
+    "data": _DATA,
+    "bandwidth": {
+        ",".join(name + rate for name in names.split(",") for rate in _A_SECOND): size
+        for names, size in _DATA.items()
+    }
+    | {f"{letter}bps": size / _BITS for letter, _, size in _PREFIXES},
+    "power": {
+        "milliwatt,milliwatts": 1e-3,
+        "w,watt,watts": 1,
+        "kw,kilowatts": 1e3,
+        "mw,megawatt,megawatts": 1e6,
+        "gw,gigawatts": 1e9,
+    },
     "energy": {"wh": 1, "kwh": 1e3, "mwh": 1e6, "gwh": 1e9},
+    "work": {"joule,joules": 1, "kj,kilojoules": 1e3, "mj,megajoules": 1e6},
+    "voltage": {"mv,millivolts": 1e-3, "v,volt,volts": 1, "kv,kilovolts": 1e3},
+    "frequency": {"hz,hertz": 1, "khz,kilohertz": 1e3, "mhz,megahertz": 1e6, "ghz,gigahertz": 1e9},
+    "pressure": {"kpa,kilopascals": 1e3, "mpa,megapascals": 1e6},
+    "resistance": {"ω,ohm,ohms": 1, "kω": 1e3, "mω": 1e6},
     "temperature": {"°c,ºc,℃,degrees celsius,degrees c": 1, "°f,ºf,℉,degrees fahrenheit": 5 / 9},
     "time": {
         "ms,millisecond,milliseconds": 0.001,
@@ -132,13 +158,38 @@ UNITS = {
     for name, size in _spelt(table).items()
 }
 """What each measures, and its size in the smallest usual unit of that."""
+_BY_CASE = {
+    **{f"m{symbol}": (UNITS[f"m{symbol}".lower()][0], 1e-3) for symbol in _MILLI_OR_MEGA},
+    **{f"M{symbol}": (UNITS[f"m{symbol}".lower()][0], 1e6) for symbol in _MILLI_OR_MEGA},
+    **{
+        f"{letter.upper()}b{rate}": UNITS[f"{letter}bit{rate}"]
+        for letter, _, _ in _PREFIXES
+        for rate in ("", *_A_SECOND)
+    },
+    **{
+        f"{spelt}Bps": UNITS[f"{letter}b/s"]
+        for letter, _, _ in _PREFIXES
+        for spelt in (letter, letter.upper())
+    },
+    "kb/s": UNITS["kbps"],
+}
+"""The spellings whose capitals tell bits from bytes, or milli from mega."""
 FREEZING_FAHRENHEIT = 32
+
+
+def measure_of(unit: str) -> tuple[str, float] | None:
+    """What a unit measures and its size, by its exact spelling: MBps is eight times Mbps."""
+    return _BY_CASE.get(unit) or UNITS.get(unit.lower())
+
 
 PERIODS = _spelt(
     {
-        "hourly,sejam": 3600.0,
+        "hourly,sejam,p/h,/h": 3600.0,
         "daily,sehari": _DAY,
-        "weekly,seminggu": 7 * _DAY,
+        "weekly,seminggu,p/w,pw": 7 * _DAY,
+        "pcm,p/m,p.m.,pm,/mth,/mon,per mth,per calendar month": _YEAR / 12,
+        "quarterly,per quarter,a quarter,/quarter,/qtr": _YEAR / 4,
+        "p/a,p.a,pa,/y,/annum": _YEAR,
         "monthly,sebulan,al mes,por mes,par mois,pro monat,im monat,/月": _YEAR / 12,
         "yearly,annually,per annum,p.a.,setahun,al año,por año,par an,pro jahr,im jahr,/年": _YEAR,
     }
