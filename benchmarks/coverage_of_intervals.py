@@ -7,17 +7,21 @@ import argparse
 import sys
 import zlib
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from itertools import product
 
 import numpy as np
+import polars as pl
 from scipy import optimize, special
 
+from capture.errors import InputError
 from citepanel.statistics.changes import difference_in_differences, paired_change, trend
 from citepanel.statistics.odds import odds_ratio
 from citepanel.statistics.power import STABILITY, needs
 from citepanel.statistics.rates import mean_interval, rate_intervals
+from citepanel.statistics.regression import regress
 
 PROMPTS = (12, 48)
 DRAWS = (1, 3, 10)
@@ -25,6 +29,7 @@ CORRELATIONS = (0.05, 0.2, 0.5, 0.8)
 RATES = (0.1, 0.5)
 GROUPS = ((6, 6), (24, 24), (4, 44))
 COVERAGE = 0.93
+REGRESSION_COVERAGE = 0.90
 WIDTH = 0.20
 FALSE_POSITIVES = 0.07
 # Advice aims at 80%, and a simulated share has an error of its own.
@@ -275,6 +280,29 @@ def odds_figures(rounds) -> Iterator[Figure]:
         yield Figure("odds ratio coverage", name, coverage, least=COVERAGE)
 
 
+def regression_coverage(rounds, clusters, holding) -> float:
+    """The factor has no effect. `holding` whole clusters have it, or else some rows of each."""
+    random, terms = seeded("regression", clusters, holding), []
+    for _ in range(rounds):
+        prompt = np.repeat(np.arange(clusters), random.integers(5, 61, clusters))
+        factor = prompt < holding if holding else random.random(prompt.size) < 0.3
+        level, slope = random.normal(0, 0.8, (2, clusters))[:, prompt]
+        logits = level - 0.7 + (0 if holding else slope * (2 * factor - 1))
+        outcome = random.random(prompt.size) < special.expit(logits)
+        cells = pl.DataFrame({"y": outcome, "x": factor, "prompt": prompt}).cast(pl.String)
+        with suppress(InputError):  # Separation is refused, and so gives no interval.
+            terms.append(regress(cells, "y", ["x"], "prompt")[0].terms[1])
+    return covered(terms, 1)
+
+
+def regression_figures(rounds) -> Iterator[Figure]:
+    for clusters, holding in product((10, 20, 48), (0, 2, 3, 5, 10)):
+        if holding < clusters:
+            name = f"{clusters} clusters, a factor of {holding or 'all'}"
+            coverage = regression_coverage(rounds // 2, clusters, holding)
+            yield Figure("regression coverage", name, coverage, least=REGRESSION_COVERAGE)
+
+
 PARTS = {
     "rates": rate_figures,
     "means": mean_figures,
@@ -285,6 +313,7 @@ PARTS = {
     "baselines": baseline_figures,
     "advice": advice_figures,
     "odds": odds_figures,
+    "regression": regression_figures,
 }
 
 

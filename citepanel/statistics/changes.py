@@ -26,7 +26,7 @@ _ROUNDING = 1e-12
 # Below this gap in rate * (1 - rate), even doubled odds part two groups by under three points.
 _SLIGHT = 0.04
 # A gap between the groups' earlier rates starts to count at the first of these standard errors, and
-# counts in full from the second. Higher ones let false positives past 7%, and lower ones cost power.
+# in full from the second. Higher ones let false positives past 7%, and lower ones cost power.
 _GAP_COUNTS = (0.5, 1.5)
 # This share of one unit is added to each rate, so that a rate of zero has a ratio.
 _PADDING = 0.25

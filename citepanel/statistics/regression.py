@@ -21,7 +21,7 @@ from citepanel.statistics.positions import (
     read_position,
 )
 from citepanel.statistics.separation import check_factor, check_together, check_universe
-from citepanel.statistics.units import Floats, critical_t, floats, two_sided_p
+from citepanel.statistics.units import Floats, critical_t, effective_units, floats, two_sided_p
 
 ALL_PAIRS = "all pairs"
 CITED_PAIRS = "cited pairs"
@@ -29,6 +29,7 @@ FEWEST_CLUSTERS = 10
 AMPLE_CLUSTERS = 30
 _EVENTS_FOR_A_TERM = 10
 _FEWEST_CLUSTERS_FOR_A_LEVEL = 5
+_ONE_CLUSTER = 1.5
 
 _Rows = NDArray[np.bool_]
 
@@ -38,6 +39,7 @@ class Term:
     """`level` and `reference` are None for a number, and for yes against no.
 
     `low` and `high` bound the odds ratio. Each of the three is None if too large for a float.
+    A term that rests on one cluster has no limits and no p.
     """
 
     factor: str
@@ -147,10 +149,11 @@ def _model(
         check_factor(outcome, factor)
     check_together(outcome, design)
 
-    coefficients, errors = _fit(design, group)
     terms = [
-        _term(label, float(coefficient), float(error), clusters - 1)
-        for label, coefficient, error in zip(design.labels, coefficients, errors, strict=True)
+        _term(label, float(coefficient), float(error), _freedom(float(effective), clusters))
+        for label, coefficient, error, effective in zip(
+            design.labels, *_fit(design, group), strict=True
+        )
     ]
     notes = _cautions(clusters, min(events, rows - events), size)
     notes += [note for factor in factors for note in _thin_levels(factor, group)]
@@ -185,8 +188,8 @@ def _check_clusters(name: str, clusters: int, fewest: int, purpose: str) -> None
         )
 
 
-def _fit(design: Design, group: NDArray[np.intp]) -> tuple[Floats, Floats]:
-    """The coefficients and their cluster-robust errors."""
+def _fit(design: Design, group: NDArray[np.intp]) -> tuple[Floats, Floats, Floats]:
+    """The coefficients, their cluster-robust errors, and how many clusters each rests on."""
     model = GLM(
         design.outcome, design.matrix, Binomial(), freq_weights=design.counts, hasconst=True
     )
@@ -211,11 +214,25 @@ def _fit(design: Design, group: NDArray[np.intp]) -> tuple[Floats, Floats]:
     influence = design.unscale @ np.linalg.solve(information, scores.T)
     clusters, size = scores.shape
     correction = clusters / (clusters - 1) * (group.size - 1) / (group.size - size)
-    return design.unscale @ floats(fit.params), np.sqrt(correction * (influence**2).sum(axis=1))
+    errors = np.sqrt(correction * (influence**2).sum(axis=1))
+    # Each line's part in each term's variance, if the rows were independent.
+    parts = (design.unscale @ np.linalg.solve(information, design.matrix.T)) ** 2
+    effective = [
+        effective_units(floats(np.bincount(group, part[design.line_of_row])))
+        for part in parts * (fitted * (1 - fitted))
+    ]
+    return design.unscale @ floats(fit.params), errors, floats(effective)
 
 
-def _term(label: Label, coefficient: float, error: float, freedom: int) -> Term:
-    margin = critical_t(freedom) * error
+def _freedom(effective: float, clusters: int) -> float | None:
+    """A term that rests on a few clusters is as unsure as a study of that few. One gives none."""
+    if effective < _ONE_CLUSTER:
+        return None
+    return max(effective - 1, 1) if effective < FEWEST_CLUSTERS else clusters - 1
+
+
+def _term(label: Label, coefficient: float, error: float, freedom: float | None) -> Term:
+    margin = critical_t(freedom) * error if freedom else None
     return Term(
         label.factor,
         label.level,
@@ -223,9 +240,9 @@ def _term(label: Label, coefficient: float, error: float, freedom: int) -> Term:
         coefficient,
         error,
         odds_ratio=_odds(coefficient),
-        low=_odds(coefficient - margin),
-        high=_odds(coefficient + margin),
-        p=two_sided_p(coefficient / error, freedom) if error else None,
+        low=None if margin is None else _odds(coefficient - margin),
+        high=None if margin is None else _odds(coefficient + margin),
+        p=two_sided_p(coefficient / error, freedom) if error and freedom else None,
     )
 
 
@@ -241,7 +258,7 @@ def _cautions(clusters: int, rarer: int, terms: int) -> list[str]:
     if clusters < AMPLE_CLUSTERS:
         notes.append(
             f"There are only {clusters} clusters. With fewer than {AMPLE_CLUSTERS}, the intervals "
-            "tend to be too narrow: read them with caution."
+            "are only approximate."
         )
     if rarer < _EVENTS_FOR_A_TERM * (terms - 1):
         notes.append(
@@ -259,7 +276,7 @@ def _thin_levels(factor: Column, group: NDArray[np.intp]) -> list[str]:
     pairs = np.flatnonzero(np.bincount(group * len(names) + factor.values.astype(np.intp)))
     return [
         f"'{factor.name}' is '{names[level]}' in only {count} of the clusters, so intervals that "
-        "rest on that level may be much too narrow."
+        "rest on that level are wide, or blank."
         for level, count in enumerate(np.bincount(pairs % len(names)))
         if 0 < count < _FEWEST_CLUSTERS_FOR_A_LEVEL
     ]

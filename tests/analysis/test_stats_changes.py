@@ -177,9 +177,11 @@ def test_a_shift_of_a_window_without_controls_is_no_difference(study):
     assert warned(result, "searches of W1 are left out")
 
 
-def test_groups_from_unlike_windows_are_warned_of(study):
+def test_groups_from_unlike_windows_are_compared_in_the_windows_that_they_share(study):
     written(study, "0 " * 9, "1 " * 16, "1 " * 16, columns=GROUPS)
-    assert warned(cited(study, *CONTROL), "not searched in the same windows")
+    result = cited(study, *CONTROL)
+    assert [(one["window"], one["change"]) for one in result["difference"]] == [("W2 + W3", 0)]
+    assert warned(result, "searches of W1 are left out")
 
 
 def test_a_sub_panel_without_controls_is_not_passed_off_as_all(study):

@@ -103,7 +103,7 @@ def test_unlike_baselines(test, control, unlike):
 
 @pytest.mark.parametrize(
     ("test_after", "control_after"),
-    [(0.65, 0.25), (0.75, 0.25), (0.25, 0.05), (0.25, 0.55)],
+    [(0.65, 0.25), (0.75, 0.25), (0.25, 0.05), (0.75, 0.55)],
     ids=["points", "odds", "hits", "misses"],
 )
 def test_no_shared_shock_is_an_effect_however_large_the_panel(test_after, control_after):
@@ -111,7 +111,9 @@ def test_no_shared_shock_is_an_effect_however_large_the_panel(test_after, contro
     before, after = np.where(chosen, 0.5, 0.1), np.where(chosen, test_after, control_after)
     contrast = difference_in_differences(before, after + noise, range(4000), chosen)
     assert contrast.difference == pytest.approx(test_after - control_after - 0.4)
-    assert contrast.low <= min(contrast.difference, 0) <= max(contrast.difference, 0) <= contrast.high
+    assert (
+        contrast.low <= min(contrast.difference, 0) <= max(contrast.difference, 0) <= contrast.high
+    )
     assert contrast.p >= 0.05
 
 

@@ -161,13 +161,23 @@ def test_one_exception_is_enough_to_rule_out_separation():
     shift = OUTCOME * (PROMPT < 8)
     shift[np.flatnonzero(OUTCOME == 0)[301]] = 1
     (model,) = fit(["a", "b"], a=NOISE, b=NOISE + shift)
-    assert_as_statsmodels(model, [NOISE, NOISE + shift], slice(None))
+    expected = sm.Logit(OUTCOME, np.column_stack([np.ones(ROWS), NOISE, NOISE + shift])).fit(disp=0)
+    assert [term.coefficient for term in model.terms] == pytest.approx(expected.params)
 
 
 def test_the_first_model_survives_the_second():
     (model,) = fit(first_position=CITED)
     assert model.terms == fit()[0].terms
     assert "'first_position' is constant" in model.notes[0]
+
+
+def test_a_level_of_few_clusters_is_as_unsure_as_a_study_of_that_few():
+    def term(clusters):
+        return fit(["kind"], kind=np.where(clusters > PROMPT, "map", "page"))[0].terms[1]
+
+    # Three clusters have about two degrees of freedom, for which t is 4.3.
+    assert 3.5 < np.log(term(3).high / term(3).odds_ratio) / term(3).error < 4.5
+    assert (term(1).low, term(1).high, term(1).p) == (None, None, None)
 
 
 def test_cautions():

@@ -26,7 +26,6 @@ from citepanel.statistics.changes import Contrast, difference_in_differences
 _Groups = dict[str, set[str]]
 _PERIODS = (False, True)
 _NO_SHIFTS = dict.fromkeys(("shift_low", "shift_high", "shift_p"))
-_MOST_UNLIKE = 0.15
 _SHIFT_NOTE = (
     "A whole window can shift for reasons of the engine's own. Only the interval that says so "
     "allows for that, and none can for a shift that lasts. A change is an association in this "
@@ -159,11 +158,7 @@ def _against_controls(
     dropped = own.join(shared, on=["window", "after"], how="anti")["window"]
     doubts = {
         f"searches of {some(dropped.unique(maintain_order=True).to_list())} are left out, since "
-        "tests or controls have none beside them.": len(dropped) > 0,
-        "tests and controls were not searched in the same windows, so a shift of one window "
-        "could look like a difference. Choose windows that have both in full, with --window.": (
-            periods.unlike_windows(same, control) > _MOST_UNLIKE
-        ),
+        "tests or controls have few or none beside them.": len(dropped) > 0,
         f"test and control prompts start apart for {measure}, so the interval allows for a shift "
         "that moves them unequally. Controls with rates nearer the tests' would narrow it.": unlike,
     }

@@ -12,6 +12,8 @@ from citepanel.results.figures import Line, some
 from citepanel.statistics.changes import Change, allowing_for_shifts, paired_change
 
 _PART = ["window", "after"]
+_MOST_UNEVEN = 0.15
+"""The share of a period that tests and controls may draw from different windows."""
 
 
 def with_periods(sample: Sample, lines: pl.DataFrame, start: str) -> pl.DataFrame:
@@ -46,12 +48,20 @@ def windows_of(own: pl.DataFrame, *, after: bool) -> list[str]:
 
 
 def with_both_groups(own: pl.DataFrame, control: set[str]) -> pl.DataFrame:
-    """Without the windows that lack tests or controls: their shift would move one group only."""
-    return own.filter(pl.col("prompt_id").is_in(control).n_unique().over(_PART) == 2)
+    """Without the windows that lack much of one group: their shift would move the other only."""
+    own = own.filter(pl.col("prompt_id").is_in(control).n_unique().over(_PART) == 2)
+    while (period := _uneven_period(own, control)) is not None:
+        windows = own.filter(after=period).group_by("window").agg(pl.n_unique("prompt_id"))
+        thinnest = windows.sort("prompt_id", "window")["window"][0]
+        own = own.filter((pl.col("window") != thinnest) | (pl.col("after") != period))
+    return own
 
 
-def unlike_windows(own: pl.DataFrame, control: set[str]) -> float:
-    """The largest share of a period that tests and controls draw from different windows."""
+def _uneven_period(own: pl.DataFrame, control: set[str]) -> bool | None:
+    """The `after` of a period that paired tests and controls draw from unlike windows, if any."""
+    own = own.filter(pl.col("after").n_unique().over("prompt_id") == 2)
+    if own["prompt_id"].is_in(control).n_unique() < 2:
+        return None
     cells = own.select("prompt_id", *_PART, control=pl.col("prompt_id").is_in(control)).unique()
     weight, is_control = pl.col("weight"), pl.col("control")
     shares = cells.with_columns(weight=1 / pl.len().over("prompt_id", "after")).with_columns(
@@ -59,7 +69,7 @@ def unlike_windows(own: pl.DataFrame, control: set[str]) -> float:
     )
     gaps = shares.group_by(_PART).agg(gap=pl.when(is_control).then(weight).otherwise(-weight).sum())
     periods = gaps.group_by("after").agg(pl.col("gap").abs().sum() / 2)
-    return float(periods.select(pl.col("gap").max()).item())
+    return min(periods.filter(pl.col("gap") > _MOST_UNEVEN)["after"].to_list(), default=None)
 
 
 def with_shifts(common: Paired, own: pl.DataFrame) -> Line:
