@@ -71,7 +71,7 @@ def _misquoted(claim: Statement, at: int, bearing: list[Hit]) -> Difference | No
     """A difference, if the passages with the figure and most of the subject all say otherwise."""
     subject = claim.stems - OF_ANY_FIGURE
     most = max((len(subject & hit.piece.scope) for hit in bearing), default=0)
-    nearest = [hit for hit in bearing if len(subject & hit.piece.scope) == most]
+    nearest = [hit for hit in bearing if len(subject & hit.piece.scope) == most][:_COMPARED]
     found = (misquote(claim, at, hit.source, hit.piece) for hit in nearest)
     if not ((first := next(found, None)) and all(found)):
         return None
