@@ -161,6 +161,15 @@ def test_difference_in_differences_by_hand(study):
     assert "81% after on the test prompts, and in 21% and 36% on the" in result["findings"][-1]
 
 
+def test_a_shock_that_halves_both_groups_is_no_difference(study):
+    before, after = "11111111 " * 8 + "11000000 " * 8, "11110000 " * 8 + "10000000 " * 8
+    result = cited(written(study, before, after, columns=GROUPS), *CONTROL)
+    (line,) = result["difference"]
+    assert line["change_low"] < line["change"] == -0.375 < 0 < line["change_high"]
+    assert "unlike starting rates could explain" in result["findings"][-1]
+    assert warned(result, "start apart for cited")
+
+
 def test_a_shift_of_a_window_without_controls_is_no_difference(study):
     written(study, "0 " * 8, "1 " * 16, "1 " * 16, columns=GROUPS)
     result = cited(study, *CONTROL)
@@ -168,9 +177,11 @@ def test_a_shift_of_a_window_without_controls_is_no_difference(study):
     assert warned(result, "searches of W1 are left out")
 
 
-def test_groups_from_unlike_windows_are_warned_of(study):
+def test_groups_from_unlike_windows_are_compared_in_the_windows_that_they_share(study):
     written(study, "0 " * 9, "1 " * 16, "1 " * 16, columns=GROUPS)
-    assert warned(cited(study, *CONTROL), "not searched in the same windows")
+    result = cited(study, *CONTROL)
+    assert [(one["window"], one["change"]) for one in result["difference"]] == [("W2 + W3", 0)]
+    assert warned(result, "searches of W1 are left out")
 
 
 def test_a_sub_panel_without_controls_is_not_passed_off_as_all(study):
