@@ -77,7 +77,7 @@ def found(name, text, **more):
 )
 def test_a_name_is_found_where_it_is_written(name, before, written, after):
     assert NameFinder([Brand(name=name)]).find(before + written + after) == [
-        Mention(0, name, len(before), len(before + written))
+        Mention(0, Brand(name=name).name, len(before), len(before + written))
     ]
 
 
