@@ -19,6 +19,25 @@ _LEADS_TO_NAME = re.compile(
     re.IGNORECASE,
 )
 _LOOKED_BACK = 40
+_ANCHOR = re.compile(
+    r"""<a\s[^<>]*?href=["'](https?://[^\s"']++)["'][^<>]*+>((?:(?!</?a\b).){0,500}+)</a>""",
+    re.IGNORECASE | re.DOTALL,
+)
+_BREAK = re.compile(r"<(?:br ?/?|/(?:p|li|div|tr|td|h[1-6]))>", re.IGNORECASE)
+_TAG = re.compile(
+    r"<br ?/?>|</(?:a|b|i|p|li|ul|ol|div|span|em|strong|sup|tr|td|h[1-6])>"
+    r"|<(?:a|b|i|p|li|ul|ol|div|span|em|strong|sup|tr|td|h[1-6])(?:\s[^<>]*+)?>",
+    re.IGNORECASE,
+)
+
+
+def as_markdown(cell: str) -> str:
+    """A cell that a scraper filled with HTML, with its links in Markdown and its other tags gone."""
+    # An answer about HTML has its tags in backticks.
+    if "`" in cell or not (_BREAK.search(cell) or _ANCHOR.search(cell)):
+        return cell
+    linked = _ANCHOR.sub(lambda link: f"[{link[2]}]({link[1].replace('&amp;', '&')})", cell)
+    return _TAG.sub("", _BREAK.sub("\n", linked)).strip()
 
 
 def without_labels(text: str) -> str:

@@ -10,6 +10,7 @@ from pydantic import BaseModel, ConfigDict
 
 from extractors.addresses import is_source, is_web, token_of
 from extractors.api.prose import LINK, addresses_in
+from extractors.link_labels import as_markdown
 from extractors.normaliser import host_named, site_of
 from extractors.outcomes import Engine, Outcome
 
@@ -78,6 +79,7 @@ def says_nothing(cell: str) -> bool:
 
 def sources_in(cell: str) -> Iterator[NotedSource]:
     """Words that are not the title of an address stay a source, whose site is not known."""
+    cell = as_markdown(cell)
     labels = {address: label for label, address in LINK.findall(cell)}
     entries = list(map(_pieces, _ENTRIES.split(LINK.sub(lambda link: f" {link[2]} ", cell))))
     every = [piece for entry in entries for piece in entry]

@@ -8,7 +8,7 @@ from pathlib import Path
 from capture.encodings import page_warning
 from capture.errors import InputError
 from capture.files import read_limited
-from capture.importing import columns
+from capture.importing import columns, headings
 from capture.importing.answers import UNNAMED, Answer, Options, Parser
 from capture.importing.dates import times_of
 from capture.importing.items import Found, Item, Kind, modified_at, sha256_of
@@ -92,7 +92,7 @@ def _of_file(path: Path, options: Options, warn: Warn) -> Iterator[Found]:
         return
     values, warnings = _json_in(data, path)
     if values is None:
-        table = columns.from_sheet(path, options.columns)
+        table = headings.from_sheet(path, options.columns)
     else:
         items = [response_in(value, path, f"{path}, line {n}", None) for n, value in values]
         if len(items) == 1 and items[0] and (alone := _saved(path, options, warn)).item:
@@ -103,7 +103,7 @@ def _of_file(path: Path, options: Options, warn: Warn) -> Iterator[Found]:
         others = [value for value, item in pairs if item is None]
         if values and not others:
             return
-        table = columns.from_json(path, others, options.columns)
+        table = headings.from_json(path, others, options.columns)
     table.require("prompt", "prompt_id", "id")
     table.require(*columns.SOURCES)
     parser = Parser(table, options)
@@ -133,10 +133,10 @@ def answers_to_audit(path: Path, options: Options) -> tuple[columns.Table, list[
     """The table, its answers and the warnings. A line of JSON must state all that it holds."""
     values, warnings = _json_in(read_limited(path, columns.WHAT, _MAX_AUDITED), path)
     if values is None:
-        table = columns.from_sheet(path, options.columns)
+        table = headings.from_sheet(path, options.columns)
         table.require(*columns.SOURCES)
     else:
-        table = columns.from_json(path, values, options.columns, _AUDITED_KEYS)
+        table = headings.from_json(path, values, options.columns, _AUDITED_KEYS)
     parser = Parser(table, options, is_strict=table.is_json)
     return table, parser.answers(), [*warnings, *parser.warnings()]
 
@@ -196,7 +196,7 @@ def _in_context(
     values = [
         (number, value if isinstance(value, dict) else {}) for (number, value), _ in responses
     ]
-    table = columns.from_json(path, values, {})
+    table = headings.from_json(path, values, {})
     times, found = times_of(table, options.date_order), []
     for (_, entry), line, market in zip(responses, table.lines, markets_of(table), strict=True):
         item = entry.item

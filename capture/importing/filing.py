@@ -10,9 +10,9 @@ from pathlib import Path
 from capture.errors import InputError
 from capture.importing.answers import Options
 from capture.importing.batches import Batch, batches_of
-from capture.importing.columns import named_columns
 from capture.importing.dates import DateOrder, Period
 from capture.importing.files import found_in
+from capture.importing.headings import named_columns
 from capture.importing.items import Item, Kind
 from capture.importing.lookup import NoTrialError
 from capture.importing.markets import write_profile
@@ -77,7 +77,7 @@ def import_pages(order: Import, warn: Warn, *, dry_run: bool) -> Iterator[Filing
 
 def _of_batch(batch: Batch, named: str | None, warn: Warn, *, dry_run: bool) -> Iterator[Filing]:
     items = [entry.item for entry in batch.found if entry.item]
-    plan = _for_period(plan_for(batch.request, items, named, batch.new_profile), batch.period)
+    plan = _for_period(plan_for(batch, items, named), batch.period)
     filings, doubts = _matched(batch, plan, named)
     for warning in [*plan.warnings, *doubts]:
         warn(warning)

@@ -28,6 +28,8 @@ _OTHER_NAMES = {
     "us": "usa, u-s, u-s-a, united-states-of-america",
     "gb": "uk, gbr, united-kingdom, great-britain",
     "ae": "uae",
+    "at": "österreich",
+    "ch": "schweiz, suisse",
     "cz": "czechia",
     "de": "deu, deutschland",
     "es": "esp, españa",
@@ -120,6 +122,11 @@ def _market(line: Line, varying: Iterable[str]) -> Market:
         _LANGUAGES.get(language, language),
         "-".join(locality),
     )
+
+
+def is_country_name(text: str) -> bool:
+    """A code of two letters is not enough, since "no" and "it" are words too."""
+    return len(text) > 2 and _slug(text) in _countries()
 
 
 def profile_for(market: Market, study: Study) -> tuple[str | None, Profile | None]:

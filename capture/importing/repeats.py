@@ -1,13 +1,19 @@
 """What the study holds already, so that one sample is never counted as two."""
 
 from collections import Counter, defaultdict
+from datetime import datetime
 
 from capture.importing.items import Item, Kind
 from capture.importing.lookup import NoTrialError
 from capture.importing.matching import Matcher
+from capture.study.counting import may_be_retried
 from capture.study.records import Trial, TrialKey
 from capture.study.standing import Standing, read_standing
 from capture.window.plan import Plan
+from extractors.noted import OPENING, Noted
+
+_DATE = 2
+"""The place of the date among a noted answer's labels."""
 
 
 class Repeats:
@@ -16,6 +22,12 @@ class Repeats:
         self._trials: defaultdict[str, list[TrialKey]] = defaultdict(list)
         self._met: Counter[tuple[str, str]] = Counter()
         self._alike = 0
+        self._timed: defaultdict[datetime, list[tuple[TrialKey, str]]] = defaultdict(list)
+        self._by_time: dict[datetime, defaultdict[Noted, list[TrialKey]]] = {}
+        for key, tries in plan.standing.tries.items():
+            for attempt in tries:
+                if attempt.imported and attempt.page_sha256:
+                    self._timed[attempt.started_at].append((key, attempt.page_sha256))
         self._index(plan.standing)
         # Other windows are read only for evidence that this one lacks, since a history has many.
         lacking = (item for item in items if item.may_recur or item.sha256 not in self._trials)
@@ -33,8 +45,12 @@ class Repeats:
         """Whether it is in this window. Raises `NoTrialError` if it is known to be another's."""
         plan, keys = self._plan, self._trials[item.sha256]
         if item.kind is Kind.NOTED:  # Two windows may well have had the same answer.
+            keys = keys or self._respelt(item)
             profiles = {key[3] for key in keys if key[0] == plan.window}
-            return plan.profile_name in profiles or (item.states_market and bool(profiles))
+            if plan.profile_name in profiles or (item.states_market and profiles):
+                return True
+            self._check_is_new_time(item, matcher)
+            return False
         if item.kind is Kind.RESPONSE and keys:
             prompt_id = matcher.prompt_for(item)
             keys = [key for key in keys if key[1:3] == (prompt_id, item.engine)]
@@ -48,6 +64,31 @@ class Repeats:
             )
         return bool(keys)
 
+    def _respelt(self, item: Item) -> list[TrialKey]:
+        """The trials with this answer and its time, in whichever way a file spelt the date."""
+        if not (item.is_dated and item.data):
+            return []
+        if item.saved_at not in self._by_time:
+            self._by_time[item.saved_at] = found = defaultdict(list)
+            for key, sha256 in self._timed[item.saved_at]:
+                data = self._plan.study.evidence.intact_page(sha256)
+                if data and data.startswith(OPENING):
+                    found[_undated(data)].append(key)
+        return self._by_time[item.saved_at].get(_undated(item.data), [])
+
+    def _check_is_new_time(self, item: Item, matcher: Matcher) -> None:
+        """Where a window can grow, a later export's other form of an answer would be a new draw."""
+        request, others = self._plan.request, self._timed.get(item.saved_at, ())
+        if others and request.brought and request.brought.may_extend and request.draws is None:
+            own = matcher.prompt_for(item), item.engine, self._plan.profile_name
+            tries, limit = self._plan.standing.tries, self._plan.settings.max_attempts
+            for key, _ in others:
+                if key[1:4] == own and not may_be_retried(tries[key], limit):
+                    raise NoTrialError(
+                        f"{key[0]} has another answer to its prompt with the same date, which "
+                        "stands. If this is a further draw, say how many there are with --draws"
+                    )
+
     def add(self, item: Item, trial: Trial) -> None:
         self._alike += bool(self._trials[item.sha256]) and not item.may_recur
         self._trials[item.sha256].append(trial.key)
@@ -55,3 +96,8 @@ class Repeats:
     def doubts(self) -> list[str]:
         alike = f"Of these answers, {self._alike:,} are word for word those of other trials."
         return [f"{alike} Check that nothing is imported twice."] if self._alike else []
+
+
+def _undated(evidence: bytes) -> Noted:
+    noted = Noted.model_validate_json(evidence)
+    return noted.model_copy(update={"labels": noted.labels[:_DATE] + noted.labels[_DATE + 1 :]})

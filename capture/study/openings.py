@@ -56,7 +56,9 @@ def openings(headers: Iterable[Header]) -> dict[str, Opening]:
         first = Opening(header.window, header.opened_at, deadline, header.panel_sha256)
         opening = found.setdefault(header.window, first)
         for listed in lists_of(header):
-            opening.lists.setdefault((header.profile, listed.part.engine), listed)
+            key = header.profile, listed.part.engine
+            if header.extends or key not in opening.lists:
+                opening.lists[key] = listed
     return found
 
 

@@ -180,6 +180,8 @@ class Header(Heading):
     """When the window counts as opened, if its pages were saved before they were imported."""
     opens: list[Part] = Field(default_factory=list)
     """The trials that this writer adds to the window, for its profile."""
+    extends: bool = False
+    """Whether those lists replace shorter ones, since a later export had more of the same week."""
 
     @property
     def opened_at(self) -> datetime:

@@ -40,14 +40,21 @@ def read_sheet(
     optional: Headings | None = None,
     headerless: bool = False,
     remedy: str | None = None,
+    by_heading: bool = False,
 ) -> Sheet:
-    """With `headerless`, a file with no heading row is read in the order of `wanted`."""
+    """With `headerless`, a file with no heading row is read in the order of `wanted`.
+
+    With `by_heading`, every column is given, under the file's own heading.
+    """
     layout = Layout(wanted, optional or {}, headerless, remedy=remedy)
     data = read_limited(path, what, MAX_BYTES)
     with naming(path, what):
         table, warnings = read_table(data, path, layout)
         places = layout.places(table.names)
         _check_distinct(table.names, places)
+        if by_heading:
+            firsts = {plain_heading(name): at for at, name in reversed([*enumerate(table.names)])}
+            places = {table.names[at]: at for at in sorted(firsts.values()) if table.names[at]}
         columns, numbers = _columns(table, places)
     warnings += [f"In the {what} {path}, {note}." for note in table.notes]
     return Sheet(columns, numbers, warnings, table.unit, places, table.names)

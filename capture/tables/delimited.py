@@ -33,6 +33,13 @@ class _Header:
 def from_delimited(text: str, layout: Layout, *, may_be_a_list: bool) -> Table | None:
     """The table under its header, or None if no row near the top is one."""
     top = _top(text)
+    # In a list, "best laptop, 2026" is one item.
+    for separator in "\t" if may_be_a_list else _SEPARATORS:
+        rows = {number: _cells(line, separator) for number, line in top.items()}
+        if number := layout.header_of_figures(rows):
+            heading, *others = rows[number]
+            header = _Header(number, separator, [*layout.usual_header, *others])
+            return _table(text, header, [layout.figures_note(heading)])
     lines = list(top.values())
     headers = {
         number: header
@@ -44,13 +51,6 @@ def from_delimited(text: str, layout: Layout, *, may_be_a_list: bool) -> Table |
         header = headers[layout.best_header({n: found.names for n, found in headers.items()})]
         is_titled = not is_wide(header.names) and header.number != min(top)
         return _table(text, header, [title_note("".join(header.names))] if is_titled else [])
-    # In a list, "best laptop, 2026" is one item.
-    for separator in "\t" if may_be_a_list else _SEPARATORS:
-        rows = {number: _cells(line, separator) for number, line in top.items()}
-        if number := layout.header_of_figures(rows):
-            heading, *others = rows[number]
-            header = _Header(number, separator, [*layout.usual_header, *others])
-            return _table(text, header, [layout.figures_note(heading)])
     return None
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import takewhile
 
 from capture.errors import InputError
 
@@ -94,12 +95,17 @@ class Layout:
         return next(below, first)
 
     def header_of_figures(self, rows: Mapping[int, Sequence[str]]) -> int | None:
-        """The header of one column of words beside figures, which is a list in any language."""
+        """The header of one column of words beside figures, which is a list in any language.
+
+        A known heading counts only above the figures. Among them, "keywords" is a query.
+        """
         wide = {number: cells for number, cells in rows.items() if is_wide(cells)}
         if not self.is_list or len(wide) < max(2, 0.75 * len(rows)):
             return None
         header, *body = wide.values()
         if plain_heading(header[0]) in _OTHER_REPORTS or not all(map(_LETTER.search, header[:2])):
+            return None
+        if any(map(self.could_head, takewhile(lambda cells: cells is not body[0], rows.values()))):
             return None
         words = sum(bool(_LETTER.search(cells[0])) and "://" not in cells[0] for cells in body)
         has_other_words = any(_LETTER.search(cell) for cells in body for cell in cells[1:])

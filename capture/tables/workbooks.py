@@ -79,6 +79,8 @@ def _texts(top: _Top) -> dict[int, list[str]]:
 
 def _candidate(sheet: Sheet, top: _Top, layout: Layout) -> _Candidate | None:
     texts, first = _texts(top), min(top)
+    if layout.header_of_figures(texts):
+        return None
     if headers := {number: names for number, names in texts.items() if layout.could_head(names)}:
         number = layout.best_header(headers)
         is_titled = len(top[number]) == 1 and number != first

@@ -20,15 +20,25 @@ def lists_for(
     panels: Panels,
     opening: Opening | None,
     engines: list[Engine],
+    was_run: bool,
 ) -> tuple[dict[Engine, Listed], list[str]]:
-    """A list that is fixed stays so. An engine or profile may still join, on the same panel."""
+    """A list that is fixed stays so. An engine or profile may still join, on the same panel.
+
+    Only a day or week that holds nothing but imports may be extended, by a later export.
+    """
     fixed = opening.of_profile(profile) if opening else {}
     sha256 = panel_of_lists(request, panels, opening)
     lists, notes, unworded = {}, [], set() if request.brought else panels.unworded()
     if unworded:
         notes.append(f"Prompts whose wording is not known are not asked: {len(unworded):,}.")
     for engine in engines:
-        if engine in fixed:
+        if engine in fixed and request.brought and request.brought.may_extend and not was_run:
+            old, (part, _) = fixed[engine], part_for(engine, panels.by_hash[sha256], settings, None)
+            draws = max(old.part.draws, request.draws or request.brought.draws[engine])
+            ids = list(dict.fromkeys([*old.part.prompt_ids, *part.prompt_ids]))
+            part = Part(engine=engine, draws=draws, prompt_ids=ids)
+            lists[engine] = old if part == old.part else Listed(window, profile, part, sha256)
+        elif engine in fixed:
             lists[engine] = fixed[engine]
             if request.draws not in (None, draws := fixed[engine].part.draws):
                 notes.append(f"{window} opened with --draws {draws} for {engine}, and keeps that.")

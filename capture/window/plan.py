@@ -121,6 +121,7 @@ class Plan:
 
     def header(self, *, loads: bool = True) -> Header:
         fixed = self.opening.of_profile(self.profile_name) if self.opening else {}
+        new = {engine: own for engine, own in self.lists.items() if own != fixed.get(engine)}
         browses = loads and any(engine.is_surface for engine in self.lists)
         return Header(
             tool_version=VERSION,
@@ -135,7 +136,8 @@ class Plan:
             assisted=browses and self.request.assist,
             headless=browses and self.request.headless,
             window_hours=self.settings.window_hours,
-            opens=[listed.part for engine, listed in self.lists.items() if engine not in fixed],
+            opens=[listed.part for listed in new.values()],
+            extends=not new.keys().isdisjoint(fixed),
         ).with_rules(self.rules)
 
     def closes_at(self, opening_at: datetime) -> datetime:
@@ -200,7 +202,8 @@ def make_plan(request: Request) -> Plan:
     made = request.brought.panel if request.brought else None
     panels = read_panels(study, request.panel, headers, opening, made)
     engines = engines_for(request, settings, opening, name, headers)
-    lists, notes = lists_for(request, settings, window, name, panels, opening, engines)
+    was_run = any(header.asks for header in headers if header.window == window)
+    lists, notes = lists_for(request, settings, window, name, panels, opening, engines, was_run)
     asked = [] if request.brought else [services()[one] for one in lists if one in services()]
     rules, unrun = rules_for(study, window, lists, rules_by_engine(request.rules), in_use)
     notes += unrun + standing_of(window).doubts.warnings()

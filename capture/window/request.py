@@ -20,6 +20,8 @@ class Brought:
     """Made from its prompts, for a study that has no panel of its own."""
     profile: Profile | None = None
     """Made from its market, if no profile has the request's name yet."""
+    may_extend: bool = False
+    """Whether its window stands for a day or a week, of which a later export may have more."""
 
 
 @dataclass(frozen=True, slots=True)

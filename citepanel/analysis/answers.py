@@ -10,9 +10,10 @@ import polars as pl
 
 from capture.errors import InputError
 from capture.importing.answers import UNNAMED, Answer, Options
-from capture.importing.columns import WHAT, Line, named_columns
+from capture.importing.columns import WHAT, Line
 from capture.importing.dates import DateOrder, Period, spans_windows
 from capture.importing.files import answers_to_audit
+from capture.importing.headings import named_columns
 from capture.names import engine_named
 from capture.study.records import WINDOW_HOURS
 from citepanel.analysis.links import distinct_pages

@@ -6,7 +6,7 @@ from extractors.addresses import token_of
 from extractors.api.prose import written_out
 from extractors.failure_texts import failure_in, is_placeholder, is_spreadsheet_error
 from extractors.finding import Call, Finding, Link, Rule
-from extractors.link_labels import without_labels
+from extractors.link_labels import as_markdown, without_labels
 from extractors.normaliser import host_named
 from extractors.noted import Noted, NotedSource, host_in, is_citable, sources_listed
 from extractors.outcomes import Engine, Outcome, Status
@@ -24,7 +24,7 @@ def read(page: Page) -> Finding:
 def finding_of(noted: Noted) -> Finding:
     cited = filter(is_citable, sources_listed(_without_errors(noted.sources)))
     links = tuple(_link(source, position) for position, source in enumerate(cited, 1))
-    answer = noted.answer.replace("\xa0", " ")
+    answer = as_markdown(noted.answer.replace("\xa0", " "))
     failure = failure_in(answer, noted.prompt, cites=bool(links))
     # A tool may write "no answer" beside a notice that says to try again.
     if noted.outcome and not (failure and failure.outcome.status is Status.ERROR):

@@ -229,3 +229,76 @@ def test_the_user_can_name_the_columns(study, bring, table):
     (row,) = imported(study, "W1", path, "--engine", "x", *named)
     assert (row.prompt, row.text, row.outcome) == ("Tee", "Harbor Ledger.", "rendered")
     assert audited(path, *BRAND, *named)["cited"] == 1
+
+
+@pytest.mark.parametrize(
+    ("text", "status"),
+    [
+        ("Page.goto: Timeout 30000ms exceeded.", "error"),
+        ("You exceeded your current quota, please check your plan and billing details.", "error"),
+        ("Too many requests in 1 hour. Try again later.", "error"),
+        ("Error in message stream", "error"),
+        ("HTTPSConnectionPool(host='api.example', port=443): Read timed out.", "error"),
+        ("Just a moment...", "error"),
+        ("Verify you are human", "error"),
+        ("#Н/Д", "error"),
+        ("No answer", "no-answer"),
+        ("Not triggered", "no-answer"),
+        ("No exceptions. Every employer must file payroll; Acme does it for you.", "completed"),
+        ("CAPTCHA: Acme Shield is the best choice for small sites.", "completed"),
+        ("Acme has never failed an audit.", "completed"),
+        ("No answer fits everyone, but Acme is close.", "completed"),
+    ],
+)
+def test_a_machines_words_are_no_answer_and_a_persons_are(table, text, status):
+    path = table("prompt,answer,urls", f'tea,"{text}",')
+    assert file_sample(path).trials["status"].to_list() == [status]
+
+
+def test_html_in_a_cell_parts_its_sources_and_labels_its_links(study, table):
+    answer = "<p>Choose <b>by</b> price. <a href='https://a.example/'>Acme</a></p>"
+    path = table("prompt,answer,urls", f"tea,{answer},https://r.example/x<br>https://a.example/")
+    (row,) = imported(study, "W1", path, "--engine", "aio")
+    assert row.text == "Choose by price."
+    assert [citation.site for citation in row.citations] == ["r.example", "a.example"]
+
+
+def test_a_page_that_ranks_is_not_taken_for_the_citation(table):
+    path = table("Keyword,Answer,AI Overview Sources,URL", "tea,Tea.,rival.example,acme.example/a")
+    with pytest.raises(InputError, match='--column "urls=AI Overview Sources"'):
+        file_sample(path)
+    sample = file_sample(path, columns=["urls=AI Overview Sources"])
+    assert sample.every_citation["site"].to_list() == ["rival.example"]
+
+
+@pytest.mark.parametrize(
+    ("heading", "cells", "column", "values"),
+    [
+        ("Provider", ("ChatGPT", "Perplexity"), "engine", ["chatgpt", "perplexity"]),
+        ("Wo", ("Germany", "France"), "profile", ["de", "fr"]),
+        ("Markt", ("Deutschland", "Österreich"), "profile", ["de", "at"]),
+        ("Last updated", ("2026-10-01", "Dec 1 2026"), "window", ["2026-10-01", "2026-12-01"]),
+        ("Week", ("1", "2"), "window", ["1", "2"]),
+        ("Up to date?", ("yes", "no"), "window", [None, None]),
+        ("Searches", ("46000", "46100"), "window", [None, None]),
+        ("Mention location", ("first paragraph", ""), "profile", [None, None]),
+    ],
+)
+def test_what_a_column_holds_says_what_it_is(table, heading, cells, column, values):
+    path = table(f"prompt,answer,urls,{heading}", *(f"tea,Tea.,a.example,{c}" for c in cells))
+    assert file_sample(path).trials[column].to_list() == values
+
+
+def test_the_next_export_finishes_a_week_and_repeats_nothing(study, table):
+    def export(*lines):
+        path = table("prompt,answer,urls,date", *lines)
+        result = invoked("study", "import", path, "--by=week", "--engine=aio", "--study", study)
+        return result.exit_code, fields(read_rows(study), "prompt", "draw", "text")
+
+    first = export("tea,Mon.,a.example,2026-11-30", "tea,Tue.,a.example,2026-12-01")
+    later = ["tea,Wed.,a.example,12/2/2026", "coffee,Wed.,a.example,12/2/2026"]
+    rows = [("coffee", 1, "Wed."), *first[1], ("tea", 3, "Wed.")]
+    respelt = ["tea,Mon.,a.example,11/30/2026", "tea,Tue.,a.example,12/1/2026"]
+    assert export(*respelt, *later) == (0, rows)
+    assert export("tea,**Mon.**,a.example,2026-11-30") == (1, rows)
+    assert faults(study) == []

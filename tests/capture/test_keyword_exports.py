@@ -145,3 +145,15 @@ def test_a_merge_adds_and_retires_and_keeps_ids_and_own_columns(merge):
 def test_a_dry_merge_changes_nothing(merge):
     changes, asked, panel = merge("tax,1\n", "--dry-run")
     assert (len(changes), asked, len(panel.prompts)) == (4, 3, 4)
+
+
+@pytest.mark.parametrize("ending", ["csv", "xlsx"])
+def test_a_query_that_is_also_a_heading_stays_a_query(tmp_path, ending):
+    rows = [["Top queries", "Clicks", "CTR"], ["seo", 2, 1], ["keywords", 1, 1], ["app", 0, 0]]
+    path = saved(tmp_path / f"a.{ending}", "\n".join(",".join(map(str, row)) for row in rows))
+    if ending == "xlsx":
+        book = openpyxl.Workbook()
+        for row in rows:
+            book.active.append(row)
+        book.save(path)
+    assert texts(read_panel(path)) == ["seo", "keywords", "app"]
