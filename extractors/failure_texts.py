@@ -42,16 +42,16 @@ _CERTAIN_FAULT = re.compile(
 """These open a message whatever follows them. "CAPTCHA:" or "Blocked." may open an answer."""
 _MACHINE_WORDS = frozenset(
     """
-    a account after again an and answer api attempts be billing bot browser by call check client code
-    complete computer connect connection contact content current data details detected during empty
-    enable execution extract extraction fetch fetching for from gateway generate generating
+    a account after again an and answer api attempts be billing bot browser by call check client
+    code complete computer connect connection contact content current data details detected during
+    empty enable execution extract extraction fetch fetching for from gateway generate generating
     generation get google has have host hour http httpconnectionpool https httpsconnectionpool in
     internal is last later limit load loading max message minutes model moment most ms navigation
     net network no occurred of on operation or our page parse peer persists plan please port
     processing provided proxy query quota reached read recent refresh request required response
-    retries retrieve retry s scrape scraper scraping seconds selector server service something sorry
-    status stream support systems temporarily the there this to too try unexpected unknown url usage
-    wait waiting was while with you your
+    retries retrieve retry s scrape scraper scraping seconds selector server service something
+    sorry status stream support systems temporarily the there this to too try unexpected unknown
+    url usage wait waiting was while with you your
     """.split()  # noqa: SIM905
 )
 _CLAUSE_END = re.compile(r"(?<=\w)[\"']?(?::|[.!\u2026]\s|\]|\s[-\u2013\u2014]\s|\s*\n)")

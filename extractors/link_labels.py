@@ -32,7 +32,7 @@ _TAG = re.compile(
 
 
 def as_markdown(cell: str) -> str:
-    """A cell that a scraper filled with HTML, with its links in Markdown and its other tags gone."""
+    """A cell of HTML, with its links in Markdown and its other tags gone."""
     # An answer about HTML has its tags in backticks.
     if "`" in cell or not (_BREAK.search(cell) or _ANCHOR.search(cell)):
         return cell

@@ -1,7 +1,7 @@
 """What was found, sorted by window and market, so that several never pass for draws of one."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, replace
 from datetime import datetime
 
@@ -48,11 +48,11 @@ def batches_of(
     left_out = []
     states_windows = period is None and any(entry.window for entry in found)
     period = None if states_windows or request.window is not None else period or Period.DAY
-    for entry in found:
-        window = request.window if request.window is not None else entry.window
-        if period and (item := entry.item):
-            time = saved_at or (item.saved_at if item.is_dated or item.kind is Kind.PAGE else None)
-            window = period.window_of(time) if time else ""
+    if period:
+        names = period.windows_of([_draw(entry, saved_at) for entry in found])
+    else:
+        names = [entry.window if request.window is None else request.window for entry in found]
+    for entry, window in zip(found, names, strict=True):
         if entry.item and (window or request.window is not None):
             windows[checked_name(window, study) if window not in windows else window].append(entry)
         else:
@@ -68,6 +68,14 @@ def batches_of(
             named = replace(request, window=window, profile=name)
             batches.append(Batch(named, made, own, opens_at, period))
     return sorted(batches, key=lambda batch: batch.opens_at or now()), left_out
+
+
+def _draw(entry: Found, saved_at: datetime | None) -> tuple[Hashable, datetime | None]:
+    """What the entry is an answer to, and its time if that is known."""
+    if (item := entry.item) is None:
+        return None, None
+    time = saved_at or (item.saved_at if item.is_dated or item.kind is Kind.PAGE else None)
+    return (item.engine, (item.query or str(item.prompt_id)).casefold(), entry.market), time
 
 
 def _of_window(found: list[Found], window: str, warn: Warn) -> list[Found]:
@@ -132,7 +140,7 @@ def _dated(
     items = [entry.item for entry in found if entry.item]
     stated = sorted(item.saved_at for item in items if item.is_dated)
     draws = [
-        ((item.engine, (item.query or str(item.prompt_id)).casefold(), entry.market), item.saved_at)
+        (_draw(entry, None)[0], item.saved_at)
         for entry, item in zip(found, items, strict=True)
         # A file that names an answer's window has said where it belongs.
         if item.is_dated and (item.query or item.prompt_id) and not entry.window

@@ -1,7 +1,7 @@
 """The times that a file of answers states, and the windows that they fall in."""
 
 import re
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta, timezone
 from enum import StrEnum
@@ -16,6 +16,7 @@ _DAY_AND_MONTH = re.compile(r"(?<![\d:./-])(\d\d?)([./-]| ) ?(\d\d?)\2 ?(?:\d{4}
 _NO_DAY = re.compile(r"0|\d{1,3}[.,]\d+|[\d.,]+ ?m?s|\d\d?:[\d:.]+(?: ?[ap]m)?", re.IGNORECASE)
 _EXCEL_EPOCH = datetime(1899, 12, 30)  # noqa: DTZ001 - a workbook's times have no zone
 _EXCEL_DAYS, _UNIX_SECONDS = 100_000, 10_000_000_000
+_BREAK = timedelta(hours=1)
 _FIRST_YEAR = 2020
 """No engine answered before this, so an earlier time is a placeholder or a misreading."""
 
@@ -37,6 +38,17 @@ class Period(StrEnum):
         """The ISO date of its day, or of its week's Monday, in the zone that it was stated in."""
         days = moment.weekday() if self is Period.WEEK else 0
         return (moment.date() - timedelta(days=days)).isoformat()
+
+    def windows_of(self, draws: Sequence[tuple[Hashable, datetime | None]]) -> list[str]:
+        """The window of each draw of a thing at a time. A round that runs past midnight is one."""
+        windows, asked = [""] * len(draws), set[Hashable]()
+        timed = sorted((moment, at) for at, (_, moment) in enumerate(draws) if moment)
+        for (last, before), (moment, at) in zip([*timed[:1], *timed], timed, strict=False):
+            goes_on = windows[before] and moment - last <= _BREAK and draws[at][0] not in asked
+            windows[at] = windows[before] if goes_on else self.window_of(moment)
+            asked = asked if windows[at] == windows[before] else set()
+            asked.add(draws[at][0])
+        return windows
 
 
 def date_named(window: str) -> datetime | None:

@@ -24,6 +24,7 @@ from extractors.rules import NOTED
 # A window is often named for the first or the last day of its week.
 _SLACK = timedelta(days=7)
 _MONTHS_OVER_NEW_YEAR = 3
+_YEARS_BACK = 3
 
 
 class Basis(Enum):
@@ -218,7 +219,7 @@ def timeline_of(dates: Sequence[Dated], stated: Sequence[str] = ()) -> Timeline:
     )
     return Timeline(
         {own.window: own for own in order},
-        tuple(_disagreement(order, settled)),
+        tuple(_disagreement(order, settled) or _overtaken(order, settled)),
         (caution,) * bool(misnamed),
         (note,) * bool(unplaced and len(order) > 1),
     )
@@ -263,14 +264,39 @@ def _disagreement(order: list[Dated], settled: list[Dated]) -> list[str]:
     ]
 
 
+def _overtaken(order: list[Dated], settled: list[Dated]) -> list[str]:
+    """Reports an undated window that stands after older answers which came in later."""
+    for place, own in enumerate(order):
+        for other in order[:place] if own.basis is Basis.ARRIVAL else ():
+            is_counted = own.name.stem is not None and own.name.stem == other.name.stem
+            is_later = other.day and other.arrived_at > own.arrived_at
+            if is_later and not (is_counted or {own, other} <= {*settled}):
+                return [
+                    f"Nothing says whether {own} comes before {other}. No change is reported "
+                    f"until you list the windows, earliest first, at the top of study.toml: "
+                    f"{_setting([each.window for each in order])} is how they are shown now."
+                ]
+    return []
+
+
 def _is_numbered_later(first: Dated, second: Dated) -> bool:
     if first.name.month and second.name.month:
+        # Excel writes February 2026 as Feb-26. Dated answers show whether that is a year.
+        if all(map(_may_end_in_year, (first, second))):
+            return first.name.numbers[::-1] > second.name.numbers[::-1]
         is_next_year = first.day and second.day and first.day.year < second.day.year
         ahead = second.name.month + 12 - first.name.month
         is_stated = first.basis is second.basis is Basis.ANSWERS
         if is_next_year or (ahead <= _MONTHS_OVER_NEW_YEAR and not is_stated):
             return False
     return first.name.numbers > second.name.numbers
+
+
+def _may_end_in_year(own: Dated) -> bool:
+    year = 2000 + own.name.numbers[-1] if len(own.name.numbers) == 2 else 0
+    if own.basis is Basis.ANSWERS:
+        return year == own.at.year
+    return own.arrived_at.year - _YEARS_BACK <= year <= own.arrived_at.year
 
 
 def _is_named_later(first: Dated, second: Dated) -> bool:

@@ -60,7 +60,10 @@ _FORMS = {
     )
 }
 # The 2 of "W2 Feb 2026" counts windows, and is no day.
-_COUNTER = re.compile(r"(?:w|window|wave|round|run)[-_ ]?\d\d?(?![\d.])")
+_COUNTER = re.compile(
+    r"(?:w|window|wave|round|run)[-_ ]?\d\d?(?![\d.])|(?:week|wk)[-_ ]?\d(?=[-_ ][a-z])"
+)
+_DAY_AND_MONTH = re.compile(r"\d\d?[-._]\d\d")
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,10 +98,13 @@ def read_name(name: str) -> WindowName:
         if matches and not start and "year" not in matches[0].groupdict():
             month = _month(matches[0])
             return WindowName((), month, "the months", (month, *_numbers(text)))
-    if not (numbers := _numbers(text)):
+    if not (numbers := _numbers(text)) or _DAY_AND_MONTH.fullmatch(text):
         return WindowName((), None, None, ())
     stem = re.sub(r"[\W_]", "", re.split(r"\d", text)[0])
-    return WindowName((), None, "w" if stem in ("week", "wk", "window") else stem, numbers)
+    stem = "w" if stem in ("week", "wk", "window") else stem
+    # The weeks of w4-nov and w1-dec are counted apart.
+    month = re.search(_PARTS["WORD"], text)
+    return WindowName((), None, stem + (month[0] if month else ""), numbers)
 
 
 def _numbers(text: str) -> tuple[int, ...]:

@@ -79,15 +79,17 @@ def file_sample(
 def _in_windows(answers: list[Answer], warnings: list[str]) -> list[tuple[str | None, Answer]]:
     """Answers that name no window, and are dated too far apart for one, get one for each day."""
     named = [(answer.line.text("window") or None, answer) for answer in answers]
-    draws = (
-        ((answer.noted.engine, answer.noted.prompt.casefold(), answer.market), answer.time)
+    draws = [
+        ((noted.engine, noted.prompt.casefold(), answer.market), answer.time)
+        if isinstance(noted := answer.noted, Noted)
+        else (None, None)
         for answer in answers
-        if answer.time and isinstance(answer.noted, Noted)
-    )
-    if any(window for window, _ in named) or not spans_windows(draws, WINDOW_HOURS):
+    ]
+    timed = ((asked, time) for asked, time in draws if time)
+    if any(window for window, _ in named) or not spans_windows(timed, WINDOW_HOURS):
         return named
     warnings.append("The answers are dated days apart, so each day is taken as a window.")
-    days = [(Period.DAY.window_of(a.time) if a.time else None, a) for a in answers]
+    days = zip((day or None for day in Period.DAY.windows_of(draws)), answers, strict=True)
     return sorted(days, key=lambda pair: pair[0] or "")
 
 

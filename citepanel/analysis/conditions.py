@@ -234,7 +234,7 @@ def _shortfalls(sample: Sample, groups: pl.DataFrame) -> Iterator[str]:
     if blank := sample.trials.select(WITHOUT_TEXT.sum()).item():
         yield (
             f"{blank:,} of {total['completed']:,} answers were imported without their text. They "
-            "count for citations, and are left out of every figure of mentions."
+            "may name any brand, so a rate of mentions is a range, or empty if no answer has text."
         )
     if misplaced := sample.trials["misplaced"].sum():
         yield (

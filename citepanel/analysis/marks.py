@@ -30,7 +30,8 @@ class Marks:
     lines: pl.DataFrame
     """Each trial with each brand. `undetermined` is true only where `cited` is not.
 
-    A search can tell of mentions only where `text_known` is true.
+    `may_mention` marks an answer without its text. `text_known` is false for a failure, and for
+    every search of a window in which no answer has its text.
     """
     sightings: list[Sighting]
 
@@ -57,7 +58,9 @@ def mark(sample: Sample, brands: list[Brand]) -> Marks:
     )
     # Where no answer has its text, the searches without an answer would make a rate of 0 alone.
     is_blind = WITHOUT_TEXT.any().over(GROUP) & ~(ANSWERED & ~WITHOUT_TEXT).any().over(GROUP)
-    trials = sample.trials.select(*_CARRIED, text_known=SEARCHED & ~WITHOUT_TEXT & ~is_blind)
+    trials = sample.trials.select(
+        *_CARRIED, text_known=SEARCHED & ~is_blind, may_mention=WITHOUT_TEXT
+    )
     lines = trials.join(labels, how="cross", maintain_order="left_right")
     for found in (named, _linked(sample, brands), _listed(sample, brands, finder)):
         lines = lines.join(found, on=_KEY, how="left", maintain_order="left")

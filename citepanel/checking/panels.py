@@ -57,11 +57,13 @@ def _same_prompts(contents: Contents, texts: dict[str, dict[str, str]]) -> Itera
 
 def _same_lists(contents: Contents) -> Iterator[Finding]:
     listed: dict[tuple[str, str, str], tuple[int, frozenset[str]]] = {}
-    for one in (one for header in contents.headers for one in lists_of(header)):
-        trials = one.part.draws, frozenset(one.part.prompt_ids)
-        if listed.setdefault((one.window, one.profile, one.part.engine), trials) != trials:
-            part = f"{one.window} on {one.part.engine} ({one.profile})"
-            yield Finding(Kind.TWICE, f"{part} was opened twice, with different trials.")
+    for header in sorted(contents.headers, key=lambda header: header.extends):
+        for own in lists_of(header):
+            trials = own.part.draws, frozenset(own.part.prompt_ids)
+            first = listed.setdefault((own.window, own.profile, own.part.engine), trials)
+            if first != trials and not header.extends:
+                part = f"{own.window} on {own.part.engine} ({own.profile})"
+                yield Finding(Kind.TWICE, f"{part} was opened twice, with different trials.")
     parts = ((one.window, one.profile, one.engine) for one in contents.attempts.values())
     for window, profile, engine in sorted({part for part in parts if part not in listed}):
         part = f"{window} on {engine} ({profile})"

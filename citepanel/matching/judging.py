@@ -40,8 +40,13 @@ _ACTS_AS_A_FIRM = regex.compile(
 )
 _WEEKDAY = regex.compile(r"\b(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)days?\b")
 _BEFORE_A_DAY = regex.compile(r"(?ri)\b(?:every|next|last|this|each|until|cyber) $")
-_AFTER_A_DAY = regex.compile(r" (?:morning|afternoon|evening|night)|,? (?:\p{Lu}\p{Ll}+ )?\d\d?\b")
+_MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)\p{Ll}*\.?"
+_AFTER_A_DAY = regex.compile(
+    rf" (?:morning|afternoon|evening|night|\d[\d:.]* ?[ap]\.?m)|,? (?:{_MONTH} \d|\d\d? {_MONTH})"
+)
+_BEFORE_A_PLACE = regex.compile(r"(?ri)\b(?:in|near|around|across|outside|downtown|di) [*_]*$")
 
+_A_PLACE = "it may be a place"
 _A_DAY = "it is the day of the week"
 _LOWER_CASE = "it is in lower case, as an ordinary word would be"
 _ORDINARY = "it may be an ordinary word or phrase"
@@ -96,6 +101,8 @@ class Spelling:
                 return suffix.end(), True, None
         if self._is_weekday and _is_a_day(text, start, end):
             return end, written.is_derived, _A_DAY
+        if self._is_shortened and _BEFORE_A_PLACE.search(text, max(start - _REACH, 0), start):
+            return end, True, _A_PLACE
         return end, written.is_derived, _objection(written, text, start, end)
 
     def _classified(self, spelt: str, is_prompt: bool) -> _Written | None:
@@ -152,7 +159,9 @@ class Spelling:
             if len(word) <= _LONGEST_DOUBTFUL:
                 return _Risk.UNLESS_SET_APART
         elif is_english(word):
-            return _Risk.UNLESS_SET_APART
+            # In a prompt, a rarer word that is often a brand, such as stripe, is taken for it.
+            is_brand = is_listed("common_words", word) and not is_listed("frequent_words", word)
+            return _Risk.NONE if is_prompt and is_brand else _Risk.UNLESS_SET_APART
         return _Risk.IN_LOWER_CASE if needs_capitals else _Risk.NONE
 
     def _risk_of_short(self, spelt: str) -> _Risk:

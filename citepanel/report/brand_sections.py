@@ -19,7 +19,10 @@ def brands(draw: Drawer) -> Section:
     lines = found.now("brands")
     seen: Columns = {
         "brand": "brand",
-        "mentioned": (counts.MENTIONED, lambda line: trace.named(line, _MENTIONED)),
+        "mentioned": (
+            counts.MENTIONED,
+            lambda line: trace.named(line, _MENTIONED, pl.col("may_mention")),
+        ),
         "cited": (counts.CITED, lambda line: trace.brand(line, _CITED, _UNDETERMINED)),
         "both": ("both", lambda line: trace.named(line, _MENTIONED & _CITED)),
     }

@@ -93,7 +93,7 @@ def scope_notes(findings: Findings) -> list[str]:
         * bool(unplaced),
         f"Brackets hold 95% intervals that treat the {findings.sample.unit} as the unit. A range "
         "such as “3 to 5” means that a link hides its destination, or that not all of an "
-        "answer's sources were read.",
+        "answer's sources or text were read.",
         *findings.sample.timeline.notes,
     ]
 

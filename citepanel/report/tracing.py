@@ -87,8 +87,8 @@ class Tracer:
     def brand(self, line: Line, hit: pl.Expr, maybe: pl.Expr | None = None) -> Behind:
         return Behind(self._marks(line).filter(brand=line["brand"]), hit, maybe)
 
-    def named(self, line: Line, hit: pl.Expr) -> Behind:
-        return Behind(self._marks(line).filter("text_known", brand=line["brand"]), hit)
+    def named(self, line: Line, hit: pl.Expr, maybe: pl.Expr | None = None) -> Behind:
+        return Behind(self._marks(line).filter("text_known", brand=line["brand"]), hit, maybe)
 
     def named_first(self, line: Line) -> Behind:
         return Behind(self.voice(line).lines.filter(brand=line["brand"]), pl.col("rank") == 1)

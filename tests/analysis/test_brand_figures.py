@@ -122,17 +122,17 @@ def test_untracked_sites_are_by_window_and_all_there(study):
     assert printed("audit", "--study", study, "--top", "55").count("site-") == 56
 
 
-def test_an_answer_without_its_text_is_in_no_figure_of_mentions(study):
+def test_an_answer_without_its_text_makes_mentions_a_range(study):
     trials = [Said(prompt, OWN, "Harbor Ledger.") for prompt in "ab"]
     trials += [Said("a", OWN, "Harbor Ledger.", "W2"), Said("b", OWN, "", "W2")]
     result = audit(study, trials)
-    counts = ("mentioned", "text_searches", "mentioned_rate", "both_rate", "cited")
-    assert cells([result], *counts) == [(3, 3, 1, 1, 4)]
-    assert result["changes"] == []
+    counts = ("mentioned", "mentioned_most", "text_searches", "mentioned_high", "both_most")
+    assert cells([result], *counts) == [(3, 4, 4, 1, 4)]
+    assert cells(result["changes"], "measure", "change") == [("mentioned", "undetermined")]
     assert result["trials"][3]["mentioned"] is None
     stats = found("analyse", "stats", "--study", study, "--measure", "mentioned")
-    assert cells(stats["rates"], "hits", "searches") == [(2, 2), (1, 1)]
-    assert "Mentioned 100% 1 of 1" in report(study)
+    assert cells(stats["rates"], "hits", "searches") == [(2, 2), (1, 2)]
+    assert "1 to 2 of 2" in report(study)
 
 
 def test_with_no_text_at_all_there_is_no_rate_of_mentions(study):

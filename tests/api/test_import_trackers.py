@@ -302,3 +302,11 @@ def test_the_next_export_finishes_a_week_and_repeats_nothing(study, table):
     assert export(*respelt, *later) == (0, rows)
     assert export("tea,**Mon.**,a.example,2026-11-30") == (1, rows)
     assert faults(study) == []
+
+
+def test_a_round_that_runs_past_midnight_is_one_window(study, table):
+    times = ["a,2026-12-01", "a,2026-12-08T23:58", "b,2026-12-09T00:01", "a,2026-12-09T00:30"]
+    path = table("prompt,date,answer,urls", *(f"{line},Tea.,a.example" for line in times))
+    days = ["2026-12-01", "2026-12-08", "2026-12-08", "2026-12-09"]
+    assert [row.window for row in imported(study, path, "--engine", "aio")] == days
+    assert file_sample(path).trials["window"].to_list() == days

@@ -329,3 +329,21 @@ def test_only_a_window_that_is_certainly_later_confirms_a_repair(study):
         (study / "study.toml").write_text(f"{line}\n{settings}", "utf-8")
         tickets = found("verify", "repairs", "--study", study)["tickets"]
         assert sorted(ticket["state"] for ticket in tickets) == ["fixed", "open", "open"]
+
+
+@pytest.mark.parametrize(
+    ("windows", "is_certain"),
+    [
+        ("W1 later@2026-11-20", False),
+        ("baseline 2026-11-20", False),
+        ("earlier@2026-11-20 W1", True),
+        ("Feb-26 Dec-25", False),
+        ("Jan-26 Feb-25", False),
+        ("Dec-25 Jun-26", True),
+        ("w4-nov@2026-10-23 w1-dec@2026-11-01", True),
+        ("23-10@2026-10-23 01-11@2026-11-01", True),
+    ],
+)
+def test_an_order_that_nothing_shows_is_in_doubt(windows, is_certain):
+    assert (not timeline(windows).doubts) is is_certain
+    assert not timeline(windows, [part.partition("@")[0] for part in windows.split()]).doubts

@@ -48,6 +48,8 @@ def found(names, text, **options):
         ("J.P. Morgan", "[JP Morgan], [JPMorgan]"),
         ("Monday", "[monday].com ships on Friday"),
         ("Monday", "Try Asana or [Monday]."),
+        ("Monday", "1. [Monday] 2. Asana. The [Monday] 14-day trial is free."),
+        ("Phoenix Ltd", "Among plumbers in Phoenix, we like [Phoenix]."),
     ],
 )
 def test_another_spelling_is_found(name, text):
@@ -65,6 +67,8 @@ def test_another_spelling_is_found(name, text):
         ("Monday Ltd", "We open on Monday."),
         ("Monday", "Open Monday to Friday"),
         ("Monday", "every Monday, on Monday morning and on Monday, July 28"),
+        ("The Penang Company", "Clinics in Penang are good."),
+        ("New Haven LLC", "Hotels near New Haven"),
         ("IT Ltd", "Ask IT about it."),
         ("SEO Sdn Bhd", "Good SEO helps."),
         ("Home Care Ltd", "Home care is dear.\n**Home Care:** find home care"),
@@ -116,9 +120,9 @@ def test_a_brand_keeps_its_own_name(names, text, owners):
 
 
 def test_a_prompt_names_a_brand_without_capitals():
-    names = ["Notion", "Xero Ltd", "Harbor Ledger Ltd", "Payroll Inc."]
-    seen = found(names, "notion, xero or harbor ledger for payroll", is_prompt=True)
-    assert [name for name, _ in seen] == names[:3]
+    names = ["Notion", "Xero Ltd", "Harbor Ledger Ltd", "Stripe, Inc.", "Payroll Inc."]
+    seen = found(names, "notion, xero, harbor ledger or stripe for payroll", is_prompt=True)
+    assert [name for name, _ in seen] == names[:4]
 
 
 def test_a_case_sensitive_name_keeps_its_capitals_in_every_spelling():

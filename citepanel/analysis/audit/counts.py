@@ -12,26 +12,29 @@ from citepanel.results.layouts import Filled, Layout, View, rate_columns
 _MENTIONED, _CITED, _UNDETERMINED = map(pl.col, ("mentioned", "cited", "undetermined"))
 _NEVER = _MENTIONED & ~_MENTIONED
 _TEXT_KNOWN = pl.col("text_known")
+_MAY_MENTION = pl.col("may_mention") & _TEXT_KNOWN
+_MAY_DO_BOTH = (_MENTIONED | _MAY_MENTION) & (_CITED | _UNDETERMINED)
 _OF_TEXT = ("mentioned", "both")
 _BRAND = ["brand", "own", "has_name", "has_domain"]
 _MEASURES = {
-    "mentioned": ("Answers whose text names the brand", _MENTIONED, _NEVER),
+    "mentioned": ("Answers whose text names the brand", _MENTIONED, _MAY_MENTION),
     "cited": ("Answers that cite one of its domains", _CITED, _UNDETERMINED),
-    "both": ("Answers that do both", _MENTIONED & _CITED, _MENTIONED & _UNDETERMINED),
+    "both": ("Answers that do both", _MENTIONED & _CITED, _MAY_DO_BOTH),
     "listed": ("Answers with a Maps place of its name or domain", pl.col("listed"), _NEVER),
 }
 _COLUMNS = {
     "brand": "Its name",
     "own": "Whether it is the user's brand, not a competitor",
     **COUNTS,
-    "text_searches": "The searches that `mentioned` and `both` are of: an answer that was "
-    "imported without its text is left out",
+    "text_searches": "The searches that `mentioned` and `both` are of. A window in which no "
+    "answer has its text is left out",
     "text_completed": "Of these, trials with an answer",
     "prompts": "Prompts with a search that did not fail",
     **{name: meaning for name, (meaning, _, _) in _MEASURES.items()},
     "undetermined": "Answers with no link to it, but a link that hides too much or unread sources",
+    "mentioned_most": "`mentioned`, if every answer imported without its text names it",
     "cited_most": "`cited` + `undetermined`",
-    "both_most": "`both`, if every undetermined answer cites it",
+    "both_most": "`both`, if every answer that may do both does",
     **{
         column: meaning
         for name in _MEASURES
@@ -44,7 +47,7 @@ _COLUMNS = {
     "all_voices": "The same, summed over all tracked brands",
     **rate_columns("voice", "Its share of voice: `voice` of `all_voices`"),
 }
-MENTIONED = rate("mentioned", "text_searches")
+MENTIONED = rate("mentioned", "text_searches", most="mentioned_most")
 CITED = rate("cited", "searches", most="cited_most")
 VOICE = rate("voice", "all_voices")
 NAMED_FIRST = fraction("named_first", "voice")
@@ -57,7 +60,7 @@ _OF_SEARCHES: dict[str, str | Cell] = {
 }
 _OF_ANSWERS: dict[str, str | Cell] = {
     "brand": "brand",
-    "mentioned": rate("mentioned", "text_completed", "mentioned_answers"),
+    "mentioned": rate("mentioned", "text_completed", "mentioned_answers", most="mentioned_most"),
     "cited": rate("cited", "completed", "cited_answers", most="cited_most"),
 }
 _ORDER: dict[str, str | Cell] = {
@@ -132,7 +135,8 @@ def _counted(marks: Marks, groups: list[str]) -> pl.DataFrame:
         text_completed=(_TEXT_KNOWN & ANSWERED).sum(),
         prompts=pl.col("prompt_id").filter(SEARCHED).n_unique(),
         cited_most=(_CITED | _UNDETERMINED).sum(),
-        both_most=(_MENTIONED & (_CITED | _UNDETERMINED)).sum(),
+        mentioned_most=(_MENTIONED | _MAY_MENTION).sum(),
+        both_most=_MAY_DO_BOTH.sum(),
         named_first=(pl.col("voice") & (pl.col("rank") == 1)).sum(),
         mean_rank=pl.col("rank").filter("voice").mean(),
     )

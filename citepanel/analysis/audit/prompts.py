@@ -159,7 +159,7 @@ def like_for_like(lines: pl.DataFrame) -> pl.DataFrame:
 
 
 def _compared(marks: Marks, windows: list[str], measure: str) -> pl.DataFrame:
-    hit, maybe = pl.col(measure), pl.col("undetermined") & (measure == "cited")
+    hit, maybe = pl.col(measure), pl.col("undetermined" if measure == "cited" else "may_mention")
     own = like_for_like(marks.own.filter(SEARCHED if measure == "cited" else "text_known"))
     before, after = (
         own.filter(window=window)
@@ -220,7 +220,7 @@ def gap_table(sample: Sample, marks: Marks) -> Filled:
             trial.min(),
             completed=own.sum(),
             may_be_cited=((pl.col("cited") | pl.col("undetermined")) & own).any(),
-            all_read=pl.col("text_known").all(),
+            all_read=(pl.col("text_known") & ~pl.col("may_mention")).all(),
             rival_cited=trial.filter(_RIVAL_CITED).n_unique(),
             rival_mentioned=trial.filter(_RIVAL_NAMED).n_unique(),
             rival_found=trial.filter(rival).n_unique(),

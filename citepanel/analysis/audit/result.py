@@ -107,10 +107,12 @@ def _unmeasured(sample: Sample, brands: list[Brand]) -> Iterator[str]:
 
 def _summary(own: Line, pooled: list[str]) -> str:
     cited = plain(own["cited"]) + (f" to {own['cited_most']:,}" if own["undetermined"] else "")
+    is_range = own["mentioned_most"] != own["mentioned"]
+    named = plain(own["mentioned"]) + (f" to {own['mentioned_most']:,}" if is_range else "")
     over = f" (pooled over {', '.join(pooled)})" if pooled else ""
     return (
         f"{own['brand']}{over}: completed {own['completed']:,}, no-answer {own['no_answer']:,}, "
-        f"errors {own['errors']:,}; mentioned {plain(own['mentioned'])}, cited {cited}, "
+        f"errors {own['errors']:,}; mentioned {named}, cited {cited}, "
         f"both {plain(own['both'])}, listed as a Maps place {own['listed']:,}."
     )
 

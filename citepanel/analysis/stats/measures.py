@@ -24,14 +24,14 @@ def measured(sample: Sample, marks: Marks | None, asked: Sequence[str] = ()) -> 
     known = {}
     if marks:
         lines = lines.join(
-            marks.own.select("trial", *_NEEDS, "undetermined", "text_known"),
+            marks.own.select("trial", *_NEEDS, "undetermined", "text_known", "may_mention"),
             on="trial",
             maintain_order="left",
         )
         if marks.brands[0].domains:
             known["cited"] = pl.col("cited"), pl.col("undetermined")
         if marks.brands[0].name:
-            known["mentioned"] = pl.col("mentioned"), never
+            known["mentioned"] = pl.col("mentioned"), pl.col("may_mention")
     known["answered"] = ANSWERED, never
     for name in map(plain_name, asked):
         if name not in MEASURES:
