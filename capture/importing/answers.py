@@ -9,6 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import lru_cache
+from unicodedata import normalize
 
 from capture.errors import InputError
 from capture.importing import markets
@@ -204,7 +205,8 @@ class Parser:
     def _engine(self, line: Line) -> Engine:
         """A mode that names one of Google's surfaces is the engine. Another tells engines apart."""
         name, mode, model = (
-            re.sub(r"[()/:+,]", " ", line.text(name)) for name in ("engine", "mode", "model")
+            re.sub(r"[()/:+,]|\.$", " ", normalize("NFKC", line.text(name)))
+            for name in ("engine", "mode", "model")
         )
         if mode and engine_named(mode).is_surface:
             return engine_named(mode)

@@ -5,7 +5,7 @@ The lists of headings are model-written.
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -235,7 +235,7 @@ def _accepted(samples: _Samples, named: Mapping[str, str], table: Table) -> dict
 
 def _kind_of(cells: Sequence[str]) -> str | None:
     """Our name for a column that holds nothing but dates, countries or engines."""
-    tests = {
+    tests: dict[str, Callable[[str], object]] = {
         # A bare number may be a search volume as well as Excel's number of a day.
         "date": lambda cell: not re.fullmatch(r"[\d,]+(\.\d+)?", cell) and _is_date(cell),
         "country": is_country_name,

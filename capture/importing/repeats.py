@@ -69,7 +69,7 @@ class Repeats:
         if not (item.is_dated and item.data):
             return []
         if item.saved_at not in self._by_time:
-            self._by_time[item.saved_at] = found = defaultdict(list)
+            found = self._by_time[item.saved_at] = defaultdict[Noted, list[TrialKey]](list)
             for key, sha256 in self._timed[item.saved_at]:
                 data = self._plan.study.evidence.intact_page(sha256)
                 if data and data.startswith(OPENING):

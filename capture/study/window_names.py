@@ -103,8 +103,8 @@ def read_name(name: str) -> WindowName:
     stem = re.sub(r"[\W_]", "", re.split(r"\d", text)[0])
     stem = "w" if stem in ("week", "wk", "window") else stem
     # The weeks of w4-nov and w1-dec are counted apart.
-    month = re.search(_PARTS["WORD"], text)
-    return WindowName((), None, stem + (month[0] if month else ""), numbers)
+    word = re.search(_PARTS["WORD"], text)
+    return WindowName((), None, stem + (word[0] if word else ""), numbers)
 
 
 def _numbers(text: str) -> tuple[int, ...]:

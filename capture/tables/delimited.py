@@ -38,8 +38,8 @@ def from_delimited(text: str, layout: Layout, *, may_be_a_list: bool) -> Table |
         rows = {number: _cells(line, separator) for number, line in top.items()}
         if number := layout.header_of_figures(rows):
             heading, *others = rows[number]
-            header = _Header(number, separator, [*layout.usual_header, *others])
-            return _table(text, header, [layout.figures_note(heading)])
+            renamed = _Header(number, separator, [*layout.usual_header, *others])
+            return _table(text, renamed, [layout.figures_note(heading)])
     lines = list(top.values())
     headers = {
         number: header

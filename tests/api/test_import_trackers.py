@@ -275,6 +275,7 @@ def test_a_page_that_ranks_is_not_taken_for_the_citation(table):
     ("heading", "cells", "column", "values"),
     [
         ("Provider", ("ChatGPT", "Perplexity"), "engine", ["chatgpt", "perplexity"]),
+        ("Platform", ("ChatGPT.", "ＣｈａｔＧＰＴ"), "engine", ["chatgpt", "chatgpt"]),
         ("Wo", ("Germany", "France"), "profile", ["de", "fr"]),
         ("Markt", ("Deutschland", "Österreich"), "profile", ["de", "at"]),
         ("Last updated", ("2026-10-01", "Dec 1 2026"), "window", ["2026-10-01", "2026-12-01"]),
