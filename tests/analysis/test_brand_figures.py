@@ -143,3 +143,10 @@ def test_with_no_text_at_all_there_is_no_rate_of_mentions(study):
     assert "Mentioned 0%" not in report(study)
     with pytest.raises(InputError, match="No answer has its text"):
         found("analyse", "stats", "--study", study, "--measure", "mentioned")
+
+
+def test_a_competitor_with_no_domain_was_not_cited_no_times(tmp_path):
+    path = tmp_path / "answers.csv"
+    path.write_text("prompt,answer,urls\ntea,Choose Rival.,a.example\n")
+    (gap,) = found("audit", path, "--brand", "Acme", "--competitor", "Rival")["gaps"]
+    assert (gap["rival_mentioned"], gap["rival_cited"]) == (1, None)

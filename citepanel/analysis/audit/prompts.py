@@ -93,7 +93,7 @@ GAPS = Layout(
     _PROMPT
     | {
         "completed": "Its trials with an answer",
-        "rival_cited": "Those that cite a competitor",
+        "rival_cited": "Those that cite a competitor. Null if no competitor has a domain",
         "rival_mentioned": "Those that name a competitor",
         "rival_found": "Those that name or cite a competitor",
         "competitors": "The competitors that they name or cite",
@@ -231,7 +231,11 @@ def gap_table(sample: Sample, marks: Marks) -> Filled:
         .filter(~pl.col("may_be_cited"), is_outcited | is_outnamed)
     )
     is_known = (pl.col("all_read") | (pl.col("mentioned") > 0)) & bool(brand.name)
-    frame = frame.with_columns(mentioned=pl.when(is_known).then("mentioned"))
+    has_domain = any(competitor.domains for competitor in marks.brands[1:])
+    frame = frame.with_columns(
+        mentioned=pl.when(is_known).then("mentioned"),
+        rival_cited=pl.when(has_domain).then("rival_cited"),
+    )
     weight = pl.col("rival_found") / pl.col("completed"), pl.col("competitors").list.len()
     in_order = frame.sort("series", *weight, descending=[False, True, True], maintain_order=True)
     return stated(sample, GAPS, in_order)
