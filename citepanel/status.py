@@ -11,7 +11,7 @@ from capture.study.records import Header, now
 from capture.study.resolutions import destinations, read_resolutions
 from capture.study.standing import Standing, read_standing
 from capture.study.tallies import Tally, tallies
-from capture.study.timeline import study_dates, timeline_of
+from capture.study.timeline import Timeline, study_dates, timeline_of
 from capture.window.holding import window_holder
 from extractors.outcomes import Engine
 
@@ -47,9 +47,11 @@ class WindowStatus:
         return self.closes_at is not None and now() > self.closes_at
 
 
-def study_status(study: Study, window: str | None = None) -> list[WindowStatus]:
+def study_status(
+    study: Study, window: str | None = None, timeline: Timeline | None = None
+) -> list[WindowStatus]:
     """The earliest window comes first."""
-    chosen, overview = study.chosen_windows(window), Overview(study)
+    chosen, overview = study.chosen_windows(window), Overview(study, timeline)
     names = overview.timeline.in_order(chosen)
     return [overview.of(name, read_standing(study, name)) for name in names]
 
@@ -62,12 +64,12 @@ def rule_warnings(windows: list[WindowStatus]) -> list[str]:
 class Overview:
     """What the status of every window draws on, read once."""
 
-    def __init__(self, study: Study) -> None:
+    def __init__(self, study: Study, timeline: Timeline | None = None) -> None:
         self._study, self._settings, self._headers = study, study.settings(), study.headers()
         self._resolutions = read_resolutions(study)
         self._resolved = destinations(self._resolutions)
         self.opened = openings(self._headers)
-        self.timeline = timeline_of(study_dates(study), self._settings.window_order)
+        self.timeline = timeline or timeline_of(study_dates(study), self._settings.window_order)
 
     def of(self, window: str, standing: Standing) -> WindowStatus:
         settings, opening = self._settings, self.opened.get(window)

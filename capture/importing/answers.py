@@ -11,14 +11,13 @@ from datetime import datetime
 from functools import lru_cache
 from unicodedata import normalize
 
-from capture.errors import InputError
+from capture.errors import InputError, listed
 from capture.importing import markets
 from capture.importing.columns import LISTS, NUMBERED_SITES, NUMBERED_URLS, SOURCES, Line, Table
 from capture.importing.dates import DateOrder, is_undated, times_of
 from capture.names import engine_named
 from capture.tables.headings import plain_heading
 from capture.tables.json_files import whole_letters
-from capture.tables.table import listed
 from extractors.failure_texts import failure_in, is_placeholder
 from extractors.google.query import plain
 from extractors.normaliser import host_named, site_of, stated_url

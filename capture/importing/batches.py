@@ -5,14 +5,14 @@ from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, replace
 from datetime import datetime
 
-from capture.errors import InputError
+from capture.errors import InputError, listed
 from capture.importing.dates import Period, date_named, spans_windows
 from capture.importing.items import Found, Item, Kind
 from capture.importing.markets import Market, profile_for
 from capture.profile import Profile
 from capture.study.folder import Study
 from capture.study.records import now
-from capture.tables.table import listed
+from capture.study.settings import Settings
 from capture.window.naming import checked_name
 from capture.window.request import Request
 
@@ -58,9 +58,8 @@ def batches_of(
         else:
             lack = f"it has no {'date' if period else 'window'}; give it one, or name the WINDOW"
             left_out.append(Found(entry.place, refusal=entry.refusal or lack))
-    batches = []
+    batches, hours = [], hours_of(study.settings(), period) if windows else 0
     for window, entries in windows.items():
-        hours = max(study.settings().window_hours, period.hours if period else 0)
         entries, opens_at = _dated(
             entries, replace(request, window=window), hours, saved_at, period
         )
@@ -68,6 +67,11 @@ def batches_of(
             named = replace(request, window=window, profile=name)
             batches.append(Batch(named, made, own, opens_at, period))
     return sorted(batches, key=lambda batch: batch.opens_at or now()), left_out
+
+
+def hours_of(settings: Settings, period: Period | None) -> float:
+    """A window that stands for a week lasts a week, so that none of its answers is late."""
+    return max(settings.window_hours, period.hours if period else 0)
 
 
 def _draw(entry: Found, saved_at: datetime | None) -> tuple[Hashable, datetime | None]:

@@ -4,9 +4,8 @@ import json
 from dataclasses import dataclass
 from pathlib import Path
 
-from capture.errors import InputError
+from capture.errors import InputError, listed
 from capture.tables.json_files import whole_letters
-from capture.tables.table import listed
 
 WHAT = "answers file"
 SHAPE = '{"prompt": "...", "status": "ok", "answer": "...", "citations": ["https://..."]}'

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from capture.errors import InputError
 from capture.importing.answers import Options
-from capture.importing.batches import Batch, batches_of
+from capture.importing.batches import Batch, batches_of, hours_of
 from capture.importing.dates import DateOrder, Period
 from capture.importing.files import found_in
 from capture.importing.headings import named_columns
@@ -96,8 +96,7 @@ def _of_batch(batch: Batch, named: str | None, warn: Warn, *, dry_run: bool) -> 
 
 
 def _for_period(plan: Plan, period: Period | None) -> Plan:
-    """A window that stands for a week lasts a week, so that none of its answers is late."""
-    hours = max(plan.settings.window_hours, period.hours if period else 0)
+    hours = hours_of(plan.settings, period)
     return replace(plan, settings=plan.settings.model_copy(update={"window_hours": hours}))
 
 

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from capture.errors import InputError
+from capture.errors import InputError, listed
 from capture.importing.columns import (
     LISTS,
     NUMBERED_SITES,
@@ -25,7 +25,6 @@ from capture.importing.dates import DateOrder, stated_time
 from capture.importing.markets import is_country_name
 from capture.tables.columns import read_sheet, unguarded
 from capture.tables.headings import plain_heading
-from capture.tables.table import listed
 from extractors.failure_texts import is_placeholder
 
 # What an answer cited comes before its "sources", which in an export may be all that it consulted.

@@ -8,9 +8,9 @@ from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache
 from hashlib import sha256
-from importlib import resources
 from typing import NamedTuple
 
+from capture.countries import iso_countries
 from capture.errors import InputError
 from capture.files import write_whole
 from capture.importing.columns import Line, Table
@@ -169,7 +169,6 @@ def _slug(text: str) -> str:
 @cache
 def _countries() -> dict[str, str]:
     """The code of each country, by its code and by its English name."""
-    table = resources.files("tzdata").joinpath("zoneinfo/iso3166.tab").read_text("utf-8")
-    pairs = [line.lower().split("\t") for line in table.splitlines() if line[:1].isalpha()]
-    pairs += [[code, name] for code, names in _OTHER_NAMES.items() for name in names.split(", ")]
+    pairs = [(code.lower(), name) for code, name in iso_countries()]
+    pairs += [(code, name) for code, names in _OTHER_NAMES.items() for name in names.split(", ")]
     return {_slug(name): code for code, named in pairs for name in (code, named)}

@@ -11,6 +11,7 @@ from capture.study.records import Trial, TrialKey
 from capture.study.standing import Standing, read_standing
 from capture.window.plan import Plan
 from extractors.noted import OPENING, Noted
+from extractors.outcomes import Engine
 
 _DATE = 2
 """The place of the date among a noted answer's labels."""
@@ -24,10 +25,14 @@ class Repeats:
         self._alike = 0
         self._timed: defaultdict[datetime, list[tuple[TrialKey, str]]] = defaultdict(list)
         self._by_time: dict[datetime, defaultdict[Noted, list[TrialKey]]] = {}
+        self._standing_at: set[tuple[tuple[str, Engine, str], datetime]] = set()
+        """The prompt, engine, profile and time of each imported answer that cannot be retried."""
         for key, tries in plan.standing.tries.items():
             for attempt in tries:
                 if attempt.imported and attempt.page_sha256:
                     self._timed[attempt.started_at].append((key, attempt.page_sha256))
+                    if not may_be_retried(tries, plan.settings.max_attempts):
+                        self._standing_at.add((key[1:4], attempt.started_at))
         self._index(plan.standing)
         # Other windows are read only for evidence that this one lacks, since a history has many.
         lacking = (item for item in items if item.may_recur or item.sha256 not in self._trials)
@@ -78,16 +83,15 @@ class Repeats:
 
     def _check_is_new_time(self, item: Item, matcher: Matcher) -> None:
         """Where a window can grow, a later export's other form of an answer would be a new draw."""
-        request, others = self._plan.request, self._timed.get(item.saved_at, ())
-        if others and request.brought and request.brought.may_extend and request.draws is None:
+        request = self._plan.request
+        may_grow = request.brought and request.brought.may_extend and request.draws is None
+        if may_grow and self._timed.get(item.saved_at):
             own = matcher.prompt_for(item), item.engine, self._plan.profile_name
-            tries, limit = self._plan.standing.tries, self._plan.settings.max_attempts
-            for key, _ in others:
-                if key[1:4] == own and not may_be_retried(tries[key], limit):
-                    raise NoTrialError(
-                        f"{key[0]} has another answer to its prompt with the same date, which "
-                        "stands. If this is a further draw, say how many there are with --draws"
-                    )
+            if (own, item.saved_at) in self._standing_at:
+                raise NoTrialError(
+                    f"{self._plan.window} has another answer to its prompt with the same date, "
+                    "which stands. If this is a further draw, say how many there are with --draws"
+                )
 
     def add(self, item: Item, trial: Trial) -> None:
         self._alike += bool(self._trials[item.sha256]) and not item.may_recur

@@ -5,8 +5,8 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
 
+from capture.errors import listed
 from capture.panel.prompts import LABEL_COLUMNS, Prompt
-from capture.tables.table import listed
 
 _MARKER = re.compile(r"([-*\u2022]|#+|//|\d{1,3}[.)])\s|```")
 # UTF-8 that was opened as Windows-1252, as Excel does with a CSV file that has no byte-order mark.

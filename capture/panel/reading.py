@@ -6,14 +6,14 @@ from collections import Counter, defaultdict
 from collections.abc import Container
 from pathlib import Path
 
-from capture.errors import InputError
+from capture.errors import InputError, listed
 from capture.files import read_limited
 from capture.panel.doubts import doubts
 from capture.panel.prompts import LABEL_COLUMNS, Panel, Prompt, derived_id, wording_key
 from capture.panel.retiring import mark_says_retired, status_says_retired
 from capture.tables.headings import Layout, plain_heading
 from capture.tables.reading import naming, read_table
-from capture.tables.table import ERROR_VALUES, Table, listed
+from capture.tables.table import ERROR_VALUES, Table
 
 MAX_BYTES = 50_000_000
 MAX_PROMPTS = 100_000

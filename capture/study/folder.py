@@ -101,8 +101,7 @@ class Study:
         """Those that have a ledger, by the alphabet. A `Timeline` gives their true order."""
         folders = sorted(self.ledgers.glob("*/"))
         own = (folder for folder in folders if any(map(Path.exists, ledgers_in(folder))))
-        # macOS may hand a folder's name back decomposed.
-        return [unicodedata.normalize("NFC", folder.name) for folder in own]
+        return list(map(window_of_folder, own))
 
     def chosen_windows(self, name: str | None) -> list[str]:
         """The named window, or else all."""
@@ -129,6 +128,11 @@ class Study:
         paths = (path for window in self.windows() for path in self.window_ledgers(window))
         found = filter(None, map(header_of, paths))
         return sorted(found, key=lambda header: header.created_at)
+
+
+def window_of_folder(folder: Path) -> str:
+    """The window's name as it was typed. macOS may hand a folder's name back decomposed."""
+    return unicodedata.normalize("NFC", folder.name)
 
 
 def open_study(folder: Path) -> Study:

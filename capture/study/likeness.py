@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from itertools import chain
 
+from capture.errors import listed
 from capture.rules.builtin import current_revision
 from capture.study.records import Header
 from extractors.finding import Stamp
@@ -83,6 +84,4 @@ def _unlike(engine: str, windows: _Windows) -> str:
 
 
 def _some(windows: Iterable[str]) -> str:
-    names = list(dict.fromkeys(windows))
-    more = f" and {len(names) - _SHOWN:,} more" if len(names) > _SHOWN else ""
-    return ", ".join(names[:_SHOWN]) + more
+    return listed(dict.fromkeys(windows), _SHOWN)

@@ -7,14 +7,13 @@ folder, in its receipts, in the logs, or in the saved pages that no row points t
 import json
 import os
 import re
-import unicodedata
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from capture.files import patiently, write_whole
-from capture.study.folder import Study
+from capture.study.folder import Study, window_of_folder
 from capture.study.ledger import header_of, ledgers_in
 from capture.study.seals import RECEIPT, lines_promised
 
@@ -65,10 +64,10 @@ def losses(study: Study, removed: Sequence[str]) -> Losses:
     expected = [path for folder in study.ledgers.glob("*/") for path in ledgers_in(folder)]
     ledgers = [path for path in expected if path.exists() and path.stat().st_size]
     # A ledger in a folder that was renamed is still read, under the name in its header.
-    present = {_folder_name(path.parent) for path in ledgers}
+    present = {window_of_folder(path.parent) for path in ledgers}
     present |= {header.window for header in map(header_of, ledgers) if header}
     lost = {*_empty_folders(study), *_logged(study)} - present
-    lost |= {_folder_name(path.parent) for path in set(expected) - set(ledgers)}
+    lost |= {window_of_folder(path.parent) for path in set(expected) - set(ledgers)}
     lost.update(_registered(study, {path.stem for path in ledgers}))
     if not lost and (spare := _spare_pages(study, pages, ledgers)):
         # Only the user knows the name of the window that these pages were of.
@@ -76,10 +75,6 @@ def losses(study: Study, removed: Sequence[str]) -> Losses:
     meant = {name.casefold() for name in removed}
     excused = sorted(name for name in lost if name.casefold() in meant)
     return Losses(sorted(lost.difference(excused)), removed=excused)
-
-
-def _folder_name(folder: Path) -> str:
-    return unicodedata.normalize("NFC", folder.name)
 
 
 def _registered(study: Study, found: set[str]) -> Iterator[str]:
@@ -95,7 +90,7 @@ def _empty_folders(study: Study) -> Iterator[str]:
     """One that holds a draft is that of a run that died before its first line."""
     for folder in study.ledgers.glob("[!.]*/"):
         if not any(path.is_dir() or path.suffix == ".part" for path in folder.iterdir()):
-            yield _folder_name(folder)
+            yield window_of_folder(folder)
 
 
 def _logged(study: Study) -> Iterator[str]:

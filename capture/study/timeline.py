@@ -11,7 +11,7 @@ from functools import cached_property
 from itertools import product
 from pathlib import Path
 
-from capture.errors import InputError
+from capture.errors import InputError, listed
 from capture.study.folder import Study
 from capture.study.ledger import header_of, skim_ledger
 from capture.study.records import Header
@@ -25,6 +25,7 @@ from extractors.rules import NOTED
 _SLACK = timedelta(days=7)
 _MONTHS_OVER_NEW_YEAR = 3
 _YEARS_BACK = 3
+_SHOWN = 3
 
 
 class Basis(Enum):
@@ -209,13 +210,13 @@ def timeline_of(dates: Sequence[Dated], stated: Sequence[str] = ()) -> Timeline:
     misnamed = [str(own) for own in unsettled if own.is_misnamed]
     unplaced = [own.window for own in unsettled if not (own.day or own.name.stem or own.name.spans)]
     caution = (
-        f"These windows are named for another date than their answers have: {_some(misnamed)}. "
-        "The answers' dates count."
+        "These windows are named for another date than their answers have: "
+        f"{listed(misnamed, _SHOWN)}. The answers' dates count."
     )
     note = (
-        f"Nothing dates {_some(unplaced)}, so the windows are taken in the order in which they "
-        f"came in: {', '.join(own.window for own in order)}. Set window_order in study.toml if "
-        "that is wrong."
+        f"Nothing dates {listed(unplaced, _SHOWN)}, so the windows are taken in the order in "
+        f"which they came in: {', '.join(own.window for own in order)}. Set window_order in "
+        "study.toml if that is wrong."
     )
     return Timeline(
         {own.window: own for own in order},
@@ -327,7 +328,3 @@ def _misspellings(setting: str, names: Sequence[str], known: list[str]) -> list[
 
 def _setting(windows: list[str]) -> str:
     return f"window_order = {json.dumps(windows, ensure_ascii=False)}"
-
-
-def _some(names: list[str]) -> str:
-    return ", ".join(names[:3]) + (f" and {len(names) - 3:,} more" if names[3:] else "")

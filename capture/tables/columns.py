@@ -4,12 +4,12 @@ import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from capture.errors import InputError
+from capture.errors import InputError, listed
 from capture.files import read_limited
 from capture.tables.headings import Headings, Layout, plain_heading
 from capture.tables.json_files import whole_letters
 from capture.tables.reading import naming, read_table
-from capture.tables.table import Table, listed
+from capture.tables.table import Table
 
 MAX_BYTES = 100_000_000
 

@@ -10,9 +10,9 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import TYPE_CHECKING
 
-from capture.errors import InputError
+from capture.errors import InputError, listed
 from capture.tables.headings import TITLE_ROWS, Layout, is_wide, title_note
-from capture.tables.table import Line, Table, listed
+from capture.tables.table import Line, Table
 
 if TYPE_CHECKING:
     from _csv import Reader

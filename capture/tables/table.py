@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from capture.errors import InputError
+from capture.errors import InputError, listed
 
 MAX_COLUMNS = 1000
 ERROR_VALUES = frozenset(
@@ -13,7 +13,6 @@ ERROR_VALUES = frozenset(
 )
 """What a spreadsheet shows for a failed formula, and so writes to CSV."""
 
-_LISTED = 10
 _PADDING = re.compile(r"^[\s\u200b]+|(?<![\s\u200b])[\s\u200b]+$")
 _MARKDOWN_RULE = re.compile(r"(:?-{3,}:?)+")
 
@@ -82,9 +81,3 @@ def _cleaned(cells: list[str]) -> list[str]:
         return list(map(str.strip, cells))
     plain = (cell.replace("\ufeff", "").replace("\xa0", " ") for cell in cells)
     return [_PADDING.sub("", re.sub(r"\r+\n?", "\n", cell)) for cell in plain]
-
-
-def listed(items: Iterable[object]) -> str:
-    every = list(items)
-    more = f" and {len(every) - _LISTED:,} more" if len(every) > _LISTED else ""
-    return ", ".join(map(str, every[:_LISTED])) + more

@@ -6,9 +6,9 @@ from itertools import islice
 
 from openpyxl.utils.cell import get_column_letter
 
-from capture.errors import InputError
+from capture.errors import InputError, listed
 from capture.tables.headings import TITLE_ROWS, Layout, title_note
-from capture.tables.table import Table, listed
+from capture.tables.table import Table
 from capture.tables.xlsx import Cells, Sheet, Workbook
 
 _SPARE_ROWS = 1000

@@ -1,14 +1,13 @@
 """Every line of every ledger, held against its seal and kept for the further checks."""
 
 import hashlib
-import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 
-from capture.study.folder import Study
+from capture.study.folder import Study, window_of_folder
 from capture.study.ledger import Flaw, Harm, read_ledger
 from capture.study.records import Attempt, Fetch, Header, Reading, Selection, Started, TrialKey
 from capture.study.seals import lines_promised
@@ -63,8 +62,9 @@ def digest(reading: Extraction) -> str:
 
 
 def check_ledgers(study: Study, contents: Contents) -> Iterator[Finding]:
-    paths = study.all_ledgers()
-    for path in (path for path in paths if path.exists() or _folder(path) not in contents.removed):
+    windows = {path: window_of_folder(path.parent) for path in study.all_ledgers()}
+    paths = (path for path in windows if path.exists() or windows[path] not in contents.removed)
+    for path in paths:
         flaws: list[Flaw] = []
         version = None
         contents.ledgers += 1
@@ -74,7 +74,7 @@ def check_ledgers(study: Study, contents: Contents) -> Iterator[Finding]:
                 case Header():
                     contents.headers.append(record)
                     version = record.tool_version
-                    if record.window != _folder(path):
+                    if record.window != windows[path]:
                         moved = f"The ledger {path} belongs in the folder {record.window}."
                         yield Finding(Kind.EDITED, moved)
                 case Started():
@@ -98,10 +98,6 @@ def check_ledgers(study: Study, contents: Contents) -> Iterator[Finding]:
         if len(flaws) > _SHOWN:
             more = f"{len(flaws) - _SHOWN:,} more lines of the ledger {path} are not as written."
             yield Finding(Kind.EDITED, more)
-
-
-def _folder(path: Path) -> str:
-    return unicodedata.normalize("NFC", path.parent.name)
 
 
 def _finding(flaw: Flaw, study: Study) -> Finding:

@@ -39,7 +39,7 @@ def status(
     timeline = read_timeline(opened)
     for warning in timeline.warnings:
         warn(warning)
-    windows = study_status(opened, window)
+    windows = study_status(opened, window, timeline)
     for warning in [*(x for one in windows for x in one.warnings), *rule_warnings(windows)]:
         warn(warning)
     if not windows:

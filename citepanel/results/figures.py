@@ -3,6 +3,8 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from capture.errors import listed
+
 Line = Mapping[str, Any]
 Cell = Callable[[Line], str]
 
@@ -41,8 +43,7 @@ def chance(p: float | None) -> str:
 
 
 def some(names: list[str], limit: int = _LISTED) -> str:
-    more = f" and {len(names) - limit:,} more" if len(names) > limit else ""
-    return ", ".join(names[:limit]) + more
+    return listed(names, limit)
 
 
 def counted(number: int, noun: str) -> str:

@@ -6,9 +6,9 @@ import unicodedata
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from capture.errors import InputError
+from capture.errors import InputError, listed
 from capture.tables.columns import Sheet, read_sheet
-from capture.tables.table import ERROR_VALUES, listed
+from capture.tables.table import ERROR_VALUES
 from citepanel.site_types.classifier import TYPES, UNCLASSIFIED
 from citepanel.site_types.site_lists import SITE_HEADINGS, sites_in
 

@@ -3,10 +3,9 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from capture.errors import InputError
+from capture.errors import InputError, listed
 from capture.study.brands import host_and_rest
 from capture.tables.columns import Sheet, read_sheet
-from capture.tables.table import listed
 from extractors.normaliser import site_of
 
 SITE_HEADINGS = (

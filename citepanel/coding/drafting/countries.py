@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 from functools import cache
-from importlib import resources
 
+from capture.countries import iso_countries
 from citepanel.coding.codebook import FOREIGN, PLATFORM, Home, iso_country
 from citepanel.coding.drafting.library import Publisher
 from citepanel.coding.drafting.pages import PageFacts
@@ -101,7 +101,6 @@ def country_named(text: str) -> str | None:
 
 @cache
 def _countries() -> dict[str, str]:
-    table = resources.files("tzdata.zoneinfo").joinpath("iso3166.tab").read_text("utf-8")
-    rows = [line.split("\t")[:2] for line in table.splitlines() if not line.startswith("#")]
-    rows += [[letters, name] for letters, names in _OTHER_NAMES.items() for name in names]
+    rows = iso_countries()
+    rows += [(letters, name) for letters, names in _OTHER_NAMES.items() for name in names]
     return {plain(name): letters for letters, name in rows}

@@ -2,9 +2,8 @@
 
 from pathlib import Path
 
-from capture.errors import InputError
+from capture.errors import InputError, listed
 from capture.study.coding_records import Decision, SecondReading
-from capture.tables.table import listed
 from citepanel.coding.codebook import FIELDS
 from citepanel.coding.coded import Coded
 from citepanel.coding.codes import Codes, Key, Unit

@@ -5,9 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from capture.errors import InputError
+from capture.errors import InputError, listed
 from capture.study.coding_records import CodeField, Decision
-from capture.tables.table import listed
 from citepanel.coding.cited import cited_sites
 from citepanel.coding.codebook import CLEAR, FIELDS
 from citepanel.coding.coded import Coded

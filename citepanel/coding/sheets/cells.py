@@ -5,12 +5,11 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from capture.errors import InputError, first_lines
+from capture.errors import InputError, first_lines, listed
 from capture.study.brands import host_and_rest
 from capture.study.coding_records import CodeField
 from capture.tables.columns import read_sheet, unguarded
 from capture.tables.headings import Headings
-from capture.tables.table import listed
 from citepanel.coding.cited import CitedSite
 from citepanel.coding.codebook import UNCODED, Codebook, plain_code
 from citepanel.coding.codes import Key, Unit

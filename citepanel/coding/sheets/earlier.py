@@ -2,9 +2,8 @@
 
 from pathlib import Path
 
-from capture.errors import InputError
+from capture.errors import InputError, listed
 from capture.study.folder import open_study
-from capture.tables.table import listed
 from citepanel.coding.cited import cited_sites
 from citepanel.coding.codebook import plain_code, study_codebook
 from citepanel.coding.coded import Coded
