@@ -56,7 +56,9 @@ def tallies(
     for listed in opening.lists.values() if opening else ():
         remaining = sum(key not in standing.tries for key in listed)
         tally_of(listed.window, listed.profile, listed.part.engine).remaining = remaining
-    for (window, _, engine, profile, _), tries in standing.tries.items():
+    # As the rows are: ledgers that were opened within a second are named in a random order.
+    for tries in sorted(standing.tries.values(), key=lambda tries: counted(tries).started_at):
+        window, _, engine, profile, _ = tries[0].key
         tally, counts = tally_of(window, profile, engine), counted(tries)
         tally.outcomes[counts.outcome] += 1
         tally.retryable += may_be_retried(tries, max_attempts)

@@ -270,3 +270,15 @@ def test_a_study_with_no_trial_has_nothing_to_bring_up_to_date(study, cli, comma
     cli("init", study)
     done = command("reextract")
     assert (done.returncode, "nothing to read again" in done.stderr) == (0, True)
+
+
+def test_rules_are_named_in_order_of_capture_whatever_the_ledgers_are_called(study):
+    """Two ledgers that are opened within a second are named in a random order."""
+    record_pages(study, [CAPTCHA], panel=write_panel(study.parent, ["p0", "p1"]))
+    rewrite(study, before_revisions)
+    rewrite(study, setting(outcome="absent"))
+    first = list(study.glob("ledgers/W1/*")) + list(study.glob("register/*"))
+    record_pages(study, repeat(RENDERED))
+    for path in first:
+        path.rename(path.with_name(f"9{path.name[1:]}"))
+    assert f"aio-v3 revision 1 in W1; aio-v3 revision {NOW} in W1" in warnings_of(study)[0]
