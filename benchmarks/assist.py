@@ -16,7 +16,7 @@ from benchmarks.loads import KINDS, NEED_A_PAUSE, Load, Loads, serving
 from benchmarks.streams import seeded_answer, stream_load
 from citepanel import Row, read_rows
 from extractors.outcomes import Status
-from tests.assist.person import Person, make_study, running
+from tests.capture.browser.assist.person import Person, make_study, running
 
 
 def rows_of_run(folder: Path, loads: dict[str, Load], pause: float) -> list[Row]:

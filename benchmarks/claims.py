@@ -21,11 +21,11 @@ from itertools import cycle
 from pathlib import Path
 
 from benchmarks import labelled
-from citepanel.cores import usable_cores
+from capture.cores import usable_cores
 from citepanel.verification.claims.splitting import claims_in
 from citepanel.verification.model.catalogue import OF_ENGLISH
 from citepanel.verification.model.files import model_folder
-from extractors.results import Passage
+from extractors.citations import Passage
 from tests.written_studies import Said, write_study
 
 TIMED_PASSAGES = 300

@@ -6,9 +6,9 @@ import statistics
 import time
 from pathlib import Path
 
-from citepanel.fixtures.adding import make_fixture
-from citepanel.fixtures.folders import PAGE
-from citepanel.page_sources import SavedSource
+from citepanel.rule_tools.fixtures.adding import make_fixture
+from citepanel.rule_tools.fixtures.folders import PAGE
+from citepanel.rule_tools.named_page import SavedSource
 
 TARGET = 1 / 5
 SHARED = Path(__file__).parents[2] / "shared/pages"

@@ -20,10 +20,10 @@ import psutil
 from benchmarks.rig import start_window
 from capture.replay.scenes import Answer, Claim, Search, Source, redirect
 from capture.replay.server import ReplayServer
+from capture.study.check.findings import Kind
+from capture.study.check.study import check_study
 from capture.study.folder import Study
 from citepanel import Row, read_rows
-from citepanel.checking.findings import Kind
-from citepanel.checking.study import check_study
 
 PROMPTS = ["one", "two", "three"]
 TRIALS = 2 * len(PROMPTS)

@@ -9,8 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from benchmarks.rig import long_answer
-from capture.replay.api_bodies import gemini_body, openai_body
-from capture.replay.api_server import ApiCall, ApiServer, as_json
+from capture.replay.apis import ApiCall, ApiServer, as_json, gemini_body, openai_body
 from capture.replay.scenes import Verbatim
 from citepanel import read_rows
 

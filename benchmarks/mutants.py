@@ -32,11 +32,11 @@ source_paths = ["extractors"]
 also_copy = {json.dumps([name for name in COPIED if name != "extractors"])}
 pytest_add_cli_args_test_selection = [
     "tests/extractors",
-    "tests/api/test_rules.py",
-    "--deselect=tests/api/test_rules.py::test_a_body_that_is_cut_off",
-    "--deselect=tests/api/test_rules.py::test_no_value_of_a_wrong_type",
-    "--deselect=tests/api/test_rules.py::test_extract_needs_no_sdk",
-    "--deselect=tests/api/test_rules.py::test_every_rule_can_be_sent",
+    "tests/extractors/test_api_rules.py",
+    "--deselect=tests/extractors/test_api_rules.py::test_a_body_that_is_cut_off",
+    "--deselect=tests/extractors/test_api_rules.py::test_no_value_of_a_wrong_type",
+    "--deselect=tests/extractors/test_api_rules.py::test_extract_needs_no_sdk",
+    "--deselect=tests/extractors/test_api_rules.py::test_every_rule_can_be_sent",
     "--ignore=tests/extractors/test_revisions.py",
     "--ignore=tests/extractors/test_digests.py",
     "--ignore=tests/extractors/test_named_mutants.py",

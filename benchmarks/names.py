@@ -14,7 +14,7 @@ from collections import Counter
 from pathlib import Path
 
 from capture.study.brands import Brand
-from citepanel.matching.names import NameFinder
+from citepanel.analysis.matching.names import NameFinder
 
 EACH = 300
 TIMED = ["Harbor Ledger", "Dropbox", "Notion", "Marks & Spencer", "Nestlé", "Microsoft"]

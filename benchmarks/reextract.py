@@ -16,14 +16,14 @@ from pathlib import Path
 import psutil
 
 from benchmarks.rig import REAL_PAGE
+from capture.lane import Capture
 from capture.study.records import Ending, Load, now
-from capture.window.lane import Capture
 from capture.window.plan import make_plan
 from capture.window.recorder import Recorder
 from capture.window.request import Request
 from extractors.extraction import extract
 from extractors.outcomes import Engine
-from extractors.saved.unpacking import unpack
+from extractors.saved_files import unpack
 
 CAPTURES = 10_000
 SPEED_TARGET = 1.7

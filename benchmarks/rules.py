@@ -15,8 +15,8 @@ from pathlib import Path
 
 from lxml import etree
 
+from capture.cores import usable_cores
 from citepanel import extract_page
-from citepanel.cores import usable_cores
 from extractors import addresses, normaliser
 
 PAGES = Path(__file__).parents[2] / "shared/pages"

@@ -17,7 +17,7 @@ import statsmodels.api as sm
 from benchmarks import labelled
 from benchmarks.labelled import LABELS, VERDICTS, confusion, measures
 from citepanel.verification.judging.cascade import Question, examine
-from citepanel.verification.judging.concluding import conclude, scored, signs
+from citepanel.verification.judging.model_stage import conclude, scored, signs
 from citepanel.verification.judging.sources import plain_blocks, source_of
 from citepanel.verification.judging.statements import Statement
 from citepanel.verification.model.catalogue import MODELS, OF_ENGLISH, Calibration, Signs

@@ -1,7 +1,9 @@
 """The conditions of capture, and where the files that hold them are found."""
 
+import ipaddress
 import re
 import zoneinfo
+from contextlib import suppress
 from importlib import resources
 from pathlib import Path
 from typing import Literal
@@ -10,9 +12,10 @@ from urllib.parse import quote, urlencode
 from pydantic import Field, field_validator
 
 from capture.errors import InputError
-from capture.home import home_folder
-from capture.names import safe_name
-from capture.toml_files import Typed, checked, read_toml
+from capture.files.access import home_folder
+from capture.files.safe_names import safe_name
+from capture.files.toml import Typed, checked, read_toml
+from extractors.addresses import is_web, split
 from extractors.outcomes import Engine
 
 DEFAULT_PROFILE = "malaysia"
@@ -133,3 +136,33 @@ def load_profile(name: str, study: Path) -> tuple[str, Profile]:
             f"or write {study / 'profiles' / name}.toml."
         )
     return name, checked(Profile, read_toml(files[name], "profile"), files[name])
+
+
+# JOINED: The address that stands in for Google's, or for an API's.
+
+
+def checked_base_url(url: str, name: str = "--base-url", example: str = GOOGLE) -> str:
+    parts = split(url)
+    if not is_web(url) or parts.query or parts.fragment or "@" in parts.netloc:
+        raise InputError(f"{name} must be a plain http or https address, such as {example}.")
+    return url.strip().rstrip("/")
+
+
+def host_of(url: str) -> str:
+    return split(url).hostname or ""
+
+
+def is_loopback(url: str) -> bool:
+    with suppress(ValueError):
+        return ipaddress.ip_address(host_of(url)).is_loopback
+    return host_of(url) == "localhost"
+
+
+# JOINED: The countries of ISO 3166, from the table that comes with the time zones.
+
+
+def iso_countries() -> list[tuple[str, str]]:
+    """Each country's two capital letters, with its English name."""
+    table = resources.files("tzdata.zoneinfo").joinpath("iso3166.tab").read_text("utf-8")
+    rows = (line.split("\t") for line in table.splitlines() if line[:1].isalpha())
+    return [(row[0], row[1]) for row in rows]

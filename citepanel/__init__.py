@@ -7,17 +7,16 @@ from capture.version import VERSION as __version__  # noqa: N811
 
 if TYPE_CHECKING:
     from capture.errors import InputError
-    from capture.rules.naming import builtin_rule
-    from capture.study.rows import Row
-    from citepanel.reading import read_rows
-    from citepanel.saved_pages import extract_page
+    from capture.rules.lookup import builtin_rule
+    from capture.study.rows import Row, read_rows
+    from citepanel.rule_tools.extract import extract_page
     from extractors.addresses import is_source
+    from extractors.citations import Citation
     from extractors.extraction import Extraction
     from extractors.finding import Finding, Link, Listing, PaidLink, Rule, Stretch
     from extractors.outcomes import Outcome, Status
     from extractors.page import Page
-    from extractors.results import Citation
-    from extractors.visible_text import visible_text
+    from extractors.visibility import visible_text
 
 __all__ = [
     "Citation",
@@ -46,17 +45,16 @@ _MODULES = {
     name: module
     for module, names in {
         "capture.errors": "InputError",
-        "capture.rules.naming": "builtin_rule",
-        "capture.study.rows": "Row",
-        "citepanel.reading": "read_rows",
-        "citepanel.saved_pages": "extract_page",
+        "capture.rules.lookup": "builtin_rule",
+        "capture.study.rows": "Row read_rows",
+        "citepanel.rule_tools.extract": "extract_page",
         "extractors.addresses": "is_source",
         "extractors.extraction": "Extraction",
         "extractors.finding": "Finding Link Listing PaidLink Rule Stretch",
         "extractors.outcomes": "Outcome Status",
         "extractors.page": "Page",
-        "extractors.results": "Citation",
-        "extractors.visible_text": "visible_text",
+        "extractors.citations": "Citation",
+        "extractors.visibility": "visible_text",
     }.items()
     for name in names.split()
 }

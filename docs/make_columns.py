@@ -3,20 +3,20 @@
 import pkgutil
 from importlib import import_module
 
-from citepanel.results.layouts import CONDITIONS, SCOPE, Layout, interval_columns
+from citepanel.tables.columns import CONDITIONS, SCOPE, Layout, interval_columns
 
 COMMANDS = {
     "citepanel.analysis.conditions": "Every command",
-    "citepanel.analysis.source_layouts": "analyse sources",
+    "citepanel.analysis.sources.tables": "analyse sources",
     "citepanel.analysis.audit": "audit",
-    "citepanel.analysis.type_shares": "analyse types",
+    "citepanel.analysis.sources.type_shares": "analyse types",
     "citepanel.analysis.overlap": "analyse overlap",
-    "citepanel.analysis.stats": "analyse stats",
+    "citepanel.analysis.inference": "analyse stats",
     "citepanel.coding.tables.layouts": "code tables",
     "citepanel.verification.claims.tables": "verify claims",
-    "citepanel.verification.repairs.forms": "verify repairs",
+    "citepanel.verification.repairs.tables": "verify repairs",
     "citepanel.verification.readiness.result": "verify readiness",
-    "citepanel.verification.crawlers.layouts": "verify crawlers",
+    "citepanel.crawlers.tables": "verify crawlers",
     "citepanel.report.listings": "report, beside tables of the commands above",
 }
 

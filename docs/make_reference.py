@@ -4,17 +4,17 @@ from pathlib import Path
 
 from typer.main import get_command
 
-from capture.api.service import ApiSettings
 from capture.profile import Profile
 from capture.study.brands import Brand
 from capture.study.rows import Row
 from capture.study.settings import Settings, SubPanel
+from capture.vendors.service import ApiSettings
 from citepanel.cli import app
 from citepanel.coding import codebook
 from citepanel.coding.publishing.columns import TRIALS
 from docs.make_columns import columns
+from extractors.citations import Ad, Citation, Passage, Place
 from extractors.outcomes import MEANINGS
-from extractors.results import Ad, Citation, Passage, Place
 
 FOLDER = Path(__file__).parent
 

@@ -7,18 +7,18 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, Field
 
 from extractors import normaliser
+from extractors.addresses import without_identity
 from extractors.api.origins import origin_of
-from extractors.conditions import conditions_of
+from extractors.citations import Ad, Citation, Passage, Place
 from extractors.finding import FIRST_REVISION, Call, Finding, Rule, Stamp
+from extractors.google.conditions import conditions_of
 from extractors.google.surfaces import engine_of
-from extractors.identity import without_identity
-from extractors.noted import OPENING
+from extractors.imported.record import OPENING
 from extractors.outcomes import SURFACES, Engine, Outcome
 from extractors.page import Page, is_like_json, json_page, parse_source, source_of
-from extractors.results import Ad, Citation, Passage, Place
 from extractors.rules import DEFAULT_RULES, NOTED
-from extractors.saved.unpacking import UnreadableError
-from extractors.survey import Survey, survey
+from extractors.saved_files import UnreadableError
+from extractors.survey.page_survey import Survey, survey
 
 FAILED = "the rule failed"
 """Opens the reason of a reading whose rule raised an exception."""

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING
-from urllib.parse import unquote, urlunsplit
+from urllib.parse import quote, unquote, urlunsplit
 
 from extractors.addresses import (
     is_grounding_redirect,
@@ -17,13 +17,14 @@ from extractors.addresses import (
     token_of,
     translated_page,
     unwrap,
+    without_identity,
 )
+from extractors.citations import Ad, Citation, Passage, Place, merged
 from extractors.finding import Finding, Link, PaidLink
-from extractors.identity import without_identity
-from extractors.results import Ad, Citation, Passage, Place, merged
 
 if TYPE_CHECKING:
     from tldextract import TLDExtract
+
 
 _TRACKING = re.compile(
     r"utm_.*|gad_.*|srsltid|gclid|gclsrc|gbraid|wbraid|dclid|fbclid|msclkid|igshid|mc_[ce]id",
@@ -176,4 +177,38 @@ def _citation(link: Link, clean: Cleaner) -> Citation:
         title=without_identity(link.title) if link.title else None,
         placement=link.placement,
         positions=[link.position] if link.position else [],
+    )
+
+
+# JOINED: The one spelling by which pages are compared. A citation's `url` is never changed to it.
+
+_URL = re.compile(r"(?:https?://)?([^/?#]*)([^?#]*)(.*)", re.IGNORECASE | re.DOTALL)
+_ENCODED = re.compile(r"(?:%[0-9a-fA-F]{2})+|[^!-~]+")
+_MEANINGFUL = frozenset("%/?#&=+; ")
+
+
+def plain_url(url: str) -> str:
+    """The address without its scheme, `www.` or last slash, and with its letters written out.
+
+    It may be a host or a path alone. A home page keeps its slash.
+    """
+    parts = _URL.fullmatch(url)
+    assert parts, "Each part of the pattern may be empty."
+    host, path, rest = parts.groups()
+    host = host.lower()
+    if host.count(".") > 1:
+        host = host.removeprefix("www.")
+    target = (path.rstrip("/") or "/") + rest
+    if "%" in target or " " in target or not target.isprintable():
+        target = _ENCODED.sub(_spelt, target)
+    return host + target
+
+
+def _spelt(match: re.Match[str]) -> str:
+    """Letters are written out. What cannot be seen, or would change the address, is encoded."""
+    return "".join(
+        character
+        if character.isprintable() and character not in _MEANINGFUL
+        else quote(character, safe="", errors="surrogateescape")
+        for character in unquote(match[0], errors="surrogateescape")
     )

@@ -9,10 +9,10 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from capture.api.lanes import services
 from capture.browser.launch import LOOPBACK_ONLY
 from capture.browser.machine import browsers_for, has_display
 from capture.profile import Profile
+from capture.vendors.services import services
 
 settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("seeded")

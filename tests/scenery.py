@@ -10,21 +10,21 @@ from html import escape
 
 import pytest
 
+from capture.lane import Capture, Cleared
 from capture.replay.scenes import Answer, Claim, Source
 from capture.replay.server import ReplayServer
+from capture.study.check.study import check_study
 from capture.study.deviations import read_deviations
 from capture.study.folder import Study
 from capture.study.records import Ending, Load
-from capture.window.lane import Capture, Cleared
+from capture.window.browser_runner import Runner
 from capture.window.listener import Listener
 from capture.window.plan import make_plan
 from capture.window.recorder import Recorder
 from capture.window.request import Request
-from capture.window.runner import Runner
+from capture.window.run import collect_window
 from capture.window.stopping import Interruption, StoppedError
 from citepanel import read_rows
-from citepanel.checking.study import check_study
-from citepanel.collecting import collect_window
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals, modes or links")
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="depends on Linux's environment")

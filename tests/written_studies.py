@@ -12,9 +12,9 @@ from capture.profile import GOOGLE
 from capture.study.folder import Study
 from capture.study.ledger import Ledger, line_of
 from capture.study.records import Attempt, Header, Part, Reading, Started
+from extractors.citations import Citation, Passage, Place, merged
 from extractors.normaliser import site_of
 from extractors.outcomes import SURFACES
-from extractors.results import Citation, Passage, Place, merged
 from extractors.rules import DEFAULT_RULES
 
 FIRST_DAY = datetime(2027, 1, 4, 9, tzinfo=UTC)

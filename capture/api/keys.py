@@ -7,14 +7,13 @@ from collections.abc import Iterator, Mapping
 from importlib.util import find_spec
 from pathlib import Path
 
-from capture.api.service import Access, Service
-from capture.base_url import checked_base_url
-from capture.encodings import text_of
 from capture.errors import InputError
-from capture.files import read_limited
-from capture.home import home_folder
-from capture.toml_files import MAX_BYTES
-from extractors.api.faults import REMOVED, without_keys
+from capture.files.access import home_folder, read_limited
+from capture.files.encodings import text_of
+from capture.files.toml import MAX_BYTES
+from capture.profile import checked_base_url
+from capture.vendors.service import Access, Service
+from extractors.api.body import REMOVED, without_keys
 
 ENVIRONMENT = "the environment"
 

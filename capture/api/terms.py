@@ -4,11 +4,10 @@ from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 
 from capture.api.keys import find_access
-from capture.api.service import Access, ApiSettings, Prices, Service
-from capture.base_url import is_loopback
-from capture.profile import Profile
+from capture.profile import Profile, is_loopback
 from capture.study.records import ApiUse, Header, LocationControl
 from capture.study.settings import Settings
+from capture.vendors.service import Access, ApiSettings, Prices, Service
 from capture.window.request import Request
 from extractors.outcomes import Engine
 

@@ -7,10 +7,10 @@ from contextlib import suppress
 
 from capture.browser.traffic import Exchange
 from capture.browser.visit import Tab, TabError, is_same_search
-from capture.window.lane import Cleared
+from capture.lane import Cleared
 from extractors.extraction import extract_or_explain
+from extractors.google.walls import wall_at
 from extractors.outcomes import Engine, Outcome
-from extractors.walls import wall_at
 
 _LOOK_EVERY = 0.5
 _LOOK_SECONDS = 10

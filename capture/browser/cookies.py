@@ -7,7 +7,7 @@ from pathlib import Path
 from playwright.async_api import BrowserContext, Error
 
 from capture.browser.view import ACCOUNT_COOKIES
-from capture.files import write_whole
+from capture.files.access import write_whole
 
 _NO_EXPIRY = -1
 

@@ -11,8 +11,7 @@ from pathlib import Path
 import psutil
 
 from capture.errors import InputError
-from capture.home import home_folder
-from capture.locks import locked
+from capture.files.access import home_folder, locked
 
 OWN_DATA = "your own browser's cookies and history, so answers may be personalised"
 _PRIVATE = 0o700

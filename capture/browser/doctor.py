@@ -9,10 +9,10 @@ from typing import Literal
 
 from capture.browser.data_folder import OWN_DATA, data_folder, held
 from capture.browser.driver import Browser
+from capture.browser.launch import working_browser
 from capture.browser.machine import NO_DISPLAY, has_display, is_root
-from capture.browser.smoke import working_browser
 from capture.errors import InputError
-from capture.files import nearest_existing
+from capture.files.access import nearest_existing
 from capture.profile import Profile
 from capture.study.folder import Study
 from capture.window.preflight import BYTES_PER_TRIAL, MEGABYTE

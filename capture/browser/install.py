@@ -8,8 +8,8 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 
 from capture.browser.driver import Browser
+from capture.browser.launch import working_browser
 from capture.browser.machine import is_root
-from capture.browser.smoke import working_browser
 from capture.errors import InputError
 from capture.profile import Profile
 

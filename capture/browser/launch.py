@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+import tempfile
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
@@ -109,3 +110,17 @@ async def _version(context: BrowserContext) -> str:
 def _cause(error: Error) -> str:
     missing = re.search(r"error while loading shared libraries: [^:]+", error.message)
     return missing[0] if missing else first_line(error)
+
+
+# JOINED: Whether a browser really starts, tried on a throwaway data folder.
+
+
+def working_browser(profile: Profile, *, headless: bool = True) -> Browser:
+    """The browser that `run` would use, closed again. Raises `InputError` if there is none."""
+
+    async def start(folder: Path) -> Browser:
+        async with launched(profile, folder, headless=headless, loopback_only=True) as browser:
+            return browser
+
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        return asyncio.run(start(Path(folder)))

@@ -4,14 +4,12 @@ import subprocess
 from collections.abc import Callable
 from pathlib import Path
 
-from capture.base_url import is_loopback
 from capture.browser.cookies import SessionCookies
 from capture.browser.data_folder import held
-from capture.browser.launch import LOOPBACK_ONLY
+from capture.browser.launch import LOOPBACK_ONLY, working_browser
 from capture.browser.machine import NO_DISPLAY, has_display
-from capture.browser.smoke import working_browser
 from capture.errors import InputError
-from capture.profile import Profile
+from capture.profile import Profile, is_loopback
 from extractors.outcomes import Engine
 
 # The first two are Playwright's too, so that cookies are encrypted with the key that `run` has.

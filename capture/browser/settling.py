@@ -8,12 +8,12 @@ it is given.
 import math
 from dataclasses import dataclass
 
-from capture.browser import bodies
+from capture.browser import traffic
 from capture.browser.traffic import ABORTED, BLOCKED_BY_CLIENT, Exchange, Traffic
 from capture.browser.view import View
 from capture.profile import Profile
 from capture.study.records import Ending
-from extractors.walls import REFUSALS
+from extractors.google.walls import REFUSALS
 
 _NOT_OFFERED = (401, 404, 405, 501)
 """These say that the server has no such service for this visitor, not that one has failed."""
@@ -124,15 +124,15 @@ class Settling:
         view, streams, expansions = self.view, self._answer_streams(), self._expansions()
         others = [other for other in self._traffic.others() if other.status == _OK and other.ended]
         asked = [*streams, *expansions, *([] if view.looks_whole else others)]
-        suspects = [request for request in asked if bodies.is_whole_page(request.body)]
+        suspects = [request for request in asked if traffic.is_whole_page(request.body)]
         # Where the request changed nothing, any words that it brought are a notice.
         if not view.block:
             suspects += streams
             if self._saw_block and not streams:
-                suspects += [other for other in others if not bodies.is_data(other.body)]
+                suspects += [other for other in others if not traffic.is_data(other.body)]
         elif self._changed <= self._asked_for_all:
-            suspects += [request for request in expansions if not bodies.is_data(request.body)]
-        if any(bodies.went_unshown(suspect.body, view.words) for suspect in suspects):
+            suspects += [request for request in expansions if not traffic.is_data(request.body)]
+        if any(traffic.went_unshown(suspect.body, view.words) for suspect in suspects):
             reason = "a request for the answer brought something else, such as a proxy's notice"
             return Verdict(Ending.CUT, reason)
         if not view.block and any(stream.is_unproven for stream in self._traffic.streams()):

@@ -5,14 +5,73 @@ its body, or if it shares its path with one that does. That keeps a renamed stre
 background request that never ends out.
 """
 
+import html
 import re
 import time
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Literal
 
-from capture.browser import bodies
 from extractors.addresses import split
+from extractors.extraction import extract_or_explain
+from extractors.outcomes import Outcome
+from extractors.page import has_end_tag, parse_page
+from extractors.saved_files import UnreadableError
+
+# JOINED: What a response's body shows: its words, and whether it is what the page asked for.
+
+_ESCAPE = re.compile(r"\\+(?:u([0-9a-fA-F]{4})|x([0-9a-fA-F]{2})|(?=[\"'/]))")
+_WHOLE_PAGE = re.compile(rb"\s*<(!doctype|html|head|body)\b", re.IGNORECASE)
+_DATA = re.compile(rb"\s*([\[{]|\)\]\}')")
+_MARKUP = re.compile(r"<(script|style)\b.*?(</\1|$)|<[^<>]*>", re.IGNORECASE | re.DOTALL)
+# One word alone may be a code, such as "ok". Some scripts put no space between words.
+_PHRASE = re.compile(r"[^\W\d_]+(?: [^\W\d_]+)+|[A-Z][a-z]{5,}\b|[\u0e00-\ud7ff]{4,}")
+
+
+def readable(body: bytes | bytearray) -> str:
+    """The body with the escapes of JavaScript and of HTML undone."""
+
+    def character(match: re.Match[str]) -> str:
+        code = match[1] or match[2]
+        return chr(int(code, 16)) if code else ""
+
+    return html.unescape(_ESCAPE.sub(character, body.decode(errors="replace")))
+
+
+def is_whole_page(body: bytes | bytearray) -> bool:
+    """Whether it is a page of its own, as a proxy's notice is and a part of an answer is not."""
+    return bool(_WHOLE_PAGE.match(body))
+
+
+def is_data(body: bytes | bytearray) -> bool:
+    """Whether it is JSON, with or without the prefix that Google puts before it."""
+    return bool(_DATA.match(body))
+
+
+def went_unshown(body: bytes | bytearray, page_text: str) -> bool:
+    """Whether the body has something to say, and most of that is not in the page."""
+    phrases = _PHRASE.findall(_MARKUP.sub("\n", readable(body)))
+    unshown = sum(len(phrase) for phrase in phrases if phrase not in page_text)
+    return 2 * unshown > sum(map(len, phrases))
+
+
+def ends_early(document: bytes, *, has_framing: bool) -> bool:
+    """Whether a document stops short. The browser would close its tags, and hide that.
+
+    Without `has_framing` (a length, or chunks), a lost connection looks like the end, so only
+    `</html>` proves one. A document that holds a whole answer has lost nothing that matters.
+    """
+    if has_end_tag(document):
+        return False
+    try:
+        page = parse_page(document)
+    except UnreadableError:
+        return False  # The rule will find the page blank.
+    lacks_end_tag = page.open_at_end is not None and not page.is_fragment()
+    if not (page.is_cut_off() or (lacks_end_tag and not has_framing)):
+        return False
+    return extract_or_explain(document)[1].outcome is not Outcome.RENDERED
+
 
 ABORTED = "net::ERR_ABORTED"
 BLOCKED_BY_CLIENT = "net::ERR_BLOCKED_BY_CLIENT"
@@ -21,7 +80,7 @@ KEPT_BYTES = 500_000
 
 _KNOWN_STREAM = re.compile(r"/async/fol(srch|wr|if)")
 _SHORTEST_PHRASE = 12
-_PHRASE = 24
+_PHRASE_2 = 24
 _SHOWING = 1.0
 """Seconds within which a page shows what a request has brought."""
 _NEVER_THE_ANSWER = re.compile(
@@ -107,7 +166,7 @@ class Traffic:
 
     def credit(self, phrases: set[str]) -> None:
         """Find the requests that brought these newly shown words."""
-        samples = [phrase[:_PHRASE] for phrase in phrases if len(phrase) >= _SHORTEST_PHRASE]
+        samples = [phrase[:_PHRASE_2] for phrase in phrases if len(phrase) >= _SHORTEST_PHRASE]
         self._shown.append((time.monotonic(), samples))
         self._claim(self._unclaimed(), samples)
 
@@ -125,7 +184,7 @@ class Traffic:
 
     def _claim(self, suspects: list[Exchange], samples: list[str]) -> None:
         for suspect in suspects if samples else []:
-            body = bodies.readable(suspect.body)
+            body = readable(suspect.body)
             if any(sample in body for sample in samples):
                 self._stream_paths.add(split(suspect.url).path)
         for exchange in self._unclaimed():

@@ -12,15 +12,15 @@ from urllib.parse import parse_qsl
 from capture.browser.settling import Settling, Verdict
 from capture.browser.traffic import Exchange, Traffic
 from capture.browser.view import View
+from capture.lane import Capture
 from capture.profile import Profile
 from capture.study.records import Ending, Load
-from capture.window.lane import Capture
 from extractors.addresses import parameter, split
 from extractors.google.query import plain, query_shown
+from extractors.google.walls import REFUSALS, wall_at
 from extractors.outcomes import Engine
 from extractors.page import parse_page
-from extractors.saved.unpacking import UnreadableError
-from extractors.walls import REFUSALS, wall_at
+from extractors.saved_files import UnreadableError
 
 _LOOK_EVERY = 0.05
 _LOOK_AT_IDLE_PAGE_EVERY = 0.25

@@ -3,9 +3,11 @@
 import asyncio
 import re
 from dataclasses import dataclass, field
+from typing import NamedTuple
 from urllib.parse import urljoin
 
-from capture.fetch.refreshes import Refresh, refreshes_in
+from lxml import etree
+
 from capture.fetch.request import FetchError, Response, get
 from capture.study.records import LinkEnding, Resolution, now
 from extractors.addresses import (
@@ -20,9 +22,35 @@ from extractors.addresses import (
 )
 from extractors.extraction import extract_or_explain
 from extractors.google.scripts import STRING, string_value
+from extractors.google.walls import REFUSALS, wall_at
 from extractors.normaliser import clean_url, site_of
 from extractors.outcomes import Outcome
-from extractors.walls import REFUSALS, wall_at
+
+# JOINED: The refreshes that a response asks for, by its `Refresh` header or a meta tag.
+
+_CONTENT = re.compile(
+    r"""\s*(\d{1,9}(?:\.\d*)?|\.\d+)(?:[\s;,]+(?:url\s*=\s*)?(?:(["'])(.*?)(?:\2.*)?|(.*)))?""",
+    re.IGNORECASE | re.DOTALL,
+)
+
+
+class Refresh(NamedTuple):
+    seconds: float
+    target: str
+    """As written. It is empty for the page itself."""
+
+
+def refreshes_in(response: Response) -> list[Refresh]:
+    root = etree.HTML(
+        response.body.decode(errors="replace").encode(), etree.HTMLParser(encoding="utf-8")
+    )
+    tags = () if root is None else root.iter("meta")
+    contents = [
+        tag.get("content") for tag in tags if tag.get("http-equiv", "").lower() == "refresh"
+    ]
+    found = map(_CONTENT.fullmatch, filter(None, [response.refresh, *contents]))
+    return [Refresh(float(one[1]), (one[3] or one[4] or "").strip()) for one in found if one]
+
 
 MAX_HOPS = 5
 LIMIT_SECONDS = 10

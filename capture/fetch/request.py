@@ -1,16 +1,118 @@
 """One GET, with no cookie, no proxy and no redirect followed."""
 
+import asyncio
 import socket
 import ssl
+import zlib
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
+from ipaddress import IPv4Address, IPv6Address, IPv6Network, ip_address
 
 import httpx
+from httpx import URL
 
-from capture.fetch.compression import UndecodableError, decoded
-from capture.fetch.reach import OutOfReachError, addresses_for
+from capture.profile import is_loopback
 from capture.study.records import NO_HOST
 from capture.version import VERSION
+
+# JOINED: Taking the content encodings off a body, with a limit on what it swells to. httpx's own
+# JOINED: decoders have no such limit, and pass on as it is what they cannot decode.
+
+_GZIP = b"\x1f\x8b"
+_UNREAD = ("br", "zstd", "compress", "x-compress", "dcb", "dcz")
+_WITH_HEADER = zlib.MAX_WBITS | 32
+_WITHOUT_HEADER = -zlib.MAX_WBITS
+
+
+class UndecodableError(ValueError):
+    """The message says why."""
+
+
+def decoded(body: bytes, encodings: Sequence[str], limit: int) -> bytes:
+    """At most `limit` bytes. A name that is no compression is ignored, as browsers ignore it."""
+    for name in reversed(encodings if body else ()):
+        if name in _UNREAD:
+            raise UndecodableError(f"it is compressed with {name}, which citepanel cannot read")
+        body = _inflated(body, limit) if name == "deflate" else _without_gzip(body, limit)
+    return _without_gzip(body, limit)[:limit]
+
+
+def _without_gzip(body: bytes, limit: int) -> bytes:
+    """Known by its first bytes, since servers both omit the label and give it to plain text."""
+    return _inflated(body, limit) if body.startswith(_GZIP) else body
+
+
+def _inflated(body: bytes, limit: int) -> bytes:
+    for header in (_WITH_HEADER, _WITHOUT_HEADER):
+        plain, rest = bytearray(), body
+        with suppress(zlib.error):
+            while True:  # A gzip may have several members.
+                stream = zlib.decompressobj(header)
+                plain += stream.decompress(rest, limit - len(plain))
+                rest = stream.unused_data
+                if len(plain) >= limit or (stream.eof and not rest.startswith(_GZIP)):
+                    return bytes(plain)
+                if not stream.eof:
+                    break
+    raise UndecodableError("it is compressed, and damaged or cut off")
+
+
+# JOINED: Where a request may go. A page chose its address, so it must not reach the user's
+# JOINED: network.
+
+_PORTS = {"http": 80, "https": 443}
+_NAT64 = IPv6Network("64:ff9b::/96")
+
+
+class OutOfReachError(Exception):
+    """The address is not to be requested."""
+
+
+def endpoint(url: URL) -> tuple[str, int | None]:
+    return url.raw_host.decode("ascii").rstrip("."), url.port or _PORTS.get(url.scheme)
+
+
+def is_public(address: IPv4Address | IPv6Address) -> bool:
+    if isinstance(address, IPv6Address):
+        translated = IPv4Address(int(address) & 0xFFFFFFFF) if address in _NAT64 else None
+        if inner := address.ipv4_mapped or address.sixtofour or translated:
+            return is_public(inner)
+        if address.is_site_local:
+            return False
+    return address.is_global and not (address.is_multicast or address.is_reserved)
+
+
+async def addresses_for(url: URL, base: URL) -> list[str]:
+    """Those to connect to, so that a second look-up cannot give another answer.
+
+    Beside public addresses there is only the host and port of `base`, which the user chose. If
+    that is on this machine, no other name is even looked up.
+    """
+    host, port = endpoint(url)
+    if url.scheme not in _PORTS or not host:
+        raise OutOfReachError("it is not an http or https address")
+    if endpoint(url) == endpoint(base):
+        return await _look_up(host, port)
+    offline = is_loopback(str(base))
+    if offline and not is_loopback(str(url)):
+        raise OutOfReachError("the base URL is on this machine, so no other is asked")
+    found = await _look_up(host, port)
+    if all(is_public(ip_address(address)) for address in found):
+        return found
+    if offline and port == endpoint(base)[1]:
+        with suppress(OSError):
+            own = await _look_up(*endpoint(base))
+            if same := [address for address in found if address in own]:
+                return same
+    raise OutOfReachError("it is a private or loopback address")
+
+
+async def _look_up(host: str, port: int | None) -> list[str]:
+    found = await asyncio.get_running_loop().getaddrinfo(host, port, type=socket.SOCK_STREAM)
+    return list(dict.fromkeys(str(entry[4][0]) for entry in found))
+
 
 AGENT = "citepanel"
 _CONNECT_SECONDS = 4

@@ -6,8 +6,8 @@ from typing import Self
 
 from protego import Protego
 
-from capture.encodings import served_text
-from capture.fetch.compression import UndecodableError, decoded
+from capture.fetch.request import UndecodableError, decoded
+from capture.files.encodings import served_text
 
 ROBOTS_LIMIT = 512_000
 _ANY = "*"

@@ -12,16 +12,16 @@ from functools import lru_cache
 from unicodedata import normalize
 
 from capture.errors import InputError, listed
+from capture.files.safe_names import engine_named
 from capture.importing import markets
 from capture.importing.columns import LISTS, NUMBERED_SITES, NUMBERED_URLS, SOURCES, Line, Table
 from capture.importing.dates import DateOrder, is_undated, times_of
-from capture.names import engine_named
 from capture.tables.headings import plain_heading
 from capture.tables.json_files import whole_letters
-from extractors.failure_texts import failure_in, is_placeholder
 from extractors.google.query import plain
+from extractors.imported.failure_texts import failure_in, is_placeholder
+from extractors.imported.record import Noted, NotedSource, host_in, is_citable, sources_listed
 from extractors.normaliser import host_named, site_of, stated_url
-from extractors.noted import Noted, NotedSource, host_in, is_citable, sources_listed
 from extractors.outcomes import Engine, Outcome
 
 UNNAMED = Engine("any")

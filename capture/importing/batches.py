@@ -13,7 +13,7 @@ from capture.profile import Profile
 from capture.study.folder import Study
 from capture.study.records import now
 from capture.study.settings import Settings
-from capture.window.naming import checked_name
+from capture.window.plan import checked_name
 from capture.window.request import Request
 
 Warn = Callable[[str], None]

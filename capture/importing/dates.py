@@ -9,7 +9,7 @@ from enum import StrEnum
 from capture.errors import InputError
 from capture.importing.columns import Table
 from capture.study.records import now
-from extractors.failure_texts import is_placeholder
+from extractors.imported.failure_texts import is_placeholder
 
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)?(?:e\+?\d+)?", re.IGNORECASE)
 _DAY_AND_MONTH = re.compile(r"(?<![\d:./-])(\d\d?)([./-]| ) ?(\d\d?)\2 ?(?:\d{4}|\d\d)(?![\d:])")

@@ -23,9 +23,9 @@ from capture.importing.columns import (
 )
 from capture.importing.dates import DateOrder, stated_time
 from capture.importing.markets import is_country_name
-from capture.tables.columns import read_sheet, unguarded
 from capture.tables.headings import plain_heading
-from extractors.failure_texts import is_placeholder
+from capture.tables.reader import read_sheet, unguarded
+from extractors.imported.failure_texts import is_placeholder
 
 # What an answer cited comes before its "sources", which in an export may be all that it consulted.
 _ADDRESS = ("url", "cited url", "citation url", "citation", "source url", "source", "link")

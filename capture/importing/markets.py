@@ -10,14 +10,13 @@ from functools import cache
 from hashlib import sha256
 from typing import NamedTuple
 
-from capture.countries import iso_countries
 from capture.errors import InputError
-from capture.files import write_whole
+from capture.files.access import write_whole
 from capture.importing.columns import Line, Table
-from capture.profile import Profile
+from capture.profile import Profile, iso_countries
 from capture.study.folder import Study
 from capture.window.conditions import same_code
-from extractors.failure_texts import is_placeholder
+from extractors.imported.failure_texts import is_placeholder
 
 COLUMNS = ("profile", "country", "region", "location", "language", "persona", "device")
 

@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 
 from capture.importing.items import Item, Kind
-from capture.importing.lookup import Lookup, NoTrialError
-from capture.importing.names import stand_in
+from capture.importing.prompt_lookup import Lookup, NoTrialError, stand_in
+from capture.panel.panel_file import parse_panel, read_panel
 from capture.panel.prompts import UNWORDED, Panel, Prompt, derived_id
-from capture.panel.reading import parse_panel, read_panel
 from capture.study.folder import Study, is_example, other_saves
-from capture.window.prompts import IMPORTED_PANEL
+from capture.window.panel_changes import IMPORTED_PANEL
 
 
 def imported_panel(study: Study, items: Sequence[Item], named: str | None) -> Panel | None:

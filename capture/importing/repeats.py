@@ -4,13 +4,13 @@ from collections import Counter, defaultdict
 from datetime import datetime
 
 from capture.importing.items import Item, Kind
-from capture.importing.lookup import NoTrialError
-from capture.importing.matching import Matcher
+from capture.importing.prompt_lookup import NoTrialError
+from capture.importing.trial_lookup import Matcher
 from capture.study.counting import may_be_retried
 from capture.study.records import Trial, TrialKey
 from capture.study.standing import Standing, read_standing
 from capture.window.plan import Plan
-from extractors.noted import OPENING, Noted
+from extractors.imported.record import OPENING, Noted
 from extractors.outcomes import Engine
 
 _DATE = 2

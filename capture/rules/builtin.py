@@ -1,6 +1,6 @@
 """The rules that come with citepanel: those in `extractors/rules`, and any that a lane brings."""
 
-from capture.api.lanes import services
+from capture.vendors.services import services
 from extractors.finding import Rule, Stamp
 from extractors.outcomes import Engine
 from extractors.rules import DEFAULT_RULES, NOTED, RULES

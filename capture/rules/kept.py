@@ -9,10 +9,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from capture.errors import InputError
-from capture.files import write_whole
-from capture.home import home_folder
+from capture.files.access import home_folder, write_whole
 from capture.rules.builtin import builtin_rules
-from capture.rules.files import RuleFile, load_rule
+from capture.rules.rule_files import RuleFile, load_rule
 from capture.study.evidence import contents
 from capture.study.folder import Study
 from extractors.finding import Rule, Stamp

@@ -6,7 +6,7 @@ from typing import Self
 
 from pydantic import Field, field_validator, model_validator
 
-from capture.toml_files import Typed
+from capture.files.toml import Typed
 
 _PLURALS = {"alias": "aliases", "domain": "domains"}
 _ADDRESS = re.compile(r"(?:([a-z][a-z0-9+.-]*)://|//)?([^/?#\\]*)(.*)", re.DOTALL)

@@ -8,10 +8,10 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from capture.api.service import Usage
-from capture.files import patiently
+from capture.files.access import patiently
 from capture.study.folder import Study
 from capture.study.ledger import header_of
+from capture.vendors.service import Usage
 from extractors.outcomes import Engine
 
 

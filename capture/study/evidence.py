@@ -6,7 +6,7 @@ import zlib
 from dataclasses import dataclass
 from pathlib import Path
 
-from capture.files import patiently, write_whole
+from capture.files.access import patiently, write_whole
 from capture.study.records import DocumentType, PageType
 
 # Level 3 takes half the time of the default, for files a tenth larger.

@@ -7,13 +7,12 @@ from importlib import resources
 from pathlib import Path
 
 from capture.errors import InputError
-from capture.files import write_whole
+from capture.files.access import write_whole
 from capture.profile import Profile, load_profile
 from capture.study.evidence import Evidence
 from capture.study.ledger import header_of, ledgers_in
-from capture.study.protocols import preset
 from capture.study.records import Header
-from capture.study.settings import Settings, read_settings, write_settings
+from capture.study.settings import Settings, preset, read_settings, write_settings
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,7 +6,7 @@ from pathlib import Path
 from unicodedata import normalize
 
 from capture.errors import InputError, first_lines
-from capture.files import patiently, write_whole
+from capture.files.access import patiently, write_whole
 from capture.panel.prompts import Panel, Prompt, derived_id, same_text
 from capture.study.folder import Study
 

@@ -13,14 +13,47 @@ from io import BufferedReader
 from pathlib import Path
 from typing import Annotated, TypeVar
 
-from pydantic import BaseModel, Field, TypeAdapter
+from pydantic import BaseModel, Field, JsonValue, TypeAdapter
 
 from capture.errors import InputError
-from capture.files import patiently, write_whole
-from capture.study.anonymising import anonymised
+from capture.files.access import patiently, write_whole
 from capture.study.records import FORMAT_VERSION, Header, LogHeader, Record, now
 from capture.study.seals import RECEIPT, lines_promised, sealed, unsealed, write_receipt
 from capture.version import VERSION
+from extractors.addresses import SIGNS, without_identity
+
+# JOINED: A ledger's line, with nothing in its addresses that tells who made the search. Every
+# JOINED: line passes through here as it is written and as it is read. So no output of any study
+# JOINED: has such an address, and records that are keyed by one still match each other.
+
+_SIGNS = [sign.encode() for sign in SIGNS]
+_VERBATIM = frozenset({"prompt_id", "prompt", "columns", "profile_values", "claim", "passage"})
+"""The fields that are held against the panel, a profile or a page, and so must not change."""
+
+
+def anonymised(line: bytes) -> bytes:
+    """Raises `ValueError` if the line needs a change and is no JSON."""
+    if not any(sign in line for sign in _SIGNS):
+        return line
+    record = json.loads(line)
+    is_reading = isinstance(record, dict) and record.get("kind") == "reading"
+    verbatim = _VERBATIM | {"text"} if is_reading else _VERBATIM
+    return json.dumps(_value(record, verbatim), ensure_ascii=False).encode(errors="replace")
+
+
+def _value(value: JsonValue, verbatim: frozenset[str]) -> JsonValue:
+    match value:
+        case str():
+            return without_identity(value)
+        case list():
+            return [_value(entry, verbatim) for entry in value]
+        case dict():
+            return {
+                name: field if name in verbatim else _value(field, verbatim)
+                for name, field in value.items()
+            }
+    return value
+
 
 _RECORD: TypeAdapter[Record] = TypeAdapter(Annotated[Record, Field(discriminator="kind")])
 _BUFFER = 2**18

@@ -12,7 +12,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from capture.files import patiently, write_whole
+from capture.files.access import patiently, write_whole
 from capture.study.folder import Study, window_of_folder
 from capture.study.ledger import header_of, ledgers_in
 from capture.study.seals import RECEIPT, lines_promised

@@ -1,7 +1,10 @@
 """Attempts joined to their readings, with redirects replaced by their destinations."""
 
+import warnings
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from os import PathLike
+from pathlib import Path
 
 from pydantic import Field
 
@@ -13,6 +16,8 @@ from capture.study.counting import (
     selected,
     selected_rules,
 )
+from capture.study.folder import Study, open_study
+from capture.study.ledger import Doubts, ledgers_in, read_ledger
 from capture.study.openings import openings
 from capture.study.records import (
     Attempt,
@@ -24,11 +29,13 @@ from capture.study.records import (
     Selection,
     TrialKey,
 )
-from capture.study.resolutions import destinations
+from capture.study.redirects import destinations
+from capture.study.rule_comparison import rule_doubts
+from capture.study.timeline import read_timeline
+from extractors.citations import Citation, Place, merged
 from extractors.extraction import Extraction, unread
 from extractors.normaliser import site_of
 from extractors.outcomes import Status
-from extractors.results import Citation, Place, merged
 
 
 class Row(Extraction, Facts):
@@ -120,3 +127,54 @@ def _with_counted(rows: list[Row]) -> list[Row]:
         row if row.attempt_id in counting else row.model_copy(update={"counted": False})
         for row in rows
     ]
+
+
+# JOINED: Reading a study's rows, which needs no browser.
+
+
+def read_rows(
+    study: str | PathLike[str] = ".", window: str | None = None, *, all_attempts: bool = False
+) -> list[Row]:
+    """The attempt that counts for each trial, or every attempt, by window and then as captured.
+
+    Gives a `UserWarning` if a ledger has been edited, cut short or removed, if the windows'
+    names and dates disagree, if the rows were read by different rules or by an outdated revision,
+    or if any has a mismatch.
+    """
+    notes: list[str] = []
+    rows = study_rows(open_study(Path(study)), window, notes.append, all_attempts=all_attempts)
+    for note in notes:
+        warnings.warn(note, stacklevel=2)
+    return rows
+
+
+def study_rows(
+    study: Study, window: str | None, warn: Callable[[str], None], *, all_attempts: bool
+) -> list[Row]:
+    doubts, timeline = Doubts(), read_timeline(study)
+    for warning in timeline.warnings:
+        warn(warning)
+    rows = window_rows(study, study.chosen_windows(window), doubts)
+    rows.sort(key=lambda row: timeline.place(row.window))
+    counting = [row for row in rows if row.counted]
+    for warning in [*doubts.warnings(), *reading_doubts(counting)]:
+        warn(warning)
+    return rows if all_attempts else counting
+
+
+def window_rows(study: Study, windows: list[str], doubts: Doubts) -> list[Row]:
+    """Of every attempt."""
+    paths = [path for name in windows for path in study.window_ledgers(name)]
+    paths += ledgers_in(study.resolutions)
+    return rows_from(record for path in paths for record in read_ledger(path, doubts))
+
+
+def reading_doubts(rows: list[Row]) -> list[str]:
+    """What any figure made from these rows must be given with."""
+    doubts = rule_doubts((row.window, row.engine, row.stamp) for row in rows)
+    if short := sum(row.is_short for row in rows):
+        doubts.append(
+            f"In {short:,} of {len(rows):,} rows, the citations do not match the page's signs of "
+            "sources, and may be wrong. See their `mismatch`, and `citepanel status`."
+        )
+    return doubts

@@ -7,7 +7,7 @@ import hashlib
 import json
 from pathlib import Path
 
-from capture.files import write_whole
+from capture.files.access import write_whole
 
 RECEIPT = ".receipt"
 _DIGITS = 16

@@ -10,17 +10,17 @@ from pathlib import Path
 
 from pydantic import Field, ValidationInfo, field_validator
 
-from capture.api.lanes import askable, services
-from capture.api.service import ApiSettings
 from capture.errors import InputError
-from capture.files import write_whole
-from capture.names import engine_named, plain_name
+from capture.files.access import write_whole
+from capture.files.safe_names import engine_named, plain_name
+from capture.files.toml import Typed, checked, read_text, read_toml
 from capture.profile import DEFAULT_PROFILE
 from capture.study.brands import Brand, host_and_rest, plain_domain
 from capture.study.records import WINDOW_HOURS
-from capture.toml_files import Typed, checked, read_text, read_toml
+from capture.vendors.service import ApiSettings
+from capture.vendors.services import askable, services
 from extractors.outcomes import Engine
-from extractors.saved.encodings import decode
+from extractors.saved_files import decode
 
 MAX_DRAWS = 1000
 _EXAMPLES = {
@@ -291,3 +291,28 @@ def _api_lines() -> str:
         )
         for engine, service in services().items()
     )
+
+
+# JOINED: Published protocols, as the settings that follow them.
+
+_ALIQ_GOOGLE = {
+    "draws": 1,
+    "only": {"id": ["*-P-a", "*-I-a"]},
+    # An id starts with its category, so this holds for a panel that has no such column too.
+    "without": {"id": "GEO-*", "category": "GEO"},
+}
+PROTOCOLS: dict[str, dict[str, object]] = {
+    "aliq-2026": {
+        "draws": 3,
+        "gap_days": [7, 10],
+        "exploratory_engines": ["aio", "ai-mode"],
+        "exploratory_arms": ["BM"],
+        "subpanels": {"aio": _ALIQ_GOOGLE, "ai-mode": _ALIQ_GOOGLE},
+    },
+}
+
+
+def preset(name: str) -> dict[str, object]:
+    if (settings := PROTOCOLS.get(name.strip().lower())) is None:
+        raise InputError(f"There is no protocol called {name}. Choose from {', '.join(PROTOCOLS)}.")
+    return settings

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import chain
 
-from capture.api.troubles import is_unpaid
 from capture.study.counting import forced_outcome, in_order, selected, selected_rules
 from capture.study.evidence import Evidence
 from capture.study.folder import Study
 from capture.study.ledger import Doubts, skim_ledger
 from capture.study.records import Selection, TrialKey
 from capture.study.skimming import Begun, SkimmedHeader, SkimmedLoad, SkimmedReading, Try, skimmed
+from capture.vendors.errors import is_unpaid
 from extractors.outcomes import Outcome
 
 

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable, Iterator
 
-from capture.base_url import host_of
+from capture.profile import host_of
 from capture.study.deviations import deviation, lost_load
 from capture.study.freezing import recoded
 from capture.study.openings import openings

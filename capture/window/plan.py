@@ -1,38 +1,133 @@
 """From the user's request to the trials still to do. Checks everything, and writes nothing."""
 
 from collections import Counter
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from functools import cache, cached_property, partial
 from pathlib import Path
 
-from capture.api.budget import Budget
-from capture.api.lanes import services
 from capture.api.terms import Terms, terms_for
-from capture.base_url import checked_base_url
 from capture.errors import InputError
+from capture.files.safe_names import safe_name
+from capture.files.toml import checked
 from capture.panel.prompts import Panel, Prompt
-from capture.profile import Profile
-from capture.rules.naming import rules_by_engine
+from capture.profile import Profile, checked_base_url
+from capture.rules.builtin import default_rule
+from capture.rules.kept import how_to_run, runnable
+from capture.rules.lookup import rules_by_engine
 from capture.study.calls import Calls
 from capture.study.folder import Study, check_can_hold_study
-from capture.study.likeness import rule_headers
 from capture.study.openings import Listed, Opening, openings
 from capture.study.records import Header, Trial, TrialKey, minute, now
 from capture.study.rows import Row
+from capture.study.rule_comparison import rule_headers
 from capture.study.settings import Settings
 from capture.study.standing import Standing, read_standing
-from capture.study.timeline import Timeline, study_dates, timeline_of
-from capture.toml_files import checked
+from capture.study.timeline import Basis, Timeline, study_dates, timeline_of
+from capture.vendors.services import services
 from capture.version import VERSION
-from capture.window.lists import engines_for, lists_for, panel_of_lists
-from capture.window.naming import checked_name, implied_profile, next_window
-from capture.window.prompts import Panels, read_panels
+from capture.window.budget import Budget
+from capture.window.panel_changes import Panels, read_panels
 from capture.window.request import Request
-from capture.window.rules import rules_for
-from capture.window.work import has_work, wanted
+from capture.window.trial_lists import engines_for, has_work, lists_for, panel_of_lists, wanted
 from extractors.finding import Rule
 from extractors.outcomes import Engine
+from extractors.rules import NOTED
+
+# JOINED: The rule that reads each engine's pages in a run.
+
+
+def rules_for(
+    study: Study,
+    window: str,
+    engines: Iterable[Engine],
+    named: Mapping[Engine, Rule],
+    in_use: Mapping[tuple[str, Engine], Header],
+) -> tuple[dict[Engine, Rule], list[str]]:
+    """The one named, or else the window's own, or else the default. With warnings."""
+    rules, warnings = {}, []
+    for engine in engines:
+        header = in_use.get((window, engine))
+        stamp = header.stamp(engine) if header else None
+        rule = named.get(engine) or (runnable(stamp) if stamp else None)
+        if stamp and rule is None:
+            warnings.append(
+                f"{window} is read by {stamp}, which has not been run on this machine, so new "
+                f"pages are read by {default_rule(engine).name}. {how_to_run(stamp, study)}"
+            )
+        # Every rule hands a table's answers on to `NOTED`, which itself reads no response.
+        rules[engine] = rule if rule and rule is not NOTED else default_rule(engine)
+    for engine in named.keys() - rules.keys():
+        raise InputError(
+            f"The rule {named[engine].name} reads {engine}, which this run does not ask. "
+            f"Leave out that --rule, or add --engine {engine}."
+        )
+    return rules, warnings
+
+
+# JOINED: Which window and profile a request means.
+
+
+def checked_name(name: str, study: Study) -> str:
+    name = safe_name(name, "window", "W1 or 2027-01-04")
+    for other in study.windows():
+        if other != name and other.casefold() == name.casefold():
+            raise InputError(
+                f"The study has a window {other}, and on Windows and macOS {name} would be the "
+                f"same folder. Use {other} to go on with it, or choose another name."
+            )
+    return name
+
+
+def next_window(
+    opened: Iterable[Opening],
+    timeline: Timeline,
+    settings: Settings,
+    has_work: Callable[[Opening], bool],
+    *,
+    late: bool,
+) -> tuple[str, list[str]]:
+    """The latest window with time and work left, or else today's date; and any warning.
+
+    One that ran out of time is passed over, or a single bad week would stop a schedule for good.
+    """
+    warnings = []
+    earliest = (now() - timedelta(hours=settings.window_hours)).date()
+    for age, opening in enumerate(reversed(list(opened))):
+        # Old answers that were imported today must not be joined by today's.
+        own = timeline.windows[opening.window]
+        if own.basis in (Basis.NAME, Basis.FILES) and own.at.date() < earliest:
+            continue
+        in_time = now() <= opening.closes_at(settings)
+        if (in_time or age == 0) and has_work(opening):
+            if in_time or late:
+                return opening.window, []
+            warnings.append(
+                f"Window {opening.window} ran out of time with trials still to ask. "
+                "To ask them all the same, name it and add --late."
+            )
+    return now().date().isoformat(), warnings
+
+
+def implied_profile(
+    usual: str, window: str, opened: dict[str, Opening], *, may_join: bool
+) -> tuple[str, list[str]]:
+    """For a request that names none, with any warning. A window keeps to its own market."""
+    if window not in opened:
+        last = next(reversed(opened.values()), None)
+        others = [name for name in last.profiles() if name != usual] if last else []
+        return usual, [
+            f"The last window had the profile {name}, which this run leaves out. "
+            f"It takes a run of its own, with --profile {name}."
+            for name in others
+        ]
+    own = opened[window].profiles()
+    if usual in own or may_join:
+        return usual, []
+    if len(own) > 1:
+        raise InputError(f"{window} has the profiles {', '.join(own)}. Choose with --profile.")
+    return own[0], []
 
 
 @dataclass(frozen=True)

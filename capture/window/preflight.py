@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 from pathlib import Path
 
-from capture.files import nearest_existing
+from capture.files.access import nearest_existing
 from capture.study.records import minute, now
 from capture.window.plan import Plan
 from extractors.outcomes import BROWSER

@@ -4,7 +4,8 @@ import secrets
 from collections import Counter
 from datetime import datetime
 
-from capture.files import write_whole
+from capture.files.access import write_whole
+from capture.lane import Capture
 from capture.rules.builtin import default_rule
 from capture.rules.kept import keep
 from capture.study.deviations import deviation, log_deviations
@@ -17,9 +18,8 @@ from capture.study.settings import write_settings
 from capture.study.skimming import Try
 from capture.version import VERSION
 from capture.window.conditions import departures
-from capture.window.lane import Capture
+from capture.window.panel_changes import path_to_remember
 from capture.window.plan import Plan
-from capture.window.prompts import path_to_remember
 from extractors.extraction import Extraction, extract_or_explain
 from extractors.outcomes import Engine
 

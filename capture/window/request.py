@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from capture.api.service import Access
 from capture.panel.prompts import Panel
 from capture.profile import GOOGLE, Profile
+from capture.vendors.service import Access
 from extractors.outcomes import Engine
 
 

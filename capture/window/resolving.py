@@ -1,20 +1,23 @@
 """The stage that follows a window's opaque redirects, one at a time, and can be resumed."""
 
+import asyncio
+import math
 from contextlib import closing
 from dataclasses import dataclass
 from itertools import count
 
 from capture.errors import InputError
-from capture.locks import locked
+from capture.files.access import locked
+from capture.profile import checked_base_url
 from capture.study.folder import Study
 from capture.study.ledger import Ledger
-from capture.study.links import OpaqueLink, still_to_follow
 from capture.study.records import LinkEnding, Resolution
-from capture.study.resolutions import read_resolutions
+from capture.study.redirects import OpaqueLink, opaque_links, read_resolutions, still_to_follow
 from capture.study.settings import Settings
-from capture.window.failures import wait_after
+from capture.study.standing import read_standing
+from capture.window.asking import wait_after
 from capture.window.listener import Listener
-from capture.window.stopping import Cause, Interruption, StoppedError
+from capture.window.stopping import Cause, Interruption, StoppedError, disk_stop, interruptible
 
 LINK_PAUSE = 3.0
 LONGEST_WAIT = 120
@@ -76,3 +79,37 @@ class Resolver:
 
 def _refusal(holder: str) -> InputError:
     return InputError(f"The study's redirects are being followed by {holder}. Wait for that.")
+
+
+# JOINED: Following a study's opaque redirects, apart from any run.
+
+
+def resolve_links(
+    study: Study,
+    window: str | None,
+    listener: Listener,
+    *,
+    base_url: str | None = None,
+    pause: float | None = None,
+    retry: bool = False,
+) -> StoppedError | None:
+    """Each link is asked of the server that its run was pointed at, unless `base_url` is given."""
+    if pause is not None and not (math.isfinite(pause) and pause >= 0):
+        raise InputError("--pause must be a number of seconds, such as 3.")
+    links = opaque_links(read_standing(study, name) for name in study.chosen_windows(window))
+    chosen = None if base_url is None else checked_base_url(base_url)
+    links = [link.asked_of(chosen or checked_base_url(link.base_url)) for link in links]
+
+    async def resolve() -> None:
+        with interruptible() as interruption:
+            wait = LINK_PAUSE if pause is None else pause
+            resolver = Resolver(study, study.settings(), wait, listener, interruption)
+            await resolver.resolve(links, retry=retry)
+
+    try:
+        asyncio.run(resolve())
+    except StoppedError as error:
+        return error
+    except OSError as error:
+        return disk_stop(error)
+    return None

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator
 
 import polars as pl
 
-from capture.api.lanes import services
-from capture.base_url import host_of
-from capture.study.likeness import rule_doubts
+from capture.profile import host_of
+from capture.study.rule_comparison import rule_doubts
+from capture.vendors.services import services
 from citepanel.analysis.sample import (
     ANSWERED,
     GROUP,
@@ -16,8 +16,8 @@ from citepanel.analysis.sample import (
     Sample,
     group_name,
 )
-from citepanel.results.figures import Line, fraction, percent, some
-from citepanel.results.layouts import CONDITIONS, SCOPE, Filled, Layout, Result, View
+from citepanel.tables.columns import CONDITIONS, SCOPE, Filled, Layout, Result, View
+from citepanel.tables.figures import Line, fraction, percent, some
 from extractors.addresses import GROUNDING_PATH
 from extractors.finding import Stamp
 

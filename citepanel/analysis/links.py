@@ -4,8 +4,7 @@ import polars as pl
 
 from capture.study.gleaning import GleanedReading
 from citepanel.analysis.sample import CITATIONS, PLACES
-from extractors.normaliser import site_of
-from extractors.plain_urls import plain_url
+from extractors.normaliser import plain_url, site_of
 
 # As Python objects, a million citations take several times the room that they take in a table.
 # A small batch is still in the processor's cache when it is moved.

@@ -16,7 +16,7 @@ from capture.study.gleaning import GleanedAttempt, GleanedReading, gleaned
 from capture.study.ledger import Doubts, checked_ledger, header_of, records_in
 from capture.study.openings import Opening, openings
 from capture.study.records import Header, Resolution, Selection, TrialKey
-from capture.study.resolutions import destinations
+from capture.study.redirects import destinations
 from capture.study.skimming import SkimmedSelection
 from capture.study.timeline import Timeline, read_timeline
 from capture.window.conditions import same_code

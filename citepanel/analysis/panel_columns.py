@@ -7,11 +7,11 @@ from dataclasses import dataclass, replace
 import polars as pl
 
 from capture.errors import InputError
+from capture.panel.panel_file import read_panel
 from capture.panel.prompts import same_text
-from capture.panel.reading import read_panel
 from capture.study.subpanels import matcher, plain_heading
 from citepanel.analysis.sample import Sample
-from citepanel.results.figures import some
+from citepanel.tables.figures import some
 
 BLANK = "(blank)"
 _OF_THE_PROMPT = ("prompt", "promptid", "id")

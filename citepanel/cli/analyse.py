@@ -1,13 +1,95 @@
 """`citepanel analyse`."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from citepanel.cli import analysis_options as o
+from citepanel.cli.display.results import delivery
 from citepanel.cli.options import HERE, StudyOption
-from citepanel.cli.results import delivery
-from citepanel.cli.stats import stats
+
+# JOINED: `citepanel analyse stats`.
+
+_Words = list[str] | None
+
+
+def stats(
+    file: Annotated[
+        Path | None,
+        typer.Argument(metavar="FILE", help="A CSV to fit a model to, in place of the study."),
+    ] = None,
+    study: StudyOption = HERE,
+    brand: o.Brands = None,
+    domain: o.Domains = None,
+    case_sensitive: o.CaseSensitive = None,
+    measure: Annotated[
+        _Words, typer.Option(metavar="M", help="cited, mentioned or answered. Default: all three.")
+    ] = None,
+    change: Annotated[
+        str | None,
+        typer.Option(metavar="SIZE", help="The change to plan for, as 0.1 or 10%. Default: 0.1."),
+    ] = None,
+    date: Annotated[
+        str | None,
+        typer.Option(metavar="DAY", help="Compare before and after this day, or this window."),
+    ] = None,
+    control: Annotated[
+        _Words, typer.Option(metavar="COLUMN=VALUE", help="The control prompts; may be repeated.")
+    ] = None,
+    test: Annotated[
+        _Words,
+        typer.Option(metavar="COLUMN=VALUE", help="The test prompts. Default: all the others."),
+    ] = None,
+    between: Annotated[
+        tuple[str, str] | None,
+        typer.Option(metavar="A B", help="Does engine B cite what engine A does?"),
+    ] = None,
+    universe: Annotated[
+        _Words,
+        typer.Option(metavar="W|FILE", help="The possible sites: another window's, or your list."),
+    ] = None,
+    outcome: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="A model's outcome: an engine, or a column of FILE."),
+    ] = None,
+    factors: Annotated[
+        _Words, typer.Option(metavar="NAMES", help="Its factors, such as aio_cited,source_type.")
+    ] = None,
+    types: o.Types = None,
+    window: o.Windows = None,
+    engine: o.Engines = None,
+    profile: o.Profile = None,
+    cluster: o.Cluster = None,
+    as_json: o.AsJson = False,
+    as_csv: o.AsCsv = False,
+    form: o.Format = None,
+    table: o.TableName = None,
+    out: o.Out = None,
+) -> None:
+    """Give rates with intervals, test a change, or fit a model."""
+    from citepanel.analysis.brands import BrandFlags
+    from citepanel.analysis.inference.questions import Question, answer
+    from citepanel.analysis.selection import Choice
+
+    inputs = (file, types, *map(Path, universe or ()))
+    hand_over = delivery(study, (as_json, as_csv, form), table, out, o.TOP, *inputs)
+    question = Question(
+        file=file,
+        brand=BrandFlags(brand or (), domain or (), (), case_sensitive or ()),
+        measure=measure or (),
+        change=change,
+        date=date,
+        control=control or (),
+        test=test or (),
+        between=between,
+        universe=universe or (),
+        outcome=outcome,
+        factors=factors or (),
+        types=types,
+    )
+    hand_over.make(answer(question, study, Choice(window or (), engine or (), profile, cluster)))
+
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -32,9 +114,9 @@ def sources(
     top: o.Top = o.TOP,
 ) -> None:
     """Show which sites are cited, for each prompt and in all."""
-    from citepanel.analysis.choosing import Choice, narrowed, study_sample
-    from citepanel.analysis.site_typing import study_typing
-    from citepanel.analysis.sources import sources
+    from citepanel.analysis.selection import Choice, narrowed, study_sample
+    from citepanel.analysis.site_types.typed_sample import study_typing
+    from citepanel.analysis.sources.result import sources
 
     hand_over = delivery(study, (as_json, as_csv, form), table, out, top, types)
     every_engine = study_sample(study, Choice(window or (), (), profile, cluster))
@@ -59,9 +141,9 @@ def types(
     top: o.Top = o.TOP,
 ) -> None:
     """Group the cited sites by type, and list those of none."""
-    from citepanel.analysis.choosing import Choice, study_sample
-    from citepanel.analysis.site_typing import study_typing
-    from citepanel.analysis.type_shares import type_shares
+    from citepanel.analysis.selection import Choice, study_sample
+    from citepanel.analysis.site_types.typed_sample import study_typing
+    from citepanel.analysis.sources.type_shares import type_shares
 
     hand_over = delivery(study, (as_json, as_csv, form), table, out, top, types)
     sample = study_sample(study, Choice(window or (), engine or (), profile, cluster))
@@ -88,9 +170,9 @@ def overlap(
     top: o.Top = o.TOP,
 ) -> None:
     """Compare the sources of two engines, or of two windows."""
-    from citepanel.analysis.choosing import Choice, study_sample
     from citepanel.analysis.overlap.result import overlap, pair_of
     from citepanel.analysis.panel_columns import panel_column
+    from citepanel.analysis.selection import Choice, study_sample
 
     hand_over = delivery(study, (as_json, as_csv, form), table, out, top)
     sample = study_sample(study, Choice(window or (), engine or (), profile, cluster))

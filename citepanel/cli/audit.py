@@ -7,8 +7,8 @@ import typer
 
 from capture.errors import InputError
 from citepanel.cli import analysis_options as o
+from citepanel.cli.display.results import delivery
 from citepanel.cli.options import HERE, ColumnsOption, DatesOption, StudyOption
-from citepanel.cli.results import delivery
 
 
 def audit(
@@ -36,13 +36,11 @@ def audit(
 ) -> None:
     """Count how often a brand is mentioned, and how often cited."""
     from capture.study.folder import Study, open_study
-    from citepanel.analysis.answers import file_sample
-    from citepanel.analysis.audit.result import audit
-    from citepanel.analysis.audit.windows import with_window_before
-    from citepanel.analysis.choosing import Choice, in_chosen_windows, narrowed
-    from citepanel.analysis.file_windows import in_window_order
-    from citepanel.analysis.site_typing import typing_for
-    from citepanel.analysis.tracking import BrandFlags, no_brand, tracked_brands
+    from citepanel.analysis.answers_file import file_sample, in_window_order
+    from citepanel.analysis.audit.result import audit, with_window_before
+    from citepanel.analysis.brands import BrandFlags, no_brand, tracked_brands
+    from citepanel.analysis.selection import Choice, in_chosen_windows, narrowed
+    from citepanel.analysis.site_types.typed_sample import typing_for
 
     if file and file.is_dir():
         raise InputError(f"{file} is a folder. Name a study with --study {file}.")

@@ -27,10 +27,9 @@ def login(
     study: StudyOption = HERE, profile: ProfileOption = None, base_url: BaseUrlOption = None
 ) -> None:
     """Open a profile on a search, to clear a wall or to sign in."""
-    from capture.base_url import checked_base_url
     from capture.browser.data_folder import data_folder
     from capture.browser.login import log_in
-    from capture.profile import GOOGLE
+    from capture.profile import GOOGLE, checked_base_url
     from capture.study.folder import Study
 
     name, conditions = Study(study).profile(profile)

@@ -53,15 +53,15 @@ def debug(
     from contextlib import suppress
 
     from capture.browser.machine import NO_DISPLAY, has_display
-    from capture.files import write_whole
+    from capture.files.access import write_whole
     from capture.profile import GOOGLE
-    from capture.rules.naming import named_engine, named_rule
+    from capture.rules.lookup import named_engine, named_rule
     from capture.study.folder import Study
     from capture.window.request import Request
-    from citepanel.cli.explanations import print_explanations
-    from citepanel.debugging.session import PICTURES, Session
-    from citepanel.debugging.targets import asked_once, is_query
-    from citepanel.page_sources import Pick, saved_source
+    from citepanel.cli.display.debug import print_explanations
+    from citepanel.rule_tools.debug.overlay import PICTURES, Session
+    from citepanel.rule_tools.debug.targets import asked_once, is_query
+    from citepanel.rule_tools.named_page import Pick, saved_source
     from extractors.outcomes import SURFACES
 
     if screenshot and (screenshot.suffix.lower() not in PICTURES or screenshot.is_dir()):

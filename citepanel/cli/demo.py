@@ -25,13 +25,13 @@ def demo(
 ) -> None:
     """Capture two windows of synthetic pages, and report on them."""
     from capture.study.folder import Study
-    from citepanel.cli.commands import command_line
-    from citepanel.cli.progress import RunProgress
+    from capture.study.status import study_status
+    from citepanel.cli.display.run_progress import RunProgress
+    from citepanel.cli.display.tables import print_outcomes
+    from citepanel.cli.output import command_line
     from citepanel.cli.report import usual_path, write_page
-    from citepanel.cli.tables import print_outcomes
     from citepanel.demo.study import free_folder, run_demo
-    from citepanel.report.making import Order, prepare
-    from citepanel.status import study_status
+    from citepanel.report.build import Order, prepare
 
     folder = study or free_folder()
     say(_SYNTHETIC)
@@ -53,8 +53,8 @@ def demo(
 
 
 def _print_sites(sample: "Sample") -> None:
-    from citepanel.analysis.site_rates import panel_rates
-    from citepanel.cli.tables import print_table
+    from citepanel.analysis.sources.site_rates import panel_rates
+    from citepanel.cli.display.tables import print_table
 
     rates = panel_rates(sample, sample.citations, "site")
     leading = rates.group_by("engine", maintain_order=True).head(5)

@@ -24,8 +24,8 @@ def extract(
     as_json: JsonOption = False,
 ) -> None:
     """Read saved pages or API responses, with no study."""
-    from citepanel.export.json_lines import json_line
-    from citepanel.saved_pages import chosen_rule, extract_files
+    from citepanel.rule_tools.extract import chosen_rule, extract_files
+    from citepanel.tables.json_lines import json_line
 
     status = 0
     for read in extract_files(files, chosen_rule(engine, rule)):

@@ -12,7 +12,7 @@ from citepanel.cli.output import say
 if TYPE_CHECKING:
     from collections import Counter
 
-    from citepanel.fetching import Manner
+    from citepanel.cited_pages.fetching import Manner
 
 Offline = Annotated[
     bool, typer.Option("--offline", help="Fetch nothing: use the pages that the study holds.")
@@ -30,8 +30,8 @@ StandIn = Annotated[
 
 
 def manner(pause: float | None, url: str | None, *, offline: bool, retry: bool) -> "Manner | None":
-    from capture.base_url import checked_base_url
-    from citepanel.fetching import USUAL_PAUSE, Manner
+    from capture.profile import checked_base_url
+    from citepanel.cited_pages.fetching import USUAL_PAUSE, Manner
 
     if offline and (retry or url):
         raise InputError("--offline fetches nothing. Leave it out, or --retry and --base-url.")
@@ -51,7 +51,7 @@ def show_progress(done: int, total: int) -> None:
 
 
 def say_of_fetches(endings: "Counter[str]") -> None:
-    from citepanel.fetching import NOT_REQUESTED
+    from citepanel.cited_pages.fetching import NOT_REQUESTED
 
     if endings:
         say(f"Pages: {', '.join(f'{count:,} {name}' for name, count in endings.most_common())}.")

@@ -17,7 +17,7 @@ from citepanel.cli.options import (
 from citepanel.cli.output import counted, one_line, say, warn
 
 if TYPE_CHECKING:
-    from citepanel.fixtures.checking import Verdict
+    from citepanel.rule_tools.fixtures.checking import Verdict
 
 app = typer.Typer(
     help="Pin a page as a fixture, or check rules against fixtures.",
@@ -53,10 +53,10 @@ def add(
     about: Annotated[str | None, typer.Option(metavar="TEXT", help="What the page proves.")] = None,
 ) -> None:
     """Make a fixture from a page, without its personal details."""
-    from capture.rules.naming import named_rule
-    from citepanel.fixtures.adding import UnprovedError, make_fixture
-    from citepanel.fixtures.folders import EXPECTED, PAGE, new_folder, write_folder
-    from citepanel.page_sources import Pick, saved_source
+    from capture.rules.lookup import named_rule
+    from citepanel.rule_tools.fixtures.adding import UnprovedError, make_fixture
+    from citepanel.rule_tools.fixtures.folders import EXPECTED, PAGE, new_folder, write_folder
+    from citepanel.rule_tools.named_page import Pick, saved_source
 
     target = new_folder(folder, name)
     rules = [named_rule(text) for text in rule or ()]
@@ -93,9 +93,9 @@ def check(
     update: Annotated[bool, typer.Option("--update", help="Accept what has changed.")] = False,
 ) -> None:
     """Run the rules over fixtures, and show what has changed."""
-    from capture.rules.naming import rules_by_engine
-    from citepanel.fixtures.checking import check_fixture
-    from citepanel.fixtures.folders import fixtures_in
+    from capture.rules.lookup import rules_by_engine
+    from citepanel.rule_tools.fixtures.checking import check_fixture
+    from citepanel.rule_tools.fixtures.folders import fixtures_in
 
     rules = list(rules_by_engine(rule or ()).values())
     verdicts = []

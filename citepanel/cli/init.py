@@ -22,7 +22,7 @@ def init(
 ) -> None:
     """Start a study, with commented settings and an example panel."""
     from capture.study.folder import create_study
-    from citepanel.cli.commands import command_line
+    from citepanel.cli.output import command_line
 
     made = create_study(folder or study, profile, protocol)
     where = [] if made.folder == HERE else ["--study", str(made.folder)]

@@ -25,10 +25,10 @@ def merge(
 ) -> None:
     """Merge a newer export into the panel, and show what it adds and retires."""
     from capture.panel.merging import merged
+    from capture.panel.panel_file import read_panel
     from capture.panel.prompts import Panel
-    from capture.panel.reading import read_panel
     from capture.study.folder import is_example, open_study
-    from capture.window.prompts import read_panels
+    from capture.window.panel_changes import read_panels
 
     opened, export = open_study(study), read_panel(file)
     panels = read_panels(opened, None, opened.headers(), None)
@@ -58,11 +58,11 @@ def _save(study: "Study", panel: "Panel") -> Path:
     from datetime import datetime
     from itertools import count
 
-    from capture.files import write_whole
-    from capture.panel.reading import parse_panel
+    from capture.files.access import write_whole
+    from capture.panel.panel_file import parse_panel
     from capture.study.settings import write_settings
-    from citepanel.export.spreadsheets import as_xlsx
-    from citepanel.export.tables import Cell, Table
+    from citepanel.tables.rows import Cell, Table
+    from citepanel.tables.spreadsheets import as_xlsx
 
     stem = f"panel-{datetime.now().astimezone().date()}"
     paths = (study.folder / f"{stem}{f'-{n}' if n > 1 else ''}.xlsx" for n in count(1))

@@ -22,11 +22,11 @@ def reextract(
 
     With no --rule, each window keeps its rules, and is brought up to their current revision.
     """
-    from capture.rules.naming import rules_by_engine
+    from capture.rules.lookup import rules_by_engine
     from capture.study.folder import open_study
-    from capture.study.likeness import other_revisions, unlike_rules
-    from citepanel.cli.rereading import RereadProgress
-    from citepanel.rereading.windows import reread, rules_left
+    from capture.study.rule_comparison import other_revisions, unlike_rules
+    from citepanel.cli.display.reextract import RereadProgress
+    from citepanel.rule_tools.reextract.windows import reread, rules_left
 
     opened, rules = open_study(study), rules_by_engine(rule or ())
     watcher, stopped = RereadProgress(study, dry_run=dry_run, as_json=as_json), False

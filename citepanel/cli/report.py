@@ -9,12 +9,12 @@ import typer
 
 from capture.errors import InputError
 from citepanel.cli import analysis_options as o
+from citepanel.cli.display.results import delivery
 from citepanel.cli.options import HERE, StudyOption
 from citepanel.cli.output import one_line, say, warn
-from citepanel.cli.results import delivery
 
 if TYPE_CHECKING:
-    from citepanel.report.making import Report
+    from citepanel.report.build import Report
 
 USUAL_MEGABYTES = 40
 
@@ -77,9 +77,9 @@ def report(
     table: o.TableName = None,
 ) -> None:
     """Write the report for a client, as one file."""
-    from citepanel.analysis.choosing import Choice
-    from citepanel.analysis.tracking import BrandFlags
-    from citepanel.report.making import Order, prepare
+    from citepanel.analysis.brands import BrandFlags
+    from citepanel.analysis.selection import Choice
+    from citepanel.report.build import Order, prepare
 
     kind = _kind(kind, as_json, as_csv, out)
     if kind in (Kind.HTML, Kind.XLSX):
@@ -108,9 +108,9 @@ def write_page(
     signed_in: bool = False,
     inputs: Sequence[Path] = (),
 ) -> None:
-    from citepanel.cli.results import print_view
-    from citepanel.export.saving import save_export
+    from citepanel.cli.display.results import print_view
     from citepanel.report.page import Look, page
+    from citepanel.tables.saving import save_export
 
     data, omissions = page(made.findings, Look(made.title, made.logo, megabytes * 10**6, signed_in))
     save_export(data, out, study, inputs)

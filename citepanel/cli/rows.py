@@ -53,8 +53,8 @@ def rows(
 ) -> None:
     """Print a study's rows, or save them for a spreadsheet."""
     from capture.study.folder import open_study
-    from citepanel.export.saving import exported, save_export
-    from citepanel.reading import study_rows
+    from capture.study.rows import study_rows
+    from citepanel.tables.saving import exported, save_export
 
     ending = out.suffix.lower().lstrip(".") if out else ""
     form = form or next((known for known in Format if known == (ending or "jsonl")), None)

@@ -24,7 +24,7 @@ def list_rules(
     """Show the built-in rules and those of yours that have run."""
     from capture.rules.builtin import builtin_rules, default_rule
     from capture.rules.kept import own_rules
-    from citepanel.export.json_lines import json_line
+    from citepanel.tables.json_lines import json_line
 
     width = min(shutil.get_terminal_size().columns, _MAX_WIDTH)
     for rule in [*builtin_rules().values(), *own_rules()]:
@@ -53,11 +53,11 @@ def drift(
     as_json: JsonOption = False,
 ) -> None:
     """Show whether a change of markup may have moved the figures."""
-    from capture.rules.naming import named_engine
+    from capture.rules.lookup import named_engine
     from capture.study.folder import open_study
-    from citepanel.cli.drift import drift_fields, print_drift
-    from citepanel.drift.windows import drifts
-    from citepanel.export.json_lines import json_line
+    from citepanel.cli.display.drift import drift_fields, print_drift
+    from citepanel.rule_tools.drift.comparison import drifts
+    from citepanel.tables.json_lines import json_line
     from extractors.outcomes import SURFACES
 
     found = drifts(

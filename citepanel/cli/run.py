@@ -68,8 +68,8 @@ def run(
     from capture.profile import GOOGLE
     from capture.window.plan import make_plan
     from capture.window.request import Request
-    from citepanel.cli import announcing, progress, summary
-    from citepanel.collecting import collect_window
+    from capture.window.run import collect_window
+    from citepanel.cli.display import run_plan, run_progress, run_summary
 
     if (window is not None) == next_window:
         raise InputError("Either name the window, as in `citepanel run W1`, or give --next.")
@@ -94,9 +94,9 @@ def run(
         attended=(assist or sys.stderr.isatty()) and not unattended,
     )
     if dry_run:
-        announcing.list_trials(make_plan(request))
+        run_plan.list_trials(make_plan(request))
         return
-    with progress.RunProgress() as listener:
+    with run_progress.RunProgress() as listener:
         result = collect_window(request, listener)
-    summary.print_summary(result)
+    run_summary.print_summary(result)
     raise typer.Exit(0 if result.finished else 1)

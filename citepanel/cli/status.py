@@ -4,14 +4,22 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from citepanel.cli.commands import command_line, debug_command, in_study, options
 from citepanel.cli.options import HERE, JsonOption, StudyOption, WindowsArgument
-from citepanel.cli.output import counted, one_line, say, warn, write_data
+from citepanel.cli.output import (
+    command_line,
+    counted,
+    debug_command,
+    in_study,
+    one_line,
+    options,
+    say,
+    warn,
+    write_data,
+)
 
 if TYPE_CHECKING:
     from capture.study.folder import Study
-    from capture.study.tallies import Tally
-    from citepanel.status import WindowStatus
+    from capture.study.status import Tally, WindowStatus
 
 _FIGURES = (
     "remaining",
@@ -31,8 +39,8 @@ def status(
     """Show each window's outcomes, and what is left to do."""
     from capture.study.deviations import read_deviations
     from capture.study.folder import open_study
+    from capture.study.status import rule_warnings, study_status
     from capture.study.timeline import read_timeline
-    from citepanel.status import rule_warnings, study_status
 
     opened = open_study(study)
     opened.settings()  # Faulty settings are an error here, and not only a warning.
@@ -61,7 +69,7 @@ def status(
 
 def remarks(window: "WindowStatus", study: Path) -> Iterator[str]:
     """What a reader of the window's figures should know."""
-    from capture.api.budget import dollars
+    from capture.window.budget import dollars
 
     yield from _misreadings(window, study)
     if cost := sum(tally.estimated_cost for tally in window.tallies):
@@ -94,8 +102,8 @@ def _misreadings(window: "WindowStatus", study: Path) -> Iterator[str]:
 
 
 def _state(window: "WindowStatus", study: "Study") -> Iterator[str]:
-    from capture.api.lanes import askable
     from capture.study.records import minute
+    from capture.vendors.services import askable
 
     if window.holder:
         yield f"In use by {window.holder}."
@@ -132,7 +140,7 @@ def _as_before(window: "WindowStatus", profile: str) -> list[str]:
 
 
 def _print_table(windows: list["WindowStatus"]) -> None:
-    from citepanel.cli.tables import print_table
+    from citepanel.cli.display.tables import print_table
     from extractors.outcomes import Outcome
 
     tallies = [tally for window in windows for tally in window.tallies]
@@ -153,7 +161,7 @@ def _print_table(windows: list["WindowStatus"]) -> None:
 
 
 def _print_json(windows: list["WindowStatus"]) -> None:
-    from citepanel.export.json_lines import json_line
+    from citepanel.tables.json_lines import json_line
     from extractors.outcomes import Outcome
 
     for window in windows:

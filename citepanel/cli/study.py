@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from capture.errors import InputError
-from citepanel.cli.commands import command_line, in_study, options
 from citepanel.cli.merge import merge
 from citepanel.cli.options import (
     HERE,
@@ -24,12 +23,22 @@ from citepanel.cli.options import (
     StudyOption,
     WindowsArgument,
 )
-from citepanel.cli.output import counted, inert, one_line, say, warn, write_data
+from citepanel.cli.output import (
+    command_line,
+    counted,
+    in_study,
+    inert,
+    one_line,
+    options,
+    say,
+    warn,
+    write_data,
+)
 
 if TYPE_CHECKING:
-    from capture.importing.filing import Filing
+    from capture.importing.importer import Filing
+    from capture.study.check.readings import Recomputed
     from capture.study.records import Trial
-    from citepanel.checking.readings import Recomputed
 
 _TABLE_ENDINGS = (".csv", ".tsv", ".xlsx", ".json", ".jsonl")
 
@@ -43,12 +52,12 @@ app = typer.Typer(
 @app.command()
 def check(study: StudyOption = HERE, as_json: JsonOption = False) -> None:
     """Check every hash, row and evidence file."""
+    from capture.study.check.findings import Kind
+    from capture.study.check.ledgers import Contents
+    from capture.study.check.readings import Recomputed
+    from capture.study.check.study import check_study
     from capture.study.folder import open_study
-    from citepanel.checking.findings import Kind
-    from citepanel.checking.ledgers import Contents
-    from citepanel.checking.readings import Recomputed
-    from citepanel.checking.study import check_study
-    from citepanel.export.json_lines import json_line
+    from citepanel.tables.json_lines import json_line
 
     opened, contents, recomputed, faults = open_study(study), Contents(), Recomputed(), 0
     for finding in check_study(opened, contents, recomputed):
@@ -102,7 +111,7 @@ def note(
     from capture.study.deviations import add_note, read_deviations
     from capture.study.folder import open_study
     from capture.study.records import minute
-    from citepanel.export.json_lines import json_line
+    from citepanel.tables.json_lines import json_line
 
     opened = open_study(study)
     if text:
@@ -160,7 +169,7 @@ def import_(
 ) -> None:
     """File saved pages, responses or tables as trials."""
     from capture.importing.dates import DateOrder, Period
-    from capture.importing.filing import Import, import_pages
+    from capture.importing.importer import Import, import_pages
     from capture.window.request import Request
 
     window, files = _window_and_files(words, has_period=by is not None)
@@ -228,9 +237,9 @@ def resolve(
 ) -> None:
     """Follow the redirects that hide where a citation leads."""
     from capture.study.folder import open_study
-    from citepanel.cli.progress import RunProgress
-    from citepanel.resolving import resolve_links
-    from citepanel.status import study_status
+    from capture.study.status import study_status
+    from capture.window.resolving import resolve_links
+    from citepanel.cli.display.run_progress import RunProgress
 
     opened = open_study(study)
     with RunProgress() as listener:
@@ -253,7 +262,7 @@ def resolve(
 
 
 def _say_of_gemini(follows: bool) -> None:
-    from capture.api.lanes.gemini import TERMS
+    from capture.vendors.services.gemini import TERMS
 
     if not follows:
         say(
@@ -280,7 +289,7 @@ def _fate(filing: "Filing") -> str:
 
 def _say_links_left(study: Path, window: str | None) -> None:
     from capture.study.folder import Study
-    from citepanel.status import study_status
+    from capture.study.status import study_status
 
     if links := sum(status.links_to_follow for status in study_status(Study(study), window)):
         follow = command_line("study", "resolve", *filter(None, [window]), *in_study(study))

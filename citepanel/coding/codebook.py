@@ -10,12 +10,12 @@ from typing import Annotated, Literal, Self, get_args
 
 from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
 
-from capture.files import write_whole
+from capture.files.access import write_whole
+from capture.files.toml import Typed, checked, read_toml
 from capture.study.brands import host_and_rest, plain_domain
 from capture.study.coding_records import CodeField
 from capture.study.folder import Study
-from capture.toml_files import Typed, checked, read_toml
-from citepanel.site_types.classifier import TYPE_OF_KIND, TYPES
+from citepanel.analysis.site_types.classifier import TYPE_OF_KIND, TYPES
 from extractors.addresses import split
 
 FIELDS: tuple[CodeField, ...] = get_args(CodeField)

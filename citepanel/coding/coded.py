@@ -9,8 +9,8 @@ import polars as pl
 
 from capture.study.folder import Study, open_study
 from capture.study.settings import Settings
-from citepanel.analysis.choosing import Choice, in_chosen_windows, narrowed, study_sample
 from citepanel.analysis.sample import Sample
+from citepanel.analysis.selection import Choice, in_chosen_windows, narrowed, study_sample
 from citepanel.coding.cited import CitedSite, cited_sites
 from citepanel.coding.codebook import (
     FIELDS,
@@ -20,9 +20,8 @@ from citepanel.coding.codebook import (
     Codebook,
     study_codebook,
 )
-from citepanel.coding.codes import Codes
-from citepanel.coding.log import Log, read_log
-from citepanel.results.figures import some
+from citepanel.coding.codes import Codes, Log, read_log
+from citepanel.tables.figures import some
 
 NO_ADDRESS = "no address"
 """The page type of a link whose page is not known, and so cannot be coded."""

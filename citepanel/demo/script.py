@@ -3,10 +3,8 @@
 import random
 from dataclasses import replace
 
-from capture.api.lanes import services
 from capture.panel.prompts import Panel
-from capture.replay.api_bodies import gemini_body, openai_body
-from capture.replay.api_server import ApiCall, as_json
+from capture.replay.apis import ApiCall, as_json, gemini_body, openai_body
 from capture.replay.scenes import (
     Answer,
     Captcha,
@@ -18,6 +16,7 @@ from capture.replay.scenes import (
     Source,
     Verbatim,
 )
+from capture.vendors.services import services
 from citepanel.demo.sites import PRICE, PRICE_PAGE, SENTENCES, SITES
 from extractors.outcomes import Engine
 

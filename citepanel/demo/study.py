@@ -8,31 +8,30 @@ from dataclasses import replace
 from importlib import resources
 from pathlib import Path
 
-from capture.api.lanes import services
+from capture.browser.launch import working_browser
 from capture.browser.machine import has_display
-from capture.browser.smoke import working_browser
 from capture.errors import InputError
-from capture.files import write_whole
-from capture.panel.reading import read_panel
+from capture.files.access import write_whole
+from capture.files.toml import checked, read_toml
+from capture.panel.panel_file import read_panel
 from capture.profile import Profile
-from capture.replay.api_server import ApiServer
+from capture.replay.apis import ApiServer
 from capture.study.folder import Study, check_can_hold_study
 from capture.study.settings import write_settings
-from capture.toml_files import checked, read_toml
+from capture.vendors.services import services
 from capture.window.listener import Listener
 from capture.window.request import Request
+from capture.window.run import Summary, collect_window
 from capture.window.stopping import Cause
+from citepanel.cited_pages.fetching import Manner
+from citepanel.cited_pages.gathering import Gathering
 from citepanel.coding.coded import load_coded
 from citepanel.coding.drafting.drafts import fetch_pages
-from citepanel.collecting import Summary, collect_window
 from citepanel.demo.script import BRANDS, TYPES, Script
 from citepanel.demo.sites import served_pages
-from citepanel.fetching import Manner
-from citepanel.verification.claims.answers import said_in
+from citepanel.verification.claims.answers import read_log, said_in
 from citepanel.verification.claims.checking import Check
-from citepanel.verification.claims.log import read_log
-from citepanel.verification.judging.concluding import Asking
-from citepanel.verification.pages.gathering import Gathering
+from citepanel.verification.judging.model_stage import Asking
 from extractors.outcomes import SURFACES, Engine
 
 _BUNDLED = Path(str(resources.files(__package__)))

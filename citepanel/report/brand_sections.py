@@ -8,7 +8,7 @@ from citepanel.analysis.audit import counts, prompts
 from citepanel.report import charts
 from citepanel.report.tables import Columns, Drawer, Section, Traced, kept
 from citepanel.report.tracing import Behind
-from citepanel.results.figures import Line, fraction
+from citepanel.tables.figures import Line, fraction
 
 _TOP_PROMPTS = 20
 _MENTIONED, _CITED, _UNDETERMINED = map(pl.col, ("mentioned", "cited", "undetermined"))

@@ -9,8 +9,8 @@ import vl_convert
 
 from citepanel.analysis.sample import SERIES
 from citepanel.report.findings import Findings
-from citepanel.report.naming import engine_name, series_name
-from citepanel.results.figures import Line
+from citepanel.report.labels import engine_name, series_name
+from citepanel.tables.figures import Line
 
 # Blue and orange stay apart for colour-blind readers, and the shapes do in grey print.
 _COLOURS = {"cited": "#1f5fa8", "mentioned": "#c9650a", "answered": "#6b7280"}

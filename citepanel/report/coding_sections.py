@@ -3,13 +3,13 @@
 import polars as pl
 
 from citepanel.coding.tables import layouts
-from citepanel.coding.tables.making import Tables
+from citepanel.coding.tables.build import Tables
 from citepanel.coding.tables.table import Entry as GridEntry
 from citepanel.coding.tables.table import Grid, Table
-from citepanel.report.naming import engine_name
+from citepanel.report.labels import engine_name
 from citepanel.report.tables import Drawer, Entry, ReportTable, Section
 from citepanel.report.tracing import Behind
-from citepanel.results.figures import NOTHING, Line
+from citepanel.tables.figures import NOTHING, Line
 
 _OF_TRIALS = ("window", "engine", "profile", "arm", "intent")
 _OF_HITS = ("source_type", "group", "country", "page_type")

@@ -9,12 +9,12 @@ from dataclasses import dataclass, field
 
 import polars as pl
 
-from citepanel.matching.domains import could_match, link_match, web_host
-from citepanel.matching.names import NameFinder
+from citepanel.analysis.matching.domains import could_match, link_match, web_host
+from citepanel.analysis.matching.names import NameFinder
 from citepanel.report.findings import Findings
-from citepanel.report.naming import series_name
+from citepanel.report.labels import series_name
 from citepanel.report.pictures import Pictures
-from citepanel.results.figures import Line
+from citepanel.tables.figures import Line
 
 IN_THE_PAGE = 600
 """So many trials are plain markup, and need no script. A page with many more is slow to open."""

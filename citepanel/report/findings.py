@@ -11,24 +11,23 @@ import polars as pl
 from capture.errors import InputError
 from capture.study.brands import Brand
 from citepanel.analysis.audit import counts, prompts
-from citepanel.analysis.audit.review import review_table
-from citepanel.analysis.audit.windows import last_pairs
+from citepanel.analysis.audit.result import last_pairs
+from citepanel.analysis.audit.spellings import review_table
+from citepanel.analysis.brands import Marks, brand_doubts, mark
 from citepanel.analysis.conditions import result_of, stated
-from citepanel.analysis.marks import Marks, mark
+from citepanel.analysis.inference.measures import measured
+from citepanel.analysis.inference.overview import USUAL_CHANGE, design_table, rate_table
+from citepanel.analysis.inference.trends import trend_tables
 from citepanel.analysis.overlap.result import Pair, overlap
 from citepanel.analysis.overlap.tables import BY_PROMPT, OVERLAP
 from citepanel.analysis.sample import SEARCHED, Sample
-from citepanel.analysis.site_typing import Typing
-from citepanel.analysis.sources import site_table
-from citepanel.analysis.stats.levels import USUAL_CHANGE, design_table, rate_table
-from citepanel.analysis.stats.measures import measured
-from citepanel.analysis.stats.trends import trend_tables
-from citepanel.analysis.tracking import brand_doubts
-from citepanel.analysis.type_shares import type_table
-from citepanel.coding.tables.making import Tables
+from citepanel.analysis.site_types.typed_sample import Typing
+from citepanel.analysis.sources.result import site_table
+from citepanel.analysis.sources.type_shares import type_table
+from citepanel.coding.tables.build import Tables
 from citepanel.report.listings import deviation_table, outcome_table
-from citepanel.results.layouts import Filled, Layout, Result
-from citepanel.verification.standing import Verified
+from citepanel.tables.columns import Filled, Layout, Result
+from citepanel.verification.summary import Verified
 
 
 @dataclass(frozen=True)

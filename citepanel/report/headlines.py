@@ -5,17 +5,17 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from capture.base_url import is_loopback
+from capture.profile import is_loopback
 from citepanel.analysis.audit.counts import CITED
 from citepanel.analysis.conditions import other_servers
+from citepanel.analysis.inference.pairing import change_range, is_clear
 from citepanel.analysis.sample import ANSWERED, NOT_SET, SEARCHED, SERIES
-from citepanel.analysis.site_rates import OF_SEARCHES
-from citepanel.analysis.stats.pairing import change_range, is_clear
+from citepanel.analysis.sources.site_rates import OF_SEARCHES
 from citepanel.report.findings import Findings
-from citepanel.report.naming import engine_name, series_name
+from citepanel.report.labels import engine_name, series_name
 from citepanel.report.tracing import Behind, Tracer
-from citepanel.results.figures import Line, limits, percent, points, some
-from citepanel.results.layouts import Filled
+from citepanel.tables.columns import Filled
+from citepanel.tables.figures import Line, limits, percent, points, some
 from extractors.outcomes import SURFACES
 from extractors.rules import NOTED
 

@@ -2,11 +2,11 @@
 
 import polars as pl
 
+from citepanel.analysis.brands import Marks
 from citepanel.analysis.conditions import stated
-from citepanel.analysis.marks import Marks
 from citepanel.analysis.sample import ANSWERED, GROUP, Sample
-from citepanel.results.figures import Line
-from citepanel.results.layouts import Filled, Layout
+from citepanel.tables.columns import Filled, Layout
+from citepanel.tables.figures import Line
 from extractors.outcomes import MEANINGS, Outcome
 
 OUTCOMES = Layout(

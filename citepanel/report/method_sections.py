@@ -7,7 +7,7 @@ import polars as pl
 from citepanel.analysis.sample import SEARCHED
 from citepanel.report.tables import Columns, Drawer, Section
 from citepanel.report.tracing import Behind
-from citepanel.results.figures import Line, percent, span
+from citepanel.tables.figures import Line, percent, span
 from extractors.outcomes import MEANINGS, Outcome
 
 _IF_ANY = {

@@ -23,7 +23,7 @@ from citepanel.report.findings import Findings
 from citepanel.report.headlines import headlines, scope_notes, stand_in_warnings
 from citepanel.report.tables import Drawer, Section
 from citepanel.report.tracing import Tracer
-from citepanel.results.figures import span
+from citepanel.tables.figures import span
 
 
 @dataclass(frozen=True, slots=True)

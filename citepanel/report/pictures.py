@@ -3,16 +3,48 @@
 A captcha page shows the operator's IP address, and the top of a results page their town.
 """
 
+import base64
+import re
 import struct
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 
+from capture.errors import InputError
+from capture.files.access import read_limited
 from capture.profile import Viewport
 from capture.study.evidence import contents
 from capture.study.folder import Study
-from citepanel.report.logo import data_address
-from citepanel.results.figures import Line
+from citepanel.tables.figures import Line
 from extractors.outcomes import Status
+
+# JOINED: The user's logo, as an address that holds the whole picture.
+
+MAX_BYTES = 5_000_000
+# In an <img>, an SVG can neither run a script nor fetch anything.
+_KINDS = {
+    "image/png": re.compile(rb"\x89PNG\r\n"),
+    "image/jpeg": re.compile(rb"\xff\xd8\xff"),
+    "image/gif": re.compile(rb"GIF8[79]a"),
+    "image/webp": re.compile(rb"RIFF.{4}WEBP", re.DOTALL),
+    "image/svg+xml": re.compile(
+        rb"(\xef\xbb\xbf)?\s*(<[?!](?!doctype html).{0,4000}?)?<svg\b", re.DOTALL | re.I
+    ),
+}
+
+
+def data_address(kind: str, data: bytes) -> str:
+    return f"data:{kind};base64,{base64.b64encode(data).decode()}"
+
+
+def read_logo(path: Path) -> str:
+    data = read_limited(path, "logo", MAX_BYTES)
+    if kind := next((name for name, start in _KINDS.items() if start.match(data)), None):
+        return data_address(kind, data)
+    raise InputError(
+        f"The logo {path} is not a picture that browsers show. Save it as PNG, JPEG or SVG."
+    )
+
 
 _NO_ANSWER = "The screenshot is left out, as it does not show an answer alone."
 _FRAME_MARKERS = (0xC0, 0xC1, 0xC2)

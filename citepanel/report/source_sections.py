@@ -5,13 +5,13 @@ from functools import partial
 
 import polars as pl
 
-from citepanel.analysis.site_rates import OF_ANSWERS, OF_SEARCHES
-from citepanel.analysis.stats import levels
-from citepanel.analysis.stats.trends import SHIFT_NOTE
+from citepanel.analysis.inference import overview
+from citepanel.analysis.inference.trends import SHIFT_NOTE
+from citepanel.analysis.sources.site_rates import OF_ANSWERS, OF_SEARCHES
 from citepanel.report import charts
-from citepanel.report.naming import engine_name
+from citepanel.report.labels import engine_name
 from citepanel.report.tables import Columns, Drawer, Section, kept
-from citepanel.results.figures import decimal, estimate, known_pages, percent, points
+from citepanel.tables.figures import decimal, estimate, known_pages, percent, points
 
 _TOP_SITES = 10
 
@@ -34,8 +34,8 @@ def trend(draw: Drawer) -> Section:
     trace, found = draw.tracer, draw.findings
     rates: Columns = {
         "measure": "measure",
-        "of searches made": (levels.OF_SEARCHES, trace.measure),
-        "of answers shown": (levels.of_answers, partial(trace.measure, of_answers=True)),
+        "of searches made": (overview.OF_SEARCHES, trace.measure),
+        "of answers shown": (overview.of_answers, partial(trace.measure, of_answers=True)),
     }
     steps: Columns = {
         "measure": "measure",

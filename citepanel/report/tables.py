@@ -8,10 +8,10 @@ import polars as pl
 from citepanel.analysis.sample import SERIES
 from citepanel.report.charts import Chart
 from citepanel.report.findings import Findings
-from citepanel.report.naming import engine_name
+from citepanel.report.labels import engine_name
 from citepanel.report.tracing import Behind, Tracer
-from citepanel.results.figures import NOTHING, Cell, Line
-from citepanel.results.layouts import SCOPE, Filled, View
+from citepanel.tables.columns import SCOPE, Filled, View
+from citepanel.tables.figures import NOTHING, Cell, Line
 
 Traced = tuple[str | Cell, Callable[[Line], Behind]]
 Columns = dict[str, str | Cell | Traced]

@@ -9,7 +9,7 @@ import polars as pl
 from citepanel.analysis.conditions import JOINER
 from citepanel.analysis.sample import ANSWERED, GROUP, SEARCHED
 from citepanel.report.findings import Findings
-from citepanel.results.figures import Line
+from citepanel.tables.figures import Line
 
 _EVERY = pl.lit(True)
 

@@ -10,11 +10,11 @@ from capture.study.verdict_records import Severity
 from citepanel.analysis.sample import GROUP
 from citepanel.report.tables import Columns, Drawer, Entry, ReportTable, Section, kept
 from citepanel.report.tracing import Behind
-from citepanel.results.figures import NOTHING, Line, counted
+from citepanel.tables.figures import NOTHING, Line, counted
 from citepanel.verification.claims.tables import EXACT_SHARE, NOT_JUDGED, exact_share, severity_of
-from citepanel.verification.repairs import forms
+from citepanel.verification.repairs import tables as forms
 from citepanel.verification.repairs.queue import Queue
-from citepanel.verification.standing import Verified
+from citepanel.verification.summary import Verified
 
 _SHOWN = 15
 

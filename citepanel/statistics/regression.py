@@ -11,16 +11,26 @@ from statsmodels.genmod.families import Binomial
 from statsmodels.genmod.generalized_linear_model import GLM
 
 from capture.errors import InputError
-from citepanel.statistics.columns import Column, read_binary, read_column, read_labels
-from citepanel.statistics.design import Design, Label, build_design, check_rank
-from citepanel.statistics.positions import (
+from citepanel.statistics.columns import (
+    Column,
     Position,
     is_flag,
     is_of_every_pair,
     is_position,
+    read_binary,
+    read_column,
+    read_labels,
     read_position,
 )
-from citepanel.statistics.separation import check_factor, check_together, check_universe
+from citepanel.statistics.design import (
+    Design,
+    Label,
+    build_design,
+    check_factor,
+    check_rank,
+    check_together,
+    check_universe,
+)
 from citepanel.statistics.units import Floats, critical_t, effective_units, floats, two_sided_p
 
 ALL_PAIRS = "all pairs"

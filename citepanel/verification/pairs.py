@@ -11,12 +11,12 @@ from functools import lru_cache
 from pathlib import Path
 
 from capture.errors import InputError
-from capture.files import read_limited
+from capture.files.access import read_limited
 from capture.study.verdict_records import Judgement
 from capture.tables.json_files import json_values, whole_letters
-from capture.tables.reading import naming, table_text
+from capture.tables.reader import naming, table_text
 from citepanel.verification.judging.cascade import Question, examine
-from citepanel.verification.judging.concluding import Asking
+from citepanel.verification.judging.model_stage import Asking
 from citepanel.verification.judging.sources import Source, plain_blocks, source_of
 from citepanel.verification.judging.statements import Statement
 from citepanel.verification.model.files import NoModelError

@@ -7,12 +7,11 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
-from extractors.addresses import is_source, is_web
-from extractors.api.prose import is_refusal
+from extractors.addresses import is_source, is_web, without_identity
+from extractors.api.markdown import is_refusal
 from extractors.finding import Call, Finding, Link, Listing, Stretch
-from extractors.identity import without_identity
 from extractors.outcomes import Outcome
 from extractors.page import Page
 
@@ -101,3 +100,46 @@ def _pages_only(
     in_text = tuple(url for url in call.in_text if url not in urls)
     retrieved = (*call.retrieved, *map(without_identity, urls))
     return pages, passages, replace(call, in_text=in_text, retrieved=retrieved)
+
+
+# JOINED: The `error` object that the vendors send in place of an answer.
+
+_MAX_MESSAGE = 300
+# Rows get shared, and these name the user's account.
+_PRIVATE = re.compile(
+    r"(?<=key provided: )[^\s\"\\]*[^\s\"\\.]"
+    r"|\b(?:sk-|pplx-|AIza)[\w*-]{8,}|\b(?:org-|proj_)[A-Za-z0-9]{6,}"
+)
+REMOVED = "[removed]"
+
+
+class Fault(Shape):
+    message: str = ""
+    code: int | str = ""
+    status: str = ""
+    type: str = ""
+    details: list[dict[str, Any]] = Field(default_factory=list)
+
+    @property
+    def name(self) -> str:
+        reasons = [detail.get("reason") for detail in self.details]
+        names = (*reasons, self.status, self.code, self.type)
+        return next((str(name) for name in names if name), "")
+
+    def __str__(self) -> str:
+        message = " ".join(without_keys(self.message).split())[:_MAX_MESSAGE].rstrip(".")
+        return ": ".join(filter(None, [self.name, message])) or "no reason was given"
+
+
+def without_keys(message: str) -> str:
+    """For error messages only: in an answer, /sk-telecom-results is an address."""
+    return _PRIVATE.sub(REMOVED, message)
+
+
+def fault_in(fields: Fields) -> Fault | None:
+    error = fields.get("error")
+    return Fault.model_validate(error) if isinstance(error, dict) else None
+
+
+def read_fault(fields: Fields) -> Finding:
+    return Finding(Outcome.ERROR, f"the service answered {fault_in(fields)}")

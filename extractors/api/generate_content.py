@@ -4,7 +4,7 @@ from pydantic import ConfigDict
 
 from extractors.api.body import Ending, Fields, Shape, concluded
 from extractors.api.grounding import billed_searches, byte_slice, grounded_link
-from extractors.api.prose import written_out
+from extractors.api.markdown import written_out
 from extractors.finding import Call, Finding, Link, Listing, Stretch
 from extractors.outcomes import Outcome
 

@@ -1,9 +1,8 @@
 """Gemini's Interactions, in the `steps` form of May 2026."""
 
-from extractors.api.body import Ending, Fields, Shape, concluded
-from extractors.api.faults import Fault
+from extractors.api.body import Ending, Fault, Fields, Shape, concluded
 from extractors.api.grounding import billed_searches, byte_slice, grounded_link
-from extractors.api.prose import written_out
+from extractors.api.markdown import written_out
 from extractors.finding import Call, Finding, Link, Stretch
 from extractors.outcomes import Outcome
 

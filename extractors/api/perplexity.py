@@ -8,8 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from extractors.api.body import Ending, Fields, Shape, concluded
-from extractors.api.markers import Cut, page_key, without_markers
-from extractors.api.prose import LINK, is_refusal, written_out
+from extractors.api.markdown import LINK, Cut, is_refusal, page_key, without_markers, written_out
 from extractors.api.responses import Content, call_of, ending_of, parsed
 from extractors.finding import Call, Finding, Link, Stretch
 from extractors.outcomes import Outcome

@@ -3,10 +3,8 @@
 Perplexity's Agent API has the same messages, endings and usage.
 """
 
-from extractors.api.body import Ending, Fields, Shape, concluded
-from extractors.api.faults import Fault
-from extractors.api.markers import without_markers
-from extractors.api.prose import written_out
+from extractors.api.body import Ending, Fault, Fields, Shape, concluded
+from extractors.api.markdown import without_markers, written_out
 from extractors.finding import Call, Finding, Link
 from extractors.outcomes import Outcome
 

@@ -1,6 +1,6 @@
 """The marks by which the parts of an answer are known: roles, `data-*` and `jsname`."""
 
-from extractors.scope import attribute, tag
+from extractors.elements import attribute, tag
 
 OVERVIEW_ID = "eKIzJc"
 OVERVIEW_PART = attribute("data-mcpr") | attribute("data-subtree", "mfc", "mul")

@@ -6,8 +6,8 @@ from dataclasses import replace
 from extractors.addresses import leaves_google
 from extractors.finding import Finding, Stretch
 from extractors.google import anchors, gaps, notices
+from extractors.google.answer_parts import Furniture
 from extractors.google.block import Block
-from extractors.google.furniture import Furniture
 from extractors.google.sources import Sources
 from extractors.google.text import Paragraph, joined, paragraphs
 from extractors.outcomes import Outcome

@@ -3,8 +3,8 @@
 import re
 from itertools import takewhile
 
+from extractors.elements import Element, Scope, nearest, value_of, with_ancestors
 from extractors.google import anchors
-from extractors.scope import Element, Scope, nearest, value_of, with_ancestors
 from extractors.visibility import left_out
 
 EMPHASIS = ("b", "em", "mark", "strong", "u")

@@ -3,9 +3,18 @@
 from dataclasses import dataclass
 
 from extractors.addresses import Kind, kind_of, parameter
+from extractors.elements import (
+    Element,
+    Query,
+    attribute,
+    is_inside,
+    nearest,
+    tag,
+    value_of,
+    words_of,
+)
 from extractors.google import anchors
 from extractors.google.block import Block, label_of
-from extractors.scope import Element, Query, attribute, is_inside, nearest, tag, value_of, words_of
 
 _LIST = anchors.CARD_LIST | anchors.DIALOG | attribute("role", "list")
 _PLAIN_LIST = tag("ul", "ol") | attribute("data-container-id")

@@ -23,9 +23,9 @@ from dataclasses import dataclass, field
 from lxml import etree
 
 from extractors.addresses import is_web, link_key, parameter
+from extractors.elements import Element
 from extractors.google.scripts import STRING, scripts_with, string_value
 from extractors.page import Page
-from extractors.scope import Element
 
 PUSHED = re.compile(rb"\[\s*%b\s*,\s*(%b)\s*\]" % (STRING, STRING), re.DOTALL)
 

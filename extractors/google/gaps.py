@@ -6,15 +6,15 @@ Either would give too low a count that looks like any other.
 import re
 
 from extractors.addresses import is_source, link_key
+from extractors.elements import Element, Query, attribute, is_inside, nearest, value_of, words_of
 from extractors.finding import Finding
 from extractors.google import anchors
+from extractors.google.answer_parts import Furniture
 from extractors.google.block import Block
-from extractors.google.deferred import empty_slots
-from extractors.google.furniture import Furniture
+from extractors.google.scripts import empty_slots
 from extractors.google.sources import Sources
 from extractors.google.surfaces import is_copied_reply
 from extractors.page import Page
-from extractors.scope import Element, Query, attribute, is_inside, nearest, value_of, words_of
 from extractors.visibility import is_marked, is_shown
 
 _SAVE_AGAIN = 'save the page again as "Webpage, Complete" or MHTML'

@@ -1,20 +1,41 @@
 """The links, chips and markers in an answer's text, and the sources behind each."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import takewhile
 
 from extractors.addresses import is_help_link, is_source, token_of
+from extractors.elements import Anchor, Element, Query, value_of, words_of
 from extractors.finding import Link
 from extractors.google import anchors
+from extractors.google.answer_parts import Furniture
 from extractors.google.block import Block
 from extractors.google.cards import Card
 from extractors.google.comments import inline_link_data, source_data
-from extractors.google.furniture import Furniture
-from extractors.google.markers import cards_of_markers
+from extractors.google.scripts import scripts_with
 from extractors.google.text import Pointers
 from extractors.page import Page
-from extractors.scope import Anchor, Element, Query, value_of, words_of
+
+# JOINED: Which cards stand behind each marker of the classic layout. A script gives each marker's
+# JOINED: source ids, as `[marker id, [id, ...]]`, and the ids of the whole source list in its
+# JOINED: order, as `[[id, ...], [...]]`. The cards themselves carry no id.
+
+MARKER = re.compile(rb'":\s*\[\s*"([\w-]+)",\s*\[([\d,\s]*)\]')
+WHOLE_LIST = re.compile(rb'":\s*\[\s*\[([\d,\s]+)\],\s*\[')
+_ID = re.compile(rb"\d+")
+
+
+def cards_of_markers(source: bytes, markers: list[str], cards: list[Card]) -> dict[str, list[Card]]:
+    """Empty unless the script is there, and its list is as long as the page's."""
+    for script in scripts_with(source, f'"{markers[0]}",'.encode()) if markers else ():
+        found = ((name.decode(), _ID.findall(ids)) for name, ids in MARKER.findall(script))
+        ids_of = {name: ids for name, ids in found if name in markers}
+        for listed in map(_ID.findall, WHOLE_LIST.findall(script)):
+            if len(listed) == len(cards) and all(map(set(listed).issuperset, ids_of.values())):
+                return {name: [cards[listed.index(x)] for x in ids] for name, ids in ids_of.items()}
+    return {}
+
 
 _CHIP_LINK = Query("preceding-sibling::*[1][self::a][@href][not(normalize-space())]")
 

@@ -8,16 +8,16 @@ answer would not quote it. `answer` catches other wordings, which lack the marks
 import re
 from itertools import takewhile
 
+from extractors.elements import Scope, attribute, is_inside, tag, value_of, with_ancestors, words_of
 from extractors.finding import Finding
 from extractors.google import anchors
+from extractors.google.answer_parts import Furniture
 from extractors.google.block import Block
-from extractors.google.furniture import Furniture
 from extractors.google.text import Paragraph, paragraphs
+from extractors.google.walls import REFUSALS
 from extractors.outcomes import Outcome
 from extractors.page import Page
-from extractors.scope import Scope, attribute, is_inside, tag, value_of, with_ancestors, words_of
 from extractors.visibility import is_marked, is_shown
-from extractors.walls import REFUSALS
 
 _SENTENCES = {
     r"something went wrong,? and [\w ]{1,30} wasn't generated": Outcome.ERROR,

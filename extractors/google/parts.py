@@ -2,12 +2,12 @@
 
 from itertools import takewhile
 
+from extractors.elements import Element, is_inside, with_ancestors
 from extractors.google import anchors, surfaces
-from extractors.google.deferred import filled_block
-from extractors.google.furniture import Furniture
+from extractors.google.answer_parts import Furniture
+from extractors.google.scripts import filled_block
 from extractors.outcomes import Engine, Outcome
 from extractors.page import Page
-from extractors.scope import Element, is_inside, with_ancestors
 
 
 def chosen_parts(page: Page, root: Element) -> Furniture:

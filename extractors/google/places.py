@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 from itertools import islice, takewhile
 
 from extractors.addresses import Kind, is_source, kind_of, parameter, split, unwrap
+from extractors.elements import Element, Query, first_words, nearest, value_of, words_of
 from extractors.finding import Listing
 from extractors.google.block import Block, label_of
 from extractors.google.cards import Cards
-from extractors.scope import Element, Query, first_words, nearest, value_of, words_of
 
 _HEADERS = Query('.//span[@role="button"][normalize-space()]')
 _WEBSITE_WORDS = ("website", "laman web", "tapak web")

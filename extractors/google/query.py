@@ -4,9 +4,9 @@ import re
 import unicodedata
 
 from extractors.addresses import parameter, split
+from extractors.elements import Query
 from extractors.google import anchors
 from extractors.page import Page
-from extractors.scope import Query
 
 _BOXES = Query('//textarea[@name="q"] | //input[@name="q"]')
 _TITLES = Query("//title[not(ancestor::svg)]")

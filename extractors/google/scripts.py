@@ -1,7 +1,14 @@
 """Strings in a page's scripts, which can hold markup and data that no script has put in place."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from copy import deepcopy
+
+from extractors.elements import Element, Query, value_of
+from extractors.google import anchors
+from extractors.google.block import Block
+from extractors.page import Page, parse_html
+from extractors.visibility import is_left_out
 
 STRING = rb"""(?:'[^\\']*+(?:\\.[^\\']*+)*+'|"[^\\"]*+(?:\\.[^\\"]*+)*+")"""
 _ESCAPE = re.compile(r"\\(?:x([0-9a-fA-F]{2})|u([0-9a-fA-F]{4})|(.))", re.DOTALL)
@@ -29,3 +36,59 @@ def scripts_with(source: bytes, needle: bytes) -> Iterator[bytes]:
 def _character(match: re.Match[str]) -> str:
     code = match[1] or match[2]
     return chr(int(code, 16)) if code else _NAMED_ESCAPES.get(match[3], match[3])
+
+
+# JOINED: Markup that Google's scripts put in place after the page has loaded. An "HTML only" save
+# JOINED: keeps the later text and most source cards in calls of two forms: jsl.dh(id, html) [{id:
+# JOINED: id}, function () { jsl.dh(this.id, html) }]
+
+_CALL = re.compile(rb"""jsl\.dh\(\s*(?:['"]([^'"]+)['"]|this\.id)\s*,\s*""")
+_THIS_ID = re.compile(rb"""id:\s*['"]([^'"]+)['"][\s,]*\}\s*,\s*function\s*\(\)\s*\{[\s\w.]*$""")
+_THIS_ID_REACH = 200
+_HTML = re.compile(STRING, re.DOTALL)
+_WITH_ID = Query(".//*[@id]")
+
+
+def filled_block(page: Page, root: Element) -> Block:
+    """The block as its scripts would leave it. The page itself is not changed."""
+    block = Block(root)
+    ids = _slots_that_matter(block)
+    if not ids or page.is_cut_inside(root):
+        return block
+    calls = _calls(page.source)
+    if calls.keys().isdisjoint(ids):
+        return block
+    root = deepcopy(root)
+    waiting = empty_slots(_WITH_ID.all(root))
+    while waiting:
+        slot = waiting.pop()
+        start = calls.pop(slot.get("id"), None)
+        if start and (literal := _HTML.match(page.source, start)):
+            document = parse_html(f"<body>{string_value(literal[0])}".encode())
+            for body in document.iterchildren("body"):
+                slot.text = body.text
+                slot.extend(body)
+            waiting += empty_slots(_WITH_ID.all(slot))
+    return Block(root)
+
+
+def empty_slots(elements: Iterable[Element]) -> list[Element]:
+    return [one for one in elements if not len(one) and not (one.text or "").strip()]
+
+
+def _slots_that_matter(block: Block) -> list[str]:
+    """Finished pages have empty slots too, but have a footer and cards, and none in their text."""
+    finished = block.scope.has(anchors.FOOTER) and block.scope.has(anchors.CARD | anchors.CARD_LIST)
+    holder = block.body if block.is_classic else block.answer
+    slots = empty_slots(block.scope.all(anchors.SLOT, holder if finished else None))
+    return [value_of(slot, "id") for slot in slots if not (finished and is_left_out(slot))]
+
+
+def _calls(source: bytes) -> dict[str | None, int]:
+    """Where each placeholder's markup starts."""
+    calls: dict[str | None, int] = {}
+    for call in _CALL.finditer(source):
+        before = source[max(0, call.start() - _THIS_ID_REACH) : call.start()]
+        if named := (call if call[1] else _THIS_ID.search(before)):
+            calls[named[1].decode()] = call.end()
+    return calls

@@ -3,15 +3,15 @@
 from collections.abc import Iterable, Iterator
 
 from extractors.addresses import Kind, is_source, kind_of, link_key, token_of
+from extractors.elements import Element, Query
 from extractors.finding import Link, Listing
 from extractors.google import anchors
+from extractors.google.answer_parts import Furniture
 from extractors.google.block import Block
 from extractors.google.cards import Card
 from extractors.google.comments import link_of_card
-from extractors.google.furniture import Furniture
 from extractors.google.inline import Inline
 from extractors.page import Page
-from extractors.scope import Element, Query
 
 _HAS_AN_ADDRESS = Query('.//a[contains(@href, "/")]')
 

@@ -1,10 +1,10 @@
 """Which of Google's surfaces a page is, and where on it the answer stands."""
 
 from extractors.addresses import parameter
+from extractors.elements import Anchor, Element, Query, is_inside
 from extractors.google import anchors
 from extractors.outcomes import Engine
 from extractors.page import Page
-from extractors.scope import Anchor, Element, Query, is_inside
 from extractors.visibility import is_shown
 
 # "People also ask" and "Things to know" hold whole overviews, which are not the page's own.

@@ -8,18 +8,10 @@ import re
 from collections.abc import Iterator
 
 from extractors.addresses import Kind, kind_of, parameter
+from extractors.elements import Element, Query, attribute, first_words, tag, value_of, words_of
 from extractors.finding import PaidLink
 from extractors.google import anchors
 from extractors.google.block import EMPHASIS, Block, ends_a_sentence, is_in_a_sentence, label_of
-from extractors.scope import (
-    Element,
-    Query,
-    attribute,
-    first_words,
-    tag,
-    value_of,
-    words_of,
-)
 
 _SURE_AD_WORDS = (
     *("Sponsored", "Sponsored result", "Sponsored results", "Ditaja", "Bersponsor", "Gesponsert"),

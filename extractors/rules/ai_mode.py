@@ -1,13 +1,13 @@
 """The ALIQ study's rule for AI Mode, with its fault."""
 
-from extractors import aliq
 from extractors.addresses import parameter
+from extractors.elements import attribute, tag, words_of
 from extractors.finding import Finding, Rule
+from extractors.google import aliq
+from extractors.google.proof import obstacle
 from extractors.outcomes import Engine, Outcome
 from extractors.page import Page
-from extractors.proof import obstacle
-from extractors.scope import attribute, tag, words_of
-from extractors.visible_text import visible_text
+from extractors.visibility import visible_text
 
 _MAIN = tag("main") | attribute("role", "main")
 

@@ -3,15 +3,15 @@
 import re
 
 from extractors.addresses import CAPTCHA_PATH
+from extractors.elements import Element
 from extractors.finding import Finding, Rule
 from extractors.google import anchors, notices, surfaces
 from extractors.google.answer import read_answer, without_known_text
+from extractors.google.overview_signs import sign_of_overview
 from extractors.google.parts import chosen_parts
-from extractors.google.signs import sign_of_overview
+from extractors.google.proof import obstacle
 from extractors.outcomes import Engine, Outcome
 from extractors.page import Page
-from extractors.proof import obstacle
-from extractors.scope import Element
 from extractors.visibility import is_shown
 
 _OVERVIEW = re.compile(f'{anchors.OVERVIEW_ID}"'.encode())

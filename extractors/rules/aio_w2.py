@@ -1,7 +1,7 @@
 """The ALIQ study's rule for the overviews of its second window."""
 
-from extractors import aliq
 from extractors.finding import Finding, Rule
+from extractors.google import aliq
 from extractors.outcomes import Engine
 from extractors.page import Page
 

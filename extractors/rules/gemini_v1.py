@@ -1,7 +1,6 @@
 """A response of Gemini's: `generateContent`, Interactions, or an error."""
 
-from extractors.api.body import Fields, Reader
-from extractors.api.faults import read_fault
+from extractors.api.body import Fields, Reader, read_fault
 from extractors.api.generate_content import is_generated, read_generated
 from extractors.api.interactions import is_interaction, read_interaction
 from extractors.api.origins import is_from, read_as

@@ -3,12 +3,12 @@
 from pydantic import ValidationError
 
 from extractors.addresses import token_of
-from extractors.api.prose import written_out
-from extractors.failure_texts import failure_in, is_placeholder, is_spreadsheet_error
+from extractors.api.markdown import written_out
 from extractors.finding import Call, Finding, Link, Rule
-from extractors.link_labels import as_markdown, without_labels
+from extractors.imported.failure_texts import failure_in, is_placeholder, is_spreadsheet_error
+from extractors.imported.link_labels import as_markdown, without_labels
+from extractors.imported.record import Noted, NotedSource, host_in, is_citable, sources_listed
 from extractors.normaliser import host_named
-from extractors.noted import Noted, NotedSource, host_in, is_citable, sources_listed
 from extractors.outcomes import Engine, Outcome, Status
 from extractors.page import Page
 

@@ -1,7 +1,6 @@
 """A response of OpenAI's Responses API, or an error."""
 
-from extractors.api.body import Fields, Reader
-from extractors.api.faults import read_fault
+from extractors.api.body import Fields, Reader, read_fault
 from extractors.api.origins import is_from, read_as
 from extractors.api.responses import is_response, read_response
 from extractors.finding import Finding, Rule

@@ -1,7 +1,6 @@
 """A response of Perplexity's: the Agent API, the older Sonar chat API, or an error."""
 
-from extractors.api.body import Fields, Reader
-from extractors.api.faults import read_fault
+from extractors.api.body import Fields, Reader, read_fault
 from extractors.api.origins import is_from, read_as
 from extractors.api.perplexity import is_chat, read_agent, read_sonar
 from extractors.api.responses import is_response

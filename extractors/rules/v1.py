@@ -1,10 +1,10 @@
 """The ALIQ study's first rule for overviews, with its fault."""
 
-from extractors import aliq
+from extractors.elements import Element
 from extractors.finding import Finding, Rule
+from extractors.google import aliq
 from extractors.outcomes import Engine
 from extractors.page import Page
-from extractors.scope import Element
 
 _RESULTS_CONTAINERS = ("rso", "search", "center_col", "rcnt")
 

@@ -1,7 +1,7 @@
 """The ALIQ study's second rule for overviews, with its fault."""
 
-from extractors import aliq
 from extractors.finding import Finding, Rule
+from extractors.google import aliq
 from extractors.outcomes import Engine
 from extractors.page import Page
 

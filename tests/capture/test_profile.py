@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from capture.names import safe_name
+from capture.files.safe_names import safe_name
 from capture.profile import Profile, load_profile
 from citepanel import InputError
 from extractors.outcomes import Engine

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from extractors.page import json_page, parse_page
 from extractors.rules import RULES
-from tests.api.bodies import PINNED, as_bytes
+from tests.capture.api.bodies import PINNED, as_bytes
 from tests.extractors.fixture_folders import FOLDER, NAMES, page_of
 
 RELEASED = FOLDER / "digests.txt"

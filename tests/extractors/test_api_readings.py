@@ -3,11 +3,11 @@
 import pytest
 
 from citepanel import extract_page
-from extractors.api.faults import fault_in
+from extractors.api.body import fault_in
 from extractors.extraction import extract
 from extractors.page import json_page
 from extractors.rules import RULES
-from tests.api.bodies import (
+from tests.capture.api.bodies import (
     REDIRECT,
     as_bytes,
     cites,

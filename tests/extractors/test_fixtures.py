@@ -2,9 +2,9 @@
 
 import pytest
 
-from citepanel.fixtures.checking import against_expectation, against_snapshot
-from citepanel.fixtures.expectations import read_expectation
-from citepanel.fixtures.folders import EXPECTED
+from citepanel.rule_tools.fixtures.checking import against_expectation, against_snapshot
+from citepanel.rule_tools.fixtures.expectations import read_expectation
+from citepanel.rule_tools.fixtures.folders import EXPECTED
 from tests.extractors.fixture_folders import FOLDER, NAMES, page_of
 
 

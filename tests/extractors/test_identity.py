@@ -6,8 +6,8 @@ from urllib.parse import quote
 import pytest
 
 from extractors import normaliser
+from extractors.addresses import without_identity
 from extractors.finding import Finding, Link, Listing, PaidLink
-from extractors.identity import without_identity
 from extractors.outcomes import Outcome
 from tests.extractors.small_pages import answer, cited, link
 

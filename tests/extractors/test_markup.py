@@ -2,9 +2,9 @@
 
 import pytest
 
+from extractors.elements import Query, attribute, first_words, tag, value_of, words_of
 from extractors.google.scripts import scripts_with, string_value
 from extractors.page import parse_page
-from extractors.scope import Query, attribute, first_words, tag, value_of, words_of
 from extractors.visibility import is_left_out, is_shown, left_out
 
 PAGE = b"""<div id="a" data-part="x,y"><p id="b"> <!--c--> <b id="c">One\n two</b> three</p>

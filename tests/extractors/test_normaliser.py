@@ -2,8 +2,8 @@ import pytest
 import tldextract
 
 from extractors.addresses import Kind, is_help_link, kind_of
+from extractors.citations import Passage
 from extractors.normaliser import clean_url, site_of
-from extractors.results import Passage
 from tests.extractors.small_pages import answer
 
 

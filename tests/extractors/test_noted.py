@@ -4,7 +4,7 @@ import pytest
 
 from capture.tables.table import ERROR_VALUES
 from citepanel import extract_page
-from tests.api.bodies import as_bytes
+from tests.capture.api.bodies import as_bytes
 
 A, B = "https://a.example/x", "https://b.example/y"
 

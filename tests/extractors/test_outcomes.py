@@ -5,9 +5,9 @@ import pytest
 from citepanel import extract_page
 from extractors.extraction import extract, extract_or_explain
 from extractors.finding import Finding, Rule
+from extractors.google.walls import wall_at
 from extractors.outcomes import Outcome
 from extractors.rules import RULES
-from extractors.walls import wall_at
 from tests.extractors.small_pages import (
     OPENING,
     PLACE,

@@ -14,7 +14,7 @@ from extractors.extraction import extract
 from extractors.google import surfaces
 from extractors.page import parse_page
 from extractors.rules import RULES
-from extractors.saved.unpacking import unpack
+from extractors.saved_files import unpack
 from tests.extractors.layout_changes import CHANGES
 
 

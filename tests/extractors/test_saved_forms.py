@@ -10,8 +10,7 @@ from bs4 import BeautifulSoup
 
 from citepanel import extract_page
 from extractors.page import parse_page
-from extractors.saved.encodings import decode
-from extractors.saved.unpacking import MAX_BYTES
+from extractors.saved_files import MAX_BYTES, decode
 from tests.extractors.fixture_folders import NAMES, expected_of, page_of, read_fixture
 from tests.scenery import card, overview_page, reply
 
@@ -147,7 +146,7 @@ def test_what_is_not_a_readable_page_says_why(reason):
 @pytest.mark.parametrize("pack", [bytes, gzip.compress])
 def test_the_size_limit_holds_after_decompression(pack, monkeypatch):
     data = page().encode()
-    monkeypatch.setattr("extractors.saved.unpacking.MAX_BYTES", len(data))
+    monkeypatch.setattr("extractors.saved_files.MAX_BYTES", len(data))
     assert extract_page(pack(data)).outcome == "rendered"
     assert "limit of 50 MB" in extract_page(pack(data + b" ")).reason
 

@@ -7,7 +7,7 @@ from extractors.extraction import extract
 from extractors.finding import Listing, PaidLink, Stretch
 from extractors.outcomes import Engine
 from extractors.page import parse_page
-from extractors.survey import survey
+from extractors.survey.page_survey import survey
 from tests.extractors.fixture_folders import NAMES, page_of, read_fixture
 from tests.scenery import ABSENT, CAPTCHA, card, comment, overview_page, reply, results_page
 

@@ -8,7 +8,16 @@ import pytest
 from extractors.addresses import Kind, kind_of, token_of, unwrap
 from extractors.extraction import extract
 from extractors.normaliser import clean_url, site_of, stated_url
-from tests.api.bodies import as_bytes, cites, gemini, message, openai, search, support, words
+from tests.capture.api.bodies import (
+    as_bytes,
+    cites,
+    gemini,
+    message,
+    openai,
+    search,
+    support,
+    words,
+)
 from tests.extractors.small_pages import answer, cited, keys, link
 from tests.scenery import card
 

@@ -11,10 +11,10 @@ from capture.browser.assist.tab import AssistedTab
 from capture.browser.clearing import wall_cleared
 from capture.browser.visit import visit
 from capture.errors import InputError
+from capture.lane import Capture, Cleared
 from capture.profile import GOOGLE, Profile
 from capture.study.records import Trial
 from capture.study.rows import Row
-from capture.window.lane import Capture, Cleared
 from capture.window.listener import Listener
 from extractors.addresses import split
 from extractors.outcomes import Outcome

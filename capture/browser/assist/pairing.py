@@ -25,7 +25,7 @@ from websockets.http11 import Request, Response
 from capture.browser.view import EXTENSION, LOOK, SNAPSHOT
 from capture.browser.visit import TabError
 from capture.window.listener import Listener
-from extractors.saved.unpacking import MAX_BYTES
+from extractors.saved_files import MAX_BYTES
 
 MANIFEST = json.loads((EXTENSION / "manifest.json").read_text("utf-8"))
 LOST = "contact with the browser was lost"

@@ -2,12 +2,12 @@
 
 import polars as pl
 
+from citepanel.analysis.brands import Marks
 from citepanel.analysis.conditions import COUNTING, COUNTS, stated
-from citepanel.analysis.marks import Marks
 from citepanel.analysis.rates import ranged_rate
 from citepanel.analysis.sample import ANSWERED, GROUP, SEARCHED, Sample
-from citepanel.results.figures import Cell, fraction, plain, rate
-from citepanel.results.layouts import Filled, Layout, View, rate_columns
+from citepanel.tables.columns import Filled, Layout, View, rate_columns
+from citepanel.tables.figures import Cell, fraction, plain, rate
 
 _MENTIONED, _CITED, _UNDETERMINED = map(pl.col, ("mentioned", "cited", "undetermined"))
 _NEVER = _MENTIONED & ~_MENTIONED

@@ -2,11 +2,11 @@
 
 import polars as pl
 
+from citepanel.analysis.brands import Marks
 from citepanel.analysis.conditions import scope_of, stated
-from citepanel.analysis.marks import Marks
 from citepanel.analysis.sample import ANSWERED, GROUP, SEARCHED, SERIES, Sample
-from citepanel.results.figures import Line, fraction, some
-from citepanel.results.layouts import Filled, Layout, View
+from citepanel.tables.columns import Filled, Layout, View
+from citepanel.tables.figures import Line, fraction, some
 
 _PROMPT = {"prompt_id": "The prompt's id", "prompt": "Its text"}
 _MEASURE = {"measure": "`cited` or `mentioned`"}

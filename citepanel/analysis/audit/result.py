@@ -1,24 +1,65 @@
 """The audit as a whole."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 import polars as pl
 
 from capture.study.brands import Brand
-from citepanel.analysis import site_rates
+from capture.study.folder import Study
+from capture.study.timeline import read_timeline
 from citepanel.analysis.audit import counts, prompts
-from citepanel.analysis.audit.review import review_table
-from citepanel.analysis.audit.windows import last_pairs
+from citepanel.analysis.audit.spellings import review_table
+from citepanel.analysis.brands import Marks, brand_doubts, mark
 from citepanel.analysis.conditions import pooled_in, result_of, stated, unlike_conditions
-from citepanel.analysis.marks import Marks, mark
+from citepanel.analysis.matching.domains import link_match
 from citepanel.analysis.rates import interval_note
-from citepanel.analysis.sample import ANSWERED, GROUP, WITHOUT_TEXT, Sample
-from citepanel.analysis.site_typing import Typing
-from citepanel.analysis.source_layouts import SITES
-from citepanel.analysis.tracking import brand_doubts
-from citepanel.matching.domains import link_match
-from citepanel.results.figures import Line, plain, some
-from citepanel.results.layouts import Filled, Layout, Result, View
+from citepanel.analysis.sample import ANSWERED, GROUP, SEARCHED, WITHOUT_TEXT, Sample
+from citepanel.analysis.selection import Choice, in_chosen_windows, loaded, named_windows
+from citepanel.analysis.site_types.typed_sample import Typing
+from citepanel.analysis.sources import site_rates
+from citepanel.analysis.sources.tables import SITES
+from citepanel.tables.columns import Filled, Layout, Result, View
+from citepanel.tables.figures import Line, plain, some
+
+# JOINED: Which two windows are compared, and reading no more of a study than that takes.
+
+
+def last_pairs(chosen: Sample, whole: Sample) -> list[Sample]:
+    """For each engine and profile, its last two chosen windows, or the one and that before it.
+
+    A window in which every trial failed is passed over.
+    """
+    pairs = []
+    for series in chosen.series() if chosen.may_show_change else ():
+        own = series.where(SEARCHED).windows()
+        every = whole.same_series(series)
+        if len(own) == 1:
+            seen = every.where(SEARCHED).windows()
+            own = seen[: seen.index(own[0]) + 1]
+        if len(own) > 1:
+            pairs.append(every.in_windows(own[-2:]))
+    return pairs
+
+
+def with_window_before(study: Study, choice: Choice) -> Sample:
+    """The chosen windows, and any earlier one that `last_pairs` needs."""
+    if not (named := named_windows(study, choice)):
+        return loaded(study, None, choice)
+    timeline = read_timeline(study)
+    every = timeline.in_order(study.windows())
+    before = {later: earlier for earlier, later in pairwise(every)}
+    likely = {*named, before.get(named[0])} if len(named) == 1 else set(named)
+    whole = loaded(study, [name for name in every if name in likely], choice, timeline)
+    reach = every[: max(map(every.index, named)) + 1]
+    if len(reach) == len(likely - {None}):
+        return whole
+    for series in in_chosen_windows(whole, named).where(SEARCHED).series():
+        own, seen = series.windows(), whole.same_series(series).where(SEARCHED).windows()
+        if len(own) == 1 and before.get(own[0]) not in (*seen, None):
+            return loaded(study, reach, choice, timeline)
+    return whole
+
 
 _RANGE_NOTE = (
     "A range is given where an answer may cite a brand unseen: not all of its sources were read, "

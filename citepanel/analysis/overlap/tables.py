@@ -3,8 +3,8 @@
 import polars as pl
 
 from citepanel.analysis.sample import SERIES
-from citepanel.results.figures import Cell, Line, decimal, estimate, fraction, rate
-from citepanel.results.layouts import Layout, View, interval_columns, rate_columns
+from citepanel.tables.columns import Layout, View, interval_columns, rate_columns
+from citepanel.tables.figures import Cell, Line, decimal, estimate, fraction, rate
 
 ALL = "all"
 _WHICH = {

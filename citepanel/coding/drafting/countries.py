@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
-from capture.countries import iso_countries
+from capture.profile import iso_countries
+from citepanel.analysis.site_types.classifier import listed_base, suffix_kind
+from citepanel.cited_pages.library import Publisher
+from citepanel.cited_pages.publisher import PageFacts
 from citepanel.coding.codebook import FOREIGN, PLATFORM, Home, iso_country
-from citepanel.coding.drafting.library import Publisher
-from citepanel.coding.drafting.pages import PageFacts
 from citepanel.coding.drafting.phrases import phrases, plain
 from citepanel.coding.drafting.suggestion import Suggestion, agreed
-from citepanel.site_types.kinds import listed_base, suffix_kind
 
 _TELEPHONE = re.compile(r"(?<![\w+])\(?\+ ?\(?([1-9](?:[ ().-]{0,2}\d){8,13})(?!\d)")
 _BASED_IN = "based|headquartered in|in-the"

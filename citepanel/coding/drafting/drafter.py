@@ -4,16 +4,15 @@ import re
 from collections.abc import Iterator
 
 from capture.study.coding_records import CodeField
+from citepanel.analysis.site_types.classifier import Classifier
+from citepanel.cited_pages.library import Library, home_of
 from citepanel.coding.cited import CitedPage, CitedSite
 from citepanel.coding.codebook import OF_PUBLISHER
 from citepanel.coding.coded import Coded
 from citepanel.coding.codes import Key
 from citepanel.coding.drafting import countries, source_types
-from citepanel.coding.drafting.library import Library, home_of
-from citepanel.coding.drafting.shapes import Shape
-from citepanel.coding.drafting.sponsorship import sponsored
+from citepanel.coding.drafting.page_types import Shape, sponsored
 from citepanel.coding.drafting.suggestion import DOMAIN_ONLY, Suggestion
-from citepanel.site_types.classifier import Classifier
 from extractors.normaliser import site_of
 
 _Found = dict[CodeField, Suggestion]

@@ -1,22 +1,46 @@
 """`code draft`: fetch what is lacking, and log the drafts that are new or have changed."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from capture.study.coding_records import CodingRecord, Draft
-from citepanel.analysis.site_typing import study_typing
+from citepanel.analysis.site_types.typed_sample import study_typing
+from citepanel.cited_pages.fetching import Fetcher, Manner, Progress
+from citepanel.cited_pages.library import Library, home_of
 from citepanel.coding.cited import CitedSite
 from citepanel.coding.codebook import FIELDS, iso_country
 from citepanel.coding.coded import Coded
-from citepanel.coding.codes import plain_key
+from citepanel.coding.codes import changing_codes, plain_key, read_log
 from citepanel.coding.drafting.drafter import Drafter
-from citepanel.coding.drafting.fetching import fetch_sites
-from citepanel.coding.drafting.library import Library
 from citepanel.coding.drafting.suggestion import Suggestion
-from citepanel.coding.log import changing_codes, read_log
-from citepanel.fetching import Manner, Progress
-from citepanel.results.figures import some
+from citepanel.tables.figures import some
+
+# JOINED: Fetches the pages that the rules read.
+
+
+def fetch_sites(
+    coded: Coded,
+    library: Library,
+    needs_publisher: Callable[[str], bool],
+    manner: Manner,
+    progress: Progress,
+) -> Counter[str]:
+    """How the requests ended."""
+
+    def urls(cited: CitedSite) -> Iterator[str]:
+        """Lazily: the later ones are links in the earlier."""
+        yield from (page.url for page in cited.pages)
+        if needs_publisher(cited.site):
+            yield home_of(cited)
+            for name in ("about", "contact"):
+                if link := library.link_to(cited, name):
+                    yield link
+
+    sites = {site: partial(urls, cited) for site, cited in coded.sites.items()}
+    return Fetcher(coded.study, coded.sample, library.fetches, manner).run(sites, progress)
+
 
 _NONE = Suggestion(None, "")
 

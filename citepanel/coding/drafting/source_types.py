@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator
 
+from citepanel.analysis.site_types.classifier import Classifier
+from citepanel.cited_pages.library import Publisher
 from citepanel.coding.codebook import Codebook, SourceType, plain_code
 from citepanel.coding.drafting.countries import country_named
-from citepanel.coding.drafting.library import Publisher
 from citepanel.coding.drafting.phrases import phrases, plain, sentences
 from citepanel.coding.drafting.suggestion import Suggestion, agreed
-from citepanel.site_types.classifier import Classifier
 
 _FIRST_PERSON = "we are|were an?|i am|im an?|kami (?:ialah|adalah)|saya (?:ialah|adalah)"
 # "Software for your marketing agency" and "we are not an SEO agency" present no agency.

@@ -6,10 +6,9 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from urllib.parse import quote, unquote_to_bytes
 
+from citepanel.analysis.matching.domains import web_host
 from citepanel.coding.codebook import Codebook
-from citepanel.coding.publishing.names import Names
-from citepanel.coding.publishing.spellings import decoded, folded
-from citepanel.matching.domains import web_host
+from citepanel.coding.publishing.withheld_names import Names, decoded, folded
 from extractors.addresses import is_source, split
 from extractors.normaliser import site_of
 

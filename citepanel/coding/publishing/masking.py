@@ -6,7 +6,7 @@ from citepanel.coding.coded import Coded
 from citepanel.coding.prompt_columns import prompt_column
 from citepanel.coding.publishing.addresses import WITHHELD
 from citepanel.coding.publishing.columns import OF_PROMPTS
-from citepanel.coding.publishing.leaks import Leaks
+from citepanel.coding.publishing.gate import Leaks
 
 
 @dataclass(frozen=True)

@@ -10,21 +10,50 @@ import polars as pl
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from citepanel.analysis.conditions import other_servers
+from citepanel.analysis.matching.domains import link_match
 from citepanel.analysis.sample import PARTLY_READ
-from citepanel.coding.publishing import lines
+from citepanel.coding.coded import Coded
+from citepanel.coding.publishing import csv_lines
 from citepanel.coding.publishing.addresses import Addresses
-from citepanel.coding.publishing.allowing import AllowList
-from citepanel.coding.publishing.author import OwnTotal
+from citepanel.coding.publishing.allowed_sites import AllowList, author_hosts
 from citepanel.coding.publishing.columns import FILES, Columns
 from citepanel.coding.publishing.masking import Mask
+from citepanel.coding.tables.build import Tables
 from citepanel.coding.tables.files import escaped, markdown_table, table_files
-from citepanel.coding.tables.making import Tables
 from citepanel.coding.tables.method import OF_IMPORTS, method_facts
 from citepanel.coding.tables.rounding import share_text
 from citepanel.coding.tables.table import column_type
-from citepanel.export.spreadsheets import as_csv
-from citepanel.export.tables import Table
-from citepanel.results.layouts import CONDITIONS, SCOPE, Layout
+from citepanel.tables.columns import CONDITIONS, SCOPE, Layout
+from citepanel.tables.rows import Table
+from citepanel.tables.spreadsheets import as_csv
+
+# JOINED: The author's own citations, which are disclosed as one total.
+
+
+@dataclass(frozen=True, slots=True)
+class OwnTotal:
+    hosts: list[str]
+    citations: int
+    perhaps: int
+    """Links that hide too much of their address to tell."""
+    of: int
+    stands_out: bool
+    """Whether a reader could pick out its rows, and so read the total by prompt."""
+
+
+def own_total(coded: Coded, allowed: AllowList) -> OwnTotal | None:
+    if not (hosts := author_hosts(coded.settings)):
+        return None
+    links = coded.rows.select("url", "site").iter_rows()
+    own = pl.Series([link_match(url, site, hosts) for url, site in links], dtype=pl.Boolean)
+    rows = coded.rows.with_columns(
+        own=own.fill_null(False), label=pl.col("site").replace_strict(allowed.labels, default=None)
+    )
+    kinds = ["label", "country", "source_type"]
+    alike = rows.join(rows.filter("own").select(kinds).unique(), on=kinds, how="semi")
+    count = int(rows["own"].sum())
+    return OwnTotal(hosts, count, own.null_count(), rows.height, 0 < count == alike.height)
+
 
 _PROFILES = "https://datapackage.org/profiles/2.0"
 _TEXTS = {
@@ -50,11 +79,11 @@ def package_files(contents: Contents) -> dict[str, bytes]:
     coded = contents.tables.scope.coded
     filled = {
         "trials.csv": list(
-            lines.trial_lines(coded, contents.allowed, contents.addresses, contents.mask)
+            csv_lines.trial_lines(coded, contents.allowed, contents.addresses, contents.mask)
         ),
-        "prompts.csv": lines.prompt_lines(coded, contents.mask),
-        "codebook.csv": lines.codebook_lines(coded),
-        "deviations.csv": lines.deviation_lines(coded, contents.mask),
+        "prompts.csv": csv_lines.prompt_lines(coded, contents.mask),
+        "codebook.csv": csv_lines.codebook_lines(coded),
+        "deviations.csv": csv_lines.deviation_lines(coded, contents.mask),
     }
     files = {name: as_csv(Table(name, list(FILES[name][0]), own)) for name, own in filled.items()}
     for name, data in table_files(contents.tables, method_facts(coded)).items():

@@ -8,19 +8,17 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from capture.errors import InputError
-from capture.files import patiently
+from capture.files.access import patiently
 from citepanel.coding.coded import Coded
 from citepanel.coding.publishing.addresses import Addresses, ListedPaths
-from citepanel.coding.publishing.allowing import AllowList, allow_list
-from citepanel.coding.publishing.author import OwnTotal, own_total
-from citepanel.coding.publishing.gate import inspect, open_codes
-from citepanel.coding.publishing.leaks import Leaks
+from citepanel.coding.publishing.allowed_sites import AllowList, allow_list
+from citepanel.coding.publishing.gate import Leaks, inspect, open_codes
 from citepanel.coding.publishing.masking import Mask, mask_for
-from citepanel.coding.publishing.package import Contents, package_files
+from citepanel.coding.publishing.package import Contents, OwnTotal, own_total, package_files
 from citepanel.coding.reliability.rounds import rounds_in
 from citepanel.coding.tables.agreement import low_agreement
-from citepanel.coding.tables.making import make_tables
-from citepanel.export.saving import check_outside_record
+from citepanel.coding.tables.build import make_tables
+from citepanel.tables.saving import check_outside_record
 
 USUAL_TITLE = "Sources cited in AI answers"
 

@@ -8,14 +8,13 @@ from pathlib import Path
 from capture.errors import InputError, first_lines, listed
 from capture.study.brands import host_and_rest
 from capture.study.coding_records import CodeField
-from capture.tables.columns import read_sheet, unguarded
 from capture.tables.headings import Headings
+from capture.tables.reader import read_sheet, unguarded
+from citepanel.analysis.site_types.site_lists import SITE_HEADINGS
 from citepanel.coding.cited import CitedSite
 from citepanel.coding.codebook import UNCODED, Codebook, plain_code
 from citepanel.coding.codes import Key, Unit
-from citepanel.site_types.site_lists import SITE_HEADINGS
-from extractors.normaliser import site_of, stated_url
-from extractors.plain_urls import plain_url
+from extractors.normaliser import plain_url, site_of, stated_url
 
 CODE_HEADINGS: Headings = {
     "source_type": ("source_type", "type"),

@@ -7,8 +7,8 @@ from citepanel.coding.cited import CitedSite
 from citepanel.coding.codebook import CLEAR, FIELDS, OF_PUBLISHER
 from citepanel.coding.coded import Coded
 from citepanel.coding.codes import Codes, Unit, plain_key, plain_unit
-from citepanel.coding.sheets.forms import Form
-from citepanel.export.tables import Cell, Table
+from citepanel.coding.sheets.workbook import Form
+from citepanel.tables.rows import Cell, Table
 
 _PAIRS = [name for field in FIELDS for name in (f"draft_{field}", field)]
 HEADER = ["site", "page", "citations", "accept", *_PAIRS, "note", "title", "basis", "sheet"]

@@ -3,13 +3,13 @@
 from pathlib import Path
 
 from capture.errors import InputError
-from capture.tables.columns import read_sheet
+from capture.tables.reader import read_sheet
 from citepanel.coding.coded import Coded
-from citepanel.coding.sheets.applying import from_sheet
 from citepanel.coding.sheets.coding_sheet import change_table, coding_form
-from citepanel.coding.sheets.forms import Form, is_csv
-from citepanel.export.saving import check_outside_record, save_export
-from citepanel.export.spreadsheets import as_csv, as_xlsx
+from citepanel.coding.sheets.decisions import from_sheet
+from citepanel.coding.sheets.workbook import Form, is_csv
+from citepanel.tables.saving import check_outside_record, save_export
+from citepanel.tables.spreadsheets import as_csv, as_xlsx
 
 
 def save_coding_sheet(coded: Coded, path: Path, *, only_open: bool) -> int:

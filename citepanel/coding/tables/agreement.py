@@ -6,13 +6,12 @@ from itertools import product
 from capture.study.coding_records import CodeField, DrawnRow
 from citepanel.analysis.conditions import JOINER
 from citepanel.analysis.panel_columns import BLANK
-from citepanel.coding.reliability.rounds import Standing, rounds_in
-from citepanel.coding.reliability.scores import LEAST_AGREEMENT, Score, score
+from citepanel.coding.reliability.rounds import LEAST_AGREEMENT, Score, Standing, rounds_in, score
 from citepanel.coding.tables import layouts
 from citepanel.coding.tables.rounding import percent_of, rounded, share, two_places
 from citepanel.coding.tables.scope import Scope
 from citepanel.coding.tables.table import Listing, Pivot, Table
-from citepanel.results.figures import Cell, Line
+from citepanel.tables.figures import Cell, Line
 
 _FIGURES: dict[str, str | Cell] = {
     "rows agreed": share("rows_agreed", "rows"),

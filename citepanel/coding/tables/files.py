@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from citepanel.coding.tables.making import Tables
+from citepanel.coding.tables.build import Tables
 from citepanel.coding.tables.method import Fact
 from citepanel.coding.tables.table import Grid, Table
-from citepanel.export.json_lines import json_line
-from citepanel.results.forms import csv_pieces
+from citepanel.tables.json_lines import json_line
+from citepanel.tables.result_files import csv_pieces
 
 EMPTY = "This table has no lines."
 _ACTIVE = re.compile(r"[\\`*_\[\]<>|&#~$!]")

@@ -1,6 +1,6 @@
 """The columns of T1 to T11."""
 
-from citepanel.results.layouts import Layout
+from citepanel.tables.columns import Layout
 
 _CODES = ("source_type", "group", "country", "page_type", "first", "second")
 WORDS = ("split", "arm", "intent", "site", "field", "draws_per_prompt", *_CODES)

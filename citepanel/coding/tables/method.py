@@ -13,12 +13,11 @@ from citepanel.analysis.conditions import COUNTING, other_servers, rules_behind
 from citepanel.analysis.sample import SEARCHED, Sample
 from citepanel.coding.codebook import FIELDS
 from citepanel.coding.coded import Coded
-from citepanel.coding.reliability.rounds import rounds_in
-from citepanel.coding.reliability.scores import disagreements, unsettled
+from citepanel.coding.reliability.rounds import disagreements, rounds_in, unsettled
 from citepanel.coding.tables.agreement import round_notes
 from citepanel.coding.tables.scope import groups
 from citepanel.coding.tables.table import heading
-from citepanel.results.figures import span
+from citepanel.tables.figures import span
 
 Fact = tuple[str, str]
 """What it is about, and a statement."""

@@ -3,7 +3,7 @@
 import math
 from fractions import Fraction
 
-from citepanel.results.figures import NOTHING, Cell
+from citepanel.tables.figures import NOTHING, Cell
 
 UNDEFINED = "undefined"
 

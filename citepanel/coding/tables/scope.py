@@ -10,7 +10,7 @@ from capture.study.subpanels import matcher
 from citepanel.analysis.sample import Sample
 from citepanel.coding.coded import Coded
 from citepanel.coding.prompt_columns import prompt_column
-from citepanel.results.figures import some
+from citepanel.tables.figures import some
 from extractors.outcomes import Engine
 
 _OF_TRIALS = ("window", "engine", "profile", "prompt_id", "split", "arm", "intent")

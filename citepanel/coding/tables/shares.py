@@ -13,8 +13,8 @@ from citepanel.coding.tables import layouts
 from citepanel.coding.tables.rounding import percent_of, share
 from citepanel.coding.tables.scope import Scope, groups
 from citepanel.coding.tables.table import Pivot, Table
-from citepanel.results.figures import Line
-from citepanel.results.layouts import Layout
+from citepanel.tables.columns import Layout
+from citepanel.tables.figures import Line
 
 _SERIES = ("engine", "profile")
 

@@ -8,15 +8,14 @@ from typing import Any
 
 import polars as pl
 
-from citepanel.analysis.overlap.draws import sides_of
-from citepanel.analysis.overlap.scores import scores
+from citepanel.analysis.overlap.scores import scores, sides_of
 from citepanel.analysis.sample import ANSWERED, Sample
-from citepanel.coding.publishing.allowing import AllowList
+from citepanel.coding.publishing.allowed_sites import AllowList
 from citepanel.coding.tables import layouts
 from citepanel.coding.tables.rounding import percent_of, rounded, share, two_places
 from citepanel.coding.tables.scope import Scope, groups
 from citepanel.coding.tables.table import Listing, Table, heading
-from citepanel.results.figures import Cell, Line, span
+from citepanel.tables.figures import Cell, Line, span
 
 _TOP = 10
 _OF_SERIES = ["split", "engine", "profile"]

@@ -10,8 +10,8 @@ import polars as pl
 from citepanel.analysis.conditions import with_conditions
 from citepanel.analysis.sample import Sample
 from citepanel.coding.tables.layouts import DECIMALS, WORDS
-from citepanel.results.figures import NOTHING, Cell, Line
-from citepanel.results.layouts import Filled, Layout, written
+from citepanel.tables.columns import Filled, Layout, written
+from citepanel.tables.figures import NOTHING, Cell, Line
 
 
 class Entry(NamedTuple):

@@ -6,15 +6,48 @@ from datetime import datetime
 
 from capture.study.fetches import every_fetch
 from capture.study.folder import Study
-from capture.study.ledger import Doubts
-from capture.study.verdict_records import Verdict
+from capture.study.ledger import Doubts, records_in
+from capture.study.records import moment_after
+from capture.study.rows import window_rows
+from capture.study.verdict_records import Repair, Verdict
+from citepanel.analysis.matching.domains import link_match
 from citepanel.analysis.sample import ANSWERED, Sample
-from citepanel.matching.domains import link_match
-from citepanel.reading import window_rows
-from citepanel.verification.claims.log import ClaimKey, Log, read_log
 from citepanel.verification.claims.splitting import claims_in
 from citepanel.verification.judging.statements import Statement
-from extractors.results import Citation
+from extractors.citations import Citation
+
+# JOINED: The study's log of verdicts and repairs.
+
+ClaimKey = tuple[str, str, frozenset[str]]
+"""The attempt's id, the claim's hash, and the citations attached to it."""
+
+
+@dataclass(frozen=True, slots=True)
+class Log:
+    verdicts: list[Verdict]
+    """Oldest first."""
+    repairs: list[Repair]
+    warnings: list[str]
+
+    def latest(self) -> dict[ClaimKey, Verdict]:
+        return {
+            (one.attempt_id, one.claim_sha256, frozenset(page.url for page in one.pages)): one
+            for one in self.verdicts
+        }
+
+    def next_moment(self) -> datetime:
+        return moment_after(one[-1].logged_at for one in (self.verdicts, self.repairs) if one)
+
+
+def read_log(study: Study) -> Log:
+    doubts = Doubts()
+    every = (one for one in records_in(study.verdicts, doubts) if isinstance(one, Verdict | Repair))
+    records = sorted(every, key=lambda one: one.logged_at)
+    return Log(
+        [one for one in records if isinstance(one, Verdict)],
+        [one for one in records if isinstance(one, Repair)],
+        doubts.warnings(),
+    )
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,21 +9,21 @@ from functools import cached_property
 import psutil
 
 from capture.errors import InputError
-from capture.locks import locked
+from capture.files.access import locked
 from capture.study.folder import Study
 from capture.study.ledger import Ledger, line_of
 from capture.study.records import Fetch, now
 from capture.study.verdict_records import JudgedPage, Judgement, Verdict
-from citepanel.fetching import Progress
-from citepanel.matching.domains import link_match
+from citepanel.analysis.matching.domains import link_match
+from citepanel.cited_pages.fetching import Progress
+from citepanel.cited_pages.gathering import Gathering, gather
 from citepanel.verification.claims.answers import Claim, Said
 from citepanel.verification.judging.cascade import METHOD, Question, examine
-from citepanel.verification.judging.concluding import Asking
+from citepanel.verification.judging.model_stage import Asking
 from citepanel.verification.judging.sources import MOST_CHARACTERS, Source
 from citepanel.verification.judging.statements import Statement
-from citepanel.verification.pages.gathering import Gathering, gather
-from citepanel.verification.pages.reading import LOST, fetched_source
-from extractors.results import Citation
+from citepanel.verification.page_text import LOST, fetched_source
+from extractors.citations import Citation
 
 NO_ADDRESS = "its address is not known"
 _LOW_PRIORITY = getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 10)

@@ -10,9 +10,9 @@ import polars as pl
 from capture.study.verdict_records import Severity
 from citepanel.analysis.conditions import result_of, stated
 from citepanel.analysis.sample import GROUP
-from citepanel.results.figures import Line, counted, rate
-from citepanel.results.layouts import Filled, Layout, Result, View, rate_columns
 from citepanel.statistics.rates import UNDEFINED, rate_interval
+from citepanel.tables.columns import Filled, Layout, Result, View, rate_columns
+from citepanel.tables.figures import Line, counted, rate
 from citepanel.verification.claims.answers import Claim, Said
 from citepanel.verification.verdict_columns import COLUMNS, LEADS, judgement_fields
 

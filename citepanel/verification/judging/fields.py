@@ -11,8 +11,7 @@ from citepanel.verification.judging.sources import Source
 from citepanel.verification.judging.statements import Statement
 from citepanel.verification.text.figure import Figure, Kind
 from citepanel.verification.text.figures import without
-from citepanel.verification.text.names import initials, names_in
-from citepanel.verification.text.words import OF_ANY_FIGURE, content_words
+from citepanel.verification.text.words import OF_ANY_FIGURE, content_words, initials, names_in
 
 _COMPARED = 12
 _SAME_MATTER = {Kind.MONEY: 0.5, Kind.MEASURE: 0.6}

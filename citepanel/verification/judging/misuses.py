@@ -2,8 +2,7 @@
 
 import re
 
-from citepanel.verification.judging.context import LEANS_BACK
-from citepanel.verification.judging.retrieval import Hit
+from citepanel.verification.judging.retrieval import LEANS_BACK, Hit
 from citepanel.verification.judging.statements import Statement
 from citepanel.verification.text.figure import Figure
 from citepanel.verification.text.figures import without

@@ -13,8 +13,7 @@ from citepanel.verification.judging.statements import Statement
 from citepanel.verification.text.figure import Kind
 from citepanel.verification.text.languages import language_of
 from citepanel.verification.text.qualifiers import Qualifier, is_about_prices
-from citepanel.verification.text.rows import with_rows_joined
-from citepanel.verification.text.sentences import sentences
+from citepanel.verification.text.sentences import sentences, with_rows_joined
 
 MOST_CHARACTERS = 1_000_000
 _PIECE_CHARACTERS = 450

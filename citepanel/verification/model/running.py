@@ -12,7 +12,7 @@ import onnxruntime
 from safetensors import safe_open
 from tokenizers import Tokenizer
 
-from citepanel.cores import usable_cores
+from capture.cores import usable_cores
 from citepanel.verification.model.catalogue import Scores
 from citepanel.verification.model.files import CONFIG, TOKENIZER, WEIGHTS, NoModelError
 from citepanel.verification.model.graph import Array, Shape, distances, serialised

@@ -9,9 +9,9 @@ from capture.errors import InputError
 from capture.fetch.pages import DOCUMENT_LIMIT, Visitor
 from capture.fetch.request import NotRequestedError
 from capture.fetch.robots import ROBOTS_LIMIT, Robots
-from capture.files import read_limited
+from capture.files.access import read_limited
 from capture.study.records import DocumentType
-from citepanel.verification.pages.folder import type_of_file
+from citepanel.cited_pages.folder import type_of_file
 from extractors.addresses import is_web, split
 
 _NAME = "robots.txt"

@@ -7,15 +7,15 @@ from dataclasses import asdict
 
 from lxml import etree
 
-from citepanel.results.figures import Line, counted
-from citepanel.results.layouts import NO_CONDITIONS, Layout, Result, View
-from citepanel.verification.crawlers.agents import AGENTS
+from citepanel.cited_pages.markup import web_page
+from citepanel.crawlers.agents import AGENTS
+from citepanel.tables.columns import NO_CONDITIONS, Layout, Result, View
+from citepanel.tables.figures import Line, counted
 from citepanel.verification.judging.sources import source_of
-from citepanel.verification.pages.markup import web_page
-from citepanel.verification.pages.reading import UNSEEN_SECTIONS, document_blocks
+from citepanel.verification.page_text import UNSEEN_SECTIONS, document_blocks
 from citepanel.verification.readiness.draft import Draft
 from citepanel.verification.readiness.statements import REMEDIES, flags_of, statements_of
-from extractors.saved.unpacking import UnreadableError
+from extractors.saved_files import UnreadableError
 
 STATEMENTS = Layout(
     "statements",

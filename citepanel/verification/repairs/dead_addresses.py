@@ -12,15 +12,15 @@ from capture.study.fetches import every_fetch
 from capture.study.folder import Study
 from capture.study.records import NO_HOST, Fetch, PageEnding
 from capture.study.verdict_records import Severity
-from citepanel.coding.drafting.pages import is_sent_home
-from citepanel.matching.domains import link_match
-from citepanel.verification.addresses import Page, cited_page
+from citepanel.analysis.matching.domains import link_match
+from citepanel.cited_pages.addresses import Page, cited_page
+from citepanel.cited_pages.markup import web_page
+from citepanel.cited_pages.publisher import is_sent_home
 from citepanel.verification.claims.answers import Answer, Said
-from citepanel.verification.pages.markup import web_page
-from citepanel.verification.pages.reading import SAYS_NOT_FOUND, SENT_HOME, no_page
+from citepanel.verification.page_text import SAYS_NOT_FOUND, SENT_HOME, no_page
 from citepanel.verification.repairs.tickets import Fault, Ticket
-from extractors.results import Citation
-from extractors.saved.unpacking import UnreadableError
+from extractors.citations import Citation
+from extractors.saved_files import UnreadableError
 
 _THERE = ""
 

@@ -11,11 +11,11 @@ from capture.study.folder import Study
 from capture.study.ledger import Ledger
 from capture.study.records import now
 from capture.study.verdict_records import Repair, Severity
-from citepanel.analysis.choosing import one_of
+from citepanel.analysis.matching.domains import link_match
 from citepanel.analysis.sample import PARTLY_READ
-from citepanel.matching.domains import link_match
-from citepanel.results.figures import some
-from citepanel.verification.addresses import cited_page
+from citepanel.analysis.selection import one_of
+from citepanel.cited_pages.addresses import cited_page
+from citepanel.tables.figures import some
 from citepanel.verification.claims.answers import Said
 from citepanel.verification.claims.tables import severity_of
 from citepanel.verification.repairs.dead_addresses import Addresses

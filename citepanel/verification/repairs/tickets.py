@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 from capture.study.verdict_records import Repair, Severity
-from citepanel.verification.addresses import Page
+from citepanel.cited_pages.addresses import Page
 from citepanel.verification.claims.answers import Answer
 
 _ID_LENGTH = 7

@@ -1,0 +1,84 @@
+"""Settings and profiles: TOML as people type it, checked against a model."""
+
+import difflib
+import re
+import tomllib
+import warnings
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+
+from capture.errors import InputError, InputWarning
+from capture.files.access import read_limited
+from capture.files.encodings import text_of
+from extractors.api.body import without_keys
+
+MAX_BYTES = 1_000_000
+
+
+class Typed(BaseModel):
+    """A model of what people type: a key may be in any case, and a misspelt one is refused."""
+
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", str_strip_whitespace=True, allow_inf_nan=False
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _plain_keys(cls, values: object) -> object:
+        if not isinstance(values, dict):
+            return values
+        plain = {re.sub(r"[- ]", "_", str(key).lower()): value for key, value in values.items()}
+        if len(plain) < len(values):
+            raise ValueError("a setting is there twice, in two spellings")
+        return plain
+
+
+Model = TypeVar("Model", bound=Typed)
+
+
+def read_text(path: Path, what: str) -> str:
+    text, warning = text_of(read_limited(path, what, MAX_BYTES), path)
+    if warning:
+        warnings.warn(warning, InputWarning, stacklevel=1)
+    return text.replace("\xa0", " ")
+
+
+def read_toml(path: Path, what: str) -> dict[str, Any]:
+    text = read_text(path, what)
+    try:
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"The {what} {path} is not valid TOML: {error}. {_hint(text)}") from None
+
+
+def checked(model: type[Model], values: Mapping[str, object], where: object) -> Model:
+    try:
+        return model.model_validate(values)
+    except ValidationError as error:
+        faults = "; ".join(_describe(model, dict(fault)) for fault in error.errors())
+        # A key that was put among the settings would be quoted.
+        raise InputError(f"In {where}: {without_keys(faults)}.") from None
+
+
+def _describe(model: type[Typed], fault: dict[str, Any]) -> str:
+    key = ".".join(str(part) for part in fault["loc"] if not isinstance(part, int))
+    if fault["type"] == "extra_forbidden":
+        close = difflib.get_close_matches(key, model.model_fields, n=1)
+        known = f"did you mean {close[0]}?" if close else f"use {', '.join(model.model_fields)}"
+        return f"there is no setting called {key} ({known})"
+    if fault["type"] == "missing":
+        return f"{key} is missing; add a line that sets it"
+    message = fault["msg"].removeprefix("Value error, ").removeprefix("Input ")
+    return f"{key} = {fault['input']!r} is refused: {message}" if key else str(message)
+
+
+def _hint(text: str) -> str:
+    settings = "\n".join(line.partition("#")[0] for line in text.splitlines())
+    if re.search("[\u201c\u201d\u2018\u2019]", settings):
+        return 'Replace the curly quotes with straight ones (").'
+    if "\\" in settings:
+        return "Put a Windows path in single quotes: 'C:\\folder\\file'."
+    return 'Each line reads key = "text" or key = 1.5, and # starts a comment.'

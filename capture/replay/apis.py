@@ -1,0 +1,134 @@
+"""A stand-in for both vendors' APIs, on the loopback server that plays Google's pages."""
+
+import hashlib
+import json
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+from capture.replay.scenes import Answer, HangUp, NoBlock, Scene, Search, Source, Verbatim
+from capture.replay.server import Handler, ReplayServer
+from capture.vendors.service import Access
+from extractors.addresses import GROUNDING_HOST, GROUNDING_PATH, split
+from extractors.outcomes import Engine
+
+
+@dataclass(frozen=True, slots=True)
+class ApiCall:
+    engine: Engine
+    path: str
+    prompt: str
+    body: dict[str, Any]
+    key: str = field(repr=False)
+    at: float
+    """By `time.monotonic`."""
+
+    @property
+    def is_check(self) -> bool:
+        return "tools" not in self.body
+
+
+def as_json(body: object, status: int = 200, **headers: str) -> Verbatim:
+    """An underscore in a header's name stands for a hyphen."""
+    named = ((name.replace("_", "-"), value) for name, value in headers.items())
+    data = json.dumps(body, ensure_ascii=False, indent=1).encode()
+    return Verbatim(data, status, (("Content-Type", "application/json"), *named))
+
+
+class ApiServer(ReplayServer):
+    def __init__(
+        self,
+        answer: Callable[[ApiCall], Verbatim | HangUp],
+        direct: Callable[[Search], Scene] = lambda _: NoBlock(),
+    ) -> None:
+        super().__init__(direct, _ApiHandler)
+        self.answer = answer
+        self.calls: list[ApiCall] = []
+
+    def access(self, key: str) -> dict[Engine, Access]:
+        return {Engine.GEMINI: Access(key, self.url), Engine.OPENAI: Access(key, f"{self.url}/v1")}
+
+
+class _ApiHandler(Handler):
+    server: ApiServer
+
+    def do_POST(self) -> None:  # noqa: N802
+        try:
+            body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        except ValueError:  # The client died in mid-request.
+            self.close_connection = True
+            return
+        if self.path.endswith("/responses"):
+            engine, prompt = Engine.OPENAI, body["input"]
+            key = self.headers.get("Authorization", "").removeprefix("Bearer ")
+        else:
+            engine, prompt = Engine.GEMINI, body["contents"][0]["parts"][0]["text"]
+            key = self.headers.get("x-goog-api-key", "")
+        self.server.calls.append(
+            call := ApiCall(engine, self.path, prompt, body, key, time.monotonic())
+        )
+        self.as_is(self.server.answer(call))
+
+
+# JOINED: An invented answer in the shape of each vendor's response.
+
+Body = dict[str, Any]
+
+
+def redirect_path(source: Source, query: str) -> str:
+    token = hashlib.sha256(f"{query} {source.url}".encode()).hexdigest()[:24]
+    return GROUNDING_PATH + token
+
+
+def gemini_body(answer: Answer, query: str, model: str) -> Body:
+    """An answer with no source did not search."""
+    sources, supports, start = answer.sources, [], 0
+    for claim in answer.claims:
+        end = start + len(claim.text.encode())
+        if claim.sources:
+            segment = {"startIndex": start, "endIndex": end, "text": claim.text}
+            indices = list(map(sources.index, claim.sources))
+            supports.append({"segment": segment, "groundingChunkIndices": indices})
+        start = end + len("\n\n")
+    links = [f"https://{GROUNDING_HOST}{redirect_path(source, query)}" for source in sources]
+    chunks = [
+        {"web": {"uri": link, "title": _host(source)}}
+        for link, source in zip(links, sources, strict=True)
+    ]
+    grounding = {"groundingChunks": chunks, "groundingSupports": supports}
+    candidate = {
+        "content": {"role": "model", "parts": [{"text": answer.text}]},
+        "finishReason": "STOP",
+        "groundingMetadata": grounding | {"webSearchQueries": [query]} if sources else {},
+    }
+    usage = {"promptTokenCount": 200, "candidatesTokenCount": 300, "thoughtsTokenCount": 500}
+    return {"candidates": [candidate], "usageMetadata": usage, "modelVersion": model}
+
+
+def openai_body(answer: Answer, query: str, model: str) -> Body:
+    """Its sources behind "Show all" are consulted, but not cited."""
+    text, annotations = "", []
+    for claim in answer.claims:
+        text += f"\n\n{claim.text}" if text else claim.text
+        for source in claim.sources:
+            url = f"{source.url}{'&' if '?' in source.url else '?'}utm_source=openai"
+            start, text = len(text) + 1, f"{text} ([{_host(source)}]({url}))"
+            span = {"start_index": start, "end_index": len(text)}
+            annotations.append({"type": "url_citation", "url": url, "title": source.title} | span)
+    sources = [{"type": "url", "url": source.url} for source in answer.sources]
+    action = {"type": "search", "query": query, "sources": sources}
+    search = {"type": "web_search_call", "status": "completed", "action": action}
+    part = {"type": "output_text", "text": text, "annotations": annotations}
+    message = {"type": "message", "role": "assistant", "status": "completed", "content": [part]}
+    return {
+        "object": "response",
+        "status": "completed",
+        "model": model,
+        "output": [search, message] if sources else [message],
+        "usage": {"input_tokens": 12_000, "output_tokens": 1000},
+    }
+
+
+def _host(source: Source) -> str:
+    return (split(source.url).hostname or "").removeprefix("www.")

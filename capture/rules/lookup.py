@@ -1,0 +1,66 @@
+"""From what follows `--rule` to the rule: a built-in name, a file, or a rule that ran before."""
+
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from capture.errors import InputError
+from capture.files.safe_names import plain_name
+from capture.rules.builtin import builtin_rules
+from capture.rules.kept import own_rules
+from capture.rules.rule_files import load_rule
+from capture.vendors.services import askable
+from extractors.finding import Rule
+from extractors.outcomes import Engine
+
+_PATH = re.compile(r"[/\\]|\.py(\.txt)?$", re.IGNORECASE)
+
+
+def named_rule(text: str) -> Rule:
+    if rule := builtin_rules().get(plain_name(text)):
+        return rule
+    if _PATH.search(text.strip()):
+        return load_rule(Path(text.strip()).expanduser())
+    name, _, start = plain_name(text).partition("@")
+    own = list(own_rules())
+    # Never by the bare name: that would run an old copy of a file that has been edited since.
+    same = [rule for rule in own if plain_name(rule.name) == name]
+    matching = [rule for rule in same if start and str(rule.sha256).startswith(start)]
+    if len(matching) == 1:
+        return matching[0]
+    if same:
+        stamps = ", ".join(str(rule.stamp) for rule in same)
+        raise InputError(f"Name the file of the rule {name}, or a version that has run: {stamps}.")
+    if start:
+        raise InputError(
+            f"The rule {text} has not run on this machine. The study has its file as "
+            f"rules/{start}*.py. That is a program: if you trust it, give its path."
+        )
+    names = ", ".join(builtin_rules())
+    raise InputError(f"There is no rule called {text}. Choose from {names}, or name a .py file.")
+
+
+def rules_by_engine(texts: Iterable[str]) -> dict[Engine, Rule]:
+    rules: dict[Engine, Rule] = {}
+    for rule in map(named_rule, texts):
+        if (first := rules.setdefault(rule.engine, rule)).stamp != rule.stamp:
+            both = f"{first.stamp} and {rule.stamp} both read {rule.engine}"
+            raise InputError(f"The rules {both}. Give one --rule for each engine.")
+    return rules
+
+
+def builtin_rule(name: str) -> Rule:
+    """A rule that comes with citepanel, for a user's own to fall back on."""
+    if rule := builtin_rules().get(plain_name(name)):
+        return rule
+    raise InputError(
+        f"There is no built-in rule called {name}. Choose from {', '.join(builtin_rules())}."
+    )
+
+
+def named_engine(text: str, among: Sequence[Engine] = ()) -> Engine:
+    """One of these, or else of all that can be asked."""
+    if (name := plain_name(text)) not in (among := among or askable()):
+        fault = f"{name} has no pages" if name in askable() else f"There is no engine called {text}"
+        raise InputError(f"{fault}. Choose from {', '.join(among)}.")
+    return Engine(name)

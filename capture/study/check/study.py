@@ -1,0 +1,34 @@
+"""All the checks of a study, in one pass. Nothing is written."""
+
+from collections.abc import Iterator
+
+from capture.study.check.evidence import check_evidence
+from capture.study.check.findings import Finding, Kind
+from capture.study.check.ledgers import Contents, check_ledgers
+from capture.study.check.panels import check_panels
+from capture.study.check.readings import Recomputed
+from capture.study.check.rules import check_rules
+from capture.study.check.trials import check_trials
+from capture.study.folder import Study
+from capture.study.timeline import read_timeline
+
+
+def check_study(
+    study: Study, contents: Contents | None = None, recomputed: Recomputed | None = None
+) -> Iterator[Finding]:
+    """`contents` is filled with what the study holds, and `recomputed` with what was read again."""
+    contents = contents or Contents()
+    # Listed first, so that a run that is going on adds no file that the ledgers seem to lack.
+    contents.evidence = study.evidence.files()
+    timeline = read_timeline(study)
+    contents.removed = timeline.losses.removed
+    missing = timeline.losses.doubts()
+    # Pages that no row points to get a finding of their own, with their names.
+    yield from (Finding(Kind.MISSING, text) for text in missing if not timeline.losses.spare_pages)
+    others = [*timeline.warnings, *timeline.notes]
+    yield from (Finding(Kind.NOTE, text) for text in others if text not in missing)
+    yield from check_ledgers(study, contents)
+    yield from check_panels(study, contents)
+    yield from check_rules(study, contents)
+    yield from check_trials(contents)
+    yield from check_evidence(study, contents, recomputed or Recomputed())

@@ -1,0 +1,79 @@
+"""OpenAI's Responses with `web_search`, from the profile's approximate location."""
+
+import re
+from typing import TYPE_CHECKING, Any
+
+from capture.profile import Profile
+from capture.vendors.service import Access, Ask, Prices, Question, Service, Trouble, Usage, Verdict
+from extractors.api.body import Fault
+from extractors.outcomes import Engine
+from extractors.rules import DEFAULT_RULES
+
+if TYPE_CHECKING:
+    from httpx2 import AsyncClient
+
+_NO_MONEY = re.compile(
+    r"insufficient_quota|credit_balance_exhausted|billing_\w+|\w*spend_limit_exceeded"
+)
+_DELAY = re.compile(r"try again in (?:(\d+)h)?(?:(\d+)m(?!s))?(?:(\d+(?:\.\d+)?)(m?)s)?")
+
+
+def connect(access: Access, http: "AsyncClient") -> Ask:
+    from openai import AsyncOpenAI
+
+    client = AsyncOpenAI(
+        api_key=access.key, base_url=access.server, http_client=http, max_retries=0, timeout=None
+    )
+    responses = client.responses.with_raw_response
+
+    async def ask(question: Question) -> object:
+        options: dict[str, Any] = {"max_output_tokens": 16}
+        if not question.is_check:
+            tool = {"type": "web_search", "user_location": _location(question.profile)}
+            options = {"tools": [tool], "include": ["web_search_call.action.sources"]}
+        return await responses.create(
+            model=question.model, input=question.prompt, store=False, **options
+        )
+
+    return ask
+
+
+def _location(profile: Profile) -> dict[str, str]:
+    """Left out, it would be the United States."""
+    country = "GB" if profile.gl == "uk" else profile.gl.upper()
+    place = {"country": country, "city": profile.city, "timezone": profile.timezone}
+    return {"type": "approximate"} | {name: value for name, value in place.items() if value}
+
+
+def judge(fault: Fault) -> Verdict | None:
+    if _NO_MONEY.fullmatch(str(fault.code)) or _NO_MONEY.fullmatch(fault.type):
+        return Verdict(Trouble.QUOTA)
+    if fault.code == "invalid_api_key":
+        return Verdict(Trouble.KEY)
+    if fault.code == "model_not_found":
+        return Verdict(Trouble.SETUP)
+    if fault.code != "rate_limit_exceeded":
+        return None
+    if fault.message.startswith("Request too large"):
+        return Verdict(Trouble.REQUEST)
+    if not (delay := _DELAY.search(fault.message)):
+        return Verdict(Trouble.RATE)
+    hours, minutes, seconds = (float(part or 0) for part in delay.groups()[:3])
+    wait = 3600 * hours + 60 * minutes + (seconds / 1000 if delay[4] else seconds)
+    return Verdict(Trouble.RATE, wait or None)
+
+
+SERVICE = Service(
+    rule=DEFAULT_RULES[Engine.OPENAI],
+    sdk="openai",
+    connect=connect,
+    judge=judge,
+    key_names=("OPENAI_API_KEY",),
+    server_name="OPENAI_BASE_URL",
+    server="https://api.openai.com/v1",
+    model="gpt-5.5-2026-04-23",
+    prices=Prices(input_price=5, cached_price=0.5, output_price=30, search_price=10),
+    usual=Usage(input_tokens=25_000, cached_tokens=4000, output_tokens=1500, searches=2),
+    pause=1.5,
+    takes_location=True,
+)

@@ -1,0 +1,90 @@
+"""Asks one API's trials at its own pace, until done or stopped."""
+
+import time
+from collections import deque
+from dataclasses import dataclass, field
+
+from capture.api.lane import ApiLane
+from capture.api.terms import Terms
+from capture.study.counting import attempts_used
+from capture.study.records import Trial
+from capture.vendors.service import Trouble, Verdict
+from capture.window.asking import GRACE, Asking, wait_after
+from capture.window.listener import Listener
+from capture.window.plan import Plan
+from capture.window.stopping import Cause, Interruption, StoppedError
+from extractors.outcomes import Engine, Outcome
+
+_CAUSES = {
+    Trouble.KEY: Cause.KEY,
+    Trouble.QUOTA: Cause.QUOTA,
+    Trouble.BILLING: Cause.BILLING,
+    Trouble.SETUP: Cause.SETUP,
+}
+
+
+@dataclass(slots=True)
+class ApiRunner:
+    terms: Terms
+    lane: ApiLane
+    listener: Listener
+    interruption: Interruption
+    _next_at: float = field(default=0, init=False)
+    """By `time.monotonic`."""
+
+    @property
+    def engine(self) -> Engine:
+        return self.terms.service.engine
+
+    async def check(self, plan: Plan) -> None:
+        """One small call, so that a bad key or an empty balance is found before any trial."""
+        self._check_cap(plan)
+        reply = await self.interruption.unless_asked(self.lane.check())
+        reason, verdict = str(reply.capture.load.ending_reason), reply.verdict
+        if verdict and (verdict.trouble.stops_lane or not reply.reached):
+            raise StoppedError(_CAUSES.get(verdict.trouble, Cause.FAILURES), reason, self.engine)
+        if verdict:
+            self.listener.news(f"The check of {self.engine} failed ({reason}). Its lane goes on.")
+        self._pace(verdict, 0)
+
+    async def ask_trials(self, asking: Asking) -> None:
+        """Raises `StoppedError`, or `OSError` if the study cannot be written."""
+        plan, failures = asking.plan, 0
+        queue = deque(key for key in plan.to_do if key[2] is self.engine)
+        retry: Trial | None = None
+        used = 0
+        while retry or queue:
+            trial = retry or plan.trial(queue.popleft())
+            used = 1 + (used if retry else attempts_used(plan.standing.tries.get(trial.key, ())))
+            await self.interruption.sleep(self._next_at - time.monotonic())
+            self._check_cap(plan)
+            start = asking.start(trial, len(queue) + 1)
+            call = self.lane.call(trial.prompt, plan.budget.each(self.engine))
+            reply = await self.interruption.unless_asked(call, GRACE)
+            row, verdict = asking.finish(start, reply.capture), reply.verdict
+            failures = failures + 1 if row.outcome.may_be_retried else 0
+            if verdict and verdict.trouble.stops_lane:
+                raise StoppedError(_CAUSES[verdict.trouble], str(row.reason), self.engine)
+            # A trial's last attempt is left for --retry, so that one bad hour cannot use them all.
+            is_limited = verdict and verdict.trouble is Trouble.RATE
+            can_spare = used + 1 < plan.settings.max_attempts
+            retry = plan.trial_after(row) if is_limited and can_spare else None
+            if (retry or queue) and failures >= plan.settings.max_failures:
+                reason = f"{failures} calls failed in a row (the last: {row.reason})"
+                raise StoppedError(Cause.FAILURES, reason, self.engine)
+            if retry or queue:
+                self._pace(verdict, failures if row.outcome is Outcome.ERROR or verdict else 0)
+
+    def _check_cap(self, plan: Plan) -> None:
+        if refusal := plan.budget.refusal(self.engine):
+            raise StoppedError(Cause.CAP, refusal, self.engine)
+
+    def _pace(self, verdict: Verdict | None, failures: int) -> None:
+        """From the end of a call, so that no delay on the way can bring two closer."""
+        wait = wait_after(failures, self.terms.pause)
+        if verdict and verdict.wait is not None:
+            wait = max(verdict.wait, self.terms.pause)
+            self.listener.news(f"{self.engine} asks for a wait of {verdict.wait:g} s.")
+        elif verdict and verdict.trouble is Trouble.RATE:
+            wait = wait_after(failures + 2, self.terms.pause)
+        self._next_at = time.monotonic() + wait

@@ -1,0 +1,44 @@
+"""What the study has spent, what a run will add, and the cap on both."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from capture.api.terms import Terms
+from capture.study.calls import Calls
+from capture.vendors.services import services
+from extractors.outcomes import Engine
+
+_ROUNDING = 1e-9
+
+
+@dataclass(frozen=True, slots=True)
+class Budget:
+    calls: Calls
+    terms: Mapping[Engine, Terms]
+    cap: float | None
+
+    def each(self, engine: Engine) -> float:
+        """What one more call is expected to cost: the study's mean use, at today's prices."""
+        if terms := self.terms.get(engine):
+            mean = self.calls.mean_usage(engine, terms.model)
+            return terms.prices.of(mean or terms.service.usual)
+        service = services().get(engine)
+        return service.prices.of(service.usual) if service else 0
+
+    def spent(self) -> float:
+        unrecorded = self.calls.refresh().unrecorded()
+        return self.calls.cost + sum(self.each(one) * count for one, count in unrecorded.items())
+
+    def refusal(self, engine: Engine) -> str | None:
+        """Why no more may be asked, if so."""
+        spent = self.spent()
+        if self.cap is None or spent + self.each(engine) <= self.cap + _ROUNDING:
+            return None
+        return (
+            f"the study's calls have cost about {dollars(spent)}, and one more at about "
+            f"{dollars(self.each(engine))} would pass its cap of {dollars(self.cap)}"
+        )
+
+
+def dollars(amount: float) -> str:
+    return f"${amount:,.{3 if 0 < amount < 0.1 else 2}f}"

@@ -1,0 +1,142 @@
+"""The lists of trials that a run covers: those fixed already, and those that it is to fix."""
+
+from collections.abc import Iterable, Iterator
+
+from capture.errors import InputError
+from capture.profile import host_of
+from capture.study.counting import may_be_retried
+from capture.study.folder import Study
+from capture.study.openings import Listed, Opening
+from capture.study.records import Header, Part, TrialKey, now
+from capture.study.redirects import OpaqueLink, opaque_links, read_resolutions, still_to_follow
+from capture.study.settings import Settings
+from capture.study.standing import Standing
+from capture.study.subpanels import part_for
+from capture.window.panel_changes import Panels
+from capture.window.request import Request
+from extractors.outcomes import Engine, Outcome
+
+MAX_TRIALS = 1_000_000
+
+
+def lists_for(
+    request: Request,
+    settings: Settings,
+    window: str,
+    profile: str,
+    panels: Panels,
+    opening: Opening | None,
+    engines: list[Engine],
+    was_run: bool,
+) -> tuple[dict[Engine, Listed], list[str]]:
+    """A list that is fixed stays so. An engine or profile may still join, on the same panel.
+
+    Only a day or week that holds nothing but imports may be extended, by a later export.
+    """
+    fixed = opening.of_profile(profile) if opening else {}
+    sha256 = panel_of_lists(request, panels, opening)
+    lists, notes, unworded = {}, [], set() if request.brought else panels.unworded()
+    if unworded:
+        notes.append(f"Prompts whose wording is not known are not asked: {len(unworded):,}.")
+    for engine in engines:
+        if engine in fixed and request.brought and request.brought.may_extend and not was_run:
+            old, (part, _) = fixed[engine], part_for(engine, panels.by_hash[sha256], settings, None)
+            draws = max(old.part.draws, request.draws or request.brought.draws[engine])
+            ids = list(dict.fromkeys([*old.part.prompt_ids, *part.prompt_ids]))
+            part = Part(engine=engine, draws=draws, prompt_ids=ids)
+            lists[engine] = old if part == old.part else Listed(window, profile, part, sha256)
+        elif engine in fixed:
+            lists[engine] = fixed[engine]
+            if request.draws not in (None, draws := fixed[engine].part.draws):
+                notes.append(f"{window} opened with --draws {draws} for {engine}, and keeps that.")
+        else:
+            part, warnings = part_for(engine, panels.by_hash[sha256], settings, request.draws)
+            part = _adjusted(part, request, settings, unworded)
+            lists[engine] = Listed(window, profile, part, sha256)
+            notes += warnings
+    if sum(map(len, lists.values())) > MAX_TRIALS:
+        raise InputError(f"That is more than {MAX_TRIALS:,} trials. Use fewer prompts or draws.")
+    if sha256 != panels.sha256:
+        notes.append(
+            f"The panel differs from the one that {window} opened with. A window's trials are "
+            "fixed, so the difference applies from the next window on."
+        )
+    notes += [
+        f"{window} was opened without {engine}. To add it, run the window with --engine {engine}."
+        for engine in settings.engines
+        if engine not in lists and not request.brought
+    ]
+    return lists, notes
+
+
+def _adjusted(part: Part, request: Request, settings: Settings, unworded: set[str]) -> Part:
+    draws, ids = part.draws, [one for one in part.prompt_ids if one not in unworded]
+    if not ids:
+        raise InputError(
+            "This study's prompts were made from the names of imported files, so there is nothing "
+            "to ask. Add prompts to imported-panel.json, or start another study with --study."
+        )
+    if request.brought and request.draws is None:
+        # A run may yet ask the rest, but only on one of the study's own engines.
+        least = draws if part.engine in settings.engines else 1
+        draws = max(least, request.brought.draws[part.engine])
+    return Part(engine=part.engine, draws=draws, prompt_ids=ids)
+
+
+def panel_of_lists(request: Request, panels: Panels, opening: Opening | None) -> str:
+    """Answers from elsewhere may be to prompts that were added after the window opened."""
+    return opening.panel_sha256 if opening and not request.brought else panels.sha256
+
+
+def engines_for(
+    request: Request, settings: Settings, opening: Opening | None, profile: str, runs: list[Header]
+) -> list[Engine]:
+    """Those named, or else the window's own. An API that was only imported is not paid for."""
+    if request.brought:
+        return list(request.brought.draws)
+    asked = {one for run in runs if opening and run.window == opening.window for one in run.apis}
+    fixed = opening.of_profile(profile) if opening and not request.engines else {}
+    own = [one for one in fixed if one.is_surface or one in asked or one in settings.engines]
+    return own or settings.engines
+
+
+# JOINED: What a request would still have to do in a window.
+
+
+def wanted(
+    keys: Iterable[TrialKey], standing: Standing, request: Request, settings: Settings
+) -> Iterator[TrialKey]:
+    for key in keys:
+        tries = standing.tries.get(key)
+        # A person takes over where walls have stopped the driven browser.
+        again = request.retry or (request.assist and tries and tries[-1].outcome is Outcome.WALLED)
+        if not tries or (again and may_be_retried(tries, settings.max_attempts)):
+            yield key
+
+
+def links_from(standing: Standing, server: str, *, geminis: bool = False) -> list[OpaqueLink]:
+    """Only those from the server that a run is pointed at, since it asks no other."""
+    links = (link for link in opaque_links([standing]) if link.is_geminis == geminis)
+    pairs = ((link, link.asked_of(server)) for link in links)
+    return [asked for was, asked in pairs if host_of(was.base_url) == host_of(asked.base_url)]
+
+
+def has_work(
+    opening: Opening,
+    profile: str,
+    runs: list[Header],
+    standing: Standing,
+    request: Request,
+    settings: Settings,
+) -> bool:
+    own = opening.of_profile(profile)
+    engines = [one for one in engines_for(request, settings, opening, profile, runs) if one in own]
+    keys = [key for engine in engines for key in own[engine]]
+    if any(wanted(keys, standing, request, settings)) or (keys and standing.unread()):
+        return True
+    if not (keys and settings.resolve and now() <= opening.closes_at(settings)):
+        return False
+    links = links_from(standing, request.base_url) if any(e.is_surface for e in engines) else []
+    if Engine.GEMINI in engines:
+        links += [link for link in opaque_links([standing]) if link.is_geminis]
+    return bool(links and still_to_follow(links, read_resolutions(Study(request.study)), settings))

@@ -1,0 +1,71 @@
+"""What can be rated and compared over time: one yes or no for each search."""
+
+from collections.abc import Iterator, Sequence
+
+import polars as pl
+
+from capture.errors import InputError
+from capture.files.safe_names import plain_name
+from citepanel.analysis.brands import Marks
+from citepanel.analysis.sample import ANSWERED, GROUP, SEARCHED, Sample
+from citepanel.tables.figures import some
+
+MEASURES = {
+    "cited": "the brand was cited",
+    "mentioned": "the brand was mentioned",
+    "answered": "an answer was shown",
+}
+MEASURE_COLUMN = {"measure": "`cited` or `mentioned` for the brand, or `answered`"}
+_NEEDS = {"cited": "--domain HOST", "mentioned": "--brand NAME"}
+
+
+def measured(sample: Sample, marks: Marks | None, asked: Sequence[str] = ()) -> pl.DataFrame:
+    """A line for each search and measure. `maybe` is true where a `hit` may have gone unseen."""
+    lines, never = sample.trials.filter(SEARCHED), pl.lit(False)
+    known = {}
+    if marks:
+        lines = lines.join(
+            marks.own.select("trial", *_NEEDS, "undetermined", "text_known", "may_mention"),
+            on="trial",
+            maintain_order="left",
+        )
+        if marks.brands[0].domains:
+            known["cited"] = pl.col("cited"), pl.col("undetermined")
+        if marks.brands[0].name:
+            known["mentioned"] = pl.col("mentioned"), pl.col("may_mention")
+    known["answered"] = ANSWERED, never
+    for name in map(plain_name, asked):
+        if name not in MEASURES:
+            raise InputError(f"There is no measure {name}. Choose from {', '.join(MEASURES)}.")
+        if name not in known:
+            raise InputError(f"The measure {name} needs {_NEEDS[name]}, or [brand] in study.toml.")
+    carried = ["trial", *GROUP, "prompt_id", "unit", "status", "started_at"]
+    found = pl.concat(
+        lines.filter("text_known" if name == "mentioned" else True).select(
+            *carried, measure=pl.lit(name), hit=hit, maybe=maybe
+        )
+        for name, (hit, maybe) in known.items()
+        if not asked or name in map(plain_name, asked)
+    )
+    if found.is_empty() and lines.height:
+        raise InputError(
+            "No answer has its text, so mentions cannot be rated. Import the answers with their "
+            "text, or choose --measure cited."
+        )
+    return found
+
+
+# JOINED: Warnings of what the searches behind a rate could not see.
+
+
+def gaps(sample: Sample, lines: pl.DataFrame) -> Iterator[str]:
+    groups = sample.trials.group_by(GROUP, maintain_order=True).agg(seen=SEARCHED.any())
+    failed = groups.filter(~pl.col("seen")).select(pl.format("{} on {} ({})", *GROUP))
+    if failed.height:
+        yield f"Every trial failed in {some(failed.to_series().to_list())}: there is no rate there."
+    if hidden := lines["maybe"].sum():
+        yield (
+            "Searches with a link of unknown site or unread sources, which could be the brand's: "
+            f"{hidden:,}. Rates and changes count only the citations that are known. Intervals "
+            "and p-values cover either case."
+        )

@@ -1,0 +1,187 @@
+"""Each prompt's rate in two or more periods, for the prompts that all of them have."""
+
+from collections.abc import Callable, Sequence, Set
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from citepanel.statistics.changes import paired_change
+from citepanel.tables.columns import interval_columns
+from citepanel.tables.figures import NOTHING, Cell, Line, chance, limits, percent, points, span
+
+Rates = NDArray[np.float64]
+LATER = np.array([False, True])
+
+TEST_COLUMNS = interval_columns("change") | {
+    "p": "Its two-sided p-value",
+    "change_least": "The least that it may be, whatever the undetermined searches cite",
+    "change_most": "The most that it may be, whatever the undetermined searches cite",
+}
+CHANGE_COLUMNS = {
+    "prompts": "The prompts with a search that did not fail in both periods",
+    "not_paired": "Those with one in only one of them, which are left out",
+    "before_searches": "The paired prompts' searches before",
+    "after_searches": "And after",
+    "before": "The mean of their rates before. Each prompt counts the same, as does each window",
+    "after": "And after",
+    "undetermined": "Searches that may cite the brand unseen. The interval covers either case",
+    "before_most": "`before`, if every undetermined search cites the brand",
+    "after_most": "`after`, if every undetermined search cites the brand",
+    "change": "`after` - `before`",
+} | TEST_COLUMNS
+
+
+def rate_range(line: Line, period: str) -> str:
+    """The rate `before` or `after`. Undetermined searches make it a range."""
+    return span(percent(line[period]), percent(line[f"{period}_most"]))
+
+
+def change_range(line: Line) -> str:
+    """The change in points, from the least to the most that undetermined searches allow."""
+    return span(points(line["change_least"]), points(line["change_most"]))
+
+
+def change_with_interval(line: Line) -> str:
+    if line["change"] is None:
+        return NOTHING
+    return f"{change_range(line)} {limits(line['change_low'], line['change_high'], points)}"
+
+
+CHANGE_CELLS: dict[str, str | Cell] = {
+    "prompts": "prompts",
+    "before": lambda line: f"{rate_range(line, 'before')} of {line['before_searches']:,}",
+    "after": lambda line: f"{rate_range(line, 'after')} of {line['after_searches']:,}",
+    "change, in points": change_with_interval,
+    "p": lambda line: chance(line["p"]),
+}
+
+
+class Tested(Protocol):
+    @property
+    def estimate(self) -> float: ...
+    @property
+    def low(self) -> float | None: ...
+    @property
+    def high(self) -> float | None: ...
+    @property
+    def p(self) -> float | None: ...
+
+
+@dataclass(frozen=True)
+class Paired:
+    prompt_ids: list[str]
+    units: NDArray[np.int64]
+    rates: Rates
+    """Prompts by periods, as are the next three."""
+    doubts: Rates
+    """How much higher the rates would be if every undetermined search were a hit."""
+    maybes: Rates
+    searches: Rates
+    unpaired_ids: frozenset[str]
+
+    @property
+    def not_paired(self) -> int:
+        return len(self.unpaired_ids)
+
+    def only(self, prompt_ids: Set[str]) -> "Paired":
+        chosen = np.array([one in prompt_ids for one in self.prompt_ids])
+        return Paired(
+            [one for one in self.prompt_ids if one in prompt_ids],
+            self.units[chosen],
+            self.rates[chosen],
+            self.doubts[chosen],
+            self.maybes[chosen],
+            self.searches[chosen],
+            self.unpaired_ids.intersection(prompt_ids),
+        )
+
+    def tested(
+        self, test: Callable[[Rates], Tested], raising: NDArray[np.bool_], stem: str = "change"
+    ) -> Line:
+        """The interval and p that hold whatever the undetermined searches cite.
+
+        `raising` marks the rates that raise the estimate when they rise.
+        """
+        extremes = (self.rates + self.doubts * side for side in (~raising, raising))
+        cases = [test(self.rates), *(map(test, extremes) if self.doubts.any() else ())]
+        names = (f"{stem}_low", f"{stem}_high", "p" if stem == "change" else f"{stem}_p")
+        verdicts = np.array([(one.low, one.high, one.p) for one in cases], dtype=float)
+        estimates = [round(one.estimate, 12) for one in cases]
+        ends = {"change_least": min(estimates), "change_most": max(estimates)}
+        if stem != "change":
+            ends = {}
+        if np.isnan(verdicts).any():
+            return dict.fromkeys(names) | ends
+        lows, highs, ps = verdicts.T.tolist()
+        # Between a fall and a rise lies a case with no change at all.
+        p = 1.0 if min(estimates) <= 0 <= max(estimates) else max(ps)
+        return dict(zip(names, (min(lows), max(highs), p), strict=True)) | ends
+
+    def change(self) -> Line:
+        """From the first period to the second."""
+        before, after = (float(mean) for mean in self.rates.mean(axis=0))
+        searches = [int(total) for total in self.searches.sum(axis=0)]
+        test = self.tested(
+            lambda rates: paired_change(rates[:, 0], rates[:, 1], self.units),
+            LATER,
+        )
+        return {
+            "prompts": len(self.prompt_ids),
+            "not_paired": self.not_paired,
+            "before_searches": searches[0],
+            "after_searches": searches[1],
+            "before": before,
+            "after": after,
+            "undetermined": int(self.maybes.sum()),
+            "before_most": before + float(self.doubts[:, 0].mean()),
+            "after_most": after + float(self.doubts[:, 1].mean()),
+            "change": round(after - before, 12),
+            **test,
+        }
+
+
+def window_rates(lines: pl.DataFrame, column: str) -> pl.DataFrame:
+    """Each prompt's `rate` in each window, or in each part of one that `column` divides."""
+    return lines.group_by("prompt_id", "unit", "window", period=column).agg(
+        rate=pl.col("hit").mean(),
+        doubt=pl.col("maybe").mean(),
+        maybes=pl.col("maybe").sum(),
+        searches=pl.len(),
+    )
+
+
+def paired(lines: pl.DataFrame, column: str, periods: Sequence[object]) -> Paired | None:
+    """None if no prompt was searched in every period.
+
+    A period's windows count the same, or one with more draws of some prompts would pass its own
+    shift on to those alone.
+    """
+    cells = (
+        window_rates(lines.filter(pl.col(column).is_in(periods)), column)
+        .group_by(
+            "prompt_id", "unit", pl.col("period").replace_strict(periods, range(len(periods)))
+        )
+        .agg(pl.col("rate", "doubt").mean(), pl.col("maybes", "searches").sum())
+    )
+    common = cells.filter(pl.len().over("prompt_id") == len(periods)).sort("prompt_id", "period")
+    if common.is_empty():
+        return None
+    prompts = common.gather_every(len(periods))
+    rates, doubts, maybes, searches = (
+        common[name].cast(pl.Float64).to_numpy().reshape(-1, len(periods))
+        for name in ("rate", "doubt", "maybes", "searches")
+    )
+    ids = prompts["prompt_id"].to_list()
+    units = prompts["unit"].rank("dense").cast(pl.Int64).to_numpy()
+    return Paired(
+        ids, units, rates, doubts, maybes, searches, frozenset(cells["prompt_id"]) - {*ids}
+    )
+
+
+def is_clear(line: Line, stem: str = "change") -> bool:
+    """Whether the interval leaves out no change."""
+    low, high = line[f"{stem}_low"], line[f"{stem}_high"]
+    return low is not None and high is not None and (low > 0 or high < 0)

@@ -1,0 +1,102 @@
+"""The two periods that a date makes, and how their windows differ."""
+
+from datetime import date
+from itertools import pairwise
+
+import polars as pl
+
+from capture.errors import InputError
+from citepanel.analysis.inference.pairing import LATER, Paired, Rates, window_rates
+from citepanel.analysis.sample import Sample
+from citepanel.analysis.selection import spelling_in
+from citepanel.statistics.changes import Change, allowing_for_shifts, paired_change
+from citepanel.tables.figures import Line, some
+
+_PART = ["window", "after"]
+_MOST_UNEVEN = 0.15
+"""The share of a period that tests and controls may draw from different windows."""
+
+
+def with_periods(sample: Sample, lines: pl.DataFrame, start: str) -> pl.DataFrame:
+    """Adds `after`. `start` is its first day or window."""
+    sample.timeline.check_certain()
+    lines = lines.with_columns(after=_is_after(sample, start))
+    if lines["after"].n_unique() < 2:
+        days = lines["started_at"].str.head(10).sort()
+        windows = lines["window"].unique(maintain_order=True).to_list()
+        raise InputError(
+            f"There are no searches both before {start} and from then on. Those that did not fail "
+            f"are in {some(windows, 10)}, from {days[0]} to {days[-1]}. Give another --date."
+        )
+    return lines
+
+
+def _is_after(sample: Sample, start: str) -> pl.Expr:
+    windows = sample.windows()
+    if window := spelling_in(windows, start):
+        return pl.col("window").is_in(windows[windows.index(window) :])
+    try:
+        day = date.fromisoformat(start.strip())
+    except ValueError:
+        raise InputError(
+            f"--date {start} is neither a window nor a day. Write a day as 2027-01-31, "
+            f"or choose from {some(windows, 10)}."
+        ) from None
+    _check_days_known(sample)
+    return pl.col("started_at").str.head(10) >= day.isoformat()
+
+
+def _check_days_known(sample: Sample) -> None:
+    """A day cannot part windows that have no date, or whose dates the user has overruled."""
+    dates = [own for name, own in sample.timeline.windows.items() if name in sample.windows()]
+    unknown = [own.window for own in dates if own.day is None]
+    unknown += [own.window for pair in pairwise(dates) if pair[0].at > pair[1].at for own in pair]
+    if unknown:
+        raise InputError(
+            f"The dates of {some(list(dict.fromkeys(unknown)))} are not known for certain, so a "
+            "day cannot part before from after. Give --date the first window after the change."
+        )
+
+
+def windows_of(own: pl.DataFrame, *, after: bool) -> list[str]:
+    return own.filter(after=after)["window"].unique(maintain_order=True).to_list()
+
+
+def with_both_groups(own: pl.DataFrame, control: set[str]) -> pl.DataFrame:
+    """Without the windows that lack much of one group: their shift would move the other only."""
+    own = own.filter(pl.col("prompt_id").is_in(control).n_unique().over(_PART) == 2)
+    while (period := _uneven_period(own, control)) is not None:
+        windows = own.filter(after=period).group_by("window").agg(pl.n_unique("prompt_id"))
+        thinnest = windows.sort("prompt_id", "window")["window"][0]
+        own = own.filter((pl.col("window") != thinnest) | (pl.col("after") != period))
+    return own
+
+
+def _uneven_period(own: pl.DataFrame, control: set[str]) -> bool | None:
+    """The `after` of a period that paired tests and controls draw from unlike windows, if any."""
+    own = own.filter(pl.col("after").n_unique().over("prompt_id") == 2)
+    if own["prompt_id"].is_in(control).n_unique() < 2:
+        return None
+    cells = own.select("prompt_id", *_PART, control=pl.col("prompt_id").is_in(control)).unique()
+    weight, is_control = pl.col("weight"), pl.col("control")
+    shares = cells.with_columns(weight=1 / pl.len().over("prompt_id", "after")).with_columns(
+        weight / weight.sum().over("control", "after")
+    )
+    gaps = shares.group_by(_PART).agg(gap=pl.when(is_control).then(weight).otherwise(-weight).sum())
+    periods = gaps.group_by("after").agg(pl.col("gap").abs().sum() / 2)
+    return min(periods.filter(pl.col("gap") > _MOST_UNEVEN)["after"].to_list(), default=None)
+
+
+def with_shifts(common: Paired, own: pl.DataFrame) -> Line:
+    """The interval and p that also allow for how the windows of one period differ."""
+    cells = window_rates(own.filter(pl.col("prompt_id").is_in(common.prompt_ids)), "after")
+    # Taken from each prompt's own mean, so that a prompt which a window lacks does not move it.
+    apart = pl.col("rate") - pl.col("rate").mean().over("prompt_id", "period")
+    windows = cells.with_columns(rate=apart).group_by("window", "period").agg(pl.mean("rate"))
+    before, after = (windows.filter(period=side)["rate"].to_list() for side in (False, True))
+
+    def change(rates: Rates) -> Change:
+        plain = paired_change(rates[:, 0], rates[:, 1], common.units)
+        return allowing_for_shifts(plain, before, after)
+
+    return common.tested(change, LATER, "shift")

@@ -1,0 +1,105 @@
+"""How each measure moves from window to window."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from citepanel.analysis.conditions import scope_of, stated
+from citepanel.analysis.inference.measures import MEASURE_COLUMN
+from citepanel.analysis.inference.pairing import (
+    CHANGE_CELLS,
+    CHANGE_COLUMNS,
+    TEST_COLUMNS,
+    Paired,
+    Rates,
+    change_with_interval,
+    paired,
+)
+from citepanel.analysis.sample import SERIES, Sample
+from citepanel.statistics.changes import Slope, trend
+from citepanel.tables.columns import Filled, Layout, View
+from citepanel.tables.figures import Line, chance
+
+SHIFT_NOTE = (
+    "A whole window can shift for reasons of the engine's own, which no interval here covers. "
+    "A change is an association in this panel, and says nothing of its cause."
+)
+_FEWEST_FOR_A_TREND = 3
+
+STEPS = Layout(
+    "steps",
+    "Each window against the one before, on the prompts that both have.",
+    MEASURE_COLUMN | {"from_window": "The earlier", "to_window": "The later"} | CHANGE_COLUMNS,
+    (View("From window to window", {"measure": "measure"} | CHANGE_CELLS),),
+)
+TREND = Layout(
+    "trend",
+    "The slope over three or more windows, on the prompts that all of them have.",
+    MEASURE_COLUMN
+    | {
+        "windows": "How many",
+        "prompts": "The prompts with a search that did not fail in every one",
+        "not_paired": "The other prompts, which are left out",
+        "change": "The mean change in the rate for each window",
+    }
+    | TEST_COLUMNS,
+    (
+        View(
+            "Trend",
+            {
+                "measure": "measure",
+                "prompts": "prompts",
+                "points a window": change_with_interval,
+                "p": lambda line: chance(line["p"]),
+            },
+        ),
+    ),
+)
+
+
+def each_measure(sample: Sample, lines: pl.DataFrame) -> Iterator[tuple[Sample, str, pl.DataFrame]]:
+    """The searches of each measure on each engine and profile."""
+    for own in lines.partition_by("measure", *SERIES, maintain_order=True):
+        series = sample.where(**{name: own[name][0] for name in SERIES})
+        yield series, own["measure"][0], own
+
+
+def steps(series: Sample, measure: str, own: pl.DataFrame) -> list[Line]:
+    windows = own.partition_by("window", maintain_order=True)
+    found: list[Line] = []
+    for both in pairwise(windows):
+        names = [one["window"][0] for one in both]
+        if common := paired(pl.concat(both), "window", names):
+            ends = {"measure": measure, "from_window": names[0], "to_window": names[1]}
+            found.append({**scope_of(series.in_windows(names)), **ends, **common.change()})
+    return found
+
+
+def trend_tables(sample: Sample, lines: pl.DataFrame) -> list[Filled]:
+    changes: list[Line] = []
+    slopes: list[Line] = []
+    for series, measure, own in each_measure(sample, lines) if sample.may_show_change else ():
+        changes += steps(series, measure, own)
+        windows = own["window"].unique(maintain_order=True).to_list()
+        if len(windows) >= _FEWEST_FOR_A_TREND and (common := paired(own, "window", windows)):
+            scope = scope_of(series.in_windows(windows))
+            # A window that failed wholly still took its turn.
+            places = np.flatnonzero(np.isin(series.windows(), windows))
+            slopes.append({**scope, "measure": measure, **_slope(common, places)})
+    return [stated(sample, STEPS, changes), stated(sample, TREND, slopes)]
+
+
+def _slope(common: Paired, places: NDArray[np.intp]) -> Line:
+    def slope(rates: Rates) -> Slope:
+        return trend(rates, common.units, places)
+
+    return {
+        "windows": len(places),
+        "prompts": len(common.prompt_ids),
+        "not_paired": common.not_paired,
+        "change": slope(common.rates).slope,
+        **common.tested(slope, places > places.mean()),
+    }

@@ -1,0 +1,134 @@
+"""Where an answer names the tracked brands."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import combinations, pairwise
+from operator import attrgetter
+
+from capture.errors import InputError
+from capture.study.brands import Brand
+from citepanel.analysis.matching.disambiguation import Spelling
+from citepanel.analysis.matching.folding import Folded
+from citepanel.analysis.matching.spellings import spellings_of
+
+_ADDRESS = re.compile(r"https?://(?:www\.)?([\w\-.~:/?#@!$&+,;=%]*)", re.ASCII)
+_ELLIPSIS = "\u2026"
+_OF_TWO_BRANDS = "it could be either of two tracked brands"
+
+
+@dataclass(frozen=True, slots=True)
+class Mention:
+    brand: int
+    """Its index among the finder's brands."""
+    name: str
+    """The name or alias as the user typed it."""
+    start: int
+    end: int
+    is_derived: bool = False
+    """Whether it is spelt otherwise than the name, apart from capitals and typography."""
+    objection: str | None = None
+    """Why it is not counted, as a clause that starts with "it"."""
+
+
+class NameFinder:
+    def __init__(self, brands: Sequence[Brand]) -> None:
+        self._spellings = [
+            (index, Spelling(name, text, bool(number), brand.is_case_sensitive(name)))
+            for index, brand in enumerate(brands)
+            for name in brand.names
+            for number, text in enumerate(spellings_of(name))
+        ]
+        _check_distinct(self._spellings, brands)
+
+    def find(self, text: str, *, is_prompt: bool = False) -> list[Mention]:
+        """The mentions that count. A prompt is often typed without capitals, and needs none."""
+        return [found for found in self.candidates(text, is_prompt) if not found.objection]
+
+    def candidates(self, text: str, is_prompt: bool = False) -> list[Mention]:
+        """Those that do not count too, in the order of the text. No two of them overlap."""
+        folded = Folded(text)
+        plain = folded.text
+        mentions = [
+            mention
+            for brand, spelling in self._spellings
+            if spelling.form.head in plain
+            for mention in _mentions(brand, spelling, folded, text, is_prompt)
+        ]
+        return _without_overlaps(mentions) if len(mentions) > 1 else mentions
+
+
+def context(text: str, mention: Mention, width: int = 60) -> str:
+    """The mention on one line, with up to `width` letters on each side."""
+    start, end = max(mention.start - width, 0), mention.end + width
+    shown = "".join(
+        letter if letter.isprintable() else " " * letter.isspace() for letter in text[start:end]
+    )
+    return _ELLIPSIS * (start > 0) + " ".join(shown.split()) + _ELLIPSIS * (end < len(text))
+
+
+def _mentions(
+    brand: int, spelling: Spelling, folded: Folded, text: str, is_prompt: bool
+) -> Iterator[Mention]:
+    plain, form = folded.text, spelling.form
+    for place in form.starts.finditer(plain, plain.find(form.head)):
+        if match := form.pattern.match(plain, place.start()):
+            start, end = folded.original_span(*match.span())
+            if _is_in_address(text, start, form.is_domain):
+                continue
+            if judged := spelling.judge(text, start, end, is_prompt):
+                yield Mention(brand, spelling.name, start, *judged)
+
+
+def _is_in_address(text: str, at: int, is_domain: bool) -> bool:
+    """A link is a citation, not a mention, unless it is on show and its host is the name."""
+    start = text.rfind("http", text.rfind(" ", 0, at) + 1, at)
+    address = _ADDRESS.match(text, start) if start >= 0 else None
+    if not address or at >= address.end():
+        return False
+    return not is_domain or at != address.start(1) or text.endswith("](", 0, start)
+
+
+def _without_overlaps(mentions: list[Mention]) -> list[Mention]:
+    """One that counts comes before one that does not, and then the longer before the shorter."""
+    mentions.sort(key=attrgetter("start"))
+    if all(first.end <= second.start for first, second in pairwise(mentions)):
+        return mentions
+    counted = [mention for mention in mentions if not mention.objection]
+    typed = [mention for mention in counted if not mention.is_derived]
+    starts, ends = ({getattr(own, edge): own.brand for own in typed} for edge in ("start", "end"))
+    owners = {(mention.start, mention.end): set[int]() for mention in counted}
+    for mention in counted:
+        owners[mention.start, mention.end].add(mention.brand)
+    kept: list[Mention] = []
+    taken: set[int] = set()
+    for mention in sorted(mentions, key=_precedence):
+        span = range(mention.start, mention.end)
+        if not taken.isdisjoint(span):
+            continue
+        if mention.is_derived and not mention.objection:
+            # "Smith and Jones" is not Smith & Jones where Smith and Jones are both tracked.
+            if not {starts.get(span.start), ends.get(span.stop)} & {None, mention.brand}:
+                continue
+            if len(owners[span.start, span.stop]) > 1:
+                mention = replace(mention, objection=_OF_TWO_BRANDS)
+        taken.update(span)
+        kept.append(mention)
+    return sorted(kept, key=attrgetter("start"))
+
+
+def _precedence(mention: Mention) -> tuple[bool, int, bool]:
+    return bool(mention.objection), mention.start - mention.end, mention.is_derived
+
+
+def _check_distinct(spellings: list[tuple[int, Spelling]], brands: Sequence[Brand]) -> None:
+    typed = [(brand, spelling) for brand, spelling in spellings if not spelling.is_derived]
+    for (brand, first), (other, second) in combinations(typed, 2):
+        if brand == other or (first.form.key, first.accents) != (second.form.key, second.accents):
+            continue
+        if not (first.case_sensitive and second.case_sensitive) or first.letters == second.letters:
+            raise InputError(
+                f'"{second.name}" is a name of two brands, {brands[brand].label} and '
+                f"{brands[other].label}, so a mention could be of either. "
+                "Keep it for one of them, or make the two one brand with aliases."
+            )

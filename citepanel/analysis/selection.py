@@ -1,0 +1,104 @@
+"""The trials that a command is asked about, from a study or from a file of answers."""
+
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import polars as pl
+
+from capture.errors import InputError
+from capture.files.safe_names import plain_name
+from capture.study.folder import Study, open_study
+from capture.study.timeline import Timeline, read_timeline
+from citepanel.analysis.loading import load_sample
+from citepanel.analysis.panel_columns import clustered_by
+from citepanel.analysis.sample import GROUP, Sample, group_name
+from citepanel.tables.figures import some
+
+
+@dataclass(frozen=True, slots=True)
+class Choice:
+    """Empty means all."""
+
+    windows: Sequence[str] = ()
+    engines: Sequence[str] = ()
+    profile: str | None = None
+    cluster: str | None = None
+
+
+def study_sample(folder: Path, choice: Choice, *, every_window: bool = False) -> Sample:
+    """With `every_window`, the caller narrows the windows itself, and may look at the others."""
+    study = open_study(folder)
+    named = named_windows(study, choice)
+    return loaded(study, None if every_window else named or None, choice)
+
+
+def named_windows(study: Study, choice: Choice) -> list[str]:
+    known = study.windows()
+    try:
+        if not known:
+            raise InputError("The study has no window yet. Capture one with `citepanel run W1`.")
+        return list(dict.fromkeys(one_of(known, name, "window") for name in choice.windows))
+    except InputError as error:
+        raise InputError(" ".join([str(error), *read_timeline(study).doubts])) from None
+
+
+def loaded(
+    study: Study, windows: list[str] | None, choice: Choice, timeline: Timeline | None = None
+) -> Sample:
+    """These windows or else all, narrowed to the chosen engines and profile."""
+    sample = load_sample(study, windows, timeline)
+    if sample.trials.is_empty():
+        empty = "There is no trial to analyse yet. See `citepanel status`."
+        raise InputError(" ".join([empty, *sample.timeline.doubts]))
+    return narrowed(replace(sample, warnings=(*sample.warnings, *_unbegun(sample, choice))), choice)
+
+
+def _unbegun(sample: Sample, choice: Choice) -> list[str]:
+    """A group with no row has no line in any table, so only a warning can tell of it."""
+    begun = set(sample.trials.select(GROUP).unique().rows())
+    asked = (choice.windows, choice.engines, [choice.profile] if choice.profile else [])
+    names = [
+        group_name(group)
+        for group in sample.not_asked
+        if group not in begun and all(map(_is_chosen, group, asked))
+    ]
+    warning = f"No trial has a row yet in {some(names)}, which is left out. See `citepanel status`."
+    return [warning] if names else []
+
+
+def _is_chosen(value: str, names: Sequence[str]) -> bool:
+    return not names or any(spelling_in([value], name) for name in names)
+
+
+def narrowed(sample: Sample, choice: Choice) -> Sample:
+    """To the engines and the profile."""
+    profiles = [choice.profile] if choice.profile else []
+    for column, names in (("engine", choice.engines), ("profile", profiles)):
+        if names:
+            chosen = [one_of(sample.values(column), name, column) for name in names]
+            sample = sample.where(pl.col(column).is_in(chosen))
+    return clustered_by(sample, choice.cluster)
+
+
+def in_chosen_windows(sample: Sample, names: Sequence[str]) -> Sample:
+    chosen = [one_of(sample.values("window"), name, "window") for name in names]
+    return sample.in_windows(chosen) if chosen else sample
+
+
+def spelling_in(known: list[str], name: str) -> str | None:
+    alike = (one for one in known if one and plain_name(one) == plain_name(_composed(name)))
+    return name if name in known else next(alike, None)
+
+
+def one_of(known: list[str], name: str, what: str) -> str:
+    if (found := spelling_in(known, name)) is None:
+        others = ", ".join(filter(None, known))
+        remedy = f"Choose from {others}." if others else "None is stated, so leave it out."
+        raise InputError(f"There is no trial with the {what} {name}. {remedy}")
+    return found
+
+
+def _composed(name: str) -> str:
+    return unicodedata.normalize("NFC", name)

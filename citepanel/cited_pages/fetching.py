@@ -1,0 +1,127 @@
+"""Fetches a study's cited pages as evidence, a few sites at a time, and can be resumed."""
+
+import asyncio
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import count
+
+import polars as pl
+
+from capture.errors import InputError
+from capture.files.access import locked
+from capture.profile import GOOGLE, is_loopback
+from capture.study.folder import Study
+from capture.study.ledger import Ledger
+from capture.study.records import Fetch, PageEnding
+from citepanel.analysis.sample import Sample
+
+USUAL_PAUSE = 2.0
+NOT_REQUESTED = "not requested"
+_AT_ONCE = 4
+_WORTH_ANOTHER_TRY = (PageEnding.FAILED, PageEnding.BLOCKED)
+
+Progress = Callable[[int, int], None]
+"""Is told how many are done, and of how many."""
+Addresses = Callable[[], Iterable[str]]
+
+
+@dataclass(frozen=True, slots=True)
+class Manner:
+    pause: float = USUAL_PAUSE
+    """Seconds between two requests to one site."""
+    stand_in: str | None = None
+    retry: bool = False
+
+
+@contextmanager
+def keeping_pages(study: Study) -> Iterator[Callable[[Fetch, bytes | None], None]]:
+    """Gives the function that stores a page, and then logs its fetch."""
+
+    def refusal(holder: str) -> InputError:
+        return InputError(f"The study's pages are being fetched by {holder}. Wait for that.")
+
+    def keep(fetch: Fetch, body: bytes | None) -> None:
+        if not ledgers:
+            ledgers.append(held.enter_context(closing(Ledger(study.fetches))))
+        if body is not None:
+            study.evidence.store_page(body, fetch.page_type)
+        ledgers[0].append(fetch)
+
+    ledgers: list[Ledger] = []
+    with locked(study.locks / "fetches.lock", refusal), ExitStack() as held:
+        yield keep
+
+
+@dataclass
+class Fetcher:
+    study: Study
+    sample: Sample
+    known: dict[str, Fetch]
+    """By address. What is fetched is added to it."""
+    manner: Manner
+    window: str | None = None
+    """The one whose claims are checked, for which PDF and plain text are kept too."""
+
+    def __post_init__(self) -> None:
+        from capture.fetch.pages import Visitor  # httpx is slow to import.
+
+        stand_in, documents = self.manner.stand_in is not None, self.window is not None
+        self._visitor = Visitor(self.manner.pause, stand_in=stand_in, documents=documents)
+        self._asked: set[str] = set()
+        self._endings: Counter[str] = Counter()
+
+    def run(self, sites: Mapping[str, Addresses], progress: Progress) -> Counter[str]:
+        """How the requests ended."""
+        todo = [site for site, urls in sites.items() if any(map(self._lacks, urls()))]
+        waiting, done = iter(todo), count(1)
+
+        async def work() -> None:
+            for site in waiting:
+                server = self.manner.stand_in or self._servers.get(site)
+                for url in filter(self._lacks, sites[site]()):
+                    await self._fetch(url, server, keep)
+                progress(next(done), len(todo))
+
+        async def every() -> None:
+            await asyncio.gather(*(work() for _ in range(_AT_ONCE)))
+
+        with keeping_pages(self.study) as keep:
+            asyncio.run(every())
+        return self._endings
+
+    def _lacks(self, url: str) -> bool:
+        if url in self._asked:
+            return False
+        known = self.known.get(url)
+        return known is None or (self.manner.retry and known.ending in _WORTH_ANOTHER_TRY)
+
+    async def _fetch(
+        self, url: str, base_url: str | None, keep: Callable[[Fetch, bytes | None], None]
+    ) -> None:
+        from capture.fetch.request import NotRequestedError
+
+        self._asked.add(url)
+        try:
+            if base_url is None:  # A capture that is running has only now found its site.
+                raise NotRequestedError
+            visit = await self._visitor.visit(url, base_url)
+        except NotRequestedError:
+            self._endings[NOT_REQUESTED] += 1
+            return
+        fetch = visit.fetch.model_copy(update={"window": self.window})
+        keep(fetch, visit.body)
+        self.known[url] = fetch
+        self._endings[fetch.ending] += 1
+
+    @cached_property
+    def _servers(self) -> dict[str, str]:
+        """A site that only a server on this machine has cited is not looked for outside it."""
+        pairs = self.sample.keyed(self.sample.citations, "server").select(
+            "site", pl.col("server").fill_null(GOOGLE)
+        )
+        rows = pairs.unique(maintain_order=True).rows()
+        local = {site: server for site, server in rows if is_loopback(server)}
+        return local | {site: GOOGLE for site, server in rows if not is_loopback(server)}

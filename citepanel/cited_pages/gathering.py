@@ -1,0 +1,49 @@
+"""Each cited page once a window, from the user's folder or from its site."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+
+from capture.study.fetches import latest_fetches
+from capture.study.folder import Study
+from capture.study.records import Fetch
+from citepanel.analysis.sample import Sample
+from citepanel.cited_pages.fetching import Fetcher, Manner, Progress, keeping_pages
+from citepanel.cited_pages.folder import Folder
+from extractors.addresses import is_web
+from extractors.citations import Citation
+
+FROM_FOLDER = "from the folder"
+
+
+@dataclass(frozen=True, slots=True)
+class Gathering:
+    manner: Manner | None
+    """None if no site is to be asked."""
+    folder: Folder | None = None
+    renew: bool = False
+    """Whether the folder's copies take the place of pages that the window has."""
+    progress: Progress = lambda *_: None
+
+
+def gather(
+    study: Study, sample: Sample, window: str, cited: list[Citation], how: Gathering
+) -> tuple[dict[str, Fetch], Counter[str]]:
+    """What the window has of every page, and how those ended that it got now."""
+    known, endings = latest_fetches(study, window), Counter[str]()
+    urls = {one.url: one.site for one in cited if one.url and is_web(one.url)}
+    if how.folder:
+        with keeping_pages(study) as keep:
+            for url in urls:
+                held = known[url].page_sha256 if url in known else None
+                copy = how.folder.copy_of(url, window) if how.renew or not held else None
+                if copy and copy[0].page_sha256 != held:
+                    keep(*copy)
+                    known[url] = copy[0]
+                    endings[FROM_FOLDER] += 1
+    if how.manner:
+        by_site = defaultdict(list)
+        for url, site in urls.items():
+            by_site[site or ""].append(url)
+        sites = {site: own.copy for site, own in by_site.items()}
+        endings += Fetcher(study, sample, known, how.manner, window).run(sites, how.progress)
+    return known, endings

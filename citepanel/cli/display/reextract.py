@@ -1,0 +1,191 @@
+"""What `reextract` shows: its progress, each trial that changes, and each window's totals."""
+
+import sys
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Self
+
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
+
+from capture.rules.kept import how_to_run, runnable
+from capture.study.folder import Study
+from capture.study.records import trial_name
+from citepanel.cli.output import command_line, counted, in_study, one_line, say, warn, write_data
+from citepanel.rule_tools.reextract.changes import Brief, Change
+from citepanel.rule_tools.reextract.choosing import Unrunnable
+from citepanel.rule_tools.reextract.passes import Pass
+from citepanel.rule_tools.reextract.windows import Watcher
+from citepanel.tables.json_lines import json_line
+from extractors.outcomes import Engine, Outcome
+from extractors.rules import NOTED
+
+_BAR_EVERY = 0.2
+_LINE_EVERY = 5
+_ADDRESSES_SHOWN = 5
+_KEY = ("window", "prompt_id", "engine", "profile", "draw")
+
+
+class RereadProgress(Watcher):
+    """A bar at a terminal, and in a log a line now and then."""
+
+    def __init__(self, study: Path, *, dry_run: bool, as_json: bool) -> None:
+        self._study, self._dry_run, self._as_json = study, dry_run, as_json
+        console = Console(stderr=True)
+        # A thread of its own would not be safe beside workers that are forked.
+        self._bar = Progress(
+            BarColumn(bar_width=24),
+            MofNCompleteColumn(),
+            TimeRemainingColumn(),
+            console=console,
+            transient=True,
+            auto_refresh=False,
+            redirect_stdout=False,
+            redirect_stderr=False,
+            disable=not console.is_terminal,
+        )
+        self._task = self._bar.add_task("")
+        self._done = self._total = 0
+        self._shown_at = 0.0
+        self.passes: list[Pass] = []
+        self.engines: dict[str, list[Engine]] = {}
+        self.unrunnable: list[Unrunnable] = []
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._hide_bar()
+
+    def opened(self, window: str, engines: list[Engine]) -> None:
+        self.engines[window] = engines
+
+    def began(self, one: Pass) -> None:
+        trials = f"{counted(one.trials, 'trial')} of {one.window} on {one.rule.engine}"
+        say(f"Reading {trials} with {one.rule.stamp.with_revision}.")
+        self._done, self._total, self._shown_at = 0, one.trials, time.monotonic()
+        self._bar.reset(self._task, total=one.trials)
+
+    def read(self, change: Change | None) -> None:
+        self._done += 1
+        if change:
+            if sys.stdout.isatty():
+                self._hide_bar()
+            if self._as_json:
+                write_data(json_line(_fields(change)))
+            else:
+                print("\n".join(map(one_line, _lines(change))))
+        if time.monotonic() - self._shown_at > (_LINE_EVERY if self._bar.disable else _BAR_EVERY):
+            self._shown_at = time.monotonic()
+            if self._bar.disable:
+                say(f"[{self._done}/{self._total}]")
+            else:
+                self._bar.start()
+                self._bar.update(self._task, completed=self._done, refresh=True)
+
+    def ended(self, one: Pass) -> None:
+        self._hide_bar()
+        self.passes.append(one)
+        sys.stdout.flush()
+        verb = "would change" if self._dry_run or one.failed_wholly else "changed"
+        changed = f"{one.totals['changed']:,} of {counted(one.trials, 'trial')} {verb}"
+        moved = [
+            f"{outcome} {one.before[outcome]:,} -> {one.after[outcome]:,}"
+            for outcome in Outcome
+            if one.before[outcome] != one.after[outcome]
+        ]
+        say(f"{one.window}: {changed}{': ' if moved else ''}{', '.join(moved)}.")
+        for trouble in _troubles(one):
+            warn(trouble)
+        say(self._result(one))
+        if one.selected and one.totals["unresolved"]:
+            follow = command_line("study", "resolve", one.window, *in_study(self._study))
+            say(f"Some new citations are redirects. Follow them with:\n  {follow}")
+
+    def left_out(self, rule: Unrunnable) -> None:
+        self.unrunnable.append(rule)
+        warn(
+            f"{rule.window} on {rule.engine} was not read again, since its rule {rule.stamp} has "
+            f"not run on this machine. {how_to_run(rule.stamp, Study(self._study))}"
+            + f" to `reextract {rule.window}`."
+            * bool(rule.stamp.sha256)
+        )
+
+    def warning(self, message: str) -> None:
+        warn(message)
+
+    def _result(self, one: Pass) -> str:
+        if self._dry_run:
+            return "Nothing was written."
+        if one.failed_wholly or not one.totals["read"]:
+            return "The rule read no page, so it was not selected."
+        if not one.selected:
+            return f"The rows were by {one.read_by} already, so nothing was written."
+        counts = f"The readings of {one.read_by} now count."
+        # There is no way back to an earlier revision, whose code is gone.
+        earlier = [
+            stamp
+            for stamp, _ in one.earlier.most_common()
+            if not (stamp.is_same_rule(one.rule.stamp) or stamp.is_same_rule(NOTED.stamp))
+        ]
+        if not earlier:
+            return counts
+        rule = str(earlier[0])
+        if (sha256 := earlier[0].sha256) and not runnable(earlier[0]):
+            rule = str(Study(self._study).rule_path(sha256))
+            counts += " The earlier rule is a program that has not run here, so read it first."
+        words = [one.window, "--rule", rule, *in_study(self._study)]
+        return f"{counts} To go back:\n  {command_line('reextract', *words)}"
+
+    def _hide_bar(self) -> None:
+        if self._bar.live.is_started:
+            self._bar.stop()
+
+
+def _troubles(one: Pass) -> Iterator[str]:
+    totals = one.totals
+    if totals["failed"]:
+        yield one_line(f"On {counted(totals['failed'], 'page')}, {one.failure}.")
+    if totals["missing"]:
+        gone = f"{counted(totals['missing'], 'page')} could not be read again"
+        yield f"{gone}, being missing or damaged. Run `citepanel study check`."
+    if totals["losses"] and not one.failed_wholly:
+        yield f"This rule takes {counted(totals['losses'], 'trial')} out of the figures."
+    if totals["mismatches"]:
+        rows = counted(totals["mismatches"], "row")
+        yield f"{rows} may have the wrong citations. In the first, {one.mismatch}."
+
+
+def _lines(change: Change) -> Iterator[str]:
+    before, after = change.before, change.after
+    parts = [f"{before.outcome} -> {after.outcome}"] if before.outcome != after.outcome else []
+    if parts and after.reason:
+        parts[0] += f" ({after.reason})"
+    if before.attempt != after.attempt:
+        parts.append(f"attempt {after.attempt} counts in place of {before.attempt}")
+    if change.gained or change.lost:
+        parts.append(f"citations {change.cited[0]} -> {change.cited[1]}")
+    if change.others:
+        parts.append(f"changed: {', '.join(change.others)}")
+    yield f"{trial_name(change.key)}: {'; '.join(parts)}"
+    for sign, addresses in (("+", change.gained), ("-", change.lost)):
+        yield from (f"    {sign} {address}" for address in addresses[:_ADDRESSES_SHOWN])
+        if more := addresses[_ADDRESSES_SHOWN:]:
+            yield f"    {sign} and {len(more):,} more"
+
+
+def _fields(change: Change) -> dict[str, object]:
+    def side(brief: Brief, cited: int) -> dict[str, object]:
+        name, sha256, revision = brief.stamp or (None, None, None)
+        known = {key: getattr(brief, key) for key in ("attempt", "outcome", "reason", "mismatch")}
+        stamp = {"rule": name, "rule_revision": revision, "rule_sha256": sha256}
+        return {**stamp, **known, "citations": cited}
+
+    return dict(zip(_KEY, change.key, strict=True)) | {
+        "before": side(change.before, change.cited[0]),
+        "after": side(change.after, change.cited[1]),
+        "gained": change.gained,
+        "lost": change.lost,
+        "also_changed": change.others,
+    }

@@ -1,0 +1,148 @@
+"""Handing a result over: as tables in the terminal, or as JSON, CSV or a workbook."""
+
+import sys
+from collections.abc import Container, Iterable
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from capture.errors import InputError
+from citepanel.cli.analysis_options import TOP, Form
+from citepanel.cli.output import inert, one_line, say, warn, write_data
+
+if TYPE_CHECKING:
+    from citepanel.tables.columns import Filled, Result, Shown, View
+
+_WIDTH = 120
+_LEAST_KEPT = 40
+_MAY_BE_CUT = ("prompt", "example", "address", "claim")
+
+
+@dataclass(frozen=True, slots=True)
+class Delivery:
+    form: Form
+    table: str | None
+    out: Path | None
+    top: int
+    study: Path
+    inputs: tuple[Path, ...] = ()
+    """The user's own files, which the result must not replace."""
+
+    def make(self, result: "Result", shown_first: Container[str] = ()) -> None:
+        """The terminal may lead with other tables than the one that CSV gives."""
+        from citepanel.tables import result_files
+        from citepanel.tables.saving import save_export
+
+        chosen = result_files.chosen_table(result, self.table)
+        if self.table:
+            result = replace(result, tables=[chosen] * (chosen is not result.conditions))
+        if self.form is Form.TABLE:
+            tables = sorted(result.tables, key=lambda table: table.layout.name not in shown_first)
+            print_result(replace(result, tables=tables), self.top, every_column=bool(self.table))
+        else:
+            pieces: Iterable[bytes] = result_files.json_pieces(result)
+            if self.form is not Form.JSON:
+                as_csv = self.form is Form.CSV
+                pieces = (
+                    result_files.csv_pieces(chosen) if as_csv else [result_files.workbook(result)]
+                )
+            if self.out:
+                save_export(b"".join(pieces), self.out, self.study, self.inputs)
+                say(f"Saved to {self.out}.")
+            else:
+                _write(pieces)
+        if self.form is Form.CSV:
+            for line in (*result.findings, *result.notes):
+                say(one_line(line))
+        for warning in result.warnings:
+            warn(one_line(warning))
+
+
+def delivery(
+    study: Path,
+    flags: tuple[bool, bool, Form | None],
+    table: str | None,
+    out: Path | None,
+    top: int = TOP,
+    *inputs: Path | None,
+) -> Delivery:
+    """`flags` are --json, --csv and --format. It is checked before any slow work."""
+    as_json, as_csv, given = flags
+    asked = {form for form in (as_json and Form.JSON, as_csv and Form.CSV, given) if form}
+    if len(asked) > 1:
+        raise InputError(f"Both {' and '.join(sorted(asked))} are asked for. Choose one.")
+    form = next(iter(asked), None)
+    form = _form_of(out, form) if out else form or Form.TABLE
+    if form is Form.XLSX and out is None and sys.stdout.isatty():
+        raise InputError("A workbook cannot be shown in a terminal. Add --out result.xlsx.")
+    return Delivery(form, table, out, top, study, tuple(filter(None, inputs)))
+
+
+def _form_of(out: Path, asked: Form | None) -> Form:
+    if out.is_dir():
+        raise InputError(f"{out} is a folder. Give --out the name of a file.")
+    named = next((one for one in Form if f".{one}" == out.suffix.lower()), None)
+    form = asked or named
+    if form is None or form is Form.TABLE:
+        raise InputError(f"End the name {out} in .csv, .xlsx or .json, or give one as --format.")
+    if named not in (None, form):
+        raise InputError(f"{out} would hold {form}. End its name in .{form}, or ask for {named}.")
+    return form
+
+
+def _write(pieces: Iterable[bytes]) -> None:
+    for piece in pieces:
+        if sys.stdout.isatty():
+            print(inert(piece.decode("utf-8-sig").replace("\r\n", "\n")), end="")
+        else:
+            write_data(piece)
+
+
+def print_result(result: "Result", top: int, *, every_column: bool = False) -> None:
+    """With `every_column`, a table that has no short form for people is shown as it is."""
+    from citepanel.tables.columns import View
+
+    for finding in result.findings:
+        print(one_line(finding))
+    for table in result.every_table:
+        name = table.layout.name
+        printed = [print_view(table, view, top) for view in table.layout.views]
+        if every_column and not any(printed):
+            whole = View(name, {one: one for one in table.layout.own_columns}, capped_by=())
+            if not print_view(table, whole, top):
+                print(f"\nThe table {name} is empty.")
+    print()
+    for note in result.notes:
+        print(one_line(note))
+    names = ", ".join(name for name, table in result.by_name.items() if len(table))
+    sys.stdout.flush()
+    if names:
+        say(f"For --table, --csv and --json: {names}.")
+
+
+def print_view(table: "Filled", view: "View", top: int) -> bool:
+    """Whether it had a line to show."""
+    from citepanel.cli.display.tables import print_table
+
+    shown = table.shown(view, top)
+    if shown.cells:
+        print(f"\n{one_line(shown.title)}\n")
+        print_table(shown.header, _fitted(shown), labels=0, words=shown.words)
+        if shown.left_out:
+            print(f"{shown.left_out:,} more with --table {table.layout.name} --csv")
+    return bool(shown.cells)
+
+
+def _fitted(shown: "Shown") -> list[list[str]]:
+    """A long prompt or address is cut short, so that the lines do not wrap. No figure is."""
+    at = next((at for at, name in enumerate(shown.header) if name in _MAY_BE_CUT), None)
+    if at is None:
+        return shown.cells
+    widths = [max(map(len, column)) + 2 for column in zip(shown.header, *shown.cells, strict=True)]
+    room = max(_WIDTH - sum(widths) + widths[at], _LEAST_KEPT)
+    return [
+        [*line[:at], f"{line[at][: room - 1]}\u2026", *line[at + 1 :]]
+        if len(line[at]) > room
+        else line
+        for line in shown.cells
+    ]

@@ -1,0 +1,97 @@
+"""What `run` shows before the first load, and what `--dry-run` shows in its place."""
+
+import math
+
+from capture.profile import GOOGLE
+from capture.rules.builtin import default_rule
+from capture.study.records import minute, now
+from capture.window.api_checks import api_warnings, expected_cost, obstacles
+from capture.window.budget import dollars
+from capture.window.conditions import departures
+from capture.window.plan import Plan
+from capture.window.preflight import MEGABYTE, Preflight, expected_seconds, needed_bytes
+from citepanel.cli.output import counted, one_line, say, warn
+from extractors.addresses import split
+
+
+def announce(plan: Plan, checks: Preflight | None = None) -> None:
+    panel = plan.panel
+    retired = sum(prompt.retired for prompt in panel.prompts)
+    prompts = counted(len(panel.prompts), "prompt") + (f", {retired:,} retired" if retired else "")
+    shares = (
+        f"{part.engine}, {counted(len(part.prompt_ids), 'prompt')} x {counted(part.draws, 'draw')}"
+        for part in (listed.part for listed in plan.lists.values())
+    )
+    say(f"Market: {plan.profile_name} ({plan.profile.market()})")
+    if plan.base_url != GOOGLE and any(engine.is_surface for engine in plan.lists):
+        say(f"Server: {split(plan.base_url).netloc}, in place of Google")
+    say(f"Panel: {prompts} (sha256 {plan.panel_sha256[:12]})")
+    say(f"Engines: {'; '.join(shares)}")
+    if any(rule is not default_rule(engine) for engine, rule in plan.rules.items()):
+        say(f"Rules: {', '.join(str(rule.stamp) for rule in plan.rules.values())}")
+    if plan.request.trace:
+        say(f"Traces: {plan.study.traces / plan.window}, for `playwright show-trace FILE`")
+    if checks and checks.browser:
+        say(f"Browser: {checks.browser}")
+        say(f"Profile: {checks.data}")
+    _announce_apis(plan)
+    if checks:
+        needed = math.ceil(needed_bytes(plan) / MEGABYTE)
+        say(f"Disk: {checks.free_bytes // MEGABYTE:,} MB free, and about {needed:,} MB needed")
+    where = " in the browser" if plan.calls_to_make else ""
+    pace = f"{plan.profile.pause:g} s apart{where}, " if plan.in_browser or not plan.apis else ""
+    pace = "a key press for each search, " if plan.in_browser and plan.request.assist else pace
+    say(
+        f"Window {plan.window}: {counted(len(plan.to_do), 'trial')} to do, "
+        f"{pace}in about {_duration(expected_seconds(plan))}. "
+        f"Its time runs until {minute(plan.closes_at(now()))}."
+    )
+    found = checks.warnings if checks else [*obstacles(plan), *api_warnings(plan)]
+    for warning in [*plan.warnings, *found]:
+        warn(warning)
+    for entry in departures(plan, plan.header()) if plan.to_do else []:
+        warn(f"{entry.text} This {'goes' if checks else 'would go'} in the deviations log.")
+
+
+def _announce_apis(plan: Plan) -> None:
+    if not plan.calls_to_make:
+        return
+    total = expected_cost(plan)
+    for engine, calls in plan.calls_to_make.items():
+        terms = plan.apis[engine]
+        place = {"none": "no location can be set", "country": f"from {plan.profile.gl.upper()}"}
+        parts = [
+            terms.model,
+            f"{counted(calls, 'call')} {terms.pause:g} s apart",
+            f"about {dollars(plan.budget.each(engine))} each",
+            place.get(terms.location_control(plan.profile), f"from {plan.profile.city}"),
+        ]
+        say(f"API {engine}: {', '.join(parts)}")
+        if terms.access.source:
+            say(f"  Key: {terms.access.source}")
+        if terms.access.server != terms.service.server:
+            say(f"  Server: {terms.access.server}, in place of the vendor's")
+    say(f"Expected cost: about {dollars(total)}. {spending(plan)}")
+
+
+def spending(plan: Plan) -> str:
+    cap = plan.settings.cost_cap
+    limit = "and has no cost_cap" if cap is None else f"of its cap of {dollars(cap)}"
+    return f"The study has spent about {dollars(plan.budget.spent())}, {limit}."
+
+
+def list_trials(plan: Plan) -> None:
+    announce(plan)
+    if lateness := plan.lateness():
+        warn(lateness)
+    for trial in map(plan.trial, plan.to_do):
+        cells = (trial.window, trial.prompt_id, trial.engine, f"draw {trial.draw}", trial.prompt)
+        print("\t".join(map(one_line, cells)))
+
+
+def _duration(seconds: float) -> str:
+    if seconds < 90:
+        return counted(round(seconds), "second")
+    return (
+        counted(round(seconds / 60), "minute") if seconds < 7200 else f"{seconds / 3600:,.1f} hours"
+    )

@@ -1,0 +1,229 @@
+"""What `run` shows while it captures and follows redirects."""
+
+import sys
+import time
+from collections import Counter
+from collections.abc import Collection
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Self
+
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
+
+from capture.profile import GOOGLE
+from capture.study.records import LinkEnding, Resolution, Trial
+from capture.study.rows import Row
+from capture.window.listener import Listener
+from capture.window.plan import Plan
+from capture.window.preflight import Preflight, lane_seconds
+from capture.window.stopping import StoppedError
+from citepanel.cli.display.run_plan import announce
+from citepanel.cli.output import (
+    command_line,
+    counted,
+    debug_command,
+    in_study,
+    inert,
+    one_line,
+    options,
+    say,
+)
+from extractors.outcomes import BROWSER, Engine, Outcome
+
+# JOINED: The `run` command that goes on with a window.
+
+BY_HAND = (
+    "Google may not serve a browser that a program drives. You can finish the window in your own "
+    "Chrome or Edge, with one key press for each search."
+)
+
+
+def place_of(plan: Plan) -> list[str]:
+    """The options that name the study, the profile and the server."""
+    request = plan.request
+    base_url = request.base_url != GOOGLE and request.base_url
+    named = request.profile or plan.profile_name != plan.settings.profile
+    profile = plan.profile_name if named else None
+    return in_study(request.study) + options({"--profile": profile, "--base-url": base_url})
+
+
+def run_command(
+    plan: Plan, opened: Collection[Engine], *, retry: bool, late: bool, assist: bool = False
+) -> str:
+    """`opened` are the engines whose trials the window has fixed by now."""
+    request = plan.request
+    words = ["run", plan.window, *place_of(plan)]
+    words += [word for engine in request.engines for word in ("--engine", engine)]
+    words += [word for rule in request.rules for word in ("--rule", rule)]
+    driven = {
+        # An address with a password or a token in it stays out of logs.
+        "--attach": "URL" if {"@", "?"} & {*(request.attach or "")} else request.attach,
+        "--headless": request.headless,
+        "--trace": request.trace,
+    }
+    given = {
+        "--panel": None if opened else request.panel,
+        "--draws": None if {*opened} >= {*plan.lists} else request.draws,
+        "--pause": request.pause,
+        "--timeout": request.timeout,
+        **({"--assist": True} if assist or request.assist else driven),
+        "--no-resolve": request.resolve is False,
+        "--retry": retry,
+        "--late": late,
+    }
+    return command_line(*words, *options(given))
+
+
+_BELL = "\a"
+
+
+@dataclass(slots=True)
+class _Pace:
+    """Of one lane."""
+
+    left: int
+    each: float
+    began: float = 0
+    done: int = 0
+
+
+class RunProgress(Listener):
+    """A bar at a terminal. In a log, where a bar cannot move, a line for each trial."""
+
+    def __init__(self) -> None:
+        self._console = Console(stderr=True, markup=False, highlight=False, emoji=False)
+        self._bar = Progress(
+            BarColumn(bar_width=24),
+            MofNCompleteColumn(),
+            TextColumn("{task.fields[left]}  {task.description}", markup=False),
+            console=self._console,
+            transient=True,
+            refresh_per_second=2,
+            disable=not self._console.is_terminal,
+        )
+        self._task = self._bar.add_task("", left="", visible=False)
+        self._links = self._bar.add_task("redirects", left="", visible=False)
+        self._plan: Plan
+        self._walls = 0
+        self._paces: dict[str, _Pace] = {}
+        self._followed = self._to_follow = 0
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        if self._console.is_terminal:
+            with suppress(OSError):  # The terminal may have been closed.
+                self._bar.stop()
+
+    def pairing(self, address: str) -> None:
+        self.news(
+            f"Open this address in your own Chrome or Edge:\n  {address}\n"
+            "The first time, it shows how to load the extension. Ctrl-C stops the run."
+        )
+
+    def planned(self, plan: Plan, checks: Preflight) -> None:
+        announce(plan, checks)
+        self._plan = plan
+        trials = Counter(key[2].lane for key in plan.to_do)
+        for lane, seconds in lane_seconds(plan).items():
+            self._paces[lane] = _Pace(trials[lane], seconds / trials[lane])
+        self._bar.update(self._task, total=len(plan.to_do), left=self._time_left(), visible=True)
+        if plan.request.assist and plan.in_browser:
+            self.news("For each search, press Ctrl+Shift+Y there (on a Mac, Command+Shift+Y).")
+        self._bar.start()
+
+    def asking(self, trial: Trial, left: int) -> None:
+        now, pace = time.monotonic(), self._paces[trial.engine.lane]
+        if pace.began:
+            # A running mean that follows the recent pace, pauses included.
+            pace.each += (now - pace.began - pace.each) / min(pace.done + 1, 20)
+        pace.began, pace.left = now, left
+        self._bar.update(self._task, total=self._counts()[1], description=f"asking {_name(trial)}")
+
+    def recorded(self, row: Row) -> None:
+        pace = self._paces[row.engine.lane]
+        pace.done, pace.left = pace.done + 1, pace.left - 1
+        self._bar.update(self._task, advance=1, left=self._time_left(), description="pausing")
+        detail = row.reason or counted(len(row.citations), "citation")
+        self._line(
+            "{}/{}, {}".format(*self._counts(), self._time_left()),
+            f"{_name(row)}: {row.outcome} ({one_line(detail)})",
+            notable=row.outcome is not Outcome.RENDERED,
+        )
+
+    def stopped(self, stop: StoppedError) -> None:
+        if pace := self._paces.get(stop.engine or BROWSER):
+            pace.each = 0
+        whose = f"The lane of {stop.engine}" if stop.engine else "A lane"
+        self.news(f"{whose} has stopped, and any others go on: {one_line(stop.reason)}.")
+
+    def misread(self, row: Row) -> None:
+        trouble = f"may have the wrong citations: {row.mismatch}" if row.is_short else None
+        trouble = trouble or f"loaded, but is {row.outcome} by {row.stamp}: {row.reason}"
+        change = "Google may have changed its layout."
+        change = change if row.engine.is_surface else "The API may have changed."
+        self.warning(
+            f"{_name(row)} {one_line(trouble)}. {change} The run goes "
+            "on, since every page is saved and can be read again later. To see why:\n"
+            f"  {debug_command(row.key, self._plan.study.folder)}"
+        )
+
+    def walled(self, row: Row, minutes: float) -> None:
+        self._paces[BROWSER].began = 0  # The wait says nothing of the pace.
+        self._bar.update(self._task, description="waiting for you")
+        with suppress(OSError):
+            print(_BELL, end="", file=sys.__stderr__, flush=True)
+        self.news(
+            f"{row.reason}. Clear it in the browser's open tab: answer the page, or if it only "
+            "says to wait, reload it later. Nothing is sent meanwhile, and the run goes on by "
+            f"itself once the wall is gone. It waits {minutes:g} minutes; Ctrl-C stops it."
+        )
+        self._walls += 1
+        if not (plan := self._plan).request.assist:
+            command = run_command(plan, plan.lists, retry=True, late=row.late, assist=True)
+            lead = "Walls keep coming." if self._walls > 1 else "More walls may follow."
+            self.news(f"{lead} {BY_HAND} Press Ctrl-C, and type:\n  {command}")
+
+    def following(self, count: int) -> None:
+        self.news(f"Following {counted(count, 'redirect')} whose destination the page hides.")
+        self._followed, self._to_follow = 0, count
+        self._bar.reset(self._links, total=count, left="", visible=True)
+        self._bar.start()
+
+    def followed(self, resolution: Resolution) -> None:
+        line = one_line(resolution.url or f"unresolved ({resolution.reason})")
+        self._followed += 1
+        self._bar.update(self._links, advance=1)
+        place = f"{self._followed}/{self._to_follow}"
+        self._line(place, line, notable=resolution.ending is not LinkEnding.RESOLVED)
+
+    def news(self, message: str) -> None:
+        if self._console.is_terminal:
+            with suppress(OSError):
+                self._console.print(inert(message), soft_wrap=True)
+        else:
+            say(message)
+
+    def warning(self, message: str) -> None:
+        self.news(f"Warning: {message}")
+
+    def _line(self, place: str, line: str, *, notable: bool) -> None:
+        if not self._console.is_terminal:
+            say(f"[{place}] {line}")
+        elif notable:
+            self.news(line)
+
+    def _counts(self) -> tuple[int, int]:
+        done = sum(pace.done for pace in self._paces.values())
+        return done, done + sum(pace.left for pace in self._paces.values())
+
+    def _time_left(self) -> str:
+        longest = max(pace.left * pace.each for pace in self._paces.values())
+        minutes, seconds = divmod(round(longest), 60)
+        return f"{minutes // 60}:{minutes % 60:02}:{seconds:02} left"
+
+
+def _name(trial: Trial) -> str:
+    return one_line(f"{trial.prompt_id} on {trial.engine}")

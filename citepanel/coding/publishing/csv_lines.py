@@ -1,0 +1,102 @@
+"""The lines of a package's CSV files, with nothing in them that is withheld."""
+
+from collections.abc import Iterator
+
+import polars as pl
+
+from capture.study.fetches import latest_fetches
+from capture.study.redirects import read_resolutions
+from citepanel.analysis.panel_columns import BLANK
+from citepanel.coding.codebook import FIELDS
+from citepanel.coding.coded import Coded
+from citepanel.coding.prompt_columns import prompt_column
+from citepanel.coding.publishing.addresses import UNRESOLVED, Addresses
+from citepanel.coding.publishing.allowed_sites import UNNAMED, AllowList
+from citepanel.coding.publishing.columns import OF_PROMPTS
+from citepanel.coding.publishing.masking import Mask
+from citepanel.tables.rows import Cell
+
+Lines = list[list[Cell]]
+
+
+def _prompt_cells(coded: Coded, mask: Mask) -> dict[str, list[Cell]]:
+    """Each prompt's public id, and then its columns."""
+    columns = {name: prompt_column(coded, name).cells for name in OF_PROMPTS}
+    return {
+        key: [
+            mask(key, f"the id {key}", f"[prompt {number}]"),
+            *(
+                None if cells[key] == BLANK else mask(cells[key], f"the {name} of {key}")
+                for name, cells in columns.items()
+            ),
+        ]
+        for number, key in enumerate(sorted(coded.sample.values("prompt_id")), 1)
+    }
+
+
+def trial_lines(
+    coded: Coded, allowed: AllowList, addresses: Addresses, mask: Mask
+) -> Iterator[list[Cell]]:
+    of_prompts, cited = _prompt_cells(coded, mask), dict(_citations(coded, allowed, addresses))
+    nothing: Lines = [[None] * (len(FIELDS) + 4)]
+    names = ["trial", "window", "engine", "asked_model", "model", "prompt_id", "draw", "status"]
+    for trial, *start, key, draw, status, searched in coded.sample.trials.select(
+        *names, pl.col("searched").cast(pl.String)
+    ).iter_rows():
+        for citation in cited.get(trial, nothing):
+            yield [*start, *of_prompts[key], draw, status, searched, *citation]
+
+
+def _citations(
+    coded: Coded, allowed: AllowList, addresses: Addresses
+) -> Iterator[tuple[int, Lines]]:
+    statuses = {url: one.http_status for url, one in latest_fetches(coded.study).items()}
+    resolutions = sorted(read_resolutions(coded.study), key=lambda one: one.resolved_at)
+    statuses |= {one.raw_url: one.http_status for one in resolutions}
+
+    def public(site: str | None, url: str | None, source_type: str) -> tuple[str, str]:
+        if site in allowed.named and site:
+            return site, addresses.public(site, url, source_type)
+        label = UNRESOLVED if site is None else allowed.labels.get(site, UNNAMED)
+        return label, label
+
+    def resolved(site: str | None, url: str | None, key: str, source_type: str) -> str:
+        state = "resolved" if url and site else "site-only" if site else "unresolved"
+        status = statuses.get(key) if source_type == coded.codebook.unresolved else None
+        return f"{state}, HTTP {status}" if status else state
+
+    by_trial = coded.rows.select("trial", "site", "url", "key", *FIELDS).rows_by_key("trial")
+    for trial, rows in by_trial.items():
+        yield (
+            trial,
+            [
+                [at, *public(site, url, codes[0]), *codes, resolved(site, url, key, codes[0])]
+                for at, (site, url, key, *codes) in enumerate(rows, 1)
+            ],
+        )
+
+
+def prompt_lines(coded: Coded, mask: Mask) -> Lines:
+    texts = dict(coded.sample.trials.select("prompt_id", "prompt").iter_rows())
+    return [
+        [public_id, mask(texts[key], f"the prompt {key}"), *cells]
+        for key, (public_id, *cells) in _prompt_cells(coded, mask).items()
+    ]
+
+
+def codebook_lines(coded: Coded) -> Lines:
+    """Without its lists of sites, which may name providers."""
+    types = coded.codebook.source_types
+    return [
+        [field, code, types[code].group if field == "source_type" else None, meaning]
+        for field, meanings in coded.codebook.meanings.items()
+        for code, meaning in meanings.items()
+    ]
+
+
+def deviation_lines(coded: Coded, mask: Mask) -> Lines:
+    return [
+        [f"{at:%Y-%m-%d}", one.window, one.topic, mask(one.text, f"the entry of {at:%Y-%m-%d %X}")]
+        for one in coded.sample.deviations()
+        for at in [one.logged_at]
+    ]

@@ -1,0 +1,128 @@
+"""A sheet for a person to fill in: a workbook with lists and links, or plain CSV."""
+
+import io
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from capture.errors import InputError
+from citepanel.coding.codebook import Codebook
+from citepanel.tables.rows import Cell, Table
+from citepanel.tables.spreadsheets import MAX_LINES, as_csv, too_long_for_excel, write_text
+from extractors.addresses import is_web
+
+# Excel's own limits. Past them, an address is plain text.
+_MAX_LINKS, _MAX_LINK_LENGTH = 65_000, 2_000
+_WIDTHS = {"site": 26, "page": 56, "field": 14, "title": 36, "basis": 90, "note": 24, "reason": 40}
+_WIDE_CODES = ("source_type", "page_type", "first", "second", "resolution")
+_TO_FILL = {"bg_color": "#FFF8DC", "border": 4, "border_color": "#BFBFBF"}
+_STYLES: dict[str, dict[str, object]] = {
+    "plain": {},
+    "fill": _TO_FILL,
+    "draft": {"font_color": "#666666", "italic": True},
+    "link": {"font_color": "#0B57D0", "underline": 1},
+}
+
+
+@dataclass(frozen=True)
+class Form:
+    """Its first two columns are `site` and `page`."""
+
+    name: str
+    header: list[str]
+    lines: list[list[Cell]]
+    choices: dict[str, list[str]]
+    """The columns to fill in, each with its drop-down list, or with none for free text."""
+    instructions: list[str]
+    codebook: Codebook
+    choices_by_line: dict[int, list[str]] = field(default_factory=dict)
+    """For the column `resolution`, whose codes depend on the line."""
+
+    def as_file(self, path: Path) -> bytes:
+        return (
+            as_csv(Table(self.name, self.header, self.lines)) if is_csv(path) else _workbook(self)
+        )
+
+
+def is_csv(path: Path) -> bool:
+    if path.suffix.lower() not in (".csv", ".xlsx"):
+        raise InputError(f"End the name {path} in .xlsx or .csv.")
+    return path.suffix.lower() == ".csv"
+
+
+def _workbook(form: Form) -> bytes:
+    import xlsxwriter
+
+    if len(form.lines) > MAX_LINES:
+        raise too_long_for_excel()
+    file = io.BytesIO()
+    with xlsxwriter.Workbook(file, {"in_memory": True}) as workbook:
+        sheet = workbook.add_worksheet(form.name)
+        _write_guide(workbook, form)
+        _write_lines(workbook, sheet, form)
+        _add_lists(workbook, sheet, form)
+    return file.getvalue()
+
+
+def _write_lines(workbook: Any, sheet: Any, form: Form) -> None:
+    styles = {
+        (name, of_site): workbook.add_format(style | ({"bold": True, "top": 1} if of_site else {}))
+        for name, style in _STYLES.items()
+        for of_site in (False, True)
+    }
+    roles = [
+        "fill" if name in form.choices else "draft" if name.startswith("draft_") else "plain"
+        for name in form.header
+    ]
+    for column, name in enumerate(form.header):
+        usual = 25 if name.endswith(_WIDE_CODES) else len(name) + 4
+        sheet.set_column(column, column, _WIDTHS.get(name, usual))
+    sheet.write_row(0, 0, form.header, workbook.add_format({"bold": True, "bg_color": "#E7E7E7"}))
+    for number, line in enumerate(form.lines, 1):
+        of_site = not line[1]
+        for column, (cell, role) in enumerate(zip(line, roles, strict=True)):
+            if isinstance(cell, str) and cell:
+                write_text(sheet, number, column, cell, styles[role, of_site])
+            else:
+                sheet.write(number, column, cell, styles[role, of_site])
+        column, url = (0, f"https://{line[0]}/") if of_site else (1, str(line[1]))
+        if number <= _MAX_LINKS and is_web(url) and len(url.encode()) * 3 <= _MAX_LINK_LENGTH * 2:
+            sheet.write_url(number, column, url, styles["link", of_site], str(line[column]))
+    sheet.freeze_panes(1, 2)
+    sheet.autofilter(0, 0, len(form.lines), len(form.header) - 1)
+
+
+def _add_lists(workbook: Any, sheet: Any, form: Form) -> None:
+    """From a hidden sheet: a list that is typed into the rule may have only 255 letters."""
+    from xlsxwriter.utility import xl_range_abs
+
+    lists = workbook.add_worksheet("lists")
+    lists.hide()
+    places: dict[tuple[str, ...], int] = {}
+
+    def restrict(first: int, last: int, name: str, choices: list[str]) -> None:
+        at = places.setdefault(tuple(choices), len(places))
+        lists.write_column(0, at, choices)
+        source = f"=lists!{xl_range_abs(0, at, len(choices) - 1, at)}"
+        column = form.header.index(name)
+        sheet.data_validation(first, column, last, column, {"validate": "list", "source": source})
+
+    for name, choices in form.choices.items():
+        if choices and form.lines:
+            restrict(1, len(form.lines), name, choices)
+    for at, choices in form.choices_by_line.items():
+        restrict(at + 1, at + 1, "resolution", choices)
+
+
+def _write_guide(workbook: Any, form: Form) -> None:
+    guide = workbook.add_worksheet("guide")
+    guide.add_write_handler(str, write_text)
+    for column, width in enumerate((14, 28, 110)):
+        guide.set_column(column, column, width)
+    guide.write_column(0, 0, form.instructions)
+    top = len(form.instructions) + 1
+    guide.write_row(top, 0, ["column", "code", "meaning"], workbook.add_format({"bold": True}))
+    meanings = form.codebook.meanings.items()
+    lines = [(name, *pair) for name, codes in meanings for pair in codes.items()]
+    for number, line in enumerate(lines, top + 1):
+        guide.write_row(number, 0, line)

@@ -1,0 +1,78 @@
+"""From a study to its report, in any form."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from capture.study.folder import open_study
+from capture.study.ledger import ledgers_in
+from citepanel.analysis.brands import BrandFlags, tracked_brands
+from citepanel.analysis.selection import Choice, study_sample
+from citepanel.analysis.site_types.typed_sample import typing_for
+from citepanel.coding.coded import load_coded
+from citepanel.coding.tables.build import make_tables
+from citepanel.report.findings import Findings, gather
+from citepanel.report.headlines import headlines, scope_notes, stand_in_warnings
+from citepanel.report.listings import answer_table
+from citepanel.report.pictures import read_logo
+from citepanel.report.tracing import Tracer
+from citepanel.tables.columns import Result
+from citepanel.verification.summary import verified_in
+
+
+@dataclass(frozen=True, slots=True)
+class Order:
+    """What the user asks for. The study's settings fill in the rest."""
+
+    folder: Path
+    choice: Choice = Choice()  # noqa: RUF009
+    brands: BrandFlags = BrandFlags()  # noqa: RUF009
+    types: Path | None = None
+    title: str | None = None
+    logo: Path | None = None
+
+
+@dataclass(frozen=True)
+class Report:
+    findings: Findings
+    title: str
+    logo: str | None
+
+    def summary(self) -> list[str]:
+        found = headlines(self.findings, Tracer(self.findings))
+        return [line for headline in found for line in headline.lines()]
+
+    def as_result(self) -> Result:
+        """For a workbook or JSON, which also hold every answer."""
+        result, sample = self.findings.result, self.findings.sample
+        coded = self.findings.coding.tables if self.findings.coding else []
+        return replace(
+            result,
+            tables=[*result.tables, answer_table(sample, self.findings.marks)],
+            headline={"title": self.title},
+            findings=[self.title, *self.summary()],
+            notes=[
+                *scope_notes(self.findings),
+                *(f"{one.layout.name}: {note}" for one in coded for note in one.notes if one.lines),
+                *(self.findings.verified.notes if self.findings.verified else ()),
+            ],
+            warnings=[*stand_in_warnings(self.findings), *result.warnings],
+        )
+
+
+def prepare(order: Order) -> Report:
+    study = open_study(order.folder)
+    settings = study.settings()
+    brands = tracked_brands(settings, order.brands)
+    logo = order.logo or (order.folder / settings.report_logo if settings.report_logo else None)
+    picture = read_logo(logo) if logo else None
+    coded = load_coded(order.folder, order.choice) if ledgers_in(study.codes) else None
+    sample = coded.sample if coded else study_sample(order.folder, order.choice)
+    usual = f"{brands[0].label} in AI answers" if brands else "Sources in AI answers"
+    findings = gather(
+        sample,
+        brands,
+        typing_for(sample, brands, order.types),
+        make_tables(coded) if coded else None,
+        verified_in(study, sample, brands[0].domains if brands else []),
+    )
+    return Report(findings, order.title or settings.report_title or usual, picture)

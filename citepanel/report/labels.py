@@ -1,0 +1,20 @@
+"""Engines and profiles as a client knows them."""
+
+from citepanel.analysis.conditions import JOINER
+from citepanel.tables.figures import Line
+
+ENGINES = {
+    "aio": "AI Overview",
+    "ai-mode": "AI Mode",
+    "gemini": "Gemini API",
+    "openai": "OpenAI API",
+}
+
+
+def engine_name(engines: str) -> str:
+    return " and ".join(ENGINES.get(one, one) for one in engines.split(JOINER))
+
+
+def series_name(line: Line, several_profiles: bool) -> str:
+    name = engine_name(line["engine"])
+    return f"{name} ({line['profile']})" if several_profiles else name

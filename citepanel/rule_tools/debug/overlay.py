@@ -1,0 +1,144 @@
+"""One saved page under the overlay, read again each time that the user asks."""
+
+import asyncio
+import threading
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from copy import deepcopy
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from lxml import etree
+
+from capture.browser.viewer import NUMBER, Viewer, viewer
+from capture.errors import InputError
+from capture.files.access import write_whole
+from capture.profile import Profile
+from capture.rules.lookup import named_rule
+from citepanel.rule_tools.debug.explanation import Explanation, Route, explain, routes_in
+from citepanel.rule_tools.named_page import SavedSource
+from extractors.elements import Element
+from extractors.google.surfaces import engine_of
+from extractors.page import parse_page
+from extractors.rules import RULES
+from extractors.saved_files import UnreadableError
+
+# JOINED: The page as the overlay needs it: inert, with a number on each element to be pointed at.
+
+# The viewer's policy stops these anyway, but a hint to connect early obeys no policy.
+_ACTIVE = ("base", "embed", "frame", "iframe", "link", "meta", "noscript", "object", "script")
+
+
+def marked_page(data: bytes, explanations: list[Explanation]) -> tuple[bytes, list[object]]:
+    """Its markup, and what the overlay is to show for each rule."""
+    root = parse_page(data).root
+    elements = _by_route(root)
+    for one in explanations:
+        for original, parts in one.page.blocks.items():
+            if parts.block.root is not original and original in one.routes:
+                elements[one.routes[original]][:] = list(deepcopy(parts.block.root))
+                elements = _by_route(root)
+    numbers = {route: number for number, route in enumerate(elements)}
+    for route, element in elements.items():
+        element.set(NUMBER, str(numbers[route]))
+    etree.strip_elements(root, *_ACTIVE, with_tail=False)
+    markup = etree.tostring(root, method="html", encoding="utf-8", doctype="<!DOCTYPE html>")
+    return markup, [_shown(one, numbers) for one in explanations]
+
+
+def _by_route(root: Element) -> dict[Route, Element]:
+    return {route: element for element, route in routes_in(root).items()}
+
+
+def _shown(one: Explanation, numbers: dict[Route, int]) -> dict[str, object]:
+    def number(element: Element | None) -> int | None:
+        return numbers.get(one.routes[element]) if element in one.routes else None
+
+    trail, reading = one.page.trail, one.reading
+    return {
+        "name": str(one.rule.stamp),
+        "outcome": reading.outcome,
+        "status": reading.outcome.status,
+        "reason": reading.reason,
+        "mismatch": reading.mismatch,
+        "steps": one.steps(),
+        "container": number(trail.container),
+        "heading": number(trail.heading),
+        "lastFound": number(trail.last_find),
+        "citations": [citation.shown for citation in reading.citations],
+        "links": [
+            {"element": number(x.element), "href": x.href, "fate": x.fate, "reason": x.reason}
+            | {"number": x.number}
+            for x in one.links
+        ],
+    }
+
+
+PICTURES: dict[str, Literal["png", "jpeg"]] = {".png": "png", ".jpg": "jpeg", ".jpeg": "jpeg"}
+
+
+@dataclass(frozen=True, slots=True)
+class Session:
+    source: SavedSource
+    rules: Sequence[str]
+    """As typed, so that a file is loaded afresh for each reading."""
+    profile: Profile
+    report: Callable[[list[Explanation]], None]
+    say: Callable[[str], None]
+
+    def read(self) -> list[Explanation]:
+        """The rules named come first, then the trial's own, then the engine's built-in ones."""
+        source, named = self.source, [named_rule(text) for text in self.rules]
+        try:
+            found = engine_of(parse_page(source.data, source.url))
+        except UnreadableError as error:
+            raise InputError(f"No rule can read {source.name}: {error}.") from None
+        engine = source.engine or (named[0].engine if named else found)
+        built_in = [rule for rule in RULES.values() if rule.engine is engine]
+        every = [*named, *filter(None, [source.rule]), *built_in[: 1 if named else None]]
+        rules = {rule.stamp: rule for rule in every}
+        explanations = [explain(source.data, source.url, rule) for rule in rules.values()]
+        self.report(explanations)
+        return explanations
+
+    async def picture(self, path: Path) -> None:
+        explanations = self.read()
+        async with viewer(self.profile, headless=True) as window:
+            await self.show(window, explanations)
+            write_whole(path, await window.picture(PICTURES[path.suffix.lower()]))
+
+    async def watch(self) -> None:
+        """Until the window or the terminal's input is closed."""
+        explanations = self.read()
+        async with viewer(self.profile, headless=False) as window:
+            _listen(window)
+            await self.show(window, explanations)
+            self.say("Press Enter to read the page again. To finish, type q or close the window.")
+            while await window.wants_again():
+                try:
+                    await self.show(window, self.read())
+                except InputError as error:
+                    self.say(f"Error: {error}")
+                    await window.complain(str(error))
+                self.say("Press Enter to read the page again.")
+
+    async def show(self, window: Viewer, explanations: list[Explanation]) -> None:
+        markup, rules = marked_page(self.source.data, explanations)
+        await window.show(markup, {"title": self.source.name, "rules": rules})
+
+
+def _listen(window: Viewer) -> None:
+    """Not through `sys.stdin`, whose lock a waiting thread would hold as Python exits."""
+    loop = asyncio.get_running_loop()
+
+    def listen() -> None:
+        with suppress(RuntimeError):  # The loop has ended.
+            with suppress(OSError):
+                for line in open(0, "rb", buffering=0, closefd=False):  # noqa: SIM115
+                    if line.strip().lower() in (b"q", b"quit", b"exit"):
+                        break
+                    loop.call_soon_threadsafe(window.ask, True)
+            loop.call_soon_threadsafe(window.ask, False)
+
+    threading.Thread(target=listen, daemon=True).start()

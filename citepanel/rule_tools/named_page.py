@@ -1,0 +1,145 @@
+"""The saved page that a user names: a file, or a trial as WINDOW/ID."""
+
+import difflib
+import unicodedata
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from capture.errors import InputError
+from capture.files.access import read_limited
+from capture.rules.kept import how_to_run, runnable
+from capture.rules.lookup import named_engine
+from capture.study.counting import counted
+from capture.study.folder import Study
+from capture.study.records import trial_name
+from capture.study.skimming import Try
+from capture.study.standing import read_standing
+from extractors.finding import Rule
+from extractors.outcomes import SURFACES, Engine
+from extractors.page import is_like_json, source_of
+from extractors.saved_files import MAX_BYTES, UnreadableError
+
+
+@dataclass(frozen=True, slots=True)
+class Pick:
+    """Which of a prompt's attempts is meant."""
+
+    study: Path = Path()
+    engine: str | None = None
+    profile: str | None = None
+    draw: int | None = None
+    attempt: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class SavedSource:
+    name: str
+    data: bytes
+    url: str | None = None
+    engine: Engine | None = None
+    rule: Rule | None = None
+    """The one whose reading counts for the trial."""
+    notes: list[str] = field(default_factory=list)
+
+
+def saved_source(text: str, pick: Pick) -> SavedSource:
+    engine = named_engine(pick.engine) if pick.engine else None
+    if not is_file(text) and (trial := window_and_id(text, Study(pick.study))):
+        return _of_trial(Study(pick.study), *trial, engine, pick)
+    if not is_file(text) and text.count("/") == 1 and not Path(text).suffix:
+        raise InputError(f"There is no file {text}, and {_no_window(text, Study(pick.study))}")
+    data = read_limited(Path(text), "file", MAX_BYTES)
+    with suppress(UnreadableError):
+        if is_like_json(source_of(data, None)[0]):
+            raise _no_page(text, Path(text))
+    return SavedSource(text, data, engine=named_engine(engine, SURFACES) if engine else None)
+
+
+def _no_page(name: str, path: Path) -> InputError:
+    return InputError(
+        f"{name} is JSON, and this command is for Google's pages. "
+        f"To see what a rule makes of it, give `citepanel extract` the file {path}"
+    )
+
+
+def is_file(text: str) -> bool:
+    try:
+        return Path(text).is_file()
+    except (OSError, ValueError):  # A query can be longer than any name.
+        return False
+
+
+def window_and_id(text: str, study: Study) -> tuple[str, str] | None:
+    plain = unicodedata.normalize("NFC", text.strip())
+    for window in study.windows():
+        start, rest = plain[: len(window)], plain[len(window) :]
+        if start.casefold() == window.casefold() and rest[:1] in ("/", "\\"):
+            return window, rest[1:]
+    return None
+
+
+def _no_window(text: str, study: Study) -> str:
+    if not study.exists():
+        return f"no study in {study.folder.absolute()}. For a trial, name its folder with --study."
+    windows = ", ".join(study.windows()) or "none yet"
+    return f"the study has no window called {text.partition('/')[0]}. It has {windows}."
+
+
+def _of_trial(
+    study: Study, window: str, prompt_id: str, engine: Engine | None, pick: Pick
+) -> SavedSource:
+    attempt, others = _chosen_attempt(study, window, prompt_id, engine, pick)
+    name = trial_name(attempt.key) + (f", attempt {attempt.attempt}" * (attempt.attempt > 1))
+    if attempt.page_sha256 is None:
+        raise InputError(f"{name} has no page: its load {attempt.ending}. Choose another trial.")
+    if attempt.page_type == "json":
+        raise _no_page(
+            f"The evidence of {name}", study.evidence.page_path(attempt.page_sha256, "json")
+        )
+    if (data := study.evidence.intact_page(attempt.page_sha256)) is None:
+        raise InputError(f"The page of {name} is missing or damaged. Run `citepanel study check`.")
+    notes = []
+    if others:
+        notes.append(f"This is {name}. For another, give --engine, --profile or --draw.")
+    if attempt.reading and attempt.outcome is not attempt.reading.outcome:
+        notes.append(f"Its row is {attempt.outcome} by any rule, because of how its load ended.")
+    stamp = attempt.reading.stamp if attempt.reading else None
+    rule = runnable(stamp) if stamp else None
+    if stamp and rule is None:
+        notes.append(f"Its row was read by {stamp}, not run here. {how_to_run(stamp, study)}")
+    elif stamp and rule and rule.revision != stamp.revision:
+        notes.append(
+            f"Its row was read by {stamp.with_revision}, and this is revision {rule.revision}."
+        )
+    return SavedSource(name, data, attempt.final_url, attempt.engine, rule, notes)
+
+
+def _chosen_attempt(
+    study: Study, window: str, prompt_id: str, engine: Engine | None, pick: Pick
+) -> tuple[Try, bool]:
+    """Of several trials, the first that the rule had trouble with: that is the one looked for."""
+    trials = read_standing(study, window).tries
+    ids = {key[1].casefold(): key[1] for key in trials}
+    if prompt_id.casefold() not in ids:
+        close = difflib.get_close_matches(prompt_id.casefold(), ids, n=1)
+        hint = f"Did you mean {ids[close[0]]}?" if close else f"See `citepanel rows {window}`."
+        raise InputError(f"Window {window} has no row for a prompt with the id {prompt_id}. {hint}")
+    own = [tries for key, tries in trials.items() if key[1].casefold() == prompt_id.casefold()]
+    matching = [
+        one
+        for tries in own
+        for one in (tries if pick.attempt else [counted(tries)])
+        if engine in (None, one.engine)
+        and (pick.profile or one.profile).casefold() == one.profile.casefold()
+        and pick.draw in (None, one.draw)
+        and pick.attempt in (None, one.attempt)
+    ]
+    if not matching:
+        known = "; ".join(f"{trial_name(t[-1].key)}, {len(t)} tried" for t in own[:4])
+        raise InputError(f"No attempt fits those options. The window has {known}.")
+    first = min(
+        matching,
+        key=lambda one: (one.page_type == "json", one.page_sha256 is None, not one.is_misread),
+    )
+    return first, len(matching) > 1

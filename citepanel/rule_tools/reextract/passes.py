@@ -1,0 +1,59 @@
+"""One rule's pass over one window, in numbers."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+from citepanel.rule_tools.reextract.changes import Change
+from citepanel.rule_tools.reextract.trials import Reread, stamps_of
+from extractors.finding import Rule, Stamp
+from extractors.outcomes import Outcome
+
+
+@dataclass(slots=True)
+class Pass:
+    """One rule over one window."""
+
+    window: str
+    rule: Rule
+    trials: int
+    before: Counter[Outcome] = field(default_factory=Counter)
+    after: Counter[Outcome] = field(default_factory=Counter)
+    earlier: Counter[Stamp] = field(default_factory=Counter)
+    """The rules whose readings counted before."""
+    later: set[Stamp] = field(default_factory=set)
+    totals: Counter[str] = field(default_factory=Counter)
+    failure: str | None = None
+    mismatch: str | None = None
+    """The first of each."""
+    selected: bool = False
+
+    @property
+    def failed_wholly(self) -> bool:
+        return bool(self.totals["failed"]) and not self.totals["understood"]
+
+    @property
+    def read_by(self) -> str:
+        """The rules and revisions that made the new readings, for a message."""
+        used = [stamp for stamp in stamps_of(self.rule) if stamp in self.later]
+        return " and ".join(stamp.with_revision for stamp in used or [self.rule.stamp])
+
+    def count(self, trial: Reread, change: Change | None) -> None:
+        self.before[trial.before.outcome] += 1
+        self.after[trial.after.outcome] += 1
+        self.earlier.update(filter(None, [trial.before.stamp]))
+        self.later.update(filter(None, [trial.after.stamp]))
+        pages = trial.pages
+        self.failure = self.failure or pages.failure
+        self.mismatch = self.mismatch or trial.after.mismatch
+        self.totals.update(
+            read=pages.read,
+            understood=pages.understood,
+            missing=pages.missing,
+            failed=pages.failed,
+            superseded=pages.superseded,
+            noted=pages.noted,
+            changed=change is not None,
+            losses=bool(change and change.is_loss),
+            unresolved=bool(change and change.unresolved),
+            mismatches=trial.after.mismatch is not None,
+        )

@@ -1,0 +1,119 @@
+"""The queue as a table, and as text for the terminal and for Markdown."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from citepanel.analysis.conditions import JOINER
+from citepanel.coding.tables.files import escaped
+from citepanel.tables.columns import NO_CONDITIONS, Filled, Layout, Result
+from citepanel.tables.figures import Line, counted
+from citepanel.verification.repairs.queue import Queue
+from citepanel.verification.repairs.tickets import State, Ticket
+from citepanel.verification.verdict_columns import COLUMNS, LEADS
+
+TICKETS = Layout(
+    "tickets",
+    "What to mend on your pages. What is to do comes first, by severity and then by `seen`.",
+    {
+        "ticket": "Its id, for `--fixed`",
+        "state": "`open`, `fixed` (by your word), `confirmed`, `reopened` or `dismissed`",
+        "severity": "`major` or `minor`. A dead address is `major`",
+        "kind": "`misread claim` or `dead address`",
+        "seen": "Answers that had the fault",
+        "url": "Your page",
+        "section": "The section to mend",
+        "answer_said": "The latest of its gravest claims",
+        "page_says": "The passage that comes nearest, as it was in that answer's window",
+        **{name: COLUMNS[name] for name in ("reason", "field", "claimed", "stated")},
+        "windows": "The windows of those answers",
+        "engines": "Their engines",
+        "marked_on": "The day on which you last marked it",
+        "decided_in": "The window that confirmed or reopened it",
+        "note": "Your note",
+    },
+    of_trials=False,
+)
+RULE = (
+    "A fixed ticket is confirmed by a later answer that gets the same fact right, or cites the "
+    "address when it is there again. Not being cited again confirms nothing."
+)
+
+
+def ticket_table(queue: Queue) -> Filled:
+    return TICKETS.filled(map(ticket_line, queue.tickets))
+
+
+def ticket_line(ticket: Ticket) -> Line:
+    fault, repair, (state, window) = ticket.shown, ticket.repair, ticket.standing
+    return {
+        "ticket": ticket.id,
+        "state": state.value,
+        "severity": fault.severity.value,
+        "kind": ticket.kind,
+        "seen": len(ticket.answers),
+        "url": ticket.url,
+        "answer_said": fault.said,
+        **{
+            name: getattr(fault, name)
+            for name in ("section", "page_says", "reason", "field", "claimed", "stated")
+        },
+        "windows": JOINER.join(dict.fromkeys(one.window for one in ticket.answers)),
+        "engines": JOINER.join(sorted({one.engine for one in ticket.answers})),
+        "marked_on": repair and f"{repair.logged_at:%Y-%m-%d}",
+        "decided_in": window,
+        "note": (repair and repair.note) or None,
+    }
+
+
+def summary(queue: Queue) -> str:
+    counts = Counter(ticket.standing[0] for ticket in queue.tickets)
+    states = ", ".join(f"{counts[state]:,} {state}" for state in State if counts[state])
+    about = f"{counted(len(queue.tickets), 'ticket')} for {', '.join(queue.domains)}"
+    return f"{about}: {states}." if states else f"{about}."
+
+
+def queue_result(queue: Queue, warnings: list[str]) -> Result:
+    return Result(
+        NO_CONDITIONS,
+        [ticket_table(queue)],
+        {"domains": list(queue.domains)},
+        [summary(queue)],
+        [LEADS, RULE],
+        [*warnings, *queue.gaps],
+    )
+
+
+def state_of(line: Line) -> str:
+    if line["state"] == State.FIXED:
+        return "fixed, not confirmed yet"
+    return f"{line['state']} in {line['decided_in']}" if line["decided_in"] else str(line["state"])
+
+
+def card(line: Line) -> tuple[str, list[tuple[str, str]]]:
+    """A heading, and each thing to know with its label."""
+    is_claim = line["kind"] == "misread claim"
+    parts = {
+        "Page": line["url"],
+        "Fault": line["reason"],
+        "The answer said": line["answer_said"],
+        "The page says": line["page_says"] or (is_claim and "nothing about it"),
+        "Section to mend": line["section"],
+        "To do": not is_claim and "restore the page, or redirect the address to the nearest one",
+        "Seen": f"in {counted(line['seen'], 'answer')} ({line['windows']}; {line['engines']})",
+        "Note": line["note"],
+    }
+    heading = f"{line['ticket']}: {line['severity']}, {line['kind']}, {state_of(line)}"
+    return heading, [(label, text) for label, text in parts.items() if text]
+
+
+def as_markdown(result: Result) -> bytes:
+    return ("\n\n".join(_paragraphs(result)) + "\n").encode(errors="replace")
+
+
+def _paragraphs(result: Result) -> Iterator[str]:
+    yield "# Repairs"
+    yield from map(escaped, (*result.findings, *result.notes))
+    yield from (f"**Warning:** {escaped(warning)}" for warning in result.warnings)
+    for heading, parts in map(card, result.tables[0].frame.to_dicts()):
+        yield f"## {escaped(heading)}"
+        yield "\n".join(f"- **{label}:** {escaped(text)}" for label, text in parts)

@@ -1,0 +1,103 @@
+"""The markup inside a saved file: plain, gzip, MHTML or Safari's web archive."""
+
+import json
+import logging
+import re
+import zlib
+from dataclasses import dataclass
+
+MAX_BYTES = 50_000_000
+TOO_LARGE = (
+    f"the page is larger than the limit of {MAX_BYTES // 1_000_000} MB; "
+    'save it again without its pictures ("HTML only")'
+)
+_GZIP = b"\x1f\x8b"
+_MAX_LAYERS = 3
+_NOT_PAGES = {
+    b"%PDF": "this is a PDF; save the page as HTML instead",
+    b"PK\x03\x04": "this is a ZIP archive or an Office file; give the HTML page itself",
+    b"\x89PNG": "this is a picture; save the page as HTML instead",
+    b"\xff\xd8\xff": "this is a picture; save the page as HTML instead",
+}
+_MIME_HEADER = re.compile(rb"[^<]*(?:<[^\n]*\n[^<]*)?^(?:mime-version|content-type):", re.I | re.M)
+_HEAD_BYTES = 4096
+
+
+class UnreadableError(ValueError):
+    """The bytes are not a page that any rule could read."""
+
+
+@dataclass(frozen=True, slots=True)
+class Markup:
+    data: bytes
+    url: str | None = None
+    encoding: str | None = None
+    """What the archive declares for it."""
+
+
+def unpack(data: bytes) -> Markup:
+    for _ in range(_MAX_LAYERS):
+        if data.startswith(_GZIP):
+            data = _gunzip(data)
+    if len(data) > MAX_BYTES:
+        raise UnreadableError(TOO_LARGE)
+    for signature, reason in _NOT_PAGES.items():
+        if data.startswith(signature):
+            raise UnreadableError(reason)
+    if data.startswith(b"bplist"):
+        return _from_web_archive(data)
+    return _from_mhtml(data) if _MIME_HEADER.match(data, 0, _HEAD_BYTES) else Markup(data)
+
+
+def _gunzip(data: bytes) -> bytes:
+    import gzip
+    import io
+
+    try:
+        plain = gzip.GzipFile(fileobj=io.BytesIO(data)).read(MAX_BYTES + 1)
+    except EOFError:
+        raise UnreadableError("the gzip file is cut off") from None
+    except (gzip.BadGzipFile, zlib.error):
+        raise UnreadableError("the gzip file is damaged") from None
+    if len(plain) > MAX_BYTES:
+        raise UnreadableError(TOO_LARGE)
+    return plain
+
+
+def _from_mhtml(data: bytes) -> Markup:
+    """The page is the first HTML part; later ones are its frames."""
+    from email import message_from_bytes
+
+    for part in message_from_bytes(data.removeprefix(b"\xef\xbb\xbf").lstrip()).walk():
+        if part.get_content_type() == "text/html":
+            content = part.get_payload(decode=True)
+            if isinstance(content, bytes):
+                url = part["content-location"]
+                return Markup(content, url and str(url), part.get_content_charset())
+    raise UnreadableError("the MHTML archive holds no HTML page")
+
+
+def _from_web_archive(data: bytes) -> Markup:
+    import plistlib
+
+    try:
+        page = plistlib.loads(data)["WebMainResource"]
+        return Markup(bytes(memoryview(page["WebResourceData"])), str(page["WebResourceURL"]))
+    except (ValueError, KeyError, TypeError, RecursionError):
+        raise UnreadableError("the web archive is damaged, or holds no page") from None
+
+
+# JOINED: A saved file's bytes as text. A page's own declaration is ignored: re-saving leaves it
+# JOINED: stale.
+
+# It reports an empty file as damaged.
+logging.getLogger("bs4.dammit").setLevel(logging.ERROR)
+
+
+def decode(data: bytes, local: str | None = None) -> tuple[str, str]:
+    """The text and its encoding: Unicode, or else the `local` code page, or else Windows-1252."""
+    from bs4 import UnicodeDammit  # Slow to import, and `--help` does not need it.
+
+    encodings = [json.detect_encoding(data), local or "cp1252", "cp1252", "latin-1"]
+    found = UnicodeDammit(data, user_encodings=encodings)
+    return found.unicode_markup or "", found.original_encoding or "utf-8"

@@ -1,0 +1,35 @@
+"""Links outside an answer's block that bear on whether a rule has read it rightly."""
+
+from extractors.elements import Element, Query, is_inside, value_of
+from extractors.finding import Finding
+from extractors.google import anchors, surfaces
+from extractors.page import Page
+from extractors.survey.source_counts import page_key
+
+_IN_CARDS = Query('//*[@data-src-id or @data-container-id="rhs-col"]//a[@href]')
+_RESULT_TITLES = Query(".//a[@href][.//h3]")
+
+
+def links_in_stray_cards(page: Page) -> list[Element]:
+    """Cards that belong to no answer: neither this one, nor a nested one, nor a later reply."""
+    elsewhere = {*page.blocks, surfaces.results(page)}
+    links = [link for link in _IN_CARDS.all(page.root) if not is_inside(link, elsewhere)]
+    replies = set(page.scope.all(anchors.REPLY) if links else ())
+    return [link for link in links if not (is_inside(link, replies) or surfaces.is_nested(link))]
+
+
+def results_cited(page: Page, finding: Finding) -> int:
+    """How many citations are ordinary results and nothing else, if the rule could reach those."""
+    results, container = page.by_id("rso"), page.trail.container
+    if results is None or not (container is None or is_inside(results, {container})):
+        return 0
+    titles = set(_RESULT_TITLES.all(results))
+    others = (link for link in page.root.iter("a") if link not in titles)
+    answers = {root for root in page.blocks if not is_inside(results, {root})}
+    beside = (x for x in others if not is_inside(x, {results}) or is_inside(x, answers))
+    organic = _keys(titles) - _keys(set(beside))
+    return len(organic & {page_key(link.raw_url) for link in finding.links})
+
+
+def _keys(links: set[Element]) -> set[str]:
+    return {page_key(value_of(link, "href")) for link in links}

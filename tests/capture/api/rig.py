@@ -1,0 +1,67 @@
+"""A window on the APIs, with the real SDKs and a loopback server."""
+
+from capture.replay.apis import ApiServer, as_json
+from capture.window.listener import Listener
+from capture.window.request import Request
+from capture.window.run import collect_window
+from citepanel import read_rows
+from tests.capture.api.bodies import GROUNDED, SEARCHED
+from tests.scenery import in_thread, write_panel
+
+KEY = "kept-0123456789abcdefSECRET"
+BOTH = ("gemini", "openai")
+
+
+def usual(call):
+    return as_json(GROUNDED if call.engine == "gemini" else SEARCHED)
+
+
+def playing(engine, *replies, check=None):
+    """The engine's first trials get these replies. `check` is that of its pre-flight."""
+    left = list(replies)
+
+    def answer(call):
+        if call.engine == engine and call.is_check:
+            return check or usual(call)
+        return left.pop(0) if call.engine == engine and left else usual(call)
+
+    return answer
+
+
+class Heard(Listener):
+    def __init__(self):
+        self.warnings = []
+
+    def planned(self, plan, checks):
+        self.warnings += checks.warnings
+
+    def warning(self, message):
+        self.warnings.append(message)
+
+
+def run_apis(study, answer=usual, prompts=3, window="W1", listener=None, pages=(), **options):
+    """The summary, and the server with its calls."""
+    panel = write_panel(study.parent, [f"p{n}" for n in range(prompts)])
+    with ApiServer(answer) as server:
+        server.pages.update(pages)
+        given = {"engines": BOTH, "pause": 0, "access": server.access(KEY)} | options
+        request = Request(window, study, panel, **given)
+        return in_thread(collect_window, request, listener or Listener()), server
+
+
+def trials(server, engine):
+    return [call for call in server.calls if call.engine == engine and not call.is_check]
+
+
+def environment(server, key=KEY):
+    return {
+        "GEMINI_API_KEY": key,
+        "OPENAI_API_KEY": key,
+        "GOOGLE_GEMINI_BASE_URL": server.url,
+        "OPENAI_BASE_URL": f"{server.url}/v1",
+    }
+
+
+def seen(study, window=None):
+    rows = sorted(read_rows(study, window), key=lambda row: (row.prompt, row.draw))
+    return [(r.prompt, r.draw, r.outcome, [(c.url, c.site) for c in r.citations]) for r in rows]

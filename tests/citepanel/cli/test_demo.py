@@ -1,0 +1,71 @@
+import json
+from collections import Counter
+from pathlib import Path
+
+from citepanel import read_rows
+from citepanel.demo.script import BRANDS
+
+
+def test_the_demo_captures_two_windows_and_says_that_they_are_synthetic(cli, tmp_path, home):
+    done = cli("demo", env={"DISPLAY": None, "WAYLAND_DISPLAY": None})
+    assert done.returncode == 0
+    assert "synthetic" in done.stdout
+    rows = read_rows(tmp_path / "citepanel-demo", all_attempts=True)
+    assert Counter(row.window for row in rows if row.counted) == {"W1": 48, "W2": 48}
+    assert Counter((row.engine, row.outcome) for row in rows if row.model) == {
+        **{(engine, "rendered"): 22 for engine in ("gemini", "openai")},
+        **{(engine, "zero-link"): 2 for engine in ("gemini", "openai")},
+        ("openai", "error"): 1,
+    }
+    assert Counter(row.outcome for row in rows if not row.model) == {
+        "rendered": 42,
+        "zero-link": 2,
+        "absent": 2,
+        "declined": 1,
+        "incomplete": 1,
+        "walled": 1,
+    }
+    site = "agency-directory.example"
+    cited = sum(
+        site in {citation.site for citation in row.citations}
+        for row in rows
+        if (row.engine, row.outcome) == ("aio", "rendered")
+    )
+    line = next(line for line in done.stdout.splitlines() if line.split()[:2] == [site, "aio"])
+    assert line.split()[2::3] == [f"{cited}/21", f"{cited}/24"]
+    assert not home.exists()
+    assert "report.html" in done.stderr.splitlines()[-1]
+    report = (tmp_path / "citepanel-demo/reports/report.html").read_text("utf-8")
+    assert "The data is synthetic" in report
+    shown = [row.status for row in read_rows(tmp_path / "citepanel-demo") if row.screenshot_sha256]
+    assert report.count('<img src="data:image/jpeg') == shown.count("completed") < len(shown)
+    queue = cli("verify", "repairs", "--study", "citepanel-demo", "--json").stdout
+    (ticket,) = json.loads(queue)["tickets"]
+    misquoted = [ticket[name] for name in ("severity", "claimed", "stated", "section")]
+    assert misquoted == ["major", "RM 5,000", "RM 3,000", "Our prices"]
+    assert ticket["ticket"] in report
+    check_the_coding_walk(lambda *words: cli(*words, cwd=tmp_path / "citepanel-demo"))
+    report = (tmp_path / "citepanel-demo/reports/report.html").read_text("utf-8")
+    assert "T11. Agreement between the two readers" in report
+    public = (tmp_path / "citepanel-demo/package/trials.csv").read_text("utf-8")
+    assert public.count("[agency],[agency]") == sum(
+        citation.site in BRANDS.values()
+        for row in rows
+        if row.outcome == "rendered"
+        for citation in row.citations
+    )
+
+
+def check_the_coding_walk(cli):
+    docs = (Path(__file__).parents[3] / "docs/coding.md").read_text("utf-8")
+    commands = [line.split()[1:] for line in docs.split("```")[1].strip().splitlines()]
+    assert [commands[0][1], commands[-1][1]] == ["draft", "publish"]
+    for words in [*commands, ["study", "check"]]:
+        done = cli(*words)
+        assert (done.returncode, "passed over" in done.stderr) == (0, False), done.stderr
+
+
+def test_the_demo_leaves_a_used_folder_alone(cli, tmp_path):
+    (tmp_path / "panel.csv").write_text("mine")
+    assert cli("demo", "--study", ".").returncode == 2
+    assert (tmp_path / "panel.csv").read_text() == "mine"
