@@ -1,14 +1,15 @@
 """Measure which sources Google's AI Overview and AI Mode cite. `__all__` is the promised API."""
 
 from importlib import import_module
+from importlib.util import find_spec
+from pathlib import Path
 from typing import TYPE_CHECKING
-
-from capture.version import VERSION as __version__  # noqa: N811
 
 if TYPE_CHECKING:
     from capture.errors import InputError
     from capture.rules.lookup import builtin_rule
     from capture.study.rows import Row, read_rows
+    from capture.version import VERSION as __version__  # noqa: N811
     from citepanel.rule_tools.extract import extract_page
     from extractors.addresses import is_source
     from extractors.citations import Citation
@@ -61,6 +62,26 @@ _MODULES = {
 
 
 def __getattr__(name: str) -> object:
+    if name == "__version__":
+        return import_module("capture.version").VERSION
     if name not in _MODULES:
         raise AttributeError(f"module 'citepanel' has no attribute {name!r}")
     return getattr(import_module(_MODULES[name]), name)
+
+
+def _check_not_hidden(package: str) -> None:
+    """Refuse to go on if a user's file has the name of one of our packages, without running it."""
+    spec = find_spec(package)
+    if spec is None:
+        return
+    found = Path(next(iter(spec.submodule_search_locations or [spec.origin or package])))
+    if found.resolve() != Path(__file__).resolve().parents[1] / package:
+        raise ImportError(
+            f"{found} hides the package `{package}`, which is part of citepanel. "
+            f"Rename it, for example to my_{found.name}.",
+            name=__name__,  # With this name, `python -m citepanel` shows no traceback.
+        )
+
+
+_check_not_hidden("capture")
+_check_not_hidden("extractors")
