@@ -1,4 +1,4 @@
-"""The report of 100,000 trials with a million citations, against that of 1,000.
+"""How quickly the report of 48,000 trials works in a browser, against that of 480.
 
 Run as `python -m benchmarks.report`. It needs 2 GB of room.
 """
@@ -6,24 +6,24 @@ Run as `python -m benchmarks.report`. It needs 2 GB of room.
 import sys
 import tempfile
 import time
-from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from statistics import median
 
 from playwright.sync_api import Browser, sync_playwright
 
-from benchmarks.sources import cost_of_command, make_study
+from benchmarks.costs import TODAY, cost_of
+from benchmarks.large_study import TRIALS, make_studies
 from capture.browser.launch import LOOPBACK_ONLY
 from capture.browser.machine import browsers_for
 from capture.profile import Profile
 
-SIZES = (1_000, 100_000)
+SIZES = (TRIALS // 100, TRIALS)
 TARGET = 10
-"""For a hundred times the trials, so many times as long to open and to reach an answer."""
+"""A hundred times the trials may take this many times as long to open and reach an answer."""
 
 
 def seconds_in_browser(browser: Browser, path: Path) -> tuple[float, float, float]:
-    """To load it, to list a headline's trials, and to show the last answer of that list."""
+    """The seconds to load a report, to list a headline's trials, and to show the last of them."""
     tab = browser.new_page()
     marks = [time.perf_counter()]
     tab.goto(path.as_uri())
@@ -40,10 +40,8 @@ def seconds_in_browser(browser: Browser, path: Path) -> tuple[float, float, floa
 
 def main() -> int:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as temporary:
-        # In another process: a command's peak memory starts from that of its parent.
-        with ProcessPoolExecutor(1) as pool:
-            studies = list(pool.map(make_study, [Path(temporary, str(n)) for n in SIZES], SIZES))
-        costs = [cost_of_command(["report"], study, study / "printed") for study in studies]
+        studies = make_studies(Path(temporary), *SIZES)
+        costs = [cost_of(TODAY, ["report"], study) for study in studies]
         waits = []
         with sync_playwright() as playwright:
             program = browsers_for(Profile(gl="my"), playwright.chromium.executable_path)[0]
@@ -54,7 +52,7 @@ def main() -> int:
                 load, listing, answer = map(median, zip(*rounds, strict=True))
                 waits.append(load + listing + answer)
                 print(
-                    f"{trials:,} trials: written in {cost}, with {cost.peak_bytes // 10**6:,} MB; "
+                    f"{trials:,} trials: written in {cost}; "
                     f"{path.stat().st_size / 10**6:.1f} MB; opens in {load:.2f} s, lists a "
                     f"figure's trials in {listing:.2f} s, shows an answer in {answer:.2f} s"
                 )

@@ -1,9 +1,10 @@
-"""How soon a window of 100,000 rows goes on, against `json.loads` over its ledger.
+"""How soon a window of 5,000 rows goes on, against the released commit.
 
-Run as `python -m benchmarks.resume`. It needs 2 GB of room.
+Run as `python -m benchmarks.resume`.
 """
 
 import json
+import shutil
 import statistics
 import sys
 import tempfile
@@ -11,22 +12,23 @@ import threading
 import time
 from pathlib import Path
 
+from benchmarks.costs import RELEASED, TODAY, install_released
 from benchmarks.rig import long_answer, start_run, start_window
 from capture.replay.scenes import Answer, Claim, Source
 from capture.replay.server import ReplayServer
 from capture.study.seals import sealed, write_receipt
 
-ROWS = 100_000
-TARGET = 3
-_ROUNDS = 3
+ROWS = 5_000
+TARGET = 1.5
+_ROUNDS = 5
 SHORT = Answer((Claim("A short answer.", (Source("https://a.example/", "A page"),)),))
 
 
-def make_window(folder: Path, answer: Answer) -> Path:
+def make_window(folder: Path, program: Path) -> Path:
     """The records of one real capture, repeated for all but the last trials of a large window."""
     prompts = [f"what is the best choice number {n} for a small firm" for n in range(ROWS // 2 + 9)]
-    with ReplayServer(lambda _: answer) as server:
-        process = start_run(folder, prompts, server.url)
+    with ReplayServer(lambda _: long_answer()) as server:
+        process = start_run(folder, prompts, server.url, program=program)
         while len(server.searches) < 2:
             time.sleep(0.1)
         process.terminate()
@@ -48,44 +50,37 @@ def make_window(folder: Path, answer: Answer) -> Path:
     return ledger
 
 
-def seconds_to_parse(ledger: Path) -> float:
-    lines = ledger.read_bytes().splitlines()
-    began = time.perf_counter()
-    for line in lines:
-        json.loads(line)
-    return time.perf_counter() - began
-
-
-def seconds_to_first_load(folder: Path) -> float:
-    """From the start of the command, so with Python's own start and the browser's."""
+def seconds_to_first_load(program: Path, original: Path) -> float:
+    """Resume a copy of the window. Python's own start and the browser's are counted."""
     asked = threading.Event()
+    folder = original.with_name("copy")
+    shutil.copytree(original, folder, ignore=shutil.ignore_patterns("home"))
     with ReplayServer(lambda _: asked.set() or SHORT) as server:
         began = time.perf_counter()
-        process = start_window(folder, "W1", server.url)
-        if not asked.wait(300):
+        process = start_window(folder, "W1", server.url, program=program)
+        if not asked.wait(120):
             sys.exit((folder / "run.log").read_text("utf-8"))
         seconds = time.perf_counter() - began
         process.terminate()
         process.wait()
+    shutil.rmtree(folder)
     if int(server.searches[0].query.split()[6]) < ROWS // 2:
         sys.exit("The run asked a trial that had a row.")
     return seconds
 
 
 def main() -> int:
-    usual = long_answer()
-    ratios = []
-    for name, answer in (("one sentence, 1 source", SHORT), ("ten paragraphs, 20 sources", usual)):
-        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as temporary:
-            ledger = make_window(folder := Path(temporary), answer)
-            rounds = [
-                (seconds_to_first_load(folder), seconds_to_parse(ledger)) for _ in range(_ROUNDS)
-            ]
-            resume, parse = map(statistics.median, zip(*rounds, strict=True))
-            ratios.append(resume / parse)
-            size = f"{ledger.stat().st_size // 10**6:,} MB"
-            print(f"{name} ({size}): {resume:.2f} s against {parse:.2f} s = {ratios[-1]:.2f}")
-    return int(max(ratios) > TARGET)
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as temporary:
+        programs = (TODAY, install_released(Path(temporary)))
+        ledger = make_window(folder := Path(temporary, "study"), programs[1])
+        size = ledger.stat().st_size // 10**6
+        rounds = [
+            [seconds_to_first_load(program, folder) for program in programs] for _ in range(_ROUNDS)
+        ]
+    new, old = map(statistics.median, zip(*rounds, strict=True))
+    print(f"{ROWS:,} rows ({size} MB): {new:.2f} s against {old:.2f} s at {RELEASED}")
+    print(f"Resuming takes {new / old:.2f} times as long (target {TARGET})")
+    return int(new / old > TARGET)
 
 
 if __name__ == "__main__":

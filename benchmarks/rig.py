@@ -8,20 +8,25 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
+from benchmarks.costs import TODAY
 from capture.replay.scenes import Answer, Claim, Source
 
 REAL_PAGE = Path(__file__).parents[2] / "shared/pages/absent-2026-02-donald-trump.html.gz"
 
 
-def start_run(folder: Path, prompts: list[str], url: str, *options: str) -> subprocess.Popen[bytes]:
+def start_run(
+    folder: Path, prompts: list[str], url: str, *options: str, program: Path = TODAY
+) -> subprocess.Popen[bytes]:
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "panel.txt").write_text("\n".join(prompts), "utf-8")
-    return start_window(folder, "W1", url, "--panel", "panel.txt", *options)
+    return start_window(folder, "W1", url, "--panel", "panel.txt", *options, program=program)
 
 
-def start_window(folder: Path, window: str, url: str, *options: str) -> subprocess.Popen[bytes]:
-    """Its messages are added to run.log in the folder."""
-    command = [sys.executable, "-m", "citepanel", "run", window]
+def start_window(
+    folder: Path, window: str, url: str, *options: str, program: Path = TODAY
+) -> subprocess.Popen[bytes]:
+    """Start `citepanel run`. Its messages are added to run.log in the folder."""
+    command = [program, "run", window]
     command += ["--base-url", url, "--headless", "--pause", "0", *options]
     with (folder / "run.log").open("ab") as log:
         return subprocess.Popen(

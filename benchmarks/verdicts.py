@@ -44,7 +44,7 @@ class Pairs:
             examine(Statement(row["claim"]), [source_of("", plain_blocks(row["source_text"]))])
             for row in self.rows
         ]
-        self.asked = [at for at, one in enumerate(self.examined) if isinstance(one, Question)]
+        self.asked = [at for at, result in enumerate(self.examined) if isinstance(result, Question)]
 
     def held_out(self, judge):
         """A row of verdicts for each repeat. `judge` is given the pairs to learn from."""
@@ -74,10 +74,10 @@ class Pairs:
 
     def by_cascade(self, scores, calibration):
         judgements = (
-            conclude(one, scores[at], calibration) if at in scores else one
-            for at, one in enumerate(self.examined)
+            conclude(result, scores[at], calibration) if at in scores else result
+            for at, result in enumerate(self.examined)
         )
-        return np.array([VERDICTS.index(one.severity) for one in judgements])
+        return np.array([VERDICTS.index(judgement.severity) for judgement in judgements])
 
     def by_thresholds(self, score, known):
         """The two that give the best sum of balanced accuracy and macro-F1, for each origin."""
@@ -86,7 +86,9 @@ class Pairs:
             own = known & (self.origins == origin)
             cuts = np.quantile(score[own], np.linspace(0.05, 0.95, 19))
             tried = (2 - np.digitize(score, two) for two in combinations(cuts, 2))
-            worth = lambda one, own=own: measures(confusion(self.labels[own], one[own]))[:2].sum()  # noqa: E731
+            worth = lambda verdicts, own=own: measures(confusion(self.labels[own], verdicts[own]))[
+                :2
+            ].sum()  # noqa: E731
             verdicts = np.where(self.origins == origin, max(tried, key=worth), verdicts)
         return verdicts
 
@@ -101,7 +103,10 @@ class Pairs:
             for measure, (value, low, high) in zip(names, figures, strict=True):
                 print(f"    {measure:19} {value:6.1%} ({low:.1%} to {high:.1%})")
             for label, counts in zip(LABELS, confusion(labels, given), strict=True):
-                cells = (f"{count:.1f} {one}" for count, one in zip(counts, VERDICTS, strict=True))
+                cells = (
+                    f"{count:.1f} {verdict}"
+                    for count, verdict in zip(counts, VERDICTS, strict=True)
+                )
                 print(f"    {label:10}", ", ".join(cells), flush=True)
 
 
@@ -112,7 +117,9 @@ def overlap(row):
 
 def likeliest(entailer, row):
     passages = labelled.every_passage(row["source_text"])
-    return max(one.entailment for one in entailer.each((text, row["claim"]) for text in passages))
+    return max(
+        scores.entailment for scores in entailer.each((text, row["claim"]) for text in passages)
+    )
 
 
 def measure(pairs, model, *, alone):
