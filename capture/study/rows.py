@@ -2,7 +2,8 @@
 
 import warnings
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
 from os import PathLike
 from pathlib import Path
 
@@ -17,7 +18,7 @@ from capture.study.counting import (
     selected_rules,
 )
 from capture.study.folder import Study, open_study
-from capture.study.ledger import Doubts, ledgers_in, read_ledger
+from capture.study.ledger import Doubts, header_of, ledgers_in, read_ledger
 from capture.study.openings import openings
 from capture.study.records import (
     Attempt,
@@ -146,6 +147,40 @@ def read_rows(
     for note in notes:
         warnings.warn(note, stacklevel=2)
     return rows
+
+
+def iter_rows(
+    study: str | PathLike[str] = ".",
+    window: str | None = None,
+    *,
+    all_attempts: bool = False,
+    warn: Callable[[str], None] = warnings.warn,
+) -> Iterator[Row]:
+    """Yields the rows of `read_rows`, holding one window in memory at a time.
+
+    Warnings about the ledgers and the rules go to `warn` after the last row.
+    """
+    opened = open_study(Path(study))
+    doubts, timeline = Doubts(), read_timeline(opened)
+    for warning in timeline.warnings:
+        warn(warning)
+    paths: defaultdict[str, list[Path]] = defaultdict(list)
+    for name in opened.chosen_windows(window):
+        for path in opened.window_ledgers(name):
+            paths[header.window if (header := header_of(path)) else name].append(path)
+    resolutions = [r for path in ledgers_in(opened.resolutions) for r in read_ledger(path, doubts)]
+    counting = []
+    for name in timeline.in_order(paths):
+        records = (record for path in paths[name] for record in read_ledger(path, doubts))
+        for row in rows_from(chain(records, resolutions)):
+            if row.counted:
+                counting.append(
+                    row.model_copy(update={"citations": [], "passages": [], "text": ""})
+                )
+            if row.counted or all_attempts:
+                yield row
+    for warning in [*doubts.warnings(), *reading_doubts(counting)]:
+        warn(warning)
 
 
 def study_rows(
