@@ -1,35 +1,59 @@
-"""Writes columns.md from the code. `python -m docs.make_reference` runs it."""
+"""Makes reference/columns.md from the code. `python -m docs.make_reference` runs it."""
 
-import pkgutil
+import re
 from importlib import import_module
+from os.path import commonprefix
+from pathlib import Path
 
+import citepanel
 from citepanel.tables.columns import CONDITIONS, SCOPE, Layout, interval_columns
 
-COMMANDS = {
-    "citepanel.analysis.conditions": "Every command",
-    "citepanel.analysis.sources.tables": "analyse sources",
-    "citepanel.analysis.audit": "audit",
-    "citepanel.analysis.sources.type_shares": "analyse types",
-    "citepanel.analysis.overlap": "analyse overlap",
-    "citepanel.analysis.inference": "analyse stats",
-    "citepanel.coding.tables.layouts": "code tables",
-    "citepanel.verification.claims.tables": "verify claims",
-    "citepanel.verification.repairs.tables": "verify repairs",
-    "citepanel.verification.readiness.result": "verify readiness",
-    "citepanel.crawlers.tables": "verify crawlers",
-    "citepanel.report.listings": "report, beside tables of the commands above",
+# Each section names one of its tables. Any other table joins the one that is defined nearest to it.
+SECTIONS = {
+    "Every command": "conditions",
+    "analyse sources": "prompt_sites",
+    "audit": "brands",
+    "analyse types": "types",
+    "analyse overlap": "overlap",
+    "analyse stats": "rates",
+    "code tables": "T1",
+    "verify claims": "verdicts",
+    "verify repairs": "tickets",
+    "verify readiness": "statements",
+    "verify crawlers": "agents",
+    "report, beside tables of the commands above": "answers",
 }
 
 
-def layouts_in(name):
-    module = import_module(name)
-    parts = pkgutil.iter_modules(getattr(module, "__path__", []), f"{name}.")
-    modules = [module, *(import_module(part.name) for part in parts)]
-    return [one for own in modules for one in vars(own).values() if isinstance(one, Layout)]
+def defined_tables():
+    """Yields each table's definition, with the parts of the name of the module that defines it."""
+    package = Path(citepanel.__file__).parent
+    for parts in sorted(path.relative_to(package).parts for path in package.rglob("*.py")):
+        source = package.joinpath(*parts).read_text("utf-8")
+        # Importing every module would need the optional extras.
+        if "citepanel.tables" not in source:
+            continue
+        name = ".".join([package.name, *parts]).removesuffix(".py").removesuffix(".__init__")
+        module = import_module(name)
+        for constant in re.findall(r"(?m)^(\w+)(?::.*?)? = ", source):
+            spec = getattr(module, constant)
+            if isinstance(spec, Layout) and spec.own_columns:
+                yield spec, parts
+
+
+def tables_by_section():
+    tables = list(defined_tables())
+    modules = {spec.name: module for spec, module in tables}
+    homes = {section: modules[name] for section, name in SECTIONS.items()}
+    sections = {section: [] for section in SECTIONS}
+    for spec, module in tables:
+        shared = {section: len(commonprefix([home, module])) for section, home in homes.items()}
+        sections[max(shared, key=shared.get)].append(spec)
+    return sections
 
 
 def described(columns):
-    """A rate's limits share its line."""
+    """Gives a line for each column. The ends of an interval share the line of their figure."""
     lines = []
     for name, meaning in columns.items():
         if meaning in interval_columns("").values():
@@ -42,22 +66,20 @@ def described(columns):
 def columns(table):
     parts = [
         "# Columns",
-        "The tables of `audit`, `analyse`, `code`, `verify` and `report`, generated from the code "
-        "by `python -m docs.make_reference`. Rates run from 0 to 1 and percents to 100. `_low` and "
-        "`_high` are the ends of a 95% interval, and what is not known is empty. "
-        "Every table starts with the first three of these columns and ends with the other four.",
+        "These are the tables of `audit`, `analyse`, `code`, `verify` and `report`. This page is "
+        "generated from the code by `python -m docs.make_reference`. Rates run from 0 to 1 and "
+        "percents to 100. `_low` and `_high` are the ends of a 95% interval, and what is not known "
+        "is empty. Every table of trials starts with the first three of these columns, and ends "
+        "with the others.",
         table(["Column", "Meaning"], described(SCOPE | CONDITIONS)),
     ]
-    listed, shapes = set(), {}
-    for name, command in COMMANDS.items():
-        parts.append(f"## {command}")
-        for layout in layouts_in(name):
-            if id(layout) in listed:
-                continue
-            listed.add(id(layout))
-            same = shapes.setdefault(tuple(layout.own_columns), layout.name)
-            own = table(["Column", "Meaning"], described(layout.own_columns))
-            alone = "" if layout.of_trials else " It has only its own columns."
-            parts += [f"### {layout.name}", layout.meaning + alone]
-            parts.append(own if same == layout.name else f"Its columns are those of `{same}`.")
+    shapes = {}
+    for section, specs in tables_by_section().items():
+        parts.append(f"## {section}")
+        for spec in specs:
+            same = shapes.setdefault(tuple(spec.own_columns), spec.name)
+            own = table(["Column", "Meaning"], described(spec.own_columns))
+            alone = "" if spec.of_trials else " It has only its own columns."
+            parts += [f"### {spec.name}", spec.meaning + alone]
+            parts.append(own if same == spec.name else f"Its columns are those of `{same}`.")
     return "\n\n".join(parts) + "\n"

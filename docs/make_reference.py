@@ -1,4 +1,4 @@
-"""Writes reference.md and columns.md from the code. Run as `python -m docs.make_reference`."""
+"""Writes the reference's two generated pages. Run it as `python -m docs.make_reference`."""
 
 from pathlib import Path
 
@@ -16,7 +16,7 @@ from docs.make_columns import columns
 from extractors.citations import Ad, Citation, Passage, Place
 from extractors.outcomes import MEANINGS
 
-FOLDER = Path(__file__).parent
+FOLDER = Path(__file__).parent / "reference"
 
 
 def table(header, lines):
@@ -30,12 +30,14 @@ def commands(command, name="citepanel"):
             part for key, child in children.items() for part in commands(child, f"{name} {key}")
         ]
     lines = [[f"`{spelling(option)}`", option.help or ""] for option in command.params]
-    return [f"### {name}", command.help, table(["Option", "Meaning"], lines)]
+    options = [table(["Option", "Meaning"], lines)] if lines else []
+    return [f"### {name}", command.help, *options]
 
 
 def spelling(option):
     if not option.opts[0].startswith("-"):
-        return option.metavar if option.required else f"[{option.metavar}]"
+        name = option.metavar or option.name.upper()
+        return name if option.required else f"[{name}]"
     return f"{option.opts[0]} {option.metavar or ''}".strip().replace("|", r"\|")
 
 
@@ -65,8 +67,8 @@ def reference():
         for outcome, meaning in MEANINGS.items()
     ]
     parts = [
-        "# Reference",
-        "Generated from the code by `python -m docs.make_reference`.",
+        "# Commands, fields and settings",
+        "This page is generated from the code by `python -m docs.make_reference`.",
         "## Commands",
         "Data goes to stdout and messages to stderr. The exit status is 0 when done, 1 when the "
         "work is unfinished or a check failed, and 2 for bad usage or input.",
@@ -86,7 +88,7 @@ def reference():
         "## Study settings",
         keys(Settings, Settings()),
         "## API settings",
-        "Each is written as in `api.gemini.model`. An unset one has the lane's own value.",
+        "Each is written as in `api.gemini.model`. An unset key has that API's default.",
         keys(ApiSettings, ApiSettings()),
         "## Sub-panel keys",
         keys(SubPanel, SubPanel()),
@@ -105,14 +107,14 @@ def reference():
         "### [page_types.CODE]",
         fields(codebook.PageKind),
         "## Public trials",
-        "The columns of a package's `trials.csv`.",
-        table(["Column", "Meaning"], [[f"`{name}`", one[1]] for name, one in TRIALS.items()]),
+        "These are the columns of a package's `trials.csv`.",
+        table(["Column", "Meaning"], [[f"`{name}`", column[1]] for name, column in TRIALS.items()]),
     ]
     return "\n\n".join(parts) + "\n"
 
 
 def pages():
-    return {FOLDER / "reference.md": reference(), FOLDER / "columns.md": columns(table)}
+    return {FOLDER / "commands.md": reference(), FOLDER / "columns.md": columns(table)}
 
 
 if __name__ == "__main__":
