@@ -2,7 +2,6 @@
 
 import re
 from importlib import import_module
-from os.path import commonprefix
 from pathlib import Path
 
 import citepanel
@@ -41,13 +40,18 @@ def defined_tables():
                 yield spec, parts
 
 
+def shared_depth(first, second):
+    """Counts the leading parts that two modules' names have in common."""
+    return sum(first[:depth] == second[:depth] for depth in range(1, len(first) + 1))
+
+
 def tables_by_section():
     tables = list(defined_tables())
     modules = {spec.name: module for spec, module in tables}
     homes = {section: modules[name] for section, name in SECTIONS.items()}
     sections = {section: [] for section in SECTIONS}
     for spec, module in tables:
-        shared = {section: len(commonprefix([home, module])) for section, home in homes.items()}
+        shared = {section: shared_depth(home, module) for section, home in homes.items()}
         sections[max(shared, key=shared.get)].append(spec)
     return sections
 
