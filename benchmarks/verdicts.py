@@ -86,9 +86,10 @@ class Pairs:
             own = known & (self.origins == origin)
             cuts = np.quantile(score[own], np.linspace(0.05, 0.95, 19))
             tried = (2 - np.digitize(score, two) for two in combinations(cuts, 2))
-            worth = lambda verdicts, own=own: measures(confusion(self.labels[own], verdicts[own]))[
-                :2
-            ].sum()  # noqa: E731
+
+            def worth(verdicts, own=own):
+                return measures(confusion(self.labels[own], verdicts[own]))[:2].sum()
+
             verdicts = np.where(self.origins == origin, max(tried, key=worth), verdicts)
         return verdicts
 
