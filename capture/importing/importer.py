@@ -22,14 +22,15 @@ from capture.importing.prompt_lookup import NoTrialError
 from capture.importing.repeats import Repeats
 from capture.importing.trial_lookup import Matcher
 from capture.lane import Capture
-from capture.study.counting import may_be_retried
+from capture.study.counting import AttemptResult, may_be_retried
 from capture.study.deviations import deviation, log_deviations
 from capture.study.folder import Study, check_can_hold_study
+from capture.study.markets import market_mismatches, same_code
 from capture.study.records import Ending, Header, Load, Trial, TrialKey, minute, now, trial_name
 from capture.study.rows import Row
 from capture.study.settings import MAX_DRAWS
 from capture.study.window_lock import window_held
-from capture.window.conditions import departures, market_mismatches, same_code
+from capture.window.conditions import departures
 from capture.window.plan import Plan, make_plan
 from capture.window.recorder import Recorder
 from capture.window.request import Brought, Request
@@ -63,8 +64,9 @@ def _draws(plan: Plan, items: list[Item], named: str | None) -> dict[Engine, int
     matcher, repeats = Matcher(plan, named), Repeats(plan, items)
     held = Counter(
         (key[2], key[1])
-        for key, tries in plan.standing.tries.items()
-        if key[3] == plan.profile_name and not may_be_retried(tries, plan.settings.max_attempts)
+        for key in plan.joined.trials
+        if key[3] == plan.profile_name
+        and not plan.joined.may_be_retried(key, plan.settings.max_attempts)
     )
     of_prompt: defaultdict[tuple[Engine, str], dict[object, Item]] = defaultdict(dict)
     for number, item in enumerate(items):
@@ -75,10 +77,10 @@ def _draws(plan: Plan, items: list[Item], named: str | None) -> dict[Engine, int
     draws = dict.fromkeys(plan.lists, 1)
     for (engine, prompt_id), own in of_prompt.items():
         count = held[engine, prompt_id]
-        tries: list[Item] = []
+        tries: list[AttemptResult] = []
         for item in own.values():
             count += not tries
-            tries.append(item)
+            tries.append(item.result)
             if not may_be_retried(tries, plan.settings.max_attempts):
                 tries = []
         draws[engine] = max(draws[engine], count, *(item.draw or 0 for item in own.values()))

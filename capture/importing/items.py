@@ -7,6 +7,7 @@ from enum import Enum, auto
 from pathlib import Path
 
 from capture.importing.markets import Market
+from capture.study.counting import AttemptResult
 from capture.study.records import PageType
 from extractors.outcomes import Engine, Outcome, Status
 
@@ -46,6 +47,10 @@ class Item:
     """The cells that describe its prompt, such as its topic."""
     states_market: bool = False
     """Whether its evidence holds its market, so that no other profile can have the same."""
+
+    @property
+    def result(self) -> AttemptResult:
+        return AttemptResult(self.outcome, self.is_unpaid)
 
     @property
     def may_recur(self) -> bool:

@@ -15,7 +15,7 @@ from capture.files.access import write_whole
 from capture.importing.columns import Line, Table
 from capture.profile import Profile, iso_countries
 from capture.study.folder import Study
-from capture.window.conditions import same_code
+from capture.study.markets import same_code
 from extractors.imported.failure_texts import is_placeholder
 
 COLUMNS = ("profile", "country", "region", "location", "language", "persona", "device")

@@ -6,9 +6,8 @@ from datetime import datetime
 from capture.importing.items import Item, Kind
 from capture.importing.prompt_lookup import NoTrialError
 from capture.importing.trial_lookup import Matcher
-from capture.study.counting import may_be_retried
 from capture.study.records import Trial, TrialKey
-from capture.study.standing import Standing, read_standing
+from capture.study.rows import WindowRows, read_window
 from capture.window.plan import Plan
 from extractors.imported.record import OPENING, Noted
 from extractors.outcomes import Engine
@@ -25,24 +24,24 @@ class Repeats:
         self._alike = 0
         self._timed: defaultdict[datetime, list[tuple[TrialKey, str]]] = defaultdict(list)
         self._by_time: dict[datetime, defaultdict[Noted, list[TrialKey]]] = {}
-        self._standing_at: set[tuple[tuple[str, Engine, str], datetime]] = set()
+        self._settled: set[tuple[tuple[str, Engine, str], datetime]] = set()
         """The prompt, engine, profile and time of each imported answer that cannot be retried."""
-        for key, tries in plan.standing.tries.items():
+        for key, tries in plan.joined.trials.items():
             for attempt in tries:
                 if attempt.imported and attempt.page_sha256:
                     self._timed[attempt.started_at].append((key, attempt.page_sha256))
-                    if not may_be_retried(tries, plan.settings.max_attempts):
-                        self._standing_at.add((key[1:4], attempt.started_at))
-        self._index(plan.standing)
+                    if not plan.joined.may_be_retried(key, plan.settings.max_attempts):
+                        self._settled.add((key[1:4], attempt.started_at))
+        self._index(plan.joined)
         # Other windows are read only for evidence that this one lacks, since a history has many.
         lacking = (item for item in items if item.may_recur or item.sha256 not in self._trials)
         paths = (study.evidence.page_path(item.sha256, item.kind.page_type) for item in lacking)
         for window in study.windows() if any(path.exists() for path in paths) else ():
             if window != plan.window:
-                self._index(read_standing(study, window))
+                self._index(read_window(study, window))
 
-    def _index(self, standing: Standing) -> None:
-        for key, tries in standing.tries.items():
+    def _index(self, joined: WindowRows) -> None:
+        for key, tries in joined.trials.items():
             for sha256 in filter(None, (attempt.page_sha256 for attempt in tries)):
                 self._trials[sha256].append(key)
 
@@ -87,7 +86,7 @@ class Repeats:
         may_grow = request.brought and request.brought.may_extend and request.draws is None
         if may_grow and self._timed.get(item.saved_at):
             own = matcher.prompt_for(item), item.engine, self._plan.profile_name
-            if (own, item.saved_at) in self._standing_at:
+            if (own, item.saved_at) in self._settled:
                 raise NoTrialError(
                     f"{self._plan.window} has another answer to its prompt with the same date, "
                     "which stands. If this is a further draw, say how many there are with --draws"

@@ -3,7 +3,7 @@
 from capture.errors import InputError
 from capture.importing.items import Item
 from capture.importing.prompt_lookup import Lookup, NoTrialError
-from capture.study.counting import Ended, may_be_retried
+from capture.study.counting import AttemptResult, may_be_retried
 from capture.study.records import Trial, TrialKey
 from capture.window.plan import Plan
 from extractors.outcomes import Engine
@@ -13,7 +13,7 @@ class Matcher:
     def __init__(self, plan: Plan, named: str | None) -> None:
         self._plan, self._named, self._lookup = plan, named, Lookup(plan.panel.prompts)
         self._taken: set[TrialKey] = set()
-        self._failed: dict[tuple[Engine, str], tuple[Trial, list[Ended]]] = {}
+        self._failed: dict[tuple[Engine, str], tuple[Trial, list[AttemptResult]]] = {}
         self._listed = {engine: set(one.part.prompt_ids) for engine, one in plan.lists.items()}
         if named is not None and self._lookup.named(named) is None:
             raise InputError(f"The panel of {plan.window} has no prompt with the id {named}.")
@@ -45,8 +45,8 @@ class Matcher:
             trial = last.model_copy(update={"attempt": last.attempt + 1})
         else:
             trial = plan.trial(self._free_draw(engine, prompt_id, item.draw))
-            tries = [*plan.standing.tries.get(trial.key, ())]
-        tries.append(item)
+            tries = plan.joined.results(trial.key)
+        tries.append(item.result)
         if may_be_retried(tries, plan.settings.max_attempts):
             self._failed[engine, prompt_id] = trial, tries
         return trial
@@ -55,9 +55,9 @@ class Matcher:
         plan = self._plan
         draws = range(1, plan.lists[engine].part.draws + 1)
         keys = [(plan.window, prompt_id, engine, plan.profile_name, draw) for draw in draws]
-        tries, limit = plan.standing.tries, plan.settings.max_attempts
+        tries, limit = plan.joined.trials, plan.settings.max_attempts
         free = [key for key in keys if key not in tries]
-        free += [key for key in keys if key in tries and may_be_retried(tries[key], limit)]
+        free += [key for key in keys if key in tries and plan.joined.may_be_retried(key, limit)]
         for key in sorted(free, key=lambda key: key[4] != stated):
             if key not in self._taken:
                 self._taken.add(key)

@@ -1,29 +1,15 @@
-"""Which reading counts for an attempt, and which attempt for a trial."""
+"""Which reading counts for an attempt, which attempt for a trial, and what may be retried."""
 
 from collections.abc import Iterable, Sequence
 from datetime import datetime
-from typing import Protocol, TypeVar
+from typing import NamedTuple, Protocol, TypeVar
 
-from capture.study.records import Ending, PageType, Selection
+from capture.study.records import Reading, Selection
 from extractors.finding import Stamp
 from extractors.outcomes import Engine, Outcome
 
-_OUTCOME_OF_ENDING = {
-    Ending.TIMED_OUT: Outcome.INCOMPLETE,
-    Ending.CUT: Outcome.INCOMPLETE,
-    Ending.REFUSED: Outcome.WALLED,
-    Ending.FAILED: Outcome.ERROR,
-}
 
-
-class _Read(Protocol):
-    @property
-    def stamp(self) -> Stamp | None: ...
-    @property
-    def read_at(self) -> datetime: ...
-
-
-class _Tried(Protocol):
+class _Numbered(Protocol):
     @property
     def attempt(self) -> int: ...
     @property
@@ -32,66 +18,51 @@ class _Tried(Protocol):
     def outcome(self) -> Outcome: ...
 
 
-class Ended(Protocol):
-    """An attempt, or a file that is to be imported as one."""
-
-    @property
-    def outcome(self) -> Outcome | None: ...
-    @property
-    def is_unpaid(self) -> bool: ...
+_Row = TypeVar("_Row", bound=_Numbered)
 
 
-Read = TypeVar("Read", bound=_Read)
-Tried = TypeVar("Tried", bound=_Tried)
+class AttemptResult(NamedTuple):
+    """How an attempt ended, as far as that decides whether its trial may be retried."""
 
-
-def forced_outcome(ending: Ending, read: Outcome) -> Outcome | None:
-    """What a bad ending makes of a reading. A wall or an error notice on the page explains one."""
-    if ending is Ending.FINISHED or read is Outcome.WALLED:
-        return None
-    explained = read is Outcome.ERROR and ending in (Ending.TIMED_OUT, Ending.CUT)
-    return None if explained else _OUTCOME_OF_ENDING[ending]
-
-
-def is_doubtful(ending: Ending, outcome: Outcome, page_type: PageType) -> bool:
-    """Whether the rule may be at fault: it made nothing of a load that the lane saw finish."""
-    if outcome is Outcome.INCOMPLETE and page_type == "json":
-        return False  # The response says so itself.
-    return ending is Ending.FINISHED and outcome in (Outcome.UNRECOGNISED, Outcome.INCOMPLETE)
+    outcome: Outcome | None
+    """The outcome, or None for an imported file that has not been read yet."""
+    is_unpaid: bool
+    """Whether an API refused the call for an empty balance, a spent quota or a lack of billing."""
 
 
 def selected_rules(selections: Iterable[Selection]) -> dict[tuple[str, Engine], list[Stamp]]:
-    """For each window and engine, the latest first."""
+    """Lists the rules that were selected for each window and engine, the latest first."""
     rules: dict[tuple[str, Engine], list[Stamp]] = {}
-    for one in sorted(selections, key=lambda one: one.selected_at):
-        rules.setdefault((one.window, one.engine), []).insert(0, one.stamp)
+    for selection in sorted(selections, key=lambda selection: selection.selected_at):
+        rules.setdefault((selection.window, selection.engine), []).insert(0, selection.stamp)
     return rules
 
 
-def selected(readings: Sequence[Read], rules: Iterable[Stamp]) -> Read | None:
-    """The latest reading by the first of the rules that has one, or else that made at capture."""
+def selected(readings: Sequence[Reading], rules: Iterable[Stamp]) -> Reading | None:
+    """Returns the latest reading by the first rule that has one, or else the earliest reading."""
     if len(readings) < 2:
         return readings[0] if readings else None
     readings = sorted(readings, key=lambda reading: reading.read_at)
-    chosen = (one for rule in rules for one in reversed(readings) if one.stamp == rule)
+    chosen = (reading for rule in rules for reading in reversed(readings) if reading.stamp == rule)
     return next(chosen, readings[0])
 
 
-def in_order(tries: Iterable[Tried]) -> list[Tried]:
-    """By number first: clocks are put back, and differ between machines."""
-    return sorted(tries, key=lambda one: (one.attempt, one.started_at))
+def in_order(attempts: Iterable[_Row]) -> list[_Row]:
+    """Sorts a trial's attempts by number first, since clocks are put back and machines differ."""
+    return sorted(attempts, key=lambda row: (row.attempt, row.started_at))
 
 
-def counted(tries: Sequence[Tried]) -> Tried:
-    """The earliest attempt that may not be retried, or else the last."""
-    return next((one for one in tries if not one.outcome.may_be_retried), tries[-1])
+def counted(attempts: Sequence[_Row]) -> _Row:
+    """Returns the earliest attempt that may not be retried, or else the last."""
+    return next((row for row in attempts if not row.outcome.may_be_retried), attempts[-1])
 
 
-def attempts_used(tries: Iterable[Ended]) -> int:
-    """A wall or an unpaid call shows no answer, so it uses up no attempt."""
-    return sum(not (one.outcome is Outcome.WALLED or one.is_unpaid) for one in tries)
+def attempts_used(results: Iterable[AttemptResult]) -> int:
+    """Counts a trial's attempts. A wall or an unpaid call shows no answer, so it uses up none."""
+    return sum(not (result.outcome is Outcome.WALLED or result.is_unpaid) for result in results)
 
 
-def may_be_retried(tries: Sequence[Ended], max_attempts: int) -> bool:
-    all_failed = all(one.outcome and one.outcome.may_be_retried for one in tries)
-    return all_failed and attempts_used(tries) < max_attempts
+def may_be_retried(results: Sequence[AttemptResult], max_attempts: int) -> bool:
+    """Says whether all of a trial's attempts have failed, and it has one left."""
+    all_failed = all(result.outcome and result.outcome.may_be_retried for result in results)
+    return all_failed and attempts_used(results) < max_attempts

@@ -1,4 +1,8 @@
-"""Append-only JSON Lines, one file for each writer."""
+"""Writing and reading ledgers: append-only JSON Lines, with one file for each writer.
+
+Every line is anonymised as it is written and again as it is read. So no output of any study has an
+address that tells who made the search, and records that are keyed by an address still match.
+"""
 
 import codecs
 import json
@@ -22,51 +26,25 @@ from capture.study.seals import RECEIPT, lines_promised, sealed, unsealed, write
 from capture.version import VERSION
 from extractors.addresses import SIGNS, without_identity
 
-# JOINED: A ledger's line, with nothing in its addresses that tells who made the search. Every
-# JOINED: line passes through here as it is written and as it is read. So no output of any study
-# JOINED: has such an address, and records that are keyed by one still match each other.
-
 _SIGNS = [sign.encode() for sign in SIGNS]
 _VERBATIM = frozenset({"prompt_id", "prompt", "columns", "profile_values", "claim", "passage"})
-"""The fields that are held against the panel, a profile or a page, and so must not change."""
-
-
-def anonymised(line: bytes) -> bytes:
-    """Raises `ValueError` if the line needs a change and is no JSON."""
-    if not any(sign in line for sign in _SIGNS):
-        return line
-    record = json.loads(line)
-    is_reading = isinstance(record, dict) and record.get("kind") == "reading"
-    verbatim = _VERBATIM | {"text"} if is_reading else _VERBATIM
-    return json.dumps(_value(record, verbatim), ensure_ascii=False).encode(errors="replace")
-
-
-def _value(value: JsonValue, verbatim: frozenset[str]) -> JsonValue:
-    match value:
-        case str():
-            return without_identity(value)
-        case list():
-            return [_value(entry, verbatim) for entry in value]
-        case dict():
-            return {
-                name: field if name in verbatim else _value(field, verbatim)
-                for name, field in value.items()
-            }
-    return value
-
-
+"""The fields that are compared with the panel, a profile or a page, and so must not change."""
 _RECORD: TypeAdapter[Record] = TypeAdapter(Annotated[Record, Field(discriminator="kind")])
 _BUFFER = 2**18
+_KIND = b'{"kind": "'
+"""The start of every line that citepanel writes."""
 
-T = TypeVar("T")
 R = TypeVar("R", bound=BaseModel)
 
 
 class Ledger:
-    """A new file, so that a line torn by a crash is only ever the last of its own."""
+    """A ledger that is open for writing.
+
+    It is always a new file, so that a line torn by a crash is only ever the last of its file.
+    """
 
     def __init__(self, folder: Path, header: Header | None = None, *records: Record) -> None:
-        """The header and these records are there whole, or the file is not there at all."""
+        """Creates the file with the header and all these records, or does not create it."""
         first = header or LogHeader(tool_version=VERSION, created_at=now())
         opened = first.created_at.astimezone(UTC)
         self.path = folder / f"{opened:%Y%m%dT%H%M%SZ}-{secrets.token_hex(4)}.jsonl"
@@ -78,7 +56,7 @@ class Ledger:
         self.append_lines([line_of(record)])
 
     def append_lines(self, lines: list[bytes]) -> None:
-        """Returns once they are on disk. After a failure, nothing more can be appended."""
+        """Returns once the lines are on disk. After a failure, nothing more can be appended."""
         data = self._sealed(lines)
         try:
             while data:
@@ -103,12 +81,48 @@ class Ledger:
 
 
 def line_of(record: Record) -> bytes:
-    """Without its seal."""
+    """Encodes a record as a line that has no seal yet."""
     fields = {"kind": record.kind} | record.model_dump(mode="json")
     return anonymised(json.dumps(fields, ensure_ascii=False).encode(errors="replace"))
 
 
+def record_of(line: bytes) -> Record:
+    """Decodes one line of a ledger. Raises `ValueError` if it is not a record."""
+    return _RECORD.validate_json(anonymised(line))
+
+
+def anonymised(line: bytes) -> bytes:
+    """Returns the line with nothing in its addresses that tells who made the search.
+
+    Raises `ValueError` if the line needs a change and is not JSON.
+    """
+    if not any(sign in line for sign in _SIGNS):
+        return line
+    record = json.loads(line)
+    is_reading = isinstance(record, dict) and record.get("kind") == "reading"
+    verbatim = _VERBATIM | {"text"} if is_reading else _VERBATIM
+    return json.dumps(_anonymised_value(record, verbatim), ensure_ascii=False).encode(
+        errors="replace"
+    )
+
+
+def _anonymised_value(value: JsonValue, verbatim: frozenset[str]) -> JsonValue:
+    match value:
+        case str():
+            return without_identity(value)
+        case list():
+            return [_anonymised_value(entry, verbatim) for entry in value]
+        case dict():
+            return {
+                name: field if name in verbatim else _anonymised_value(field, verbatim)
+                for name, field in value.items()
+            }
+    return value
+
+
 class Harm(StrEnum):
+    """What can be wrong with a ledger, worded to end a sentence."""
+
     TORN = "is unfinished, as a crash leaves it, and is passed over"
     DAMAGED = "is damaged"
     EDITED = "was edited, or a line before it was taken out"
@@ -118,6 +132,8 @@ class Harm(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Flaw:
+    """Something that is wrong with a ledger, or with one line of it."""
+
     harm: Harm
     path: Path
     line: int | None = None
@@ -153,90 +169,73 @@ class Doubts:
 
 
 def ledgers_in(folder: Path) -> list[Path]:
-    """With those of which only the receipt is left."""
+    """Lists a folder's ledgers, including any of which only the receipt is left."""
     paths = [*folder.glob("*.jsonl"), *folder.glob(f"*{RECEIPT}")]
     # macOS leaves "._" files beside the real ones on foreign disks.
     return sorted({path.with_suffix(".jsonl") for path in paths if not path.name.startswith(".")})
 
 
 def header_of(path: Path) -> Header | None:
-    """None if it is damaged, which stops only the commands that need the rest of this ledger."""
-    first = next(skim_ledger(path, _RECORD.validate_json, lambda _: None), None)
+    """Returns a ledger's header, or None if that is damaged.
+
+    Damage stops only the commands that need the rest of the ledger.
+    """
+    first = next(read_ledger(path, _ignore, check_seals=False), None)
     return first if isinstance(first, Header) else None
 
 
-def read_ledger(path: Path, found: Callable[[Flaw], None] = _refuse_damage) -> Iterator[Record]:
-    """Every record, with each line held against its seal."""
-    return checked_ledger(path, _RECORD.validate_json, found)
-
-
-def records_in(folder: Path, found: Callable[[Flaw], None] = _refuse_damage) -> Iterator[Record]:
-    """Those of every ledger in the folder."""
-    return (record for path in ledgers_in(folder) for record in read_ledger(path, found))
-
-
-def checked_ledger(
-    path: Path, parse: Callable[[bytes], T], found: Callable[[Flaw], None]
-) -> Iterator[T]:
-    """`read_ledger`, where `parse` takes what it needs of a line, or raises `ValueError`."""
-    previous = b""
-    for number, _, line, record in _lines(path, parse, found):
-        intact, previous = unsealed(line, previous)
-        if record is not None:
-            if not intact:
-                found(Flaw(Harm.EDITED, path, number))
-            yield record
-
-
-def skim_ledger(
-    path: Path, parse: Callable[[bytes], T], found: Callable[[Flaw], None]
-) -> Iterator[T]:
-    """Faster: `parse` takes what it needs, or raises `ValueError`, and seals are not checked."""
-    return (record for _, _, _, record in _lines(path, parse, found) if record is not None)
-
-
-def located(
-    path: Path, parse: Callable[[bytes], T], found: Callable[[Flaw], None]
-) -> Iterator[tuple[int, T]]:
-    """`skim_ledger`, with the byte at which each line starts."""
-    return ((at, record) for _, at, _, record in _lines(path, parse, found) if record is not None)
-
-
-def record_at(kind: type[R], path: Path, offset: int) -> R:
-    with patiently(lambda: path.open("rb")) as file:
-        file.seek(offset)
-        try:
-            return kind.model_validate_json(anonymised(file.readline()))
-        except ValueError:
-            raise InputError(
-                f"The ledger {path} is damaged. Run `citepanel study check`."
-            ) from None
-
-
-def _lines(
-    path: Path, parse: Callable[[bytes], T], found: Callable[[Flaw], None]
-) -> Iterator[tuple[int, int, bytes, T | None]]:
+def read_ledger(
+    path: Path, found: Callable[[Flaw], None] = _refuse_damage, *, check_seals: bool = True
+) -> Iterator[Record]:
+    """Yields every record of a ledger, and reports each flaw to `found`."""
     if not path.exists():
         found(Flaw(Harm.MISSING, path))
         return
-    promised, number, end = lines_promised(path), 0, 0
-    with BufferedReader(patiently(lambda: path.open("rb", buffering=0)), _BUFFER) as file:
+    promised, number, is_intact, seal = lines_promised(path), 0, True, b""
+    with _opened(path) as file:
         for number, line in enumerate(file, 1):
-            offset, end = end, end + len(line)
             if number == 1:
                 _check_format(line := line.removeprefix(codecs.BOM_UTF8), path)
+            if line.isspace():
+                continue
+            if check_seals:
+                is_intact, seal = unsealed(line, seal)
             try:
-                record = parse(anonymised(line))
+                record = record_of(line)
             except ValueError:
-                if line.isspace():
-                    continue
-                # A write that never finished: nothing was relying on it.
-                torn = not line.endswith(b"\n") or (number > promised and not file.peek(1))
-                found(Flaw(Harm.TORN if torn else Harm.DAMAGED, path, number))
-                record = None
-            yield number, offset, line, record
+                # A torn line is a write that never finished, so nothing was relying on it.
+                is_torn = not line.endswith(b"\n") or (number > promised and not file.peek(1))
+                found(Flaw(Harm.TORN if is_torn else Harm.DAMAGED, path, number))
+                continue
+            if not is_intact:
+                found(Flaw(Harm.EDITED, path, number))
+            yield record
     if number < promised:
         found(Flaw(Harm.SHORTENED, path, number + 1))
+
+
+def records_in(folder: Path, found: Callable[[Flaw], None] = _refuse_damage) -> Iterator[Record]:
+    """Yields the records of every ledger in a folder."""
+    return (record for path in ledgers_in(folder) for record in read_ledger(path, found))
+
+
+def records_of_kind(path: Path, kind: type[R]) -> Iterator[R]:
+    """Yields a ledger's records of one kind, without decoding the others or reporting flaws."""
+    start = _KIND + kind.model_fields["kind"].default.encode()
+    with _opened(path) as file:
+        for line in file:
+            if line.startswith(start) or not line.startswith(_KIND):
+                with suppress(ValueError):
+                    if isinstance(record := record_of(line), kind):
+                        yield record
+
+
+def _opened(path: Path) -> BufferedReader:
+    return BufferedReader(patiently(lambda: path.open("rb", buffering=0)), _BUFFER)
+
+
+def _ignore(_: Flaw) -> None:
+    pass
 
 
 def _check_format(line: bytes, path: Path) -> None:

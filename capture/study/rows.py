@@ -1,42 +1,64 @@
-"""Attempts joined to their readings, with redirects replaced by their destinations."""
+"""A study's rows: each attempt joined to its selected reading, a window at a time.
 
+This is the only join of a window's records. Every command that needs an outcome, a trial's
+attempts or a citation's destination gets it here, so no two of them can disagree.
+"""
+
+import gc
 import warnings
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import chain
 from os import PathLike
 from pathlib import Path
+from typing import Self
 
 from pydantic import Field
 
 from capture.study.counting import (
+    AttemptResult,
     counted,
-    forced_outcome,
     in_order,
-    is_doubtful,
+    may_be_retried,
     selected,
     selected_rules,
 )
-from capture.study.folder import Study, open_study
-from capture.study.ledger import Doubts, header_of, ledgers_in, read_ledger
-from capture.study.openings import openings
+from capture.study.evidence import Evidence
+from capture.study.folder import Study, open_study, window_of_folder
+from capture.study.ledger import Doubts, header_of, read_ledger
+from capture.study.openings import Opening, openings
 from capture.study.records import (
     Attempt,
+    Ending,
     Facts,
     Header,
     Reading,
     Record,
-    Resolution,
     Selection,
+    Start,
+    Started,
     TrialKey,
 )
-from capture.study.redirects import destinations
-from capture.study.rule_comparison import rule_doubts
-from capture.study.timeline import read_timeline
+from capture.study.redirects import read_destinations
+from capture.study.rule_comparison import ReadBy, rule_doubts
+from capture.study.timeline import Timeline, read_timeline
+from capture.vendors.errors import is_unpaid
 from extractors.citations import Citation, Place, merged
 from extractors.extraction import Extraction, unread
+from extractors.finding import Stamp
 from extractors.normaliser import site_of
-from extractors.outcomes import Status
+from extractors.outcomes import Engine, Outcome, Status
+
+_NOT_READ = unread("the page is saved but not yet read; run the window again")
+_OUTCOME_OF_ENDING = {
+    Ending.TIMED_OUT: Outcome.INCOMPLETE,
+    Ending.CUT: Outcome.INCOMPLETE,
+    Ending.REFUSED: Outcome.WALLED,
+    Ending.FAILED: Outcome.ERROR,
+}
 
 
 class Row(Extraction, Facts):
@@ -47,67 +69,53 @@ class Row(Extraction, Facts):
 
     @property
     def is_short(self) -> bool:
-        """Whether it is in the figures, though it has a mismatch."""
+        """Whether the row is in the figures although it has a mismatch."""
         return self.mismatch is not None and self.status is not Status.ERROR
 
     @property
     def is_misread(self) -> bool:
-        return self.is_short or is_doubtful(self.ending, self.outcome, self.page_type)
+        """Whether the rule may be at fault: it has a mismatch, or made nothing of a whole page."""
+        if self.outcome is Outcome.INCOMPLETE and self.page_type == "json":
+            return False  # The response itself says that it is incomplete.
+        made_nothing = self.outcome in (Outcome.UNRECOGNISED, Outcome.INCOMPLETE)
+        return self.is_short or (made_nothing and self.ending is Ending.FINISHED)
 
 
-def join(attempt: Attempt, reading: Extraction | None) -> Row:
-    reading = reading or unread("the page is saved but not yet read; run the window again")
-    outcome, reason = reading.outcome, reading.reason
-    if forced := forced_outcome(attempt.ending, outcome):
-        outcome, reason = forced, attempt.ending_reason
-    signs = [sign for sign in (attempt.signed_in, reading.signed_in) if sign is not None]
-    return Row(
-        **{**dict(attempt), **dict(reading)}
-        | {"outcome": outcome, "reason": reason, "status": outcome.status, "counted": True}
-        | {"signed_in": any(signs) if signs else None}
-    )
+def join(attempt: Attempt, reading: Extraction | None, opening: Opening | None = None) -> Row:
+    """Makes an attempt's row, as if it were the one that counts for its trial."""
+    reading = reading or _NOT_READ
+    fields = vars(attempt) | vars(reading)
+    if forced := _forced_outcome(attempt.ending, reading.outcome):
+        fields |= {"outcome": forced, "reason": attempt.ending_reason}
+    if attempt.signed_in or reading.signed_in is None:
+        fields["signed_in"] = attempt.signed_in
+    # The attempt's own machine may not have known that another had opened the window earlier.
+    if opening and attempt.started_at > opening.deadline:
+        fields["late"] = True
+    fields["status"], fields["counted"] = fields["outcome"].status, True
+    return Row.model_validate(fields)
 
 
-def rows_from(records: Iterable[Record]) -> list[Row]:
-    """A row for every attempt, in the order of capture."""
-    attempts: dict[str, Attempt] = {}
-    readings: defaultdict[str, list[Reading]] = defaultdict(list)
-    resolutions: list[Resolution] = []
-    selections: list[Selection] = []
-    headers: list[Header] = []
-    for record in records:
-        match record:
-            case Header():
-                headers.append(record)
-            case Attempt():
-                attempts[record.attempt_id] = record
-            case Reading():
-                readings[record.attempt_id].append(record)
-            case Resolution():
-                resolutions.append(record)
-            case Selection():
-                selections.append(record)
-    found, rules = destinations(resolutions), selected_rules(selections)
-    opened, rows = openings(headers), []
-    for attempt in sorted(attempts.values(), key=lambda attempt: attempt.started_at):
-        # Its own machine may not have known that another had opened the window earlier.
-        if attempt.window in opened and attempt.started_at > opened[attempt.window].deadline:
-            attempt = attempt.model_copy(update={"late": True})
-        rule = rules.get((attempt.window, attempt.engine), ())
-        rows.append(_resolved(join(attempt, selected(readings[attempt.attempt_id], rule)), found))
-    return _with_counted(rows)
+def _forced_outcome(ending: Ending, read: Outcome) -> Outcome | None:
+    """Returns the outcome that a bad ending imposes, unless the page itself explains the ending."""
+    if ending is Ending.FINISHED or read is Outcome.WALLED:
+        return None
+    is_explained = read is Outcome.ERROR and ending in (Ending.TIMED_OUT, Ending.CUT)
+    return None if is_explained else _OUTCOME_OF_ENDING[ending]
 
 
-def _resolved(row: Row, found: dict[str, str]) -> Row:
+def with_destinations(row: Row, destinations: Mapping[str, str]) -> Row:
+    """Returns the row with each redirect that has been followed replaced by its destination."""
+
     def followed(citation: Citation) -> Citation:
-        url = None if citation.url else found.get(citation.raw_url)
+        url = None if citation.url else destinations.get(citation.raw_url)
         return citation.model_copy(update={"url": url, "site": site_of(url)}) if url else citation
 
     def located(place: Place) -> Place:
-        url = None if place.website else found.get(place.raw_website or "")
+        url = None if place.website else destinations.get(place.raw_website or "")
         return place.model_copy(update={"website": url}) if url else place
 
-    if not found:
+    if not (destinations and any(link in destinations for link, _ in unresolved_links(row))):
         return row
     citations = {citation.key: followed(citation) for citation in row.citations}
     keys = {key: citation.key for key, citation in citations.items()}
@@ -119,18 +127,219 @@ def _resolved(row: Row, found: dict[str, str]) -> Row:
     return row.model_copy(update=parts)
 
 
-def _with_counted(rows: list[Row]) -> list[Row]:
-    trials: defaultdict[TrialKey, list[Row]] = defaultdict(list)
+def unresolved_links(row: Row) -> list[tuple[str, str | None]]:
+    """Lists the row's links that have no address, each with the site that the page shows for it.
+
+    The websites of Maps places are included. Ads are not, since a request would count as a click.
+    """
+    links = [(link.raw_url, link.site) for link in row.citations if link.raw_url and not link.url]
+    websites = (place.raw_website for place in row.places if not place.website)
+    return links + [(website, None) for website in websites if website]
+
+
+@dataclass
+class WindowRecords:
+    """The records of a window's ledgers, sorted by kind. A copied ledger adds no attempt."""
+
+    headers: list[Header] = field(default_factory=list)
+    started: dict[str, Started] = field(default_factory=dict)
+    attempts: dict[str, Attempt] = field(default_factory=dict)
+    readings: dict[str, list[Reading]] = field(default_factory=dict)
+    selections: list[Selection] = field(default_factory=list)
+    header_of_attempt: dict[str, Header] = field(default_factory=dict)
+    """The header of each attempt's ledger. Like the other mappings, it is keyed by attempt id."""
+
+    def add_ledger(self, records: Iterable[Record]) -> None:
+        header = None
+        for record in records:
+            if record.kind == "started":
+                self.started[record.attempt_id] = record
+            elif record.kind == "attempt":
+                self.attempts[record.attempt_id] = record
+                if header:
+                    self.header_of_attempt[record.attempt_id] = header
+            elif record.kind == "reading":
+                self.readings.setdefault(record.attempt_id, []).append(record)
+            elif record.kind == "selection":
+                self.selections.append(record)
+            elif record.kind == "header":
+                self.headers.append(header := record)
+
+    @cached_property
+    def selected_rules(self) -> dict[tuple[str, Engine], list[Stamp]]:
+        """The rules that were selected for each window and engine, the latest first."""
+        return selected_rules(self.selections)
+
+    def selected_reading(self, attempt: Attempt) -> Reading | None:
+        rules = self.selected_rules.get((attempt.window, attempt.engine), ())
+        return selected(self.readings.get(attempt.attempt_id, ()), rules)
+
+
+@dataclass(frozen=True)
+class WindowRows:
+    """The rows of a window's attempts, with what else its ledgers say of them."""
+
+    rows: list[Row]
+    """A row for every attempt, in the order of capture."""
+    openings: dict[str, Opening]
+    lost_loads: dict[TrialKey, list[Started]]
+    """The loads that began and were never recorded, or that are still going on."""
+    header_of_attempt: dict[str, Header]
+    outcomes_as_read: dict[str, Outcome]
+    """The outcome of each attempt's selected reading, whatever its ending, by attempt id."""
+    evidence: Evidence
+    flaws: Doubts
+
+    @cached_property
+    def trials(self) -> dict[TrialKey, list[Row]]:
+        """The attempts of each trial that has any, in order."""
+        return _by_trial(self.rows)
+
+    def counted_rows(self) -> list[Row]:
+        return [row for row in self.rows if row.counted]
+
+    def is_read(self, row: Row) -> bool:
+        return row.attempt_id in self.outcomes_as_read
+
+    def unread_rows(self) -> list[Row]:
+        """Lists the attempts whose run died between saving the page and reading it."""
+        return [row for row in self.rows if row.page_sha256 and not self.is_read(row)]
+
+    def server(self, row: Row) -> str | None:
+        """Returns the address of the server that the attempt asked, unless it was imported."""
+        header = self.header_of_attempt.get(row.attempt_id)
+        return header.server(row.engine) if header else None
+
+    def results(self, key: TrialKey) -> list[AttemptResult]:
+        return [
+            AttemptResult(row.outcome, self._is_unpaid(row)) for row in self.trials.get(key, ())
+        ]
+
+    def may_be_retried(self, key: TrialKey, max_attempts: int) -> bool:
+        return may_be_retried(self.results(key), max_attempts)
+
+    def with_destinations(self, destinations: Mapping[str, str]) -> Self:
+        with _collection_paused():
+            return replace(self, rows=[with_destinations(row, destinations) for row in self.rows])
+
+    def without_current_loads(self) -> Self:
+        """Leaves out each lane's latest load, which is not lost while the window is being run."""
+        loads = chain[Start](*self.lost_loads.values(), self.rows)
+        by_time = sorted(loads, key=lambda load: load.started_at)
+        current = {load.engine.lane: load.attempt_id for load in by_time}.values()
+        lost = {
+            key: [load for load in loads if load.attempt_id not in current]
+            for key, loads in self.lost_loads.items()
+        }
+        return replace(self, lost_loads=lost)
+
+    def _is_unpaid(self, row: Row) -> bool:
+        """Looks in the saved error, since a row's reason is cut short and names no quota."""
+        if row.outcome is not Outcome.ERROR or row.engine.is_surface:
+            return False
+        body = self.evidence.intact_page(row.page_sha256) if row.page_sha256 else None
+        return is_unpaid(row.engine, body, row.http_status, row.ending_reason)
+
+
+def join_window(records: WindowRecords, evidence: Evidence, flaws: Doubts) -> WindowRows:
+    """Joins a window's records. Redirects are left as the pages have them."""
+    opened = openings(records.headers)
+    attempts = sorted(records.attempts.values(), key=lambda attempt: attempt.started_at)
+    rows, outcomes_as_read = [], {}
+    for attempt in attempts:
+        if reading := records.selected_reading(attempt):
+            outcomes_as_read[attempt.attempt_id] = reading.outcome
+        rows.append(join(attempt, reading, opened.get(attempt.window)))
+    retried = (own for own in _by_trial(rows).values() if len(own) > 1)
+    uncounted = {row.attempt_id for own in retried for row in own if row is not counted(own)}
+    lost_loads: dict[TrialKey, list[Started]] = {}
+    for load in records.started.values():
+        if load.attempt_id not in records.attempts:
+            lost_loads.setdefault(load.key, []).append(load)
+    return WindowRows(
+        rows=[
+            row.model_copy(update={"counted": False}) if row.attempt_id in uncounted else row
+            for row in rows
+        ],
+        openings=opened,
+        lost_loads=lost_loads,
+        header_of_attempt=records.header_of_attempt,
+        outcomes_as_read=outcomes_as_read,
+        evidence=evidence,
+        flaws=flaws,
+    )
+
+
+def _by_trial(rows: list[Row]) -> dict[TrialKey, list[Row]]:
+    trials: dict[TrialKey, list[Row]] = {}
     for row in rows:
-        trials[row.key].append(row)
-    counting = {counted(in_order(tries)).attempt_id for tries in trials.values()}
-    return [
-        row if row.attempt_id in counting else row.model_copy(update={"counted": False})
-        for row in rows
-    ]
+        earlier = trials.get(key := row.key)
+        trials[key] = in_order([*earlier, row]) if earlier else [row]
+    return trials
 
 
-# JOINED: Reading a study's rows, which needs no browser.
+def read_records(paths: Iterable[Path], flaws: Doubts, *, check_seals: bool) -> WindowRecords:
+    records = WindowRecords()
+    with _collection_paused():
+        for path in paths:
+            records.add_ledger(read_ledger(path, flaws, check_seals=check_seals))
+    return records
+
+
+def read_window(study: Study, window: str) -> WindowRows:
+    """Reads how far a window has come. No seal is checked, and no redirect is replaced."""
+    return _joined(study, study.window_ledgers(window), Doubts(), check_seals=False)
+
+
+def read_windows(
+    study: Study, windows: Iterable[str], flaws: Doubts, timeline: Timeline
+) -> Iterator[WindowRows]:
+    """Yields the rows that figures are made from, a window at a time, the earliest first.
+
+    Every seal is checked, and redirects are replaced by their destinations.
+    """
+    ledgers = ledgers_by_window(path for name in windows for path in study.window_ledgers(name))
+    destinations = read_destinations(study, flaws)
+    for name in timeline.in_order(sorted(ledgers)):
+        yield _joined(study, ledgers[name], flaws, check_seals=True).with_destinations(destinations)
+
+
+def ledgers_by_window(paths: Iterable[Path]) -> dict[str, list[Path]]:
+    """Groups ledgers by the window in their headers, so that a copied folder counts only once."""
+    ledgers = defaultdict(list)
+    for path in paths:
+        header = header_of(path)
+        ledgers[header.window if header else window_of_folder(path.parent)].append(path)
+    return ledgers
+
+
+def _joined(study: Study, paths: list[Path], flaws: Doubts, *, check_seals: bool) -> WindowRows:
+    with _collection_paused():
+        records = read_records(paths, flaws, check_seals=check_seals)
+        return join_window(records, study.evidence, flaws)
+
+
+@contextmanager
+def _collection_paused() -> Iterator[None]:
+    """Records hold no cycles, and the collector's search for some takes longer than decoding."""
+    if not gc.isenabled():
+        yield
+        return
+    gc.disable()
+    try:
+        yield
+    finally:
+        if not gc.get_freeze_count():
+            # This moves the new objects to the oldest generation without searching them.
+            gc.freeze()
+            gc.unfreeze()
+        gc.enable()
+
+
+def window_rows(study: Study, windows: list[str], flaws: Doubts) -> list[Row]:
+    """Lists the row of every attempt in these windows."""
+    joined = read_windows(study, windows, flaws, Timeline())
+    return [row for window in joined for row in window.rows]
 
 
 def read_rows(
@@ -142,10 +351,10 @@ def read_rows(
     names and dates disagree, if the rows were read by different rules or by an outdated revision,
     or if any has a mismatch.
     """
-    notes: list[str] = []
-    rows = study_rows(open_study(Path(study)), window, notes.append, all_attempts=all_attempts)
-    for note in notes:
-        warnings.warn(note, stacklevel=2)
+    messages: list[str] = []
+    rows = list(iter_rows(study, window, all_attempts=all_attempts, warn=messages.append))
+    for message in messages:
+        warnings.warn(message, stacklevel=2)
     return rows
 
 
@@ -161,55 +370,29 @@ def iter_rows(
     Warnings about the ledgers and the rules go to `warn` after the last row.
     """
     opened = open_study(Path(study))
-    doubts, timeline = Doubts(), read_timeline(opened)
+    flaws, timeline = Doubts(), read_timeline(opened)
     for warning in timeline.warnings:
         warn(warning)
-    paths: defaultdict[str, list[Path]] = defaultdict(list)
-    for name in opened.chosen_windows(window):
-        for path in opened.window_ledgers(name):
-            paths[header.window if (header := header_of(path)) else name].append(path)
-    resolutions = [r for path in ledgers_in(opened.resolutions) for r in read_ledger(path, doubts)]
-    counting = []
-    for name in timeline.in_order(paths):
-        records = (record for path in paths[name] for record in read_ledger(path, doubts))
-        for row in rows_from(chain(records, resolutions)):
+    read_by: dict[ReadBy, None] = {}
+    trials = mismatches = 0
+    for joined in read_windows(opened, opened.chosen_windows(window), flaws, timeline):
+        for row in joined.rows:
             if row.counted:
-                counting.append(
-                    row.model_copy(update={"citations": [], "passages": [], "text": ""})
-                )
+                read_by[row.window, row.engine, row.stamp] = None
+                trials, mismatches = trials + 1, mismatches + row.is_short
             if row.counted or all_attempts:
                 yield row
-    for warning in [*doubts.warnings(), *reading_doubts(counting)]:
+        del joined  # Otherwise it would be held while the next window is read.
+    for warning in [*flaws.warnings(), *rule_doubts(read_by)]:
         warn(warning)
+    if mismatches:
+        warn(
+            f"In {mismatches:,} of {trials:,} rows, the citations do not match the page's signs of "
+            "sources, and may be wrong. See their `mismatch`, and `citepanel status`."
+        )
 
 
 def study_rows(
     study: Study, window: str | None, warn: Callable[[str], None], *, all_attempts: bool
 ) -> list[Row]:
-    doubts, timeline = Doubts(), read_timeline(study)
-    for warning in timeline.warnings:
-        warn(warning)
-    rows = window_rows(study, study.chosen_windows(window), doubts)
-    rows.sort(key=lambda row: timeline.place(row.window))
-    counting = [row for row in rows if row.counted]
-    for warning in [*doubts.warnings(), *reading_doubts(counting)]:
-        warn(warning)
-    return rows if all_attempts else counting
-
-
-def window_rows(study: Study, windows: list[str], doubts: Doubts) -> list[Row]:
-    """Of every attempt."""
-    paths = [path for name in windows for path in study.window_ledgers(name)]
-    paths += ledgers_in(study.resolutions)
-    return rows_from(record for path in paths for record in read_ledger(path, doubts))
-
-
-def reading_doubts(rows: list[Row]) -> list[str]:
-    """What any figure made from these rows must be given with."""
-    doubts = rule_doubts((row.window, row.engine, row.stamp) for row in rows)
-    if short := sum(row.is_short for row in rows):
-        doubts.append(
-            f"In {short:,} of {len(rows):,} rows, the citations do not match the page's signs of "
-            "sources, and may be wrong. See their `mismatch`, and `citepanel status`."
-        )
-    return doubts
+    return list(iter_rows(study.folder, window, all_attempts=all_attempts, warn=warn))

@@ -1,43 +1,42 @@
-"""Where each window of a study stands."""
+"""How far each window of a study has come, in numbers."""
 
 from collections import Counter
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import date, datetime
 
-from capture.study.counting import counted, may_be_retried
 from capture.study.folder import Study
+from capture.study.opaque_links import opaque_links, still_to_follow
 from capture.study.openings import Opening, openings
 from capture.study.records import Header, TrialKey, now
-from capture.study.redirects import destinations, opaque_links, read_resolutions, still_to_follow
+from capture.study.redirects import destinations, read_resolutions
+from capture.study.rows import WindowRows, read_window
 from capture.study.rule_comparison import rule_doubts
-from capture.study.standing import Standing, read_standing
 from capture.study.timeline import Timeline, study_dates, timeline_of
 from capture.study.window_lock import window_holder
 from extractors.finding import Stamp
 from extractors.outcomes import Engine, Outcome, Status
 
-# JOINED: A window in numbers, for each profile and engine.
-
 
 @dataclass(slots=True)
 class Tally:
+    """The numbers of one profile and engine in a window."""
+
     window: str
     profile: str
     engine: Engine
     outcomes: Counter[Outcome] = field(default_factory=Counter)
-    """Of the attempt that counts for each trial."""
+    """The outcomes of the attempts that count."""
     remaining: int = 0
     retryable: int = 0
     lost_loads: int = 0
     late: int = 0
     imported: int = 0
     citations: int = 0
-    """Of completed trials."""
+    """The number of citations in completed trials."""
     unresolved: int = 0
     mismatches: int = 0
     estimated_cost: float = 0
-    """Of every attempt, in US dollars."""
+    """The cost of every attempt, in US dollars."""
     rules: Counter[Stamp] = field(default_factory=Counter)
     misread: TrialKey | None = None
     """The first trial that is `unrecognised` or has a mismatch."""
@@ -51,41 +50,36 @@ class Tally:
         return {outcome.status for outcome in self.outcomes} == {Status.ERROR}
 
 
-def tallies(
-    opening: Opening | None, standing: Standing, max_attempts: int, resolved: Mapping[str, str]
-) -> list[Tally]:
-    found: dict[tuple[str, Engine], Tally] = {}
+def _tallies(opening: Opening | None, joined: WindowRows, max_attempts: int) -> list[Tally]:
+    tallies: dict[tuple[str, Engine], Tally] = {}
 
     def tally_of(window: str, profile: str, engine: Engine) -> Tally:
-        if (profile, engine) not in found:
-            found[profile, engine] = Tally(window, profile, engine)
-        return found[profile, engine]
+        if (profile, engine) not in tallies:
+            tallies[profile, engine] = Tally(window, profile, engine)
+        return tallies[profile, engine]
 
     for listed in opening.lists.values() if opening else ():
-        remaining = sum(key not in standing.tries for key in listed)
+        remaining = sum(key not in joined.trials for key in listed)
         tally_of(listed.window, listed.profile, listed.part.engine).remaining = remaining
-    # As the rows are: ledgers that were opened within a second are named in a random order.
-    for tries in sorted(standing.tries.values(), key=lambda tries: counted(tries).started_at):
-        window, _, engine, profile, _ = tries[0].key
-        tally, counts = tally_of(window, profile, engine), counted(tries)
-        tally.outcomes[counts.outcome] += 1
-        tally.retryable += may_be_retried(tries, max_attempts)
-        tally.late += counts.late or bool(opening and counts.started_at > opening.deadline)
-        tally.imported += counts.imported
-        tally.estimated_cost += sum(one.estimated_cost or 0 for one in tries)
-        tally.mismatches += counts.is_short
-        if counts.reading and (stamp := counts.reading.stamp):
+    for row in joined.counted_rows():
+        tally, key = tally_of(row.window, row.profile, row.engine), row.key
+        tally.outcomes[row.outcome] += 1
+        tally.retryable += row.outcome.may_be_retried and joined.may_be_retried(key, max_attempts)
+        tally.late += row.late
+        tally.imported += row.imported
+        tally.estimated_cost += sum(attempt.estimated_cost or 0 for attempt in joined.trials[key])
+        tally.mismatches += row.is_short
+        if stamp := row.stamp:
             tally.rules[stamp] += 1
-        unread = counts.reading is not None and counts.outcome is Outcome.UNRECOGNISED
-        if tally.misread is None and (unread or counts.is_short):
-            tally.misread = counts.key
-        if counts.outcome is Outcome.RENDERED:
-            cited, unresolved = counts.pages_cited(resolved)
-            tally.citations += cited
-            tally.unresolved += unresolved
-    for (window, _, engine, profile, _), loads in standing.lost.items():
+        is_unrecognised = row.outcome is Outcome.UNRECOGNISED and joined.is_read(row)
+        if tally.misread is None and (is_unrecognised or row.is_short):
+            tally.misread = key
+        if row.outcome is Outcome.RENDERED:
+            tally.citations += len(row.citations)
+            tally.unresolved += sum(not citation.url for citation in row.citations)
+    for (window, _, engine, profile, _), loads in joined.lost_loads.items():
         tally_of(window, profile, engine).lost_loads += len(loads)
-    return sorted(found.values(), key=lambda one: (one.profile, one.engine.order))
+    return sorted(tallies.values(), key=lambda tally: (tally.profile, tally.engine.order))
 
 
 @dataclass(frozen=True, slots=True)
@@ -96,12 +90,12 @@ class WindowStatus:
     opened_at: datetime | None
     closes_at: datetime | None
     holder: str | None
-    """The command that is writing to it now."""
+    """The command that is writing to the window now."""
     tallies: list[Tally]
     links_to_follow: int
     warnings: list[str]
     last_runs: dict[str, Header]
-    """By profile."""
+    """The header of each profile's last run in a browser."""
 
     def total(self, figure: str) -> int:
         return sum(getattr(tally, figure) for tally in self.tallies)
@@ -122,33 +116,36 @@ class WindowStatus:
 def study_status(
     study: Study, window: str | None = None, timeline: Timeline | None = None
 ) -> list[WindowStatus]:
-    """The earliest window comes first."""
+    """Returns the status of the named window, or else of all, the earliest first."""
     chosen, overview = study.chosen_windows(window), Overview(study, timeline)
     names = overview.timeline.in_order(chosen)
-    return [overview.of(name, read_standing(study, name)) for name in names]
+    return [overview.of(name, read_window(study, name)) for name in names]
 
 
 def rule_warnings(windows: list[WindowStatus]) -> list[str]:
-    every = (tally for window in windows for tally in window.tallies)
-    return rule_doubts((one.window, one.engine, rule) for one in every for rule in one.rules)
+    tallies = (tally for window in windows for tally in window.tallies)
+    return rule_doubts(
+        (tally.window, tally.engine, rule) for tally in tallies for rule in tally.rules
+    )
 
 
 class Overview:
-    """What the status of every window draws on, read once."""
+    """Gives the status of windows, reading only once what they all draw on."""
 
     def __init__(self, study: Study, timeline: Timeline | None = None) -> None:
         self._study, self._settings, self._headers = study, study.settings(), study.headers()
         self._resolutions = read_resolutions(study)
-        self._resolved = destinations(self._resolutions)
+        self._destinations = destinations(self._resolutions)
         self.opened = openings(self._headers)
         self.timeline = timeline or timeline_of(study_dates(study), self._settings.window_order)
 
-    def of(self, window: str, standing: Standing) -> WindowStatus:
+    def of(self, window: str, joined: WindowRows) -> WindowStatus:
         settings, opening = self._settings, self.opened.get(window)
         if holder := window_holder(self._study, window):
-            standing = standing.without_load_in_hand()
-        links = [link for link in opaque_links([standing]) if link.raw_url not in self._resolved]
-        runs = (one for one in self._headers if one.window == window and one.base_url)
+            joined = joined.without_current_loads()
+        joined = joined.with_destinations(self._destinations)
+        links = opaque_links([joined])
+        runs = (header for header in self._headers if header.window == window and header.base_url)
         dated = self.timeline.windows.get(window)
         return WindowStatus(
             window=window,
@@ -156,8 +153,8 @@ class Overview:
             opened_at=opening.opened_at if opening else None,
             closes_at=opening.closes_at(settings) if opening else None,
             holder=holder,
-            tallies=tallies(opening, standing, settings.max_attempts, self._resolved),
+            tallies=_tallies(opening, joined, settings.max_attempts),
             links_to_follow=len(still_to_follow(links, self._resolutions, settings)),
-            warnings=standing.doubts.warnings(),
+            warnings=joined.flaws.warnings(),
             last_runs={header.profile: header for header in runs},
         )

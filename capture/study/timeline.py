@@ -13,11 +13,10 @@ from pathlib import Path
 
 from capture.errors import InputError, listed
 from capture.study.folder import Study
-from capture.study.ledger import header_of, skim_ledger
-from capture.study.records import Header
+from capture.study.ledger import header_of, records_of_kind
+from capture.study.records import Attempt, Header, Reading
 from capture.study.register import Losses, losses
 from capture.study.settings import Settings
-from capture.study.skimming import SkimmedReading, Try, skimmed
 from capture.study.window_names import Span, WindowName, read_name
 from extractors.rules import NOTED
 
@@ -180,14 +179,15 @@ def date_of_ledger(header: Header, path: Path | None = None) -> Dated:
 
 
 def _saved_at(path: Path) -> datetime | None:
-    """The middle time of an import's answers. An undated table only has that of its last edit."""
-    times, is_table = [], False
-    for line in skim_ledger(path, skimmed, lambda _: None):
-        if isinstance(line, Try) and line.started_at.tzinfo:
-            times.append(line.started_at)
-        elif isinstance(line, SkimmedReading):
-            is_table |= line.rule == NOTED.name
-    return middle(times) if len(set(times)) > is_table else None
+    """Returns the median time of an import's answers, unless they are of an undated table.
+
+    The answers of such a table all have one time, which is only that of its last edit.
+    """
+    times = [attempt.started_at for attempt in records_of_kind(path, Attempt)]
+    is_table = (reading.rule == NOTED.name for reading in records_of_kind(path, Reading))
+    if not times or (len(set(times)) == 1 and any(is_table)):
+        return None
+    return middle(times)
 
 
 def middle(times: Sequence[datetime]) -> datetime:

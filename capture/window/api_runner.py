@@ -55,7 +55,7 @@ class ApiRunner:
         used = 0
         while retry or queue:
             trial = retry or plan.trial(queue.popleft())
-            used = 1 + (used if retry else attempts_used(plan.standing.tries.get(trial.key, ())))
+            used = 1 + (used if retry else attempts_used(plan.joined.results(trial.key)))
             await self.interruption.sleep(self._next_at - time.monotonic())
             self._check_cap(plan)
             start = asking.start(trial, len(queue) + 1)

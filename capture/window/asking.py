@@ -4,9 +4,9 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from capture.lane import Capture
+from capture.study.markets import market_mismatches
 from capture.study.records import Start, Trial, minute, now
 from capture.study.rows import Row
-from capture.window.conditions import market_mismatches
 from capture.window.listener import Listener
 from capture.window.plan import Plan
 from capture.window.preflight import check_room

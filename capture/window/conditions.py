@@ -8,7 +8,6 @@ from capture.study.deviations import deviation, lost_load
 from capture.study.freezing import recoded
 from capture.study.openings import openings
 from capture.study.records import Deviation, Header, Topic, minute
-from capture.study.rows import Row
 from capture.study.timeline import date_of_ledger
 from capture.window.plan import Plan
 from extractors.finding import Stamp
@@ -28,26 +27,6 @@ def departures(plan: Plan, header: Header) -> list[Deviation]:
     found += [*_of_apis(plan, header), *_of_ledgers(plan, header)]
     entries = [deviation(plan.window, topic, text) for topic, text in found]
     return [*entries, *(_lost_loads(plan) if header.asks else ())]
-
-
-def market_mismatches(row: Row) -> list[str]:
-    """Google may ignore `gl` and `hl`, and the rows would then belong to another market."""
-    if row.outcome.may_be_retried:
-        return []
-    pairs = {
-        "language": (row.requested_language, row.page_language),
-        "country": (row.requested_country, row.page_country),
-    }
-    return [
-        f"The profile asks for {what} {asked}, but the page shows {shown}. Rows record both."
-        for what, (asked, shown) in pairs.items()
-        if shown and not same_code(shown, asked)
-    ]
-
-
-def same_code(one: str, other: str) -> bool:
-    """Whether two codes name one country, or one language."""
-    return _plain(one) == _plain(other)
 
 
 def _of_opening(plan: Plan, header: Header) -> _Found:
@@ -145,14 +124,14 @@ def _of_apis(plan: Plan, header: Header) -> _Found:
 
 
 def _of_ledgers(plan: Plan, header: Header) -> _Found:
-    for path in plan.standing.doubts.flaws if header.asks else ():
+    for path in plan.joined.flaws.flaws if header.asks else ():
         lost = f"The ledger {path.name} of {plan.window} has lost records"
         yield "ledger", f"{lost}, so a trial that is asked now may have been asked before."
 
 
 def _lost_loads(plan: Plan) -> Iterator[Deviation]:
-    for key in plan.to_do if plan.standing.lost else ():
-        for load in plan.standing.lost.get(key, ()):
+    for key in plan.to_do if plan.joined.lost_loads else ():
+        for load in plan.joined.lost_loads.get(key, ()):
             if load.attempt == plan.trial(key).attempt:
                 yield lost_load(key, load.started_at)
 
@@ -178,8 +157,3 @@ def _shown(value: object) -> str:
 def _some(items: list[str]) -> str:
     more = f"; and {len(items) - _SHOWN:,} more" if len(items) > _SHOWN else ""
     return "; ".join(items[:_SHOWN]) + more
-
-
-def _plain(code: str) -> str:
-    code = code.lower().partition("-")[0]
-    return "gb" if code == "uk" else code

@@ -134,7 +134,7 @@ class Lanes:
         if not (terms.follows_links if terms else plan.settings.resolve):
             return
         server = terms.access.server if terms else plan.base_url
-        links = links_from(plan.current_standing(), server, geminis=terms is not None)
+        links = links_from(plan.current_rows(), server, geminis=terms is not None)
         pause = min(terms.pause if terms else plan.profile.pause, LINK_PAUSE)
         resolver = Resolver(plan.study, plan.settings, pause, self._listener, self._interruption)
         try:

@@ -2,9 +2,9 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
-from functools import cache, cached_property, partial
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
 
 from capture.api.terms import Terms, terms_for
@@ -20,10 +20,9 @@ from capture.study.calls import Calls
 from capture.study.folder import Study, check_can_hold_study
 from capture.study.openings import Listed, Opening, openings
 from capture.study.records import Header, Trial, TrialKey, minute, now
-from capture.study.rows import Row
+from capture.study.rows import Row, WindowRows, read_window
 from capture.study.rule_comparison import rule_headers
 from capture.study.settings import Settings
-from capture.study.standing import Standing, read_standing
 from capture.study.timeline import Basis, Timeline, study_dates, timeline_of
 from capture.vendors.services import services
 from capture.version import VERSION
@@ -151,10 +150,12 @@ class Plan:
     """None if this run is to open the window."""
     lists: dict[Engine, Listed]
     """What this run covers: lists that are fixed already, and any that it is to fix."""
-    standing: Standing
+    joined: WindowRows
     sizes: dict[Path, int]
     """Those of the window's ledgers before they were read."""
     warnings: list[str]
+    _last_read: dict[frozenset[tuple[Path, int]], WindowRows] = field(default_factory=dict)
+    """The window as `current_rows` last read it, under the sizes that its ledgers had then."""
 
     @property
     def panel_sha256(self) -> str:
@@ -176,12 +177,12 @@ class Plan:
     def to_do(self) -> list[TrialKey]:
         """Retries come last, so that a few bad prompts cannot hold the others up."""
         listed = (key for one in self.lists.values() for key in one)
-        keys = wanted(listed, self.standing, self.request, self.settings)
+        keys = wanted(listed, self.joined, self.request, self.settings)
         if unworded := self.panels.unworded():
             keys = (key for key in keys if key[1] not in unworded)
         places = {prompt.id: place for place, prompt in enumerate(self.panel.prompts)}
         # A prompt's engines are asked back to back, so that both see the same state of the web.
-        return sorted(keys, key=lambda k: (k in self.standing.tries, k[4], places.get(k[1], 0)))
+        return sorted(keys, key=lambda k: (k in self.joined.trials, k[4], places.get(k[1], 0)))
 
     @cached_property
     def in_browser(self) -> list[TrialKey]:
@@ -202,7 +203,7 @@ class Plan:
 
     def trial(self, key: TrialKey) -> Trial:
         window, prompt_id, engine, profile, draw = key
-        last = self.standing.tries[key][-1] if key in self.standing.tries else None
+        last = self.joined.trials[key][-1] if key in self.joined.trials else None
         return Trial(
             window=window,
             prompt_id=prompt_id,
@@ -258,8 +259,15 @@ class Plan:
         plan = make_plan(replace(self.request, window=self.window, profile=self.profile_name))
         return replace(plan, request=self.request)
 
-    def current_standing(self) -> Standing:
-        return self.standing if self._is_current() else read_standing(self.study, self.window)
+    def current_rows(self) -> WindowRows:
+        """Returns the window as it is now, which is read again only if its ledgers have grown."""
+        sizes = _sizes(self.study, self.window)
+        if sizes == self.sizes:
+            return self.joined
+        if (key := frozenset(sizes.items())) not in self._last_read:
+            self._last_read.clear()
+            self._last_read[key] = read_window(self.study, self.window)
+        return self._last_read[key]
 
     def _is_current(self) -> bool:
         return self.sizes == _sizes(self.study, self.window)
@@ -275,7 +283,7 @@ def make_plan(request: Request) -> Plan:
     every = study.headers()
     headers, in_use = [header for header in every if not header.rereads], rule_headers(every)
     timeline = timeline_of(study_dates(study), settings.window_order)
-    unordered, standing_of = openings(headers), cache(partial(read_standing, study))
+    unordered, rows_of = openings(headers), lru_cache(1)(partial(read_window, study))
     opened = {window: unordered[window] for window in timeline.in_order(unordered)}
     name, _ = _profile(request, study, settings.profile)
     warnings: list[str] = []
@@ -284,7 +292,7 @@ def make_plan(request: Request) -> Plan:
             (opening for opening in opened.values() if opening.of_profile(name)),
             timeline,
             settings,
-            lambda one: has_work(one, name, headers, standing_of(one.window), request, settings),
+            lambda one: has_work(one, name, headers, rows_of(one.window), request, settings),
             late=request.late,
         )
     opening = opened.get(window := checked_name(window, study))
@@ -301,7 +309,7 @@ def make_plan(request: Request) -> Plan:
     lists, notes = lists_for(request, settings, window, name, panels, opening, engines, was_run)
     asked = [] if request.brought else [services()[one] for one in lists if one in services()]
     rules, unrun = rules_for(study, window, lists, rules_by_engine(request.rules), in_use)
-    notes += unrun + standing_of(window).doubts.warnings()
+    notes += unrun + rows_of(window).flaws.warnings()
     return Plan(
         request=request,
         window=window,
@@ -318,7 +326,7 @@ def make_plan(request: Request) -> Plan:
         apis={one.engine: terms_for(one, request, settings, headers) for one in asked},
         opening=opening,
         lists=lists,
-        standing=standing_of(window),
+        joined=rows_of(window),
         sizes=sizes.get(window, {}),
         warnings=list(dict.fromkeys([*warnings, *panels.warnings, *notes])),
     )

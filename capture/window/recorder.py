@@ -11,11 +11,20 @@ from capture.rules.kept import keep
 from capture.study.deviations import deviation, log_deviations
 from capture.study.freezing import freeze
 from capture.study.ledger import Ledger
-from capture.study.records import Attempt, Header, Reading, Start, Started, Trial, minute, now
+from capture.study.records import (
+    Attempt,
+    Facts,
+    Header,
+    Reading,
+    Start,
+    Started,
+    Trial,
+    minute,
+    now,
+)
 from capture.study.register import register
 from capture.study.rows import Row, join
 from capture.study.settings import write_settings
-from capture.study.skimming import Try
 from capture.version import VERSION
 from capture.window.conditions import departures
 from capture.window.panel_changes import path_to_remember
@@ -30,7 +39,7 @@ class Recorder:
     def __init__(self, plan: Plan, header: Header) -> None:
         self._plan = plan
         self._noted_lateness = False
-        self._lost = Counter({key: len(loads) for key, loads in plan.standing.lost.items()})
+        self._lost = Counter({key: len(loads) for key, loads in plan.joined.lost_loads.items()})
         self._models: dict[Engine, tuple[str, str] | None] = {}
         self.changes: dict[str, Engine] = {}
         """Those of the models that answer, as they were logged."""
@@ -83,7 +92,7 @@ class Recorder:
         self._ledger.append(attempt)
         return join(attempt, self.read(attempt, page) if page else None)
 
-    def read(self, attempt: Attempt | Try, page: bytes) -> Extraction:
+    def read(self, attempt: Facts, page: bytes) -> Extraction:
         rule = self._plan.rules.get(attempt.engine) or default_rule(attempt.engine)
         _, extraction = extract_or_explain(page, rule=rule, url=attempt.final_url)
         if extraction.model_version and not attempt.engine.is_surface:

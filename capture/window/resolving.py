@@ -11,10 +11,11 @@ from capture.files.access import locked
 from capture.profile import checked_base_url
 from capture.study.folder import Study
 from capture.study.ledger import Ledger
+from capture.study.opaque_links import OpaqueLink, opaque_links, still_to_follow
 from capture.study.records import LinkEnding, Resolution
-from capture.study.redirects import OpaqueLink, opaque_links, read_resolutions, still_to_follow
+from capture.study.redirects import read_resolutions
+from capture.study.rows import read_window
 from capture.study.settings import Settings
-from capture.study.standing import read_standing
 from capture.window.asking import wait_after
 from capture.window.listener import Listener
 from capture.window.stopping import Cause, Interruption, StoppedError, disk_stop, interruptible
@@ -96,7 +97,7 @@ def resolve_links(
     """Each link is asked of the server that its run was pointed at, unless `base_url` is given."""
     if pause is not None and not (math.isfinite(pause) and pause >= 0):
         raise InputError("--pause must be a number of seconds, such as 3.")
-    links = opaque_links(read_standing(study, name) for name in study.chosen_windows(window))
+    links = opaque_links(read_window(study, name) for name in study.chosen_windows(window))
     chosen = None if base_url is None else checked_base_url(base_url)
     links = [link.asked_of(chosen or checked_base_url(link.base_url)) for link in links]
 

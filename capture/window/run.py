@@ -51,7 +51,7 @@ def collect_window(request: Request, listener: Listener) -> Summary:
         stops.append(disk_stop(error))
     except KeyboardInterrupt:
         stops.append(StoppedError(Cause.INTERRUPT, "interrupted"))
-    status = Overview(plan.study).of(plan.window, plan.current_standing())
+    status = Overview(plan.study).of(plan.window, plan.current_rows())
     of_profile = [tally for tally in status.tallies if tally.profile == plan.profile_name]
     own = [tally for tally in of_profile if tally.engine in plan.lists]
     others = [tally for tally in of_profile if tally.engine not in plan.lists]
@@ -62,7 +62,7 @@ def collect_window(request: Request, listener: Listener) -> Summary:
 def _with_saved_pages_read(plan: Plan, listener: Listener) -> Plan:
     """Comes first, since such a page may turn out to be one that `--retry` asks again."""
     evidence = plan.study.evidence
-    if not any(evidence.intact_page(str(one.page_sha256)) for one in plan.standing.unread()):
+    if not any(evidence.intact_page(str(one.page_sha256)) for one in plan.joined.unread_rows()):
         return plan
     with window_held(plan.study, plan.window):
         plan = plan.refreshed()
@@ -70,7 +70,7 @@ def _with_saved_pages_read(plan: Plan, listener: Listener) -> Plan:
         for entry in departures(plan, header):
             listener.warning(entry.text)
         with closing(Recorder(plan, header)) as recorder:
-            for attempt in plan.standing.unread():
+            for attempt in plan.joined.unread_rows():
                 if page := evidence.intact_page(str(attempt.page_sha256)):
                     recorder.read(attempt, page)
     return plan.refreshed()

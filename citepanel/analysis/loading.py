@@ -1,108 +1,168 @@
-"""A study's ledgers to a sample: the same trials as `read_rows` gives, many times quicker."""
+"""Turns a study's rows into the three tables of a sample, a window at a time."""
 
-import gc
 import hashlib
 import json
-from collections import Counter, defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections import Counter
 from functools import cache
 
 import polars as pl
 
-from capture.study.counting import counted, forced_outcome, in_order, selected, selected_rules
+from capture.errors import InputError
 from capture.study.folder import Study
-from capture.study.gleaning import GleanedAttempt, GleanedReading, gleaned
-from capture.study.ledger import Doubts, checked_ledger, header_of, records_in
-from capture.study.openings import Opening, openings
-from capture.study.records import Header, Resolution, Selection, TrialKey
-from capture.study.redirects import destinations
-from capture.study.skimming import SkimmedSelection
+from capture.study.ledger import Doubts
+from capture.study.markets import market_mismatches
+from capture.study.records import Header
+from capture.study.rows import Row, WindowRows, read_windows
 from capture.study.timeline import Timeline, read_timeline
-from capture.window.conditions import same_code
-from citepanel.analysis.links import Links
-from citepanel.analysis.sample import HASH_SHOWN, NOT_KNOWN, NOT_SET, TRIALS, Sample
+from citepanel.analysis.links import distinct_pages
+from citepanel.analysis.sample import (
+    CITATIONS,
+    HASH_SHOWN,
+    NOT_KNOWN,
+    NOT_SET,
+    PLACES,
+    TRIALS,
+    Sample,
+)
 from extractors.finding import Stamp
-from extractors.outcomes import Outcome, Status
-
-
-@dataclass
-class _Records:
-    attempts: dict[str, GleanedAttempt] = field(default_factory=dict)
-    readings: dict[str, list[GleanedReading]] = field(default_factory=lambda: defaultdict(list))
-    selections: list[Selection] = field(default_factory=list)
-    headers: list[Header] = field(default_factory=list)
-    links: Links = field(default_factory=Links)
+from extractors.outcomes import Status
 
 
 def load_sample(
     study: Study, windows: list[str] | None = None, timeline: Timeline | None = None
 ) -> Sample:
-    timeline = timeline or read_timeline(study)
-    # The records hold no cycles, and looking for some among so many takes long.
-    was_collecting = gc.isenabled()
-    gc.disable()
-    try:
-        return _loaded(study, study.windows() if windows is None else windows, timeline)
-    finally:
-        if was_collecting:
-            gc.enable()
-
-
-def _loaded(study: Study, windows: list[str], timeline: Timeline) -> Sample:
-    doubts = Doubts()
-    records = _read(study, windows, doubts)
-    opened = openings(records.headers)
-    counting = _counting(records)
-    engines = {engine: engine.order for engine in {key[2] for key in counting}}
-    attempts = sorted(
-        counting.values(),
-        key=lambda one: (
-            timeline.place(one.window),
-            one.window,
-            engines[one.engine],
-            one.profile,
-            one.prompt_id,
-            one.draw,
-        ),
-    )
-    resolutions = records_in(study.resolutions, doubts)
-    found = destinations(one for one in resolutions if isinstance(one, Resolution))
-    numbers = [one.reading.number if one.reading else None for one in attempts]
-    waiting = (key for one in opened.values() for own in one.lists.values() for key in own)
-    lines = _lines(attempts, opened, timeline)
+    """Loads the attempts that count in these windows, or else in all."""
+    timeline, flaws = timeline or read_timeline(study), Doubts()
+    trials, citations, places = [TRIALS.to_frame()], [CITATIONS.to_frame()], [PLACES.to_frame()]
+    columns: dict[str, dict[str, str]] = {}
+    not_asked: Counter[tuple[str, str, str]] = Counter()
+    names = study.windows() if windows is None else windows
+    for joined in read_windows(study, names, flaws, timeline):
+        rows = sorted(
+            joined.counted_rows(),
+            key=lambda row: (row.engine.order, row.profile, row.prompt_id, row.draw),
+        )
+        first = sum(table.height for table in trials)
+        trials.append(_trials(rows, first, joined, timeline))
+        citations.append(_citations(rows, first))
+        places.append(_places(rows, first))
+        columns |= {row.prompt_id: row.columns for row in rows}
+        not_asked += _not_asked(joined)
+        del joined, rows  # Otherwise they would be held while the next window is read.
     return Sample(
-        pl.DataFrame(list(zip(*lines, strict=True)), TRIALS, orient="col"),
-        *records.links.tables(numbers, found),
+        pl.concat(trials, rechunk=True),
+        distinct_pages(pl.concat(citations, rechunk=True)),
+        pl.concat(places, rechunk=True),
         study=study,
-        columns={one.prompt_id: one.columns for one in attempts},
-        not_asked=Counter((key[0], key[2].value, key[3]) for key in waiting if key not in counting),
-        warnings=(*timeline.warnings, *doubts.warnings()),
+        columns=columns,
+        not_asked=not_asked,
+        warnings=(*timeline.warnings, *flaws.warnings()),
         timeline=timeline,
     )
 
 
-def _read(study: Study, windows: list[str], doubts: Doubts) -> _Records:
-    records = _Records()
-    for path in (path for window in windows for path in study.window_ledgers(window)):
-        header = header_of(path)
-        records.headers += [header] if header else []
-        locality = _locality(header) if header else ""
-        for line in checked_ledger(path, gleaned, doubts):
-            if isinstance(line, GleanedAttempt):
-                line.locality = locality
-                line.base_url = header.server(line.engine) if header else None
-                records.attempts[line.attempt_id] = line
-            elif isinstance(line, GleanedReading):
-                records.links.take(line)
-                records.readings[line.attempt_id].append(line)
-            elif isinstance(line, SkimmedSelection):
-                records.selections.append(line.whole())
-    return records
+def _trials(rows: list[Row], first: int, joined: WindowRows, timeline: Timeline) -> pl.DataFrame:
+    """Makes a line for each row. The trials are numbered from `first`."""
+    failures = Counter(
+        row.key for row in joined.rows if not row.counted and row.status is Status.ERROR
+    )
+
+    def cells(trial: int, row: Row) -> dict[str, object]:
+        page, header = row.page_sha256, joined.header_of_attempt.get(row.attempt_id)
+        given_at = timeline.answer_time(row.window, row.started_at, imported=row.imported)
+        rule, revision = _rule_and_revision(row.stamp)
+        return {
+            "trial": trial,
+            "engine": str(row.engine),
+            "outcome": str(row.outcome),
+            "status": str(row.status),
+            "text": row.text if joined.is_read(row) else None,
+            "panel": row.panel_sha256[:HASH_SHOWN],
+            "language": row.requested_language if row.engine.is_surface else NOT_SET,
+            "market": _market(row, header),
+            "rule": rule,
+            "rule_revision": revision,
+            "server": joined.server(row),
+            "model": row.model_version,
+            "started_at": given_at.isoformat(timespec="seconds"),
+            "page": page and f"evidence/{page[:2]}/{page}.{row.page_type}.gz",
+            "screenshot": row.screenshot_sha256,
+            "misplaced": bool(market_mismatches(row)),
+            "unit": row.prompt_id,
+            "asked_model": row.model,
+            "other_failures": failures[row.key] if failures else 0,
+        }
+
+    derived = [cells(trial, row) for trial, row in enumerate(rows, first)]
+    # Any other column of the schema is the row's field of that name.
+    columns = {
+        name: [line[name] for line in derived]
+        if derived and name in derived[0]
+        else [getattr(row, name) for row in rows]
+        for name in TRIALS
+    }
+    return _table(columns, TRIALS)
+
+
+def _citations(rows: list[Row], first: int) -> pl.DataFrame:
+    links = [link for row in rows for link in row.citations]
+    columns: dict[str, list[object]] = {
+        "trial": [trial for trial, row in enumerate(rows, first) for _ in row.citations],
+        "key": [None if link.url else link.raw_url for link in links],
+        "url": [link.url for link in links],
+        "site": [link.site for link in links],
+        "title": [link.title for link in links],
+        "entries": [len(link.positions) for link in links],
+        "position": [link.positions[0] if link.positions else None for link in links],
+    }
+    # Most keys are the address, whose text the two columns then share.
+    return _table(columns, CITATIONS).with_columns(key=pl.coalesce("key", "url"))
+
+
+def _places(rows: list[Row], first: int) -> pl.DataFrame:
+    places = [place for row in rows for place in row.places]
+    columns: dict[str, list[object]] = {
+        "trial": [trial for trial, row in enumerate(rows, first) for _ in row.places],
+        "name": [place.name for place in places],
+        "position": [place.position for place in places],
+        "website": [place.website for place in places],
+    }
+    return _table(columns, PLACES)
+
+
+def _table(columns: dict[str, list[object]], schema: pl.Schema) -> pl.DataFrame:
+    try:
+        return pl.DataFrame(columns, schema)
+    except (OverflowError, TypeError):
+        raise InputError(
+            "A ledger is damaged: it holds a number that is too large. Run `citepanel study check`."
+        ) from None
+
+
+def _not_asked(joined: WindowRows) -> Counter[tuple[str, str, str]]:
+    """Counts the listed trials that have no row, by window, engine and profile."""
+    lists = (listed for opening in joined.openings.values() for listed in opening.lists.values())
+    return Counter(
+        (listed.window, str(listed.part.engine), listed.profile)
+        for listed in lists
+        for key in listed
+        if key not in joined.trials
+    )
+
+
+def _market(row: Row, header: Header | None) -> str:
+    if row.location_control == "none":
+        return NOT_SET
+    if row.imported and not row.engine.is_surface:
+        return NOT_KNOWN
+    return row.requested_country + (_locality(header) if header else "")
 
 
 def _locality(header: Header) -> str:
-    """What narrows the market within its country. A `uule` is too long to show, but must count."""
+    """Describes what narrows the market within its country.
+
+    A parameter such as `uule` is too long to show but must tell markets apart, so it is hashed.
+    """
     city, params = (header.profile_values.get(name) for name in ("city", "params"))
     parts = [str(city)] if city else []
     if isinstance(params, dict) and params:
@@ -111,94 +171,6 @@ def _locality(header: Header) -> str:
     return f" ({', '.join(parts)})" if parts else ""
 
 
-def _counting(records: _Records) -> dict[TrialKey, GleanedAttempt]:
-    rules = selected_rules(records.selections)
-    tries: defaultdict[TrialKey, list[GleanedAttempt]] = defaultdict(list)
-    for one in records.attempts.values():
-        rule = rules.get((one.window, one.engine), ())
-        one.reading = selected(records.readings.get(one.attempt_id, ()), rule)
-        read = one.reading.outcome if one.reading else Outcome.UNRECOGNISED
-        one.outcome, one.reason = read, one.reading.reason if one.reading else "not yet read"
-        if forced := forced_outcome(one.ending, read):
-            one.outcome, one.reason = forced, one.ending_reason
-        tries[one.key].append(one)
-    return {key: own[0] if len(own) == 1 else _among(own) for key, own in tries.items()}
-
-
-def _among(tries: list[GleanedAttempt]) -> GleanedAttempt:
-    chosen = counted(in_order(tries))
-    others = (one for one in tries if one is not chosen)
-    chosen.other_failures = sum(one.outcome.status is Status.ERROR for one in others)
-    return chosen
-
-
-def _lines(
-    attempts: list[GleanedAttempt], opened: dict[str, Opening], timeline: Timeline
-) -> Iterator[tuple[object, ...]]:
-    words = {one: one.value for one in (*{one.engine for one in attempts}, *Outcome)}
-    statuses = {outcome: outcome.status.value for outcome in Outcome}
-    for number, one in enumerate(attempts):
-        reading, page, picture = one.reading, one.page_sha256, one.screenshot_sha256
-        signs = {one.signed_in, reading and reading.signed_in} - {None}
-        given_at = timeline.answer_time(one.window, one.started_at, imported=one.imported)
-        yield (
-            number,
-            one.window,
-            words[one.engine],
-            one.profile,
-            one.prompt_id,
-            one.prompt,
-            one.draw,
-            words[one.outcome],
-            statuses[one.outcome],
-            one.reason,
-            reading and reading.text,
-            reading and reading.mismatch,
-            one.panel_sha256[:HASH_SHOWN],
-            one.requested_language if one.engine.is_surface else NOT_SET,
-            _market(one),
-            *_rule(reading.stamp if reading else None),
-            one.base_url,
-            reading and reading.model_version,
-            one.attempt_id,
-            given_at.isoformat(timespec="seconds"),
-            page and f"evidence/{page[:2]}/{page}.{one.page_type}.gz",
-            picture,
-            any(signs) if signs else None,
-            one.late or (one.window in opened and one.started_at > opened[one.window].deadline),
-            one.imported,
-            _is_misplaced(one),
-            reading and reading.searched,
-            one.prompt_id,
-            one.model,
-            one.other_failures,
-            one.assisted,
-            one.viewport,
-        )
-
-
-def _market(one: GleanedAttempt) -> str:
-    if one.location_control == "none":
-        return NOT_SET
-    is_known = one.engine.is_surface or not one.imported
-    return one.requested_country + one.locality if is_known else NOT_KNOWN
-
-
 @cache
-def _rule(stamp: Stamp | None) -> tuple[str | None, str | None]:
+def _rule_and_revision(stamp: Stamp | None) -> tuple[str | None, str | None]:
     return (str(stamp), str(stamp.revision)) if stamp else (None, None)
-
-
-def _is_misplaced(one: GleanedAttempt) -> bool:
-    """Whether Google answered for another language or country than it was asked for."""
-    if one.reading is None:
-        return False
-    shown = one.reading.page_language, one.reading.page_country
-    return _differ(one.outcome, shown, (one.requested_language, one.requested_country))
-
-
-@cache
-def _differ(outcome: Outcome, shown: tuple[str | None, ...], asked: tuple[str, ...]) -> bool:
-    if outcome.may_be_retried:
-        return False
-    return any(code and not same_code(code, own) for code, own in zip(shown, asked, strict=True))

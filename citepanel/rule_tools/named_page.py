@@ -13,8 +13,7 @@ from capture.rules.lookup import named_engine
 from capture.study.counting import counted
 from capture.study.folder import Study
 from capture.study.records import trial_name
-from capture.study.skimming import Try
-from capture.study.standing import read_standing
+from capture.study.rows import Row, WindowRows, read_window
 from extractors.finding import Rule
 from extractors.outcomes import SURFACES, Engine
 from extractors.page import is_like_json, source_of
@@ -89,7 +88,8 @@ def _no_window(text: str, study: Study) -> str:
 def _of_trial(
     study: Study, window: str, prompt_id: str, engine: Engine | None, pick: Pick
 ) -> SavedSource:
-    attempt, others = _chosen_attempt(study, window, prompt_id, engine, pick)
+    joined = read_window(study, window)
+    attempt, others = _chosen_attempt(joined, window, prompt_id, engine, pick)
     name = trial_name(attempt.key) + (f", attempt {attempt.attempt}" * (attempt.attempt > 1))
     if attempt.page_sha256 is None:
         raise InputError(f"{name} has no page: its load {attempt.ending}. Choose another trial.")
@@ -102,9 +102,9 @@ def _of_trial(
     notes = []
     if others:
         notes.append(f"This is {name}. For another, give --engine, --profile or --draw.")
-    if attempt.reading and attempt.outcome is not attempt.reading.outcome:
+    if joined.outcomes_as_read.get(attempt.attempt_id) not in (None, attempt.outcome):
         notes.append(f"Its row is {attempt.outcome} by any rule, because of how its load ended.")
-    stamp = attempt.reading.stamp if attempt.reading else None
+    stamp = attempt.stamp
     rule = runnable(stamp) if stamp else None
     if stamp and rule is None:
         notes.append(f"Its row was read by {stamp}, not run here. {how_to_run(stamp, study)}")
@@ -116,10 +116,10 @@ def _of_trial(
 
 
 def _chosen_attempt(
-    study: Study, window: str, prompt_id: str, engine: Engine | None, pick: Pick
-) -> tuple[Try, bool]:
+    joined: WindowRows, window: str, prompt_id: str, engine: Engine | None, pick: Pick
+) -> tuple[Row, bool]:
     """Of several trials, the first that the rule had trouble with: that is the one looked for."""
-    trials = read_standing(study, window).tries
+    trials = joined.trials
     ids = {key[1].casefold(): key[1] for key in trials}
     if prompt_id.casefold() not in ids:
         close = difflib.get_close_matches(prompt_id.casefold(), ids, n=1)

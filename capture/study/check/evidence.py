@@ -1,4 +1,4 @@
-"""Every evidence file against its hash, and every reading against the page that it came from."""
+"""Checks every evidence file against its hash, and every reading against its page."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -9,7 +9,7 @@ from capture.cores import on_every_core
 from capture.study import evidence
 from capture.study.check.findings import Finding, Kind
 from capture.study.check.ledgers import Contents
-from capture.study.check.readings import Recomputed, Sorter, Task, recompute
+from capture.study.check.readings import Recomputed, Task, TaskMaker, recompute
 from capture.study.folder import Study
 from capture.study.records import trial_name
 
@@ -23,12 +23,12 @@ class _Use:
 
 
 def check_evidence(study: Study, contents: Contents, recomputed: Recomputed) -> Iterator[Finding]:
-    sorter = Sorter(study, contents, recomputed)
+    maker = TaskMaker(study, contents, recomputed)
     uses: defaultdict[Path, list[_Use]] = defaultdict(list)
     for attempt in contents.attempts.values():
         name = trial_name(attempt.key)
         if attempt.page_sha256:
-            use = _Use(name, tuple(sorter.tasks(attempt)))
+            use = _Use(name, tuple(maker.tasks(attempt)))
             uses[study.evidence.page_path(attempt.page_sha256, attempt.page_type)].append(use)
         if attempt.screenshot_sha256:
             uses[study.evidence.screenshot_path(attempt.screenshot_sha256)].append(_Use(name))
@@ -43,16 +43,16 @@ def check_evidence(study: Study, contents: Contents, recomputed: Recomputed) -> 
         yield from findings
     yield from recomputed.notes()
     if spare := [path for path in contents.evidence if path not in uses]:
-        yield _of_spare_files(spare, contents)
+        yield _spare_files_finding(spare, contents)
 
 
-def _of_spare_files(spare: list[Path], contents: Contents) -> Finding:
-    """A load, import or fetch that died leaves one page at most. More mean lost records."""
+def _spare_files_finding(spare: list[Path], contents: Contents) -> Finding:
+    """Reports files that no row points to. A load, import or fetch that died leaves at most one."""
     named = ", ".join(map(str, spare[:_SHOWN])) + (" and more" if spare[_SHOWN:] else "")
     found = f"No row points to {len(spare):,} of the evidence files: {named}."
     if contents.removed:
         return Finding(Kind.NOTE, f"{found} They may be those of {', '.join(contents.removed)}.")
-    lost = len(contents.started.keys() - contents.attempts.keys())
+    lost = len(contents.lost_loads)
     imports = sum(not (header.asks or header.rereads) for header in contents.headers)
     if sum(path.suffix == ".gz" for path in spare) <= lost + imports + contents.cut_fetches:
         return Finding(Kind.NOTE, found)
@@ -61,7 +61,7 @@ def _of_spare_files(spare: list[Path], contents: Contents) -> Finding:
 
 
 def _check_file(item: tuple[Path, list[_Use]]) -> tuple[list[Finding], bool]:
-    """What is wrong with the file and its readings, and whether the file itself is intact."""
+    """Returns what is wrong with a file and its readings, and whether the file is intact."""
     path, uses = item
     trials = list(dict.fromkeys(use.trial for use in uses))
     owners = "; ".join(trials[:_SHOWN]) + ("; and more" if trials[_SHOWN:] else "")

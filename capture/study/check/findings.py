@@ -9,10 +9,10 @@ class Kind(StrEnum):
     MISSING = "missing"
     EDITED = "edited"
     DIFFERS = "differs"
-    """A reading by another version of citepanel, which this one should repeat and does not."""
+    """Another version of citepanel made a reading that this one should repeat, and does not."""
     TWICE = "twice"
     NOTE = "note"
-    """No fault in the record, such as what a crash leaves behind."""
+    """Something that is no fault in the record, such as what a crash leaves behind."""
 
 
 @dataclass(frozen=True, slots=True)

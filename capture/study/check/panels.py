@@ -1,4 +1,4 @@
-"""The settings and the panels, and whether the prompts and lists of trials agree with them."""
+"""Checks the settings and the panels, and that the prompts and lists of trials agree with them."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -37,14 +37,16 @@ def _current(study: Study, contents: Contents) -> Iterator[Finding]:
         yield Finding(Kind.DAMAGED, str(error))
         return
     try:
-        read_panels(study, None, sorted(contents.headers, key=lambda one: one.created_at), None)
+        read_panels(
+            study, None, sorted(contents.headers, key=lambda header: header.created_at), None
+        )
     except InputError as error:
         yield Finding(Kind.EDITED, str(error))
 
 
 def _same_prompts(contents: Contents, texts: dict[str, dict[str, str]]) -> Iterator[Finding]:
     first: dict[str, str] = {}
-    for attempt in sorted(contents.attempts.values(), key=lambda one: one.started_at):
+    for attempt in sorted(contents.attempts.values(), key=lambda attempt: attempt.started_at):
         asked = first.setdefault(attempt.prompt_id, attempt.prompt)
         with suppress(KeyError):  # A missing panel is reported already.
             if not same_text(texts[attempt.panel_sha256][attempt.prompt_id], attempt.prompt):
@@ -64,7 +66,9 @@ def _same_lists(contents: Contents) -> Iterator[Finding]:
             if first != trials and not header.extends:
                 part = f"{own.window} on {own.part.engine} ({own.profile})"
                 yield Finding(Kind.TWICE, f"{part} was opened twice, with different trials.")
-    parts = ((one.window, one.profile, one.engine) for one in contents.attempts.values())
+    parts = (
+        (attempt.window, attempt.profile, attempt.engine) for attempt in contents.attempts.values()
+    )
     for window, profile, engine in sorted({part for part in parts if part not in listed}):
         part = f"{window} on {engine} ({profile})"
         yield Finding(Kind.MISSING, f"The ledger that opened {part} is missing.")

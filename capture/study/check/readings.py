@@ -8,8 +8,7 @@ from pathlib import Path
 
 from capture.rules.kept import how_to_run, runnable
 from capture.study.check.findings import Finding, Kind
-from capture.study.check.ledgers import Contents, Read, digest
-from capture.study.counting import selected, selected_rules
+from capture.study.check.ledgers import Contents, ReadingDigest, hash_of
 from capture.study.folder import Study
 from capture.study.records import Attempt, trial_name
 from capture.version import VERSION
@@ -34,8 +33,7 @@ class Task:
 
     trial: str
     url: str | None
-    read: Read
-    is_in_row: bool
+    reading: ReadingDigest
 
 
 @dataclass(slots=True)
@@ -45,7 +43,7 @@ class Recomputed:
     done: int = 0
     hindered: Counter[Obstacle] = field(default_factory=Counter)
     hindered_rows: Counter[Obstacle] = field(default_factory=Counter)
-    """Of those hindered, the readings that rows are made from."""
+    """How many of the hindered readings rows are made from."""
 
     def notes(self) -> Iterator[Finding]:
         for obstacle, count in self.hindered.items():
@@ -57,24 +55,20 @@ class Recomputed:
             yield Finding(Kind.NOTE, f"{count:,} {some} not recomputed: {obstacle.cause}. {use}")
 
 
-class Sorter:
-    """Parts the readings that can be recomputed from the rest, which it counts."""
+class TaskMaker:
+    """Makes a task of each reading that can be recomputed, and counts the others."""
 
     def __init__(self, study: Study, contents: Contents, recomputed: Recomputed) -> None:
         self._study, self._contents, self._recomputed = study, contents, recomputed
-        self._selected = selected_rules(contents.selections)
         self._runnable = cache(runnable)
 
     def tasks(self, attempt: Attempt) -> Iterator[Task]:
-        readings = self._contents.readings.get(attempt.attempt_id, [])
-        in_row = selected(readings, self._selected.get((attempt.window, attempt.engine), ()))
-        for read in readings:
-            is_in_row = read is in_row
-            if obstacle := self._obstacle(read.stamp, read.normaliser):
+        for reading in self._contents.readings.get(attempt.attempt_id, []):
+            if obstacle := self._obstacle(reading.stamp, reading.normaliser):
                 self._recomputed.hindered[obstacle] += 1
-                self._recomputed.hindered_rows[obstacle] += is_in_row
+                self._recomputed.hindered_rows[obstacle] += reading.is_in_row
             else:
-                yield Task(trial_name(attempt.key), attempt.final_url, read, is_in_row)
+                yield Task(trial_name(attempt.key), attempt.final_url, reading)
 
     def _obstacle(self, stamp: Stamp | None, cleaned_by: str | None) -> Obstacle | None:
         if stamp is None:
@@ -95,19 +89,20 @@ class Sorter:
 
 
 def recompute(task: Task, page: bytes, path: Path) -> Finding | None:
-    """A difference proves an edit only if this very version of citepanel made the reading."""
-    read = task.read
-    assert read.stamp is not None  # The sorter lets no other through.
-    if digest(extract_or_explain(page, rule=runnable(read.stamp), url=task.url)[1]) == read.digest:
+    """Reads a page again. A difference proves an edit only if this version made the reading."""
+    reading = task.reading
+    assert reading.stamp is not None  # No task is made of a reading that names no rule.
+    _, extraction = extract_or_explain(page, rule=runnable(reading.stamp), url=task.url)
+    if hash_of(extraction) == reading.sha256:
         return None
-    differs = f"of {task.trial} is not what {read.stamp.with_revision} reads in {path}"
-    if read.tool_version == VERSION:
+    differs = f"of {task.trial} is not what {reading.stamp.with_revision} reads in {path}"
+    if reading.tool_version == VERSION:
         return Finding(Kind.EDITED, f"The row {differs}.")
     cause = (
-        f"It was made by citepanel {read.tool_version or 'of an unknown version'}, and this is "
+        f"It was made by citepanel {reading.tool_version or 'of an unknown version'}, and this is "
         f"{VERSION}, so the cause may be a change in citepanel."
     )
-    if task.is_in_row:
+    if reading.is_in_row:
         return Finding(
             Kind.DIFFERS, f"The row {differs}. {cause} `citepanel reextract` reads it again."
         )

@@ -1,18 +1,15 @@
-"""Whether the study has the file of each user's rule that read its pages."""
+"""Checks that the study has the file of each user's rule that read its pages."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 
-from capture.errors import InputError
 from capture.study import evidence
 from capture.study.check.findings import Finding, Kind
 from capture.study.check.ledgers import Contents
 from capture.study.folder import Study
-from capture.study.status import rule_warnings, study_status
 
 
 def check_rules(study: Study, contents: Contents) -> Iterator[Finding]:
-    every = (read.stamp for readings in contents.readings.values() for read in readings)
+    every = (reading.stamp for readings in contents.readings.values() for reading in readings)
     for stamp in {stamp.sha256: stamp for stamp in every if stamp}.values():
         if stamp.sha256 is None:
             continue
@@ -20,6 +17,3 @@ def check_rules(study: Study, contents: Contents) -> Iterator[Finding]:
             yield Finding(Kind.MISSING, f"The file {path} of the rule {stamp} is missing.")
         elif evidence.contents(path) is None:
             yield Finding(Kind.EDITED, f"The file {path} of the rule {stamp} is not as it ran.")
-    with suppress(InputError):  # A damaged ledger has been reported already.
-        for warning in rule_warnings(study_status(study)):
-            yield Finding(Kind.NOTE, warning)

@@ -10,13 +10,14 @@ from capture.study.check.readings import Recomputed
 from capture.study.check.rules import check_rules
 from capture.study.check.trials import check_trials
 from capture.study.folder import Study
+from capture.study.rule_comparison import rule_doubts
 from capture.study.timeline import read_timeline
 
 
 def check_study(
     study: Study, contents: Contents | None = None, recomputed: Recomputed | None = None
 ) -> Iterator[Finding]:
-    """`contents` is filled with what the study holds, and `recomputed` with what was read again."""
+    """Yields each finding, and fills `contents` and `recomputed` with what was checked."""
     contents = contents or Contents()
     # Listed first, so that a run that is going on adds no file that the ledgers seem to lack.
     contents.evidence = study.evidence.files()
@@ -30,5 +31,7 @@ def check_study(
     yield from check_ledgers(study, contents)
     yield from check_panels(study, contents)
     yield from check_rules(study, contents)
+    read_by = sorted(contents.read_by, key=lambda entry: timeline.place(entry[0]))
+    yield from (Finding(Kind.NOTE, warning) for warning in rule_doubts(read_by))
     yield from check_trials(contents)
     yield from check_evidence(study, contents, recomputed or Recomputed())

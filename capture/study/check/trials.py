@@ -1,4 +1,4 @@
-"""Whether the records of each trial fit together, and whether any trial was captured twice."""
+"""Checks that the records of each trial fit together, and that none was captured twice."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -20,12 +20,11 @@ def check_trials(contents: Contents) -> Iterator[Finding]:
             yield Finding(Kind.NOTE, f"{unread} Run the window again.")
     for (key, _), same in tries.items():
         if len(same) > 1:
-            where = " and ".join(str(contents.written_in[one.attempt_id]) for one in same)
+            where = " and ".join(str(contents.written_in[attempt.attempt_id]) for attempt in same)
             twice = f"{trial_name(key)} was captured twice, in {where}."
             yield Finding(Kind.TWICE, f"{twice} It counts only once.")
     for attempt_id in sorted(contents.readings.keys() - contents.attempts.keys()):
         reading = f"A reading in {contents.written_in[attempt_id]}"
         yield Finding(Kind.MISSING, f"{reading} is of attempt {attempt_id}, which is in no ledger.")
-    for attempt_id, key in contents.started.items():
-        if attempt_id not in contents.attempts:
-            yield Finding(Kind.NOTE, f"A load of {trial_name(key)} began, and was not recorded.")
+    for load in contents.lost_loads:
+        yield Finding(Kind.NOTE, f"A load of {trial_name(load.key)} began, and was not recorded.")

@@ -13,7 +13,7 @@ from capture.rules.kept import how_to_run, runnable
 from capture.study.folder import Study
 from capture.study.records import trial_name
 from citepanel.cli.output import command_line, counted, in_study, one_line, say, warn, write_data
-from citepanel.rule_tools.reextract.changes import Brief, Change
+from citepanel.rule_tools.reextract.changes import Change, RowDigest
 from citepanel.rule_tools.reextract.choosing import Unrunnable
 from citepanel.rule_tools.reextract.passes import Pass
 from citepanel.rule_tools.reextract.windows import Watcher
@@ -61,11 +61,13 @@ class RereadProgress(Watcher):
     def opened(self, window: str, engines: list[Engine]) -> None:
         self.engines[window] = engines
 
-    def began(self, one: Pass) -> None:
-        trials = f"{counted(one.trials, 'trial')} of {one.window} on {one.rule.engine}"
-        say(f"Reading {trials} with {one.rule.stamp.with_revision}.")
-        self._done, self._total, self._shown_at = 0, one.trials, time.monotonic()
-        self._bar.reset(self._task, total=one.trials)
+    def began(self, rule_pass: Pass) -> None:
+        trials = (
+            f"{counted(rule_pass.trials, 'trial')} of {rule_pass.window} on {rule_pass.rule.engine}"
+        )
+        say(f"Reading {trials} with {rule_pass.rule.stamp.with_revision}.")
+        self._done, self._total, self._shown_at = 0, rule_pass.trials, time.monotonic()
+        self._bar.reset(self._task, total=rule_pass.trials)
 
     def read(self, change: Change | None) -> None:
         self._done += 1
@@ -84,23 +86,23 @@ class RereadProgress(Watcher):
                 self._bar.start()
                 self._bar.update(self._task, completed=self._done, refresh=True)
 
-    def ended(self, one: Pass) -> None:
+    def ended(self, rule_pass: Pass) -> None:
         self._hide_bar()
-        self.passes.append(one)
+        self.passes.append(rule_pass)
         sys.stdout.flush()
-        verb = "would change" if self._dry_run or one.failed_wholly else "changed"
-        changed = f"{one.totals['changed']:,} of {counted(one.trials, 'trial')} {verb}"
+        verb = "would change" if self._dry_run or rule_pass.failed_wholly else "changed"
+        changed = f"{rule_pass.totals['changed']:,} of {counted(rule_pass.trials, 'trial')} {verb}"
         moved = [
-            f"{outcome} {one.before[outcome]:,} -> {one.after[outcome]:,}"
+            f"{outcome} {rule_pass.before[outcome]:,} -> {rule_pass.after[outcome]:,}"
             for outcome in Outcome
-            if one.before[outcome] != one.after[outcome]
+            if rule_pass.before[outcome] != rule_pass.after[outcome]
         ]
-        say(f"{one.window}: {changed}{': ' if moved else ''}{', '.join(moved)}.")
-        for trouble in _troubles(one):
-            warn(trouble)
-        say(self._result(one))
-        if one.selected and one.totals["unresolved"]:
-            follow = command_line("study", "resolve", one.window, *in_study(self._study))
+        say(f"{rule_pass.window}: {changed}{': ' if moved else ''}{', '.join(moved)}.")
+        for warning in _warnings(rule_pass):
+            warn(warning)
+        say(self._result(rule_pass))
+        if rule_pass.selected and rule_pass.totals["unresolved"]:
+            follow = command_line("study", "resolve", rule_pass.window, *in_study(self._study))
             say(f"Some new citations are redirects. Follow them with:\n  {follow}")
 
     def left_out(self, rule: Unrunnable) -> None:
@@ -115,19 +117,19 @@ class RereadProgress(Watcher):
     def warning(self, message: str) -> None:
         warn(message)
 
-    def _result(self, one: Pass) -> str:
+    def _result(self, rule_pass: Pass) -> str:
         if self._dry_run:
             return "Nothing was written."
-        if one.failed_wholly or not one.totals["read"]:
+        if rule_pass.failed_wholly or not rule_pass.totals["read"]:
             return "The rule read no page, so it was not selected."
-        if not one.selected:
-            return f"The rows were by {one.read_by} already, so nothing was written."
-        counts = f"The readings of {one.read_by} now count."
+        if not rule_pass.selected:
+            return f"The rows were by {rule_pass.read_by} already, so nothing was written."
+        counts = f"The readings of {rule_pass.read_by} now count."
         # There is no way back to an earlier revision, whose code is gone.
         earlier = [
             stamp
-            for stamp, _ in one.earlier.most_common()
-            if not (stamp.is_same_rule(one.rule.stamp) or stamp.is_same_rule(NOTED.stamp))
+            for stamp, _ in rule_pass.earlier.most_common()
+            if not (stamp.is_same_rule(rule_pass.rule.stamp) or stamp.is_same_rule(NOTED.stamp))
         ]
         if not earlier:
             return counts
@@ -135,7 +137,7 @@ class RereadProgress(Watcher):
         if (sha256 := earlier[0].sha256) and not runnable(earlier[0]):
             rule = str(Study(self._study).rule_path(sha256))
             counts += " The earlier rule is a program that has not run here, so read it first."
-        words = [one.window, "--rule", rule, *in_study(self._study)]
+        words = [rule_pass.window, "--rule", rule, *in_study(self._study)]
         return f"{counts} To go back:\n  {command_line('reextract', *words)}"
 
     def _hide_bar(self) -> None:
@@ -143,18 +145,18 @@ class RereadProgress(Watcher):
             self._bar.stop()
 
 
-def _troubles(one: Pass) -> Iterator[str]:
-    totals = one.totals
+def _warnings(rule_pass: Pass) -> Iterator[str]:
+    totals = rule_pass.totals
     if totals["failed"]:
-        yield one_line(f"On {counted(totals['failed'], 'page')}, {one.failure}.")
+        yield one_line(f"On {counted(totals['failed'], 'page')}, {rule_pass.failure}.")
     if totals["missing"]:
         gone = f"{counted(totals['missing'], 'page')} could not be read again"
         yield f"{gone}, being missing or damaged. Run `citepanel study check`."
-    if totals["losses"] and not one.failed_wholly:
+    if totals["losses"] and not rule_pass.failed_wholly:
         yield f"This rule takes {counted(totals['losses'], 'trial')} out of the figures."
     if totals["mismatches"]:
         rows = counted(totals["mismatches"], "row")
-        yield f"{rows} may have the wrong citations. In the first, {one.mismatch}."
+        yield f"{rows} may have the wrong citations. In the first, {rule_pass.mismatch}."
 
 
 def _lines(change: Change) -> Iterator[str]:
@@ -176,9 +178,9 @@ def _lines(change: Change) -> Iterator[str]:
 
 
 def _fields(change: Change) -> dict[str, object]:
-    def side(brief: Brief, cited: int) -> dict[str, object]:
-        name, sha256, revision = brief.stamp or (None, None, None)
-        known = {key: getattr(brief, key) for key in ("attempt", "outcome", "reason", "mismatch")}
+    def side(digest: RowDigest, cited: int) -> dict[str, object]:
+        name, sha256, revision = digest.stamp or (None, None, None)
+        known = {key: getattr(digest, key) for key in ("attempt", "outcome", "reason", "mismatch")}
         stamp = {"rule": name, "rule_revision": revision, "rule_sha256": sha256}
         return {**stamp, **known, "citations": cited}
 

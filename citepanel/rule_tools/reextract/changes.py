@@ -1,7 +1,7 @@
 """How a trial's row differs from one reading to another."""
 
 import hashlib
-from collections.abc import Callable
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from capture.study.records import TrialKey
@@ -11,8 +11,8 @@ from extractors.outcomes import Outcome, Status
 
 
 @dataclass(frozen=True, slots=True)
-class Brief:
-    """A row without its bulk, which is slow to pass between processes."""
+class RowDigest:
+    """What is compared of a row. A whole row is slow to pass between processes."""
 
     stamp: Stamp | None
     attempt: int
@@ -27,27 +27,32 @@ class Brief:
 
 @dataclass(frozen=True, slots=True)
 class Change:
+    """The difference that a new reading makes to one trial."""
+
     key: TrialKey
-    before: Brief
-    after: Brief
+    before: RowDigest
+    after: RowDigest
     cited: tuple[int, int]
+    """The number of citations before and after."""
     gained: list[str]
     lost: list[str]
     others: list[str]
     """The other parts that differ, such as `text`."""
     unresolved: bool
-    """Whether a citation that it gained is a redirect that is yet to be followed."""
+    """Whether a citation that was gained is a redirect that is yet to be followed."""
 
     @property
     def is_loss(self) -> bool:
         return self.after.outcome.status is Status.ERROR is not self.before.outcome.status
 
 
-def brief_of(row: Row) -> Brief:
+def digest_of(row: Row) -> RowDigest:
     counts = row.status is Status.COMPLETED
     parts = {
         "text": row.text,
-        "citation details": [(c.site, c.title, c.placement, c.positions) for c in row.citations],
+        "citation details": [
+            (link.site, link.title, link.placement, link.positions) for link in row.citations
+        ],
         "passages": [(passage.text, passage.citations) for passage in row.passages],
         "places": [tuple(place) for place in row.places],
         "ads": [tuple(ad) for ad in row.ads],
@@ -55,22 +60,22 @@ def brief_of(row: Row) -> Brief:
     hashes = {name: hashlib.sha256(ascii(part).encode()).digest() for name, part in parts.items()}
     links = [(citation.url, citation.raw_url) for citation in row.citations if counts]
     mismatch = row.mismatch if row.is_short else None
-    return Brief(
+    return RowDigest(
         row.stamp, row.attempt, row.outcome, row.reason, mismatch, links, hashes if counts else {}
     )
 
 
 def change_of(
-    key: TrialKey, before: Brief, after: Brief, destination: Callable[[str], str | None]
+    key: TrialKey, before: RowDigest, after: RowDigest, destinations: Mapping[str, str]
 ) -> Change | None:
     same_end = (before.outcome, before.attempt) == (after.outcome, after.attempt)
     if same_end and (before.links, before.parts) == (after.links, after.parts):
         return None
     old, new = (
-        {url or destination(raw_url) or raw_url: url for url, raw_url in brief.links}
-        for brief in (before, after)
+        {url or destinations.get(raw_url) or raw_url: url for url, raw_url in digest.links}
+        for digest in (before, after)
     )
-    gained, lost = [x for x in new if x not in old], [x for x in old if x not in new]
+    gained, lost = [key for key in new if key not in old], [key for key in old if key not in new]
     others = [name for name, part in after.parts.items() if before.parts.get(name, part) != part]
     if gained or lost:
         others = [name for name in others if name not in ("citation details", "passages")]

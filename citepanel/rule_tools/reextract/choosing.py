@@ -23,7 +23,7 @@ class Unrunnable:
 
 
 def named_rules(rules: Mapping[Engine, Rule], engines: list[Engine]) -> Iterator[Rule]:
-    """The rule for tables stands for every engine that has no other."""
+    """Yields the named rules. The rule for tables is repeated for each engine that has no other."""
     for rule in rules.values():
         if rule is NOTED:
             own = (engine for engine in engines if default_rule(engine) is NOTED)
@@ -35,7 +35,7 @@ def named_rules(rules: Mapping[Engine, Rule], engines: list[Engine]) -> Iterator
 def window_rules(
     headers: list[Header], window: str, engines: list[Engine]
 ) -> Iterator[Rule | Unrunnable]:
-    """The rule that the window has for each engine, at the revision that this citepanel has."""
+    """Yields the window's rule for each engine, at the revision that this citepanel has."""
     in_use = rule_headers(headers)
     for engine in engines:
         header = in_use.get((window, engine))
@@ -45,7 +45,7 @@ def window_rules(
 
 
 def check_no_later_revision(headers: Iterable[Header], named: Mapping[Engine, Rule]) -> None:
-    """Reading by an earlier revision would undo a correction. Another rule may still be named."""
+    """Refuses to undo a correction with an earlier revision. Another rule may still be named."""
     for header in headers:
         for engine in header.rules:
             stamp = header.stamp(engine)

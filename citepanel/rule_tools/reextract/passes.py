@@ -4,14 +4,14 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from citepanel.rule_tools.reextract.changes import Change
-from citepanel.rule_tools.reextract.trials import Reread, stamps_of
+from citepanel.rule_tools.reextract.trials import RereadTrial, stamps_of
 from extractors.finding import Rule, Stamp
 from extractors.outcomes import Outcome
 
 
 @dataclass(slots=True)
 class Pass:
-    """One rule over one window."""
+    """The running totals of one rule's pass over one window."""
 
     window: str
     rule: Rule
@@ -23,8 +23,9 @@ class Pass:
     later: set[Stamp] = field(default_factory=set)
     totals: Counter[str] = field(default_factory=Counter)
     failure: str | None = None
+    """The reason of the first page on which the rule failed."""
     mismatch: str | None = None
-    """The first of each."""
+    """The first mismatch among the new rows."""
     selected: bool = False
 
     @property
@@ -37,7 +38,7 @@ class Pass:
         used = [stamp for stamp in stamps_of(self.rule) if stamp in self.later]
         return " and ".join(stamp.with_revision for stamp in used or [self.rule.stamp])
 
-    def count(self, trial: Reread, change: Change | None) -> None:
+    def count(self, trial: RereadTrial, change: Change | None) -> None:
         self.before[trial.before.outcome] += 1
         self.after[trial.after.outcome] += 1
         self.earlier.update(filter(None, [trial.before.stamp]))

@@ -1,15 +1,17 @@
 """Reading windows again. The selection comes last, so a stop half-way selects nothing."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from contextlib import ExitStack, closing
-from datetime import timedelta
-from itertools import chain, islice
+from datetime import datetime, timedelta
+from itertools import chain
 from operator import attrgetter
 
 from capture.cores import on_every_core, usable_cores
 from capture.study.folder import Study
 from capture.study.ledger import Doubts
-from capture.study.records import now
+from capture.study.records import TrialKey, now
+from capture.study.redirects import read_destinations
+from capture.study.rows import WindowRecords, read_records
 from capture.study.rule_comparison import ReadBy, rule_headers
 from capture.study.timeline import read_timeline
 from capture.study.window_lock import check_not_held, window_held
@@ -20,10 +22,9 @@ from citepanel.rule_tools.reextract.choosing import (
     named_rules,
     window_rules,
 )
-from citepanel.rule_tools.reextract.index import Index
 from citepanel.rule_tools.reextract.passes import Pass
-from citepanel.rule_tools.reextract.trials import Reader, Reread
-from citepanel.rule_tools.reextract.writing import Writer
+from citepanel.rule_tools.reextract.trials import TrialReader, TrialRecords
+from citepanel.rule_tools.reextract.writing import PassWriter
 from extractors.finding import Rule
 from extractors.outcomes import Engine
 
@@ -33,19 +34,19 @@ _TICK = timedelta(milliseconds=1)
 
 
 class Watcher:
-    """Hears how a re-reading is going. This one does nothing about it."""
+    """Hears how a re-reading is going. This base class does nothing about it."""
 
     def opened(self, window: str, engines: list[Engine]) -> None:
         """The window is about to be read again, and has trials on these engines."""
 
-    def began(self, one: Pass) -> None:
-        """Its trials are about to be read."""
+    def began(self, rule_pass: Pass) -> None:
+        """The trials of a pass are about to be read."""
 
     def read(self, change: Change | None) -> None:
-        """One trial has been."""
+        """A trial has been read again."""
 
-    def ended(self, one: Pass) -> None:
-        """Its selection, if it has one, is on disk."""
+    def ended(self, rule_pass: Pass) -> None:
+        """The pass is over, and any selection is on disk."""
 
     def left_out(self, rule: Unrunnable) -> None:
         """The pages of one engine in one window are not read again."""
@@ -62,7 +63,7 @@ def reread(
     *,
     dry_run: bool = False,
 ) -> None:
-    """With no rules, each window is read by the current revision of the rules that it has."""
+    """Reads saved pages again with these rules, or else with each window's own, up to date."""
     headers, timeline = study.headers(), read_timeline(study)
     for warning in timeline.warnings:
         watcher.warning(warning)
@@ -74,57 +75,84 @@ def reread(
         with ExitStack() as held:
             if not dry_run:
                 held.enter_context(window_held(study, name))
-            index = held.enter_context(closing(Index(study, name, doubts := Doubts())))
-            for warning in doubts.warnings():
+            records = read_records(study.window_ledgers(name), flaws := Doubts(), check_seals=False)
+            destinations = read_destinations(study, flaws)
+            for warning in flaws.warnings():
                 watcher.warning(warning)
-            engines = index.engines()
+            engines = sorted({attempt.engine for attempt in records.attempts.values()})
             watcher.opened(name, engines)
             chosen = named_rules(rules, engines) if rules else window_rules(headers, name, engines)
             for rule in chosen:
                 if isinstance(rule, Unrunnable):
                     watcher.left_out(rule)
-                elif trials := index.count(rule.engine):
-                    _make(Pass(name, rule, trials), study, index, watcher, dry_run)
+                elif trials := _trials_on(rule.engine, records):
+                    earlier = records.selected_rules.get((name, rule.engine), [])
+                    reader = TrialReader(study.evidence, rule, earlier, _next_moment(records))
+                    rule_pass = Pass(name, rule, len(trials))
+                    _run_pass(rule_pass, study, reader, trials, destinations, watcher, dry_run)
 
 
 def rules_left(
     study: Study, passes: list[Pass], engines: Mapping[str, list[Engine]]
 ) -> list[ReadBy]:
-    """Windows that were not read again are judged by their headers, which is quick.
+    """Lists the rules that the study's rows have after these passes.
 
-    A header can name an engine that has no trial. `engines` has those with trials, where known.
+    A window that was not read again is judged by its headers, which is quick. A header can name an
+    engine that has no trial, so `engines` gives the engines with trials, where they are known.
     """
     stamps = {
         (window, engine): {header.stamp(engine)}
         for (window, engine), header in rule_headers(study.headers()).items()
         if engine in engines.get(window, [engine])
     }
-    stamps |= {(one.window, one.rule.engine): one.later for one in passes if not one.failed_wholly}
+    stamps |= {
+        (made.window, made.rule.engine): made.later for made in passes if not made.failed_wholly
+    }
     in_order = attrgetter("with_revision")
     return [(*key, stamp) for key, own in stamps.items() for stamp in sorted(own, key=in_order)]
 
 
-def _make(one: Pass, study: Study, index: Index, watcher: Watcher, dry_run: bool) -> None:
-    # The latest reading and selection count, even if this machine's clock is behind another's.
-    at = max(now(), index.latest + _TICK)
-    earlier = index.selected.get(one.rule.engine, [])
-    watcher.began(one)
-    with closing(Writer(study, one, at)) as writer:
-        for batch in _batches(one, index, Reader(study.evidence, one.rule, earlier, at)):
+def _trials_on(engine: Engine, records: WindowRecords) -> list[TrialRecords]:
+    trials: dict[TrialKey, TrialRecords] = {}
+    for attempt in records.attempts.values():
+        if attempt.engine == engine:
+            readings = records.readings.get(attempt.attempt_id, [])
+            trials.setdefault(attempt.key, []).append((attempt, readings))
+    return [trials[key] for key in sorted(trials)]
+
+
+def _next_moment(records: WindowRecords) -> datetime:
+    """Returns a time after every reading and selection, even if this machine's clock is behind."""
+    times = [reading.read_at for readings in records.readings.values() for reading in readings]
+    times += [selection.selected_at for selection in records.selections]
+    return max([now(), *(time + _TICK for time in times)])
+
+
+def _run_pass(
+    rule_pass: Pass,
+    study: Study,
+    reader: TrialReader,
+    trials: list[TrialRecords],
+    destinations: Mapping[str, str],
+    watcher: Watcher,
+    dry_run: bool,
+) -> None:
+    watcher.began(rule_pass)
+    size = max(1, min(_LARGEST_BATCH, len(trials) // (usable_cores() * _BATCHES_A_CORE)))
+    batches = (trials[start : start + size] for start in range(0, len(trials), size))
+    with closing(PassWriter(study, rule_pass, reader.at)) as writer:
+        for batch in on_every_core(reader, batches):
             if not dry_run:
                 writer.add(list(chain.from_iterable(trial.pages.lines for trial in batch)))
             for trial in batch:
-                change = change_of(trial.key, trial.before, trial.after, index.destination)
-                one.count(trial, change)
+                change = change_of(trial.key, trial.before, trial.after, destinations)
+                rule_pass.count(trial, change)
                 watcher.read(change)
-    is_new = one.totals["superseded"] or earlier[:1] not in ([one.rule.stamp], [])
-    if is_new and one.totals["read"] and not (dry_run or one.failed_wholly):
+    is_new = rule_pass.totals["superseded"] or reader.selected[:1] not in (
+        [rule_pass.rule.stamp],
+        [],
+    )
+    if is_new and rule_pass.totals["read"] and not (dry_run or rule_pass.failed_wholly):
         writer.select()
-        one.selected = True
-    watcher.ended(one)
-
-
-def _batches(one: Pass, index: Index, reader: Reader) -> Iterator[list[Reread]]:
-    size = max(1, min(_LARGEST_BATCH, one.trials // (usable_cores() * _BATCHES_A_CORE)))
-    trials = index.trials(one.rule.engine)
-    return on_every_core(reader, iter(lambda: list(islice(trials, size)), []))
+        rule_pass.selected = True
+    watcher.ended(rule_pass)

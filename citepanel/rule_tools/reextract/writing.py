@@ -12,11 +12,11 @@ from citepanel.rule_tools.reextract.passes import Pass
 from citepanel.rule_tools.reextract.trials import stamps_of
 
 
-class Writer:
-    """Opens no ledger until there is something to write."""
+class PassWriter:
+    """Writes a pass down. It opens no ledger until there is something to write."""
 
-    def __init__(self, study: Study, one: Pass, at: datetime) -> None:
-        self._study, self._pass, self._at = study, one, at
+    def __init__(self, study: Study, rule_pass: Pass, at: datetime) -> None:
+        self._study, self._pass, self._at = study, rule_pass, at
         self._ledger: Ledger | None = None
 
     def add(self, lines: list[bytes]) -> None:
@@ -25,13 +25,13 @@ class Writer:
             self._ledger.append_lines(lines)
 
     def select(self) -> None:
-        """In a ledger of its own, whose header tells a later run the rule without a search."""
-        one, rule = self._pass, self._pass.rule
-        # Of selections made at one moment, the last in the ledger comes first.
-        stamps = reversed(stamps_of(rule)) if one.totals["noted"] else [rule.stamp]
+        """Selects the rule in a new ledger, whose header tells a later run the rule at once."""
+        rule_pass, rule = self._pass, self._pass.rule
+        # Among selections that share a time, the last in the ledger takes precedence.
+        stamps = reversed(stamps_of(rule)) if rule_pass.totals["noted"] else [rule.stamp]
         selections = (
             Selection(
-                window=one.window,
+                window=rule_pass.window,
                 engine=rule.engine,
                 rule=stamp.name,
                 rule_revision=stamp.revision,
@@ -41,12 +41,13 @@ class Writer:
             for stamp in stamps
         )
         self._open(self._header().with_rules({rule.engine: rule}), *selections).close()
-        earlier = " and ".join(stamp.with_revision for stamp in one.earlier) or "no rule"
+        earlier = " and ".join(stamp.with_revision for stamp in rule_pass.earlier) or "no rule"
         text = (
-            f"{one.window} on {rule.engine} was read again by {one.read_by}, in place of "
-            f"{earlier}. Trials that changed: {one.totals['changed']:,} of {one.trials:,}."
+            f"{rule_pass.window} on {rule.engine} was read again by {rule_pass.read_by}, "
+            f"in place of {earlier}. "
+            f"Trials that changed: {rule_pass.totals['changed']:,} of {rule_pass.trials:,}."
         )
-        append_deviations(self._study, [deviation(one.window, "rule", text)])
+        append_deviations(self._study, [deviation(rule_pass.window, "rule", text)])
 
     def close(self) -> None:
         if self._ledger:
@@ -58,7 +59,7 @@ class Writer:
         return Ledger(folder, header, *records)
 
     def _header(self) -> Header:
-        own = [one for one in self._study.headers() if one.window == self._pass.window]
+        own = [header for header in self._study.headers() if header.window == self._pass.window]
         return Header(
             tool_version=VERSION,
             created_at=self._at,

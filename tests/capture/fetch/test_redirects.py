@@ -304,9 +304,9 @@ def test_links_that_all_keep_refreshing_stop_the_stage(study, server, waits):
 @pytest.mark.parametrize(("age", "wait"), [(10, 35), (-3600, 45), (50, 0)])
 def test_google_is_asked_once_a_link_is_old_enough(study, server, waits, monkeypatch, age, wait):
     later = read_rows(study)[0].finished_at + timedelta(seconds=age)
-    monkeypatch.setattr("capture.study.redirects.is_loopback", lambda _: False)
+    monkeypatch.setattr("capture.study.opaque_links.is_loopback", lambda _: False)
     monkeypatch.setattr(
-        "capture.study.redirects.now", lambda: later + timedelta(seconds=sum(waits))
+        "capture.study.opaque_links.now", lambda: later + timedelta(seconds=sum(waits))
     )
     resolve(study)
     assert waits[:1] == [wait] * bool(wait)

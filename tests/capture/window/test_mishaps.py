@@ -154,7 +154,7 @@ def test_a_browser_that_will_not_start_again_uses_up_no_trial(study):
             raise InputError("No browser would start.")
 
     assert first_run(study, [RENDERED], lane=Gone([])).cause is Cause.BROWSER
-    assert (to_do(study), plan_for(study).standing.lost) == (["p0"], {})
+    assert (to_do(study), plan_for(study).joined.lost_loads) == (["p0"], {})
 
 
 def test_a_trial_that_the_machine_slept_through_is_an_error(study, monkeypatch):

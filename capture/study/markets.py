@@ -1,0 +1,31 @@
+"""Whether Google answered for the language and the country that it was asked for."""
+
+from functools import cache
+
+from capture.study.rows import Row
+
+
+def market_mismatches(row: Row) -> list[str]:
+    """Warns if Google ignored `gl` or `hl`, since the row would then belong to another market."""
+    if row.outcome.may_be_retried:
+        return []
+    codes = (
+        ("language", row.requested_language, row.page_language),
+        ("country", row.requested_country, row.page_country),
+    )
+    return [
+        f"The profile asks for {what} {asked}, but the page shows {shown}. Rows record both."
+        for what, asked, shown in codes
+        if shown and not same_code(shown, asked)
+    ]
+
+
+@cache
+def same_code(first: str, second: str) -> bool:
+    """Says whether two codes name one country, or one language."""
+    return _plain(first) == _plain(second)
+
+
+def _plain(code: str) -> str:
+    code = code.lower().partition("-")[0]
+    return "gb" if code == "uk" else code
