@@ -1,4 +1,4 @@
-"""The conditions of capture, and where the files that hold them are found."""
+"""The conditions of capture: a profile of settings, and the base URL that searches go to."""
 
 import ipaddress
 import re
@@ -22,7 +22,7 @@ DEFAULT_PROFILE = "malaysia"
 GOOGLE = "https://www.google.com"
 Channel = Literal["chrome", "msedge", "chromium"]
 
-_OWN_PARAMETERS = ("q", "gl", "hl", "udm")
+_RESERVED_PARAMETERS = ("q", "gl", "hl", "udm")
 _LANGUAGE = re.compile(r"[A-Za-z]{2,3}(-[A-Za-z0-9]{2,8})*")
 
 
@@ -32,68 +32,99 @@ class Viewport(Typed):
 
 
 class Profile(Typed):
-    gl: str = Field(description="The country to search from, as two letters")
-    hl: str = Field("en", description="The language of Google's interface")
+    """The settings of one profile file: the market, the browser and the waits."""
+
+    gl: str = Field(description="The search is made from this country, given as two letters.")
+    hl: str = Field("en", description="Google's interface is shown in this language.")
     params: dict[str, str] = Field(
-        default_factory=dict, description="Further URL parameters, such as `uule` for a town"
+        default_factory=dict,
+        description="These further parameters, such as `uule` for a town, go in the search's URL.",
     )
     city: str | None = Field(
-        None, description="Names the market in rows. Google is only told of it through `params`"
+        None,
+        description="This city names the market in rows. Google learns of it only through "
+        "`params`.",
     )
     timezone: str | None = Field(
-        None, description="The browser's time zone, such as `Europe/London`; else the machine's"
+        None,
+        description="The browser uses this time zone, such as `Europe/London`. The default is the"
+        " machine's own.",
     )
     locale: str | None = Field(
-        None, description="The browser's language, such as `en-GB`; else `hl`"
+        None, description="The browser uses this language, such as `en-GB`. The default is `hl`."
     )
-    viewport: Viewport = Field(Viewport(), description="The page's `width` and `height` in pixels")
+    viewport: Viewport = Field(
+        Viewport(), description="The page has this `width` and `height`, in pixels."
+    )
     channel: Channel | None = Field(
-        None, description="`chrome`, `msedge` or `chromium`; else the first one found"
+        None,
+        description="The browser is `chrome`, `msedge` or `chromium`. The default is the first "
+        "one that is found.",
     )
-    browser_path: str | None = Field(None, description="The browser's program file")
-    pause: float = Field(20, ge=0, le=86_400, description="Seconds between loads")
+    browser_path: str | None = Field(
+        None, description="The browser is started from this program file."
+    )
+    pause: float = Field(
+        20, ge=0, le=86_400, description="A run waits this many seconds between page loads."
+    )
     timeout: float = Field(
-        45, gt=0, le=3600, description="Seconds before an unfinished page is `incomplete`"
+        45,
+        gt=0,
+        le=3600,
+        description="A page that has not finished after this many seconds is `incomplete`.",
     )
     absent_after: float = Field(
-        3, gt=0, description="Seconds that a loaded page must show no AI block to be `absent`"
+        3,
+        gt=0,
+        description="A loaded page must show no AI block for this many seconds to be `absent`.",
     )
     quiet: float = Field(
-        0.7, gt=0, description="Seconds that an answer with its footer and sources must be still"
+        0.7,
+        gt=0,
+        description="An answer that has its footer and sources is finished once it has not "
+        "changed for this many seconds.",
     )
     patience: float = Field(
-        6, gt=0, description="Seconds that a page must be still when more may yet come"
+        6,
+        gt=0,
+        description="A page on which more may yet appear is finished once it has not changed for "
+        "this many seconds.",
     )
 
     @field_validator("gl")
     @classmethod
-    def _country(cls, value: str) -> str:
+    def _check_country(cls, value: str) -> str:
         if not re.fullmatch(r"[A-Za-z]{2}", value):
             raise ValueError('use a two-letter country code, such as "my"')
         return value.lower()
 
     @field_validator("hl", "locale")
     @classmethod
-    def _language(cls, value: str | None) -> str | None:
+    def _check_language(cls, value: str | None) -> str | None:
         if value is None:
             return None
         if not _LANGUAGE.fullmatch(tag := value.replace("_", "-")):
             raise ValueError('use a language code, such as "en" or "ms-MY"')
         language, *rest = tag.split("-")
-        return "-".join([language.lower(), *(p.upper() if len(p) == 2 else p for p in rest)])
+        return "-".join(
+            [language.lower(), *(part.upper() if len(part) == 2 else part for part in rest)]
+        )
 
     @field_validator("params", mode="before")
     @classmethod
-    def _further_parameters(cls, value: object) -> object:
+    def _check_parameters(cls, value: object) -> object:
         if not isinstance(value, dict):
             return value
-        if own := [key for key in value if str(key).lower() in _OWN_PARAMETERS]:
-            raise ValueError(f"citepanel sets {own[0]} itself, so take it out of params")
-        return {str(key).lower(): str(v) if type(v) is int else v for key, v in value.items()}
+        if reserved := [key for key in value if str(key).lower() in _RESERVED_PARAMETERS]:
+            raise ValueError(f"citepanel sets {reserved[0]} itself, so take it out of params")
+        return {
+            str(key).lower(): str(item) if type(item) is int else item
+            for key, item in value.items()
+        }
 
     @field_validator("timezone")
     @classmethod
-    def _zone(cls, value: str | None) -> str | None:
+    def _check_timezone(cls, value: str | None) -> str | None:
         if value is None:
             return None
         for zone in zoneinfo.available_timezones():
@@ -103,7 +134,7 @@ class Profile(Typed):
 
     @field_validator("browser_path")
     @classmethod
-    def _path(cls, value: str | None) -> str | None:
+    def _check_browser_path(cls, value: str | None) -> str | None:
         if value and not value.isprintable():
             raise ValueError("put a Windows path in single quotes, so that \\ stays as it is")
         return value
@@ -115,12 +146,16 @@ class Profile(Typed):
         return f"{base_url}/search?{urlencode(query, quote_via=quote)}"
 
     def market(self) -> str:
+        """Return one line that describes where, and in what language, searches are made."""
         parts = [self.city, f"gl={self.gl}", f"hl={self.hl}", *self.params, self.timezone]
         return ", ".join(filter(None, parts))
 
 
 def load_profile(name: str, study: Path) -> tuple[str, Profile]:
-    """The profile and its name in lower case. The study's own file comes first."""
+    """Return a profile's name in lower case, and its settings.
+
+    A file in the study is preferred to one in the user's home folder, and either to a shipped one.
+    """
     name = safe_name(name.lower().removesuffix(".toml"), "profile", DEFAULT_PROFILE)
     shipped = Path(str(resources.files("citepanel_profiles")))
     folders = (shipped, home_folder() / "profiles", study / "profiles")
@@ -138,10 +173,11 @@ def load_profile(name: str, study: Path) -> tuple[str, Profile]:
     return name, checked(Profile, read_toml(files[name], "profile"), files[name])
 
 
-# JOINED: The address that stands in for Google's, or for an API's.
-
-
 def checked_base_url(url: str, name: str = "--base-url", example: str = GOOGLE) -> str:
+    """Return an address that stands in for Google's or an API's, without its last slash.
+
+    Raises an `InputError`, which calls the setting `name`, unless it is a plain web address.
+    """
     parts = split(url)
     if not is_web(url) or parts.query or parts.fragment or "@" in parts.netloc:
         raise InputError(f"{name} must be a plain http or https address, such as {example}.")
@@ -153,16 +189,17 @@ def host_of(url: str) -> str:
 
 
 def is_loopback(url: str) -> bool:
+    """Return whether an address is on this machine."""
     with suppress(ValueError):
         return ipaddress.ip_address(host_of(url)).is_loopback
     return host_of(url) == "localhost"
 
 
-# JOINED: The countries of ISO 3166, from the table that comes with the time zones.
-
-
 def iso_countries() -> list[tuple[str, str]]:
-    """Each country's two capital letters, with its English name."""
+    """Return the two capital letters and the English name of each country in ISO 3166.
+
+    The table is the one that comes with the time zones.
+    """
     table = resources.files("tzdata.zoneinfo").joinpath("iso3166.tab").read_text("utf-8")
     rows = (line.split("\t") for line in table.splitlines() if line[:1].isalpha())
     return [(row[0], row[1]) for row in rows]

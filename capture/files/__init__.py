@@ -1,1 +1,1 @@
-"""JOINED: say what this package holds."""
+"""Files on the user's machine: safe reading and writing, locks, encodings, names and TOML."""

@@ -1,4 +1,4 @@
-"""Reading and writing files that Excel or a sync client may be holding for a moment."""
+"""Finding, reading and writing files, which Excel or a sync client may be holding for a moment."""
 
 import os
 import secrets
@@ -15,12 +15,20 @@ from filelock import FileLock, Timeout
 
 from capture.errors import InputError
 
-_WAITS = (0.1, 0.3, 0.6, 1.0)
+_RETRY_SECONDS = (0.1, 0.3, 0.6, 1.0)
 
 T = TypeVar("T")
 
+_LOCK_WAIT_SECONDS = 0.5
+"""The time to wait for a lock, since `lock_holder` takes a free lock for an instant."""
+
 
 def read_limited(path: Path, what: str, limit: int) -> bytes:
+    """Return a file's bytes, or raise an `InputError` if it is unreadable or over `limit` bytes.
+
+    `what` is the noun that the message uses for the file, such as "panel".
+    """
+
     def read() -> bytes:
         with path.open("rb") as file:
             return file.read(limit + 1)
@@ -30,7 +38,7 @@ def read_limited(path: Path, what: str, limit: int) -> bytes:
     try:
         data = patiently(read)
     except FileNotFoundError:
-        raise InputError(f"The {what} {path} does not exist. {_near_miss(path)}") from None
+        raise InputError(f"The {what} {path} does not exist. {_missing_file_hint(path)}") from None
     except OSError as error:
         raise InputError(
             f"The {what} {path} cannot be read ({error.strerror}). "
@@ -42,19 +50,19 @@ def read_limited(path: Path, what: str, limit: int) -> bytes:
 
 
 def write_whole(path: Path, data: bytes, mode: int = 0o666) -> None:
-    """After a crash, the file is either as it was or whole."""
+    """Write a file so that, after a crash, it is either as it was or complete."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{secrets.token_hex(6)}.part")
+    temporary = path.with_name(f".{secrets.token_hex(6)}.part")
     try:
-        with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+        with open(temporary, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
             file.write(data)
             file.flush()
             os.fsync(file.fileno())
-        patiently(lambda: draft.replace(path))
+        patiently(lambda: temporary.replace(path))
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(path)) from None
     finally:
-        draft.unlink(missing_ok=True)
+        temporary.unlink(missing_ok=True)
     sync_folder(path.parent)
 
 
@@ -70,13 +78,9 @@ def sync_folder(folder: Path) -> None:
             os.close(descriptor)
 
 
-def nearest_existing(path: Path) -> Path:
-    path = path.absolute()
-    return next(folder for folder in (path, *path.parents) if folder.exists())
-
-
 def patiently(action: Callable[[], T]) -> T:
-    for wait in _WAITS:
+    """Call `action`, and try again for two seconds while another program holds the file."""
+    for wait in _RETRY_SECONDS:
         try:
             return action()
         except PermissionError:
@@ -84,68 +88,79 @@ def patiently(action: Callable[[], T]) -> T:
     return action()
 
 
-def _near_miss(path: Path) -> str:
-    """Notepad adds .txt to a name, and Explorer then hides it."""
+def nearest_existing(path: Path) -> Path:
+    """Return the path if it exists, or else its nearest parent that does."""
+    path = path.absolute()
+    return next(folder for folder in (path, *path.parents) if folder.exists())
+
+
+def home_folder() -> Path:
+    """Return the user's own folder, outside any study, for browser data and personal profiles."""
+    if chosen := os.environ.get("CITEPANEL_HOME"):
+        return Path(chosen).expanduser().absolute()
+    return platformdirs.user_data_path("citepanel", appauthor=False)
+
+
+def _missing_file_hint(path: Path) -> str:
+    """Return the remedy for a missing file.
+
+    Notepad adds .txt to a name, and Explorer then hides it.
+    """
     with_txt = Path(f"{path}.txt")
     return f"There is a {with_txt.name}: rename it." if with_txt.is_file() else "Check the name."
 
 
-# JOINED: Locks that the system releases when their process dies, so that none is ever stale.
-
-_LOOK_TAKES = 0.5
-"""Seconds to wait, since `holder_of` takes a free lock for an instant."""
-
-
 @contextmanager
 def locked(path: Path, refusal: Callable[[str], InputError]) -> Iterator[None]:
-    """`refusal` is given a description of whoever holds the lock already."""
+    """Hold a lock that the system releases if the process dies, so that it is never stale.
+
+    If the lock is held already, this raises the error that `refusal` makes from a description of
+    the holder.
+    """
     path.parent.mkdir(parents=True, exist_ok=True)
     lock = FileLock(path)
     try:
-        lock.acquire(timeout=_LOOK_TAKES)
+        lock.acquire(timeout=_LOCK_WAIT_SECONDS)
     except Timeout:
-        raise refusal(_described(path)) from None
+        raise refusal(_describe_holder(path)) from None
     try:
         since = f"{datetime.now().astimezone():%Y-%m-%d %H:%M}"
         holder = f"process {os.getpid()} on {socket.gethostname()}, since {since}"
-        with suppress(OSError):  # The lock holds without it.
-            _card(path).write_text(holder, "utf-8")
+        with suppress(OSError):  # The lock holds even without a holder file.
+            _holder_file(path).write_text(holder, "utf-8")
         yield
     finally:
         with suppress(OSError):
-            _card(path).unlink()
+            _holder_file(path).unlink()
         lock.release()
 
 
 def holder_of(path: Path) -> str | None:
-    """Who holds the lock now, if anyone. Writes nothing, unless a holder left a trace."""
-    if not _card(path).exists():
+    """Return a description of the command that holds a lock now, or None if the lock is free.
+
+    Nothing is written, unless a holder has left its holder file behind.
+    """
+    if not _holder_file(path).exists():
         return None
     try:
         with FileLock(path).acquire(blocking=False):
             return None
     except Timeout:
-        return _described(path)
-    except OSError:  # A study that may only be read.
+        return _describe_holder(path)
+    except OSError:  # The study may be read-only.
         return None
 
 
-def _card(path: Path) -> Path:
-    """A file of its own, because Windows lets nobody read a locked one."""
+def _holder_file(path: Path) -> Path:
+    """Return the file that describes a lock's holder.
+
+    It is apart from the lock file, because Windows lets nobody read a locked file.
+    """
     return path.with_suffix(".holder")
 
 
-def _described(path: Path) -> str:
+def _describe_holder(path: Path) -> str:
     with suppress(OSError):
-        if holder := _card(path).read_text("utf-8", errors="replace"):
+        if holder := _holder_file(path).read_text("utf-8", errors="replace"):
             return f"another citepanel command ({holder})"
     return "another citepanel command"
-
-
-# JOINED: The user's own folder, outside any study, for Chromium's data and personal profiles.
-
-
-def home_folder() -> Path:
-    if chosen := os.environ.get("CITEPANEL_HOME"):
-        return Path(chosen).expanduser().absolute()
-    return platformdirs.user_data_path("citepanel", appauthor=False)

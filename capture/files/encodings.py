@@ -13,30 +13,30 @@ _WORD_BEYOND_ASCII = re.compile(r"(?<![a-z])[a-z]*[^\x00-\x7f][a-z\x80-\U0010fff
 
 
 def text_of(data: bytes, path: Path) -> tuple[str, str | None]:
-    """The text with plain line ends, and a warning unless the file is Unicode."""
+    """Return a file's text with plain line ends, and a warning if the file is not Unicode."""
     # On Windows, Excel and Notepad write the system's own code page.
     text, encoding = decode(data, locale.getencoding())
     text = re.sub(r"\r+\n?", "\n", text.replace("\ufeff", "")).rstrip("\x1a")
-    return text, _how_read(path, text, encoding)
+    return text, _encoding_warning(path, text, encoding)
 
 
 def page_warning(data: bytes, path: Path) -> str | None:
-    """How a saved page is read, unless it is Unicode."""
+    """Return a warning that says how a saved page was decoded, or None if it is Unicode."""
     with suppress(UnreadableError):
         markup = unpack(data)
-        return _how_read(path, *decode(markup.data, markup.encoding))
+        return _encoding_warning(path, *decode(markup.data, markup.encoding))
     return None
 
 
 def served_text(body: bytes, charset: str | None = None) -> str:
-    """The text as a browser shows it: in the encoding that its header or its markup declares."""
+    """Decode a body as a browser does, in the encoding that its header or its markup declares."""
     from bs4.dammit import EncodingDetector
 
     label = charset or EncodingDetector.find_declared_encoding(body, is_html=True) or "utf-8"
     return str(webencodings.decode(body, webencodings.lookup(label) or webencodings.UTF8)[0])
 
 
-def _how_read(path: Path, text: str, encoding: str) -> str | None:
+def _encoding_warning(path: Path, text: str, encoding: str) -> str | None:
     if encoding.lower().startswith("utf"):
         return None
     # Whole lines are not quoted, since one could hold a key.

@@ -19,7 +19,10 @@ MAX_BYTES = 1_000_000
 
 
 class Typed(BaseModel):
-    """A model of what people type: a key may be in any case, and a misspelt one is refused."""
+    """The base of settings that people type.
+
+    A key may be in any case, and a misspelt key is refused.
+    """
 
     model_config = ConfigDict(
         frozen=True, extra="forbid", str_strip_whitespace=True, allow_inf_nan=False
@@ -27,19 +30,20 @@ class Typed(BaseModel):
 
     @model_validator(mode="before")
     @classmethod
-    def _plain_keys(cls, values: object) -> object:
+    def _normalise_keys(cls, values: object) -> object:
         if not isinstance(values, dict):
             return values
         plain = {re.sub(r"[- ]", "_", str(key).lower()): value for key, value in values.items()}
         if len(plain) < len(values):
-            raise ValueError("a setting is there twice, in two spellings")
+            raise ValueError("a setting is given twice, in two spellings")
         return plain
 
 
-Model = TypeVar("Model", bound=Typed)
+_Model = TypeVar("Model", bound=Typed)
 
 
 def read_text(path: Path, what: str) -> str:
+    """Return the text of a settings file, with a warning if the file is not Unicode."""
     text, warning = text_of(read_limited(path, what, MAX_BYTES), path)
     if warning:
         warnings.warn(warning, InputWarning, stacklevel=1)
@@ -51,19 +55,25 @@ def read_toml(path: Path, what: str) -> dict[str, Any]:
     try:
         return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
-        raise InputError(f"The {what} {path} is not valid TOML: {error}. {_hint(text)}") from None
+        raise InputError(
+            f"The {what} {path} is not valid TOML: {error}. {_syntax_hint(text)}"
+        ) from None
 
 
-def checked(model: type[Model], values: Mapping[str, object], where: object) -> Model:
+def checked(model: type[_Model], values: Mapping[str, object], where: object) -> _Model:
+    """Validate settings against a model, or raise an `InputError` that lists every fault.
+
+    `where` is the file or option that the message names as their source.
+    """
     try:
         return model.model_validate(values)
     except ValidationError as error:
-        faults = "; ".join(_describe(model, dict(fault)) for fault in error.errors())
-        # A key that was put among the settings would be quoted.
+        faults = "; ".join(_describe_fault(model, dict(fault)) for fault in error.errors())
+        # The message must not quote an API key that was put among the settings.
         raise InputError(f"In {where}: {without_keys(faults)}.") from None
 
 
-def _describe(model: type[Typed], fault: dict[str, Any]) -> str:
+def _describe_fault(model: type[Typed], fault: dict[str, Any]) -> str:
     key = ".".join(str(part) for part in fault["loc"] if not isinstance(part, int))
     if fault["type"] == "extra_forbidden":
         close = difflib.get_close_matches(key, model.model_fields, n=1)
@@ -75,7 +85,7 @@ def _describe(model: type[Typed], fault: dict[str, Any]) -> str:
     return f"{key} = {fault['input']!r} is refused: {message}" if key else str(message)
 
 
-def _hint(text: str) -> str:
+def _syntax_hint(text: str) -> str:
     settings = "\n".join(line.partition("#")[0] for line in text.splitlines())
     if re.search("[\u201c\u201d\u2018\u2019]", settings):
         return 'Replace the curly quotes with straight ones (").'

@@ -1,1 +1,1 @@
-"""The prompts, read from the files that people keep them in."""
+"""A study's prompts: their model and hash, the reader of a panel file, and merging an export."""

@@ -9,8 +9,8 @@ from typing import Self
 
 LABEL_COLUMNS = ("category", "intent", "phrasing", "arm", "evidenceTag")
 UNWORDED = ("wording", "not known")
-"""The cell that marks a prompt which an import has made from an id or a file's name."""
-_OWN_KEYS = frozenset({"id", "prompt", "retired"})
+"""The heading and cell that mark a prompt whose text an import made from an id or a file's name."""
+_RESERVED_KEYS = frozenset({"id", "prompt", "retired"})
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,7 +20,10 @@ class Prompt:
     columns: dict[str, str] = field(default_factory=dict)
     """The panel's other cells for this prompt, such as its category."""
     retired: bool = False
-    """Kept in the panel for the windows that asked it, but asked no more."""
+    """Whether the prompt is no longer asked.
+
+    It stays in the panel for the windows that asked it.
+    """
 
     @property
     def can_be_asked(self) -> bool:
@@ -33,12 +36,17 @@ class Panel:
     warnings: tuple[str, ...] = ()
 
     def sha256(self) -> str:
-        """The same for the same prompts, in any order, format or Unicode form."""
+        """Return a hash of the prompts that ignores their order, format and Unicode form."""
         # Most prompts share their columns with many others, so each set is sorted only once.
-        in_order = cache(_in_order)
+        sorted_columns = cache(_sorted_columns)
         content = sorted(
-            (p.id, p.text, in_order(*p.columns.items()), *(["retired"] if p.retired else ()))
-            for p in self.prompts
+            (
+                prompt.id,
+                prompt.text,
+                sorted_columns(*prompt.columns.items()),
+                *(["retired"] if prompt.retired else ()),
+            )
+            for prompt in self.prompts
         )
         return _sha256(json.dumps(content, ensure_ascii=False, check_circular=False))
 
@@ -48,7 +56,10 @@ class Panel:
 
     @classmethod
     def from_json(cls, data: bytes) -> Self:
-        """The inverse of `to_json`. Raises ValueError on anything that it could not have made."""
+        """Read what `to_json` wrote.
+
+        Raises `ValueError` on anything that it could not have written.
+        """
         try:
             rows = json.loads(data.decode())
         except RecursionError:
@@ -59,25 +70,29 @@ class Panel:
 
 
 def derived_id(text: str) -> str:
-    """From the text, so that it survives sorting the panel or adding to it."""
+    """Return an id made from a prompt's text, which survives sorting the panel or adding to it."""
     return f"p-{_sha256(text)[:10]}"
 
 
 def wording_key(text: str) -> str:
-    """Equal for prompts that differ only in capitals or spacing, and so are the same search."""
+    """Return a key that is equal for prompts that differ only in capitals or spacing.
+
+    Such prompts are the same search.
+    """
     return " ".join(unicodedata.normalize("NFC", text).lower().split())
 
 
-def same_text(one: str, other: str) -> bool:
-    return unicodedata.normalize("NFC", one) == unicodedata.normalize("NFC", other)
+def same_text(first: str, second: str) -> bool:
+    """Return whether two texts differ at most in their Unicode form."""
+    return unicodedata.normalize("NFC", first) == unicodedata.normalize("NFC", second)
 
 
-def _in_order(*columns: tuple[str, str]) -> list[tuple[str, str]]:
+def _sorted_columns(*columns: tuple[str, str]) -> list[tuple[str, str]]:
     return sorted([(name.lower(), cell) for name, cell in columns])
 
 
 def _to_object(prompt: Prompt) -> dict[str, object]:
-    if not _OWN_KEYS.isdisjoint(prompt.columns):
+    if not _RESERVED_KEYS.isdisjoint(prompt.columns):
         raise ValueError(f"a column of prompt {prompt.id} is named id, prompt or retired")
     row: dict[str, object] = {"id": prompt.id, "prompt": prompt.text, **prompt.columns}
     if prompt.retired:

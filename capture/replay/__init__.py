@@ -1,1 +1,1 @@
-"""A loopback stand-in for Google, for the demo, the tests and the benchmarks."""
+"""A stand-in on this machine for Google and the APIs, used by the demo, tests and benchmarks."""

@@ -1,4 +1,4 @@
-"""A stand-in for both vendors' APIs, on the loopback server that plays Google's pages."""
+"""A stand-in for Gemini's and OpenAI's APIs, and invented answers in the shape of each."""
 
 import hashlib
 import json
@@ -10,33 +10,33 @@ from typing import Any
 from capture.replay.scenes import Answer, HangUp, NoBlock, Scene, Search, Source, Verbatim
 from capture.replay.server import Handler, ReplayServer
 from capture.vendors.service import Access
-from extractors.addresses import GROUNDING_HOST, GROUNDING_PATH, split
+from extractors.addresses import GROUNDING_HOST, GROUNDING_PATH
 from extractors.outcomes import Engine
+
+_Body = dict[str, Any]
 
 
 @dataclass(frozen=True, slots=True)
 class ApiCall:
+    """A request as the stand-in received it."""
+
     engine: Engine
     path: str
     prompt: str
     body: dict[str, Any]
     key: str = field(repr=False)
     at: float
-    """By `time.monotonic`."""
+    """The time of its arrival, by `time.monotonic`."""
 
     @property
     def is_check(self) -> bool:
+        """Whether the call only checks the key and the model, and so asks for no search."""
         return "tools" not in self.body
 
 
-def as_json(body: object, status: int = 200, **headers: str) -> Verbatim:
-    """An underscore in a header's name stands for a hyphen."""
-    named = ((name.replace("_", "-"), value) for name, value in headers.items())
-    data = json.dumps(body, ensure_ascii=False, indent=1).encode()
-    return Verbatim(data, status, (("Content-Type", "application/json"), *named))
-
-
 class ApiServer(ReplayServer):
+    """A replay server that also answers API calls, each with the response that `answer` gives."""
+
     def __init__(
         self,
         answer: Callable[[ApiCall], Verbatim | HangUp],
@@ -68,21 +68,18 @@ class _ApiHandler(Handler):
         self.server.calls.append(
             call := ApiCall(engine, self.path, prompt, body, key, time.monotonic())
         )
-        self.as_is(self.server.answer(call))
+        self.send_verbatim(self.server.answer(call))
 
 
-# JOINED: An invented answer in the shape of each vendor's response.
-
-Body = dict[str, Any]
-
-
-def redirect_path(source: Source, query: str) -> str:
-    token = hashlib.sha256(f"{query} {source.url}".encode()).hexdigest()[:24]
-    return GROUNDING_PATH + token
+def as_json(body: object, status: int = 200, **headers: str) -> Verbatim:
+    """Return a JSON response. An underscore in a header's name stands for a hyphen."""
+    hyphenated = ((name.replace("_", "-"), value) for name, value in headers.items())
+    data = json.dumps(body, ensure_ascii=False, indent=1).encode()
+    return Verbatim(data, status, (("Content-Type", "application/json"), *hyphenated))
 
 
-def gemini_body(answer: Answer, query: str, model: str) -> Body:
-    """An answer with no source did not search."""
+def gemini_body(answer: Answer, query: str, model: str) -> _Body:
+    """Return an answer as Gemini would send it. An answer with no source has made no search."""
     sources, supports, start = answer.sources, [], 0
     for claim in answer.claims:
         end = start + len(claim.text.encode())
@@ -91,9 +88,9 @@ def gemini_body(answer: Answer, query: str, model: str) -> Body:
             indices = list(map(sources.index, claim.sources))
             supports.append({"segment": segment, "groundingChunkIndices": indices})
         start = end + len("\n\n")
-    links = [f"https://{GROUNDING_HOST}{redirect_path(source, query)}" for source in sources]
+    links = [f"https://{GROUNDING_HOST}{_redirect_path(source, query)}" for source in sources]
     chunks = [
-        {"web": {"uri": link, "title": _host(source)}}
+        {"web": {"uri": link, "title": _shown_host(source)}}
         for link, source in zip(links, sources, strict=True)
     ]
     grounding = {"groundingChunks": chunks, "groundingSupports": supports}
@@ -106,14 +103,17 @@ def gemini_body(answer: Answer, query: str, model: str) -> Body:
     return {"candidates": [candidate], "usageMetadata": usage, "modelVersion": model}
 
 
-def openai_body(answer: Answer, query: str, model: str) -> Body:
-    """Its sources behind "Show all" are consulted, but not cited."""
+def openai_body(answer: Answer, query: str, model: str) -> _Body:
+    """Return an answer as OpenAI would send it.
+
+    Sources behind "Show all" are consulted, but not cited.
+    """
     text, annotations = "", []
     for claim in answer.claims:
         text += f"\n\n{claim.text}" if text else claim.text
         for source in claim.sources:
             url = f"{source.url}{'&' if '?' in source.url else '?'}utm_source=openai"
-            start, text = len(text) + 1, f"{text} ([{_host(source)}]({url}))"
+            start, text = len(text) + 1, f"{text} ([{_shown_host(source)}]({url}))"
             span = {"start_index": start, "end_index": len(text)}
             annotations.append({"type": "url_citation", "url": url, "title": source.title} | span)
     sources = [{"type": "url", "url": source.url} for source in answer.sources]
@@ -130,5 +130,10 @@ def openai_body(answer: Answer, query: str, model: str) -> Body:
     }
 
 
-def _host(source: Source) -> str:
-    return (split(source.url).hostname or "").removeprefix("www.")
+def _redirect_path(source: Source, query: str) -> str:
+    token = hashlib.sha256(f"{query} {source.url}".encode()).hexdigest()[:24]
+    return GROUNDING_PATH + token
+
+
+def _shown_host(source: Source) -> str:
+    return source.host.removeprefix("www.")

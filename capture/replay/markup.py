@@ -3,7 +3,6 @@
 import json
 from html import escape
 from importlib import resources
-from urllib.parse import urlsplit
 
 from capture.replay.scenes import Answer, Claim, Search, Source
 from extractors.outcomes import Engine
@@ -30,10 +29,14 @@ CAPTCHA = (
 )
 
 Chunk = dict[str, str]
-"""Markup to add, by the selector of the element that receives it."""
+"""One piece of a streamed answer: markup to add, keyed by the selector of its parent element."""
 
 
 def page(search: Search, block: str = "", playback: object = None, backdrop: str = "") -> str:
+    """Return a results page that holds `block`.
+
+    Its script plays the stream that `playback` describes.
+    """
     query = escape(search.query)
     if search.engine is Engine.AI_MODE:
         main = (
@@ -115,7 +118,7 @@ def _paragraph(index: int, claim: Claim) -> str:
         text = f'<span data-subtree="aimfl">{text}</span>'
     if claim.sources:
         further = f" +{len(claim.sources) - 1}" if len(claim.sources) > 1 else ""
-        label = escape(_host(claim.sources[0]) + further)
+        label = escape(claim.sources[0].host + further)
         text += f'<button data-icl-uuid="chip-{index}">{label}</button>'
     return f'<div class="claim">{text}</div>'
 
@@ -131,17 +134,13 @@ def _card(source: Source) -> str:
     return (
         f'<li><div data-src-id="1"><a href="{escape(source.url)}"'
         f' aria-label="{title}. Opens in new tab."></a><div>{title}</div>'
-        f"<small>{escape(_host(source))}</small></div></li>"
+        f"<small>{escape(source.host)}</small></div></li>"
     )
 
 
 def _record(source: Source) -> list[object]:
-    return [source.title, "A snippet.", None, f"https://{_host(source)}", ["Site"], source.url]
+    return [source.title, "A snippet.", None, f"https://{source.host}", ["Site"], source.url]
 
 
 def _comment(item: object) -> str:
     return f"<!--TgQPHd|||{escape(json.dumps([item]))}-->"
-
-
-def _host(source: Source) -> str:
-    return urlsplit(source.url).hostname or ""

@@ -2,12 +2,15 @@
 
 from dataclasses import dataclass
 from typing import Literal
+from urllib.parse import urlsplit
 
 from extractors.outcomes import Engine
 
 
 @dataclass(frozen=True, slots=True)
 class Search:
+    """A search as the replay server received it."""
+
     query: str
     engine: Engine
     parameters: dict[str, str]
@@ -19,10 +22,14 @@ class Source:
     url: str
     title: str
 
+    @property
+    def host(self) -> str:
+        return urlsplit(self.url).hostname or ""
+
 
 @dataclass(frozen=True, slots=True)
 class Claim:
-    """A paragraph, and the sources behind its chip."""
+    """A paragraph of an answer, with the sources behind its chip."""
 
     text: str
     sources: tuple[Source, ...] = ()
@@ -30,33 +37,33 @@ class Claim:
 
 @dataclass(frozen=True, slots=True)
 class Answer:
-    """An answer that streams in after the page, a claim to a chunk, with its sources last."""
+    """An answer that streams in after the page, one paragraph at a time, with its sources last."""
 
     claims: tuple[Claim, ...]
     behind_show_all: tuple[Source, ...] = ()
-    """Sources that are only fetched when "Show all" is pressed."""
+    """The sources that are only fetched when "Show all" is pressed."""
     block_delay: float = 0
-    """Seconds before even the placeholder appears."""
+    """The seconds that pass before even the placeholder appears."""
     stalls: tuple[float, ...] = ()
-    """Seconds before each chunk."""
+    """The seconds that pass before each chunk."""
     gap: float | None = None
-    """If set, the sources come in a second request, this many seconds after the first."""
+    """The seconds between the text's request and a second one for the sources, if there are two."""
     early_footer: bool = False
     """Whether the footer comes with the text, before the sources."""
     early_cards: bool = False
-    """Whether the footer and the cards come with the first words, so that half looks whole."""
+    """Whether the footer and cards come with the first words, so half an answer looks whole."""
     loader: bool = True
     """Whether a loading state shows until the first words."""
     address: str | None = None
-    """The stream's path, in place of Google's own."""
+    """The stream's path, if it is not Google's own."""
     reader: Literal["fetch", "xhr"] = "fetch"
     no_store: bool = False
     scrambled: bool = False
-    """Whether the stream is encoded, so that the answer's words are not to be seen in it."""
+    """Whether the stream is encoded, so that the answer's words cannot be seen in it."""
     background: Literal["silent", "heartbeat"] | None = None
-    """A request that never ends."""
+    """The kind of request that the page keeps open for ever, if any."""
     breaks_after: int | None = None
-    """How many chunks arrive before the stream breaks."""
+    """The number of chunks that arrive before the stream breaks, if it does."""
     breaks_by: Literal["cut", "abort", "hang"] = "cut"
     backdrop: str = ""
     """Further markup for the page, to make it as heavy as a real one."""
@@ -76,7 +83,7 @@ class Answer:
 
 @dataclass(frozen=True, slots=True)
 class NoBlock:
-    """An ordinary results page."""
+    """An ordinary results page, with no AI block."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -96,13 +103,15 @@ class HangUp:
 
 @dataclass(frozen=True, slots=True)
 class Verbatim:
+    """A response that is sent exactly as given."""
+
     body: bytes
     status: int = 200
     headers: tuple[tuple[str, str], ...] = ()
     delay: float = 0
-    """Seconds before the first header."""
+    """The seconds that pass before the first header."""
     has_length: bool = True
-    """If not, only the closing of the connection ends the body."""
+    """Whether `Content-Length` is sent. Without it, only closing the connection ends the body."""
 
 
 def redirect(location: str) -> Verbatim:

@@ -18,12 +18,15 @@ from extractors.outcomes import Engine
 _HEARTBEAT_SECONDS = 0.2
 _LONGEST_OPEN_REQUEST = 120
 _REMEMBERED_ANSWERS = 64
-_SINGLE = ("Content-Type", "Content-Length")
-"""A scene's own takes the place of the usual one."""
+_SINGLE_HEADERS = ("Content-Type", "Content-Length")
+"""The headers that are sent only once, so that a scene's own value replaces the usual one."""
 
 
 class ReplayServer(ThreadingHTTPServer):
-    """Serves on a free loopback port inside a `with` block. `direct` chooses each scene."""
+    """A server on a free loopback port, which runs inside a `with` block.
+
+    `direct` chooses the scene that answers each search.
+    """
 
     def __init__(
         self, direct: Callable[[Search], Scene], handler: "type[Handler] | None" = None
@@ -33,15 +36,15 @@ class ReplayServer(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.searches: list[Search] = []
         self.pages: dict[str, scenes.Verbatim | scenes.HangUp] = {}
-        """What other addresses answer, such as redirects, by path and query. A host
+        """The responses of addresses other than searches, keyed by path and query. A host
         before the path makes the server stand in for that site."""
         self.visits: list[str] = []
-        """The requests for those."""
+        """The key in `pages` of each request that was answered from there."""
         self.last_stream_end = 0.0
-        """By `time.monotonic`."""
+        """The time at which an answer's stream last ended, by `time.monotonic`."""
         self.closing = threading.Event()
         self.answers: dict[int, Answer] = {}
-        self.tickets = itertools.count()
+        self.answer_ids = itertools.count()
 
     def __enter__(self) -> Self:
         threading.Thread(target=self.serve_forever, args=(0.05,), daemon=True).start()
@@ -63,17 +66,17 @@ class Handler(BaseHTTPRequestHandler):
             super().handle()
 
     def log_message(self, format: str, *args: object) -> None:
-        """Requests are not news."""
+        """Log nothing, so that requests do not clutter stderr."""
 
     def do_GET(self) -> None:
         address = urlsplit(self.path)
         query = dict(parse_qsl(address.query))
-        ticket = query.get("ticket", "")
-        answer = self.server.answers.get(int(ticket)) if ticket.isdecimal() else None
-        known = (f"{self.headers.get('Host', '')}{self.path}", self.path)
-        if asked := next((one for one in known if one in self.server.pages), None):
-            self.server.visits.append(asked)
-            self.as_is(self.server.pages[asked])
+        answer_id = query.get("ticket", "")
+        answer = self.server.answers.get(int(answer_id)) if answer_id.isdecimal() else None
+        keys = (f"{self.headers.get('Host', '')}{self.path}", self.path)
+        if key := next((key for key in keys if key in self.server.pages), None):
+            self.server.visits.append(key)
+            self.send_verbatim(self.server.pages[key])
         elif address.path in ("/", "/search"):
             engine = Engine.AI_MODE if query.get("udm") == "50" else Engine.AIO
             self._search(Search(query.get("q", ""), engine, query, self.headers.get("Cookie", "")))
@@ -90,19 +93,19 @@ class Handler(BaseHTTPRequestHandler):
         self.server.searches.append(search)
         match scene := self.server.direct(search):
             case Answer():
-                self._send(self._shell(search, scene).encode())
+                self._send(self._page_before_stream(search, scene).encode())
             case scenes.NoBlock():
                 self._send(markup.page(search).encode())
             case scenes.Declined():
                 self._send(markup.page(search, markup.declined_block(search)).encode())
             case scenes.Captcha():
-                self.as_is(scenes.redirect("/sorry/index?continue=search"))
+                self.send_verbatim(scenes.redirect("/sorry/index?continue=search"))
             case scenes.HangUp() | scenes.Verbatim():
-                self.as_is(scene)
+                self.send_verbatim(scene)
             case _:
                 assert_never(scene)
 
-    def as_is(self, scene: scenes.Verbatim | scenes.HangUp) -> None:
+    def send_verbatim(self, scene: scenes.Verbatim | scenes.HangUp) -> None:
         if isinstance(scene, scenes.HangUp):
             self.close_connection = True
             return
@@ -113,12 +116,12 @@ class Handler(BaseHTTPRequestHandler):
             self._begin(scene.status, ("Connection", "close"), *scene.headers)
             self.wfile.write(scene.body)
 
-    def _shell(self, search: Search, answer: Answer) -> str:
-        ticket = next(self.server.tickets)
-        self.server.answers[ticket] = answer
-        self.server.answers.pop(ticket - _REMEMBERED_ANSWERS, None)
+    def _page_before_stream(self, search: Search, answer: Answer) -> str:
+        answer_id = next(self.server.answer_ids)
+        self.server.answers[answer_id] = answer
+        self.server.answers.pop(answer_id - _REMEMBERED_ANSWERS, None)
         usual = "/async/folif" if search.engine is Engine.AI_MODE else "/async/folsrch"
-        stream = f"{answer.address or usual}?ticket={ticket}&part="
+        stream = f"{answer.address or usual}?ticket={answer_id}&part="
         block = markup.empty_block(search, loader=answer.loader)
         playback = {
             "block": block if answer.block_delay else None,
@@ -126,7 +129,7 @@ class Handler(BaseHTTPRequestHandler):
             "text": f"{stream}text",
             "sources": None if answer.gap is None else f"{stream}sources",
             "gap": answer.gap,
-            "showAll": f"/async/cards?ticket={ticket}&part=show-all",
+            "showAll": f"/async/cards?ticket={answer_id}&part=show-all",
             "reader": answer.reader,
             "scrambled": answer.scrambled,
             "background": answer.background and f"/poll?kind={answer.background}",
@@ -176,9 +179,12 @@ class Handler(BaseHTTPRequestHandler):
 
     def _begin(self, status: int, *headers: tuple[str, str]) -> None:
         self.send_response(status)
-        own = [one for one in headers if one[0] not in _SINGLE]
-        last = {"Content-Type": "text/html; charset=utf-8"} | dict(headers)
-        for name, value in (*((name, last[name]) for name in _SINGLE if name in last), *own):
+        others = [(name, value) for name, value in headers if name not in _SINGLE_HEADERS]
+        latest = {"Content-Type": "text/html; charset=utf-8"} | dict(headers)
+        for name, value in (
+            *((name, latest[name]) for name in _SINGLE_HEADERS if name in latest),
+            *others,
+        ):
             self.send_header(name, value)
         self.end_headers()
 

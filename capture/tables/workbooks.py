@@ -1,4 +1,4 @@
-"""Which sheet of a workbook has the columns asked for, and the table on it."""
+"""Choosing the sheet of a workbook that has the expected columns, and reading the table on it."""
 
 from bisect import bisect_left
 from dataclasses import dataclass
@@ -7,59 +7,76 @@ from itertools import islice
 from openpyxl.utils.cell import get_column_letter
 
 from capture.errors import InputError, listed
-from capture.tables.headings import TITLE_ROWS, Layout, title_note
-from capture.tables.table import Table
-from capture.tables.xlsx import Cells, Sheet, Workbook
+from capture.tables.headings import TITLE_ROWS, ExpectedColumns, title_note
+from capture.tables.table import InputTable
+from capture.tables.xlsx import Cells, Workbook, Worksheet
 
 _SPARE_ROWS = 1000
-"""Room for headers and banners in the early count of rows. The exact count comes later."""
+"""The allowance for headers and banners in the early count of rows. The exact count comes later."""
 
-_Top = dict[int, Cells]
+_TopRows = dict[int, Cells]
 """A sheet's first filled rows, by number."""
 
 
 @dataclass(frozen=True, slots=True)
 class _Candidate:
-    layout: Layout
-    sheet: Sheet
-    top: _Top
+    """A sheet that may hold the table, with the header that was found on it."""
+
+    expected: ExpectedColumns
+    sheet: Worksheet
+    top: _TopRows
     header_row: int
-    """0 for columns with no header."""
+    """The number of the header's row, or 0 if the columns have no header."""
     header: Cells
     notes: list[str]
 
     @property
     def columns(self) -> dict[str, int]:
-        numbers, places = list(self.header), self.layout.places(list(self.header.values()))
-        return {name: numbers[place] for name, place in places.items()}
+        """The number on the sheet of each expected column."""
+        numbers, positions = (
+            list(self.header),
+            self.expected.positions_in(list(self.header.values())),
+        )
+        return {name: numbers[position] for name, position in positions.items()}
 
     @property
     def main_column(self) -> int:
         return next(iter(self.columns.values()))
 
     @property
-    def is_certain(self) -> bool:
-        return self.layout.is_certain(self.header.values())
+    def has_sure_header(self) -> bool:
+        return self.expected.is_surely_header(self.header.values())
 
     @property
-    def is_named(self) -> bool:
-        return self.sheet.name.strip().lower() in self.layout.sheet_names
+    def has_preferred_name(self) -> bool:
+        return self.sheet.name.strip().lower() in self.expected.sheet_names
 
     @property
-    def is_doubtful(self) -> bool:
-        """Whether it has no header, or one like "Query" in the midst of a list of filters."""
-        is_amid = len(self.top.get(self.header_row - 1, ())) == len(self.header) == 2
-        return not (self.is_certain or self.is_named) and (is_amid or not self.header_row)
+    def has_doubtful_header(self) -> bool:
+        """Whether the sheet has no header, or one like "Query" amid a list of filters."""
+        is_among_filters = len(self.top.get(self.header_row - 1, ())) == len(self.header) == 2
+        return not (self.has_sure_header or self.has_preferred_name) and (
+            is_among_filters or not self.header_row
+        )
 
     def rank(self) -> tuple[bool, bool, bool, bool, int]:
-        """A cover sheet may say "Prompts", but has few rows and no other known heading."""
-        main, is_headed = self.main_column, self.header_row > 0
+        """Return a key that is greatest for the likeliest sheet.
+
+        A cover sheet may say "Prompts", but has few rows and no other known heading.
+        """
+        main, has_header = self.main_column, self.header_row > 0
         size = sum(main in row for n, row in self.top.items() if n > self.header_row)
-        return size > 0, self.is_certain, self.is_named, is_headed, 0 if self.is_certain else size
+        return (
+            size > 0,
+            self.has_sure_header,
+            self.has_preferred_name,
+            has_header,
+            0 if self.has_sure_header else size,
+        )
 
 
-def from_workbook(data: bytes, layout: Layout) -> Table | None:
-    """None if every sheet is empty."""
+def from_workbook(data: bytes, expected: ExpectedColumns) -> InputTable | None:
+    """Return the table on the likeliest sheet, or None if every sheet is empty."""
     workbook = Workbook(data)
     tops = [
         (sheet, top)
@@ -68,50 +85,72 @@ def from_workbook(data: bytes, layout: Layout) -> Table | None:
     ]
     if not tops:
         return None
-    chosen, notes = _choose(tops, layout)
+    chosen, notes = _choose(tops, expected)
     return _table(chosen, _rows(workbook, chosen), [*notes, *chosen.notes])
 
 
-def _texts(top: _Top) -> dict[int, list[str]]:
+def _texts(top: _TopRows) -> dict[int, list[str]]:
     rows = islice(top.items(), TITLE_ROWS)
     return {number: [cell.strip() for cell in row.values()] for number, row in rows}
 
 
-def _candidate(sheet: Sheet, top: _Top, layout: Layout) -> _Candidate | None:
+def _candidate(sheet: Worksheet, top: _TopRows, expected: ExpectedColumns) -> _Candidate | None:
     texts, first = _texts(top), min(top)
-    if layout.header_of_figures(texts):
+    if expected.header_of_figures(texts):
         return None
-    if headers := {number: names for number, names in texts.items() if layout.could_head(names)}:
-        number = layout.best_header(headers)
+    if headers := {
+        number: names for number, names in texts.items() if expected.could_be_header(names)
+    }:
+        number = expected.best_header(headers)
         is_titled = len(top[number]) == 1 and number != first
         notes = [title_note(headers[number][0])] if is_titled else []
-        return _Candidate(layout, sheet, top, number, top[number], notes)
+        return _Candidate(expected, sheet, top, number, top[number], notes)
     columns = sorted({column for row in top.values() for column in row})
-    if not layout.headerless or len(columns) != len(layout.wanted) or layout.places(texts[first]):
+    if (
+        not expected.headerless
+        or len(columns) != len(expected.required)
+        or expected.positions_in(texts[first])
+    ):
         return None
-    header = dict(zip(columns, layout.usual_header, strict=True))
-    return _Candidate(layout, sheet, top, 0, header, layout.headerless_notes(texts[first][0]))
+    header = dict(zip(columns, expected.usual_header, strict=True))
+    return _Candidate(expected, sheet, top, 0, header, expected.headerless_notes(texts[first][0]))
 
 
-def _beside_figures(sheet: Sheet, top: _Top, layout: Layout) -> _Candidate | None:
+def _candidate_beside_figures(
+    sheet: Worksheet, top: _TopRows, expected: ExpectedColumns
+) -> _Candidate | None:
     texts = _texts(top)
-    if sheet.is_hidden or not (number := layout.header_of_figures(texts)):
+    if sheet.is_hidden or not (number := expected.header_of_figures(texts)):
         return None
-    header = top[number] | {min(top[number]): layout.usual_header[0]}
-    return _Candidate(layout, sheet, top, number, header, [layout.figures_note(texts[number][0])])
+    header = top[number] | {min(top[number]): expected.usual_header[0]}
+    return _Candidate(
+        expected, sheet, top, number, header, [expected.figures_note(texts[number][0])]
+    )
 
 
-def _choose(tops: list[tuple[Sheet, _Top]], layout: Layout) -> tuple[_Candidate, list[str]]:
-    candidates = [found for sheet, top in tops if (found := _candidate(sheet, top, layout))]
-    shown = [found for found in candidates if not found.sheet.is_hidden]
-    hidden = [found.sheet.name for found in candidates if found.header_row and found not in shown]
+def _choose(
+    tops: list[tuple[Worksheet, _TopRows]], expected: ExpectedColumns
+) -> tuple[_Candidate, list[str]]:
+    """Return the likeliest sheet, and a note if another could have been meant."""
+    candidates = [
+        candidate for sheet, top in tops if (candidate := _candidate(sheet, top, expected))
+    ]
+    shown = [candidate for candidate in candidates if not candidate.sheet.is_hidden]
+    hidden = [
+        candidate.sheet.name
+        for candidate in candidates
+        if candidate.header_row and candidate not in shown
+    ]
     visible = [sheet.name for sheet, _ in tops if not sheet.is_hidden]
     chosen = max(shown, key=_Candidate.rank, default=None)
-    if chosen is None or chosen.is_doubtful:
+    if chosen is None or chosen.has_doubtful_header:
         # Search Console has its queries before its countries.
         rest = ((sheet, top) for sheet, top in tops if not chosen or sheet is not chosen.sheet)
-        chosen = next(filter(None, (_beside_figures(*each, layout) for each in rest)), chosen)
-    if chosen is None or not (chosen.header_row or chosen.is_named):
+        chosen = next(
+            filter(None, (_candidate_beside_figures(sheet, top, expected) for sheet, top in rest)),
+            chosen,
+        )
+    if chosen is None or not (chosen.header_row or chosen.has_preferred_name):
         # A lone column may be the cover of a table that is hidden, or whose heading is not known.
         if hidden:
             raise InputError(
@@ -119,11 +158,13 @@ def _choose(tops: list[tuple[Sheet, _Top]], layout: Layout) -> tuple[_Candidate,
                 "Unhide it, or put them on another sheet"
             )
         if chosen is None or len(shown) < len(visible):
-            raise layout.no_header(names for _, top in tops for names in _texts(top).values())
-    rivals = [found.sheet.name for found in shown if found.header_row]
-    if not chosen.is_certain and (chosen.header_row != min(chosen.top) or chosen not in shown):
-        rivals = visible
-    others = [f'"{name}"' for name in rivals if name != chosen.sheet.name]
+            raise expected.no_header_error(
+                names for _, top in tops for names in _texts(top).values()
+            )
+    alternatives = [candidate.sheet.name for candidate in shown if candidate.header_row]
+    if not chosen.has_sure_header and (chosen.header_row != min(chosen.top) or chosen not in shown):
+        alternatives = visible
+    others = [f'"{name}"' for name in alternatives if name != chosen.sheet.name]
     others += [f'"{name}" (hidden)' for name in hidden]
     note = (
         f'the sheet "{chosen.sheet.name}" was read, and not {listed(others)}. '
@@ -139,12 +180,12 @@ def _rows(workbook: Workbook, chosen: _Candidate) -> dict[int, Cells]:
         if number > chosen.header_row:
             rows.setdefault(number, {}).update(cells)
             count += main in cells
-            chosen.layout.check_row_count(count - _SPARE_ROWS)
+            chosen.expected.check_row_count(count - _SPARE_ROWS)
     return dict(sorted(rows.items()))
 
 
-def _table(chosen: _Candidate, rows: dict[int, Cells], notes: list[str]) -> Table:
-    header = _whole_header(chosen, rows)
+def _table(chosen: _Candidate, rows: dict[int, Cells], notes: list[str]) -> InputTable:
+    header = _merged_header(chosen, rows)
     _check_formulas(chosen, header)
     banners = _apply_merges(chosen, header, rows)
     columns = sorted(set(range(1, max(header) + 1)).union(*rows.values()))
@@ -153,11 +194,14 @@ def _table(chosen: _Candidate, rows: dict[int, Cells], notes: list[str]) -> Tabl
         notes.append(f"rows merged across the table were skipped as headings: {listed(banners)}")
     lines = ((n, [cells.get(column, "") for column in columns]) for n, cells in rows.items())
     names = [header.get(column, "") for column in columns]
-    return Table(names, lines, "row", has_header=chosen.header_row > 0, notes=notes)
+    return InputTable(names, lines, "row", has_header=chosen.header_row > 0, notes=notes)
 
 
-def _whole_header(chosen: _Candidate, rows: dict[int, Cells]) -> Cells:
-    """Where the main column's heading is merged down, the lower rows hold headings too."""
+def _merged_header(chosen: _Candidate, rows: dict[int, Cells]) -> Cells:
+    """Return the header, with the lower rows into which the main column's heading is merged.
+
+    Those rows hold headings too, so they are removed from `rows`.
+    """
     header = dict(chosen.header)
     for merge in chosen.sheet.merges:
         if merge.rows.start == chosen.header_row and merge.columns.start == chosen.main_column:
@@ -176,7 +220,10 @@ def _check_formulas(chosen: _Candidate, header: Cells) -> None:
 
 
 def _apply_merges(chosen: _Candidate, header: Cells, rows: dict[int, Cells]) -> list[int]:
-    """Give a merged cell's text to each row that it spans, and remove and return the banners."""
+    """Give a merged cell's text to each row that it spans, and return the banners' row numbers.
+
+    A banner is a row that is merged across the table. It is removed from `rows`.
+    """
     numbers, main_column = list(rows), chosen.main_column
     banners = set()
     for merge in chosen.sheet.merges:
@@ -199,8 +246,10 @@ def _notes(chosen: _Candidate, rows: dict[int, Cells]) -> list[str]:
     sheet, main, notes = chosen.sheet, chosen.main_column, []
     if hidden := [n for n in rows if n in sheet.hidden_rows and main in rows[n]]:
         notes.append(f"hidden or filtered rows were read like the others: {listed(hidden)}")
-    own = {column for name, column in chosen.columns.items() if name in ("prompt", "id")}
-    if dates := sorted({row for row, column in sheet.dates if column in own and row in rows}):
+    key_columns = {column for name, column in chosen.columns.items() if name in ("prompt", "id")}
+    if dates := sorted(
+        {row for row, column in sheet.dates if column in key_columns and row in rows}
+    ):
         notes.append(
             f"Excel made a date of the prompt or id in row {listed(dates)}. "
             "If it is not one, type it with an apostrophe before it"

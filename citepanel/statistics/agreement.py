@@ -8,7 +8,7 @@ from fractions import Fraction
 @dataclass(frozen=True, slots=True)
 class Agreement:
     confusion: Counter[tuple[str, str]]
-    """By the first coder's code and the second's."""
+    """The number of items for each pair of the first coder's code and the second's."""
 
     @property
     def total(self) -> int:
@@ -20,12 +20,12 @@ class Agreement:
 
     @property
     def kappa(self) -> Fraction | None:
-        """Cohen's. None if chance alone would make them agree: both used one and the same code."""
-        firsts: Counter[str] = Counter()
-        seconds: Counter[str] = Counter()
+        """Cohen's kappa. It is None if both coders used only one code, and the same one."""
+        first_counts: Counter[str] = Counter()
+        second_counts: Counter[str] = Counter()
         for (first, second), count in self.confusion.items():
-            firsts[first] += count
-            seconds[second] += count
-        chance = sum(count * seconds[code] for code, count in firsts.items())
-        room = self.total**2 - chance
-        return Fraction(self.total * self.agreed - chance, room) if room else None
+            first_counts[first] += count
+            second_counts[second] += count
+        chance = sum(count * second_counts[code] for code, count in first_counts.items())
+        beyond_chance = self.total**2 - chance
+        return Fraction(self.total * self.agreed - chance, beyond_chance) if beyond_chance else None

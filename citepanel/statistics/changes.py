@@ -24,16 +24,22 @@ from citepanel.statistics.units import (
 # Differences of rates are fractions, so anything smaller is rounding.
 _ROUNDING = 1e-12
 # Below this gap in rate * (1 - rate), even doubled odds part two groups by under three points.
-_SLIGHT = 0.04
+_SLIGHT_GAP = 0.04
 # A gap between the groups' earlier rates starts to count at the first of these standard errors, and
 # in full from the second. Higher ones let false positives past 7%, and lower ones cost power.
-_GAP_COUNTS = (0.5, 1.5)
+_GAP_ERRORS = (0.5, 1.5)
 # This share of one unit is added to each rate, so that a rate of zero has a ratio.
 _PADDING = 0.25
+
+_Limits = tuple[float, float, float]
+"""The lower limit, the upper limit and p of a test."""
+_NO_LIMITS = (None, None, None)
 
 
 @dataclass(frozen=True)
 class Change:
+    """A mean rate in two periods, and the change between them, with its limits and p."""
+
     before: float
     after: float
     change: float
@@ -50,6 +56,8 @@ class Change:
 
 @dataclass(frozen=True)
 class Contrast:
+    """The test prompts' change less the control prompts' change, with its limits and p."""
+
     test: Change
     control: Change
     difference: float
@@ -57,6 +65,7 @@ class Contrast:
     high: float | None
     p: float | None
     unlike_baselines: bool
+    """Whether the groups' earlier rates differ enough for the scale of a shock to matter."""
 
     @property
     def estimate(self) -> float:
@@ -65,6 +74,8 @@ class Contrast:
 
 @dataclass(frozen=True)
 class Slope:
+    """The mean change in a rate from one window to the next, with its limits and p."""
+
     slope: float
     low: float | None
     high: float | None
@@ -76,11 +87,6 @@ class Slope:
         return self.slope
 
 
-_Verdict = tuple[float, float, float]
-"""The lower limit, the upper limit and p."""
-_NO_VERDICT = (None, None, None)
-
-
 @dataclass(frozen=True)
 class _Mean:
     """A mean over prompts, with each unit's part in its error."""
@@ -89,7 +95,9 @@ class _Mean:
     errors: Floats
     units: int
     count: float
+    """The effective number of units, by Kish's formula."""
     moved: int
+    """The number of units whose total is not zero."""
     unseen_error: float = 0.0
 
     @property
@@ -97,13 +105,13 @@ class _Mean:
         return float(self.errors @ self.errors) + self.unseen_error**2
 
     @property
-    def freedom(self) -> float:
+    def df(self) -> float:
         return max(self.count - 1, 1)
 
 
 def paired_change(before: ArrayLike, after: ArrayLike, units: ArrayLike) -> Change:
-    """The mean change in a prompt's rate. A single unit gives no limits and no p."""
-    first, second, unit = _rates(before), _rates(after), _numbered(units)
+    """Return the mean change in a prompt's rate. A single unit gives no limits and no p."""
+    first, second, unit = _rates(before), _rates(after), _unit_numbers(units)
     if not first.shape == second.shape == unit.shape:
         raise ValueError("each prompt needs a rate before, a rate after and a unit")
     mean = _mean(second - first, unit, int(unit.max()) + 1)
@@ -121,48 +129,52 @@ def paired_change(before: ArrayLike, after: ArrayLike, units: ArrayLike) -> Chan
 
 
 def allowing_for_shifts(change: Change, before: Sequence[float], after: Sequence[float]) -> Change:
-    """The change, if it must also pass a t test whose units are the windows.
+    """Widen a change's limits so that it must also pass a t test whose units are the windows.
 
     Each period is given as its windows' rates, less any constant. Limits need three windows.
     """
-    freedom = len(before) + len(after) - 2
-    if freedom < 1 or change.low is None or change.high is None or change.p is None:
+    df = len(before) + len(after) - 2
+    if df < 1 or change.low is None or change.high is None or change.p is None:
         return replace(change, low=None, high=None, p=None)
-    spread = sum(len(period) * float(np.var(period)) for period in (before, after)) / freedom
+    spread = sum(len(period) * float(np.var(period)) for period in (before, after)) / df
     error = max(math.sqrt(spread * (1 / len(before) + 1 / len(after))), _ROUNDING)
-    margin = critical_t(freedom) * error
+    margin = critical_t(df) * error
     return replace(
         change,
         low=max(min(change.low, change.change - margin), -1.0),
         high=min(max(change.high, change.change + margin), 1.0),
-        p=max(change.p, two_sided_p(change.change / error, freedom)),
+        p=max(change.p, two_sided_p(change.change / error, df)),
     )
 
 
 def difference_in_differences(
     before: ArrayLike, after: ArrayLike, units: ArrayLike, is_test: ArrayLike
 ) -> Contrast:
-    """The test prompts' change less the controls'. Limits need two units in each group.
+    """Return the test prompts' change less the controls'. Limits need two units in each group.
 
     The limits and p hold whether a shared shock moves both groups by the same points, multiplies
     their hits or multiplies their misses. A shock to the odds lies between the last two.
     """
-    first, second, unit = _rates(before), _rates(after), _numbered(units)
+    first, second, unit = _rates(before), _rates(after), _unit_numbers(units)
     chosen = np.asarray(is_test, dtype=bool)
     groups = (chosen, ~chosen)
-    test, control = (paired_change(first[g], second[g], unit[g]) for g in groups)
-    labels = int(unit.max()) + 1
-    one, other = (_mean((second - first)[g], unit[g], labels) for g in groups)
+    test, control = (paired_change(first[group], second[group], unit[group]) for group in groups)
+    unit_count = int(unit.max()) + 1
+    test_mean, control_mean = (
+        _mean((second - first)[group], unit[group], unit_count) for group in groups
+    )
     difference = _without_rounding(test.change - control.change)
-    unlike = _unlike(test.before, control.before)
-    if min(one.units, other.units) < 2:
-        return Contrast(test, control, difference, *_NO_VERDICT, unlike)
+    unlike = _are_unlike(test.before, control.before)
+    if min(test_mean.units, control_mean.units) < 2:
+        return Contrast(test, control, difference, *_NO_LIMITS, unlike)
 
-    low, high, plain_p = _test_difference(one, other, labels)
+    low, high, plain_p = _test_difference(test_mean, control_mean, unit_count)
     p = plain_p
-    weight = _gap_weight(*(_mean(first[g], unit[g], labels) for g in groups))
-    for ratio in _shock_ratios(test, control, min(one.count, other.count)):
-        least, most, scaled_p = _test_difference(*_scaled(one, other, ratio**weight), labels)
+    weight = _gap_weight(*(_mean(first[group], unit[group], unit_count) for group in groups))
+    for ratio in _shock_ratios(test, control, min(test_mean.count, control_mean.count)):
+        least, most, scaled_p = _test_difference(
+            *_scaled(test_mean, control_mean, ratio**weight), unit_count
+        )
         # Without the effect, the test prompts' later rate would still lie between 0 and 1.
         low, high = min(low, max(least, test.after - 1)), max(high, min(most, test.after))
         p = max(p, scaled_p)
@@ -172,11 +184,11 @@ def difference_in_differences(
 
 
 def trend(rates: ArrayLike, units: ArrayLike, places: ArrayLike | None = None) -> Slope:
-    """The mean least-squares slope for each step, from rates laid out as prompts by windows.
+    """Return the mean least-squares slope per window, from rates laid out as prompts by windows.
 
-    `places` numbers the windows, where they do not follow one another.
+    `places` numbers the windows, if they do not follow one another.
     """
-    table, unit = _rates(rates), _numbered(units)
+    table, unit = _rates(rates), _unit_numbers(units)
     if table.ndim != 2 or table.shape[1] < 3 or len(table) != unit.size:
         raise ValueError("a trend needs each prompt's unit and its rate in three or more windows")
     steps = floats(np.arange(table.shape[1]) if places is None else places)
@@ -187,39 +199,49 @@ def trend(rates: ArrayLike, units: ArrayLike, places: ArrayLike | None = None) -
     return Slope(mean.estimate, low, high, p, unit.size)
 
 
-def _unlike(one: float, other: float) -> bool:
-    """A shock to the odds moves a rate in proportion to rate * (1 - rate)."""
-    less, more = sorted(rate * (1 - rate) for rate in (one, other))
-    return abs(one - other) > 0.1 + _ROUNDING or more > max(1.5 * less, less + _SLIGHT) + _ROUNDING
+def _are_unlike(test_rate: float, control_rate: float) -> bool:
+    """Return whether two rates are so far apart that a shared shock would move them unequally.
+
+    A shock to the odds moves a rate in proportion to rate * (1 - rate).
+    """
+    less, more = sorted(rate * (1 - rate) for rate in (test_rate, control_rate))
+    return (
+        abs(test_rate - control_rate) > 0.1 + _ROUNDING
+        or more > max(1.5 * less, less + _SLIGHT_GAP) + _ROUNDING
+    )
 
 
-def _gap_weight(one: _Mean, other: _Mean) -> float:
-    """How far the gap between two groups' earlier rates is taken as real, from 0 to 1."""
-    error = max(float(np.linalg.norm(one.errors - other.errors)), _ROUNDING)
-    gap = abs(_without_rounding(one.estimate - other.estimate))
-    return float(np.interp(gap / error, _GAP_COUNTS, (0, 1)))
+def _gap_weight(test: _Mean, control: _Mean) -> float:
+    """Return how far the gap between the groups' earlier rates is taken as real, from 0 to 1."""
+    error = max(float(np.linalg.norm(test.errors - control.errors)), _ROUNDING)
+    gap = abs(_without_rounding(test.estimate - control.estimate))
+    return float(np.interp(gap / error, _GAP_ERRORS, (0, 1)))
 
 
 def _shock_ratios(test: Change, control: Change, units: float) -> tuple[float, float]:
-    """The tests' move for each point of the controls', if a shock multiplies hits, or misses.
+    """Return how far the test group moves for each point that the controls move.
 
-    It uses the mean of both periods, because chance in the earlier rate is also in the change.
+    The first ratio is for a shock that multiplies hits, and the second for one that multiplies
+    misses. Both use the mean of the two periods, because chance in the earlier rate is also in the
+    change.
     """
-    one, other = ((group.before + group.after) / 2 for group in (test, control))
+    test_rate, control_rate = ((group.before + group.after) / 2 for group in (test, control))
     padding = _PADDING / units
-    return (one + padding) / (other + padding), (1 - one + padding) / (1 - other + padding)
+    return (test_rate + padding) / (control_rate + padding), (1 - test_rate + padding) / (
+        1 - control_rate + padding
+    )
 
 
-def _scaled(one: _Mean, other: _Mean, ratio: float) -> tuple[_Mean, _Mean]:
-    """Both groups' changes, where a shock moves the first `ratio` times as far as the second.
+def _scaled(test: _Mean, control: _Mean, ratio: float) -> tuple[_Mean, _Mean]:
+    """Return both groups' changes, if a shock moves the test group `ratio` times as far.
 
     The group that moves less may show none of a shock, so it gets room for one unit that moved.
     """
-    return replace(one, unseen_error=max(1 - ratio, 0) / one.count), replace(
-        other,
-        estimate=other.estimate * ratio,
-        errors=other.errors * ratio,
-        unseen_error=max(ratio - 1, 0) / other.count,
+    return replace(test, unseen_error=max(1 - ratio, 0) / test.count), replace(
+        control,
+        estimate=control.estimate * ratio,
+        errors=control.errors * ratio,
+        unseen_error=max(ratio - 1, 0) / control.count,
     )
 
 
@@ -230,7 +252,7 @@ def _rates(values: ArrayLike) -> Floats:
     return rates
 
 
-def _numbered(units: ArrayLike) -> NDArray[np.intp]:
+def _unit_numbers(units: ArrayLike) -> NDArray[np.intp]:
     return np.unique(np.asarray(units), return_inverse=True)[1]
 
 
@@ -238,10 +260,10 @@ def _without_rounding(value: float) -> float:
     return value if abs(value) > _ROUNDING else 0.0
 
 
-def _mean(values: Floats, unit: NDArray[np.intp], labels: int) -> _Mean:
+def _mean(values: Floats, unit: NDArray[np.intp], unit_count: int) -> _Mean:
     estimate = _without_rounding(float(values.mean()))
-    totals = np.bincount(unit, weights=values, minlength=labels)
-    sizes = floats(np.bincount(unit, minlength=labels))
+    totals = np.bincount(unit, weights=values, minlength=unit_count)
+    sizes = floats(np.bincount(unit, minlength=unit_count))
     # A large unit pulls the mean towards itself, and so understates its own residual.
     rest = np.maximum(1 - sizes / values.size, _ROUNDING)
     errors = floats((totals - sizes * estimate) / values.size / np.sqrt(rest))
@@ -249,57 +271,60 @@ def _mean(values: Floats, unit: NDArray[np.intp], labels: int) -> _Mean:
     return _Mean(estimate, errors, int((sizes > 0).sum()), effective_units(sizes), moved)
 
 
-def _test_mean(mean: _Mean, bound: float) -> _Verdict | tuple[None, None, None]:
+def _test_mean(mean: _Mean, bound: float) -> _Limits | tuple[None, None, None]:
     if mean.units < 2:
-        return _NO_VERDICT
+        return _NO_LIMITS
     # With no change, the units that moved would all go the same way this often.
     least_p = min(2.0 ** (1 - mean.moved), 1.0)
     unseen = float(unseen_share(mean.count, ALPHA))
-    room = (unseen * (bound + mean.estimate), unseen * (bound - mean.estimate))
-    return _verdict(mean.estimate, [(mean.variance, mean.freedom)], least_p, room, bound)
+    unseen_margins = (unseen * (bound + mean.estimate), unseen * (bound - mean.estimate))
+    return _cautious_limits(
+        mean.estimate, [(mean.variance, mean.df)], least_p, unseen_margins, bound
+    )
 
 
-def _test_difference(one: _Mean, other: _Mean, units: int) -> _Verdict:
-    difference = _without_rounding(one.estimate - other.estimate)
-    shared = 2 * float(one.errors @ other.errors)
-    apart = one.variance + other.variance
-    freedom = min(one.freedom + other.freedom, units - 1)
+def _test_difference(test: _Mean, control: _Mean, units: int) -> _Limits:
+    difference = _without_rounding(test.estimate - control.estimate)
+    shared = 2 * float(test.errors @ control.errors)
+    apart = test.variance + control.variance
+    df = min(test.df + control.df, units - 1)
     # Welch's test trusts a small group that happens to agree, and the pooled test trusts a quiet
     # large group to speak for a noisy small one. A difference must pass both.
-    spread = sum(g.variance * g.count * g.freedom for g in (one, other))
-    pooled = spread / (one.freedom + other.freedom) * (1 / one.count + 1 / other.count)
-    tests = [(pooled - shared, freedom)]
+    spread = sum(group.variance * group.count * group.df for group in (test, control))
+    pooled = spread / (test.df + control.df) * (1 / test.count + 1 / control.count)
+    tests = [(pooled - shared, df)]
     if apart > _ROUNDING**2:
-        welch = apart**2 / sum(g.variance**2 / g.freedom for g in (one, other))
-        tests.append((apart - shared, min(welch, freedom)))
+        welch = apart**2 / sum(group.variance**2 / group.df for group in (test, control))
+        tests.append((apart - shared, min(welch, df)))
 
     # No split of the units into two groups is rarer than one in all the possible splits.
-    splits = math.comb(one.units + other.units, min(one.units, other.units, 500))
-    unseen = float(unseen_share(min(one.count, other.count), ALPHA))
-    return _verdict(difference, tests, 2 / splits, (unseen, unseen), bound=2.0)
+    splits = math.comb(test.units + control.units, min(test.units, control.units, 500))
+    unseen = float(unseen_share(min(test.count, control.count), ALPHA))
+    return _cautious_limits(difference, tests, 2 / splits, (unseen, unseen), bound=2.0)
 
 
-def _verdict(
+def _cautious_limits(
     estimate: float,
     tests: list[tuple[float, float]],
     least_p: float,
-    room: tuple[float, float],
+    unseen_margins: tuple[float, float],
     bound: float,
-) -> _Verdict:
-    """Limits and p from the most cautious of some t tests, each a variance and its freedom.
+) -> _Limits:
+    """Return the limits and p of the most cautious of some t tests.
 
-    `room` is how far below and above the estimate units of an unseen kind could put the truth.
+    Each test is a variance and its degrees of freedom. `unseen_margins` say how far below and above
+    the estimate the truth could be put by units of a kind that the sample missed.
     """
     errors = [(max(math.sqrt(max(variance, 0)), _ROUNDING), df) for variance, df in tests]
     p = max(least_p, *(two_sided_p(estimate / error, df) for error, df in errors))
     margin = max(critical_t(df) * error for error, df in errors)
-    low = max(estimate - math.hypot(margin, room[0]), -bound)
-    high = min(estimate + math.hypot(margin, room[1]), bound)
+    low = max(estimate - math.hypot(margin, unseen_margins[0]), -bound)
+    high = min(estimate + math.hypot(margin, unseen_margins[1]), bound)
     if p >= ALPHA:
         return min(low, 0.0), max(high, 0.0), p
 
     # The direction is settled, so the limit that faces zero is the test's own.
-    df = min(df for _, df in errors)
-    t = -float(special.stdtrit(df, max(least_p, 1e-100) / 2))
-    inner = abs(estimate) - max(margin, abs(estimate) * critical_t(df) / t)
+    least_df = min(df for _, df in errors)
+    t = -float(special.stdtrit(least_df, max(least_p, 1e-100) / 2))
+    inner = abs(estimate) - max(margin, abs(estimate) * critical_t(least_df) / t)
     return (inner, high, p) if estimate > 0 else (low, -inner, p)

@@ -15,10 +15,10 @@ _SIGNS = np.array([1.0, -1.0, -1.0, 1.0])
 def odds_ratio(
     both: ArrayLike, only_a: ArrayLike, only_b: ArrayLike, neither: ArrayLike
 ) -> Interval:
-    """The cross-product ratio of the summed table, with limits from leaving out each unit.
+    """Return the cross-product ratio of the summed table, with limits from leaving out each unit.
 
-    An empty cell gives nothing. There are no limits under five units, or where a single unit
-    holds the whole of a cell.
+    An empty cell gives no ratio. There are no limits under five units, or where a single unit holds
+    the whole of a cell.
     """
     tables = np.column_stack([floats(cell) for cell in (both, only_a, only_b, neither)])
     tables = tables[tables.sum(axis=1) > 0]
@@ -34,6 +34,6 @@ def odds_ratio(
     jackknife = (units - 1) * float(without_each.var())
     # Units that happen to agree must not give less error than independent pairs would.
     variance = max(jackknife, float((1 / table).sum()))
-    freedom = max(effective_units(tables.sum(axis=1)) - 1, 1)
-    factor = math.exp(critical_t(freedom) * math.sqrt(variance))
+    df = max(effective_units(tables.sum(axis=1)) - 1, 1)
+    factor = math.exp(critical_t(df) * math.sqrt(variance))
     return Interval(ratio, ratio / factor, ratio * factor)

@@ -12,30 +12,35 @@ from capture.errors import InputError
 from citepanel.statistics.units import critical_t, floats
 
 POWER = 0.8
-# Taken where the study cannot say how alike the draws of one prompt are.
+# This is assumed where the study cannot say how alike the draws of one prompt are.
 ASSUMED_CORRELATION = 0.5
-# The correlation between a prompt's own rates in two windows.
+# This is the correlation between a prompt's own rates in two windows.
 STABILITY = 0.8
 # The paired test needs six prompts that move. Expecting nine gives six 88% of the time or more.
-_MOVERS = 9
+_EXPECTED_MOVERS = 9
 _MOST_PROMPTS = 10_000_000
 _MOST_DRAWS = 1_000
 _STEPS = 1_000
 
 
 @dataclass(frozen=True)
-class Needs:
-    """None means that no number would do."""
+class SampleSize:
+    """The prompts, or else the draws, that it takes to see a change.
+
+    Either is None if no number would be enough.
+    """
 
     prompts: int | None
     draws: int | None
     smallest_change: float | None
+    """The smallest change that the present prompts and draws would see, if any."""
     correlation: float
     assumed: bool
+    """Whether `correlation` was assumed, because the study could not measure it."""
 
 
 @dataclass(frozen=True)
-class _Design:
+class _PlannedStudy:
     rate: float
     change: float
     prompts: int
@@ -43,12 +48,12 @@ class _Design:
     correlation: float
 
     def is_enough(self) -> bool:
-        """Whether the change would be seen, in each direction in which there is room for it."""
+        """Return whether the change would be seen, in each direction in which it has room."""
         ends = [self.rate - self.change, self.rate + self.change]
         possible = [min(max(end, 0), 1) for end in ends if -1e-9 <= end <= 1 + 1e-9]
-        return self.prompts >= 2 and bool(possible) and all(map(self._sees, possible))
+        return self.prompts >= 2 and bool(possible) and all(map(self._detects, possible))
 
-    def _sees(self, end: float) -> bool:
+    def _detects(self, end: float) -> bool:
         spread = self.rate * (1 - self.rate) + end * (1 - end)
         drawing = spread * (1 - self.correlation) / self.draws
         drift = spread * self.correlation * (1 - STABILITY)
@@ -60,14 +65,14 @@ class _Design:
 
         independent = self.draws / (1 + (self.draws - 1) * self.correlation)
         moving = max(1 - (1 - self.change) ** independent, min(variance + self.change**2, 1))
-        freedom = self.prompts - 1
-        errors = critical_t(freedom) + float(special.stdtrit(freedom, POWER))
+        df = self.prompts - 1
+        errors = critical_t(df) + float(special.stdtrit(df, POWER))
         clear = self.change >= errors * math.sqrt(variance / self.prompts)
-        return clear and self.prompts * moving >= _MOVERS
+        return clear and self.prompts * moving >= _EXPECTED_MOVERS
 
 
 def correlation(hits: ArrayLike, trials: ArrayLike) -> float | None:
-    """The correlation between two draws of one prompt, by analysis of variance, in [0, 1]."""
+    """Return the correlation of two draws of one prompt, by analysis of variance, in [0, 1]."""
     y, n = floats(hits), floats(trials)
     y, n = y[n > 0], n[n > 0]
     total = n.sum()
@@ -81,11 +86,11 @@ def correlation(hits: ArrayLike, trials: ArrayLike) -> float | None:
 
 def needs(
     *, rate: float, change: float, prompts: int, draws: float, correlation: float | None
-) -> Needs:
-    """What gives `paired_change` an 80% chance of p < 0.05. The sign of `change` is ignored.
+) -> SampleSize:
+    """Return the sample size that gives `paired_change` an 80% chance of p < 0.05.
 
-    The answer holds for a rise and for a fall, or for the one that stays within [0, 1]. Where
-    neither does, `prompts` and `draws` are None.
+    The sign of `change` is ignored. The answer holds for a rise and for a fall, or for the one that
+    stays within [0, 1]. Where neither does, `prompts` and `draws` are None.
     """
     if not 0 < abs(change) <= 1:
         raise InputError(
@@ -94,21 +99,24 @@ def needs(
         )
     if not 0 <= rate <= 1:
         raise InputError(f"{rate:g} is not a rate. Give a share from 0 to 1, such as 0.25.")
-    alike = ASSUMED_CORRELATION if correlation is None else min(max(correlation, 0.0), 1.0)
-    now = _Design(rate, abs(change), prompts, max(draws, 1), alike)
-    steps = _least(
-        lambda n: replace(now, change=n / _STEPS).is_enough(), int(max(rate, 1 - rate) * _STEPS)
+    draw_correlation = (
+        ASSUMED_CORRELATION if correlation is None else min(max(correlation, 0.0), 1.0)
     )
-    return Needs(
-        prompts=_least(lambda n: replace(now, prompts=n).is_enough(), _MOST_PROMPTS),
-        draws=_least(lambda n: replace(now, draws=n).is_enough(), _MOST_DRAWS),
+    current = _PlannedStudy(rate, abs(change), prompts, max(draws, 1), draw_correlation)
+    steps = _least(
+        lambda n: replace(current, change=n / _STEPS).is_enough(), int(max(rate, 1 - rate) * _STEPS)
+    )
+    return SampleSize(
+        prompts=_least(lambda n: replace(current, prompts=n).is_enough(), _MOST_PROMPTS),
+        draws=_least(lambda n: replace(current, draws=n).is_enough(), _MOST_DRAWS),
         smallest_change=None if steps is None else steps / _STEPS,
-        correlation=float(alike),
+        correlation=float(draw_correlation),
         assumed=correlation is None,
     )
 
 
 def _least(is_enough: Callable[[int], bool], most: int) -> int | None:
+    """Return the least number up to `most` that is enough, or None if even `most` is not."""
     if not is_enough(most):
         return None
     too_few, enough = 0, most

@@ -30,7 +30,10 @@ UNDEFINED = Interval(None, None, None)
 
 
 def rate_interval(hits: ArrayLike, trials: ArrayLike) -> Interval:
-    """Korn-Graubard, from one entry for each unit. A single unit gives no limits."""
+    """Return a rate with its Korn-Graubard limits, from each unit's hits and trials.
+
+    A single unit gives no limits.
+    """
     y, n = _observed(hits, trials)
     if not n.size:
         return UNDEFINED
@@ -57,9 +60,12 @@ def rate_intervals(
     hits_by_trials: ArrayLike,
     trials_squared: ArrayLike,
 ) -> tuple[Floats, Floats]:
-    """The limits of many rates, each given by its sums over units. NaN under two units."""
+    """Return the limits of many rates, each given by its sums over units.
+
+    A rate with fewer than two units has NaN for its limits.
+    """
     sums = (hits, trials, units, hits_squared, hits_by_trials, trials_squared)
-    y, n, k, yy, yn, nn = np.broadcast_arrays(*(floats(each) for each in sums))
+    y, n, k, yy, yn, nn = np.broadcast_arrays(*(floats(total) for total in sums))
     low, high = np.full(y.shape, np.nan), np.full(y.shape, np.nan)
     known = (k >= 2) & (n > 0)
     y, n, yy, yn, nn = y[known], n[known], yy[known], yn[known], nn[known]
@@ -76,14 +82,14 @@ def rate_intervals(
 
 
 def run_intervals(hits: ArrayLike, runs: ArrayLike) -> tuple[Floats, Floats]:
-    """Clopper-Pearson limits for the runs of one prompt. NaN where there was no run."""
+    """Return Clopper-Pearson limits for the runs of each prompt, or NaN where there was no run."""
     y, n = np.broadcast_arrays(floats(hits), floats(runs))
     low, high = _clopper_pearson(y, n)
     return np.where(n > 0, low, np.nan), np.where(n > 0, high, np.nan)
 
 
 def mean_interval(totals: ArrayLike, weights: ArrayLike) -> Interval:
-    """For a mean of scores in [0, 1], from each unit's summed score and its weight."""
+    """Return the mean of scores in [0, 1] with its limits, from each unit's total and weight."""
     total, weight = _observed(totals, weights)
     if not weight.size:
         return UNDEFINED
@@ -100,13 +106,16 @@ def mean_interval(totals: ArrayLike, weights: ArrayLike) -> Interval:
     size = max(widest / (inflated + widest / (2 * count**2)), count) if widest else count
     lower, upper = _clopper_pearson(floats([mean * size]), floats([size]))
     deviation = math.sqrt(variance * count)
-    low = min(float(lower[0]), max(mean - _room(1 - mean, deviation, count), 0.0))
-    high = max(float(upper[0]), mean + _room(mean, deviation, count))
+    low = min(float(lower[0]), max(mean - _unseen_margin(1 - mean, deviation, count), 0.0))
+    high = max(float(upper[0]), mean + _unseen_margin(mean, deviation, count))
     return Interval(mean, low, high)
 
 
 def median_interval(values: ArrayLike, units: ArrayLike | None = None) -> Interval:
-    """Between two order statistics, whatever the distribution. Limits need six units."""
+    """Return the median, with limits that are two of the values and hold for any distribution.
+
+    Limits need six units.
+    """
     scores = floats(values)
     unit = np.arange(scores.size) if units is None else np.asarray(units)
     scores, unit = scores[np.isfinite(scores)], unit[np.isfinite(scores)]
@@ -121,13 +130,13 @@ def median_interval(values: ArrayLike, units: ArrayLike | None = None) -> Interv
 
 
 def _least_median(scores: Floats, unit: NDArray[np.intp]) -> float | None:
-    """The least score at or below which half of all scores could lie, by the rate's interval."""
+    """Return the least score that could be the median, going by the interval for a rate."""
     sizes = np.bincount(unit)
     if sizes.size < 2 or unseen_share(effective_units(floats(sizes)), TAIL) >= 0.5:
         return None
     order = np.argsort(scores, kind="stable")
     scores, unit = scores[order], unit[order]
-    # How many lower scores each score's own unit has.
+    # For each score, this counts the lower scores in its own unit.
     earlier = np.empty_like(unit)
     earlier[np.argsort(unit, kind="stable")] = np.concatenate(list(map(np.arange, sizes)))
     last_of_ties = np.append(np.diff(scores) > 0, True)
@@ -143,7 +152,7 @@ def _least_median(scores: Floats, unit: NDArray[np.intp]) -> float | None:
 
 
 def _observed(parts: ArrayLike, wholes: ArrayLike) -> tuple[Floats, Floats]:
-    """Drops the units in which nothing was observed."""
+    """Return each unit's count and denominator, without the units in which nothing was observed."""
     part, whole = floats(parts), floats(wholes)
     if part.shape != whole.shape:
         raise ValueError("each unit needs both a count and a denominator")
@@ -154,18 +163,18 @@ def _observed(parts: ArrayLike, wholes: ArrayLike) -> tuple[Floats, Floats]:
     return part, whole
 
 
-def _room(mean: float, deviation: float, count: float) -> float:
-    """How far units that score 1, and that the sample missed, could raise a mean.
+def _unseen_margin(mean: float, deviation: float, count: float) -> float:
+    """Return how far a mean could be raised by units that score 1 and that the sample missed.
 
-    There is always room for one. Scores that vary as much as their mean are skewed, and get all
-    the room that a rate does.
+    There is always room for one such unit. Scores that vary as much as their mean are skewed, and
+    get all the room that a rate does.
     """
     skew = deviation / mean if deviation < mean else 1.0
     return (1 - mean) * max(1 / (count + 1), skew * float(unseen_share(count, TAIL)))
 
 
 def _effective_trials(rate: Floats, trials: Floats, count: Floats, squares: Floats) -> Floats:
-    """The number of independent trials that would be as precise as the clustered ones.
+    """Return the number of independent trials that would be as precise as the clustered ones.
 
     It lies between the number of units, where draws only repeat one another, and the number of
     trials, where they are independent.
@@ -177,15 +186,15 @@ def _effective_trials(rate: Floats, trials: Floats, count: Floats, squares: Floa
     return np.where(spread > 0, np.maximum(size, count), count)
 
 
-def _critical_ts(freedom: Floats) -> Floats:
-    distinct, place = np.unique(np.maximum(freedom, 1), return_inverse=True)
-    return floats(special.stdtrit(distinct, 1 - TAIL))[place]
+def _critical_ts(df: Floats) -> Floats:
+    distinct, index = np.unique(np.maximum(df, 1), return_inverse=True)
+    return floats(special.stdtrit(distinct, 1 - TAIL))[index]
 
 
 def _clopper_pearson(hits: Floats, trials: Floats) -> tuple[Floats, Floats]:
     # Beta quantiles are slow and most pairs recur. Complex numbers let NumPy sort pairs quickly.
-    pairs, place = np.unique(hits + 1j * trials, return_inverse=True)
+    pairs, index = np.unique(hits + 1j * trials, return_inverse=True)
     y, misses = pairs.real, pairs.imag - pairs.real
     low = np.where(y > 0, special.betaincinv(y, misses + 1, TAIL), 0.0)
     high = np.where(misses > 0, special.betaincinv(y + 1, misses, 1 - TAIL), 1.0)
-    return low[place], high[place]
+    return low[index], high[index]

@@ -11,24 +11,24 @@ from statsmodels.genmod.families import Binomial
 from statsmodels.genmod.generalized_linear_model import GLM
 
 from capture.errors import InputError
-from citepanel.statistics.columns import (
-    Column,
-    Position,
-    is_flag,
-    is_of_every_pair,
+from citepanel.statistics.data_columns import (
+    DataColumn,
+    PositionFactor,
+    applies_to_every_pair,
+    is_cited_flag,
     is_position,
     read_binary,
     read_column,
     read_labels,
     read_position,
 )
-from citepanel.statistics.design import (
-    Design,
-    Label,
+from citepanel.statistics.design_matrix import (
+    DesignMatrix,
+    TermLabel,
     build_design,
-    check_factor,
+    check_joint_separation,
     check_rank,
-    check_together,
+    check_separation,
     check_universe,
 )
 from citepanel.statistics.units import Floats, critical_t, effective_units, floats, two_sided_p
@@ -41,15 +41,16 @@ _EVENTS_FOR_A_TERM = 10
 _FEWEST_CLUSTERS_FOR_A_LEVEL = 5
 _ONE_CLUSTER = 1.5
 
-_Rows = NDArray[np.bool_]
+_RowMask = NDArray[np.bool_]
 
 
 @dataclass(frozen=True)
 class Term:
-    """`level` and `reference` are None for a number, and for yes against no.
+    """One coefficient of a model, with its odds ratio.
 
-    `low` and `high` bound the odds ratio. Each of the three is None if too large for a float.
-    A term that rests on one cluster has no limits and no p.
+    `level` and `reference` are None for a number, and for yes against no. `low` and `high` bound
+    the odds ratio, and each of the three is None if it is too large for a float. A term that rests
+    on one cluster has no limits and no p.
     """
 
     factor: str
@@ -64,8 +65,8 @@ class Term:
 
 
 @dataclass(frozen=True)
-class Model:
-    """`rows` and the counts in `dropped` add up to the rows given."""
+class FittedModel:
+    """A fitted regression. Its `rows` and the counts in `dropped` add up to the rows given."""
 
     name: str
     rows: int
@@ -76,20 +77,22 @@ class Model:
     notes: list[str]
 
 
-def regress(cells: pl.DataFrame, outcome: str, factors: list[str], cluster: str) -> list[Model]:
-    """Fits all pairs without any position, then the cited pairs with it."""
+def regress(
+    cells: pl.DataFrame, outcome: str, factors: list[str], cluster: str
+) -> list[FittedModel]:
+    """Fit a model of all pairs without any position, and then one of the cited pairs with it."""
     _check_names(cells, outcome, factors, cluster)
     response, groups = read_binary(cells[outcome]), read_labels(cells[cluster])
-    plain, positions = _read_factors(cells, factors, outcome)
-    if not plain:
-        return [_among_cited(response, plain, positions, groups)]
+    ordinary, positions = _read_factors(cells, factors, outcome)
+    if not ordinary:
+        return [_model_of_cited_pairs(response, ordinary, positions, groups)]
 
-    check_universe(response, [one for one in plain if is_flag(one.name)])
-    first = _model(ALL_PAIRS, response, plain, groups, {})
+    check_universe(response, [factor for factor in ordinary if is_cited_flag(factor.name)])
+    first = _fitted_model(ALL_PAIRS, response, ordinary, groups, {})
     if not positions:
         return [first]
     try:
-        return [first, _among_cited(response, plain, positions, groups)]
+        return [first, _model_of_cited_pairs(response, ordinary, positions, groups)]
     except InputError as error:
         note = f"Position could not be modelled among the cited pairs. {error}"
         return [replace(first, notes=[*first.notes, note])]
@@ -97,17 +100,20 @@ def regress(cells: pl.DataFrame, outcome: str, factors: list[str], cluster: str)
 
 def _read_factors(
     cells: pl.DataFrame, factors: list[str], outcome: str
-) -> tuple[list[Column], list[Position]]:
-    plain = [read_column(cells[name]) for name in factors if not is_position(name)]
-    plain = [read_binary(cells[f.name]) if f.levels and is_flag(f.name) else f for f in plain]
+) -> tuple[list[DataColumn], list[PositionFactor]]:
+    ordinary = [read_column(cells[name]) for name in factors if not is_position(name)]
+    ordinary = [
+        read_binary(cells[factor.name]) if factor.levels and is_cited_flag(factor.name) else factor
+        for factor in ordinary
+    ]
     positions = []
     for name in filter(is_position, factors):
         position = read_position(cells, name, factors, outcome)
-        if is_of_every_pair(position, plain):
-            plain.append(position.column)
+        if applies_to_every_pair(position, ordinary):
+            ordinary.append(position.column)
         else:
             positions.append(position)
-    return plain, positions
+    return ordinary, positions
 
 
 def _check_names(cells: pl.DataFrame, outcome: str, factors: list[str], cluster: str) -> None:
@@ -125,22 +131,35 @@ def _check_names(cells: pl.DataFrame, outcome: str, factors: list[str], cluster:
             )
 
 
-def _among_cited(
-    outcome: Column, plain: list[Column], positions: list[Position], cluster: Column
-) -> Model:
-    flags = {each.flag.name: each.flag for each in positions if each.flag}
-    excluded = {"not cited": np.any([each.uncited for each in positions], axis=0)}
+def _model_of_cited_pairs(
+    outcome: DataColumn,
+    ordinary: list[DataColumn],
+    positions: list[PositionFactor],
+    cluster: DataColumn,
+) -> FittedModel:
+    flags = {position.flag.name: position.flag for position in positions if position.flag}
+    excluded = {"not cited": np.any([position.uncited for position in positions], axis=0)}
     excluded |= {f"missing {name}": np.isnan(flag.values) for name, flag in flags.items()}
     # Whatever its name, a factor that is 1 for just the cited pairs says nothing among them.
-    others = [f for f in plain if not np.array_equal(f.values, ~excluded["not cited"])]
-    factors = [each.column for each in positions] + [f for f in others if f.name not in flags]
-    model = _model(CITED_PAIRS, outcome, factors, cluster, excluded)
-    return replace(model, notes=model.notes + [note for each in positions for note in each.notes])
+    others = [
+        factor for factor in ordinary if not np.array_equal(factor.values, ~excluded["not cited"])
+    ]
+    factors = [position.column for position in positions] + [
+        factor for factor in others if factor.name not in flags
+    ]
+    model = _fitted_model(CITED_PAIRS, outcome, factors, cluster, excluded)
+    return replace(
+        model, notes=model.notes + [note for position in positions for note in position.notes]
+    )
 
 
-def _model(
-    name: str, outcome: Column, factors: list[Column], cluster: Column, excluded: dict[str, _Rows]
-) -> Model:
+def _fitted_model(
+    name: str,
+    outcome: DataColumn,
+    factors: list[DataColumn],
+    cluster: DataColumn,
+    excluded: dict[str, _RowMask],
+) -> FittedModel:
     dropped, (outcome, cluster, *factors) = _complete_rows([outcome, cluster, *factors], excluded)
     rows, events = outcome.values.size, int(outcome.values.sum())
     if events in (0, rows):
@@ -156,24 +175,29 @@ def _model(
     _check_clusters(cluster.name, clusters, size + 1, f"{size} terms")
     check_rank(design)
     for factor in factors:
-        check_factor(outcome, factor)
-    check_together(outcome, design)
+        check_separation(outcome, factor)
+    check_joint_separation(outcome, design)
 
     terms = [
-        _term(label, float(coefficient), float(error), _freedom(float(effective), clusters))
+        _term(
+            label, float(coefficient), float(error), _degrees_of_freedom(float(effective), clusters)
+        )
         for label, coefficient, error, effective in zip(
             design.labels, *_fit(design, group), strict=True
         )
     ]
-    notes = _cautions(clusters, min(events, rows - events), size)
-    notes += [note for factor in factors for note in _thin_levels(factor, group)]
-    return Model(name, rows, clusters, events, dropped, terms, notes)
+    notes = _sample_size_notes(clusters, min(events, rows - events), size)
+    notes += [note for factor in factors for note in _rare_level_notes(factor, group)]
+    return FittedModel(name, rows, clusters, events, dropped, terms, notes)
 
 
 def _complete_rows(
-    columns: list[Column], excluded: dict[str, _Rows]
-) -> tuple[dict[str, int], list[Column]]:
-    """Counts each dropped row once, under the first reason that applies to it."""
+    columns: list[DataColumn], excluded: dict[str, _RowMask]
+) -> tuple[dict[str, int], list[DataColumn]]:
+    """Return the count of dropped rows for each reason, and the columns without those rows.
+
+    Each dropped row is counted once, under the first reason that applies to it.
+    """
     kept = np.ones(columns[0].values.size, dtype=bool)
     dropped = {}
     missing = {f"missing {column.name}": np.isnan(column.values) for column in columns}
@@ -198,8 +222,8 @@ def _check_clusters(name: str, clusters: int, fewest: int, purpose: str) -> None
         )
 
 
-def _fit(design: Design, group: NDArray[np.intp]) -> tuple[Floats, Floats, Floats]:
-    """The coefficients, their cluster-robust errors, and how many clusters each rests on."""
+def _fit(design: DesignMatrix, group: NDArray[np.intp]) -> tuple[Floats, Floats, Floats]:
+    """Return the coefficients, their cluster-robust errors, and how many clusters each rests on."""
     model = GLM(
         design.outcome, design.matrix, Binomial(), freq_weights=design.counts, hasconst=True
     )
@@ -213,36 +237,42 @@ def _fit(design: Design, group: NDArray[np.intp]) -> tuple[Floats, Floats, Float
             "Leave out a factor, or merge rare levels."
         )
 
-    # Statsmodels fits the distinct lines, which span clusters, so the scores are summed here.
+    # Statsmodels fits the distinct patterns, which span clusters, so the scores are summed here.
     # The result and its small-sample factor are those of its cov_type="cluster" on every row.
     fitted = floats(fit.fittedvalues)
     residuals = design.outcome - fitted
     scores = np.column_stack(
-        [np.bincount(group, (column * residuals)[design.line_of_row]) for column in design.matrix.T]
+        [
+            np.bincount(group, (column * residuals)[design.pattern_of_row])
+            for column in design.matrix.T
+        ]
     )
     information = (design.matrix.T * (design.counts * fitted * (1 - fitted))) @ design.matrix
     influence = design.unscale @ np.linalg.solve(information, scores.T)
     clusters, size = scores.shape
     correction = clusters / (clusters - 1) * (group.size - 1) / (group.size - size)
     errors = np.sqrt(correction * (influence**2).sum(axis=1))
-    # Each line's part in each term's variance, if the rows were independent.
+    # These are each pattern's parts in each term's variance, if the rows were independent.
     parts = (design.unscale @ np.linalg.solve(information, design.matrix.T)) ** 2
     effective = [
-        effective_units(floats(np.bincount(group, part[design.line_of_row])))
+        effective_units(floats(np.bincount(group, part[design.pattern_of_row])))
         for part in parts * (fitted * (1 - fitted))
     ]
     return design.unscale @ floats(fit.params), errors, floats(effective)
 
 
-def _freedom(effective: float, clusters: int) -> float | None:
-    """A term that rests on a few clusters is as unsure as a study of that few. One gives none."""
+def _degrees_of_freedom(effective: float, clusters: int) -> float | None:
+    """Return a term's degrees of freedom, or None if it rests on a single cluster.
+
+    A term that rests on a few clusters is as uncertain as a study with that few.
+    """
     if effective < _ONE_CLUSTER:
         return None
     return max(effective - 1, 1) if effective < FEWEST_CLUSTERS else clusters - 1
 
 
-def _term(label: Label, coefficient: float, error: float, freedom: float | None) -> Term:
-    margin = critical_t(freedom) * error if freedom else None
+def _term(label: TermLabel, coefficient: float, error: float, df: float | None) -> Term:
+    margin = critical_t(df) * error if df else None
     return Term(
         label.factor,
         label.level,
@@ -252,7 +282,7 @@ def _term(label: Label, coefficient: float, error: float, freedom: float | None)
         odds_ratio=_odds(coefficient),
         low=None if margin is None else _odds(coefficient - margin),
         high=None if margin is None else _odds(coefficient + margin),
-        p=two_sided_p(coefficient / error, freedom) if error and freedom else None,
+        p=two_sided_p(coefficient / error, df) if error and df else None,
     )
 
 
@@ -263,7 +293,7 @@ def _odds(logit: float) -> float | None:
         return None
 
 
-def _cautions(clusters: int, rarer: int, terms: int) -> list[str]:
+def _sample_size_notes(clusters: int, rarer: int, terms: int) -> list[str]:
     notes = []
     if clusters < AMPLE_CLUSTERS:
         notes.append(
@@ -278,8 +308,11 @@ def _cautions(clusters: int, rarer: int, terms: int) -> list[str]:
     return notes
 
 
-def _thin_levels(factor: Column, group: NDArray[np.intp]) -> list[str]:
-    """A level's error comes from the clusters that hold it, however many others there are."""
+def _rare_level_notes(factor: DataColumn, group: NDArray[np.intp]) -> list[str]:
+    """Return a note for each level that few clusters hold.
+
+    A level's error comes from the clusters that hold it, however many others there are.
+    """
     if factor.levels is None and not factor.is_binary:
         return []
     names = factor.levels or ("0", "1")

@@ -15,19 +15,19 @@ def floats(values: ArrayLike) -> Floats:
 
 
 def effective_units(sizes: Floats) -> float:
-    """Kish's count: the number of equal units that would tell as much as these."""
+    """Return the number of equal units that would tell as much as these, by Kish's formula."""
     return float(sizes.sum() ** 2 / (sizes**2).sum())
 
 
-def critical_t(freedom: float) -> float:
-    """The multiple of a standard error that makes a 95% interval."""
-    return float(special.stdtrit(freedom, 1 - TAIL))
+def critical_t(df: float) -> float:
+    """Return the multiple of a standard error that makes a 95% interval."""
+    return float(special.stdtrit(df, 1 - TAIL))
 
 
-def two_sided_p(t: float, freedom: float) -> float:
-    return float(2 * special.stdtr(freedom, -abs(t)))
+def two_sided_p(t: float, df: float) -> float:
+    return float(2 * special.stdtr(df, -abs(t)))
 
 
 def unseen_share(units: ArrayLike, chance: float) -> Floats:
-    """The share of a kind of unit that a sample of this size misses with the given chance."""
+    """Return the share of a kind of unit that a sample of this size misses with this chance."""
     return floats(1 - chance ** (1 / floats(units)))

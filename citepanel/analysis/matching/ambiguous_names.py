@@ -1,17 +1,17 @@
-"""Names that may be found where no brand is meant."""
+"""Which names may be found where no brand is meant, judged by their length and by word lists."""
 
 from functools import cache
 from importlib.resources import files
 
-from citepanel.analysis.matching.folding import Folded, cased_letters
+from citepanel.analysis.matching.folding import FoldedText, cased_letters
 from citepanel.analysis.matching.patterns import is_unspaced
 
-_SHORT = 3
+_SHORT_LETTERS = 3
 
 
 def doubt_about(name: str, case_sensitive: bool) -> str | None:
-    """Why the name's matches should be reviewed, as a clause that starts with "it"."""
-    words = Folded(name).text.replace("-", " ").split()
+    """Return any reason to review a name's matches, as a clause that starts with "it"."""
+    words = FoldedText(name).text.replace("-", " ").split()
     if is_short(name):
         return "it is short, so it may stand for something else"
     if (
@@ -21,8 +21,8 @@ def doubt_about(name: str, case_sensitive: bool) -> str | None:
     ):
         return "it is a common word with the ending of a web address"
     # Two rarer words seldom meet by chance, so a phrase is judged by a shorter list.
-    known = "common_words" if len(words) == 1 else "phrase_words"
-    if not words or not all(is_listed(known, word) for word in words):
+    word_list = "common_words" if len(words) == 1 else "phrase_words"
+    if not words or not all(is_listed(word_list, word) for word in words):
         return None
     what = "a common word" if len(words) == 1 else "made of common words"
     if not case_sensitive or name.islower():
@@ -34,7 +34,7 @@ def doubt_about(name: str, case_sensitive: bool) -> str | None:
 
 
 def is_written_as_a_word(name: str, matched: str) -> bool:
-    """Whether a name with capitals was found in lower case, as an ordinary word would be."""
+    """Return whether a name with capitals was found in lower case, as an ordinary word would be."""
     is_domain = "." in name.strip(".") and " " not in name
     return not is_domain and name != name.lower() and matched.islower()
 
@@ -43,12 +43,12 @@ def is_short(name: str) -> bool:
     letters = [letter for letter in name if letter.isalnum()]
     # A Chinese character or a Korean syllable says as much as two or three letters.
     if any(is_unspaced(letter) or "\uac00" <= letter <= "\ud7a3" for letter in letters):
-        return len(letters) < _SHORT
-    return len(cased_letters(name)) <= _SHORT or name.isdecimal()
+        return len(letters) < _SHORT_LETTERS
+    return len(cased_letters(name)) <= _SHORT_LETTERS or name.isdecimal()
 
 
 def is_english(word: str) -> bool:
-    """Whether the word, in lower case, is an ordinary one."""
+    """Return whether a word, given in lower case, is in any list of ordinary words."""
     return is_frequent(word) or is_listed("dictionary_words", word)
 
 
@@ -57,6 +57,7 @@ def is_frequent(word: str) -> bool:
 
 
 def is_listed(word_list: str, word: str) -> bool:
+    """Return whether a word or its stem is in the bundled list of that name."""
     words = _words(word_list)
     stems = (word.removesuffix(ending) for ending in ("", "s", "es", "'s", "ing", "ed"))
     return word == "&" or any(stem in words for stem in stems)

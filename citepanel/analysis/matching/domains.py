@@ -19,7 +19,7 @@ _PLATFORMS = frozenset(
 
 
 def link_match(url: str | None, site: str | None, domains: Sequence[str]) -> bool | None:
-    """None if the link hides too much of its destination to tell."""
+    """Return whether a link leads to one of the domains, or None if it hides too much to tell."""
     if url:
         host = web_host(url)
         return host is not None and any(_is_within(host, domain) for domain in domains)
@@ -34,12 +34,12 @@ def link_match(url: str | None, site: str | None, domains: Sequence[str]) -> boo
 
 
 def could_match(site: str, domains: Sequence[str]) -> bool:
-    """False only if no link on this site can match."""
+    """Return whether any link on this site could lead to one of the domains."""
     return link_match(None, site, domains) is not False
 
 
 def web_host(url: str) -> str | None:
-    """The host of an http(s) address, if every program would read the same one from it."""
+    """Return the host of an http(s) address, if every program would read the same host from it."""
     parts = split(url)
     # A browser ends the host at a backslash, and Python does not.
     if parts.scheme not in ("http", "https") or "\\" in parts.netloc or " " in parts.netloc:
@@ -48,20 +48,20 @@ def web_host(url: str) -> str | None:
 
 
 def domain_doubts(domains: Sequence[str]) -> list[str]:
-    """A warning for each domain that would count other people's pages."""
-    doubts = []
+    """Return a warning for each domain that would count other people's pages as the brand's."""
+    warnings = []
     for domain in domains:
         if site_of(f"https://a.b.{domain}") == f"b.{domain}" and "." in domain:
-            doubts.append(
+            warnings.append(
                 f"{domain} is an ending shared by many sites, and a link to any of them will "
                 f"count as a citation. Give the whole domain, such as example.{domain}."
             )
         elif domain in _PLATFORMS:
-            doubts.append(
+            warnings.append(
                 f"{domain} holds many people's pages, and a link to any of them will count as "
                 "a citation. Leave it out, unless the brand is the platform itself."
             )
-    return doubts
+    return warnings
 
 
 def _is_within(host: str, domain: str) -> bool:

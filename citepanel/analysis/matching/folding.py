@@ -23,10 +23,13 @@ _REPLACED = {
 _VARIATION_SELECTOR = re.compile("[\ufe00-\ufe0f\U000e0100-\U000e01ef]")
 _ASCII = bytes(range(128))
 _MAY_CHANGE = re.compile("[^\u3041-\u3096\u30a1-\u30fa\u4e00-\u9fff\uac00-\ud7a3]")
-"""All but kana, Chinese characters and Korean syllables, which are many and have one form."""
+"""Matches all but kana, Chinese characters and Korean syllables, which never fold."""
 _DOTTED_I = "i\u0307"
 _ACCENTS = regex.compile(r"(?<=[\p{Latin}\p{Greek}])[\u0300-\u036f]+|(?<=[\u0415\u0435])\u0308")
-"""Writers leave these out. In other scripts a mark makes another letter, but for Russian yo."""
+"""Matches the accents that writers leave out.
+
+In other scripts than Latin and Greek, an accent makes another letter, except in Russian yo.
+"""
 _STROKED = str.maketrans(
     dict(zip("øØłŁđĐðÐħĦ", "oOlLdDdDhH", strict=True))
     | {"æ": "ae", "Æ": "Ae", "œ": "oe", "Œ": "Oe"}
@@ -34,7 +37,7 @@ _STROKED = str.maketrans(
 
 
 class _Rewrite(NamedTuple):
-    """A stretch whose length may have changed, and its place before and after."""
+    """A stretch of text whose length may have changed, with its offsets before and after folding."""
 
     folded_start: int
     folded_end: int
@@ -42,8 +45,11 @@ class _Rewrite(NamedTuple):
     end: int
 
 
-class Folded:
-    """`text` is composed, with no capitals or accents, so its length may not be the original's."""
+class FoldedText:
+    """A text in composed Unicode, with no capitals or accents.
+
+    Its length may differ from the original's, so `original_span` maps its offsets back.
+    """
 
     __slots__ = ("_rewrites", "text")
 
@@ -55,15 +61,15 @@ class Folded:
         # Few distinct characters need changing, and bytes are the quickest way to find them.
         data = original.encode(errors="surrogatepass")
         text = data.lower().decode(errors="surrogatepass")
-        uneven = []
-        others = data.translate(None, _ASCII).decode(errors="surrogatepass")
-        for character in set(_MAY_CHANGE.findall(others)):
-            form = _caseless_form(character)
-            if len(form) != 1:
-                uneven.append(character)
-            elif form != character:
-                text = text.replace(character, form)
-        stretches = [f"[{''.join(sorted(uneven))}]"] if uneven else []
+        length_changing = []
+        non_ascii = data.translate(None, _ASCII).decode(errors="surrogatepass")
+        for character in set(_MAY_CHANGE.findall(non_ascii)):
+            folded = _fold_character(character)
+            if len(folded) != 1:
+                length_changing.append(character)
+            elif folded != character:
+                text = text.replace(character, folded)
+        stretches = [f"[{''.join(sorted(length_changing))}]"] if length_changing else []
         if _DOTTED_I in text or not unicodedata.is_normalized("NFC", text):
             joining = "".join(sorted(filter(_joins_previous, set(text))))
             stretches[:0] = [f".?[{joining}]+"] if joining else []
@@ -79,18 +85,18 @@ class Folded:
 
         def rewrite(match: re.Match[str]) -> str:
             nonlocal growth
-            form = "".join(map(_caseless_form, match[0])).replace(_DOTTED_I, "i")
-            form = without_accents(form)
+            folded = "".join(map(_fold_character, match[0])).replace(_DOTTED_I, "i")
+            folded = without_accents(folded)
             start = match.start() + growth
-            self._rewrites.append(_Rewrite(start, start + len(form), *match.span()))
-            growth += len(form) - len(match[0])
-            return form
+            self._rewrites.append(_Rewrite(start, start + len(folded), *match.span()))
+            growth += len(folded) - len(match[0])
+            return folded
 
         return re.sub(stretches, rewrite, text)
 
     def _origin(self, offset: int) -> tuple[int, int]:
-        """The stretch of the original that a folded character came from."""
-        if index := bisect_right(self._rewrites, offset, key=lambda one: one.folded_start):
+        """Return the span of the original that a folded character came from."""
+        if index := bisect_right(self._rewrites, offset, key=lambda rewrite: rewrite.folded_start):
             rewrite = self._rewrites[index - 1]
             if offset < rewrite.folded_end:
                 return rewrite.start, rewrite.end
@@ -104,26 +110,26 @@ def without_accents(text: str) -> str:
 
 
 def accents_of(text: str) -> tuple[str, ...]:
-    """The letters that have accents, in lower case."""
-    plain = "".join(map(_plain_form, text)).casefold().replace(_DOTTED_I, "i")
+    """Return the letters of a text that have accents, in lower case."""
+    plain = "".join(map(_plain_character, text)).casefold().replace(_DOTTED_I, "i")
     letters = regex.findall(r"\X", unicodedata.normalize("NFC", plain))
     return tuple(letter for letter in letters if without_accents(letter) != letter)
 
 
 def cased_letters(text: str) -> str:
-    """The letters and digits alone, with their capitals: equal if two spellings agree in case."""
-    plain = unicodedata.normalize("NFD", without_accents("".join(map(_plain_form, text))))
+    """Return the letters and digits alone, with their capitals, for comparing case."""
+    plain = unicodedata.normalize("NFD", without_accents("".join(map(_plain_character, text))))
     return "".join(filter(str.isalnum, plain))
 
 
 @cache
-def _caseless_form(character: str) -> str:
-    form = _plain_form(character).casefold()
-    return without_accents("".join(_REPLACED.get(part, part) for part in form))
+def _fold_character(character: str) -> str:
+    folded = _plain_character(character).casefold()
+    return without_accents("".join(_REPLACED.get(part, part) for part in folded))
 
 
 @cache
-def _plain_form(character: str) -> str:
+def _plain_character(character: str) -> str:
     category = unicodedata.category(character)
     if character in _REPLACED:
         return _REPLACED[character]
@@ -138,5 +144,5 @@ def _plain_form(character: str) -> str:
 
 
 def _joins_previous(character: str) -> bool:
-    """An accent, or the vowel or last consonant of a decomposed Korean syllable."""
+    """Return whether this is an accent, or a later part of a decomposed Korean syllable."""
     return unicodedata.category(character)[0] == "M" or "\u1160" <= character <= "\u11ff"

@@ -9,7 +9,7 @@ from operator import attrgetter
 from capture.errors import InputError
 from capture.study.brands import Brand
 from citepanel.analysis.matching.disambiguation import Spelling
-from citepanel.analysis.matching.folding import Folded
+from citepanel.analysis.matching.folding import FoldedText
 from citepanel.analysis.matching.spellings import spellings_of
 
 _ADDRESS = re.compile(r"https?://(?:www\.)?([\w\-.~:/?#@!$&+,;=%]*)", re.ASCII)
@@ -19,16 +19,18 @@ _OF_TWO_BRANDS = "it could be either of two tracked brands"
 
 @dataclass(frozen=True, slots=True)
 class Mention:
+    """One place in a text where a brand's name seems to stand."""
+
     brand: int
-    """Its index among the finder's brands."""
+    """The brand's index among those that the finder was given."""
     name: str
     """The name or alias as the user typed it."""
     start: int
     end: int
     is_derived: bool = False
-    """Whether it is spelt otherwise than the name, apart from capitals and typography."""
+    """Whether the text spells the name otherwise, apart from capitals and typography."""
     objection: str | None = None
-    """Why it is not counted, as a clause that starts with "it"."""
+    """The reason why the mention is not counted, if any, as a clause that starts with "it"."""
 
 
 class NameFinder:
@@ -42,24 +44,27 @@ class NameFinder:
         _check_distinct(self._spellings, brands)
 
     def find(self, text: str, *, is_prompt: bool = False) -> list[Mention]:
-        """The mentions that count. A prompt is often typed without capitals, and needs none."""
-        return [found for found in self.candidates(text, is_prompt) if not found.objection]
+        """Return the mentions that count.
+
+        A prompt is often typed without capitals, so it needs none.
+        """
+        return [mention for mention in self.candidates(text, is_prompt) if not mention.objection]
 
     def candidates(self, text: str, is_prompt: bool = False) -> list[Mention]:
-        """Those that do not count too, in the order of the text. No two of them overlap."""
-        folded = Folded(text)
+        """Return every mention, counted or not, in the order of the text. No two overlap."""
+        folded = FoldedText(text)
         plain = folded.text
         mentions = [
             mention
             for brand, spelling in self._spellings
-            if spelling.form.head in plain
+            if spelling.pattern.head in plain
             for mention in _mentions(brand, spelling, folded, text, is_prompt)
         ]
         return _without_overlaps(mentions) if len(mentions) > 1 else mentions
 
 
 def context(text: str, mention: Mention, width: int = 60) -> str:
-    """The mention on one line, with up to `width` letters on each side."""
+    """Return the mention on one line, with up to `width` characters on each side."""
     start, end = max(mention.start - width, 0), mention.end + width
     shown = "".join(
         letter if letter.isprintable() else " " * letter.isspace() for letter in text[start:end]
@@ -68,20 +73,23 @@ def context(text: str, mention: Mention, width: int = 60) -> str:
 
 
 def _mentions(
-    brand: int, spelling: Spelling, folded: Folded, text: str, is_prompt: bool
+    brand: int, spelling: Spelling, folded: FoldedText, text: str, is_prompt: bool
 ) -> Iterator[Mention]:
-    plain, form = folded.text, spelling.form
-    for place in form.starts.finditer(plain, plain.find(form.head)):
-        if match := form.pattern.match(plain, place.start()):
+    plain, pattern = folded.text, spelling.pattern
+    for candidate in pattern.starts.finditer(plain, plain.find(pattern.head)):
+        if match := pattern.any_spacing.match(plain, candidate.start()):
             start, end = folded.original_span(*match.span())
-            if _is_in_address(text, start, form.is_domain):
+            if _is_in_address(text, start, pattern.is_domain):
                 continue
             if judged := spelling.judge(text, start, end, is_prompt):
                 yield Mention(brand, spelling.name, start, *judged)
 
 
 def _is_in_address(text: str, at: int, is_domain: bool) -> bool:
-    """A link is a citation, not a mention, unless it is on show and its host is the name."""
+    """Return whether a match is part of a link, which makes it a citation and not a mention.
+
+    A link whose address is on show, and whose host is the name, is still a mention.
+    """
     start = text.rfind("http", text.rfind(" ", 0, at) + 1, at)
     address = _ADDRESS.match(text, start) if start >= 0 else None
     if not address or at >= address.end():
@@ -90,13 +98,15 @@ def _is_in_address(text: str, at: int, is_domain: bool) -> bool:
 
 
 def _without_overlaps(mentions: list[Mention]) -> list[Mention]:
-    """One that counts comes before one that does not, and then the longer before the shorter."""
+    """Where mentions overlap, keep one that counts over one that does not, and then the longer."""
     mentions.sort(key=attrgetter("start"))
     if all(first.end <= second.start for first, second in pairwise(mentions)):
         return mentions
     counted = [mention for mention in mentions if not mention.objection]
     typed = [mention for mention in counted if not mention.is_derived]
-    starts, ends = ({getattr(own, edge): own.brand for own in typed} for edge in ("start", "end"))
+    starts, ends = (
+        {getattr(mention, edge): mention.brand for mention in typed} for edge in ("start", "end")
+    )
     owners = {(mention.start, mention.end): set[int]() for mention in counted}
     for mention in counted:
         owners[mention.start, mention.end].add(mention.brand)
@@ -122,9 +132,13 @@ def _precedence(mention: Mention) -> tuple[bool, int, bool]:
 
 
 def _check_distinct(spellings: list[tuple[int, Spelling]], brands: Sequence[Brand]) -> None:
+    """Refuse a name that belongs to two brands."""
     typed = [(brand, spelling) for brand, spelling in spellings if not spelling.is_derived]
     for (brand, first), (other, second) in combinations(typed, 2):
-        if brand == other or (first.form.key, first.accents) != (second.form.key, second.accents):
+        if brand == other or (first.pattern.key, first.accents) != (
+            second.pattern.key,
+            second.accents,
+        ):
             continue
         if not (first.case_sensitive and second.case_sensitive) or first.letters == second.letters:
             raise InputError(

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import regex
 
-from citepanel.analysis.matching.folding import LONG_DASH, TRADE_MARK, Folded
+from citepanel.analysis.matching.folding import LONG_DASH, TRADE_MARK, FoldedText
 
 _KATAKANA = r"[\p{Katakana}\u30fc]"
 _UNSPACED = (
@@ -14,7 +14,7 @@ _UNSPACED = (
 )
 _HANGUL = r"\p{Hangul}"
 _LETTER = rf"[[\p{{L}}\p{{M}}\p{{Nd}}]--{_UNSPACED}--{_HANGUL}]"
-"""What carries on a word in a script that puts spaces between words."""
+"""Matches a character that continues a word, in a script that puts spaces between words."""
 
 _PARTICLES = (
     "은|는|이|가|을|를|의|에|에서|에게|한테|께|께서|와|과|도|만|로|으로|로서|으로서|로써|으로써|"
@@ -25,7 +25,7 @@ _PARTICLES = (
 
 _DECORATION = rf"[*_{TRADE_MARK}]{{0,8}}"
 _SPACE = r"(?:[ \t]*+(?:\r\n|[\n\v\f\r\x1c-\x1f])[ \t]*+|[ \t]++)"
-"""Spaces, with at most one line break: a name does not run on into the next paragraph."""
+"""Matches spaces with at most one line break, since a name does not run into the next paragraph."""
 _DASH = f"[\\-{LONG_DASH}]"
 _AMPERSAND = f"{_SPACE}?&(?:amp;)?{_SPACE}?"
 _GAP = regex.compile(rf"(?<=\S)(\s*&\s*|\sand\s|\s*{_DASH}\s*|\s+)(?=\S)")
@@ -38,41 +38,46 @@ _CONTRACTIONS = ("s", "t", "d", "m", "re", "ve", "ll")
 
 @dataclass(frozen=True, slots=True)
 class NamePattern:
+    """The compiled patterns that find one spelling of a name in folded text."""
+
     key: str
-    """Equal for two names that would be found in the same places."""
+    """A text that is equal for two names that would be found in the same places."""
     head: str
-    """What every match starts with, and so a quick way to look for one."""
+    """The text that every match starts with, which is quick to look for."""
     starts: re.Pattern[str]
-    """The places worth trying. It passes over a head inside an English word at little cost."""
-    pattern: "regex.Pattern[str]"
-    """It also finds the words run together, and `&` and `and` for one another."""
+    """Finds the places worth trying. It cheaply passes over a head inside an English word."""
+    any_spacing: "regex.Pattern[str]"
+    """Matches the name, even with its words run together, or `&` and `and` swapped."""
     as_typed: "regex.Pattern[str]"
-    """It matches the whole of a find that has the name's own gaps."""
+    """Matches the name only with the gaps between words that it was typed with."""
     words: tuple[str, ...]
     is_domain: bool
 
 
 def pattern_of(name: str) -> NamePattern:
-    plain = " ".join(re.sub(rf"{TRADE_MARK}(?!\w)", "", Folded(name).text).split())
+    plain = " ".join(re.sub(rf"{TRADE_MARK}(?!\w)", "", FoldedText(name).text).split())
     pieces = _GAP.split(_CHANGE_OF_SCRIPT.sub(" ", plain))
     words, gaps = pieces[::2], pieces[1::2]
     body = typed = regex.escape(words[0])
     for left, gap, right in zip(words, gaps, words[1:], strict=False):
-        own, rest = _gap(left, gap, right), _DECORATION + regex.escape(right)
-        typed += _DECORATION + own + rest
-        body += f"{_DECORATION}(?:{own}|{_other_gap(left, gap, right)}){rest}"
+        typed_gap, rest = _typed_gap(left, gap, right), _DECORATION + regex.escape(right)
+        typed += _DECORATION + typed_gap + rest
+        body += f"{_DECORATION}(?:{typed_gap}|{_other_gap(left, gap, right)}){rest}"
     is_domain = bool(_DOMAIN.fullmatch(plain))
-    whole = _before(words[0], is_domain) + body + _after(plain, is_domain)
+    whole = _start_boundary(words[0], is_domain) + body + _end_boundary(plain, is_domain)
     key = "".join(
         (piece.strip() if _is_and(piece) else " ") if index % 2 else piece
         for index, piece in enumerate(pieces)
     )
-    pattern, as_typed = regex.compile(whole, regex.V1), regex.compile(typed, regex.V1)
-    return NamePattern(key, words[0], _starts(words), pattern, as_typed, tuple(words), is_domain)
+    any_spacing, as_typed = regex.compile(whole, regex.V1), regex.compile(typed, regex.V1)
+    return NamePattern(
+        key, words[0], _starts(words), any_spacing, as_typed, tuple(words), is_domain
+    )
 
 
 def is_unspaced(character: str) -> bool:
-    return _is(_UNSPACED, character)
+    """Return whether a character is of a script that puts no spaces between words."""
+    return _in_class(_UNSPACED, character)
 
 
 def _starts(words: list[str]) -> re.Pattern[str]:
@@ -88,13 +93,14 @@ def _is_and(gap: str) -> bool:
 
 
 def _other_gap(left: str, gap: str, right: str) -> str:
+    """Return the pattern for what a text may put in place of a gap that the name has."""
     if _is_and(gap):
         return f"{_AMPERSAND}|{_SPACE}and{_SPACE}"
     # Two numbers that are run together make another number.
     return "(?!)" if left[-1].isdecimal() and right[0].isdecimal() else ""
 
 
-def _gap(left: str, gap: str, right: str) -> str:
+def _typed_gap(left: str, gap: str, right: str) -> str:
     if "&" in gap:
         return _AMPERSAND
     if _is_and(gap):
@@ -102,16 +108,18 @@ def _gap(left: str, gap: str, right: str) -> str:
     if not gap.isspace():
         # A dash between spaces parts two phrases, unless the name itself has one.
         return f"(?: *{_DASH} *|{_SPACE})" if " " in gap else f"(?:{_DASH}|{_SPACE})"
-    touches = any(_is(_UNSPACED, edge) or _is(_HANGUL, edge) for edge in (left[-1], right[0]))
+    touches = any(
+        _in_class(_UNSPACED, edge) or _in_class(_HANGUL, edge) for edge in (left[-1], right[0])
+    )
     return f"(?:{_SPACE}|[\\-\u30fb])" + ("?" if touches else "")
 
 
-def _before(word: str, is_domain: bool) -> str:
-    if _is(_KATAKANA, word[0]):
+def _start_boundary(word: str, is_domain: bool) -> str:
+    if _in_class(_KATAKANA, word[0]):
         return rf"(?<!{_KATAKANA}\p{{M}}?)"
-    if _is(_UNSPACED, word[0]):
+    if _in_class(_UNSPACED, word[0]):
         return ""
-    if _is(_HANGUL, word[0]):
+    if _in_class(_HANGUL, word[0]):
         return f"(?<!{_HANGUL}|{_LETTER})"
     joiners = ["_*", "&", "&amp;"]
     joiners += ["-"] if is_domain else []
@@ -120,13 +128,13 @@ def _before(word: str, is_domain: bool) -> str:
     return f"(?<!{_LETTER}(?:{'|'.join(joiners)})){amount}"
 
 
-def _after(name: str, is_domain: bool) -> str:
+def _end_boundary(name: str, is_domain: bool) -> str:
     last = regex.sub(r"\p{M}+$", "", name)[-1:]
-    if _is(_KATAKANA, last):
+    if _in_class(_KATAKANA, last):
         return rf"(?!{_KATAKANA}|\p{{M}})"
-    if _is(_UNSPACED, last):
+    if _in_class(_UNSPACED, last):
         return r"(?!\p{M})"
-    if _is(_HANGUL, last):
+    if _in_class(_HANGUL, last):
         return f"(?!{_LETTER})(?=(?:{_PARTICLES}){{0,3}}(?!{_HANGUL}))"
     if not last.isalnum():
         return ""
@@ -137,5 +145,5 @@ def _after(name: str, is_domain: bool) -> str:
     return f"(?!(?:{joiners}){_LETTER}|'t(?!{_LETTER}){signs}{decimals})"
 
 
-def _is(letters: str, character: str) -> bool:
+def _in_class(letters: str, character: str) -> bool:
     return bool(regex.match(letters, character, regex.V1))

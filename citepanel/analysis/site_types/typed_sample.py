@@ -15,31 +15,41 @@ from extractors.normaliser import site_of
 
 @dataclass(frozen=True)
 class Typing:
+    """The classifier for a sample's sites, with any warnings about the user's file of types."""
+
     classifier: Classifier
     warnings: list[str]
 
-    def with_types(self, lines: pl.DataFrame) -> pl.DataFrame:
-        """Adds each `site`'s `type` and `basis`."""
-        sites = lines["site"].drop_nulls().unique().to_list()
-        found = list(map(self.classifier.type_of, sites))
-        columns = {"site": sites, "type": [one.type for one in found]}
+    def with_types(self, frame: pl.DataFrame) -> pl.DataFrame:
+        """Return the frame with the `type` and `basis` of each row's `site` added."""
+        sites = frame["site"].drop_nulls().unique().to_list()
+        site_types = list(map(self.classifier.type_of, sites))
+        columns = {"site": sites, "type": [site_type.type for site_type in site_types]}
         types = pl.DataFrame(
-            columns | {"basis": [one.basis or None for one in found]},
+            columns | {"basis": [site_type.basis or None for site_type in site_types]},
             dict.fromkeys(("site", "type", "basis"), pl.String),
         )
-        return lines.join(types, on="site", how="left", maintain_order="left")
+        return frame.join(types, on="site", how="left", maintain_order="left")
 
 
 def study_typing(sample: Sample, own_file: Path | None) -> Typing:
+    """Return the site types for a sample, using the brands in its study's settings."""
     settings = sample.study.settings() if sample.study else Settings()
     return typing_for(sample, [*filter(None, [settings.brand]), *settings.competitors], own_file)
 
 
 def typing_for(sample: Sample, brands: list[Brand], own_file: Path | None = None) -> Typing:
+    """Return the site types for a sample. The sites of `brands` and of Maps places are businesses.
+
+    `own_file` replaces the file of types that the study's settings name.
+    """
     if own_file is None and sample.study and (name := sample.study.settings().site_types):
         own_file = sample.study.folder / name
-    own = read_own_types(own_file) if own_file else None
+    user_types = read_own_types(own_file) if own_file else None
     addresses = [f"https://{domain}" for brand in brands for domain in brand.domains]
     addresses += sample.every_place["website"].drop_nulls().unique().to_list()
     businesses = filter(None, map(site_of, addresses))
-    return Typing(Classifier(own.types if own else {}, businesses), own.warnings if own else [])
+    return Typing(
+        Classifier(user_types.types if user_types else {}, businesses),
+        user_types.warnings if user_types else [],
+    )

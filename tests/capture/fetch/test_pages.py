@@ -12,7 +12,7 @@ from capture.replay.scenes import HangUp, NoBlock, Verbatim, redirect
 from capture.replay.server import ReplayServer
 from tests.scenery import in_thread
 
-SHUT = b"User-agent: *\nDisallow: /"
+DISALLOW_ALL = b"User-agent: *\nDisallow: /"
 PAGE = b"<p>A page."
 ENCODINGS = [
     ("gzip", gzip.compress),
@@ -40,7 +40,9 @@ def visit(pages):
 
 @pytest.mark.parametrize(("encoding", "compress"), ENCODINGS)
 def test_a_compressed_robots_txt_is_heeded_and_a_compressed_page_is_read(encoding, compress):
-    assert visit({"/robots.txt": encoded(compress(SHUT), encoding)}).fetch.ending == "blocked"
+    assert (
+        visit({"/robots.txt": encoded(compress(DISALLOW_ALL), encoding)}).fetch.ending == "blocked"
+    )
     assert visit({"/a": encoded(compress(PAGE), encoding)}).body == PAGE
 
 
@@ -49,11 +51,11 @@ def test_a_compressed_robots_txt_is_heeded_and_a_compressed_page_is_read(encodin
     [
         encoded(b"\x1b\x18\x00\xf8", "br"),
         encoded(b"\x28\xb5\x2f\xfd", "zstd"),
-        encoded(gzip.compress(SHUT)[:20], "gzip"),
+        encoded(gzip.compress(DISALLOW_ALL)[:20], "gzip"),
         HangUp(),
     ],
 )
-def test_what_cannot_be_read_is_neither_a_page_nor_leave_to_fetch_one(answer):
+def test_what_cannot_be_read_is_neither_a_page_nor_permission_to_fetch_one(answer):
     moved = {"/robots.txt": redirect("/moved.txt"), "/moved.txt": answer}
     for pages in ({"/a": answer}, {"/robots.txt": answer}, moved):
         assert visit(pages).fetch.ending == "failed"
@@ -77,12 +79,12 @@ def test_the_limit_is_on_the_uncompressed_page(make):
         (b"User-agent: cite\nDisallow: /", "read"),
         (b"User agent cite\nDisallow: /", "read"),
         (b"User-agent: citepanel-pro\nUser-agent: citepanel2\nDisallow: /", "read"),
-        (b"User-agent: cite\nAllow: /\n" + SHUT, "blocked"),
+        (b"User-agent: cite\nAllow: /\n" + DISALLOW_ALL, "blocked"),
         (b"User-agent: CitePanel/0.1 # us\nDisallow: /", "blocked"),
-        (b"User-agent: citepanel\nDisallow:\n" + SHUT, "read"),
+        (b"User-agent: citepanel\nDisallow:\n" + DISALLOW_ALL, "read"),
         (b"User-agent: citepanel\nDisallow: /b\nUser-agent: citepanel\nDisallow: /a", "blocked"),
         (b"User-agent: *# all\nDisallow: /", "blocked"),
-        (SHUT.decode().encode("utf-16"), "blocked"),
+        (DISALLOW_ALL.decode().encode("utf-16"), "blocked"),
     ],
 )
 def test_a_group_applies_only_by_the_whole_name(rules, ending):

@@ -6,8 +6,8 @@ from contextlib import closing
 from datetime import timedelta
 from ipaddress import ip_address
 
-import httpx
 import pytest
+from httpx2 import URL
 
 from capture.fetch import request
 from capture.fetch.redirects import follow
@@ -83,7 +83,7 @@ def test_a_destination_that_refuses_is_kept_with_its_status(server, link):
         header_refresh(f"40; url={PAGE}"),
     ],
 )
-def test_each_way_of_sending_on(server, answer):
+def test_each_kind_of_redirect_is_followed(server, answer):
     assert followed(server, {LINK: answer}).url == PAGE
 
 
@@ -147,7 +147,7 @@ def test_what_a_site_does_with_a_stranger_is_not_the_citation(server, site, onwa
     assert followed(server, pages, site).url == server.site + kept
 
 
-def test_a_go_between_gives_way_to_the_site_that_google_shows(server):
+def test_an_intermediate_site_gives_way_to_the_site_that_google_shows(server):
     pages = {LINK: redirect(f"{server.site}/short"), "/short": redirect(PAGE)}
     assert followed(server, pages, "a.example").url == PAGE
 
@@ -182,12 +182,12 @@ def test_a_name_is_judged_by_all_its_addresses(monkeypatch):
         return [(0, 0, 0, "", (address, port)) for address in names[host]]
 
     def reached(url):
-        base = httpx.URL("https://www.google.com")
-        return in_thread(asyncio.run, request.addresses_for(httpx.URL(url), base))
+        base = URL("https://www.google.com")
+        return in_thread(asyncio.run, request.allowed_addresses(URL(url), base))
 
     monkeypatch.setattr(socket, "getaddrinfo", look_up)
     assert reached("https://a.example/") == names["a.example"]
-    with pytest.raises(request.OutOfReachError):
+    with pytest.raises(request.NotRequestedError):
         reached("https://b.example/")
 
 
@@ -253,7 +253,7 @@ def waits(monkeypatch):
     return asked
 
 
-def asks_of(server, token):
+def requests_for(server, token):
     return server.visits.count(f"/goto?url={token}")
 
 
@@ -264,7 +264,7 @@ def test_a_new_link_is_asked_again_when_it_says(study, server, waits, refresh, t
     waits.passing = lambda: server.pages.update(ready)
     server.pages["/goto?url=T0"] = refresh(f"38{target}")
     assert resolve(study) is None
-    assert (waits, asks_of(server, "T0"), urls(study)[0]) == ([38], 2, "https://a.example/0")
+    assert (waits, requests_for(server, "T0"), urls(study)[0]) == ([38], 2, "https://a.example/0")
     assert faults(study) == []
 
 
@@ -282,7 +282,7 @@ def test_waits_are_bounded_and_a_new_link_is_never_given_up(study, server, waits
     server.pages["/goto?url=T2"] = header_refresh(str(seconds))
     for runs in range(1, 5):
         resolve(study)
-        assert asks_of(server, "T2") == runs * asks
+        assert requests_for(server, "T2") == runs * asks
     assert study_status(Study(study))[0].links_to_follow == 1
 
 
@@ -291,7 +291,7 @@ def test_an_old_link_that_only_refreshes_has_failed(study, server, waits, monkey
     server.pages["/goto?url=T2"] = header_refresh("500")
     for _ in range(4):
         resolve(study)
-    assert asks_of(server, "T2") == 3
+    assert requests_for(server, "T2") == 3
 
 
 def test_links_that_all_keep_refreshing_stop_the_stage(study, server, waits):
@@ -315,9 +315,9 @@ def test_google_is_asked_once_a_link_is_old_enough(study, server, waits, monkeyp
 def test_a_link_that_an_earlier_version_gave_up_at_a_200_is_asked_once_more(study, server):
     with closing(Ledger(Study(study).resolutions)) as ledger:
         for n, status in enumerate((200, 200, 404)):
-            said = {"reason": f"the redirector answered HTTP {status}", "http_status": status}
+            outcome = {"reason": f"the redirector answered HTTP {status}", "http_status": status}
             link = {"raw_url": f"/goto?url=T{n}", "url": None, "resolved_at": now()}
-            ledger.append(Resolution(ending="stayed", **link, **said))
+            ledger.append(Resolution(ending="stayed", **link, **outcome))
     server.pages["/goto?url=T1"] = Verbatim(b"<p>Redirect notice")
     assert resolve(study) is resolve(study) is None
     assert server.visits == ["/goto?url=T0", "/goto?url=T1"]

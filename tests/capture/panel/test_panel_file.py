@@ -57,7 +57,7 @@ SAVES = {
 @pytest.mark.parametrize("name", SAVES)
 def test_every_way_of_saving_reads_the_same(read, name):
     panel = read(SAVES[name], name)
-    assert [(p.id, p.text, p.columns) for p in panel.prompts] == PROMPTS
+    assert [(prompt.id, prompt.text, prompt.columns) for prompt in panel.prompts] == PROMPTS
     assert panel.sha256() == read(CLEAN).sha256()
 
 
@@ -83,19 +83,21 @@ def test_another_code_page_is_read_where_it_is_the_systems(read, monkeypatch, te
 @pytest.mark.parametrize(("name", "header"), [("panel.csv", "Keyword\n"), ("panel.txt", "")])
 def test_one_column_keeps_commas_and_quotes(read, name, header):
     lines = ["cost, per month; in RM", '"best" agency', "question", "email, text, or call", "x"]
-    assert [p.text for p in read(header + "\n".join(lines), name).prompts] == lines
+    assert [prompt.text for prompt in read(header + "\n".join(lines), name).prompts] == lines
 
 
 def test_derived_ids_follow_the_text_not_the_order(read):
-    one, other = read("prompt\na\nb\n"), read("prompt\nb\na\n")
-    assert [p.id for p in one.prompts] == [p.id for p in reversed(other.prompts)]
-    assert one.sha256() == other.sha256() != read("prompt\na\nc\n").sha256()
+    panel, reordered = read("prompt\na\nb\n"), read("prompt\nb\na\n")
+    assert [prompt.id for prompt in panel.prompts] == [
+        prompt.id for prompt in reversed(reordered.prompts)
+    ]
+    assert panel.sha256() == reordered.sha256() != read("prompt\na\nc\n").sha256()
 
 
 def test_among_several_likely_columns_the_prompt_wins_and_is_named(read):
     panel = read("id,Keyword,Prompt text\nA,seo,which agency is best\n")
     assert panel.prompts[0].text == "which agency is best"
-    assert "Prompt text is what is asked" in panel.warnings[0]
+    assert "Prompt text is taken as the prompt" in panel.warnings[0]
 
 
 def test_a_line_with_no_prompt_is_reported(read):
@@ -174,11 +176,14 @@ def test_typed_json_values_read_as_a_spreadsheet_would_save_them(read):
 
 def test_a_tsv_file_need_not_quote_its_quotes(read):
     panel = read('id\tprompt\nA\t"best" agency\nB\t"near me"\n', "a.tsv")
-    assert [p.text for p in panel.prompts] == ['"best" agency', '"near me"']
+    assert [prompt.text for prompt in panel.prompts] == ['"best" agency', '"near me"']
 
 
 def test_a_keyword_in_brackets_is_not_json(read):
-    assert [p.text for p in read("[seo kl]\n[web]\n", "a.txt").prompts] == ["[seo kl]", "[web]"]
+    assert [prompt.text for prompt in read("[seo kl]\n[web]\n", "a.txt").prompts] == [
+        "[seo kl]",
+        "[web]",
+    ]
 
 
 @pytest.mark.parametrize(

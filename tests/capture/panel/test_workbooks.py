@@ -256,5 +256,5 @@ def test_too_many_prompts_are_refused_before_the_end_of_the_sheet(read):
 
 
 def test_openpyxl_is_imported_only_for_a_workbook():
-    code = "import sys, capture.panel.reading; sys.exit('openpyxl' in sys.modules)"
+    code = "import sys, capture.panel.panel_file; sys.exit('openpyxl' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

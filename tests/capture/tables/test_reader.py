@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from capture.errors import InputError
 from capture.panel.panel_file import read_panel
-from capture.tables import reader as reading
+from capture.tables import reader
 from capture.tables.reader import read_sheet, unguarded
 from citepanel.analysis.site_types.site_lists import read_site_list
 from citepanel.tables.rows import Table
@@ -125,7 +125,7 @@ def test_a_doubtful_table_is_refused_with_its_cause(saved, content, cause):
 
 
 def test_a_file_past_the_limit_is_refused(saved, monkeypatch):
-    monkeypatch.setattr(reading, "MAX_BYTES", 10)
+    monkeypatch.setattr(reader, "MAX_BYTES", 10)
     with pytest.raises(InputError, match="larger than the limit"):
         read_sheet(saved(CLEAN), "table", WANTED)
 

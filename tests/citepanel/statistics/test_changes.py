@@ -22,7 +22,7 @@ def test_a_change_is_tested_as_by_scipy():
 
 def test_copies_of_a_prompt_in_one_unit_add_nothing():
     once = paired_change(BEFORE, AFTER, UNITS)
-    thrice = paired_change(*(np.tile(each, 3) for each in (BEFORE, AFTER, UNITS * 7 - 5)))
+    thrice = paired_change(*(np.tile(column, 3) for column in (BEFORE, AFTER, UNITS * 7 - 5)))
     assert (thrice.low, thrice.high, thrice.p) == pytest.approx((once.low, once.high, once.p))
     assert (thrice.prompts, thrice.units) == (120, 40)
 
@@ -82,7 +82,7 @@ def test_a_contrast_of_like_groups_takes_the_more_cautious_of_scipys_two_tests(t
     contrast = difference_in_differences(np.full(40, 0.3), 0.3 + moves, UNITS, chosen)
     tests = [stats.ttest_ind(moves[chosen], moves[~chosen], equal_var=e) for e in (True, False)]
     assert contrast.difference == pytest.approx(moves[chosen].mean() - moves[~chosen].mean())
-    assert contrast.p == pytest.approx(max(each.pvalue for each in tests))
+    assert contrast.p == pytest.approx(max(test.pvalue for test in tests))
 
 
 def test_units_that_hold_both_groups_are_paired():

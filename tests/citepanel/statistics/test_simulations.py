@@ -30,7 +30,7 @@ def test_generators_give_the_rate_and_correlation_asked_for(generator):
 def test_a_change_carried_by_few_prompts_is_covered(prompts, draws):
     random = grid.seeded("few", prompts, draws)
     *chances, truth = grid.moved(random, "a few jump", 0.1, 0.8, (1000, prompts))
-    pairs = zip(*(grid.observed(random, draws, each) for each in chances), strict=True)
+    pairs = zip(*(grid.observed(random, draws, chance) for chance in chances), strict=True)
     assert grid.covered([paired_change(*pair, range(prompts)) for pair in pairs], truth) >= 0.93
 
 
@@ -81,10 +81,10 @@ def test_advice_gives_its_power(draws, alike):
 
 def test_skewed_scores_are_covered():
     scores = grid.beta(grid.seeded("scores"), 0.1, 0.8, (1000, 12))
-    assert grid.covered([mean_interval(each, np.ones(12)) for each in scores], 0.1) >= 0.93
+    assert grid.covered([mean_interval(sample, np.ones(12)) for sample in scores], 0.1) >= 0.93
 
 
 def test_odds_ratio_is_covered_with_twelve_units():
     random = grid.seeded("odds")
     counts = random.multinomial(20, random.dirichlet([1, 1, 1, 6], (1000, 12)))
-    assert grid.covered([odds_ratio(*each.T) for each in counts], 6) >= 0.93
+    assert grid.covered([odds_ratio(*table.T) for table in counts], 6) >= 0.93

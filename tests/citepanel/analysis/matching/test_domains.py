@@ -124,4 +124,4 @@ def test_the_quick_test_never_hides_a_match(host, prefix):
 def test_shared_domains_are_doubted():
     shared = ["com.my", "blogspot.com", "medium.com"]
     own = ["harbor.com.my", "harbor.blogspot.com", "harbor.example", "docs.harbor.example"]
-    assert [doubt.split()[0] for doubt in domain_doubts(own + shared)] == shared
+    assert [warning.split()[0] for warning in domain_doubts(own + shared)] == shared

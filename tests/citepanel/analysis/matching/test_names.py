@@ -149,7 +149,7 @@ def test_a_brand_without_a_name_is_never_mentioned():
 def test_offsets_hold_whatever_surrounds_the_name(before, after, form):
     written = unicodedata.normalize(form, "Café Straße")
     mentions = NameFinder([Brand(name="CAFÉ STRASSE")]).find(f"{before} {written} {after}")
-    assert [(one.start - len(before), one.end - len(before)) for one in mentions] == [
+    assert [(mention.start - len(before), mention.end - len(before)) for mention in mentions] == [
         (1, 1 + len(written))
     ]
 
@@ -161,7 +161,7 @@ def test_any_name_is_found_in_itself(name):
 
 
 @pytest.mark.parametrize(
-    ("name", "case_sensitive", "doubt"),
+    ("name", "case_sensitive", "reason"),
     [
         ("LI", True, "short"),
         ("小米", False, "short"),
@@ -171,8 +171,8 @@ def test_any_name_is_found_in_itself(name):
         ("Right at Home", False, "made of common words"),
     ],
 )
-def test_doubtful_names_are_flagged(name, case_sensitive, doubt):
-    assert doubt in doubt_about(name, case_sensitive)
+def test_ambiguous_names_are_flagged(name, case_sensitive, reason):
+    assert reason in doubt_about(name, case_sensitive)
 
 
 @pytest.mark.parametrize(
