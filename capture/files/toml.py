@@ -39,7 +39,7 @@ class Typed(BaseModel):
         return plain
 
 
-_Model = TypeVar("Model", bound=Typed)
+_Model = TypeVar("_Model", bound=Typed)
 
 
 def read_text(path: Path, what: str) -> str:

@@ -146,10 +146,8 @@ def _choose(
     if chosen is None or chosen.has_doubtful_header:
         # Search Console has its queries before its countries.
         rest = ((sheet, top) for sheet, top in tops if not chosen or sheet is not chosen.sheet)
-        chosen = next(
-            filter(None, (_candidate_beside_figures(sheet, top, expected) for sheet, top in rest)),
-            chosen,
-        )
+        beside_figures = (_candidate_beside_figures(sheet, top, expected) for sheet, top in rest)
+        chosen = next(filter(None, beside_figures), chosen)
     if chosen is None or not (chosen.header_row or chosen.has_preferred_name):
         # A lone column may be the cover of a table that is hidden, or whose heading is not known.
         if hidden:

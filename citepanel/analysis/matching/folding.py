@@ -37,7 +37,7 @@ _STROKED = str.maketrans(
 
 
 class _Rewrite(NamedTuple):
-    """A stretch of text whose length may have changed, with its offsets before and after folding."""
+    """A stretch whose length may have changed, with its offsets before and after folding."""
 
     folded_start: int
     folded_end: int

@@ -30,7 +30,8 @@ _WORDS = _any_of(_LEGAL_FORMS, r"[.\s-]{0,2}")
 _DOTTED = _any_of(_INITIALS, r"(?:\.\s?|/)")
 _LEGAL_FORM = rf"(?:(?i:{_WORDS}|{_DOTTED})|{_any_of(_INITIALS, '')})\b\.?"
 LEGAL_SUFFIX = regex.compile(
-    rf"(?:,?[ \xa0]+(?:\(\w+\) *|(?:&|(?i:and)) +)?{_LEGAL_FORM}|,{_LEGAL_FORM}| *\({_LEGAL_FORM}\))+"
+    rf"(?:,?[ \xa0]+(?:\(\w+\) *|(?:&|(?i:and)) +)?{_LEGAL_FORM}"
+    rf"|,{_LEGAL_FORM}| *\({_LEGAL_FORM}\))+"
     rf"| ?(?:{_UNSPACED_LEGAL_FORMS})"
 )
 _LAST_SUFFIX = regex.compile(rf"(?:{LEGAL_SUFFIX.pattern})$")
