@@ -1,1 +1,4 @@
-"""Cited pages: getting them once a window, and reading their text."""
+"""The pages that answers cite: fetching them as evidence, and reading them.
+
+`page.FetchedPage` is the one model of a page. Coding and verification both read pages through it.
+"""

@@ -1,4 +1,4 @@
-"""A page as a host and a path, whether a log or a citation names it."""
+"""A page's address as a host and a path, in one form for citations and for server logs."""
 
 import re
 from enum import StrEnum
@@ -19,6 +19,8 @@ _ASSETS = (
 
 
 class Kind(StrEnum):
+    """What an address points to: a page for readers, or a file that supports the site."""
+
     PAGE = "page"
     ROBOTS = "robots"
     SITEMAP = "sitemap"
@@ -36,10 +38,12 @@ _KINDS = {
 
 
 class Page(NamedTuple):
+    """An address without the parts that differ between two spellings of one page."""
+
     host: str
-    """Empty if it is not known."""
+    """The host, which is empty if it is not known."""
     path: str
-    """With its query."""
+    """The path, with its query."""
 
     def __str__(self) -> str:
         return self.host + self.path
@@ -51,20 +55,28 @@ class Page(NamedTuple):
 
 
 def cited_page(url: str) -> Page | None:
+    """Returns the host and path of a cited URL, or None if it lacks either."""
     host, target = host_and_target("", url)
     path = path_of(target)
     return Page(host, path) if host and path else None
 
 
 def host_and_target(logged_host: str, target: str) -> tuple[str, str]:
-    """A request may give a whole address, whose host then counts."""
+    """Returns the host and the target of a request.
+
+    A whole address as the target overrides the logged host.
+    """
     if not target.startswith("/") and (match := _ABSOLUTE.match(target)):
         logged_host, target = match[1], "/" + target[match.end() :].removeprefix("/")
     return logged_host and _host(logged_host[:_LONGEST_HOST]), target
 
 
 def path_of(target: str) -> str | None:
-    """Without tracking, fragment or trailing slash. None if the request named no address."""
+    """Returns the path and query of a request's target, without tracking, fragment or trailing
+    slash.
+
+    The result is None if the target is not a path.
+    """
     if not target.startswith("/"):
         return None
     path, _, query = plain_url(target.partition("#")[0]).partition("?")
@@ -75,7 +87,7 @@ def path_of(target: str) -> str | None:
 
 @lru_cache(maxsize=1024)
 def _host(text: str) -> str:
-    """Never an IP address, since some logs call the client `host`."""
+    """Returns the plain host name, or "" for an IP address: some logs call the client `host`."""
     host = ascii_host(text.partition(":")[0]) or ""
     if not _HOST.fullmatch(host):
         return ""

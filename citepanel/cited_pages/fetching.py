@@ -24,21 +24,26 @@ _AT_ONCE = 4
 _WORTH_ANOTHER_TRY = (PageEnding.FAILED, PageEnding.BLOCKED)
 
 Progress = Callable[[int, int], None]
-"""Is told how many are done, and of how many."""
-Addresses = Callable[[], Iterable[str]]
+"""A function that is told how many items are done, and how many there are."""
+SiteUrls = Callable[[], Iterable[str]]
+"""A function that lists the addresses to fetch on one site."""
 
 
 @dataclass(frozen=True, slots=True)
 class Manner:
+    """How the user asked for pages to be fetched."""
+
     pause: float = USUAL_PAUSE
-    """Seconds between two requests to one site."""
+    """The seconds between two requests to one site."""
     stand_in: str | None = None
+    """The URL of a server to ask in place of every site."""
     retry: bool = False
+    """Whether to ask again for pages that failed or were blocked."""
 
 
 @contextmanager
 def keeping_pages(study: Study) -> Iterator[Callable[[Fetch, bytes | None], None]]:
-    """Gives the function that stores a page, and then logs its fetch."""
+    """Locks the study's fetches, and gives a function that stores a page and logs its fetch."""
 
     def refusal(holder: str) -> InputError:
         return InputError(f"The study's pages are being fetched by {holder}. Wait for that.")
@@ -57,13 +62,15 @@ def keeping_pages(study: Study) -> Iterator[Callable[[Fetch, bytes | None], None
 
 @dataclass
 class Fetcher:
+    """Requests the pages that the study lacks, and keeps each as evidence."""
+
     study: Study
     sample: Sample
     known: dict[str, Fetch]
-    """By address. What is fetched is added to it."""
+    """The latest fetch of each address. New fetches are added to it."""
     manner: Manner
     window: str | None = None
-    """The one whose claims are checked, for which PDF and plain text are kept too."""
+    """The window whose claims are being checked. PDFs and plain text are kept only if it is set."""
 
     def __post_init__(self) -> None:
         from capture.fetch.pages import Visitor  # httpx is slow to import.
@@ -73,8 +80,8 @@ class Fetcher:
         self._asked: set[str] = set()
         self._endings: Counter[str] = Counter()
 
-    def run(self, sites: Mapping[str, Addresses], progress: Progress) -> Counter[str]:
-        """How the requests ended."""
+    def run(self, sites: Mapping[str, SiteUrls], progress: Progress) -> Counter[str]:
+        """Fetches each site's missing pages, and returns how many requests had each ending."""
         todo = [site for site, urls in sites.items() if any(map(self._lacks, urls()))]
         waiting, done = iter(todo), count(1)
 
@@ -118,7 +125,11 @@ class Fetcher:
 
     @cached_property
     def _servers(self) -> dict[str, str]:
-        """A site that only a server on this machine has cited is not looked for outside it."""
+        """The server whose answers cited each site.
+
+        A site that only a server on this machine has cited is never looked for outside this
+        machine.
+        """
         pairs = self.sample.keyed(self.sample.citations, "server").select(
             "site", pl.col("server").fill_null(GOOGLE)
         )

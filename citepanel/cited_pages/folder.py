@@ -32,8 +32,10 @@ def type_of_file(path: Path, data: bytes) -> DocumentType:
 
 
 class Folder:
+    """A folder of pages, in which a cited address is found by a file's place or by its markup."""
+
     def __init__(self, folder: Path, domains: Sequence[str]) -> None:
-        """A file that is not in a folder named for a host is of the first of `domains`."""
+        """Lists the files. One outside a folder named for a host belongs to the first domain."""
         if not folder.is_dir():
             raise InputError(f"--pages: {folder} is not a folder. Name the one with the pages.")
         self._files = list(islice(_files(folder), MOST_FILES + 1))
@@ -46,13 +48,14 @@ class Folder:
             for names in (_own_name, _shorter_names):
                 for path in self._files:
                     given = names(path.relative_to(folder).as_posix())
-                    pages = (cited_page(f"https://{host}{one}") for host in hosts for one in given)
-                    for page in filter(None, pages):
+                    urls = (f"https://{host}{name}" for host in hosts for name in given)
+                    for page in filter(None, map(cited_page, urls)):
                         self._by_place.setdefault(page, path)
 
     def copy_of(self, url: str, window: str) -> tuple[Fetch, bytes] | None:
+        """Returns the folder's copy of a page, with a fetch record for it, if there is a copy."""
         page = cited_page(url)
-        if not (path := page and (self._by_place.get(page) or self._by_statement.get(page))):
+        if not (path := page and (self._by_place.get(page) or self._by_stated_url.get(page))):
             return None
         body = read_limited(path, "page", DOCUMENT_LIMIT)
         fetch = Fetch(
@@ -71,8 +74,8 @@ class Folder:
         return fetch, body
 
     @cached_property
-    def _by_statement(self) -> dict[Page, Path]:
-        """An address that several files claim is of none."""
+    def _by_stated_url(self) -> dict[Page, Path]:
+        """The file that states each address as its own, unless several files state it."""
         claimed: defaultdict[Page, list[Path]] = defaultdict(list)
         for path in self._files:
             if path.suffix.lower() in _MARKUP and (page := cited_page(_stated_url(path))):
@@ -91,7 +94,9 @@ def _own_name(name: str) -> list[str]:
 
 
 def _shorter_names(name: str) -> list[str]:
-    """As servers show a file: `prices.html` and `prices/index.html` are /prices."""
+    """Returns the names under which a server may show a file: `prices.html` and `prices/index.html`
+    are both /prices.
+    """
     stem, dot, ending = name.replace("#", "%23").rpartition(".")
     if dot + ending.lower() not in (*_MARKUP, *_PLAIN):
         return []
@@ -99,7 +104,7 @@ def _shorter_names(name: str) -> list[str]:
 
 
 def _stated_url(path: Path) -> str:
-    """The one that a browser noted on saving it, or else its canonical link."""
+    """Returns the address that a browser noted on saving the page, or else its canonical link."""
     with suppress(InputError, UnreadableError):
         markup, url = source_of(read_limited(path, "page", DOCUMENT_LIMIT), None)
         link = _CANONICAL.search(markup)

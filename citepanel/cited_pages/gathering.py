@@ -1,4 +1,4 @@
-"""Each cited page once a window, from the user's folder or from its site."""
+"""Gets each cited page once for a window, from the user's folder or from its site."""
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass
@@ -17,8 +17,10 @@ FROM_FOLDER = "from the folder"
 
 @dataclass(frozen=True, slots=True)
 class Gathering:
+    """Where the cited pages may come from."""
+
     manner: Manner | None
-    """None if no site is to be asked."""
+    """How to fetch from sites, or None if no site is to be asked."""
     folder: Folder | None = None
     renew: bool = False
     """Whether the folder's copies take the place of pages that the window has."""
@@ -28,9 +30,12 @@ class Gathering:
 def gather(
     study: Study, sample: Sample, window: str, cited: list[Citation], how: Gathering
 ) -> tuple[dict[str, Fetch], Counter[str]]:
-    """What the window has of every page, and how those ended that it got now."""
+    """Gets the cited pages that the window lacks.
+
+    Returns the window's latest fetch of each address, and how many new fetches had each ending.
+    """
     known, endings = latest_fetches(study, window), Counter[str]()
-    urls = {one.url: one.site for one in cited if one.url and is_web(one.url)}
+    urls = {link.url: link.site for link in cited if link.url and is_web(link.url)}
     if how.folder:
         with keeping_pages(study) as keep:
             for url in urls:
@@ -44,6 +49,6 @@ def gather(
         by_site = defaultdict(list)
         for url, site in urls.items():
             by_site[site or ""].append(url)
-        sites = {site: own.copy for site, own in by_site.items()}
+        sites = {site: site_urls.copy for site, site_urls in by_site.items()}
         endings += Fetcher(study, sample, known, how.manner, window).run(sites, how.progress)
     return known, endings

@@ -13,7 +13,7 @@ class CitedPage:
     url: str
     citations: int
     title: str | None
-    """As an answer showed it."""
+    """The page's title as an answer showed it."""
 
 
 @dataclass(slots=True)
@@ -21,20 +21,24 @@ class CitedSite:
     site: str
     citations: int = 0
     pages: list[CitedPage] = field(default_factory=list)
-    """Most cited first. A link with no address is in none."""
+    """The site's cited pages, most cited first. A link with no address has no page here."""
 
     @property
     def units(self) -> list[Unit]:
+        """The site itself and each of its pages, which are the things that get codes."""
         return [(self.site, None), *((self.site, page.url) for page in self.pages)]
 
 
 def cited_sites(sample: Sample) -> dict[str, CitedSite]:
-    """Most cited first."""
+    """Returns the sample's sites by name, most cited first."""
     return sites_of(spelt_alike(sample, sample.citations))
 
 
 def spelt_alike(sample: Sample, citations: pl.DataFrame) -> pl.DataFrame:
-    """Each page under the address with which the study first cites it, so that it is coded once."""
+    """Gives each citation the address with which the study first cites its page.
+
+    A page that is spelt in several ways is then coded once.
+    """
     first = sample.every_citation.group_by("plain_url").agg(
         pl.col("url").sort_by("trial", maintain_order=True).first()
     )
@@ -43,6 +47,7 @@ def spelt_alike(sample: Sample, citations: pl.DataFrame) -> pl.DataFrame:
 
 
 def sites_of(citations: pl.DataFrame) -> dict[str, CitedSite]:
+    """Groups citations into sites and their pages, most cited first."""
     pages = (
         citations.drop_nulls("site")
         .group_by("site", "url")
@@ -52,7 +57,7 @@ def sites_of(citations: pl.DataFrame) -> dict[str, CitedSite]:
     )
     sites: dict[str, CitedSite] = {}
     for site, url, title, citations_of_page, of_site in pages.iter_rows():
-        own = sites.setdefault(site, CitedSite(site, of_site))
+        cited = sites.setdefault(site, CitedSite(site, of_site))
         if url:
-            own.pages.append(CitedPage(url, citations_of_page, title))
+            cited.pages.append(CitedPage(url, citations_of_page, title))
     return sites

@@ -20,7 +20,7 @@ from extractors.addresses import split
 
 FIELDS: tuple[CodeField, ...] = get_args(CodeField)
 OF_PUBLISHER: tuple[CodeField, ...] = ("source_type", "country")
-"""The fields that every site needs."""
+"""The fields that describe a publisher, which every site needs."""
 
 FOREIGN, PLATFORM, UNKNOWN_COUNTRY = "foreign", "platform", "unknown"
 UNCODED, CLEAR = "uncoded", "clear"
@@ -30,7 +30,7 @@ _NAME = re.compile(r"[^\W_][\w-]{0,59}")
 
 
 def plain_code(text: str) -> str:
-    """The same for every way of typing a code."""
+    """Returns a form of a code that is the same however the code was typed."""
     return re.sub(r"[\s_.\-\u2010-\u2015]+", "", unicodedata.normalize("NFKC", text).casefold())
 
 
@@ -39,18 +39,28 @@ def _address_start(text: str) -> str:
     return f"{host}/{rest}/" if rest else f"{host}/"
 
 
-Texts = Annotated[list[str], BeforeValidator(lambda one: [one] if isinstance(one, str) else one)]
-Words = Annotated[Texts, AfterValidator(lambda words: [one.lower().strip("./") for one in words])]
+Texts = Annotated[
+    list[str], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
+]
+Words = Annotated[Texts, AfterValidator(lambda words: [word.lower().strip("./") for word in words])]
 
 
 class Home(Typed):
-    country: str = Field(description="Its two letters, as in ISO 3166, which are also its code")
-    endings: Words = Field([], description="Endings of its sites. Default: the country's letters")
-    calling_code: str = Field("", description="That of its telephone numbers, without the plus")
-    places: Texts = Field([], description="Its own name, and those of its regions and cities")
-    postcode: str = Field("", description="The form of its postcodes, as a phrase")
-    entities: Texts = Field([], description="Phrases for its forms of company")
-    foreign_entities: Texts = Field([], description="Phrases for forms that it does not have")
+    """The country that the study counts as home, and the signs of a publisher there."""
+
+    country: str = Field(
+        description="The country's two letters in ISO 3166, which are also its code"
+    )
+    endings: Words = Field(
+        [], description="The domain endings of its sites. Default: the country's letters"
+    )
+    calling_code: str = Field("", description="The country's telephone code, without the plus")
+    places: Texts = Field([], description="The names of the country, its regions and its cities")
+    postcode: str = Field("", description="The form of the country's postcodes, as a phrase")
+    entities: Texts = Field([], description="Phrases for the country's forms of company")
+    foreign_entities: Texts = Field(
+        [], description="Phrases for forms of company found only abroad"
+    )
 
     @field_validator("country")
     @classmethod
@@ -74,13 +84,17 @@ class Home(Typed):
 
 
 def iso_country(letters: str) -> str:
-    """The United Kingdom's domains, and Google's `gl`, depart from the standard."""
+    """Returns a country's ISO code. The United Kingdom's domains, and Google's `gl`, say UK."""
     return "GB" if letters.upper() == "UK" else letters.upper()
 
 
 class Group(Typed):
-    named: bool = Field(False, description="Whether its sites may be named in public")
-    withheld_as: str = Field("", description="Or else what stands for each of them, in brackets")
+    """A group of source types, whose sites are either named in public or withheld."""
+
+    named: bool = Field(False, description="Whether the group's sites may be named in public")
+    withheld_as: str = Field(
+        "", description="The label, in brackets, that replaces the name of each withheld site"
+    )
 
     @model_validator(mode="after")
     def _one_or_the_other(self) -> Self:
@@ -92,17 +106,35 @@ class Group(Typed):
 
 
 class SourceType(Typed):
-    group: str = Field(description="One of the groups, which T4 compares")
-    meaning: str = Field("", description="For the coder, and for readers of the package")
-    kinds: Words = Field([], description="Kinds and types of site that are drafted as this")
-    sites: Texts = Field([], description="Further sites that are")
+    """One code for a kind of publisher, with the signs by which it is drafted."""
+
+    group: str = Field(description="The group that the type belongs to. T4 compares the groups")
+    meaning: str = Field(
+        "", description="The code's definition, for coders and for readers of the package"
+    )
+    kinds: Words = Field(
+        [], description="The kinds and types of site that are drafted with this code"
+    )
+    sites: Texts = Field([], description="Further sites that are drafted with this code")
     calls_itself: Texts = Field([], description="Phrases by which such a publisher presents itself")
-    unless: Texts = Field([], description="Phrases in its home page's title that rule that out")
-    when_ranking: str = Field("", description="The code of a ranking on such a site")
-    platform: bool = Field(False, description="Whether its pages about a firm take that country")
-    full_address: bool = Field(False, description="Whether its addresses are published whole")
-    in_t8: bool = Field(False, description="Whether T8 counts it. Default: the withheld groups")
-    unresolved: bool = Field(False, description="Whether it is the code of a link of unknown site")
+    unless: Texts = Field(
+        [], description="Phrases in a home page's title that rule out `calls_itself`"
+    )
+    when_ranking: str = Field(
+        "", description="The code for a page on such a site that ranks providers"
+    )
+    platform: bool = Field(
+        False, description="Whether a page about one firm takes that firm's country"
+    )
+    full_address: bool = Field(
+        False, description="Whether the addresses of such sites are published whole"
+    )
+    in_t8: bool = Field(
+        False, description="Whether T8 counts this type. Default: the withheld groups"
+    )
+    unresolved: bool = Field(
+        False, description="Whether this is the code for a link whose site is not known"
+    )
 
     @field_validator("kinds")
     @classmethod
@@ -119,13 +151,21 @@ class SourceType(Typed):
 
 
 class PageKind(Typed):
-    meaning: str = Field("", description="For the coder, and for readers of the package")
-    shape: Literal["", "root", "article", "profile"] = Field(
-        "", description="The pages that are drafted as this: `root`, `article` or `profile`"
+    """One code for a type of page, with the signs by which it is drafted."""
+
+    meaning: str = Field(
+        "", description="The code's definition, for coders and for readers of the package"
     )
-    folders: Words = Field([], description="Parts of a path that show it, with a page below them")
-    pages: Words = Field([], description="Whole paths that show it")
-    of_providers: bool = Field(False, description="Whether it is drafted only on withheld sites")
+    shape: Literal["", "root", "article", "profile"] = Field(
+        "", description="The pages that are drafted with this code: `root`, `article` or `profile`"
+    )
+    folders: Words = Field(
+        [], description="Folders in a path whose pages are drafted with this code"
+    )
+    pages: Words = Field([], description="Whole paths that are drafted with this code")
+    of_providers: bool = Field(
+        False, description="Whether this code is drafted only on withheld sites"
+    )
 
 
 def _bundled_page_types() -> dict[str, PageKind]:
@@ -134,17 +174,29 @@ def _bundled_page_types() -> dict[str, PageKind]:
 
 
 class Codebook(Typed):
+    """The contents of a codebook.toml."""
+
     home: Home = Field(description="The home country, in a table [home]")
-    groups: dict[str, Group] = Field(description="Each in a table [groups.NAME]")
-    source_types: dict[str, SourceType] = Field(description="Each in a table [source_types.CODE]")
+    groups: dict[str, Group] = Field(
+        description="The groups of source types, each in a table [groups.NAME]"
+    )
+    source_types: dict[str, SourceType] = Field(
+        description="The source types, each in a table [source_types.CODE]"
+    )
     page_types: dict[str, PageKind] = Field(
         default_factory=_bundled_page_types,
-        description="Each in a table [page_types.CODE]. Default: those that ship",
+        description="The page types, each in a table [page_types.CODE]. Default: the bundled ones",
     )
-    prompt_id: str = Field("", description="A regular expression that names the parts of an id")
+    prompt_id: str = Field(
+        "", description="A regular expression whose named groups are the parts of a prompt's id"
+    )
     rankings: Texts = Field([], description="Phrases that show a ranking of providers")
-    go_betweens: Texts = Field([], description="Hosts, or parts of them, with no one publisher")
-    trade_words: Words = Field([], description="Words of which a site's name may be made by chance")
+    go_betweens: Texts = Field(
+        [], description="Hosts, or paths on them, whose pages have many publishers"
+    )
+    trade_words: Words = Field(
+        [], description="Common words of the trade, which may spell a site's name by chance"
+    )
 
     @field_validator("go_betweens")
     @classmethod
@@ -157,20 +209,20 @@ class Codebook(Typed):
         try:
             re.compile(value)
         except re.error as error:
-            raise ValueError(f"it is no regular expression ({error})") from None
+            raise ValueError(f"it is not a regular expression ({error})") from None
         return value
 
     @model_validator(mode="after")
     def _holds_together(self) -> Self:
         for names in (self.groups, self.source_types, self.page_types):
             _check_names(list(names))
-        for name, one in self.source_types.items():
-            if one.group not in self.groups:
+        for name, kind in self.source_types.items():
+            if kind.group not in self.groups:
                 known = ", ".join(self.groups)
-                raise ValueError(f"{name} is in the group {one.group}; use one of {known}")
-            if one.when_ranking and one.when_ranking not in self.source_types:
-                raise ValueError(f"when_ranking of {name} is {one.when_ranking}, which is no code")
-        if sum(one.unresolved for one in self.source_types.values()) != 1:
+                raise ValueError(f"{name} is in the group {kind.group}; use one of {known}")
+            if kind.when_ranking and kind.when_ranking not in self.source_types:
+                raise ValueError(f"when_ranking of {name} is {kind.when_ranking}, which is no code")
+        if sum(kind.unresolved for kind in self.source_types.values()) != 1:
             raise ValueError(
                 "give one source type the line unresolved = true, for links of unknown site"
             )
@@ -178,9 +230,9 @@ class Codebook(Typed):
 
     @cached_property
     def meanings(self) -> dict[CodeField, dict[str, str]]:
-        """Each field's codes, in order."""
+        """The codes of each field, in order, with their meanings."""
         return {
-            "source_type": {name: one.meaning for name, one in self.source_types.items()},
+            "source_type": {name: kind.meaning for name, kind in self.source_types.items()},
             "country": {
                 self.home.country: "A site with the home country's ending, or a stated address or "
                 "company there",
@@ -188,34 +240,36 @@ class Codebook(Typed):
                 PLATFORM: "A platform's page about one business whose country is not clear",
                 UNKNOWN_COUNTRY: "None of these can be established",
             },
-            "page_type": {name: one.meaning for name, one in self.page_types.items()},
+            "page_type": {name: kind.meaning for name, kind in self.page_types.items()},
             "sponsored": {"yes": "The page was paid for", "no": "Nothing says that it was"},
         }
 
     @cached_property
     def unresolved(self) -> str:
-        return next(name for name, one in self.source_types.items() if one.unresolved)
+        """The source type of a link whose site is not known."""
+        return next(name for name, kind in self.source_types.items() if kind.unresolved)
 
     @cached_property
     def labels(self) -> dict[str, str]:
-        """What stands for a site in public, for each source type that is withheld."""
+        """The label that replaces a site's name in public, for each withheld source type."""
         labels = (
-            (name, self.groups[one.group].withheld_as) for name, one in self.source_types.items()
+            (name, self.groups[kind.group].withheld_as) for name, kind in self.source_types.items()
         )
         return {name: label for name, label in labels if label}
 
     @cached_property
     def in_t8(self) -> list[str]:
-        return [name for name, one in self.source_types.items() if one.in_t8] or list(self.labels)
+        """The source types that table T8 counts."""
+        return [name for name, kind in self.source_types.items() if kind.in_t8] or list(self.labels)
 
     @cached_property
     def sha256(self) -> str:
-        """Of what it says, whatever its comments and line ends."""
+        """The hash of the codebook's values, which comments and line ends do not change."""
         values = unicodedata.normalize("NFC", self.model_dump_json(exclude_defaults=True))
         return hashlib.sha256(values.encode()).hexdigest()
 
     def go_between(self, url: str) -> str | None:
-        """The entry that the address falls under, without its last slash."""
+        """Returns the entry of `go_betweens` that covers an address, without its last slash."""
         parts = split(url)
         host, path = f".{parts.hostname}".rstrip("."), f"{parts.path.lower()}/"
         for entry in self.go_betweens:
@@ -236,6 +290,7 @@ def _check_names(names: list[str]) -> None:
 
 
 def study_codebook(study: Study) -> Codebook:
+    """Returns the study's own codebook, or else the bundled one."""
     return read_codebook(study.codebook_path if _has_own(study) else BUNDLED)
 
 
@@ -244,7 +299,10 @@ def read_codebook(path: Path) -> Codebook:
 
 
 def keep_codebook(study: Study) -> bool:
-    """Gives the study a copy, so that no later citepanel changes its codes. False if it has one."""
+    """Copies the bundled codebook into a study that has none, and returns whether it did.
+
+    A later version of citepanel then cannot change the study's codes.
+    """
     if _has_own(study):
         return False
     write_whole(study.codebook_path, BUNDLED.read_bytes())

@@ -37,12 +37,14 @@ _ROWS = pl.Schema(
 
 @dataclass(frozen=True)
 class Coded:
+    """A study with its codebook, its coding log and the sample that is being looked at."""
+
     study: Study
     settings: Settings
     codebook: Codebook
     log: Log
     whole: Sample
-    """Every trial of the study: what is withheld does not depend on which are looked at."""
+    """Every trial of the study, since what is withheld must not depend on the sample."""
     sample: Sample
 
     @cached_property
@@ -59,7 +61,7 @@ class Coded:
         links = self.whole.citations
         units = links.select("site", "url").unique()
         lines = [self._line(site, url) for site, url in units.iter_rows()]
-        groups = {name: one.group for name, one in self.codebook.source_types.items()}
+        groups = {name: kind.group for name, kind in self.codebook.source_types.items()}
         return links.join(
             pl.DataFrame(lines, _ROWS, orient="row"),
             on=["site", "url"],
@@ -70,7 +72,7 @@ class Coded:
 
     @cached_property
     def rows(self) -> pl.DataFrame:
-        """Those of the sample, with their trials' window, engine, profile, prompt and draw."""
+        """The sample's rows, with their trials' window, engine, profile, prompt and draw."""
         return self.sample.keyed(self.every_row, "window", "engine", "profile", "prompt_id", "draw")
 
     def _line(self, site: str | None, url: str | None) -> list[object]:
@@ -82,34 +84,38 @@ class Coded:
         return [
             site,
             url,
-            *(one.code or word for one, word in zip(found, lacking, strict=True)),
-            *(one.is_draft for one in found),
+            *(code.code or word for code, word in zip(found, lacking, strict=True)),
+            *(code.is_draft for code in found),
             *(self.codes.overruled(site, url, field) is not None for field in FIELDS),
         ]
 
     @cached_property
     def standing(self) -> dict[str, list[str]]:
-        """The sample's sites, most cited first, by how far their type and country have come."""
+        """The sample's sites, most cited first, under "decided", "draft" or "uncoded".
+
+        A site's state is that of its source type and its country.
+        """
         uncoded = pl.any_horizontal(pl.col(field) == UNCODED for field in OF_PUBLISHER)
         draft = pl.any_horizontal(f"{field}_is_draft" for field in OF_PUBLISHER)
         states = dict.fromkeys(self.sites, "decided")
         for state, holds in (("draft", draft), (UNCODED, uncoded)):
             states |= dict.fromkeys(self.rows.filter(holds)["site"].unique(), state)
         return {
-            state: [site for site, own in states.items() if own == state]
+            state: [site for site, site_state in states.items() if site_state == state]
             for state in ("decided", "draft", UNCODED)
         }
 
     def warnings(self) -> list[str]:
+        """Returns warnings about the log, and about codes that a person should look at again."""
         warnings = list(self.log.warnings)
         if lost := self.codes.lost:
             warnings.append(
                 f"The codebook no longer has {some(lost)}, so what was decided as that is "
                 "uncoded. Put the code back, or code those rows again."
             )
-        if pages_at_odds := sorted(set(self.codes.at_odds.values())):
+        if conflicting := sorted(set(self.codes.conflicts.values())):
             warnings.append(
-                f"Two spellings of one page were given different codes: {some(pages_at_odds)}. "
+                f"Two spellings of one page were given different codes: {some(conflicting)}. "
                 "The later code counts for both. Check it in `citepanel code sheet`."
             )
         overruled = self.rows.filter(pl.any_horizontal(f"{field}_overruled" for field in FIELDS))
@@ -121,7 +127,7 @@ class Coded:
         return warnings
 
     def reloaded(self) -> Self:
-        """After the log has been added to."""
+        """Returns a copy that works out its codes again, for use after the log has grown."""
         return replace(self)
 
 

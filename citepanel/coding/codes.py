@@ -1,4 +1,7 @@
-"""Which code holds for a page: a person's before a draft, and then a page's before its site's."""
+"""The study's log of drafts, decisions and reliability rounds, and the codes that follow from it.
+
+A person's decision comes before a draft, and then a page's code comes before its site's.
+"""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -16,26 +19,31 @@ from capture.study.records import moment_after
 from citepanel.coding.codebook import OF_PUBLISHER, Codebook
 from extractors.normaliser import plain_url
 
-# JOINED: The study's log of drafts, decisions and reliability rounds.
-
 T = TypeVar("T")
+Unit = tuple[str, str | None]
+"""A site, and one of its pages or None for the whole of it."""
+Key = tuple[str, str | None, CodeField]
+"""A site, one of its pages or None, and a field: the place of one code."""
 
 
 @dataclass(frozen=True)
 class Log:
+    """The coding records of a study, with warnings about any lines that could not be read."""
+
     study: Study
     records: list[CodingRecord]
-    """Oldest first."""
+    """The records, oldest first."""
     warnings: list[str]
 
     def of_kind(self, kind: type[T]) -> list[T]:
         return [record for record in self.records if isinstance(record, kind)]
 
     def next_moment(self) -> datetime:
-        return moment_after(one.logged_at for one in self.records[-1:])
+        """Returns a time for a new record that is later than every record in the log."""
+        return moment_after(record.logged_at for record in self.records[-1:])
 
     def append(self, records: Sequence[CodingRecord]) -> None:
-        """All of them or none."""
+        """Writes the records to the study, all of them or none."""
         if records:
             Ledger(self.study.codes, None, *records).close()
             self.records.extend(records)
@@ -45,12 +53,12 @@ def read_log(study: Study) -> Log:
     doubts = Doubts()
     every = records_in(study.codes, doubts)
     records = [record for record in every if isinstance(record, CodingRecord)]
-    return Log(study, sorted(records, key=lambda one: one.logged_at), doubts.warnings())
+    return Log(study, sorted(records, key=lambda record: record.logged_at), doubts.warnings())
 
 
 @contextmanager
 def changing_codes(study: Study) -> Iterator[None]:
-    """Read the log inside this, before adding to it."""
+    """Locks the study's codes. Read the log inside this lock before adding to it."""
 
     def refusal(holder: str) -> InputError:
         return InputError(f"The study's codes are being changed by {holder}. Wait for that.")
@@ -59,13 +67,8 @@ def changing_codes(study: Study) -> Iterator[None]:
         yield
 
 
-Unit = tuple[str, str | None]
-"""A site, and one of its pages or None for the whole of it."""
-Key = tuple[str, str | None, CodeField]
-
-
 def plain_unit(site: str, page: str | None) -> Unit:
-    """The same for every spelling of the page's address."""
+    """Returns a form of a unit that is the same for every spelling of the page's address."""
     return site, page and plain_url(page)
 
 
@@ -75,9 +78,12 @@ def plain_key(site: str, page: str | None, field: CodeField) -> Key:
 
 @dataclass(frozen=True, slots=True)
 class Code:
+    """The code that holds for one field of a site or a page."""
+
     code: str | None = None
     decided: bool = False
     of_page: bool = False
+    """Whether the code was given to the page itself, and not inherited from its site."""
 
     @property
     def is_draft(self) -> bool:
@@ -85,38 +91,45 @@ class Code:
 
 
 class Codes:
-    """Its dictionaries are by `plain_key` and `plain_unit`. Its methods take any spelling."""
+    """The latest draft and decision for every site and page.
+
+    The dictionaries are keyed by `plain_key` and `plain_unit`. The methods take any spelling.
+    """
 
     def __init__(self, log: Log, codebook: Codebook) -> None:
         self.codebook = codebook
         self.drafts: dict[Key, Draft] = {
-            plain_key(one.site, one.page, one.field): one for one in log.of_kind(Draft)
+            plain_key(draft.site, draft.page, draft.field): draft for draft in log.of_kind(Draft)
         }
         self.decisions: dict[Key, Decision] = {}
-        """The latest, which may be one that took a code back."""
-        self.at_odds: dict[Key, str] = {}
-        """Pages that were given unlike codes under two spellings, as if they were two pages."""
+        """The latest decision for each key, which may be one that took a code back."""
+        self.conflicts: dict[Key, str] = {}
+        """The pages that were given different codes under two spellings of their address."""
         for decision in log.of_kind(Decision):
             key = plain_key(decision.site, decision.page, decision.field)
             last = self.decisions.get(key, decision)
-            self.at_odds.pop(key, None)
+            self.conflicts.pop(key, None)
             if last.page != decision.page and last.code not in (None, decision.was, decision.code):
-                self.at_odds[key] = str(decision.page)
+                self.conflicts[key] = str(decision.page)
             self.decisions[key] = decision
         self.notes: dict[Unit, str] = {
-            plain_unit(one.site, one.page): one.note for one in log.of_kind(Decision) if one.note
+            plain_unit(decision.site, decision.page): decision.note
+            for decision in log.of_kind(Decision)
+            if decision.note
         }
 
     def decided(self, key: Key) -> str | None:
-        """As it was logged, even if the codebook has lost it since."""
+        """Returns the decided code as it was logged, even if the codebook has lost it since."""
         decision = self.decisions.get(plain_key(*key))
         return decision.code if decision else None
 
     def drafted(self, key: Key) -> str | None:
+        """Returns the drafted code, if there is one that the codebook still has."""
         draft = self.drafts.get(plain_key(*key))
         return self._known(key[2], draft.code) if draft else None
 
     def of(self, site: str, page: str | None, field: CodeField) -> Code:
+        """Returns the code that holds for a field of a page, or of the site if `page` is None."""
         levels = [page, None] if page and self.inherits(site, page, field) else [page]
         for level in levels:
             if code := self.decided((site, level, field)):
@@ -128,18 +141,23 @@ class Codes:
         return Code()
 
     def inherits(self, site: str, page: str, field: CodeField) -> bool:
-        """What holds for google.com says nothing of a page that someone made on Google Sites."""
+        """Whether a page takes its site's code for a field.
+
+        What holds for google.com says nothing of a page that someone made on Google Sites.
+        """
         return field not in OF_PUBLISHER or self.codebook.go_between(page) in (None, site)
 
     def overruled(self, site: str, page: str | None, field: CodeField) -> str | None:
-        """A page's draft that differs from its site's decided code, and that nobody has judged."""
+        """Returns a page's undecided draft, if it differs from its site's decided code."""
         draft, code = self.drafted((site, page, field)), self.of(site, page, field)
         return draft if page and code.decided and not code.of_page and draft != code.code else None
 
     @cached_property
     def lost(self) -> list[str]:
-        """Codes that were decided, but that the codebook no longer has."""
-        given = ((one.field, one.code) for one in self.decisions.values() if one.code)
+        """The codes that were decided, but that the codebook no longer has."""
+        given = (
+            (decision.field, decision.code) for decision in self.decisions.values() if decision.code
+        )
         return sorted({code for field, code in given if not self._known(field, code)})
 
     def _known(self, field: CodeField, code: str | None) -> str | None:

@@ -9,10 +9,10 @@ from citepanel.coding.coded import Coded
 
 
 def prompt_column(coded: Coded, name: str, *, needed: bool = False) -> PanelColumn:
-    """Unless it is `needed`, one that the study lacks is blank throughout."""
+    """Returns a column of the prompts. One that the study lacks is blank, unless it is `needed`."""
     ids, pattern = coded.sample.values("prompt_id"), re.compile(coded.codebook.prompt_id)
     part = next(
-        (one for one in pattern.groupindex if plain_heading(one) == plain_heading(name)), ""
+        (group for group in pattern.groupindex if plain_heading(group) == plain_heading(name)), ""
     )
     matches = {key: pattern.fullmatch(key) for key in ids} if part else {}
     of_ids = {key: match[part] for key, match in matches.items() if match and match[part]}

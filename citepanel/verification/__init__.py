@@ -1,1 +1,1 @@
-"""Whether cited pages say what the answers say, what to repair, and who crawls a site."""
+"""Whether cited pages say what the answers say, and what to repair on the user's site."""

@@ -1,4 +1,4 @@
-"""Which site is the user's own."""
+"""The domains of the user's own site, from the command line or from the study's brand."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -10,7 +10,7 @@ from capture.study.folder import Study, open_study
 
 def typed_domains(typed: Sequence[str]) -> list[str]:
     try:
-        return list(dict.fromkeys(plain_domain(one) for text in typed for one in text.split(",")))
+        return list(dict.fromkeys(plain_domain(host) for text in typed for host in text.split(",")))
     except ValueError as error:
         raise InputError(f"--domain: {error}.") from None
 
@@ -21,7 +21,7 @@ def brand_domains(study: Study) -> list[str]:
 
 
 def site_domains(typed: Sequence[str], study: Path | None) -> list[str]:
-    """Those typed, or else those of the study's brand, which must then have one."""
+    """Returns the typed domains, or else those of the study's brand, which must then have some."""
     domains = typed_domains(typed)
     if study and not (domains := domains or brand_domains(open_study(study))):
         raise InputError(

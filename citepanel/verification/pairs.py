@@ -35,7 +35,10 @@ class Pair:
 
 
 def read_pairs(path: Path, warn: Callable[[str], None]) -> list[Pair]:
-    """A pair with no id gets the number of its line."""
+    """Reads a JSON Lines file of pairs, plain or gzipped.
+
+    A pair with no id gets its line number.
+    """
     data = read_limited(path, _WHAT, MAX_BYTES)
     data = _unzipped(data, path) if data.startswith(b"\x1f\x8b") else data
     with naming(path, _WHAT):
@@ -65,8 +68,8 @@ def _pair(value: object, line: int, path: Path) -> Pair:
         return InputError(f"In the {_WHAT} {path}, line {line} {fault}. It should read {_SHAPE}.")
 
     if not isinstance(value, dict):
-        raise refusal("is no object")
-    given = {re.sub(r"[\W_]", "", name.lower()): one for name, one in value.items()} | value
+        raise refusal("is not a JSON object")
+    given = {re.sub(r"[\W_]", "", name.lower()): item for name, item in value.items()} | value
     claim = given.get("claim")
     if not isinstance(claim, str):
         raise refusal("has no text as its claim")
@@ -81,9 +84,13 @@ def _pair(value: object, line: int, path: Path) -> Pair:
 
 
 def judge_pairs(pairs: list[Pair], asking: Asking) -> Iterator[tuple[Pair, Judgement | None]]:
-    """In their order. If the model cannot be run, `NoModelError` follows the last."""
+    """Yields each pair with its judgement, in the order given.
+
+    If the model cannot be run, the pairs that need it get None, and `NoModelError` is raised after
+    the last pair.
+    """
     examined = dict(enumerate(map(_examined, pairs)))
-    questions = {at: one for at, one in examined.items() if isinstance(one, Question)}
+    questions = {at: result for at, result in examined.items() if isinstance(result, Question)}
     answers, failure = asking.answered(questions), None
     for at, pair in enumerate(pairs):
         try:
@@ -103,10 +110,11 @@ def _examined(pair: Pair) -> Judgement | Question:
 
 
 @lru_cache(4)
-def _source(text: str, number: int, of: int) -> Source:
-    return source_of(f"source {number}" if of > 1 else "", plain_blocks(text))
+def _source(text: str, number: int, count: int) -> Source:
+    return source_of(f"source {number}" if count > 1 else "", plain_blocks(text))
 
 
 def pair_fields(pair: Pair, judgement: Judgement | None) -> dict[str, object]:
+    """Returns the fields that `verify pairs` prints for a pair."""
     lacking = {"reason": "it needs the model"}
     return {"id": pair.id, **(judgement_fields(judgement) | ({} if judgement else lacking))}

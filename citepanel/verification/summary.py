@@ -1,4 +1,4 @@
-"""Where verification stands in a study: what the report shows of it."""
+"""What the report shows of a study's verdicts and repairs."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -17,11 +17,17 @@ from citepanel.verification.repairs.tables import ticket_table
 
 @dataclass(frozen=True, slots=True)
 class Verified:
+    """The verdicts on a sample's claims, and the repairs that the study calls for."""
+
     scopes: dict[str, list[Claim]]
+    """The claims that cite any page, and those that cite the user's own, under those labels."""
     counts: Filled
     verdicts: Filled
     queue: Queue | None
-    """Of the whole study, since any window may confirm a ticket. None if no site is named."""
+    """The tickets of the whole study, or None if no site is named.
+
+    It is not narrowed to the sample, since any window may confirm a ticket.
+    """
     notes: list[str]
     warnings: list[str]
 
@@ -31,28 +37,28 @@ class Verified:
 
 
 def verified_in(study: Study, sample: Sample, domains: Sequence[str]) -> Verified | None:
-    """None if no claim has been checked."""
-    if not (ledgers_in(study.verdicts) or any(one.window for one in every_fetch(study))):
+    """Returns the summary for a sample, or None if no claim of the study has been checked."""
+    if not (ledgers_in(study.verdicts) or any(fetch.window for fetch in every_fetch(study))):
         return None
     whole = checked_in(study, study_sample(study.folder, Choice()))
-    said = _narrowed(whole, sample)
-    scopes = tables.scopes_of(said, domains, only_own=False)
+    sampled = _narrowed(whole, sample)
+    scopes = tables.scopes_of(sampled, domains, only_own=False)
     queue = queue_of(study, whole, domains) if domains else None
     return Verified(
         scopes,
-        tables.count_table(said, scopes),
-        tables.verdict_table(said, said.claims),
+        tables.count_table(sampled, scopes),
+        tables.verdict_table(sampled, sampled.claims),
         queue,
-        [*tables.claim_notes(said, said.claims), *(queue.gaps if queue else ())],
-        list(tables.claim_warnings(said, said.claims)),
+        [*tables.claim_notes(sampled, sampled.claims), *(queue.gaps if queue else ())],
+        list(tables.claim_warnings(sampled, sampled.claims)),
     )
 
 
 def _narrowed(whole: Said, sample: Sample) -> Said:
     ids = set(sample.trials["attempt_id"])
     claims, uncited = (
-        [one for one in own if one.answer.attempt_id in ids]
-        for own in (whole.claims, whole.uncited)
+        [claim for claim in of_study if claim.answer.attempt_id in ids]
+        for of_study in (whole.claims, whole.uncited)
     )
-    answers = [one for one in whole.answers if one.attempt_id in ids]
+    answers = [answer for answer in whole.answers if answer.attempt_id in ids]
     return Said(sample, answers, claims, uncited, whole.log, whole.windows)

@@ -8,45 +8,22 @@ from functools import partial
 from capture.study.coding_records import CodingRecord, Draft
 from citepanel.analysis.site_types.typed_sample import study_typing
 from citepanel.cited_pages.fetching import Fetcher, Manner, Progress
-from citepanel.cited_pages.library import Library, home_of
 from citepanel.coding.cited import CitedSite
 from citepanel.coding.codebook import FIELDS, iso_country
 from citepanel.coding.coded import Coded
 from citepanel.coding.codes import changing_codes, plain_key, read_log
 from citepanel.coding.drafting.drafter import Drafter
+from citepanel.coding.drafting.site_pages import SitePages, home_of
 from citepanel.coding.drafting.suggestion import Suggestion
 from citepanel.tables.figures import some
-
-# JOINED: Fetches the pages that the rules read.
-
-
-def fetch_sites(
-    coded: Coded,
-    library: Library,
-    needs_publisher: Callable[[str], bool],
-    manner: Manner,
-    progress: Progress,
-) -> Counter[str]:
-    """How the requests ended."""
-
-    def urls(cited: CitedSite) -> Iterator[str]:
-        """Lazily: the later ones are links in the earlier."""
-        yield from (page.url for page in cited.pages)
-        if needs_publisher(cited.site):
-            yield home_of(cited)
-            for name in ("about", "contact"):
-                if link := library.link_to(cited, name):
-                    yield link
-
-    sites = {site: partial(urls, cited) for site, cited in coded.sites.items()}
-    return Fetcher(coded.study, coded.sample, library.fetches, manner).run(sites, progress)
-
 
 _NONE = Suggestion(None, "")
 
 
 @dataclass(frozen=True, slots=True)
 class Drafted:
+    """The result of drafting: the study with its new drafts, and counts of what was done."""
+
     coded: Coded
     changes: int
     fetched: Counter[str]
@@ -54,22 +31,25 @@ class Drafted:
 
 
 def fetch_pages(coded: Coded, manner: Manner) -> None:
-    """Without drafting anything."""
-    library = Library(coded.study)
-    drafter = Drafter(coded, study_typing(coded.sample, None).classifier, library)
-    fetch_sites(coded, library, drafter.needs_publisher, manner, lambda *_: None)
+    """Fetches the pages that the rules read, without drafting anything."""
+    site_pages = SitePages(coded.study)
+    drafter = Drafter(coded, study_typing(coded.sample, None).classifier, site_pages)
+    _fetch_sites(coded, site_pages, drafter.needs_publisher, manner, lambda *_: None)
 
 
 def draft(coded: Coded, manner: Manner | None, progress: Progress) -> Drafted:
-    """With no `manner`, only the pages that the study already holds are read."""
-    typing, library = study_typing(coded.sample, None), Library(coded.study)
+    """Fetches what is lacking and logs the drafts that have changed.
+
+    Without `manner`, only the pages that the study already holds are read.
+    """
+    typing, site_pages = study_typing(coded.sample, None), SitePages(coded.study)
     fetched: Counter[str] = Counter()
     if manner:
-        needs_publisher = Drafter(coded, typing.classifier, library).needs_publisher
-        fetched = fetch_sites(coded, library, needs_publisher, manner, progress)
+        needs_publisher = Drafter(coded, typing.classifier, site_pages).needs_publisher
+        fetched = _fetch_sites(coded, site_pages, needs_publisher, manner, progress)
     with changing_codes(coded.study):
         coded = replace(coded, log=read_log(coded.study))
-        drafter = Drafter(coded, typing.classifier, library)
+        drafter = Drafter(coded, typing.classifier, site_pages)
         changes = list(_changes(coded, drafter, coded.sites.values()))
         coded.log.append(changes)
     warnings = [*typing.warnings, *_other_markets(coded)]
@@ -77,7 +57,10 @@ def draft(coded: Coded, manner: Manner | None, progress: Progress) -> Drafted:
 
 
 def log_decisions(before: Coded, records: Sequence[CodingRecord]) -> Coded:
-    """A site that gets another type has its pages drafted again, since theirs depend on it."""
+    """Logs a person's decisions, and returns the study with them.
+
+    A site that gets another type has its pages drafted again, since their codes depend on it.
+    """
     drafted = [site for site in before.sites if (site, None, "source_type") in before.codes.drafts]
     were = {site: before.codes.of(site, None, "source_type").code for site in drafted}
     before.log.append(records)
@@ -87,12 +70,35 @@ def log_decisions(before: Coded, records: Sequence[CodingRecord]) -> Coded:
     ]
     if not changed:
         return after
-    drafter = Drafter(after, study_typing(after.sample, None).classifier, Library(after.study))
+    drafter = Drafter(after, study_typing(after.sample, None).classifier, SitePages(after.study))
     after.log.append(list(_changes(after, drafter, [after.sites[site] for site in changed])))
     return after.reloaded()
 
 
+def _fetch_sites(
+    coded: Coded,
+    site_pages: SitePages,
+    needs_publisher: Callable[[str], bool],
+    manner: Manner,
+    progress: Progress,
+) -> Counter[str]:
+    """Fetches the pages that the rules read, and returns how many requests had each ending."""
+
+    def urls(cited: CitedSite) -> Iterator[str]:
+        """Yields the addresses lazily, since the later ones are links in the earlier pages."""
+        yield from (page.url for page in cited.pages)
+        if needs_publisher(cited.site):
+            yield home_of(cited)
+            for name in ("about", "contact"):
+                if link := site_pages.link_to(cited, name):
+                    yield link
+
+    sites = {site: partial(urls, cited) for site, cited in coded.sites.items()}
+    return Fetcher(coded.study, coded.sample, site_pages.fetches, manner).run(sites, progress)
+
+
 def _changes(coded: Coded, drafter: Drafter, sites: Iterable[CitedSite]) -> Iterator[Draft]:
+    """Yields a draft for each undecided code whose suggestion differs from its last draft."""
     codes, moment = coded.codes, coded.log.next_moment()
     for cited in sites:
         found = dict(drafter.suggestions(cited))
@@ -105,9 +111,10 @@ def _changes(coded: Coded, drafter: Drafter, sites: Iterable[CitedSite]) -> Iter
 
 
 def _other_markets(coded: Coded) -> list[str]:
+    """Returns a warning if the study asked in no market of the codebook's home country."""
     home = coded.codebook.home
-    asked = [one.partition(" ")[0] for one in coded.sample.values("market")]
-    countries = list(dict.fromkeys(iso_country(one) for one in asked if len(one) == 2))
+    asked = [market.partition(" ")[0] for market in coded.sample.values("market")]
+    countries = list(dict.fromkeys(iso_country(letters) for letters in asked if len(letters) == 2))
     warning = (
         f"The codebook's home country is {home.country}, but the study asked for "
         f"{some(countries)}. If that is not meant, change [home] in {coded.study.codebook_path}."

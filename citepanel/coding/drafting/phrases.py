@@ -1,35 +1,33 @@
-"""The codebook's phrases, and the text in which they are looked for."""
+"""Finds the codebook's phrases in text that `plain_words` has normalised.
+
+In a phrase, `a|b` is either word, `#` is a digit, and `*` is up to four other words.
+"""
 
 import re
-import unicodedata
 from collections.abc import Iterable
 from functools import cache
 
-_NOT_A_WORD = re.compile(r"[^\w#]+|_")
+from citepanel.cited_pages.text import plain_words
+
 _SENTENCE_END = re.compile(r"[|!?\n\u2022\u3002]|\.\s| [-\u2013\u2014] ")
 # "Best software for small companies" ranks no companies.
 _ANY_WORDS = r"(?:(?!(?:for|to|by|with|from|that|why|how|untuk) )\S+ ){0,4}"
 _NOTHING = re.compile("(?!)")
 
 
-def plain(text: str) -> str:
-    """Lower-case words with one space between them."""
-    text = re.sub("['\u2019]", "", unicodedata.normalize("NFKC", text).casefold())
-    return " ".join(_NOT_A_WORD.sub(" ", text).split())
+def plain_sentences(text: str) -> list[str]:
+    """Returns the sentences of a text, or the parts of a title, each as plain words."""
+    return list(filter(None, map(plain_words, _SENTENCE_END.split(text))))
 
 
-def sentences(text: str) -> list[str]:
-    return list(filter(None, map(plain, _SENTENCE_END.split(text))))
-
-
-def phrases(every: Iterable[str]) -> re.Pattern[str]:
-    """Finds any of them in plain text."""
-    return _compiled(tuple(every))
+def phrases(wordings: Iterable[str]) -> re.Pattern[str]:
+    """Returns a pattern that finds any of the phrases."""
+    return _compiled(tuple(wordings))
 
 
 @cache
-def _compiled(every: tuple[str, ...]) -> re.Pattern[str]:
-    patterns = list(filter(None, map(_pattern, every)))
+def _compiled(wordings: tuple[str, ...]) -> re.Pattern[str]:
+    patterns = list(filter(None, map(_pattern, wordings)))
     # Not \b: Chinese has no spaces between its words.
     whole = f"(?<![a-z0-9])(?:{'|'.join(patterns)})(?![a-z0-9])"
     return re.compile(whole) if patterns else _NOTHING
@@ -39,7 +37,9 @@ def _pattern(phrase: str) -> str:
     pattern = ""
     for word in phrase.strip("* ").split():
         choices = [
-            re.escape(one).replace(r"\#", r"\d") for one in map(plain, word.split("|")) if one
+            re.escape(choice).replace(r"\#", r"\d")
+            for choice in map(plain_words, word.split("|"))
+            if choice
         ]
         if word == "*":
             pattern += _ANY_WORDS

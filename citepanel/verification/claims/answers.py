@@ -1,4 +1,4 @@
-"""The claims of a study's answers, as they are read today, with the verdicts that stand."""
+"""The claims in a study's answers, joined to the study's log of verdicts and repairs."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -16,36 +16,48 @@ from citepanel.verification.claims.splitting import claims_in
 from citepanel.verification.judging.statements import Statement
 from extractors.citations import Citation
 
-# JOINED: The study's log of verdicts and repairs.
-
 ClaimKey = tuple[str, str, frozenset[str]]
 """The attempt's id, the claim's hash, and the citations attached to it."""
 
 
 @dataclass(frozen=True, slots=True)
-class Log:
+class VerdictLog:
+    """The verdicts and repairs of a study, with warnings about lines that could not be read."""
+
     verdicts: list[Verdict]
-    """Oldest first."""
+    """The verdicts, oldest first."""
     repairs: list[Repair]
     warnings: list[str]
 
     def latest(self) -> dict[ClaimKey, Verdict]:
+        """Returns the latest verdict on each claim."""
         return {
-            (one.attempt_id, one.claim_sha256, frozenset(page.url for page in one.pages)): one
-            for one in self.verdicts
+            (
+                verdict.attempt_id,
+                verdict.claim_sha256,
+                frozenset(page.url for page in verdict.pages),
+            ): verdict
+            for verdict in self.verdicts
         }
 
     def next_moment(self) -> datetime:
-        return moment_after(one[-1].logged_at for one in (self.verdicts, self.repairs) if one)
+        """Returns a time for a new record that is later than every record in the log."""
+        return moment_after(
+            records[-1].logged_at for records in (self.verdicts, self.repairs) if records
+        )
 
 
-def read_log(study: Study) -> Log:
+def read_log(study: Study) -> VerdictLog:
     doubts = Doubts()
-    every = (one for one in records_in(study.verdicts, doubts) if isinstance(one, Verdict | Repair))
-    records = sorted(every, key=lambda one: one.logged_at)
-    return Log(
-        [one for one in records if isinstance(one, Verdict)],
-        [one for one in records if isinstance(one, Repair)],
+    every = (
+        record
+        for record in records_in(study.verdicts, doubts)
+        if isinstance(record, Verdict | Repair)
+    )
+    records = sorted(every, key=lambda record: record.logged_at)
+    return VerdictLog(
+        [record for record in records if isinstance(record, Verdict)],
+        [record for record in records if isinstance(record, Repair)],
         doubts.warnings(),
     )
 
@@ -63,6 +75,8 @@ class Answer:
 
 @dataclass(slots=True)
 class Claim:
+    """One statement of an answer, with the citations attached to it and its verdict, if any."""
+
     answer: Answer
     text: str
     sha256: str
@@ -71,40 +85,47 @@ class Claim:
 
     @property
     def urls(self) -> tuple[str, ...]:
-        return tuple(one.key for one in self.citations)
+        return tuple(citation.key for citation in self.citations)
 
     @property
     def key(self) -> ClaimKey:
         return self.answer.attempt_id, self.sha256, frozenset(self.urls)
 
     def cites(self, domains: Sequence[str]) -> bool:
-        return any(link_match(one.url, one.site, domains) for one in self.citations)
+        return any(link_match(citation.url, citation.site, domains) for citation in self.citations)
 
 
 @dataclass(frozen=True, slots=True)
 class Said:
+    """The answers of a sample, split into claims."""
+
     sample: Sample
     answers: list[Answer]
-    """In the order of their windows, and of capture."""
+    """The answers, in the order of their windows and then of capture."""
     claims: list[Claim]
-    """Those with a citation attached."""
+    """The claims that have a citation attached."""
     uncited: list[Claim]
-    log: Log
+    log: VerdictLog
     windows: list[str]
-    """Those of the sample that were read."""
+    """The windows of the sample whose answers were read."""
 
 
 def checked_in(study: Study, sample: Sample) -> Said:
-    """Of the windows in which `verify claims` has been run."""
+    """Returns the claims of the windows in which `verify claims` has been run."""
     log = read_log(study)
-    begun = {one.window for one in log.verdicts} | {one.window for one in every_fetch(study)}
-    return said_in(study, sample, log, [one for one in sample.windows() if one in begun])
+    begun = {verdict.window for verdict in log.verdicts} | {
+        fetch.window for fetch in every_fetch(study)
+    }
+    return said_in(study, sample, log, [window for window in sample.windows() if window in begun])
 
 
-def said_in(study: Study, sample: Sample, log: Log, windows: list[str]) -> Said:
-    """A verdict stands for as long as its answer has that claim, with those citations."""
+def said_in(study: Study, sample: Sample, log: VerdictLog, windows: list[str]) -> Said:
+    """Returns the claims of the sample's answers in these windows, with their verdicts.
+
+    A verdict holds for as long as its answer has that claim, with those citations.
+    """
     trials = set(sample.trials.filter(ANSWERED)["attempt_id"])
-    said, verdicts = Said(sample, [], [], [], log, windows), log.latest()
+    found, verdicts = Said(sample, [], [], [], log, windows), log.latest()
     for window in windows:
         for row in window_rows(study, [window], Doubts()):
             if row.attempt_id not in trials:
@@ -112,11 +133,11 @@ def said_in(study: Study, sample: Sample, log: Log, windows: list[str]) -> Said:
             at = sample.timeline.answer_time(row.window, row.started_at, imported=row.imported)
             facts = (row.window, str(row.engine), row.profile, row.prompt_id, at)
             answer = Answer(row.attempt_id, *facts, row.citations)
-            said.answers.append(answer)
-            by_key = {one.key: one for one in row.citations}
+            found.answers.append(answer)
+            by_key = {citation.key: citation for citation in row.citations}
             for text, keys in claims_in(row.passages).items():
                 cited = [by_key[key] for key in keys if key in by_key]
                 claim = Claim(answer, text, Statement(text).sha256, cited)
                 claim.verdict = verdicts.get(claim.key)
-                (said.claims if cited else said.uncited).append(claim)
-    return said
+                (found.claims if cited else found.uncited).append(claim)
+    return found

@@ -28,20 +28,20 @@ from extractors.citations import Citation
 NO_ADDRESS = "its address is not known"
 _LOW_PRIORITY = getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 10)
 
-Grounds = tuple[str, frozenset[tuple[str, str]]]
-"""A claim's hash, with the address of each page and the hash of its text."""
-Waiting = list[tuple[Claim, list[JudgedPage]]]
+_Inputs = tuple[str, frozenset[tuple[str, str]]]
+"""All that a verdict depends on: the claim's hash, and each page's address and text hash."""
+_Waiting = list[tuple[Claim, list[JudgedPage]]]
 
 
 def give_way() -> None:
-    """To a capture, whose time limits run by the clock."""
+    """Lowers this process's priority, so that it cannot make a capture time out."""
     with suppress(psutil.Error):
         psutil.Process().nice(_LOW_PRIORITY)
 
 
 @contextmanager
 def checking(study: Study) -> Iterator[None]:
-    """Read the log inside this. A capture needs no lock that is taken here."""
+    """Locks the study's verdicts. Read the log inside this lock. A capture does not need it."""
 
     def refusal(holder: str) -> InputError:
         return InputError(f"The study's claims are being checked by {holder}. Wait for that.")
@@ -52,93 +52,116 @@ def checking(study: Study) -> Iterator[None]:
 
 @dataclass
 class Check:
+    """One run of `verify claims` over a sample."""
+
     study: Study
-    said: Said
-    """Its claims are given their verdicts as those are logged."""
+    study_claims: Said
+    """The claims, which are given their verdicts as those are logged."""
     domains: Sequence[str]
-    """If there are any, only claims that cite them are checked."""
+    """The domains that a claim must cite to be checked. With none, every claim is checked."""
     gathering: Gathering
     asking: Asking
     progress: Progress = lambda *_: None
     fetched: Counter[str] = field(default_factory=Counter)
+    """How many of this run's fetches had each ending."""
     stages: Counter[str] = field(default_factory=Counter)
-    """How many verdicts each has given in this run."""
+    """How many verdicts each stage has given in this run."""
 
     def __post_init__(self) -> None:
         self._sources: dict[tuple[str, Fetch | None], Source] = {}
-        self._questions: dict[Grounds, Question] = {}
-        self._waiting: defaultdict[Grounds, Waiting] = defaultdict(list)
+        self._questions: dict[_Inputs, Question] = {}
+        self._waiting: defaultdict[_Inputs, _Waiting] = defaultdict(list)
         self._held = ExitStack()
-        self._earliest = self.said.log.next_moment()
-        self._earlier: dict[Grounds, Judgement] = {
-            _grounds(one.claim_sha256, one.pages): one
-            for one in self.said.log.verdicts
-            if one.method == METHOD and one.stage not in ("earlier", "page")
+        self._earliest = self.study_claims.log.next_moment()
+        self._earlier: dict[_Inputs, Judgement] = {
+            _inputs(verdict.claim_sha256, verdict.pages): verdict
+            for verdict in self.study_claims.log.verdicts
+            if verdict.method == METHOD and verdict.stage not in ("earlier", "page")
         }
 
     @cached_property
     def claims(self) -> list[Claim]:
-        return [one for one in self.said.claims if not self.domains or one.cites(self.domains)]
+        return [
+            claim
+            for claim in self.study_claims.claims
+            if not self.domains or claim.cites(self.domains)
+        ]
 
     def run(self) -> None:
-        """Raises `NoModelError` when all that needs no model is logged."""
-        fetches = {window: self._pages(window) for window in self.said.sample.windows()}
-        todo = [one for one in self.claims if not _stands(one, fetches[one.answer.window])]
+        """Gets the pages, and logs a verdict for each claim that lacks a current one.
+
+        If the model cannot be run, `NoModelError` is raised after all other verdicts are logged.
+        """
+        fetches = {window: self._pages(window) for window in self.study_claims.sample.windows()}
+        todo = [
+            claim
+            for claim in self.claims
+            if not _has_current_verdict(claim, fetches[claim.answer.window])
+        ]
         self._total = len(todo)
         for claim in todo:
             claim.verdict = None
         with self._held:
             # Answers to one prompt cite much the same pages, which are then read once.
-            for claim in sorted(todo, key=lambda one: one.answer.prompt_id):
+            for claim in sorted(todo, key=lambda claim: claim.answer.prompt_id):
                 self._examine(claim, fetches[claim.answer.window])
             self._sources.clear()
-            for grounds, judgement in self.asking.answered(self._questions):
-                self._log(self._waiting[grounds], judgement)
+            for inputs, judgement in self.asking.answered(self._questions):
+                self._log(self._waiting[inputs], judgement)
 
     def _pages(self, window: str) -> dict[str, Fetch]:
+        """Gets the pages that a window cites, and returns the latest fetch of each."""
         cited = [
-            one
-            for answer in self.said.answers
-            for one in answer.citations
+            link
+            for answer in self.study_claims.answers
+            for link in answer.citations
             if answer.window == window
-            if not self.domains or link_match(one.url, one.site, self.domains)
+            if not self.domains or link_match(link.url, link.site, self.domains)
         ]
-        cited += [c for one in self.claims if one.answer.window == window for c in one.citations]
-        known, endings = gather(self.study, self.said.sample, window, cited, self.gathering)
+        cited += [
+            link
+            for claim in self.claims
+            if claim.answer.window == window
+            for link in claim.citations
+        ]
+        known, endings = gather(self.study, self.study_claims.sample, window, cited, self.gathering)
         self.fetched += endings
         return known
 
     def _examine(self, claim: Claim, fetches: dict[str, Fetch]) -> None:
-        sources = [self._source(one, fetches.get(one.key)) for one in claim.citations]
+        """Logs a claim's verdict if no model is needed, or else sets it aside for the model."""
+        sources = [self._source(link, fetches.get(link.key)) for link in claim.citations]
         pages = [_judged_page(source, fetches.get(source.name)) for source in sources]
-        grounds = _grounds(claim.sha256, pages)
-        if earlier := self._earlier.get(grounds):
-            self._log([(claim, pages)], _again(earlier))
+        inputs = _inputs(claim.sha256, pages)
+        if earlier := self._earlier.get(inputs):
+            self._log([(claim, pages)], _as_earlier(earlier))
             return
-        examined = self._questions.get(grounds) or examine(Statement(claim.text), sources)
+        examined = self._questions.get(inputs) or examine(Statement(claim.text), sources)
         if isinstance(examined, Question):
-            self._questions[grounds] = examined
-            self._waiting[grounds].append((claim, pages))
+            self._questions[inputs] = examined
+            self._waiting[inputs].append((claim, pages))
         else:
             self._log([(claim, pages)], examined)
             if examined.stage != "page":
-                self._earlier[grounds] = examined
+                self._earlier[inputs] = examined
 
     def _source(self, citation: Citation, fetch: Fetch | None) -> Source:
-        """The last used are remembered, as far as their length allows."""
+        """Returns a cited page's text. The latest few are cached, as far as their length allows."""
         if citation.url is None:
             return Source(citation.key, doubt=NO_ADDRESS)
         key = (citation.url, fetch)
         source = self._sources.pop(key, None) or fetched_source(*key, self.study.evidence)
         self._sources[key] = source
-        while sum(len(one.text) + 999 for one in self._sources.values()) > 3 * MOST_CHARACTERS:
+        while (
+            sum(len(cached.text) + 999 for cached in self._sources.values()) > 3 * MOST_CHARACTERS
+        ):
             del self._sources[next(iter(self._sources))]
         return source
 
-    def _log(self, claims: Waiting, judgement: Judgement) -> None:
+    def _log(self, claims: _Waiting, judgement: Judgement) -> None:
         verdicts = [
             Verdict(
-                **dict(_again(judgement) if at else judgement),
+                **dict(_as_earlier(judgement) if at else judgement),
                 logged_at=max(now(), self._earliest),
                 window=claim.answer.window,
                 engine=claim.answer.engine,
@@ -150,7 +173,7 @@ class Check:
             )
             for at, (claim, pages) in enumerate(claims)
         ]
-        self._ledger.append_lines([line_of(one) for one in verdicts])
+        self._ledger.append_lines([line_of(verdict) for verdict in verdicts])
         for (claim, _), verdict in zip(claims, verdicts, strict=True):
             claim.verdict = verdict
             self.stages[verdict.stage] += 1
@@ -161,7 +184,9 @@ class Check:
         return self._held.enter_context(closing(Ledger(self.study.verdicts)))
 
 
-def _stands(claim: Claim, fetches: dict[str, Fetch]) -> bool:
+def _has_current_verdict(claim: Claim, fetches: dict[str, Fetch]) -> bool:
+    """Whether a claim's verdict was given by today's method, on the latest copy of each page."""
+
     def is_latest(page: JudgedPage) -> bool:
         fetch = fetches.get(page.url)
         has = (fetch.page_sha256, fetch.fetched_at) if fetch else (None, None)
@@ -181,10 +206,11 @@ def _judged_page(source: Source, fetch: Fetch | None) -> JudgedPage:
     )
 
 
-def _grounds(claim_sha256: str, pages: list[JudgedPage]) -> Grounds:
+def _inputs(claim_sha256: str, pages: list[JudgedPage]) -> _Inputs:
     return claim_sha256, frozenset((page.url, page.text_sha256) for page in pages)
 
 
-def _again(judgement: Judgement) -> Judgement:
-    own = {name: getattr(judgement, name) for name in Judgement.model_fields}
-    return Judgement(**own | {"stage": "earlier"})
+def _as_earlier(judgement: Judgement) -> Judgement:
+    """Returns a copy of a judgement that is marked as taken from an earlier one."""
+    values = {name: getattr(judgement, name) for name in Judgement.model_fields}
+    return Judgement(**values | {"stage": "earlier"})

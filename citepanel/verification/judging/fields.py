@@ -1,34 +1,36 @@
-"""A claim against the pages, field by field: numbers, units, currencies, dates and names."""
+"""Compares a claim with the pages, field by field: numbers, units, currencies, dates and names."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from capture.study.verdict_records import FieldName
-from citepanel.verification.judging import misuses
+from citepanel.verification.judging import misapplied_figures
 from citepanel.verification.judging.misquotes import misquote
 from citepanel.verification.judging.retrieval import Hit, Retrieved
 from citepanel.verification.judging.sources import Source
 from citepanel.verification.judging.statements import Statement
-from citepanel.verification.text.figure import Figure, Kind
-from citepanel.verification.text.figures import without
-from citepanel.verification.text.words import OF_ANY_FIGURE, content_words, initials, names_in
+from citepanel.verification.text.figure import Figure, FigureKind
+from citepanel.verification.text.figure_parser import without
+from citepanel.verification.text.words import GENERIC_STEMS, content_words, initials, names_in
 
 _COMPARED = 12
-_SAME_MATTER = {Kind.MONEY: 0.5, Kind.MEASURE: 0.6}
+_SAME_MATTER = {FigureKind.MONEY: 0.5, FigureKind.MEASURE: 0.6}
 """The share of a claim's words that a passage needs, for its figure to be about the same thing."""
 _SAME_WORDS = 0.8
-"""The same for dates and plain numbers, which are everywhere."""
+"""The share that is needed for dates and plain numbers, which are everywhere."""
 
 
 @dataclass(frozen=True, slots=True)
 class Difference:
+    """A detail of a claim that the pages lack, or give in another way."""
+
     field: FieldName
     claimed: str
     stated: str | None = None
     """What the passage about the same thing gives in its place."""
     hit: Hit | None = None
     is_absent: bool = True
-    """Whether no page has what is claimed, or only as outdated or as another thing's."""
+    """Whether no page has what is claimed, other than as outdated or as another thing's."""
     is_plain: bool = False
     """Whether the passage is so like the claim that the two cannot both be right."""
     is_misquoted: bool = False
@@ -38,37 +40,43 @@ class Difference:
 def figure_differences(
     claim: Statement, sources: Sequence[Source], found: Retrieved
 ) -> list[Difference]:
-    """The gravest first."""
+    """Returns the claim's figures that the pages do not bear out, the most serious first."""
     differences = []
     for at, figure in enumerate(claim.figures):
         bearing = [hit for hit in found.ranked if hit.terms.get(at) == 1]
         is_absent = not bearing or _lacks_year(figure, sources)
         conflict = _outdated(claim, figure, bearing) or _conflict(claim, figure, found, bearing)
-        if own := list(filter(None, (conflict, _misquoted(claim, at, bearing)))):
-            differences += own
+        if conflicts := list(filter(None, (conflict, _misquoted(claim, at, bearing)))):
+            differences += conflicts
         elif is_absent and (figure.units or not figure.in_words):  # "Two" may be a list of two.
-            field: FieldName = "date" if figure.kind is Kind.DATE else "number"
+            field: FieldName = "date" if figure.kind is FigureKind.DATE else "number"
             differences.append(Difference(field, figure.text))
-    return sorted(differences, key=lambda one: (not one.is_plain, one.stated is None))
+    return sorted(
+        differences, key=lambda difference: (not difference.is_plain, difference.stated is None)
+    )
 
 
 def _lacks_year(figure: Figure, sources: Sequence[Source]) -> bool:
     year = figure.days[0][0] if figure.days else None
-    stated = (one for source in sources for piece in source.with_figures for one in piece.figures)
-    return year is not None and not any(day[0] == year for one in stated for day in one.days)
+    stated = (
+        other for source in sources for piece in source.with_figures for other in piece.figures
+    )
+    return year is not None and not any(day[0] == year for other in stated for day in other.days)
 
 
 def _outdated(claim: Statement, figure: Figure, bearing: list[Hit]) -> Difference | None:
-    """A difference, if every passage that has the figure gives it as a former one."""
-    if not bearing or not all(misuses.is_outdated(claim, figure, hit) for hit in bearing):
+    """Returns a difference if every passage that has the figure gives it as a former one."""
+    if not bearing or not all(
+        misapplied_figures.is_outdated(claim, figure, hit) for hit in bearing
+    ):
         return None
     stated, is_plain = f"{figure.text} only as outdated", _has_subject(claim, bearing[0])
     return Difference("number", figure.text, stated, bearing[0], is_plain=is_plain)
 
 
 def _misquoted(claim: Statement, at: int, bearing: list[Hit]) -> Difference | None:
-    """A difference, if the passages with the figure and most of the subject all say otherwise."""
-    subject = claim.stems - OF_ANY_FIGURE
+    """Returns a difference if the nearest passages all qualify the figure otherwise."""
+    subject = claim.stems - GENERIC_STEMS
     most = max((len(subject & hit.piece.scope) for hit in bearing), default=0)
     nearest = [hit for hit in bearing if len(subject & hit.piece.scope) == most][:_COMPARED]
     found = (misquote(claim, at, hit.source, hit.piece) for hit in nearest)
@@ -82,14 +90,17 @@ def _misquoted(claim: Statement, at: int, bearing: list[Hit]) -> Difference | No
 
 
 def _has_subject(claim: Statement, hit: Hit) -> bool:
-    subject = claim.stems - OF_ANY_FIGURE
-    return len(subject & hit.piece.scope) >= _SAME_MATTER[Kind.MONEY] * len(subject)
+    subject = claim.stems - GENERIC_STEMS
+    return len(subject & hit.piece.scope) >= _SAME_MATTER[FigureKind.MONEY] * len(subject)
 
 
 def _conflict(
     claim: Statement, figure: Figure, found: Retrieved, bearing: list[Hit]
 ) -> Difference | None:
-    """With the passage most like the claim, unless one as like it bears the figure out."""
+    """Returns a difference if the passage most like the claim gives another figure.
+
+    There is none if a passage that is just as like the claim bears the figure out.
+    """
     rivals = [
         (hit, rival) for hit in found.ranked[:_COMPARED] if (rival := _rival(claim, figure, hit))
     ]
@@ -98,39 +109,47 @@ def _conflict(
     hit, rival = max(rivals, key=lambda pair: _share(claim, pair[0]))
     share = _share(claim, hit)
     is_plain = share >= _SAME_MATTER.get(figure.kind, _SAME_WORDS)
-    is_best = share > 0 and share >= max(_share(claim, one) for one in found.ranked[:_COMPARED])
-    if any(_share(claim, one) >= share for one in bearing) or not (is_plain or is_best):
+    is_best = share > 0 and share >= max(_share(claim, other) for other in found.ranked[:_COMPARED])
+    if any(_share(claim, other) >= share for other in bearing) or not (is_plain or is_best):
         return None
     field = _field(figure, rival)
-    is_absent = all(misuses.is_of_another(claim, hit, one) for one in bearing)
-    is_plain = is_plain or (is_absent and bool(bearing) and share >= _SAME_MATTER[Kind.MONEY])
+    is_absent = all(misapplied_figures.is_of_another(claim, hit, other) for other in bearing)
+    is_plain = is_plain or (is_absent and bool(bearing) and share >= _SAME_MATTER[FigureKind.MONEY])
     return Difference(field, figure.text, rival.text, hit, is_absent, is_plain and is_best)
 
 
 def _share(claim: Statement, hit: Hit) -> float:
-    """Words of the page's title count, if the passage has any other: a page seldom repeats them."""
+    """Returns the share of the claim's stems that a passage has.
+
+    If it has any, those in the page's title count half, since a page seldom repeats them.
+    """
     if not claim.stems:
         return 1
-    own = claim.stems & hit.piece.scope
-    titled = claim.stems & hit.source.title.stems if own and hit.source.title else frozenset()
-    return (len(own) + len(titled - own) / 2) / len(claim.stems)
+    shared = claim.stems & hit.piece.scope
+    titled = claim.stems & hit.source.title.stems if shared and hit.source.title else frozenset()
+    return (len(shared) + len(titled - shared) / 2) / len(claim.stems)
 
 
 def _rival(claim: Statement, figure: Figure, hit: Hit) -> Figure | None:
-    """The passage's figure that stands where the claim has this one."""
+    """Returns the passage's figure that stands where the claim has this one."""
     stated = hit.piece.figures
     if any(map(figure.is_borne_out_by, stated)):
         return None
-    spare = [one for one in stated if not any(own.is_borne_out_by(one) for own in claim.figures)]
-    rivals = [one for one in spare if _is_comparable(figure, one)]
+    spare = [
+        other
+        for other in stated
+        if not any(claimed.is_borne_out_by(other) for claimed in claim.figures)
+    ]
+    rivals = [other for other in spare if _is_comparable(figure, other)]
     if any(_allows(figure, low, high) for low, high in _ranges(rivals)):
         return None
-    return min(rivals, key=lambda one: not figure.has_digits_of(one), default=None)
+    return min(rivals, key=lambda other: not figure.has_digits_of(other), default=None)
 
 
 def _ranges(figures: list[Figure]) -> Iterator[tuple[Figure, Figure]]:
-    for at, one in enumerate(figures):
-        yield (figures[at - 1] if at and one.ends_range else one), one
+    """Yields the low and high end of each range. A lone figure is both ends of its own."""
+    for at, figure in enumerate(figures):
+        yield (figures[at - 1] if at and figure.ends_range else figure), figure
 
 
 def _allows(figure: Figure, low: Figure, high: Figure) -> bool:
@@ -148,28 +167,35 @@ def _allows(figure: Figure, low: Figure, high: Figure) -> bool:
 def _is_comparable(figure: Figure, other: Figure) -> bool:
     if figure.kind is not other.kind:
         return False
-    if figure.kind is Kind.NUMBER:
-        is_a_word = any(one.in_words and not one.noun for one in (figure, other))
+    if figure.kind is FigureKind.NUMBER:
+        is_a_word = any(side.in_words and not side.noun for side in (figure, other))
         return figure.noun == other.noun and not is_a_word
-    if figure.kind is Kind.DATE:
+    if figure.kind is FigureKind.DATE:
         parts = list(zip(figure.days[0], other.days[0], strict=True))
         return any(mine and theirs and mine != theirs for mine, theirs in parts)
     return figure.has_like_unit(other) or figure.has_digits_of(other)
 
 
 def _field(figure: Figure, rival: Figure) -> FieldName:
-    if figure.kind is Kind.DATE:
+    if figure.kind is FigureKind.DATE:
         return "date"
     if not figure.has_digits_of(rival):
         return "number"
-    return "currency" if figure.kind is Kind.MONEY and not figure.has_like_unit(rival) else "unit"
+    return (
+        "currency"
+        if figure.kind is FigureKind.MONEY and not figure.has_like_unit(rival)
+        else "unit"
+    )
 
 
 def name_differences(
     claim: Statement, sources: Sequence[Source], found: Retrieved
 ) -> list[Difference]:
-    """Names that the pages lack. Only the model can tell whether they have another for it."""
-    own = _names(Statement(claim.labelled[1]))
+    """Returns the claim's names that the pages lack.
+
+    Only the model can tell whether the pages have another name for the same thing.
+    """
+    claimed = _names(Statement(claim.labelled[1]))
     stated = [name for hit in found.ranked[:_COMPARED] for name in _names(hit.piece)]
 
     def is_given(name: str) -> bool:
@@ -185,7 +211,7 @@ def name_differences(
         if not set(content_words(name)) <= claim.stems
     ]
     instead = others[0] if len(others) == 1 else None
-    return [Difference("name", name, instead, hit) for name in own if not is_given(name)]
+    return [Difference("name", name, instead, hit) for name in claimed if not is_given(name)]
 
 
 def _names(statement: Statement) -> list[str]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from capture.study.verdict_records import FieldName
 from citepanel.verification.judging.sources import Piece, Source
 from citepanel.verification.judging.statements import Statement
-from citepanel.verification.text.figure import Figure, Kind
+from citepanel.verification.text.figure import Figure, FigureKind
 from citepanel.verification.text.languages import ENGLISH, language_of
 from citepanel.verification.text.qualifiers import (
     Limit,
@@ -19,13 +19,15 @@ from citepanel.verification.text.qualifiers import (
 )
 
 _LANGUAGES = (None, ENGLISH, "ms", "id")
-"""Those whose qualifiers are known well enough to tell that a sentence has none."""
+"""The languages whose qualifiers are known well enough to tell that a sentence has none."""
 _LINES_OF_A_CARD = 2
 _ONCE = re.compile(r"\b(?:one[- ](?:time|off)|once|lifetime|flat)\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
 class Misquote:
+    """A figure as the claim qualifies it, and as the page does."""
+
     field: FieldName
     claimed: str
     stated: str
@@ -34,7 +36,7 @@ class Misquote:
 
 
 def misquote(claim: Statement, at: int, source: Source, piece: Piece) -> Misquote | None:
-    """How the claim misquotes its figure number `at`, unless the passage has it that way too."""
+    """Returns how the claim misquotes its figure number `at`, unless the passage has it so too."""
     figure = claim.figures[at]
     places = [place for place, stated in enumerate(piece.figures) if figure.is_borne_out_by(stated)]
     # A bare number bears out any amount, and must not excuse a misquote of the amount itself.
@@ -85,7 +87,7 @@ class _Comparison:
 
     def _adds_a_qualifier(self) -> bool:
         added = self._surplus(self.claimed, self.stated)
-        limit = self.claimed.limit if self.figure.kind is Kind.MONEY else None
+        limit = self.claimed.limit if self.figure.kind is FigureKind.MONEY else None
         is_new = not self.stated.limit and self._compares_limits()
         if limit and is_new and not self._ends_the_list(limit):
             added.add(limit)
@@ -99,13 +101,19 @@ class _Comparison:
         return bool(added) and is_read
 
     def _hints_of_the_claim(self) -> frozenset[Qualifier]:
-        """A word that the passage has beside its limit, as in "the Max plan", stands for none."""
+        """Returns the qualifiers that the claim hints at.
+
+        A word that the passage has beside its limit, as in "the Max plan", hints at none.
+        """
         beside = hinted(self.piece.text.replace(self.stated.wording, " "))
         names = beside.intersection(Limit) if self.stated.partner else frozenset()
         return hinted_for(self.claim.text, self.figure) - names
 
     def _surplus(self, more: Qualifiers, less: Qualifiers) -> set[Qualifier]:
-        """The bases and the step that one side has alone. Values were compared across units."""
+        """Returns the bases and the step that only `more` has.
+
+        A period or a unit that both sides give is left out: the values were compared across those.
+        """
         surplus: set[Qualifier] = set(more.bases - less.bases)
         if self.figure.period and self.given.period:
             surplus = {basis for basis in surplus if not isinstance(basis, float)}
@@ -138,8 +146,8 @@ class _Comparison:
 
 
 def _with_card(stated: Qualifiers, figure: Figure, source: Source, piece: Piece) -> Qualifiers:
-    """A card of prices sets "per month" on a line of its own, below the price."""
-    if figure.kind is not Kind.MONEY or piece.text[figure.end :].strip(" *"):
+    """Adds to a price the period that a card of prices sets below it, on a line of its own."""
+    if figure.kind is not FigureKind.MONEY or piece.text[figure.end :].strip(" *"):
         return stated
     below = source.pieces[piece.place + 1 : piece.place + 1 + _LINES_OF_A_CARD]
     text = " ".join(line.text for line in below)

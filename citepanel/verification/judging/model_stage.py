@@ -25,39 +25,51 @@ K = TypeVar("K")
 _SURE = 0.9
 _LIKELY = 0.5
 _RULED_OUT = 0.005
-"""One added detail leaves a claim well aligned, and only its entailment falls, to below this."""
+"""The entailment that rules a claim out. One added detail leaves the alignment high."""
 _RULED_OUT_IF_LONG, _LONG = 0.001, 15
-"""A claim of more words has details that the passages leave to the rest of the page."""
+"""The lower limit for a long claim, which has details that the passages leave to the page."""
 _CERTAIN = 0.995
 _READ_AS_ONE = 40
-"""Words."""
+"""The most words that the model is trusted to read as one passage."""
 _SAME_MATTER = 0.5
 """The least alignment of a passage that is about the same thing as the claim."""
 
 
 @dataclass(frozen=True, slots=True)
 class Asking:
+    """Runs the entailment models on the questions that the earlier stages left open."""
+
     own_models: Path | None
+    """The user's own folder of models, or None to download them."""
     say: Callable[[str], None]
 
     def answered(self, questions: Mapping[K, Question]) -> Iterator[tuple[K, Judgement]]:
-        """One model at a time, so that only one is in memory. Raises `NoModelError`."""
+        """Yields the judgement on each question, or raises `NoModelError`.
+
+        The models are run one at a time, so that only one is in memory.
+        """
         for model in MODELS:
-            if own := {key: one for key, one in questions.items() if one.model is model}:
-                yield from self._by(model, own)
+            if for_model := {
+                key: question for key, question in questions.items() if question.model is model
+            }:
+                yield from self._by(model, for_model)
 
     def _by(self, model: Model, questions: dict[K, Question]) -> Iterator[tuple[K, Judgement]]:
         folder = model_folder(model, self.own_models, self.say)
         from citepanel.verification.model.running import Entailer  # It needs the extra.
 
         scores = scored(Entailer(folder), list(questions.values()))
-        for (key, question), said in zip(questions.items(), scores, strict=True):
-            yield key, conclude(question, said, model.calibration)
+        for (key, question), model_scores in zip(questions.items(), scores, strict=True):
+            yield key, conclude(question, model_scores, model.calibration)
 
 
 def scored(entailer: "Entailer", questions: list[Question]) -> Iterator[Scores]:
-    """Passages from all over a page often read as a contradiction, so one is asked about again."""
-    first = entailer.each((one.passages, one.claim) for one in questions)
+    """Yields the model's scores for each question.
+
+    Passages from all over a page often read as a contradiction, so a contradiction is checked
+    against the nearest passage alone.
+    """
+    first = entailer.each((question.passages, question.claim) for question in questions)
     for question, scores in zip(questions, first, strict=True):
         denial = scores.contradiction if scores.contradiction >= _LIKELY else 0
         if denial and length(question.passages) > _READ_AS_ONE:
@@ -66,36 +78,43 @@ def scored(entailer: "Entailer", questions: list[Question]) -> Iterator[Scores]:
 
 
 def conclude(question: Question, scores: Scores, calibration: Calibration) -> Judgement:
+    """Turns the model's scores into a judgement."""
     support = calibration.support(signs(question, scores))
-    unlike = question.difference
+    difference = question.difference
     if denial := _denial(question, scores):
-        judgement = judged(Severity.MAJOR, "model", denial, question.quotes, unlike)
+        judgement = judged(Severity.MAJOR, "model", denial, question.quotes, difference)
     else:
         severity, reason = _degree(question, scores, support, calibration)
-        unlike = None if severity is Severity.EXACT else question.unsupported or unlike
-        judgement = judged(severity, "model", reason, question.quotes, unlike)
+        difference = None if severity is Severity.EXACT else question.unsupported or difference
+        judgement = judged(severity, "model", reason, question.quotes, difference)
         judgement = with_doubt(judgement, question.doubt)
     stamp = {"model": question.model.name, "support": round(support, 2)}
     return judgement.model_copy(update=stamp)
 
 
 def signs(question: Question, scores: Scores) -> Signs:
-    unlike = question.difference
-    lacking = unlike.field if unlike and unlike.is_absent else None
+    """Returns the inputs of the calibrated measure of support."""
+    difference = question.difference
+    lacking = difference.field if difference and difference.is_absent else None
     return Signs(
         scores.log_odds, scores.alignment, lacking not in (None, "name"), lacking == "name"
     )
 
 
 def _denial(question: Question, scores: Scores) -> str | None:
-    """Of a passage about the same thing. The model calls much that is unrelated a contradiction."""
-    if (unlike := question.difference) and unlike.stated:
+    """Returns a reason if a passage about the same thing contradicts the claim.
+
+    The model calls much that is merely unrelated a contradiction.
+    """
+    if (difference := question.difference) and difference.stated:
         # A page tells of many years, so another date alone denies nothing.
-        is_plain = unlike.is_plain and unlike.field != "date" and scores.entailment < _LIKELY
+        is_plain = (
+            difference.is_plain and difference.field != "date" and scores.entailment < _LIKELY
+        )
         if is_plain or scores.contradiction >= _SURE:
-            return contradiction(unlike)
+            return contradiction(difference)
     is_certain = scores.contradiction >= _CERTAIN and scores.alignment >= _SAME_MATTER
-    if is_certain or (scores.denial >= _SURE and question.said == "much"):
+    if is_certain or (scores.denial >= _SURE and question.word_match == "much"):
         return DENIED
     return None
 
@@ -103,10 +122,15 @@ def _denial(question: Question, scores: Scores) -> str | None:
 def _degree(
     question: Question, scores: Scores, support: float, calibration: Calibration
 ) -> tuple[Severity, str]:
-    unlike = question.unsupported or question.difference
-    lacking = f"the page does not give {unlike.claimed}" if unlike and unlike.is_absent else None
-    if unlike and unlike.is_misquoted:
-        lacking = contradiction(unlike)
+    """Returns the severity and the reason for a claim that no passage contradicts."""
+    difference = question.unsupported or question.difference
+    lacking = (
+        f"the page does not give {difference.claimed}"
+        if difference and difference.is_absent
+        else None
+    )
+    if difference and difference.is_misquoted:
+        lacking = contradiction(difference)
     is_long = length(question.claim) > _LONG
     is_ruled_out = scores.entailment <= (_RULED_OUT_IF_LONG if is_long else _RULED_OUT)
     is_supported = scores.entailment >= _SURE or (
@@ -114,7 +138,7 @@ def _degree(
     )
     if is_supported and not question.unsupported:
         return Severity.EXACT, "the passages support it"
-    is_far = support < calibration.major_below or (question.said == "little" and is_ruled_out)
-    if is_far and not is_supported and question.said != "much":
+    is_far = support < calibration.major_below or (question.word_match == "little" and is_ruled_out)
+    if is_far and not is_supported and question.word_match != "much":
         return Severity.MAJOR, lacking or "the nearest passages do not support it"
     return Severity.MINOR, lacking or "the passages support only part of it"

@@ -1,4 +1,4 @@
-"""The few passages of the cited pages that together say most of a claim."""
+"""Chooses the few passages that together say most of a claim, and words them for the model."""
 
 import math
 from collections import Counter, defaultdict
@@ -13,150 +13,101 @@ from citepanel.verification.judging.statements import Statement
 from citepanel.verification.text.figure import Figure
 from citepanel.verification.text.sentences import is_question
 
-# JOINED: Chosen passages as the model is to read them.
-
 LEANS_BACK = regex.compile(r"(?:It|Its|He|She|His|Her|They|Their|This|These|That|Those|Yes|No)\b")
+"""The opening of a sentence that needs the sentence before it to be understood."""
 _ENDED = regex.compile(r"[\p{Sentence_Terminal}:;][\p{Pe}\p{Pf}\"']*$")
 _TWO_RATES = regex.compile(r"(?:/| per )\D*(?:/| per | a )")
 _FRAGMENT = 6
-"""With so few words and no full stop, it is an item that means little without its heading."""
-
-
-def with_context(claim: Statement, source: Source, pieces: list[Piece]) -> list[str]:
-    """With the title, what the best one leans on, each question's answer, and some headings."""
-    if not pieces:
-        return []
-    best, before = pieces[0], source.pieces[max(pieces[0].place - 1, 0)]
-    beside = [before] if LEANS_BACK.match(best.text) else []
-    for piece in filter(lambda one: is_question(one.text), pieces):
-        beside += source.pieces[piece.place + 1 : piece.place + 2]
-    texts: list[str] = []
-    for piece in sorted({*pieces, *beside, *filter(None, [source.title])}, key=lambda p: p.place):
-        heading, text = piece.heading, respelt(piece, claim)
-        if heading and piece.length <= _FRAGMENT and not is_ended(text):
-            texts = [*(one for one in texts if one != heading.text), f"{heading.text}: {text}"]
-        elif heading and claim.stems & (piece.scope - piece.stems):
-            texts += [heading.text, text]
-        else:
-            texts.append(text)
-    return list(dict.fromkeys(texts))
-
-
-def respelt(piece: Piece, claim: Statement) -> str:
-    """With its figures as the claim writes them: the model takes RM3k to deny RM 3,000."""
-    text, claimed = piece.text, _single(claim)
-    for stated in reversed(_single(piece)):
-        if own := next((one for one in claimed if _is_same(one, stated)), None):
-            text = text[: stated.start] + own.text + text[stated.end :]
-    return text
-
-
-def _single(statement: Statement) -> list[Figure]:
-    """Not the ends of a range, which share their text."""
-    ranges = {one.text for one in statement.figures if one.ends_range}
-    return [
-        one
-        for one in statement.figures
-        if len(one.text) == one.end - one.start and one.text not in ranges and not one.bound
-    ]
-
-
-def _is_same(own: Figure, stated: Figure) -> bool:
-    if own.days:
-        return own.days[0] in stated.days
-    is_rated_alike = (own.period, own.per) == (stated.period, stated.per) and not _TWO_RATES.search(
-        stated.text
-    )
-    return bool(own.units and stated.units) and is_rated_alike and own.is_borne_out_by(stated)
-
-
-def is_ended(text: str) -> bool:
-    return bool(_ENDED.search(text[-5:]))
-
-
-def as_prose(texts: Iterable[str]) -> str:
-    return " ".join(text if is_ended(text) else f"{text}." for text in texts)
-
-
+"""The most words of a list item, with no full stop, that means little without its heading."""
 WORDS = 130
-"""What the model is given to read. More took longer, and was no more often right."""
+"""The most words that the model is given. More took longer, and were no more often right."""
 _CANDIDATES = 60
 _SAID_ALREADY = 0.3
-"""What a word still counts for, once a chosen passage has it."""
+"""The share of its weight that a word keeps once a chosen passage has it."""
 _LEAST_GAIN = 0.15
 _OTHER_FIGURE = 0.3
-"""What a figure counts for that is of the claim's kind, and may be the one that it misquotes."""
+"""The weight of another figure of the same kind, which may be the one that is misquoted."""
 _MUCH, _LITTLE = 0.6, 0.3
 
 Term = str | int
 """A word's stem, or the number of one of the claim's figures."""
-Said = Literal["much", "some", "little"]
+WordMatch = Literal["much", "some", "little"]
 """How many of a claim's words and figures the pages have."""
 
 
 @dataclass(frozen=True, slots=True)
 class Hit:
+    """A passage that shares words or figures with the claim."""
+
     source: Source
     piece: Piece
     terms: dict[Term, float]
-    """Those of the claim that it has, and how far."""
+    """The claim's terms that the passage has, each with a share from 0 to 1."""
 
 
 @dataclass(frozen=True, slots=True)
 class Retrieved:
+    """The passages that were found for a claim."""
+
     ranked: list[Hit]
-    """Best first, each by itself."""
+    """Every hit, best first, each scored by itself."""
     chosen: list[Hit]
-    """In the order of choosing."""
+    """The hits that the model is to read, in the order in which they were chosen."""
     passages: str
-    """What the model is to read, in the pages' own order."""
+    """The text that the model is to read, in the pages' own order."""
     nearest: str
     """The best passage alone, with what it needs to be understood."""
     coverage: float
     """The share of the claim's words and figures that the pages have anywhere."""
-    said: Said
+    word_match: WordMatch
     is_whole: bool
     """Whether the passages are all that the pages say."""
 
 
 def retrieve(claim: Statement, sources: Sequence[Source]) -> Retrieved:
+    """Finds the passages of the sources that bear on a claim."""
     hits = [hit for source in sources for hit in _hits(claim, source)]
     counts = Counter(term for hit in hits for term, share in hit.terms.items() if share == 1)
     pieces = sum(len(source.pieces) for source in sources)
     terms: list[Term] = [*sorted(claim.stems), *range(len(claim.figures))]
     weights = {term: math.log(1 + pieces / (counts[term] + 0.5)) for term in terms}
-    for at in range(len(claim.figures)):  # One that no page has must not outweigh the words.
+    for at in range(len(claim.figures)):  # A figure that no page has must not outweigh the words.
         weights[at] = weights[at] if counts[at] else math.log(1 + pieces) / 2
     ranked = sorted(hits, key=lambda hit: -_gain(hit, weights))
     chosen = _covering(ranked[:_CANDIDATES], weights)
-    is_whole = sum(piece.length for one in sources for piece in one.pieces[: WORDS + 1]) <= WORDS
-    passages = as_prose(
+    is_whole = (
+        sum(piece.length for source in sources for piece in source.pieces[: WORDS + 1]) <= WORDS
+    )
+    passages = _as_prose(
         text
         for source in sources
         for text in (
-            [respelt(piece, claim) for piece in source.pieces]
+            [_respelt(piece, claim) for piece in source.pieces]
             if is_whole
-            else with_context(claim, source, [one.piece for one in chosen if one.source is source])
+            else _with_context(claim, source, [hit.piece for hit in chosen if hit.source is source])
         )
     )
     coverage = len(counts) / max(len(terms), 1)
-    said = _said(claim, sources, hits)
-    best = [text for one in chosen[:1] for text in with_context(claim, one.source, [one.piece])]
-    return Retrieved(ranked, chosen, passages, as_prose(best), coverage, said, is_whole)
+    word_match = _word_match(claim, sources, hits)
+    best = [text for hit in chosen[:1] for text in _with_context(claim, hit.source, [hit.piece])]
+    return Retrieved(ranked, chosen, passages, _as_prose(best), coverage, word_match, is_whole)
 
 
-def _said(claim: Statement, sources: Sequence[Source], hits: list[Hit]) -> Said:
-    """Much, if a passage has most of it or one of its amounts. Little, if only a title has any.
+def _word_match(claim: Statement, sources: Sequence[Source], hits: list[Hit]) -> WordMatch:
+    """Returns how much of the claim the pages have.
 
-    A first line that is a whole sentence is no title.
+    It is "much" if one passage has most of the claim or one of its amounts, and "little" if
+    hardly more than a title has any. A first line that is a whole sentence is not a title.
     """
     amounts = {at for at, figure in enumerate(claim.figures) if figure.units}
     shared = [{term for term, share in hit.terms.items() if share == 1} for hit in hits]
     terms = claim.stems | set(range(len(claim.figures)))
-    if any(len(own) >= _MUCH * len(terms) or (own & amounts and own - amounts) for own in shared):
+    if any(
+        len(held) >= _MUCH * len(terms) or (held & amounts and held - amounts) for held in shared
+    ):
         return "much"
     firsts = (source.title for source in sources if source.title)
-    rest = terms.difference(*(one.stems for one in firsts if not is_ended(one.text)))
+    rest = terms.difference(*(title.stems for title in firsts if not _is_ended(title.text)))
     return "little" if len(rest & set().union(*shared)) < _LITTLE * len(rest) else "some"
 
 
@@ -170,10 +121,13 @@ def _hits(claim: Statement, source: Source) -> list[Hit]:
             if any(map(figure.is_borne_out_by, piece.figures)):
                 found[piece][at] = 1
             elif any(
-                one.kind is figure.kind and one.has_like_unit(figure) for one in piece.figures
+                stated.kind is figure.kind and stated.has_like_unit(figure)
+                for stated in piece.figures
             ):
                 found[piece][at] = _OTHER_FIGURE
-    return [Hit(source, piece, found[piece]) for piece in sorted(found, key=lambda one: one.place)]
+    return [
+        Hit(source, piece, found[piece]) for piece in sorted(found, key=lambda piece: piece.place)
+    ]
 
 
 def _gain(hit: Hit, weights: dict[Term, float]) -> float:
@@ -182,7 +136,7 @@ def _gain(hit: Hit, weights: dict[Term, float]) -> float:
 
 
 def _covering(candidates: list[Hit], weights: dict[Term, float]) -> list[Hit]:
-    """Greedily, so that each adds what the earlier ones lack."""
+    """Chooses passages greedily, so that each adds what the earlier ones lack."""
     chosen: list[Hit] = []
     left, room = dict(weights), WORDS
     least = _LEAST_GAIN * _gain(candidates[0], weights) if candidates else 0
@@ -201,3 +155,74 @@ def _covering(candidates: list[Hit], weights: dict[Term, float]) -> list[Hit]:
             if hit.piece.length <= room and hit.piece.text != best.piece.text
         ]
     return chosen
+
+
+def _with_context(claim: Statement, source: Source, pieces: list[Piece]) -> list[str]:
+    """Returns the texts of the pieces, with what is needed to understand them.
+
+    That is the title, the sentence that the best piece leans on, the answer to each question, and
+    some headings.
+    """
+    if not pieces:
+        return []
+    best, before = pieces[0], source.pieces[max(pieces[0].place - 1, 0)]
+    beside = [before] if LEANS_BACK.match(best.text) else []
+    for piece in filter(lambda piece: is_question(piece.text), pieces):
+        beside += source.pieces[piece.place + 1 : piece.place + 2]
+    texts: list[str] = []
+    for piece in sorted({*pieces, *beside, *filter(None, [source.title])}, key=lambda p: p.place):
+        heading, text = piece.heading, _respelt(piece, claim)
+        if heading and piece.length <= _FRAGMENT and not _is_ended(text):
+            texts = [
+                *(earlier for earlier in texts if earlier != heading.text),
+                f"{heading.text}: {text}",
+            ]
+        elif heading and claim.stems & (piece.scope - piece.stems):
+            texts += [heading.text, text]
+        else:
+            texts.append(text)
+    return list(dict.fromkeys(texts))
+
+
+def _respelt(piece: Piece, claim: Statement) -> str:
+    """Returns a piece's text with its figures as the claim writes them.
+
+    The model takes RM3k to deny RM 3,000.
+    """
+    text, claimed = piece.text, _single(claim)
+    for stated in reversed(_single(piece)):
+        if same := next((figure for figure in claimed if _is_same(figure, stated)), None):
+            text = text[: stated.start] + same.text + text[stated.end :]
+    return text
+
+
+def _single(statement: Statement) -> list[Figure]:
+    """Returns the figures that stand alone. The two ends of a range share their text."""
+    ranges = {figure.text for figure in statement.figures if figure.ends_range}
+    return [
+        figure
+        for figure in statement.figures
+        if len(figure.text) == figure.end - figure.start
+        and figure.text not in ranges
+        and not figure.bound
+    ]
+
+
+def _is_same(claimed: Figure, stated: Figure) -> bool:
+    if claimed.days:
+        return claimed.days[0] in stated.days
+    is_rated_alike = (claimed.period, claimed.per) == (
+        stated.period,
+        stated.per,
+    ) and not _TWO_RATES.search(stated.text)
+    return (
+        bool(claimed.units and stated.units) and is_rated_alike and claimed.is_borne_out_by(stated)
+    )
+
+
+def _is_ended(text: str) -> bool:
+    return bool(_ENDED.search(text[-5:]))
+
+
+def _as_prose(texts: Iterable[str]) -> str:
+    return " ".join(text if _is_ended(text) else f"{text}." for text in texts)

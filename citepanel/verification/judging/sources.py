@@ -9,35 +9,23 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from citepanel.cited_pages.text import Block, plain_text_blocks
 from citepanel.verification.judging.statements import Statement
-from citepanel.verification.text.figure import Kind
+from citepanel.verification.text.figure import FigureKind
 from citepanel.verification.text.languages import language_of
 from citepanel.verification.text.qualifiers import Qualifier, is_about_prices
-from citepanel.verification.text.sentences import sentences, with_rows_joined
+from citepanel.verification.text.sentences import sentences
+from citepanel.verification.text.table_rows import row_text
 
 MOST_CHARACTERS = 1_000_000
 _PIECE_CHARACTERS = 450
 _HEADING_WORDS = 25
-_MARKDOWN_HEADING = re.compile(r"#{1,6}\s+")
-_SHORTEST_WRAPPED = 40
 _NOTICE = re.compile(
     r"\b(?:enable javascript|checking your browser|verify (?:that )?you are (?:a )?human"
     r"|down for maintenance|we(?:.ll| will) be back (?:soon|shortly))\b",
     re.IGNORECASE,
 )
 _LONGEST_NOTICE = 300
-_HYPHENATED = re.compile(r"(?<=[a-z])[-\u00ad]\n(?=[a-z])")
-
-
-@dataclass(frozen=True, slots=True)
-class Block:
-    """A heading, paragraph, item or table row."""
-
-    text: str
-    section: str = ""
-    """The heading that it stands under, or its page of a PDF."""
-    is_heading: bool = False
-    is_code: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +33,9 @@ class Piece(Statement):
     """A sentence of a page, or a part of a very long one."""
 
     place: int
+    """The piece's index among the pieces of its page."""
     section: str
+    """The heading above the piece, or its page number in a PDF."""
     heading: Statement | None
 
     __hash__ = object.__hash__
@@ -53,17 +43,19 @@ class Piece(Statement):
 
     @cached_property
     def scope(self) -> frozenset[str]:
-        """With the words of its heading, which may be all that says what a price is for."""
+        """The stems of the piece and of its heading, which alone may say what a price is for."""
         return self.stems | self.heading.stems if self.heading else self.stems
 
 
 @dataclass(frozen=True, eq=False)
 class Source:
+    """The text of one cited page, with the indexes by which its passages are found."""
+
     name: str = ""
-    """Its address."""
+    """The page's address."""
     blocks: list[Block] = field(default_factory=list)
     doubt: str | None = None
-    """Why it, or some of it, was not read."""
+    """The reason why the page, or some of it, was not read."""
 
     @cached_property
     def pieces(self) -> list[Piece]:
@@ -80,7 +72,7 @@ class Source:
 
     @cached_property
     def title(self) -> Piece | None:
-        """A page's first line usually says whom the rest is about."""
+        """The page's first line, if it is short. It usually says whom the rest is about."""
         first = next(iter(self.pieces), None)
         return first if first and first.length <= _HEADING_WORDS else None
 
@@ -105,12 +97,12 @@ class Source:
 
     @cached_property
     def price_hints(self) -> frozenset[Qualifier]:
-        """What it may say of all its prices at once, as in "Prices are per month"."""
+        """The qualifiers that the page may give all its prices at once: "Prices are per month"."""
         return frozenset(
             hint
             for piece in self.pieces
             if is_about_prices(piece.text)
-            and not any(figure.kind is Kind.MONEY for figure in piece.figures)
+            and not any(figure.kind is FigureKind.MONEY for figure in piece.figures)
             for hint in piece.hints
         )
 
@@ -124,12 +116,15 @@ class Source:
 
     @cached_property
     def text_sha256(self) -> str:
-        """Unlike the page's own hash, it stays when only scripts and tokens change."""
-        parts = [self.doubt or "", *(f"{one.section}\t{one.text}" for one in self.blocks)]
+        """The hash of the text. Unlike the page's hash, it stays when only scripts change."""
+        parts = [self.doubt or "", *(f"{block.section}\t{block.text}" for block in self.blocks)]
         return hashlib.sha256("\n".join(parts).encode(errors="replace")).hexdigest()
 
 
 def source_of(name: str, blocks: Iterable[Block], doubt: str | None = None) -> Source:
+    """Returns a source of the blocks, cut to `MOST_CHARACTERS`, or an empty one if they say
+    nothing.
+    """
     kept, room = [], MOST_CHARACTERS
     for block in blocks:
         if (room := room - len(block.text)) < 0:
@@ -139,34 +134,16 @@ def source_of(name: str, blocks: Iterable[Block], doubt: str | None = None) -> S
         kept.append(block)
     if not any(letter.isalnum() for block in kept for letter in block.text):
         return Source(name, [], doubt or "it has no text")
-    if MOST_CHARACTERS - room < _LONGEST_NOTICE and any(_NOTICE.search(one.text) for one in kept):
+    if MOST_CHARACTERS - room < _LONGEST_NOTICE and any(
+        _NOTICE.search(block.text) for block in kept
+    ):
         return Source(name, [], doubt or "it shows only a notice, in place of the page")
     return Source(name, kept, doubt)
 
 
-def plain_blocks(text: str, section: str = "") -> Iterator[Block]:
-    """Of plain text or Markdown, with wrapped lines joined again."""
-    text = _HYPHENATED.sub("", text.replace("\r\n", "\n"))
-    for line in _unwrapped(with_rows_joined(text.splitlines())):
-        if heading := _MARKDOWN_HEADING.match(line):
-            section = line[heading.end() :]
-            yield Block(section, section, is_heading=True)
-        else:
-            yield Block(line, section)
-
-
-def _unwrapped(lines: list[str]) -> Iterator[str]:
-    parts: list[str] = []
-    for line in (" ".join(line.split()) for line in lines):
-        last = parts[-1] if parts else ""
-        is_open = last.endswith(",") or (len(last) > _SHORTEST_WRAPPED and last[-1].isalnum())
-        if not (is_open and line[:1].islower()) and parts:
-            yield " ".join(parts)
-            parts = []
-        if line:
-            parts.append(line)
-    if parts:
-        yield " ".join(parts)
+def plain_blocks(text: str) -> Iterator[Block]:
+    """Yields the blocks of a text that the user supplied, read as a cited text file is."""
+    return plain_text_blocks(text, row_text)
 
 
 def _cut(paragraph: str) -> Iterator[str]:

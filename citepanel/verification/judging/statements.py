@@ -7,7 +7,7 @@ from functools import cached_property
 import regex
 
 from citepanel.verification.text.figure import Figure
-from citepanel.verification.text.figures import figures_in, without
+from citepanel.verification.text.figure_parser import figures_in, without
 from citepanel.verification.text.qualifiers import Qualifier, Qualifiers, hinted, qualifiers_of
 from citepanel.verification.text.words import content_words, folded, length
 
@@ -25,7 +25,7 @@ class Statement:
 
     @cached_property
     def qualifiers(self) -> list[Qualifiers]:
-        """One for each of its figures."""
+        """The qualifiers of each figure, in the same order."""
         return qualifiers_of(self.text, self.figures)
 
     @cached_property
@@ -35,12 +35,12 @@ class Statement:
 
     @cached_property
     def stems(self) -> frozenset[str]:
-        """Of its content words, without its figures."""
+        """The stems of the content words, without the figures."""
         return frozenset(content_words(without(self.figures, self.text)))
 
     @cached_property
     def frame(self) -> str:
-        """Its wording, without capitals and punctuation, and with a mark for each figure."""
+        """The wording without capitals and punctuation, with a placeholder for each figure."""
         return _UNSAID.sub("", folded(without(self.figures, self.text, "\0").replace("&", "and")))
 
     @cached_property

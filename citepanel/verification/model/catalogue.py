@@ -1,4 +1,4 @@
-"""The two models, and how what each says is turned into a verdict."""
+"""The two entailment models, and the calibration that turns their scores into support."""
 
 import math
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ class Scores:
     entailment: float
     contradiction: float
     alignment: float
-    """How like each of the claim's telling tokens is to the passages' likest, on average."""
+    """The mean, over the claim's content tokens, of the highest similarity to a passage token."""
     denial: float = 0
     """The contradiction, as far as the nearest passage alone bears it out."""
 
@@ -27,7 +27,7 @@ class Scores:
 
 
 class Signs(NamedTuple):
-    """What speaks for a claim or against it, or the weight of each."""
+    """The features that speak for or against a claim, or the weight of each feature."""
 
     log_odds: float
     alignment: float
@@ -37,14 +37,18 @@ class Signs(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Calibration:
-    """Fitted by `python -m benchmarks.verdicts`, which prints these."""
+    """A logistic regression on the features, as `python -m benchmarks.verdicts` fits it."""
 
     weights: Signs
     offset: float
     major_below: float
+    """The support below which a claim may be a major error."""
 
     def support(self, signs: Signs) -> float:
-        """At 0, a labelled claim was as likely supported as not."""
+        """Returns the log odds of support.
+
+        At 0, a labelled claim was as likely supported as not.
+        """
         return self.offset + sum(a * b for a, b in zip(self.weights, signs, strict=True))
 
 
@@ -75,7 +79,7 @@ MULTILINGUAL = Model(
     "8adb042d524ecd5c26d3e3ba0e3fbcf7e2d0864c",
     "65af59b1ff4450b09ecbf13ca35c840dbf038b26ff8e10e5ea89ca724828ed1e",
     570,
-    # The 15 in which it learnt entailment, and the more widely written of those it had read.
+    # These are the 15 in which it learnt entailment, and the commoner ones of its pre-training.
     frozenset(
         """
         ar bg de el en es fr hi ru sw th tr ur vi zh
@@ -88,4 +92,5 @@ MODELS = (OF_ENGLISH, MULTILINGUAL)
 
 
 def model_for(languages: set[str]) -> Model | None:
+    """Returns the first model that reads all the languages, if one does."""
     return next((model for model in MODELS if languages <= model.languages), None)

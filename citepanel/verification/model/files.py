@@ -18,7 +18,10 @@ class NoModelError(InputError):
 
 
 def model_folder(model: Model, own: Path | None, say: Callable[[str], None]) -> Path:
-    """`own` holds a folder for each model, named as the model is."""
+    """Returns the folder of a model's files, after downloading them if need be.
+
+    `own` is the user's folder, which holds a folder for each model, named as the model is.
+    """
     if not all(map(find_spec, _PACKAGES)):
         raise NoModelError(
             "The entailment model needs the verify extra. In citepanel's own folder, run: "

@@ -19,12 +19,12 @@ Value = str | Array
 
 _OPSET, _IR_VERSION = 20, 9
 _ALIGNED_AFTER = 8
-"""Tokens are compared after this many layers. Later ones know little but the label."""
+"""The number of layers after which tokens are compared. Later ones know little but the label."""
 
 
 @dataclass(frozen=True, slots=True)
-class Shape:
-    """From the model's config.json."""
+class ModelConfig:
+    """The sizes of the network, from the model's config.json."""
 
     hidden_size: int
     num_attention_heads: int
@@ -34,8 +34,8 @@ class Shape:
     max_position_embeddings: int
 
 
-def distances(shape: Shape, tokens: int) -> dict[str, Array]:
-    """The graph's inputs that say how far apart each two tokens are, far ones in wider steps."""
+def distances(shape: ModelConfig, tokens: int) -> dict[str, Array]:
+    """Returns the graph's inputs that say how far apart each two tokens are, in buckets."""
     apart = np.arange(tokens)[:, None] - np.arange(tokens)
     near, size = shape.position_buckets // 2, np.maximum(np.abs(apart), 1)
     steps = np.log(size / near) / np.log((shape.max_position_embeddings - 1) / near)
@@ -49,8 +49,8 @@ def distances(shape: Shape, tokens: int) -> dict[str, Array]:
     return {name: np.asarray(value, np.int64) for name, value in inputs.items()}
 
 
-def serialised(shape: Shape, weights: Callable[[str], Array]) -> bytes:
-    """From `embedded` tokens and their `distances`, to the logits and the tokens' states."""
+def serialised(shape: ModelConfig, weights: Callable[[str], Array]) -> bytes:
+    """Returns the graph from `embedded` tokens and their `distances` to logits and token states."""
     builder = _Builder(shape, weights)
     outputs = builder.network()
     tensor = helper.make_tensor_value_info
@@ -76,7 +76,7 @@ def _whole(*numbers: int) -> Array:
 
 
 class _Builder:
-    def __init__(self, shape: Shape, weights: Callable[[str], Array]) -> None:
+    def __init__(self, shape: ModelConfig, weights: Callable[[str], Array]) -> None:
         self.nodes: list[NodeProto] = []
         self.constants: dict[str, Array] = {}
         self._shape, self._weights = shape, weights
@@ -93,26 +93,26 @@ class _Builder:
     def network(self) -> list[str]:
         states = [self._normal("embedded", "deberta.embeddings.LayerNorm")]
         there, back = (
-            self._op("Expand", one, _whole(self._heads, 1, 1)) for one in ("there", "back")
+            self._op("Expand", name, _whole(self._heads, 1, 1)) for name in ("there", "back")
         )
         for layer in range(self._shape.num_hidden_layers):
-            asking = states[-1]
+            queried = states[-1]
             if layer == self._shape.num_hidden_layers - 1:  # The label needs only the first token.
-                asking, there, back = (
+                queried, there, back = (
                     self._op("Slice", value, _whole(0), _whole(1), _whole(axis))
-                    for axis, value in enumerate((asking, there, back))
+                    for axis, value in enumerate((queried, there, back))
                 )
             name = f"deberta.encoder.layer.{layer}"
-            seen = self._attention(f"{name}.attention.self", asking, states[-1], there, back)
-            mixed = self._output(seen, asking, f"{name}.attention.output")
+            seen = self._attention(f"{name}.attention.self", queried, states[-1], there, back)
+            mixed = self._output(seen, queried, f"{name}.attention.output")
             wide = self._op("Gelu", self._dense(mixed, f"{name}.intermediate.dense"))
             states.append(self._output(wide, mixed, f"{name}.output"))
         pooled = self._op("Gelu", self._dense(states[-1], "pooler.dense"))
         return [self._dense(pooled, "classifier"), states[_ALIGNED_AFTER]]
 
-    def _attention(self, name: str, asking: str, every: str, there: str, back: str) -> str:
-        """Content against content, content against distance, and distance against content."""
-        query = self._by_head(self._dense(asking, f"{name}.query_proj", self._scale))
+    def _attention(self, name: str, queried: str, every: str, there: str, back: str) -> str:
+        """Sums three scores: content with content, content with distance, distance with content."""
+        query = self._by_head(self._dense(queried, f"{name}.query_proj", self._scale))
         key = self._by_head(self._dense(every, f"{name}.key_proj"))
         value = self._by_head(self._dense(every, f"{name}.value_proj"))
         content = self._op("MatMul", query, self._turned(key))
@@ -152,8 +152,10 @@ class _Builder:
 
     def _op(self, kind: str, *inputs: Value, **attributes: Any) -> str:
         output = f"{kind}{len(self.nodes)}"
-        names = [one if isinstance(one, str) else f"{output}.{at}" for at, one in enumerate(inputs)]
+        names = [
+            value if isinstance(value, str) else f"{output}.{at}" for at, value in enumerate(inputs)
+        ]
         given = zip(names, inputs, strict=True)
-        self.constants |= {name: one for name, one in given if not isinstance(one, str)}
+        self.constants |= {name: value for name, value in given if not isinstance(value, str)}
         self.nodes.append(helper.make_node(kind, names, [output], **attributes))
         return output

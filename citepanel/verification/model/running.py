@@ -15,7 +15,7 @@ from tokenizers import Tokenizer
 from capture.cores import usable_cores
 from citepanel.verification.model.catalogue import Scores
 from citepanel.verification.model.files import CONFIG, TOKENIZER, WEIGHTS, NoModelError
-from citepanel.verification.model.graph import Array, Shape, distances, serialised
+from citepanel.verification.model.graph import Array, ModelConfig, distances, serialised
 from citepanel.verification.text.words import FUNCTION_WORDS, words
 
 _EMBEDDINGS = "deberta.embeddings.word_embeddings.weight"
@@ -25,10 +25,14 @@ _MOST_THREADS = 8
 
 
 class Entailer:
+    """A loaded model, which scores pairs of passages and claim."""
+
     def __init__(self, folder: Path) -> None:
         try:
             config = json.loads((folder / CONFIG).read_text("utf-8"))
-            self._shape = Shape(**{one.name: config[one.name] for one in fields(Shape)})
+            self._shape = ModelConfig(
+                **{field.name: config[field.name] for field in fields(ModelConfig)}
+            )
             self._labels = {name: int(at) for at, name in config["id2label"].items()}
             self._tokenizer = Tokenizer.from_file(folder / TOKENIZER).compile()
         except (ValueError, KeyError, TypeError):
@@ -49,7 +53,7 @@ class Entailer:
             self._embeddings = file.get_tensor(_EMBEDDINGS)
 
     def each(self, pairs: Iterable[tuple[str, str]]) -> Iterator[Scores]:
-        """For each (passages, claim), in order."""
+        """Yields the scores of each (passages, claim) pair in order, using several cores."""
         threads = min(usable_cores(), _MOST_THREADS)
         pool = ThreadPoolExecutor(threads)
         waiting: deque[Future[Scores]] = deque()
@@ -58,7 +62,7 @@ class Entailer:
                 waiting.append(pool.submit(self.scores, *pair))
                 if len(waiting) > 2 * threads:
                     yield waiting.popleft().result()
-            yield from (one.result() for one in waiting)
+            yield from (future.result() for future in waiting)
         finally:
             pool.shutdown(cancel_futures=True)
 
@@ -69,25 +73,27 @@ class Entailer:
         logits, states = self._session.run(None, inputs | distances(self._shape, len(tokens)))
         odds = np.exp(logits[0] - logits.max())
         chances = {name: float(odds[at] / odds.sum()) for name, at in self._labels.items()}
-        likeness = _likeness(states, len(given))
-        telling = likeness[[self._is_telling(token) for token in asked]] if len(likeness) else ()
-        alignment = float(np.mean(telling)) if len(telling) else 0
+        similarities = _best_similarities(states, len(given))
+        of_content = (
+            similarities[[self._is_content(token) for token in asked]] if len(similarities) else ()
+        )
+        alignment = float(np.mean(of_content)) if len(of_content) else 0
         return Scores(chances["entailment"], chances["contradiction"], alignment)
 
-    def _is_telling(self, token: int) -> bool:
+    def _is_content(self, token: int) -> bool:
         return not FUNCTION_WORDS.issuperset(words(self._tokenizer.decode([token])))
 
     def _tokens(self, text: str) -> list[int]:
-        """A page's own "[SEP]" stays text."""
+        """Returns the ids of a text's tokens. A page's own "[SEP]" stays text."""
         return self._tokenizer.encode(
             text, add_special_tokens=False, encode_special_tokens=True
         ).ids
 
 
-def _likeness(states: Array, given: int) -> Array:
-    """Of each of the claim's tokens to the likest of the passages'."""
+def _best_similarities(states: Array, given: int) -> Array:
+    """Returns, for each claim token, its highest cosine similarity to any passage token."""
     centred = states - states[1:-1].mean(0)
     directions = centred / np.linalg.norm(centred, axis=1, keepdims=True)
-    # Not by BLAS, whose threads would spin on the cores that the model needs.
+    # BLAS is avoided, since its threads would spin on the cores that the model needs.
     pairs = np.einsum("ik,jk->ij", directions[given + 2 : -1], directions[1 : given + 1])
     return np.asarray(pairs.max(1, initial=0))

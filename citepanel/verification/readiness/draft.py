@@ -10,8 +10,8 @@ from capture.fetch.pages import DOCUMENT_LIMIT, Visitor
 from capture.fetch.request import NotRequestedError
 from capture.fetch.robots import ROBOTS_LIMIT, Robots
 from capture.files.access import read_limited
-from capture.study.records import DocumentType
 from citepanel.cited_pages.folder import type_of_file
+from citepanel.cited_pages.page import FetchedPage
 from extractors.addresses import is_web, split
 
 _NAME = "robots.txt"
@@ -20,22 +20,24 @@ _FOLDERS_UP = 5
 
 @dataclass(frozen=True, slots=True)
 class Draft:
+    """A page to be checked, with what is known of its site's robots.txt."""
+
     name: str
-    body: bytes = b""
-    page_type: DocumentType = "html"
-    charset: str | None = None
+    page: FetchedPage
     unread: str | None = None
-    """Why there is no body."""
+    """The reason why the page could not be fetched, if it could not."""
     path: str | None = None
-    """On its site."""
+    """The page's path on its site, if it is known."""
     robots: Robots | None = None
     robots_from: str | None = None
+    """The file or address from which robots.txt was read."""
 
 
 def load_draft(page: str, url: str | None, robots: Path | None) -> Draft:
+    """Reads a page from a file or from the web, with the robots.txt that applies to it."""
     if url and not (is_web(url) or url.startswith("/")):
         raise InputError(
-            f"--url: {url} is no address. Give one such as https://example.com/prices."
+            f"--url: {url} is not an address. Give one such as https://example.com/prices."
         )
     if is_web(page):
         draft = asyncio.run(_fetched(page))
@@ -52,11 +54,11 @@ def load_draft(page: str, url: str | None, robots: Path | None) -> Draft:
 
 
 def _from_file(file: Path) -> tuple[Draft, Path | None]:
-    """With the nearest robots.txt above it, whose folder is then the site's root."""
+    """Reads a page, and finds the nearest robots.txt above it, which marks the site's root."""
     if not file.exists():
         raise InputError(f"The page {file} does not exist. Name a file, or start with https://.")
     body = read_limited(file, "page", DOCUMENT_LIMIT)
-    draft = Draft(str(file), body, type_of_file(file, body))
+    draft = Draft(str(file), FetchedPage(body, type_of_file(file, body)))
     for folder in file.resolve().parents[:_FOLDERS_UP]:
         if (folder / _NAME).is_file():
             path = quote(f"/{file.resolve().relative_to(folder).as_posix()}", errors="replace")
@@ -65,14 +67,15 @@ def _from_file(file: Path) -> tuple[Draft, Path | None]:
 
 
 async def _fetched(url: str) -> Draft:
-    """The user chose the address, so it may be of their own machine or network."""
+    """Fetches a page. The user chose the address, so it may be on their own machine or network."""
     visitor = Visitor(0, documents=True)
     try:
         visit = await visitor.visit(url, url)
     except NotRequestedError as error:
         raise InputError(f"{url} was {error}. Save the page, and name the file.") from None
     fetch = visit.fetch
-    read = Draft(url, visit.body or b"", fetch.page_type, fetch.charset, fetch.reason)
+    page = FetchedPage(visit.body or b"", fetch.page_type, fetch.charset, fetch.final_url)
+    read = Draft(url, page, fetch.reason)
     return await _with_robots(read, fetch.final_url if visit.body else url, visitor)
 
 

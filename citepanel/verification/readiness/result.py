@@ -2,12 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import asdict
 
-from lxml import etree
-
-from citepanel.cited_pages.markup import web_page
 from citepanel.crawlers.agents import AGENTS
 from citepanel.tables.columns import NO_CONDITIONS, Layout, Result, View
 from citepanel.tables.figures import Line, counted
@@ -15,17 +11,16 @@ from citepanel.verification.judging.sources import source_of
 from citepanel.verification.page_text import UNSEEN_SECTIONS, document_blocks
 from citepanel.verification.readiness.draft import Draft
 from citepanel.verification.readiness.statements import REMEDIES, flags_of, statements_of
-from extractors.saved_files import UnreadableError
 
 STATEMENTS = Layout(
     "statements",
     "Each fault of a statement that cannot stand alone, in the order of the page.",
     {
         "statement": "The sentence, or the row of a table",
-        "section": "The heading that it stands under",
-        "fault": ", ".join(f"`{name}`" for name in REMEDIES),
+        "section": "The heading above the statement",
+        "fault": "The fault: " + ", ".join(f"`{name}`" for name in REMEDIES),
         "words": "The words that have the fault",
-        "remedy": "What to do",
+        "remedy": "The change that would mend the fault",
     },
     of_trials=False,
 )
@@ -33,13 +28,13 @@ ACCESS = Layout(
     "access",
     "What the site's robots.txt says to each AI crawler.",
     {
-        "agent": "Its name in robots.txt",
-        "operator": "Whose it is",
-        "purpose": "`training`, `search` or `user`",
-        "allowed": "Whether it may fetch this page",
-        "home_allowed": "Whether it may fetch the home page",
+        "agent": "The crawler's name in robots.txt",
+        "operator": "The company that runs the crawler",
+        "purpose": "The crawler's purpose: `training`, `search` or `user`",
+        "allowed": "Whether the crawler may fetch this page",
+        "home_allowed": "Whether the crawler may fetch the home page",
         "group": "The `User-agent` whose rules apply; empty if none does",
-        "remark": "What else it serves, or that it may not heed the file",
+        "remark": "What else the crawler is used for, or that it may not heed robots.txt",
     },
     (
         View(
@@ -57,11 +52,18 @@ _SITE = "https://site.invalid"
 
 
 def readiness_result(draft: Draft) -> Result:
-    blocks, doubt = document_blocks(draft.body, draft.page_type, draft.charset, draft.name)
+    """Returns the faults of a page's statements, and which AI crawlers may fetch the page."""
+    blocks, doubt = document_blocks(draft.page, draft.name)
     source = source_of(draft.name, blocks, draft.unread or doubt)
-    said = statements_of(one for one in source.blocks if one.section not in UNSEEN_SECTIONS)
-    flags = [list(flags_of(*one)) for one in dict.fromkeys(said)]
-    lines = [asdict(one) | {"remedy": REMEDIES[one.fault]} for own in flags for one in own]
+    statements = statements_of(
+        block for block in source.blocks if block.section not in UNSEEN_SECTIONS
+    )
+    flags = [list(flags_of(*statement)) for statement in dict.fromkeys(statements)]
+    lines = [
+        asdict(flag) | {"remedy": REMEDIES[flag.fault]}
+        for of_statement in flags
+        for flag in of_statement
+    ]
     agents = list(_access(draft))
     shut_out = [line["agent"] for line in agents if not line["allowed"]]
     flagged = sum(map(bool, flags)) if source.blocks else None
@@ -126,8 +128,7 @@ def _warnings(draft: Draft) -> Iterator[str]:
         )
     if draft.robots and draft.path is None:
         yield "The page's address is not known, so the rules are for the home page. Add --url."
-    with suppress(UnreadableError, etree.LxmlError):
-        meta = web_page(draft.body, draft.charset).meta if draft.page_type == "html" else {}
-        for name in ("robots", *(agent.token.lower() for agent in AGENTS)):
-            if found := _KEEPS_OUT.search(meta.get(name, "").replace("preview: ", "preview:")):
-                yield f"Its {name} meta tag says {found[0]}, which keeps it out of answers."
+    meta = draft.page.meta if draft.page.page_type == "html" else {}
+    for name in ("robots", *(agent.token.lower() for agent in AGENTS)):
+        if found := _KEEPS_OUT.search(meta.get(name, "").replace("preview: ", "preview:")):
+            yield f"The page's {name} meta tag says {found[0]}, which keeps it out of answers."

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from citepanel.verification.judging.sources import Block
+from citepanel.cited_pages.text import Block
 from citepanel.verification.judging.statements import Statement
-from citepanel.verification.text.figure import Figure, Kind
+from citepanel.verification.text.figure import Figure, FigureKind
 from citepanel.verification.text.sentences import is_question, sentences
-from citepanel.verification.text.words import OF_ANY_FIGURE, content_words
+from citepanel.verification.text.words import GENERIC_STEMS, content_words
 
 REMEDIES = {
     "opens with a pronoun": "Name what it stands for.",
@@ -39,20 +39,22 @@ _NAMED_NUMBER = re.compile(r"(?:[A-Z][\w.]*[\s-]?|#|\d ?(?:/|out of) ?|[a-z]|\u0
 _OF_A_SCALE = re.compile(r" ?(?:/|out of|[x\u00d7]) ?\d|[.)] [A-Z]|[A-Za-z]")
 _ORDINAL = re.compile(r"\d(?:st|nd|rd|th)$")
 _CHANGES_FROM = 100
-"""A count of so many is taken to be one that changes, as a count of clients does."""
+"""A count this large is taken to change over time, as a count of clients does."""
 
 
 @dataclass(frozen=True, slots=True)
-class Flag:
+class StatementFault:
+    """One reason why a statement cannot stand alone."""
+
     section: str
     statement: str
     fault: str
     words: str
-    """Those that have it."""
+    """The words that have the fault."""
 
 
 def statements_of(blocks: Iterable[Block]) -> list[tuple[str, str]]:
-    """Each with its section."""
+    """Returns the section and text of each sentence that is not a heading, code or a question."""
     return [
         (block.section, text)
         for block in blocks
@@ -62,31 +64,42 @@ def statements_of(blocks: Iterable[Block]) -> list[tuple[str, str]]:
     ]
 
 
-def flags_of(section: str, text: str) -> Iterator[Flag]:
+def flags_of(section: str, text: str) -> Iterator[StatementFault]:
     for fault, words in _faults(Statement(text)):
         if words:
-            yield Flag(section, text, fault, ", ".join(dict.fromkeys(words)))
+            yield StatementFault(section, text, fault, ", ".join(dict.fromkeys(words)))
 
 
-def _faults(said: Statement) -> Iterator[tuple[str, list[str]]]:
-    amounts = [one for one in said.figures if _is_amount(one, said.text)]
-    is_dated = any(year for one in said.figures for year, _, _ in one.days)
-    relative = [] if is_dated else _RELATIVE.findall(said.text)
-    pronoun = _PRONOUN.match(said.text)
-    is_leaning = pronoun and not _STANDS_FOR_NOTHING.match(said.text) and pronoun[1] != "IT"
-    has_subject = said.stems - OF_ANY_FIGURE - set(content_words(" ".join(relative)))
-    bare = [one for one in amounts if not (one.units or one.noun) or one.noun in OF_ANY_FIGURE]
+def _faults(statement: Statement) -> Iterator[tuple[str, list[str]]]:
+    """Yields each kind of fault with the words that have it, which may be none."""
+    amounts = [figure for figure in statement.figures if _is_amount(figure, statement.text)]
+    is_dated = any(year for figure in statement.figures for year, _, _ in figure.days)
+    relative = [] if is_dated else _RELATIVE.findall(statement.text)
+    pronoun = _PRONOUN.match(statement.text)
+    is_leaning = pronoun and not _STANDS_FOR_NOTHING.match(statement.text) and pronoun[1] != "IT"
+    has_subject = statement.stems - GENERIC_STEMS - set(content_words(" ".join(relative)))
+    bare = [
+        figure
+        for figure in amounts
+        if not (figure.units or figure.noun) or figure.noun in GENERIC_STEMS
+    ]
     yield "opens with a pronoun", [pronoun[1]] if pronoun and is_leaning else []
-    yield "no subject", [] if has_subject else [one.text for one in amounts]
-    yield "no unit", [said.text[one.start : one.end] for one in bare]
-    yield "no date", [] if is_dated or relative else [o.text for o in amounts if _changes(o)]
+    yield "no subject", [] if has_subject else [figure.text for figure in amounts]
+    yield "no unit", [statement.text[figure.start : figure.end] for figure in bare]
+    yield (
+        "no date",
+        [] if is_dated or relative else [figure.text for figure in amounts if _changes(figure)],
+    )
     yield "relative date", relative
 
 
 def _is_amount(figure: Figure, text: str) -> bool:
-    """Not a date, a code, a rating, a list's number, or a part of a name such as Windows 11."""
-    if figure.kind is not Kind.NUMBER:
-        return figure.kind in (Kind.MONEY, Kind.MEASURE)
+    """Whether a figure is an amount.
+
+    A date, a code, a rating, a list's number and a part of a name such as Windows 11 are not.
+    """
+    if figure.kind is not FigureKind.NUMBER:
+        return figure.kind in (FigureKind.MONEY, FigureKind.MEASURE)
     before, after = text[: figure.start], text[figure.end :]
     is_first_word = len(before.split()) == 1 and before.endswith(" ")
     is_named = _NAMED_NUMBER.search(before[-30:]) and not (is_first_word and _is_common(before))
@@ -95,11 +108,12 @@ def _is_amount(figure: Figure, text: str) -> bool:
 
 
 def _is_common(word: str) -> bool:
-    return OF_ANY_FIGURE.issuperset(content_words(word))
+    return GENERIC_STEMS.issuperset(content_words(word))
 
 
 def _changes(figure: Figure) -> bool:
-    is_count = figure.kind is Kind.NUMBER and figure.values[0] >= _CHANGES_FROM
+    """Whether a figure is likely to go out of date, as a price, a share or a large count is."""
+    is_count = figure.kind is FigureKind.NUMBER and figure.values[0] >= _CHANGES_FROM
     is_code = figure.text[:5].isdecimal() and len(figure.text.split()[0]) >= 5  # As a postcode is.
     is_share = "percent" in figure.units and figure.values != (100,)
-    return figure.kind is Kind.MONEY or is_share or (is_count and not is_code)
+    return figure.kind is FigureKind.MONEY or is_share or (is_count and not is_code)

@@ -1,4 +1,4 @@
-"""A ticket: one thing to mend, every answer that bears on it, and where it stands."""
+"""A ticket: one thing to mend, every answer that bears on it, and its state."""
 
 import hashlib
 from dataclasses import dataclass, field
@@ -12,7 +12,7 @@ _ID_LENGTH = 7
 
 
 class State(StrEnum):
-    """In the order of the queue."""
+    """The state of a ticket. The members are in the order of the queue."""
 
     REOPENED = "reopened"
     OPEN = "open"
@@ -23,12 +23,13 @@ class State(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Fault:
-    """As one answer showed it."""
+    """A fault as one answer showed it."""
 
     answer: Answer
     severity: Severity
     reason: str
     said: str
+    """The claim that the answer made, or how it listed the page."""
     page_says: str | None = None
     section: str | None = None
     claim_sha256: str | None = None
@@ -42,23 +43,25 @@ class Ticket:
     page: Page
     url: str
     faults: list[Fault]
-    """Oldest first."""
-    sound: list[Answer] = field(default_factory=list)
+    """The faults, oldest first."""
+    correct_answers: list[Answer] = field(default_factory=list)
     """The answers that got it right, or that cited the address when it was there."""
     repair: Repair | None = None
     """The user's last word on it."""
     later_windows: list[str] = field(default_factory=list)
-    """Those that certainly come after that word, and so can confirm or reopen it."""
+    """The windows that certainly come after the repair, and so can confirm or reopen it."""
 
     @property
     def id(self) -> str:
-        """With a letter in front, so that a spreadsheet takes none for a number."""
+        """The ticket's id. It starts with a letter, so no spreadsheet takes it for a number."""
         about = f"{self.page} {self.faults[0].claim_sha256}".encode(errors="replace")
         return f"T{hashlib.sha256(about).hexdigest()[:_ID_LENGTH]}"
 
     @property
     def claims(self) -> list[str]:
-        return list(dict.fromkeys(one.claim_sha256 for one in self.faults if one.claim_sha256))
+        return list(
+            dict.fromkeys(fault.claim_sha256 for fault in self.faults if fault.claim_sha256)
+        )
 
     @property
     def kind(self) -> str:
@@ -66,23 +69,29 @@ class Ticket:
 
     @property
     def shown(self) -> Fault:
-        """The latest of the gravest."""
-        return max(reversed(self.faults), key=lambda one: one.severity is Severity.MAJOR)
+        """The fault to show, which is the latest of the most severe."""
+        return max(reversed(self.faults), key=lambda fault: fault.severity is Severity.MAJOR)
 
     @property
     def answers(self) -> list[Answer]:
-        return list({one.answer.attempt_id: one.answer for one in self.faults}.values())
+        return list({fault.answer.attempt_id: fault.answer for fault in self.faults}.values())
 
     @property
     def standing(self) -> tuple[State, str | None]:
-        """With the window that confirmed or reopened it. An answer that is silent does neither."""
+        """The ticket's state, and the window that confirmed or reopened it.
+
+        An answer that says nothing of the fact does neither.
+        """
         repair = self.repair
         if repair is None or repair.state != "fixed":
             return State(repair.state if repair else "open"), None
-        for state, answers in ((State.REOPENED, self.answers), (State.CONFIRMED, self.sound)):
-            for one in answers:
-                if one.given_at > repair.since and one.window in self.later_windows:
-                    return state, one.window
+        for state, answers in (
+            (State.REOPENED, self.answers),
+            (State.CONFIRMED, self.correct_answers),
+        ):
+            for answer in answers:
+                if answer.given_at > repair.since and answer.window in self.later_windows:
+                    return state, answer.window
         return State.FIXED, None
 
     @property
@@ -91,5 +100,6 @@ class Ticket:
 
     @property
     def rank(self) -> tuple[int, bool, int, str]:
+        """The key by which tickets are sorted in the queue."""
         place = 0 if self.is_to_do else list(State).index(self.standing[0])
         return place, self.shown.severity is not Severity.MAJOR, -len(self.answers), self.id

@@ -9,50 +9,53 @@ Day = tuple[int | None, int | None, int | None]
 """Year, month and day, as far as they are given."""
 
 _CONVERTED = 0.03
-"""A conversion is rounded, and neither a month nor a gigabyte has one size."""
+"""The tolerance for a converted value. It is rounded, and a month has no one length."""
 
 
-class Kind(StrEnum):
+class FigureKind(StrEnum):
     NUMBER = "number"
     MONEY = "money"
     MEASURE = "measure"
     DATE = "date"
     CODE = "code"
-    """A time of day, version or telephone number, which is the same or not."""
+    """A time of day, version or telephone number, which is either the same or different."""
 
 
 @dataclass(frozen=True, slots=True)
 class Figure:
-    kind: Kind
+    """A figure as it was found in a text, with its value and its unit."""
+
+    kind: FigureKind
     text: str
     start: int
     end: int
     values: tuple[float, ...] = ()
-    """As written, with its scale. There are two for 1.500, whose point may mark thousands."""
+    """The value as written, times its scale. There are two for 1.500, which may be 1,500."""
     units: frozenset[str] = frozenset()
-    """The currencies that it may be in, what it measures, or what sort of code it is."""
+    """The currencies that the figure may be in, what it measures, or what sort of code it is."""
     size: float = 1
+    """The size of the figure's unit, in the usual unit of what it measures."""
     zero: float = 0
-    """What its unit reads where the usual unit reads 0."""
+    """The reading of the figure's unit where the usual unit reads 0."""
     period: float | None = None
-    """In seconds, of so much a month or a year."""
+    """The period in seconds, for an amount a month or a year."""
     per: float | None = None
-    """The size of the unit, of so much a kilogram or a square foot."""
+    """The size of the unit, for an amount per kilogram or per square foot."""
     below: float = 0
     above: float = 0
-    """How far, as a share of it, the true value may lie either way if it is to be right."""
+    """How far below and above the figure, as shares of it, the true value may lie."""
     days: tuple[Day, ...] = ()
-    """There are two for 03/04/2026."""
+    """The days that a date may mean. There are two for 03/04/2026."""
     code: str = ""
     noun: str = ""
     """The word after a plain number, which is what it counts."""
     in_words: bool = False
     bound: int = 0
-    """1 for "over 100", and -1 for "under 100"."""
+    """The side on which the value lies: 1 for "over 100", -1 for "under 100", and otherwise 0."""
     ends_range: bool = False
 
     def equals(self, other: "Figure") -> bool:
-        """Whether they are one figure in two spellings."""
+        """Whether the two are one figure in two spellings."""
         if self.days or other.days or self.code or other.code:
             return (self.days, self.code) == (other.days, other.code)
         is_rated_alike = (self.period, self.per) == (other.period, other.per)
@@ -86,7 +89,7 @@ class Figure:
 
     @property
     def usual(self) -> tuple[float, ...]:
-        """Its values in the usual unit of what it measures."""
+        """The values in the usual unit of what the figure measures."""
         return tuple((value - self.zero) * self.size for value in self.values)
 
     def _near(self, mine: Sequence[float], theirs: Sequence[float], least: float) -> bool:
@@ -99,6 +102,6 @@ class Figure:
 
 
 def _within(claimed: Day, stated: Day) -> bool:
-    """A page need not repeat the year beside a day."""
+    """Whether the stated day agrees with the claimed one. A page need not repeat the year."""
     same_year = claimed[0] in (None, stated[0]) or (stated[0] is None and claimed[1] is not None)
     return same_year and all(claimed[at] in (None, stated[at]) for at in (1, 2))

@@ -14,17 +14,20 @@ _KIN = {
     **dict.fromkeys(("bs", "sr"), "hr"),
     "nn": "no",
 }
-"""Languages that a sentence is too short to tell apart, and that share most words."""
+"""The language that stands for each one that a sentence is too short to tell from it."""
 _NO_LANGUAGE = "zxx"
 _SURE = 0.5
 _LIKELY = 0.2
 _AGAINST_ENGLISH = 20
-"""Names and prices make a short English sentence look like anything."""
+"""How many times likelier than English an unsure language must be.
+
+Names and prices make a short English sentence look like anything.
+"""
 _SAMPLED, _SAMPLES = 400, 5
 
 
 def language_of(text: str) -> tuple[str | None, bool]:
-    """None if the text does not tell, and whether the answer is sure."""
+    """Returns a text's language, or None if it cannot be told, and whether that is sure."""
     chances: Counter[str] = Counter()
     for code, chance in _identifier().rank(_sample(text)):
         chances[_KIN.get(code, code)] += chance

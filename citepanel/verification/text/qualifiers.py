@@ -10,8 +10,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
-from citepanel.verification.text.figure import Figure, Kind
-from citepanel.verification.text.figures import figures_in
+from citepanel.verification.text.figure import Figure, FigureKind
+from citepanel.verification.text.figure_parser import figures_in
 from citepanel.verification.text.units import PERIODS, UNITS, either
 from citepanel.verification.text.words import FUNCTION_WORDS, content_words, words
 
@@ -30,7 +30,7 @@ class Step(StrEnum):
 
 
 Basis = float | str
-"""What an amount is for each of: a period in seconds, or a name such as "per person"."""
+"""What an amount is charged for each of: a period in seconds, or a name such as "per person"."""
 Qualifier = Basis | Limit | Step
 
 
@@ -50,7 +50,7 @@ def _pattern(text: str) -> re.Pattern[str]:
 
 
 _REACH = 100
-"""Characters either side of a figure that are searched for its qualifiers."""
+"""The number of characters on either side of a figure that are searched for its qualifiers."""
 _LABEL_WORDS = 4
 _PER_PERSON = "per person"
 _PEOPLE = (
@@ -159,8 +159,8 @@ _HINTS: dict[Limit | Step, re.Pattern[str]] = {
 
 
 def qualifiers_of(text: str, figures: Sequence[Figure]) -> list[Qualifiers]:
-    """One for each of the figures, which are all those of the text."""
-    found = [_alone(text, figures, at) for at in range(len(figures))]
+    """Returns the qualifiers of each figure. `figures` must be all the figures of the text."""
+    found = [_qualifiers_alone(text, figures, at) for at in range(len(figures))]
     for at in range(1, len(figures)):
         first, second = figures[at - 1 : at + 1]
         if second.ends_range and not first.days and not second.days:
@@ -169,7 +169,7 @@ def qualifiers_of(text: str, figures: Sequence[Figure]) -> list[Qualifiers]:
 
 
 def hinted(text: str) -> frozenset[Qualifier]:
-    """Every basis, limit and step that some word of the text could stand for."""
+    """Returns every basis, limit and step that some word of the text could stand for."""
     nouns = {_basis(word) for word in words(text)} - {_PER_PERSON}
     periods = map(_basis, _ANY_PERIOD.findall(text))
     people = [_PER_PERSON] if _ANY_PERSON.search(text) else []
@@ -178,14 +178,14 @@ def hinted(text: str) -> frozenset[Qualifier]:
 
 
 def hinted_for(text: str, figure: Figure) -> frozenset[Qualifier]:
-    """The hints of a text, without a later clause such as "and has monthly reports"."""
-    own, *later = _CLAUSE_BREAK.split(text[figure.end :])
+    """Returns the hints for a figure, without a later clause such as "and has monthly reports"."""
+    own_clause, *later = _CLAUSE_BREAK.split(text[figure.end :])
     kept = (clause for clause in later if _OF_PRICES.search(clause) or _has_a_price(clause))
-    return hinted(" ".join([text[: figure.end] + own, *kept]))
+    return hinted(" ".join([text[: figure.end] + own_clause, *kept]))
 
 
 def _has_a_price(text: str) -> bool:
-    return any(figure.kind is Kind.MONEY for figure in figures_in(text))
+    return any(figure.kind is FigureKind.MONEY for figure in figures_in(text))
 
 
 def is_about_prices(text: str) -> bool:
@@ -194,7 +194,7 @@ def is_about_prices(text: str) -> bool:
 
 
 def leading_bases(text: str) -> tuple[frozenset[Basis], int]:
-    """The bases that a text opens with, as in "/user/month", and where they end."""
+    """Returns the bases that a text opens with, as in "/user/month", and where they end."""
     bases: set[Basis] = set()
     end = 0
     while match := _BASIS_AFTER.match(text, end):
@@ -211,7 +211,7 @@ def leading_bases(text: str) -> tuple[frozenset[Basis], int]:
 
 
 def _is_no_basis(match: re.Match[str]) -> bool:
-    """As in "$5 each to them", and in "$5, per the report"."""
+    """Whether the words only look like a basis, as in "$5 each to them" or "$5, per the report"."""
     noun = (match["noun"] or "").lower()
     is_known = noun in _PERIOD_WORDS or noun in UNITS or _basis(noun) == _PER_PERSON
     return bool(noun) and not is_known and (noun in FUNCTION_WORDS or match[0].startswith(","))
@@ -226,15 +226,16 @@ def _basis(word: str) -> Basis:
     return f"per {UNITS.get(word) or next(iter(content_words(word)), word)}"
 
 
-def _alone(text: str, figures: Sequence[Figure], at: int) -> Qualifiers:
+def _qualifiers_alone(text: str, figures: Sequence[Figure], at: int) -> Qualifiers:
+    """Returns the qualifiers of one figure, as if it were not part of a range."""
     figure = figures[at]
-    if figure.kind in (Kind.DATE, Kind.CODE):
+    if figure.kind in (FigureKind.DATE, FigureKind.CODE):
         return Qualifiers(figure.text)
     before = text[max(figure.start - _REACH, 0) : figure.start]
     start, end = figure.start, figure.end
     bases: frozenset[Basis] = frozenset()
-    if figure.kind is Kind.MONEY:
-        earlier = (other.end for other in reversed(figures[:at]) if other.kind is Kind.MONEY)
+    if figure.kind is FigureKind.MONEY:
+        earlier = (other.end for other in reversed(figures[:at]) if other.kind is FigureKind.MONEY)
         bases, start, end = _bases(text, figure, max(next(earlier, 0), start - _REACH))
     elif figure.noun or figure.units - {"percent", "points", "time"}:
         if figure.noun and (noun := _COUNTED_NOUN.match(text, end)):
@@ -251,7 +252,7 @@ def _alone(text: str, figures: Sequence[Figure], at: int) -> Qualifiers:
 
 
 def _bases(text: str, figure: Figure, earliest: int) -> tuple[frozenset[Basis], int, int]:
-    """A figure's bases, with the start and the end of the words that give them."""
+    """Returns a figure's bases, with the start and the end of the words that give them."""
     start, end = figure.start, figure.end
     bases: set[Basis] = {float(figure.period)} if figure.period else set()
     # The figure's own text ends with the bases that are part of its value, as in "$5/user/month".
@@ -277,7 +278,7 @@ def _only_periods(bases: frozenset[Basis]) -> bool:
 
 
 def _step(figure: Figure, before: str) -> tuple[Step | None, int]:
-    """The step that these words give the figure after them, and where its words start."""
+    """Returns the step that these words give the figure after them, and where its words start."""
     # A share that is reached may itself be a change, as in "growth reached 5%".
     if "percent" not in figure.units and (match := _REACHED.search(before)):
         return Step.TO, match.start()
@@ -312,7 +313,7 @@ def _is_spread(before: str) -> bool:
 def _limit(
     figure: Figure, before: str, after: str, step: Step | None
 ) -> tuple[Limit | None, int, int]:
-    """The limit that a lone figure is, where its words start, and how far they run after it."""
+    """Returns a lone figure's limit, where its words start, and how far they run after it."""
     if step in (Step.FROM, Step.TO):
         return None, len(before), 0
     for limit in reversed(Limit):
@@ -320,7 +321,7 @@ def _limit(
             return limit, match.start(), 0
         if (match := _LIMITS_AFTER[limit].match(after)) and _ENDS_PHRASE.match(after, match.end()):
             return limit, len(before), match.end()
-    if figure.kind is Kind.MONEY:
+    if figure.kind is FigureKind.MONEY:
         if (match := _FROM.search(before)) and not match["verb"]:
             return Limit.LOWEST, match.start(), 0
         if figure.bound:
@@ -333,7 +334,7 @@ def _limit(
 def _paired(
     text: str, first: Figure, second: Figure, low: Qualifiers, high: Qualifiers
 ) -> tuple[Qualifiers, Qualifiers]:
-    """Two figures that stand side by side may be a range, a change or only a list."""
+    """Returns the qualifiers of two adjacent figures, which may be a range, a change or a list."""
     joiner = text[first.end : second.start]
     if first.kind is second.kind:
         low = replace(low, bases=low.bases or high.bases)

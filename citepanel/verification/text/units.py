@@ -8,11 +8,12 @@ T = TypeVar("T")
 
 
 def _spelt(table: dict[str, T]) -> dict[str, T]:
+    """Returns the table with an entry for each of the comma-separated spellings in its keys."""
     return {name: value for names, value in table.items() for name in names.split(",")}
 
 
 def either(names: Iterable[str]) -> str:
-    """A pattern in which the longest is tried first."""
+    """Returns a pattern that matches any of the names, and tries the longest first."""
     return "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
 
 
@@ -70,7 +71,7 @@ SCALES = _spelt(
     }
 )
 LETTER_SCALES = {"m": 1e6, "b": 1e9, "t": 1e12}
-"""Scales only of money, or as capitals: 5 m is a length."""
+"""The letters that are scales only after money, or as capitals: 5 m is a length."""
 
 _DAY = 86_400
 _YEAR = 365.25 * _DAY
@@ -157,7 +158,7 @@ UNITS = {
     for dimension, table in _UNITS.items()
     for name, size in _spelt(table).items()
 }
-"""What each measures, and its size in the smallest usual unit of that."""
+"""What each unit measures, and its size in the usual unit of that."""
 _BY_CASE = {
     **{f"m{symbol}": (UNITS[f"m{symbol}".lower()][0], 1e-3) for symbol in _MILLI_OR_MEGA},
     **{f"M{symbol}": (UNITS[f"m{symbol}".lower()][0], 1e6) for symbol in _MILLI_OR_MEGA},
@@ -178,7 +179,7 @@ FREEZING_FAHRENHEIT = 32
 
 
 def measure_of(unit: str) -> tuple[str, float] | None:
-    """What a unit measures and its size, by its exact spelling: MBps is eight times Mbps."""
+    """Returns what a unit measures and its size. Capitals count: MBps is eight times Mbps."""
     return _BY_CASE.get(unit) or UNITS.get(unit.lower())
 
 

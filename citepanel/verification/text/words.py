@@ -1,4 +1,4 @@
-"""The words of a text, in the form in which they are compared."""
+"""The words of a text in the form in which they are compared, and the names among them."""
 
 import unicodedata
 from functools import lru_cache
@@ -13,6 +13,10 @@ _ACCENTS = regex.compile(r"(?<=[\p{Latin}\p{Greek}])\p{Mn}+|\p{Cf}")
 _LETTERS_A_WORD = 2
 _LONGEST_STEMMED = 30
 _STEMMER = snowballstemmer.stemmer("english")
+_PART = r"(?:\p{Lu}|\p{Ll}+\p{Lu})[\p{L}\p{M}\d]*(?:[.&'\u2019-][\p{L}\d]+)*"
+_NAME = regex.compile(rf"(?<![\p{{L}}\d]){_PART}(?: (?:(?:of|de|van|von|bin|binti|&) )?{_PART})*")
+_OPENS = regex.compile(r"(?:^|[.:!?|]\s)[\W\d]*$")
+_OWN = regex.compile(r"['\u2019]s$")
 
 FUNCTION_WORDS = frozenset(
     """
@@ -27,14 +31,17 @@ FUNCTION_WORDS = frozenset(
 
 
 def folded(text: str) -> str:
-    """Without capitals, accents and invisible marks."""
+    """Returns the text without capitals, accents and invisible marks."""
     if text.isascii():
         return text.lower()
     return _ACCENTS.sub("", unicodedata.normalize("NFKD", text.casefold()))
 
 
 def words(text: str) -> list[str]:
-    """Every one, in order. A script without spaces gives each two letters that are adjacent."""
+    """Returns every word in order.
+
+    In a script without spaces, each two adjacent letters are one.
+    """
     found: list[str] = []
     for word in _WORD.findall(folded(text)):
         if not word.isascii() and _RUN.match(word):
@@ -45,11 +52,12 @@ def words(text: str) -> list[str]:
 
 
 def content_words(text: str) -> list[str]:
+    """Returns the stems of the words that are not function words."""
     return [_stem(word) for word in words(text) if word not in FUNCTION_WORDS]
 
 
 def length(text: str) -> int:
-    """In words, or in what stands for them in a script without spaces."""
+    """Returns the number of words, estimated from the letters in a script without spaces."""
     unspaced = 0 if text.isascii() else sum(map(len, _RUN.findall(text)))
     return len(text.split()) + unspaced // _LETTERS_A_WORD
 
@@ -60,7 +68,7 @@ def _stem(word: str) -> str:
     return str(_STEMMER.stemWord(word)) if is_plain else word
 
 
-OF_ANY_FIGURE = frozenset(
+GENERIC_STEMS = frozenset(
     content_words(
         """
         just only all now new up down out around roughly approximately nearly almost least less
@@ -71,19 +79,14 @@ OF_ANY_FIGURE = frozenset(
         """
     )
 )
-"""Words that go with any figure, and do not say what it is of."""
-
-
-# JOINED: The names in a sentence, known by their capitals.
-
-_PART = r"(?:\p{Lu}|\p{Ll}+\p{Lu})[\p{L}\p{M}\d]*(?:[.&'\u2019-][\p{L}\d]+)*"
-_NAME = regex.compile(rf"(?<![\p{{L}}\d]){_PART}(?: (?:(?:of|de|van|von|bin|binti|&) )?{_PART})*")
-_OPENS = regex.compile(r"(?:^|[.:!?|]\s)[\W\d]*$")
-_OWN = regex.compile(r"['\u2019]s$")
+"""The stems of the words that go with any figure, and do not say what it is a figure of."""
 
 
 def names_in(sentence: str) -> list[str]:
-    """A lone word that opens the sentence is left out: it has a capital anyway."""
+    """Returns the names in a sentence, known by their capitals.
+
+    A lone word that opens the sentence is left out, since it has a capital anyway.
+    """
     names = []
     for match in _NAME.finditer(sentence):
         parts = _OWN.sub("", match[0]).split()
@@ -98,7 +101,7 @@ def names_in(sentence: str) -> list[str]:
 
 
 def initials(name: str) -> str:
-    """KL for Kuala Lumpur, and for K.L. too."""
+    """Returns a name's initials: KL for Kuala Lumpur, and for K.L. too."""
     if " " not in name:
         return name.replace(".", "") if name.isupper() else ""
     return "".join(part[0] for part in name.split() if part[0].isupper())

@@ -14,7 +14,7 @@ from capture.study.check.study import check_study
 from capture.study.fetches import latest_fetches
 from capture.study.folder import Study
 from citepanel.analysis.site_types.classifier import bundled_kinds, listed_base
-from citepanel.cited_pages.publisher import page_facts
+from citepanel.cited_pages.page import FetchedPage
 from citepanel.coding.codebook import BUNDLED, read_codebook
 from tests.citepanel.analysis.commands import found
 from tests.citepanel.coding.rig import citing, code, codes, decide, read_rows, tables
@@ -86,8 +86,8 @@ def test_the_classifier_is_that_of_analyse_types(study):
     (study / "types.csv").write_text(own)
     code(study, "draft", "--offline")
     typed = {
-        one["site"]: one["type"]
-        for one in found("analyse", "types", "--study", study)["classified"]
+        line["site"]: line["type"]
+        for line in found("analyse", "types", "--study", study)["classified"]
     }
     assert (typed["own.example"], typed["clutch.co"]) == ("public-body", "business")
     assert list(codes(study, "source_type").values()) == [
@@ -256,9 +256,9 @@ def test_pages_are_kept_as_evidence_and_asked_for_once(study, server, draft):
     assert sorted(server.visits) == ["kopi.my/", "kopi.my/a", "kopi.my/a"]
     sha256 = latest_fetches(Study(study))["https://kopi.my/"].page_sha256
     assert Study(study).evidence.intact_page(sha256) == pages["kopi.my/"].body
-    assert not [one for one in check_study(Study(study)) if sha256 in str(one)]
+    assert not [problem for problem in check_study(Study(study)) if sha256 in str(problem)]
     Study(study).evidence.page_path(sha256).unlink()
-    assert [one for one in check_study(Study(study)) if sha256 in str(one)]
+    assert [problem for problem in check_study(Study(study)) if sha256 in str(problem)]
 
 
 def test_a_blocked_page_keeps_the_code_of_its_host(study, server, draft):
@@ -276,7 +276,7 @@ def test_a_slow_page_a_loop_and_a_plea_for_less_each_end(study, server, draft, m
     pages = {"yelp.com/slow": Verbatim(b"late", delay=5), "bbc.com/loop": redirect("/loop")}
     pages |= {f"clutch.co/{name}": Verbatim(b"", 429) for name in "ab"}
     draft("yelp.com/slow bbc.com/loop clutch.co/a clutch.co/b", pages)
-    assert {url[8:]: one.reason for url, one in latest_fetches(Study(study)).items()} == {
+    assert {url[8:]: fetch.reason for url, fetch in latest_fetches(Study(study)).items()} == {
         "yelp.com/slow": "no answer in 1 s",
         "bbc.com/loop": "it was still redirecting after 5 hops",
         "clutch.co/a": "HTTP 429",
@@ -305,7 +305,7 @@ def test_a_study_of_a_local_server_asks_only_that_server(study, server, monkeypa
     "body", [b"", b"%PDF-1.7", b"\x1f\x8bnot gzip", b"<a href='http://['>About</a>"]
 )
 def test_a_page_that_is_no_page_says_nothing(body):
-    facts = page_facts(body, "https://a.example/", None)
+    facts = FetchedPage(body, url="https://a.example/").facts()
     assert facts is None or not facts.own_pages
 
 
@@ -321,7 +321,7 @@ def test_the_docs_codebook_replaces_codes_groups_and_home(study, draft):
         "other",
     ]
     assert list(codes(study, "country").values()) == ["GB?", "GB?", "foreign?", "unknown"]
-    assert [(one["group"], one["citations"]) for one in tables(study)["T4"]["lines"]] == [
+    assert [(line["group"], line["citations"]) for line in tables(study)["T4"]["lines"]] == [
         ("providers", 1),
         ("others", 3),
         ("uncoded", 0),

@@ -143,7 +143,7 @@ def test_a_price_inside_the_pages_range_is_no_contradiction():
 
 def test_one_source_that_supports_a_claim_is_enough():
     found = examined(WRONG, RIGHT, WRONG)
-    assert (found.severity, [one.url for one in found.quotes]) == ("exact", ["s2"])
+    assert (found.severity, [quote.url for quote in found.quotes]) == ("exact", ["s2"])
 
 
 def test_a_page_about_something_else_needs_no_model():

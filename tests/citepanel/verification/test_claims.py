@@ -35,7 +35,9 @@ REWORDED = "Kedai charges RM 3,000 for a company website of five pages."
 def logged(study):
     files = sorted((study / "verdicts").glob("*.jsonl"))
     lines = [json.loads(line) for path in files for line in path.read_bytes().splitlines()]
-    return sorted((one for one in lines if "severity" in one), key=lambda one: one["logged_at"])
+    return sorted(
+        (line for line in lines if "severity" in line), key=lambda line: line["logged_at"]
+    )
 
 
 def verdicts(result, *names):
@@ -65,7 +67,7 @@ def test_a_page_is_fetched_once_a_window_and_a_claim_is_judged_once(study, serve
     for _ in range(2):
         checked(study, server)
         assert server.visits == [PRICES] * 2
-        assert [one["stage"] for one in logged(study)] == ["fields", "earlier", "earlier"]
+        assert [line["stage"] for line in logged(study)] == ["fields", "earlier", "earlier"]
 
 
 def test_each_window_is_judged_by_its_own_copy_of_the_page(study, server):
@@ -111,7 +113,7 @@ def test_a_failed_page_is_asked_for_again_only_with_retry(study, server):
     server.pages[PRICES] = price_list()
     counts = [checked(study, server, *words)["exact"] for words in ([], ["--retry"])]
     assert counts == [0, 1]
-    assert [one["severity"] for one in logged(study)] == ["unverifiable", "exact"]
+    assert [line["severity"] for line in logged(study)] == ["unverifiable", "exact"]
 
 
 def test_a_pdf_is_kept_and_read(study, server):
@@ -131,7 +133,7 @@ def test_a_folder_stands_in_for_the_site(study, tmp_path):
     (folder := tmp_path / "site").mkdir()
     (folder / "prices.html").write_bytes(price_list().body)
     assert exact() == 0
-    assert sorted(one["severity"] for one in logged(study)) == ["major", "unverifiable"]
+    assert sorted(line["severity"] for line in logged(study)) == ["major", "unverifiable"]
     (folder / "prices.html").write_bytes(price_list(WRONG).body)
     assert [exact(), exact("--retry")] == [0, 1]
 
@@ -165,7 +167,7 @@ def test_a_stopped_job_keeps_its_verdicts_and_goes_on(study, server, monkeypatch
     assert (done.exit_code, "type the command again" in done.stderr) == (1, True)
     before = {path: path.read_bytes() for path in study.glob("verdicts/*")}
     checked(study, server)
-    assert [one["claim"] for one in logged(study)] == [WRONG, SHOP]
+    assert [line["claim"] for line in logged(study)] == [WRONG, SHOP]
     assert {path: path.read_bytes() for path in before} == before != {}
     assert server.visits == [PRICES]
 
@@ -180,7 +182,7 @@ def test_without_the_extra_the_rest_is_logged_and_no_rate_is_given(study, server
 
 def test_the_model_is_asked_once_for_a_claim_and_is_named_in_the_log(study, server, models):
     checked(write_study(study, [said(REWORDED)] * 2), server)
-    assert [(one["severity"], one["stage"], one["model"]) for one in logged(study)] == [
+    assert [(line["severity"], line["stage"], line["model"]) for line in logged(study)] == [
         ("exact", stage, OF_ENGLISH.name) for stage in ("model", "earlier")
     ]
 

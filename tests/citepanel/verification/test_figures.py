@@ -6,12 +6,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from citepanel.verification.text.figures import figures_in
+from citepanel.verification.text.figure_parser import figures_in
 from citepanel.verification.text.sentences import sentences
 from citepanel.verification.text.words import names_in
 
 
-def one(text):
+def only_figure(text):
     (figure,) = figures_in(text)
     return figure
 
@@ -49,8 +49,8 @@ def one(text):
     ],
 )
 def test_two_spellings_are_one_figure(first, second):
-    assert one(first).equals(one(second))
-    assert one(first).is_borne_out_by(one(second))
+    assert only_figure(first).equals(only_figure(second))
+    assert only_figure(first).is_borne_out_by(only_figure(second))
 
 
 @pytest.mark.parametrize(
@@ -86,7 +86,7 @@ def test_two_spellings_are_one_figure(first, second):
     ],
 )
 def test_what_a_page_bears_out(claimed, stated, holds):
-    assert one(claimed).is_borne_out_by(one(stated)) is holds
+    assert only_figure(claimed).is_borne_out_by(only_figure(stated)) is holds
 
 
 def test_each_end_of_a_range_has_the_unit_and_scale_of_the_whole():
@@ -96,7 +96,7 @@ def test_each_end_of_a_range_has_the_unit_and_scale_of_the_whole():
 
 @given(st.integers(2100, 10**12), st.sampled_from(["", ",", ".", "'"]))
 def test_the_mark_between_thousands_changes_nothing(number, mark):
-    assert number in one("EUR " + f"{number:,}".replace(",", mark)).values
+    assert number in only_figure("EUR " + f"{number:,}".replace(",", mark)).values
 
 
 @given(st.text("0123456789.,-/: %$kmRM年月tomay", max_size=40))

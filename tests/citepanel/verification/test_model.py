@@ -40,7 +40,9 @@ def test_the_graph_gives_what_pytorch_gives(models, model):
 
     first, more = "The shop opens at nine on most days.", " Rain fell on the hills near town."
     pairs = [(first + more * n, "The shop is open every morning.") for n in BY_PYTORCH[model]]
-    found = [(one.entailment, one.contradiction) for one in Entailer(models[model]).each(pairs)]
+    found = [
+        (scores.entailment, scores.contradiction) for scores in Entailer(models[model]).each(pairs)
+    ]
     assert found == [pytest.approx(two, abs=1e-3) for two in BY_PYTORCH[model].values()]
 
 

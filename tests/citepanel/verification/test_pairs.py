@@ -12,7 +12,7 @@ PAIRS = [
     {"id": 7, "claim": WRONG, "source_text": [RIGHT]},
     {"claim": RIGHT, "source_text": None},
 ]
-CLEAN = "".join(json.dumps(one, ensure_ascii=False) + "\n" for one in PAIRS)
+CLEAN = "".join(json.dumps(pair, ensure_ascii=False) + "\n" for pair in PAIRS)
 
 
 @pytest.fixture
@@ -31,7 +31,7 @@ def lines_of(done):
 def test_each_pair_gets_a_line_in_its_order(judged):
     done = judged(CLEAN.encode(), "--json")
     lines = lines_of(done)
-    assert [(one["id"], one["verdict"]) for one in lines] == [
+    assert [(line["id"], line["verdict"]) for line in lines] == [
         ("caf\u00e9", "exact"),
         (7, "major"),
         (3, "unverifiable"),
@@ -77,7 +77,7 @@ def test_a_bad_file_is_refused_before_any_verdict(cli, tmp_path, data, cause):
 def test_without_the_extra_a_pair_that_needs_the_model_gets_no_verdict(judged, no_model):
     needy = json.dumps({"claim": "A site costs RM 3,000.", "source_text": RIGHT}) + "\n"
     done = judged((needy + CLEAN).encode(), "--json")
-    assert [one["verdict"] for one in lines_of(done)] == [None, "exact", "major", "unverifiable"]
+    assert [line["verdict"] for line in lines_of(done)] == [None, "exact", "major", "unverifiable"]
     assert (done.exit_code, '".[verify]"' in done.stderr) == (1, True)
 
 

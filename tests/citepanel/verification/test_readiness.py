@@ -40,7 +40,7 @@ LEANING = "It includes hosting."
     ],
 )
 def test_the_faults_of_a_statement(text, faults):
-    assert [one.fault for one in flags_of("", text)] == faults
+    assert [flag.fault for flag in flags_of("", text)] == faults
 
 
 @pytest.mark.parametrize(
@@ -55,7 +55,7 @@ def test_the_faults_of_a_statement(text, faults):
 def test_a_draft_is_read_from_a_file(tmp_path, name, body, section):
     (tmp_path / name).write_bytes(body)
     result = found("readiness", tmp_path / name)
-    assert [(one["statement"], one["section"]) for one in result["statements"]] == [
+    assert [(line["statement"], line["section"]) for line in result["statements"]] == [
         (LEANING, section)
     ]
     assert (result["flagged"], result["shut_out"]) == (1, None)
@@ -88,8 +88,8 @@ def test_a_gzipped_file_of_rules_is_read_and_a_damaged_one_does_not_pass(tmp_pat
     (robots := tmp_path / "robots.txt").write_bytes(
         gzip.compress(b"User-agent: Amzn-User\nDisallow: /")
     )
-    shut_out = [one for one in found("readiness", draft)["access"] if not one["allowed"]]
-    assert [(one["agent"], one["remark"]) for one in shut_out] == [
+    shut_out = [line for line in found("readiness", draft)["access"] if not line["allowed"]]
+    assert [(line["agent"], line["remark"]) for line in shut_out] == [
         ("Amzn-User", "may not heed robots.txt")
     ]
     robots.write_bytes(robots.read_bytes()[:20])
@@ -104,7 +104,7 @@ def test_a_published_page_is_fetched_with_its_robots_txt(server):
     body = f"<meta name=robots content='nosnippet'><p>{LEANING}"
     server.pages |= {"/robots.txt": Verbatim(rules), "/a": page(body)}
     result = found("readiness", f"{server.url}/a")
-    assert [one["agent"] for one in result["access"] if one["allowed"]] == ["GPTBot"]
+    assert [line["agent"] for line in result["access"] if line["allowed"]] == ["GPTBot"]
     assert result["flagged"] == 1
     assert "nosnippet" in result["warnings"][0]
 

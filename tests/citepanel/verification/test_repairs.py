@@ -30,7 +30,7 @@ def tickets(study, *words):
 
 
 def states(study, *words):
-    return [(one["state"], one["decided_in"]) for one in tickets(study, *words)]
+    return [(ticket["state"], ticket["decided_in"]) for ticket in tickets(study, *words)]
 
 
 def fixed_after_the_first(study, server, *trials):
@@ -46,7 +46,7 @@ def test_a_misread_claim_on_an_own_page_is_one_ticket(study, server):
     trials = [said(WRONG_SHOP), said(spelt), said(WRONG, window="W2"), said(RIGHT, window="W2")]
     checked(write_study(study, [*trials, said(WRONG, OTHER)], BRAND), server)
     names = ("seen", "windows", "answer_said", "page_says", "section", "url")
-    assert [tuple(one[name] for name in names) for one in tickets(study)] == [
+    assert [tuple(ticket[name] for name in names) for ticket in tickets(study)] == [
         (2, "W1 + W2", WRONG, RIGHT, "Prices", f"https://{PRICES}"),
         (1, "W1", WRONG_SHOP, SHOP, "Prices", f"https://{PRICES}"),
     ]
@@ -55,7 +55,7 @@ def test_a_misread_claim_on_an_own_page_is_one_ticket(study, server):
 def test_a_major_ticket_comes_before_a_minor_one_that_is_seen_more(study, server, models):
     part = said("An online shop costs RM 8,500 and includes photography.")
     checked(write_study(study, [part, part, said(WRONG)], BRAND), server)
-    assert [(one["severity"], one["seen"]) for one in tickets(study)] == [
+    assert [(ticket["severity"], ticket["seen"]) for ticket in tickets(study)] == [
         ("major", 1),
         ("minor", 2),
     ]
@@ -77,7 +77,7 @@ def test_a_major_ticket_comes_before_a_minor_one_that_is_seen_more(study, server
 def test_only_an_address_that_is_dead_gets_a_ticket(study, server, scene, is_dead):
     server.pages |= {OLD: scene, "kedai.example/": price_list()}
     checked(write_study(study, [said(RIGHT, f"{OLD} other.example/gone")], BRAND), server)
-    assert [(one["kind"], one["url"]) for one in tickets(study)] == [
+    assert [(ticket["kind"], ticket["url"]) for ticket in tickets(study)] == [
         ("dead address", f"https://{OLD}")
     ] * is_dead
 
@@ -87,7 +87,7 @@ def test_a_dead_address_says_whether_it_was_ever_there(study, server):
     checked(study, server, "W1")
     del server.pages[PRICES]
     checked(study, server)
-    reasons = {one["url"]: one["reason"] for one in tickets(study)}
+    reasons = {ticket["url"]: ticket["reason"] for ticket in tickets(study)}
     assert "it was there on" in reasons[f"https://{PRICES}"]
     assert "may never have existed" in reasons[f"https://{OLD}"]
 
@@ -107,7 +107,7 @@ def test_a_dead_address_says_whether_it_was_ever_there(study, server):
 )
 def test_a_later_window_confirms_or_reopens_a_fix(study, server, later, state):
     server.pages[OTHER] = price_list()
-    again = (said(*one, "W2") for one in later)
+    again = (said(*answer, "W2") for answer in later)
     fixed_after_the_first(study, server, said(WRONG), said(RIGHT), *again)
     checked(study, server)
     assert states(study) == [state]
@@ -214,4 +214,4 @@ def test_the_report_has_the_verdicts_and_the_queue_once_claims_are_checked(study
     checked(study, server)
     section = report().rpartition("Claims and repairs")[2]
     wanted = (tickets(study)[0]["ticket"], WRONG, RIGHT, "&lt;i&gt;Prices", "lead for review")
-    assert [one for one in wanted if one not in section] == []
+    assert [words for words in wanted if words not in section] == []

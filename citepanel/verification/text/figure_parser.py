@@ -3,107 +3,14 @@
 import math
 import re
 import unicodedata
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from citepanel.verification.text import units
-from citepanel.verification.text.figure import Day, Figure, Kind
+from citepanel.verification.text.dates import dates_and_codes
+from citepanel.verification.text.figure import Figure, FigureKind
 from citepanel.verification.text.units import CURRENCIES, LETTER_SCALES, SCALES, UNITS, either
 from citepanel.verification.text.words import content_words
-
-# JOINED: Dates, times of day, versions and telephone numbers: figures that are not amounts.
-
-_MONTH_NAMES = (
-    "january jan januari janvier januar enero ocak stycznia",
-    "february feb februari février februar febrero şubat lutego",
-    "march mar mac maret mars märz marzo mart marca",
-    "april apr avril abril nisan kwietnia",
-    "may mei mai mayo mayıs maja",  # noqa: RUF001
-    "june jun juni juin junio haziran czerwca",
-    "july jul julai juli juillet julio temmuz lipca",
-    "august aug ogos agustus août agosto ağustos sierpnia",
-    "september sep sept septembre septiembre eylül września",
-    "october oct oktober octobre octubre ekim października",
-    "november nov novembre noviembre kasım listopada",  # noqa: RUF001
-    "december dec disember desember décembre dezember diciembre aralık grudnia",  # noqa: RUF001
-)
-_MONTHS = {name: at for at, names in enumerate(_MONTH_NAMES, 1) for name in names.split()}
-_ALSO_WORDS = ("may", "mar", "march", "mac", "mars", "mart")
-_Y = r"(?P<year>1\d{3}|2[01]\d{2})"
-_M = rf"(?P<month>{either(_MONTHS)})(?![^\W\d])"
-_DAY = r"(?:3[01]|[12]\d|0?[1-9])"
-_D = rf"(?P<day>{_DAY})(?:st|nd|rd|th|hb)?"
-_UNTIL = rf"(?:\s?(?:[-\u2013]|to|and)\s?(?P<last>{_DAY})(?:st|nd|rd|th)?\b)?"
-_DATES = [
-    re.compile(rf"(?<![\d.,/])(?<![A-Za-z]){pattern}(?!\d|[.,/:]\d)", re.IGNORECASE)
-    for pattern in (
-        rf"{_Y}[-/.年](?P<month>1[0-2]|0?[1-9])[-/.月]{_D}日?",
-        rf"{_Y}年(?P<month>1[0-2]|0?[1-9])月",
-        rf"(?P<day>{_DAY})[-/.](?P<month>{_DAY})[-/.]{_Y}",
-        rf"(?P<day>{_DAY})/(?P<month>{_DAY})/(?P<year>\d\d)",
-        rf"{_D}{_UNTIL}\.?[\s-](?:of |de )?{_M}(?:\.?,?[\s-](?:de )?{_Y})?",
-        rf"{_M}\.?\s(?:the )?{_D}\b{_UNTIL}(?:\s?,?\s?{_Y})?",
-        rf"{_M}\.?,?\s(?:of |de )?{_Y}",
-    )
-]
-_CLOCK = re.compile(
-    r"(?<![\w:.,$£€])(?P<hour>2[0-3]|[01]?\d)"
-    r"(?:(?:[:.](?P<minute>[0-5]\d))?\s?(?P<half>[ap]\.?m|pagi|petang)\b"
-    r"|:(?P<only>[0-5]\d)(?![\d:]))",
-    re.IGNORECASE,
-)
-_TELEPHONE = re.compile(
-    r"(?<![\w.,])(?:\+\d|\(?0\d|\(\d{3}\)|1-\d{3}-|\d{3}-\d{3}-)[\d ()-]{3,16}\d"
-)
-_VERSION = re.compile(r"(?<![\d.,])\d{1,3}\.\d{1,2}(?:\.\d+)+")
-_DIGITS_OF_A_LINE = 8
-"""The rest of a telephone number changes with where it is called from."""
-_LAST_CENTURY_FROM = 50
-
-
-def dates_and_codes(text: str) -> Iterator[Figure]:
-    """They may overlap: the one that comes first is the better reading."""
-    for pattern in _DATES:
-        for match in pattern.finditer(text):
-            yield from _dates(match)
-    for match in _CLOCK.finditer(text):
-        hour = int(match["hour"])
-        if match["half"]:
-            hour = hour % 12 + 12 * (match["half"].lower() in ("pm", "p.m", "petang"))
-        yield _code(match, "time", f"{hour}:{match['minute'] or match['only'] or '00'}")
-    for match in _TELEPHONE.finditer(text):
-        if len(digits := re.sub(r"\D", "", match[0])) > _DIGITS_OF_A_LINE:
-            yield _code(match, "telephone", digits[-_DIGITS_OF_A_LINE:])
-    for match in _VERSION.finditer(text):
-        yield _code(match, "version", match[0])
-
-
-def _code(match: re.Match[str], sort: str, code: str) -> Figure:
-    return Figure(Kind.CODE, match[0], *match.span(), units=frozenset([sort]), code=code)
-
-
-def _dates(match: re.Match[str]) -> Iterator[Figure]:
-    parts = match.groupdict()
-    year, day, last = (
-        int(parts[one]) if parts.get(one) else None for one in ("year", "day", "last")
-    )
-    if parts["month"] in _ALSO_WORDS and year is None:
-        return
-    if year is not None and year < 100:
-        year += 1900 if year >= _LAST_CENTURY_FROM else 2000
-    in_digits = parts["month"].isdecimal()
-    month = int(parts["month"]) if in_digits else _MONTHS.get(parts["month"].lower())
-    days: list[Day] = [(year, month, day)]
-    if in_digits and match.start("day") == match.start() and day != month:
-        days.append((year, day, month))
-    if days := [one for one in days if one[1] and one[1] <= len(_MONTH_NAMES)]:
-        yield Figure(Kind.DATE, match[0], *match.span(), days=tuple(days))
-        if last:
-            yield Figure(
-                Kind.DATE, match[0], *match.span(), days=((year, month, last),), ends_range=True
-            )
-
 
 _LETTER = r"[a-z\u00c0-\u024f]"
 _DIGITS = (
@@ -142,7 +49,7 @@ _OVER = re.compile(r"(?:\b(?:over|above|more than|at least|exceed\w*|lebih dari\
 _UNDER = re.compile(r"(?:\b(?:under|below|less than|fewer than|kurang dari\w*)\s|<\s?)$", re.I)
 _OTHER_DIGITS = re.compile(r"(?![0-9])\d")
 _AND = re.compile(r",? ?(?:and )?")
-_OF_NO_YEAR = re.compile(r"\b(?:costs?|charges?|pays?|priced at|price is|serve[sd])\s$", re.I)
+_BEFORE_AN_AMOUNT = re.compile(r"\b(?:costs?|charges?|pays?|priced at|price is|serve[sd])\s$", re.I)
 _NEXT_WORD = re.compile(r"[\s-]*([^\W\d]+)")
 _YEARS = range(1500, 2100)
 _HEDGED = 0.1
@@ -168,20 +75,26 @@ class _Amount:
 
 
 def figures_in(text: str) -> list[Figure]:
-    """In the order of the text. Each end of a range is one, with the unit of the whole."""
+    """Returns the figures of a text, in order.
+
+    Each end of a range is one, with the range's unit.
+    """
     if not _HAS_FIGURE.search(text):
         return []
     found: list[Figure] = []
     rest = text = _OTHER_DIGITS.sub(lambda digit: str(unicodedata.digit(digit[0])), text)
-    for one in dates_and_codes(text):
-        if rest[one.start : one.end] == one.text or (one.ends_range and one.text == found[-1].text):
-            found.append(one)
-            rest = rest[: one.start] + "\0" * len(one.text) + rest[one.end :]
-    return sorted([*found, *_amounts(rest)], key=lambda one: one.start)
+    for figure in dates_and_codes(text):
+        if rest[figure.start : figure.end] == figure.text or (
+            figure.ends_range and figure.text == found[-1].text
+        ):
+            found.append(figure)
+            rest = rest[: figure.start] + "\0" * len(figure.text) + rest[figure.end :]
+    return sorted([*found, *_amounts(rest)], key=lambda figure: figure.start)
 
 
 def without(figures: list[Figure], text: str, mark: str = " ") -> str:
-    for start, end in sorted({(one.start, one.end) for one in figures}, reverse=True):
+    """Returns the text with each of its figures replaced by `mark`."""
+    for start, end in sorted({(figure.start, figure.end) for figure in figures}, reverse=True):
         text = text[:start] + mark + text[end:]
     return text
 
@@ -194,7 +107,7 @@ def _amounts(text: str) -> list[Figure]:
         for first, second in pairwise(amounts)
     ]
     for at in (at for at, is_range in enumerate(joined) if is_range):
-        _share(amounts[at], amounts[at + 1])
+        _share_across_range(amounts[at], amounts[at + 1])
     found: list[Figure] = []
     for amount, follows in zip(amounts, [False, *joined], strict=False):
         found.append(_figure(amount, text, found[-1] if follows else None))
@@ -203,13 +116,15 @@ def _amounts(text: str) -> list[Figure]:
         elif follows:  # An end is shown with the other, which may have the unit.
             whole = text[found[-2].start : found[-1].start] + found[-1].text
             noun = "" if found[-2].units or found[-2].days else found[-1].noun
-            found[-2:] = [replace(one, text=whole, noun=one.noun or noun) for one in found[-2:]]
+            found[-2:] = [
+                replace(figure, text=whole, noun=figure.noun or noun) for figure in found[-2:]
+            ]
     return found
 
 
 def _compound(large: Figure, small: Figure, text: str) -> Figure | None:
-    """Two hours and 30 minutes are 150 minutes."""
-    is_alike = large.kind is Kind.MEASURE and large.units == small.units and not large.zero
+    """Joins two measures that are parts of one: two hours and 30 minutes are 150 minutes."""
+    is_alike = large.kind is FigureKind.MEASURE and large.units == small.units and not large.zero
     if not (is_alike and small.usual[0] < large.size and large.size > small.size):
         return None
     if large.period or large.ends_range or not _AND.fullmatch(text, large.end, small.start):
@@ -230,8 +145,8 @@ def _amount(match: re.Match[str]) -> _Amount:
     return _Amount(match, unit, (SCALES | LETTER_SCALES).get(scale), period)
 
 
-def _share(low: _Amount, high: _Amount) -> None:
-    """RM 3 to 5 million a year gives each of these once."""
+def _share_across_range(low: _Amount, high: _Amount) -> None:
+    """Gives both ends of a range the scale, unit and period that "RM 3 to 5 million" has once."""
     if _year(low) or _year(high):
         return
     if low.scale is None and low.readings[0] <= high.readings[0] and not low.match["after"]:
@@ -254,37 +169,42 @@ def _year(amount: _Amount) -> int | None:
         return None
     text, start = amount.match.string, amount.match.start()
     before = text[max(start - _LOOKBACK, 0) : start]
-    return None if _OF_NO_YEAR.search(before) else int(amount.match[0])
+    return None if _BEFORE_AN_AMOUNT.search(before) else int(amount.match[0])
 
 
 def _figure(amount: _Amount, text: str, range_start: Figure | None) -> Figure:
     match = amount.match
     values = tuple(value * (amount.scale or 1) for value in amount.readings)
-    plain = Figure(Kind.NUMBER, match[0], *match.span(), values, in_words=bool(match["spelt"]))
+    plain = Figure(
+        FigureKind.NUMBER, match[0], *match.span(), values, in_words=bool(match["spelt"])
+    )
     year = _year(amount)
     if range_start and range_start.days and len(match[0]) == 2 and match[0].isdecimal():
         year = int(range_start.values[0]) // 100 * 100 + int(match[0])  # As in 2019-20.
         year = year if 0 < year - range_start.values[0] < 20 else None
     if year:
-        return replace(plain, kind=Kind.DATE, values=(year,), days=((year, None, None),))
+        return replace(plain, kind=FigureKind.DATE, values=(year,), days=((year, None, None),))
     _, per = units.measure_of(match["each"] or "") or ("", None)
     plain = replace(plain, period=amount.period, per=per, ends_range=range_start is not None)
-    plain = _with_room(plain, amount, text[max(match.start() - _LOOKBACK, 0) : match.start()])
+    plain = _with_tolerance(plain, amount, text[max(match.start() - _LOOKBACK, 0) : match.start()])
     if currencies := units.HUNDREDTHS.get((match["hundredth"] or "").strip().lower()):
-        return replace(plain, kind=Kind.MONEY, units=currencies, values=(values[0] / 100,))
+        return replace(plain, kind=FigureKind.MONEY, units=currencies, values=(values[0] / 100,))
     if amount.unit in CURRENCIES:
-        return replace(plain, kind=Kind.MONEY, units=CURRENCIES[amount.unit])
+        return replace(plain, kind=FigureKind.MONEY, units=CURRENCIES[amount.unit])
     if measure := units.measure_of(amount.unit):
         dimension, size = measure
         zero = units.FREEZING_FAHRENHEIT * (dimension == "temperature" and size != 1)
-        return replace(plain, kind=Kind.MEASURE, units=frozenset([dimension]), size=size, zero=zero)
+        return replace(
+            plain, kind=FigureKind.MEASURE, units=frozenset([dimension]), size=size, zero=zero
+        )
     following = _NEXT_WORD.match(text, match.end())
     if following and (nouns := content_words(following[1])):
         return replace(plain, noun=nouns[0], text=plain.text + following[0][:_LOOKBACK])
     return plain
 
 
-def _with_room(figure: Figure, amount: _Amount, before: str) -> Figure:
+def _with_tolerance(figure: Figure, amount: _Amount, before: str) -> Figure:
+    """Returns the figure with the tolerance that its rounding, or a word before it, allows."""
     if amount.match["plus"] or _OVER.search(before):
         return replace(figure, bound=1, above=1)
     if _UNDER.search(before):
@@ -294,7 +214,10 @@ def _with_room(figure: Figure, amount: _Amount, before: str) -> Figure:
 
 
 def _rounding(amount: _Amount) -> float:
-    """Half of its last place. A price in full, or a count, is taken as it stands."""
+    """Returns half of the amount's last place, as a share of it.
+
+    A full price or a count has none.
+    """
     value, digits = abs(amount.readings[0]), amount.match["digits"] or ""
     decimals = len(fraction[1]) if (fraction := re.search(r"[.,](\d{1,2})$", digits)) else 0
     is_share = UNITS.get(amount.unit.lower(), ("",))[0] == "percent"
@@ -303,12 +226,13 @@ def _rounding(amount: _Amount) -> float:
 
 
 def _readings(digits: str) -> tuple[float, ...]:
+    """Returns the values that the digits may mean, since a point or a comma may mark thousands."""
     digits = re.sub("[ '\u2019]", "", digits)
-    marks = re.findall("[.,]", digits)
+    separators = re.findall("[.,]", digits)
     whole, last = re.sub("[.,]", "", digits), re.split("[.,]", digits)[-1]
-    if not marks or (len(marks) > 1 and len(set(marks)) == 1):
+    if not separators or (len(separators) > 1 and len(set(separators)) == 1):
         return (float(whole),)
     as_decimal = float(f"{whole[: -len(last)]}.{last}")
-    if len(marks) > 1 or not re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", digits):
+    if len(separators) > 1 or not re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", digits):
         return (as_decimal,)
-    return (float(whole),) if marks == [","] or last == "000" else (as_decimal, float(whole))
+    return (float(whole),) if separators == [","] or last == "000" else (as_decimal, float(whole))

@@ -2,7 +2,7 @@
 
 import pytest
 
-from citepanel.cited_pages.folder import Folder
+from citepanel.cited_pages.page import FetchedPage
 from citepanel.verification.page_text import document_blocks
 from tests.citepanel.verification.rig import RIGHT, SHOP, page, pdf
 
@@ -10,7 +10,7 @@ ARTICLE = "<article><h1>Guide</h1>" + "<p>A site needs words, pictures and some 
 
 
 def read(body, title="Kedai"):
-    blocks, doubt = document_blocks(page(body, title).body, "html", None)
+    blocks, doubt = document_blocks(FetchedPage(page(body, title).body))
     return {block.text: block.section for block in blocks}, doubt
 
 
@@ -56,8 +56,8 @@ def test_a_fact_is_read_however_it_is_laid_out(body, text):
 
 def test_markdown_is_read_as_it_would_be_shown():
     text = "---\nweight: 3\n---\n# Hosting\nIt is ~~RM 600~~ **RM 450**, [here](/9).\n<!-- RM 8 -->"
-    blocks, _ = document_blocks(text.replace("\n", "\r\n").encode("utf-8-sig"), "md", None)
-    assert [one.text for one in blocks] == ["Hosting", "It is RM 450, here."]
+    blocks, _ = document_blocks(FetchedPage(text.replace("\n", "\r\n").encode("utf-8-sig"), "md"))
+    assert [block.text for block in blocks] == ["Hosting", "It is RM 450, here."]
 
 
 def test_a_footnotes_number_does_not_join_a_price():
@@ -70,7 +70,7 @@ def test_a_row_is_read_with_its_headings():
 
 
 def test_a_page_is_read_in_the_encoding_that_its_server_names():
-    blocks, _ = document_blocks("<p>网站的价格是三千元。".encode("gbk"), "html", "gbk")
+    blocks, _ = document_blocks(FetchedPage("<p>网站的价格是三千元。".encode("gbk"), "html", "gbk"))
     assert [block.text for block in blocks] == ["网站的价格是三千元。"]
 
 
@@ -94,14 +94,17 @@ def test_a_page_that_is_not_all_there_is_in_doubt(title, body, doubt):
 def test_an_article_about_missing_pages_is_not_missing():
     assert read(ARTICLE, "How to mend a 404 Not Found error")[1] is None
     body = page(ARTICLE, "Error 404 | Help").body
-    assert document_blocks(body, "html", None, "https://kedai.example/help/404")[1] is None
+    assert document_blocks(FetchedPage(body), "https://kedai.example/help/404")[1] is None
 
 
 @pytest.mark.parametrize("password", [None, ""])
 def test_a_pdf_is_read_page_by_page_with_wrapped_lines_joined(password):
     body = pdf(SHOP, RIGHT.replace(" website", " web-\nsite"), password=password)
-    blocks, doubt = document_blocks(body, "pdf", None)
-    assert [(one.section, one.text) for one in blocks] == [("page 1", SHOP), ("page 2", RIGHT)]
+    blocks, doubt = document_blocks(FetchedPage(body, "pdf"))
+    assert [(block.section, block.text) for block in blocks] == [
+        ("page 1", SHOP),
+        ("page 2", RIGHT),
+    ]
     assert doubt is None
 
 
@@ -116,25 +119,4 @@ def test_a_pdf_is_read_page_by_page_with_wrapped_lines_joined(password):
     ids=["locked", "scanned", "cut", "long"],
 )
 def test_a_pdf_that_is_not_read_whole_says_why(body, doubt):
-    assert doubt in document_blocks(body, "pdf", None)[1]
-
-
-@pytest.mark.parametrize(
-    ("name", "markup", "is_found"),
-    [
-        ("prices.html", "", True),
-        ("prices/index.html", "", True),
-        ("prices.md", "", True),
-        ("www.kedai.example/prices.HTML", "", True),
-        ("Our prices.html", "<link rel=canonical href='https://kedai.example/prices'>", True),
-        ("saved.htm", "<!-- saved from url=(0029)https://kedai.example/prices/ -->", True),
-        ("other.example/prices.html", "", False),
-        ("old/prices.html", "", False),
-    ],
-)
-def test_a_copy_is_found_by_its_place_or_its_stated_address(tmp_path, name, markup, is_found):
-    (tmp_path / name).parent.mkdir(exist_ok=True)
-    (tmp_path / name).write_text(f"{markup}<p>{RIGHT}")
-    folder = Folder(tmp_path, ["kedai.example"])
-    assert bool(folder.copy_of("https://kedai.example/prices/?utm_source=x", "W1")) is is_found
-    assert folder.copy_of("https://third.example/prices", "W1") is None
+    assert doubt in document_blocks(FetchedPage(body, "pdf"))[1]

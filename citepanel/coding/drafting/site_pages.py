@@ -1,11 +1,13 @@
-"""The pages that have been fetched, read from the study's evidence."""
+"""The fetched pages of a cited site, as the drafting rules read them."""
 
 from dataclasses import dataclass
 from functools import lru_cache
 
 from capture.study.fetches import latest_fetches
 from capture.study.folder import Study
-from citepanel.cited_pages.publisher import PageFacts, is_sent_home, page_facts
+from capture.study.records import Fetch
+from citepanel.cited_pages.page import is_sent_home, is_wall_title, stored_page
+from citepanel.cited_pages.publisher import PageFacts
 from citepanel.coding.cited import CitedSite
 from extractors.addresses import is_web, split
 from extractors.normaliser import site_of
@@ -29,26 +31,29 @@ class Publisher:
         return [*filter(None, (self.home, self.about, self.contact)), *self.cited]
 
 
-class Library:
+class SitePages:
+    """The facts of every page that the study has fetched, each read when it is first needed."""
+
     def __init__(self, study: Study) -> None:
         self._evidence = study.evidence
         self.fetches = latest_fetches(study)
         self._read = lru_cache(_REMEMBERED)(self._facts)
 
     def facts(self, url: str | None) -> PageFacts | None:
-        """Of the page that the address ended on."""
+        """Returns the facts of the page that the address led to, unless it is unread or a wall."""
         fetch = self.fetches.get(url or "")
-        if fetch is None or fetch.page_sha256 is None:
-            return None
-        return self._read(fetch.page_sha256, fetch.final_url, fetch.charset)
+        return self._read(fetch) if fetch else None
 
     def own_facts(self, url: str | None) -> PageFacts | None:
-        """None if it led to another site, as a domain that has been sold does."""
+        """Returns a page's facts, unless it led to another site, as a domain that was sold does."""
         facts = self.facts(url)
         return facts if facts and site_of(facts.url) == site_of(url or "") else None
 
     def cited_facts(self, url: str) -> PageFacts | None:
-        """None also if it led to the home page, as a page that was taken down often does."""
+        """Returns a cited page's facts, unless it led to another site or to the home page.
+
+        A page that was taken down often leads to the home page.
+        """
         facts = self.own_facts(url)
         return None if facts and is_sent_home(url, facts.url) else facts
 
@@ -62,6 +67,7 @@ class Library:
         return fetch.reason or "the page is a wall or has no text"
 
     def publisher(self, cited: CitedSite) -> Publisher:
+        """Returns a site's home, about and contact pages and its most cited pages, if read."""
         own = (self.own_facts(page.url) for page in cited.pages[:_LOOKED_AT])
         about, contact = (
             self.own_facts(self.link_to(cited, name)) for name in ("about", "contact")
@@ -69,19 +75,22 @@ class Library:
         return Publisher(self.own_facts(home_of(cited)), about, contact, list(filter(None, own)))
 
     def link_to(self, cited: CitedSite, name: str) -> str | None:
-        """The address of its `about` or `contact` page."""
+        """Returns the address of the site's `about` or `contact` page, if a page links to it."""
         urls = [home_of(cited), *(page.url for page in cited.pages[:_LOOKED_AT])]
         pages = filter(None, map(self.own_facts, urls))
         return next((page.own_pages[name] for page in pages if name in page.own_pages), None)
 
-    def _facts(self, sha256: str, url: str, charset: str | None) -> PageFacts | None:
-        body = self._evidence.intact_page(sha256)
-        facts = page_facts(body, url, charset) if body else None
-        return None if facts is None or facts.is_wall else facts
+    def _facts(self, fetch: Fetch) -> PageFacts | None:
+        page = stored_page(self._evidence, fetch)
+        facts = page.facts() if page else None
+        return None if facts is None or is_wall_title(facts.title) else facts
 
 
 def home_of(cited: CitedSite) -> str:
-    """With the scheme, port and `www.` of a cited page, since the site may answer to no other."""
+    """Returns the address of a site's home page.
+
+    It has the scheme, port and `www.` of a cited page, since the site may answer to no other.
+    """
     for parts in (split(page.url) for page in cited.pages if is_web(page.url)):
         if (parts.hostname or "").removeprefix("www.") == cited.site:
             return f"{parts.scheme}://{parts.netloc}/"

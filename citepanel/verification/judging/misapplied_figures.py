@@ -5,8 +5,8 @@ import re
 from citepanel.verification.judging.retrieval import LEANS_BACK, Hit
 from citepanel.verification.judging.statements import Statement
 from citepanel.verification.text.figure import Figure
-from citepanel.verification.text.figures import without
-from citepanel.verification.text.words import OF_ANY_FIGURE, content_words
+from citepanel.verification.text.figure_parser import without
+from citepanel.verification.text.words import GENERIC_STEMS, content_words
 
 OUTDATED = re.compile(
     r"\b(?:(?:old|previous|former|archived) (?:pric|rate|fee|plan)\w*|no longer valid)\b", re.I
@@ -33,7 +33,7 @@ _CHANGED = re.compile(
 
 def is_outdated(claim: Statement, figure: Figure, hit: Hit) -> bool:
     """Whether the claim gives as today's an amount that the passage gives only as a former one."""
-    is_dated = any(one.days for one in claim.figures) or _PAST.search(claim.text)
+    is_dated = any(other.days for other in claim.figures) or _PAST.search(claim.text)
     if is_dated or not figure.units or not _PRESENT.search(claim.text):
         return False
     piece = hit.piece
@@ -45,29 +45,33 @@ def is_outdated(claim: Statement, figure: Figure, hit: Hit) -> bool:
         )
         return bool(is_undone or _FORMERLY.search(before) or _CHANGED.search(before))
 
-    own = filter(figure.is_borne_out_by, piece.figures)
-    return bool(OUTDATED.search(piece.section)) or all(map(is_former, own))
+    matching = filter(figure.is_borne_out_by, piece.figures)
+    return bool(OUTDATED.search(piece.section)) or all(map(is_former, matching))
 
 
 def _is_replaced(claim: Statement, stated: Figure, hit: Hit) -> bool:
     """Whether the page goes on to give another such figure as "now", and names no other subject."""
     piece = hit.piece
-    gaps = [(piece.text[stated.end : one.start], one) for one in piece.figures]
+    gaps = [(piece.text[stated.end : other.start], other) for other in piece.figures]
     for following in hit.source.pieces[piece.place + 1 :][:1]:
         rest = piece.text[stated.end :]
-        gaps += [(f"{rest} {following.text[: one.start]}", one) for one in following.figures]
-    known = claim.stems | OF_ANY_FIGURE | set(content_words(piece.text[: stated.start]))
+        gaps += [(f"{rest} {following.text[: other.start]}", other) for other in following.figures]
+    known = claim.stems | GENERIC_STEMS | set(content_words(piece.text[: stated.start]))
     return any(
         _NOW.search(gap) and set(content_words(_NOW.sub("", gap))) <= known
-        for gap, one in gaps
-        if one.has_like_unit(stated) and not one.equals(stated)
+        for gap, other in gaps
+        if other.has_like_unit(stated) and not other.equals(stated)
     )
 
 
 def is_of_another(claim: Statement, rival: Hit, bearing: Hit) -> bool:
-    """Whether two passages are alike but for their subjects, and the claim's is the rival's."""
+    """Whether the claim's figure belongs to another subject on the page.
+
+    It does if two passages are alike but for their subjects, and the claim's subject is the
+    rival's.
+    """
     mine, its, other = (
-        one - OF_ANY_FIGURE for one in (claim.stems, rival.piece.scope, bearing.piece.scope)
+        stems - GENERIC_STEMS for stems in (claim.stems, rival.piece.scope, bearing.piece.scope)
     )
     if LEANS_BACK.match(bearing.piece.text) or not (its - other and other - its):
         return False
@@ -77,6 +81,6 @@ def is_of_another(claim: Statement, rival: Hit, bearing: Hit) -> bool:
 
 
 def _wording(hit: Hit) -> list[str]:
-    """What is left of a passage without its figures and its subject."""
+    """Returns the words of a passage that are neither its figures nor its subject."""
     words = without(hit.piece.figures, hit.piece.text, " ").casefold().split()
-    return [word for word in words if set(content_words(word)) <= OF_ANY_FIGURE]
+    return [word for word in words if set(content_words(word)) <= GENERIC_STEMS]
