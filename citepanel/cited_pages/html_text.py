@@ -59,7 +59,7 @@ def html_text(root: html.HtmlElement, row_text: RowText) -> PageText:
     etree.strip_elements(root, *_UNREAD, with_tail=False)
     title, heading = single_spaced(root.findtext(".//title") or ""), root.find(".//h1")
     main = _main_text(root)
-    # Not the head: where <body> is left out, the parser keeps <main> and <article> in there.
+    # The head is kept: where <body> is left out, the parser puts <main> and <article> in it.
     etree.strip_elements(root, "title", with_tail=False)
     _set_apart(root)
     _join_rows(root, row_text)

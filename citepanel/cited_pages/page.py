@@ -25,8 +25,9 @@ from extractors.saved_files import UnreadableError, decode, unpack
 MAX_ELEMENTS = 200_000
 """The most elements of a page that is read. Each takes about a kilobyte while it is read."""
 
-_LINE_ENDS = "\n\r"
-_MARKDOWN_SIGNS = f"{_LINE_ENDS}*_`~[|<>"
+_TEXT_SIGNS = "\n\r|"
+"""The characters that may start a line or a cell, which are a text file's elements."""
+_MARKDOWN_SIGNS = f"{_TEXT_SIGNS}*_`~[<>"
 _FRONT_MATTER = re.compile(r"\A(---|\+\+\+)\s*\n.*?\n\1\s*\n", re.DOTALL)
 _PAYWALL = re.compile(r'"isAccessibleForFree"\s*:\s*"?false', re.IGNORECASE)
 _NAMES_OF_HOME = re.compile(r"(?:(?:home|index|default)(?:\.\w+)?|[a-z]{2}(?:-[a-z]{2})?)?", re.I)
@@ -125,7 +126,7 @@ class FetchedPage:
     def _plain_text(self) -> str:
         """Returns the text of a Markdown or text file."""
         text = served_text(self.body, self.charset) if self.charset else decode(self.body)[0]
-        _check_size(sum(map(text.count, _MARKDOWN_SIGNS if self.is_markup else _LINE_ENDS)))
+        _check_size(sum(map(text.count, _MARKDOWN_SIGNS if self.is_markup else _TEXT_SIGNS)))
         return text
 
 

@@ -211,13 +211,10 @@ def _single(statement: Statement) -> list[Figure]:
 def _is_same(claimed: Figure, stated: Figure) -> bool:
     if claimed.days:
         return claimed.days[0] in stated.days
-    is_rated_alike = (claimed.period, claimed.per) == (
-        stated.period,
-        stated.per,
-    ) and not _TWO_RATES.search(stated.text)
-    return (
-        bool(claimed.units and stated.units) and is_rated_alike and claimed.is_borne_out_by(stated)
-    )
+    if (claimed.period, claimed.per) != (stated.period, stated.per):
+        return False
+    has_units = bool(claimed.units and stated.units)
+    return has_units and not _TWO_RATES.search(stated.text) and claimed.is_borne_out_by(stated)
 
 
 def _is_ended(text: str) -> bool:

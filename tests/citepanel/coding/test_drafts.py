@@ -310,7 +310,7 @@ def test_a_page_that_is_no_page_says_nothing(body):
 
 
 def test_the_docs_codebook_replaces_codes_groups_and_home(study, draft):
-    docs = (Path(__file__).parents[3] / "docs/codebook.md").read_text("utf-8")
+    docs = (Path(__file__).parents[3] / "docs/reference/coding.md").read_text("utf-8")
     citing(study, "carers.co.uk www.cqc.org.uk/report yelp.com ?")
     (study / "codebook.toml").write_text(re.search(r"(?s)```toml\n(.*?)```", docs)[1], "utf-8")
     assert "Warning" not in draft("", {"carers.co.uk/": page("A home care agency")}).stderr
@@ -342,7 +342,7 @@ def test_the_docs_codebook_replaces_codes_groups_and_home(study, draft):
         ("unresolved = true", "", "unresolved = true"),
         ('kinds = ["news"]', 'kinds = ["nws"]', "there is no kind nws"),
         ("source_types.marketplace", "source_types.News_Media", "too like another"),
-        ("(?P<intent>", "(?P<", "no regular expression"),
+        ("(?P<intent>", "(?P<", "not a regular expression"),
     ],
 )
 def test_a_faulty_codebook_is_refused_with_the_remedy(tmp_path, old, new, fault):
