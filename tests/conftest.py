@@ -1,9 +1,17 @@
+"""The fixtures that all tests share, and the `browser` and `model` markers.
+
+A test gets a marker from the fixtures that it uses, or names the marker itself. A test without the
+marker can neither start a browser nor find a model, so it cannot slow down the quick run.
+"""
+
 import os
 import shutil
 import subprocess
 import sys
 import sysconfig
 from datetime import datetime, timedelta
+from functools import partial
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -13,18 +21,54 @@ from capture.browser.launch import LOOPBACK_ONLY
 from capture.browser.machine import browsers_for, has_display
 from capture.profile import Profile
 from capture.vendors.services import services
+from tests.in_process import run_in_process
 
 settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("seeded")
 
 os.environ["HF_HUB_OFFLINE"] = "1"  # Tests download nothing. The client reads it when imported.
+# Without byte code, each process that a test starts would compile citepanel again.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 SHARED = Path(__file__).parents[2] / "shared"
+MARKER_OF_FIXTURE = {"playwright": "browser", "display": "browser", "models": "model"}
+NEEDS_BROWSER_MARKER = "a-test-that-starts-a-browser-needs-pytest.mark.browser"
+NEEDS_MODEL_MARKER = "a-test-that-loads-a-model-needs-the-models-fixture"
+
+
+def is_slow(test):
+    return any(map(test.get_closest_marker, MARKER_OF_FIXTURE.values()))
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Marks the tests, and puts the slow files first so that the workers finish together."""
+    for test in items:
+        for fixture in MARKER_OF_FIXTURE.keys() & test.fixturenames:
+            test.add_marker(MARKER_OF_FIXTURE[fixture])
+    slow_files = {test.path for test in items if is_slow(test)}
+    items.sort(key=lambda test: test.path not in slow_files)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_protocol(item):
+    """Hides the browser and the models from a test that lacks their markers.
+
+    As a hook it also covers fixtures that outlive a test. The environment carries it into any
+    process that the test starts, and the error there quotes the path, which gives the remedy.
+    """
+    with pytest.MonkeyPatch.context() as patch:
+        if not item.get_closest_marker("browser"):
+            patch.setenv("PLAYWRIGHT_NODEJS_PATH", NEEDS_BROWSER_MARKER)
+        if not item.get_closest_marker("model") and find_spec("huggingface_hub"):
+            patch.setattr("huggingface_hub.constants.HF_HUB_CACHE", NEEDS_MODEL_MARKER)
+            patch.setenv("HF_HUB_CACHE", NEEDS_MODEL_MARKER)
+        return (yield)
 
 
 @pytest.fixture(scope="session", autouse=True)
 def _session_home(tmp_path_factory):
-    """Fixtures that outlive a test must not reach the developer's own profiles or keys either."""
+    """Keeps the developer's own profiles and keys from the fixtures that outlive a test."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("CITEPANEL_HOME", str(tmp_path_factory.mktemp("home")))
         for service in services().values():
@@ -42,7 +86,7 @@ def home(tmp_path_factory, monkeypatch):
 
 @pytest.fixture
 def clock(monkeypatch):
-    """Call it with hours or days to put the time forward."""
+    """A function that puts the time forward by the hours or days that it is given."""
 
     class Clock(datetime):
         ahead = timedelta()
@@ -62,6 +106,7 @@ def study(tmp_path):
 
 @pytest.fixture(scope="session")
 def shared():
+    """The folder of real saved pages, which is not part of the repository."""
     if not SHARED.is_dir():
         pytest.skip("the real saved pages are not beside this checkout, in ../shared")
     return SHARED
@@ -69,24 +114,31 @@ def shared():
 
 @pytest.fixture(scope="session")
 def program():
+    """The path of the installed `citepanel` command."""
     return shutil.which("citepanel", path=sysconfig.get_path("scripts"))
 
 
 @pytest.fixture
-def cli(program, tmp_path):
-    """Runs the installed command in an empty folder. A value of None in `env` unsets it."""
+def cli(request, program, tmp_path):
+    """Runs a command in an empty folder. A value of None in `env` unsets that variable.
 
-    def run(*arguments, env=None, text=True, cwd=tmp_path):
-        environment = {k: v for k, v in (os.environ | (env or {})).items() if v is not None}
-        done = subprocess.run(
+    The command runs in this process, for speed. The installed program runs it instead in a browser
+    or model test, where a test asks for `own_process`, and where `env` has a setting that Python
+    reads only as it starts.
+    """
+    run_installed = partial(subprocess.run, capture_output=True, timeout=400)
+
+    def run(*arguments, env=None, text=True, cwd=tmp_path, own_process=False):
+        env = env or {}
+        own_process |= is_slow(request.node) or any(n.startswith(("PYTHON", "TZ")) for n in env)
+        done = (run_installed if own_process else run_in_process)(
             [program, *map(str, arguments)],
             cwd=cwd,
-            env=environment,
-            capture_output=True,
+            env={name: value for name, value in (os.environ | env).items() if value is not None},
             encoding="utf-8" if text else None,
-            timeout=400,
         )
         assert "Traceback" not in str(done.stderr)
+        assert NEEDS_BROWSER_MARKER not in f"{done.stdout}{done.stderr}"
         return done
 
     return run

@@ -7,6 +7,8 @@ from capture.window.stopping import Cause
 from citepanel import read_rows
 from tests.scenery import ANSWER, QUICK_PROFILE, capture_from, run_window
 
+pytestmark = pytest.mark.browser
+
 WAYS_TO_FAIL = {
     "failed script": 6,
     "proxy notice": 4,

@@ -21,6 +21,8 @@ from capture.study.folder import Study
 from citepanel import Outcome, extract_page
 from tests.scenery import ANSWER, capture_scenes, card, overview_page, results_page
 
+pytestmark = pytest.mark.browser
+
 
 def verbatim(page, status=200):
     return Verbatim(page.encode(), status)

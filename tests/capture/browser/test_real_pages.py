@@ -9,6 +9,8 @@ from capture.replay.server import ReplayServer
 from citepanel import extract_page, read_rows
 from extractors.page import source_of
 
+pytestmark = pytest.mark.browser
+
 NO_SCRIPTS = (("Content-Security-Policy", "default-src 'none'; style-src 'unsafe-inline'"),)
 PROFILE = 'gl = "my"\npause = 0\nabsent_after = 0.3\nquiet = 0.3\npatience = 0.5\ntimeout = 12\n'
 

@@ -8,6 +8,8 @@ from benchmarks.streams import seeded_answer, stream_load
 from capture.replay.scenes import Source
 from tests.scenery import ANSWER, capture_scenes
 
+pytestmark = pytest.mark.browser
+
 LATE = (Source("https://late.example/1", "Late"),)
 WHOLE = {
     "plain": ANSWER,

@@ -51,6 +51,7 @@ def test_only_its_own_tabs_are_touched(
     assert not any(b"secret" in path.read_bytes() for path in home.rglob("*") if path.is_file())
 
 
+@pytest.mark.browser
 def test_with_no_browser_there_it_names_the_way_that_works(cli, port, tmp_path):
     options = ["--attach", f"http://127.0.0.1:{port}", "--base-url", f"http://127.0.0.1:{port}"]
     done = cli("run", "W1", "--study", "s", "--panel", write_panel(tmp_path, ["one"]), *options)

@@ -2,10 +2,13 @@ import json
 from collections import Counter
 from pathlib import Path
 
+import pytest
+
 from citepanel import read_rows
 from citepanel.demo.script import BRANDS
 
 
+@pytest.mark.browser
 def test_the_demo_captures_two_windows_and_says_that_they_are_synthetic(cli, tmp_path, home):
     done = cli("demo", env={"DISPLAY": None, "WAYLAND_DISPLAY": None})
     assert done.returncode == 0

@@ -41,6 +41,7 @@ def run(cli, options, tmp_path):
     return run
 
 
+@pytest.mark.browser
 def test_a_window_from_panel_to_rows(cli, server, options, tmp_path, snapshot):
     prompt = 'C# & "R+D" 100% 中文 ماذا 😀'
     (tmp_path / "p.csv").write_text(
@@ -69,6 +70,7 @@ def test_a_window_from_panel_to_rows(cli, server, options, tmp_path, snapshot):
     assert "is finished" in again.stderr
 
 
+@pytest.mark.browser
 def test_a_wall_is_recorded_and_nothing_more_is_sent(run, server, tmp_path):
     done = run("one", "wall", "three")
     assert done.returncode == 1
@@ -79,6 +81,7 @@ def test_a_wall_is_recorded_and_nothing_more_is_sent(run, server, tmp_path):
     assert [row.outcome for row in read_rows(tmp_path / "s")] == ["rendered", "walled", "rendered"]
 
 
+@pytest.mark.browser
 def test_an_engine_that_only_fails_is_exit_1(run, server):
     server.direct = lambda _: Verbatim(b"<p>Down</p>", 500)
     done = run("one")
@@ -91,6 +94,7 @@ def test_headed_is_the_default(run, display, tmp_path):
     assert (row.outcome, row.headless, row.text) == ("rendered", False, ANSWER.text)
 
 
+@pytest.mark.browser
 def test_cookies_last_and_an_account_is_noted_but_not_named(run, server, tmp_path, home):
     cookies = (("Set-Cookie", "SID=secret; Max-Age=9999"), ("Set-Cookie", "session=too"))
     server.direct = lambda search: Verbatim(PAGE, 200, () if search.cookies else cookies)
@@ -153,17 +157,21 @@ def assert_refused(done, message, tmp_path):
 
 
 @linux_only
-@pytest.mark.parametrize("env", [NO_DISPLAY, NO_DISPLAY | {"DISPLAY": ":4321"}])
+@pytest.mark.parametrize(
+    "env", [NO_DISPLAY, pytest.param(NO_DISPLAY | {"DISPLAY": ":4321"}, marks=pytest.mark.browser)]
+)
 def test_no_display_names_headless(run, tmp_path, env):
     assert_refused(run("one", more=[], env=env), "--headless", tmp_path)
 
 
 @linux_only
+@pytest.mark.browser
 def test_no_browser_names_the_command_that_installs_one(run, tmp_path):
     nowhere = {"PATH": str(tmp_path), "PLAYWRIGHT_BROWSERS_PATH": str(tmp_path)}
     assert_refused(run("one", env=nowhere), "citepanel browser install", tmp_path)
 
 
+@pytest.mark.browser
 def test_a_profile_held_by_another_command_is_refused(run, cli, tmp_path):
     with held(data_folder("malaysia")):
         assert_refused(
@@ -183,6 +191,7 @@ def test_a_profile_open_in_a_browser_is_refused(
 
 
 @posix_only
+@pytest.mark.browser
 def test_a_dead_lock_is_cleared_and_another_machines_is_refused(run, tmp_path):
     lock = data_folder("malaysia") / "SingletonLock"
     lock.parent.mkdir(parents=True)
@@ -194,6 +203,7 @@ def test_a_dead_lock_is_cleared_and_another_machines_is_refused(run, tmp_path):
 
 
 @posix_only
+@pytest.mark.browser
 def test_a_lock_whose_number_now_belongs_to_another_program_is_dead(run):
     lock = data_folder("malaysia") / "SingletonLock"
     lock.parent.mkdir(parents=True)

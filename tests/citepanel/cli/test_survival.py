@@ -17,6 +17,8 @@ from capture.replay.server import ReplayServer
 from citepanel import read_rows
 from tests.scenery import ANSWER, faults, posix_only, write_panel
 
+pytestmark = pytest.mark.browser
+
 PROMPTS = ["one", "two", "three"]
 HANGING = replace(ANSWER, breaks_after=1, breaks_by="hang")
 
