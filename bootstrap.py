@@ -1,12 +1,15 @@
-"""From a machine that has only Python to a captured window, or to passing tests.
+"""Installs citepanel on a machine that has only Python, and runs the demo, the tests or a shell.
 
-    python bootstrap.py demo [options of `citepanel demo`]
-    python bootstrap.py test [options of pytest]
-    python bootstrap.py shell      makes `citepanel` a command of this terminal, in any folder
+    python bootstrap.py demo           captures a demo study
+    python bootstrap.py shell          makes `citepanel` a command of this terminal, in any folder
+    python bootstrap.py test           runs all tests, skipping those of models that are not here
+    python bootstrap.py test --quick   leaves out the tests that need a browser or a model
+    python bootstrap.py test --models  downloads the two models (950 MB) and requires their tests
 
-All keep their packages in .venv, beside this file. Only the standard library is used here.
+Further options go to `citepanel demo` or to pytest. Packages are kept in .venv, beside this file.
 """
 
+# This file runs before anything is installed, so it imports only the standard library.
 import hashlib
 import os
 import re
@@ -40,7 +43,7 @@ def has_pip(python: object) -> bool:
 
 
 def make_environment() -> "list[object]":
-    """Returns the pip command that installs into it."""
+    """Makes .venv if it is missing, and returns the pip command that installs into it."""
     if not has_pip(PYTHON):
         say(f"Making the environment {ENVIRONMENT}")
         venv = [sys.executable, "-m", "venv", "--clear", str(ENVIRONMENT)]
@@ -56,7 +59,7 @@ def make_environment() -> "list[object]":
 
 
 def why_not_installed(errors: str) -> str:
-    """The cause and the remedy, from what pip wrote on stderr."""
+    """Returns the cause of a failed install and its remedy, from what pip wrote on stderr."""
     missing = re.findall(r"No matching distribution found for ([\w.-]+)", errors)
     # pip says the same of a package when it cannot ask. It asks first for setuptools, whose one
     # wheel serves every machine.
@@ -77,7 +80,7 @@ def why_not_installed(errors: str) -> str:
 
 
 def install(extras: str) -> None:
-    """Skipped when the same requirements were installed before, for this same folder."""
+    """Installs citepanel, unless the same requirements were installed before for this folder."""
     stamp = ENVIRONMENT / f"installed{extras}.txt"
     wanted = hashlib.sha256((ROOT / "pyproject.toml").read_bytes() + bytes(ROOT)).hexdigest()
     if PYTHON.exists() and stamp.is_file() and stamp.read_text("ascii") == wanted:
@@ -95,7 +98,7 @@ def install(extras: str) -> None:
 
 
 def open_shell() -> int:
-    """It runs no script, since PowerShell's default policy refuses `activate`."""
+    """Opens a shell with .venv on its PATH, since PowerShell by default refuses `activate`."""
     if os.name == "nt":
         shell = ["cmd"] if "PROMPT" in os.environ else ["powershell", "-NoLogo"]  # cmd sets PROMPT.
     else:
@@ -107,9 +110,39 @@ def open_shell() -> int:
 
 
 def python_command() -> str:
-    """Windows may have only `py`, and macOS has only `python3`."""
+    """Returns Python's name here. Windows may have only `py`, and macOS has only `python3`."""
     names = ("py", "python") if os.name == "nt" else ("python", "python3")
     return next(filter(shutil.which, names), sys.executable)
+
+
+def run_demo(options: "list[str]") -> int:
+    if status := run(CITEPANEL, "browser", "install"):
+        return status
+    status = run(CITEPANEL, "demo", *options)
+    say(f"\nTo use `citepanel` in a terminal, first run this in {ROOT}:")
+    say(f"  {python_command()} bootstrap.py shell")
+    return status
+
+
+def run_tests(options: "list[str]") -> int:
+    quick, with_models = "--quick" in options, "--models" in options
+    if quick and with_models:
+        say("--quick leaves out the tests that --models requires. Choose one of the two.")
+        return 2
+    install("[dev]")
+    pytest_options = ["--numprocesses=2", "--dist=loadfile", "--no-loadscope-reorder"]
+    if quick:
+        pytest_options += ["-m", "not browser and not model"]
+    elif status := run(CITEPANEL, "browser", "install"):
+        return status
+    if with_models:
+        say("Downloading the two models, unless they are here already.")
+        # The example has pairs for both models, and judging a pair downloads its model.
+        if status := run(CITEPANEL, "verify", "pairs", ROOT / "docs/example/pairs.jsonl"):
+            return status
+        os.environ["REQUIRE_MODELS"] = "1"
+    pytest_options += [option for option in options if option not in ("--quick", "--models")]
+    return run(PYTHON, "-m", "pytest", *pytest_options, cwd=ROOT)
 
 
 def main(arguments: "list[str]") -> int:
@@ -120,21 +153,10 @@ def main(arguments: "list[str]") -> int:
         say(__doc__)
         return 0 if arguments[:1] in (["-h"], ["--help"]) else 2
     task, *options = arguments
-    install("[dev]" if task == "test" else "[api]")
-    if task == "shell":
-        return open_shell()
-    if status := run(CITEPANEL, "browser", "install"):
-        return status
     if task == "test":
-        say("Trying the entailment models. If they cannot be had, their tests are skipped.")
-        run(CITEPANEL, "verify", "pairs", ROOT / "docs/example/pairs.jsonl")
-        return run(
-            PYTHON, "-m", "pytest", "--numprocesses=2", "--dist=loadfile", *options, cwd=ROOT
-        )
-    status = run(CITEPANEL, "demo", *options)
-    say(f"\nTo use `citepanel` in a terminal, first run this in {ROOT}:")
-    say(f"  {python_command()} bootstrap.py shell")
-    return status
+        return run_tests(options)
+    install("[api]")
+    return open_shell() if task == "shell" else run_demo(options)
 
 
 if __name__ == "__main__":

@@ -122,15 +122,17 @@ def program():
 def cli(request, program, tmp_path):
     """Runs a command in an empty folder. A value of None in `env` unsets that variable.
 
-    The command runs in this process, for speed. The installed program runs it instead in a browser
-    or model test, where a test asks for `own_process`, and where `env` has a setting that Python
+    The command runs in this process, for speed, unless `own_process` says otherwise. By default the
+    installed program runs it in a browser or model test, and where `env` has a setting that Python
     reads only as it starts.
     """
     run_installed = partial(subprocess.run, capture_output=True, timeout=400)
 
-    def run(*arguments, env=None, text=True, cwd=tmp_path, own_process=False):
+    def run(*arguments, env=None, text=True, cwd=tmp_path, own_process=None):
         env = env or {}
-        own_process |= is_slow(request.node) or any(n.startswith(("PYTHON", "TZ")) for n in env)
+        if own_process is None:
+            is_read_at_start = any(name.startswith(("PYTHON", "TZ")) for name in env)
+            own_process = is_read_at_start or is_slow(request.node)
         done = (run_installed if own_process else run_in_process)(
             [program, *map(str, arguments)],
             cwd=cwd,

@@ -98,3 +98,51 @@ def test_the_shell_has_the_command_in_any_folder(project):
     typed = "cd / && command -v citepanel\n"
     done = start(project, "shell", typed=typed, PIP_NO_INDEX="1", SHELL="/bin/sh")
     assert Path(done.stdout.strip()) == project.resolve() / ".venv/bin/citepanel"
+
+
+@pytest.fixture
+def commands(monkeypatch):
+    """The commands that bootstrap.py would run, each without its program."""
+    commands = []
+
+    def record(program, *words, cwd=None):
+        commands.append(" ".join(map(str, words)))
+        return 0
+
+    monkeypatch.setattr(bootstrap, "install", lambda extras: None)
+    monkeypatch.setattr(bootstrap, "run", record)
+    monkeypatch.setenv("REQUIRE_MODELS", "")
+    return commands
+
+
+def test_the_usual_tests_download_no_model(commands):
+    assert bootstrap.main(["test", "-x"]) == 0
+    browser, tests = commands
+    assert (browser, tests.endswith(" -x"), "not model" in tests) == (
+        "browser install",
+        True,
+        False,
+    )
+    assert not os.environ["REQUIRE_MODELS"]
+
+
+def test_the_quick_tests_need_no_browser(commands):
+    assert bootstrap.main(["test", "--quick"]) == 0
+    (tests,) = commands
+    assert tests.endswith("-m not browser and not model")
+
+
+def test_the_models_are_downloaded_and_required_on_request(commands):
+    assert bootstrap.main(["test", "--models"]) == 0
+    _, download, tests = commands
+    assert (download.startswith("verify pairs"), "--models" in tests) == (True, False)
+    assert os.environ["REQUIRE_MODELS"]
+
+
+def test_a_failed_download_of_the_models_fails_the_run(commands, monkeypatch):
+    monkeypatch.setattr(bootstrap, "run", lambda *words, cwd=None: int("pairs" in words))
+    assert bootstrap.main(["test", "--models"]) == 1
+
+
+def test_quick_and_models_together_are_refused(commands):
+    assert (bootstrap.main(["test", "--quick", "--models"]), commands) == (2, [])

@@ -1,5 +1,7 @@
 """Real Chromium: no failed load is a result, and the whole load that is like it is no failure."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
 from benchmarks.loads import KINDS, NEED_A_PAUSE, Loads, serving
@@ -36,7 +38,7 @@ def loads_of(kinds):
 def misread(folder, loads, profile):
     folder.mkdir()
     (folder / "study.toml").write_text("max_failures = 99", "utf-8")
-    rows = capture_from(folder, serving(loads), loads, profile)
+    rows = capture_from(folder, serving(loads), loads, profile, home=folder.with_suffix(".home"))
     assert rows.keys() == loads.keys()
     return {
         name: (row.outcome, row.reason, row.text)
@@ -45,19 +47,18 @@ def misread(folder, loads, profile):
     }
 
 
-@pytest.fixture(autouse=True)
-def _no_backing_off(monkeypatch):
-    monkeypatch.setattr("capture.window.browser_runner.wait_after", lambda _, pause: pause)
-
-
 def test_failed_loads_and_their_whole_twins(study):
     loads = loads_of([kind for kind in KINDS if kind not in NEED_A_PAUSE])
     assert misread(study, loads, QUICK_PROFILE) == {}
 
 
-@pytest.mark.parametrize("kind", NEED_A_PAUSE)
-def test_a_paced_run_watches_through_its_pause_on_the_last_trial_too(study, kind):
-    assert misread(study, loads_of([kind]), 'gl = "my"\npause = 10') == {}
+def test_a_paced_run_watches_through_its_pause_on_the_last_trial_too(tmp_path):
+    def misread_of(kind):
+        return misread(tmp_path / kind, loads_of([kind]), 'gl = "my"\npause = 10')
+
+    # The runs spend their time idle, so they run side by side.
+    with ThreadPoolExecutor() as pool:
+        assert list(pool.map(misread_of, NEED_A_PAUSE)) == [{}] * len(NEED_A_PAUSE)
 
 
 @pytest.mark.parametrize("kind", ["block page", "limit notice"])

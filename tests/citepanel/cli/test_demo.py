@@ -60,8 +60,9 @@ def test_the_demo_captures_two_windows_and_says_that_they_are_synthetic(cli, tmp
 
 
 def check_the_coding_walk(cli):
-    docs = (Path(__file__).parents[3] / "docs/coding.md").read_text("utf-8")
-    commands = [line.split()[1:] for line in docs.split("```")[1].strip().splitlines()]
+    page = (Path(__file__).parents[3] / "docs/coding-for-a-paper.md").read_text("utf-8")
+    walk = page.partition("\n## Try it on the demo\n")[2].partition("\n## ")[0]
+    commands = [line.split()[1:] for line in walk.splitlines() if line.startswith("citepanel ")]
     assert [commands[0][1], commands[-1][1]] == ["draft", "publish"]
     for words in [*commands, ["study", "check"]]:
         done = cli(*words)
