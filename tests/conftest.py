@@ -4,7 +4,9 @@ A test gets a marker from the fixtures that it uses, or names the marker itself.
 marker can neither start a browser nor find a model, so it cannot slow down the quick run.
 """
 
+import gc
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -14,6 +16,7 @@ from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 
+import certifi
 import pytest
 from hypothesis import settings
 
@@ -50,6 +53,13 @@ def pytest_collection_modifyitems(items):
     items.sort(key=lambda test: test.path not in slow_files)
 
 
+def pytest_collection_finish():
+    """Spares the garbage collector from walking thousands of tests and modules again and again."""
+    gc.collect()
+    gc.freeze()
+    gc.set_threshold(20_000)
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_protocol(item):
     """Hides the browser and the models from a test that lacks their markers.
@@ -74,6 +84,17 @@ def _session_home(tmp_path_factory):
         for service in services().values():
             for name in (*service.key_names, service.server_name):
                 patch.delenv(name, raising=False)
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _one_certificate_authority(tmp_path_factory):
+    """Each HTTP client would spend longer loading all authorities than on its loopback requests."""
+    first = re.search("(?s)-----BEGIN.*?END CERTIFICATE-----", certifi.contents())[0]
+    path = tmp_path_factory.mktemp("certificates") / "authority.pem"
+    path.write_text(first, "ascii")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("SSL_CERT_FILE", str(path))
         yield
 
 

@@ -1,4 +1,4 @@
-"""Scenes, pages and studies that several test modules use."""
+"""Sample answers and pages, and functions that record windows of them, for all tests to use."""
 
 import asyncio
 import json
@@ -53,7 +53,7 @@ def card(href, title="A title"):
 
 
 def reply(body, sources="", opening='<span data-subtree="aimfl"></span>'):
-    """With no `opening`, it lacks the mark that tells an answer from a notice."""
+    """Returns an answer's markup. `opening` is the element that tells an answer from a notice."""
     return (
         f'<div data-scope-id="turn"><div data-subtree="aimc"><div data-container-id="main-col">'
         f'{opening}{body}{FOOTER}</div><div data-container-id="rhs-col">{sources}</div></div></div>'
@@ -75,7 +75,7 @@ def mode_page(inside, question="a question"):
 
 
 def in_thread(function, *arguments):
-    """pytest-playwright keeps an event loop running in the main thread."""
+    """Calls a function in another thread, since pytest-playwright keeps an event loop in this."""
     with ThreadPoolExecutor(1) as pool:
         return pool.submit(function, *arguments).result()
 
@@ -88,7 +88,7 @@ def write_panel(folder, prompts):
 
 
 def run_window(folder, server, prompts, profile, engines=("aio",), **options):
-    """One run of W1 in Chromium, against a server that is up."""
+    """Runs window W1 once in Chromium, against a server that is already running."""
     panel = write_panel(folder, prompts)
     (folder / "profiles").mkdir(exist_ok=True)
     (folder / "profiles/test.toml").write_text(profile, "utf-8")
@@ -99,7 +99,7 @@ def run_window(folder, server, prompts, profile, engines=("aio",), **options):
 
 
 def capture_from(folder, server, prompts, profile=QUICK_PROFILE, engines=("aio",), **options):
-    """Captures each prompt from the server, going on past walls. Rows by prompt."""
+    """Captures each prompt from the server, going on past walls. Returns rows by prompt."""
     with server:
         for _ in prompts:
             summary = run_window(folder, server, prompts, profile, engines, **options)
@@ -109,13 +109,13 @@ def capture_from(folder, server, prompts, profile=QUICK_PROFILE, engines=("aio",
 
 
 def capture_scenes(folder, scenes, profile=QUICK_PROFILE, engines=("aio",), **options):
-    """Captures a scene for each prompt. Gives the rows by prompt, and the server."""
+    """Captures a scene for each prompt. Returns the rows by prompt, and the server."""
     server = ReplayServer(lambda search: scenes[search.query])
     return capture_from(folder, server, scenes, profile, engines, **options), server
 
 
 class PagesLane:
-    """Stands in for the browser: gives each trial the next of these pages, or endings."""
+    """Stands in for the browser: gives each trial the next page, or (ending, page) pair."""
 
     visible = True
 
@@ -143,7 +143,7 @@ class PagesLane:
 
 
 class Hurried(Interruption):
-    """Notes each wait in place of making it."""
+    """An interruption whose `sleep` notes each wait in place of making it."""
 
     def __init__(self, waits):
         super().__init__()
@@ -157,8 +157,8 @@ def record_pages(folder, pages, window="W1", listener=None, waits=None, lane=Non
     """Runs a window with no browser. Returns what stopped it, if anything did."""
     plan = make_plan(Request(window, folder, **{"engines": ["aio"], "pause": 0} | options))
     with closing(Recorder(plan, plan.header())) as recorder:
-        hurried = Hurried([] if waits is None else waits)
-        runner = Runner(plan, lane or PagesLane(pages), recorder, listener or Listener(), hurried)
+        sleeper = Hurried([] if waits is None else waits)
+        runner = Runner(plan, lane or PagesLane(pages), recorder, listener or Listener(), sleeper)
         try:
             return in_thread(asyncio.run, runner.ask_trials())
         except StoppedError as stop:
@@ -166,7 +166,7 @@ def record_pages(folder, pages, window="W1", listener=None, waits=None, lane=Non
 
 
 def run_without_loads(study, **options):
-    """The whole of `run`, where it should find nothing to load."""
+    """Runs window W1, checks that it found nothing to load, and returns its summary."""
     with ReplayServer(lambda _: ANSWER) as server:
         request = Request("W1", study, base_url=server.url, headless=True, **options)
         summary = in_thread(collect_window, request, Listener())
@@ -175,7 +175,7 @@ def run_without_loads(study, **options):
 
 
 def first_run(study, pages, **options):
-    """A window with a prompt for each page: p0, p1 and so on."""
+    """Records a window with a prompt for each page: p0, p1 and so on."""
     panel = write_panel(study.parent, [f"p{n}" for n in range(len(pages))])
     return record_pages(study, pages, panel=panel, **options)
 
@@ -209,4 +209,4 @@ def logged(study):
 
 def faults(study):
     findings = check_study(Study(study))
-    return [(one.kind, one.message) for one in findings if one.kind != "note"]
+    return [(finding.kind, finding.message) for finding in findings if finding.kind != "note"]

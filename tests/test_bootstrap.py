@@ -32,8 +32,12 @@ PROJECT = '[build-system]\nrequires = []\nbuild-backend = "backend"\nbackend-pat
 
 
 @pytest.fixture
-def project(tmp_path):
-    (folder := tmp_path / "my project").mkdir()
+def project(tmp_path_factory):
+    """A project with nothing installed. The tests share its .venv, which takes seconds to make."""
+    folder = tmp_path_factory.getbasetemp() / "my project"
+    folder.mkdir(exist_ok=True)
+    for stamp in folder.glob(".venv/installed*.txt"):
+        stamp.unlink()
     shutil.copy(bootstrap.__file__, folder)
     (folder / "pyproject.toml").write_text(PROJECT)
     (folder / "backend.py").write_text(BACKEND)

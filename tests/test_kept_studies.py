@@ -25,7 +25,7 @@ def kept(request, study):
 
 
 def known_part(now, then):
-    """Fields may be added."""
+    """Returns the part of today's output that the kept output also has. Fields may be added."""
     if isinstance(then, dict):
         return {name: known_part(now[name], value) for name, value in then.items()}
     if isinstance(then, list):
@@ -76,6 +76,6 @@ def test_a_study_with_verdicts_gives_the_queue_that_it_gave_then(study, cli):
     shutil.copytree(kept / "study", study)
     then = json.loads((kept / "tickets.json").read_bytes())
     now = json.loads(cli("verify", "repairs", "--json", "--study", study).stdout)["tickets"]
-    assert [one["state"] for one in then] == ["open", "open", "confirmed"]
+    assert [ticket["state"] for ticket in then] == ["open", "open", "confirmed"]
     assert known_part(now, then) == then
     assert faults(study) == []

@@ -37,7 +37,7 @@ domains = ["quillbook.example"]
 
 @dataclass
 class Said:
-    """One trial. Draws are numbered in the order given."""
+    """A trial to write into a study. Draws are numbered in the order given."""
 
     prompt_id: str
     cites: str = ""
@@ -52,31 +52,36 @@ class Said:
     title: str = "A page"
     screenshot: bytes | None = None
     attempt: dict = field(default_factory=dict)
-    """Further fields of its attempt."""
+    """Further fields of the trial's attempt record."""
     reading: dict = field(default_factory=dict)
 
 
 def write_study(folder, trials, settings="", columns=None):
-    """`columns` has the panel's other cells, by prompt."""
+    """Writes a study of these trials. `columns` has the panel's other cells, by prompt."""
     study, columns = Study(folder), columns or {}
     folder.mkdir(parents=True, exist_ok=True)
     study.settings_path.write_text(settings, "utf-8")
-    prompts = {one.prompt_id: one.prompt or f"about {one.prompt_id}" for one in trials}
+    prompts = {trial.prompt_id: trial.prompt or f"about {trial.prompt_id}" for trial in trials}
     with (folder / "panel.csv").open("w", encoding="utf-8", newline="") as file:
         headings = dict.fromkeys(name for own in columns.values() for name in own)
         writer = csv.DictWriter(file, ["id", "prompt", *headings])
         writer.writeheader()
         writer.writerows({"id": k, "prompt": v, **columns.get(k, {})} for k, v in prompts.items())
-    weeks = {window: n for n, window in enumerate(dict.fromkeys(one.window for one in trials))}
-    numbered = sorted(enumerate(trials), key=lambda one: (one[1].window, one[1].profile))
-    for (window, profile), own in groupby(numbered, lambda one: (one[1].window, one[1].profile)):
+    weeks = {window: n for n, window in enumerate(dict.fromkeys(trial.window for trial in trials))}
+    numbered = sorted(enumerate(trials), key=_ledger_key)
+    for (window, profile), own in groupby(numbered, _ledger_key):
         opened = FIRST_DAY + timedelta(weeks=weeks[window])
         _write_ledger(study, window, profile, opened, list(own), prompts, columns)
     return folder
 
 
+def _ledger_key(numbered_trial):
+    _, trial = numbered_trial
+    return trial.window, trial.profile
+
+
 def _write_ledger(study, window, profile, opened, numbered, prompts, columns):
-    asked = Counter((one.engine, one.prompt_id) for _, one in numbered)
+    asked = Counter((trial.engine, trial.prompt_id) for _, trial in numbered)
     parts = [
         Part(engine=engine, draws=min(own.values()), prompt_ids=list(own))
         for engine in RULES
@@ -94,59 +99,59 @@ def _write_ledger(study, window, profile, opened, numbered, prompts, columns):
     ).with_rules(RULES)
     draws, lines = Counter(), []
     with closing(Ledger(study.ledgers / window, header)) as ledger:
-        for number, one in numbered:
-            draws[one.engine, one.prompt_id] += 1
-            start = {"window": window, "prompt_id": one.prompt_id, "engine": one.engine}
-            start |= {"prompt": prompts[one.prompt_id], "profile": profile, "attempt": 1}
-            start |= {"draw": draws[one.engine, one.prompt_id], "retry_of": None}
+        for number, trial in numbered:
+            draws[trial.engine, trial.prompt_id] += 1
+            start = {"window": window, "prompt_id": trial.prompt_id, "engine": trial.engine}
+            start |= {"prompt": prompts[trial.prompt_id], "profile": profile, "attempt": 1}
+            start |= {"draw": draws[trial.engine, trial.prompt_id], "retry_of": None}
             start |= {"attempt_id": f"{number:016x}", "started_at": opened}
-            attempt = _attempt(study, one, start, number, columns.get(one.prompt_id, {}))
-            lines += map(line_of, (Started(**start), attempt, _reading(one, attempt)))
+            attempt = _attempt(study, trial, start, number, columns.get(trial.prompt_id, {}))
+            lines += map(line_of, (Started(**start), attempt, _reading(trial, attempt)))
             if len(lines) > 3000:
                 ledger.append_lines(lines)
                 lines = []
         ledger.append_lines(lines)
 
 
-def _attempt(study, one, start, number, columns):
+def _attempt(study, trial, start, number, columns):
     fields = start | {
         "ending": "finished",
-        "requested_url": f"{GOOGLE}/search?q={one.prompt_id}",
+        "requested_url": f"{GOOGLE}/search?q={trial.prompt_id}",
         "finished_at": start["started_at"],
         "page_sha256": f"{number:064x}",
-        "screenshot_sha256": one.screenshot and study.evidence.store_screenshot(one.screenshot),
+        "screenshot_sha256": trial.screenshot and study.evidence.store_screenshot(trial.screenshot),
         "signed_in": False,
         "requested_language": "en",
-        "requested_country": one.profile,
+        "requested_country": trial.profile,
         "tool_version": "0",
         "panel_sha256": "ab" * 32,
         "columns": columns,
     }
-    return Attempt(**fields | one.attempt)
+    return Attempt(**fields | trial.attempt)
 
 
-def _reading(one, attempt):
+def _reading(trial, attempt):
     citations = merged(
-        _citation(link, at, attempt.attempt_id, one.title)
-        for at, link in enumerate(one.cites.split(), 1)
+        _citation(link, at, attempt.attempt_id, trial.title)
+        for at, link in enumerate(trial.cites.split(), 1)
     )
-    outcome = one.outcome or ("rendered" if citations else "zero-link")
+    outcome = trial.outcome or ("rendered" if citations else "zero-link")
     fields = {
         "attempt_id": attempt.attempt_id,
         "read_at": attempt.started_at,
-        "rule": RULES[one.engine].name,
-        "rule_revision": RULES[one.engine].revision,
+        "rule": RULES[trial.engine].name,
+        "rule_revision": RULES[trial.engine].revision,
         "outcome": outcome,
-        "reason": one.outcome and f"it was {outcome}",
-        "text": "" if outcome in ("absent", "declined") else one.text,
+        "reason": trial.outcome and f"it was {outcome}",
+        "text": "" if outcome in ("absent", "declined") else trial.text,
         "citations": citations,
-        "passages": [Passage(text=one.text, citations=[link.key for link in citations[:3]])],
+        "passages": [Passage(text=trial.text, citations=[link.key for link in citations[:3]])],
         "places": [
             Place(name=name, position=at, website=site, raw_website=site, maps_url=None)
-            for at, (name, site) in enumerate(one.places, 1)
+            for at, (name, site) in enumerate(trial.places, 1)
         ],
     }
-    return Reading(**fields | one.reading)
+    return Reading(**fields | trial.reading)
 
 
 def _citation(link, position, attempt_id, title):
@@ -161,7 +166,7 @@ def _citation(link, position, attempt_id, title):
 
 
 def simulated(prompts=24, windows=3, draws=2, links=5, sites=60, filler=0, seed=1):
-    """Trials on both engines in which each prompt has sites of its own, and the brands vary."""
+    """Returns trials on both engines. Each prompt has sites of its own, and the brands vary."""
     chance = random.Random(seed)
     tracked = {
         "harborledger": "Harbor Ledger",

@@ -27,7 +27,7 @@ def other(began=START - 1, **state):
 
 
 def settle(view, *exchanges, pause=0):
-    """The ending, and how many seconds it takes."""
+    """Returns how the load ends, and after how many seconds."""
     traffic = Traffic()
     traffic.exchanges = dict(enumerate(exchanges))
     settling = Settling(traffic, Profile(gl="my", pause=pause), START)

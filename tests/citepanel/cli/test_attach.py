@@ -9,7 +9,7 @@ from capture.replay.server import ReplayServer
 from citepanel import read_rows
 from tests.scenery import ANSWER, card, overview_page, write_panel
 
-TELLING = overview_page(
+SHOWS_CONDITIONS = overview_page(
     "<script>document.write([navigator.language, innerWidth,"
     " Intl.DateTimeFormat().resolvedOptions().timeZone].join(' ') + '.')</script>",
     card("https://a.example/"),
@@ -29,7 +29,7 @@ def test_only_its_own_tabs_are_touched(
 ):
     arguments = [*browser_type_launch_args["args"], f"--remote-debugging-port={port}"]
     options = browser_type_launch_args | {"args": arguments, "color_scheme": "dark"}
-    scenes = {"one": ANSWER, "two": Verbatim(TELLING.encode())}
+    scenes = {"one": ANSWER, "two": Verbatim(SHOWS_CONDITIONS.encode())}
     with (
         ReplayServer(lambda search: scenes[search.query]) as server,
         browser_type.launch_persistent_context(tmp_path / "own", **options) as browser,
@@ -44,10 +44,10 @@ def test_only_its_own_tabs_are_touched(
         assert cli(*run).returncode == 0
         assert tab.evaluate(CONDITIONS) == before
         assert (browser.pages, server.visits) == ([tab], ["/mail"])
-    one, two = read_rows(tmp_path)
-    assert (one.text, one.attached, one.signed_in) == (ANSWER.text, True, True)
-    assert one.screenshot_sha256
-    assert two.text == "en-GB 1366 Europe/London."
+    first, second = read_rows(tmp_path)
+    assert (first.text, first.attached, first.signed_in) == (ANSWER.text, True, True)
+    assert first.screenshot_sha256
+    assert second.text == "en-GB 1366 Europe/London."
     assert not any(b"secret" in path.read_bytes() for path in home.rglob("*") if path.is_file())
 
 

@@ -17,7 +17,7 @@ LOGO = (
 
 
 class Reader:
-    """Notes whatever a report must not do."""
+    """A tab that reads a report, and notes any request, error or script that it must not have."""
 
     def __init__(self, tab):
         self.tab, self.faults = tab, []
@@ -31,7 +31,7 @@ class Reader:
             self.faults.append(request.url)
 
     def behind(self, link):
-        """The number of trials in each part of a figure."""
+        """Opens a figure's link, and returns the number of trials in each part of the figure."""
         link.evaluate("link => { document.querySelector('dialog').close(); link.click() }")
         self.tab.wait_for_selector("dialog[open]")
         parts = (text.split(": ") for text in self.tab.locator("#parts button").all_inner_texts())

@@ -39,7 +39,7 @@ class Person:
         self._window = None
 
     def open(self, address):
-        """In a new tab, if the browser is running already."""
+        """Opens an address, in a new tab if the browser is running already."""
         quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
         command = [*self._command, address]
         self._processes.append(
@@ -84,10 +84,10 @@ class Person:
 
 
 class Run:
-    """The installed command, with what it has said so far."""
+    """The installed command as it runs, with what it has written to stderr so far."""
 
     def __init__(self, command, folder):
-        self.said = ""
+        self.stderr = ""
         streams = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE}
         self.process = subprocess.Popen(command, cwd=folder, text=True, **streams)
         self._reader = threading.Thread(target=self._read, daemon=True)
@@ -96,22 +96,22 @@ class Run:
     def _read(self):
         with self.process.stderr:
             for line in self.process.stderr:
-                self.said += line
+                self.stderr += line
 
     def until(self, condition, seconds=60):
-        return wait_until(condition, seconds, lambda: self.said)
+        return wait_until(condition, seconds, lambda: self.stderr)
 
     def address(self):
-        return self.until(lambda: re.findall(r"http://127\.0\.0\.1:\S+", self.said))[-1]
+        return self.until(lambda: re.findall(r"http://127\.0\.0\.1:\S+", self.stderr))[-1]
 
     def rows(self, count, seconds=60):
-        """Waits until this run has recorded so many."""
-        self.until(lambda: len(re.findall(r"^\[.* left\]", self.said, re.M)) >= count, seconds)
+        """Waits until this run has recorded this many rows."""
+        self.until(lambda: len(re.findall(r"^\[.* left\]", self.stderr, re.M)) >= count, seconds)
 
     def end(self):
         self.until(lambda: self.process.poll() is not None)
         self._reader.join()
-        assert "Traceback" not in self.said, self.said
+        assert "Traceback" not in self.stderr, self.stderr
         return self.process.returncode
 
 

@@ -39,7 +39,7 @@ def socket_to(address, origin=EXTENSION):
     return connect(address.replace("http", "ws", 1), origin=origin, proxy=None)
 
 
-def said_to(opened, hello=HELLO):
+def greet(opened, hello=HELLO):
     opened.send(json.dumps(hello))
     return json.loads(opened.recv(30))
 
@@ -66,11 +66,11 @@ def test_only_an_extension_with_the_secret_pairs_and_only_once(run, study):
         assert is_refused(other)
         assert not (study / "ledgers").exists()
         with socket_to(address) as paired:
-            following = said_to(paired)["next"]
+            following = greet(paired)["next"]
             assert (is_refused(address), client.get(address).status_code) == (True, 403)
         with socket_to(following) as again:
-            assert said_to(again)["next"] != following
-    assert len(re.findall("http://127", run.said)) == 1
+            assert greet(again)["next"] != following
+    assert len(re.findall("http://127", run.stderr)) == 1
 
 
 def test_bodies_past_the_limit_are_refused_and_the_run_goes_on(run):
@@ -80,23 +80,23 @@ def test_bodies_past_the_limit_are_refused_and_the_run_goes_on(run):
         plain.sendall(f"{head}\r\n\r\n".encode())
         assert plain.recv(12)[9:10] in (b"4", b"")
     with socket_to(run.address()) as paired:
-        following = said_to(paired)["next"]
+        following = greet(paired)["next"]
         with pytest.raises(ConnectionClosed):
             paired.send("x" * (MAX_BYTES + 1))
             while True:
                 paired.recv(30)
     with socket_to(following) as again:
-        assert "next" in said_to(again)
-    assert "Traceback" not in run.said
+        assert "next" in greet(again)
+    assert "Traceback" not in run.stderr
 
 
 @pytest.mark.parametrize("change", [{"version": "0"}, {"look": "function look() {}"}])
 def test_an_extension_of_another_version_is_told_so(run, change):
     with socket_to(run.address()) as old, pytest.raises(ConnectionClosed, match="another version"):
-        said_to(old, HELLO | change)
-    run.until(lambda: "Remove it, and load" in run.said)
+        greet(old, HELLO | change)
+    run.until(lambda: "Remove it, and load" in run.stderr)
     with socket_to(run.address()) as new:
-        assert "next" in said_to(new)
+        assert "next" in greet(new)
 
 
 @pytest.mark.parametrize(

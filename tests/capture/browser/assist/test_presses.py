@@ -184,7 +184,7 @@ def test_after_a_wall_a_page_that_is_reloaded_is_not_the_retry(person, assisted,
     scenes = iter(
         [
             Verbatim(f"{CAPTCHA}{go_on}".encode(), 429),
-            *(Verbatim(one.encode()) for one in (reloads, page)),
+            *(Verbatim(markup.encode()) for markup in (reloads, page)),
             ANSWER,
         ]
     )
@@ -193,7 +193,7 @@ def test_after_a_wall_a_page_that_is_reloaded_is_not_the_retry(person, assisted,
         person.press()
         run.rows(1)
         person.click(600, 900)
-        run.until(lambda: "Going on." in run.said)
+        run.until(lambda: "Going on." in run.stderr)
         person.press()
         assert run.end() == 0
     assert [row.text for row in read_rows(study)] == [ANSWER.text]

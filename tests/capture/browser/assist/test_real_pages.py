@@ -41,7 +41,7 @@ class Streaming(Handler):
 
 
 def serving(files):
-    """Each page comes with its answer taken out, and a script that streams it back in."""
+    """Returns a server of pages whose answers are taken out, and streamed back in by a script."""
     pages, streams = {}, {}
     for name, path in files.items():
         parser = html.HTMLParser(encoding="utf-8", huge_tree=True)
@@ -71,7 +71,7 @@ def make_real_study(folder, names):
 
 
 def readings(study):
-    """A failure's outcome alone: how much of it was saved may differ."""
+    """Returns readings by prompt. A failure has only its outcome, since what was saved varies."""
     return {
         row.prompt: row.outcome
         if row.status == "error"
@@ -82,10 +82,10 @@ def readings(study):
 
 def test_a_window_of_24_presses_reads_as_the_driven_one(shared, person, assisted, study, cli):
     lines = (shared / "pages/labels.jsonl").read_text("utf-8").splitlines()
-    labels = [one for one in map(json.loads, lines) if "walled" not in one["outcomes"]]
-    whole = [one for one in labels if not {"incomplete", "error"} & {*one["outcomes"]}]
-    chosen = sorted(whole, key=lambda one: one["engine"])[:24]
-    files = {one["file"].partition(".")[0]: shared / "pages" / one["file"] for one in chosen}
+    labels = [label for label in map(json.loads, lines) if "walled" not in label["outcomes"]]
+    whole = [label for label in labels if not {"incomplete", "error"} & {*label["outcomes"]}]
+    chosen = sorted(whole, key=lambda label: label["engine"])[:24]
+    files = {label["file"].partition(".")[0]: shared / "pages" / label["file"] for label in chosen}
     server = serving(files)
     streamed = list(server.streams)
     server.stalls, server.cut = {streamed[2]: 40, streamed[-2]: 5}, (streamed[3], streamed[-1])
