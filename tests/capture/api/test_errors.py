@@ -81,7 +81,7 @@ def test_a_preflight_that_meets_a_passing_fault_goes_on(study, fault, goes_on):
 def test_a_free_key_is_told_to_enable_billing(study, cli):
     panel = write_panel(study.parent, ["p0", "p1"])
     with ApiServer(lambda call: usual(call) if call.is_check else over_plan()) as server:
-        words = ["--study", study, "--panel", panel, "--engine", "gemini"]
+        words = ["--study", study, "--panel", panel, "--engine", "gemini", "--pause", 0]
         done = cli("run", "W1", *words, env=environment(server))
     assert (done.returncode, len(trials(server, "gemini"))) == (1, 1)
     assert "search needs billing. Enable it" in done.stderr

@@ -85,6 +85,7 @@ def test_a_vendor_is_never_asked_faster_than_its_least_pause(study, pause, paces
     assert [terms.pause for terms in plan.apis.values()] == paces
 
 
+@pytest.mark.browser
 def test_the_browser_and_both_apis_are_in_mid_trial_together(study):
     meeting = threading.Barrier(3, timeout=40)
 
@@ -105,6 +106,7 @@ def test_the_browser_and_both_apis_are_in_mid_trial_together(study):
     assert (len(Study(study).window_ledgers("W1")), faults(study)) == (1, [])
 
 
+@pytest.mark.browser
 def test_a_wall_stops_only_the_browser(study):
     with ApiServer(usual, lambda _: Captcha()) as server:
         options = {"base_url": server.url, "headless": True, "access": server.access(KEY)}

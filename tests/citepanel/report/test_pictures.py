@@ -2,6 +2,8 @@
 
 import base64
 
+import pytest
+
 from capture.replay.scenes import Captcha, NoBlock, Verbatim
 from capture.study.folder import Study
 from citepanel import read_rows
@@ -10,6 +12,7 @@ from tests.in_process import invoked
 from tests.scenery import ANSWER, QUICK_PROFILE, capture_scenes
 
 
+@pytest.mark.browser
 def test_a_picture_of_the_top_of_the_page_is_left_out_even_if_a_rule_read_an_answer(study):
     scenes = {"known": ANSWER, "new": Verbatim(NEW_LAYOUT.encode()), "none": NoBlock()}
     profile = QUICK_PROFILE + "viewport = { width = 900, height = 700 }\n"

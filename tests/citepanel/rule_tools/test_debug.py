@@ -115,6 +115,7 @@ def test_a_rule_that_raises_is_explained_by_its_line(tmp_path, cli):
     assert "1. Begun\n  => unrecognised: the rule failed: line 3 raised Attribute" in done.stdout
 
 
+@pytest.mark.browser
 def test_a_query_is_asked_once_and_pictured_with_no_display(tmp_path, cli):
     options = ["--engine", "ai-mode", "--screenshot", "out/a.JPG", "--save", "page.html"]
     with ReplayServer(lambda _: ANSWER) as server:

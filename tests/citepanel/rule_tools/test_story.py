@@ -21,6 +21,7 @@ def run(tmp_path, cli):
     return lambda server, *words: cli("run", *words, *usual, "--base-url", server.url)
 
 
+@pytest.mark.browser
 def test_noticed_seen_mended_pinned_and_read_again(tmp_path, cli, run):
     scenes = [ANSWER]
     with ReplayServer(lambda _: scenes[-1]) as server:
@@ -51,6 +52,7 @@ def test_noticed_seen_mended_pinned_and_read_again(tmp_path, cli, run):
     assert cli("study", "check").stdout == ""
 
 
+@pytest.mark.browser
 def test_an_unknown_layout_is_waited_for_and_unfolded(tmp_path):
     more = """<button id="all">Show all</button><script>
       const add = (part, html) =>
@@ -64,6 +66,7 @@ def test_an_unknown_layout_is_waited_for_and_unfolded(tmp_path):
     assert rows["tides"].text.endswith("Part 3.")
 
 
+@pytest.mark.browser
 def test_a_trace_of_each_load_is_kept_without_the_cookies(tmp_path, run):
     page = Verbatim(RENDERED.encode(), headers=(("Set-Cookie", "SID=very-secret; HttpOnly"),))
     with ReplayServer(lambda _: page) as server:
