@@ -1,6 +1,7 @@
 """A test without the `browser` or `model` marker cannot slow down the quick run with either."""
 
 import pytest
+from playwright.async_api import Error
 
 from capture.browser.launch import working_browser
 from capture.profile import Profile
@@ -9,7 +10,7 @@ from tests.scenery import in_thread
 
 
 def test_an_unmarked_test_cannot_start_a_browser():
-    with pytest.raises(FileNotFoundError):
+    with pytest.raises(Error, match=r"needs-pytest\.mark\.browser"):
         in_thread(working_browser, Profile(gl="my"))
 
 
