@@ -1,6 +1,6 @@
 """What every result states of the trials behind it, and the warnings that go with them."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 
 import polars as pl
 
@@ -18,6 +18,7 @@ from citepanel.analysis.sample import (
 )
 from citepanel.tables.columns import CONDITIONS, SCOPE, Filled, Layout, Result, View
 from citepanel.tables.figures import Line, fraction, percent, some
+from citepanel.tables.traces import Count, Tracer, tracer, tracers
 from extractors.addresses import GROUNDING_PATH
 from extractors.finding import Stamp
 
@@ -28,12 +29,13 @@ COUNTS = {
     "errors": "Trials that failed. They are in no denominator",
     "searches": "`completed` + `no_answer`",
 }
-COUNTING = {
-    "completed": ANSWERED.sum(),
-    "no_answer": (SEARCHED & ~ANSWERED).sum(),
-    "errors": (~SEARCHED).sum(),
-    "searches": SEARCHED.sum(),
+BY_STATUS = {
+    "completed": Count(among=ANSWERED),
+    "no_answer": Count(among=SEARCHED & ~ANSWERED),
+    "errors": Count(among=~SEARCHED),
+    "searches": Count(among=SEARCHED),
 }
+COUNTING = {name: count.least for name, count in BY_STATUS.items()}
 _DIFFERENCES = {
     "language": "were asked in different languages",
     "market": "were asked for different markets",
@@ -80,13 +82,22 @@ LAYOUT = Layout(
 )
 
 
-def stated(sample: Sample, layout: Layout, frame: pl.DataFrame | list[Line]) -> Filled:
-    """The lines with their conditions. A window, engine or profile that they lack is pooled."""
+def stated(
+    sample: Sample,
+    spec: Layout,
+    frame: pl.DataFrame | list[Line],
+    traced: Mapping[str, Tracer] = {},
+) -> Filled:
+    """Makes a table of the lines, each with the conditions of its trials.
+
+    A window, engine or profile that the lines lack is pooled. `traced` has a tracer for each
+    column whose trials can be opened.
+    """
     if isinstance(frame, list):
         frame = pl.DataFrame(frame, infer_schema_length=None)
     if frame.is_empty():
-        return Filled(layout, pl.DataFrame(schema=dict.fromkeys(layout.columns, pl.String)))
-    return Filled(layout, with_conditions(sample, frame).select(layout.columns))
+        return Filled(spec, pl.DataFrame(schema=dict.fromkeys(spec.columns, pl.String)))
+    return Filled(spec, with_conditions(sample, frame).select(spec.columns), traced)
 
 
 def with_conditions(sample: Sample, frame: pl.DataFrame) -> pl.DataFrame:
@@ -142,9 +153,10 @@ def result_of(
 
 
 def _table(sample: Sample) -> Filled:
+    is_unresolved = pl.col("url").is_null()
     links = sample.citations.group_by("trial").agg(
         citations=pl.len(),
-        unresolved=pl.col("url").null_count(),
+        unresolved=is_unresolved.sum(),
         unknown_site=pl.col("site").null_count(),
     )
     day = pl.col("started_at").str.head(10)
@@ -171,7 +183,11 @@ def _table(sample: Sample) -> Filled:
         )
     )
     waiting = [sample.not_asked.get(group, 0) for group in frame.select(GROUP).iter_rows()]
-    return stated(sample, LAYOUT, frame.with_columns(not_asked=pl.Series(waiting, dtype=pl.Int64)))
+    frame = frame.with_columns(not_asked=pl.Series(waiting, dtype=pl.Int64))
+    unresolved = sample.citations.lazy().filter(is_unresolved).select("trial")
+    traced = tracers(sample.trials, GROUP, **BY_STATUS)
+    traced["unresolved"] = tracer(sample.trials, GROUP, BY_STATUS["completed"], unresolved)
+    return stated(sample, LAYOUT, frame, traced)
 
 
 def rules_behind(sample: Sample) -> Iterator[tuple[str, str, Stamp]]:

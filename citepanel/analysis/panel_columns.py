@@ -80,7 +80,7 @@ def _current(sample: Sample) -> dict[str, dict[str, str]]:
     """What the trials recorded will do, where the file has gone or cannot be read."""
     if sample.study is None:
         return {}
-    asked = dict(sample.trials.select("prompt_id", "prompt").unique("prompt_id").iter_rows())
+    asked = dict(sample.trials.select("prompt_id", "prompt").iter_rows())
     with suppress(InputError):
         panel = read_panel(sample.study.folder / sample.study.settings().panel, asked)
         known = (one for one in panel.prompts if one.id in asked)

@@ -4,6 +4,7 @@ import polars as pl
 
 from citepanel.analysis.sample import LINE
 from citepanel.statistics.rates import rate_intervals, run_intervals
+from citepanel.tables.traces import Count
 
 _HITS, _TRIALS = pl.col("hits").cast(pl.Float64), pl.col("trials").cast(pl.Float64)
 _OF_HITS = {
@@ -18,33 +19,32 @@ _OF_TRIALS = {
 }
 
 
-def rate(
-    lines: pl.DataFrame, by: list[str], stem: str, hit: pl.Expr, counts: pl.Expr
+def unit_rate(
+    lines: pl.DataFrame, by: list[str], stem: str, hits: pl.Expr, trials: pl.Expr
 ) -> pl.DataFrame:
-    """`stem_rate`, `stem_low` and `stem_high` for each group, in the order of `lines`."""
-    units = lines.group_by(*by, "unit", maintain_order=True).agg(
-        hits=hit.sum(), trials=counts.sum()
-    )
+    """Gives `STEM_rate`, `STEM_low` and `STEM_high` for each group, in the order of `lines`.
+
+    `hits` and `trials` are sums, which are taken within each unit.
+    """
+    units = lines.group_by(*by, "unit", maintain_order=True).agg(hits=hits, trials=trials)
     sums = units.group_by(by, maintain_order=True).agg(**_OF_HITS, **_OF_TRIALS)
     return _with_limits(sums, by, stem)
 
 
-def ranged_rate(
-    lines: pl.DataFrame, by: list[str], stem: str, hit: pl.Expr, maybe: pl.Expr, counts: pl.Expr
-) -> pl.DataFrame:
-    """`rate`, with an interval that also covers the case that every `maybe` is a hit."""
-    least = rate(lines, by, stem, hit, counts)
-    if not lines.select(maybe.any()).item():
+def ranged_rate(lines: pl.DataFrame, by: list[str], stem: str, count: Count) -> pl.DataFrame:
+    """Gives `unit_rate`, with an interval that also covers the case that every `maybe` is a hit."""
+    least = unit_rate(lines, by, stem, count.least, count.total)
+    if count.maybe is None or not lines.select(count.maybe.any()).item():
         return least
     high = f"{stem}_high"
-    most = rate(lines, by, stem, hit | maybe, counts)[high]
+    most = unit_rate(lines, by, stem, count.most, count.total)[high]
     return least.with_columns(pl.max_horizontal(high, most).alias(high))
 
 
 def rare_rate(
     hits: pl.DataFrame, totals: pl.DataFrame, by: list[str], each: str, stem: str
 ) -> pl.DataFrame:
-    """`rate` for each of many things, such as sites, that most units lack.
+    """`unit_rate` for each of many things, such as sites, that most units lack.
 
     `totals` has each unit's `trials`, and the `base` of hits that it gives to every thing. `hits`
     has a line for a unit only where it has the thing.

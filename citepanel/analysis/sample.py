@@ -124,6 +124,10 @@ class Sample:
     def in_windows(self, windows: list[str]) -> Self:
         return self.where(pl.col("window").is_in(windows))
 
+    def trials_of(self, attempt_ids: list[str]) -> pl.Series:
+        """Gives the numbers of the trials for which these attempts count."""
+        return self.trials.filter(pl.col("attempt_id").is_in(attempt_ids))["trial"]
+
     def values(self, column: str) -> list[str]:
         return self.trials[column].unique(maintain_order=True).to_list()
 

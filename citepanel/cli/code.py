@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from citepanel.coding.reliability.rounds import Standing
     from citepanel.coding.tables.build import Tables
     from citepanel.coding.tables.method import Fact
-    from citepanel.coding.tables.table import Table
+    from citepanel.tables.columns import Filled
 
 
 # JOINED: The options that the commands of `citepanel code` share.
@@ -82,19 +82,24 @@ def tables(
     say(f"Saved in {out}: tables.md, tables.json, a CSV file for each table, and method.md.")
 
 
-def _chosen(every: list["Table"], name: str | None) -> list["Table"]:
+def _chosen(every: list["Filled"], name: str | None) -> list["Filled"]:
     """T10 is all of T10a to T10d."""
     asked = f"t{(name or '').strip().lower().removeprefix('t')}"
-    names = [(one, one.layout.name.lower()) for one in every]
+    names = [(one, one.name.lower()) for one in every]
     chosen = [one for one, own in names if name is None or asked in (own, own.rstrip("abcd"))]
     if not chosen:
-        known = ", ".join(one.layout.name for one in every)
+        known = ", ".join(one.name for one in every)
         raise InputError(f"There is no table {name}. Choose from {known}.")
     return chosen
 
 
 def print_tables(
-    made: "Tables", shown: list["Table"], facts: list["Fact"], warnings: list[str], *, as_json: bool
+    made: "Tables",
+    shown: list["Filled"],
+    facts: list["Fact"],
+    warnings: list[str],
+    *,
+    as_json: bool,
 ) -> None:
     from citepanel.cli.display.tables import print_table
     from citepanel.coding.tables import files
@@ -102,12 +107,11 @@ def print_tables(
     if as_json:
         write_data(files.as_json(made, shown, facts, warnings))
     for table in () if as_json else shown:
-        print(f"\n{table.title}")
-        for grid in made.grids(table):
-            print(f"\n{one_line(grid.title)}" if grid.title else "")
-            rows = ([entry.text for entry in row] for row in grid.rows)
-            print_table(grid.header, rows, labels=grid.labels)
-        notes = table.notes if table.lines else [files.EMPTY, *table.notes]
+        print(f"\n{files.title_of(table)}")
+        for display in made.displays(table):
+            print(f"\n{one_line(display.title)}" if display.title else "")
+            print_table(display.header, display.texts, labels=0, words=display.text_columns)
+        notes = files.notes_of(table)
         print("".join(f"\n{one_line(note)}" for note in notes))
     sys.stdout.flush()
     for warning in warnings:

@@ -115,15 +115,15 @@ def write_page(
     data, omissions = page(made.findings, Look(made.title, made.logo, megabytes * 10**6, signed_in))
     save_export(data, out, study, inputs)
     print(one_line(made.title))
-    rates = made.findings.now("rates")
-    print_view(rates, rates.layout.views[0], o.TOP)
+    rates = made.findings.latest_lines("rates")
+    print_view(rates, rates.spec.views[0], o.TOP)
     for warning in made.findings.result.warnings:
         warn(one_line(warning))
     for omission in omissions:
         say(omission)
     if omissions:
         say("--max-mb and --signed-in-screenshots let more in.")
-    if not made.findings.marks:
+    if not made.findings.brands:
         say("To report on a brand, give --brand and --domain, or add [brand] to study.toml.")
     say(f"\nThe report is {out} ({len(data) / 10**6:.1f} MB). Open it in a browser.")
 

@@ -1,15 +1,20 @@
 """`citepanel rows`."""
 
 import sys
+from collections.abc import Iterator
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from capture.errors import InputError
+from citepanel.cli.display.results import print_pieces
 from citepanel.cli.options import HERE, StudyOption, WindowsArgument
-from citepanel.cli.output import counted, inert, say, warn, write_data
+from citepanel.cli.output import counted, say, warn
+
+if TYPE_CHECKING:
+    from capture.study.rows import Row
 
 
 class Format(StrEnum):
@@ -53,24 +58,43 @@ def rows(
 ) -> None:
     """Print a study's rows, or save them for a spreadsheet."""
     from capture.study.folder import open_study
-    from capture.study.rows import study_rows
-    from citepanel.tables.saving import exported, save_export
+    from capture.study.rows import iter_rows
+    from citepanel.tables.saving import save_export
 
     ending = out.suffix.lower().lstrip(".") if out else ""
     form = form or next((known for known in Format if known == (ending or "jsonl")), None)
     if form is None:
         raise InputError(f"End the name {out} in .xlsx, .csv or .jsonl, or give --format.")
-    at_terminal = out is None and sys.stdout.isatty()
-    if form is Format.XLSX and at_terminal:
+    if form is Format.XLSX and out is None and sys.stdout.isatty():
         raise InputError("A workbook cannot be shown in a terminal. Add --out rows.xlsx.")
-    found = study_rows(open_study(study), window, warn, all_attempts=all_attempts)
-    data = exported(found, form, by_citation=by is Unit.CITATION)
+    open_study(study).chosen_windows(window)  # A mistake in these is refused before --out is made.
+    count = 0
+
+    def counted_rows() -> Iterator["Row"]:
+        nonlocal count
+        for row in iter_rows(study, window, all_attempts=all_attempts, warn=warn):
+            count += 1
+            yield row
+
+    pieces = _pieces(counted_rows(), form, by)
     if out:
-        save_export(data, out, study)
-        say(f"Saved {counted(len(found), 'attempt' if all_attempts else 'trial')} to {out}.")
-    elif at_terminal:
-        print(inert(data.decode("utf-8-sig").replace("\r\n", "\n")), end="")
+        save_export(pieces, out, study)
+        say(f"Saved {counted(count, 'attempt' if all_attempts else 'trial')} to {out}.")
     else:
-        write_data(data)
-    if not found:
+        print_pieces(pieces)
+    if not count:
         say("There are no rows yet. Capture a window with `citepanel run W1`.")
+
+
+def _pieces(found: Iterator["Row"], form: Format, by: Unit) -> Iterator[bytes]:
+    """Yields the file a piece at a time. Whole rows as JSON Lines need no table library."""
+    if form is Format.JSONL and by is Unit.TRIAL:
+        from citepanel.tables.json_lines import json_rows
+
+        yield from json_rows(found)
+        return
+    from citepanel.tables.rows import citation_table, trial_table
+
+    flat = citation_table(found) if by is Unit.CITATION else trial_table(found)
+    writers = {Format.JSONL: flat.as_json_lines, Format.CSV: flat.as_csv, Format.XLSX: flat.as_xlsx}
+    yield from writers[form]()

@@ -1,4 +1,4 @@
-"""From a study to its report, in any form."""
+"""Preparing a study's report, which can then be written in any format."""
 
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -10,11 +10,10 @@ from citepanel.analysis.selection import Choice, study_sample
 from citepanel.analysis.site_types.typed_sample import typing_for
 from citepanel.coding.coded import load_coded
 from citepanel.coding.tables.build import make_tables
-from citepanel.report.findings import Findings, gather
+from citepanel.report.data import ReportData, gather
 from citepanel.report.headlines import headlines, scope_notes, stand_in_warnings
 from citepanel.report.listings import answer_table
-from citepanel.report.pictures import read_logo
-from citepanel.report.tracing import Tracer
+from citepanel.report.logo import read_logo
 from citepanel.tables.columns import Result
 from citepanel.verification.summary import verified_in
 
@@ -33,26 +32,27 @@ class Order:
 
 @dataclass(frozen=True)
 class Report:
-    findings: Findings
+    findings: ReportData
     title: str
     logo: str | None
+    """The logo as a data address."""
 
     def summary(self) -> list[str]:
-        found = headlines(self.findings, Tracer(self.findings))
-        return [line for headline in found for line in headline.lines()]
+        """Gives the headlines as plain sentences."""
+        return [line for headline in headlines(self.findings) for line in headline.lines()]
 
     def as_result(self) -> Result:
-        """For a workbook or JSON, which also hold every answer."""
+        """Gives the report for a workbook or JSON, with a further table of every answer."""
         result, sample = self.findings.result, self.findings.sample
         coded = self.findings.coding.tables if self.findings.coding else []
         return replace(
             result,
-            tables=[*result.tables, answer_table(sample, self.findings.marks)],
+            tables=[*result.tables, answer_table(sample, self.findings.brand_matches)],
             headline={"title": self.title},
             findings=[self.title, *self.summary()],
             notes=[
                 *scope_notes(self.findings),
-                *(f"{one.layout.name}: {note}" for one in coded for note in one.notes if one.lines),
+                *(f"{table.name}: {note}" for table in coded if len(table) for note in table.notes),
                 *(self.findings.verified.notes if self.findings.verified else ()),
             ],
             warnings=[*stand_in_warnings(self.findings), *result.warnings],
@@ -67,7 +67,7 @@ def prepare(order: Order) -> Report:
     picture = read_logo(logo) if logo else None
     coded = load_coded(order.folder, order.choice) if ledgers_in(study.codes) else None
     sample = coded.sample if coded else study_sample(order.folder, order.choice)
-    usual = f"{brands[0].label} in AI answers" if brands else "Sources in AI answers"
+    default_title = f"{brands[0].label} in AI answers" if brands else "Sources in AI answers"
     findings = gather(
         sample,
         brands,
@@ -75,4 +75,4 @@ def prepare(order: Order) -> Report:
         make_tables(coded) if coded else None,
         verified_in(study, sample, brands[0].domains if brands else []),
     )
-    return Report(findings, order.title or settings.report_title or usual, picture)
+    return Report(findings, order.title or settings.report_title or default_title, picture)

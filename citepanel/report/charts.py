@@ -8,7 +8,7 @@ import polars as pl
 import vl_convert
 
 from citepanel.analysis.sample import SERIES
-from citepanel.report.findings import Findings
+from citepanel.report.data import ReportData
 from citepanel.report.labels import engine_name, series_name
 from citepanel.tables.figures import Line
 
@@ -17,7 +17,7 @@ _COLOURS = {"cited": "#1f5fa8", "mentioned": "#c9650a", "answered": "#6b7280"}
 _SHAPES = {"cited": "circle", "mentioned": "square", "answered": "diamond"}
 _MAX_BRANDS = 12
 _MAX_LABELS = 8
-_SIDE = 350
+_WIDTH = 350
 _QUARTERS = [0, 0.25, 0.5, 0.75, 1]
 
 
@@ -25,114 +25,119 @@ _QUARTERS = [0, 0.25, 0.5, 0.75, 1]
 class Chart:
     title: str
     svg: str
-    """Vega has escaped every label in it."""
+    """The chart's markup, in which Vega has escaped every label."""
 
 
-def brand_charts(findings: Findings) -> list[Chart]:
-    found = []
-    for part in findings.now("brands").frame.partition_by(SERIES, maintain_order=True):
+def brand_charts(data: ReportData) -> list[Chart]:
+    charts = []
+    for part in data.latest_lines("brands").frame.partition_by(SERIES, maintain_order=True):
         lines = part.head(_MAX_BRANDS).to_dicts()
-        marks = [
-            _mark(line["brand"], measure, line, f"{measure}_rate", measure)
+        points = [
+            _point(line["brand"], measure, line, f"{measure}_rate", measure)
             for line in lines
             for measure in ("cited", "mentioned")
             if line[f"{measure}_rate"] is not None
         ]
-        if marks:
-            name = series_name(lines[0], findings.several_profiles)
-            found.append(
-                _drawn(f"{name}, {lines[0]['window']}", _across(marks), 44 * len(lines) + 70)
+        if points:
+            name = series_name(lines[0], data.several_profiles)
+            charts.append(
+                _as_svg(
+                    f"{name}, {lines[0]['window']}", _rates_by_brand(points), 44 * len(lines) + 70
+                )
             )
-    return found
+    return charts
 
 
-def trend_charts(findings: Findings) -> list[Chart]:
-    rates = findings.table("rates").frame
-    if findings.marks:
+def trend_charts(data: ReportData) -> list[Chart]:
+    rates = data.table("rates").frame
+    if data.brands:
         rates = rates.filter(pl.col("measure") != "answered")
-    windows = findings.sample.windows()
-    found = []
+    windows = data.sample.windows()
+    charts = []
     for part in rates.partition_by(SERIES, maintain_order=True):
         lines = part.to_dicts()
-        marks = [
-            _mark(one["window"], one["measure"], one, "searches_rate", "searches") for one in lines
+        points = [
+            _point(line["window"], line["measure"], line, "searches_rate", "searches")
+            for line in lines
         ]
-        name = series_name(lines[0], findings.several_profiles)
-        title = f"{findings.brands[0].label} on {name}" if findings.marks else name
-        found.append(_drawn(title, _along(marks, windows), 260))
-    return found
+        name = series_name(lines[0], data.several_profiles)
+        title = f"{data.brands[0].label} on {name}" if data.brands else name
+        charts.append(_as_svg(title, _rates_by_window(points, windows), 260))
+    return charts
 
 
-def overlap_charts(findings: Findings) -> list[Chart]:
-    lines = findings.table("overlap").frame.filter(level="site").drop_nulls("draws_jaccard")
-    return [_overlap_chart(findings, line) for line in lines.to_dicts()]
+def overlap_charts(data: ReportData) -> list[Chart]:
+    lines = data.table("overlap").frame.filter(level="site").drop_nulls("draws_jaccard")
+    return [_overlap_chart(data, line) for line in lines.to_dicts()]
 
 
-def _overlap_chart(findings: Findings, line: Line) -> Chart:
+def _overlap_chart(data: ReportData, line: Line) -> Chart:
     a, b = engine_name(line["a"]), engine_name(line["b"])
     rows = {
         "draws": "with each other",
         "a_floor": f"{a} with itself",
         "b_floor": f"{b} with itself",
     }
-    marks = [
-        _mark(name, "between" if stem == "draws" else "floor", line, f"{stem}_jaccard", stem)
+    points = [
+        _point(name, "between" if stem == "draws" else "floor", line, f"{stem}_jaccard", stem)
         for stem, name in rows.items()
         if line[f"{stem}_jaccard"] is not None
     ]
-    when = f"{a} and {b}" if line["a"] in findings.sample.windows() else line["window"]
+    when = f"{a} and {b}" if line["a"] in data.sample.windows() else line["window"]
     x = alt.X("value:Q", title="Jaccard of cited sites", scale=alt.Scale(domain=[0, 1]))
     colours = alt.Scale(
         domain=["between", "floor"], range=[_COLOURS["cited"], _COLOURS["answered"]]
     )
-    base = alt.Chart(_data(marks)).encode(_rows(), alt.Color("kind:N", scale=colours, legend=None))
+    base = alt.Chart(_inline(points)).encode(
+        _label_axis(), alt.Color("kind:N", scale=colours, legend=None)
+    )
     chart = _with_intervals(base, base.mark_point(filled=True, size=70, opacity=1), x)
-    return _drawn(
-        f"{series_name(line, findings.several_profiles)}, {when}", chart, 30 * len(marks) + 55
+    return _as_svg(
+        f"{series_name(line, data.several_profiles)}, {when}", chart, 30 * len(points) + 55
     )
 
 
-def _mark(label: str, kind: str, line: Line, value: str, stem: str) -> dict[str, object]:
+def _point(label: str, kind: str, line: Line, value: str, stem: str) -> dict[str, object]:
     ends = {end: line[f"{stem}_{end}"] for end in ("low", "high")}
     return {"label": label, "kind": kind, "value": line[value], **ends}
 
 
-def _data(marks: list[dict[str, object]]) -> alt.InlineData:
-    return alt.InlineData(values=marks)
+def _inline(points: list[dict[str, object]]) -> alt.InlineData:
+    return alt.InlineData(values=points)
 
 
-def _rows() -> alt.Y:
+def _label_axis() -> alt.Y:
     return alt.Y("label:N", sort=None, title=None, axis=alt.Axis(labelLimit=125, ticks=False))
 
 
-def _by_measure(marks: list[dict[str, object]]) -> tuple[alt.Chart, alt.Shape]:
-    kinds = [kind for kind in _COLOURS if any(mark["kind"] == kind for mark in marks)]
+def _by_measure(points: list[dict[str, object]]) -> tuple[alt.Chart, alt.Shape]:
+    kinds = [kind for kind in _COLOURS if any(point["kind"] == kind for point in points)]
     legend = alt.Legend(orient="top", title=None)
     colours = alt.Scale(domain=kinds, range=[_COLOURS[kind] for kind in kinds])
     shapes = alt.Scale(domain=kinds, range=[_SHAPES[kind] for kind in kinds])
-    base = alt.Chart(_data(marks)).encode(alt.Color("kind:N", scale=colours, legend=legend))
+    base = alt.Chart(_inline(points)).encode(alt.Color("kind:N", scale=colours, legend=legend))
     return base, alt.Shape("kind:N", scale=shapes, legend=legend)
 
 
-def _across(marks: list[dict[str, object]]) -> alt.LayerChart:
-    base, shape = _by_measure(marks)
-    base = base.encode(_rows(), alt.YOffset("kind:N"))
+def _rates_by_brand(points: list[dict[str, object]]) -> alt.LayerChart:
+    base, shape = _by_measure(points)
+    base = base.encode(_label_axis(), alt.YOffset("kind:N"))
     axis = alt.Axis(format="%", values=_QUARTERS)
     x = alt.X("value:Q", title="of searches made", scale=alt.Scale(domain=[0, 1]), axis=axis)
     return _with_intervals(base, base.mark_point(filled=True, size=70, opacity=1).encode(shape), x)
 
 
-def _with_intervals(base: alt.Chart, points: alt.Chart, x: alt.X) -> alt.LayerChart:
+def _with_intervals(base: alt.Chart, dots: alt.Chart, x: alt.X) -> alt.LayerChart:
     intervals = base.mark_rule(strokeWidth=2, opacity=0.45).encode(x="low:Q", x2="high:Q")
-    return alt.LayerChart(layer=[points.encode(x), intervals])
+    return alt.LayerChart(layer=[dots.encode(x), intervals])
 
 
-def _along(marks: list[dict[str, object]], windows: list[str]) -> alt.LayerChart:
+def _rates_by_window(points: list[dict[str, object]], windows: list[str]) -> alt.LayerChart:
     labelled = windows[:: -math.ceil(len(windows) / _MAX_LABELS)]
     short = len(labelled) * max(map(len, labelled)) < 36
     axis = alt.Axis(values=labelled, labelAngle=0 if short else -40, labelLimit=90)
     x = alt.X("label:N", title=None, scale=alt.Scale(domain=windows), axis=axis)
-    base, shape = _by_measure(marks)
+    base, shape = _by_measure(points)
     base = base.encode(x, alt.XOffset("kind:N", scale=alt.Scale(paddingOuter=1)))
     y = alt.Y(
         "value:Q",
@@ -149,10 +154,10 @@ def _along(marks: list[dict[str, object]], windows: list[str]) -> alt.LayerChart
     return alt.LayerChart(layer=layers)
 
 
-def _drawn(title: str, chart: alt.LayerChart, height: int) -> Chart:
+def _as_svg(title: str, chart: alt.LayerChart, height: int) -> Chart:
     styled = (
         chart.properties(
-            width=_SIDE, height=height, autosize=alt.AutoSizeParams(type="fit", contains="padding")
+            width=_WIDTH, height=height, autosize=alt.AutoSizeParams(type="fit", contains="padding")
         )
         .configure(font="Arial, Helvetica, sans-serif", background="transparent")
         .configure_view(stroke=None)

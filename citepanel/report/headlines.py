@@ -1,7 +1,7 @@
 """What the report says first: a few figures and sentences for each engine."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import polars as pl
 
@@ -11,37 +11,40 @@ from citepanel.analysis.conditions import other_servers
 from citepanel.analysis.inference.pairing import change_range, is_clear
 from citepanel.analysis.sample import ANSWERED, NOT_SET, SEARCHED, SERIES
 from citepanel.analysis.sources.site_rates import OF_SEARCHES
-from citepanel.report.findings import Findings
+from citepanel.report.data import ReportData
 from citepanel.report.labels import engine_name, series_name
-from citepanel.report.tracing import Behind, Tracer
 from citepanel.tables.columns import Filled
-from citepanel.tables.figures import Line, limits, percent, points, some
+from citepanel.tables.display import DisplayCell
+from citepanel.tables.figures import Figure, Line, limits, percent, points, some
+from citepanel.tables.traces import Count
 from extractors.outcomes import SURFACES
 from extractors.rules import NOTED
 
-_TILES = {"mentioned": "Mentioned", "cited": "Cited", "answered": "AI answer"}
-_RATES_OF = {"mentioned": "mentions", "cited": "citations", "answered": "AI answers"}
-_OTHER_ENGINES = ("AI Overview", "AI Mode", "ChatGPT", "Gemini", "Perplexity", "Copilot")
+_TILE_NAMES = {"mentioned": "Mentioned", "cited": "Cited", "answered": "AI answer"}
+_RATE_NOUNS = {"mentioned": "mentions", "cited": "citations", "answered": "AI answers"}
+_KNOWN_ENGINES = ("AI Overview", "AI Mode", "ChatGPT", "Gemini", "Perplexity", "Copilot")
 
 
 @dataclass(frozen=True, slots=True)
 class Tile:
+    """A rate in large type, with its count and its interval beneath."""
+
     name: str
-    share: str
+    share: DisplayCell
     count: str
     interval: str
-    figure: int
 
 
 @dataclass(frozen=True, slots=True)
 class Sentence:
+    """A sentence around one figure, which may be empty."""
+
     before: str
-    value: str = ""
+    figure: DisplayCell = field(default=DisplayCell(""))
     after: str = ""
-    figure: int | None = None
 
     def __str__(self) -> str:
-        return f"{self.before}{self.value}{self.after}"
+        return f"{self.before}{self.figure.text}{self.after}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,124 +54,121 @@ class Headline:
     sentences: list[Sentence]
 
     def lines(self) -> Iterator[str]:
+        """Yields the same as plain sentences, for a workbook or JSON."""
         for tile in self.tiles:
-            yield f"{self.title}. {tile.name}: {tile.count} = {tile.share} {tile.interval}."
+            yield f"{self.title}. {tile.name}: {tile.count} = {tile.share.text} {tile.interval}."
         yield from (f"{self.title}. {sentence}" for sentence in self.sentences)
 
 
-def headlines(findings: Findings, tracer: Tracer) -> list[Headline]:
-    found = []
-    for series in findings.sample.trials.select(SERIES).unique(maintain_order=True).to_dicts():
-        name = series_name(series, findings.several_profiles)
-        rates = {line["measure"]: line for line in _own(findings.now("rates"), series)}
+def headlines(data: ReportData) -> Iterator[Headline]:
+    """Yields a headline for each engine and profile, about its latest window."""
+    table = data.latest_lines("rates")
+    for series in data.sample.trials.select(SERIES).unique(maintain_order=True).to_dicts():
+        name = series_name(series, data.several_profiles)
+        rates = {line["measure"]: line for line in table.where(**series).lines}
         if not rates:
-            found.append(Headline(name, [], [Sentence("Every trial failed, so there is no rate.")]))
+            yield Headline(name, [], [Sentence("Every trial failed, so there is no rate.")])
             continue
-        title = f"{name}, {rates['answered']['window']}"
-        tiles = [_tile(title, rates[one], tracer) for one in _TILES if one in rates]
-        found.append(
-            Headline(title, tiles, list(_sentences(title, findings, rates["answered"], tracer)))
-        )
-    return found
+        window = rates["answered"]["window"]
+        tiles = [_tile(table, rates[measure]) for measure in _TILE_NAMES if measure in rates]
+        yield Headline(f"{name}, {window}", tiles, list(_sentences(data, series, window)))
 
 
-def scope_notes(findings: Findings) -> list[str]:
-    """What the figures are not."""
-    run = [engine_name(one) for one in findings.sample.values("engine")]
+def scope_notes(data: ReportData) -> list[str]:
+    """Says what the figures do not cover, and how to read their brackets and ranges."""
+    sample = data.sample
+    covered = list(map(engine_name, sample.values("engine")))
     others = ", ".join(
-        name for name in _OTHER_ENGINES if name.casefold() not in map(str.casefold, run)
+        name for name in _KNOWN_ENGINES if name.casefold() not in map(str.casefold, covered)
     )
-    others = others.replace("Gemini", "the Gemini app") if "Gemini API" in run else others
-    unplaced = list(map(engine_name, findings.sample.where(market=NOT_SET).values("engine")))
-    in_browser = set(findings.sample.values("engine")) <= set(SURFACES)
-    in_browser &= NOTED.name not in findings.sample.values("rule")
+    others = others.replace("Gemini", "the Gemini app") if "Gemini API" in covered else others
+    unplaced = list(map(engine_name, sample.where(market=NOT_SET).values("engine")))
+    in_browser = set(sample.values("engine")) <= set(SURFACES)
+    in_browser &= NOTED.name not in sample.values("rule")
     return [
-        f"This report covers {_listed(run)}. Other engines ({others} and the rest) were not "
+        f"This report covers {_with_and(covered)}. Other engines ({others} and the rest) were not "
         "run for it.",
         "An API is not the consumer app: its answers can differ from what people see."
-        + " These figures come from pages in a browser." * in_browser,
+        + (" These figures come from pages in a browser." if in_browser else ""),
         "The figures describe this panel of prompts, in the market and on the dates given. "
         "Answers differ by person, place and moment."
-        + f" {_listed(unplaced)} cannot be told a market."
-        * bool(unplaced),
-        f"Brackets hold 95% intervals that treat the {findings.sample.unit} as the unit. A range "
+        + (f" {_with_and(unplaced)} cannot be told a market." if unplaced else ""),
+        f"Brackets hold 95% intervals that treat the {sample.unit} as the unit. A range "
         "such as “3 to 5” means that a link hides its destination, or that not all of an "
         "answer's sources or text were read.",
-        *findings.sample.timeline.notes,
+        *sample.timeline.notes,
     ]
 
 
-def _listed(names: list[str]) -> str:
+def stand_in_warnings(data: ReportData) -> Iterator[str]:
+    """Warns of each server that answered in place of Google or a vendor."""
+    for host in other_servers(data.sample):
+        is_synthetic = is_loopback(f"http://[{host}]" if ":" in host else f"http://{host}")
+        warning = f"Answers came from {host}, not from Google or a vendor."
+        yield f"{warning} The data is synthetic." if is_synthetic else warning
+
+
+def _with_and(names: list[str]) -> str:
     return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
-def stand_in_warnings(findings: Findings) -> list[str]:
-    return [
-        f"Answers came from {host}, not from Google or a vendor."
-        + " The data is synthetic."
-        * is_loopback(f"http://[{host}]" if ":" in host else f"http://{host}")
-        for host in other_servers(findings.sample)
-    ]
-
-
-def _own(table: Filled, series: Line) -> list[Line]:
-    return list(table.frame.filter(**series).to_dicts())
-
-
-def _tile(title: str, line: Line, tracer: Tracer) -> Tile:
+def _tile(rates: Filled, line: Line) -> Tile:
     ends = dict.fromkeys([line["hits"], line["hits_most"]])
     share = " to ".join(dict.fromkeys(percent(end / line["searches"]) for end in ends))
-    count = f"{' to '.join(f'{end:,}' for end in ends)} of {line['searches']:,} searches"
-    name = _TILES[line["measure"]]
-    interval = limits(line["searches_low"], line["searches_high"], percent)
-    figure = tracer.link(f"{title} · {name}: {count}", tracer.measure(line))
-    return Tile(name, share, count, interval, figure)
+    return Tile(
+        _TILE_NAMES[line["measure"]],
+        replace(rates.cell("searches_rate", line), text=share),
+        f"{' to '.join(f'{end:,}' for end in ends)} of {line['searches']:,} searches",
+        limits(line["searches_low"], line["searches_high"], percent),
+    )
 
 
-def _sentences(title: str, findings: Findings, now: Line, tracer: Tracer) -> Iterator[Sentence]:
-    """`now` has the window, the engine and the profile."""
-
-    def said(before: str, value: str, after: str, behind: Behind) -> Sentence:
-        return Sentence(before, value, after, tracer.link(f"{title} · {before}{value}", behind))
-
-    series = {name: now[name] for name in SERIES}
-    if not findings.sample.may_show_change:
+def _sentences(data: ReportData, series: Line, window: str) -> Iterator[Sentence]:
+    if not data.sample.may_show_change:
         yield Sentence("No change is given: a window is missing, or their order is in doubt.")
-    if steps := _own(findings.table("steps"), series | {"to_window": now["window"]}):
-        step = steps[0]
-        before = f"Since {step['from_window']}, the rate of {_RATES_OF[step['measure']]} moved by "
-        interval = limits(step["change_low"], step["change_high"], points)
-        after = f" {interval} on {step['prompts']:,} prompts, {_verdict(step)}."
-        yield said(before, f"{change_range(step)} points", after, tracer.paired(step))
-    if findings.marks:
-        if gaps := _own(findings.table("gaps"), series):
-            searches = tracer.trials(now, SEARCHED).lines
-            held = ANSWERED & pl.col("prompt_id").is_in([one["prompt_id"] for one in gaps])
-            before = f"A competitor is named or cited, and {findings.brands[0].label} is not, for "
-            share = f"{len(gaps):,} of {searches['prompt_id'].n_unique():,} prompts"
-            yield said(before, share, ".", Behind(searches, held))
-        rivals = findings.now("brands").frame.filter(~pl.col("own"), **series)
-        for line, opening in _most_cited(rivals, "brand", "competitor"):
-            behind = tracer.brand(line, pl.col("cited"), pl.col("undetermined"))
-            yield said(opening, CITED(line), ".", behind)
-    for line, opening in _most_cited(
-        findings.table("sites").frame.filter(**series), "site", "site"
-    ):
-        yield said(opening, OF_SEARCHES(line), ".", tracer.site(line))
+    if len(steps := data.table("steps").where(**series, to_window=window)):
+        yield _change(steps, steps.lines[0])
+    if data.brands:
+        if len(gaps := data.table("gaps").where(**series)):
+            yield _held_prompts(data, gaps, series)
+        rivals = data.latest_lines("brands").where(~pl.col("own"), **series)
+        yield from _most_cited(rivals, "brand", "competitor", CITED)
+    yield from _most_cited(data.table("sites").where(**series), "site", "site", OF_SEARCHES)
 
 
-def _verdict(step: Line) -> str:
+def _change(steps: Filled, step: Line) -> Sentence:
     if step["change_low"] is None:
-        return "which are too few to judge by"
-    if is_clear(step):
-        return "more than chance explains, though a whole window can shift for Google's own reasons"
-    return "which chance could explain"
+        judgement = "which are too few to judge by"
+    elif is_clear(step):
+        judgement = (
+            "more than chance explains, though a whole window can shift for Google's own reasons"
+        )
+    else:
+        judgement = "which chance could explain"
+    interval = limits(step["change_low"], step["change_high"], points)
+    return Sentence(
+        f"Since {step['from_window']}, the rate of {_RATE_NOUNS[step['measure']]} moved by ",
+        replace(steps.cell("change", step), text=f"{change_range(step)} points"),
+        f" {interval} on {step['prompts']:,} prompts, {judgement}.",
+    )
 
 
-def _most_cited(lines: pl.DataFrame, column: str, what: str) -> Iterator[tuple[Line, str]]:
-    """The leader, if any is cited, with the start of a sentence."""
-    if lines.height and lines["cited"].max():
-        leading = lines.filter(pl.col("cited") == pl.col("cited").max())
-        first, *others = leading[column].to_list()
-        tie = f" (level with {some(others, 2)})" if others else ""
-        yield leading.row(0, named=True), f"The most-cited {what} is {first}{tie}: "
+def _held_prompts(data: ReportData, gaps: Filled, series: Line) -> Sentence:
+    """Says how many of the prompts are held by competitors."""
+    searches = data.latest.where(SEARCHED, **series).trials
+    held = Count(ANSWERED & pl.col("prompt_id").is_in(gaps.frame["prompt_id"].implode()))
+    share = f"{len(gaps):,} of {searches['prompt_id'].n_unique():,} prompts"
+    return Sentence(
+        f"A competitor is named or cited, and {data.brands[0].label} is not, for ",
+        DisplayCell(share, lambda: held.trace(searches)),
+        ".",
+    )
+
+
+def _most_cited(table: Filled, column: str, noun: str, figure: Figure) -> Iterator[Sentence]:
+    """Names the table's most-cited brand or site, if any is cited."""
+    if len(table) and table.frame["cited"].max():
+        first, *others = table.where(pl.col("cited") == pl.col("cited").max()).lines
+        tie = f" (level with {some([line[column] for line in others], 2)})" if others else ""
+        opening = f"The most-cited {noun} is {first[column]}{tie}: "
+        yield Sentence(opening, table.cell(figure, first), ".")

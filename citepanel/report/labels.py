@@ -1,9 +1,9 @@
-"""Engines and profiles as a client knows them."""
+"""The names of engines and profiles, as a client knows them."""
 
 from citepanel.analysis.conditions import JOINER
 from citepanel.tables.figures import Line
 
-ENGINES = {
+_ENGINE_NAMES = {
     "aio": "AI Overview",
     "ai-mode": "AI Mode",
     "gemini": "Gemini API",
@@ -12,7 +12,7 @@ ENGINES = {
 
 
 def engine_name(engines: str) -> str:
-    return " and ".join(ENGINES.get(one, one) for one in engines.split(JOINER))
+    return " and ".join(_ENGINE_NAMES.get(engine, engine) for engine in engines.split(JOINER))
 
 
 def series_name(line: Line, several_profiles: bool) -> str:

@@ -7,6 +7,7 @@ from citepanel.analysis.conditions import stated
 from citepanel.analysis.sample import ANSWERED, GROUP, Sample
 from citepanel.tables.columns import Filled, Layout
 from citepanel.tables.figures import Line
+from citepanel.tables.traces import Count, tracers
 from extractors.outcomes import MEANINGS, Outcome
 
 OUTCOMES = Layout(
@@ -17,48 +18,54 @@ OUTCOMES = Layout(
 DEVIATIONS = Layout(
     "deviations",
     "The study's log of departures from its protocol, and its notes.",
-    {"logged_at": "When", "topic": "What about", "text": "The entry"},
+    {
+        "logged_at": "When the entry was logged",
+        "topic": "What the entry is about",
+        "text": "The entry's text",
+    },
 )
 ANSWERS = Layout(
     "answers",
     "Each trial, with its answer and what it cites.",
     {
         "prompt_id": "The prompt's id",
-        "prompt": "Its text",
-        "draw": "Which asking of it",
-        "outcome": "How it ended",
-        "reason": "Why, if it has no answer",
-        "mentioned": "The tracked brands that it names",
-        "cited": "Those that it cites",
-        "sites": "The sites that it cites",
-        "urls": "The known addresses that it cites",
+        "prompt": "The prompt's text",
+        "draw": "Which asking of the prompt in the window, from 1",
+        "outcome": "How the trial ended",
+        "reason": "Why the trial has no answer, if it has none",
+        "mentioned": "The tracked brands that the answer names",
+        "cited": "The tracked brands that the answer cites",
+        "sites": "The sites that the answer cites",
+        "urls": "The known addresses that the answer cites",
         "text": "The answer, if the trial has a whole one",
-        "started_at": "When it was asked",
-        "attempt_id": "As in `citepanel rows`",
-        "page": "Its saved page",
-        "undetermined": "The tracked brands that it may cite, though no known link shows it",
-        "mismatch": "Why its sources may not all have been read",
+        "started_at": "When the prompt was asked",
+        "attempt_id": "The attempt's id, as in `citepanel rows`",
+        "page": "The trial's saved page",
+        "undetermined": "The tracked brands that the answer may cite, but no known link shows",
+        "mismatch": "Why the answer's sources may not all have been read",
     },
 )
 
 
 def outcome_table(sample: Sample) -> Filled:
-    counts = {str(name): (pl.col("outcome") == name.value).sum() for name in Outcome}
-    frame = sample.trials.group_by(GROUP, maintain_order=True).agg(trials=pl.len(), **counts)
-    return stated(sample, OUTCOMES, frame)
+    counts = {"trials": Count()}
+    counts |= {str(name): Count(among=pl.col("outcome") == name.value) for name in Outcome}
+    sums = {name: count.least for name, count in counts.items()}
+    frame = sample.trials.group_by(GROUP, maintain_order=True).agg(**sums)
+    return stated(sample, OUTCOMES, frame, tracers(sample.trials, GROUP, **counts))
 
 
 def deviation_table(sample: Sample) -> Filled:
     lines: list[Line] = [
-        {"window": one.window, "topic": one.topic, "text": one.text}
-        | {"logged_at": one.logged_at.isoformat(timespec="seconds")}
-        for one in sample.deviations()
+        {"window": entry.window, "topic": entry.topic, "text": entry.text}
+        | {"logged_at": entry.logged_at.isoformat(timespec="seconds")}
+        for entry in sample.deviations()
     ]
     frame = pl.DataFrame(lines, dict.fromkeys(("window", *DEVIATIONS.own_columns), pl.String))
     return stated(sample, DEVIATIONS, frame)
 
 
-def answer_table(sample: Sample, marks: Marks | None) -> Filled:
+def answer_table(sample: Sample, matches: Marks | None) -> Filled:
     parts = [
         sample.citations.group_by("trial").agg(
             sites=pl.col("site").drop_nulls().unique(maintain_order=True),
@@ -67,9 +74,9 @@ def answer_table(sample: Sample, marks: Marks | None) -> Filled:
     ]
     frame = sample.trials.with_columns(text=pl.when(ANSWERED).then("text"))
     for name in ("mentioned", "cited", "undetermined"):
-        if marks:
+        if matches:
             parts.append(
-                marks.lines.filter(name).group_by("trial").agg(pl.col("brand").alias(name))
+                matches.lines.filter(name).group_by("trial").agg(pl.col("brand").alias(name))
             )
         else:
             frame = frame.with_columns(pl.lit(None, pl.List(pl.String)).alias(name))

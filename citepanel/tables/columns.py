@@ -1,60 +1,80 @@
-"""A table's columns, defined once for the terminal, JSON, CSV, the report and the reference."""
+"""The one type for tables of data, and the result that is made of such tables.
 
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+A table's columns are defined once, in a `TableSpec`, for every format and for the reference.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import islice
+from typing import Self
 
 import polars as pl
 
-from citepanel.tables.figures import Cell, Line, plain
+from citepanel.tables.display import DisplayCell, DisplayTable
+from citepanel.tables.figures import Cell, Figure, Line, Value, plain
+from citepanel.tables.traces import Tracer
 
 SCOPE = {
-    "window": "The window, or those that are pooled, joined by ` + `",
-    "engine": "The engine, or those that are pooled or compared",
+    "window": "The window, or the pooled windows joined by ` + `",
+    "engine": "The engine, or the engines that are pooled or compared",
     "profile": "The profile's name",
 }
+"""The columns with which every table of trials starts."""
 CONDITIONS = {
     "panel": "The start of the panel's hash",
     "language": "The language asked for (`hl`)",
     "market": "The country asked for (`gl`), with the profile's city and parameters",
     "rule": "The rule that read the pages",
-    "rule_revision": "That rule's revision, which each correction raises",
+    "rule_revision": "The rule's revision, which each correction raises",
 }
-# On their way into a table, lines take many times the room that they take in it.
-_BATCH = 2_000
+"""The columns with which every table of trials ends."""
+BATCH = 2_000
+"""Lines to put in a frame at a time. As Python objects they take many times the room."""
 
 
 @dataclass(frozen=True)
 class View:
-    """A table as people read it. Each cell is a column's name, or is made from the whole line."""
+    """A choice of a table's lines and columns for people to read."""
 
     title: str
-    cells: dict[str, str | Cell]
+    cells: Mapping[str, str | Cell]
+    """For each heading, the name of a column, or a formatter that is given the whole line."""
     only: pl.Expr | None = None
+    """The condition that a line must meet to be shown."""
     capped_by: tuple[str, ...] | None = None
-    """If set, only the first lines for each value of these columns are shown."""
+    """If this is set, only the first lines for each value of these columns are shown."""
     cap: int | None = None
-    """How many, where the user has no say."""
+    """The number of those first lines, where the user's `--top` does not decide it."""
 
 
 @dataclass(frozen=True)
 class Layout:
+    """The definition of a table: its name, its columns with their meanings, and its views."""
+
     name: str
     meaning: str
     own_columns: dict[str, str]
     views: tuple[View, ...] = ()
     of_trials: bool = True
-    """False for a table that has no window, engine or conditions, such as one of a log."""
+    """Whether it also has the columns `SCOPE` and `CONDITIONS`, which a table of a log lacks."""
 
     @property
     def columns(self) -> list[str]:
         return [*SCOPE, *self.own_columns, *CONDITIONS] if self.of_trials else [*self.own_columns]
 
+    @property
+    def rates(self) -> list[str]:
+        """The columns that are defined as a rate, or as an end of a rate's interval."""
+        defined = (name for name, meaning in self.own_columns.items() if meaning)
+        stems = [name.removesuffix("_rate") for name in defined if name.endswith("_rate")]
+        return [name for stem in stems for name in rate_columns(stem, "")]
+
     def filled(self, lines: Iterable[Line]) -> "Filled":
-        """Each line has every column. What else it has is left out."""
+        """Makes a table from lines that have every column. Their other keys are left out."""
         names, frames = self.columns, []
         cells = ([line[name] for name in names] for line in lines)
-        while batch := list(islice(cells, _BATCH)):
+        while batch := list(islice(cells, BATCH)):
             frames.append(pl.DataFrame(batch, names, orient="row", infer_schema_length=None))
         if not frames:
             return Filled(self, pl.DataFrame(schema=dict.fromkeys(names, pl.String)))
@@ -62,71 +82,98 @@ class Layout:
 
 
 @dataclass(frozen=True)
-class Shown:
-    title: str
-    header: list[str]
-    lines: list[Line]
-    cells: list[list[str]]
-    left_out: int
-    words: set[str]
-    """The headings of the columns that are not figures."""
-
-
-@dataclass(frozen=True)
 class Filled:
-    layout: Layout
-    frame: pl.DataFrame
+    """A table of data."""
 
-    def shown(self, view: View, top: int) -> Shown:
-        """A window, engine or profile that all lines share goes in the title."""
-        frame = self.frame if view.only is None or not len(self) else self.frame.filter(view.only)
-        total = frame.height
-        if view.capped_by is not None and total:
-            place = pl.int_range(pl.len()).over(view.capped_by or pl.lit(0))
-            frame = frame.filter(place < (view.cap or top))
-        scope = list(SCOPE) if total and self.layout.of_trials else []
-        varying = [name for name in scope if frame[name].n_unique() > 1]
-        shared = [frame[name][0] for name in scope if name not in (*varying, "profile")]
-        cells = {name: name for name in varying} | view.cells
-        lines: list[Line] = list(frame.to_dicts())
-        words = {
-            heading
-            for heading, cell in cells.items()
-            if not isinstance(cell, str) or not frame.schema[cell].is_numeric()
-        }
-        return Shown(
-            f"{view.title} ({', '.join(filter(None, shared))})" if any(shared) else view.title,
-            list(cells),
-            lines,
-            [[written(cell, line) for cell in cells.values()] for line in lines],
-            total - frame.height,
-            words,
-        )
+    spec: Layout
+    frame: pl.DataFrame
+    tracers: Mapping[str, Tracer] = field(default_factory=dict)
+    """For a column of figures, the function that finds the trials behind each."""
+    notes: Sequence[str] = ()
+    """What must be read with this table, where it is shown apart from any result."""
 
     def __len__(self) -> int:
         return self.frame.height
 
+    @property
+    def name(self) -> str:
+        return self.spec.name
 
-def written(cell: str | Cell, line: Line) -> str:
-    return plain(line[cell]) if isinstance(cell, str) else cell(line)
+    @property
+    def lines(self) -> list[Line]:
+        return list(self.frame.to_dicts())
+
+    def where(self, *conditions: pl.Expr | str, **values: object) -> Self:
+        """Keeps the lines that meet the conditions. An empty table has no types to test them on."""
+        return replace(self, frame=self.frame.filter(*conditions, **values)) if len(self) else self
+
+    def cell(self, shown: str | Cell, line: Line) -> DisplayCell:
+        """Shows a column or a formatter's text for one line, with the trials behind it."""
+        if isinstance(shown, str):
+            text, tracer = plain(line[shown]), self.tracers.get(shown)
+        else:
+            text = shown(line)
+            tracer = self.tracers.get(shown.column) if isinstance(shown, Figure) else None
+        return DisplayCell(text, partial(tracer, line) if tracer else None)
+
+    def display(self, view: View, top: int, labels: Mapping[str, Cell] = {}) -> DisplayTable:
+        """Shows a view. A window or engine goes in the title if all lines share it.
+
+        Otherwise it gets a column, as does the profile. `labels` may write them in other words.
+        """
+        matching = frame = (self if view.only is None else self.where(view.only)).frame
+        if view.capped_by is not None and frame.height:
+            place = pl.int_range(pl.len()).over(view.capped_by or pl.lit(0))
+            frame = frame.filter(place < (view.cap or top))
+        lines = frame.to_dicts()
+        scope = list(SCOPE) if lines and self.spec.of_trials else []
+        varying = [name for name in scope if frame[name].n_unique() > 1]
+        shared = ", ".join(
+            self.cell(labels.get(name, name), lines[0]).text
+            for name in scope
+            if name not in (*varying, "profile") and lines[0][name]
+        )
+        cells = {**{name: labels.get(name, name) for name in varying}, **view.cells}
+        return DisplayTable(
+            f"{view.title} ({shared})" if shared else view.title,
+            list(cells),
+            [[self.cell(shown, line) for shown in cells.values()] for line in lines],
+            [
+                heading
+                for heading, shown in cells.items()
+                if not (isinstance(shown, str) and frame.schema[shown].is_numeric())
+            ],
+            matching.height - frame.height,
+        )
+
+
+def plain_table(name: str, header: Sequence[str], lines: Sequence[Sequence[Value]]) -> Filled:
+    """Makes a table whose columns are known only at run time. An empty text is a blank cell."""
+    cells = zip(*lines, strict=True) if lines else [()] * len(header)
+    frame = pl.DataFrame(dict(zip(header, cells, strict=True)), strict=False)
+    spec = Layout(name, "", dict.fromkeys(header, ""), of_trials=False)
+    return Filled(spec, frame.with_columns(pl.col(pl.String).replace("", None)))
 
 
 NO_CONDITIONS = Layout("conditions", "", {}, of_trials=False).filled([])
-"""For a result that is not made from trials. No form of the result shows it."""
+"""The conditions of a result that is not made from trials. No format shows them."""
 
 
 @dataclass(frozen=True)
 class Result:
+    """All that a command found: its tables, and what must be read with them."""
+
     conditions: Filled
+    """The table of the trials that the others are made from."""
     tables: list[Filled]
-    """The first is what CSV gives, unless another is asked for."""
+    """The other tables. CSV gives the first, unless another is asked for."""
     headline: dict[str, object] = field(default_factory=dict)
-    """The top level of the JSON."""
+    """The figures at the top level of the JSON."""
     findings: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
-    """How to read the figures."""
+    """Sentences on how to read the figures."""
     warnings: list[str] = field(default_factory=list)
-    """Why they may mislead."""
+    """Sentences on why the figures may mislead."""
 
     @property
     def every_table(self) -> list[Filled]:
@@ -134,11 +181,14 @@ class Result:
 
     @property
     def by_name(self) -> dict[str, Filled]:
-        return {table.layout.name: table for table in self.every_table}
+        return {table.name: table for table in self.every_table}
 
 
 def interval_columns(stem: str) -> dict[str, str]:
-    return {f"{stem}_low": "Its 95% interval's lower end", f"{stem}_high": "And the upper end"}
+    return {
+        f"{stem}_low": "The lower end of the 95% interval",
+        f"{stem}_high": "The upper end of the 95% interval",
+    }
 
 
 def rate_columns(stem: str, meaning: str) -> dict[str, str]:

@@ -1,19 +1,35 @@
-"""How a figure is written for people: always with its denominator and its interval."""
+"""Figures written for people: a rate always comes with its denominator and its interval."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from typing import Any
 
 from capture.errors import listed
 
+Value = str | int | float | bool | None
+"""What one cell of a spreadsheet can hold."""
 Line = Mapping[str, Any]
+"""One line of a table, by column name."""
 Cell = Callable[[Line], str]
+"""A function that writes the text of one cell from the whole of its line."""
 
 NOTHING = "n/a"
-_LISTED = 4
+_NAMES_LISTED = 4
+
+
+@dataclass(frozen=True, slots=True)
+class Figure:
+    """A formatter that says which column it shows, so that its cell opens that column's trials."""
+
+    column: str
+    text: Cell
+
+    def __call__(self, line: Line) -> str:
+        return self.text(line)
 
 
 def percent(share: float | None) -> str:
-    """Never rounded to all or none, unless it is."""
+    """Writes a share as a whole percentage, which is 0% or 100% only if it is exactly so."""
     if share is None:
         return NOTHING
     if 0 < share < 0.005:
@@ -22,10 +38,12 @@ def percent(share: float | None) -> str:
 
 
 def points(change: float | None) -> str:
+    """Writes a change in a share as percentage points, with its sign."""
     return NOTHING if change is None else f"{100 * change:+z.1f}"
 
 
 def decimal(number: float | None) -> str:
+    """Writes a number to two decimals, or to more where it would otherwise look like zero."""
     if number is None:
         return NOTHING
     if 0 < number < 0.0001:
@@ -33,28 +51,28 @@ def decimal(number: float | None) -> str:
     return f"{number:.2g}" if 0 < abs(number) < 0.005 else f"{number:,.2f}"
 
 
-def known_pages(line: Line) -> str:
-    """A site that is cited has a page, so none means that no link gave its address."""
-    return f"{line['pages']:,}" if line["pages"] else "not known"
-
-
 def chance(p: float | None) -> str:
+    """Writes a p-value to three decimals."""
     return NOTHING if p is None else "<0.001" if p < 0.001 else f"{p:.3f}"
 
 
-def some(names: list[str], limit: int = _LISTED) -> str:
+def some(names: list[str], limit: int = _NAMES_LISTED) -> str:
+    """Lists the first few names, and says how many more there are."""
     return listed(names, limit)
 
 
 def counted(number: int, noun: str) -> str:
+    """Writes a count with its noun: "1 trial" or "1,200 trials"."""
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def span(first: object, last: object) -> str:
+    """Writes a range, or a single value if its ends are the same."""
     return str(first) if first == last else f"{first} to {last}"
 
 
 def plain(value: object) -> str:
+    """Writes any value of a table in the usual way for its type."""
     if isinstance(value, bool):
         return "yes" if value else "no"
     if isinstance(value, int):
@@ -64,27 +82,31 @@ def plain(value: object) -> str:
     return some(value) if isinstance(value, list) else NOTHING if value is None else str(value)
 
 
-def limits(low: float | None, high: float | None, form: Callable[[float], str]) -> str:
-    return "(no interval)" if low is None or high is None else f"({form(low)} to {form(high)})"
+def limits(low: float | None, high: float | None, write: Callable[[float], str]) -> str:
+    """Writes an interval in brackets."""
+    return "(no interval)" if low is None or high is None else f"({write(low)} to {write(high)})"
 
 
-def estimate(name: str, form: Callable[[float], str], stem: str | None = None) -> Cell:
-    """Of the columns `name`, `stem_low` and `stem_high`."""
-    low, high = (f"{stem or name}_{end}" for end in ("low", "high"))
+def estimate(column: str, write: Callable[[float], str], stem: str | None = None) -> Figure:
+    """Shows `column` with the interval that is in the columns `STEM_low` and `STEM_high`."""
+    low, high = (f"{stem or column}_{end}" for end in ("low", "high"))
 
-    def cell(line: Line) -> str:
-        if line[name] is None:
+    def text(line: Line) -> str:
+        if line[column] is None:
             return NOTHING
-        return f"{form(line[name])} {limits(line[low], line[high], form)}"
+        return f"{write(line[column])} {limits(line[low], line[high], write)}"
 
-    return cell
+    return Figure(column, text)
 
 
-def rate(hits: str, trials: str, stem: str | None = None, most: str | None = None) -> Cell:
-    """Of the columns `stem_rate`, `stem_low` and `stem_high`. `most` makes it a range."""
+def rate(hits: str, trials: str, stem: str | None = None, most: str | None = None) -> Figure:
+    """Shows the column `STEM_rate` as "3/4 = 75% (30% to 95%)". Each argument names a column.
+
+    Where `most` exceeds `hits`, the count and the percentage are ranges.
+    """
     stem = stem or hits
 
-    def cell(line: Line) -> str:
+    def text(line: Line) -> str:
         least, whole = line[hits], line[trials]
         if least is None or not whole:
             return NOTHING
@@ -94,15 +116,19 @@ def rate(hits: str, trials: str, stem: str | None = None, most: str | None = Non
             figure = f"{least:,} to {top:,}/{whole:,} = {shares}"
         return f"{figure} {limits(line[f'{stem}_low'], line[f'{stem}_high'], percent)}"
 
-    return cell
+    return Figure(f"{stem}_rate", text)
 
 
-def fraction(hits: str, trials: str, most: str | None = None) -> Cell:
-    """`most` makes it a range."""
+def fraction(hits: str, trials: str, most: str | None = None) -> Figure:
+    """Shows the column `hits` as "3/4", or as "2 to 3/4" where the column `most` exceeds it."""
 
-    def cell(line: Line) -> str:
+    def text(line: Line) -> str:
         if line[hits] is None:
             return NOTHING
         return f"{span(plain(line[hits]), plain(line[most or hits]))}/{line[trials]:,}"
 
-    return cell
+    return Figure(hits, text)
+
+
+known_pages = Figure("pages", lambda line: f"{line['pages']:,}" if line["pages"] else "not known")
+"""A site's distinct pages. A cited site has a page, so 0 means that no link gave an address."""

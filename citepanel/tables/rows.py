@@ -1,94 +1,153 @@
-"""Rows flattened into a table, with a line for each trial or for each citation."""
+"""A study's rows flattened into a table, with a line for each trial or for each citation."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+import marshal
+import tempfile
+import weakref
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from itertools import islice
+
+import polars as pl
 
 from capture.study.records import Trial
 from capture.study.rows import Row
+from citepanel.tables.columns import BATCH, Filled, plain_table
+from citepanel.tables.figures import Value
+from citepanel.tables.json_lines import json_line
+from citepanel.tables.spreadsheets import csv_pieces, xlsx_pieces
 from extractors.citations import Citation
 from extractors.outcomes import Status
 
-Cell = str | int | float | bool | None
+Cell = Value
+Table = plain_table
 
 _LEADING = [*Trial.model_fields, "outcome", "status", "reason"]
 _NESTED = ["citations", "passages", "columns"]
-_TRAILING = [name for name in Row.model_fields if name not in _LEADING + _NESTED]
-_FOR_TRACING = ["requested_language", "requested_country", "page_language", "page_country"]
-_FOR_TRACING += ["counted", "late", "imported", "lost_loads"]
-_FOR_TRACING += ["started_at", "rule", "rule_revision", "attempt_id", "page_sha256", "rule_sha256"]
-_FOR_TRACING += ["mismatch", "model_version", "searched", "location_control"]
+_TRIAL_COLUMNS = [*_LEADING, "citation_count", "sites", "urls", "text"]
+_TRIAL_COLUMNS += [name for name in Row.model_fields if name not in _TRIAL_COLUMNS + _NESTED]
+_CITATION_COLUMNS = [
+    *(*_LEADING, "citation", *Citation.model_fields),
+    *("requested_language", "requested_country", "page_language", "page_country"),
+    *("counted", "late", "imported", "lost_loads", "started_at"),
+    *("rule", "rule_revision", "attempt_id", "page_sha256", "rule_sha256"),
+    *("mismatch", "model_version", "searched", "location_control"),
+]
 
 
-@dataclass(frozen=True, slots=True)
-class Table:
-    name: str
-    header: list[str]
-    lines: list[list[Cell]]
-    shares: frozenset[str] = frozenset()
-    """The columns that a workbook shows as percentages."""
+class FlatRows:
+    """The lines of a study's rows, which may be far too many for memory.
+
+    The header ends with the panel's own columns, and those are known only after the last row. So
+    the lines wait in a temporary file, and going through this object gives them back in parts.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        columns: list[str],
+        rows: Iterable[Row],
+        lines_of: Callable[[Row], list[dict[str, object]]],
+    ) -> None:
+        """Reads the rows. `lines_of` gives the cells in which each line differs from its row."""
+        self.name, self.header = name, list(columns)
+        self._file = tempfile.TemporaryFile()  # noqa: SIM115
+        weakref.finalize(self, self._file.close)
+        self._sizes: list[int] = []
+        places: dict[str, int] = {}
+        wanted = set(columns)
+        for row in rows:
+            fields = row.model_dump(mode="json", include=wanted)
+            shared = [_value(fields.get(column)) for column in columns]
+            shared += [None] * len(places)
+            for heading, cell in row.columns.items():
+                # A column that a later panel heads in another case is the same column.
+                if heading.lower() not in places:
+                    places[heading.lower()] = len(self.header)
+                    self.header.append(self._free_heading(heading))
+                    shared.append(None)
+                shared[places[heading.lower()]] = cell
+            own = [{key: _value(cell) for key, cell in line.items()} for line in lines_of(row)]
+            self._sizes.append(self._file.write(marshal.dumps((shared, own))))
+
+    @property
+    def lines(self) -> Iterator[list[Value]]:
+        places = {name: at for at, name in enumerate(self.header)}
+        self._file.seek(0)
+        for size in self._sizes:
+            shared, own = marshal.loads(self._file.read(size))
+            for cells in own:
+                line = shared + [None] * (len(self.header) - len(shared))
+                for name, cell in cells.items():
+                    line[places[name]] = cell
+                yield line
+
+    def __iter__(self) -> Iterator[Filled]:
+        lines = self.lines
+        yield plain_table(self.name, self.header, list(islice(lines, BATCH)))
+        while batch := list(islice(lines, BATCH)):
+            yield plain_table(self.name, self.header, batch)
+
+    def as_json_lines(self) -> Iterator[bytes]:
+        return (json_line(dict(zip(self.header, line, strict=True))) for line in self.lines)
+
+    def as_csv(self) -> Iterator[bytes]:
+        """Yields the CSV file, in which yes and no are `True` and `False`."""
+        capitalised = pl.col(pl.Boolean).cast(pl.String).str.to_titlecase()
+        return csv_pieces(
+            replace(part, frame=part.frame.with_columns(capitalised)) for part in self
+        )
+
+    def as_xlsx(self) -> Iterator[bytes]:
+        return xlsx_pieces(self)
+
+    def _free_heading(self, heading: str) -> str:
+        taken = {name.lower() for name in self.header}
+        while heading.lower() in taken:
+            heading = f"panel_{heading}"
+        return heading
 
 
-def trial_table(rows: list[Row]) -> Table:
-    def lines(row: Row) -> list[dict[str, object]]:
-        citations = _counted_citations(row)
-        completed = row.status is Status.COMPLETED
-        # A count of 0 would say "cited nothing" of a trial that saw nothing.
-        return [
-            {
-                "citation_count": None if row.status is Status.ERROR else len(citations),
-                "sites": list(dict.fromkeys(c.site for c in citations if c.site)),
-                "urls": [citation.key for citation in citations],
-                "places": [place.name or "" for place in row.places if completed],
-                "ads": [ad.url or ad.raw_url for ad in row.ads if completed],
-            }
-        ]
-
-    names = [*_LEADING, "citation_count", "sites", "urls", "text"]
-    names += [name for name in _TRAILING if name != "text"]
-    return _table("trials", names, rows, lines)
+def trial_table(rows: Iterable[Row]) -> FlatRows:
+    """Flattens the rows to a line for each."""
+    return FlatRows("trials", _TRIAL_COLUMNS, rows, _trial_line)
 
 
-def citation_table(rows: list[Row]) -> Table:
-    """A trial with no citation keeps one line, so that denominators can be counted."""
+def citation_table(rows: Iterable[Row]) -> FlatRows:
+    """Flattens the rows to a line for each citation.
 
-    def lines(row: Row) -> list[dict[str, object]]:
-        numbered = enumerate(_counted_citations(row), 1)
-        return [{"citation": number, **dict(citation)} for number, citation in numbered] or [{}]
+    A trial with no citation keeps one line, so that denominators can be counted.
+    """
+    return FlatRows("citations", _CITATION_COLUMNS, rows, _citation_lines)
 
-    names = [*_LEADING, "citation", *Citation.model_fields, *_FOR_TRACING]
-    return _table("citations", names, rows, lines)
+
+def _trial_line(row: Row) -> list[dict[str, object]]:
+    citations = _counted_citations(row)
+    completed = row.status is Status.COMPLETED
+    return [
+        {
+            # A count of 0 would say "cited nothing" of a trial that saw nothing.
+            "citation_count": None if row.status is Status.ERROR else len(citations),
+            "sites": list(dict.fromkeys(citation.site for citation in citations if citation.site)),
+            "urls": [citation.key for citation in citations],
+            "places": [place.name or "" for place in row.places if completed],
+            "ads": [ad.url or ad.raw_url for ad in row.ads if completed],
+        }
+    ]
+
+
+def _citation_lines(row: Row) -> list[dict[str, object]]:
+    numbered = enumerate(_counted_citations(row), 1)
+    return [{"citation": number, **dict(citation)} for number, citation in numbered] or [{}]
 
 
 def _counted_citations(row: Row) -> list[Citation]:
-    """Those of half an answer would be summed with the rest by the first pivot table."""
+    """Leaves out the citations of half an answer, which a pivot table would sum with the rest."""
     return row.citations if row.status is Status.COMPLETED else []
 
 
-def _table(
-    title: str, names: list[str], rows: list[Row], lines: Callable[[Row], list[dict[str, object]]]
-) -> Table:
-    # A column that a later panel heads in another case is the same column.
-    columns: dict[str, str] = {}
-    for column in (column for row in rows for column in row.columns):
-        columns.setdefault(column.lower(), column)
-    header = names + [
-        f"panel_{column}" if plain in names else column for plain, column in columns.items()
-    ]
-    cells = []
-    for row in rows:
-        fields = row.model_dump(mode="json", include=set(names))
-        own = {column.lower(): cell for column, cell in row.columns.items()}
-        panel_cells = [own.get(plain) for plain in columns]
-        for line in lines(row):
-            values = fields | line
-            cells.append([*(_cell(values.get(name)) for name in names), *panel_cells])
-    return Table(title, header, cells)
-
-
-def _cell(value: object) -> Cell:
-    if isinstance(value, list):
+def _value(field: object) -> Value:
+    if isinstance(field, list):
         # A spreadsheet could take "1, 2" or "1 2" for a number or a date.
-        return (
-            "; ".join(map(str, value)) if value and isinstance(value[0], int) else "\n".join(value)
-        )
-    return value if isinstance(value, str | int | float | None) else str(value)
+        of_numbers = field and isinstance(field[0], int)
+        return "; ".join(map(str, field)) if of_numbers else "\n".join(field)
+    return field if isinstance(field, int | float | None) else str(field)

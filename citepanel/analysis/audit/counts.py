@@ -1,27 +1,41 @@
 """How often each tracked brand is mentioned, cited, both, or listed as a Maps place."""
 
+from dataclasses import replace
+
 import polars as pl
 
 from citepanel.analysis.brands import Marks
 from citepanel.analysis.conditions import COUNTING, COUNTS, stated
-from citepanel.analysis.rates import ranged_rate
+from citepanel.analysis.rates import ranged_rate, unit_rate
 from citepanel.analysis.sample import ANSWERED, GROUP, SEARCHED, Sample
 from citepanel.tables.columns import Filled, Layout, View, rate_columns
 from citepanel.tables.figures import Cell, fraction, plain, rate
+from citepanel.tables.traces import Count, tracers
 
 _MENTIONED, _CITED, _UNDETERMINED = map(pl.col, ("mentioned", "cited", "undetermined"))
-_NEVER = _MENTIONED & ~_MENTIONED
 _TEXT_KNOWN = pl.col("text_known")
 _MAY_MENTION = pl.col("may_mention") & _TEXT_KNOWN
 _MAY_DO_BOTH = (_MENTIONED | _MAY_MENTION) & (_CITED | _UNDETERMINED)
-_OF_TEXT = ("mentioned", "both")
 _BRAND = ["brand", "own", "has_name", "has_domain"]
-_MEASURES = {
-    "mentioned": ("Answers whose text names the brand", _MENTIONED, _MAY_MENTION),
-    "cited": ("Answers that cite one of its domains", _CITED, _UNDETERMINED),
-    "both": ("Answers that do both", _MENTIONED & _CITED, _MAY_DO_BOTH),
-    "listed": ("Answers with a Maps place of its name or domain", pl.col("listed"), _NEVER),
+_MEANINGS = {
+    "mentioned": "Answers whose text names the brand",
+    "cited": "Answers that cite one of its domains",
+    "both": "Answers that do both",
+    "listed": "Answers with a Maps place of its name or domain",
 }
+_MEASURES = {
+    "mentioned": Count(_MENTIONED, _MAY_MENTION, _TEXT_KNOWN),
+    "cited": Count(_CITED, _UNDETERMINED, SEARCHED),
+    "both": Count(_MENTIONED & _CITED, _MAY_DO_BOTH, _TEXT_KNOWN),
+    "listed": Count(pl.col("listed"), None, SEARCHED),
+}
+_RATES = {
+    stem: replace(count, among=among)
+    for name, count in _MEASURES.items()
+    for stem, among in ((name, count.among), (f"{name}_answers", count.among & ANSWERED))
+}
+_VOICE = Count(pl.col("voice"), among=pl.col("all_voices") > 0)
+_NAMED_FIRST = Count(pl.col("rank") == 1, among=pl.col("voice"))
 _COLUMNS = {
     "brand": "Its name",
     "own": "Whether it is the user's brand, not a competitor",
@@ -30,7 +44,7 @@ _COLUMNS = {
     "answer has its text is left out",
     "text_completed": "Of these, trials with an answer",
     "prompts": "Prompts with a search that did not fail",
-    **{name: meaning for name, (meaning, _, _) in _MEASURES.items()},
+    **_MEANINGS,
     "undetermined": "Answers with no link to it, but a link that hides too much or unread sources",
     "mentioned_most": "`mentioned`, if every answer imported without its text names it",
     "cited_most": "`cited` + `undetermined`",
@@ -111,45 +125,48 @@ def _span(least: int | None, most: int | None) -> str:
 
 
 def brand_table(sample: Sample, marks: Marks) -> Filled:
-    return stated(sample, BRANDS, _counted(marks, GROUP))
+    return _table(sample, BRANDS, marks, GROUP)
 
 
 def total_table(sample: Sample, marks: Marks) -> Filled:
-    return stated(sample, TOTALS, _counted(marks, []))
+    return _table(sample, TOTALS, marks, [])
 
 
 def branded_table(sample: Sample, marks: Marks) -> Filled:
-    any_branded = marks.lines["branded"].any()
-    return stated(sample, BRANDED, _counted(marks, [*GROUP, "branded"]) if any_branded else [])
+    if not marks.lines["branded"].any():
+        return stated(sample, BRANDED, [])
+    return _table(sample, BRANDED, marks, [*GROUP, "branded"])
 
 
-def _counted(marks: Marks, groups: list[str]) -> pl.DataFrame:
+def _table(sample: Sample, spec: Layout, marks: Marks, groups: list[str]) -> Filled:
     voice = _MENTIONED & ~pl.col("branded")
     lines = marks.lines.with_columns(voice=voice, all_voices=voice.sum().over("trial"))
     by = [*groups, *_BRAND]
     counts = lines.group_by(by, maintain_order=True).agg(
-        pl.col("undetermined", "voice", "all_voices").sum(),
+        pl.col("undetermined", "all_voices").sum(),
         **COUNTING,
-        **{name: hit.sum() for name, (_, hit, _) in _MEASURES.items()},
-        text_searches=_TEXT_KNOWN.sum(),
-        text_completed=(_TEXT_KNOWN & ANSWERED).sum(),
+        **{name: count.least for name, count in _MEASURES.items()},
+        **{f"{name}_most": count.most for name, count in _MEASURES.items()},
+        text_searches=_RATES["mentioned"].total,
+        text_completed=_RATES["mentioned_answers"].total,
         prompts=pl.col("prompt_id").filter(SEARCHED).n_unique(),
-        cited_most=(_CITED | _UNDETERMINED).sum(),
-        mentioned_most=(_MENTIONED | _MAY_MENTION).sum(),
-        both_most=_MAY_DO_BOTH.sum(),
-        named_first=(pl.col("voice") & (pl.col("rank") == 1)).sum(),
+        voice=_VOICE.least,
+        named_first=_NAMED_FIRST.least,
         mean_rank=pl.col("rank").filter("voice").mean(),
     )
-    rates = [
-        ranged_rate(
-            lines, by, stem, hit, maybe, counted & _TEXT_KNOWN if name in _OF_TEXT else counted
-        )
-        for name, (_, hit, maybe) in _MEASURES.items()
-        for stem, counted in ((name, SEARCHED), (f"{name}_answers", ANSWERED))
-    ]
-    rates.append(ranged_rate(lines, by, "voice", pl.col("voice"), _NEVER, pl.col("all_voices")))
-    frame = counts.with_columns(column for one in rates for column in one.drop(by))
-    return _without_unmeasured(frame, sum(bool(brand.name) for brand in marks.brands))
+    rates = [ranged_rate(lines, by, stem, count) for stem, count in _RATES.items()]
+    rates.append(unit_rate(lines, by, "voice", _VOICE.least, pl.col("all_voices").sum()))
+    frame = counts.with_columns(column for limits in rates for column in limits.drop(by))
+    frame = _without_unmeasured(frame, sum(bool(brand.name) for brand in marks.brands))
+    traced = tracers(
+        lines,
+        [*groups, "brand"],
+        **{name: replace(count, maybe=None) for name, count in _MEASURES.items()},
+        **{f"{stem}_rate": count for stem, count in _RATES.items()},
+        voice_rate=_VOICE,
+        named_first=_NAMED_FIRST,
+    )
+    return stated(sample, spec, frame, traced)
 
 
 def _without_unmeasured(frame: pl.DataFrame, names: int) -> pl.DataFrame:

@@ -7,11 +7,23 @@ from citepanel.analysis.conditions import scope_of, stated
 from citepanel.analysis.sample import ANSWERED, GROUP, SEARCHED, SERIES, Sample
 from citepanel.tables.columns import Filled, Layout, View
 from citepanel.tables.figures import Line, fraction, some
+from citepanel.tables.traces import Count, tracers
 
 _PROMPT = {"prompt_id": "The prompt's id", "prompt": "Its text"}
 _MEASURE = {"measure": "`cited` or `mentioned`"}
 _CHANGES = ("lost", "won", "undetermined", "no-answer", "new-answer")
 _RIVAL_CITED, _RIVAL_NAMED = (pl.col(name) & ~pl.col("own") for name in ("cited", "mentioned"))
+_RIVALS = {
+    "rival_cited": _RIVAL_CITED,
+    "rival_mentioned": _RIVAL_NAMED,
+    "rival_found": _RIVAL_CITED | _RIVAL_NAMED,
+}
+_SIDES = {
+    side: Count(pl.col("hit"), pl.col("maybe"), pl.col("side") == side)
+    for side in ("before", "after")
+}
+BEFORE = fraction("before", "before_searches", "before_most")
+AFTER = fraction("after", "after_searches", "after_most")
 _CAUSES = {
     "competitor": "the answer has a competitor and not the brand",
     "dropped": "the answer dropped the brand",
@@ -80,9 +92,7 @@ CHANGES = Layout(
         View(
             "Prompts won and lost",
             {"measure": "measure", "change": "change", "id": "prompt_id"}
-            | {"before": fraction("before", "before_searches", "before_most")}
-            | {"after": fraction("after", "after_searches", "after_most"), "cause": cause}
-            | {"prompt": "prompt"},
+            | {"before": BEFORE, "after": AFTER, "cause": cause, "prompt": "prompt"},
             capped_by=(*SERIES, "measure"),
         ),
     ),
@@ -124,11 +134,13 @@ def change_tables(pairs: list[Sample], marks: Marks, sample: Sample) -> list[Fil
         name for name, known in (("cited", brand.domains), ("mentioned", brand.name)) if known
     ]
     counts: list[Line] = []
-    lines = []
+    lines, records = [], []
     for pair in pairs:
         scope = scope_of(pair)
         for measure in measures:
-            compared = _compared(marks.within(pair), pair.windows(), measure)
+            of_pair = marks.within(pair)
+            records.append(_like_for_like(of_pair, pair.windows(), measure))
+            compared = _compared(of_pair, records[-1])
             tally = {
                 name.replace("-", "_"): (compared["change"] == name).sum() for name in _CHANGES
             }
@@ -139,42 +151,48 @@ def change_tables(pairs: list[Sample], marks: Marks, sample: Sample) -> list[Fil
             lines.append(
                 pair.with_prompts(changed).with_columns(**stated_as, measure=pl.lit(measure))
             )
-    return [
-        stated(sample, TURNOVER, counts),
-        stated(sample, CHANGES, pl.concat(lines) if lines else []),
-    ]
+    if not lines:
+        return [stated(sample, TURNOVER, []), stated(sample, CHANGES, [])]
+    traced = tracers(pl.concat(records), ["measure", *SERIES, "prompt_id"], **_SIDES)
+    return [stated(sample, TURNOVER, counts), stated(sample, CHANGES, pl.concat(lines), traced)]
 
 
-def like_for_like(lines: pl.DataFrame) -> pl.DataFrame:
-    """Of one brand's searches in two windows, as many for a prompt in one as in the other.
+def _like_for_like(marks: Marks, windows: list[str], measure: str) -> pl.DataFrame:
+    """Chooses the brand's searches in two windows, as many of a prompt in one as in the other.
 
     With more draws, a window would have more chances to show the brand.
     """
     of_side = ["prompt_id", "window"]
-    lines = lines.with_columns(searches=pl.len().over(of_side))
+    lines = marks.own.filter(SEARCHED if measure == "cited" else "text_known").with_columns(
+        searches=pl.len().over(of_side),
+        measure=pl.lit(measure),
+        side=pl.when(window=windows[0]).then(pl.lit("before")).otherwise(pl.lit("after")),
+        hit=measure,
+        maybe="undetermined" if measure == "cited" else "may_mention",
+    )
     return lines.filter(
         pl.col("window").n_unique().over("prompt_id") == 2,
         pl.int_range(pl.len()).over(of_side) < pl.col("searches").min().over("prompt_id"),
-    ).drop("searches")
+    )
 
 
-def _compared(marks: Marks, windows: list[str], measure: str) -> pl.DataFrame:
-    hit, maybe = pl.col(measure), pl.col("undetermined" if measure == "cited" else "may_mention")
-    own = like_for_like(marks.own.filter(SEARCHED if measure == "cited" else "text_known"))
+def _compared(marks: Marks, searches: pl.DataFrame) -> pl.DataFrame:
+    """Says how each prompt of the like-for-like searches changed, and why."""
+    hit, maybe = pl.col("hit"), pl.col("maybe")
     before, after = (
-        own.filter(window=window)
+        searches.filter(count.among)
         .group_by("prompt_id")
         .agg(
-            hit.sum().alias(side),
+            count.least.alias(side),
             pl.len().alias(f"{side}_searches"),
             ANSWERED.sum().alias(f"{side}_completed"),
             pl.col("page").sort_by(hit, maintain_order=True).last().alias(f"{side}_page"),
-            (hit | maybe).sum().alias(f"{side}_most"),
+            count.most.alias(f"{side}_most"),
             (maybe.any() & ~hit.any()).alias(f"{side}_unsure"),
         )
-        for side, window in zip(("before", "after"), windows, strict=True)
+        for side, count in _SIDES.items()
     )
-    later = pl.col("trial").is_in(own.filter(window=windows[1])["trial"].implode())
+    later = pl.col("trial").is_in(searches.filter(side="after")["trial"].implode())
     rivals = (
         marks.lines.filter(later, _RIVAL_CITED | _RIVAL_NAMED)
         .group_by("prompt_id")
@@ -208,10 +226,9 @@ def gap_table(sample: Sample, marks: Marks) -> Filled:
     is_outcited = (pl.col("rival_cited") > 0) & bool(brand.domains)
     is_unnamed = (pl.col("mentioned") == 0) & pl.col("all_read")
     is_outnamed = (pl.col("rival_mentioned") > 0) & is_unnamed & bool(brand.name)
+    answers, by = marks.within(sample.latest()).lines.filter(ANSWERED), [*GROUP, "prompt_id"]
     frame = (
-        marks.within(sample.latest())
-        .lines.filter(ANSWERED)
-        .group_by(*GROUP, "prompt_id", maintain_order=True)
+        answers.group_by(by, maintain_order=True)
         .agg(
             pl.col("prompt").first(),
             pl.col("page")
@@ -221,9 +238,7 @@ def gap_table(sample: Sample, marks: Marks) -> Filled:
             completed=own.sum(),
             may_be_cited=((pl.col("cited") | pl.col("undetermined")) & own).any(),
             all_read=(pl.col("text_known") & ~pl.col("may_mention")).all(),
-            rival_cited=trial.filter(_RIVAL_CITED).n_unique(),
-            rival_mentioned=trial.filter(_RIVAL_NAMED).n_unique(),
-            rival_found=trial.filter(rival).n_unique(),
+            **{name: trial.filter(hit).n_unique() for name, hit in _RIVALS.items()},
             competitors=pl.col("brand").filter(rival).unique(maintain_order=True),
             mentioned=(pl.col("mentioned") & own).sum(),
         )
@@ -238,4 +253,5 @@ def gap_table(sample: Sample, marks: Marks) -> Filled:
     )
     weight = pl.col("rival_found") / pl.col("completed"), pl.col("competitors").list.len()
     in_order = frame.sort("series", *weight, descending=[False, True, True], maintain_order=True)
-    return stated(sample, GAPS, in_order)
+    traced = tracers(answers, by, **{name: Count(hit) for name, hit in _RIVALS.items()})
+    return stated(sample, GAPS, in_order, traced)

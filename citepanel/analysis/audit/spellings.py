@@ -13,6 +13,7 @@ from citepanel.analysis.matching.names import context
 from citepanel.analysis.sample import GROUP, Sample
 from citepanel.tables.columns import Filled, Layout, View
 from citepanel.tables.figures import Line, some
+from citepanel.tables.traces import tracer
 
 _CONTEXTS = 25
 
@@ -70,7 +71,8 @@ def review_table(sample: Sample, marks: Marks) -> tuple[Filled, list[str]]:
             line |= {"reason": reason, "answers": len(seen)}
             lines += [{**line, **place} for place in _contexts(sample, list(seen.values()))]
         warnings += _warnings(brand, name, doubt, kinds, marks)
-    return stated(sample, REVIEW, lines), warnings
+    traced = {"prompt_id": tracer(sample.trials, [*GROUP, "prompt_id"])}
+    return stated(sample, REVIEW, lines, traced), warnings
 
 
 def _doubt(brand: Brand, name: str, sightings: list[Sighting]) -> str | None:

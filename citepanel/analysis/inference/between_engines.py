@@ -168,7 +168,7 @@ def _add_odds(
 
 def _chance(pairs: Pairs) -> Line:
     one, other = pl.col("share 0"), pl.col("share 1")
-    units = pairs.cited.group_by("unit").agg(
+    units = pairs.cited.group_by("unit", maintain_order=True).agg(
         given=_A.sum(), too=(_A & _B).sum(), one=one.sum(), one_each=(one * other).sum()
     )
     interval = rate_interval(units["too"], units["given"])
@@ -200,7 +200,9 @@ def _chance_finding(line: Line) -> str:
 
 
 def _odds(within: pl.DataFrame) -> Line:
-    units = within.group_by("unit").agg(**{name: cell.sum() for name, cell in _CELLS.items()})
+    units = within.group_by("unit", maintain_order=True).agg(
+        **{name: cell.sum() for name, cell in _CELLS.items()}
+    )
     interval = odds_ratio(*(units[name] for name in _CELLS))
     return {name: units[name].sum() for name in _CELLS} | {
         "pairs": within.height,

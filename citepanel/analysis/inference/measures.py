@@ -9,6 +9,7 @@ from capture.files.safe_names import plain_name
 from citepanel.analysis.brands import Marks
 from citepanel.analysis.sample import ANSWERED, GROUP, SEARCHED, Sample
 from citepanel.tables.figures import some
+from citepanel.tables.traces import Count
 
 MEASURES = {
     "cited": "the brand was cited",
@@ -16,6 +17,8 @@ MEASURES = {
     "answered": "an answer was shown",
 }
 MEASURE_COLUMN = {"measure": "`cited` or `mentioned` for the brand, or `answered`"}
+HITS = Count(pl.col("hit"), pl.col("maybe"))
+"""How any measure is counted from the lines that `measured` gives."""
 _NEEDS = {"cited": "--domain HOST", "mentioned": "--brand NAME"}
 
 

@@ -1,29 +1,31 @@
 """Rates, their movement over the windows, and what it takes to see a change."""
 
+from dataclasses import replace
+
 import polars as pl
 
 from citepanel.analysis.conditions import result_of, stated
-from citepanel.analysis.inference.measures import MEASURE_COLUMN, gaps
+from citepanel.analysis.inference.measures import HITS, MEASURE_COLUMN, gaps
 from citepanel.analysis.inference.trends import SHIFT_NOTE, trend_tables
 from citepanel.analysis.rates import interval_note, ranged_rate
-from citepanel.analysis.sample import ANSWERED, GROUP, SEARCHED, SERIES, Sample
+from citepanel.analysis.sample import ANSWERED, GROUP, SERIES, Sample
 from citepanel.statistics.power import correlation, needs
 from citepanel.tables.columns import Filled, Layout, Result, View, rate_columns
-from citepanel.tables.figures import NOTHING, Line, decimal, points, rate
+from citepanel.tables.figures import NOTHING, Figure, Line, decimal, points, rate
+from citepanel.tables.traces import tracers
 
 # JOINED: Each measure's rate in each window, and how large a change the design could see.
 
 USUAL_CHANGE = 0.1
-_HIT, _MAYBE = pl.col("hit"), pl.col("maybe")
+# Of the answers shown, every one was shown, so that measure has no such rate.
+_AMONG_ANSWERS = replace(HITS, among=ANSWERED & (pl.col("measure") != "answered"))
 _NO_NUMBER = "none is enough"
 
 OF_SEARCHES = rate("hits", "searches", "searches", most="hits_most")
 _OF_ANSWERS = rate("hits", "completed", "answers", most="hits_most")
-
-
-def of_answers(line: Line) -> str:
-    return NOTHING if line["measure"] == "answered" else _OF_ANSWERS(line)
-
+OF_ANSWERS = Figure(
+    _OF_ANSWERS.column, lambda line: NOTHING if line["measure"] == "answered" else _OF_ANSWERS(line)
+)
 
 RATES = Layout(
     "rates",
@@ -45,7 +47,7 @@ RATES = Layout(
             {
                 "measure": "measure",
                 "of searches made": OF_SEARCHES,
-                "of answers shown": of_answers,
+                "of answers shown": OF_ANSWERS,
                 "units": "units",
             },
         ),
@@ -91,27 +93,27 @@ DESIGN = Layout(
 def rate_table(sample: Sample, lines: pl.DataFrame) -> Filled:
     by = ["measure", *GROUP]
     frame = lines.group_by(by, maintain_order=True).agg(
-        hits=_HIT.sum(),
-        hits_most=(_HIT | _MAYBE).sum(),
+        hits=HITS.least,
+        hits_most=HITS.most,
         searches=pl.len(),
         completed=ANSWERED.sum(),
         prompts=pl.col("prompt_id").n_unique(),
         units=pl.col("unit").n_unique(),
     )
-    # Of answers shown, every one was shown.
-    among_answers = ANSWERED & (pl.col("measure") != "answered")
-    for stem, counts in (("searches", SEARCHED), ("answers", among_answers)):
-        rates = ranged_rate(lines, by, stem, _HIT & counts, _MAYBE, counts)
-        frame = frame.with_columns(rates.drop(by))
+    for stem, count in (("searches", HITS), ("answers", _AMONG_ANSWERS)):
+        frame = frame.with_columns(ranged_rate(lines, by, stem, count).drop(by))
+    traced = tracers(lines, by, searches_rate=HITS, answers_rate=_AMONG_ANSWERS)
     series = pl.int_range(pl.len()).min().over("measure", *SERIES)
-    return stated(sample, RATES, frame.sort(series, maintain_order=True))
+    return stated(sample, RATES, frame.sort(series, maintain_order=True), traced)
 
 
 def design_table(sample: Sample, lines: pl.DataFrame, change: float) -> Filled:
     latest = lines.filter(pl.col("trial").is_in(sample.latest().trials["trial"].implode()))
     found: list[Line] = []
     for own in latest.partition_by("measure", *GROUP, maintain_order=True):
-        prompts = own.group_by("prompt_id").agg(hits=_HIT.sum(), searches=pl.len())
+        prompts = own.group_by("prompt_id", maintain_order=True).agg(
+            hits=HITS.least, searches=pl.len()
+        )
         draws = own.height / prompts.height
         need = needs(
             rate=int(own["hit"].sum()) / own.height,

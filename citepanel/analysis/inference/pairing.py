@@ -81,6 +81,8 @@ class Paired:
     maybes: Rates
     searches: Rates
     unpaired_ids: frozenset[str]
+    records: pl.LazyFrame
+    """The searches that the rates are made from."""
 
     @property
     def not_paired(self) -> int:
@@ -96,6 +98,7 @@ class Paired:
             self.maybes[chosen],
             self.searches[chosen],
             self.unpaired_ids.intersection(prompt_ids),
+            self.records.filter(pl.col("prompt_id").is_in(list(prompt_ids))),
         )
 
     def tested(
@@ -145,7 +148,7 @@ class Paired:
 
 def window_rates(lines: pl.DataFrame, column: str) -> pl.DataFrame:
     """Each prompt's `rate` in each window, or in each part of one that `column` divides."""
-    return lines.group_by("prompt_id", "unit", "window", period=column).agg(
+    return lines.group_by("prompt_id", "unit", "window", period=column, maintain_order=True).agg(
         rate=pl.col("hit").mean(),
         doubt=pl.col("maybe").mean(),
         maybes=pl.col("maybe").sum(),
@@ -159,10 +162,14 @@ def paired(lines: pl.DataFrame, column: str, periods: Sequence[object]) -> Paire
     A period's windows count the same, or one with more draws of some prompts would pass its own
     shift on to those alone.
     """
+    lines = lines.filter(pl.col(column).is_in(periods))
     cells = (
-        window_rates(lines.filter(pl.col(column).is_in(periods)), column)
+        window_rates(lines, column)
         .group_by(
-            "prompt_id", "unit", pl.col("period").replace_strict(periods, range(len(periods)))
+            "prompt_id",
+            "unit",
+            pl.col("period").replace_strict(periods, range(len(periods))),
+            maintain_order=True,
         )
         .agg(pl.col("rate", "doubt").mean(), pl.col("maybes", "searches").sum())
     )
@@ -176,9 +183,9 @@ def paired(lines: pl.DataFrame, column: str, periods: Sequence[object]) -> Paire
     )
     ids = prompts["prompt_id"].to_list()
     units = prompts["unit"].rank("dense").cast(pl.Int64).to_numpy()
-    return Paired(
-        ids, units, rates, doubts, maybes, searches, frozenset(cells["prompt_id"]) - {*ids}
-    )
+    unpaired = frozenset(cells["prompt_id"]) - {*ids}
+    records = lines.lazy().filter(pl.col("prompt_id").is_in(prompts["prompt_id"].implode()))
+    return Paired(ids, units, rates, doubts, maybes, searches, unpaired, records)
 
 
 def is_clear(line: Line, stem: str = "change") -> bool:

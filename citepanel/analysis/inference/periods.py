@@ -77,13 +77,16 @@ def _uneven_period(own: pl.DataFrame, control: set[str]) -> bool | None:
     own = own.filter(pl.col("after").n_unique().over("prompt_id") == 2)
     if own["prompt_id"].is_in(control).n_unique() < 2:
         return None
-    cells = own.select("prompt_id", *_PART, control=pl.col("prompt_id").is_in(control)).unique()
+    cells = own.select("prompt_id", *_PART, control=pl.col("prompt_id").is_in(control))
+    cells = cells.unique(maintain_order=True)
     weight, is_control = pl.col("weight"), pl.col("control")
     shares = cells.with_columns(weight=1 / pl.len().over("prompt_id", "after")).with_columns(
         weight / weight.sum().over("control", "after")
     )
-    gaps = shares.group_by(_PART).agg(gap=pl.when(is_control).then(weight).otherwise(-weight).sum())
-    periods = gaps.group_by("after").agg(pl.col("gap").abs().sum() / 2)
+    gaps = shares.group_by(_PART, maintain_order=True).agg(
+        gap=pl.when(is_control).then(weight).otherwise(-weight).sum()
+    )
+    periods = gaps.group_by("after", maintain_order=True).agg(pl.col("gap").abs().sum() / 2)
     return min(periods.filter(pl.col("gap") > _MOST_UNEVEN)["after"].to_list(), default=None)
 
 
@@ -92,7 +95,11 @@ def with_shifts(common: Paired, own: pl.DataFrame) -> Line:
     cells = window_rates(own.filter(pl.col("prompt_id").is_in(common.prompt_ids)), "after")
     # Taken from each prompt's own mean, so that a prompt which a window lacks does not move it.
     apart = pl.col("rate") - pl.col("rate").mean().over("prompt_id", "period")
-    windows = cells.with_columns(rate=apart).group_by("window", "period").agg(pl.mean("rate"))
+    windows = (
+        cells.with_columns(rate=apart)
+        .group_by("window", "period", maintain_order=True)
+        .agg(pl.mean("rate"))
+    )
     before, after = (windows.filter(period=side)["rate"].to_list() for side in (False, True))
 
     def change(rates: Rates) -> Change:

@@ -155,7 +155,7 @@ def cited_pairs(sample: Sample, engines: list[str]) -> Pairs:
     trial = pl.col("trial")
     maps_only = trial.is_in(sample.places["trial"].implode()) & (pl.col("outcome") == "zero-link")
     usable = ANSWERED & ~maps_only
-    every = sample.trials.group_by(*ROUND, "unit").agg(
+    every = sample.trials.group_by(*ROUND, "unit", maintain_order=True).agg(
         *(
             (usable & (pl.col("engine") == one)).sum().alias(f"draws {n}")
             for n, one in enumerate(engines)
@@ -165,7 +165,9 @@ def cited_pairs(sample: Sample, engines: list[str]) -> Pairs:
     answered = every.filter(pl.all_horizontal(pl.col("^draws .*$") > 0))
     # Dropping only the pairs that such a trial leaves open would let the outcome choose them.
     rounds = answered.filter(~pl.col("hidden"))
-    links = sample.keyed(sample.citations, *ROUND, "engine").join(rounds, on=ROUND)
+    links = sample.keyed(sample.citations, *ROUND, "engine").join(
+        rounds, on=ROUND, maintain_order="left"
+    )
     columns = {}
     for n, engine in enumerate(engines):
         own = pl.col("engine") == engine
@@ -177,7 +179,9 @@ def cited_pairs(sample: Sample, engines: list[str]) -> Pairs:
         "hidden": answered.height - rounds.height,
     }
     return Pairs(
-        rounds.select(*ROUND, "unit"), links.group_by(*_PAIR, "unit").agg(**columns), left_out
+        rounds.select(*ROUND, "unit"),
+        links.group_by(*_PAIR, "unit", maintain_order=True).agg(**columns),
+        left_out,
     )
 
 

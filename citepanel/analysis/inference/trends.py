@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 from itertools import pairwise
+from operator import itemgetter
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
 from citepanel.analysis.conditions import scope_of, stated
-from citepanel.analysis.inference.measures import MEASURE_COLUMN
+from citepanel.analysis.inference.measures import HITS, MEASURE_COLUMN
 from citepanel.analysis.inference.pairing import (
     CHANGE_CELLS,
     CHANGE_COLUMNS,
@@ -18,7 +19,7 @@ from citepanel.analysis.inference.pairing import (
     change_with_interval,
     paired,
 )
-from citepanel.analysis.sample import SERIES, Sample
+from citepanel.analysis.sample import GROUP, SERIES, Sample
 from citepanel.statistics.changes import Slope, trend
 from citepanel.tables.columns import Filled, Layout, View
 from citepanel.tables.figures import Line, chance
@@ -67,29 +68,39 @@ def each_measure(sample: Sample, lines: pl.DataFrame) -> Iterator[tuple[Sample, 
         yield series, own["measure"][0], own
 
 
-def steps(series: Sample, measure: str, own: pl.DataFrame) -> list[Line]:
-    windows = own.partition_by("window", maintain_order=True)
-    found: list[Line] = []
-    for both in pairwise(windows):
-        names = [one["window"][0] for one in both]
+def steps(series: Sample, measure: str, searches: pl.DataFrame) -> list[Line]:
+    """Compares each window of one measure's searches with the window before."""
+    return [line for line, _ in _steps(series, measure, searches)]
+
+
+def _steps(series: Sample, measure: str, searches: pl.DataFrame) -> Iterator[tuple[Line, Paired]]:
+    for both in pairwise(searches.partition_by("window", maintain_order=True)):
+        names = [window["window"][0] for window in both]
         if common := paired(pl.concat(both), "window", names):
             ends = {"measure": measure, "from_window": names[0], "to_window": names[1]}
-            found.append({**scope_of(series.in_windows(names)), **ends, **common.change()})
-    return found
+            yield {**scope_of(series.in_windows(names)), **ends, **common.change()}, common
 
 
 def trend_tables(sample: Sample, lines: pl.DataFrame) -> list[Filled]:
-    changes: list[Line] = []
-    slopes: list[Line] = []
+    changes: list[tuple[Line, Paired]] = []
+    slopes: list[tuple[Line, Paired]] = []
     for series, measure, own in each_measure(sample, lines) if sample.may_show_change else ():
-        changes += steps(series, measure, own)
+        changes += _steps(series, measure, own)
         windows = own["window"].unique(maintain_order=True).to_list()
         if len(windows) >= _FEWEST_FOR_A_TREND and (common := paired(own, "window", windows)):
             scope = scope_of(series.in_windows(windows))
             # A window that failed wholly still took its turn.
             places = np.flatnonzero(np.isin(series.windows(), windows))
-            slopes.append({**scope, "measure": measure, **_slope(common, places)})
-    return [stated(sample, STEPS, changes), stated(sample, TREND, slopes)]
+            slopes.append(({**scope, "measure": measure, **_slope(common, places)}, common))
+    return [_table(sample, STEPS, changes), _table(sample, TREND, slopes)]
+
+
+def _table(sample: Sample, spec: Layout, changes: list[tuple[Line, Paired]]) -> Filled:
+    """Makes a table in which each change opens the searches of its paired prompts."""
+    key = itemgetter("measure", *GROUP)
+    searches = {key(line): common.records for line, common in changes}
+    traced = {"change": lambda line: HITS.trace(searches[key(line)])}
+    return stated(sample, spec, [line for line, _ in changes], traced)
 
 
 def _slope(common: Paired, places: NDArray[np.intp]) -> Line:

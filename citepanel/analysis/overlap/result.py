@@ -1,6 +1,6 @@
 """The overlap of two engines or two windows, for each profile."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import polars as pl
@@ -11,7 +11,7 @@ from citepanel.analysis.overlap.scores import LEVELS, Sides, scores, sides_of
 from citepanel.analysis.overlap.tables import ALL, BY_PROMPT, MEANS, OVERLAP
 from citepanel.analysis.panel_columns import PanelColumn
 from citepanel.analysis.rates import interval_note
-from citepanel.analysis.sample import Sample
+from citepanel.analysis.sample import GROUP, Sample
 from citepanel.analysis.selection import spelling_in
 from citepanel.statistics.rates import (
     UNDEFINED,
@@ -20,8 +20,9 @@ from citepanel.statistics.rates import (
     median_interval,
     rate_interval,
 )
-from citepanel.tables.columns import Result
+from citepanel.tables.columns import Filled, Result
 from citepanel.tables.figures import Line, decimal, estimate
+from citepanel.tables.traces import tracer
 
 # JOINED: What is said in words of an overlap.
 
@@ -98,6 +99,17 @@ class Pair:
     names: tuple[str, str]
 
 
+@dataclass(frozen=True)
+class _Comparison:
+    """One pair, compared at one level within one profile."""
+
+    summaries: list[Line]
+    """The lines of the table `overlap`: one for all prompts, and one for each value of `--by`."""
+    prompts: pl.DataFrame
+    trials: pl.LazyFrame
+    """Each compared `trial`, with the columns that name its summary."""
+
+
 def pair_of(sample: Sample, first: str, second: str) -> Pair:
     for by in ("window", "engine"):
         one, other = (spelling_in(sample.values(by), name) for name in (first, second))
@@ -116,37 +128,66 @@ def pair_of(sample: Sample, first: str, second: str) -> Pair:
 
 def overlap(sample: Sample, pair: Pair, split: PanelColumn | None = None) -> Result:
     sample = sample.where(pl.col(pair.by).is_in(pair.names))
-    summaries: list[Line] = []
-    by_prompt = []
     parts, one_sided = _parts(sample, pair)
-    for part in parts:
-        for level in LEVELS:
-            prompts = sides_of(part, pair.by, pair.names, level)
-            scope = _scope(part, prompts) | dict(zip("ab", pair.names, strict=True))
-            lines = _prompt_lines(part, prompts, pair, split)
-            groups = [(ALL, lines)]
-            if split:
-                groups += [
-                    (one["split"][0], one) for one in lines.sort("split").partition_by("split")
-                ]
-            named = scope | {"level": level}
-            summaries += [named | {"split": name} | _summary(own, pair) for name, own in groups]
-            cells = {name: pl.lit(cell, pl.String) for name, cell in named.items()}
-            by_prompt.append(part.with_prompts(lines).with_columns(**cells))
-    if not by_prompt:
+    if not parts:
         both = "engine and profile" if pair.by == "window" else "profile"
         raise InputError(
             f"{' and '.join(pair.names)} have no {both} in common, and so nothing to compare. "
             "See `citepanel status`."
         )
+    comparisons = [_compare(part, pair, level, split) for part in parts for level in LEVELS]
+    summaries = [summary for comparison in comparisons for summary in comparison.summaries]
+    by_prompt = pl.concat(comparison.prompts for comparison in comparisons)
     return result_of(
         sample,
-        [stated(sample, OVERLAP, summaries), stated(sample, BY_PROMPT, pl.concat(by_prompt))],
+        [_overlap_table(sample, comparisons), stated(sample, BY_PROMPT, by_prompt)],
         headline=dict(zip("ab", pair.names, strict=True)) | {"by": split and split.name},
         findings=[f"A is {pair.names[0]}, and B is {pair.names[1]}.", *findings(summaries)],
         notes=notes(summaries, sample.unit, of_engines=pair.by == "engine"),
         warnings=[*(split.warnings if split else ()), *one_sided, *doubts(summaries)],
     )
+
+
+def overlap_table(sample: Sample, asked: Iterable[tuple[Sample, Pair]]) -> Filled:
+    """Puts the overlap of several pairs in one table. A pair with nothing in common has no line."""
+    comparisons = [
+        _compare(part, pair, level, None)
+        for trials, pair in asked
+        for part in _parts(trials.where(pl.col(pair.by).is_in(pair.names)), pair)[0]
+        for level in LEVELS
+    ]
+    return _overlap_table(sample, comparisons)
+
+
+def _compare(part: Sample, pair: Pair, level: str, split: PanelColumn | None) -> _Comparison:
+    prompts = sides_of(part, pair.by, pair.names, level)
+    named = _scope(part, prompts) | dict(zip("ab", pair.names, strict=True)) | {"level": level}
+    lines = _prompt_lines(part, prompts, pair, split)
+    groups = [(ALL, lines)]
+    if split:
+        groups += sorted((group["split"][0], group) for group in lines.partition_by("split"))
+    cells = {name: pl.lit(cell, pl.String) for name, cell in named.items()}
+    return _Comparison(
+        [named | {"split": name} | _summary(group, pair) for name, group in groups],
+        part.with_prompts(lines).with_columns(**cells),
+        pl.concat(
+            group.lazy()
+            .filter("compared")
+            .select("trial")
+            .explode("trial")
+            .with_columns(**cells, split=pl.lit(name))
+            for name, group in groups
+        ),
+    )
+
+
+def _overlap_table(sample: Sample, comparisons: list[_Comparison]) -> Filled:
+    if not comparisons:
+        return stated(sample, OVERLAP, [])
+    summaries = [summary for comparison in comparisons for summary in comparison.summaries]
+    trials = pl.concat(comparison.trials for comparison in comparisons)
+    compared = tracer(trials, [*GROUP, "a", "b", "level", "split"])
+    return stated(sample, OVERLAP, summaries, {f"{stem}_jaccard": compared for stem in MEANS})
 
 
 def _parts(sample: Sample, pair: Pair) -> tuple[list[Sample], list[str]]:
@@ -189,10 +230,13 @@ def _prompt_lines(
         | scores(sides, of_engines=pair.by == "engine")
         | {name: sides.apart[name] for name in _APART}
         | {"attempt_ids": " ".join(ids[trial] for trial in sides.trials)}
+        | {"trial": sides.trials}
         for sides in prompts
     ]
     shares = {name: pl.Float64 for name in lines[0] if name.endswith("jaccard")}
-    return pl.DataFrame(lines, schema_overrides=shares).with_columns(
+    return pl.DataFrame(
+        lines, schema_overrides={**shares, "trial": pl.List(pl.UInt32)}
+    ).with_columns(
         split=_split_names(split),
         recall=(pl.col("shared") / pl.col("in_b")).fill_nan(None),
         precision=(pl.col("shared") / pl.col("in_a")).fill_nan(None),
@@ -204,12 +248,14 @@ def _summary(lines: pl.DataFrame, pair: Pair) -> dict[str, object]:
     found: dict[str, object] = {"prompts": compared.height}
     found["not_compared"] = lines.height - compared.height
     found |= lines.select(pl.col(*_SUMMED, *_SUMMED_SETS, *_APART).sum()).row(0, named=True)
+    # A sum of floats depends on their order, so the units must come in the same one each time.
+    by_unit = compared.group_by("unit", maintain_order=True)
     for stem in MEANS:
         score, weight = pl.col(f"{stem}_jaccard"), pl.col(f"{stem}_weight")
-        units = compared.group_by("unit").agg(total=(score * weight).sum(), weight=weight.sum())
+        units = by_unit.agg(total=(score * weight).sum(), weight=weight.sum())
         found |= _columns(mean_interval(units["total"], units["weight"]), stem, f"{stem}_jaccard")
         found[f"{stem}_prompts"] = compared[f"{stem}_jaccard"].count()
-    units = compared.group_by("unit").agg(pl.col(_SUMMED_SETS).sum())
+    units = by_unit.agg(pl.col(_SUMMED_SETS).sum())
     wholes = {"jaccard": "either", "recall": "in_b", "precision": "in_a", "kept": "in_a"}
     for stem, whole in wholes.items():
         applies = stem == "jaccard" or (stem == "kept") == (pair.by == "window")

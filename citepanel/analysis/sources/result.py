@@ -68,7 +68,8 @@ def site_table(sample: Sample, typing: Typing) -> Filled:
 
 
 def _sites(sample: Sample, counts: SiteCounts, typing: Typing) -> Filled:
-    return stated(sample, SITES, typing.with_types(site_rates.rates_from(sample, counts)))
+    frame = typing.with_types(site_rates.rates_from(sample, counts))
+    return stated(sample, SITES, frame, site_rates.site_tracers(sample))
 
 
 def _prompt_sites(sample: Sample, counts: SiteCounts, every: SiteCounts, typing: Typing) -> Filled:

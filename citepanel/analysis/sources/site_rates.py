@@ -8,6 +8,7 @@ from citepanel.analysis.rates import rare_rate
 from citepanel.analysis.sample import ANSWERED, SEARCHED, SERIES, Sample
 from citepanel.tables.columns import rate_columns
 from citepanel.tables.figures import rate
+from citepanel.tables.traces import Count, Tracer, tracer
 
 # JOINED: How often each prompt's answers cite each site, or each type of site. Prompts and sites
 # JOINED: go by number here: grouping a million citations by text is several times slower.
@@ -63,6 +64,19 @@ def site_counts(sample: Sample, citations: pl.DataFrame, each: str) -> SiteCount
     return SiteCounts(
         names, _prompts(trials), _cells(links), pages.agg(pages=pl.col("url").n_unique())
     )
+
+
+def site_tracers(sample: Sample) -> dict[str, Tracer]:
+    """Traces the rates that `site_counts` gives for each site on each engine and profile."""
+    citing = sample.citations.select("trial", "site")
+    return {
+        column: tracer(sample.trials, SERIES, Count(None, sample.is_open_ended, among), citing)
+        for column, among in (
+            ("cited_rate", SEARCHED),
+            ("answers_rate", ANSWERED),
+            ("pages", ANSWERED),
+        )
+    }
 
 
 def code_among(names: pl.Series, values: pl.Expr) -> pl.Expr:

@@ -11,7 +11,8 @@ from citepanel.cli.analysis_options import TOP, Form
 from citepanel.cli.output import inert, one_line, say, warn, write_data
 
 if TYPE_CHECKING:
-    from citepanel.tables.columns import Filled, Result, Shown, View
+    from citepanel.tables.columns import Filled, Result, View
+    from citepanel.tables.display import DisplayTable
 
 _WIDTH = 120
 _LEAST_KEPT = 40
@@ -37,20 +38,21 @@ class Delivery:
         if self.table:
             result = replace(result, tables=[chosen] * (chosen is not result.conditions))
         if self.form is Form.TABLE:
-            tables = sorted(result.tables, key=lambda table: table.layout.name not in shown_first)
+            tables = sorted(result.tables, key=lambda table: table.name not in shown_first)
             print_result(replace(result, tables=tables), self.top, every_column=bool(self.table))
         else:
-            pieces: Iterable[bytes] = result_files.json_pieces(result)
-            if self.form is not Form.JSON:
-                as_csv = self.form is Form.CSV
-                pieces = (
-                    result_files.csv_pieces(chosen) if as_csv else [result_files.workbook(result)]
-                )
+            pieces: Iterable[bytes]
+            if self.form is Form.JSON:
+                pieces = result_files.result_json(result)
+            elif self.form is Form.CSV:
+                pieces = result_files.table_csv(chosen)
+            else:
+                pieces = [result_files.result_workbook(result)]
             if self.out:
-                save_export(b"".join(pieces), self.out, self.study, self.inputs)
+                save_export(pieces, self.out, self.study, self.inputs)
                 say(f"Saved to {self.out}.")
             else:
-                _write(pieces)
+                print_pieces(pieces)
         if self.form is Form.CSV:
             for line in (*result.findings, *result.notes):
                 say(one_line(line))
@@ -90,9 +92,11 @@ def _form_of(out: Path, asked: Form | None) -> Form:
     return form
 
 
-def _write(pieces: Iterable[bytes]) -> None:
+def print_pieces(pieces: Iterable[bytes]) -> None:
+    """Writes a file to standard output, or shows it as harmless text if that is a terminal."""
+    at_terminal = sys.stdout.isatty()
     for piece in pieces:
-        if sys.stdout.isatty():
+        if at_terminal:
             print(inert(piece.decode("utf-8-sig").replace("\r\n", "\n")), end="")
         else:
             write_data(piece)
@@ -105,10 +109,10 @@ def print_result(result: "Result", top: int, *, every_column: bool = False) -> N
     for finding in result.findings:
         print(one_line(finding))
     for table in result.every_table:
-        name = table.layout.name
-        printed = [print_view(table, view, top) for view in table.layout.views]
+        name = table.name
+        printed = [print_view(table, view, top) for view in table.spec.views]
         if every_column and not any(printed):
-            whole = View(name, {one: one for one in table.layout.own_columns}, capped_by=())
+            whole = View(name, {column: column for column in table.spec.own_columns}, capped_by=())
             if not print_view(table, whole, top):
                 print(f"\nThe table {name} is empty.")
     print()
@@ -124,25 +128,25 @@ def print_view(table: "Filled", view: "View", top: int) -> bool:
     """Whether it had a line to show."""
     from citepanel.cli.display.tables import print_table
 
-    shown = table.shown(view, top)
-    if shown.cells:
+    shown = table.display(view, top)
+    if shown.rows:
         print(f"\n{one_line(shown.title)}\n")
-        print_table(shown.header, _fitted(shown), labels=0, words=shown.words)
+        print_table(shown.header, _fitted(shown), labels=0, words=shown.text_columns)
         if shown.left_out:
-            print(f"{shown.left_out:,} more with --table {table.layout.name} --csv")
-    return bool(shown.cells)
+            print(f"{shown.left_out:,} more with --table {table.name} --csv")
+    return bool(shown.rows)
 
 
-def _fitted(shown: "Shown") -> list[list[str]]:
+def _fitted(shown: "DisplayTable") -> list[list[str]]:
     """A long prompt or address is cut short, so that the lines do not wrap. No figure is."""
     at = next((at for at, name in enumerate(shown.header) if name in _MAY_BE_CUT), None)
     if at is None:
-        return shown.cells
-    widths = [max(map(len, column)) + 2 for column in zip(shown.header, *shown.cells, strict=True)]
+        return shown.texts
+    widths = [max(map(len, column)) + 2 for column in zip(shown.header, *shown.texts, strict=True)]
     room = max(_WIDTH - sum(widths) + widths[at], _LEAST_KEPT)
     return [
         [*line[:at], f"{line[at][: room - 1]}\u2026", *line[at + 1 :]]
         if len(line[at]) > room
         else line
-        for line in shown.cells
+        for line in shown.texts
     ]

@@ -7,8 +7,8 @@ from functools import cache, cached_property
 from urllib.parse import quote, unquote_to_bytes
 
 from citepanel.analysis.matching.domains import web_host
+from citepanel.coding.anonymity.withheld_names import Names, decoded, folded
 from citepanel.coding.codebook import Codebook
-from citepanel.coding.publishing.withheld_names import Names, decoded, folded
 from extractors.addresses import is_source, split
 from extractors.normaliser import site_of
 

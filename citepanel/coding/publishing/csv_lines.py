@@ -7,19 +7,19 @@ import polars as pl
 from capture.study.fetches import latest_fetches
 from capture.study.redirects import read_resolutions
 from citepanel.analysis.panel_columns import BLANK
+from citepanel.coding.anonymity.allowed_sites import UNNAMED, AllowList
 from citepanel.coding.codebook import FIELDS
 from citepanel.coding.coded import Coded
 from citepanel.coding.prompt_columns import prompt_column
 from citepanel.coding.publishing.addresses import UNRESOLVED, Addresses
-from citepanel.coding.publishing.allowed_sites import UNNAMED, AllowList
 from citepanel.coding.publishing.columns import OF_PROMPTS
 from citepanel.coding.publishing.masking import Mask
-from citepanel.tables.rows import Cell
+from citepanel.tables.figures import Value
 
-Lines = list[list[Cell]]
+Lines = list[list[Value]]
 
 
-def _prompt_cells(coded: Coded, mask: Mask) -> dict[str, list[Cell]]:
+def _prompt_cells(coded: Coded, mask: Mask) -> dict[str, list[Value]]:
     """Each prompt's public id, and then its columns."""
     columns = {name: prompt_column(coded, name).cells for name in OF_PROMPTS}
     return {
@@ -36,7 +36,7 @@ def _prompt_cells(coded: Coded, mask: Mask) -> dict[str, list[Cell]]:
 
 def trial_lines(
     coded: Coded, allowed: AllowList, addresses: Addresses, mask: Mask
-) -> Iterator[list[Cell]]:
+) -> Iterator[list[Value]]:
     of_prompts, cited = _prompt_cells(coded, mask), dict(_citations(coded, allowed, addresses))
     nothing: Lines = [[None] * (len(FIELDS) + 4)]
     names = ["trial", "window", "engine", "asked_model", "model", "prompt_id", "draw", "status"]

@@ -10,6 +10,8 @@ from pathlib import Path
 import polars as pl
 import regex
 
+from citepanel.coding.anonymity.allowed_sites import UNNAMED, AllowList
+from citepanel.coding.anonymity.withheld_names import decoded, folded
 from citepanel.coding.codebook import UNCODED
 from citepanel.coding.coded import Coded
 from citepanel.coding.publishing.addresses import (
@@ -19,8 +21,6 @@ from citepanel.coding.publishing.addresses import (
     Addresses,
     host_and_path,
 )
-from citepanel.coding.publishing.allowed_sites import UNNAMED, AllowList
-from citepanel.coding.publishing.withheld_names import decoded, folded
 from citepanel.tables.figures import some
 from extractors.addresses import split
 from extractors.normaliser import site_of

@@ -12,19 +12,20 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from citepanel.analysis.conditions import other_servers
 from citepanel.analysis.matching.domains import link_match
 from citepanel.analysis.sample import PARTLY_READ
+from citepanel.coding.anonymity.allowed_sites import AllowList, author_hosts
 from citepanel.coding.coded import Coded
 from citepanel.coding.publishing import csv_lines
 from citepanel.coding.publishing.addresses import Addresses
-from citepanel.coding.publishing.allowed_sites import AllowList, author_hosts
 from citepanel.coding.publishing.columns import FILES, Columns
 from citepanel.coding.publishing.masking import Mask
 from citepanel.coding.tables.build import Tables
-from citepanel.coding.tables.files import escaped, markdown_table, table_files
-from citepanel.coding.tables.method import OF_IMPORTS, method_facts
+from citepanel.coding.tables.files import table_files
+from citepanel.coding.tables.layouts import column_type
+from citepanel.coding.tables.method import IMPORT_DATES_NOTE, method_facts
 from citepanel.coding.tables.rounding import share_text
-from citepanel.coding.tables.table import column_type
-from citepanel.tables.columns import CONDITIONS, SCOPE, Layout
-from citepanel.tables.rows import Table
+from citepanel.tables.columns import CONDITIONS, SCOPE, Layout, plain_table
+from citepanel.tables.display import text_table
+from citepanel.tables.markdown import escaped, markdown_table
 from citepanel.tables.spreadsheets import as_csv
 
 # JOINED: The author's own citations, which are disclosed as one total.
@@ -85,7 +86,9 @@ def package_files(contents: Contents) -> dict[str, bytes]:
         "codebook.csv": csv_lines.codebook_lines(coded),
         "deviations.csv": csv_lines.deviation_lines(coded, contents.mask),
     }
-    files = {name: as_csv(Table(name, list(FILES[name][0]), own)) for name, own in filled.items()}
+    files = {
+        name: as_csv(plain_table(name, list(FILES[name][0]), own)) for name, own in filled.items()
+    }
     for name, data in table_files(contents.tables, method_facts(coded)).items():
         files[name if name == "method.md" else f"tables/{name}"] = data
     # Only Excel needs the byte-order mark, and only beyond ASCII. It trips up some other readers.
@@ -111,9 +114,9 @@ def _readme(contents: Contents) -> bytes:
         last=days[-1],
         trials=f"{sample.trials.height:,}",
         citations=f"{coded.rows.height:,}",
-        of_imports=f"{OF_IMPORTS} " if sample.trials["imported"].any() else "",
+        of_imports=f"{IMPORT_DATES_NOTE} " if sample.trials["imported"].any() else "",
         stand_in=other_servers(sample),
-        files=markdown_table(["File", "What it holds"], listed, 2),
+        files=markdown_table(text_table(["File", "What it holds"], listed)),
         exploratory=escaped(", ".join(side)),
         labels=[(escaped(one.withheld_as), escaped(name)) for name, one in groups if not one.named],
         whole=escaped(
@@ -128,7 +131,7 @@ def _readme(contents: Contents) -> bytes:
 
 
 def _descriptor(contents: Contents, files: dict[str, bytes]) -> bytes:
-    layouts = (table.layout for table in contents.tables.tables)
+    layouts = (table.spec for table in contents.tables.tables)
     tabular = FILES | {f"tables/{one.name}.csv": (_columns(one), one.meaning) for one in layouts}
     resources = []
     for name, data in files.items():

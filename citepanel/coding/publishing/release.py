@@ -9,9 +9,9 @@ from pathlib import Path
 
 from capture.errors import InputError
 from capture.files.access import patiently
+from citepanel.coding.anonymity.allowed_sites import AllowList, allow_list
 from citepanel.coding.coded import Coded
 from citepanel.coding.publishing.addresses import Addresses, ListedPaths
-from citepanel.coding.publishing.allowed_sites import AllowList, allow_list
 from citepanel.coding.publishing.gate import Leaks, inspect, open_codes
 from citepanel.coding.publishing.masking import Mask, mask_for
 from citepanel.coding.publishing.package import Contents, OwnTotal, own_total, package_files

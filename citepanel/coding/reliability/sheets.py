@@ -10,7 +10,7 @@ from citepanel.coding.codes import Codes, Key, Log, Unit
 from citepanel.coding.reliability.rounds import Standing, disagreements, given_codes, rounds_in
 from citepanel.coding.sheets.cells import CODE_HEADINGS, Filled
 from citepanel.coding.sheets.workbook import Form
-from citepanel.tables.rows import Cell
+from citepanel.tables.figures import Value
 
 _INSTRUCTIONS = [
     "You are the second reader. Do not look at the first codes, or discuss them, until you finish.",
@@ -21,8 +21,8 @@ _INSTRUCTIONS = [
 
 def blind_form(coded: Coded, standing: Standing) -> Form:
     """By the alphabet: the order of the first coder's sheet could be a hint."""
-    blank: list[Cell] = [*(None for _ in FIELDS), standing.drawn.mark]
-    lines: list[list[Cell]] = []
+    blank: list[Value] = [*(None for _ in FIELDS), standing.drawn.mark]
+    lines: list[list[Value]] = []
     for site, cited in sorted(standing.sites.items()):
         lines.append([site, None, cited.citations, *blank])
         lines += [[site, page.url, page.citations, *blank] for page in cited.pages]
@@ -105,7 +105,7 @@ _INSTRUCTIONS_2 = [
 
 def disagreement_form(coded: Coded, standing: Standing) -> Form:
     found = disagreements(standing)
-    lines: list[list[Cell]] = [
+    lines: list[list[Value]] = [
         [*key, one.rows, one.first, one.second, None, None, standing.drawn.mark]
         for key, one in found.items()
     ]

@@ -8,7 +8,8 @@ from citepanel.coding.codebook import CLEAR, FIELDS, OF_PUBLISHER
 from citepanel.coding.coded import Coded
 from citepanel.coding.codes import Codes, Unit, plain_key, plain_unit
 from citepanel.coding.sheets.workbook import Form
-from citepanel.tables.rows import Cell, Table
+from citepanel.tables.columns import Filled, plain_table
+from citepanel.tables.figures import Value
 
 _PAIRS = [name for field in FIELDS for name in (f"draft_{field}", field)]
 HEADER = ["site", "page", "citations", "accept", *_PAIRS, "note", "title", "basis", "sheet"]
@@ -43,7 +44,7 @@ def coding_form(coded: Coded, *, only_open: bool) -> Form:
     return Form("codes", HEADER, lines, to_fill, _INSTRUCTIONS, coded.codebook)
 
 
-def _lines(codes: Codes, cited: CitedSite, only_open: bool) -> list[list[Cell]]:
+def _lines(codes: Codes, cited: CitedSite, only_open: bool) -> list[list[Value]]:
     def is_wanted(page: str | None) -> bool:
         return not only_open or _is_open(codes, (cited.site, page))
 
@@ -62,7 +63,7 @@ def _is_open(codes: Codes, unit: Unit) -> bool:
     return any(not codes.of(*unit, one).decided or codes.overruled(*unit, one) for one in fields)
 
 
-def _line(codes: Codes, unit: Unit, citations: int, title: str | None) -> list[Cell]:
+def _line(codes: Codes, unit: Unit, citations: int, title: str | None) -> list[Value]:
     keys = [(*unit, field) for field in FIELDS]
     drafts = [draft for key in keys if (draft := codes.drafts.get(plain_key(*key)))]
     basis = " | ".join(f"{one.field}: {one.basis}" for one in drafts if one.basis)
@@ -80,10 +81,10 @@ def _line(codes: Codes, unit: Unit, citations: int, title: str | None) -> list[C
     ]
 
 
-def change_table(coded: Coded) -> Table:
+def change_table(coded: Coded) -> Filled:
     """Every draft, decision and resolution, oldest first."""
     names = ["logged_at", "kind", "site", "page", "field", "code", "was", "basis", "note"]
     names += ["reason", "source", "coder"]
     changes = (one for one in coded.log.records if isinstance(one, Draft | Decision | Settlement))
     dumps = (one.model_dump(mode="json") for one in changes)
-    return Table("changes", names, [[one.get(name) for name in names] for one in dumps])
+    return plain_table("changes", names, [[one.get(name) for name in names] for one in dumps])

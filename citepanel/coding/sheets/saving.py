@@ -49,8 +49,8 @@ def save_changes(coded: Coded, path: Path) -> int:
     table = change_table(coded)
     if path.exists():
         try:
-            read_sheet(path, "log", {name: (name,) for name in table.header})
+            read_sheet(path, "log", {name: (name,) for name in table.spec.columns})
         except InputError:
             check_free(coded, path)
     save_export(as_csv(table) if is_csv(path) else as_xlsx(table), path, coded.study.folder)
-    return len(table.lines)
+    return len(table)

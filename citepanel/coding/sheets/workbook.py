@@ -7,8 +7,15 @@ from typing import Any
 
 from capture.errors import InputError
 from citepanel.coding.codebook import Codebook
-from citepanel.tables.rows import Cell, Table
-from citepanel.tables.spreadsheets import MAX_LINES, as_csv, too_long_for_excel, write_text
+from citepanel.tables.columns import plain_table
+from citepanel.tables.figures import Value
+from citepanel.tables.spreadsheets import (
+    as_csv,
+    check_fits_a_sheet,
+    open_workbook,
+    write_cell,
+    write_line,
+)
 from extractors.addresses import is_web
 
 # Excel's own limits. Past them, an address is plain text.
@@ -30,7 +37,7 @@ class Form:
 
     name: str
     header: list[str]
-    lines: list[list[Cell]]
+    lines: list[list[Value]]
     choices: dict[str, list[str]]
     """The columns to fill in, each with its drop-down list, or with none for free text."""
     instructions: list[str]
@@ -39,9 +46,9 @@ class Form:
     """For the column `resolution`, whose codes depend on the line."""
 
     def as_file(self, path: Path) -> bytes:
-        return (
-            as_csv(Table(self.name, self.header, self.lines)) if is_csv(path) else _workbook(self)
-        )
+        if is_csv(path):
+            return as_csv(plain_table(self.name, self.header, self.lines))
+        return _workbook(self)
 
 
 def is_csv(path: Path) -> bool:
@@ -51,12 +58,8 @@ def is_csv(path: Path) -> bool:
 
 
 def _workbook(form: Form) -> bytes:
-    import xlsxwriter
-
-    if len(form.lines) > MAX_LINES:
-        raise too_long_for_excel()
-    file = io.BytesIO()
-    with xlsxwriter.Workbook(file, {"in_memory": True}) as workbook:
+    check_fits_a_sheet(len(form.lines))
+    with open_workbook(file := io.BytesIO()) as workbook:
         sheet = workbook.add_worksheet(form.name)
         _write_guide(workbook, form)
         _write_lines(workbook, sheet, form)
@@ -77,14 +80,11 @@ def _write_lines(workbook: Any, sheet: Any, form: Form) -> None:
     for column, name in enumerate(form.header):
         usual = 25 if name.endswith(_WIDE_CODES) else len(name) + 4
         sheet.set_column(column, column, _WIDTHS.get(name, usual))
-    sheet.write_row(0, 0, form.header, workbook.add_format({"bold": True, "bg_color": "#E7E7E7"}))
+    write_line(sheet, 0, form.header, workbook.add_format({"bold": True, "bg_color": "#E7E7E7"}))
     for number, line in enumerate(form.lines, 1):
         of_site = not line[1]
         for column, (cell, role) in enumerate(zip(line, roles, strict=True)):
-            if isinstance(cell, str) and cell:
-                write_text(sheet, number, column, cell, styles[role, of_site])
-            else:
-                sheet.write(number, column, cell, styles[role, of_site])
+            write_cell(sheet, number, column, cell, styles[role, of_site])
         column, url = (0, f"https://{line[0]}/") if of_site else (1, str(line[1]))
         if number <= _MAX_LINKS and is_web(url) and len(url.encode()) * 3 <= _MAX_LINK_LENGTH * 2:
             sheet.write_url(number, column, url, styles["link", of_site], str(line[column]))
@@ -116,13 +116,13 @@ def _add_lists(workbook: Any, sheet: Any, form: Form) -> None:
 
 def _write_guide(workbook: Any, form: Form) -> None:
     guide = workbook.add_worksheet("guide")
-    guide.add_write_handler(str, write_text)
     for column, width in enumerate((14, 28, 110)):
         guide.set_column(column, column, width)
-    guide.write_column(0, 0, form.instructions)
+    for number, instruction in enumerate(form.instructions):
+        write_cell(guide, number, 0, instruction)
     top = len(form.instructions) + 1
-    guide.write_row(top, 0, ["column", "code", "meaning"], workbook.add_format({"bold": True}))
+    write_line(guide, top, ["column", "code", "meaning"], workbook.add_format({"bold": True}))
     meanings = form.codebook.meanings.items()
     lines = [(name, *pair) for name, codes in meanings for pair in codes.items()]
     for number, line in enumerate(lines, top + 1):
-        guide.write_row(number, 0, line)
+        write_line(guide, number, line)

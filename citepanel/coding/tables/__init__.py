@@ -1,1 +1,1 @@
-"""The eleven tables, and the facts of the method."""
+"""The tables T1 to T11 for a paper, and the facts for its method section."""

@@ -1,74 +1,64 @@
-"""The tables and the method's facts as Markdown, CSV and JSON."""
+"""The tables and the facts of the method as Markdown, CSV and JSON files."""
 
-import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Sequence
 
 from citepanel.coding.tables.build import Tables
 from citepanel.coding.tables.method import Fact
-from citepanel.coding.tables.table import Grid, Table
+from citepanel.tables.columns import Filled
+from citepanel.tables.display import text_table
 from citepanel.tables.json_lines import json_line
-from citepanel.tables.result_files import csv_pieces
-
-EMPTY = "This table has no lines."
-_ACTIVE = re.compile(r"[\\`*_\[\]<>|&#~$!]")
+from citepanel.tables.markdown import escaped, markdown_file, markdown_table
+from citepanel.tables.spreadsheets import as_csv
 
 
-def table_files(made: Tables, facts: list[Fact], warnings: Sequence[str] = ()) -> dict[str, bytes]:
-    """By their names."""
-    csvs = {f"{one.layout.name}.csv": b"".join(csv_pieces(one.filled)) for one in made.tables}
-    method = ["# Method facts", markdown_table(["About", "Fact"], facts, 2)]
-    return csvs | {
-        "tables.md": _markdown(made, warnings),
-        "tables.json": as_json(made, made.tables, facts, warnings),
-        "method.md": _joined(method),
+def table_files(paper: Tables, facts: list[Fact], warnings: Sequence[str] = ()) -> dict[str, bytes]:
+    """Gives the contents of each file, by its name."""
+    method = ["# Method facts", markdown_table(text_table(["About", "Fact"], facts))]
+    return {f"{table.name}.csv": as_csv(table) for table in paper.tables} | {
+        "tables.md": markdown_file(_paragraphs(paper, warnings)),
+        "tables.json": as_json(paper, paper.tables, facts, warnings),
+        "method.md": markdown_file(method),
     }
 
 
-def as_json(made: Tables, tables: list[Table], facts: list[Fact], warnings: Sequence[str]) -> bytes:
-    whole: dict[str, object] = {
-        "windows": made.scope.every.windows(),
-        "by": made.scope.split_name,
-        "warnings": list(warnings),
-        "tables": {
-            one.layout.name: {
-                "title": one.layout.meaning,
-                "notes": one.notes,
-                "lines": one.filled.frame.to_dicts(),
-            }
-            for one in tables
-        },
-        "method": [{"about": about, "fact": fact} for about, fact in facts],
-    }
-    return json_line(whole)
+def as_json(
+    paper: Tables, tables: list[Filled], facts: list[Fact], warnings: Sequence[str]
+) -> bytes:
+    return json_line(
+        {
+            "windows": paper.scope.every.windows(),
+            "by": paper.scope.split_name,
+            "warnings": list(warnings),
+            "tables": {
+                table.name: {
+                    "title": table.spec.meaning,
+                    "notes": table.notes,
+                    "lines": table.lines,
+                }
+                for table in tables
+            },
+            "method": [{"about": about, "fact": fact} for about, fact in facts],
+        }
+    )
 
 
-def _markdown(made: Tables, warnings: Sequence[str]) -> bytes:
-    parts = ["# Tables", escaped(f"Windows: {', '.join(made.scope.every.windows())}.")]
-    parts += [f"**Warning:** {escaped(warning)}" for warning in warnings]
-    for table in made.tables:
-        parts.append(f"## {escaped(table.title)}")
-        for grid in made.grids(table):
-            parts += [f"### {escaped(grid.title)}"] * bool(grid.title) + [_of_grid(grid)]
-        parts += map(escaped, table.notes if table.lines else [EMPTY, *table.notes])
-    return _joined(parts)
+def title_of(table: Filled) -> str:
+    return f"{table.name}. {table.spec.meaning}"
 
 
-def _of_grid(grid: Grid) -> str:
-    rows = ([entry.text for entry in row] for row in grid.rows)
-    return markdown_table(grid.header, rows, grid.labels)
+def notes_of(table: Filled) -> Sequence[str]:
+    """Gives the sentences that are printed under a table, or in place of an empty one."""
+    return table.notes if len(table) else ["This table has no lines.", *table.notes]
 
 
-def markdown_table(header: Sequence[str], rows: Iterable[Sequence[str]], labels: int) -> str:
-    rule = ["---" if at < labels else "---:" for at in range(len(header))]
-    lines = [map(escaped, header), rule, *(map(escaped, row) for row in rows)]
-    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
-
-
-def escaped(text: str) -> str:
-    """Text stays text: no markup, no HTML and no new line."""
-    printable = "".join(one if one.isprintable() else " " for one in text)
-    return _ACTIVE.sub(r"\\\g<0>", printable)
-
-
-def _joined(parts: list[str]) -> bytes:
-    return ("\n\n".join(parts) + "\n").encode()
+def _paragraphs(paper: Tables, warnings: Sequence[str]) -> Iterator[str]:
+    yield "# Tables"
+    yield escaped(f"Windows: {', '.join(paper.scope.every.windows())}.")
+    yield from (f"**Warning:** {escaped(warning)}" for warning in warnings)
+    for table in paper.tables:
+        yield f"## {escaped(title_of(table))}"
+        for display in paper.displays(table):
+            if display.title:
+                yield f"### {escaped(display.title)}"
+            yield markdown_table(display)
+        yield from map(escaped, notes_of(table))

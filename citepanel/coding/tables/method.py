@@ -15,21 +15,21 @@ from citepanel.coding.codebook import FIELDS
 from citepanel.coding.coded import Coded
 from citepanel.coding.reliability.rounds import disagreements, rounds_in, unsettled
 from citepanel.coding.tables.agreement import round_notes
+from citepanel.coding.tables.display import heading
 from citepanel.coding.tables.scope import groups
-from citepanel.coding.tables.table import heading
 from citepanel.tables.figures import span
 
 Fact = tuple[str, str]
-"""What it is about, and a statement."""
+"""A topic, and a statement about it."""
 
-OF_IMPORTS = "An imported answer that states no date has the date of its file."
+IMPORT_DATES_NOTE = "An imported answer that states no date has the date of its file."
 _CONDITIONS = {
     "asked_model": "model asked for",
     "model": "model version",
     "market": "market",
     "language": "language",
 }
-_IF_ANY = {
+_STATED_IF_ANY = {
     "Trials asked after their window's time": pl.col("late"),
     "Trials imported from files": pl.col("imported"),
     "Trials that a person searched for in their own browser": pl.col("assisted"),
@@ -41,46 +41,54 @@ _IF_ANY = {
 
 def method_facts(coded: Coded) -> list[Fact]:
     sample, windows = coded.sample, coded.sample.windows()
-    headers = [one for one in coded.study.headers() if one.window in windows]
-    versions = ", ".join(dict.fromkeys(one.tool_version for one in headers))
-    topics = Counter(one.topic for one in sample.deviations())
+    headers = [header for header in coded.study.headers() if header.window in windows]
+    versions = ", ".join(dict.fromkeys(header.tool_version for header in headers))
+    topics = Counter(deviation.topic for deviation in sample.deviations())
     each = f" ({', '.join(f'{topic} {count:,}' for topic, count in topics.items())})" * bool(topics)
     return [
-        *_of_windows(sample, headers),
-        *_of_engines(sample),
-        *_of_trials(sample),
-        *_of_coding(coded),
+        *_window_facts(sample, headers),
+        *_engine_facts(sample),
+        *_trial_facts(sample),
+        *_coding_facts(coded),
         ("Deviations", f"Entries in the log: {topics.total():,}{each}."),
         ("Tool", f"Captured with citepanel {versions}, and tabulated with {VERSION}."),
     ]
 
 
-def _of_windows(sample: Sample, headers: list[Header]) -> Iterator[Fact]:
-    """An imported window counts as opened at its last answer, so gaps go by first trials."""
+def _window_facts(sample: Sample, headers: list[Header]) -> Iterator[Fact]:
+    """Describes each window and the gaps between them.
+
+    An imported window counts as opened at its last answer, so gaps go by first trials.
+    """
     first_days = {}
     for key, part in groups(sample, ["window"]):
         window, days = key["window"], part.days()
         first_days[window] = date.fromisoformat(days[0])
-        own = (one.panel_sha256 for one in headers if one.window == window)
-        hashes = [one for one in dict.fromkeys(own) if one.startswith(tuple(part.values("panel")))]
+        opened = (header.panel_sha256 for header in headers if header.window == window)
+        used = tuple(part.values("panel"))
+        hashes = [sha256 for sha256 in dict.fromkeys(opened) if sha256.startswith(used)]
         prompts = part.trials["prompt_id"].n_unique()
         fact = f"{span(*days)}; {prompts:,} prompts; panel sha256 {', '.join(hashes)}."
-        yield f"Window {window}", f"{fact} {OF_IMPORTS}" if part.trials["imported"].any() else fact
-    undated = {name for name, own in sample.timeline.windows.items() if own.day is None}
+        yield (
+            f"Window {window}",
+            f"{fact} {IMPORT_DATES_NOTE}" if part.trials["imported"].any() else fact,
+        )
+    undated = {name for name, dated in sample.timeline.windows.items() if dated.day is None}
     for (earlier, start), (later, end) in pairwise(first_days.items()):
         between = f"from the first trial of {earlier} to that of {later}"
         is_known = start <= end and not undated & {earlier, later}
         yield "Gap", f"Calendar days {between}: {(end - start).days if is_known else 'not known'}."
 
 
-def _of_engines(sample: Sample) -> Iterator[Fact]:
+def _engine_facts(sample: Sample) -> Iterator[Fact]:
     for key, part in groups(sample, ["engine", "profile", "window"]):
         draws = part.trials.group_by("prompt_id").len()["len"].sort()
         stated = {
             "prompts": f"{len(draws):,}",
             "draws of each": span(draws[0], draws[-1]),
             **{
-                name: ", ".join(filter(None, part.values(one))) for one, name in _CONDITIONS.items()
+                name: ", ".join(filter(None, part.values(column)))
+                for column, name in _CONDITIONS.items()
             },
             "read by": ", ".join(stamp.with_revision for _, _, stamp in rules_behind(part)),
         }
@@ -93,7 +101,7 @@ def _of_engines(sample: Sample) -> Iterator[Fact]:
         yield "Source", "Some or all answers came from another server than the engine's own."
 
 
-def _of_trials(sample: Sample) -> Iterator[Fact]:
+def _trial_facts(sample: Sample) -> Iterator[Fact]:
     trials, links = sample.trials, sample.citations
     counts = trials.select(**COUNTING).row(0, named=True)
     yield (
@@ -108,8 +116,12 @@ def _of_trials(sample: Sample) -> Iterator[Fact]:
     spare = f"Failed attempts that count for no trial: {failures.sum():,}."
     yield "Retries", f"{retried} {spare} A result is never asked for again."
     begun = set(trials.select("window", "engine", "profile").rows())
-    flags = trials.select(**{text: one.sum() for text, one in _IF_ANY.items()}).row(0, named=True)
-    flags["Trials not asked"] = sum(n for group, n in sample.not_asked.items() if group in begun)
+    flags = trials.select(**{text: holds.sum() for text, holds in _STATED_IF_ANY.items()}).row(
+        0, named=True
+    )
+    flags["Trials not asked"] = sum(
+        count for group, count in sample.not_asked.items() if group in begun
+    )
     yield from (("Trials", f"{text}: {count:,}.") for text, count in flags.items() if count)
     unknown, sites = links["site"].null_count(), links["site"].drop_nulls().n_unique()
     only_site = links["url"].null_count() - unknown
@@ -117,7 +129,7 @@ def _of_trials(sample: Sample) -> Iterator[Fact]:
     yield "Citations", f"{links.height:,} (trial, URL) pairs from {sites:,} sites. {known}"
 
 
-def _of_coding(coded: Coded) -> Iterator[Fact]:
+def _coding_facts(coded: Coded) -> Iterator[Fact]:
     codebook, rows = coded.codebook, coded.rows.drop_nulls("site")
     yield (
         "Codebook",
@@ -135,11 +147,11 @@ def _of_coding(coded: Coded) -> Iterator[Fact]:
             text += f" In {overruled:,}, the site's code counts, though the page's draft differs."
         yield f"Coding of {heading(field)}", text
     rounds = rounds_in(coded.log)
-    for standing in rounds:
-        notes, found = round_notes(standing), len(disagreements(standing))
-        if standing.reading:
+    for round_ in rounds:
+        notes, found = round_notes(round_), len(disagreements(round_))
+        if round_.reading:
             notes.append(
-                f"Disagreements resolved: {found - len(unsettled(standing)):,} of {found:,}."
+                f"Disagreements resolved: {found - len(unsettled(round_)):,} of {found:,}."
             )
         yield "Reliability", " ".join(notes)
     if not rounds:

@@ -1,9 +1,9 @@
-"""Figures as a paper gives them. Halves round up, as by hand or in a spreadsheet."""
+"""Figures as a paper gives them. Halves round up, as they do by hand or in a spreadsheet."""
 
 import math
 from fractions import Fraction
 
-from citepanel.tables.figures import NOTHING, Cell
+from citepanel.tables.figures import NOTHING, Figure
 
 UNDEFINED = "undefined"
 
@@ -23,9 +23,11 @@ def share_text(part: int, whole: int) -> str:
     return f"{part:,}/{whole:,} = {percent_of(part, whole):.1f}%" if whole else NOTHING
 
 
-def share(part: str, whole: str) -> Cell:
-    return lambda line: share_text(line[part], line[whole])
+def share(part: str, whole: str) -> Figure:
+    """Shows the column `part` as a share of the column `whole`: "1/8 = 12.5%"."""
+    return Figure(part, lambda line: share_text(line[part], line[whole]))
 
 
-def two_places(name: str) -> Cell:
-    return lambda line: UNDEFINED if line[name] is None else f"{line[name]:.2f}"
+def two_places(column: str) -> Figure:
+    """Shows a column to two decimals."""
+    return Figure(column, lambda line: UNDEFINED if line[column] is None else f"{line[column]:.2f}")

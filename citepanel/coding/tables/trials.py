@@ -1,54 +1,52 @@
-"""The tables that count trials: T1, T2 and the first of T10."""
+"""The tables that count trials: T1, T2 and T10a."""
+
+from collections.abc import Sequence
 
 import polars as pl
 
-from citepanel.analysis.conditions import COUNTING
-from citepanel.analysis.sample import ANSWERED, Sample
+from citepanel.analysis.conditions import BY_STATUS
+from citepanel.analysis.sample import ANSWERED, SERIES, Sample
 from citepanel.coding.tables import layouts
-from citepanel.coding.tables.rounding import percent_of, share
-from citepanel.coding.tables.scope import Scope, groups
-from citepanel.coding.tables.table import Listing, Table, heading
-from citepanel.tables.columns import Layout
+from citepanel.coding.tables.rounding import percent_of
+from citepanel.coding.tables.scope import Scope, groups, paper_table
+from citepanel.tables.columns import Filled, Layout
 from citepanel.tables.figures import Line
+from citepanel.tables.traces import Count, tracers
 
 _STATUSES = {
-    "trials": pl.len(),
-    "completed": COUNTING["completed"],
-    "no_answer": COUNTING["no_answer"],
-    "error": COUNTING["errors"],
-    "failed_attempts": pl.col("other_failures").sum(),
+    "trials": Count(),
+    "completed": BY_STATUS["completed"],
+    "no_answer": BY_STATUS["no_answer"],
+    "error": BY_STATUS["errors"],
 }
+_ATTEMPTS_NOTE = (
+    "One attempt counts for each trial. Its other attempts that failed are in the last column."
+)
 
 
-def by_status(layout: Layout, sample: Sample, *first: str) -> Table:
-    keys = ["split", *first, "engine", "profile", "window"]
+def by_status(spec: Layout, sample: Sample, *first_keys: str, notes: Sequence[str] = ()) -> Filled:
+    """Makes T1 or T10a, which count the trials of each status."""
+    keys = ["split", *first_keys, *SERIES, "window"]
+    sums = {name: count.least for name, count in _STATUSES.items()}
+    sums["failed_attempts"] = pl.col("other_failures").sum()
     lines: list[Line] = [
-        key | part.trials.select(**_STATUSES).row(0, named=True)
-        for key, part in groups(sample, keys)
+        key | part.trials.select(**sums).row(0, named=True) for key, part in groups(sample, keys)
     ]
-    shape = Listing([*first, "engine", "window"], {heading(name): name for name in _STATUSES})
-    note = (
-        "One attempt counts for each trial. Its other attempts that failed are in the last column."
-    )
-    return Table(layout, lines, shape, sample, [note] if lines else [])
+    traced = tracers(sample.trials, keys, **_STATUSES)
+    return paper_table(spec, lines, sample, [_ATTEMPTS_NOTE] * bool(lines) + [*notes], traced)
 
 
-def searches(scope: Scope) -> Table:
-    answered, lines = scope.main.where(ANSWERED), list[Line]()
-    for key, part in groups(answered, ["split", "engine", "profile", "intent"]):
-        known = part.trials["searched"].drop_nulls()
-        hits = int(known.sum())
-        counts = {"searched": hits, "of": len(known), "percent": percent_of(hits, len(known))}
-        lines.append(key | counts | {"not_known": part.trials.height - len(known)})
-    figures = {
-        "searched": share("searched", "of"),
-        "not known": lambda line: f"{line['not_known']:,}",
-    }
-    notes = scope.kept_out()
+def searches(scope: Scope) -> Filled:
+    """Makes T2, which counts the answers for which the engine searched the web."""
+    answered, keys = scope.main.where(ANSWERED), ["split", *SERIES, "intent"]
+    searched = Count(pl.col("searched"))
+    lines: list[Line] = []
+    for key, part in groups(answered, keys):
+        hits, known = part.trials.select(searched.least, known=pl.count("searched")).row(0)
+        counts = {"searched": hits, "of": known, "percent": percent_of(hits, known)}
+        lines.append(key | counts | {"not_known": part.trials.height - known})
+    notes = scope.exploratory_notes()
     if any(line["not_known"] for line in lines):
         notes.append("Google's pages and imported tables do not say whether a search was made.")
-    hits_of_lines = answered.trials.filter("searched").select(
-        "trial", "engine", "profile", "intent"
-    )
-    shape = Listing(["engine", "intent"], figures)
-    return Table(layouts.T2, lines, shape, answered, notes, hits=hits_of_lines)
+    traced = tracers(answered.trials, keys, searched=searched)
+    return paper_table(layouts.T2, lines, answered, notes, traced)

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import astuple
 from datetime import timedelta
+from functools import partial
 
 import polars as pl
 
@@ -13,6 +14,7 @@ from citepanel.analysis.sample import GROUP
 from citepanel.statistics.rates import UNDEFINED, rate_interval
 from citepanel.tables.columns import Filled, Layout, Result, View, rate_columns
 from citepanel.tables.figures import Line, counted, rate
+from citepanel.tables.traces import Trace
 from citepanel.verification.claims.answers import Claim, Said
 from citepanel.verification.verdict_columns import COLUMNS, LEADS, judgement_fields
 
@@ -95,7 +97,17 @@ def count_table(said: Said, scopes: dict[str, list[Claim]]) -> Filled:
         for scope in scopes
         if (claims := own[*group, scope])
     ]
-    return stated(said.sample, COUNTS, lines)
+
+    def trials_of(claims: list[Claim]) -> pl.Series:
+        return said.sample.trials_of([claim.answer.attempt_id for claim in claims])
+
+    def trace(severity: str | None, line: Line) -> Trace:
+        claims = own[*(line[name] for name in GROUP), line["citing"]]
+        hits = [claim for claim in claims if severity_of(claim) == severity]
+        return Trace(trials_of(claims), trials_of(hits) if severity else None)
+
+    traced = {name: partial(trace, name) for name in (*map(str, Severity), NOT_JUDGED)}
+    return stated(said.sample, COUNTS, lines, traced | {"claims": partial(trace, None)})
 
 
 def _counts(claims: list[Claim], units: dict[str, str]) -> Line:

@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Iterator
 
 from citepanel.analysis.conditions import JOINER
-from citepanel.coding.tables.files import escaped
 from citepanel.tables.columns import NO_CONDITIONS, Filled, Layout, Result
 from citepanel.tables.figures import Line, counted
+from citepanel.tables.markdown import escaped, markdown_file
 from citepanel.verification.repairs.queue import Queue
 from citepanel.verification.repairs.tickets import State, Ticket
 from citepanel.verification.verdict_columns import COLUMNS, LEADS
@@ -107,13 +107,13 @@ def card(line: Line) -> tuple[str, list[tuple[str, str]]]:
 
 
 def as_markdown(result: Result) -> bytes:
-    return ("\n\n".join(_paragraphs(result)) + "\n").encode(errors="replace")
+    return markdown_file(_paragraphs(result))
 
 
 def _paragraphs(result: Result) -> Iterator[str]:
     yield "# Repairs"
     yield from map(escaped, (*result.findings, *result.notes))
     yield from (f"**Warning:** {escaped(warning)}" for warning in result.warnings)
-    for heading, parts in map(card, result.tables[0].frame.to_dicts()):
+    for heading, parts in map(card, result.tables[0].lines):
         yield f"## {escaped(heading)}"
         yield "\n".join(f"- **{label}:** {escaped(text)}" for label, text in parts)

@@ -4,7 +4,6 @@ import pytest
 
 from citepanel.analysis.selection import Choice
 from citepanel.report.build import Order, prepare
-from citepanel.report.tracing import Tracer
 from tests.citepanel.analysis.commands import cells, found, printed, said
 from tests.citepanel.crawlers.logs import line, written
 from tests.in_process import invoked
@@ -113,10 +112,10 @@ def test_the_coded_tables_say_how_it_is_counted(short):
 
 def test_the_report_traces_a_range_to_it(short):
     report = prepare(Order(short, Choice()))
-    behind = Tracer(report.findings).site(
-        {"window": "W2", "engine": "aio", "profile": "uk", "site": RIVAL}
-    )
-    assert behind.lines.filter(behind.maybe)["prompt_id"].to_list() == ["c"]
+    sites, trials = report.findings.table("sites"), report.findings.sample.trials
+    (line,) = sites.where(engine="aio", site=RIVAL).lines
+    undetermined = sites.tracers["cited_rate"](line).undetermined
+    assert trials.join(undetermined.to_frame(), on="trial")["prompt_id"].to_list() == ["c"]
     answers = of_w2(found("report", "--study", short)["answers"])
     assert ["Harbor Ledger" in (one["undetermined"] or ()) for one in answers] == [0, 1, 1, 0]
     assert "0 to 2 of 3 searches" in " ".join(report.summary())

@@ -10,9 +10,9 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
+from citepanel.coding.anonymity.withheld_names import Names
 from citepanel.coding.codebook import BUNDLED, read_codebook
 from citepanel.coding.publishing.addresses import Addresses, ListedPaths
-from citepanel.coding.publishing.withheld_names import Names
 from extractors.citations import Citation
 from tests.citepanel.coding.rig import code, decide, read_rows
 from tests.written_studies import Said, write_study

@@ -5,9 +5,9 @@ import pytest
 
 from capture.study.deviations import add_note
 from capture.study.folder import Study
+from citepanel.coding.anonymity.withheld_names import folded, own_words, words
 from citepanel.coding.coded import load_coded
 from citepanel.coding.publishing import release
-from citepanel.coding.publishing.withheld_names import folded, own_words, words
 from tests.citepanel.analysis.commands import cells
 from tests.citepanel.coding.rig import code, decide, read_rows, refusal
 from tests.written_studies import Said, write_study

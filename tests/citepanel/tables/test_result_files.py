@@ -71,7 +71,7 @@ def test_text_stays_text_in_a_spreadsheet_and_whole_in_json(usual, tmp_path):
 def test_a_long_table_keeps_its_order_across_pieces(usual, monkeypatch):
     command = ("analyse", "sources", "--study", usual)
     whole = found(*command), printed(*command, "--csv")
-    monkeypatch.setattr("citepanel.tables.result_files._PIECE", 7)
+    monkeypatch.setattr("citepanel.tables.result_files._LINES_IN_A_PIECE", 7)
     assert (found(*command), printed(*command, "--csv")) == whole
 
 

@@ -3,48 +3,16 @@
 A captcha page shows the operator's IP address, and the top of a results page their town.
 """
 
-import base64
-import re
 import struct
 from dataclasses import dataclass, field
 from functools import cached_property
-from pathlib import Path
 
-from capture.errors import InputError
-from capture.files.access import read_limited
 from capture.profile import Viewport
 from capture.study.evidence import contents
 from capture.study.folder import Study
+from citepanel.report.logo import data_address
 from citepanel.tables.figures import Line
 from extractors.outcomes import Status
-
-# JOINED: The user's logo, as an address that holds the whole picture.
-
-MAX_BYTES = 5_000_000
-# In an <img>, an SVG can neither run a script nor fetch anything.
-_KINDS = {
-    "image/png": re.compile(rb"\x89PNG\r\n"),
-    "image/jpeg": re.compile(rb"\xff\xd8\xff"),
-    "image/gif": re.compile(rb"GIF8[79]a"),
-    "image/webp": re.compile(rb"RIFF.{4}WEBP", re.DOTALL),
-    "image/svg+xml": re.compile(
-        rb"(\xef\xbb\xbf)?\s*(<[?!](?!doctype html).{0,4000}?)?<svg\b", re.DOTALL | re.I
-    ),
-}
-
-
-def data_address(kind: str, data: bytes) -> str:
-    return f"data:{kind};base64,{base64.b64encode(data).decode()}"
-
-
-def read_logo(path: Path) -> str:
-    data = read_limited(path, "logo", MAX_BYTES)
-    if kind := next((name for name, start in _KINDS.items() if start.match(data)), None):
-        return data_address(kind, data)
-    raise InputError(
-        f"The logo {path} is not a picture that browsers show. Save it as PNG, JPEG or SVG."
-    )
-
 
 _NO_ANSWER = "The screenshot is left out, as it does not show an answer alone."
 _FRAME_MARKERS = (0xC0, 0xC1, 0xC2)
@@ -53,18 +21,21 @@ _SEGMENT = struct.Struct(">xBHxHH")
 
 
 @dataclass
-class Pictures:
+class Screenshots:
+    """Chooses the screenshots to embed, and counts those that it leaves out."""
+
     study: Study | None
     room: int
     """The bytes that are left for screenshots."""
     signed_in: bool
-    """Whether those that may show an account are let in."""
+    """Whether screenshots that may show an account are included."""
     private: int = field(default=0, init=False)
-    """How many were left out because they may show an account."""
+    """The number that were left out because they may show an account."""
     no_room: int = field(default=0, init=False)
+    """The number that were left out to keep the file small."""
 
-    def of(self, trial: Line) -> Line:
-        """A `picture`, or `no_picture` with the reason."""
+    def for_trial(self, trial: Line) -> Line:
+        """Gives the template a trial's `picture`, or the reason for none as `no_picture`."""
         if not (self.study and trial["screenshot"]):
             return {"no_picture": "There is no screenshot of this trial."}
         if trial["status"] != Status.COMPLETED:
@@ -93,13 +64,13 @@ class Pictures:
     def _window_sizes(self) -> set[tuple[int, int]]:
         """The width and height that the study's profiles gave their windows."""
         headers = self.study.headers() if self.study else ()
-        values = (header.profile_values for header in headers if header.base_url)
-        windows = (Viewport.model_validate(own.get("viewport", {})) for own in values)
+        profiles = (header.profile_values for header in headers if header.base_url)
+        windows = (Viewport.model_validate(profile.get("viewport", {})) for profile in profiles)
         return {(window.width, window.height) for window in windows}
 
 
 def _size(jpeg: bytes) -> tuple[int, int] | None:
-    """The width and height in pixels, or None if the file does not give them."""
+    """Reads the width and height in pixels, or gives None if the file does not state them."""
     offset = 2
     while offset + _SEGMENT.size <= len(jpeg):
         marker, length, height, width = _SEGMENT.unpack_from(jpeg, offset)

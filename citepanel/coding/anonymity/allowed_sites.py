@@ -8,9 +8,9 @@ import polars as pl
 from capture.study.settings import Settings
 from citepanel.analysis.matching.domains import web_host
 from citepanel.analysis.site_types.classifier import listed_kind
+from citepanel.coding.anonymity.withheld_names import Names
 from citepanel.coding.codebook import UNCODED
 from citepanel.coding.coded import Coded
-from citepanel.coding.publishing.withheld_names import Names
 from extractors.normaliser import site_of
 
 UNNAMED = "[unnamed]"
@@ -41,7 +41,7 @@ def allow_list(coded: Coded) -> AllowList:
     withheld = dict.fromkeys(_sites([*settings.withheld_sites, *author_hosts(settings)]), UNNAMED)
     of_sites = (key for key in coded.codes.decisions if key[1:] == (None, "source_type"))
     given = [(key[0], coded.codes.decided(key)) for key in of_sites]
-    given += rows.select("site", "source_type").unique().sort("source_type").rows()
+    given += rows.select("site", "source_type").unique().sort("source_type", "site").rows()
     withheld |= {site: labels[code] for site, code in given if code in labels}
     suspect = {
         site

@@ -1,1 +1,0 @@
-"""Rows as JSON Lines, CSV and xlsx."""

@@ -1,0 +1,115 @@
+"""Every table that the report draws on. Those that show one moment are of the latest window."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import combinations
+
+from capture.study.brands import Brand
+from citepanel.analysis.audit import counts, prompts
+from citepanel.analysis.audit.result import last_pairs
+from citepanel.analysis.audit.spellings import review_table
+from citepanel.analysis.brands import Marks, brand_doubts, mark
+from citepanel.analysis.conditions import result_of
+from citepanel.analysis.inference.measures import measured
+from citepanel.analysis.inference.overview import USUAL_CHANGE, design_table, rate_table
+from citepanel.analysis.inference.trends import trend_tables
+from citepanel.analysis.overlap.result import Pair, overlap_table
+from citepanel.analysis.sample import GROUP, SEARCHED, Sample
+from citepanel.analysis.site_types.typed_sample import Typing
+from citepanel.analysis.sources.result import site_table
+from citepanel.analysis.sources.type_shares import type_table
+from citepanel.coding.tables.build import Tables
+from citepanel.report.listings import deviation_table, outcome_table
+from citepanel.tables.columns import Filled, Result
+from citepanel.verification.summary import Verified
+
+
+@dataclass(frozen=True)
+class ReportData:
+    sample: Sample
+    latest: Sample
+    """The trials of each engine's and profile's latest window."""
+    brand_matches: Marks | None
+    """What each trial shows of each tracked brand, if any brand is tracked."""
+    result: Result
+    coding: Tables | None
+    verified: Verified | None
+
+    def table(self, name: str) -> Filled:
+        return self.result.by_name[name]
+
+    def latest_lines(self, name: str) -> Filled:
+        """Gives a table with only its lines for each engine's and profile's latest window."""
+        table, groups = self.table(name), self.latest.trials.select(GROUP).unique()
+        lines = table.frame.join(groups, on=GROUP, how="semi", maintain_order="left")
+        return replace(table, frame=lines)
+
+    @property
+    def brands(self) -> list[Brand]:
+        return self.brand_matches.brands if self.brand_matches else []
+
+    @cached_property
+    def several_profiles(self) -> bool:
+        return self.sample.trials["profile"].n_unique() > 1
+
+
+def gather(
+    sample: Sample,
+    brands: list[Brand],
+    site_types: Typing,
+    coding: Tables | None = None,
+    verified: Verified | None = None,
+) -> ReportData:
+    """Runs every analysis that the report shows."""
+    matches = mark(sample, brands) if brands else None
+    measures, latest = measured(sample, matches), sample.latest()
+    brand_tables, name_warnings = _brand_tables(sample, matches) if matches else ([], [])
+    tables = [
+        rate_table(sample, measures),
+        outcome_table(sample),
+        *brand_tables,
+        site_table(latest, site_types),
+        type_table(latest, site_types),
+        *trend_tables(sample, measures),
+        design_table(sample, measures, USUAL_CHANGE),
+        overlap_table(sample, _pairs_to_compare(sample)),
+        deviation_table(sample),
+        *(coding.tables if coding else ()),
+        *(verified.tables if verified else ()),
+    ]
+    warnings = [
+        *brand_doubts(brands),
+        *name_warnings,
+        *(coding.coding_warnings() if coding else ()),
+        *(verified.warnings if verified else ()),
+        *site_types.warnings,
+    ]
+    result = result_of(sample, tables, warnings=warnings)
+    return ReportData(sample, latest, matches, result, coding, verified)
+
+
+def _brand_tables(sample: Sample, matches: Marks) -> tuple[list[Filled], list[str]]:
+    """Makes the audit's tables, and gives the warnings about the brands' names with them."""
+    review, warnings = review_table(sample, matches)
+    return [
+        counts.brand_table(sample, matches),
+        counts.branded_table(sample, matches),
+        prompts.gap_table(sample, matches),
+        *prompts.change_tables(last_pairs(sample, sample), matches, sample),
+        review,
+    ], warnings
+
+
+def _pairs_to_compare(sample: Sample) -> Iterator[tuple[Sample, Pair]]:
+    """Yields each two engines in their latest common window, then each one's last two windows."""
+    searched = sample.where(SEARCHED)
+    for profile in searched.values("profile"):
+        market = searched.where(profile=profile)
+        for engines in combinations(market.values("engine"), 2):
+            first, second = (market.where(engine=engine).windows() for engine in engines)
+            if common := [window for window in first if window in second]:
+                yield market.in_windows(common[-1:]), Pair("engine", engines)
+    for series in searched.series() if sample.may_show_change else ():
+        if len(windows := series.windows()) > 1:
+            yield series, Pair("window", (windows[-2], windows[-1]))
