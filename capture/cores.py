@@ -27,7 +27,7 @@ def usable_cores() -> int:
 
 
 def on_every_core(work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
-    """`map`, by worker processes when there are enough items. `work` must be picklable."""
+    """Works as `map`, in several processes if there are enough items. `work` must pickle."""
     rest = iter(items)
     undone = deque(islice(rest, max(usable_cores(), MIN_ITEMS)))
     workers = min(usable_cores(), len(undone), _MAX_WORKERS)
@@ -41,7 +41,7 @@ def on_every_core(work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
 def _by_workers(
     work: Callable[[T], R], undone: deque[T], rest: Iterator[T], workers: int
 ) -> Iterator[R]:
-    """Only a few items are ahead of the reader, so a slow pipe does not fill the memory."""
+    """Keeps only a few items ahead of the reader, so a slow pipe does not fill the memory."""
     others = set(multiprocessing.active_children())
     pool = ProcessPoolExecutor(workers, initializer=_serve_parent)
     try:
@@ -61,7 +61,7 @@ def _by_workers(
 
 
 def _serve_parent() -> None:
-    """Leave Ctrl-C to the parent, and do not outlive it."""
+    """Makes a worker leave Ctrl-C to its parent, and end when the parent does."""
 
     def follow() -> None:
         if parent := multiprocessing.parent_process():

@@ -14,8 +14,8 @@ from capture.browser.machine import NO_DISPLAY, has_display, is_root
 from capture.errors import InputError
 from capture.files.access import nearest_existing
 from capture.profile import Profile
+from capture.study.evidence import BYTES_PER_TRIAL, MEGABYTE
 from capture.study.folder import Study
-from capture.window.preflight import BYTES_PER_TRIAL, MEGABYTE
 
 _ENOUGH_ROOM = 500 * MEGABYTE
 

@@ -23,12 +23,11 @@ from capture.browser.tab import DrivenTab
 from capture.browser.visit import visit
 from capture.errors import InputError
 from capture.files.access import write_whole
-from capture.lane import Capture, Cleared
+from capture.lane import BrowserOptions, Capture, Cleared
 from capture.profile import Profile, checked_base_url, is_loopback
 from capture.study.folder import Study
 from capture.study.records import Trial, now
 from capture.study.rows import Row
-from capture.window.request import Request
 
 # JOINED: A Playwright trace of each load, for `playwright show-trace`.
 
@@ -97,7 +96,7 @@ class BrowserLane:
     browser: Browser
 
     def __init__(
-        self, request: Request, profile: Profile, folder: Path, warn: Callable[[str], None]
+        self, request: BrowserOptions, profile: Profile, folder: Path, warn: Callable[[str], None]
     ) -> None:
         self._profile, self._base_url = profile, checked_base_url(request.base_url)
         self._traces, self._warn = Study(request.study).traces if request.trace else None, warn

@@ -47,6 +47,8 @@ _SAME_TRIAL = (*_PROMPT, *_CONDITIONS, "draw", "run")
 _COUNT = re.compile(r"[1-9]\d*(?:\.0+)?")
 
 _Listed = str | NotedSource
+_LABELS = ("draw", "run", "date", "window")
+"""The columns whose cells begin the stored labels of an answer, in this order."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -173,7 +175,7 @@ class Parser:
             answer=text,
             sources=tuple(sources),
             model=line.text("model") or None,
-            labels=(*map(line.text, ("draw", "run", "date", "window")), *stated),
+            labels=(*map(line.text, _LABELS), *stated),
         )
         self._seen[noted] += 1
         return noted.model_copy(update={"noted_answer": self._seen[noted]})
@@ -341,3 +343,9 @@ def _source(entry: object) -> NotedSource:
             'quotes, or as {"url": "https://..."}'
         )
     return NotedSource(address=address, site=site, title=title)
+
+
+def without_date(noted: Noted) -> Noted:
+    """Returns an answer without its date, which two files may spell in different ways."""
+    date = _LABELS.index("date")
+    return noted.model_copy(update={"labels": noted.labels[:date] + noted.labels[date + 1 :]})

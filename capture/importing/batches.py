@@ -13,8 +13,8 @@ from capture.profile import Profile
 from capture.study.folder import Study
 from capture.study.records import now
 from capture.study.settings import Settings
-from capture.window.plan import checked_name
 from capture.window.request import Request
+from capture.window.window_choice import checked_name
 
 Warn = Callable[[str], None]
 

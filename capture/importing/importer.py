@@ -19,7 +19,7 @@ from capture.importing.items import Item, Kind
 from capture.importing.markets import write_profile
 from capture.importing.panel import imported_panel
 from capture.importing.prompt_lookup import NoTrialError
-from capture.importing.repeats import Repeats
+from capture.importing.repeats import FiledAnswers, Repeats
 from capture.importing.trial_lookup import Matcher
 from capture.lane import Capture
 from capture.study.counting import AttemptResult, may_be_retried
@@ -30,22 +30,20 @@ from capture.study.records import Ending, Header, Load, Trial, TrialKey, minute,
 from capture.study.rows import Row
 from capture.study.settings import MAX_DRAWS
 from capture.study.window_lock import window_held
-from capture.window.conditions import departures
+from capture.window.departures import departures
 from capture.window.plan import Plan, make_plan
 from capture.window.recorder import Recorder
 from capture.window.request import Brought, Request
 from extractors.addresses import parameter
 from extractors.outcomes import Engine
 
-# JOINED: The plan of a window that is to hold what was found: its engines, its draws and its
-# JOINED: panel.
 
-
-def plan_for(batch: Batch, items: list[Item], named: str | None) -> Plan:
-    """Pages alone are planned as a run would be, since a run may ask the rest."""
+def plan_for(batch: Batch, items: list[Item], named: str | None) -> tuple[Plan, FiledAnswers]:
+    """Plans a batch's window. Pages alone are planned as a run, since a run may ask the rest."""
     request = batch.request
     if all(item.kind is Kind.PAGE for item in items):
-        return make_plan(request)
+        plan = make_plan(request)
+        return plan, FiledAnswers(plan, items)
     study, chosen = Study(request.study), list(map(engine_named, request.engines))
     check_can_hold_study(study.folder)
     own = [item for item in items if item.engine in chosen or not chosen]
@@ -53,15 +51,21 @@ def plan_for(batch: Batch, items: list[Item], named: str | None) -> Plan:
     panel = None if request.panel else imported_panel(study, own or items, named)
     brought = Brought(dict.fromkeys(engines, 1), panel, batch.new_profile, bool(batch.period))
     request = replace(request, engines=(), brought=brought)
-    draws = _draws(make_plan(request), own, named)
+    first = make_plan(request)
+    filed = FiledAnswers(first, items)
+    draws = _draws(first, filed, own, named)
     if max(draws.values(), default=0) > MAX_DRAWS:
         raise InputError(f"A prompt has more than {MAX_DRAWS:,} answers. Split them into windows.")
-    return make_plan(replace(request, brought=replace(brought, draws=draws)))
+    plan = make_plan(replace(request, brought=replace(brought, draws=draws)))
+    # Another command may have written to the window between the two plans.
+    return plan, filed if plan.sizes == first.sizes else FiledAnswers(plan, items)
 
 
-def _draws(plan: Plan, items: list[Item], named: str | None) -> dict[Engine, int]:
+def _draws(
+    plan: Plan, filed: FiledAnswers, items: list[Item], named: str | None
+) -> dict[Engine, int]:
     """As many as `Matcher` will fill for any one prompt."""
-    matcher, repeats = Matcher(plan, named), Repeats(plan, items)
+    matcher, repeats = Matcher(plan, named), Repeats(plan, filed)
     held = Counter(
         (key[2], key[1])
         for key in plan.joined.trials
@@ -131,8 +135,9 @@ def import_pages(order: Import, warn: Warn, *, dry_run: bool) -> Iterator[Filing
 
 def _of_batch(batch: Batch, named: str | None, warn: Warn, *, dry_run: bool) -> Iterator[Filing]:
     items = [entry.item for entry in batch.found if entry.item]
-    plan = _for_period(plan_for(batch, items, named), batch.period)
-    filings, doubts = _matched(batch, plan, named)
+    plan, filed = plan_for(batch, items, named)
+    plan = _for_period(plan, batch.period)
+    filings, doubts = _matched(batch, plan, filed, named)
     for warning in [*plan.warnings, *doubts]:
         warn(warning)
     if dry_run or not any(filing.trial for filing in filings):
@@ -141,7 +146,7 @@ def _of_batch(batch: Batch, named: str | None, warn: Warn, *, dry_run: bool) -> 
     with window_held(plan.study, plan.window):
         if (fresh := plan.refreshed()) is not plan:
             plan = _for_period(fresh, batch.period)
-            filings, _ = _matched(batch, plan, named)
+            filings, _ = _matched(batch, plan, FiledAnswers(plan, items), named)
         if batch.new_profile:
             write_profile(plan.study, plan.profile_name, batch.new_profile)
         dated = None if plan.opening else batch.opens_at
@@ -154,10 +159,12 @@ def _for_period(plan: Plan, period: Period | None) -> Plan:
     return replace(plan, settings=plan.settings.model_copy(update={"window_hours": hours}))
 
 
-def _matched(batch: Batch, plan: Plan, named: str | None) -> tuple[list[Filing], list[str]]:
+def _matched(
+    batch: Batch, plan: Plan, filed: FiledAnswers, named: str | None
+) -> tuple[list[Filing], list[str]]:
     examined = [Filing(entry.place, entry.item) for entry in batch.found]
     matcher, closes_at = Matcher(plan, named), plan.closes_at(batch.opens_at or now())
-    repeats = Repeats(plan, [filing.item for filing in examined if filing.item])
+    repeats = Repeats(plan, filed)
 
     def matched(filing: Filing, item: Item) -> Filing:
         if repeats.is_filed(item, matcher):

@@ -7,7 +7,7 @@ from capture.importing.prompt_lookup import Lookup, NoTrialError, stand_in
 from capture.panel.panel_file import parse_panel, read_panel
 from capture.panel.prompts import UNWORDED, Panel, Prompt, derived_id
 from capture.study.folder import Study, is_example, other_saves
-from capture.window.panel_changes import IMPORTED_PANEL
+from capture.study.panels import IMPORTED_PANEL
 
 
 def imported_panel(study: Study, items: Sequence[Item], named: str | None) -> Panel | None:

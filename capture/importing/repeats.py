@@ -1,53 +1,66 @@
 """What the study holds already, so that one sample is never counted as two."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from datetime import datetime
 
+from capture.importing.answers import without_date
 from capture.importing.items import Item, Kind
 from capture.importing.prompt_lookup import NoTrialError
 from capture.importing.trial_lookup import Matcher
-from capture.study.records import Trial, TrialKey
-from capture.study.rows import WindowRows, read_window
+from capture.study.ledger import records_of_kind
+from capture.study.records import Attempt, Facts, Trial, TrialKey
 from capture.window.plan import Plan
 from extractors.imported.record import OPENING, Noted
 from extractors.outcomes import Engine
 
-_DATE = 2
-"""The place of the date among a noted answer's labels."""
+
+class FiledAnswers:
+    """The evidence that a study held before an import, as far as its items could repeat it."""
+
+    def __init__(self, plan: Plan, items: list[Item]) -> None:
+        study = plan.study
+        self.trials: dict[str, list[TrialKey]] = {}
+        """The trials that have each piece of evidence, by its hash."""
+        self.by_time: dict[datetime, list[tuple[TrialKey, str]]] = {}
+        """The trial and the hash of each of the window's imported answers, by its time."""
+        self.settled: set[tuple[tuple[str, Engine, str], datetime]] = set()
+        """The prompt, engine, profile and time of each imported answer that cannot be retried."""
+        for row in plan.joined.rows:
+            if row.imported and row.page_sha256:
+                self.by_time.setdefault(row.started_at, []).append((row.key, row.page_sha256))
+                if not plan.joined.may_be_retried(row.key, plan.settings.max_attempts):
+                    self.settled.add((row.key[1:4], row.started_at))
+        self._add(plan.joined.rows)
+        # Other windows are read only for evidence that this one lacks, since a history has many.
+        lacking = (item for item in items if item.may_recur or item.sha256 not in self.trials)
+        paths = (study.evidence.page_path(item.sha256, item.kind.page_type) for item in lacking)
+        for window in study.windows() if any(path.exists() for path in paths) else ():
+            for ledger in study.window_ledgers(window) if window != plan.window else ():
+                self._add(records_of_kind(ledger, Attempt) if ledger.exists() else ())
+
+    def _add(self, attempts: Iterable[Facts]) -> None:
+        for attempt in attempts:
+            if attempt.page_sha256:
+                self.trials.setdefault(attempt.page_sha256, []).append(attempt.key)
 
 
 class Repeats:
-    def __init__(self, plan: Plan, items: list[Item]) -> None:
-        self._plan, study = plan, plan.study
-        self._trials: defaultdict[str, list[TrialKey]] = defaultdict(list)
+    """One pass over an import's items, which tells the new ones from those that are filed."""
+
+    def __init__(self, plan: Plan, filed: FiledAnswers) -> None:
+        self._plan, self._filed = plan, filed
+        self._added: defaultdict[str, list[TrialKey]] = defaultdict(list)
         self._met: Counter[tuple[str, str]] = Counter()
         self._alike = 0
-        self._timed: defaultdict[datetime, list[tuple[TrialKey, str]]] = defaultdict(list)
         self._by_time: dict[datetime, defaultdict[Noted, list[TrialKey]]] = {}
-        self._settled: set[tuple[tuple[str, Engine, str], datetime]] = set()
-        """The prompt, engine, profile and time of each imported answer that cannot be retried."""
-        for key, tries in plan.joined.trials.items():
-            for attempt in tries:
-                if attempt.imported and attempt.page_sha256:
-                    self._timed[attempt.started_at].append((key, attempt.page_sha256))
-                    if not plan.joined.may_be_retried(key, plan.settings.max_attempts):
-                        self._settled.add((key[1:4], attempt.started_at))
-        self._index(plan.joined)
-        # Other windows are read only for evidence that this one lacks, since a history has many.
-        lacking = (item for item in items if item.may_recur or item.sha256 not in self._trials)
-        paths = (study.evidence.page_path(item.sha256, item.kind.page_type) for item in lacking)
-        for window in study.windows() if any(path.exists() for path in paths) else ():
-            if window != plan.window:
-                self._index(read_window(study, window))
 
-    def _index(self, joined: WindowRows) -> None:
-        for key, tries in joined.trials.items():
-            for sha256 in filter(None, (attempt.page_sha256 for attempt in tries)):
-                self._trials[sha256].append(key)
+    def _trials_with(self, item: Item) -> list[TrialKey]:
+        return self._filed.trials.get(item.sha256, []) + self._added[item.sha256]
 
     def is_filed(self, item: Item, matcher: Matcher) -> bool:
         """Whether it is in this window. Raises `NoTrialError` if it is known to be another's."""
-        plan, keys = self._plan, self._trials[item.sha256]
+        plan, keys = self._plan, self._trials_with(item)
         if item.kind is Kind.NOTED:  # Two windows may well have had the same answer.
             keys = keys or self._respelt(item)
             profiles = {key[3] for key in keys if key[0] == plan.window}
@@ -74,33 +87,30 @@ class Repeats:
             return []
         if item.saved_at not in self._by_time:
             found = self._by_time[item.saved_at] = defaultdict[Noted, list[TrialKey]](list)
-            for key, sha256 in self._timed[item.saved_at]:
+            for key, sha256 in self._filed.by_time.get(item.saved_at, ()):
                 data = self._plan.study.evidence.intact_page(sha256)
                 if data and data.startswith(OPENING):
-                    found[_undated(data)].append(key)
-        return self._by_time[item.saved_at].get(_undated(item.data), [])
+                    found[without_date(Noted.model_validate_json(data))].append(key)
+        return self._by_time[item.saved_at].get(
+            without_date(Noted.model_validate_json(item.data)), []
+        )
 
     def _check_is_new_time(self, item: Item, matcher: Matcher) -> None:
         """Where a window can grow, a later export's other form of an answer would be a new draw."""
         request = self._plan.request
         may_grow = request.brought and request.brought.may_extend and request.draws is None
-        if may_grow and self._timed.get(item.saved_at):
+        if may_grow and item.saved_at in self._filed.by_time:
             own = matcher.prompt_for(item), item.engine, self._plan.profile_name
-            if (own, item.saved_at) in self._settled:
+            if (own, item.saved_at) in self._filed.settled:
                 raise NoTrialError(
                     f"{self._plan.window} has another answer to its prompt with the same date, "
                     "which stands. If this is a further draw, say how many there are with --draws"
                 )
 
     def add(self, item: Item, trial: Trial) -> None:
-        self._alike += bool(self._trials[item.sha256]) and not item.may_recur
-        self._trials[item.sha256].append(trial.key)
+        self._alike += bool(self._trials_with(item)) and not item.may_recur
+        self._added[item.sha256].append(trial.key)
 
     def doubts(self) -> list[str]:
         alike = f"Of these answers, {self._alike:,} are word for word those of other trials."
         return [f"{alike} Check that nothing is imported twice."] if self._alike else []
-
-
-def _undated(evidence: bytes) -> Noted:
-    noted = Noted.model_validate_json(evidence)
-    return noted.model_copy(update={"labels": noted.labels[:_DATE] + noted.labels[_DATE + 1 :]})

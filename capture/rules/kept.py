@@ -1,30 +1,31 @@
-"""Copies of the rule files that have read a study's pages, under their hashes.
+"""The copies, in the user's own folder, of the rule files that have run on this machine.
 
-The study's copy is for the record, and is never run unless named: a study may come from anyone.
-The copy in the user's own folder is one that they have run before, and so may be run again.
+The user has run each of them before, so it may be run again without being named. A study's copy of
+a rule never is: a study may come from anyone.
 """
 
+import hashlib
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
 from capture.errors import InputError
-from capture.files.access import home_folder, write_whole
+from capture.files.access import home_folder, patiently, write_whole
 from capture.rules.builtin import builtin_rules
 from capture.rules.rule_files import RuleFile, load_rule
-from capture.study.evidence import contents
-from capture.study.folder import Study
 from extractors.finding import Rule, Stamp
 
 
-def keep(rule: Rule, study: Study) -> None:
+def remember(rule: Rule) -> None:
+    """Keeps a copy of a user's rule file under its hash."""
     if isinstance(rule.read, RuleFile):
-        _store(study.rule_path(str(rule.sha256)), rule.read.source)
-        with suppress(OSError):  # Without it, the user names the file again.
-            _store(_own_path(str(rule.sha256)), rule.read.source)
+        with suppress(OSError):  # Without the copy, the user names the file again.
+            if not _is_intact(path := _own_path(str(rule.sha256))):
+                write_whole(path, rule.read.source)
 
 
 def runnable(stamp: Stamp) -> Rule | None:
+    """Returns the rule that a stamp names, if it is built in or has run on this machine."""
     if stamp.sha256 is None:
         return builtin_rules().get(stamp.name)
     return _loaded(_own_path(stamp.sha256)) if stamp.sha256.isalnum() else None
@@ -34,24 +35,15 @@ def own_rules() -> Iterator[Rule]:
     return filter(None, map(_loaded, sorted(_own_path("").parent.glob("*.py"))))
 
 
-def how_to_run(stamp: Stamp, study: Study) -> str:
-    """For a rule that is not `runnable`."""
-    if stamp.sha256 is None:
-        return "Upgrade citepanel to use it."
-    path = study.rule_path(stamp.sha256)
-    return f"It is a program: if you trust it, give --rule {path}"
-
-
 def _own_path(sha256: str) -> Path:
     return home_folder() / "rules" / f"{sha256}.py"
 
 
-def _store(path: Path, source: bytes) -> None:
-    if contents(path) is None:
-        write_whole(path, source)
+def _is_intact(path: Path) -> bool:
+    return path.is_file() and hashlib.sha256(patiently(path.read_bytes)).hexdigest() == path.stem
 
 
 def _loaded(path: Path) -> Rule | None:
     with suppress(InputError, OSError):
-        return None if contents(path) is None else load_rule(path)
+        return load_rule(path) if _is_intact(path) else None
     return None

@@ -24,7 +24,7 @@ class Brand(Typed):
     )
     domains: list[str] = Field(
         default_factory=list,
-        description="Its own domains. A link to one, or to a subdomain of one, is a citation.",
+        description="The brand's domains. A link to one, or to a subdomain of one, is a citation.",
     )
     case_sensitive: bool | list[str] = Field(
         False,
@@ -70,7 +70,7 @@ class Brand(Typed):
     @field_validator("name")
     @classmethod
     def _composed(cls, value: str) -> str:
-        """A Mac may type an accent as a character of its own."""
+        """Composes the name, since a Mac may type an accent as a character of its own."""
         return unicodedata.normalize("NFC", value)
 
     @field_validator("aliases")
@@ -101,7 +101,7 @@ class Brand(Typed):
 
 
 def plain_domain(text: str) -> str:
-    """The domain in lower-case ASCII, however it was typed or pasted."""
+    """Returns the domain in lower-case ASCII, however it was typed or pasted."""
     host, rest = host_and_rest(text)
     if rest:
         raise ValueError(
@@ -112,7 +112,7 @@ def plain_domain(text: str) -> str:
 
 
 def host_and_rest(text: str) -> tuple[str, str]:
-    """The host of a typed domain or address, without `www.`, and what follows it."""
+    """Returns the host of a typed domain or address, without `www.`, and what follows it."""
     typed = _INVISIBLE.sub("", text).strip()
     parts = _ADDRESS.fullmatch(unicodedata.normalize("NFKC", typed).lower())
     scheme, authority, rest = parts.groups() if parts else (None, "", "")
@@ -133,7 +133,7 @@ def host_and_rest(text: str) -> tuple[str, str]:
 
 
 def ascii_host(host: str) -> str | None:
-    """A host as the DNS has it, or None if it cannot be spelt so."""
+    """Returns a host as the DNS has it, or None if it cannot be spelt so."""
     if host.isascii():
         return host.lower().removesuffix(".")
     try:

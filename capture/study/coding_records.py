@@ -14,11 +14,11 @@ class Entry(Fields):
     page: str | None
     field: CodeField
     code: str | None
-    """None takes an earlier code back."""
+    """The code, or None to take an earlier code back."""
 
 
 class Draft(Entry):
-    """With no code, its basis says why the rules could not decide."""
+    """A code that the rules suggest. If it has none, its basis says why they could not decide."""
 
     kind: Literal["draft"] = "draft"
     logged_at: Moment
@@ -26,19 +26,23 @@ class Draft(Entry):
 
 
 class Decision(Entry):
+    """A code that a person has given."""
+
     kind: Literal["decision"] = "decision"
     logged_at: Moment
     basis: str
     note: str = ""
     was: str | None
     source: str
-    """The name of the file or study that it came from."""
+    """The name of the file or study that the decision came from."""
     sheet: str | None = None
-    """The mark of the sheet, if citepanel made it."""
+    """The id of the sheet, if citepanel made it."""
     coder: str | None = None
 
 
 class DrawnRow(Fields):
+    """One citation in a reliability sample."""
+
     window: str
     prompt_id: str
     engine: str
@@ -52,7 +56,7 @@ class GivenCode(Entry):
     """A reader's code for a page of the sample, or for a site's links that have no address."""
 
     of_page: bool
-    """Whether it was given to the page, and not to the whole site."""
+    """Whether the code was given to the page, and not to the whole site."""
     like_site: bool
     """Whether the site has the same code."""
     decided: bool
@@ -73,6 +77,8 @@ class Round(Fields):
 
 
 class SecondReading(Fields):
+    """The second reader's codes for a reliability sample."""
+
     kind: Literal["second-reading"] = "second-reading"
     logged_at: Moment
     mark: str

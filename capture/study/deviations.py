@@ -21,14 +21,14 @@ def lost_load(key: TrialKey, at: datetime) -> Deviation:
 
 
 def read_deviations(study: Study) -> list[Deviation]:
-    """Oldest first. A ledger that was copied under another name adds nothing."""
+    """Lists the log's entries, oldest first. A copied ledger adds nothing."""
     records = records_in(study.deviations)
     entries = dict.fromkeys(record for record in records if isinstance(record, Deviation))
     return sorted(entries, key=lambda entry: entry.logged_at)
 
 
 def log_deviations(study: Study, entries: list[Deviation]) -> None:
-    """Each once, however often a run that died is typed again."""
+    """Logs each entry once, however often a run that died is typed again."""
     if entries:
         logged = set()
         with suppress(InputError):  # A damaged log must not cost a window.

@@ -9,6 +9,10 @@ from pathlib import Path
 from capture.files.access import patiently, write_whole
 from capture.study.records import DocumentType, PageType
 
+MEGABYTE = 1_000_000
+BYTES_PER_TRIAL = 750_000
+"""The room that a page and its screenshot usually take."""
+
 # Level 3 takes half the time of the default, for files a tenth larger.
 _COMPRESSION = 3
 
@@ -43,7 +47,7 @@ class Evidence:
 
 
 def contents(path: Path) -> bytes | None:
-    """What was stored, or None if the file is missing or no longer has the hash in its name."""
+    """Returns what was stored, or None if the file is missing or has lost the hash in its name."""
     try:
         data = patiently(path.read_bytes)
         data = gzip.decompress(data) if path.suffix == ".gz" else data

@@ -6,11 +6,11 @@ from capture.study.records import Fetch
 
 
 def every_fetch(study: Study) -> list[Fetch]:
-    """Oldest first."""
+    """Lists the study's fetches, oldest first."""
     fetches = [record for record in records_in(study.fetches) if isinstance(record, Fetch)]
-    return sorted(fetches, key=lambda one: one.fetched_at)
+    return sorted(fetches, key=lambda fetch: fetch.fetched_at)
 
 
 def latest_fetches(study: Study, window: str | None = None) -> dict[str, Fetch]:
-    """By the address asked for: those of a window's claims, or else those of coding."""
-    return {one.url: one for one in every_fetch(study) if one.window == window}
+    """Returns the latest fetch of each address for a window's claims, or else for coding."""
+    return {fetch.url: fetch for fetch in every_fetch(study) if fetch.window == window}

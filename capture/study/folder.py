@@ -17,6 +17,8 @@ from capture.study.settings import Settings, preset, read_settings, write_settin
 
 @dataclass(frozen=True, slots=True)
 class Study:
+    """A study folder, with the path of everything in it."""
+
     folder: Path
 
     @property
@@ -93,17 +95,17 @@ class Study:
         return Settings()
 
     def profile(self, name: str | None = None) -> tuple[str, Profile]:
-        """The named profile, or else the one that the study remembers."""
+        """Loads the named profile, or else the one that the study remembers."""
         return load_profile(self.settings().profile if name is None else name, self.folder)
 
     def windows(self) -> list[str]:
-        """Those that have a ledger, by the alphabet. A `Timeline` gives their true order."""
+        """Lists the windows that have a ledger, alphabetically. A `Timeline` gives their order."""
         folders = sorted(self.ledgers.glob("*/"))
         own = (folder for folder in folders if any(map(Path.exists, ledgers_in(folder))))
         return list(map(window_of_folder, own))
 
     def chosen_windows(self, name: str | None) -> list[str]:
-        """The named window, or else all."""
+        """Lists the named window alone, or else every window."""
         windows = self.windows()
         if name is None:
             return windows
@@ -123,14 +125,14 @@ class Study:
         return [path for folder in folders for path in ledgers_in(folder)]
 
     def headers(self) -> list[Header]:
-        """Those of every window, oldest first, without reading further."""
+        """Lists the headers of every window's ledgers, oldest first, without reading further."""
         paths = (path for window in self.windows() for path in self.window_ledgers(window))
         found = filter(None, map(header_of, paths))
         return sorted(found, key=lambda header: header.created_at)
 
 
 def window_of_folder(folder: Path) -> str:
-    """The window's name as it was typed. macOS may hand a folder's name back decomposed."""
+    """Returns the window's name as it was typed. macOS may decompose a folder's name."""
     return unicodedata.normalize("NFC", folder.name)
 
 
@@ -145,7 +147,7 @@ def open_study(folder: Path) -> Study:
 
 
 def create_study(folder: Path, profile: str | None = None, protocol: str | None = None) -> Study:
-    """Commented settings and an example panel. A panel that is already there is kept."""
+    """Writes commented settings, and an example panel unless the folder has a panel."""
     study = Study(folder)
     check_can_hold_study(folder)
     if study.exists():
@@ -172,10 +174,10 @@ def _example() -> bytes:
 
 
 def other_saves(panel: Path) -> list[Path]:
-    """The same name in another format, as "Save As" leaves it. The newest comes first."""
+    """Lists files of the same name in other formats, as "Save As" leaves them, newest first."""
     endings = (".csv", ".tsv", ".xlsx", ".json", ".jsonl", ".txt")
     paths = [path for ending in endings if (path := panel.with_suffix(ending)).is_file()]
-    return sorted((path for path in paths if path != panel), key=lambda p: -p.stat().st_mtime)
+    return sorted((path for path in paths if path != panel), key=lambda path: -path.stat().st_mtime)
 
 
 def check_can_hold_study(folder: Path) -> None:

@@ -11,7 +11,7 @@ from extractors.outcomes import Engine
 
 @dataclass(frozen=True, slots=True)
 class Listed:
-    """The trials of one profile on one engine."""
+    """The list of trials of one profile on one engine in a window."""
 
     window: str
     profile: str
@@ -30,28 +30,31 @@ class Listed:
 
 @dataclass(frozen=True, slots=True)
 class Opening:
+    """When a window opened, and its lists of trials by profile and engine."""
+
     window: str
     opened_at: datetime
     deadline: datetime
-    """By the hours that it opened with. Any trial after this is late, on whichever machine."""
+    """The end of the hours that the window opened with. A later trial is late on any machine."""
     panel_sha256: str
     lists: dict[tuple[str, Engine], Listed] = field(default_factory=dict)
 
     def closes_at(self, settings: Settings) -> datetime:
-        """The settings may shorten a window's time, but not lengthen it."""
+        """Returns when the window closes. The settings may shorten its time, but not add to it."""
         return min(self.deadline, self.opened_at + timedelta(hours=settings.window_hours))
 
     def profiles(self) -> list[str]:
         return list(dict.fromkeys(name for name, _ in self.lists))
 
     def of_profile(self, profile: str) -> dict[Engine, Listed]:
-        return {engine: one for (name, engine), one in self.lists.items() if name == profile}
+        return {engine: listed for (name, engine), listed in self.lists.items() if name == profile}
 
 
 def openings(headers: Iterable[Header]) -> dict[str, Opening]:
-    """By window. Where two machines fixed the same list, the earlier one stands."""
+    """Finds how each window opened. Where two machines fixed one list, the earlier stands."""
     found: dict[str, Opening] = {}
-    for header in sorted((one for one in headers if one.opens), key=lambda one: one.opened_at):
+    opening_headers = (header for header in headers if header.opens)
+    for header in sorted(opening_headers, key=lambda header: header.opened_at):
         deadline = header.opened_at + timedelta(hours=header.window_hours)
         first = Opening(header.window, header.opened_at, deadline, header.panel_sha256)
         opening = found.setdefault(header.window, first)
@@ -63,4 +66,6 @@ def openings(headers: Iterable[Header]) -> dict[str, Opening]:
 
 
 def lists_of(header: Header) -> list[Listed]:
-    return [Listed(header.window, header.profile, one, header.panel_sha256) for one in header.opens]
+    return [
+        Listed(header.window, header.profile, part, header.panel_sha256) for part in header.opens
+    ]

@@ -16,8 +16,11 @@ from extractors.outcomes import Engine
 
 FORMAT_VERSION = 1
 WINDOW_HOURS = 48
+NO_HOST = "no host has that name"
+"""The stored reason of a request whose host could not be found."""
 
 TrialKey = tuple[str, str, Engine, str, int]
+"""The window, prompt id, engine, profile and draw, which together name a trial."""
 PageType = Literal["html", "json"]
 DocumentType = Literal["html", "pdf", "txt", "md"]
 LocationControl = Literal["none", "country", "city"]
@@ -28,14 +31,14 @@ def now() -> datetime:
 
 
 def moment_after(earlier: Iterable[datetime]) -> datetime:
-    """Now, or after them all if the clock was put back: in a log, the latest record counts."""
+    """Returns now, or a time after all these if the clock was put back, as the latest counts."""
     moment = now()
     moment -= timedelta(microseconds=moment.microsecond % 1000)  # As a ledger keeps it.
-    return max([moment, *(one + timedelta(milliseconds=1) for one in earlier)])
+    return max([moment, *(time + timedelta(milliseconds=1) for time in earlier)])
 
 
 def minute(time: datetime) -> str:
-    """For messages, by this machine's clock."""
+    """Writes a time for a message, to the minute and in this machine's time zone."""
     return f"{time.astimezone():%Y-%m-%d %H:%M}"
 
 
@@ -50,10 +53,14 @@ class Ending(StrEnum):
 
 
 class Trial(Fields):
+    """One try at a trial, as it is planned."""
+
     window: str = Field(description="The round of collection")
     prompt_id: str = Field(description="The prompt's id in the panel")
     prompt: str = Field(description="The prompt, as it was sent")
-    engine: Engine = Field(description="`aio`, `ai-mode`, `gemini`, `openai` or an imported name")
+    engine: Engine = Field(
+        description="The engine: `aio`, `ai-mode`, `gemini`, `openai` or an imported name"
+    )
     profile: str = Field(description="The profile's name")
     draw: int = Field(description="Which asking of this prompt in the window, from 1")
     attempt: int = Field(description="Which try at this trial, from 1")
@@ -70,11 +77,13 @@ def trial_name(key: TrialKey) -> str:
 
 
 class Start(Trial):
-    attempt_id: str = Field(description="Ties an attempt to its readings")
+    """A try at a trial that has begun."""
+
+    attempt_id: str = Field(description="The id that ties an attempt to its readings")
     started_at: Moment = Field(
         description="When the load began, or an imported page was saved, with the UTC offset"
     )
-    late: bool = Field(False, description="Whether that was after the window's time had run out")
+    late: bool = Field(False, description="Whether the attempt began after the window had closed")
     lost_loads: int = Field(
         0, description="How often this trial had been loaded before without being recorded"
     )
@@ -83,8 +92,12 @@ class Start(Trial):
 class Load(Fields):
     """What a lane knows of one load, without reading the evidence."""
 
-    ending: Ending = Field(description="`finished`, `timed-out`, `cut`, `refused` or `failed`")
-    ending_reason: str | None = Field(None, description="Why, unless `finished`")
+    ending: Ending = Field(
+        description="How the load ended: `finished`, `timed-out`, `cut`, `refused` or `failed`"
+    )
+    ending_reason: str | None = Field(
+        None, description="Why the load ended so, unless it `finished`"
+    )
     requested_url: str | None = Field(description="The address asked for")
     final_url: str | None = Field(None, description="The address that the browser ended on")
     http_status: int | None = Field(None, description="The status of the final page")
@@ -98,13 +111,15 @@ class Load(Fields):
     browser_version: str | None = Field(None, description="The browser's product and version")
     headless: bool | None = Field(None, description="Whether the browser had no window")
     sandboxed: bool | None = Field(None, description="Whether Chromium's sandbox was on")
-    attached: bool = Field(False, description="Whether it was the user's own browser (`--attach`)")
+    attached: bool = Field(False, description="Whether the browser was the user's own (`--attach`)")
     assisted: bool = Field(
         False, description="Whether a person made the search in their own browser (`--assist`)"
     )
     timezone: str | None = Field(None, description="The browser's time zone, as the page saw it")
     viewport: str | None = Field(None, description="The page's size in pixels, such as `1366x900`")
-    imported: bool = Field(False, description="Whether it came from a file (`study import`)")
+    imported: bool = Field(
+        False, description="Whether the answer came from a file (`study import`)"
+    )
     signed_in: bool | None = Field(None, description="Whether a Google account was signed in")
     location_control: LocationControl | None = Field(
         None,
@@ -112,7 +127,7 @@ class Load(Fields):
     )
     model: str | None = Field(None, description="The model that an API was asked for")
     estimated_cost: float | None = Field(
-        None, description="That of the call in US dollars, by the study's prices at the time"
+        None, description="The call's cost in US dollars, by the study's prices at the time"
     )
     page_type: PageType = Field(
         "html", description="`json` if the evidence is a response or a noted answer, else `html`"
@@ -120,6 +135,8 @@ class Load(Fields):
 
 
 class Facts(Load, Start):
+    """Everything that is known of an attempt without reading its evidence."""
+
     finished_at: Moment = Field(description="When the evidence was on disk")
     page_sha256: str | None = Field(
         description="The hash of the saved page or response, uncompressed"
@@ -127,7 +144,7 @@ class Facts(Load, Start):
     screenshot_sha256: str | None = Field(description="The hash of the answer's JPEG")
     requested_language: str = Field(description="The profile's `hl`")
     requested_country: str = Field(description="The profile's `gl`")
-    tool_version: str = Field(description="The version of citepanel that captured it")
+    tool_version: str = Field(description="The version of citepanel that made the attempt")
     panel_sha256: str = Field(description="The hash of the panel")
     columns: dict[str, str] = Field(description="The panel's other columns for this prompt")
 
@@ -150,6 +167,8 @@ class ApiUse(Fields):
 
 
 class Heading(Fields):
+    """The fields that the first line of every ledger has."""
+
     format: int = FORMAT_VERSION
     tool_version: str
     created_at: Moment
@@ -166,11 +185,11 @@ class Header(Heading):
     rules: dict[Engine, str] = Field(default_factory=dict)
     rule_revisions: dict[Engine, int] = Field(default_factory=dict)
     rule_hashes: dict[Engine, str] = Field(default_factory=dict)
-    """For those of the rules that are a user's own files."""
+    """The hash of each rule that is a user's own file."""
     rereads: bool = False
     """Whether this writer only reads saved pages again, or selects the `rules` named."""
     base_url: str | None = None
-    """None if this writer loads nothing in a browser."""
+    """The server that the browser asks, or None if this writer loads nothing in a browser."""
     apis: dict[Engine, ApiUse] = Field(default_factory=dict)
     attached: bool = False
     assisted: bool = False
@@ -181,7 +200,7 @@ class Header(Heading):
     opens: list[Part] = Field(default_factory=list)
     """The trials that this writer adds to the window, for its profile."""
     extends: bool = False
-    """Whether those lists replace shorter ones, since a later export had more of the same week."""
+    """Whether `opens` replaces shorter lists, since a later export had more of the same week."""
 
     @property
     def opened_at(self) -> datetime:
@@ -189,6 +208,7 @@ class Header(Heading):
 
     @property
     def asks(self) -> bool:
+        """Whether this writer asks trials itself, as a run does and an import does not."""
         return bool(self.base_url or self.apis)
 
     def server(self, engine: Engine) -> str | None:
@@ -214,19 +234,19 @@ class LogHeader(Heading):
 
 
 class Started(Start):
-    """Written before the load, so that a load lost in a crash is known."""
+    """The record written before a load, so that a load lost in a crash is known."""
 
     kind: Literal["started"] = "started"
 
 
 class Attempt(Facts):
-    """Written once its evidence is safely on disk."""
+    """The record of one try at a trial, written once its evidence is safely on disk."""
 
     kind: Literal["attempt"] = "attempt"
 
 
 class Reading(Extraction):
-    """The only home of answer text and citations."""
+    """What a rule made of an attempt's evidence. No other record has text or citations."""
 
     kind: Literal["reading"] = "reading"
     attempt_id: str
@@ -234,6 +254,8 @@ class Reading(Extraction):
 
 
 class LinkEnding(StrEnum):
+    """How the following of a redirect ended."""
+
     RESOLVED = "resolved"
     STAYED = "stayed"
     """The redirector answered, but led nowhere else."""
@@ -242,7 +264,7 @@ class LinkEnding(StrEnum):
 
 
 class Resolution(Fields):
-    """Where a redirect led. Keyed by `raw_url`, so that it outlives re-extraction."""
+    """Where a redirect led. It is keyed by `raw_url`, so that it outlives re-extraction."""
 
     kind: Literal["resolution"] = "resolution"
     raw_url: str
@@ -253,17 +275,15 @@ class Resolution(Fields):
     hops: list[str] = Field(default_factory=list)
     resolved_at: Moment
     refresh_seconds: float | None = None
-    """Set if it stayed only for now: the redirector said to ask the last hop after this long."""
-
-
-NO_HOST = "no host has that name"
-"""The reason of a request that failed so."""
+    """The seconds after which the redirector said to ask the last hop again, if it did."""
 
 
 class PageEnding(StrEnum):
+    """How the request for a cited page ended."""
+
     READ = "read"
     OTHER = "other"
-    """It is there, but is no web page."""
+    """The address answered, but not with a web page."""
     BLOCKED = "blocked"
     GONE = "gone"
     FAILED = "failed"
@@ -282,12 +302,12 @@ class Fetch(Fields):
     page_sha256: str | None
     fetched_at: Moment
     window: str | None = None
-    """For which its claims are checked. Coding fetches a page once for all windows."""
+    """The window whose claims the page is for. Coding, which serves all windows, has None."""
     page_type: DocumentType = "html"
     is_cut: bool = False
-    """Whether it was longer than what is kept."""
+    """Whether the page was longer than what is kept."""
     from_file: bool = False
-    """Whether it is the user's own copy, so that nothing was requested."""
+    """Whether the page is the user's own copy, so that nothing was requested."""
 
 
 class Selection(Fields):

@@ -36,8 +36,10 @@ def _entry(study: Study, ledger: Path) -> Path:
 
 @dataclass(frozen=True, slots=True)
 class Losses:
+    """The ledgers that a study once had, and has no longer."""
+
     windows: Sequence[str] = ()
-    """Those that have lost a ledger, or all of them."""
+    """The windows that have lost some or all of their ledgers."""
     spare_pages: int = 0
     """Saved pages that only a lost ledger explains, where no window is known to have lost one."""
     removed: Sequence[str] = ()
@@ -78,7 +80,7 @@ def losses(study: Study, removed: Sequence[str]) -> Losses:
 
 
 def _registered(study: Study, found: set[str]) -> Iterator[str]:
-    """The window of each registered ledger that is not among those found."""
+    """Yields the window of each registered ledger that is not among those found."""
     for path in study.register.glob("[!.]*.json"):
         # A sync service adds words to the name of its copy of an entry.
         if path.stem not in found and not any(map(path.stem.startswith, found)):
@@ -87,13 +89,14 @@ def _registered(study: Study, found: set[str]) -> Iterator[str]:
 
 
 def _empty_folders(study: Study) -> Iterator[str]:
-    """One that holds a draft is that of a run that died before its first line."""
+    """Yields the windows whose folders are empty, unless a run died before its first line."""
     for folder in study.ledgers.glob("[!.]*/"):
         if not any(path.is_dir() or path.suffix == ".part" for path in folder.iterdir()):
             yield window_of_folder(folder)
 
 
 def _logged(study: Study) -> Iterator[str]:
+    """Yields the windows that the study's logs name."""
     folders = (study.deviations, study.fetches, study.codes, study.verdicts)
     blocks = (block for folder in folders for path in ledgers_in(folder) for block in _blocks(path))
     for value in {value for block in blocks for value in _WINDOWS.findall(block)}:
@@ -108,7 +111,7 @@ def _saved_pages(study: Study) -> set[str]:
 
 
 def _spare_pages(study: Study, pages: set[str], ledgers: list[Path]) -> int:
-    """How many no record points to, or 0 if crashes or a shortened ledger explain them."""
+    """Counts the pages that no record points to, unless crashes or a cut ledger explain them."""
     spare, explained = set(pages), 0
     for path in [*ledgers, *ledgers_in(study.fetches)] if pages else ():
         lines = loads = attempts = 0
@@ -128,7 +131,7 @@ def _spare_pages(study: Study, pages: set[str], ledgers: list[Path]) -> int:
 
 
 def _blocks(path: Path) -> Iterator[bytes]:
-    """Whole lines, many at a time."""
+    """Yields a file's whole lines, many at a time."""
     with suppress(FileNotFoundError), patiently(lambda: path.open("rb")) as file:
         while block := file.read(_BLOCK):
             yield block + file.readline()

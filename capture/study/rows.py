@@ -64,7 +64,9 @@ _OUTCOME_OF_ENDING = {
 class Row(Extraction, Facts):
     """An attempt joined to its selected reading."""
 
-    status: Status = Field(description="`completed`, `no-answer` or `error`")
+    status: Status = Field(
+        description="Which denominators the trial is in: `completed`, `no-answer` or `error`"
+    )
     counted: bool = Field(description="Whether this is the attempt that counts for its trial")
 
     @property
@@ -345,7 +347,7 @@ def window_rows(study: Study, windows: list[str], flaws: Doubts) -> list[Row]:
 def read_rows(
     study: str | PathLike[str] = ".", window: str | None = None, *, all_attempts: bool = False
 ) -> list[Row]:
-    """The attempt that counts for each trial, or every attempt, by window and then as captured.
+    """Returns the attempt that counts for each trial, or every attempt, by window and by time.
 
     Gives a `UserWarning` if a ledger has been edited, cut short or removed, if the windows'
     names and dates disagree, if the rows were read by different rules or by an outdated revision,

@@ -19,19 +19,19 @@ _Windows = dict[Stamp, list[str]]
 
 
 def rule_headers(headers: Iterable[Header]) -> dict[tuple[str, Engine], Header]:
-    """The header that names each window's rule: its last selection's, or else its last run's."""
+    """Finds the header that names each window's rule: its last selection's, or its last run's."""
     in_order = sorted(headers, key=lambda header: (header.rereads, header.created_at))
     return {(header.window, engine): header for header in in_order for engine in header.rules}
 
 
 def rule_doubts(readings: Iterable[ReadBy]) -> list[str]:
-    """Every warning about the rules behind these rows."""
+    """Returns every warning about the rules behind these rows."""
     distinct = list(dict.fromkeys(readings))
     return unlike_rules(distinct) + other_revisions(distinct)
 
 
 def unlike_rules(readings: Iterable[ReadBy]) -> list[str]:
-    """A warning for each engine whose rows were read by more than one rule or revision."""
+    """Returns a warning for each engine whose rows have more than one rule or revision."""
     saved: defaultdict[str, _Windows] = defaultdict(dict)
     noted: defaultdict[str, _Windows] = defaultdict(dict)
     for window, engine, stamp in dict.fromkeys(readings):
@@ -39,41 +39,41 @@ def unlike_rules(readings: Iterable[ReadBy]) -> list[str]:
             kind = noted if stamp.is_same_rule(NOTED.stamp) else saved
             kind[engine].setdefault(stamp, []).append(window)
     mixed = [
-        f"Rows of {engine} in {_some(chain(*windows.values()))} were imported from a table, and "
-        "others were read from saved evidence. Their figures may differ for that reason alone."
+        f"Rows of {engine} in {_first_few(chain(*windows.values()))} were imported from a table, "
+        "and others were read from saved evidence. Their figures may differ for that reason alone."
         for engine, windows in noted.items()
         if engine in saved
     ]
     return mixed + [
-        _unlike(engine, windows)
+        _unlike_warning(engine, windows)
         for engine, windows in (*saved.items(), *noted.items())
         if len(windows) > 1
     ]
 
 
 def other_revisions(readings: Iterable[ReadBy]) -> list[str]:
-    """A warning if any rows were read by another revision of their rule than this citepanel has."""
+    """Returns warnings if rows were read by another revision than this citepanel's own."""
     older, newer = [], []
     for window, engine, stamp in dict.fromkeys(readings):
         if stamp and (current := current_revision(stamp, Engine(engine))):
             older += [window] * (stamp.revision < current)
             newer += [window] * (stamp.revision > current)
     outdated = (
-        f"Rows in {_some(older)} were read by a rule that has since been corrected. "
+        f"Rows in {_first_few(older)} were read by a rule that has since been corrected. "
         "`citepanel reextract` brings them up to date."
     )
     ahead = (
-        f"Rows in {_some(newer)} were read by a later revision of their rule than this citepanel "
-        "has. Upgrade citepanel."
+        f"Rows in {_first_few(newer)} were read by a later revision of their rule than this "
+        "citepanel has. Upgrade citepanel."
     )
     return [outdated] * bool(older) + [ahead] * bool(newer)
 
 
-def _unlike(engine: str, windows: _Windows) -> str:
+def _unlike_warning(engine: str, windows: _Windows) -> str:
     is_one_rule = all(stamp.is_same_rule(next(iter(windows))) for stamp in windows)
     has_one_revision = len({stamp.revision for stamp in windows}) == 1
     each = (
-        f"{stamp if has_one_revision else stamp.with_revision} in {_some(names)}"
+        f"{stamp if has_one_revision else stamp.with_revision} in {_first_few(names)}"
         for stamp, names in windows.items()
     )
     return (
@@ -83,5 +83,5 @@ def _unlike(engine: str, windows: _Windows) -> str:
     )
 
 
-def _some(windows: Iterable[str]) -> str:
+def _first_few(windows: Iterable[str]) -> str:
     return listed(dict.fromkeys(windows), _SHOWN)

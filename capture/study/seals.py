@@ -16,29 +16,29 @@ _TAIL = len(_BEFORE) + _DIGITS + len(_AFTER)
 
 
 def sealed(fields: bytes, previous: bytes) -> tuple[bytes, bytes]:
-    """A JSON object as a line, and its seal. That covers the seal before, so a gap shows too."""
+    """Returns the sealed line and its seal, which covers the seal before so that a gap shows."""
     body = fields.removesuffix(b"}")
     seal = _seal(body, previous)
     return body + _BEFORE + seal + _AFTER + b"\n", seal
 
 
 def unsealed(line: bytes, previous: bytes) -> tuple[bool, bytes]:
-    """Whether a line is as written, and the seal that it shows. Git may change line ends."""
+    """Returns whether a line is as written, and its seal. Git may have changed its line end."""
     line = line.rstrip()
     shown = line[-_DIGITS - len(_AFTER) : -len(_AFTER)]
     return _seal(line[:-_TAIL], previous) == shown, shown
 
 
 def write_receipt(ledger: Path, lines: int) -> None:
-    """Seals cannot show that the last lines, or the whole file, have gone.
+    """Notes a ledger's length, since seals cannot show that its last lines, or all, have gone.
 
-    It is written once, on closing, so that no copy made in mid-run can replace it.
+    The receipt is written once, on closing, so that no copy made in mid-run can replace it.
     """
     write_whole(ledger.with_suffix(RECEIPT), json.dumps({"lines": lines}).encode() + b"\n")
 
 
 def lines_promised(ledger: Path) -> int:
-    """With no receipt, as after a crash, only the header is certain."""
+    """Returns the receipt's count of lines. With none, as after a crash, only a header is sure."""
     try:
         return int(json.loads(ledger.with_suffix(RECEIPT).read_bytes())["lines"])
     except (FileNotFoundError, ValueError, KeyError, TypeError):

@@ -1,4 +1,4 @@
-"""A study's settings file."""
+"""A study's settings: their meanings, their file, and the published protocols that set them."""
 
 import json
 import locale
@@ -46,12 +46,29 @@ _EXAMPLES = {
 # domains = ["tallyhouse.example", "tallyhouse-help.example"]
 """,
 }
-
+_ALIQ_GOOGLE = {
+    "draws": 1,
+    "only": {"id": ["*-P-a", "*-I-a"]},
+    # An id starts with its category, so this holds for a panel that has no such column too.
+    "without": {"id": "GEO-*", "category": "GEO"},
+}
+PROTOCOLS: dict[str, dict[str, object]] = {
+    "aliq-2026": {
+        "draws": 3,
+        "gap_days": [7, 10],
+        "exploratory_engines": ["aio", "ai-mode"],
+        "exploratory_arms": ["BM"],
+        "subpanels": {"aio": _ALIQ_GOOGLE, "ai-mode": _ALIQ_GOOGLE},
+    },
+}
+"""Published protocols, as the settings that follow them."""
 
 Patterns = dict[str, list[str]]
 
 
 class SubPanel(Typed):
+    """The prompts and draws of one engine, where they are not the study's."""
+
     only: Patterns = Field(
         default_factory=dict,
         description="Ask only the prompts that match in every one of these columns",
@@ -137,7 +154,8 @@ class Settings(Typed):
         default_factory=list, description="Engines that `code tables` keeps out of T2 to T9."
     )
     exploratory_arms: list[str] = Field(
-        default_factory=list, description="The same for values of the panel's column arm."
+        default_factory=list,
+        description="Values of the panel's column arm that `code tables` keeps out of T2 to T9.",
     )
     author_sites: list[str] | None = Field(
         None, description="Your own sites, published as one total. Default: those of the brand."
@@ -167,20 +185,21 @@ class Settings(Typed):
     )
     brand: Brand | None = Field(None, description="The brand to audit, in a table [brand].")
     competitors: list[Brand] = Field(
-        default_factory=list, description="Its competitors, each in a table [[competitors]]."
+        default_factory=list,
+        description="The brand's competitors, each in a table [[competitors]].",
     )
 
     @field_validator("competitors", mode="before")
     @classmethod
     def _tables_or_names(cls, value: object) -> object:
         listed = value if isinstance(value, list) else [value]
-        return [{"name": one} if isinstance(one, str) else one for one in listed]
+        return [{"name": brand} if isinstance(brand, str) else brand for brand in listed]
 
     @field_validator("brand", mode="before")
     @classmethod
     def _table_or_name(cls, value: object) -> object:
-        one = value[0] if isinstance(value, list) and len(value) == 1 else value
-        return {"name": one} if isinstance(one, str) else one
+        brand = value[0] if isinstance(value, list) and len(value) == 1 else value
+        return {"name": brand} if isinstance(brand, str) else brand
 
     @field_validator(
         "exploratory_arms", "withheld_names", "withheld_paths", "ordinary_words", mode="before"
@@ -192,7 +211,7 @@ class Settings(Typed):
     @field_validator("window_order", "removed_windows", mode="before")
     @classmethod
     def _windows(cls, value: object) -> object:
-        """TOML reads a name such as 2027-01-04 as a date, unless it is in quotes."""
+        """Makes names of the values, since TOML reads 2027-01-04 as a date unless it is quoted."""
         names = [unicodedata.normalize("NFC", str(name).strip()) for name in _filled(value)]
         folded = [name.casefold() for name in names]
         if twice := [name for name in names if folded.count(name.casefold()) > 1]:
@@ -202,13 +221,13 @@ class Settings(Typed):
     @field_validator("withheld_sites", mode="before")
     @classmethod
     def _hosts(cls, value: object) -> object:
-        return [host_and_rest(str(one))[0] for one in _filled(value)]
+        return [host_and_rest(str(site))[0] for site in _filled(value)]
 
     @field_validator("author_sites", mode="before")
     @classmethod
     def _domains(cls, value: object) -> object:
-        """One page of a platform would make all of that platform's citations the author's."""
-        return None if value is None else [plain_domain(str(one)) for one in _filled(value)]
+        """Refuses a page of a platform, which would make all its citations the author's."""
+        return None if value is None else [plain_domain(str(site)) for site in _filled(value)]
 
     @field_validator("exploratory_engines", mode="before")
     @classmethod
@@ -242,8 +261,8 @@ class Settings(Typed):
 
 
 def _filled(value: object) -> list[object]:
-    """One value is a list of one."""
-    return [one for one in (value if isinstance(value, list) else [value]) if str(one).strip()]
+    """Lists the values that are not blank. A single value counts as a list of one."""
+    return [item for item in (value if isinstance(value, list) else [value]) if str(item).strip()]
 
 
 def _one_of(engines: list[Engine], name: object) -> str:
@@ -258,7 +277,7 @@ def read_settings(path: Path) -> Settings:
 
 
 def write_settings(path: Path, changes: Mapping[str, object]) -> None:
-    """Set some values, keeping the user's comments. A new file gets every setting, explained."""
+    """Sets some values, keeping the user's comments. A new file gets every setting, explained."""
     import tomlkit  # Not needed to read a study.
 
     encoding = "utf-8"
@@ -283,7 +302,7 @@ def write_settings(path: Path, changes: Mapping[str, object]) -> None:
 
 
 def _api_lines() -> str:
-    """As dotted keys: under a table's heading, a setting added at the end would join the table."""
+    """Writes the APIs' settings as dotted keys, so that a line added below joins no table."""
     return "\n".join(
         "".join(
             f"api.{engine}.{name} = {json.dumps(value)}\n"
@@ -291,25 +310,6 @@ def _api_lines() -> str:
         )
         for engine, service in services().items()
     )
-
-
-# JOINED: Published protocols, as the settings that follow them.
-
-_ALIQ_GOOGLE = {
-    "draws": 1,
-    "only": {"id": ["*-P-a", "*-I-a"]},
-    # An id starts with its category, so this holds for a panel that has no such column too.
-    "without": {"id": "GEO-*", "category": "GEO"},
-}
-PROTOCOLS: dict[str, dict[str, object]] = {
-    "aliq-2026": {
-        "draws": 3,
-        "gap_days": [7, 10],
-        "exploratory_engines": ["aio", "ai-mode"],
-        "exploratory_arms": ["BM"],
-        "subpanels": {"aio": _ALIQ_GOOGLE, "ai-mode": _ALIQ_GOOGLE},
-    },
-}
 
 
 def preset(name: str) -> dict[str, object]:

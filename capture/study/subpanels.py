@@ -15,7 +15,10 @@ _Test = Callable[[Prompt], bool]
 def part_for(
     engine: Engine, panel: Panel, settings: Settings, draws: int | None
 ) -> tuple[Part, list[str]]:
-    """With warnings: a misspelt pattern would fix the wrong list of trials for a whole window."""
+    """Returns an engine's share of the panel, and warnings.
+
+    A misspelt pattern would fix the wrong list of trials for a whole window.
+    """
     chosen = settings.subpanels.get(engine, SubPanel())
     where = f"[subpanels.{engine}] in study.toml"
     names = list(dict.fromkeys(name for prompt in panel.prompts for name in prompt.columns))
@@ -53,9 +56,9 @@ def _tests(columns: Patterns, names: list[str]) -> list[_Test]:
 
 
 def matcher(patterns: list[str]) -> Callable[[str], object]:
-    """Whether a cell fits one of them, in any case, with `*` and `?` as wildcards."""
-    # Not fnmatch: a cell such as "[draft]" is to match itself.
-    wild = (re.escape(p.strip()).replace(r"\*", ".*").replace(r"\?", ".") for p in patterns)
+    """Makes a test of whether a cell fits a pattern, in any case, with `*` and `?` wild."""
+    # fnmatch is no use here, since a cell such as "[draft]" must match itself.
+    wild = (re.escape(text.strip()).replace(r"\*", ".*").replace(r"\?", ".") for text in patterns)
     return re.compile("|".join(wild), re.IGNORECASE | re.DOTALL).fullmatch
 
 
@@ -70,4 +73,5 @@ def _test(name: str, patterns: list[str], names: list[str]) -> _Test:
 
 
 def plain_heading(name: str) -> str:
+    """Returns the key by which a typed name is matched to a column. Punctuation still counts."""
     return re.sub(r"[\s_-]", "", name.lower())

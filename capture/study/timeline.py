@@ -34,11 +34,13 @@ class Basis(Enum):
     NAME = auto()
     FILES = auto()
     ARRIVAL = auto()
-    """Nothing dates it, so it stands where it was imported, or where it comes in its file."""
+    """Nothing dates the window, so it stands where it was imported or comes in its file."""
 
 
 @dataclass(frozen=True, slots=True)
 class Dated:
+    """A window with its date, and what that date rests on."""
+
     window: str
     at: datetime
     basis: Basis
@@ -51,7 +53,7 @@ class Dated:
 
     @property
     def is_misnamed(self) -> bool:
-        """Whether it is named as a date that its answers contradict."""
+        """Whether the window is named as a date that its answers contradict."""
         near = (first - _SLACK <= self.at.date() <= last + _SLACK for first, last in self.spans)
         return self.basis is Basis.ANSWERS and not any(near)
 
@@ -74,14 +76,14 @@ def dated(window: str, at: datetime, basis: Basis, arrived_at: datetime) -> Date
 
 
 def _with_named_date(own: Dated) -> Dated:
-    """A window that is named as a date has that date, unless its answers state their own."""
+    """Gives a window the date that it is named as, unless its answers state their own."""
     if own.basis is Basis.ANSWERS or own.name.span is None:
         return own
     return replace(own, at=_start_of(own.name.span[0]), basis=Basis.NAME)
 
 
 def _spelt_alike(dates: Sequence[Dated]) -> Iterator[Dated]:
-    """Beside a window 20-02-2026, one called 03-02-2026 is of February too."""
+    """Reads unclear names as the clear ones are spelt: beside 20-02-2026, 03-02 is February."""
     ways = {own.name.is_day_first for own in dates} - {None}
     for own in dates:
         if len(ways) == 1 and len(own.name.spans) == 2:
@@ -92,8 +94,10 @@ def _spelt_alike(dates: Sequence[Dated]) -> Iterator[Dated]:
 
 @dataclass(frozen=True)
 class Timeline:
+    """A study's windows in their order, with any reason to doubt that order."""
+
     windows: dict[str, Dated] = field(default_factory=dict)
-    """By name, earliest first."""
+    """Each window's date under its name, earliest first."""
     doubts: tuple[str, ...] = ()
     """Each reason why no change may be reported, with its remedy."""
     cautions: tuple[str, ...] = ()
@@ -110,14 +114,14 @@ class Timeline:
         return {window: place for place, window in enumerate(self.windows)}
 
     def place(self, window: str) -> int:
-        """A window whose headers are all damaged has no date, and comes last."""
+        """Returns a window's place in time. One whose headers are all damaged comes last."""
         return self._places.get(window, len(self._places))
 
     def in_order(self, windows: Iterable[str]) -> list[str]:
         return sorted(windows, key=self.place)
 
     def answer_time(self, window: str, started_at: datetime, *, imported: bool) -> datetime:
-        """When an answer was given. The date in its window's name goes before that of a file."""
+        """Returns when an answer was given. A date in its window's name goes before a file's."""
         own = self.windows.get(window)
         if not (imported and own and own.basis is Basis.NAME):
             return started_at
@@ -125,7 +129,7 @@ class Timeline:
         return started_at if first <= started_at.date() <= last else own.at
 
     def check_certain(self) -> None:
-        """For a command that gives nothing but a change."""
+        """Refuses to go on if the order is in doubt, as a command that reports only change must."""
         if self.doubts:
             raise InputError(" ".join(self.doubts))
 
@@ -153,7 +157,7 @@ def read_timeline(study: Study) -> Timeline:
 
 
 def study_dates(study: Study) -> list[Dated]:
-    """Of the ledgers that opened a window, the one with the surest and earliest date gives it."""
+    """Dates each window by the surest and earliest of the ledgers that opened it."""
     found: defaultdict[str, list[tuple[bool, Dated]]] = defaultdict(list)
     for path in (path for window in study.windows() for path in study.window_ledgers(window)):
         if (header := header_of(path)) and not header.rereads:
@@ -165,7 +169,7 @@ def study_dates(study: Study) -> list[Dated]:
 
 
 def date_of_ledger(header: Header, path: Path | None = None) -> Dated:
-    """Without the ledger's `path`, the dates of imported files are not looked for."""
+    """Dates one ledger. Without its `path`, the dates of imported files are not looked for."""
     window, arrived_at = header.window, header.created_at
     if header.asks or header.dated:
         return dated(window, header.opened_at, Basis.ANSWERS, arrived_at)
@@ -199,7 +203,7 @@ def _start_of(day: date) -> datetime:
 
 
 def timeline_of(dates: Sequence[Dated], stated: Sequence[str] = ()) -> Timeline:
-    """`stated` is the user's own order for some of the windows, which goes before their dates."""
+    """Orders the windows. `stated` is the user's own order for some, and goes before dates."""
     by_date = sorted(
         _spelt_alike(dates), key=lambda own: (own.at, own.name.numbers, own.arrived_at)
     )
@@ -227,7 +231,7 @@ def timeline_of(dates: Sequence[Dated], stated: Sequence[str] = ()) -> Timeline:
 
 
 def _rearranged(order: list[Dated], some: list[Dated]) -> list[Dated]:
-    """`some` share out, in their own order, the places that they hold."""
+    """Returns `order` with the places of `some` filled in the order that `some` has."""
     waiting, members = iter(some), set(some)
     return [next(waiting) if own in members else own for own in order]
 
@@ -240,22 +244,22 @@ def _disagreement(order: list[Dated], settled: list[Dated]) -> list[str]:
     ]
     series.append(({own for own in order if own.name.spans}, _is_named_later))
     series.append((set(order), _is_misnamed_later))
-    by_names, swaps, said = order, [], set(settled)
+    by_names, swaps, stated = order, [], set(settled)
     for members, is_later in series:
         own = [window for window in by_names if window in members]
         for end in range(1, len(own)):
             for at in range(end, 0, -1):
                 first, second = own[at - 1 : at + 1]
-                if {first, second} <= said or not is_later(first, second):
+                if {first, second} <= stated or not is_later(first, second):
                     break
                 swaps.append((first, second))
                 own[at - 1 : at + 1] = second, first
         by_names = _rearranged(by_names, own)
     if not swaps:
         return []
-    listed = said.union(*swaps)
+    involved = stated.union(*swaps)
     names, dates = (
-        _setting([own.window for own in each if own in listed]) for each in (by_names, order)
+        _setting([own.window for own in each if own in involved]) for each in (by_names, order)
     )
     return [
         f"The windows' names and dates disagree: {swaps[0][0]} comes before {swaps[0][1]}. No "
@@ -301,7 +305,7 @@ def _may_end_in_year(own: Dated) -> bool:
 
 
 def _is_named_later(first: Dated, second: Dated) -> bool:
-    """Where day and month cannot be told apart, only dated answers get the benefit of the doubt."""
+    """Compares named dates. If day and month are unclear, only dated windows are excused."""
     pairs = (
         zip(first.spans, second.spans, strict=True)
         if len(first.spans) == len(second.spans)

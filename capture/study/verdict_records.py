@@ -31,7 +31,7 @@ class Judgement(Fields):
     stage: Stage
     reason: str
     quotes: list[Quote] = Field(default_factory=list)
-    """The page that decided comes first."""
+    """The nearest passages, with that of the deciding page first."""
     field: FieldName | None = None
     claimed: str | None = None
     stated: str | None = None
@@ -45,16 +45,16 @@ class Judgement(Fields):
 
 class JudgedPage(Fields):
     url: str
-    """As the citation's key, which is its raw link if the address is not known."""
+    """The citation's key, which is its raw link if the address is not known."""
     page_sha256: str | None
     text_sha256: str
     fetched_at: Moment | None
     doubt: str | None
-    """Why it, or some of it, was not read."""
+    """Why the page, or some of it, was not read."""
 
 
 class Verdict(Judgement):
-    """Of one claim in one answer."""
+    """The judgement of one claim in one answer, as it is logged."""
 
     kind: Literal["verdict"] = "verdict"
     logged_at: Moment
@@ -75,12 +75,12 @@ class Repair(Fields):
     ticket: str
     url: str
     claims: list[str]
-    """The hashes of its claims. A dead address has none."""
+    """The hashes of the ticket's claims. A dead address has none."""
     state: Literal["fixed", "dismissed", "open"]
     note: str = ""
     since: Moment
     windows_before: list[str]
-    """Only an answer given after `since`, in none of these windows, can confirm or reopen it."""
+    """The windows that cannot confirm or reopen the ticket. Nor can an answer before `since`."""
 
 
 VerdictRecord = Verdict | Repair

@@ -18,7 +18,7 @@ def window_holder(study: Study, window: str) -> str | None:
 
 
 def check_not_held(study: Study, window: str) -> None:
-    """Says so at once, before a browser is started. Only `window_held` is safe against a race."""
+    """Refuses a held window before a browser starts. Only `window_held` is safe from a race."""
     if holder := window_holder(study, window):
         raise _refusal(window, holder)
 

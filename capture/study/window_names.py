@@ -41,11 +41,11 @@ _PARTS = {
     "~": r"[-_., ]*",
 }
 _EITHER_WAY = "D - M - Y | M - D - Y"
-# The first group that fits is taken. Within it, each form that fits is a reading of the name.
-_FORMS = {
+# The first group that fits is taken. Within it, each pattern that fits is a reading of the name.
+_DATE_PATTERNS = {
     group: [
-        re.compile(rf"(?<!\d){''.join(_PARTS[part] for part in form.split())}(?!\d)")
-        for form in group.split("|")
+        re.compile(rf"(?<!\d){''.join(_PARTS[part] for part in pattern.split())}(?!\d)")
+        for pattern in group.split("|")
     ]
     for group in (
         "Y - M - D | Y MM DD",
@@ -69,15 +69,15 @@ _DAY_AND_MONTH = re.compile(r"\d\d?[-._]\d\d")
 @dataclass(frozen=True, slots=True)
 class WindowName:
     spans: tuple[Span, ...]
-    """The days that it names. 03-02-2026 has two readings: 3 February, and then 2 March."""
+    """The days that the name may mean. 03-02-2026 has two readings: 3 February, and 2 March."""
     month: int | None
-    """The month, or the first month of the quarter, if it names one with no year."""
+    """The month, or the first month of the quarter, if the name has one and no year."""
     stem: str | None
-    """What it shares with the other names of its series, such as `w`. None if it is of none."""
+    """What the name shares with the others of its series, such as `w`, if it is in one."""
     numbers: tuple[int, ...]
-    """Its place in that series."""
+    """The name's place in its series."""
     is_day_first: bool | None = None
-    """Set for a name that ends in its year and has one reading, as 20-02-2026 has."""
+    """Whether the day comes first, if the name ends in its year and shows it, as 20-02-2026."""
 
     @property
     def span(self) -> Span | None:
@@ -88,8 +88,8 @@ def read_name(name: str) -> WindowName:
     letters = unicodedata.normalize("NFKD", name.casefold())
     text = "".join(letter for letter in letters if not unicodedata.combining(letter))
     start = counter.end() if (counter := _COUNTER.match(text)) else 0
-    for group, forms in _FORMS.items():
-        matches = [match for form in forms if (match := form.search(text, start))]
+    for group, patterns in _DATE_PATTERNS.items():
+        matches = [match for pattern in patterns if (match := pattern.search(text, start))]
         readings = list(map(_span, matches))
         if spans := tuple(dict.fromkeys(filter(None, readings))):
             numbers = _numbers(text.replace(matches[0][0], " "))
@@ -108,7 +108,7 @@ def read_name(name: str) -> WindowName:
 
 
 def _numbers(text: str) -> tuple[int, ...]:
-    """A year counts before the other numbers, wherever it stands."""
+    """Lists the numbers in a name, with any year first, wherever it stands."""
     numbers = map(int, re.findall(r"\d{1,18}", text))
     return tuple(sorted(numbers, key=lambda number: not 2000 <= number < 2100))
 

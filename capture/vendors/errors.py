@@ -3,11 +3,11 @@
 import math
 from collections.abc import Mapping
 from contextlib import suppress
+from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 
 from pydantic import ValidationError
 
-from capture.study.records import now
 from capture.vendors.service import Service, Trouble, Verdict
 from capture.vendors.services import services
 from extractors.api.body import Fault, fault_in, unwrapped
@@ -65,6 +65,9 @@ def _retry_after(headers: Mapping[str, str]) -> float | None:
                 return max(seconds, 0)
     with suppress(ValueError, TypeError):
         return max(
-            (parsedate_to_datetime(headers.get("retry-after", "")) - now()).total_seconds(), 0
+            (
+                parsedate_to_datetime(headers.get("retry-after", "")) - datetime.now(UTC)
+            ).total_seconds(),
+            0,
         )
     return None

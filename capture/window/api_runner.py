@@ -9,7 +9,8 @@ from capture.api.terms import Terms
 from capture.study.counting import attempts_used
 from capture.study.records import Trial
 from capture.vendors.service import Trouble, Verdict
-from capture.window.asking import GRACE, Asking, wait_after
+from capture.window.asking import GRACE, Asking
+from capture.window.failures import wait_after
 from capture.window.listener import Listener
 from capture.window.plan import Plan
 from capture.window.stopping import Cause, Interruption, StoppedError
@@ -30,14 +31,14 @@ class ApiRunner:
     listener: Listener
     interruption: Interruption
     _next_at: float = field(default=0, init=False)
-    """By `time.monotonic`."""
+    """When the next call is due, by `time.monotonic`."""
 
     @property
     def engine(self) -> Engine:
         return self.terms.service.engine
 
     async def check(self, plan: Plan) -> None:
-        """One small call, so that a bad key or an empty balance is found before any trial."""
+        """Makes one small call, to find a bad key or an empty balance before any trial."""
         self._check_cap(plan)
         reply = await self.interruption.unless_asked(self.lane.check())
         reason, verdict = str(reply.capture.load.ending_reason), reply.verdict
@@ -80,7 +81,7 @@ class ApiRunner:
             raise StoppedError(Cause.CAP, refusal, self.engine)
 
     def _pace(self, verdict: Verdict | None, failures: int) -> None:
-        """From the end of a call, so that no delay on the way can bring two closer."""
+        """Times the next call from the end of the last, so that no delay can bring two closer."""
         wait = wait_after(failures, self.terms.pause)
         if verdict and verdict.wait is not None:
             wait = max(verdict.wait, self.terms.pause)

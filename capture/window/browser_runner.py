@@ -11,22 +11,24 @@ from capture.errors import InputError
 from capture.lane import Capture, Cleared, Lane
 from capture.study.records import Ending, Trial
 from capture.study.rows import Row
-from capture.window.asking import GRACE, Asking, Failures, wait_after
+from capture.window.asking import GRACE, Asking
+from capture.window.failures import Failures, wait_after
 from capture.window.listener import Listener
 from capture.window.plan import Plan
 from capture.window.recorder import Recorder
 from capture.window.stopping import Cause, Interruption, StoppedError
 from extractors.outcomes import Outcome
 
-# JOINED: Noticing that the machine slept, after which a page's stillness proves nothing.
-
 _TICK = 0.5
 LONGEST_GAP = 10.0
-"""Seconds between ticks. A busy machine stays well under it."""
+"""The seconds between ticks that show a sleep. A busy machine stays well under it."""
+_MOST_WALLS_IN_A_ROW = 5
+"""A wall uses up no attempt, so one that clears itself and returns would never end the run."""
 
 
-async def capture_awake(lane: Lane, trial: Trial, is_stopping: Callable[[], bool]) -> Capture:
-    # By the wall clock, since on Linux and macOS the monotonic one sleeps too.
+async def _capture_awake(lane: Lane, trial: Trial, is_stopping: Callable[[], bool]) -> Capture:
+    """Captures a trial, and fails it if the machine slept: a still page then proves nothing."""
+    # The wall clock is used, since on Linux and macOS the monotonic one sleeps too.
     last, longest = time.time(), 0.0
 
     def tick() -> None:
@@ -52,10 +54,6 @@ async def capture_awake(lane: Lane, trial: Trial, is_stopping: Callable[[], bool
     return replace(capture, load=load, idle=0)
 
 
-_MOST_WALLS_IN_A_ROW = 5
-"""A wall uses up no attempt, so one that clears itself and returns would never end the run."""
-
-
 @dataclass(slots=True)
 class Runner:
     plan: Plan
@@ -75,7 +73,7 @@ class Runner:
         failures, queue = Failures(self.plan.settings.max_failures), deque(self.plan.in_browser)
         retry, given_up, walls = None, None, 0
         while retry or queue:
-            if reason := failures.everywhere():
+            if reason := failures.give_up_on_all():
                 raise StoppedError(Cause.FAILURES, reason)
             trial = retry or self.plan.trial(queue.popleft())
             if self._idle is not None and not self.plan.request.assist:  # A person sets the pace.
@@ -106,7 +104,7 @@ class Runner:
         except InputError as error:
             raise StoppedError(Cause.BROWSER, f"the browser is gone. {error}".rstrip(".")) from None
         start = self._asking.start(trial, left)
-        capturing = capture_awake(self.lane, trial, self.interruption.is_asked)
+        capturing = _capture_awake(self.lane, trial, self.interruption.is_asked)
         capture = await self.interruption.unless_asked(capturing, GRACE)
         if capture.load.ending is Ending.FAILED:
             self.interruption.check()  # A shutdown ends the browser too: the page is not at fault.
@@ -114,7 +112,7 @@ class Runner:
         return self._asking.finish(start, capture)
 
     async def _past_wall(self, row: Row, walls_in_a_row: int) -> Trial:
-        """Gives the retry, once a person has cleared the wall."""
+        """Returns the retry, once a person has cleared the wall."""
         minutes = self.plan.settings.wall_minutes
         if not (self.plan.request.attended and self.lane.visible and minutes):
             raise StoppedError(Cause.WALL, str(row.reason))

@@ -18,7 +18,7 @@ class Budget:
     cap: float | None
 
     def each(self, engine: Engine) -> float:
-        """What one more call is expected to cost: the study's mean use, at today's prices."""
+        """Estimates the cost of one more call from the study's mean use and today's prices."""
         if terms := self.terms.get(engine):
             mean = self.calls.mean_usage(engine, terms.model)
             return terms.prices.of(mean or terms.service.usual)
@@ -27,10 +27,12 @@ class Budget:
 
     def spent(self) -> float:
         unrecorded = self.calls.refresh().unrecorded()
-        return self.calls.cost + sum(self.each(one) * count for one, count in unrecorded.items())
+        return self.calls.cost + sum(
+            self.each(engine) * count for engine, count in unrecorded.items()
+        )
 
     def refusal(self, engine: Engine) -> str | None:
-        """Why no more may be asked, if so."""
+        """Returns why the engine may not be called again, or None if it may."""
         spent = self.spent()
         if self.cap is None or spent + self.each(engine) <= self.cap + _ROUNDING:
             return None

@@ -9,12 +9,11 @@ from typing import TYPE_CHECKING
 from capture.browser.data_folder import OWN_DATA, data_folder, held
 from capture.errors import InputError
 from capture.study.window_lock import window_held
-from capture.window.api_checks import api_warnings, check_ready
 from capture.window.asking import GRACE, Asking
 from capture.window.browser_runner import Runner
 from capture.window.listener import Listener
 from capture.window.plan import Plan
-from capture.window.preflight import check_room, lane_seconds, preflight
+from capture.window.preflight import api_warnings, check_apis, check_room, lane_seconds, preflight
 from capture.window.recorder import Recorder
 from capture.window.resolving import LINK_PAUSE, Resolver
 from capture.window.stopping import Cause, Interruption, StoppedError
@@ -42,9 +41,9 @@ class Lanes:
         self._stops = stops
 
     async def ask(self) -> None:
-        """The study is only written to once a lane is known to work."""
+        """Asks the plan's trials. The study is only written to once a lane is known to work."""
         plan = self._plan
-        check_ready(plan)
+        check_apis(plan)
         check_room(plan.study.folder)
         async with AsyncExitStack() as stack:
             seconds = lane_seconds(plan)
@@ -52,7 +51,7 @@ class Lanes:
             slowest = sorted(plan.calls_to_make, key=lambda engine: -seconds[engine])
             open_browser = self._pair_browser if plan.request.assist else self._open_browser
             jobs: list[Job] = [partial(open_browser, stack)] if plan.in_browser else []
-            await self._together([*jobs, *(partial(self._check, one, stack) for one in slowest)])
+            await self._together([*jobs, *(partial(self._check, api, stack) for api in slowest)])
             self._interruption.check()
             if not (self._browser or self._apis):
                 return
@@ -144,7 +143,7 @@ class Lanes:
             raise StoppedError(Cause.LINKS, str(error).rstrip(".")) from None
 
     async def _together(self, jobs: Iterable[Job]) -> None:
-        """A stop ends one job. Any other failure, such as a full disk, ends them all."""
+        """Runs jobs side by side. A stop ends one, and any other failure ends them all."""
 
         async def until_stopped(job: Job) -> None:
             try:

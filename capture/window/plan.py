@@ -1,136 +1,47 @@
-"""From the user's request to the trials still to do. Checks everything, and writes nothing."""
+"""Turns the user's request into the trials still to do. It checks all, and writes nothing."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from functools import cached_property, lru_cache, partial
 from pathlib import Path
 
-from capture.api.terms import Terms, terms_for
+from capture.api.keys import find_access
+from capture.api.terms import Terms
 from capture.errors import InputError
-from capture.files.safe_names import safe_name
 from capture.files.toml import checked
 from capture.panel.prompts import Panel, Prompt
-from capture.profile import Profile, checked_base_url
+from capture.profile import Profile, checked_base_url, is_loopback
 from capture.rules.builtin import default_rule
-from capture.rules.kept import how_to_run, runnable
+from capture.rules.kept import runnable
 from capture.rules.lookup import rules_by_engine
 from capture.study.calls import Calls
 from capture.study.folder import Study, check_can_hold_study
 from capture.study.openings import Listed, Opening, openings
+from capture.study.panels import Panels, read_panels
 from capture.study.records import Header, Trial, TrialKey, minute, now
 from capture.study.rows import Row, WindowRows, read_window
 from capture.study.rule_comparison import rule_headers
+from capture.study.rule_copies import how_to_run
 from capture.study.settings import Settings
-from capture.study.timeline import Basis, Timeline, study_dates, timeline_of
+from capture.study.timeline import Timeline, study_dates, timeline_of
+from capture.vendors.service import ApiSettings, Service
 from capture.vendors.services import services
 from capture.version import VERSION
 from capture.window.budget import Budget
-from capture.window.panel_changes import Panels, read_panels
 from capture.window.request import Request
 from capture.window.trial_lists import engines_for, has_work, lists_for, panel_of_lists, wanted
+from capture.window.window_choice import checked_name, implied_profile, next_window
 from extractors.finding import Rule
 from extractors.outcomes import Engine
 from extractors.rules import NOTED
 
-# JOINED: The rule that reads each engine's pages in a run.
-
-
-def rules_for(
-    study: Study,
-    window: str,
-    engines: Iterable[Engine],
-    named: Mapping[Engine, Rule],
-    in_use: Mapping[tuple[str, Engine], Header],
-) -> tuple[dict[Engine, Rule], list[str]]:
-    """The one named, or else the window's own, or else the default. With warnings."""
-    rules, warnings = {}, []
-    for engine in engines:
-        header = in_use.get((window, engine))
-        stamp = header.stamp(engine) if header else None
-        rule = named.get(engine) or (runnable(stamp) if stamp else None)
-        if stamp and rule is None:
-            warnings.append(
-                f"{window} is read by {stamp}, which has not been run on this machine, so new "
-                f"pages are read by {default_rule(engine).name}. {how_to_run(stamp, study)}"
-            )
-        # Every rule hands a table's answers on to `NOTED`, which itself reads no response.
-        rules[engine] = rule if rule and rule is not NOTED else default_rule(engine)
-    for engine in named.keys() - rules.keys():
-        raise InputError(
-            f"The rule {named[engine].name} reads {engine}, which this run does not ask. "
-            f"Leave out that --rule, or add --engine {engine}."
-        )
-    return rules, warnings
-
-
-# JOINED: Which window and profile a request means.
-
-
-def checked_name(name: str, study: Study) -> str:
-    name = safe_name(name, "window", "W1 or 2027-01-04")
-    for other in study.windows():
-        if other != name and other.casefold() == name.casefold():
-            raise InputError(
-                f"The study has a window {other}, and on Windows and macOS {name} would be the "
-                f"same folder. Use {other} to go on with it, or choose another name."
-            )
-    return name
-
-
-def next_window(
-    opened: Iterable[Opening],
-    timeline: Timeline,
-    settings: Settings,
-    has_work: Callable[[Opening], bool],
-    *,
-    late: bool,
-) -> tuple[str, list[str]]:
-    """The latest window with time and work left, or else today's date; and any warning.
-
-    One that ran out of time is passed over, or a single bad week would stop a schedule for good.
-    """
-    warnings = []
-    earliest = (now() - timedelta(hours=settings.window_hours)).date()
-    for age, opening in enumerate(reversed(list(opened))):
-        # Old answers that were imported today must not be joined by today's.
-        own = timeline.windows[opening.window]
-        if own.basis in (Basis.NAME, Basis.FILES) and own.at.date() < earliest:
-            continue
-        in_time = now() <= opening.closes_at(settings)
-        if (in_time or age == 0) and has_work(opening):
-            if in_time or late:
-                return opening.window, []
-            warnings.append(
-                f"Window {opening.window} ran out of time with trials still to ask. "
-                "To ask them all the same, name it and add --late."
-            )
-    return now().date().isoformat(), warnings
-
-
-def implied_profile(
-    usual: str, window: str, opened: dict[str, Opening], *, may_join: bool
-) -> tuple[str, list[str]]:
-    """For a request that names none, with any warning. A window keeps to its own market."""
-    if window not in opened:
-        last = next(reversed(opened.values()), None)
-        others = [name for name in last.profiles() if name != usual] if last else []
-        return usual, [
-            f"The last window had the profile {name}, which this run leaves out. "
-            f"It takes a run of its own, with --profile {name}."
-            for name in others
-        ]
-    own = opened[window].profiles()
-    if usual in own or may_join:
-        return usual, []
-    if len(own) > 1:
-        raise InputError(f"{window} has the profiles {', '.join(own)}. Choose with --profile.")
-    return own[0], []
-
 
 @dataclass(frozen=True)
 class Plan:
+    """Everything that a run or an import needs to know before it writes to a window."""
+
     request: Request
     window: str
     study: Study
@@ -141,18 +52,19 @@ class Plan:
     base_url: str
     panels: Panels
     headers: list[Header]
-    """Those of the study's runs and imports."""
+    """The headers of the study's runs and imports, oldest first."""
     timeline: Timeline
     rules_in_use: dict[tuple[str, Engine], Header]
     rules: dict[Engine, Rule]
     apis: dict[Engine, Terms]
     opening: Opening | None
-    """None if this run is to open the window."""
+    """How the window opened, or None if this run is to open it."""
     lists: dict[Engine, Listed]
-    """What this run covers: lists that are fixed already, and any that it is to fix."""
+    """The lists of trials that this run covers, whether they are fixed already or not."""
     joined: WindowRows
+    """The rows that the window had when it was planned."""
     sizes: dict[Path, int]
-    """Those of the window's ledgers before they were read."""
+    """The sizes of the window's ledgers before they were read."""
     warnings: list[str]
     _last_read: dict[frozenset[tuple[Path, int]], WindowRows] = field(default_factory=dict)
     """The window as `current_rows` last read it, under the sizes that its ledgers had then."""
@@ -163,26 +75,30 @@ class Plan:
 
     @property
     def panel(self) -> Panel:
-        """The window's, which the file may since have added to."""
+        """The window's panel, which the file may since have added to."""
         return self.panels.by_hash[self.panel_sha256]
 
     @cached_property
     def prompts(self) -> dict[Engine, dict[str, Prompt]]:
         return {
-            engine: {p.id: p for p in self.panels.by_hash[listed.panel_sha256].prompts}
+            engine: {
+                prompt.id: prompt for prompt in self.panels.by_hash[listed.panel_sha256].prompts
+            }
             for engine, listed in self.lists.items()
         }
 
     @cached_property
     def to_do(self) -> list[TrialKey]:
-        """Retries come last, so that a few bad prompts cannot hold the others up."""
-        listed = (key for one in self.lists.values() for key in one)
+        """The trials to ask. Retries come last, so a few bad prompts cannot hold the others up."""
+        listed = (key for trials in self.lists.values() for key in trials)
         keys = wanted(listed, self.joined, self.request, self.settings)
         if unworded := self.panels.unworded():
             keys = (key for key in keys if key[1] not in unworded)
         places = {prompt.id: place for place, prompt in enumerate(self.panel.prompts)}
         # A prompt's engines are asked back to back, so that both see the same state of the web.
-        return sorted(keys, key=lambda k: (k in self.joined.trials, k[4], places.get(k[1], 0)))
+        return sorted(
+            keys, key=lambda key: (key in self.joined.trials, key[4], places.get(key[1], 0))
+        )
 
     @cached_property
     def in_browser(self) -> list[TrialKey]:
@@ -237,13 +153,13 @@ class Plan:
         ).with_rules(self.rules)
 
     def closes_at(self, opening_at: datetime) -> datetime:
-        """`opening_at` is when this run opens the window, if it is the one to do so."""
+        """Returns when the window closes. If it is not open yet, it opens at `opening_at`."""
         if self.opening:
             return self.opening.closes_at(self.settings)
         return opening_at + timedelta(hours=self.settings.window_hours)
 
     def lateness(self) -> str | None:
-        """Why the trials may not be asked now, if they may not."""
+        """Returns why the trials may not be asked now, or None if they may."""
         if self.request.late or not (self.opening and self.to_do) or now() <= self.closes_at(now()):
             return None
         return (
@@ -253,7 +169,7 @@ class Plan:
         )
 
     def refreshed(self) -> "Plan":
-        """Another command may have written to the window between planning and locking."""
+        """Plans again if another command has written to the window since this plan was made."""
         if self._is_current():
             return self
         plan = make_plan(replace(self.request, window=self.window, profile=self.profile_name))
@@ -292,7 +208,9 @@ def make_plan(request: Request) -> Plan:
             (opening for opening in opened.values() if opening.of_profile(name)),
             timeline,
             settings,
-            lambda one: has_work(one, name, headers, rows_of(one.window), request, settings),
+            lambda opening: has_work(
+                opening, name, headers, rows_of(opening.window), request, settings
+            ),
             late=request.late,
         )
     opening = opened.get(window := checked_name(window, study))
@@ -307,8 +225,10 @@ def make_plan(request: Request) -> Plan:
     engines = engines_for(request, settings, opening, name, headers)
     was_run = any(header.asks for header in headers if header.window == window)
     lists, notes = lists_for(request, settings, window, name, panels, opening, engines, was_run)
-    asked = [] if request.brought else [services()[one] for one in lists if one in services()]
-    rules, unrun = rules_for(study, window, lists, rules_by_engine(request.rules), in_use)
+    asked = (
+        [] if request.brought else [services()[engine] for engine in lists if engine in services()]
+    )
+    rules, unrun = _rules_for(study, window, lists, rules_by_engine(request.rules), in_use)
     notes += unrun + rows_of(window).flaws.warnings()
     return Plan(
         request=request,
@@ -323,12 +243,64 @@ def make_plan(request: Request) -> Plan:
         timeline=timeline,
         rules_in_use=in_use,
         rules=rules,
-        apis={one.engine: terms_for(one, request, settings, headers) for one in asked},
+        apis={api.engine: _api_terms(api, request, settings, headers) for api in asked},
         opening=opening,
         lists=lists,
         joined=rows_of(window),
         sizes=sizes.get(window, {}),
         warnings=list(dict.fromkeys([*warnings, *panels.warnings, *notes])),
+    )
+
+
+def _rules_for(
+    study: Study,
+    window: str,
+    engines: Iterable[Engine],
+    named: Mapping[Engine, Rule],
+    in_use: Mapping[tuple[str, Engine], Header],
+) -> tuple[dict[Engine, Rule], list[str]]:
+    """Returns each engine's rule, and warnings: the named rule, the window's, or the default."""
+    rules, warnings = {}, []
+    for engine in engines:
+        header = in_use.get((window, engine))
+        stamp = header.stamp(engine) if header else None
+        rule = named.get(engine) or (runnable(stamp) if stamp else None)
+        if stamp and rule is None:
+            warnings.append(
+                f"{window} is read by {stamp}, which has not been run on this machine, so new "
+                f"pages are read by {default_rule(engine).name}. {how_to_run(stamp, study)}"
+            )
+        # Every rule hands a table's answers on to `NOTED`, which itself reads no response.
+        rules[engine] = rule if rule and rule is not NOTED else default_rule(engine)
+    for engine in named.keys() - rules.keys():
+        raise InputError(
+            f"The rule {named[engine].name} reads {engine}, which this run does not ask. "
+            f"Leave out that --rule, or add --engine {engine}."
+        )
+    return rules, warnings
+
+
+def _api_terms(
+    service: Service, request: Request, settings: Settings, headers: Iterable[Header]
+) -> Terms:
+    """Lays the request's options over the study's settings, and those over the service's own.
+
+    A study whose settings name no model keeps the one that it last asked.
+    """
+    engine = service.engine
+    own = settings.api.get(engine, ApiSettings())
+    access = request.access.get(engine) or find_access(service, request.study)
+    before = [header.apis[engine].model for header in headers if engine in header.apis]
+    pause = next(pause for pause in (request.pause, own.pause, service.pause) if pause is not None)
+    return Terms(
+        service=service,
+        access=access,
+        model=own.model or (before[-1] if before else service.model),
+        prices=service.prices.under(own),
+        # Only a stand-in on this machine may be asked faster.
+        pause=pause if is_loopback(access.server) else max(pause, service.pause),
+        timeout=request.timeout or own.timeout,
+        follows_links=engine is Engine.GEMINI and settings.follow_gemini_links and settings.resolve,
     )
 
 

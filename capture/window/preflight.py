@@ -1,20 +1,24 @@
-"""What is checked before the first load: room on the disk, and the time that it will take."""
+"""What is checked before the first load: room on the disk, time, and each API's SDK and key."""
 
 import errno
 import shutil
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import timedelta
 from pathlib import Path
 
+from capture.api.keys import keys_in, no_key
+from capture.api.terms import Terms
+from capture.errors import InputError
 from capture.files.access import nearest_existing
+from capture.study.evidence import BYTES_PER_TRIAL, MEGABYTE
 from capture.study.records import minute, now
+from capture.window.budget import dollars
 from capture.window.plan import Plan
 from extractors.outcomes import BROWSER
 
-MEGABYTE = 1_000_000
-BYTES_PER_TRIAL = 750_000
 _RESERVE = 10 * MEGABYTE
-"""Room for the largest page, its screenshot and its records."""
+"""The room that must be free for the largest page, its screenshot and its records."""
 _BYTES_PER_CALL = 60_000
 _USUAL_LOAD_SECONDS = 8
 _USUAL_CALL_SECONDS = 15
@@ -22,8 +26,10 @@ _USUAL_CALL_SECONDS = 15
 
 @dataclass(frozen=True, slots=True)
 class Preflight:
+    """What the checks found, for showing before the first load."""
+
     browser: str | None
-    """None if the run has no trial for it."""
+    """The browser's name and version, or None if the run has no trial for a browser."""
     data: str | None
     """Whose cookies and history the browser has."""
     free_bytes: int
@@ -44,7 +50,7 @@ def preflight(plan: Plan, browser: str | None, data: str | None, warnings: list[
 
 
 def lane_seconds(plan: Plan) -> dict[str, float]:
-    """What each lane is expected to take, by `Engine.lane`."""
+    """Estimates the seconds that each lane will take, keyed by `Engine.lane`."""
     paces = {BROWSER: (len(plan.in_browser), _USUAL_LOAD_SECONDS, plan.profile.pause)}
     for engine, calls in plan.calls_to_make.items():
         paces[engine] = calls, _USUAL_CALL_SECONDS, plan.apis[engine].pause
@@ -64,9 +70,60 @@ def needed_bytes(plan: Plan) -> int:
 
 
 def check_room(folder: Path) -> int:
-    """The free bytes. A page that was loaded and could not be kept would be a sample lost."""
+    """Returns the free bytes, and refuses a full disk: a page that is not kept is a sample lost."""
     free = shutil.disk_usage(nearest_existing(folder)).free
     if free < _RESERVE:
         cause = f"the disk is full, with {free // MEGABYTE} MB free"
         raise OSError(errno.ENOSPC, cause, str(folder.absolute()))
     return free
+
+
+def api_obstacles(plan: Plan) -> Iterator[str]:
+    """Yields a message for each API that lacks its SDK or its key."""
+    for engine in plan.calls_to_make:
+        terms = plan.apis[engine]
+        if not terms.service.is_installed():
+            yield (
+                f"The lane for {engine} needs the api extra. In citepanel's folder, run: "
+                'pip install ".[api]" (or uv tool install ".[api]").'
+            )
+        elif not terms.access.key:
+            yield no_key(terms.service)
+
+
+def check_apis(plan: Plan) -> None:
+    if found := list(api_obstacles(plan)):
+        others = len(plan.lists) > len(found)
+        raise InputError("\n".join(found) + " Or name the other engines with --engine." * others)
+
+
+def expected_cost(plan: Plan) -> float:
+    plan.budget.calls.refresh()
+    return sum(plan.budget.each(engine) * calls for engine, calls in plan.calls_to_make.items())
+
+
+def api_warnings(plan: Plan) -> list[str]:
+    if not plan.calls_to_make:
+        return []
+    warnings = [
+        text for engine in plan.calls_to_make for text in _service_warnings(plan, plan.apis[engine])
+    ]
+    if path := keys_in(plan.study.folder):
+        warnings.append(f"{path} is inside the study. Take it out before you share the folder.")
+    cap = plan.settings.cost_cap
+    if cap is not None and plan.budget.spent() + expected_cost(plan) > cap:
+        warnings.append(f"The study may reach its cap of {dollars(cap)} before the window's end.")
+    return warnings
+
+
+def _service_warnings(plan: Plan, terms: Terms) -> Iterator[str]:
+    service = terms.service
+    before = [run.apis[service.engine] for run in plan.headers if service.engine in run.apis]
+    newly_follows = terms.follows_links and not any(use.follows_links for use in before)
+    if service.notice and (newly_follows or not before):
+        yield service.notice
+    if terms.model != service.model and terms.prices == service.prices:
+        yield (
+            f"The prices of {service.engine} are those of {service.model}, but its model is "
+            f"{terms.model}. Set that model's prices in study.toml, or the costs will be wrong."
+        )

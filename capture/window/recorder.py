@@ -7,10 +7,9 @@ from datetime import datetime
 from capture.files.access import write_whole
 from capture.lane import Capture
 from capture.rules.builtin import default_rule
-from capture.rules.kept import keep
 from capture.study.deviations import deviation, log_deviations
-from capture.study.freezing import freeze
 from capture.study.ledger import Ledger
+from capture.study.panels import freeze, path_to_remember
 from capture.study.records import (
     Attempt,
     Facts,
@@ -24,17 +23,17 @@ from capture.study.records import (
 )
 from capture.study.register import register
 from capture.study.rows import Row, join
+from capture.study.rule_copies import keep_rule
 from capture.study.settings import write_settings
 from capture.version import VERSION
-from capture.window.conditions import departures
-from capture.window.panel_changes import path_to_remember
+from capture.window.departures import departures
 from capture.window.plan import Plan
 from extractors.extraction import Extraction, extract_or_explain
 from extractors.outcomes import Engine
 
 
 class Recorder:
-    """The caller holds the window's lock."""
+    """Writes one run or import to a new ledger. The caller holds the window's lock."""
 
     def __init__(self, plan: Plan, header: Header) -> None:
         self._plan = plan
@@ -42,18 +41,18 @@ class Recorder:
         self._lost = Counter({key: len(loads) for key, loads in plan.joined.lost_loads.items()})
         self._models: dict[Engine, tuple[str, str] | None] = {}
         self.changes: dict[str, Engine] = {}
-        """Those of the models that answer, as they were logged."""
+        """Each change of the answering model that has been logged, with its engine."""
         self.closes_at = plan.closes_at(header.opened_at)
         remember_choices(plan)
         for rule in plan.rules.values():
-            keep(rule, plan.study)
+            keep_rule(rule, plan.study)
         # The log comes first: once the header is there, these would no longer be changes.
         log_deviations(plan.study, departures(plan, header))
         self._ledger = Ledger(plan.study.ledgers / plan.window, header)
         register(plan.study, plan.window, self._ledger.path)
 
     def begin(self, trial: Trial, at: datetime) -> Start:
-        """An attempt's identity, for a page that is not loaded here."""
+        """Gives an attempt its id without recording a load, as an imported page needs."""
         late = at > self.closes_at
         if late and not self._noted_lateness:
             closed = f"{self._plan.window} closed on {minute(self.closes_at)}"
@@ -102,7 +101,7 @@ class Recorder:
         return reading
 
     def _note_model(self, engine: Engine, version: str) -> None:
-        """Before the reading is written: after that, this would no longer be a change."""
+        """Logs a change of model. Once the reading is written, it would no longer be one."""
         if engine not in self._models:
             self._models[engine] = self._plan.budget.calls.refresh().last_version(engine)
         window, last = self._plan.window, self._models[engine]
@@ -118,7 +117,7 @@ class Recorder:
 
 
 def remember_choices(plan: Plan) -> None:
-    """So that the next window needs neither --panel nor --profile."""
+    """Saves the panel and profile, so that the next window needs neither --panel nor --profile."""
     study = plan.study
     for sha256 in {plan.panels.sha256, plan.panel_sha256}:
         freeze(study, plan.panels.by_hash[sha256], sha256)

@@ -15,21 +15,21 @@ class Brought:
     """What an import of responses or tables brings to a window."""
 
     draws: Mapping[Engine, int]
-    """The most answers that it has for one prompt."""
+    """The most answers that the import has for one prompt, by engine."""
     panel: Panel | None
-    """Made from its prompts, for a study that has no panel of its own."""
+    """A panel made from the imported prompts, if the study has none of its own."""
     profile: Profile | None = None
-    """Made from its market, if no profile has the request's name yet."""
+    """A profile made from the imported market, if none has the request's name yet."""
     may_extend: bool = False
-    """Whether its window stands for a day or a week, of which a later export may have more."""
+    """Whether the window stands for a day or a week, of which a later export may have more."""
 
 
 @dataclass(frozen=True, slots=True)
 class Request:
-    """None leaves a choice to the study or the profile."""
+    """The options of a run or an import. None leaves a choice to the study or the profile."""
 
     window: str | None
-    """None for the open window, or else a new one named by the date."""
+    """The window's name. None means the open window, or else a new one named by the date."""
     study: Path = Path()
     panel: Path | None = None
     profile: str | None = None
@@ -46,12 +46,12 @@ class Request:
     late: bool = False
     resolve: bool | None = None
     rules: Sequence[str] = ()
-    """As typed after `--rule`."""
+    """The rules, as they were typed after `--rule`."""
     trace: bool = False
     attended: bool = False
     """Whether a person is at hand, and so could clear a wall."""
     home: Path | None = None
     """Where Chromium's data is kept, in place of the user's own folder."""
     access: Mapping[Engine, Access] = field(default_factory=dict)
-    """In place of the user's own keys."""
+    """Keys and servers to use in place of the user's own."""
     brought: Brought | None = None

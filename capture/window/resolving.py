@@ -1,4 +1,4 @@
-"""The stage that follows a window's opaque redirects, one at a time, and can be resumed."""
+"""Follows opaque redirects one at a time, after a run or apart from one. It can be resumed."""
 
 import asyncio
 import math
@@ -16,13 +16,13 @@ from capture.study.records import LinkEnding, Resolution
 from capture.study.redirects import read_resolutions
 from capture.study.rows import read_window
 from capture.study.settings import Settings
-from capture.window.asking import wait_after
+from capture.window.failures import wait_after
 from capture.window.listener import Listener
 from capture.window.stopping import Cause, Interruption, StoppedError, disk_stop, interruptible
 
 LINK_PAUSE = 3.0
 LONGEST_WAIT = 120
-"""Seconds in all that one run waits on one link's timed refreshes."""
+"""The most seconds that one run waits on one link's timed refreshes."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,7 +60,7 @@ class Resolver:
                     raise StoppedError(Cause.LINKS, reason)
 
     async def _ask(self, link: OpaqueLink, ledger: Ledger) -> Resolution:
-        """When it is old enough, and again while it says so. Gives the last answer."""
+        """Follows a link once it is old enough, and again after each timed refresh."""
         from capture.fetch.redirects import LIMIT_SECONDS, follow  # httpx is slow to import.
 
         wait, waited, start = link.seconds_until_old_enough(), 0.0, None
@@ -82,9 +82,6 @@ def _refusal(holder: str) -> InputError:
     return InputError(f"The study's redirects are being followed by {holder}. Wait for that.")
 
 
-# JOINED: Following a study's opaque redirects, apart from any run.
-
-
 def resolve_links(
     study: Study,
     window: str | None,
@@ -94,7 +91,7 @@ def resolve_links(
     pause: float | None = None,
     retry: bool = False,
 ) -> StoppedError | None:
-    """Each link is asked of the server that its run was pointed at, unless `base_url` is given."""
+    """Follows a study's links, each on the server of its run unless `base_url` is given."""
     if pause is not None and not (math.isfinite(pause) and pause >= 0):
         raise InputError("--pause must be a number of seconds, such as 3.")
     links = opaque_links(read_window(study, name) for name in study.chosen_windows(window))

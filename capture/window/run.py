@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from capture.errors import InputError
 from capture.study.status import Overview, Tally, WindowStatus
 from capture.study.window_lock import check_not_held, window_held
-from capture.window.conditions import departures
+from capture.window.departures import departures
 from capture.window.lanes import Lanes
 from capture.window.listener import Listener
 from capture.window.plan import Plan, make_plan
@@ -23,9 +23,9 @@ class Summary:
     plan: Plan
     status: WindowStatus
     stops: list[StoppedError]
-    """One for each lane that stopped, or for them all."""
+    """What stopped each lane that stopped, or what stopped them all."""
     other_engines: list[Tally]
-    """Those that --engine left out, which may be another machine's share."""
+    """The tallies of engines that --engine left out, which may be another machine's share."""
 
     @property
     def stop(self) -> StoppedError | None:
@@ -60,9 +60,9 @@ def collect_window(request: Request, listener: Listener) -> Summary:
 
 
 def _with_saved_pages_read(plan: Plan, listener: Listener) -> Plan:
-    """Comes first, since such a page may turn out to be one that `--retry` asks again."""
+    """Reads the pages that a crash left unread, since `--retry` may have to ask them again."""
     evidence = plan.study.evidence
-    if not any(evidence.intact_page(str(one.page_sha256)) for one in plan.joined.unread_rows()):
+    if not any(evidence.intact_page(str(row.page_sha256)) for row in plan.joined.unread_rows()):
         return plan
     with window_held(plan.study, plan.window):
         plan = plan.refreshed()

@@ -16,6 +16,8 @@ T = TypeVar("T")
 
 
 class Cause(Enum):
+    """Why a run, or one lane of it, has stopped."""
+
     INTERRUPT = auto()
     WALL = auto()
     FAILURES = auto()
@@ -62,7 +64,7 @@ class Interruption:
             raise StoppedError(Cause.INTERRUPT, "interrupted")
 
     async def unless_asked(self, work: Coroutine[object, object, T], grace: float = 0) -> T:
-        """Once asked to stop, `work` has `grace` seconds more, or until asked again."""
+        """Awaits `work`. After a request to stop it gets `grace` seconds, or until a second."""
         task = asyncio.create_task(work)
         try:
             await _either(task, self._asked, None)
@@ -90,7 +92,7 @@ async def _either(task: asyncio.Task[T], event: asyncio.Event, limit: float | No
 
 @contextmanager
 def interruptible() -> Iterator[Interruption]:
-    """For use inside an event loop. Only the main thread can take signals."""
+    """Turns signals into an `Interruption` inside an event loop, if this is the main thread."""
     interruption, loop, before = Interruption(), asyncio.get_running_loop(), {}
     if threading.current_thread() is threading.main_thread():
         for name in _SIGNALS:

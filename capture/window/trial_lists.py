@@ -1,4 +1,4 @@
-"""The lists of trials that a run covers: those fixed already, and those that it is to fix."""
+"""The lists of trials that a run covers, and what is still to be done of them."""
 
 from collections.abc import Iterable, Iterator
 
@@ -7,12 +7,12 @@ from capture.profile import host_of
 from capture.study.folder import Study
 from capture.study.opaque_links import OpaqueLink, opaque_links, still_to_follow
 from capture.study.openings import Listed, Opening
+from capture.study.panels import Panels
 from capture.study.records import Header, Part, TrialKey, now
 from capture.study.redirects import read_resolutions
 from capture.study.rows import WindowRows
 from capture.study.settings import Settings
 from capture.study.subpanels import part_for
-from capture.window.panel_changes import Panels
 from capture.window.request import Request
 from extractors.outcomes import Engine, Outcome
 
@@ -29,8 +29,9 @@ def lists_for(
     engines: list[Engine],
     was_run: bool,
 ) -> tuple[dict[Engine, Listed], list[str]]:
-    """A list that is fixed stays so. An engine or profile may still join, on the same panel.
+    """Returns each engine's list of trials, and warnings.
 
+    A list that is fixed stays so, but an engine or profile may still join, on the same panel.
     Only a day or week that holds nothing but imports may be extended, by a later export.
     """
     fixed = opening.of_profile(profile) if opening else {}
@@ -70,7 +71,10 @@ def lists_for(
 
 
 def _adjusted(part: Part, request: Request, settings: Settings, unworded: set[str]) -> Part:
-    draws, ids = part.draws, [one for one in part.prompt_ids if one not in unworded]
+    draws, ids = (
+        part.draws,
+        [prompt_id for prompt_id in part.prompt_ids if prompt_id not in unworded],
+    )
     if not ids:
         raise InputError(
             "This study's prompts were made from the names of imported files, so there is nothing "
@@ -84,28 +88,26 @@ def _adjusted(part: Part, request: Request, settings: Settings, unworded: set[st
 
 
 def panel_of_lists(request: Request, panels: Panels, opening: Opening | None) -> str:
-    """Answers from elsewhere may be to prompts that were added after the window opened."""
+    """Returns the hash of the lists' panel. An import may answer prompts that were added later."""
     return opening.panel_sha256 if opening and not request.brought else panels.sha256
 
 
 def engines_for(
     request: Request, settings: Settings, opening: Opening | None, profile: str, runs: list[Header]
 ) -> list[Engine]:
-    """Those named, or else the window's own. An API that was only imported is not paid for."""
+    """Returns the named engines, or else the window's own, less any API that was only imported."""
     if request.brought:
         return list(request.brought.draws)
-    asked = {one for run in runs if opening and run.window == opening.window for one in run.apis}
+    asked = {api for run in runs if opening and run.window == opening.window for api in run.apis}
     fixed = opening.of_profile(profile) if opening and not request.engines else {}
-    own = [one for one in fixed if one.is_surface or one in asked or one in settings.engines]
+    own = [engine for engine in fixed if engine.is_surface or engine in {*asked, *settings.engines}]
     return own or settings.engines
-
-
-# JOINED: What a request would still have to do in a window.
 
 
 def wanted(
     keys: Iterable[TrialKey], joined: WindowRows, request: Request, settings: Settings
 ) -> Iterator[TrialKey]:
+    """Yields the trials that have no attempt yet, or that this request asks again."""
     for key in keys:
         attempts = joined.trials.get(key)
         # A person takes over where walls have stopped the driven browser.
@@ -117,7 +119,7 @@ def wanted(
 
 
 def links_from(joined: WindowRows, server: str, *, geminis: bool = False) -> list[OpaqueLink]:
-    """Only those from the server that a run is pointed at, since it asks no other."""
+    """Lists the opaque links from the server that a run is pointed at, since it asks no other."""
     links = (link for link in opaque_links([joined]) if link.is_geminis == geminis)
     pairs = ((link, link.asked_of(server)) for link in links)
     return [asked for was, asked in pairs if host_of(was.base_url) == host_of(asked.base_url)]
@@ -131,14 +133,19 @@ def has_work(
     request: Request,
     settings: Settings,
 ) -> bool:
+    """Says whether a window has a trial to ask, a page to read or a link to follow."""
     own = opening.of_profile(profile)
-    engines = [one for one in engines_for(request, settings, opening, profile, runs) if one in own]
+    engines = [
+        engine for engine in engines_for(request, settings, opening, profile, runs) if engine in own
+    ]
     keys = [key for engine in engines for key in own[engine]]
     if any(wanted(keys, joined, request, settings)) or (keys and joined.unread_rows()):
         return True
     if not (keys and settings.resolve and now() <= opening.closes_at(settings)):
         return False
-    links = links_from(joined, request.base_url) if any(e.is_surface for e in engines) else []
+    links = (
+        links_from(joined, request.base_url) if any(engine.is_surface for engine in engines) else []
+    )
     if Engine.GEMINI in engines:
         links += [link for link in opaque_links([joined]) if link.is_geminis]
     return bool(links and still_to_follow(links, read_resolutions(Study(request.study)), settings))

@@ -28,7 +28,7 @@ def merge(
     from capture.panel.panel_file import read_panel
     from capture.panel.prompts import Panel
     from capture.study.folder import is_example, open_study
-    from capture.window.panel_changes import read_panels
+    from capture.study.panels import read_panels
 
     opened, export = open_study(study), read_panel(file)
     panels = read_panels(opened, None, opened.headers(), None)

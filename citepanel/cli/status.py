@@ -1,14 +1,11 @@
 """`citepanel status`."""
 
 from collections.abc import Iterator
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from citepanel.cli.options import HERE, JsonOption, StudyOption, WindowsArgument
 from citepanel.cli.output import (
     command_line,
-    counted,
-    debug_command,
     in_study,
     one_line,
     options,
@@ -41,6 +38,7 @@ def status(
     from capture.study.folder import open_study
     from capture.study.status import rule_warnings, study_status
     from capture.study.timeline import read_timeline
+    from citepanel.cli.display.window_notes import window_notes
 
     opened = open_study(study)
     opened.settings()  # Faulty settings are an error here, and not only a warning.
@@ -48,7 +46,10 @@ def status(
     for warning in timeline.warnings:
         warn(warning)
     windows = study_status(opened, window, timeline)
-    for warning in [*(x for one in windows for x in one.warnings), *rule_warnings(windows)]:
+    for warning in [
+        *(text for shown in windows for text in shown.warnings),
+        *rule_warnings(windows),
+    ]:
         warn(warning)
     if not windows:
         say(f"There is no window yet. Start with `{command_line('run', 'W1', *in_study(study))}`.")
@@ -56,49 +57,15 @@ def status(
         _print_json(windows)
     else:
         _print_table(windows)
-        for one in windows:
-            if lines := [*_state(one, opened), *remarks(one, study)]:
-                print("\n" + "\n  ".join(map(one_line, [one.window, *lines])))
+        for shown in windows:
+            if lines := [*_state(shown, opened), *window_notes(shown, study)]:
+                print("\n" + "\n  ".join(map(one_line, [shown.window, *lines])))
         for note in timeline.notes:
             print(f"\n{one_line(note)}")
         if entries := read_deviations(opened):
             show = command_line("study", "note", *in_study(study))
             print()
             print(one_line(f"Entries in the deviations log: {len(entries):,}. See `{show}`."))
-
-
-def remarks(window: "WindowStatus", study: Path) -> Iterator[str]:
-    """What a reader of the window's figures should know."""
-    from capture.window.budget import dollars
-
-    yield from _misreadings(window, study)
-    if cost := sum(tally.estimated_cost for tally in window.tallies):
-        yield f"The window's API calls cost about {dollars(cost)}."
-    if lost := window.total("lost_loads"):
-        yield f"{counted(lost, 'load')} began and never got a row; see lost_loads in the rows."
-    if late := window.total("late"):
-        yield f"{counted(late, 'trial')} came late, after the window's time had run out."
-    if imported := window.total("imported"):
-        yield f"{counted(imported, 'trial')} came from files that were imported."
-    if unresolved := window.total("unresolved"):
-        cited = window.total("citations")
-        yield f"No address for {unresolved:,} of {cited:,} citations ({unresolved / cited:.1%})."
-    if window.links_to_follow:
-        follow = command_line("study", "resolve", *in_study(study))
-        yield f"{counted(window.links_to_follow, 'redirect')} left for `{follow}`."
-
-
-def _misreadings(window: "WindowStatus", study: Path) -> Iterator[str]:
-    from extractors.outcomes import Outcome
-
-    for tally in window.tallies:
-        if tally.misread:
-            unread = tally.outcomes[Outcome.UNRECOGNISED]
-            troubles = [f"{counted(unread, 'page')} could not be read"] if unread else []
-            if tally.mismatches:
-                troubles.append(f"{counted(tally.mismatches, 'row')} may have the wrong citations")
-            yield f"On {tally.engine}, {' and '.join(troubles)}. To see why:"
-            yield f"  {debug_command(tally.misread, study)}"
 
 
 def _state(window: "WindowStatus", study: "Study") -> Iterator[str]:

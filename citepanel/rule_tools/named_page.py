@@ -8,12 +8,13 @@ from pathlib import Path
 
 from capture.errors import InputError
 from capture.files.access import read_limited
-from capture.rules.kept import how_to_run, runnable
+from capture.rules.kept import runnable
 from capture.rules.lookup import named_engine
 from capture.study.counting import counted
 from capture.study.folder import Study
 from capture.study.records import trial_name
 from capture.study.rows import Row, WindowRows, read_window
+from capture.study.rule_copies import how_to_run
 from extractors.finding import Rule
 from extractors.outcomes import SURFACES, Engine
 from extractors.page import is_like_json, source_of

@@ -11,11 +11,10 @@ from capture.browser.assist.tab import AssistedTab
 from capture.browser.clearing import wall_cleared
 from capture.browser.visit import visit
 from capture.errors import InputError
-from capture.lane import Capture, Cleared
+from capture.lane import Capture, Cleared, LaneListener
 from capture.profile import GOOGLE, Profile
 from capture.study.records import Trial
 from capture.study.rows import Row
-from capture.window.listener import Listener
 from extractors.addresses import split
 from extractors.outcomes import Outcome
 
@@ -29,7 +28,7 @@ class AssistedLane:
 
     visible = True
 
-    def __init__(self, profile: Profile, base_url: str, listener: Listener) -> None:
+    def __init__(self, profile: Profile, base_url: str, listener: LaneListener) -> None:
         server = f"{split(base_url).scheme}://{split(base_url).hostname}/"
         if not any(fnmatch(server, allowed) for allowed in MANIFEST["host_permissions"]):
             raise InputError(

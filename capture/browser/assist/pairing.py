@@ -24,7 +24,7 @@ from websockets.http11 import Request, Response
 
 from capture.browser.view import EXTENSION, LOOK, SNAPSHOT
 from capture.browser.visit import TabError
-from capture.window.listener import Listener
+from capture.lane import LaneListener
 from extractors.saved_files import MAX_BYTES
 
 MANIFEST = json.loads((EXTENSION / "manifest.json").read_text("utf-8"))
@@ -56,7 +56,7 @@ Message = dict[str, Any]
 class Pairing:
     """Call `open` first and `aclose` in the end. `hear` gets each event of the extension's."""
 
-    def __init__(self, listener: Listener, hear: Callable[[Message], None]) -> None:
+    def __init__(self, listener: LaneListener, hear: Callable[[Message], None]) -> None:
         self.browser_version = ""
         self._listener, self._hear = listener, hear
         self._secret = secrets.token_hex(16)

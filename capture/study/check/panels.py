@@ -8,10 +8,9 @@ from capture.panel.prompts import same_text
 from capture.study.check.findings import Finding, Kind
 from capture.study.check.ledgers import Contents
 from capture.study.folder import Study
-from capture.study.freezing import frozen_path, thaw
 from capture.study.openings import lists_of
+from capture.study.panels import frozen_path, read_panels, thaw
 from capture.study.records import trial_name
-from capture.window.panel_changes import read_panels
 
 
 def check_panels(study: Study, contents: Contents) -> Iterator[Finding]:

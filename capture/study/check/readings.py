@@ -6,11 +6,12 @@ from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
-from capture.rules.kept import how_to_run, runnable
+from capture.rules.kept import runnable
 from capture.study.check.findings import Finding, Kind
 from capture.study.check.ledgers import Contents, ReadingDigest, hash_of
 from capture.study.folder import Study
 from capture.study.records import Attempt, trial_name
+from capture.study.rule_copies import how_to_run
 from capture.version import VERSION
 from extractors import normaliser
 from extractors.extraction import extract_or_explain

@@ -9,9 +9,10 @@ from typing import Self
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 
-from capture.rules.kept import how_to_run, runnable
+from capture.rules.kept import runnable
 from capture.study.folder import Study
 from capture.study.records import trial_name
+from capture.study.rule_copies import how_to_run
 from citepanel.cli.output import command_line, counted, in_study, one_line, say, warn, write_data
 from citepanel.rule_tools.reextract.changes import Change, RowDigest
 from citepanel.rule_tools.reextract.choosing import Unrunnable

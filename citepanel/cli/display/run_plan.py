@@ -4,12 +4,19 @@ import math
 
 from capture.profile import GOOGLE
 from capture.rules.builtin import default_rule
+from capture.study.evidence import MEGABYTE
 from capture.study.records import minute, now
-from capture.window.api_checks import api_warnings, expected_cost, obstacles
 from capture.window.budget import dollars
-from capture.window.conditions import departures
+from capture.window.departures import departures
 from capture.window.plan import Plan
-from capture.window.preflight import MEGABYTE, Preflight, expected_seconds, needed_bytes
+from capture.window.preflight import (
+    Preflight,
+    api_obstacles,
+    api_warnings,
+    expected_cost,
+    expected_seconds,
+    needed_bytes,
+)
 from citepanel.cli.output import counted, one_line, say, warn
 from extractors.addresses import split
 
@@ -46,7 +53,7 @@ def announce(plan: Plan, checks: Preflight | None = None) -> None:
         f"{pace}in about {_duration(expected_seconds(plan))}. "
         f"Its time runs until {minute(plan.closes_at(now()))}."
     )
-    found = checks.warnings if checks else [*obstacles(plan), *api_warnings(plan)]
+    found = checks.warnings if checks else [*api_obstacles(plan), *api_warnings(plan)]
     for warning in [*plan.warnings, *found]:
         warn(warning)
     for entry in departures(plan, plan.header()) if plan.to_do else []:

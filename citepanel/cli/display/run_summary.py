@@ -7,8 +7,8 @@ from capture.window.stopping import Cause, StoppedError
 from citepanel.cli.display.run_plan import spending
 from citepanel.cli.display.run_progress import BY_HAND, place_of, run_command
 from citepanel.cli.display.tables import print_outcomes
+from citepanel.cli.display.window_notes import window_notes
 from citepanel.cli.output import command_line, counted, one_line, say, warn
-from citepanel.cli.status import remarks
 from extractors.outcomes import Outcome
 
 _REMEDIES = {
@@ -42,7 +42,7 @@ def print_summary(summary: Summary) -> None:
         say(f"This run left out {tally.engine}, with {counted(tally.remaining, 'trial')} to ask.")
     for engine in status.failed_engines if not stops else []:
         say(f"Every trial on {engine} failed. The rows give the reasons.")
-    for remark in remarks(status, summary.plan.study.folder):
+    for remark in window_notes(status, summary.plan.study.folder):
         say(remark)
     for warning in rule_warnings([status]):
         warn(warning)

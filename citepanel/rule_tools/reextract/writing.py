@@ -2,11 +2,11 @@
 
 from datetime import datetime
 
-from capture.rules.kept import keep
 from capture.study.deviations import append_deviations, deviation
 from capture.study.folder import Study
 from capture.study.ledger import Ledger
 from capture.study.records import Header, Selection
+from capture.study.rule_copies import keep_rule
 from capture.version import VERSION
 from citepanel.rule_tools.reextract.passes import Pass
 from citepanel.rule_tools.reextract.trials import stamps_of
@@ -54,7 +54,7 @@ class PassWriter:
             self._ledger.close()
 
     def _open(self, header: Header, *records: Selection) -> Ledger:
-        keep(self._pass.rule, self._study)
+        keep_rule(self._pass.rule, self._study)
         folder = self._study.window_ledgers(self._pass.window)[0].parent
         return Ledger(folder, header, *records)
 

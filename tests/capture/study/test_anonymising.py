@@ -56,7 +56,7 @@ def test_its_rows_lose_the_account_and_keep_their_resolutions(earlier_study):
     assert cited.final_url == "https://www.google.com/search?q=tea"
     assert cited.passages[0].citations == [cited.citations[0].url]
     assert cited.citations[0].url == "https://docs.example/a?id=7"
-    assert [(one.raw_url, one.url) for one in resolved.citations] == [
+    assert [(link.raw_url, link.url) for link in resolved.citations] == [
         ("/goto?url=T", "https://harborledger.example/")
     ]
     assert failed.reason == "no answer at https://www.google.com/search?q=tea"

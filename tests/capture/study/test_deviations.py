@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from capture.window.conditions import departures
+from capture.window.departures import departures
 from citepanel import read_rows
 from citepanel.tables.rows import trial_table
 from extractors.rules import DEFAULT_RULES

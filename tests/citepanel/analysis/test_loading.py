@@ -1,5 +1,6 @@
-"""The quick loader must give just what `read_rows` gives."""
+"""A sample's tables must hold just what `read_rows` gives."""
 
+import shutil
 import warnings
 from contextlib import closing
 from datetime import timedelta
@@ -44,10 +45,10 @@ def of_rows(folder):
         row.attempt_id: (
             (row.window, row.engine, row.prompt_id, row.draw, row.outcome, row.status, row.reason),
             [
-                (one.key, one.url, one.site, len(one.positions), min(one.positions, default=None))
-                for one in row.citations * (row.status == "completed")
+                (link.key, link.url, link.site, len(link.positions), min(link.positions or [None]))
+                for link in row.citations * (row.status == "completed")
             ],
-            [(one.name, one.website) for one in row.places * (row.status == "completed")],
+            [(place.name, place.website) for place in row.places * (row.status == "completed")],
         )
         for row in rows
     }
@@ -70,7 +71,9 @@ def of_sample(folder):
 
 def readings_of(study):
     paths = [path for window in study.windows() for path in study.window_ledgers(window)]
-    return [(path, one) for path in paths for one in read_ledger(path) if isinstance(one, Reading)]
+    return [
+        (path, line) for path in paths for line in read_ledger(path) if isinstance(line, Reading)
+    ]
 
 
 def read_again(study, path, reading, *, select):
@@ -84,12 +87,12 @@ def read_again(study, path, reading, *, select):
 
 @given(tries=st.lists(TRIES, min_size=1, max_size=8), data=st.data())
 def test_retries_rereadings_and_redirects_count_as_in_the_rows(tmp_path_factory, tries, data):
-    for number, one in enumerate(tries, 1):
-        one.attempt["attempt"] = number
+    for number, trial in enumerate(tries, 1):
+        trial.attempt["attempt"] = number
     study = Study(write_study(tmp_path_factory.mktemp("study"), tries))
     readings = readings_of(study)
     with closing(Ledger(study.resolutions)) as log:
-        for link in (link for _, one in readings for link in one.citations if not link.url):
+        for link in (link for _, read in readings for link in read.citations if not link.url):
             url = data.draw(st.sampled_from(ENDS))
             ending = "resolved" if url else "failed"
             log.append(
@@ -115,4 +118,18 @@ def test_a_damaged_line_is_refused_and_a_shortened_ledger_warned_of(study):
     assert "missing" in sample.warnings[0]
     ledger.write_bytes(b"".join([*lines[:3], b"{}\n", *lines[4:]]))
     with pytest.raises(InputError, match=r"Line 4 .* is damaged"):
+        load_sample(Study(study))
+
+
+def test_a_copy_of_a_windows_folder_adds_no_trial(study):
+    write_study(study, [Said("p1", "a.example"), Said("p1", "b.example", window="W2")])
+    before = of_rows(study)
+    shutil.copytree(study / "ledgers/W1", study / "ledgers/W1 - Copy")
+    assert load_sample(Study(study)).trials.height == len(read_rows(study)) == 2
+    assert of_sample(study) == before
+
+
+def test_a_number_that_no_table_could_hold_is_damage(study):
+    write_study(study, [Said("p1", "a.example", attempt={"draw": 2**70})])
+    with pytest.raises(InputError, match="damaged"):
         load_sample(Study(study))

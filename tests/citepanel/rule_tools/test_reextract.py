@@ -165,7 +165,7 @@ def test_a_missing_page_keeps_an_earlier_mend(tmp_path, study):
     reread_with(study, "v1")
     with pytest.warns(UserWarning, match="different rules"):
         assert outcomes(study)[1] == ("rendered", "my-aio")
-    assert any("different rules" in one.message for one in check_study(Study(study)))
+    assert any("different rules" in finding.message for finding in check_study(Study(study)))
 
 
 def test_the_way_back_on_a_machine_that_never_ran_the_rule(tmp_path, study, home, again, cli):

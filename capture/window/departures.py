@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator
 
 from capture.profile import host_of
 from capture.study.deviations import deviation, lost_load
-from capture.study.freezing import recoded
 from capture.study.openings import openings
+from capture.study.panels import recoded
 from capture.study.records import Deviation, Header, Topic, minute
 from capture.study.timeline import date_of_ledger
 from capture.window.plan import Plan
@@ -17,19 +17,23 @@ from extractors.rules import NOTED
 _TIMING = ("pause", "timeout", "absent_after", "quiet", "patience")
 _SHOWN = 5
 
-_Found = Iterator[tuple[Topic, str]]
+_Departures = Iterator[tuple[Topic, str]]
 
 
 def departures(plan: Plan, header: Header) -> list[Deviation]:
-    """Each change is held against the last run that it bears on, and so is found once."""
-    found = [*_of_opening(plan, header), *_of_tool(plan, header), *_of_profile(plan, header)]
-    found += [*_of_server(plan, header), *_of_browser(plan, header)]
-    found += [*_of_apis(plan, header), *_of_ledgers(plan, header)]
+    """Lists the departures. Each is from the last run that it bears on, and so is found once."""
+    found = [
+        *_opening_departures(plan, header),
+        *_version_and_rule_changes(plan, header),
+        *_profile_changes(plan, header),
+    ]
+    found += [*_server_changes(plan, header), *_browser_changes(plan, header)]
+    found += [*_api_changes(plan, header), *_ledger_losses(plan, header)]
     entries = [deviation(plan.window, topic, text) for topic, text in found]
     return [*entries, *(_lost_loads(plan) if header.asks else ())]
 
 
-def _of_opening(plan: Plan, header: Header) -> _Found:
+def _opening_departures(plan: Plan, header: Header) -> _Departures:
     if plan.opening:
         return
     opened, at = openings(plan.headers), date_of_ledger(header).at
@@ -47,14 +51,17 @@ def _of_opening(plan: Plan, header: Header) -> _Found:
         before = f"{last.window} had {' and '.join(last.profiles())}"
         yield "profile", f"{plan.window} opens with the profile {header.profile}, but {before}."
     if cells := list(recoded(plan.panels.by_hash[last.panel_sha256], plan.panel)):
-        yield "panel", f"The panel's other columns changed after {last.window}: {_some(cells)}."
+        yield (
+            "panel",
+            f"The panel's other columns changed after {last.window}: {_first_few(cells)}.",
+        )
 
 
-def _of_tool(plan: Plan, header: Header) -> _Found:
-    if (last := _last(plan, lambda _: True)) and last.tool_version != header.tool_version:
+def _version_and_rule_changes(plan: Plan, header: Header) -> _Departures:
+    if (last := _last_run(plan, lambda _: True)) and last.tool_version != header.tool_version:
         yield "version", f"citepanel is {header.tool_version}, {_was(last, last.tool_version)}."
     for engine in header.rules:
-        before = (one.window for one in reversed(plan.headers) if engine in one.rules)
+        before = (run.window for run in reversed(plan.headers) if engine in run.rules)
         window = plan.window if (plan.window, engine) in plan.rules_in_use else next(before, "")
         last = plan.rules_in_use.get((window, engine))
         if last is None or (was := last.stamp(engine)) == (stamp := header.stamp(engine)):
@@ -76,10 +83,10 @@ def _change_of_rule(engine: Engine, stamp: Stamp, last: Header) -> str:
     return f"The rule for {engine} is {change}. Figures may differ for that reason alone. {remedy}"
 
 
-def _of_profile(plan: Plan, header: Header) -> _Found:
-    last = _last(plan, lambda one: one.profile == header.profile)
+def _profile_changes(plan: Plan, header: Header) -> _Departures:
+    last = _last_run(plan, lambda run: run.profile == header.profile)
     # The waits mean nothing to a writer that loads nothing, such as an import.
-    timed = _last_to_load(plan, header.profile)
+    timed = _last_browser_run(plan, header.profile)
     for key, value in header.profile_values.items():
         other = last if key not in _TIMING else timed if header.base_url else None
         if other and key in other.profile_values and other.profile_values[key] != value:
@@ -88,16 +95,16 @@ def _of_profile(plan: Plan, header: Header) -> _Found:
             yield "profile", f"The profile {header.profile} has {change}."
 
 
-def _of_server(plan: Plan, header: Header) -> _Found:
-    last = _last(plan, lambda one: bool(one.base_url))
+def _server_changes(plan: Plan, header: Header) -> _Departures:
+    last = _last_run(plan, lambda run: bool(run.base_url))
     if not (header.base_url and last and last.base_url):
         return
     if (host := host_of(header.base_url)) != (before := host_of(last.base_url)):
         yield "server", f"The server is {host}, {_was(last, before)}. Do not pool their rows."
 
 
-def _of_browser(plan: Plan, header: Header) -> _Found:
-    last = _last_to_load(plan, header.profile) if header.base_url else None
+def _browser_changes(plan: Plan, header: Header) -> _Departures:
+    last = _last_browser_run(plan, header.profile) if header.base_url else None
     if header.assisted:
         searches = f"In {plan.window}, a person makes searches in their own browser (--assist)"
         own = "Its cookies, history, time zone and size take the place of the profile's"
@@ -111,9 +118,9 @@ def _whose_browser(header: Header) -> str:
     return "the user's own" if header.attached or header.assisted else "the profile's"
 
 
-def _of_apis(plan: Plan, header: Header) -> _Found:
+def _api_changes(plan: Plan, header: Header) -> _Departures:
     for engine, use in header.apis.items():
-        if not (before := [one for one in plan.headers if engine in one.apis]):
+        if not (before := [run for run in plan.headers if engine in run.apis]):
             continue
         last, was = before[-1], before[-1].apis[engine]
         if use.model != was.model:
@@ -123,7 +130,7 @@ def _of_apis(plan: Plan, header: Header) -> _Found:
             yield "server", f"{change} Do not pool their rows."
 
 
-def _of_ledgers(plan: Plan, header: Header) -> _Found:
+def _ledger_losses(plan: Plan, header: Header) -> _Departures:
     for path in plan.joined.flaws.flaws if header.asks else ():
         lost = f"The ledger {path.name} of {plan.window} has lost records"
         yield "ledger", f"{lost}, so a trial that is asked now may have been asked before."
@@ -136,12 +143,12 @@ def _lost_loads(plan: Plan) -> Iterator[Deviation]:
                 yield lost_load(key, load.started_at)
 
 
-def _last(plan: Plan, bears: Callable[[Header], bool]) -> Header | None:
+def _last_run(plan: Plan, bears: Callable[[Header], bool]) -> Header | None:
     return next(filter(bears, reversed(plan.headers)), None)
 
 
-def _last_to_load(plan: Plan, profile: str) -> Header | None:
-    return _last(plan, lambda one: one.profile == profile and bool(one.base_url))
+def _last_browser_run(plan: Plan, profile: str) -> Header | None:
+    return _last_run(plan, lambda run: run.profile == profile and bool(run.base_url))
 
 
 def _was(last: Header, value: str) -> str:
@@ -154,6 +161,6 @@ def _shown(value: object) -> str:
     return f"{value:g}" if isinstance(value, float) else "unset" if value is None else str(value)
 
 
-def _some(items: list[str]) -> str:
+def _first_few(items: list[str]) -> str:
     more = f"; and {len(items) - _SHOWN:,} more" if len(items) > _SHOWN else ""
     return "; ".join(items[:_SHOWN]) + more
