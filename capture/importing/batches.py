@@ -6,13 +6,14 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 from capture.errors import InputError, listed
-from capture.importing.dates import Period, date_named, spans_windows
+from capture.importing.dates import Period, spans_windows
 from capture.importing.items import Found, Item, Kind
 from capture.importing.markets import Market, profile_for
 from capture.profile import Profile
 from capture.study.folder import Study
 from capture.study.records import now
 from capture.study.settings import Settings
+from capture.study.window_names import start_of_named_day
 from capture.window.request import Request
 from capture.window.window_choice import checked_name
 
@@ -156,7 +157,7 @@ def _dated(
             f"lasts {hours:g} hours. Put --by day or --by week in place of {request.window} to get "
             "a window for each, or add --late to count them all as draws of this one."
         )
-    known = stated[0 if is_spread else -1] if stated else date_named(str(request.window))
+    known = stated[0 if is_spread else -1] if stated else start_of_named_day(str(request.window))
     known = known and min(now(), known)
 
     def timed(item: Item) -> Item:

@@ -3,12 +3,11 @@
 import re
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from contextlib import suppress
-from datetime import UTC, date, datetime, time, timedelta, timezone
+from datetime import UTC, datetime, timedelta, timezone
 from enum import StrEnum
 
 from capture.errors import InputError
 from capture.importing.columns import Table
-from capture.study.records import now
 from extractors.imported.failure_texts import is_placeholder
 
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)?(?:e\+?\d+)?", re.IGNORECASE)
@@ -49,14 +48,6 @@ class Period(StrEnum):
             asked = asked if windows[at] == windows[before] else set()
             asked.add(draws[at][0])
         return windows
-
-
-def date_named(window: str) -> datetime | None:
-    """The start of the day that a window is named as, unless that is still to come."""
-    with suppress(ValueError, OSError, OverflowError):
-        start = datetime.combine(date.fromisoformat(window), time()).astimezone()
-        return start if start <= now() else None
-    return None
 
 
 def is_undated(cell: str) -> bool:

@@ -5,7 +5,9 @@ import re
 import unicodedata
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import date, datetime, time, timedelta
+
+from capture.study.records import now
 
 Span = tuple[date, date]
 """A first and a last day."""
@@ -105,6 +107,17 @@ def read_name(name: str) -> WindowName:
     # The weeks of w4-nov and w1-dec are counted apart.
     word = re.search(_PARTS["WORD"], text)
     return WindowName((), None, stem + (word[0] if word else ""), numbers)
+
+
+def start_of_named_day(name: str) -> datetime | None:
+    """Returns the start of the day that a name gives as an ISO date, unless it is still to come.
+
+    It is stricter than `read_name`, since an import stores the result as the time of its answers.
+    """
+    with suppress(ValueError, OSError, OverflowError):
+        start = datetime.combine(date.fromisoformat(name), time()).astimezone()
+        return start if start <= now() else None
+    return None
 
 
 def _numbers(text: str) -> tuple[int, ...]:
