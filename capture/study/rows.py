@@ -392,9 +392,3 @@ def iter_rows(
             f"In {mismatches:,} of {trials:,} rows, the citations do not match the page's signs of "
             "sources, and may be wrong. See their `mismatch`, and `citepanel status`."
         )
-
-
-def study_rows(
-    study: Study, window: str | None, warn: Callable[[str], None], *, all_attempts: bool
-) -> list[Row]:
-    return list(iter_rows(study.folder, window, all_attempts=all_attempts, warn=warn))

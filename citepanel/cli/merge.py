@@ -1,16 +1,12 @@
 """`citepanel study merge`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from citepanel.cli.options import HERE, StudyOption
 from citepanel.cli.output import counted, one_line, say, warn
-
-if TYPE_CHECKING:
-    from capture.panel.prompts import Panel
-    from capture.study.folder import Study
 
 
 def merge(
@@ -29,6 +25,7 @@ def merge(
     from capture.panel.prompts import Panel
     from capture.study.folder import is_example, open_study
     from capture.study.panels import read_panels
+    from citepanel.tables.panel_workbook import save_panel
 
     opened, export = open_study(study), read_panel(file)
     panels = read_panels(opened, None, opened.headers(), None)
@@ -50,30 +47,5 @@ def merge(
     elif dry_run:
         say("Nothing was written.")
     else:
-        say(f"The study's panel is now {_save(opened, after)}. {panels.path} is left as it was.")
-
-
-def _save(study: "Study", panel: "Panel") -> Path:
-    """As a new workbook: in a CSV file, Excel would take a prompt such as +crm for a formula."""
-    from datetime import datetime
-    from itertools import count
-
-    from capture.files.access import write_whole
-    from capture.panel.panel_file import parse_panel
-    from capture.study.settings import write_settings
-    from citepanel.tables.rows import Cell, Table
-    from citepanel.tables.spreadsheets import as_xlsx
-
-    stem = f"panel-{datetime.now().astimezone().date()}"
-    paths = (study.folder / f"{stem}{f'-{n}' if n > 1 else ''}.xlsx" for n in count(1))
-    path = next(path for path in paths if not path.exists())
-    names = list(dict.fromkeys(name for prompt in panel.prompts for name in prompt.columns))
-    lines: list[list[Cell]] = [
-        [prompt.id, prompt.text, "yes" if prompt.retired else "", *map(prompt.columns.get, names)]
-        for prompt in panel.prompts
-    ]
-    data = as_xlsx(Table("Panel", ["id", "prompt", "retired", *names], lines))
-    parse_panel(data, path)  # A panel past the limits is refused before the study takes it.
-    write_whole(path, data)
-    write_settings(study.settings_path, {"panel": path.name})
-    return path
+        saved = save_panel(opened, after)
+        say(f"The study's panel is now {saved}. {panels.path} is left as it was.")

@@ -290,7 +290,7 @@ def test_dry_run_shows_the_cost_and_neither_calls_nor_writes(study, cli):
 
 
 NEW_LANE = """
-from capture.api.service import Prices, Service, Usage
+from capture.vendors.service import Prices, Service, Usage
 from extractors.finding import Finding, Link, Rule
 from extractors.outcomes import Engine, Outcome
 
