@@ -1,1 +1,4 @@
-"""Measurements against the replay server. Run each as `python -m benchmarks.NAME`."""
+"""Measurements of speed, memory and accuracy. Run each as `python -m benchmarks.NAME`.
+
+`costs`, `labelled`, `loads` and `rig` are not benchmarks: they hold what the others share.
+"""

@@ -1,4 +1,4 @@
-"""Time and peak memory of `verify claims` on 1,000 claims, against the model on every passage.
+"""Measures `verify claims` on 1,000 claims, against running the model on every passage.
 
     python -m benchmarks.claims [--claims N] [--pairs FILE]
 
@@ -29,20 +29,21 @@ from extractors.citations import Passage
 from tests.written_studies import Said, write_study
 
 TIMED_PASSAGES = 300
-MOST_SECONDS_A_CLAIM, MOST_MEGABYTES = 0.6, 3_000
+MAX_SECONDS_PER_CLAIM, MAX_MEGABYTES = 0.6, 3_000
 
 
-def write(folder, rows):
+def write_claims(folder, rows):
+    """Writes a study with an answer for each claim, and a folder of the pages that they cite."""
     (site := folder / "pages/site.example").mkdir(parents=True)
-    for at, row in enumerate(rows):
+    for n, row in enumerate(rows):
         paragraphs = (f"<p>{escape(line)}</p>" for line in row["source_text"].splitlines())
-        (site / f"{at}.html").write_text(f"<meta charset=utf-8>{''.join(paragraphs)}", "utf-8")
-    trials = [Said(f"p{at}", f"site.example/{at}", row["claim"]) for at, row in enumerate(rows)]
+        (site / f"{n}.html").write_text(f"<meta charset=utf-8>{''.join(paragraphs)}", "utf-8")
+    trials = [Said(f"p{n}", f"site.example/{n}", row["claim"]) for n, row in enumerate(rows)]
     write_study(folder / "study", trials)
 
 
-def checked(folder):
-    """Seconds by the clock, peak resident megabytes, and the verdicts."""
+def measure_command(folder):
+    """Runs `verify claims`, and returns its seconds, peak resident megabytes and verdicts."""
     words = "verify claims --study study --pages pages --offline --out found.json".split()  # noqa: SIM905
     start = time.perf_counter()
     process = subprocess.Popen([sys.executable, "-m", "citepanel", *words], cwd=folder)
@@ -54,7 +55,8 @@ def checked(folder):
     return time.perf_counter() - start, peak, found["verdicts"]
 
 
-def on_every_passage(rows):
+def time_every_passage(rows):
+    """Returns the model's estimated seconds for every passage, and the number of passages."""
     from citepanel.verification.model.running import Entailer
 
     pairs = [
@@ -71,21 +73,22 @@ def main():
     parser.add_argument("--claims", type=int, default=1_000)
     parser.add_argument("--pairs", type=Path, default=labelled.PAIRS)
     options = parser.parse_args()
-    single = (
+    single_claims = (
         row
         for row in labelled.read_pairs(options.pairs)
         if row["origin"] == "wice"
         and len(claims_in([Passage(text=row["claim"], citations=[])])) == 1
     )
-    rows = [row for row, _ in zip(cycle(single), range(options.claims), strict=False)]
+    rows = [row for row, _ in zip(cycle(single_claims), range(options.claims), strict=False)]
     with tempfile.TemporaryDirectory() as scratch:
-        write(Path(scratch), rows)
-        seconds, peak, verdicts = checked(Path(scratch))
-    every, passages = on_every_passage(rows)
-    print(f"{len(verdicts):,} claims, by stage: {dict(Counter(v['stage'] for v in verdicts))}")
+        write_claims(Path(scratch), rows)
+        seconds, peak, verdicts = measure_command(Path(scratch))
+    model_seconds, passages = time_every_passage(rows)
+    print(f"{len(verdicts):,} claims, by stage: {dict(Counter(row['stage'] for row in verdicts))}")
     print(f"{seconds:.0f} s on {usable_cores()} cores, and {peak:.0f} MB at most")
-    print(f"cascade / model on all {passages:,} passages ({every:.0f} s) = {seconds / every:.2f}")
-    return seconds <= MOST_SECONDS_A_CLAIM * len(rows) and peak < MOST_MEGABYTES
+    ratio = seconds / model_seconds
+    print(f"cascade / model on all {passages:,} passages ({model_seconds:.0f} s) = {ratio:.2f}")
+    return seconds <= MAX_SECONDS_PER_CLAIM * len(rows) and peak < MAX_MEGABYTES
 
 
 if __name__ == "__main__":

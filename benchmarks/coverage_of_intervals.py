@@ -40,7 +40,9 @@ NORMAL = special.ndtri((np.arange(20_000) + 0.5) / 20_000)
 
 
 @dataclass(frozen=True)
-class Figure:
+class Measurement:
+    """One simulated figure, and the limits that it must keep within."""
+
     measure: str
     cell: str
     value: float
@@ -54,11 +56,11 @@ class Figure:
 
 
 def seeded(*cell) -> np.random.Generator:
-    """Each cell has its own stream, so that it gives the same figure when run alone."""
+    """Returns a cell's own random stream, so that it gives the same figure when run alone."""
     return np.random.default_rng(zlib.crc32(repr(cell).encode()))
 
 
-def named(prompts, draws, correlation, rate) -> str:
+def cell_name(prompts, draws, correlation, rate) -> str:
     return f"{prompts} prompts, {draws} draws, correlation {correlation}, rate {rate}"
 
 
@@ -69,7 +71,7 @@ def beta(random, rate, correlation, shape):
 
 @cache
 def logit_parameters(rate, correlation):
-    """The centre and scale of the logits that give this rate and this correlation of draws."""
+    """Finds the centre and scale of logits that give this rate and this correlation of draws."""
 
     def centre(scale):
         return optimize.brentq(lambda c: special.expit(c + scale * NORMAL).mean() - rate, -80, 80)
@@ -94,7 +96,7 @@ def observed(random, draws, chances):
 
 
 def covered(results, truth) -> float:
-    """The share of intervals that hold the truth, of those that have limits."""
+    """Returns the share of intervals that hold the truth, among those that have limits."""
     return float(np.mean([r.low <= truth <= r.high for r in results if r.low is not None]))
 
 
@@ -102,7 +104,7 @@ def significant(results) -> float:
     return float(np.mean([r.p < 0.05 for r in results]))
 
 
-def rate_figures(rounds) -> Iterator[Figure]:
+def rate_figures(rounds) -> Iterator[Measurement]:
     generators = {"beta": beta, "logit-normal": logit_normal, "unequal draws": beta}
     for kind, *cell in product(generators, PROMPTS, DRAWS, CORRELATIONS, RATES):
         prompts, draws, correlation, rate = cell
@@ -120,12 +122,14 @@ def rate_figures(rounds) -> Iterator[Figure]:
             trials_squared=(n * n).sum(1),
         )
         coverage = ((low <= rate) & (rate <= high)).mean()
-        yield Figure(f"rate coverage, {kind}", named(*cell), coverage, least=COVERAGE)
+        yield Measurement(f"rate coverage, {kind}", cell_name(*cell), coverage, least=COVERAGE)
         if (prompts, rate) == (48, 0.1):
-            yield Figure(f"rate width, {kind}", named(*cell), (high - low).mean(), most=WIDTH)
+            yield Measurement(
+                f"rate width, {kind}", cell_name(*cell), (high - low).mean(), most=WIDTH
+            )
 
 
-def mean_figures(rounds) -> Iterator[Figure]:
+def mean_figures(rounds) -> Iterator[Measurement]:
     for cell in product(PROMPTS, (0.05, 0.1, 0.3, 0.5), (0.01, *CORRELATIONS), (False, True)):
         prompts, mean, spread, unequal = cell
         random, shape = seeded("mean", cell), (rounds, prompts)
@@ -133,14 +137,14 @@ def mean_figures(rounds) -> Iterator[Figure]:
         weights = random.uniform(0.2, 3, shape) if unequal else np.ones(shape)
         results = [mean_interval(s * w, w) for s, w in zip(scores, weights, strict=True)]
         name = f"{prompts} units, mean {mean}, spread {spread}, {'un' * unequal}equal weights"
-        yield Figure("mean score coverage", name, covered(results, mean), least=COVERAGE)
+        yield Measurement("mean score coverage", name, covered(results, mean), least=COVERAGE)
         if (prompts, mean, spread) == (12, 0.3, 0.01):
             width = np.mean([r.high - r.low for r in results])
-            yield Figure("mean score width, scores alike", name, width, most=WIDTH)
+            yield Measurement("mean score width, scores alike", name, width, most=WIDTH)
 
 
 def moved(random, kind, rate, correlation, shape):
-    """Each prompt's chance before and after, and the true mean change."""
+    """Returns each prompt's chance before and after, and the true mean change."""
     if kind == "odds of all rise":
         centre, scale = logit_parameters(rate, correlation)
         before = logit_normal(random, rate, correlation, shape)
@@ -151,7 +155,7 @@ def moved(random, kind, rate, correlation, shape):
     return before, before, 0.0
 
 
-def change_figures(rounds) -> Iterator[Figure]:
+def change_figures(rounds) -> Iterator[Measurement]:
     kinds = ("no change", "odds of all rise", "a few jump")
     for kind, *cell in product(kinds, PROMPTS, DRAWS, CORRELATIONS, RATES):
         prompts, draws, correlation, rate = cell
@@ -159,17 +163,19 @@ def change_figures(rounds) -> Iterator[Figure]:
         *chances, truth = moved(random, kind, rate, correlation, (rounds, prompts))
         before, after = (observed(random, draws, each) for each in chances)
         results = [paired_change(b, a, units) for b, a in zip(before, after, strict=True)]
-        yield Figure(f"change coverage, {kind}", named(*cell), covered(results, truth), COVERAGE)
+        yield Measurement(
+            f"change coverage, {kind}", cell_name(*cell), covered(results, truth), COVERAGE
+        )
 
 
-def trend_figures(rounds) -> Iterator[Figure]:
+def trend_figures(rounds) -> Iterator[Measurement]:
     for step, *cell in product((0, 0.1), PROMPTS, DRAWS, (0.05, 0.8), RATES):
         prompts, draws, correlation, rate = cell
         random, units = seeded("trend", step, cell), np.arange(prompts)
         start = beta(random, rate, correlation, (rounds, prompts, 1))
         tables = observed(random, draws, start + (1 - start) * step * np.arange(4))
         coverage = covered([trend(table, units) for table in tables], step * (1 - rate))
-        yield Figure("trend coverage", f"{named(*cell)}, step {step}", coverage, COVERAGE)
+        yield Measurement("trend coverage", f"{cell_name(*cell)}, step {step}", coverage, COVERAGE)
 
 
 def contrasts(random, draws, before, after, tested):
@@ -178,7 +184,7 @@ def contrasts(random, draws, before, after, tested):
     return [difference_in_differences(b, a, units, units < tested) for b, a in pairs]
 
 
-def shock_figures(rounds) -> Iterator[Figure]:
+def shock_figures(rounds) -> Iterator[Measurement]:
     for scale, groups, *rest in product(
         ("logit", "probability"), GROUPS, DRAWS, CORRELATIONS, RATES
     ):
@@ -190,12 +196,14 @@ def shock_figures(rounds) -> Iterator[Figure]:
         else:
             windows = np.clip(chances + random.normal(0, 0.1, (2, rounds, 1)), 0, 1)
         share = significant(contrasts(random, draws, *windows, groups[0]))
-        name = named("{}+{}".format(*groups), *rest)
-        yield Figure(f"contrast false positives, {scale} shock", name, share, most=FALSE_POSITIVES)
+        name = cell_name("{}+{}".format(*groups), *rest)
+        yield Measurement(
+            f"contrast false positives, {scale} shock", name, share, most=FALSE_POSITIVES
+        )
 
 
-def effect_figures(rounds) -> Iterator[Figure]:
-    """The test prompts gain 0.3 from a rate of 0.3, while a shock moves both groups."""
+def effect_figures(rounds) -> Iterator[Measurement]:
+    """Simulates test prompts that gain 0.3 from a rate of 0.3, while a shock moves both groups."""
     for groups, draws in product(GROUPS, DRAWS):
         random = seeded("effect", groups, draws)
         before = beta(random, 0.3, 0.2, (rounds, sum(groups)))
@@ -204,10 +212,10 @@ def effect_figures(rounds) -> Iterator[Figure]:
         results = contrasts(
             random, draws, before, before + (1 - before) * (shock + gain), groups[0]
         )
-        name = named("{}+{}".format(*groups), draws, 0.2, 0.3)
+        name = cell_name("{}+{}".format(*groups), draws, 0.2, 0.3)
         least = {3: 0.7, 10: 0.8}.get(draws) if groups == (24, 24) else None
-        yield Figure("contrast power, gain of 0.3", name, significant(results), least)
-        yield Figure("contrast coverage, gain of 0.3", name, covered(results, 0.3), COVERAGE)
+        yield Measurement("contrast power, gain of 0.3", name, significant(results), least)
+        yield Measurement("contrast coverage, gain of 0.3", name, covered(results, 0.3), COVERAGE)
 
 
 SHOCKS = {
@@ -220,13 +228,16 @@ SHOCKS = {
     "rates times 1.6": lambda chances, _: [chances, np.minimum(chances * 1.6, 1)],
     "rates halved": lambda chances, _: [chances, chances / 2],
 }
-"""Each gives the prompts' chances before and after a shock that both groups share."""
+"""Each function gives the prompts' chances before and after a shock that both groups share."""
 BASELINES = ((0.02, 0.1), (0.2, 0.1), (0.5, 0.1), (0.5, 0.02), (0.3, 0.5), (0.9, 0.5))
 DESIGNS = (((6, 6), 3), ((4, 44), 3), ((24, 24), 1), ((24, 24), 10), ((300, 300), 3))
 
 
 def false_positives(rounds, shock, rates, groups, draws) -> float:
-    """Of tests and controls that start at these rates, and share a shock and nothing else."""
+    """Returns how often an effect is found where tests and controls share only a shock.
+
+    The two groups start at `rates`.
+    """
     random = seeded("baselines", shock, rates, groups, draws)
     chances = np.hstack(
         [beta(random, rate, 0.2, (rounds, size)) for rate, size in zip(rates, groups, strict=True)]
@@ -235,15 +246,18 @@ def false_positives(rounds, shock, rates, groups, draws) -> float:
     return significant(contrasts(random, draws, *windows, groups[0]))
 
 
-def baseline_figures(rounds) -> Iterator[Figure]:
+def baseline_figures(rounds) -> Iterator[Measurement]:
     for shock, rates, (groups, draws) in product(SHOCKS, BASELINES, DESIGNS):
         share = false_positives(rounds, shock, rates, groups, draws)
         name = "{}+{} prompts, {} draws, rates {} and {}".format(*groups, draws, *rates)
-        yield Figure(f"unlike baselines, {shock}", name, share, most=FALSE_POSITIVES)
+        yield Measurement(f"unlike baselines, {shock}", name, share, most=FALSE_POSITIVES)
 
 
 def power_at(random, rounds, prompts, draws, correlation, rate, change) -> float:
-    """Some prompts take a new rate between windows, and half of them carry the whole change."""
+    """Returns how often a design detects a change.
+
+    Some prompts take a new rate between windows, and half of them carry the whole change.
+    """
     shape, units = (rounds, prompts), np.arange(prompts)
     before, fresh = beta(random, rate, correlation, (2, *shape))
     after = np.where(random.random(shape) < STABILITY, before, fresh)
@@ -252,7 +266,7 @@ def power_at(random, rounds, prompts, draws, correlation, rate, change) -> float
     return significant([paired_change(b, a, units) for b, a in pairs])
 
 
-def advice_figures(rounds) -> Iterator[Figure]:
+def advice_figures(rounds) -> Iterator[Measurement]:
     for cell in product(DRAWS, CORRELATIONS, RATES, (0.1, 0.2)):
         draws, correlation, rate, change = cell
         random = seeded("advice", cell)
@@ -263,11 +277,13 @@ def advice_figures(rounds) -> Iterator[Figure]:
         if change == 0.1 and advice.smallest_change <= (1 - rate) / 2:
             designs["smallest change"] = (48, draws, correlation, rate, advice.smallest_change)
         for kind, design in designs.items():
-            name = f"{named(*design[:4])}, change {design[4]}"
-            yield Figure(f"power at advised {kind}", name, power_at(random, rounds, *design), POWER)
+            name = f"{cell_name(*design[:4])}, change {design[4]}"
+            yield Measurement(
+                f"power at advised {kind}", name, power_at(random, rounds, *design), POWER
+            )
 
 
-def odds_figures(rounds) -> Iterator[Figure]:
+def odds_figures(rounds) -> Iterator[Measurement]:
     tables = ((0.25, 0.25, 0.25, 0.25), (0.1, 0.1, 0.15, 0.65), (0.02, 0.04, 0.06, 0.88))
     for cell in product(PROMPTS, tables, (0.02, 0.1, 0.3), ((20, 20), (5, 60))):
         prompts, table, correlation, (fewest, most) = cell
@@ -277,11 +293,14 @@ def odds_figures(rounds) -> Iterator[Figure]:
         truth = table[0] * table[3] / (table[1] * table[2])
         coverage = covered([odds_ratio(*each.T) for each in counts], truth)
         name = f"{prompts} units, {fewest} to {most} sites, {table}, correlation {correlation}"
-        yield Figure("odds ratio coverage", name, coverage, least=COVERAGE)
+        yield Measurement("odds ratio coverage", name, coverage, least=COVERAGE)
 
 
 def regression_coverage(rounds, clusters, holding) -> float:
-    """The factor has no effect. `holding` whole clusters have it, or else some rows of each."""
+    """Returns the coverage of a regression's interval for a factor that has no effect.
+
+    `holding` whole clusters have the factor. If that is 0, some rows of every cluster have it.
+    """
     random, terms = seeded("regression", clusters, holding), []
     for _ in range(rounds):
         prompt = np.repeat(np.arange(clusters), random.integers(5, 61, clusters))
@@ -295,12 +314,12 @@ def regression_coverage(rounds, clusters, holding) -> float:
     return covered(terms, 1)
 
 
-def regression_figures(rounds) -> Iterator[Figure]:
+def regression_figures(rounds) -> Iterator[Measurement]:
     for clusters, holding in product((10, 20, 48), (0, 2, 3, 5, 10)):
         if holding < clusters:
             name = f"{clusters} clusters, a factor of {holding or 'all'}"
             coverage = regression_coverage(rounds // 2, clusters, holding)
-            yield Figure("regression coverage", name, coverage, least=REGRESSION_COVERAGE)
+            yield Measurement("regression coverage", name, coverage, least=REGRESSION_COVERAGE)
 
 
 PARTS = {
@@ -317,7 +336,7 @@ PARTS = {
 }
 
 
-def print_summary(figures: list[Figure], every_cell: bool) -> None:
+def print_summary(figures: list[Measurement], every_cell: bool) -> None:
     for measure in dict.fromkeys(figure.measure for figure in figures):
         cells = [figure for figure in figures if figure.measure == measure]
         values = [figure.value for figure in cells]
@@ -331,8 +350,13 @@ def print_summary(figures: list[Figure], every_cell: bool) -> None:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(PARTS))
-    parser.add_argument("--rounds", type=int, default=2000, help="for each cell; rates get 5 times")
-    parser.add_argument("--cells", action="store_true", help="print every cell")
+    parser.add_argument(
+        "--rounds",
+        type=int,
+        default=2000,
+        help="Rounds for each cell. Rates get five times as many.",
+    )
+    parser.add_argument("--cells", action="store_true", help="Print every cell.")
     options = parser.parse_args()
     if unknown := set(options.parts) - set(PARTS):
         parser.error(f"no such part: {', '.join(sorted(unknown))}")

@@ -1,4 +1,4 @@
-"""How small `fixture add` makes saved pages, and how long it takes. Nothing is written."""
+"""Measures how small `fixture add` makes saved pages, and how quickly. It writes nothing."""
 
 import argparse
 import gzip
@@ -34,7 +34,9 @@ def measure(path: Path) -> dict[str, float]:
 
 def main() -> bool:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path, nargs="?", default=SHARED, help="of saved pages")
+    parser.add_argument(
+        "folder", type=Path, nargs="?", default=SHARED, help="A folder of saved pages."
+    )
     rows = [measure(path) for path in sorted(parser.parse_args().folder.glob("*.*htm*"))]
     if not rows:
         parser.error("the folder holds no saved page")

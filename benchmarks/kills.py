@@ -1,4 +1,4 @@
-"""Kills `citepanel run` at seeded random moments, types it again, and looks at what is left.
+"""Kills `citepanel run` at seeded random moments, runs it again, and checks what is left.
 
 Run as `python -m benchmarks.kills [KILLS] [SEED]`.
 """
@@ -31,7 +31,7 @@ _LONGEST_DELAY = 6
 
 
 @dataclass
-class Result:
+class KillResult:
     kills: Counter[str] = field(default_factory=Counter)
     windows: int = 0
     rows: int = 0
@@ -40,8 +40,11 @@ class Result:
     faults: list[str] = field(default_factory=list)
 
 
-class Site:
-    """Each load gets an answer and a redirect of its own, so that none can pass for another."""
+class CountingServer:
+    """A replay server that counts its loads.
+
+    Each load gets an answer and a redirect of its own, so that none can pass for another.
+    """
 
     def __init__(self) -> None:
         self.server = ReplayServer(self._answer)
@@ -58,43 +61,49 @@ class Site:
         )
 
 
-def survive(folder: Path, kills: int, seed: int) -> Result:
-    """Small windows, so that kills also meet their opening, their redirects and their end."""
-    chance, result, site = random.Random(seed), Result(), Site()
+def survive(folder: Path, kills: int, seed: int) -> KillResult:
+    """Runs windows until the run has been killed `kills` times, and then checks the study.
+
+    The windows are small, so that kills also meet their opening, their redirects and their end.
+    """
+    rng, result, replay = random.Random(seed), KillResult(), CountingServer()
     seen: dict[str, Row] = {}
     (folder / "panel.csv").write_text("\n".join(["prompt", *PROMPTS]), "utf-8")
-    with site.server:
+    with replay.server:
         while result.kills.total() < kills:
             result.windows += 1
-            site.window, status = f"W{result.windows}", None
+            replay.window, status = f"W{result.windows}", None
             while status is None:
-                process = start_window(folder, site.window, site.server.url)
-                if result.kills.total() < kills and _wait_for_moment(process, folder, chance):
-                    result.kills[_kill(process, chance)] += 1
+                process = start_window(folder, replay.window, replay.server.url)
+                if result.kills.total() < kills and _wait_for_moment(process, folder, rng):
+                    result.kills[_kill(process, rng)] += 1
                     seen |= {row.attempt_id: row for row in _rows(folder)}
                 else:
                     status = process.wait()
             if status:
-                result.faults.append(f"{site.window} ended with status {status}")
-    _examine(folder, site, seen, result)
+                result.faults.append(f"{replay.window} ended with status {status}")
+    _examine(folder, replay, seen, result)
     return result
 
 
-def _wait_for_moment(process: subprocess.Popen[bytes], folder: Path, chance: random.Random) -> bool:
-    """Half the kills go by the clock. Writes take so little of it that the rest aim at them."""
-    if chance.random() < 0.5:
+def _wait_for_moment(process: subprocess.Popen[bytes], folder: Path, rng: random.Random) -> bool:
+    """Waits for a moment to kill the run, and says whether it is still running.
+
+    Half the moments are chosen by the clock. Writes take so little time that the rest aim at them.
+    """
+    if rng.random() < 0.5:
         with suppress(subprocess.TimeoutExpired):
-            process.wait(chance.uniform(0, _LONGEST_DELAY))
+            process.wait(rng.uniform(0, _LONGEST_DELAY))
     else:
-        for _ in range(chance.randint(1, 10)):
-            before = _written(folder)
-            while _written(folder) == before and process.poll() is None:
+        for _ in range(rng.randint(1, 10)):
+            before = _file_stamps(folder)
+            while _file_stamps(folder) == before and process.poll() is None:
                 time.sleep(0.0005)
     return process.poll() is None
 
 
-def _written(folder: Path) -> list[int]:
-    """Changes whenever the study's newest files do."""
+def _file_stamps(folder: Path) -> list[int]:
+    """Returns sizes and times that change whenever the study's newest files do."""
     with suppress(FileNotFoundError):
         windows = sorted(folder.glob("ledgers/*"), key=lambda path: int(path.name[1:]))
         files = [*(windows[-1].iterdir() if windows else ()), *folder.glob("resolutions/*")]
@@ -103,28 +112,30 @@ def _written(folder: Path) -> list[int]:
     return []
 
 
-def _kill(process: subprocess.Popen[bytes], chance: random.Random) -> str:
-    whom = chance.choice(
-        ["process", "group", "tree"] if os.name == "posix" else ["process", "tree"]
-    )
+def _kill(process: subprocess.Popen[bytes], rng: random.Random) -> str:
+    """Kills the process, its group or its whole tree, and returns which it was."""
+    target = rng.choice(["process", "group", "tree"] if os.name == "posix" else ["process", "tree"])
     with suppress(psutil.Error, ProcessLookupError):
-        if whom == "tree":
+        if target == "tree":
             (root := psutil.Process(process.pid)).suspend()
             for member in [*root.children(recursive=True), root]:
                 with suppress(psutil.Error):
                     member.kill()
-        elif whom == "group":
+        elif target == "group":
             os.killpg(process.pid, signal.SIGKILL)
     process.kill()
     process.wait()
-    return whom
+    return target
 
 
 def _rows(folder: Path) -> list[Row]:
     return read_rows(folder, all_attempts=True) if Study(folder).exists() else []
 
 
-def _examine(folder: Path, site: Site, seen: dict[str, Row], result: Result) -> None:
+def _examine(
+    folder: Path, replay: CountingServer, seen: dict[str, Row], result: KillResult
+) -> None:
+    """Adds to `result` every row that is lost, repeated or wrong."""
     rows = {row.attempt_id: row for row in _rows(folder)}
     result.rows, result.lost_loads = len(rows), sum(row.lost_loads for row in rows.values())
     result.rows_lost = sum(
@@ -137,7 +148,7 @@ def _examine(folder: Path, site: Site, seen: dict[str, Row], result: Result) -> 
         number = row.text.split()[3] if row.outcome == "rendered" else None
         if [citation.url for citation in row.citations] != [f"https://site.example/{number}"]:
             result.faults.append(f"{row.key} is {row.outcome} ({row.reason}), or is not resolved")
-        if site.loads[row.window, row.prompt, row.engine] > 1 + row.lost_loads:
+        if replay.loads[row.window, row.prompt, row.engine] > 1 + row.lost_loads:
             result.faults.append(f"{row.key} was loaded more often than its row says")
     findings = check_study(Study(folder))
     result.faults += [finding.message for finding in findings if finding.kind is not Kind.NOTE]

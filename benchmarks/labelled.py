@@ -18,7 +18,7 @@ LABELS = ("supported", "partly", "not")
 VERDICTS = ("exact", "minor", "major", "unverifiable")
 _RESAMPLES = 2_000
 _PASSAGE_CHARACTERS = 800
-"""About the 130 words that the cascade gives the model."""
+"""A passage's length, which is about the 130 words that the cascade gives the model."""
 
 
 def read_pairs(path):
@@ -33,16 +33,19 @@ def every_passage(text):
 
 
 def confusion(labels, verdicts):
-    """Both are places in `LABELS` and `VERDICTS`. Verdicts may have a row for each repeat."""
+    """Counts the pairs by label and verdict, each given as an index of `LABELS` or `VERDICTS`.
+
+    If `verdicts` has a row for each repeat, the counts are the repeats' mean.
+    """
     cells = np.asarray(labels) * len(VERDICTS) + np.atleast_2d(verdicts)
     counts = np.bincount(cells.ravel(), minlength=len(LABELS) * len(VERDICTS))
     return counts.reshape(len(LABELS), -1) / len(cells)
 
 
 def measures(table):
-    """Balanced accuracy, macro-F1, and `major` among unsupported and among supported claims.
+    """Returns balanced accuracy, macro-F1, and two shares of the verdict `major`.
 
-    `unverifiable` is right for no label.
+    The shares are among unsupported and among supported claims. `unverifiable` is never right.
     """
     totals, judged = table.sum(1), table[:, : len(LABELS)]
     balanced = (table[0, 0] / totals[0] + judged[1:, 1:].sum() / totals[1:].sum()) / 2
@@ -51,9 +54,9 @@ def measures(table):
 
 
 def with_intervals(labels, verdicts):
-    """Each measure with its 95% interval, from resampling the pairs of each label."""
+    """Returns each measure with its 95% interval, from resampling the pairs of each label."""
     random, verdicts = np.random.default_rng(0), np.atleast_2d(verdicts)
-    groups = [np.flatnonzero(labels == at) for at in range(len(LABELS))]
+    groups = [np.flatnonzero(labels == index) for index in range(len(LABELS))]
     draws = (
         np.concatenate([random.choice(group, len(group)) for group in groups])
         for _ in range(_RESAMPLES)
@@ -62,8 +65,8 @@ def with_intervals(labels, verdicts):
     table = confusion(labels, verdicts)
     low, high = np.percentile(resampled, [2.5, 97.5], axis=0)
     # Resampling gives no interval to a share of none, so these two are Clopper and Pearson's.
-    for at, label in ((2, 2), (3, 0)):
+    for index, label in ((2, 2), (3, 0)):
         hits, total = table[label, 2], table[label].sum()
-        low[at] = beta.ppf(0.025, hits, total - hits + 1) if hits else 0
-        high[at] = beta.ppf(0.975, hits + 1, total - hits) if hits < total else 1
+        low[index] = beta.ppf(0.025, hits, total - hits + 1) if hits else 0
+        high[index] = beta.ppf(0.975, hits + 1, total - hits) if hits < total else 1
     return list(zip(measures(table), low, high, strict=True))

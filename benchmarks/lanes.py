@@ -1,4 +1,4 @@
-"""A window of several lanes, against its slowest lane run alone."""
+"""Times a window of several lanes against its slowest lane run alone."""
 
 import os
 import subprocess
@@ -29,7 +29,7 @@ def respond(call: ApiCall) -> Verbatim:
 
 
 def seconds(engines: list[str], prompts: int, draws: int, options: list[str]) -> float:
-    """Of the whole command, with its start-up and pre-flight."""
+    """Times a whole `run` command, with its start-up and its checks before the first trial."""
     with ApiServer(respond, lambda _: ANSWER) as server, tempfile.TemporaryDirectory() as scratch:
         study = Path(scratch)
         (study / "profiles").mkdir()

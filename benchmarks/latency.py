@@ -1,4 +1,4 @@
-"""From the end of the answer's stream to the row on disk, against a fixed wait of 6 s."""
+"""Times the gap from the end of an answer's stream to its row on disk, against a wait of 6 s."""
 
 import argparse
 import statistics
@@ -34,7 +34,9 @@ def main() -> bool:
             row.text == answer.text and row.status == "completed" for row in read_rows(study)
         )
     median = statistics.median(delays)
-    print(f"{whole} of {len(delays)} captures whole, on a page of {len(answer.backdrop):,} letters")
+    print(
+        f"{whole} of {len(delays)} captures whole, on a page of {len(answer.backdrop):,} characters"
+    )
     print(f"median {median:.2f} s, slowest {max(delays):.2f} s")
     print(f"median / fixed wait = {median / FIXED_WAIT:.3f} (target {TARGET})")
     return whole == 2 * options.prompts and median <= TARGET * FIXED_WAIT

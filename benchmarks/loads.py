@@ -38,13 +38,15 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class Load:
+    """What the server shows for one search, and what must be recorded of it."""
+
     scene: Scene
     outcomes: tuple[str, ...]
-    """Any one of these is right."""
+    """The outcomes that count as right."""
     answer: Answer | None = None
-    """What must be read, to the letter."""
+    """The answer that must be read exactly, if there is one."""
     pages: dict[str, Verbatim] = field(default_factory=dict)
-    """What the page's further requests get."""
+    """The responses to the page's further requests, by path."""
 
     def is_read_rightly(self, row: Row) -> bool:
         read = row.text, [citation.url for citation in row.citations]
@@ -53,14 +55,14 @@ class Load:
 
 
 def serving(loads: dict[str, Load]) -> ReplayServer:
-    """A server that answers each query with its load."""
+    """Returns a server that answers each query with its load."""
     server = ReplayServer(lambda search: loads[search.query].scene)
     server.pages = {path: page for load in loads.values() for path, page in load.pages.items()}
     return server
 
 
 class Loads:
-    """Each kind is a method, which gives a failed load if `fails` and its whole twin if not."""
+    """The kinds of load. Each method gives a failed load if `fails`, and its whole twin if not."""
 
     def __init__(self, query: str, seed: int, *, fails: bool) -> None:
         self.search = Search(query, Engine.AIO, {}, "")
@@ -72,7 +74,7 @@ class Loads:
         before, after = page.split("|", 1)
         whole = f"{before}{self._block(ANSWER)}<div>{after}"
         sent = before[: len(before) - self.seed % 60] if self.fails else whole
-        return self._either(Verbatim(sent.encode(), has_length=False), "incomplete")
+        return self._failed_or_rendered(Verbatim(sent.encode(), has_length=False), "incomplete")
 
     def failed_script(self) -> Load:
         script = f"slot.innerHTML = {json.dumps(self._block(ANSWER))};".encode()
@@ -85,7 +87,7 @@ class Loads:
         ]
         served = self._pick(failures) if self.fails else Verbatim(script, 200, JAVASCRIPT)
         page = self._page(after=f'<script async src="{self.path}"></script>')
-        return self._either(_html(page), "incomplete", {self.path: served})
+        return self._failed_or_rendered(_html(page), "incomplete", {self.path: served})
 
     def silent_request(self) -> Load:
         return self._fetched_late(silent=8, starts=0)
@@ -105,7 +107,7 @@ class Loads:
     def short_stream(self) -> Load:
         answer = self._pick([ANSWER, UNSOURCED]) if self.fails else UNSOURCED
         chunks = [*markup.text_chunks(answer), markup.sources_chunk(answer)]
-        stream = _lines(chunks[:1] if self.fails else chunks)
+        stream = _json_lines(chunks[:1] if self.fails else chunks)
         page = self._streaming({"text": self.path})
         if self.fails:
             return Load(page, ("incomplete",), pages={self.path: stream})
@@ -114,10 +116,12 @@ class Loads:
     def failed_show_all(self) -> Load:
         answer = Answer(ANSWER.claims[:1], behind_show_all=SOURCES[1:])
         failures = [Verbatim(b"", 400), Verbatim(b"", 404), *map(Verbatim, PROXY_NOTICES)]
-        more = self._pick(failures) if self.fails else _lines([markup.show_all_chunk(answer)])
-        text = _lines([*markup.text_chunks(answer), markup.sources_chunk(answer)])
+        more = self._pick(failures) if self.fails else _json_lines([markup.show_all_chunk(answer)])
+        text = _json_lines([*markup.text_chunks(answer), markup.sources_chunk(answer)])
         page = self._streaming({"text": self.path, "showAll": f"{self.path}/all"})
-        return self._either(page, "incomplete", {self.path: text, f"{self.path}/all": more}, answer)
+        return self._failed_or_rendered(
+            page, "incomplete", {self.path: text, f"{self.path}/all": more}, answer
+        )
 
     def overview_notice(self) -> Load:
         block = markup.declined_block(self.search)
@@ -136,10 +140,15 @@ class Loads:
     def notice_before_cards(self) -> Load:
         notice = Answer((Claim("Nampaknya tiada respons tersedia untuk carian ini."),))
         block = self._block(notice if self.fails else ANSWER, cards_of=ANSWER)
-        return self._either(_html(self._page(_unmarked(block), language="ms")), "unrecognised")
+        return self._failed_or_rendered(
+            _html(self._page(_unmarked(block), language="ms")), "unrecognised"
+        )
 
     def ad_and_location(self) -> Load:
-        """Neither is a failure: both are kept out of the answer."""
+        """Gives an answer with an advertisement and a location, which must be kept out of it.
+
+        Neither load of this kind is a failure.
+        """
         label = self._pick(["Gesponsert", "<b>Anzeige</b>", "Anzeige · advertiser.example"])
         ad = f'<div><div>{label}</div><a href="https://advertiser.example/">Zelte</a></div>'
         town = "<div><span>10115 Musterstadt</span><button>Standort ändern</button></div>"
@@ -150,7 +159,7 @@ class Loads:
         query = f"{self.search.query} near me" if self.fails else self.search.query
         address = f"/search?q={quote(query)}&sei=1"
         answered = _html(self._page(self._block(ANSWER)))
-        return self._either(redirect(address), "error", {address: answered})
+        return self._failed_or_rendered(redirect(address), "error", {address: answered})
 
     def new_markup(self) -> Load:
         prose = "".join(f"<p>{claim.text * 2}</p>" for claim in ANSWER.claims)
@@ -175,7 +184,9 @@ class Loads:
         address = f"/search?q={quote(self.search.query)}&sei=1"
         script = f'<script>setTimeout(() => location = "{address}", 4000)</script>'
         blank = _html(f"<html><body>{'' if self.fails else script}</body></html>")
-        return self._either(blank, "error", {address: _html(self._page(self._block(ANSWER)))})
+        return self._failed_or_rendered(
+            blank, "error", {address: _html(self._page(self._block(ANSWER)))}
+        )
 
     def captcha_dialog(self) -> Load:
         hidden = "" if self.fails else " hidden"
@@ -194,9 +205,11 @@ class Loads:
         failures = [Verbatim(PROXY_NOTICES[0]), Verbatim(b"", 400), Verbatim(b"", 502)]
         reply = self._pick(failures) if self.fails else None
         reply = replace(reply or _html(self._block(ANSWER)), delay=silent)
-        return self._either(_html(self._page(after=script)), "incomplete", {self.path: reply})
+        return self._failed_or_rendered(
+            _html(self._page(after=script)), "incomplete", {self.path: reply}
+        )
 
-    def _either(
+    def _failed_or_rendered(
         self,
         scene: Scene,
         failure: str,
@@ -215,7 +228,7 @@ class Loads:
         return _html(markup.page(self.search, block, playback))
 
     def _block(self, answer: Answer, inside: str = "", cards_of: Answer | None = None) -> str:
-        """The overview as it stands once its stream has ended."""
+        """Returns the overview's markup once its stream has ended."""
         text = "".join(chunk[TEXT] for chunk in markup.text_chunks(answer))
         text += inside + markup.sources_chunk(answer)[TEXT]
         cards = markup.sources_chunk(cards_of or answer)[CARDS]
@@ -234,7 +247,7 @@ def _html(page: str) -> Verbatim:
     return Verbatim(page.encode())
 
 
-def _lines(chunks: list[markup.Chunk]) -> Verbatim:
+def _json_lines(chunks: list[markup.Chunk]) -> Verbatim:
     return _html("".join(f"{json.dumps(chunk)}\n" for chunk in chunks))
 
 

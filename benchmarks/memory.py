@@ -1,4 +1,4 @@
-"""Resident memory of Python, Playwright's driver and Chromium after 500 captures, against 50."""
+"""Compares the memory of Python, Playwright's driver and Chromium after 50 and 500 captures."""
 
 import argparse
 import statistics
@@ -20,6 +20,7 @@ SAMPLES = 9
 
 
 def resident(pid: int) -> Counter[str]:
+    """Returns the resident bytes of a run's Python, driver and browser."""
     python = psutil.Process(pid)
     sizes = Counter(python=python.memory_info().rss)
     for child in python.children(recursive=True):
@@ -36,12 +37,12 @@ def main() -> bool:
     answer = replace(heavy_answer(options.page), stalls=())
     samples = []
 
-    def direct(_search):
-        # Sampled as each load begins, so that the browser is always at the same stage.
+    def choose_scene(_search):
+        # Memory is sampled as each load begins, so that the browser is always at the same stage.
         samples.append(resident(run.pid))
         return answer
 
-    with ReplayServer(direct) as server, tempfile.TemporaryDirectory() as scratch:
+    with ReplayServer(choose_scene) as server, tempfile.TemporaryDirectory() as scratch:
         prompts = [f"prompt {n}" for n in range(options.captures + 1)]
         run = start_run(Path(scratch), prompts, server.url, "--engine", "aio")
         run.wait()

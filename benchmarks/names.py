@@ -1,4 +1,4 @@
-"""False mentions of invented brands in real text, and the time that finding names takes.
+"""Counts false mentions of invented brands in real text, and times the search for names.
 
     python -m benchmarks.names FILE [--show]
 
@@ -16,20 +16,20 @@ from pathlib import Path
 from capture.study.brands import Brand
 from citepanel.analysis.matching.names import NameFinder
 
-EACH = 300
-TIMED = ["Harbor Ledger", "Dropbox", "Notion", "Marks & Spencer", "Nestlé", "Microsoft"]
+BRANDS_PER_KIND = 300
+TIMED_BRANDS = ["Harbor Ledger", "Dropbox", "Notion", "Marks & Spencer", "Nestlé", "Microsoft"]
 
 
-def invented(texts: list[str]) -> dict[str, list[str]]:
-    whole = " ".join(texts)
-    counts = Counter(re.findall(r"(?<= )[a-z]{2,}(?= )", whole))
+def invented_brands(texts: list[str]) -> dict[str, list[str]]:
+    all_text = " ".join(texts)
+    counts = Counter(re.findall(r"(?<= )[a-z]{2,}(?= )", all_text))
     words = [word for word, _ in counts.most_common() if len(word) > 2]
-    pairs = Counter(re.findall(r" ([a-z]+) and ([a-z]+) ", whole)).most_common()
+    pairs = Counter(re.findall(r" ([a-z]+) and ([a-z]+) ", all_text)).most_common()
     halves = (
-        f"{word[:at]} {word[at:]}"
+        f"{word[:cut]} {word[cut:]}"
         for word in words
-        for at in range(2, len(word) - 1)
-        if counts[word[:at]] > 2 and counts[word[at:]] > 2
+        for cut in range(2, len(word) - 1)
+        if counts[word[:cut]] > 2 and counts[word[cut:]] > 2
     )
     kinds = {
         "a word": [word.title() for word in words],
@@ -38,7 +38,7 @@ def invented(texts: list[str]) -> dict[str, list[str]]:
         "a word cut in two": [name.title() for name in halves],
         "two words and &": [f"{first} & {second}".title() for (first, second), _ in pairs],
     }
-    return {kind: names[:EACH] for kind, names in kinds.items()}
+    return {kind: names[:BRANDS_PER_KIND] for kind, names in kinds.items()}
 
 
 def main() -> None:
@@ -49,7 +49,7 @@ def main() -> None:
     lines = options.file.read_text("utf-8").split("\n")
     texts = [text for line in lines if line and (text := json.loads(line).get("text"))]
     print(f"{len(texts):,} texts of {sum(map(len, texts)):,} characters")
-    for kind, names in invented(texts).items():
+    for kind, names in invented_brands(texts).items():
         finder, found = NameFinder([Brand(name=names[0], aliases=names[1:])]), 0
         for text in texts:
             mentions = {mention.name: mention for mention in finder.find(text)}
@@ -57,9 +57,9 @@ def main() -> None:
             for name, mention in mentions.items() if options.show else ():
                 print(f"  {name}: {text[max(mention.start - 30, 0) : mention.end + 30]!r}")
         print(f"{kind}: {len(names)} brands, {found:,} mentions in {len(names) * len(texts):,}")
-    finder = NameFinder([Brand(name=name) for name in TIMED])
+    finder = NameFinder([Brand(name=name) for name in TIMED_BRANDS])
     seconds = min(timeit.repeat(lambda: list(map(finder.find, texts)), number=1, repeat=100))
-    print(f"{seconds / len(texts) * 1e6:.0f} microseconds a text, for {len(TIMED)} brands")
+    print(f"{seconds / len(texts) * 1e6:.0f} microseconds a text, for {len(TIMED_BRANDS)} brands")
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
-"""How quickly the report of 48,000 trials works in a browser, against that of 480.
+"""Times the report of 48,000 trials in a browser, against the report of 480.
 
-Run as `python -m benchmarks.report`. It needs 2 GB of room.
+Run as `python -m benchmarks.report`. It needs 2 GB of disk space.
 """
 
 import sys
@@ -23,19 +23,19 @@ TARGET = 10
 
 
 def seconds_in_browser(browser: Browser, path: Path) -> tuple[float, float, float]:
-    """The seconds to load a report, to list a headline's trials, and to show the last of them."""
+    """Times loading a report, listing a headline's trials, and showing the last of them."""
     tab = browser.new_page()
-    marks = [time.perf_counter()]
+    times = [time.perf_counter()]
     tab.goto(path.as_uri())
-    marks.append(time.perf_counter())
+    times.append(time.perf_counter())
     tab.locator(".tiles a").first.click()
     tab.wait_for_selector("dialog[open] .trial")
-    marks.append(time.perf_counter())
+    times.append(time.perf_counter())
     tab.locator("dialog .trial summary").last.click()
     tab.wait_for_selector("dialog .answer")
-    marks.append(time.perf_counter())
+    times.append(time.perf_counter())
     tab.close()
-    return marks[1] - marks[0], marks[2] - marks[1], marks[3] - marks[2]
+    return times[1] - times[0], times[2] - times[1], times[3] - times[2]
 
 
 def main() -> int:

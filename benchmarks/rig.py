@@ -25,7 +25,7 @@ def start_run(
 def start_window(
     folder: Path, window: str, url: str, *options: str, program: Path = TODAY
 ) -> subprocess.Popen[bytes]:
-    """Start `citepanel run`. Its messages are added to run.log in the folder."""
+    """Starts `citepanel run`. Its messages are added to run.log in the folder."""
     command = [program, "run", window]
     command += ["--base-url", url, "--headless", "--pause", "0", *options]
     with (folder / "run.log").open("ab") as log:
@@ -40,7 +40,7 @@ def start_window(
 
 
 def heavy_answer(page: Path) -> Answer:
-    """An answer of ten paragraphs and twenty sources, amid a saved page with its scripts off."""
+    """Returns a long answer, set inside a saved Google page whose scripts are turned off."""
     if not page.is_file():
         sys.exit(f"{page} is missing. Give the path of a saved Google results page instead.")
     data = page.read_bytes()
@@ -51,6 +51,7 @@ def heavy_answer(page: Path) -> Answer:
 
 
 def long_answer() -> Answer:
+    """Returns an answer of ten paragraphs and twenty sources."""
     sources = [Source(f"https://site-{n}.example/page", f"Page {n}") for n in range(20)]
     claims = tuple(
         Claim(f"Paragraph {n}" + " has a fair number of words" * 8, tuple(sources[2 * n :][:2]))

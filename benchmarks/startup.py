@@ -1,4 +1,4 @@
-"""`citepanel --help`, against `python -c "import typer"`."""
+"""Times `citepanel --help` against `python -c "import typer"`."""
 
 import shutil
 import statistics

@@ -1,4 +1,4 @@
-"""Seeded loads: no failed one may be a result, and every whole one must be read exactly.
+"""Checks on seeded loads that no failed load is a result, and each whole one is read exactly.
 
 Half are streams that stall, pause and break, asked with no pause. The others are the kinds in
 `loads`, asked with the default pause.
@@ -23,41 +23,41 @@ WORDS = ("harga", "café", "agency", "代理", "quote", "R&D", "<b>", "studio", 
 
 
 def seeded_answer(seed: int, longest_stall: float = 5.0) -> Answer:
-    chance = random.Random(seed)
+    rng = random.Random(seed)
     sources = [Source(f"https://s{n}.example/p?id={seed}", f"Source {n}") for n in range(8)]
     claims = tuple(
         Claim(
-            f"Claim {n} of {seed}: {' '.join(chance.choices(WORDS, k=8))}.",
-            tuple(chance.sample(sources[:6], chance.randint(0 if n else 1, 3))),
+            f"Claim {n} of {seed}: {' '.join(rng.choices(WORDS, k=8))}.",
+            tuple(rng.sample(sources[:6], rng.randint(0 if n else 1, 3))),
         )
-        for n in range(chance.randint(2, 5))
+        for n in range(rng.randint(2, 5))
     )
-    stalls = [chance.uniform(0, 0.15) for _ in range(len(claims) + 1)]
-    if chance.random() < 0.6:
-        stall = chance.choice([longest_stall, chance.uniform(0, longest_stall)])
-        stalls[chance.randrange(len(stalls))] = stall
-    early_cards = chance.random() < 0.25
+    stalls = [rng.uniform(0, 0.15) for _ in range(len(claims) + 1)]
+    if rng.random() < 0.6:
+        stall = rng.choice([longest_stall, rng.uniform(0, longest_stall)])
+        stalls[rng.randrange(len(stalls))] = stall
+    early_cards = rng.random() < 0.25
     # After a page that looks whole, an unpaced run promises to wait only for `quiet`.
-    gap = chance.uniform(0, 0.5 if early_cards else longest_stall)
-    breaks_after = chance.randint(1, len(claims)) if chance.random() < 0.25 else None
+    gap = rng.uniform(0, 0.5 if early_cards else longest_stall)
+    breaks_after = rng.randint(1, len(claims)) if rng.random() < 0.25 else None
     # After the last claim, a page that gives up may find that its stream has already ended.
     may_abort = breaks_after != len(claims)
     return Answer(
         claims,
         early_cards=early_cards,
-        behind_show_all=tuple(sources[6:]) if chance.random() < 0.3 else (),
-        block_delay=chance.choice([0, 0, chance.uniform(0, longest_stall / 3)]),
+        behind_show_all=tuple(sources[6:]) if rng.random() < 0.3 else (),
+        block_delay=rng.choice([0, 0, rng.uniform(0, longest_stall / 3)]),
         stalls=tuple(stalls),
-        gap=gap if chance.random() < 0.35 else None,
-        early_footer=chance.random() < 0.3,
-        loader=chance.random() < 0.7,
-        address=chance.choice([None, f"/v{seed}/reply"]),
-        reader=chance.choice(["fetch", "fetch", "xhr"]),
-        no_store=chance.random() < 0.5,
-        scrambled=chance.random() < 0.15,
-        background=chance.choice([None, "silent", "heartbeat"]),
+        gap=gap if rng.random() < 0.35 else None,
+        early_footer=rng.random() < 0.3,
+        loader=rng.random() < 0.7,
+        address=rng.choice([None, f"/v{seed}/reply"]),
+        reader=rng.choice(["fetch", "fetch", "xhr"]),
+        no_store=rng.random() < 0.5,
+        scrambled=rng.random() < 0.15,
+        background=rng.choice([None, "silent", "heartbeat"]),
         breaks_after=breaks_after,
-        breaks_by="abort" if may_abort and chance.random() < 0.4 else "cut",
+        breaks_by="abort" if may_abort and rng.random() < 0.4 else "cut",
     )
 
 
@@ -68,6 +68,7 @@ def stream_load(answer: Answer) -> Load:
 
 
 def traits(answer: Answer) -> list[str]:
+    """Names the difficulties that a stream has, by which the results are grouped."""
     present = {
         "streams": True,
         "5 s stall": max(answer.stalls) == 5,
@@ -102,25 +103,29 @@ def main() -> bool:
     for seed in seeds:
         answer = seeded_answer(seed)
         loads[f"stream {seed}"], kinds[f"stream {seed}"] = stream_load(answer), traits(answer)
-        turn, place = divmod(seed, len(KINDS))
-        kind = list(KINDS)[place]
-        made = KINDS[kind](Loads(f"load {seed}", turn // 2, fails=(turn + place) % 2 == 0))
-        loads[f"load {seed}"], kinds[f"load {seed}"] = made, [kind]
+        turn, index = divmod(seed, len(KINDS))
+        kind = list(KINDS)[index]
+        load = KINDS[kind](Loads(f"load {seed}", turn // 2, fails=(turn + index) % 2 == 0))
+        loads[f"load {seed}"], kinds[f"load {seed}"] = load, [kind]
     paced = ["--engine", "aio", "--pause", str(Profile(gl="my").pause)]
-    shares = []
+    batches = []
     for n in range(options.browsers):
         # Failures in a row lengthen the pause, so neighbours stay together: they alternate.
-        own = seeds[n * len(seeds) // options.browsers : (n + 1) * len(seeds) // options.browsers]
-        shares.insert(0, ([f"load {seed}" for seed in own], paced))
-        shares.append(([f"stream {seed}" for seed in own], ["--engine", ("aio", "ai-mode")[n % 2]]))
+        batch_seeds = seeds[
+            n * len(seeds) // options.browsers : (n + 1) * len(seeds) // options.browsers
+        ]
+        batches.insert(0, ([f"load {seed}" for seed in batch_seeds], paced))
+        batches.append(
+            ([f"stream {seed}" for seed in batch_seeds], ["--engine", ("aio", "ai-mode")[n % 2]])
+        )
     with (
         serving(loads) as server,
         tempfile.TemporaryDirectory() as scratch,
         ThreadPoolExecutor(options.browsers) as pool,
     ):
         runs = [
-            pool.submit(rows_of_run, Path(scratch, str(n)), prompts, server.url, given)
-            for n, (prompts, given) in enumerate(shares)
+            pool.submit(rows_of_run, Path(scratch, str(n)), prompts, server.url, run_options)
+            for n, (prompts, run_options) in enumerate(batches)
         ]
         rows = [row for run in runs for row in run.result()]
     seen, right = Counter(), Counter()

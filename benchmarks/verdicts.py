@@ -1,4 +1,4 @@
-"""How often verdicts agree with people's labels, beside word overlap and the model alone.
+"""Measures how often verdicts agree with people's labels, beside word overlap and a model alone.
 
     python -m benchmarks.verdicts [--pairs FILE] [--skip-alone]
 
@@ -36,6 +36,8 @@ NOT_CHOSEN = replace(
 
 
 class Pairs:
+    """The labelled pairs, each examined by the stages that need no model."""
+
     def __init__(self, path):
         self.rows = labelled.read_pairs(path)
         self.labels = np.array([LABELS.index(row["label"]) for row in self.rows])
@@ -44,10 +46,15 @@ class Pairs:
             examine(Statement(row["claim"]), [source_of("", plain_blocks(row["source_text"]))])
             for row in self.rows
         ]
-        self.asked = [at for at, result in enumerate(self.examined) if isinstance(result, Question)]
+        self.asked = [
+            index for index, result in enumerate(self.examined) if isinstance(result, Question)
+        ]
 
     def held_out(self, judge):
-        """A row of verdicts for each repeat. `judge` is given the pairs to learn from."""
+        """Cross-validates `judge`, and returns a row of verdicts for each repeat.
+
+        `judge` is given a mask of the pairs that it may learn from.
+        """
         random = np.random.default_rng(0)
         verdicts = np.zeros((REPEATS, len(self.rows)), int)
         for row in verdicts:
@@ -58,14 +65,18 @@ class Pairs:
         return verdicts
 
     def calibration(self, scores, known):
-        """Each origin weighs the same, and within it the supported claims as much as the rest."""
-        own = [at for at in self.asked if known[at]]
-        table = np.array([[*signs(self.examined[at], scores[at]), 1] for at in own])
-        labels, origins = self.labels[own], self.origins[own]
+        """Fits a calibration to the known pairs.
+
+        Each origin weighs the same, and within it the supported claims as much as the rest.
+        """
+        training = [index for index in self.asked if known[index]]
+        table = np.array([[*signs(self.examined[index], scores[index]), 1] for index in training])
+        labels, origins = self.labels[training], self.origins[training]
         kinds = np.unique(np.char.add(origins, (labels == 0).astype(str)), return_inverse=True)[1]
         shares = 1 / np.bincount(kinds)[kinds]
         fit = sm.GLM(labels == 0, table, sm.families.Binomial(), var_weights=shares).fit().params
-        # Halfway between calling 5% of supported claims major, and only half of unsupported ones.
+        # The threshold for `major` lies halfway between the one that gives it to 5% of supported
+        # claims and the one that gives it to only half of unsupported claims.
         support, whole_pages = table @ fit, origins == "wice"
         highest = np.quantile(support[whole_pages & (labels == 0)], 0.05)
         lowest = np.median(support[whole_pages & (labels == 2)])
@@ -74,33 +85,36 @@ class Pairs:
 
     def by_cascade(self, scores, calibration):
         judgements = (
-            conclude(result, scores[at], calibration) if at in scores else result
-            for at, result in enumerate(self.examined)
+            conclude(result, scores[index], calibration) if index in scores else result
+            for index, result in enumerate(self.examined)
         )
         return np.array([VERDICTS.index(judgement.severity) for judgement in judgements])
 
     def by_thresholds(self, score, known):
-        """The two that give the best sum of balanced accuracy and macro-F1, for each origin."""
+        """Gives verdicts by two thresholds on a score.
+
+        For each origin, they are the two with the best sum of balanced accuracy and macro-F1.
+        """
         verdicts = np.zeros(len(score), int)
         for origin in set(self.origins):
-            own = known & (self.origins == origin)
-            cuts = np.quantile(score[own], np.linspace(0.05, 0.95, 19))
-            tried = (2 - np.digitize(score, two) for two in combinations(cuts, 2))
+            training = known & (self.origins == origin)
+            cuts = np.quantile(score[training], np.linspace(0.05, 0.95, 19))
+            tried = (2 - np.digitize(score, thresholds) for thresholds in combinations(cuts, 2))
 
-            def worth(verdicts, own=own):
-                return measures(confusion(self.labels[own], verdicts[own]))[:2].sum()
+            def objective(verdicts, training=training):
+                return measures(confusion(self.labels[training], verdicts[training]))[:2].sum()
 
-            verdicts = np.where(self.origins == origin, max(tried, key=worth), verdicts)
+            verdicts = np.where(self.origins == origin, max(tried, key=objective), verdicts)
         return verdicts
 
     def report(self, name, verdicts):
         print(f"\n{name}")
         for origin in dict.fromkeys(self.origins):
-            own = self.origins == origin
-            labels, given = self.labels[own], np.atleast_2d(verdicts)[:, own]
+            in_origin = self.origins == origin
+            labels, given = self.labels[in_origin], np.atleast_2d(verdicts)[:, in_origin]
             figures = labelled.with_intervals(labels, given)
             names = ("balanced accuracy", "macro-F1", "major if not", "major if supported")
-            print(f"  {origin}, {own.sum()} pairs")
+            print(f"  {origin}, {in_origin.sum()} pairs")
             for measure, (value, low, high) in zip(names, figures, strict=True):
                 print(f"    {measure:19} {value:6.1%} ({low:.1%} to {high:.1%})")
             for label, counts in zip(LABELS, confusion(labels, given), strict=True):
@@ -116,7 +130,7 @@ def overlap(row):
     return len(words & set(content_words(row["source_text"]))) / max(len(words), 1)
 
 
-def likeliest(entailer, row):
+def best_entailment(entailer, row):
     passages = labelled.every_passage(row["source_text"])
     return max(
         scores.entailment for scores in entailer.each((text, row["claim"]) for text in passages)
@@ -125,16 +139,18 @@ def likeliest(entailer, row):
 
 def measure(pairs, model, *, alone):
     entailer = Entailer(model_folder(model, None, print))
-    questions = [pairs.examined[at] for at in pairs.asked]
+    questions = [pairs.examined[index] for index in pairs.asked]
     scores = dict(zip(pairs.asked, scored(entailer, questions), strict=True))
-    held_out = pairs.held_out(lambda own: pairs.by_cascade(scores, pairs.calibration(scores, own)))
+    held_out = pairs.held_out(
+        lambda known: pairs.by_cascade(scores, pairs.calibration(scores, known))
+    )
     pairs.report(f"The cascade with {model.repository}, cross-validated", held_out)
     print(" ", pairs.calibration(scores, np.ones(len(pairs.rows), bool)))
     if model is OF_ENGLISH:
         shipped = pairs.by_cascade(scores, model.calibration)
         pairs.report("The same as it is shipped, on the pairs that it was fitted on", shipped)
     if alone:
-        best = np.array([likeliest(entailer, row) for row in pairs.rows])
+        best = np.array([best_entailment(entailer, row) for row in pairs.rows])
         held_out = pairs.held_out(lambda known: pairs.by_thresholds(best, known))
         pairs.report("That model alone on every passage, cross-validated", held_out)
 
@@ -142,7 +158,9 @@ def measure(pairs, model, *, alone):
 def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("--pairs", type=Path, default=labelled.PAIRS)
-    parser.add_argument("--skip-alone", action="store_true", help="It takes the most time.")
+    parser.add_argument(
+        "--skip-alone", action="store_true", help="Skip the model alone, which is slowest."
+    )
     options = parser.parse_args()
     pairs = Pairs(options.pairs)
     shares = np.array([overlap(row) for row in pairs.rows])

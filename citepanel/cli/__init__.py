@@ -1,4 +1,8 @@
-"""The command line. Each command imports its work when it runs, so that `--help` is quick."""
+"""The command line, with one module for each command or group of commands.
+
+`options` and `output` hold what they share, and `display` what they print for people. Each command
+imports its work when it runs, so that `--help` is quick.
+"""
 
 import os
 import sys
@@ -36,8 +40,18 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-_OF_STUDIES = (init.init, demo.demo, run.run, status.status, rows.rows, report.report, audit.audit)
-for command in (*_OF_STUDIES, extract.extract, reextract.reextract, debug.debug):
+for command in (
+    init.init,
+    demo.demo,
+    run.run,
+    status.status,
+    rows.rows,
+    report.report,
+    audit.audit,
+    extract.extract,
+    reextract.reextract,
+    debug.debug,
+):
     app.command()(command)
 app.add_typer(browser.app, name="browser")
 app.add_typer(study.app, name="study")
@@ -66,6 +80,7 @@ def _root(
 
 
 def main() -> None:
+    """Runs the command line, and turns any error that a user can cause into a message."""
     use_utf8()
     try:
         app(prog_name="citepanel")

@@ -1,4 +1,4 @@
-"""`citepanel browser`."""
+"""`citepanel browser`: sets up and checks the browser that captures pages."""
 
 import typer
 
@@ -26,7 +26,7 @@ def install(study: StudyOption = HERE, profile: ProfileOption = None) -> None:
 def login(
     study: StudyOption = HERE, profile: ProfileOption = None, base_url: BaseUrlOption = None
 ) -> None:
-    """Open a profile on a search, to clear a wall or to sign in."""
+    """Open the browser, to clear a wall or to sign in."""
     from capture.browser.data_folder import data_folder
     from capture.browser.login import log_in
     from capture.profile import GOOGLE, checked_base_url

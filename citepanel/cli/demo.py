@@ -1,4 +1,4 @@
-"""`citepanel demo`."""
+"""`citepanel demo`: captures a synthetic study and reports on it."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from citepanel.cli.options import HeadlessOption
-from citepanel.cli.output import say
+from citepanel.cli.output import command_line, say
 
 if TYPE_CHECKING:
     from citepanel.analysis.sample import Sample
 
-_SYNTHETIC = (
-    "The data is synthetic: invented answers, served on this machine. No one else is asked."
+_SYNTHETIC_NOTE = (
+    "The data is synthetic: invented answers, served on this machine. No site is contacted."
 )
 
 
@@ -28,26 +28,30 @@ def demo(
     from capture.study.status import study_status
     from citepanel.cli.display.run_progress import RunProgress
     from citepanel.cli.display.tables import print_outcomes
-    from citepanel.cli.output import command_line
     from citepanel.cli.report import usual_path, write_page
-    from citepanel.demo.study import free_folder, run_demo
+    from citepanel.demo.study import run_demo, unused_folder
     from citepanel.report.build import Order, prepare
 
-    folder = study or free_folder()
-    say(_SYNTHETIC)
+    folder = study or unused_folder()
+    say(_SYNTHETIC_NOTE)
     if not run_demo(folder, RunProgress, say, headless=headless):
         say(f"The demo did not finish. What it captured is in {folder}.")
         raise typer.Exit(1)
     print("\nOutcomes (synthetic data)\n")
-    print_outcomes([tally for one in study_status(Study(folder)) for tally in one.tallies])
+    print_outcomes([tally for window in study_status(Study(folder)) for tally in window.tallies])
     report = prepare(Order(folder))
     _print_sites(report.findings.sample)
     print(flush=True)
-    where = ("--study", str(folder))
-    tries = [command_line("audit", *where), command_line("rows", *where, "--out", "demo.xlsx")]
-    tries.append(command_line("verify", "repairs", *where))
-    say(_SYNTHETIC)
-    say("\n  ".join([f"The study, with every page and screenshot, is in {folder}. Try:", *tries]))
+    study_words = ("--study", str(folder))
+    commands = [
+        command_line("audit", *study_words),
+        command_line("rows", *study_words, "--out", "demo.xlsx"),
+    ]
+    commands.append(command_line("verify", "repairs", *study_words))
+    say(_SYNTHETIC_NOTE)
+    say(
+        "\n  ".join([f"The study, with every page and screenshot, is in {folder}. Try:", *commands])
+    )
     say("")
     write_page(report, usual_path(folder), folder)
 
@@ -62,8 +66,8 @@ def _print_sites(sample: "Sample") -> None:
     print_table(
         ["site", "engine", "of answers shown", "of searches made"],
         [
-            [site, engine, *(f"{cited}/{whole} = {cited / whole:.1%}" for whole in wholes)]
-            for site, engine, cited, *wholes in leading[
+            [site, engine, *(f"{cited}/{total} = {cited / total:.1%}" for total in totals)]
+            for site, engine, cited, *totals in leading[
                 "site", "engine", "cited", "completed", "searches"
             ].rows()
         ],

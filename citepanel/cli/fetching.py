@@ -22,7 +22,7 @@ Retry = Annotated[
 ]
 Pause = Annotated[
     float | None,
-    typer.Option(metavar="SECONDS", help="Between two requests to one site. Default: 2."),
+    typer.Option(metavar="SECONDS", help="The wait between requests to one site. Default: 2."),
 ]
 StandIn = Annotated[
     str | None, typer.Option(metavar="URL", help="Ask this server in place of every site.")
@@ -30,11 +30,12 @@ StandIn = Annotated[
 
 
 def manner(pause: float | None, url: str | None, *, offline: bool, retry: bool) -> "Manner | None":
+    """Checks the options, and returns how to fetch pages, or None if nothing is to be fetched."""
     from capture.profile import checked_base_url
     from citepanel.cited_pages.fetching import USUAL_PAUSE, Manner
 
     if offline and (retry or url):
-        raise InputError("--offline fetches nothing. Leave it out, or --retry and --base-url.")
+        raise InputError("--offline fetches nothing. Use it without --retry and --base-url.")
     if pause is not None and not (math.isfinite(pause) and pause >= 0):
         raise InputError("--pause must be a number of seconds, such as 2.")
     stand_in = url and checked_base_url(url, example="http://127.0.0.1:8000")
@@ -51,12 +52,13 @@ def show_progress(done: int, total: int) -> None:
 
 
 def say_of_fetches(endings: "Counter[str]") -> None:
+    """Says how many fetches ended in each way, and what can be done about failures."""
     from citepanel.cited_pages.fetching import NOT_REQUESTED
 
     if endings:
         say(f"Pages: {', '.join(f'{count:,} {name}' for name, count in endings.most_common())}.")
     if endings["failed"] or endings["blocked"]:
-        say("--retry asks again for those that failed or were blocked.")
+        say("--retry asks again for the pages that failed or were blocked.")
     if endings[NOT_REQUESTED]:
         say(
             "A page is not requested if its address is private, if its site has asked for fewer "

@@ -29,20 +29,21 @@ HeadlessOption = Annotated[
     bool, typer.Option("--headless", help="Run the browser without a window.")
 ]
 WindowsArgument = Annotated[
-    str | None, typer.Argument(metavar="WINDOW", help="Default: every window.")
+    str | None, typer.Argument(metavar="WINDOW", help="Only this window. Default: every window.")
 ]
 PanelOption = Annotated[
-    Path | None, typer.Option("--panel", metavar="FILE", help="The prompts. Default: the study's.")
+    Path | None,
+    typer.Option("--panel", metavar="FILE", help="The file of prompts. Default: the study's."),
 ]
 LateOption = Annotated[
-    bool, typer.Option("--late", help="Go on after the window's 48 hours, and mark those rows.")
+    bool, typer.Option("--late", help="Go on after the window's 48 hours, marking rows as late.")
 ]
 ColumnsOption = Annotated[
     list[str] | None,
     typer.Option(
         "--column",
         metavar="NAME=HEADING",
-        help="Which column of a table holds what, as in answer=Antwort. May be repeated.",
+        help="The heading of a table's column, as in answer=Antwort; may be repeated.",
     ),
 ]
 DatesOption = Annotated[
@@ -55,31 +56,38 @@ EnginesOption = Annotated[
     typer.Option(
         "--engine",
         metavar="E",
-        help="aio, ai-mode, gemini or openai; may be repeated. Default: the first two.",
+        help="The engine: aio, ai-mode, gemini or openai; may be repeated. "
+        "Default: aio and ai-mode.",
     ),
 ]
 DrawsOption = Annotated[
-    int | None, typer.Option("--draws", metavar="N", help="Times to ask each prompt. Default: 1.")
+    int | None,
+    typer.Option("--draws", metavar="N", help="How many times to ask each prompt. Default: 1."),
 ]
 RulesOption = Annotated[
     list[str] | None,
     typer.Option(
-        "--rule", metavar="NAME", help="From `rule list`, or your own .py file; may be repeated."
+        "--rule",
+        metavar="NAME",
+        help="A rule from `rule list`, or your own .py file; may be repeated.",
     ),
 ]
 EngineOption = Annotated[
     str | None,
     typer.Option(
-        "--engine", metavar="E", help="Such as aio or ai-mode. Default: found from the page."
+        "--engine", metavar="E", help="The engine, such as aio. Default: found from the page."
     ),
 ]
 DrawOption = Annotated[
-    int | None, typer.Option("--draw", metavar="N", min=1, help="Which draw of a trial's prompt.")
+    int | None, typer.Option("--draw", metavar="N", min=1, help="The number of the trial's draw.")
 ]
 AttemptOption = Annotated[
     int | None,
     typer.Option(
-        "--attempt", metavar="N", min=1, help="Which try at a trial. Default: the one that counts."
+        "--attempt",
+        metavar="N",
+        min=1,
+        help="The number of the attempt. Default: the one that counts.",
     ),
 ]
 AttachOption = Annotated[
@@ -93,6 +101,6 @@ TimeoutOption = Annotated[
     typer.Option(
         "--timeout",
         metavar="SECONDS",
-        help="The limit for one trial. Default: 45, or 180 for an API.",
+        help="The time limit for one trial. Default: 45, or 180 for an API.",
     ),
 ]

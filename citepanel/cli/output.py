@@ -1,4 +1,7 @@
-"""Data to stdout and messages to stderr, with text from users and pages staying text."""
+"""Writes data to stdout and messages to stderr, and quotes commands for the user to type next.
+
+Text from users and pages stays text: a terminal is never given a character that it would act on.
+"""
 
 import io
 import os
@@ -19,26 +22,34 @@ if TYPE_CHECKING:
     from capture.study.records import TrialKey
 
 
-_ACTIVE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+_CONTROL_CHARACTER = re.compile(
+    "[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]"
+)
+_NEEDS_NO_QUOTES = re.compile(r"[\w./:\\=-]+")
 
 
 def use_utf8() -> None:
-    """On Windows, a pipe or a file would get the ANSI code page, which lacks most scripts."""
+    """Sets both output streams to UTF-8.
+
+    On Windows, a pipe or a file would get the ANSI code page, which lacks most scripts.
+    """
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
 
 
 def inert(text: str) -> str:
-    """Spell out the characters that a terminal would act on."""
-    return _ACTIVE.sub(lambda match: ascii(match[0])[1:-1], text)
+    """Escapes the characters that a terminal would act on."""
+    return _CONTROL_CHARACTER.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
 def one_line(text: str) -> str:
+    """Escapes text for a terminal, and turns its tabs and line ends into spaces."""
     return inert(re.sub(r"[\t\n]", " ", text))
 
 
 def say(message: str) -> None:
+    """Prints a message on stderr."""
     # A full disk under a log file, or a closed terminal, must not end a window.
     with suppress(OSError):
         print(inert(message), file=sys.stderr, flush=True)
@@ -51,11 +62,11 @@ def warn(message: str) -> None:
 @contextmanager
 def showing_input_warnings() -> Iterator[None]:
     """Shows each InputWarning once as a plain message, however often its file is read."""
-    usual, shown = warnings.showwarning, set[str]()
+    show_other, shown = warnings.showwarning, set[str]()
 
     def show(message: Warning | str, category: type[Warning], *where: Any) -> None:
         if category is not InputWarning:
-            usual(message, category, *where)
+            show_other(message, category, *where)
         elif str(message) not in shown:
             shown.add(str(message))
             warn(str(message))
@@ -66,6 +77,7 @@ def showing_input_warnings() -> Iterator[None]:
 
 
 def write_data(data: bytes) -> None:
+    """Writes bytes to stdout, after any text that is waiting there."""
     sys.stdout.flush()
     sys.stdout.buffer.write(data)
     sys.stdout.buffer.flush()
@@ -75,24 +87,26 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-# JOINED: Commands for the user to type next, quoted for their shell.
-
-_PLAIN = re.compile(r"[\w./:\\=-]+")
-
-
 def command_line(*arguments: str) -> str:
+    """Returns a citepanel command, quoted for the user's shell."""
     quote = quoted_for_windows if os.name == "nt" else shlex.quote
     return " ".join(["citepanel", *map(quote, arguments)])
 
 
 def quoted_for_windows(word: str) -> str:
-    """`list2cmdline` leaves & and brackets bare, which cmd and PowerShell both act on."""
+    """Quotes a word for cmd and PowerShell.
+
+    `list2cmdline` alone leaves & and brackets bare, and both shells act on them.
+    """
     quoted = subprocess.list2cmdline([word])
-    return quoted if quoted.startswith('"') or _PLAIN.fullmatch(word) else f'"{quoted}"'
+    return quoted if quoted.startswith('"') or _NEEDS_NO_QUOTES.fullmatch(word) else f'"{quoted}"'
 
 
 def options(given: Mapping[str, object]) -> list[str]:
-    """True is a flag, and None or False is left out."""
+    """Turns options and their values into a command's words.
+
+    An option that is True is a flag, and one that is None or False is left out.
+    """
     words = []
     for name, value in given.items():
         if value is True:
@@ -103,10 +117,12 @@ def options(given: Mapping[str, object]) -> list[str]:
 
 
 def in_study(folder: Path) -> list[str]:
+    """Returns the `--study` option for a folder, or nothing if it is the current folder."""
     return options({"--study": folder != HERE and folder})
 
 
 def debug_command(key: "TrialKey", study: Path) -> str:
+    """Returns the command that shows a trial: `debug` for a page, or `rows` for an API's answer."""
     window, prompt_id, engine, _, draw = key
     if not engine.is_surface:
         return command_line("rows", window, *in_study(study))

@@ -1,73 +1,81 @@
-"""The crawlers of AI services, as their operators describe them."""
+"""The crawlers of AI services as their operators describe them, and their user agents."""
 
 import re
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import lru_cache
+from typing import NamedTuple
 from urllib.parse import unquote
 
 
 class Purpose(StrEnum):
+    """What a crawler fetches pages for."""
+
     TRAINING = "training"
     SEARCH = "search"
     USER = "user"
-    """It fetches a page because a user of the service asked something."""
+    """The crawler fetches a page because a user of the service asked something."""
 
 
 @dataclass(frozen=True, slots=True)
 class Agent:
+    """One crawler, under one name."""
+
     token: str
-    """Its name in robots.txt, and in its user agent."""
+    """The crawler's name in robots.txt and in its user agent."""
     operator: str
     purpose: Purpose
     in_logs: bool = True
-    """False for a name that only robots.txt knows: another crawler does the fetching."""
+    """Whether the name is ever sent. Some are only for robots.txt, and another crawler fetches."""
     heeds_robots: bool = True
-    """False if its operator says that robots.txt may not apply to it."""
+    """Whether the crawler obeys robots.txt. Some operators say that it may not."""
     remark: str = ""
     search_engine: bool = False
-    """True for an ordinary search crawler. It feeds AI answers, but would come without them."""
+    """Whether it crawls for ordinary search, which feeds AI answers but would come without them."""
     else_obeys: str | None = None
-    """The crawler whose rules it follows, in a robots.txt that has none for it."""
+    """The crawler whose rules this one follows where a robots.txt has none for it."""
 
 
-_T, _S, _U = Purpose
 AGENTS = (
-    Agent("GPTBot", "OpenAI", _T),
-    Agent("OAI-SearchBot", "OpenAI", _S),
-    Agent("ChatGPT-User", "OpenAI", _U, heeds_robots=False),
-    Agent("ClaudeBot", "Anthropic", _T),
-    Agent("Claude-SearchBot", "Anthropic", _S),
-    Agent("Claude-User", "Anthropic", _U),
-    Agent("PerplexityBot", "Perplexity", _S),
-    Agent("Perplexity-User", "Perplexity", _U, heeds_robots=False),
-    Agent("Google-Extended", "Google", _T, in_logs=False, remark="also Gemini's grounding"),
+    Agent("GPTBot", "OpenAI", Purpose.TRAINING),
+    Agent("OAI-SearchBot", "OpenAI", Purpose.SEARCH),
+    Agent("ChatGPT-User", "OpenAI", Purpose.USER, heeds_robots=False),
+    Agent("ClaudeBot", "Anthropic", Purpose.TRAINING),
+    Agent("Claude-SearchBot", "Anthropic", Purpose.SEARCH),
+    Agent("Claude-User", "Anthropic", Purpose.USER),
+    Agent("PerplexityBot", "Perplexity", Purpose.SEARCH),
+    Agent("Perplexity-User", "Perplexity", Purpose.USER, heeds_robots=False),
+    Agent(
+        "Google-Extended",
+        "Google",
+        Purpose.TRAINING,
+        in_logs=False,
+        remark="also Gemini's grounding",
+    ),
     Agent(
         "Googlebot",
         "Google",
-        _S,
+        Purpose.SEARCH,
         remark="Search, with AI Overviews and AI Mode",
         search_engine=True,
     ),
-    Agent("Google-Agent", "Google", _U, heeds_robots=False),
-    Agent("Gemini-Deep-Research", "Google", _U),
-    Agent("Applebot-Extended", "Apple", _T, in_logs=False),
-    Agent("Applebot", "Apple", _S, else_obeys="Googlebot"),
-    Agent("meta-externalagent", "Meta", _T),
-    Agent("meta-webindexer", "Meta", _S),
-    Agent("meta-externalfetcher", "Meta", _U, heeds_robots=False),
-    Agent("Amazonbot", "Amazon", _T),
-    Agent("Amzn-SearchBot", "Amazon", _S, remark="may obey other search bots' rules"),
-    Agent("Amzn-User", "Amazon", _U, heeds_robots=False),
-    Agent("bingbot", "Microsoft", _S, remark="Bing, with Copilot", search_engine=True),
-    Agent("CCBot", "Common Crawl", _T),
-    Agent("Bytespider", "ByteDance", _T),
-    Agent("MistralAI-User", "Mistral", _U),
-    Agent("DuckAssistBot", "DuckDuckGo", _U),
+    Agent("Google-Agent", "Google", Purpose.USER, heeds_robots=False),
+    Agent("Gemini-Deep-Research", "Google", Purpose.USER),
+    Agent("Applebot-Extended", "Apple", Purpose.TRAINING, in_logs=False),
+    Agent("Applebot", "Apple", Purpose.SEARCH, else_obeys="Googlebot"),
+    Agent("meta-externalagent", "Meta", Purpose.TRAINING),
+    Agent("meta-webindexer", "Meta", Purpose.SEARCH),
+    Agent("meta-externalfetcher", "Meta", Purpose.USER, heeds_robots=False),
+    Agent("Amazonbot", "Amazon", Purpose.TRAINING),
+    Agent("Amzn-SearchBot", "Amazon", Purpose.SEARCH, remark="may obey other search bots' rules"),
+    Agent("Amzn-User", "Amazon", Purpose.USER, heeds_robots=False),
+    Agent("bingbot", "Microsoft", Purpose.SEARCH, remark="Bing, with Copilot", search_engine=True),
+    Agent("CCBot", "Common Crawl", Purpose.TRAINING),
+    Agent("Bytespider", "ByteDance", Purpose.TRAINING),
+    Agent("MistralAI-User", "Mistral", Purpose.USER),
+    Agent("DuckAssistBot", "DuckDuckGo", Purpose.USER),
 )
 
-
-# JOINED: Which crawler a user agent claims to be.
 
 _BY_TOKEN = {agent.token.lower(): agent for agent in AGENTS}
 # A name in a link, in an e-mail address or after "like" is not the sender's own. Googlebot-Image
@@ -77,31 +85,40 @@ _TOKEN = re.compile(
     rf"(?<![\w./@-])(?<!like )({'|'.join(map(re.escape, _BY_TOKEN))})(?![\w@-]|\.[a-z])(/?)"
 )
 _NO_USER_AGENT = re.compile(r"https?://\S*|[\da-f:., -]*")
-_LONGEST_REMEMBERED = 500
-
-Claim = tuple[bool, Agent | None]
-"""Whether there is a user agent at all, and the crawler that it names."""
+_LONGEST_CACHED = 500
 
 
-def claim_of(user_agent: str) -> Claim:
-    return _remembered(user_agent) if len(user_agent) <= _LONGEST_REMEMBERED else _claim(user_agent)
+class Sender(NamedTuple):
+    """Who a request says that it is from. Nothing proves it."""
+
+    has_user_agent: bool
+    agent: Agent | None
 
 
-def _claim(user_agent: str) -> Claim:
+def sender_of(user_agent: str) -> Sender:
+    """Finds the crawler that a user agent names, if it names one."""
+    find = _cached_sender if len(user_agent) <= _LONGEST_CACHED else _sender
+    return find(user_agent)
+
+
+def _sender(user_agent: str) -> Sender:
     text = unquote(user_agent).lower()
     # A referer or a client's address in its place means that the fields are in another order.
     if _NO_USER_AGENT.fullmatch(text):
-        return False, None
+        return Sender(has_user_agent=False, agent=None)
     if not any(map(text.__contains__, _BY_TOKEN)):
-        return True, None
+        return Sender(has_user_agent=True, agent=None)
     named = [(_BY_TOKEN[name], bool(slash)) for name, slash in _TOKEN.findall(_LINK.sub(" ", text))]
-    return True, min(named, key=_precedence)[0] if named else None
+    return Sender(has_user_agent=True, agent=min(named, key=_precedence)[0] if named else None)
+
+
+_cached_sender = lru_cache(maxsize=8192)(_sender)
 
 
 def _precedence(named: tuple[Agent, bool]) -> tuple[bool, ...]:
-    """Crawlers borrow a search engine's name to be let in, and give a version with their own."""
+    """Orders the names in one user agent, with the sender's own first.
+
+    Crawlers borrow a search engine's name to be let in, and give a version with their own.
+    """
     agent, has_version = named
     return not agent.in_logs, agent.search_engine, not has_version
-
-
-_remembered = lru_cache(maxsize=8192)(_claim)

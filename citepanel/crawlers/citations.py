@@ -1,4 +1,4 @@
-"""The pages that were crawled, set against those that were cited."""
+"""Compares the pages that were crawled with the pages that a study's answers cite."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -9,43 +9,55 @@ from citepanel.analysis.matching.domains import link_match
 from citepanel.analysis.sample import ANSWERED, PARTLY_READ, SEARCHED, Sample
 from citepanel.cited_pages.addresses import Kind, Page, cited_page
 from citepanel.crawlers import tables
-from citepanel.crawlers.tables import page_line
-from citepanel.crawlers.traffic import Traffic
+from citepanel.crawlers.traffic import SiteTraffic
 from citepanel.tables.columns import Filled, Result
 from citepanel.tables.figures import Line, counted, some, span
 
-# JOINED: The pages of a site that a study's answers cite.
+_NOTES = (
+    "Never cited means that no answer to this study's prompts cites the page. Crawled means that "
+    "an AI crawler fetched it in these logs: redirects, errors, robots.txt, sitemaps and assets "
+    "are left out.",
+    "Google's AI answers draw on Googlebot's index, and any engine may cite a page that was "
+    "fetched before these logs begin. Neither list shows that crawling causes citation.",
+)
 
 
 @dataclass
-class Citing:
+class CitingAnswers:
+    """The answers that cite one page."""
+
     trials: set[int] = field(default_factory=set)
     engines: set[str] = field(default_factory=set)
 
 
 @dataclass(frozen=True)
-class Cited:
-    pages: dict[Page, Citing]
-    unknown: int
-    """Citations that may be of the site, and do not give their page."""
+class SiteCitations:
+    """The pages of a site that a study's answers cite, and what the study may have missed."""
+
+    pages: dict[Page, CitingAnswers]
+    without_address: int
+    """The number of citations that may be of the site, but do not give their page."""
     partly_read: int
-    """Answers whose sources may not all have been read."""
+    """The number of answers whose sources may not all have been read."""
     answers: int
     failed: int
+    """The number of trials that failed."""
     engines: list[str]
     days: tuple[str, str]
+    """The study's first and last day."""
     warnings: tuple[str, ...]
 
 
-def cited_on(domains: Sequence[str], sample: Sample) -> Cited:
+def site_citations(domains: Sequence[str], sample: Sample) -> SiteCitations:
+    """Finds the pages on these domains that the sample's answers cite."""
     answers = sample.where(ANSWERED)
     if answers.trials.is_empty():
         raise InputError(
             "The study has no finished answer, so nothing can be said of what is cited. "
             "See `citepanel status`, or leave out --study."
         )
-    pages: defaultdict[Page, Citing] = defaultdict(Citing)
-    unknown = 0
+    pages: defaultdict[Page, CitingAnswers] = defaultdict(CitingAnswers)
+    without_address = 0
     links = sample.keyed(sample.citations, "engine").group_by("url", "site").agg("trial", "engine")
     for url, site, trials, engines in links.iter_rows():
         if link_match(url, site, domains) is False:
@@ -54,10 +66,10 @@ def cited_on(domains: Sequence[str], sample: Sample) -> Cited:
             pages[page].trials.update(trials)
             pages[page].engines.update(engines)
         else:
-            unknown += len(trials)
-    return Cited(
+            without_address += len(trials)
+    return SiteCitations(
         dict(pages),
-        unknown,
+        without_address,
         sample.where(PARTLY_READ).trials.height,
         answers.trials.height,
         sample.where(~SEARCHED).trials.height,
@@ -67,89 +79,89 @@ def cited_on(domains: Sequence[str], sample: Sample) -> Cited:
     )
 
 
-_NOTES = (
-    "Never cited means by no answer to this study's prompts. Crawled means fetched by an AI "
-    "crawler in these logs: redirects, errors, robots.txt, sitemaps and assets are left out.",
-    "Google's AI answers draw on Googlebot's index, and any engine may cite a page that was "
-    "fetched before these logs begin. Neither list shows that crawling causes citation.",
-)
+def with_citations(result: Result, traffic: SiteTraffic, cited: SiteCitations) -> Result:
+    """Adds the comparison with a study to the result of reading the logs."""
 
-
-def joined(result: Result, traffic: Traffic, cited: Cited) -> Result:
-    def line(page: Page) -> Line:
-        citing = cited.pages.get(page, Citing())
-        own = {"answers": len(citing.trials), "engines": sorted(citing.engines)}
-        return {**page_line(page, traffic.pages.listed.get(page, {})), **own}
+    def line_of(page: Page) -> Line:
+        citing = cited.pages.get(page, CitingAnswers())
+        columns = {"answers": len(citing.trials), "engines": sorted(citing.engines)}
+        return {**tables.page_line(page, traffic.pages.listed.get(page, {})), **columns}
 
     most_cited = sorted(cited.pages, key=lambda page: (-len(cited.pages[page].trials), page))
-    covered = [line(page) for page in most_cited if page.host in traffic.hosts]
+    covered = [line_of(page) for page in most_cited if page.host in traffic.hosts]
     elsewhere = [page for page in most_cited if page.host not in traffic.hosts]
-    missed = [one for one in covered if not one["ai_fetches"]]
-    others = (page for page in sorted(traffic.pages.listed) if page not in cited.pages)
-    crawled = map(line, (page for page in others if page.kind is Kind.PAGE))
-    uncited = tables.CRAWLED_NOT_CITED.filled(one for one in crawled if one["ai_fetches"])
-    joined = [
+    not_crawled = [line for line in covered if not line["ai_fetches"]]
+    not_cited = (page for page in sorted(traffic.pages.listed) if page not in cited.pages)
+    crawled = map(line_of, (page for page in not_cited if page.kind is Kind.PAGE))
+    uncited = tables.CRAWLED_NOT_CITED.filled(line for line in crawled if line["ai_fetches"])
+    study_tables = [
         replace(uncited, frame=uncited.frame.sort("ai_fetches", "page", descending=[True, False])),
-        tables.CITED_NOT_CRAWLED.filled(missed),
-        tables.CITED_AND_CRAWLED.filled(one for one in covered if one["ai_fetches"]),
-        tables.CITED_ON_OTHER_HOSTS.filled(map(line, elsewhere)),
+        tables.CITED_NOT_CRAWLED.filled(not_crawled),
+        tables.CITED_AND_CRAWLED.filled(line for line in covered if line["ai_fetches"]),
+        tables.CITED_ON_OTHER_HOSTS.filled(map(line_of, elsewhere)),
     ]
     headline = {
         "domains": list(traffic.domains),
         "study_first_day": cited.days[0],
         "study_last_day": cited.days[1],
         "answers": cited.answers,
-        "citations_without_address": cited.unknown,
+        "citations_without_address": cited.without_address,
     }
     return replace(
         result,
-        tables=[*result.tables, *joined],
+        tables=[*result.tables, *study_tables],
         headline=result.headline | headline,
-        findings=[*result.findings, *_findings(traffic, cited, uncited, covered, missed)],
+        findings=[*result.findings, *_findings(traffic, cited, uncited, covered, not_crawled)],
         notes=[*result.notes, *_NOTES],
-        warnings=[*result.warnings, *cited.warnings, *_doubts(traffic, cited, elsewhere)],
+        warnings=[*result.warnings, *cited.warnings, *_warnings(traffic, cited, elsewhere)],
     )
 
 
 def _findings(
-    traffic: Traffic, cited: Cited, uncited: Filled, covered: list[Line], missed: list[Line]
+    traffic: SiteTraffic,
+    cited: SiteCitations,
+    uncited: Filled,
+    covered: list[Line],
+    not_crawled: list[Line],
 ) -> Iterator[str]:
     yield (
         f"The study has {counted(cited.answers, 'answer')} ({', '.join(cited.engines)}) from "
         f"{span(*cited.days)}. The logs are from {span(*traffic.days())}."
     )
-    doubts = []
-    if cited.unknown:
-        doubts.append(f"perhaps fewer, as {counted(cited.unknown, 'citation')} gave no address")
+    caveats = []
+    if cited.without_address:
+        caveats.append(
+            f"perhaps fewer, as {counted(cited.without_address, 'citation')} gave no address"
+        )
     if cited.partly_read:
-        doubts.append(
+        caveats.append(
             f"perhaps fewer, as {counted(cited.partly_read, 'answer')} had unread sources"
         )
     if traffic.pages.unlisted[True]:
-        doubts.append("perhaps more, as not every page is listed")
-    doubt = f" ({'; '.join(doubts)})" if doubts else ""
-    yield f"Crawled but never cited: {counted(len(uncited), 'page')}{doubt}."
-    indexed = sum(bool(line["search_engine_fetches"]) for line in missed)
+        caveats.append("perhaps more, as not every page is listed")
+    caveat = f" ({'; '.join(caveats)})" if caveats else ""
+    yield f"Crawled but never cited: {counted(len(uncited), 'page')}{caveat}."
+    indexed = sum(bool(line["search_engine_fetches"]) for line in not_crawled)
     yield (
-        f"Cited but not fetched by an AI crawler: {len(missed):,} of "
+        f"Cited but not fetched by an AI crawler: {len(not_crawled):,} of "
         f"{counted(len(covered), 'cited page')}."
-        + (f" Googlebot or bingbot fetched {indexed:,} of those." if missed else "")
+        + (f" Googlebot or bingbot fetched {indexed:,} of those." if not_crawled else "")
     )
 
 
-def _doubts(traffic: Traffic, cited: Cited, elsewhere: list[Page]) -> Iterator[str]:
+def _warnings(traffic: SiteTraffic, cited: SiteCitations, elsewhere: list[Page]) -> Iterator[str]:
     domains = some(list(traffic.domains))
-    if cited.unknown:
+    if cited.without_address:
         yield (
-            f'"Never cited" is uncertain: {counted(cited.unknown, "citation")} that may be of '
-            f"{domains} gave no address. `citepanel study resolve` follows redirects."
+            f'"Never cited" is uncertain: {counted(cited.without_address, "citation")} that may '
+            f"be of {domains} gave no address. `citepanel study resolve` follows redirects."
         )
     if cited.partly_read:
         yield (
             f'"Never cited" is uncertain: {counted(cited.partly_read, "answer")} had unread '
             f"sources, which may be of {domains}. See `citepanel status`."
         )
-    if not (cited.pages or cited.unknown or cited.partly_read):
+    if not (cited.pages or cited.without_address or cited.partly_read):
         yield f"No answer cites {domains}. Check that this is the site of the logs."
     if cited.failed:
         yield f"{counted(cited.failed, 'trial')} failed, and may have cited other pages."

@@ -1,9 +1,8 @@
-"""The tables of `verify crawlers`."""
+"""The tables of `verify crawlers`: their definitions, and their lines from a site's traffic."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
-from operator import itemgetter
 
 import polars as pl
 
@@ -11,33 +10,44 @@ from capture.errors import InputError
 from capture.files.safe_names import plain_name
 from citepanel.cited_pages.addresses import Page
 from citepanel.crawlers.agents import AGENTS, Purpose
-from citepanel.crawlers.log_reader import Account
-from citepanel.crawlers.traffic import OTHER, Traffic, Visit, Visits
-from citepanel.tables.columns import NO_CONDITIONS, Layout, Result, View
+from citepanel.crawlers.log_reader import LineCounts
+from citepanel.crawlers.traffic import OTHER, RequestTally, RequestType, SiteTraffic
+from citepanel.tables.columns import NO_CONDITIONS, Filled, Layout, Result, View
 from citepanel.tables.figures import Cell, Line, percent
 from citepanel.tables.result_files import chosen_table
 
-_layout = partial(Layout, of_trials=False)
+_SEARCH_ENGINE, _OTHER_TRAFFIC = "search engine", "other"
+_PURPOSE_BY_TOKEN = {
+    agent.token: _SEARCH_ENGINE if agent.search_engine else agent.purpose.value for agent in AGENTS
+} | {OTHER: _OTHER_TRAFFIC}
+_AI_PURPOSES = [purpose.value for purpose in Purpose]
+_STATUS_GROUPS = {
+    "redirected": {*range(300, 400)} - {304},
+    "refused": {401, 402, 403, 429, 444, 451},
+    "not_found": {404, 410},
+    "server_errors": {*range(500, 600)},
+}
 
-
-def _share(line: Line) -> str:
-    return percent(line["share"])
-
+_log_table = partial(Layout, of_trials=False)
 
 _AGENT = {
     "agent": "The crawler that the user agent names",
-    "purpose": "`training`, `search` or `user`; `search engine` for Googlebot and bingbot",
+    "purpose": "The crawler's purpose: `training`, `search` or `user`, or `search engine` for "
+    "Googlebot and bingbot",
 }
-_SPAN = {"first_day": "The day of the first request, in UTC", "last_day": "And of the last"}
-_FETCHED = "Those that got the content: a GET answered 200, 203, 206 or 304"
+_DAY_SPAN = {
+    "first_day": "The day of the first request, in UTC",
+    "last_day": "The day of the last request, in UTC",
+}
+_FETCHED = "Requests that got the content: a GET answered 200, 203, 206 or 304"
 _BY_PURPOSE = {
-    "ai_requests": "Requests by AI crawlers: the sum of the next three",
-    "training": "By those that gather text to train on",
-    "search": "By those that build an AI service's search index",
-    "user": "By those that fetch a page for a user",
-    "search_engines": "By Googlebot and bingbot",
+    "ai_requests": "Requests by AI crawlers: the sum of `training`, `search` and `user`",
+    "training": "Requests by crawlers that gather text to train on",
+    "search": "Requests by crawlers that build an AI service's search index",
+    "user": "Requests by crawlers that fetch a page for a user",
+    "search_engines": "Requests by Googlebot and bingbot",
 }
-_OTHER = {"other": "All other requests"}
+_OTHER = {"other": "Requests that name no known crawler"}
 _PURPOSE_CELLS: dict[str, str | Cell] = {
     "AI crawlers": "ai_requests",
     "training": "training",
@@ -46,35 +56,36 @@ _PURPOSE_CELLS: dict[str, str | Cell] = {
     "search engines": "search_engines",
 }
 _PAGE = {"page": "The address, with its host if that is known"}
-_OF_PAGE = {
+_PAGE_COLUMNS = {
     **_PAGE,
-    "kind": "`page`, `robots` (also llms.txt), `sitemap` or `asset` (also feeds)",
+    "kind": "The kind of address: `page`, `robots` (also llms.txt), `sitemap` or `asset` "
+    "(also feeds)",
     **_BY_PURPOSE,
     "ai_fetches": "AI crawlers' requests that got the content",
-    "search_engine_fetches": "And those of Googlebot and bingbot",
+    "search_engine_fetches": "Googlebot's and bingbot's requests that got the content",
     "agents": "The AI crawlers that got the content",
     "statuses": "The statuses that any crawler got",
-    **_SPAN,
+    **_DAY_SPAN,
 }
-_JOINED = _OF_PAGE | {
-    "answers": "The study's answers that cite it",
-    "engines": "The engines of those answers",
+_CITED_PAGE_COLUMNS = _PAGE_COLUMNS | {
+    "answers": "The study's answers that cite the page",
+    "engines": "The engines whose answers cite the page",
 }
 _CITED_CELLS: dict[str, str | Cell] = {"address": "page", "answers": "answers"}
 
-AGENT_TOTALS = _layout(
+AGENT_TOTALS = _log_table(
     "agents",
     "Each crawler that the logs name.",
     {
         **_AGENT,
-        "operator": "Who runs it",
-        "requests": "Its requests",
+        "operator": "The organisation that runs the crawler",
+        "requests": "The crawler's requests",
         "fetched": _FETCHED,
-        "redirected": "Those answered 3xx, but for 304",
-        "refused": "Those answered 401, 402, 403, 429 or 451, or nginx's 444",
-        "not_found": "Those answered 404 or 410",
-        "server_errors": "Those answered 5xx",
-        **_SPAN,
+        "redirected": "Requests answered 3xx, other than 304",
+        "refused": "Requests answered 401, 402, 403, 429 or 451, or nginx's 444",
+        "not_found": "Requests answered 404 or 410",
+        "server_errors": "Requests answered 5xx",
+        **_DAY_SPAN,
     },
     (
         View(
@@ -90,20 +101,29 @@ AGENT_TOTALS = _layout(
         ),
     ),
 )
-PURPOSES = _layout(
+PURPOSES = _log_table(
     "purposes",
     "All requests, by what they were for.",
     {
-        "purpose": "`training`, `search`, `user`, `search engine` or `other`",
-        "requests": "Its requests",
-        "share": "Of all requests, from 0 to 1",
+        "purpose": "The purpose: `training`, `search`, `user`, `search engine` or `other`",
+        "requests": "The requests made for this purpose",
+        "share": "The purpose's share of all requests, from 0 to 1",
     },
-    (View("By purpose", {"purpose": "purpose", "requests": "requests", "share": _share}),),
+    (
+        View(
+            "By purpose",
+            {
+                "purpose": "purpose",
+                "requests": "requests",
+                "share": lambda line: percent(line["share"]),
+            },
+        ),
+    ),
 )
-PAGES = _layout(
+PAGES = _log_table(
     "pages",
-    "Each address that a crawler asked for, those most asked for by AI crawlers first.",
-    _OF_PAGE,
+    "Each address that a crawler asked for, starting with AI crawlers' most requested.",
+    _PAGE_COLUMNS,
     (
         View(
             "By page",
@@ -112,16 +132,16 @@ PAGES = _layout(
         ),
     ),
 )
-DAYS = _layout(
+DAYS = _log_table(
     "days",
     "Each day on which the logs have a request, the latest first.",
-    {"day": "In UTC", **_BY_PURPOSE, **_OTHER},
+    {"day": "The day, in UTC", **_BY_PURPOSE, **_OTHER},
     (View("By day (UTC)", {"day": "day", **_PURPOSE_CELLS, "other": "other"}, capped_by=()),),
 )
-STATUSES = _layout(
+STATUSES = _log_table(
     "statuses",
     "Each status that the server answered with.",
-    {"status": "0 if no response was sent", **_BY_PURPOSE, **_OTHER},
+    {"status": "The response's status, or 0 if no response was sent", **_BY_PURPOSE, **_OTHER},
     (
         View(
             "By status",
@@ -130,35 +150,46 @@ STATUSES = _layout(
         ),
     ),
 )
-AGENT_DAYS = _layout(
+AGENT_DAYS = _log_table(
     "agent_days",
     "Crawlers' requests by day, crawler and status, for a pivot table.",
-    {"day": "In UTC", **_AGENT, "status": "The response's", "requests": "How many"},
+    {
+        "day": "The day, in UTC",
+        **_AGENT,
+        "status": "The response's status",
+        "requests": "The number of requests",
+    },
 )
-AGENT_PAGES = _layout(
+AGENT_PAGES = _log_table(
     "agent_pages",
     "Crawlers' requests by address, crawler and status, for a pivot table.",
-    {**_PAGE, **_AGENT, "status": "The response's", "requests": "How many", "fetched": _FETCHED}
-    | _SPAN,
+    {
+        **_PAGE,
+        **_AGENT,
+        "status": "The response's status",
+        "requests": "The number of requests",
+        "fetched": _FETCHED,
+    }
+    | _DAY_SPAN,
 )
-LOGS = _layout(
+LOGS = _log_table(
     "logs",
     "What was read of each file.",
     {
-        "log": "Its name",
-        "lines": "Its lines, blank ones included",
-        "requests": "The requests read from them, on any host",
+        "log": "The log's name",
+        "lines": "The log's lines, blank ones included",
+        "requests": "The requests read from the log, for any host",
         "repeats": "Further lines about a request that is already counted",
         "unreadable": "Lines that could not be read",
-        "first_unreadable": "The numbers of the first of them",
-        "cut_short": "Whether it is a gzip file that is damaged or ends early",
-        **_SPAN,
+        "first_unreadable": "The line numbers of the first few unreadable lines",
+        "cut_short": "Whether the log is a gzip file that is damaged or ends early",
+        **_DAY_SPAN,
     },
 )
-CRAWLED_NOT_CITED = _layout(
+CRAWLED_NOT_CITED = _log_table(
     "crawled_not_cited",
     "Pages that an AI crawler fetched, and that no answer of the study is known to cite.",
-    _JOINED,
+    _CITED_PAGE_COLUMNS,
     (
         View(
             "Crawled, but never cited in the study",
@@ -167,10 +198,10 @@ CRAWLED_NOT_CITED = _layout(
         ),
     ),
 )
-CITED_NOT_CRAWLED = _layout(
+CITED_NOT_CRAWLED = _log_table(
     "cited_not_crawled",
     "Pages that the study's answers cite, and that no AI crawler fetched in these logs.",
-    _JOINED,
+    _CITED_PAGE_COLUMNS,
     (
         View(
             "Cited, but not fetched by an AI crawler in these logs",
@@ -181,10 +212,10 @@ CITED_NOT_CRAWLED = _layout(
         ),
     ),
 )
-CITED_AND_CRAWLED = _layout(
+CITED_AND_CRAWLED = _log_table(
     "cited_and_crawled",
     "Pages that the study's answers cite, and that an AI crawler fetched.",
-    _JOINED,
+    _CITED_PAGE_COLUMNS,
     (
         View(
             "Cited and crawled",
@@ -193,164 +224,172 @@ CITED_AND_CRAWLED = _layout(
         ),
     ),
 )
-CITED_ON_OTHER_HOSTS = _layout(
+CITED_ON_OTHER_HOSTS = _log_table(
     "cited_on_other_hosts",
     "Cited pages on a domain or subdomain of the brand's that the logs do not cover.",
-    _PAGE | {name: _JOINED[name] for name in ("answers", "engines")},
+    _PAGE | {name: _CITED_PAGE_COLUMNS[name] for name in ("answers", "engines")},
     (View("Cited, on hosts that the logs do not cover", _CITED_CELLS, capped_by=()),),
 )
 
-_OF_LOGS = (AGENT_TOTALS, PURPOSES, PAGES, DAYS, STATUSES, AGENT_DAYS, AGENT_PAGES, LOGS)
-_OF_STUDY = (CRAWLED_NOT_CITED, CITED_NOT_CRAWLED, CITED_AND_CRAWLED, CITED_ON_OTHER_HOSTS)
+_LOG_TABLES = (AGENT_TOTALS, PURPOSES, PAGES, DAYS, STATUSES, AGENT_DAYS, AGENT_PAGES, LOGS)
+_STUDY_TABLES = (CRAWLED_NOT_CITED, CITED_NOT_CRAWLED, CITED_AND_CRAWLED, CITED_ON_OTHER_HOSTS)
 
 
 def check_table_name(name: str | None, *, with_study: bool) -> None:
-    """Before the logs are read, which may take minutes and cannot be done twice with a pipe."""
-    if name and not with_study and plain_name(name) in (plain_name(one.name) for one in _OF_STUDY):
+    """Refuses an unknown `--table` before the logs are read.
+
+    Reading may take minutes, and cannot be done twice with a pipe.
+    """
+    study_names = [plain_name(table.name) for table in _STUDY_TABLES]
+    if name and not with_study and plain_name(name) in study_names:
         raise InputError(f"The table {name} compares the logs with a study. Add --study DIR.")
-    known = (*_OF_LOGS, *_OF_STUDY) if with_study else _OF_LOGS
-    chosen_table(Result(NO_CONDITIONS, [layout.filled([]) for layout in known]), name)
+    known = (*_LOG_TABLES, *_STUDY_TABLES) if with_study else _LOG_TABLES
+    chosen_table(Result(NO_CONDITIONS, [table.filled([]) for table in known]), name)
 
 
-# JOINED: Traffic as the lines of its tables.
-
-SEARCH_ENGINE, OTHER_TRAFFIC = "search engine", "other"
-_PURPOSES = {
-    agent.token: SEARCH_ENGINE if agent.search_engine else agent.purpose.value for agent in AGENTS
-} | {OTHER: OTHER_TRAFFIC}
-_AI = [purpose.value for purpose in Purpose]
-_ANSWERS = {
-    "redirected": {*range(300, 400)} - {304},
-    "refused": {401, 402, 403, 429, 444, 451},
-    "not_found": {404, 410},
-    "server_errors": {*range(500, 600)},
-}
-
-
-def totals(traffic: Traffic) -> Counter[str]:
-    """By purpose."""
-    return sum(_by_purpose(traffic, "day").values(), Counter())
+def log_tables(traffic: SiteTraffic, line_counts: Sequence[LineCounts]) -> list[Filled]:
+    """Fills the tables that need no study."""
+    return [
+        AGENT_TOTALS.filled(_agent_lines(traffic)),
+        PURPOSES.filled(_purpose_lines(traffic)),
+        PAGES.filled(_page_lines(traffic)),
+        DAYS.filled(_day_lines(traffic)),
+        STATUSES.filled(_status_lines(traffic)),
+        AGENT_DAYS.filled(_agent_day_lines(traffic)),
+        AGENT_PAGES.filled(_agent_page_lines(traffic)),
+        LOGS.filled(map(_log_line, line_counts)),
+    ]
 
 
-def by_purpose(requests: Counter[str]) -> dict[str, int]:
-    ai = {purpose: requests[purpose] for purpose in _AI}
-    rest = {"search_engines": requests[SEARCH_ENGINE], "other": requests[OTHER_TRAFFIC]}
+def requests_by_purpose(traffic: SiteTraffic) -> Counter[str]:
+    return sum(_requests_by(traffic, "day").values(), Counter())
+
+
+def purpose_columns(requests: Counter[str]) -> dict[str, int]:
+    """Turns requests by purpose into the columns that several tables share."""
+    ai = {purpose: requests[purpose] for purpose in _AI_PURPOSES}
+    rest = {"search_engines": requests[_SEARCH_ENGINE], "other": requests[_OTHER_TRAFFIC]}
     return {"ai_requests": sum(ai.values())} | ai | rest
 
 
-def purpose_lines(traffic: Traffic) -> Iterator[Line]:
-    requests = totals(traffic)
-    for purpose in (*_AI, SEARCH_ENGINE, OTHER_TRAFFIC):
-        own = requests[purpose]
-        yield {"purpose": purpose, "requests": own, "share": own / requests.total()}
-
-
-def day_lines(traffic: Traffic) -> Iterator[Line]:
-    for day, own in sorted(_by_purpose(traffic, "day").items(), reverse=True):
-        yield {"day": day, **by_purpose(own)}
-
-
-def status_lines(traffic: Traffic) -> Iterator[Line]:
-    for status, own in sorted(_by_purpose(traffic, "status").items()):
-        yield {"status": status, **by_purpose(own)}
-
-
-def agent_day_lines(traffic: Traffic) -> Iterator[Line]:
-    return (line for line in _count_lines(traffic) if line["agent"] != OTHER)
-
-
-def agent_lines(traffic: Traffic) -> list[Line]:
-    """AI crawlers come before search engines, each by their requests."""
-    counted: defaultdict[str, list[Line]] = defaultdict(list)
-    for line in agent_day_lines(traffic):
-        counted[line["agent"]].append(line)
-    lines: list[Line] = [
-        {
-            "agent": agent.token,
-            "purpose": _PURPOSES[agent.token],
-            "operator": agent.operator,
-            "requests": sum(line["requests"] for line in own),
-            "fetched": traffic.fetches[agent.token],
-            **{
-                name: sum(line["requests"] for line in own if line["status"] in statuses)
-                for name, statuses in _ANSWERS.items()
-            },
-            "first_day": own[0]["day"],
-            "last_day": own[-1]["day"],
-        }
-        for agent in AGENTS
-        if (own := counted[agent.token])
-    ]
-    return sorted(lines, key=lambda line: (line["purpose"] == SEARCH_ENGINE, -line["requests"]))
-
-
-def page_line(page: Page, visited: Mapping[Visit, Visits]) -> Line:
+def page_line(page: Page, tallies: Mapping[RequestType, RequestTally]) -> Line:
     requests: Counter[str] = Counter()
     fetches: Counter[str] = Counter()
-    for visit, visits in visited.items():
-        requests[_PURPOSES[visit.token]] += visits.requests
-        fetches[_PURPOSES[visit.token]] += visits.requests * visit.fetched
-    fetchers = {visit.token for visit in visited if visit.fetched}
+    for request_type, tally in tallies.items():
+        requests[_PURPOSE_BY_TOKEN[request_type.token]] += tally.requests
+        fetches[_PURPOSE_BY_TOKEN[request_type.token]] += tally.requests * request_type.fetched
+    fetchers = {request_type.token for request_type in tallies if request_type.fetched}
     return {
         "page": str(page),
         "kind": page.kind.value,
-        **by_purpose(requests),
-        "ai_fetches": sum(fetches[purpose] for purpose in _AI),
-        "search_engine_fetches": fetches[SEARCH_ENGINE],
-        "agents": sorted(token for token in fetchers if _PURPOSES[token] in _AI),
-        "statuses": list(map(str, sorted({visit.status for visit in visited}))),
-        "first_day": min((visits.first_day for visits in visited.values()), default=None),
-        "last_day": max((visits.last_day for visits in visited.values()), default=None),
+        **purpose_columns(requests),
+        "ai_fetches": sum(fetches[purpose] for purpose in _AI_PURPOSES),
+        "search_engine_fetches": fetches[_SEARCH_ENGINE],
+        "agents": sorted(token for token in fetchers if _PURPOSE_BY_TOKEN[token] in _AI_PURPOSES),
+        "statuses": list(map(str, sorted({request_type.status for request_type in tallies}))),
+        "first_day": min((tally.first_day for tally in tallies.values()), default=None),
+        "last_day": max((tally.last_day for tally in tallies.values()), default=None),
     }
 
 
-def page_lines(traffic: Traffic) -> Iterator[Line]:
+def _purpose_lines(traffic: SiteTraffic) -> Iterator[Line]:
+    requests = requests_by_purpose(traffic)
+    for purpose in (*_AI_PURPOSES, _SEARCH_ENGINE, _OTHER_TRAFFIC):
+        count = requests[purpose]
+        yield {"purpose": purpose, "requests": count, "share": count / requests.total()}
+
+
+def _day_lines(traffic: SiteTraffic) -> Iterator[Line]:
+    for day, requests in sorted(_requests_by(traffic, "day").items(), reverse=True):
+        yield {"day": day, **purpose_columns(requests)}
+
+
+def _status_lines(traffic: SiteTraffic) -> Iterator[Line]:
+    for status, requests in sorted(_requests_by(traffic, "status").items()):
+        yield {"status": status, **purpose_columns(requests)}
+
+
+def _agent_day_lines(traffic: SiteTraffic) -> Iterator[Line]:
+    return (line for line in _count_lines(traffic) if line["agent"] != OTHER)
+
+
+def _agent_lines(traffic: SiteTraffic) -> list[Line]:
+    """Returns a line for each crawler, busiest first, with the search engines last."""
+    by_agent: defaultdict[str, list[Line]] = defaultdict(list)
+    for line in _agent_day_lines(traffic):
+        by_agent[line["agent"]].append(line)
+    lines: list[Line] = [
+        {
+            "agent": agent.token,
+            "purpose": _PURPOSE_BY_TOKEN[agent.token],
+            "operator": agent.operator,
+            "requests": sum(line["requests"] for line in day_lines),
+            "fetched": traffic.fetches[agent.token],
+            **{
+                name: sum(line["requests"] for line in day_lines if line["status"] in statuses)
+                for name, statuses in _STATUS_GROUPS.items()
+            },
+            "first_day": day_lines[0]["day"],
+            "last_day": day_lines[-1]["day"],
+        }
+        for agent in AGENTS
+        if (day_lines := by_agent[agent.token])
+    ]
+    return sorted(lines, key=lambda line: (line["purpose"] == _SEARCH_ENGINE, -line["requests"]))
+
+
+def _page_lines(traffic: SiteTraffic) -> Iterator[Line]:
     def order(page: Page) -> tuple[int, int, Page]:
-        own = [(visit.token, visits.requests) for visit, visits in listed[page].items()]
-        by_ai = sum(requests for token, requests in own if _PURPOSES[token] in _AI)
-        return -by_ai, -sum(map(itemgetter(1), own)), page
+        by_token = [
+            (request_type.token, tally.requests) for request_type, tally in listed[page].items()
+        ]
+        by_ai = sum(
+            requests for token, requests in by_token if _PURPOSE_BY_TOKEN[token] in _AI_PURPOSES
+        )
+        return -by_ai, -sum(requests for _, requests in by_token), page
 
     listed = traffic.pages.listed
     return (page_line(page, listed[page]) for page in sorted(listed, key=order))
 
 
-def agent_page_lines(traffic: Traffic) -> Iterator[Line]:
-    for page, visited in sorted(traffic.pages.listed.items()):
+def _agent_page_lines(traffic: SiteTraffic) -> Iterator[Line]:
+    for page, tallies in sorted(traffic.pages.listed.items()):
         address = str(page)
-        for visit, visits in sorted(visited.items()):
+        for request_type, tally in sorted(tallies.items()):
             yield {
                 "page": address,
-                "agent": visit.token,
-                "purpose": _PURPOSES[visit.token],
-                "status": visit.status,
-                "requests": visits.requests,
-                "fetched": visits.requests * visit.fetched,
-                "first_day": visits.first_day,
-                "last_day": visits.last_day,
+                "agent": request_type.token,
+                "purpose": _PURPOSE_BY_TOKEN[request_type.token],
+                "status": request_type.status,
+                "requests": tally.requests,
+                "fetched": tally.requests * request_type.fetched,
+                "first_day": tally.first_day,
+                "last_day": tally.last_day,
             }
 
 
-def log_line(account: Account) -> Line:
+def _log_line(counts: LineCounts) -> Line:
     return {
-        "log": account.log.name,
-        "lines": account.lines,
-        "requests": account.requests,
-        "repeats": account.repeats,
-        "unreadable": account.unreadable.total(),
-        "first_unreadable": list(map(str, account.first_unreadable)),
-        "cut_short": account.log.is_cut_short,
-        "first_day": min(account.days, default=None),
-        "last_day": max(account.days, default=None),
+        "log": counts.log.name,
+        "lines": counts.lines,
+        "requests": counts.requests,
+        "repeats": counts.repeats,
+        "unreadable": counts.unreadable.total(),
+        "first_unreadable": list(map(str, counts.first_unreadable)),
+        "cut_short": counts.log.is_cut_short,
+        "first_day": min(counts.days, default=None),
+        "last_day": max(counts.days, default=None),
     }
 
 
-def _count_lines(traffic: Traffic) -> Iterator[Line]:
+def _count_lines(traffic: SiteTraffic) -> Iterator[Line]:
     for (day, token, status), requests in sorted(traffic.counts.items()):
-        own = {"day": day, "agent": token, "purpose": _PURPOSES[token]}
-        yield own | {"status": status, "requests": requests}
+        line = {"day": day, "agent": token, "purpose": _PURPOSE_BY_TOKEN[token]}
+        yield line | {"status": status, "requests": requests}
 
 
-def _by_purpose(traffic: Traffic, column: str) -> dict[str | int, Counter[str]]:
+def _requests_by(traffic: SiteTraffic, column: str) -> dict[str | int, Counter[str]]:
+    """Counts the requests by purpose for each day, or for each status."""
     requests: defaultdict[str | int, Counter[str]] = defaultdict(Counter)
     for line in _count_lines(traffic):
         requests[line[column]][line["purpose"]] += line["requests"]

@@ -25,24 +25,27 @@ BRANDS = {
     "Kopi Digital": "kopi-digital.example",
     "Rimba Studio": "rimba-studio.example",
 }
-"""The demo's own brand, then its competitors."""
-TYPES = {
+"""The domain of each brand: first the demo's own, then its competitors."""
+SITE_TYPES = {
     "agency-directory.example": "directory-review",
     "sme-weekly.example": "publisher",
     "founders-forum.example": "forum",
     "trade-office.example": "public-body",
 }
-_FROM_MEMORY = Answer((Claim("Cost per click is what an advertiser pays for one click."),))
+_UNSOURCED_ANSWER = Answer((Claim("Cost per click is what an advertiser pays for one click."),))
 _RATE_LIMIT = {"code": "rate_limit_exceeded", "message": "An invented rate limit was reached."}
 
 
-class Script:
-    """The same scenes on every run. Set `window` before each one."""
+class DemoScript:
+    """Chooses the reply to each search and API call, alike on every run.
+
+    Set `window` before each window is collected.
+    """
 
     def __init__(self, panel: Panel) -> None:
         self.window = ""
         self._ids = {prompt.text: prompt.id for prompt in panel.prompts}
-        self._walled = self._limited = False
+        self._has_shown_wall = self._has_shown_rate_limit = False
 
     def __call__(self, search: Search) -> Scene:
         prompt_id = self._ids.get(search.query, "")
@@ -55,15 +58,15 @@ class Script:
             case _, "SEO-I-a", _:
                 return replace(answer, gap=0.8, no_store=True)
             case _, "ADS-I-a", Engine.AI_MODE:
-                return _FROM_MEMORY
+                return _UNSOURCED_ANSWER
             case _, "BRD-P-a", Engine.AIO:
                 return NoBlock()
             case "W1", "SEO-C-a", Engine.AIO:
                 return Declined()
             case "W1", "SOC-P-a", Engine.AI_MODE:
                 return replace(answer, breaks_after=2)
-            case "W2", "BRD-C-a", Engine.AIO if not self._walled:
-                self._walled = True
+            case "W2", "BRD-C-a", Engine.AIO if not self._has_shown_wall:
+                self._has_shown_wall = True
                 return Captcha()
         return answer
 
@@ -71,35 +74,40 @@ class Script:
         prompt_id = self._ids.get(call.prompt, "")
         answer = self._answer(call.prompt, call.engine)
         if call.is_check or prompt_id == "ADS-I-a":
-            answer = _FROM_MEMORY
-        if (prompt_id, call.engine) == ("SOC-I-a", Engine.OPENAI) and not self._limited:
-            self._limited = True
+            answer = _UNSOURCED_ANSWER
+        if (prompt_id, call.engine) == (
+            "SOC-I-a",
+            Engine.OPENAI,
+        ) and not self._has_shown_rate_limit:
+            self._has_shown_rate_limit = True
             return as_json({"error": _RATE_LIMIT}, 429, retry_after="0.5")
         write = gemini_body if call.engine is Engine.GEMINI else openai_body
         return as_json(write(answer, call.prompt, services()[call.engine].model))
 
     def _answer(self, query: str, engine: Engine) -> Answer:
-        chance = random.Random(f"{self.window} {self._ids.get(query, '')} {engine}")
-        return _answer(query, chance, PRICE.format("RM 5,000" if engine.is_surface else "RM3k"))
+        rng = random.Random(f"{self.window} {self._ids.get(query, '')} {engine}")
+        return _invented_answer(
+            query, rng, PRICE.format("RM 5,000" if engine.is_surface else "RM3k")
+        )
 
 
-def _answer(query: str, chance: random.Random, price: str) -> Answer:
-    picked = chance.choices(list(SITES), [site.weight for site in SITES.values()], k=6)
+def _invented_answer(query: str, rng: random.Random, price: str) -> Answer:
+    picked = rng.choices(list(SITES), [site.weight for site in SITES.values()], k=6)
     sources = [
         Source(f"https://www.{site}{path}", title)
         for site in dict.fromkeys(picked)
-        for path, title in [chance.choice(SITES[site].pages)]
+        for path, title in [rng.choice(SITES[site].pages)]
     ]
-    texts = [f"This is an invented answer to “{query}”.", *chance.sample(SENTENCES, 2)]
+    texts = [f"This is an invented answer to “{query}”.", *rng.sample(SENTENCES, 2)]
     # A brand is likelier to be named where it is cited, but either happens without the other.
-    named = [
-        name for name, site in BRANDS.items() if chance.random() < 0.2 + 0.35 * (site in picked)
-    ]
+    named = [name for name, site in BRANDS.items() if rng.random() < 0.2 + 0.35 * (site in picked)]
     if named:
-        texts[0] += f" One choice is {' or '.join(chance.sample(named, len(named)))}."
+        texts[0] += f" One choice is {' or '.join(rng.sample(named, len(named)))}."
     behind_chips = ((), tuple(sources[:2]), tuple(sources[2:3]))
-    for at, cited in enumerate(behind_chips):
-        texts[at] = price if any(one.url.endswith(PRICE_PAGE) for one in cited) else texts[at]
+    for index, cited in enumerate(behind_chips):
+        texts[index] = (
+            price if any(source.url.endswith(PRICE_PAGE) for source in cited) else texts[index]
+        )
     return Answer(
         tuple(map(Claim, texts, behind_chips)), tuple(sources[3:]), stalls=(0.1, 0.05, 0.05)
     )

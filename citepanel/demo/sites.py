@@ -13,22 +13,23 @@ SENTENCES = (
     "A written brief makes the quotes easier to compare.",
     "Most providers give a first consultation free of charge.",
 )
-"""What answers say. Every page has these very words, so that checking them needs no model."""
-PRICE, PRICE_PAGE = "A five-page company website costs {}.", "/blog/what-a-website-costs"
+"""The answers' sentences. Every page has them word for word, so checking them needs no model."""
+PRICE = "A five-page company website costs {}."
+PRICE_PAGE = "/blog/what-a-website-costs"
 
 
 @dataclass(frozen=True, slots=True)
-class Site:
+class DemoSite:
     weight: int
-    """How often it is cited, against the others."""
+    """How often the site is cited, relative to the other sites."""
     title: str
     footer: str
     pages: tuple[tuple[str, str], ...]
-    """The three that answers cite: each one's path and title."""
+    """The path and title of each page that answers cite."""
 
 
 SITES = {
-    "agency-directory.example": Site(
+    "agency-directory.example": DemoSite(
         9,
         "Agency Directory",
         "Agency Directory Pte Ltd",
@@ -38,7 +39,7 @@ SITES = {
             ("/profile/rimba-studio", "Rimba Studio: reviews"),
         ),
     ),
-    "lanternworks.example": Site(
+    "lanternworks.example": DemoSite(
         6,
         "Lanternworks | A web design agency",
         "Lanternworks Sdn Bhd",
@@ -48,7 +49,7 @@ SITES = {
             (PRICE_PAGE, "What a website costs"),
         ),
     ),
-    "sme-weekly.example": Site(
+    "sme-weekly.example": DemoSite(
         5,
         "SME Weekly | The news portal for small firms",
         "1 Jalan Contoh, 50000 Kuala Lumpur",
@@ -58,7 +59,7 @@ SITES = {
             ("/sponsored/a-brand-in-a-week", "A brand in a week"),
         ),
     ),
-    "kopi-digital.example": Site(
+    "kopi-digital.example": DemoSite(
         4,
         "Kopi Digital | An SEO agency",
         "Kopi Digital Sdn Bhd",
@@ -68,7 +69,7 @@ SITES = {
             ("/blog/how-long-seo-takes", "How long SEO takes"),
         ),
     ),
-    "founders-forum.example": Site(
+    "founders-forum.example": DemoSite(
         3,
         "Founders' Forum",
         "",
@@ -78,7 +79,7 @@ SITES = {
             ("/threads/103", "Posting every day"),
         ),
     ),
-    "trade-office.example": Site(
+    "trade-office.example": DemoSite(
         2,
         "Trade Office",
         "62000 Putrajaya",
@@ -88,7 +89,7 @@ SITES = {
             ("/vendors/lanternworks", "Registered vendor: Lanternworks"),
         ),
     ),
-    "rimba-studio.example": Site(
+    "rimba-studio.example": DemoSite(
         2,
         "Rimba Studio | Freelance brand designer",
         "Rimba Studio",
@@ -98,7 +99,7 @@ SITES = {
             ("/work", "Recent work"),
         ),
     ),
-    "clip-tube.example": Site(
+    "clip-tube.example": DemoSite(
         1,
         "ClipTube",
         "ClipTube GmbH",
@@ -112,7 +113,7 @@ SITES = {
 
 
 def served_pages() -> dict[str, Verbatim]:
-    """By host and path."""
+    """Returns every page of the invented sites, by host and path."""
     return {
         f"www.{name}{path}": _page(path, title, site.footer)
         for name, site in SITES.items()

@@ -27,7 +27,7 @@ from citepanel.cited_pages.fetching import Manner
 from citepanel.cited_pages.gathering import Gathering
 from citepanel.coding.coded import load_coded
 from citepanel.coding.drafting.drafts import fetch_pages
-from citepanel.demo.script import BRANDS, TYPES, Script
+from citepanel.demo.script import BRANDS, SITE_TYPES, DemoScript
 from citepanel.demo.sites import served_pages
 from citepanel.verification.claims.answers import read_log, said_in
 from citepanel.verification.claims.checking import Check
@@ -37,10 +37,13 @@ from extractors.outcomes import SURFACES, Engine
 _BUNDLED = Path(str(resources.files(__package__)))
 _APIS = (Engine.GEMINI, Engine.OPENAI)
 _FILLED_SHEETS = ("first-coder.csv", "second-reader.csv", "resolutions.csv")
-_NOTE = b"This study was made by `citepanel demo`. Its pages, answers and sites are invented.\n"
+_SYNTHETIC_NOTE = (
+    b"This study was made by `citepanel demo`. Its pages, answers and sites are invented.\n"
+)
 
 
-def free_folder() -> Path:
+def unused_folder() -> Path:
+    """Returns `citepanel-demo`, with a number after it if that name is taken."""
     names = (f"citepanel-demo{f'-{n}' if n > 1 else ''}" for n in itertools.count(1))
     return next(folder for folder in map(Path, names) if not folder.exists())
 
@@ -52,14 +55,17 @@ def run_demo(
     *,
     headless: bool,
 ) -> bool:
-    """Whether both windows were finished."""
+    """Makes the study, captures its windows and checks their claims.
+
+    Returns whether both windows were finished.
+    """
     check_can_hold_study(folder)
     if folder.is_dir() and any(folder.iterdir()):
         raise InputError(f"{folder} is not empty. Give the demo a new folder with --study.")
     headless = headless or not has_display()
     profile = _BUNDLED / "profile.toml"
     working_browser(checked(Profile, read_toml(profile, "profile"), profile), headless=headless)
-    write_whole(folder / "SYNTHETIC.txt", _NOTE)
+    write_whole(folder / "SYNTHETIC.txt", _SYNTHETIC_NOTE)
     write_whole(folder / "profiles" / "demo.toml", profile.read_bytes())
     write_whole(
         folder / "panel.csv", (_BUNDLED / "panel.csv").read_text("utf-8").encode("utf-8-sig")
@@ -68,7 +74,7 @@ def run_demo(
     if not apis:
         say("The api extra is not installed, so the demo leaves out Gemini and OpenAI.")
     _write_settings(Study(folder), [*SURFACES, *apis])
-    script = Script(read_panel(folder / "panel.csv"))
+    script = DemoScript(read_panel(folder / "panel.csv"))
 
     def collect(request: Request) -> Summary:
         with listen() as listener:
@@ -92,24 +98,31 @@ def run_demo(
             )
             summary = collect(request)
             if summary.stop and summary.stop.cause is Cause.WALL:
-                say("The run stopped at a wall, as it should. Going on, as `run --retry` would.")
+                say("The run stopped at a wall, as it should. It now resumes, like `run --retry`.")
                 summary = collect(replace(request, retry=True))
             if not summary.finished:
                 return False
         # The invented sites go with the server, so they could not be fetched later.
         server.pages |= served_pages()
-        coded, manner = load_coded(folder), Manner(pause=0, stand_in=server.url)
-        fetch_pages(coded, manner)
-        said = said_in(coded.study, coded.sample, read_log(coded.study), coded.sample.windows())
-        Check(coded.study, said, (), Gathering(manner), Asking(None, say)).run()
+        coded, fetch_options = load_coded(folder), Manner(pause=0, stand_in=server.url)
+        fetch_pages(coded, fetch_options)
+        claims = said_in(coded.study, coded.sample, read_log(coded.study), coded.sample.windows())
+        Check(coded.study, claims, (), Gathering(fetch_options), Asking(None, say)).run()
     for name in _FILLED_SHEETS:
         write_whole(folder / "examples" / name, (_BUNDLED / name).read_bytes())
     return True
 
 
 def _write_settings(study: Study, engines: list[Engine]) -> None:
-    own, *rivals = ({"name": name, "domains": [site]} for name, site in BRANDS.items())
-    lines = ["site,type", *(f"{site},{kind}" for site, kind in TYPES.items())]
+    brand, *competitors = ({"name": name, "domains": [site]} for name, site in BRANDS.items())
+    lines = ["site,type", *(f"{site},{kind}" for site, kind in SITE_TYPES.items())]
     write_whole(study.folder / "types.csv", "".join(f"{line}\n" for line in lines).encode())
-    settings = {"profile": "demo", "site_types": "types.csv", "brand": own, "competitors": rivals}
-    write_settings(study.settings_path, settings | {"engines": [one.value for one in engines]})
+    settings = {
+        "profile": "demo",
+        "site_types": "types.csv",
+        "brand": brand,
+        "competitors": competitors,
+    }
+    write_settings(
+        study.settings_path, settings | {"engines": [engine.value for engine in engines]}
+    )

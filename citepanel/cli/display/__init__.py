@@ -1,1 +1,1 @@
-"""JOINED: say what this package holds."""
+"""What the commands print for people: results, tables, progress and summaries."""

@@ -15,7 +15,7 @@ def line(path="/a", agent=GPTBOT, status=200, day=4, method="GET", host=None):
 
 
 def written(folder, lines, name="access.log"):
-    (folder / name).write_text("".join(f"{one}\n" for one in lines), "utf-8")
+    (folder / name).write_text("".join(f"{text}\n" for text in lines), "utf-8")
     return folder / name
 
 

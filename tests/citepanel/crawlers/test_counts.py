@@ -1,4 +1,4 @@
-"""The tables, alone and joined to a study."""
+"""The tables of `verify crawlers`, from logs alone and compared with a study."""
 
 import json
 
@@ -46,7 +46,7 @@ def test_requests_are_counted_by_purpose_crawler_day_and_status(log):
     found = result(log)
     names = ("requests", "ai_requests", "search_engine_requests", "other_requests")
     assert cells([found], *names) == [(12, 9, 1, 2)]
-    assert [one["requests"] for one in found["purposes"]] == [7, 1, 1, 1, 2]
+    assert [row["requests"] for row in found["purposes"]] == [7, 1, 1, 1, 2]
     assert cells(found["agents"], "agent", "requests", "fetched", "refused", "not_found") == [
         ("GPTBot", 7, 4, 1, 1),
         ("ChatGPT-User", 1, 1, 0, 0),
@@ -59,7 +59,7 @@ def test_requests_are_counted_by_purpose_crawler_day_and_status(log):
     first = cells(found["pages"], "page", "training", "user", "first_day", "last_day")[0]
     assert first == ("/guide", 1, 1, "2027-01-04", "2027-01-05")
     for table in ("agent_days", "agent_pages"):
-        assert sum(one["requests"] for one in found[table]) == 10
+        assert sum(row["requests"] for row in found[table]) == 10
     assert said(found, "notes", "only a claim")
     assert said(found, "notes", "1 request claiming to be Google-Extended")
     assert "conditions" not in found

@@ -11,7 +11,7 @@ import pytest
 from capture.errors import InputError
 from citepanel.crawlers.log_files import LogFile
 from citepanel.crawlers.log_reader import read_logs
-from citepanel.crawlers.traffic import Traffic
+from citepanel.crawlers.traffic import SiteTraffic
 from tests.citepanel.analysis.commands import cells, said
 from tests.citepanel.crawlers.logs import BROWSER, GPTBOT, line, result, written
 
@@ -54,7 +54,7 @@ def test_unreadable_lines_are_counted_and_numbered(tmp_path):
 
 def peak(path):
     tracemalloc.start()
-    read_logs([LogFile(path)], Traffic(50))
+    read_logs([LogFile(path)], SiteTraffic(50))
     _, most = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     return most
@@ -121,7 +121,7 @@ def test_gzip_is_read_from_standard_input(program):
 
 def test_vercel_s_further_lines_are_not_further_requests(tmp_path):
     proxy = {"timestamp": 1799055000000, "path": "/", "userAgent": [GPTBOT], "statusCode": 200}
-    records = [json.dumps({"requestId": own, "proxy": proxy}) for own in "aaba"]
+    records = [json.dumps({"requestId": request_id, "proxy": proxy}) for request_id in "aaba"]
     found = result(written(tmp_path, records))
     assert (found["ai_requests"], found["logs"][0]["repeats"]) == (2, 2)
 

@@ -7,9 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from citepanel.cited_pages.addresses import cited_page, host_and_target, path_of
-from citepanel.crawlers.agents import AGENTS, claim_of
-from citepanel.crawlers.json_lines import request_in
-from citepanel.crawlers.log_lines import Request, Unreadable, day_of
+from citepanel.crawlers.agents import AGENTS, sender_of
+from citepanel.crawlers.log_lines import LoggedRequest, Unreadable, day_of, parse_line
 from tests.citepanel.crawlers.logs import CLIENT, GPTBOT, line
 
 DAY, ISO, EPOCH = "2027-01-04", "2027-01-04T09:30:00Z", 1799055000
@@ -33,8 +32,8 @@ AFTER = '[04/Jan/2027:09:30:00 +0000] "GET /a?b=1 HTTP/2.0" 200 - "-" "GPTBot/1.
 )
 @pytest.mark.parametrize("end", ["", ' "10.0.0.1, 10.0.0.2" 0.003 "ClaudeBot"'])
 def test_a_combined_line_may_have_more_before_and_after(start, host, end):
-    expected = Request(DAY, "GPTBot/1.2", 200, "GET", "/a?b=1", host)
-    assert request_in(f"{start} {AFTER}{end}") == expected
+    expected = LoggedRequest(DAY, "GPTBot/1.2", 200, "GET", "/a?b=1", host)
+    assert parse_line(f"{start} {AFTER}{end}") == expected
 
 
 @pytest.mark.parametrize(
@@ -53,20 +52,20 @@ def test_a_combined_line_may_have_more_before_and_after(start, host, end):
     ],
 )
 def test_the_host_may_be_among_the_further_fields(end, host):
-    assert request_in(f"203.0.113.9 - - {AFTER} {end}").host == host
+    assert parse_line(f"203.0.113.9 - - {AFTER} {end}").host == host
 
 
 def test_escapes_do_not_end_a_field():
-    apache = request_in(line(r"/a\"b", r"x \"y\" GPTBot/1 \\"))
+    apache = parse_line(line(r"/a\"b", r"x \"y\" GPTBot/1 \\"))
     assert (apache.target, apache.user_agent) == ('/a"b', 'x "y" GPTBot/1 \\')
-    nginx = request_in(line(r"/caf\xC3\xA9", r"\x22GPTBot\x22"))
+    nginx = parse_line(line(r"/caf\xC3\xA9", r"\x22GPTBot\x22"))
     assert path_of(nginx.target) == "/café"
-    assert claim_of(nginx.user_agent)[1].token == "GPTBot"
+    assert sender_of(nginx.user_agent)[1].token == "GPTBot"
 
 
 @pytest.mark.parametrize("asked", ["-", "", r"\x16\x03\x01", "CONNECT a.example:443 HTTP/1.1"])
 def test_a_request_may_name_no_address(asked):
-    request = request_in(line(status=400).replace("GET /a HTTP/1.1", asked))
+    request = parse_line(line(status=400).replace("GET /a HTTP/1.1", asked))
     assert (request.status, path_of(request.target)) == (400, None)
 
 
@@ -122,14 +121,14 @@ RECORDS = {
 
 @pytest.mark.parametrize("name", RECORDS)
 def test_json_is_read_under_each_server_s_names(name):
-    request = request_in(json.dumps(RECORDS[name]))
+    request = parse_line(json.dumps(RECORDS[name]))
     assert request[:4] == (DAY, GPTBOT, 200, "GET")
     assert host_and_target(request.host, request.target) == (HOST, TARGET)
 
 
 def test_nginx_s_json_is_read_without_escape_json():
     text = r'{"time":"2027-01-04T09:30:00Z","path":"/\xC3\xA9","status":200,"ua":"\x22a\\x41"}'
-    request = request_in(text)
+    request = parse_line(text)
     assert (path_of(request.target), request.user_agent) == ("/é", r"%22a\x41")
 
 
@@ -158,7 +157,7 @@ def without(name):
     ids=range(11),
 )
 def test_an_unreadable_line_has_its_reason(text, reason):
-    assert request_in(text) is reason
+    assert parse_line(text) is reason
 
 
 @given(
@@ -170,7 +169,7 @@ def test_an_unreadable_line_has_its_reason(text, reason):
     ),
 )
 def test_any_value_of_a_field_gives_a_request_or_a_reason(name, value):
-    assert isinstance(request_in(json.dumps(WHOLE | {name: value})), Request | Unreadable)
+    assert isinstance(parse_line(json.dumps(WHOLE | {name: value})), LoggedRequest | Unreadable)
 
 
 @pytest.mark.parametrize(
@@ -192,7 +191,7 @@ def test_days_are_in_utc(time, day, has_zone):
 
 @pytest.mark.parametrize("agent", AGENTS, ids=lambda agent: agent.token)
 def test_each_token_is_found_in_any_capitals(agent):
-    assert claim_of(f"Mozilla/5.0 (compatible; {agent.token.upper()}/1.0)") == (True, agent)
+    assert sender_of(f"Mozilla/5.0 (compatible; {agent.token.upper()}/1.0)") == (True, agent)
 
 
 @pytest.mark.parametrize(
@@ -210,7 +209,7 @@ def test_each_token_is_found_in_any_capitals(agent):
     ],
 )
 def test_only_the_sender_s_own_name_counts(user_agent, token):
-    _, agent = claim_of(user_agent)
+    _, agent = sender_of(user_agent)
     assert (agent and agent.token) == token
 
 
