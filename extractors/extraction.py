@@ -14,6 +14,7 @@ from extractors.finding import FIRST_REVISION, Call, Finding, Rule, Stamp
 from extractors.google.conditions import conditions_of
 from extractors.google.surfaces import engine_of
 from extractors.imported.record import OPENING
+from extractors.limits import check_json
 from extractors.outcomes import SURFACES, Engine, Outcome
 from extractors.page import Page, is_like_json, json_page, parse_source, source_of
 from extractors.rules import DEFAULT_RULES, NOTED
@@ -105,11 +106,13 @@ def extract(
         if source.startswith(OPENING):
             rule = NOTED  # It is no page, so whatever engine it is filed under has no say.
         if (rule.engine not in SURFACES) if rule else is_like_json(source):
+            check_json(source)
             return _from_json(json_page(source), rule)
         page, rule, finding = _read(source, url, rule)
+        met = survey(page, rule.engine, finding)
     except UnreadableError as error:
         return (rule.engine if rule else None), unread(str(error), rule)
-    return rule.engine, extraction_of(page, rule, finding, survey(page, rule.engine, finding))
+    return rule.engine, extraction_of(page, rule, finding, met)
 
 
 def rule_for_json(page: Page, rules: Iterable[Rule]) -> Rule | None:

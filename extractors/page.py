@@ -1,19 +1,17 @@
 """A saved file as a parsed page."""
 
+import codecs
 import json
 import re
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any, cast
 
 from lxml import etree
 
 from extractors.elements import Element, Scope, is_inside, last_element
+from extractors.limits import check_json, check_markup
 from extractors.saved_files import UnreadableError, decode, unpack
-
-if TYPE_CHECKING:
-    from extractors.google.answer_parts import Furniture
-
 
 # JOINED: What a rule did on one page, for `citepanel debug` to show and the survey to check.
 
@@ -66,6 +64,9 @@ def _checked(element: Element | None) -> Element | None:
 _SAVED_FROM = re.compile(rb"<!--\s*(?:saved from url=\(\d+\)|Page saved with \w+\s+url: )(\S+)")
 _START = re.compile(rb"<(?:html|body)\b", re.IGNORECASE)
 _JSON = re.compile(rb"(?:\xef\xbb\xbf)?\s*[{\[]\s*[\"{}\]]")
+MAX_DEPTH = 2048
+"""The deepest nesting that lxml's parser reads."""
+TOO_DEEP = "the page is nested too deeply to be read whole"
 _EDGE_BYTES = 2000
 _END = "citepanel-end-of-file"
 _BY_ID = etree.XPath("id($name)")
@@ -83,8 +84,8 @@ class Page:
     open_at_end: Element | None
     """The innermost element that the file leaves open, unless it ends with `</html>`."""
     trail: Trail = field(default_factory=Trail)
-    blocks: "dict[Element, Furniture]" = field(default_factory=dict)
-    """Those that have been taken apart so far, by their root."""
+    cache: dict[str, Any] = field(default_factory=dict)
+    """Whatever a module has worked out about this page and keeps, under that module's name."""
 
     @cached_property
     def scope(self) -> Scope:
@@ -95,6 +96,7 @@ class Page:
     def json(self) -> Any:
         """None unless `source` is a whole JSON object or list."""
         try:
+            check_json(self.source)
             return json.loads(self.source) if is_like_json(self.source) else None
         except (ValueError, RecursionError):
             return None
@@ -132,7 +134,11 @@ def json_page(source: bytes) -> Page:
 def source_of(data: bytes, url: str | None) -> tuple[bytes, str | None]:
     """The markup as UTF-8, and the page's address."""
     markup = unpack(data)
-    source = decode(markup.data, markup.encoding)[0].encode(errors="replace")
+    text, encoding = decode(markup.data, markup.encoding)
+    if encoding == "utf-8":  # Encoding the text again would give the same bytes, slowly.
+        source = markup.data.removeprefix(codecs.BOM_UTF8)
+    else:
+        source = text.encode(errors="replace")
     if not source or source.isspace():
         raise UnreadableError("the file is empty")
     noted = _SAVED_FROM.search(source, 0, _EDGE_BYTES)
@@ -145,6 +151,7 @@ def has_end_tag(markup: bytes) -> bool:
 
 def parse_source(source: bytes, url: str | None, end: int | None = None) -> Page:
     """With `end`, the tree stops there, as if the file were cut off."""
+    check_markup(source)
     markup = source[:end]
     if has_end_tag(markup):
         return Page(parse_html(markup), source, url, None)
@@ -159,7 +166,7 @@ def parse_html(source: bytes) -> Element:
     parser = etree.HTMLParser(encoding="utf-8", huge_tree=True)
     root = cast("Element | None", etree.fromstring(source, parser))
     if any("depth" in entry.message for entry in parser.error_log):
-        raise UnreadableError("the page is nested too deeply to be read whole")
+        raise UnreadableError(TOO_DEEP)
     if root is None:
         raise UnreadableError("the file holds no markup")
     return root

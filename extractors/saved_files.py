@@ -1,5 +1,6 @@
 """The markup inside a saved file: plain, gzip, MHTML or Safari's web archive."""
 
+import io
 import json
 import logging
 import re
@@ -11,6 +12,15 @@ TOO_LARGE = (
     f"the page is larger than the limit of {MAX_BYTES // 1_000_000} MB; "
     'save it again without its pictures ("HTML only")'
 )
+MAX_ARCHIVE_LINES = 1_000_000
+"""An MHTML archive of `MAX_BYTES`, wrapped as browsers wrap it, has about 650,000 lines."""
+MAX_ARCHIVE_PARTS = 100_000
+ARCHIVE_TOO_LARGE = (
+    f"the archive has more than the limit of {MAX_ARCHIVE_PARTS:,} parts or "
+    f'{MAX_ARCHIVE_LINES:,} lines; save the page again as "HTML only"'
+)
+_OBJECT_COUNT = slice(-24, -16)
+"""The place in a web archive's trailer that says how many objects it holds."""
 _GZIP = b"\x1f\x8b"
 _MAX_LAYERS = 3
 _NOT_PAGES = {
@@ -35,6 +45,21 @@ class Markup:
     """What the archive declares for it."""
 
 
+class _ReadOnce(io.BytesIO):
+    """A web archive that may be read about once. Objects that overlap could make it endless."""
+
+    def __init__(self, data: bytes) -> None:
+        super().__init__(data)
+        self._bytes_left = len(data) + _HEAD_BYTES
+
+    def read(self, size: int | None = -1, /) -> bytes:
+        chunk = super().read(size)
+        self._bytes_left -= len(chunk)
+        if self._bytes_left < 0:
+            raise ValueError("the archive's objects overlap")
+        return chunk
+
+
 def unpack(data: bytes) -> Markup:
     for _ in range(_MAX_LAYERS):
         if data.startswith(_GZIP):
@@ -51,7 +76,6 @@ def unpack(data: bytes) -> Markup:
 
 def _gunzip(data: bytes) -> bytes:
     import gzip
-    import io
 
     try:
         plain = gzip.GzipFile(fileobj=io.BytesIO(data)).read(MAX_BYTES + 1)
@@ -68,7 +92,15 @@ def _from_mhtml(data: bytes) -> Markup:
     """The page is the first HTML part; later ones are its frames."""
     from email import message_from_bytes
 
-    for part in message_from_bytes(data.removeprefix(b"\xef\xbb\xbf").lstrip()).walk():
+    lines = data.count(b"\n") + data.count(b"\r") - data.count(b"\r\n")
+    boundaries = data.count(b"\n--") + data.count(b"\r--")
+    if lines > MAX_ARCHIVE_LINES or boundaries > MAX_ARCHIVE_PARTS:
+        raise UnreadableError(ARCHIVE_TOO_LARGE)
+    try:
+        parts = list(message_from_bytes(data.removeprefix(b"\xef\xbb\xbf").lstrip()).walk())
+    except RecursionError:
+        raise UnreadableError("the MHTML archive is nested too deeply to be read") from None
+    for part in parts:
         if part.get_content_type() == "text/html":
             content = part.get_payload(decode=True)
             if isinstance(content, bytes):
@@ -80,8 +112,10 @@ def _from_mhtml(data: bytes) -> Markup:
 def _from_web_archive(data: bytes) -> Markup:
     import plistlib
 
+    if MAX_ARCHIVE_PARTS < int.from_bytes(data[_OBJECT_COUNT]) < len(data):
+        raise UnreadableError(ARCHIVE_TOO_LARGE)
     try:
-        page = plistlib.loads(data)["WebMainResource"]
+        page = plistlib.load(_ReadOnce(data))["WebMainResource"]
         return Markup(bytes(memoryview(page["WebResourceData"])), str(page["WebResourceURL"]))
     except (ValueError, KeyError, TypeError, RecursionError):
         raise UnreadableError("the web archive is damaged, or holds no page") from None

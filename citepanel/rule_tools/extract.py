@@ -14,9 +14,10 @@ from capture.rules.lookup import named_engine, named_rule
 from capture.vendors.services import askable
 from extractors.extraction import Extraction, extract, extract_or_explain, unread
 from extractors.finding import Rule
+from extractors.limits import SIZE_REASONS
 from extractors.outcomes import Engine
 from extractors.rules import DEFAULT_RULES
-from extractors.saved_files import MAX_BYTES, TOO_LARGE
+from extractors.saved_files import MAX_BYTES
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,6 +55,6 @@ def _extract_file(name: str, rule: Rule | None) -> FileReading:
     except InputError as error:
         return FileReading(name, None, unread(str(error)), str(error))
     engine, extraction = extract_or_explain(data, rule=rule)
-    if extraction.reason == TOO_LARGE:
-        return FileReading(name, engine, extraction, f"In {name}, {TOO_LARGE}.")
+    if extraction.reason in SIZE_REASONS:
+        return FileReading(name, engine, extraction, f"In {name}, {extraction.reason}.")
     return FileReading(name, engine, extraction, warning=page_warning(data, Path(name)))

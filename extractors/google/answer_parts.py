@@ -16,11 +16,14 @@ from extractors.elements import (
     with_ancestors,
     words_of,
 )
-from extractors.google import anchors
+from extractors.google import anchors, surfaces
 from extractors.google.block import EMPHASIS, Block, ends_a_sentence, is_in_a_sentence
 from extractors.google.cards import Cards
 from extractors.google.places import Places
+from extractors.google.scripts import filled_block
 from extractors.google.widgets import Widgets
+from extractors.outcomes import Engine, Outcome
+from extractors.page import Page
 
 _APART = (
     tag("button", "g-bubble", "g-snackbar", "noscript", "script", "select", "style", "svg")
@@ -155,6 +158,50 @@ class Furniture:
             for link, href in self.block.hrefs.items()
             if kind_of(href) is Kind.PRODUCT or link.get("data-cid") is not None
         }
+
+
+def chosen_parts(page: Page, root: Element) -> Furniture:
+    """For a rule that reads this block. Its heading is shown to the user, but never relied on."""
+    furniture = parts_of(page, root)
+    block = furniture.block
+    heading = block.scope.first(anchors.HEADING)
+    in_text = heading is not None and is_inside(heading, {block.body})
+    page.trail.choose(block.root, None if in_text else heading)
+    if block.root is not root:
+        page.trail.note("Filled the block's empty slots from the page's scripts")
+    return furniture
+
+
+def answer_parts(page: Page, engine: Engine, outcome: Outcome | None = None) -> Furniture | None:
+    """Those of a block that is known, whatever the rule chose, or else of the rule's container."""
+    known = surfaces.overview(page) if engine is Engine.AIO else page.scope.first(anchors.REPLY)
+    root = page.trail.container if known is None else known
+    if root is None and outcome is Outcome.UNRECOGNISED:
+        root = _around_last_find(page)
+    return None if root is None else parts_of(page, root)
+
+
+def parts_by_root(page: Page) -> dict[Element, Furniture]:
+    """Return the parts of each block that has been sorted on this page so far, by its root."""
+    known: dict[Element, Furniture] = page.cache.setdefault(__name__, {})
+    return known
+
+
+def _around_last_find(page: Page) -> Element | None:
+    """The best guess at an unknown block: all that stands with its sign, short of the results."""
+    if (sign := page.trail.last_find) is None:
+        return None
+    results = surfaces.results(page)
+    too_wide = with_ancestors([*page.root.iter("body"), *([] if results is None else [results])])
+    around = takewhile(lambda one: one not in too_wide, [sign, *sign.iterancestors()])
+    return [None, *around][-1]
+
+
+def parts_of(page: Page, root: Element) -> Furniture:
+    known = parts_by_root(page)
+    if root not in known:
+        known[root] = Furniture(filled_block(page, root))
+    return known[root]
 
 
 def _is_folded_text(unspoken: Element) -> bool:

@@ -7,7 +7,9 @@ from copy import deepcopy
 from extractors.elements import Element, Query, value_of
 from extractors.google import anchors
 from extractors.google.block import Block
-from extractors.page import Page, parse_html
+from extractors.limits import NodeCounter
+from extractors.page import MAX_DEPTH, TOO_DEEP, Page, parse_html
+from extractors.saved_files import UnreadableError
 from extractors.visibility import is_left_out
 
 STRING = rb"""(?:'[^\\']*+(?:\\.[^\\']*+)*+'|"[^\\"]*+(?:\\.[^\\"]*+)*+")"""
@@ -59,17 +61,26 @@ def filled_block(page: Page, root: Element) -> Block:
     if calls.keys().isdisjoint(ids):
         return block
     root = deepcopy(root)
+    counter = NodeCounter()
     waiting = empty_slots(_WITH_ID.all(root))
     while waiting:
         slot = waiting.pop()
         start = calls.pop(slot.get("id"), None)
         if start and (literal := _HTML.match(page.source, start)):
-            document = parse_html(f"<body>{string_value(literal[0])}".encode())
-            for body in document.iterchildren("body"):
+            if len(list(slot.iterancestors())) > MAX_DEPTH:
+                raise UnreadableError(TOO_DEEP)
+            for body in parse_string(literal[0], counter).iterchildren("body"):
                 slot.text = body.text
                 slot.extend(body)
             waiting += empty_slots(_WITH_ID.all(slot))
     return Block(root)
+
+
+def parse_string(literal: bytes, counter: NodeCounter) -> Element:
+    """Parse the markup in a JavaScript string. The strings of one page share one `counter`."""
+    markup = f"<body>{string_value(literal)}".encode()
+    counter.add(markup)
+    return parse_html(markup)
 
 
 def empty_slots(elements: Iterable[Element]) -> list[Element]:

@@ -3,9 +3,8 @@
 from extractors.finding import Finding, Rule
 from extractors.google import anchors, notices, surfaces
 from extractors.google.answer import read_answer, without_known_text
-from extractors.google.answer_parts import Furniture
+from extractors.google.answer_parts import Furniture, chosen_parts
 from extractors.google.block import Block
-from extractors.google.parts import chosen_parts
 from extractors.google.proof import obstacle
 from extractors.outcomes import Engine, Outcome
 from extractors.page import Page

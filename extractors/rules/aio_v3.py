@@ -7,8 +7,8 @@ from extractors.elements import Element
 from extractors.finding import Finding, Rule
 from extractors.google import anchors, notices, surfaces
 from extractors.google.answer import read_answer, without_known_text
+from extractors.google.answer_parts import chosen_parts
 from extractors.google.overview_signs import sign_of_overview
-from extractors.google.parts import chosen_parts
 from extractors.google.proof import obstacle
 from extractors.outcomes import Engine, Outcome
 from extractors.page import Page

@@ -3,6 +3,7 @@
 from extractors.elements import Element, Query, is_inside, value_of
 from extractors.finding import Finding
 from extractors.google import anchors, surfaces
+from extractors.google.answer_parts import parts_by_root
 from extractors.page import Page
 from extractors.survey.source_counts import page_key
 
@@ -12,7 +13,7 @@ _RESULT_TITLES = Query(".//a[@href][.//h3]")
 
 def links_in_stray_cards(page: Page) -> list[Element]:
     """Cards that belong to no answer: neither this one, nor a nested one, nor a later reply."""
-    elsewhere = {*page.blocks, surfaces.results(page)}
+    elsewhere = {*parts_by_root(page), surfaces.results(page)}
     links = [link for link in _IN_CARDS.all(page.root) if not is_inside(link, elsewhere)]
     replies = set(page.scope.all(anchors.REPLY) if links else ())
     return [link for link in links if not (is_inside(link, replies) or surfaces.is_nested(link))]
@@ -25,7 +26,7 @@ def results_cited(page: Page, finding: Finding) -> int:
         return 0
     titles = set(_RESULT_TITLES.all(results))
     others = (link for link in page.root.iter("a") if link not in titles)
-    answers = {root for root in page.blocks if not is_inside(results, {root})}
+    answers = {root for root in parts_by_root(page) if not is_inside(results, {root})}
     beside = (x for x in others if not is_inside(x, {results}) or is_inside(x, answers))
     organic = _keys(titles) - _keys(set(beside))
     return len(organic & {page_key(link.raw_url) for link in finding.links})

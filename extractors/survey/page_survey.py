@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from extractors.finding import Finding
 from extractors.google import anchors
-from extractors.google.parts import answer_parts
+from extractors.google.answer_parts import answer_parts
 from extractors.outcomes import Engine, Outcome, Status
 from extractors.page import Page
 from extractors.survey.outside_links import links_in_stray_cards, results_cited

@@ -10,7 +10,7 @@ from extractors.elements import Element, is_inside, nearest, value_of
 from extractors.extraction import FAILED, Extraction, extraction_of
 from extractors.finding import Finding, Rule
 from extractors.google import surfaces
-from extractors.google.parts import answer_parts
+from extractors.google.answer_parts import answer_parts, parts_by_root
 from extractors.outcomes import Engine, Outcome
 from extractors.page import Page, parse_page
 from extractors.survey.outside_links import links_in_stray_cards
@@ -49,7 +49,9 @@ class Verdict:
 def verdicts(page: Page, engine: Engine, finding: Finding, reading: Extraction) -> list[Verdict]:
     judge = _Judge(page, engine, finding, reading)
     # Where a script's markup was filled into a copy of the block, the copy stands for it.
-    copies = {root: x.block.root for root, x in page.blocks.items() if x.block.root is not root}
+    copies = {
+        root: x.block.root for root, x in parts_by_root(page).items() if x.block.root is not root
+    }
     copies = {root: copy for root, copy in copies.items() if copy is page.trail.container}
     links = [link for link in page.root.iter("a") if not is_inside(link, copies)]
     links += [link for copy in copies.values() for link in copy.iter("a")]
@@ -68,7 +70,9 @@ class _Judge:
             if number := next(filter(None, map(self._cited.get, keys)), None):
                 self._cited[keys[0]] = number
         self._parts = parts = answer_parts(page, engine, finding.outcome)
-        self._blocks = {x for root, one in page.blocks.items() for x in (root, one.block.root)}
+        self._blocks = {
+            x for root, one in parts_by_root(page).items() for x in (root, one.block.root)
+        }
         self._blocks.update(links_in_stray_cards(page) if parts else ())
         self._reasons: dict[Element, str] = {}
         if parts:
@@ -122,8 +126,11 @@ _NOISE = ("data-citepanel", "data-ved", "data-hveid")
 _ATTRIBUTES = 3
 _VALUE_LENGTH = 32
 
-Route = tuple[int, ...]
-"""The way from the root to an element, by which it is found in another parse of the page."""
+Route = int
+"""A hash of the path from the root to an element, which finds it in another parse of the page.
+
+The path itself would take memory in proportion to the element's depth.
+"""
 
 
 @dataclass(frozen=True, slots=True)
@@ -152,7 +159,7 @@ def explain(data: bytes, url: str | None, rule: Rule) -> Explanation:
     except Exception as error:
         finding = Finding(Outcome.UNRECOGNISED, f"{FAILED}: {error!r}")
     met = survey(page, rule.engine, finding)
-    for root, parts in page.blocks.items():
+    for root, parts in parts_by_root(page).items():
         if root in routes and parts.block.root is not root:
             routes |= routes_in(parts.block.root, routes[root])
     reading = extraction_of(page, rule, finding, met)
@@ -160,11 +167,11 @@ def explain(data: bytes, url: str | None, rule: Rule) -> Explanation:
     return Explanation(rule, page, reading, met.counts, links, routes)
 
 
-def routes_in(root: Element, start: Route = ()) -> dict[Element, Route]:
+def routes_in(root: Element, start: Route = 0) -> dict[Element, Route]:
     routes = {root: start}
     for parent in root.iter(etree.Element):
         for place, child in enumerate(parent.iterchildren(etree.Element)):
-            routes[child] = (*routes[parent], place)
+            routes[child] = hash((routes[parent], place))
     return routes
 
 

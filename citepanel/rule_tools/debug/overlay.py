@@ -19,6 +19,8 @@ from capture.rules.lookup import named_rule
 from citepanel.rule_tools.debug.explanation import Explanation, Route, explain, routes_in
 from citepanel.rule_tools.named_page import SavedSource
 from extractors.elements import Element
+from extractors.finding import Rule
+from extractors.google.answer_parts import parts_by_root
 from extractors.google.surfaces import engine_of
 from extractors.page import parse_page
 from extractors.rules import RULES
@@ -35,7 +37,7 @@ def marked_page(data: bytes, explanations: list[Explanation]) -> tuple[bytes, li
     root = parse_page(data).root
     elements = _by_route(root)
     for one in explanations:
-        for original, parts in one.page.blocks.items():
+        for original, parts in parts_by_root(one.page).items():
             if parts.block.root is not original and original in one.routes:
                 elements[one.routes[original]][:] = list(deepcopy(parts.block.root))
                 elements = _by_route(root)
@@ -89,18 +91,22 @@ class Session:
 
     def read(self) -> list[Explanation]:
         """The rules named come first, then the trial's own, then the engine's built-in ones."""
-        source, named = self.source, [named_rule(text) for text in self.rules]
+        source = self.source
         try:
-            found = engine_of(parse_page(source.data, source.url))
+            explanations = [explain(source.data, source.url, rule) for rule in self._rules_to_run()]
         except UnreadableError as error:
             raise InputError(f"No rule can read {source.name}: {error}.") from None
+        self.report(explanations)
+        return explanations
+
+    def _rules_to_run(self) -> list[Rule]:
+        """Return the rules named, then the trial's own, then the engine's built-in ones."""
+        source, named = self.source, [named_rule(text) for text in self.rules]
+        found = engine_of(parse_page(source.data, source.url))
         engine = source.engine or (named[0].engine if named else found)
         built_in = [rule for rule in RULES.values() if rule.engine is engine]
         every = [*named, *filter(None, [source.rule]), *built_in[: 1 if named else None]]
-        rules = {rule.stamp: rule for rule in every}
-        explanations = [explain(source.data, source.url, rule) for rule in rules.values()]
-        self.report(explanations)
-        return explanations
+        return list({rule.stamp: rule for rule in every}.values())
 
     async def picture(self, path: Path) -> None:
         explanations = self.read()

@@ -15,7 +15,7 @@ from capture.study.rows import Row
 from extractors.elements import Element
 from extractors.extraction import extract_or_explain
 from extractors.google import anchors
-from extractors.google.parts import answer_parts
+from extractors.google.answer_parts import answer_parts
 from extractors.outcomes import Engine, Outcome, Status
 from extractors.page import parse_page
 from extractors.rules import DEFAULT_RULES

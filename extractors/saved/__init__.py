@@ -1,1 +1,0 @@
-"""Pages as people save them: packed in archives, and in any encoding."""
