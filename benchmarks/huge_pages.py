@@ -95,7 +95,7 @@ ACCEPTED = {
         ACCEPTED["paragraphs"](), list(range(MAX_ARCHIVE_PARTS - 10))
     ),
     "JSON, values": lambda: response("a", MAX_JSON_SYMBOLS // 3 - 100),
-    "JSON, lines": lambda: response(f"{'a' * 42}\n" * (MAX_JSON_SYMBOLS - 100)),
+    "JSON, lines": lambda: response(f"{'a' * 86}\n" * (MAX_JSON_SYMBOLS - 100)),
 }
 REFUSED = {
     "11 million elements": many_elements,

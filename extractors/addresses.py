@@ -1,4 +1,8 @@
-"""Kinds of address on a Google page: sources, redirects to them, and Google's own furniture."""
+"""Addresses on Google's pages: what each leads to, and how to remove the visitor's identity.
+
+Two parameters tell who made a search. `authuser` names a Google account, by its number or its
+e-mail address. The `q` of a captcha page is a token that holds the visitor's IP address.
+"""
 
 import re
 from enum import Enum, auto
@@ -24,32 +28,44 @@ _PROXY_SUFFIX = ".translate.goog"
 _PROXY_PARAMETER = "_x_tr_"
 _WITHOUT_SCHEME = re.compile(r"[\w-]+(?:\.[\w-]+)+(?::\d+)?(?:[/?#]|$)")
 
+_ACCOUNT = "authuser"
+SIGNS = (_ACCOUNT, CAPTCHA_PATH)
+"""A text that has none of these strings holds nothing for `without_identity` to remove."""
+_WORD = re.compile(r"[^\s\"<>]+")
+_PARAMETERS = re.compile(r"(#[/!][^#?]*(?=\?))?([?#])([^#]*)")
+"""This matches the parameters of the query, of the fragment, or of a route in the fragment."""
+_SETTING = re.compile(rf'(?<="{_ACCOUNT}": ")[^"]*')
+"""This matches the account among a profile's `params`, as the log of deviations quotes them."""
+_MAX_NESTING = 8
 
-class Kind(Enum):
+
+class LinkKind(Enum):
+    """What a link leads to."""
+
     SOURCE = auto()
     AD = auto()
     PLACE = auto()
     DIRECTIONS = auto()
     PRODUCT = auto()
     NAVIGATION = auto()
-    """A search, a setting, or no web address at all."""
+    """The link is a search, a setting, or no web address at all."""
 
 
 _KIND_OF_PATH = {
-    re.compile(r"/aclk|/pagead/.*"): Kind.AD,
-    re.compile(r"/maps/dir(?:/.*)?"): Kind.DIRECTIONS,
-    re.compile(r"/viewer/place|/searchviewer/.*|/maps/place/.*"): Kind.PLACE,
-    re.compile(r"/shopping/product/.*"): Kind.PRODUCT,
+    re.compile(r"/aclk|/pagead/.*"): LinkKind.AD,
+    re.compile(r"/maps/dir(?:/.*)?"): LinkKind.DIRECTIONS,
+    re.compile(r"/viewer/place|/searchviewer/.*|/maps/place/.*"): LinkKind.PLACE,
+    re.compile(r"/shopping/product/.*"): LinkKind.PRODUCT,
     re.compile(
         r"/(?:search(?:/about-this-result)?|s|url|goto|imgres|preferences|setprefs|webhp"
         r"|maps(?:/.*)?|viewer/.*)"
-    ): Kind.NAVIGATION,
+    ): LinkKind.NAVIGATION,
 }
 
 
 @lru_cache(maxsize=1024)
 def split(url: str) -> SplitResult:
-    """`urlsplit`, but an address that cannot be parsed has no parts."""
+    """Split an address as `urlsplit` does, but give no parts if it cannot be parsed."""
     try:
         parts = urlsplit(url.strip())
         parts.port  # noqa: B018 - raises if the port is not a number
@@ -59,6 +75,7 @@ def split(url: str) -> SplitResult:
 
 
 def parameter(url: str | None, name: str) -> str | None:
+    """Return the first value of a query parameter, or None if the address lacks it."""
     values = parse_qs(split(url).query).get(name) if url else None
     return values[0] if values else None
 
@@ -70,10 +87,10 @@ def is_web(url: str) -> bool:
 
 @lru_cache(maxsize=1024)
 def unwrap(url: str) -> str:
-    """The address inside Google's readable redirects, such as `/url?q=`, and its translations."""
+    """Return the address inside a readable redirect, such as `/url?q=`, or inside a translation."""
     url = f"https:{url}" if url.startswith("//") else url
     for _ in range(_MAX_WRAPPERS):
-        target = _target(url) or translated_page(url) or ""
+        target = _redirect_target(url) or translated_page(url) or ""
         if not (is_web(target) or target.startswith("/")):
             break
         url = target
@@ -81,7 +98,7 @@ def unwrap(url: str) -> str:
 
 
 def translated_page(url: str) -> str | None:
-    """The address of the page that a link shows through Google Translate, if it is such a link."""
+    """Return the page that a link shows through Google Translate, if it is such a link."""
     parts = split(url)
     host = parts.hostname or ""
     if host.endswith(_PROXY_SUFFIX):
@@ -94,16 +111,17 @@ def translated_page(url: str) -> str | None:
 
 
 def _behind_proxy(url: str, label: str) -> str | None:
-    """The proxy writes a host as one label, with `-` for a dot and `--` for a dash.
+    """Return the address behind a `translate.goog` host, or None if it spells no host.
 
-    The start of a host that is too long for a label is in `_x_tr_hp`. `_x_tr_enc` lists the marks
-    that were put in front: `1-` keeps a label valid, and `0-` stands for `xn--`.
+    The proxy writes a host as one label, with `-` for a dot and `--` for a dash. The start of a
+    host that is too long for a label is in `_x_tr_hp`. `_x_tr_enc` lists the prefixes that were
+    added: `1-` keeps a label valid, and `0-` stands for `xn--`.
     """
     label = (parameter(url, "_x_tr_hp") or "") + label
-    marks = parameter(url, "_x_tr_enc") or ()
-    if "1" in marks:
+    prefixes = parameter(url, "_x_tr_enc") or ()
+    if "1" in prefixes:
         label = label.removeprefix("1-")
-    if "0" in marks and label.startswith("0-"):
+    if "0" in prefixes and label.startswith("0-"):
         label = "xn----" + label.removeprefix("0-")
     host = re.sub(r"\b-\b", ".", label).replace("--", "-")
     if "." not in host:
@@ -115,49 +133,49 @@ def _behind_proxy(url: str, label: str) -> str | None:
 
 
 def token_of(href: str) -> str | None:
-    """The token of a redirect that does not give its destination away."""
-    return _target(unwrap(href))
+    """Return the token of a redirect that hides its destination, or None for any other link."""
+    return _redirect_target(unwrap(href))
 
 
 def is_grounding_redirect(url: str) -> bool:
-    """Whether it is one of Gemini's links, whose token cannot be decoded."""
+    """Whether the address is one of Gemini's redirects, whose token cannot be decoded."""
     parts = split(url)
     return parts.hostname == GROUNDING_HOST or parts.path.startswith(GROUNDING_PATH)
 
 
 def link_key(href: str) -> str:
-    """The same for every link to one source: saving and click tracking change the rest."""
+    """Return a key that all links to one source share, however they were saved or tracked."""
     return token_of(href) or unwrap(href)
 
 
 @lru_cache(maxsize=1024)
-def kind_of(href: str) -> Kind:
+def link_kind(href: str) -> LinkKind:
     if token_of(href):
-        return Kind.SOURCE
+        return LinkKind.SOURCE
     url = unwrap(href)
     parts = split(url)
     if f".{parts.hostname}".endswith(_AD_HOSTS):
-        return Kind.AD
+        return LinkKind.AD
     if on_search_host(parts):
         if "ibp=oshop" in parts.query:
-            return Kind.PRODUCT
+            return LinkKind.PRODUCT
         if parts.path in ("/", "/maps") and parts.query.startswith("cid="):
-            return Kind.PLACE
+            return LinkKind.PLACE
         for path, kind in _KIND_OF_PATH.items():
             if path.fullmatch(parts.path):
                 return kind
         if parts.query and parts.path in ("", "/"):
-            return Kind.NAVIGATION
-    return Kind.SOURCE if is_web(url) else Kind.NAVIGATION
+            return LinkKind.NAVIGATION
+    return LinkKind.SOURCE if is_web(url) else LinkKind.NAVIGATION
 
 
 def is_source(href: str) -> bool:
     """Whether a link leads to a page that an answer could cite."""
-    return kind_of(href) is Kind.SOURCE
+    return link_kind(href) is LinkKind.SOURCE
 
 
 def leaves_google(href: str) -> bool:
-    """Whether a link is a source that may be on another site. Google's own widgets have none."""
+    """Whether a link is a source that may be on another site. No widget of Google's has one."""
     return is_source(href) and bool(token_of(href) or not is_on_google(unwrap(href)))
 
 
@@ -171,7 +189,7 @@ def is_help_link(href: str) -> bool:
 
 
 def is_small_print(href: str) -> bool:
-    """Whether a link is one of those that any answer's footer and feedback forms have."""
+    """Whether a link is a help, account or policy link, as in any answer's footer and forms."""
     return is_help_link(href) or split(unwrap(href)).hostname in _ACCOUNT_HOSTS
 
 
@@ -184,62 +202,47 @@ def on_search_host(parts: SplitResult) -> bool:
 
 
 @lru_cache(maxsize=1024)
-def _target(url: str) -> str | None:
+def _redirect_target(url: str) -> str | None:
     parts = split(url)
     if parts.path in REDIRECTS and on_search_host(parts):
         return parameter(url, "url") or parameter(url, "q")
     return None
 
 
-# JOINED: Addresses without the parameters that tell who made the search. `authuser` names a
-# JOINED: Google account, by its number or its e-mail address. The `q` of a captcha page is a
-# JOINED: token that holds the visitor's IP address.
-
-_ACCOUNT = "authuser"
-SIGNS = (_ACCOUNT, CAPTCHA_PATH)
-"""A text that has none of these has nothing to take out."""
-_WORD = re.compile(r"[^\s\"<>]+")
-_PARAMETERS = re.compile(r"(#[/!][^#?]*(?=\?))?([?#])([^#]*)")
-"""Those of the query, of the fragment, or of a route in the fragment."""
-_SETTING = re.compile(rf'(?<="{_ACCOUNT}": ")[^"]*')
-"""The account among a profile's `params`, as the log of deviations quotes them."""
-_MAX_NESTING = 8
-
-
 def without_identity(text: str) -> str:
-    """The text may be one address, or a message with addresses in it. The rest is left as it is."""
-    if not _has_sign(text):
+    """Remove the parameters that identify the visitor from an address, or from those in a text."""
+    if not _may_identify(text):
         return text
-    return _WORD.sub(lambda word: _address(word[0], 0), _SETTING.sub("withheld", text))
+    return _WORD.sub(lambda word: _anonymous_address(word[0], 0), _SETTING.sub("withheld", text))
 
 
-def _has_sign(text: str) -> bool:
-    return any(sign in text for sign in SIGNS)
+def _may_identify(text: str) -> bool:
+    return any(hint in text for hint in SIGNS)
 
 
-def _address(address: str, depth: int) -> str:
+def _anonymous_address(address: str, depth: int) -> str:
     page = address.partition("?")[0]
 
     def kept(parameters: re.Match[str]) -> str:
         route, opening, query = parameters.groups("")
-        pairs = (_pair(pair, page, depth) for pair in query.split("&"))
+        pairs = (_anonymous_pair(pair, page, depth) for pair in query.split("&"))
         left = [pair for pair in pairs if pair is not None]
         return route + opening + "&".join(left) if left else route
 
     return _PARAMETERS.sub(kept, address)
 
 
-def _pair(pair: str, page: str, depth: int) -> str | None:
-    """None if the parameter must go. Its value may be another address, encoded or not."""
+def _anonymous_pair(pair: str, page: str, depth: int) -> str | None:
+    """Return a cleaned parameter, or None if it must go. Its value may be another address."""
     name, _, value = pair.removeprefix("amp;").partition("=")
     if name == _ACCOUNT or (name == "q" and CAPTCHA_PATH in page):
         return None
     # A search's words are the prompt, which may be about such an address.
-    if not _has_sign(pair) or (name == "q" and page.endswith("/search")):
+    if not _may_identify(pair) or (name == "q" and page.endswith("/search")):
         return pair
     if depth == _MAX_NESTING:
         return None
     if "?" in pair:
-        return _address(pair, depth + 1)
-    inner = _address(unquote(value), depth + 1)
+        return _anonymous_address(pair, depth + 1)
+    inner = _anonymous_address(unquote(value), depth + 1)
     return pair if inner == unquote(value) else pair.removesuffix(value) + quote(inner, safe="")

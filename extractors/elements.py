@@ -16,11 +16,11 @@ Element = etree._Element
 
 @dataclass(frozen=True, slots=True)
 class Anchor:
-    """The marks by which a part of the page is known. Any one of them is enough."""
+    """The tags and attributes that identify a part of a page. Any one of them is enough."""
 
     tags: tuple[str, ...] = ()
     attributes: tuple[tuple[str, str | None], ...] = ()
-    """A name, and one of the comma-separated values that it must have, if any."""
+    """Pairs of an attribute's name and a value that its comma-separated list must have, if any."""
 
     def __or__(self, other: "Anchor") -> "Anchor":
         return Anchor(self.tags + other.tags, self.attributes + other.attributes)
@@ -40,7 +40,7 @@ def attribute(name: str, *values: str) -> Anchor:
 
 
 class Scope:
-    """An element and all that it holds. Results are in document order."""
+    """An index of an element and all that it holds. Results are in document order."""
 
     def __init__(self, root: Element) -> None:
         self.root = root
@@ -103,7 +103,7 @@ class Query:
 
 
 def nearest(element: Element, holders: Container[object]) -> Element | None:
-    """The innermost of `holders` that the element is, or stands in."""
+    """Return the innermost of `holders` that is the element or contains it, if there is one."""
     if element in holders:
         return element
     return next(filter(holders.__contains__, element.iterancestors()), None)
@@ -128,17 +128,17 @@ def last_element(element: Element) -> Element:
 
 
 def value_of(element: Element, name: str) -> str:
-    """The attribute, which is empty if the element lacks it."""
+    """Return an attribute's value, or an empty string if the element lacks it."""
     return element.get(name) or ""
 
 
 def words_of(element: Element) -> str:
-    """All its text, shown or not, on one line."""
+    """Return all of an element's text, shown or hidden, on one line."""
     return " ".join(etree.tostring(element, method="text", encoding=str, with_tail=False).split())
 
 
 def first_words(element: Element) -> str:
-    """Its first run of text: the name, in a card that goes on with a rating or a hint."""
+    """Return an element's first run of text, such as the name before a card's rating."""
     return " ".join(next(filter(str.strip, element.itertext()), "").split())
 
 

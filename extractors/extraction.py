@@ -1,4 +1,4 @@
-"""Evidence to its reading: parse, choose the rule, run it, normalise its links."""
+"""The way from evidence to a reading: parse it, choose a rule, run it and normalise its links."""
 
 from collections.abc import Iterable
 from dataclasses import asdict, replace
@@ -22,7 +22,7 @@ from extractors.saved_files import UnreadableError
 from extractors.survey.page_survey import Survey, survey
 
 FAILED = "the rule failed"
-"""Opens the reason of a reading whose rule raised an exception."""
+"""The opening words of the reason, in a reading whose rule raised an exception."""
 _UNKNOWN_JSON = "this JSON is no response of Gemini's, OpenAI's or Perplexity's"
 
 
@@ -34,12 +34,18 @@ class Extraction(BaseModel):
     rule: str | None = Field(None, description="The rule that read the page")
     rule_revision: int | None = Field(
         default_factory=lambda fields: FIRST_REVISION if fields.get("rule") else None,
-        description="That rule's revision, which each correction raises",
+        description="The rule's revision, which each correction raises",
     )
-    rule_sha256: str | None = Field(None, description="The hash of its file, if it is a user's own")
-    normaliser: str | None = Field(None, description="The version that made `url` and `site`")
+    rule_sha256: str | None = Field(
+        None, description="The hash of the rule's file, if it is a user's own"
+    )
+    normaliser: str | None = Field(
+        None, description="The version of the normaliser that made `url` and `site`"
+    )
     outcome: Outcome = Field(description="One of the eight outcomes")
-    reason: str | None = Field(None, description="Why, unless `rendered` or `zero-link`")
+    reason: str | None = Field(
+        None, description="The reason for any outcome but `rendered` and `zero-link`"
+    )
     text: str | None = Field(
         "",
         description="The whole answer; what there was of it if `incomplete`; null if it was "
@@ -52,7 +58,9 @@ class Extraction(BaseModel):
     passages: list[Passage] = Field(
         default_factory=list, description="The text in order, with the citations attached to it"
     )
-    places: list[Place] = Field(default_factory=list, description="The Maps places that it lists")
+    places: list[Place] = Field(
+        default_factory=list, description="The Maps places that the answer lists"
+    )
     ads: list[Ad] = Field(default_factory=list, description="The ads inside the answer's block")
     page_language: str | None = Field(None, description="The language that the page declares")
     page_country: str | None = Field(None, description="The country that the page is ranked for")
@@ -66,19 +74,21 @@ class Extraction(BaseModel):
     signs_seen: int | None = Field(
         None, description="How many signs of sources the answer has: links, cards, chips, icons"
     )
-    signs_read: int | None = Field(None, description="How many of them the reading accounts for")
+    signs_read: int | None = Field(
+        None, description="How many signs of sources the reading accounts for"
+    )
     mismatch: str | None = Field(
-        None, description="How the citations fail to match those signs, if they do"
+        None, description="How the citations fail to match the signs of sources, if they do"
     )
 
     model_version: str | None = Field(None, description="The model that an API says answered")
     searched: bool | None = Field(
         None, description="Whether an API searched the web; null where the evidence does not say"
     )
-    queries: list[str] = Field(default_factory=list, description="What it searched for")
-    searches: int | None = Field(None, description="How many searches it may bill")
+    queries: list[str] = Field(default_factory=list, description="What an API searched for")
+    searches: int | None = Field(None, description="How many searches an API may bill")
     input_tokens: int | None = Field(None, description="Tokens read, search results included")
-    cached_tokens: int | None = Field(None, description="How many of those came from a cache")
+    cached_tokens: int | None = Field(None, description="How many input tokens came from a cache")
     output_tokens: int | None = Field(None, description="Tokens written, reasoning included")
     consulted: list[str] = Field(
         default_factory=list, description="Pages that an API looked at, but did not cite"
@@ -88,7 +98,7 @@ class Extraction(BaseModel):
     )
     retrieved: list[str] = Field(
         default_factory=list,
-        description="Its sources that are no web pages, such as files or feeds",
+        description="An API's sources that are not web pages, such as files or feeds",
     )
 
     @property
@@ -100,7 +110,7 @@ class Extraction(BaseModel):
 def extract(
     data: bytes, *, rule: Rule | None = None, url: str | None = None
 ) -> tuple[Engine | None, Extraction]:
-    """Read a page with `rule`, or else with the default for the engine that it is from."""
+    """Read a page or response with `rule`, or else with the default rule for its engine."""
     try:
         source, url = source_of(data, url)
         if source.startswith(OPENING):
@@ -109,13 +119,14 @@ def extract(
             check_json(source)
             return _from_json(json_page(source), rule)
         page, rule, finding = _read(source, url, rule)
-        met = survey(page, rule.engine, finding)
+        surveyed = survey(page, rule.engine, finding)
     except UnreadableError as error:
         return (rule.engine if rule else None), unread(str(error), rule)
-    return rule.engine, extraction_of(page, rule, finding, met)
+    return rule.engine, extraction_of(page, rule, finding, surveyed)
 
 
 def rule_for_json(page: Page, rules: Iterable[Rule]) -> Rule | None:
+    """Return the first of the rules that recognises a JSON body as its own kind, if any does."""
     return next((rule for rule in rules if rule.recognises and rule.recognises(page)), None)
 
 
@@ -126,16 +137,16 @@ def _from_json(page: Page, asked: Rule | None) -> tuple[Engine | None, Extractio
         whole = page.json is not None
         return None, unread(_UNKNOWN_JSON if whole else "the JSON is cut off or damaged")
     finding = rule.read(page)
-    call, answer = finding.call or Call(), _answer(rule, finding, normaliser.stated_url)
-    told = asdict(call) | {
+    call, answer = finding.call or Call(), _answer_fields(rule, finding, normaliser.stated_url)
+    fields = asdict(call) | {
         "consulted": normaliser.uncited(call.consulted, answer["citations"]),
         "in_text": normaliser.uncited(call.in_text, answer["citations"]),
         "retrieved": list(dict.fromkeys(call.retrieved)),
     }
-    return rule.engine, Extraction(**answer, mismatch=told.pop("doubt"), **told)
+    return rule.engine, Extraction(**answer, **fields)
 
 
-def _answer(rule: Rule, finding: Finding, clean: normaliser.Cleaner) -> dict[str, Any]:
+def _answer_fields(rule: Rule, finding: Finding, clean: normaliser.Cleaner) -> dict[str, Any]:
     return {
         "rule": rule.name,
         "rule_revision": rule.revision,
@@ -151,28 +162,32 @@ def _answer(rule: Rule, finding: Finding, clean: normaliser.Cleaner) -> dict[str
     }
 
 
-def extraction_of(page: Page, rule: Rule, finding: Finding, met: Survey) -> Extraction:
-    if finding.outcome is Outcome.ABSENT and met.mismatch:
-        reason = f"the rule found no answer beside signs of its sources: {met.mismatch}"
-        finding, met = Finding(Outcome.UNRECOGNISED, reason), replace(met, mismatch=None)
+def extraction_of(page: Page, rule: Rule, finding: Finding, surveyed: Survey) -> Extraction:
+    """Make a reading of a rule's finding.
+
+    An absence that the survey contradicts is not accepted.
+    """
+    if finding.outcome is Outcome.ABSENT and surveyed.mismatch:
+        reason = f"the rule found no answer beside signs of its sources: {surveyed.mismatch}"
+        finding, surveyed = Finding(Outcome.UNRECOGNISED, reason), replace(surveyed, mismatch=None)
     shown = conditions_of(page)
     return Extraction(
-        **_answer(rule, finding, normaliser.clean_url),
+        **_answer_fields(rule, finding, normaliser.clean_url),
         page_language=shown.language,
         page_country=shown.country,
         visitor_country=shown.visitor_country,
         signed_in=shown.signed_in,
-        anchors=met.anchors,
-        signs_seen=met.seen,
-        signs_read=met.read,
-        mismatch=met.mismatch,
+        anchors=surveyed.anchors,
+        signs_seen=surveyed.seen,
+        signs_read=surveyed.read,
+        mismatch=surveyed.mismatch,
     )
 
 
 def extract_or_explain(
     data: bytes, *, rule: Rule | None = None, url: str | None = None
 ) -> tuple[Engine | None, Extraction]:
-    """`extract`, for one page of many: a fault in a rule must not cost the others."""
+    """Do as `extract` does, but turn an exception into a reason, so that other pages are read."""
     try:
         return extract(data, rule=rule, url=url)
     except Exception as error:
@@ -180,6 +195,7 @@ def extract_or_explain(
 
 
 def _read(source: bytes, url: str | None, asked: Rule | None) -> tuple[Page, Rule, Finding]:
+    """Run the rule on the top of the page if that is enough, and otherwise on the whole page."""
     likely = asked or DEFAULT_RULES[Engine.AIO]
     if likely.enough and (end := likely.enough(source)):
         top = parse_source(source, url, end)
@@ -193,6 +209,7 @@ def _read(source: bytes, url: str | None, asked: Rule | None) -> tuple[Page, Rul
 
 
 def unread(reason: str, rule: Rule | None = None) -> Extraction:
+    """Return an `unrecognised` reading that gives this reason."""
     name, sha256, revision = rule.stamp if rule else (None, None, None)
     return Extraction(
         rule=name,

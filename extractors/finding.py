@@ -20,11 +20,11 @@ class Link:
     placement: Placement = "inline"
     title: str | None = None
     position: int | None = None
-    """Its place in the answer's source list, from 1."""
+    """The link's position in the answer's source list, counted from 1."""
     destination: str | None = None
-    """Where an opaque redirect leads, if the page says so."""
+    """The address that an opaque redirect leads to, if the page gives it."""
     origin: str | None = None
-    """An address on the site that the page shows for it."""
+    """An address on the source's site, where the page shows the site of a redirect."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,6 +46,8 @@ class Listing:
 
 @dataclass(frozen=True, slots=True)
 class PaidLink:
+    """An ad inside the answer's block, with its address as the page has it."""
+
     raw_url: str
     title: str | None
     destination: str | None
@@ -54,7 +56,7 @@ class PaidLink:
 
 @dataclass(frozen=True, slots=True)
 class Call:
-    """What an API's response tells beside the answer. `Extraction` explains each field."""
+    """What an API's response reports beside the answer. `Extraction` explains each field."""
 
     model_version: str | None = None
     searched: bool | None = None
@@ -66,8 +68,8 @@ class Call:
     consulted: tuple[str, ...] = ()
     in_text: tuple[str, ...] = ()
     retrieved: tuple[str, ...] = ()
-    doubt: str | None = None
-    """Why the links may not be all that the answer cites."""
+    mismatch: str | None = None
+    """The reason why the links may not be all that the answer cites."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,7 +79,7 @@ class Finding:
     outcome: Outcome
     reason: str | None = None
     text: str | None = ""
-    """None for an imported answer whose text is not known."""
+    """The answer's text, or None for an imported answer whose text is not known."""
     links: tuple[Link, ...] = ()
     passages: tuple[Stretch, ...] = ()
     places: tuple[Listing, ...] = ()
@@ -86,14 +88,14 @@ class Finding:
 
 
 class Stamp(NamedTuple):
-    """What tells one rule from another. An edited file is another rule, whatever its name."""
+    """The identity of a rule. An edited file is another rule, whatever its name."""
 
     name: str
     sha256: str | None = None
     revision: int = FIRST_REVISION
 
     def __str__(self) -> str:
-        """The name that `--rule` takes, which is the same for every revision."""
+        """Return the name that `--rule` takes, which is the same for every revision."""
         return f"{self.name}@{self.sha256[:8]}" if self.sha256 else self.name
 
     @property
@@ -107,20 +109,25 @@ class Stamp(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Rule:
+    """A named function that reads the pages or responses of one engine."""
+
     name: str
     engine: Engine
     read: Callable[[Page], Finding]
     markup: str = ""
-    """What it reads, and when that was seen."""
+    """A description of the markup that the rule reads, and of when that was seen."""
     known_fault: str | None = None
     enough: Callable[[bytes], int | None] | None = None
-    """How much of the markup to try first. `rendered` from that part must hold for the whole."""
+    """A function that gives how many bytes of the markup to try first.
+
+    A `rendered` finding from that part must hold for the whole page.
+    """
     sha256: str | None = None
-    """That of its file, for a user's own rule."""
+    """The hash of the rule's file, if it is a user's own rule."""
     recognises: Callable[[Page], bool] | None = None
-    """For a rule that reads JSON: whether a file of unknown origin is of its kind."""
+    """A function that tells whether JSON of unknown origin is the kind that this rule reads."""
     revision: int = FIRST_REVISION
-    """It is raised whenever a correction to any code that the rule runs may change a reading."""
+    """A number that is raised whenever a correction to the rule's code may change a reading."""
 
     @property
     def stamp(self) -> Stamp:

@@ -5,8 +5,10 @@ These checks run before anything is built. The largest of 69 real pages has 13,1
 attributes and 673,410 symbols, and the largest of 32 real JSON bodies has 30,299 symbols.
 """
 
+import re
 import string
 from collections.abc import Sized
+from typing import Any
 
 from lxml import etree
 
@@ -23,7 +25,8 @@ MAX_SYMBOLS = 5_000_000
 Rules split text into words, addresses into parameters and comments into JSON values. Each such
 piece needs a symbol, so this one limit bounds them all, and leaves room for embedded pictures.
 """
-MAX_JSON_SYMBOLS = 1_000_000
+MAX_JSON_SYMBOLS = 500_000
+"""A response has no scripts or pictures, and any line of its answer may become a passage."""
 
 _SAVE_AGAIN = 'save the page of one search again, as "HTML only"'
 TOO_MANY_ELEMENTS = f"the page has more than the limit of {MAX_ELEMENTS:,} elements; {_SAVE_AGAIN}"
@@ -55,6 +58,9 @@ _BEFORE_AN_ATTRIBUTE = b" \t\n\f\r/="
 """Every attribute has one of these bytes between it and the name before it."""
 _AS_SPACES = bytes.maketrans(_BEFORE_AN_ATTRIBUTE, b" " * len(_BEFORE_AN_ATTRIBUTE))
 _NOT_IN_OUTLINE = bytes(set(range(256)).difference(_BEFORE_AN_ATTRIBUTE, b"<>"))
+"""The outline of markup is its angle brackets, and a space wherever an attribute could start."""
+_WIDE_TAG = re.compile(b"< {%d,}+(?!<)" % MAX_ATTRIBUTES_OF_AN_ELEMENT)
+"""This matches a long tag in the outline, but not a script's `a<b` and the code up to its end."""
 _CHUNK_BYTES = 65_536
 
 
@@ -67,7 +73,7 @@ def check_markup(markup: bytes) -> None:
     if (
         outline.count(b"<") > MAX_ELEMENTS // 2  # The parser adds elements that a file leaves out.
         or outline.count(b" ") > MAX_ATTRIBUTES
-        or b"<" + b" " * MAX_ATTRIBUTES_OF_AN_ELEMENT in outline
+        or _WIDE_TAG.search(outline)
     ):
         NodeCounter().add(markup)
 
@@ -89,7 +95,8 @@ class NodeCounter:
 
     def add(self, markup: bytes) -> None:
         """Count this markup too, and raise `UnreadableError` as soon as a limit is passed."""
-        parser = etree.HTMLParser(encoding="utf-8", huge_tree=True, target=self)
+        target: Any = self  # lxml's stubs ask for methods that lxml itself does not.
+        parser = etree.HTMLParser(encoding="utf-8", huge_tree=True, target=target)
         # Given the whole at once, the parser would read on to the end after an exception.
         for start in range(0, len(markup), _CHUNK_BYTES):
             parser.feed(markup[start : start + _CHUNK_BYTES])

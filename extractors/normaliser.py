@@ -1,4 +1,7 @@
-"""Raw links to citations: one for each page, with its clean address and its site."""
+"""Raw links made into citations, one for each page, with a clean address and a site.
+
+`plain_url` gives the spelling by which pages are compared. A citation's `url` never takes it.
+"""
 
 import ipaddress
 import re
@@ -39,9 +42,13 @@ _RESERVED_SUFFIXES = (".example", ".test", ".invalid")
 
 Cleaner = Callable[[str], str | None]
 
+_URL = re.compile(r"(?:https?://)?([^/?#]*)([^?#]*)(.*)", re.IGNORECASE | re.DOTALL)
+_ENCODED = re.compile(r"(?:%[0-9a-fA-F]{2})+|[^!-~]+")
+_MEANINGFUL = frozenset("%/?#&=+; ")
+
 
 def version() -> str:
-    """Sites depend on the suffix list bundled with tldextract, so its version is part of ours."""
+    """Return the normaliser's version, with that of tldextract, whose suffix list decides sites."""
     import tldextract
 
     return f"url-v2+tldextract-{tldextract.__version__}"
@@ -62,7 +69,7 @@ def passages(finding: Finding, clean: Cleaner) -> list[Passage]:
 
 
 def uncited(raw_urls: Iterable[str], cited: list[Citation]) -> list[str]:
-    """Each page once, and none that is a citation."""
+    """Return the clean address of each page that is not a citation, without repeats."""
     taken = {unquote(key) for citation in cited for key in (citation.key, citation.raw_url)}
     pages = dict.fromkeys(stated_url(raw_url) or without_identity(raw_url) for raw_url in raw_urls)
     return [page for page in pages if unquote(page) not in taken]
@@ -96,13 +103,16 @@ def ads(finding: Finding) -> list[Ad]:
 
 @lru_cache(maxsize=1024)
 def clean_url(raw_url: str) -> str | None:
-    """The page's address without tracking, or None if the link does not show it."""
+    """Return a page's address without tracking, or None if the link does not show it."""
     url = unwrap(raw_url)
     return None if token_of(url) or not is_source(url) else _without_tracking(url)
 
 
 def stated_url(raw_url: str) -> str | None:
-    """`clean_url` for a link that an API calls a source, which may be a search of Google's."""
+    """Clean a link that an API calls a source.
+
+    Unlike `clean_url`, this accepts Google's searches.
+    """
     url = unwrap(raw_url.strip())
     if token_of(url) or is_grounding_redirect(url) or not is_web(url):
         return None
@@ -130,13 +140,13 @@ def _without_tracking(url: str) -> str:
 
 
 def site_of(url: str) -> str | None:
-    """The registrable domain. A site that is named by its translation's host is still itself."""
+    """Return an address's registrable domain, or that of the original if it is a translation."""
     host = split(translated_page(url) or url).hostname
     return _registrable(host.rstrip(".")) if host else None
 
 
 def host_named(text: str) -> str | None:
-    """The text, if it is a host's name and no more. Node.js and index.html are not."""
+    """Return the host if the text is only a host's name, as "Node.js" and "index.html" are not."""
     host = text.strip().lower().removesuffix(".")
     if not _HOST.fullmatch(host) or is_grounding_redirect(f"https://{host}"):
         return None
@@ -180,17 +190,10 @@ def _citation(link: Link, clean: Cleaner) -> Citation:
     )
 
 
-# JOINED: The one spelling by which pages are compared. A citation's `url` is never changed to it.
-
-_URL = re.compile(r"(?:https?://)?([^/?#]*)([^?#]*)(.*)", re.IGNORECASE | re.DOTALL)
-_ENCODED = re.compile(r"(?:%[0-9a-fA-F]{2})+|[^!-~]+")
-_MEANINGFUL = frozenset("%/?#&=+; ")
-
-
 def plain_url(url: str) -> str:
-    """The address without its scheme, `www.` or last slash, and with its letters written out.
+    """Return an address without its scheme, `www.` or last slash, and with its letters decoded.
 
-    It may be a host or a path alone. A home page keeps its slash.
+    The address may be a host or a path alone. A home page keeps its slash.
     """
     parts = _URL.fullmatch(url)
     assert parts, "Each part of the pattern may be empty."
@@ -200,12 +203,12 @@ def plain_url(url: str) -> str:
         host = host.removeprefix("www.")
     target = (path.rstrip("/") or "/") + rest
     if "%" in target or " " in target or not target.isprintable():
-        target = _ENCODED.sub(_spelt, target)
+        target = _ENCODED.sub(_plain_spelling, target)
     return host + target
 
 
-def _spelt(match: re.Match[str]) -> str:
-    """Letters are written out. What cannot be seen, or would change the address, is encoded."""
+def _plain_spelling(match: re.Match[str]) -> str:
+    """Decode letters, and encode whatever is invisible or would change the address."""
     return "".join(
         character
         if character.isprintable() and character not in _MEANINGFUL

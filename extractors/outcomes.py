@@ -9,7 +9,7 @@ _ENGINE_NAME = re.compile(r"\w[\w.-]{0,39}")
 
 
 class Engine(StrEnum):
-    """Open to any other name, since answers may be imported from anywhere."""
+    """A source of answers. Any plain name is valid, since answers may be imported from anywhere."""
 
     AIO = "aio"
     AI_MODE = "ai-mode"
@@ -30,16 +30,20 @@ class Engine(StrEnum):
 
     @property
     def is_surface(self) -> bool:
-        """Whether its answers are pages of Google's."""
+        """Whether the engine's answers are Google's pages: AI Overview or AI Mode."""
         return self in SURFACES
 
     @property
     def lane(self) -> str:
-        """Both surfaces share the browser's."""
+        """The name of the lane that asks this engine.
+
+        Both of Google's surfaces share the browser.
+        """
         return BROWSER if self.is_surface else self
 
     @property
     def order(self) -> tuple[int, str]:
+        """A sort key that puts the built-in engines first, and any others by name."""
         return _PLACES.get(self, len(_PLACES)), self.value
 
 
@@ -48,7 +52,7 @@ _PLACES = {engine: place for place, engine in enumerate(Engine)}
 
 
 class Status(StrEnum):
-    """Which denominators a trial belongs to. `ERROR` belongs to none."""
+    """The denominators that a trial belongs to. `ERROR` belongs to none."""
 
     COMPLETED = "completed"
     NO_ANSWER = "no-answer"
@@ -56,6 +60,8 @@ class Status(StrEnum):
 
 
 class Outcome(StrEnum):
+    """How an attempt ended. `MEANINGS` explains each value."""
+
     RENDERED = "rendered"
     ZERO_LINK = "zero-link"
     ABSENT = "absent"
@@ -75,7 +81,7 @@ class Outcome(StrEnum):
 
     @property
     def may_be_retried(self) -> bool:
-        """Only failures of capture: asking until an answer appears would be cherry-picking."""
+        """Whether capture failed. To ask again until an answer appears would be cherry-picking."""
         return self in (Outcome.WALLED, Outcome.INCOMPLETE, Outcome.ERROR)
 
 

@@ -1,4 +1,4 @@
-"""A saved file as a parsed page."""
+"""A saved file as a parsed page, with the trail of what a rule did on it."""
 
 import codecs
 import json
@@ -13,53 +13,6 @@ from extractors.elements import Element, Scope, is_inside, last_element
 from extractors.limits import check_json, check_markup
 from extractors.saved_files import UnreadableError, decode, unpack
 
-# JOINED: What a rule did on one page, for `citepanel debug` to show and the survey to check.
-
-
-@dataclass(frozen=True, slots=True)
-class Step:
-    text: str
-    found: bool | None = None
-    """None unless the step is a search."""
-    element: Element | None = None
-
-
-@dataclass(slots=True)
-class Trail:
-    steps: list[Step] = field(default_factory=list)
-    heading: Element | None = None
-    container: Element | None = None
-    rejected: dict[Element, str] = field(default_factory=dict)
-
-    @property
-    def last_find(self) -> Element | None:
-        return next((step.element for step in self.steps[::-1] if step.found), None)
-
-    def note(self, text: str) -> None:
-        self.steps.append(Step(str(text)))
-
-    def look(self, what: str, element: Element | None) -> Element | None:
-        """Note the result of a search, and hand it back."""
-        self.steps.append(Step(str(what), element is not None, _checked(element)))
-        return element
-
-    def choose(self, container: Element | None, heading: Element | None = None) -> None:
-        """Name the element that holds the answer and its sources, and the heading over it."""
-        self.container, self.heading = _checked(container), _checked(heading)
-
-    def reject(self, element: Element, why: str) -> None:
-        """Leave out a link, or all that an element holds, on purpose. That is no mismatch."""
-        if _checked(element) is not None:
-            self.rejected[element] = str(why)
-
-
-def _checked(element: Element | None) -> Element | None:
-    """Users' rules call these, and an XPath gives a list."""
-    if element is None or isinstance(element, Element):
-        return element
-    raise TypeError(f"page.trail takes one element, not a {type(element).__name__}")
-
-
 # "Save page as" and SingleFile note the address in a comment at the top.
 _SAVED_FROM = re.compile(rb"<!--\s*(?:saved from url=\(\d+\)|Page saved with \w+\s+url: )(\S+)")
 _START = re.compile(rb"<(?:html|body)\b", re.IGNORECASE)
@@ -70,6 +23,55 @@ TOO_DEEP = "the page is nested too deeply to be read whole"
 _EDGE_BYTES = 2000
 _END = "citepanel-end-of-file"
 _BY_ID = etree.XPath("id($name)")
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    """One entry in a rule's trail."""
+
+    text: str
+    found: bool | None = None
+    """Whether a search found its element. It is None for a step that is only a note."""
+    element: Element | None = None
+
+
+@dataclass(slots=True)
+class Trail:
+    """What a rule did on one page, for `citepanel debug` to show and the survey to check."""
+
+    steps: list[Step] = field(default_factory=list)
+    heading: Element | None = None
+    container: Element | None = None
+    rejected: dict[Element, str] = field(default_factory=dict)
+
+    @property
+    def last_find(self) -> Element | None:
+        """The element of the last search that succeeded, if any did."""
+        return next((step.element for step in self.steps[::-1] if step.found), None)
+
+    def note(self, text: str) -> None:
+        self.steps.append(Step(str(text)))
+
+    def look(self, what: str, element: Element | None) -> Element | None:
+        """Record the result of a search, and return it."""
+        self.steps.append(Step(str(what), element is not None, _checked(element)))
+        return element
+
+    def choose(self, container: Element | None, heading: Element | None = None) -> None:
+        """Name the element that holds the answer and its sources, and the heading over it."""
+        self.container, self.heading = _checked(container), _checked(heading)
+
+    def reject(self, element: Element, why: str) -> None:
+        """Leave out a link, or all in an element, on purpose. That counts as no mismatch."""
+        if _checked(element) is not None:
+            self.rejected[element] = str(why)
+
+
+def _checked(element: Element | None) -> Element | None:
+    """Return the argument if it is one element or None. A user's rule may pass an XPath's list."""
+    if element is None or isinstance(element, Element):
+        return element
+    raise TypeError(f"page.trail takes one element, not a {type(element).__name__}")
 
 
 @dataclass(frozen=True)
@@ -89,12 +91,12 @@ class Page:
 
     @cached_property
     def scope(self) -> Scope:
-        """Costs a walk of the whole page, which `by_id` does not."""
+        """An index of all elements. It costs a walk of the whole page, which `by_id` does not."""
         return Scope(self.root)
 
     @cached_property
     def json(self) -> Any:
-        """None unless `source` is a whole JSON object or list."""
+        """The decoded body, or None unless it is a whole JSON object or list within the limit."""
         try:
             check_json(self.source)
             return json.loads(self.source) if is_like_json(self.source) else None
@@ -102,14 +104,15 @@ class Page:
             return None
 
     def is_fragment(self) -> bool:
+        """Whether the file is a copied part of a page, with no `html` or `body` tag."""
         return not _START.search(self.source)
 
     def is_english(self) -> bool:
-        """Whether the words of Google's notices and labels are known. A copied part is taken so."""
+        """Whether the page is in English, as one that declares no language is taken to be."""
         return self.root.get("lang", "en").startswith("en")
 
     def is_cut_off(self) -> bool:
-        """The end tags of `body` and `html` are optional, and SingleFile leaves them out."""
+        """Whether the file stops short. It may lack `</body>` and `</html>`, as SingleFile's do."""
         return self.open_at_end is not None and self.open_at_end.tag not in ("body", "html")
 
     def is_cut_inside(self, element: Element) -> bool:
@@ -132,7 +135,7 @@ def json_page(source: bytes) -> Page:
 
 
 def source_of(data: bytes, url: str | None) -> tuple[bytes, str | None]:
-    """The markup as UTF-8, and the page's address."""
+    """Return a saved file's markup as UTF-8, and the page's address."""
     markup = unpack(data)
     text, encoding = decode(markup.data, markup.encoding)
     if encoding == "utf-8":  # Encoding the text again would give the same bytes, slowly.
@@ -150,7 +153,7 @@ def has_end_tag(markup: bytes) -> bool:
 
 
 def parse_source(source: bytes, url: str | None, end: int | None = None) -> Page:
-    """With `end`, the tree stops there, as if the file were cut off."""
+    """Check the markup's size and parse it. With `end`, the tree stops there, as if cut off."""
     check_markup(source)
     markup = source[:end]
     if has_end_tag(markup):
@@ -162,6 +165,7 @@ def parse_source(source: bytes, url: str | None, end: int | None = None) -> Page
 
 
 def parse_html(source: bytes) -> Element:
+    """Parse UTF-8 markup whose size has been checked, and return the root."""
     # Without huge_tree, lxml silently drops whatever follows deep nesting or a long script.
     parser = etree.HTMLParser(encoding="utf-8", huge_tree=True)
     root = cast("Element | None", etree.fromstring(source, parser))

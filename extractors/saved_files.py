@@ -1,4 +1,4 @@
-"""The markup inside a saved file: plain, gzip, MHTML or Safari's web archive."""
+"""The markup inside a saved file (plain, gzip, MHTML or Safari's web archive), and its text."""
 
 import io
 import json
@@ -32,17 +32,20 @@ _NOT_PAGES = {
 _MIME_HEADER = re.compile(rb"[^<]*(?:<[^\n]*\n[^<]*)?^(?:mime-version|content-type):", re.I | re.M)
 _HEAD_BYTES = 4096
 
+# This logger would report an empty file as damaged.
+logging.getLogger("bs4.dammit").setLevel(logging.ERROR)
+
 
 class UnreadableError(ValueError):
     """The bytes are not a page that any rule could read."""
 
 
 @dataclass(frozen=True, slots=True)
-class Markup:
+class UnpackedPage:
     data: bytes
     url: str | None = None
     encoding: str | None = None
-    """What the archive declares for it."""
+    """The encoding that the archive declares for the page, if any."""
 
 
 class _ReadOnce(io.BytesIO):
@@ -60,7 +63,8 @@ class _ReadOnce(io.BytesIO):
         return chunk
 
 
-def unpack(data: bytes) -> Markup:
+def unpack(data: bytes) -> UnpackedPage:
+    """Return the page in a saved file. Raise `UnreadableError` if it has none, or is too large."""
     for _ in range(_MAX_LAYERS):
         if data.startswith(_GZIP):
             data = _gunzip(data)
@@ -71,7 +75,7 @@ def unpack(data: bytes) -> Markup:
             raise UnreadableError(reason)
     if data.startswith(b"bplist"):
         return _from_web_archive(data)
-    return _from_mhtml(data) if _MIME_HEADER.match(data, 0, _HEAD_BYTES) else Markup(data)
+    return _from_mhtml(data) if _MIME_HEADER.match(data, 0, _HEAD_BYTES) else UnpackedPage(data)
 
 
 def _gunzip(data: bytes) -> bytes:
@@ -88,8 +92,8 @@ def _gunzip(data: bytes) -> bytes:
     return plain
 
 
-def _from_mhtml(data: bytes) -> Markup:
-    """The page is the first HTML part; later ones are its frames."""
+def _from_mhtml(data: bytes) -> UnpackedPage:
+    """Return the archive's first HTML part, which is the page. Later ones are its frames."""
     from email import message_from_bytes
 
     lines = data.count(b"\n") + data.count(b"\r") - data.count(b"\r\n")
@@ -105,31 +109,27 @@ def _from_mhtml(data: bytes) -> Markup:
             content = part.get_payload(decode=True)
             if isinstance(content, bytes):
                 url = part["content-location"]
-                return Markup(content, url and str(url), part.get_content_charset())
+                return UnpackedPage(content, url and str(url), part.get_content_charset())
     raise UnreadableError("the MHTML archive holds no HTML page")
 
 
-def _from_web_archive(data: bytes) -> Markup:
+def _from_web_archive(data: bytes) -> UnpackedPage:
     import plistlib
 
     if MAX_ARCHIVE_PARTS < int.from_bytes(data[_OBJECT_COUNT]) < len(data):
         raise UnreadableError(ARCHIVE_TOO_LARGE)
     try:
         page = plistlib.load(_ReadOnce(data))["WebMainResource"]
-        return Markup(bytes(memoryview(page["WebResourceData"])), str(page["WebResourceURL"]))
+        return UnpackedPage(bytes(memoryview(page["WebResourceData"])), str(page["WebResourceURL"]))
     except (ValueError, KeyError, TypeError, RecursionError):
         raise UnreadableError("the web archive is damaged, or holds no page") from None
 
 
-# JOINED: A saved file's bytes as text. A page's own declaration is ignored: re-saving leaves it
-# JOINED: stale.
-
-# It reports an empty file as damaged.
-logging.getLogger("bs4.dammit").setLevel(logging.ERROR)
-
-
 def decode(data: bytes, local: str | None = None) -> tuple[str, str]:
-    """The text and its encoding: Unicode, or else the `local` code page, or else Windows-1252."""
+    """Return the text and its encoding: Unicode, or else the `local` code page, or Windows-1252.
+
+    A page's own declaration is ignored, since saving the page again leaves it stale.
+    """
     from bs4 import UnicodeDammit  # Slow to import, and `--help` does not need it.
 
     encodings = [json.detect_encoding(data), local or "cp1252", "cp1252", "latin-1"]

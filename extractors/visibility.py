@@ -1,4 +1,4 @@
-"""What a person could see, from the browser's marks or else from inline styles."""
+"""What a person could see on any page, by the browser's attributes or else by inline styles."""
 
 import re
 from collections.abc import Iterable
@@ -11,28 +11,34 @@ from extractors.elements import Element, Scope, attribute, value_of
 from extractors.page import Page
 
 MARK = "data-citepanel-hidden"
-"""Set by the browser on each hidden element of the saved copy, with a `Hidden` value."""
+"""The attribute, with a `Hidden` value, that the browser sets on each hidden element it saves."""
 MARKED_PAGE = "data-citepanel-marked"
-"""Set on the root of a page that has been through that marking."""
-
-
-class Hidden(StrEnum):
-    NOT_RENDERED = "not-rendered"
-    INVISIBLE = "invisible"
-    """Laid out, but transparent or `visibility: hidden`."""
-    SCREEN_READER = "screen-reader"
-    """Inside a box of one pixel."""
-    CLIPPED = "clipped"
-    """Below the fold of a collapsed box: "Show more" would reveal it."""
-
+"""The attribute that the browser sets on the root once it has labelled the hidden elements."""
 
 _NOT_RENDERED = re.compile(r"(?:^|;)\s*display\s*:\s*none", re.IGNORECASE)
 _INVISIBLE = re.compile(r"(?:^|;)\s*visibility\s*:\s*hidden", re.IGNORECASE)
-_MARKED_LEFT_OUT = attribute(MARK, Hidden.NOT_RENDERED, Hidden.SCREEN_READER) | attribute("hidden")
 _SINGLE_FILE_CLASS = "sf-hidden"
+_UNSEEN = ("noscript", "script", "style", "template")
+_LINES = ("br", "div", "h1", "h2", "h3", "h4", "h5", "h6", "li", "p", "td", "th")
+
+
+class Hidden(StrEnum):
+    """The way in which an element is hidden."""
+
+    NOT_RENDERED = "not-rendered"
+    INVISIBLE = "invisible"
+    """The element is laid out, but is transparent or has `visibility: hidden`."""
+    SCREEN_READER = "screen-reader"
+    """The element is inside a box of one pixel."""
+    CLIPPED = "clipped"
+    """The element is below the fold of a collapsed box, and "Show more" would reveal it."""
+
+
+_MARKED_LEFT_OUT = attribute(MARK, Hidden.NOT_RENDERED, Hidden.SCREEN_READER) | attribute("hidden")
 
 
 def is_marked(page: Page) -> bool:
+    """Whether the browser labelled this page's hidden elements before saving it."""
     return page.root.get(MARKED_PAGE) is not None
 
 
@@ -46,11 +52,15 @@ def is_left_out(element: Element) -> bool:
 
 
 def left_out(scope: Scope) -> set[Element]:
-    """Every element of which `is_left_out` is true."""
+    """Return every element in the scope of which `is_left_out` is true."""
     return {
         *scope.all(_MARKED_LEFT_OUT),
         *filter(_is_styled_away, scope.having("style")),
-        *(one for one in scope.having("class") if _SINGLE_FILE_CLASS in value_of(one, "class")),
+        *(
+            element
+            for element in scope.having("class")
+            if _SINGLE_FILE_CLASS in value_of(element, "class")
+        ),
     }
 
 
@@ -66,14 +76,8 @@ def _is_styled_away(element: Element) -> bool:
     return bool(_NOT_RENDERED.search(value_of(element, "style")))
 
 
-# JOINED: The words of any element, with no knowledge of Google's layouts.
-
-_UNSEEN = ("noscript", "script", "style", "template")
-_LINES = ("br", "div", "h1", "h2", "h3", "h4", "h5", "h6", "li", "p", "td", "th")
-
-
 def visible_text(container: Element, without: Iterable[Element] = ()) -> str:
-    """Like a browser's `innerText`: all that shows, labels and cards included unless left out."""
+    """Return the text that shows, like a browser's `innerText`, apart from that in `without`."""
     pieces, left_out = [], set(without)
     walk = etree.iterwalk(container, events=("start", "end", "comment"))
     for event, element in walk:

@@ -1,4 +1,4 @@
-"""`citepanel debug`."""
+"""The `citepanel debug` command."""
 
 from pathlib import Path
 from typing import Annotated
@@ -38,7 +38,8 @@ def debug(
     draw: DrawOption = None,
     attempt: AttemptOption = None,
     query: Annotated[
-        bool, typer.Option("--query", help="Ask TARGET, even if it looks like a file's name.")
+        bool,
+        typer.Option("--query", help="Search for TARGET, even if it looks like a file's name."),
     ] = False,
     save: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Keep the page in this new file.")
@@ -59,9 +60,9 @@ def debug(
     from capture.study.folder import Study
     from capture.window.request import Request
     from citepanel.cli.display.debug import print_explanations
-    from citepanel.rule_tools.debug.overlay import PICTURES, Session
+    from citepanel.rule_tools.debug.overlay import PICTURES, DebugSession
     from citepanel.rule_tools.debug.targets import asked_once, is_query
-    from citepanel.rule_tools.named_page import Pick, saved_source
+    from citepanel.rule_tools.named_page import AttemptFilter, saved_source
     from extractors.outcomes import SURFACES
 
     if screenshot and (screenshot.suffix.lower() not in PICTURES or screenshot.is_dir()):
@@ -87,14 +88,14 @@ def debug(
         source = asked_once(target, surface, request, say)
     else:
         engine = engine or (engines[0] if engines else None)
-        source = saved_source(target, Pick(study, engine, profile, draw, attempt))
+        source = saved_source(target, AttemptFilter(study, engine, profile, draw, attempt))
     if save:
         write_whole(save, source.data)
         say(f"Saved the page to {save}. It may hold personal data, which `fixture add` removes.")
     for note in source.notes:
         say(note)
     conditions = Study(study).profile(profile if live else None)[1]
-    session = Session(source, rule or (), conditions, print_explanations, say)
+    session = DebugSession(source, rule or (), conditions, print_explanations, say)
     if screenshot:
         asyncio.run(session.picture(screenshot))
         say(f"Saved the picture to {screenshot}.")

@@ -1,4 +1,4 @@
-"""`citepanel extract`."""
+"""The `citepanel extract` command."""
 
 from typing import TYPE_CHECKING, Annotated
 
@@ -14,12 +14,14 @@ if TYPE_CHECKING:
 def extract(
     files: Annotated[
         list[str],
-        typer.Argument(metavar="FILE...", help="HTML, MHTML or an API's JSON; plain or gzip."),
+        typer.Argument(
+            metavar="FILE...", help="Files of HTML, MHTML or an API's JSON, plain or gzip."
+        ),
     ],
     engine: EngineOption = None,
     rule: Annotated[
         str | None,
-        typer.Option(metavar="NAME", help="From `rule list`, or your own .py file."),
+        typer.Option(metavar="NAME", help="A rule from `rule list`, or your own .py file."),
     ] = None,
     as_json: JsonOption = False,
 ) -> None:
@@ -55,8 +57,8 @@ def _describe(name: str, extraction: "Extraction") -> None:
         print(one_line(f"{number:3}. {address}  {citation.title or ''}"))
     for place in extraction.places:
         print(one_line(f"     place  {place.name or 'with no name'}  {place.website or ''}"))
-    apart = {"consulted": extraction.consulted, "in text": extraction.in_text}
-    for kind, entries in (apart | {"retrieved": extraction.retrieved}).items():
+    uncited = {"consulted": extraction.consulted, "in text": extraction.in_text}
+    for kind, entries in (uncited | {"retrieved": extraction.retrieved}).items():
         for entry in entries:
             print(one_line(f"     {kind}  {entry}"))
     for query in extraction.queries:

@@ -1,4 +1,4 @@
-"""`citepanel fixture`."""
+"""The `citepanel fixture` commands."""
 
 from collections import Counter
 from pathlib import Path
@@ -17,7 +17,7 @@ from citepanel.cli.options import (
 from citepanel.cli.output import counted, one_line, say, warn
 
 if TYPE_CHECKING:
-    from citepanel.rule_tools.fixtures.checking import Verdict
+    from citepanel.rule_tools.fixtures.checking import FixtureCheck
 
 app = typer.Typer(
     help="Pin a page as a fixture, or check rules against fixtures.",
@@ -31,24 +31,31 @@ def add(
     source: Annotated[
         str, typer.Argument(metavar="SOURCE", help="A saved page, or a trial as WINDOW/ID.")
     ],
-    name: Annotated[str, typer.Argument(metavar="NAME", help="The new folder: what it proves.")],
+    name: Annotated[
+        str,
+        typer.Argument(metavar="NAME", help="The new folder's name, which says what it proves."),
+    ],
     folder: Annotated[
         Path,
         typer.Option(
-            "--dir", metavar="DIR", show_default=False, help="Where it goes. Default: fixtures."
+            "--dir",
+            metavar="DIR",
+            show_default=False,
+            help="The folder of fixtures. Default: fixtures.",
         ),
     ] = Path("fixtures"),
     rule: RulesOption = None,
     engine: EngineOption = None,
     study: StudyOption = HERE,
     profile: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Which market of a trial's prompt.")
+        str | None,
+        typer.Option(metavar="NAME", help="The profile of the trial, if there are several."),
     ] = None,
     draw: DrawOption = None,
     attempt: AttemptOption = None,
     remove: Annotated[
         list[str] | None,
-        typer.Option(metavar="TEXT", help="Words to replace as well; may be repeated."),
+        typer.Option(metavar="TEXT", help="More words to redact; may be repeated."),
     ] = None,
     about: Annotated[str | None, typer.Option(metavar="TEXT", help="What the page proves.")] = None,
 ) -> None:
@@ -56,11 +63,11 @@ def add(
     from capture.rules.lookup import named_rule
     from citepanel.rule_tools.fixtures.adding import UnprovedError, make_fixture
     from citepanel.rule_tools.fixtures.folders import EXPECTED, PAGE, new_folder, write_folder
-    from citepanel.rule_tools.named_page import Pick, saved_source
+    from citepanel.rule_tools.named_page import AttemptFilter, saved_source
 
     target = new_folder(folder, name)
     rules = [named_rule(text) for text in rule or ()]
-    saved = saved_source(source, Pick(study, engine, profile, draw, attempt))
+    saved = saved_source(source, AttemptFilter(study, engine, profile, draw, attempt))
     for note in saved.notes:
         say(note)
     try:
@@ -90,7 +97,9 @@ def check(
         typer.Argument(metavar="DIR", help="A fixture, or a folder of them. Default: fixtures."),
     ] = None,
     rule: RulesOption = None,
-    update: Annotated[bool, typer.Option("--update", help="Accept what has changed.")] = False,
+    update: Annotated[
+        bool, typer.Option("--update", help="Accept the readings that have changed.")
+    ] = False,
 ) -> None:
     """Run the rules over fixtures, and show what has changed."""
     from capture.rules.lookup import rules_by_engine
@@ -98,44 +107,44 @@ def check(
     from citepanel.rule_tools.fixtures.folders import fixtures_in
 
     rules = list(rules_by_engine(rule or ()).values())
-    verdicts = []
+    results = []
     for fixture in fixtures_in(folder):
-        verdicts.append(check_fixture(fixture, rules, update=update))
-        _describe(verdicts[-1], update)
-    _sum_up(verdicts, update)
-    refused = any(verdict.refusal for verdict in verdicts)
-    raise typer.Exit(2 if refused else int(any(verdict.fails for verdict in verdicts)))
+        results.append(check_fixture(fixture, rules, update=update))
+        _describe(results[-1], update)
+    _sum_up(results, update)
+    refused = any(result.refusal for result in results)
+    raise typer.Exit(2 if refused else int(any(result.fails for result in results)))
 
 
-def _describe(verdict: "Verdict", update: bool) -> None:
-    for change in verdict.changes:
-        print(one_line(f"{verdict.folder}: {change.heading}{' (accepted)' * change.is_accepted}"))
+def _describe(result: "FixtureCheck", update: bool) -> None:
+    for change in result.changes:
+        print(one_line(f"{result.folder}: {change.heading}{' (accepted)' * change.is_accepted}"))
         for line in change.lines:
             print(one_line(f"  {line}"), flush=True)
-    for note in verdict.notes:
-        say(f"{verdict.folder}: {note}")
-    if update and verdict.is_confirmed:
+    for note in result.notes:
+        say(f"{result.folder}: {note}")
+    if update and result.is_confirmed:
         say(
-            f"{verdict.folder}: expected.toml was not rewritten, because a person has confirmed or "
+            f"{result.folder}: expected.toml was not rewritten, because a person has confirmed or "
             "written it. Mend the rule, or edit that file."
         )
-    if verdict.refusal:
-        say(f"Error: {verdict.refusal}")
+    if result.refusal:
+        say(f"Error: {result.refusal}")
 
 
-def _sum_up(verdicts: list["Verdict"], update: bool) -> None:
-    for name, number in Counter(x for verdict in verdicts for x in verdict.unrecorded).items():
-        fate = "It has one now." if update else "--update records it."
-        say(f"The rule {name} had no snapshot in {counted(number, 'fixture')}. {fate}")
-    checked = [verdict for verdict in verdicts if not verdict.refusal]
-    changed = sum(bool(verdict.changes) for verdict in checked)
-    failing = sum(verdict.fails for verdict in checked)
-    if refused := len(verdicts) - len(checked):
-        result = f"{changed:,} changed, and {refused:,} more could not be checked."
+def _sum_up(results: list["FixtureCheck"], update: bool) -> None:
+    for name, number in Counter(rule for result in results for rule in result.unrecorded).items():
+        advice = "It has one now." if update else "--update records it."
+        say(f"The rule {name} had no snapshot in {counted(number, 'fixture')}. {advice}")
+    checked = [result for result in results if not result.refusal]
+    changed = sum(bool(result.changes) for result in checked)
+    failing = sum(result.fails for result in checked)
+    if refused := len(results) - len(checked):
+        summary = f"{changed:,} changed, and {refused:,} more could not be checked."
     elif not changed:
-        result = "Nothing has changed."
+        summary = "Nothing has changed."
     elif update:
-        result = f"{changed:,} changed: {changed - failing:,} accepted, {failing:,} still failing."
+        summary = f"{changed:,} changed: {changed - failing:,} accepted, {failing:,} still failing."
     else:
-        result = f"{changed:,} changed. If the new readings are right, accept them with --update."
-    say(f"Checked {counted(len(checked), 'fixture')}. {result}")
+        summary = f"{changed:,} changed. If the new readings are right, accept them with --update."
+    say(f"Checked {counted(len(checked), 'fixture')}. {summary}")

@@ -1,4 +1,4 @@
-"""`citepanel rule`."""
+"""The `citepanel rule` commands."""
 
 import shutil
 import textwrap
@@ -44,11 +44,11 @@ def list_rules(
 
 @app.command()
 def drift(
-    first: Annotated[str, typer.Argument(metavar="W1", help="A window.")],
+    first: Annotated[str, typer.Argument(metavar="W1", help="The first window.")],
     second: Annotated[str, typer.Argument(metavar="W2", help="The window to compare it with.")],
     study: StudyOption = HERE,
     engine: Annotated[
-        str | None, typer.Option(metavar="E", help="aio or ai-mode. Default: both.")
+        str | None, typer.Option(metavar="E", help="The engine: aio or ai-mode. Default: both.")
     ] = None,
     as_json: JsonOption = False,
 ) -> None:
@@ -63,9 +63,9 @@ def drift(
     found = drifts(
         open_study(study), (first, second), named_engine(engine, SURFACES) if engine else None, warn
     )
-    for one in found:
+    for comparison in found:
         if as_json:
-            write_data(json_line(drift_fields(one)))
+            write_data(json_line(drift_fields(comparison)))
         else:
-            print_drift(one, study)
-    raise typer.Exit(int(any(one.doubts() for one in found)))
+            print_drift(comparison, study)
+    raise typer.Exit(int(any(comparison.reasons_to_suspect_rule() for comparison in found)))

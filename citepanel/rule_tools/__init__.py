@@ -1,1 +1,1 @@
-"""JOINED: say what this package holds."""
+"""Tools for working on rules: extract files, debug a page, find drift, re-extract, pin fixtures."""

@@ -26,7 +26,7 @@ class FileReading:
     engine: Engine | None
     extraction: Extraction
     refusal: str | None = None
-    """Why the file was not read at all: it could not be opened, or is too large."""
+    """The reason why the file was not read at all: it could not be opened, or is too large."""
     warning: str | None = None
 
 
@@ -40,6 +40,7 @@ def extract_files(names: Sequence[str], rule: Rule | None) -> Iterator[FileReadi
 
 
 def chosen_rule(engine: str | None, name: str | None) -> Rule | None:
+    """Return the rule that `--engine` and `--rule` ask for, or None if neither is given."""
     engine = engine and named_engine(engine, list(dict.fromkeys([*askable(), *DEFAULT_RULES])))
     if name is None:
         return default_rule(Engine(engine)) if engine else None

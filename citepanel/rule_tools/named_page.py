@@ -22,8 +22,8 @@ from extractors.saved_files import MAX_BYTES, UnreadableError
 
 
 @dataclass(frozen=True, slots=True)
-class Pick:
-    """Which of a prompt's attempts is meant."""
+class AttemptFilter:
+    """The options that say which of a prompt's attempts is meant."""
 
     study: Path = Path()
     engine: str | None = None
@@ -34,21 +34,24 @@ class Pick:
 
 @dataclass(frozen=True, slots=True)
 class SavedSource:
+    """A page to work on, with what is known of how it was captured."""
+
     name: str
     data: bytes
     url: str | None = None
     engine: Engine | None = None
     rule: Rule | None = None
-    """The one whose reading counts for the trial."""
+    """The rule whose reading counts for the trial, if the page is a trial's."""
     notes: list[str] = field(default_factory=list)
 
 
-def saved_source(text: str, pick: Pick) -> SavedSource:
-    engine = named_engine(pick.engine) if pick.engine else None
-    if not is_file(text) and (trial := window_and_id(text, Study(pick.study))):
-        return _of_trial(Study(pick.study), *trial, engine, pick)
+def saved_source(text: str, wanted: AttemptFilter) -> SavedSource:
+    """Load the page that `text` names, which is a file or a trial as WINDOW/ID."""
+    engine = named_engine(wanted.engine) if wanted.engine else None
+    if not is_file(text) and (trial := window_and_id(text, Study(wanted.study))):
+        return _of_trial(Study(wanted.study), *trial, engine, wanted)
     if not is_file(text) and text.count("/") == 1 and not Path(text).suffix:
-        raise InputError(f"There is no file {text}, and {_no_window(text, Study(pick.study))}")
+        raise InputError(f"There is no file {text}, and {_no_window(text, Study(wanted.study))}")
     data = read_limited(Path(text), "file", MAX_BYTES)
     with suppress(UnreadableError):
         if is_like_json(source_of(data, None)[0]):
@@ -71,6 +74,7 @@ def is_file(text: str) -> bool:
 
 
 def window_and_id(text: str, study: Study) -> tuple[str, str] | None:
+    """Split WINDOW/ID in two, or return None if the text starts with no window of the study."""
     plain = unicodedata.normalize("NFC", text.strip())
     for window in study.windows():
         start, rest = plain[: len(window)], plain[len(window) :]
@@ -87,10 +91,10 @@ def _no_window(text: str, study: Study) -> str:
 
 
 def _of_trial(
-    study: Study, window: str, prompt_id: str, engine: Engine | None, pick: Pick
+    study: Study, window: str, prompt_id: str, engine: Engine | None, wanted: AttemptFilter
 ) -> SavedSource:
     joined = read_window(study, window)
-    attempt, others = _chosen_attempt(joined, window, prompt_id, engine, pick)
+    attempt, others = _chosen_attempt(joined, window, prompt_id, engine, wanted)
     name = trial_name(attempt.key) + (f", attempt {attempt.attempt}" * (attempt.attempt > 1))
     if attempt.page_sha256 is None:
         raise InputError(f"{name} has no page: its load {attempt.ending}. Choose another trial.")
@@ -117,9 +121,12 @@ def _of_trial(
 
 
 def _chosen_attempt(
-    joined: WindowRows, window: str, prompt_id: str, engine: Engine | None, pick: Pick
+    joined: WindowRows, window: str, prompt_id: str, engine: Engine | None, wanted: AttemptFilter
 ) -> tuple[Row, bool]:
-    """Of several trials, the first that the rule had trouble with: that is the one looked for."""
+    """Return the attempt that is meant, and whether others fit the options too.
+
+    If several fit, the first that the rule misread is chosen, as the likeliest to be wanted.
+    """
     trials = joined.trials
     ids = {key[1].casefold(): key[1] for key in trials}
     if prompt_id.casefold() not in ids:
@@ -128,19 +135,23 @@ def _chosen_attempt(
         raise InputError(f"Window {window} has no row for a prompt with the id {prompt_id}. {hint}")
     own = [tries for key, tries in trials.items() if key[1].casefold() == prompt_id.casefold()]
     matching = [
-        one
+        attempt
         for tries in own
-        for one in (tries if pick.attempt else [counted(tries)])
-        if engine in (None, one.engine)
-        and (pick.profile or one.profile).casefold() == one.profile.casefold()
-        and pick.draw in (None, one.draw)
-        and pick.attempt in (None, one.attempt)
+        for attempt in (tries if wanted.attempt else [counted(tries)])
+        if engine in (None, attempt.engine)
+        and (wanted.profile or attempt.profile).casefold() == attempt.profile.casefold()
+        and wanted.draw in (None, attempt.draw)
+        and wanted.attempt in (None, attempt.attempt)
     ]
     if not matching:
-        known = "; ".join(f"{trial_name(t[-1].key)}, {len(t)} tried" for t in own[:4])
+        known = "; ".join(f"{trial_name(tries[-1].key)}, {len(tries)} tried" for tries in own[:4])
         raise InputError(f"No attempt fits those options. The window has {known}.")
     first = min(
         matching,
-        key=lambda one: (one.page_type == "json", one.page_sha256 is None, not one.is_misread),
+        key=lambda attempt: (
+            attempt.page_type == "json",
+            attempt.page_sha256 is None,
+            not attempt.is_misread,
+        ),
     )
     return first, len(matching) > 1

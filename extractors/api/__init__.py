@@ -1,1 +1,1 @@
-"""The response bodies of the vendors' APIs, one module for each format."""
+"""Readers of the vendors' API responses: one module for each format, and what they share."""

@@ -1,4 +1,7 @@
-"""A response body as checked shapes, whether the service or an SDK wrote it out."""
+"""What all API responses share, whether the service or an SDK wrote the body out.
+
+This includes the `error` object that the vendors send in place of an answer.
+"""
 
 import re
 from bisect import bisect
@@ -17,21 +20,29 @@ from extractors.page import Page
 
 Fields = dict[str, Any]
 Reader = Callable[[Fields], Finding]
-Ending = tuple[Outcome, str] | None
-"""How an answer failed, and why. It is None if the model stopped by itself."""
+AnswerEnding = tuple[Outcome, str] | None
+"""The outcome and reason of an answer that failed, or None if the model stopped by itself."""
 
 _CAPITAL = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _WRAPPERS = ("response", "body")
 
+_MAX_MESSAGE = 300
+# Rows get shared, and these name the user's account.
+_PRIVATE = re.compile(
+    r"(?<=key provided: )[^\s\"\\]*[^\s\"\\.]"
+    r"|\b(?:sk-|pplx-|AIza)[\w*-]{8,}|\b(?:org-|proj_)[A-Za-z0-9]{6,}"
+)
+REMOVED = "[removed]"
 
-class Shape(BaseModel):
-    """Only the fields that a rule reads. One of another type than expected is never passed over."""
+
+class BodyModel(BaseModel):
+    """A model of only the fields that a rule reads. A value of an unexpected type is an error."""
 
     model_config = ConfigDict(defer_build=True)
 
 
 def unwrapped(value: object) -> object:
-    """The response itself, where a script or a batch job saved it beside its request."""
+    """Return the response itself, where a script or a batch job saved it beside its request."""
     value = value[0] if isinstance(value, list) and len(value) == 1 else value
     for name in _WRAPPERS:
         if isinstance(value, dict) and isinstance(value.get(name), dict):
@@ -40,7 +51,7 @@ def unwrapped(value: object) -> object:
 
 
 def fields_of(page: Page) -> Fields:
-    """With keys in snake case and no nulls, which is all that the SDKs' dumps differ in."""
+    """Return the body with keys in snake case and no nulls, so that SDKs' dumps read alike."""
     value = unwrapped(page.json)
     return _tidy(value) if isinstance(value, dict) else {}
 
@@ -61,13 +72,14 @@ def _snake(key: str) -> str:
 
 
 def concluded(
-    ending: Ending,
+    ending: AnswerEnding,
     text: str,
     links: list[Link],
     passages: list[Stretch],
     call: Call,
     places: tuple[Listing, ...] = (),
 ) -> Finding:
+    """Make a response's finding, with the outcome that its ending, text and links call for."""
     if ending is None and not text.strip():
         ending = Outcome.DECLINED, "the answer is empty"
     if ending is None and not (links or places) and is_refusal(text):
@@ -82,14 +94,16 @@ def concluded(
 def _pages_only(
     links: list[Link], passages: list[Stretch], call: Call
 ) -> tuple[list[Link], list[Stretch], Call]:
-    """Google's searches, Maps and ads are no citations here, as on its own pages."""
-    apart = [link for link in links if is_web(link.raw_url) and not is_source(link.raw_url)]
-    if not apart:
+    """Move Google's searches, Maps and ads from the links to `retrieved`: they are no citations."""
+    non_sources = [link for link in links if is_web(link.raw_url) and not is_source(link.raw_url)]
+    if not non_sources:
         return links, passages, call
-    urls = dict.fromkeys(link.raw_url for link in apart)
-    gaps = sorted(link.position for link in apart if link.position)
+    urls = dict.fromkeys(link.raw_url for link in non_sources)
+    freed_positions = sorted(link.position for link in non_sources if link.position)
     pages = [
-        replace(link, position=link.position and link.position - bisect(gaps, link.position))
+        replace(
+            link, position=link.position and link.position - bisect(freed_positions, link.position)
+        )
         for link in links
         if link.raw_url not in urls
     ]
@@ -102,18 +116,9 @@ def _pages_only(
     return pages, passages, replace(call, in_text=in_text, retrieved=retrieved)
 
 
-# JOINED: The `error` object that the vendors send in place of an answer.
+class Fault(BodyModel):
+    """The `error` object of a response."""
 
-_MAX_MESSAGE = 300
-# Rows get shared, and these name the user's account.
-_PRIVATE = re.compile(
-    r"(?<=key provided: )[^\s\"\\]*[^\s\"\\.]"
-    r"|\b(?:sk-|pplx-|AIza)[\w*-]{8,}|\b(?:org-|proj_)[A-Za-z0-9]{6,}"
-)
-REMOVED = "[removed]"
-
-
-class Fault(Shape):
     message: str = ""
     code: int | str = ""
     status: str = ""
@@ -132,7 +137,10 @@ class Fault(Shape):
 
 
 def without_keys(message: str) -> str:
-    """For error messages only: in an answer, /sk-telecom-results is an address."""
+    """Remove keys and account ids from an error message.
+
+    Do not use this on an answer, in which /sk-telecom-results is an address and no key.
+    """
     return _PRIVATE.sub(REMOVED, message)
 
 

@@ -2,7 +2,7 @@
 
 from pydantic import ConfigDict
 
-from extractors.api.body import Ending, Fields, Shape, concluded
+from extractors.api.body import AnswerEnding, BodyModel, Fields, concluded
 from extractors.api.grounding import billed_searches, byte_slice, grounded_link
 from extractors.api.markdown import written_out
 from extractors.finding import Call, Finding, Link, Listing, Stretch
@@ -14,7 +14,7 @@ _BLOCKED_TOO = ("MODEL_ARMOR", "IMAGE_SAFETY", "IMAGE_PROHIBITED_CONTENT", "IMAG
 _FAILED = ("OTHER", "MALFORMED_RESPONSE", "MALFORMED_FUNCTION_CALL", "UNEXPECTED_TOOL_CALL")
 
 
-class _Part(Shape):
+class _Part(BodyModel):
     text: str | None = None
     thought: bool = False
 
@@ -23,11 +23,11 @@ class _Part(Shape):
         return None if self.thought else self.text
 
 
-class _Content(Shape):
+class _Content(BodyModel):
     parts: tuple[_Part, ...] = ()
 
 
-class _Source(Shape):
+class _Source(BodyModel):
     uri: str | None = None
     source_uri: str | None = None
     title: str | None = None
@@ -40,7 +40,7 @@ class _Source(Shape):
         return next(filter(None, names), "unnamed")
 
 
-class _Chunk(Shape):
+class _Chunk(BodyModel):
     model_config = ConfigDict(extra="allow")
 
     web: _Source | None = None
@@ -49,35 +49,35 @@ class _Chunk(Shape):
     image: _Source | None = None
 
 
-class _Segment(Shape):
+class _Segment(BodyModel):
     start_index: int = 0
     end_index: int = 0
     part_index: int = 0
     text: str = ""
 
 
-class _Support(Shape):
+class _Support(BodyModel):
     segment: _Segment | None = None
     grounding_chunk_indices: tuple[int, ...] = ()
 
 
-class _Grounding(Shape):
+class _Grounding(BodyModel):
     grounding_chunks: tuple[_Chunk, ...] = ()
     grounding_supports: tuple[_Support, ...] = ()
     web_search_queries: tuple[str, ...] = ()
 
 
-class _Candidate(Shape):
+class _Candidate(BodyModel):
     content: _Content | None = None
     finish_reason: str = ""
     grounding_metadata: _Grounding | None = None
 
 
-class _Feedback(Shape):
+class _Feedback(BodyModel):
     block_reason: str | None = None
 
 
-class _Usage(Shape):
+class _Usage(BodyModel):
     prompt_token_count: int = 0
     tool_use_prompt_token_count: int = 0
     cached_content_token_count: int = 0
@@ -85,7 +85,7 @@ class _Usage(Shape):
     thoughts_token_count: int = 0
 
 
-class _Response(Shape):
+class _Response(BodyModel):
     candidates: tuple[_Candidate, ...] = ()
     prompt_feedback: _Feedback | None = None
     usage_metadata: _Usage | None = None
@@ -110,20 +110,23 @@ def read_generated(fields: Fields) -> Finding:
     parts = candidate.content.parts if candidate.content else ()
     grounding, text = candidate.grounding_metadata or _Grounding(), _text(parts)
     chunks, supports = grounding.grounding_chunks, grounding.grounding_supports
-    passages = [(_words(one.segment, parts, text), one.grounding_chunk_indices) for one in supports]
+    passages = [
+        (_words(support.segment, parts, text), support.grounding_chunk_indices)
+        for support in supports
+    ]
     links = _links(chunks, [index for _, indices in passages for index in indices])
     stretches = [
         Stretch(words, tuple(links[index].raw_url for index in indices if index in links))
         for words, indices in passages
         if words
     ]
-    places = tuple(Listing(one.maps.title, one.maps.uri) for one in chunks if one.maps)
+    places = tuple(Listing(chunk.maps.title, chunk.maps.uri) for chunk in chunks if chunk.maps)
     call = _call(response, grounding, text)
     return concluded(_ending(response), text, list(links.values()), stretches, call, places)
 
 
 def _text(parts: tuple[_Part, ...]) -> str:
-    """Parts in a row may meet in mid-word, but a tool call between two ends a sentence."""
+    """Join the answer's parts. Neighbours may meet in mid-word, but a tool call ends a sentence."""
     runs = [""]
     for part in parts:
         if part.answer is None:
@@ -134,18 +137,23 @@ def _text(parts: tuple[_Part, ...]) -> str:
 
 
 def _words(segment: _Segment | None, parts: tuple[_Part, ...], text: str) -> str:
-    """Offsets drift in some bodies, and `partIndex` can be left out, so the words come first."""
+    """Return a segment's words.
+
+    Its own text is tried first, since offsets drift in some bodies and `partIndex` can be left out.
+    """
     if segment is None:
         return ""
     if segment.text and segment.text in text:
         return segment.text
     named = parts[segment.part_index].answer if 0 <= segment.part_index < len(parts) else None
-    cuts = (byte_slice(one, segment.start_index, segment.end_index) for one in (named or "", text))
+    cuts = (
+        byte_slice(whole, segment.start_index, segment.end_index) for whole in (named or "", text)
+    )
     return next(filter(None, cuts), segment.text)
 
 
 def _links(chunks: tuple[_Chunk, ...], used: list[int]) -> dict[int, Link]:
-    """By chunk: first those that a support points to, in reading order."""
+    """Map each web chunk's index to its link, starting with the cited ones in reading order."""
     pages = [(index, chunk.web) for index, chunk in enumerate(chunks) if chunk.web]
     inline = set(used)
     links = {
@@ -176,24 +184,28 @@ def _call(response: _Response, grounding: _Grounding, text: str) -> Call:
         cached_tokens=usage.cached_content_token_count if usage else None,
         output_tokens=usage.candidates_token_count + usage.thoughts_token_count if usage else None,
         in_text=written_out(text),
-        retrieved=tuple(one.name for one in others if one),
-        doubt=_doubt(grounding),
+        retrieved=tuple(source.name for source in others if source),
+        mismatch=_mismatch(grounding),
     )
 
 
-def _doubt(grounding: _Grounding) -> str | None:
+def _mismatch(grounding: _Grounding) -> str | None:
     chunks = grounding.grounding_chunks
     for chunk in chunks:
         known = chunk.web or chunk.maps or chunk.retrieved_context or chunk.image
         if chunk.model_extra and not known:
             return f"a chunk is of the unknown kind {next(iter(chunk.model_extra))}"
-    used = (index for one in grounding.grounding_supports for index in one.grounding_chunk_indices)
+    used = (
+        index
+        for support in grounding.grounding_supports
+        for index in support.grounding_chunk_indices
+    )
     if not all(0 <= index < len(chunks) for index in used):
         return "a support points to a chunk that the response lacks"
     return None
 
 
-def _ending(response: _Response) -> Ending:
+def _ending(response: _Response) -> AnswerEnding:
     if response.prompt_feedback and (block := response.prompt_feedback.block_reason):
         return Outcome.DECLINED, f"the prompt was blocked ({_plain(block)})"
     if not response.candidates:
@@ -213,5 +225,5 @@ def _ending(response: _Response) -> Ending:
 
 
 def _plain(constant: str) -> str:
-    """The SDK's own text for one is FinishReason.STOP."""
+    """Return a constant's bare name. The SDK writes STOP as FinishReason.STOP."""
     return constant.rpartition(".")[2].upper()

@@ -9,7 +9,10 @@ _BILLED_BY_PROMPT = re.compile(r"gemini-[12]\.")
 
 
 def billed_searches(model: str | None, queries: int) -> int:
-    """Models before Gemini 3 bill one search for a prompt, however many queries it took."""
+    """Return the searches billed.
+
+    Models before Gemini 3 bill one, however many queries they made.
+    """
     return min(queries, 1) if _BILLED_BY_PROMPT.search(model or "") else queries
 
 
@@ -21,7 +24,7 @@ def grounded_link(
 
 
 def byte_slice(text: str, start: int, end: int) -> str | None:
-    """None if the offsets do not fall between letters of this text."""
+    """Return the text between two byte offsets, or None if they do not fall between its letters."""
     data = text.encode()
     try:
         return data[start:end].decode() if 0 <= start < end <= len(data) else None

@@ -1,6 +1,6 @@
 """Gemini's Interactions, in the `steps` form of May 2026."""
 
-from extractors.api.body import Ending, Fault, Fields, Shape, concluded
+from extractors.api.body import AnswerEnding, BodyModel, Fault, Fields, concluded
 from extractors.api.grounding import billed_searches, byte_slice, grounded_link
 from extractors.api.markdown import written_out
 from extractors.finding import Call, Finding, Link, Stretch
@@ -10,7 +10,7 @@ _STEPS = ("user_input", "thought", "google_search_call", "model_output")
 _UNFINISHED = ("in_progress", "queued", "idle", "requires_action", "requires_continuation")
 
 
-class _Annotation(Shape):
+class _Annotation(BodyModel):
     type: str
     url: str = ""
     title: str | None = None
@@ -18,28 +18,28 @@ class _Annotation(Shape):
     end_index: int = 0
 
 
-class _Content(Shape):
+class _Content(BodyModel):
     type: str = "text"
     text: str = ""
     annotations: tuple[_Annotation, ...] = ()
 
 
-class _Arguments(Shape):
+class _Arguments(BodyModel):
     queries: tuple[str, ...] = ()
 
 
-class _Step(Shape):
+class _Step(BodyModel):
     type: str
     content: tuple[_Content, ...] = ()
     arguments: _Arguments | None = None
 
 
-class _ToolCount(Shape):
+class _ToolCount(BodyModel):
     type: str = ""
     count: int = 0
 
 
-class _Usage(Shape):
+class _Usage(BodyModel):
     total_input_tokens: int = 0
     total_tool_use_tokens: int = 0
     total_cached_tokens: int = 0
@@ -48,7 +48,7 @@ class _Usage(Shape):
     grounding_tool_count: tuple[_ToolCount, ...] = ()
 
 
-class _Interaction(Shape):
+class _Interaction(BodyModel):
     status: str
     steps: tuple[_Step, ...] | None = None
     model: str | None = None
@@ -57,7 +57,7 @@ class _Interaction(Shape):
 
 
 def is_interaction(fields: Fields) -> bool:
-    """An SDK's dump lacks `object`. Any job may have steps and a status, but not these steps."""
+    """Whether a body is an interaction. An SDK's dump lacks `object`, so its steps' types count."""
     steps = fields.get("steps")
     has_own_steps = isinstance(steps, list) and (
         not steps or any(isinstance(step, dict) and step.get("type") in _STEPS for step in steps)
@@ -75,10 +75,14 @@ def read_interaction(fields: Fields) -> Finding:
     passages: list[Stretch] = []
     for part in parts:
         spans: dict[tuple[int, int], list[str]] = {}
-        for one in sorted(part.annotations, key=lambda one: (one.start_index, one.end_index)):
-            if one.type == "url_citation" and (uri := one.url or one.title):
-                links.setdefault(uri, grounded_link(uri, one.title, None, len(links) + 1, "inline"))
-                spans.setdefault((one.start_index, one.end_index), []).append(uri)
+        for annotation in sorted(
+            part.annotations, key=lambda annotation: (annotation.start_index, annotation.end_index)
+        ):
+            if annotation.type == "url_citation" and (uri := annotation.url or annotation.title):
+                links.setdefault(
+                    uri, grounded_link(uri, annotation.title, None, len(links) + 1, "inline")
+                )
+                spans.setdefault((annotation.start_index, annotation.end_index), []).append(uri)
         cuts = ((byte_slice(part.text, *span), uris) for span, uris in spans.items())
         passages += [Stretch(words, tuple(uris)) for words, uris in cuts if words]
     call = _call(interaction, text, bool(links))
@@ -90,7 +94,7 @@ def _call(interaction: _Interaction, text: str, cites: bool) -> Call:
     calls = [step for step in interaction.steps or () if step.type == "google_search_call"]
     queries = tuple(query for step in calls if step.arguments for query in step.arguments.queries)
     counts = usage.grounding_tool_count if usage else ()
-    billed = [one.count for one in counts if one.type == "google_search"]
+    billed = [tool.count for tool in counts if tool.type == "google_search"]
     return Call(
         model_version=interaction.model,
         searched=bool(calls) or cites,
@@ -103,7 +107,7 @@ def _call(interaction: _Interaction, text: str, cites: bool) -> Call:
     )
 
 
-def _ending(interaction: _Interaction) -> Ending:
+def _ending(interaction: _Interaction) -> AnswerEnding:
     status = interaction.status
     if status in ("failed", "cancelled"):
         return Outcome.ERROR, f"the interaction ended as {status} ({interaction.error or Fault()})"

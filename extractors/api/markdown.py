@@ -1,4 +1,7 @@
-"""What an answer's Markdown holds: links, addresses, or nothing but a refusal."""
+"""What an answer's Markdown holds: links, addresses, citation markers, or only a refusal.
+
+OpenAI's citation markers look like `([site](address))`. Each ends a claim, but is no part of it.
+"""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -8,7 +11,7 @@ from urllib.parse import unquote
 from extractors.finding import Stretch
 
 LINK = re.compile(r"\[([^\[\]\n]*+)\]\((https?://(?:[^\s()]++|\([^\s()]*+\))++)\)")
-"""Its label, and its address."""
+"""This matches a Markdown link. Its groups are the label and the address."""
 _ADDRESS = re.compile(
     r"(?:https?://|(?<![\w./@-])www\.)"
     r"(?:[^\s()\[\]<>\"`|\u3000-\u303f\uff00-\uffef]++|\([^\s()]*+\))++",
@@ -27,6 +30,11 @@ _REFUSAL = re.compile(
     re.IGNORECASE,
 )
 
+_MARKER = rf"\({LINK.pattern}(?:[,;]? ?{LINK.pattern})*+\)"
+_LINKS = re.compile(rf"(?P<marker> ?{_MARKER})|{LINK.pattern}")
+_OWN_TAG = re.compile(r"[?&]utm_source=[^&#]*")
+_WORD = re.compile(r"\w")
+
 
 def is_refusal(text: str) -> bool:
     """Whether the whole text is a refusal in one of the usual English wordings."""
@@ -38,25 +46,19 @@ def addresses_in(text: str) -> list[str]:
 
 
 def written_out(text: str) -> tuple[str, ...]:
-    """Each with a scheme, which `www.example.com` lacks."""
+    """Return the addresses in a text, adding the scheme that `www.example.com` lacks."""
     found = addresses_in(text)
-    return tuple(f"https://{one}" if one[:4].lower() == "www." else one for one in found)
+    return tuple(
+        f"https://{address}" if address[:4].lower() == "www." else address for address in found
+    )
 
 
 def without_bullet(line: str) -> str:
     return _BULLET.sub("", line).strip()
 
 
-# JOINED: OpenAI's citation markers, `([site](address))`: each ends a claim, but is no part of it.
-
-_MARKER = rf"\({LINK.pattern}(?:[,;]? ?{LINK.pattern})*+\)"
-_LINKS = re.compile(rf"(?P<marker> ?{_MARKER})|{LINK.pattern}")
-_OWN_TAG = re.compile(r"[?&]utm_source=[^&#]*")
-_WORD = re.compile(r"\w")
-
-
 @dataclass(frozen=True, slots=True)
-class Cut:
+class CitingSpan:
     """A span of the text that cites these addresses, and the words that take its place."""
 
     start: int
@@ -67,11 +69,12 @@ class Cut:
 
 
 def without_markers(
-    text: str, cited: Sequence[tuple[str, int]], marks: Sequence[Cut] = ()
+    text: str, cited: Sequence[tuple[str, int]], markers: Sequence[CitingSpan] = ()
 ) -> tuple[str, list[Stretch]]:
-    """`cited` has each annotation's address and end, and `marks` any markers of another form.
+    """Return the text without its citation markers, and its passages with their addresses.
 
-    A link within a sentence keeps its words.
+    `cited` has each annotation's address and end, and `markers` has any markers of another form. A
+    link within a sentence keeps its words.
     """
     lines: list[list[tuple[str, list[str]]]] = [[("", [])]]
 
@@ -82,40 +85,44 @@ def without_markers(
         lines.extend([(line, [])] for line in rest)
 
     at = 0
-    for cut in sorted(_cuts(text, cited, marks), key=lambda cut: (cut.start, cut.end)):
-        add(text[at : cut.start])
-        add(cut.words, cut.urls)
-        if cut.ends_claim:
+    for span in sorted(
+        _citing_spans(text, cited, markers), key=lambda span: (span.start, span.end)
+    ):
+        add(text[at : span.start])
+        add(span.words, span.urls)
+        if span.ends_claim:
             lines[-1].append(("", []))
-        at = max(at, cut.end)
+        at = max(at, span.end)
     add(text[at:])
     plain = "\n".join("".join(words for words, _ in line) for line in lines)
     return plain, _passages(lines)
 
 
-def _cuts(text: str, cited: Sequence[tuple[str, int]], marks: Sequence[Cut]) -> Iterator[Cut]:
-    """Found by address, since it is not known whether offsets count an emoji once or twice."""
+def _citing_spans(
+    text: str, cited: Sequence[tuple[str, int]], markers: Sequence[CitingSpan]
+) -> Iterator[CitingSpan]:
+    """Yield the spans that cite. They are found by address, as offsets may count an emoji twice."""
     annotated = {page_key(url): url for url, _ in cited}
-    marked = {page_key(url) for mark in marks for url in mark.urls}
-    yield from marks
+    marked = {page_key(url) for marker in markers for url in marker.urls}
+    yield from markers
     for match in _LINKS.finditer(text):
-        if any(mark.start <= match.start() < mark.end for mark in marks):
+        if any(marker.start <= match.start() < marker.end for marker in markers):
             continue
         links = LINK.findall(match[0])
         urls = tuple(annotated[page_key(url)] for _, url in links if page_key(url) in annotated)
         marked.update(map(page_key, urls))
         if urls and match["marker"]:
-            yield Cut(*match.span(), urls)
+            yield CitingSpan(*match.span(), urls)
         elif urls:
-            yield Cut(*match.span(), urls, links[0][0], ends_claim=False)
+            yield CitingSpan(*match.span(), urls, links[0][0], ends_claim=False)
     for url, end in cited:
         if page_key(url) not in marked:
             at = len(text[: max(end, 0) or None].rstrip())
-            yield Cut(at, at, (url,))
+            yield CitingSpan(at, at, (url,))
 
 
 def page_key(url: str) -> str:
-    """The same for an address in the text as in the response's lists."""
+    """Return a key that is the same for an address in the text and in the response's lists."""
     return unquote(_OWN_TAG.sub("", url))
 
 

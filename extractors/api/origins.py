@@ -36,11 +36,11 @@ class Origin:
     """What a body shows of the service that sent it."""
 
     description: str
-    """It completes the words "it is"."""
+    """A phrase for the service, which completes the words "it is"."""
     engine: Engine | None = None
-    """The engine whose rule reads it, if there is one."""
+    """The engine whose rule reads the body, if there is one."""
     may_be_proxied: bool = False
-    """Whether it names no vendor, so that a lane or the user may say whose it is."""
+    """Whether the body names no vendor, so that a lane or the user may say whose it is."""
 
     @property
     def refusal(self) -> str:
@@ -48,7 +48,7 @@ class Origin:
 
 
 def origin_of(page: Page) -> Origin | None:
-    """None if the JSON is not known for a response at all."""
+    """Return the service that sent a body, or None if the JSON is no known kind of response."""
     return _origin(fields_of(page))
 
 
@@ -85,11 +85,11 @@ def _origin(fields: Fields) -> Origin | None:
     if is_chat(fields):
         return Origin("a chat completion")
     if is_interaction(fields) or is_generated(fields):
-        return _by_model(fields, Engine.GEMINI, is_marked=True)
+        return _by_model(fields, Engine.GEMINI, has_vendor_fields=True)
     if is_response(fields):
         # These are OpenAI's and Azure's own, and Azure gives a deployment's name as the model.
-        is_marked = not fields.keys().isdisjoint(("billing", "content_filters"))
-        return _by_model(fields, Engine.OPENAI, is_marked=is_marked)
+        has_vendor_fields = not fields.keys().isdisjoint(("billing", "content_filters"))
+        return _by_model(fields, Engine.OPENAI, has_vendor_fields=has_vendor_fields)
     return _of_error(_inner(fields, "error"))
 
 
@@ -117,7 +117,7 @@ def _vendor_without_rule(fields: Fields) -> str | None:
 
 
 def _is_perplexitys(fields: Fields) -> bool:
-    """Its Agent API answers with other vendors' models too, and under their names."""
+    """Whether a body is Perplexity's, whose Agent API may name another vendor's model."""
     if not (is_response(fields) or is_chat(fields)):
         return False
     output, model = fields.get("output"), _model(fields)
@@ -131,8 +131,8 @@ def _is_perplexitys(fields: Fields) -> bool:
     )
 
 
-def _by_model(fields: Fields, engine: Engine, *, is_marked: bool) -> Origin:
-    """Judge a body in this engine's format. `is_marked` says that more than its model is its."""
+def _by_model(fields: Fields, engine: Engine, *, has_vendor_fields: bool) -> Origin:
+    """Judge a body in this engine's format by the name of its model."""
     model = _model(fields).removeprefix("models/")
     if not model or _OWN_MODELS[engine].match(model):
         return _own(engine)
@@ -143,7 +143,7 @@ def _by_model(fields: Fields, engine: Engine, *, is_marked: bool) -> Origin:
     description = f"a response in {_VENDORS[engine]}'s format from the model {model}"
     if is_foreign and not of_gemini_api:
         return Origin(description)
-    if is_marked:
+    if has_vendor_fields:
         return _own(engine)
     return Origin(description, may_be_proxied=not gateway or bool(_OWN_MODELS[engine].match(name)))
 

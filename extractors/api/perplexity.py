@@ -7,55 +7,64 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from extractors.api.body import Ending, Fields, Shape, concluded
-from extractors.api.markdown import LINK, Cut, is_refusal, page_key, without_markers, written_out
+from extractors.api.body import AnswerEnding, BodyModel, Fields, concluded
+from extractors.api.markdown import (
+    LINK,
+    CitingSpan,
+    is_refusal,
+    page_key,
+    without_markers,
+    written_out,
+)
 from extractors.api.responses import Content, call_of, ending_of, parsed
 from extractors.finding import Call, Finding, Link, Stretch
 from extractors.outcomes import Outcome
 
 _NUMBER = r"(?:\^|[a-z_]+: ?)?[1-9]\d{0,2}(?:[-\u2013]\d{1,3})?"
-_MARK = rf"\[{_NUMBER}(?:, ?{_NUMBER})*+\]"
+_MARKER = rf"\[{_NUMBER}(?:, ?{_NUMBER})*+\]"
 _TARGET = r"\(https?://(?:[^\s()]++|\([^\s()]*+\))++\)"
 # Code is matched so as to be passed over: `items[1]` cites nothing.
-_MARKS = re.compile(rf"```.*?```|`[^`\n]*+`|(?P<marks>(?: ?{_MARK}(?:{_TARGET})?)++)", re.DOTALL)
+_MARKERS = re.compile(
+    rf"```.*?```|`[^`\n]*+`|(?P<markers>(?: ?{_MARKER}(?:{_TARGET})?)++)", re.DOTALL
+)
 _PARTS_OF_NUMBER = re.compile(r"(?:([a-z_]+): ?)?(\d+)(?:[-\u2013](\d+))?")
 _THOUGHTS = re.compile(r"\A\s*<think>.*?(?:</think>|\Z)", re.DOTALL)
 _STOPS = (".", "!", "?", "\u3002", "\n")
 
 
-class _Result(Shape):
+class _Result(BodyModel):
     id: int | None = None
     url: str = ""
     title: str | None = None
 
 
-class _Search(Shape):
+class _Search(BodyModel):
     type: str
     queries: tuple[str, ...] = ()
     results: tuple[_Result, ...] = ()
     contents: tuple[_Result, ...] = ()
 
 
-class _Searches(Shape):
+class _Searches(BodyModel):
     output: tuple[_Search, ...]
 
 
-class _Message(Shape):
+class _Message(BodyModel):
     content: str = ""
 
 
-class _Choice(Shape):
+class _Choice(BodyModel):
     message: _Message | None = None
     finish_reason: str = ""
 
 
-class _ChatUsage(Shape):
+class _ChatUsage(BodyModel):
     prompt_tokens: int = 0
     completion_tokens: int = 0
     num_search_queries: int | None = None
 
 
-class _Chat(Shape):
+class _Chat(BodyModel):
     choices: tuple[_Choice, ...]
     citations: tuple[str, ...] = ()
     search_results: tuple[_Result, ...] = ()
@@ -64,7 +73,7 @@ class _Chat(Shape):
 
 
 def is_chat(fields: Fields) -> bool:
-    """Whether it is a chat completion, of any vendor's."""
+    """Whether a body is a chat completion, from any vendor."""
     choices = fields.get("choices")
     first = choices[0] if isinstance(choices, list) and choices else None
     has_message = isinstance(first, dict) and "message" in first
@@ -103,7 +112,7 @@ def read_sonar(fields: Fields) -> Finding:
         output_tokens=usage.completion_tokens if usage else None,
         in_text=written_out(text),
     )
-    # With no mark in the text, nothing says that a page which the body calls a citation is none.
+    # With no marker in the text, nothing says that a page which the body calls a citation is none.
     unmarked = () if is_refusal(text) else chat.citations
     listed = [Link(url, "panel", titles.get(url), n) for n, url in enumerate(unmarked, 1)]
     part = Content(type="output_text", text=text)
@@ -113,7 +122,7 @@ def read_sonar(fields: Fields) -> Finding:
 def _finding(
     parts: Sequence[Content],
     results: list[_Result],
-    ending: Ending,
+    ending: AnswerEnding,
     call: Call,
     if_unmarked: Sequence[Link] = (),
 ) -> Finding:
@@ -128,50 +137,55 @@ def _finding(
     cited: list[str] = []
     unknown: list[str] = []
     for part in parts:
-        marks = list(_marks(part.text, numbered, unknown))
+        markers = list(_marker_spans(part.text, numbered, unknown))
         annotations = [annotation for annotation in part.annotations if annotation.url]
         for annotation in annotations:
             titles[annotation.url] = titles.get(annotation.url) or annotation.title
         linked = (found.get(page_key(url)) for _, url in LINK.findall(part.text))
         ends = [(url, 0) for url in linked if url]
         ends += [(annotation.url, annotation.end_index) for annotation in annotations]
-        words, own = without_markers(part.text, ends, marks)
+        words, own = without_markers(part.text, ends, markers)
         texts.append(words)
         passages += own
-        # The passages give the reading order, but lack a mark that follows no words.
+        # The passages give the reading order, but lack a marker that follows no words.
         cited += [url for passage in own for url in passage.raw_urls]
-        cited += [url for mark in marks for url in mark.urls] + [url for url, _ in ends]
+        cited += [url for marker in markers for url in marker.urls] + [url for url, _ in ends]
     pages = enumerate(dict.fromkeys(cited), 1)
     links = [Link(url, "inline", titles.get(url), position) for position, url in pages]
-    doubt = f"the mark [{unknown[0]}] stands for no single search result" if unknown else None
-    if doubt and not links:
-        ending = ending or (Outcome.UNRECOGNISED, doubt)
-    call = replace(call, consulted=tuple(result.url for result in results), doubt=doubt)
+    mismatch = f"the mark [{unknown[0]}] stands for no single search result" if unknown else None
+    if mismatch and not links:
+        ending = ending or (Outcome.UNRECOGNISED, mismatch)
+    call = replace(call, consulted=tuple(result.url for result in results), mismatch=mismatch)
     text = "\n\n".join(filter(None, texts))
     return concluded(ending, text, links or list(if_unmarked), passages, call)
 
 
-def _marks(text: str, numbered: dict[int | None, set[str]], unknown: list[str]) -> Iterator[Cut]:
-    """Each run of marks. Those that cannot be tied to one result are added to `unknown`."""
-    for run in _MARKS.finditer(text):
-        if not run["marks"]:
+def _marker_spans(
+    text: str, numbered: dict[int | None, set[str]], unknown: list[str]
+) -> Iterator[CitingSpan]:
+    """Yield each run of markers.
+
+    A marker that stands for no single result is added to `unknown`.
+    """
+    for run in _MARKERS.finditer(text):
+        if not run["markers"]:
             continue
         urls: list[str] = []
-        for mark in _PARTS_OF_NUMBER.finditer(re.sub(_TARGET, "", run[0])):
-            kind, first, last = mark.groups()
+        for marker in _PARTS_OF_NUMBER.finditer(re.sub(_TARGET, "", run[0])):
+            kind, first, last = marker.groups()
             pages = [numbered.get(n, set()) for n in range(int(first), int(last or first) + 1)]
             # Other kinds, such as [page:1], are numbered apart from the search results.
             if kind in (None, "web") and pages and all(len(page) == 1 for page in pages):
                 urls += [url for page in pages for url in page]
             else:
-                unknown.append(mark[0])
+                unknown.append(marker[0])
         if urls:
             start, end = run.span()
             ends_claim = text.endswith(_STOPS, 0, start) or text.startswith(_STOPS, end)
-            yield Cut(start, end, tuple(urls), ends_claim=ends_claim)
+            yield CitingSpan(start, end, tuple(urls), ends_claim=ends_claim)
 
 
-def _chat_ending(reason: str) -> Ending:
+def _chat_ending(reason: str) -> AnswerEnding:
     if reason == "stop":
         return None
     if reason == "length":

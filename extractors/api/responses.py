@@ -3,7 +3,7 @@
 Perplexity's Agent API has the same messages, endings and usage.
 """
 
-from extractors.api.body import Ending, Fault, Fields, Shape, concluded
+from extractors.api.body import AnswerEnding, BodyModel, Fault, Fields, concluded
 from extractors.api.markdown import without_markers, written_out
 from extractors.finding import Call, Finding, Link
 from extractors.outcomes import Outcome
@@ -11,14 +11,14 @@ from extractors.outcomes import Outcome
 _READ = ("message", "web_search_call")
 
 
-class Annotation(Shape):
+class Annotation(BodyModel):
     type: str = "url_citation"
     url: str = ""
     title: str | None = None
     end_index: int = 0
 
 
-class Content(Shape):
+class Content(BodyModel):
     type: str
     text: str = ""
     refusal: str = ""
@@ -26,15 +26,15 @@ class Content(Shape):
 
     @property
     def citations(self) -> list[Annotation]:
-        return [one for one in self.annotations if one.type == "url_citation"]
+        return [annotation for annotation in self.annotations if annotation.type == "url_citation"]
 
 
-class _Source(Shape):
+class _Source(BodyModel):
     url: str | None = None
     name: str | None = None
 
 
-class _Action(Shape):
+class _Action(BodyModel):
     type: str = "search"
     query: str | None = None
     queries: tuple[str, ...] = ()
@@ -42,36 +42,36 @@ class _Action(Shape):
     sources: tuple[_Source, ...] = ()
 
 
-class _Item(Shape):
+class _Item(BodyModel):
     type: str
     status: str = ""
     content: tuple[Content, ...] = ()
     action: _Action | None = None
 
 
-class _Cached(Shape):
+class _Cached(BodyModel):
     cached_tokens: int = 0
 
 
-class _Usage(Shape):
+class _Usage(BodyModel):
     input_tokens: int = 0
     input_tokens_details: _Cached | None = None
     output_tokens: int = 0
 
 
-class _Searches(Shape):
+class _Searches(BodyModel):
     num_requests: int | None = None
 
 
-class _ToolUsage(Shape):
+class _ToolUsage(BodyModel):
     web_search: _Searches | None = None
 
 
-class _Why(Shape):
+class _Why(BodyModel):
     reason: str = "no reason was given"
 
 
-class Response(Shape):
+class Response(BodyModel):
     status: str
     output: tuple[_Item, ...]
     model: str | None = None
@@ -97,7 +97,7 @@ def is_response(fields: Fields) -> bool:
 def parsed(fields: Fields) -> Response:
     if isinstance(items := fields.get("output"), list):
         # Other tools' items use the same keys for other things.
-        own = [one for one in items if not isinstance(one, dict) or one.get("type") in _READ]
+        own = [item for item in items if not isinstance(item, dict) or item.get("type") in _READ]
         fields = fields | {"output": own}
     return Response.model_validate(fields)
 
@@ -106,13 +106,20 @@ def read_response(fields: Fields) -> Finding:
     response = parsed(fields)
     parts = response.parts
     read = [
-        without_markers(part.text, [(one.url, one.end_index) for one in part.citations if one.url])
+        without_markers(
+            part.text,
+            [
+                (annotation.url, annotation.end_index)
+                for annotation in part.citations
+                if annotation.url
+            ],
+        )
         for part in parts
     ]
-    cited = [one for part in parts for one in part.citations]
+    cited = [annotation for part in parts for annotation in part.citations]
     links = [
-        Link(one.url or one.title or "unnamed", "inline", one.title, position)
-        for position, one in enumerate(cited, 1)
+        Link(annotation.url or annotation.title or "unnamed", "inline", annotation.title, position)
+        for position, annotation in enumerate(cited, 1)
     ]
     text = "\n\n".join(words for words, _ in read if words)
     passages = [passage for _, own in read for passage in own]
@@ -122,14 +129,18 @@ def read_response(fields: Fields) -> Finding:
 def call_of(response: Response) -> Call:
     calls = [item for item in response.output if item.type == "web_search_call"]
     actions = [item.action or _Action() for item in calls if item.status != "failed"]
-    searches = [one for one in actions if one.type == "search"]
-    sources = [source for one in actions for source in (*one.sources, _Source(url=one.url))]
+    searches = [action for action in actions if action.type == "search"]
+    sources = [
+        source for action in actions for source in (*action.sources, _Source(url=action.url))
+    ]
     usage, tools = response.usage, response.tool_usage or _ToolUsage()
     billed = tools.web_search.num_requests if tools.web_search else None
     return Call(
         model_version=response.model,
         searched=bool(actions),
-        queries=tuple(query for one in searches for query in one.queries or [one.query] if query),
+        queries=tuple(
+            query for action in searches for query in action.queries or [action.query] if query
+        ),
         searches=len(searches) if billed is None else billed,
         input_tokens=usage.input_tokens if usage else None,
         cached_tokens=(usage.input_tokens_details or _Cached()).cached_tokens if usage else None,
@@ -140,7 +151,7 @@ def call_of(response: Response) -> Call:
     )
 
 
-def ending_of(response: Response) -> Ending:
+def ending_of(response: Response) -> AnswerEnding:
     status, why = response.status, (response.incomplete_details or _Why()).reason
     if status in ("failed", "cancelled"):
         return Outcome.ERROR, f"the response ended as {status} ({response.error or Fault()})"

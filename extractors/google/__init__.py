@@ -1,1 +1,1 @@
-"""The parts of Google's markup, shared by the rules that read it."""
+"""Readers of the parts of Google's markup, shared by the rules for AI Overview and AI Mode."""

@@ -31,7 +31,10 @@ def reply_heading(page: Page) -> Element | None:
 
 
 def largest_with_same_text(heading: Element) -> Element:
-    """The AI block is the heading's parent. A visible label's ends at the hidden heading."""
+    """Return the largest ancestor whose text equals the AI block's, which is the heading's parent.
+
+    A visible label's block ends at the hidden heading, so it is the label alone.
+    """
     block = next(heading.iterancestors(), heading)
     if heading.tag == "div" and any(map(_is_reply_heading, block.iter("h2", "h3"))):
         return heading

@@ -1,4 +1,4 @@
-"""The marks by which the parts of an answer are known: roles, `data-*` and `jsname`."""
+"""The roles, `data-*` and `jsname` attributes that identify the parts of an answer."""
 
 from extractors.elements import attribute, tag
 
@@ -6,7 +6,7 @@ OVERVIEW_ID = "eKIzJc"
 OVERVIEW_PART = attribute("data-mcpr") | attribute("data-subtree", "mfc", "mul")
 CONVERSATION = attribute("data-xid", "aim-mars-turn-root")
 ANSWER = attribute("data-subtree", "aimc")
-"""Holds the text and its sources, in overviews from mid-2025 and in all of AI Mode."""
+"""The element around the text and its sources, in overviews from mid-2025 and in all of AI Mode."""
 TURN = attribute("data-scope-id", "turn")
 REPLY = TURN | ANSWER
 TEXT_COLUMN = attribute("data-container-id", "main-col")
@@ -15,15 +15,15 @@ CLASSIC_TEXT = attribute("data-rl")
 PLACEHOLDER = attribute("data-async-type", "folsrch") | TEXT_COLUMN
 LOADING_STATE = attribute("data-subtree", "mul")
 NO_OVERVIEW = attribute("jsname", "lGsj1")
-"""Holds "An AI Overview is not available for this search"."""
+"""The element that says "An AI Overview is not available for this search"."""
 OVERVIEW_FAILED = attribute("jsname", "L1sC6e")
-"""Holds "Can't generate an AI overview right now"."""
+"""The element that says "Can't generate an AI overview right now"."""
 OVERVIEW_NOTICE = NO_OVERVIEW | OVERVIEW_FAILED
 STREAM_FAILED = attribute("data-aeie")
-"""The page's script adds it after a reply whose stream broke, with the HTTP status in `data-ec`."""
+"""The element that follows a reply whose stream broke, with the HTTP status in `data-ec`."""
 FOOTER = attribute("data-xid", "Gd7Hsc") | attribute("data-subtree", "dfa")
 FEEDBACK = attribute("data-snt")
-"""The footer's thumbs, by which it is known where it has lost its own mark."""
+"""The thumbs in the footer, which identify a footer that has lost its own attribute."""
 
 OPENING = attribute("data-subtree", "aimfl")
 SENTENCE = attribute("data-huuid")
@@ -39,7 +39,7 @@ CARD_LIST = (
 AD = attribute("data-text-ad") | attribute("data-ta-slot") | attribute("data-pcu")
 
 SLOT = attribute("id")
-"""An empty one may wait for markup that a script brings."""
+"""Any element with an id. An empty one may be waiting for markup that a script brings."""
 LINK = tag("a")
 ITEM = tag("li") | attribute("role", "listitem")
 BUTTON = tag("button") | attribute("role", "button")
@@ -62,4 +62,4 @@ NAMED = {
     "card-list": CARD_LIST,
     "footer": FOOTER,
 }
-"""A reading records which of these its block has. Studies keep the names: never reuse one."""
+"""The anchors that a reading records. Studies store these names, so never reuse one."""

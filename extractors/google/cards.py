@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from extractors.addresses import Kind, kind_of, parameter
+from extractors.addresses import LinkKind, link_kind, parameter
 from extractors.elements import (
     Element,
     Query,
@@ -14,7 +14,7 @@ from extractors.elements import (
     words_of,
 )
 from extractors.google import anchors
-from extractors.google.block import Block, label_of
+from extractors.google.answer_block import AnswerBlock, label_of
 
 _LIST = anchors.CARD_LIST | anchors.DIALOG | attribute("role", "list")
 _PLAIN_LIST = tag("ul", "ol") | attribute("data-container-id")
@@ -25,12 +25,14 @@ _WORDS_BEFORE = Query("preceding-sibling::node()[not(self::comment())][normalize
 
 @dataclass(frozen=True, slots=True)
 class Card:
+    """One entry in an answer's source list."""
+
     element: Element
     link: Element
     href: str
 
     def title(self) -> str | None:
-        """The label ends in a localised "Opens in new tab"; the card's own heading does not."""
+        """Return the card's title, without the localised "Opens in new tab" that ends its label."""
         label = " ".join(value_of(self.link, "aria-label").split())
         if (name := label_of(self.link)) != label:
             return name
@@ -38,6 +40,7 @@ class Card:
         return max(filter(label.startswith, lines), key=len, default="") or label or None
 
     def origin(self) -> str | None:
+        """Return the address of the site whose icon the card shows, if it has one."""
         icon = _FAVICON.first(self.element)
         if icon is None:
             return None
@@ -45,23 +48,23 @@ class Card:
 
 
 class Cards:
-    """Every card in a block but its ads. Those of places and products are among them."""
+    """Every card in a block, including those of places and products, but not ads."""
 
-    def __init__(self, block: Block, ads: set[Element]) -> None:
+    def __init__(self, block: AnswerBlock, ads: set[Element]) -> None:
         self._scope = block.scope
         numbered = set(block.scope.all(anchors.CARD))
-        items = set(block.scope.all(anchors.ITEM)) - block.spine
+        items = set(block.scope.all(anchors.ITEM)) - block.text_holders
         self.by_element: dict[Element, Card] = {}
         for link, href in block.hrefs.items():
             element = nearest(link, numbered)
             if element is None:
                 element = _item_covered_by(link, items)
-            if element is None or kind_of(href) is Kind.NAVIGATION or is_inside(link, ads):
+            if element is None or link_kind(href) is LinkKind.NAVIGATION or is_inside(link, ads):
                 continue
             self.by_element.setdefault(element, Card(element, link, href))
 
     def lists(self, within: Element) -> list[list[Card]]:
-        """Each copy of the list, longest first."""
+        """Return each copy of the source list inside an element, longest first."""
         marked, plain = set(self._scope.all(_LIST)), set(self._scope.all(_PLAIN_LIST))
         lists: dict[Element | None, list[Card]] = {}
         for element, card in self.by_element.items():
@@ -74,7 +77,7 @@ class Cards:
 
 
 def _item_covered_by(link: Element, items: set[Element]) -> Element | None:
-    """A card opens with an empty link, which a stylesheet stretches over it."""
+    """Return the list item that opens with this empty link, which is stretched over it."""
     if words_of(link) or _IS_A_PICTURE_OR_CHIP.any(link):
         return None
     for holder in link.iterancestors():

@@ -32,7 +32,7 @@ PUSHED = re.compile(rb"\[\s*%b\s*,\s*(%b)\s*\]" % (STRING, STRING), re.DOTALL)
 
 @dataclass(slots=True)
 class SourceData:
-    """The first three tables are keyed by `link_key`."""
+    """What an answer's comments say. Titles, origins and destinations are keyed by `link_key`."""
 
     titles: dict[str, str] = field(default_factory=dict)
     origins: dict[str, str] = field(default_factory=dict)
@@ -46,7 +46,7 @@ class SourceData:
 def source_data(page: Page, answer: Element, chips: set[str]) -> SourceData:
     data = SourceData()
     for comment in answer.iter(etree.Comment):
-        _note(data, payload(comment))
+        _note(data, _payload(comment))
     if chips and not data.links_of_chip:
         # The scripts serve the whole page, the overviews in "People also ask" included.
         for item in _pushed(page.source):
@@ -57,13 +57,14 @@ def source_data(page: Page, answer: Element, chips: set[str]) -> SourceData:
 
 
 def link_of_card(card: Element) -> str | None:
-    links = (_link_of_record(payload(comment)) for comment in card.iter(etree.Comment))
+    """Return the link in a card's data comment, if it has one."""
+    links = (_link_of_record(_payload(comment)) for comment in card.iter(etree.Comment))
     return next(filter(None, links), None)
 
 
 def inline_link_data(link: Element) -> tuple[str | None, str | None]:
-    """The real address and title in the comment that follows an inline link's words."""
-    for item in map(payload, _following(link)):
+    """Return the real address and the title in the comment that follows an inline link's words."""
+    for item in map(_payload, _following(link)):
         address = _text_at(item, 0)
         # An image's comment also opens with an address, but goes on with a caption.
         if address and is_web(address) and _at(item, 1) is None:
@@ -71,7 +72,8 @@ def inline_link_data(link: Element) -> tuple[str | None, str | None]:
     return None, None
 
 
-def payload(comment: Element) -> object:
+def _payload(comment: Element) -> object:
+    """Return the first item of the JSON in a comment, or None if it holds no address."""
     _, bracket, rest = (comment.text or "").partition("[")
     if "/" not in rest:
         return None  # Most comments hold no address, and are not worth parsing.
@@ -92,7 +94,7 @@ def _first_item(text: str) -> object:
 
 
 def _following(link: Element) -> Iterator[Element]:
-    """The nodes after a link, up to the next words or link. Only comments have any text."""
+    """Yield the nodes after a link, up to the next words or link. Only comments have any text."""
     node: Element | None = link
     while node is not None and not (node.tail or "").strip():
         if (follower := node.getnext()) is None:

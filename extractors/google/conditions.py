@@ -22,7 +22,7 @@ _SIGNED_IN = {"/SignOutOptions": True, "/Logout": True, "/ServiceLogin": False}
 
 @dataclass(frozen=True, slots=True)
 class Conditions:
-    """Each is None where the page does not say."""
+    """The conditions that a page shows. Each field is None where the page does not say."""
 
     language: str | None
     country: str | None
@@ -50,14 +50,14 @@ def _country(page: Page, language: str) -> str | None:
 
 
 def _is_signed_in(page: Page) -> bool | None:
-    """By the account bar, which comes first on the page."""
+    """Whether the account bar, which comes first on the page, shows a signed-in account."""
     hrefs = (value_of(link, "href") for link in page.root.iter("a"))
     paths = (split(href).path for href in hrefs if href.startswith(_ACCOUNTS))
     return next((_SIGNED_IN[path] for path in paths if path in _SIGNED_IN), None)
 
 
 def _last(pattern: re.Pattern[bytes], needle: bytes, source: bytes) -> re.Match[bytes] | None:
-    """These data are near a page's end, where a regular expression would come to them last."""
+    """Return the last match around `needle`, searching back from the end, where these data are."""
     place = len(source)
     while (place := source.rfind(needle, 0, place)) > 0:
         if match := pattern.search(source, max(0, place - _REACH), place + _REACH):

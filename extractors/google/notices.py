@@ -2,7 +2,7 @@
 
 The overview's two notices and a broken stream are known by structure. AI Mode's other notices have
 only been reported as English sentences, so a paragraph must be the notice, and must stand where an
-answer would not quote it. `answer` catches other wordings, which lack the marks of an answer.
+answer would not quote it. `answer` catches other wordings, which lack the markup of an answer.
 """
 
 import re
@@ -11,9 +11,9 @@ from itertools import takewhile
 from extractors.elements import Scope, attribute, is_inside, tag, value_of, with_ancestors, words_of
 from extractors.finding import Finding
 from extractors.google import anchors
-from extractors.google.answer_parts import Furniture
-from extractors.google.block import Block
-from extractors.google.text import Paragraph, paragraphs
+from extractors.google.answer_block import AnswerBlock
+from extractors.google.answer_parts import AnswerParts
+from extractors.google.text import Paragraph, paragraphs_of
 from extractors.google.walls import REFUSALS
 from extractors.outcomes import Outcome
 from extractors.page import Page
@@ -49,7 +49,7 @@ _ADVICE_LENGTH = 100
 
 
 def failed_stream(scope: Scope) -> Finding | None:
-    """The element that marks a broken stream, unless it belongs to a later reply."""
+    """Return the failure of a broken stream, unless only a later reply's stream broke."""
     later_reply = scope.all(anchors.TURN)[1:2]
     for element in scope.in_order([*scope.all(anchors.STREAM_FAILED), *later_reply]):
         if element in later_reply:
@@ -61,63 +61,68 @@ def failed_stream(scope: Scope) -> Finding | None:
     return None
 
 
-def overview_notice(block: Block, furniture: Furniture) -> Finding | None:
-    """These ship hidden in every answered page, so ask only where there is no answer."""
+def overview_notice(block: AnswerBlock, parts: AnswerParts) -> Finding | None:
+    """Return the overview's notice.
+
+    Every answered page has these hidden, so try the answer first.
+    """
     for anchor, outcome in _OVERVIEW_NOTICES.items():
         for notice in filter(is_shown, block.scope.all(anchor)):
-            if said := " ".join(paragraph.text for paragraph in paragraphs(notice, furniture)):
-                return Finding(outcome, f"Google said: {said}")
-    return notice_beside_text(block, furniture)
+            if words := " ".join(paragraph.text for paragraph in paragraphs_of(notice, parts)):
+                return Finding(outcome, f"Google said: {words}")
+    return notice_beside_text(block, parts)
 
 
-def notice_beside_text(block: Block, furniture: Furniture) -> Finding | None:
-    """A notice outside the answer's text, other than in the echo of the user's own question."""
-    parts = paragraphs(block.root, furniture, without=block.body)
+def notice_beside_text(block: AnswerBlock, parts: AnswerParts) -> Finding | None:
+    """Return a notice outside the answer's text, other than in the echo of the user's question."""
+    paragraphs = paragraphs_of(block.root, parts, without=block.body)
     for alert in filter(is_shown, block.scope.all(_ALERT)):
-        parts += paragraphs(alert, furniture)
+        paragraphs += paragraphs_of(alert, parts)
     echoes = {
-        part.text
+        paragraph.text
         for echo in block.scope.all(anchors.HEADING)
         if not is_inside(echo, {block.body})
-        for part in paragraphs(echo, furniture)
+        for paragraph in paragraphs_of(echo, parts)
     }
-    parts = [part for part in parts if part.text not in echoes]
-    return next(filter(None, map(_notice, parts)), None) or _bare_failure(parts)
+    paragraphs = [paragraph for paragraph in paragraphs if paragraph.text not in echoes]
+    return next(filter(None, map(_notice, paragraphs)), None) or _bare_failure(paragraphs)
 
 
-def notice_in_text(block: Block, parts: list[Paragraph]) -> Finding | None:
-    """A notice that closes the text, or that opens it and is followed by ordinary results."""
-    candidates = [part for part in parts[:1] if _BEFORE_RESULTS.match(part.text)]
+def notice_in_text(block: AnswerBlock, paragraphs: list[Paragraph]) -> Finding | None:
+    """Return a notice that closes the text, or that opens it before ordinary results."""
+    candidates = [
+        paragraph for paragraph in paragraphs[:1] if _BEFORE_RESULTS.match(paragraph.text)
+    ]
     after = 0
-    for part in reversed(parts):
-        if after > _ADVICE_LENGTH or any(run.pointers for run in part.runs):
+    for paragraph in reversed(paragraphs):
+        if after > _ADVICE_LENGTH or any(run.pointers for run in paragraph.runs):
             break
-        candidates.append(part)
-        after += len(part.text)
+        candidates.append(paragraph)
+        after += len(paragraph.text)
     quoted = set(map(words_of, block.scope.all(_QUOTATION)))
-    notices = (_notice(part) for part in candidates if part.text not in quoted)
-    return next(filter(None, notices), None) or _bare_failure(parts[-1:] if after else [])
+    notices = (_notice(paragraph) for paragraph in candidates if paragraph.text not in quoted)
+    return next(filter(None, notices), None) or _bare_failure(paragraphs[-1:] if after else [])
 
 
-def notice_after(page: Page, reply: Block) -> Finding | None:
-    """A notice that follows an AI Mode reply, before any further question."""
+def notice_after(page: Page, reply: AnswerBlock) -> Finding | None:
+    """Return a notice that follows an AI Mode reply, before any further question."""
     # Without the browser's marks, a notice that only a stylesheet hides would look visible.
     if not is_marked(page) and reply.scope.has(anchors.FOOTER):
         return None
     first = page.scope.all(anchors.REPLY)[0]
     within = with_ancestors(page.scope.all(anchors.CONVERSATION))
-    for holder in takewhile(lambda one: one not in within, [first, *first.iterancestors()]):
+    for holder in takewhile(lambda element: element not in within, [first, *first.iterancestors()]):
         for sibling in filter(is_shown, holder.itersiblings("*")):
-            block = Block(sibling)
+            block = AnswerBlock(sibling)
             if block.scope.has(anchors.REPLY):
                 return None
-            if notice := notice_beside_text(block, Furniture(block)):
+            if notice := notice_beside_text(block, AnswerParts(block)):
                 return notice
     return None
 
 
 def notice_in_plain_text(text: str) -> Finding | None:
-    """A notice that closes a text which another tool saved, or opens it before ordinary results."""
+    """Return a notice that closes a text saved by another tool, or opens it before results."""
     # A scraper that takes the overview's hidden text gets both of its notices, run together.
     text = _RUN_TOGETHER.sub("for this search\n", text)
     lines = [line.strip(" \t\r*_") for line in text.split("\n") if line.strip()]
@@ -127,8 +132,8 @@ def notice_in_plain_text(text: str) -> Finding | None:
     return next(filter(None, map(_notice_worded, short)), None)
 
 
-def _notice(part: Paragraph) -> Finding | None:
-    return _notice_worded(part.text) if part.group is None else None
+def _notice(paragraph: Paragraph) -> Finding | None:
+    return _notice_worded(paragraph.text) if paragraph.group is None else None
 
 
 def _notice_worded(text: str) -> Finding | None:
@@ -138,7 +143,7 @@ def _notice_worded(text: str) -> Finding | None:
     return None
 
 
-def _bare_failure(parts: list[Paragraph]) -> Finding | None:
-    if len(parts) == 1 and _BARE_FAILURE.fullmatch(parts[0].text):
-        return Finding(Outcome.ERROR, f"Google said: {parts[0].text}")
+def _bare_failure(paragraphs: list[Paragraph]) -> Finding | None:
+    if len(paragraphs) == 1 and _BARE_FAILURE.fullmatch(paragraphs[0].text):
+        return Finding(Outcome.ERROR, f"Google said: {paragraphs[0].text}")
     return None

@@ -46,7 +46,7 @@ _MENTIONS_AI = Query(
     "/parent::*[self::div or self::span or self::strong or self::p]"
 )
 _LABEL_SHAPE = re.compile(r"[^\d,()]{1,50}")
-"""It is short, and unlike "Des Moines, IA" or "Flight AI 161"."""
+"""A label is short, and unlike "Des Moines, IA" or "Flight AI 161"."""
 # Knowledge panels, "People also ask", the Places pack and ads.
 _KNOWN_FEATURE = (
     attribute("data-attrid")
@@ -74,6 +74,7 @@ _COLUMNS = ("rcnt", "center_col")
 
 
 def sign_of_overview(page: Page) -> str | None:
+    """Return a description of the first sign of an overview on the page, if it has one."""
     for sign, elements in _searches(page):
         if (element := next(iter(elements), None)) is not None:
             page.trail.look(f"A sign of an overview in other markup ({sign})", element)
@@ -81,13 +82,13 @@ def sign_of_overview(page: Page) -> str | None:
     return None
 
 
-def has_prose(part: Element) -> bool:
-    """Whether it holds a few lines of running text."""
+def _has_prose(part: Element) -> bool:
+    """Whether an element holds a few lines of running text."""
     return sum(len(str(text)) for text in _PROSE.all(part)) >= _PROSE_LENGTH
 
 
 def first_prose(part: Element) -> Element | None:
-    return _PARAGRAPHS.first(part) if has_prose(part) else None
+    return _PARAGRAPHS.first(part) if _has_prose(part) else None
 
 
 def _searches(page: Page) -> Iterator[tuple[str, Iterable[Element]]]:
@@ -121,7 +122,7 @@ def _searches(page: Page) -> Iterator[tuple[str, Iterable[Element]]]:
         if part not in with_result and part not in with_feature
     ]
     texts = [text for part in (*above, *among, *wrapped) for text in _MENTIONS_AI.all(part)]
-    labels = [one for one in headings + texts if _LABEL.match(words_of(one))]
+    labels = [element for element in headings + texts if _LABEL.match(words_of(element))]
     # A block whose cards have a result's kind of title is a holder of results itself.
     blocks = {*wrapped, *holders}
     labels += [
@@ -129,9 +130,12 @@ def _searches(page: Page) -> Iterator[tuple[str, Iterable[Element]]]:
         for heading in _likely_labels(page, headings)
         if is_inside(heading, unknown) or _opens_prose(heading, blocks)
     ]
-    yield "an AI heading", (x for x in labels if not (is_inside(x, links) or surfaces.is_nested(x)))
+    yield (
+        "an AI heading",
+        (label for label in labels if not (is_inside(label, links) or surfaces.is_nested(label))),
+    )
     yield "a text like an answer", filter(_has_sources, page.scope.in_order(unknown & above))
-    yield "a text like an answer", filter(_cites_several_sources, filter(has_prose, wrapped))
+    yield "a text like an answer", filter(_cites_several_sources, filter(_has_prose, wrapped))
 
 
 def _is_help_link(link: Element) -> bool:
@@ -144,13 +148,13 @@ def _is_help_link(link: Element) -> bool:
 
 
 def _likely_labels(page: Page, headings: list[Element]) -> list[Element]:
-    """Short headings with the word for AI, which tells nothing if the query has it too."""
+    """Return the short headings with the word for AI, unless the query has that word too."""
     if any(_AI.search(words_of(title).upper()) for title in page.root.iterfind("head/title")):
         return []
     return [
-        one
-        for one in headings
-        if _LABEL_SHAPE.fullmatch(words := words_of(one)) and _AI.search(words)
+        heading
+        for heading in headings
+        if _LABEL_SHAPE.fullmatch(words := words_of(heading)) and _AI.search(words)
     ]
 
 
@@ -163,15 +167,15 @@ def _opens_prose(heading: Element, blocks: set[Element]) -> bool:
 
 
 def _has_sources(part: Element) -> bool:
-    """Whether it is prose with a link or a chip, as little but an overview is above the results."""
-    return has_prose(part) and bool(_outside_links(part) or _pointers_in_prose(part))
+    """Whether an element is prose with a link or chip. Above the results, that is an overview's."""
+    return _has_prose(part) and bool(_outside_links(part) or _pointers_in_prose(part))
 
 
 def _cites_several_sources(part: Element) -> bool:
-    """The stricter test among the results, where forums, videos and snippets have prose and links.
+    """Whether an element among the results cites several sources in the way an answer does.
 
-    Their prose follows the link that it describes. An answer's sources follow its prose, or stand
-    in its sentences.
+    Forums, videos and snippets have prose and links too, but their prose follows the link that it
+    describes. An answer's sources follow its prose, or stand in its sentences.
     """
     if len(_pointers_in_prose(part)) > 1:
         return True
@@ -179,14 +183,14 @@ def _cites_several_sources(part: Element) -> bool:
 
 
 def _leading_paragraphs(part: Element) -> set[Element]:
-    """The paragraphs of prose that begin before its first outside link."""
+    """Return the paragraphs of prose that begin before an element's first outside link."""
     first_link = _outside_links(part)[:1]
     leading = set(takewhile(lambda element: element not in first_link, part.iter()))
     return leading.intersection(_PARAGRAPHS.all(part))
 
 
 def _pointers_in_prose(part: Element) -> set[Element | str]:
-    """The chips in its paragraphs, and each source that they link to."""
+    """Return the chips in an element's paragraphs, and each source that the paragraphs link to."""
     paragraphs = set(_PARAGRAPHS.all(part))
     return {
         token_of(value_of(pointer, "href")) or _site(pointer) or pointer
@@ -204,8 +208,8 @@ def _site(link: Element) -> str | None:
 
 
 def _above(page: Page, element: Element | None) -> Iterator[Element]:
-    """What stands between the search box and the results."""
-    outermost = next((one for one in map(page.by_id, _COLUMNS) if one is not None), None)
+    """Yield the elements that stand between the search box and the results."""
+    outermost = next((column for column in map(page.by_id, _COLUMNS) if column is not None), None)
     while element is not None and element is not outermost and element.tag != "body":
         yield from element.itersiblings("*", preceding=True)
         element = element.getparent()

@@ -4,15 +4,15 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import islice, takewhile
 
-from extractors.addresses import Kind, is_source, kind_of, parameter, split, unwrap
+from extractors.addresses import LinkKind, is_source, link_kind, parameter, split, unwrap
 from extractors.elements import Element, Query, first_words, nearest, value_of, words_of
 from extractors.finding import Listing
-from extractors.google.block import Block, label_of
+from extractors.google.answer_block import AnswerBlock, label_of
 from extractors.google.cards import Cards
 
 _HEADERS = Query('.//span[@role="button"][normalize-space()]')
 _WEBSITE_WORDS = ("website", "laman web", "tapak web")
-_ON_MAPS = (Kind.PLACE, Kind.DIRECTIONS)
+_ON_MAPS = (LinkKind.PLACE, LinkKind.DIRECTIONS)
 _IDS = ("mid", "svid", "cid")
 _ENTRY_DEPTH = 8
 
@@ -21,15 +21,17 @@ _ENTRY_DEPTH = 8
 class _Entry:
     listing: Listing
     header: Element
-    """Shows the name, and with it a rating, a price and an address."""
+    """The element that shows the place's name, with a rating, a price and an address."""
     website: Element | None
 
 
 class Places:
-    def __init__(self, block: Block, cards: Cards) -> None:
+    """The Maps places in one answer's block."""
+
+    def __init__(self, block: AnswerBlock, cards: Cards) -> None:
         self._hrefs = block.hrefs
         self._cards = cards.by_element
-        links = [link for link, href in block.hrefs.items() if kind_of(href) in _ON_MAPS]
+        links = [link for link, href in block.hrefs.items() if link_kind(href) in _ON_MAPS]
         self._headers = _first_within(_HEADERS.all(block.root) if links else [])
         self._websites = _first_within(filter(_is_website_button, block.hrefs if links else []))
         self._shared = self._holders_of_several(links)
@@ -39,7 +41,7 @@ class Places:
         self.website_links = {entry.website for entry in self._entries if entry.website is not None}
 
     def listings(self, behind_chips: list[Listing]) -> tuple[Listing, ...]:
-        """Each place once, where it is first shown."""
+        """Return each place once, in the order in which they are first shown."""
         places: dict[str | None, Listing] = {}
         key_of_name: dict[str | None, str | None] = {}
         everywhere = [entry.listing for entry in self._entries] + behind_chips
@@ -58,9 +60,9 @@ class Places:
 
     def _entry(self, link: Element) -> _Entry | None:
         card = nearest(link, self._cards)
-        around = list(takewhile(lambda one: one not in self._shared, _around(link)))
-        if kind_of(self._hrefs[link]) is Kind.DIRECTIONS:
-            header = next((self._headers[one] for one in around if one in self._headers), None)
+        around = list(takewhile(lambda box: box not in self._shared, _around(link)))
+        if link_kind(self._hrefs[link]) is LinkKind.DIRECTIONS:
+            header = next((self._headers[box] for box in around if box in self._headers), None)
             if header is None or card is not None:
                 return None
             name, maps_url = first_words(header), None
@@ -68,19 +70,19 @@ class Places:
             header, maps_url = link, self._hrefs[link]
             title = None if card is None else self._cards[card].title()
             name = title or first_words(link) or label_of(link)
-        website = next((self._websites[one] for one in around if one in self._websites), None)
+        website = next((self._websites[box] for box in around if box in self._websites), None)
         address = None if website is None else self._hrefs[website]
         return _Entry(Listing(name or None, maps_url, address), header, website)
 
     def _holders_of_several(self, links: list[Element]) -> set[Element]:
-        """A button in one of these is as near to another place."""
-        seen: dict[tuple[Element, Kind], str] = {}
+        """Return the boxes around several places, whose buttons belong to none in particular."""
+        seen: dict[tuple[Element, LinkKind], str] = {}
         return {
             holder
             for link in links
             for holder in _around(link)
             for href in [self._hrefs[link]]
-            if seen.setdefault((holder, kind_of(href)), href) != href
+            if seen.setdefault((holder, link_kind(href)), href) != href
         }
 
 
@@ -89,7 +91,7 @@ def _around(element: Element) -> Iterator[Element]:
 
 
 def _first_within(elements: Iterable[Element]) -> dict[Element, Element]:
-    """For each of their near ancestors, the first of them that it holds."""
+    """Map each near ancestor of these elements to the first of them that it holds."""
     first: dict[Element, Element] = {}
     for element in elements:
         for holder in _around(element):
@@ -99,11 +101,11 @@ def _first_within(elements: Iterable[Element]) -> dict[Element, Element]:
 
 def _is_website_button(link: Element) -> bool:
     label = link.get("aria-label") or words_of(link)
-    like_one = link.find(".//button") is not None or label.lower() in _WEBSITE_WORDS
-    return like_one and is_source(value_of(link, "href"))
+    is_like_a_button = link.find(".//button") is not None or label.lower() in _WEBSITE_WORDS
+    return is_like_a_button and is_source(value_of(link, "href"))
 
 
 def _identity(maps_url: str | None) -> str:
-    """Links to one place differ in their click tracking."""
+    """Return a key for a place, since links to one place differ in their click tracking."""
     url = unwrap(maps_url or "")
     return next(filter(None, (parameter(url, name) for name in _IDS)), split(url).path)

@@ -14,7 +14,7 @@ from extractors.page import Page
 
 
 def obstacle(page: Page) -> Finding | None:
-    """The failure that this page is, whatever a rule would make of it."""
+    """Return the failure that this page is, whatever a rule would make of it, or else None."""
     if reason := wall_on(page):
         return Finding(Outcome.WALLED, reason)
     if reason := other_tab(page):
@@ -31,7 +31,10 @@ def obstacle(page: Page) -> Finding | None:
 
 
 def _may_be_a_new_layout(page: Page) -> bool:
-    """A block page has prose too, but does not show the query as a search page does."""
+    """Whether the page has a sign of an overview, or prose and its query.
+
+    A block page has no query.
+    """
     if sign_of_overview(page):
         return True
     shown = query_shown(page)

@@ -20,14 +20,14 @@ _DIRECTION_MARKS = re.compile("[\u200e\u200f\u202a-\u202e\u2066-\u2069]")
 
 
 def query_of(page: Page) -> str | None:
-    """The address is surest. The search box can hold words that were typed afterwards."""
+    """Return the page's query, from its address if it can: the search box may have been edited."""
     if split(page.url or "").path == "/search" and (asked := parameter(page.url, "q")):
         return plain(asked)
     return query_shown(page)
 
 
 def query_shown(page: Page) -> str | None:
-    """The query in the page's title, its search box or AI Mode's echo."""
+    """Return the query in the page's title, its search box or AI Mode's echo."""
     boxes = (plain(box.text or box.get("value") or "") for box in _BOXES.all(page.root))
     titles = (_TITLE.fullmatch(plain(title.text or "")) for title in _TITLES.all(page.root))
     title = next((match[1] for match in titles if match), "")
@@ -40,7 +40,7 @@ def query_shown(page: Page) -> str | None:
 
 
 def other_tab(page: Page) -> str | None:
-    """Why the page could not have had an answer: other tabs and later pages never do."""
+    """Return the reason if this is another tab or a later page, which never has an answer."""
     # The search form carries the tab along, for a file that does not note its address.
     fields = {field.get("name"): field.get("value") for field in _HIDDEN_FIELDS.all(page.root)}
     tab, kind, start = (
@@ -52,12 +52,12 @@ def other_tab(page: Page) -> str | None:
 
 
 def plain(text: str) -> str:
-    """Google does not keep a prompt's line breaks or runs of spaces."""
+    """Return a prompt as Google shows it, without line breaks or runs of spaces."""
     return " ".join(_DIRECTION_MARKS.sub("", unicodedata.normalize("NFC", text)).split())
 
 
 def _echo(page: Page) -> str:
-    """AI Mode repeats the question above its reply."""
+    """Return the question as AI Mode repeats it above its reply."""
     for conversation in page.scope.all(anchors.CONVERSATION):
         found = _ECHOES.all(conversation)
         marked = [element for element in found if "VndcI" in element.get("class", "")]

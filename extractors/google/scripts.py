@@ -1,4 +1,9 @@
-"""Strings in a page's scripts, which can hold markup and data that no script has put in place."""
+"""Strings in a page's scripts, which can hold markup and data that no script has put in place.
+
+An "HTML only" save keeps the later text and most source cards in calls of two forms:
+
+`jsl.dh(id, html)` and `[{id: id}, function () { jsl.dh(this.id, html) }]`
+"""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -6,7 +11,7 @@ from copy import deepcopy
 
 from extractors.elements import Element, Query, value_of
 from extractors.google import anchors
-from extractors.google.block import Block
+from extractors.google.answer_block import AnswerBlock
 from extractors.limits import NodeCounter
 from extractors.page import MAX_DEPTH, TOO_DEEP, Page, parse_html
 from extractors.saved_files import UnreadableError
@@ -16,16 +21,22 @@ STRING = rb"""(?:'[^\\']*+(?:\\.[^\\']*+)*+'|"[^\\"]*+(?:\\.[^\\"]*+)*+")"""
 _ESCAPE = re.compile(r"\\(?:x([0-9a-fA-F]{2})|u([0-9a-fA-F]{4})|(.))", re.DOTALL)
 _NAMED_ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
 
+_CALL = re.compile(rb"""jsl\.dh\(\s*(?:['"]([^'"]+)['"]|this\.id)\s*,\s*""")
+_THIS_ID = re.compile(rb"""id:\s*['"]([^'"]+)['"][\s,]*\}\s*,\s*function\s*\(\)\s*\{[\s\w.]*$""")
+_THIS_ID_REACH = 200
+_HTML = re.compile(STRING, re.DOTALL)
+_WITH_ID = Query(".//*[@id]")
+
 
 def string_value(literal: bytes) -> str:
-    """What a JavaScript string, with its quotes, stands for."""
+    """Return the value of a JavaScript string, which is given with its quotes."""
     text = _ESCAPE.sub(_character, literal[1:-1].decode())
     # JavaScript spells an emoji as two escapes, which UTF-16 joins.
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
 def scripts_with(source: bytes, needle: bytes) -> Iterator[bytes]:
-    """Each script that holds `needle`, found without a walk through the page."""
+    """Yield each script that holds `needle`, without a walk through the page."""
     end = 0
     while (place := source.find(needle, end)) != -1:
         closed = source.find(b"</script", place)
@@ -40,20 +51,9 @@ def _character(match: re.Match[str]) -> str:
     return chr(int(code, 16)) if code else _NAMED_ESCAPES.get(match[3], match[3])
 
 
-# JOINED: Markup that Google's scripts put in place after the page has loaded. An "HTML only" save
-# JOINED: keeps the later text and most source cards in calls of two forms: jsl.dh(id, html) [{id:
-# JOINED: id}, function () { jsl.dh(this.id, html) }]
-
-_CALL = re.compile(rb"""jsl\.dh\(\s*(?:['"]([^'"]+)['"]|this\.id)\s*,\s*""")
-_THIS_ID = re.compile(rb"""id:\s*['"]([^'"]+)['"][\s,]*\}\s*,\s*function\s*\(\)\s*\{[\s\w.]*$""")
-_THIS_ID_REACH = 200
-_HTML = re.compile(STRING, re.DOTALL)
-_WITH_ID = Query(".//*[@id]")
-
-
-def filled_block(page: Page, root: Element) -> Block:
-    """The block as its scripts would leave it. The page itself is not changed."""
-    block = Block(root)
+def filled_block(page: Page, root: Element) -> AnswerBlock:
+    """Return the block as its scripts would leave it. The page itself is not changed."""
+    block = AnswerBlock(root)
     ids = _slots_that_matter(block)
     if not ids or page.is_cut_inside(root):
         return block
@@ -73,7 +73,7 @@ def filled_block(page: Page, root: Element) -> Block:
                 slot.text = body.text
                 slot.extend(body)
             waiting += empty_slots(_WITH_ID.all(slot))
-    return Block(root)
+    return AnswerBlock(root)
 
 
 def parse_string(literal: bytes, counter: NodeCounter) -> Element:
@@ -84,11 +84,17 @@ def parse_string(literal: bytes, counter: NodeCounter) -> Element:
 
 
 def empty_slots(elements: Iterable[Element]) -> list[Element]:
-    return [one for one in elements if not len(one) and not (one.text or "").strip()]
+    return [
+        element for element in elements if not len(element) and not (element.text or "").strip()
+    ]
 
 
-def _slots_that_matter(block: Block) -> list[str]:
-    """Finished pages have empty slots too, but have a footer and cards, and none in their text."""
+def _slots_that_matter(block: AnswerBlock) -> list[str]:
+    """Return the ids of the empty slots that may lack a part of the answer.
+
+    Finished pages have empty slots too, but they have a footer and cards, and no slot in their
+    text.
+    """
     finished = block.scope.has(anchors.FOOTER) and block.scope.has(anchors.CARD | anchors.CARD_LIST)
     holder = block.body if block.is_classic else block.answer
     slots = empty_slots(block.scope.all(anchors.SLOT, holder if finished else None))
@@ -96,7 +102,7 @@ def _slots_that_matter(block: Block) -> list[str]:
 
 
 def _calls(source: bytes) -> dict[str | None, int]:
-    """Where each placeholder's markup starts."""
+    """Map each placeholder's id to the offset at which its markup starts."""
     calls: dict[str | None, int] = {}
     for call in _CALL.finditer(source):
         before = source[max(0, call.start() - _THIS_ID_REACH) : call.start()]

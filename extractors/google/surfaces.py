@@ -17,7 +17,7 @@ _FRAME = ("search", "botstuff", "center_col")
 
 
 def engine_of(page: Page) -> Engine:
-    """A reply with nothing around it is taken for AI Mode's."""
+    """Return the surface that a page is from. A reply with nothing around it is AI Mode's."""
     if parameter(page.url, "udm") == "50" or is_ai_mode_page(page):
         return Engine.AI_MODE
     if results(page) is not None or _marked_overview(page) is not None:
@@ -26,12 +26,12 @@ def engine_of(page: Page) -> Engine:
 
 
 def results(page: Page) -> Element | None:
-    """The list of results, or the place for it on a page that has none."""
+    """Return the list of results, or the place for it on a page that has none."""
     if (organic := page.by_id("rso")) is not None:
         return organic
     frame = [page.by_id(name) for name in _FRAME]
     # An AI Mode page can hold them too, hidden.
-    return frame[0] if all(one is not None and is_shown(one) for one in frame) else None
+    return frame[0] if all(element is not None and is_shown(element) for element in frame) else None
 
 
 def has_known_part(page: Page) -> bool:
@@ -61,18 +61,23 @@ def is_ai_mode_page(page: Page) -> bool:
 
 
 def overview(page: Page) -> Element | None:
+    """Return the block of the page's own overview, if it has one."""
     if (block := _marked_overview(page)) is not None:
         return block
     # Among the results, a reply with no mark of the page's own overview may be a nested one.
     listed = {results(page)}
-    return next((one for one in own(page, anchors.REPLY) if not is_inside(one, listed)), None)
+    return next(
+        (element for element in own(page, anchors.REPLY) if not is_inside(element, listed)), None
+    )
 
 
 def own(page: Page, anchor: Anchor) -> list[Element]:
+    """Return the elements with this anchor that are not part of a nested overview."""
     return [element for element in page.scope.all(anchor) if not is_nested(element)]
 
 
 def is_nested(element: Element) -> bool:
+    """Whether an element is inside "People also ask" or a similar feature."""
     return _NESTED.any(element)
 
 

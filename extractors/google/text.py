@@ -1,4 +1,7 @@
-"""An answer's words, with paragraphs, list items and table rows kept apart."""
+"""An answer's words, with paragraphs, list items and table rows kept apart.
+
+Each paragraph is cut into passages, and a passage runs up to the chip that stands for it.
+"""
 
 import re
 from collections.abc import Iterable
@@ -8,24 +11,33 @@ from itertools import groupby
 from lxml import etree
 
 from extractors.elements import Element, value_of
-from extractors.google.answer_parts import Furniture
-
-# JOINED: A paragraph cut into passages: each runs up to the chip that stands for it.
+from extractors.google.answer_parts import AnswerParts
 
 _CLOSING_PUNCTUATION = re.compile(r"\s*[.,;:!?)\]…。，、！？）]*")  # noqa: RUF001
+
+_GROUPS = ("ol", "table", "ul")
+_CELLS = ("td", "th")
+_BLOCKS = frozenset(
+    {"blockquote", "br", "dd", "div", "dt", "h1", "h2", "h3", "h4", "h5", "h6", "hr", "li"}
+    | {"p", "pre", "section", "tr", *_GROUPS}
+)
+_CUTS_ACROSS_SENTENCES = re.compile(r"display\s*:\s*contents")
+_NUMBER = re.compile(r"[0-9]{1,8}")
 
 
 @dataclass(slots=True)
 class Run:
+    """The words of one passage."""
+
     words: list[str] = field(default_factory=list)
     pointers: list[Element] = field(default_factory=list)
-    """The links and chips that are attached to it."""
+    """The links and chips that are attached to the passage."""
 
     def text(self) -> str:
         return "".join(self.words)
 
 
-class Runs:
+class _Runs:
     """The passages of the paragraph that is being written."""
 
     def __init__(self) -> None:
@@ -46,7 +58,7 @@ class Runs:
         self._runs[-1].pointers.extend(pointers)
 
     def attach_to_next(self, pointers: Iterable[Element]) -> None:
-        """A link's own words follow, so it belongs to no passage that a chip has ended."""
+        """Attach a link to the words that follow, and not to a passage that a chip has ended."""
         if self._ended:
             self.begin()
         self.attach(pointers)
@@ -66,23 +78,13 @@ class Runs:
         return self._runs
 
 
-_GROUPS = ("ol", "table", "ul")
-_CELLS = ("td", "th")
-_BLOCKS = frozenset(
-    {"blockquote", "br", "dd", "div", "dt", "h1", "h2", "h3", "h4", "h5", "h6", "hr", "li"}
-    | {"p", "pre", "section", "tr", *_GROUPS}
-)
-_CUTS_ACROSS_SENTENCES = re.compile(r"display\s*:\s*contents")
-_NUMBER = re.compile(r"[0-9]{1,8}")
-
-
 @dataclass(frozen=True, slots=True)
 class Paragraph:
     text: str
     prefix: str
     """The indent and bullet of a list item."""
     group: Element | None
-    """The list or table that it is a line of."""
+    """The list or table that the paragraph is a line of, if any."""
     runs: list[Run]
 
 
@@ -91,20 +93,21 @@ class Pointers:
     """Where in the text the links to sources stand."""
 
     links: dict[Element, list[Element]] = field(default_factory=dict)
-    """By the element at which they are met."""
+    """The links with words, by the element at which the walk through the text meets them."""
     chips: dict[Element, list[Element]] = field(default_factory=dict)
-    """Likewise. A chip ends its passage."""
+    """The chips, by the element at which the walk meets them. A chip ends its passage."""
     markers: dict[Element, list[Element]] = field(default_factory=dict)
-    """By each sentence that they name."""
+    """The classic layout's markers, by each sentence that they name."""
 
 
-def paragraphs(
+def paragraphs_of(
     body: Element,
-    furniture: Furniture,
+    parts: AnswerParts,
     pointers: Pointers | None = None,
     without: Element | None = None,
 ) -> list[Paragraph]:
-    writer = _Writer(furniture, pointers or Pointers())
+    """Return the paragraphs of answer text in `body`, leaving out the element `without`."""
+    writer = _Writer(parts, pointers or Pointers())
     walk = etree.iterwalk(body, events=("start", "end", "comment"))
     skipped = None
     for event, element in walk:
@@ -123,17 +126,19 @@ def paragraphs(
     return writer.paragraphs
 
 
-def joined(parts: list[Paragraph]) -> str:
-    """A blank line between paragraphs, but not within a list or a table."""
-    blocks = groupby(parts, lambda part: id(part if part.group is None else part.group))
-    return "\n\n".join("\n".join(one.prefix + one.text for one in lines) for _, lines in blocks)
+def joined(paragraphs: list[Paragraph]) -> str:
+    """Join paragraphs with a blank line, or with a line break within a list or a table."""
+    blocks = groupby(
+        paragraphs, lambda paragraph: id(paragraph if paragraph.group is None else paragraph.group)
+    )
+    return "\n\n".join("\n".join(line.prefix + line.text for line in lines) for _, lines in blocks)
 
 
 class _Writer:
-    def __init__(self, furniture: Furniture, pointers: Pointers) -> None:
+    def __init__(self, parts: AnswerParts, pointers: Pointers) -> None:
         self.paragraphs: list[Paragraph] = []
-        self.runs = Runs()
-        self._furniture = furniture
+        self.runs = _Runs()
+        self._parts = parts
         self._pointers = pointers
         self._markers: list[Element] | None = None
         self._groups: list[Element] = []
@@ -143,12 +148,12 @@ class _Writer:
         self._in_code = False
 
     def enter(self, element: Element) -> bool:
-        """Open an element; False if its content is not to be walked."""
-        if element in self._furniture.unread:
+        """Open an element, and return whether its content is to be walked."""
+        if element in self._parts.not_text:
             self._point(element)
             return False
-        if element in self._furniture.read_as:
-            self.runs.write(self._furniture.read_as[element])
+        if element in self._parts.replacement_text:
+            self.runs.write(self._parts.replacement_text[element])
             return False
         self._separate(element)
         self._point(element)
@@ -195,7 +200,7 @@ class _Writer:
         elif self.paragraphs:
             # A chip on a line of its own stands for what came before.
             self.paragraphs[-1].runs[-1].pointers.extend(runs[-1].pointers)
-        self.runs = Runs()
+        self.runs = _Runs()
         self._markers = None
 
     def _point(self, element: Element) -> None:
@@ -214,7 +219,7 @@ class _Writer:
     def _separate(self, element: Element) -> None:
         if element.tag not in _BLOCKS and element.get("role") != "heading":
             return
-        if element in self._furniture.within_sentences:
+        if element in self._parts.within_sentences:
             return
         if _CUTS_ACROSS_SENTENCES.search(value_of(element, "style")):
             return

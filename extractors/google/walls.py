@@ -34,7 +34,7 @@ _ALMOST_NO_TEXT = 600
 
 
 def wall_at(url: str) -> str | None:
-    """Why this address is a wall, if it is one."""
+    """Return the reason why this address is a wall, or None if it is not one."""
     parts = split(url)
     host = parts.hostname or ""
     if parts.path.startswith(CAPTCHA_PATH):
@@ -47,7 +47,7 @@ def wall_at(url: str) -> str | None:
 
 
 def wall_on(page: Page) -> str | None:
-    """Why this page is a wall, or is covered by one."""
+    """Return the reason why this page is a wall or is covered by one, or else None."""
     if reason := wall_at(page.url or ""):
         return reason
     for frame in page.root.iter("iframe"):

@@ -1,17 +1,23 @@
-"""Ads, pictures and the location widget: things of Google's that can stand among the text.
+"""Ads, pictures and the location widget, which Google can put among an answer's text.
 
-No real page shows an ad or the location widget inside an answer. They are known by the marks that
-they have elsewhere on a results page, and by their labels in the common languages.
+No real page shows an ad or the location widget inside an answer. They are known by the attributes
+that they have elsewhere on a results page, and by their labels in the common languages.
 """
 
 import re
 from collections.abc import Iterator
 
-from extractors.addresses import Kind, kind_of, parameter
+from extractors.addresses import LinkKind, link_kind, parameter
 from extractors.elements import Element, Query, attribute, first_words, tag, value_of, words_of
 from extractors.finding import PaidLink
 from extractors.google import anchors
-from extractors.google.block import EMPHASIS, Block, ends_a_sentence, is_in_a_sentence, label_of
+from extractors.google.answer_block import (
+    EMPHASIS,
+    AnswerBlock,
+    ends_a_sentence,
+    is_in_a_sentence,
+    label_of,
+)
 
 _SURE_AD_WORDS = (
     *("Sponsored", "Sponsored result", "Sponsored results", "Ditaja", "Bersponsor", "Gesponsert"),
@@ -52,36 +58,41 @@ _HAS_WORDS_BESIDE = Query("../text()[normalize-space()]")
 
 
 class Widgets:
-    def __init__(self, block: Block) -> None:
+    """The ads, pictures and location widgets in one block."""
+
+    def __init__(self, block: AnswerBlock) -> None:
         self._block = block
         self.ads = {
-            *(ad for ad in block.scope.all(_AD) if ad not in block.spine),
+            *(ad for ad in block.scope.all(_AD) if ad not in block.text_holders),
             *self._ads_by_address(),
             *self._ads_by_label(),
         }
         controls = [*block.scope.all(_LOCATION), *self._location_controls()]
         self.locations = set(map(self._with_its_caption, controls))
-        self.pictures = {*block.scope.all(_PICTURE), *self._picture_links()} - block.spine
+        self.pictures = {*block.scope.all(_PICTURE), *self._picture_links()} - block.text_holders
 
     def ad_links(self) -> Iterator[PaidLink]:
-        """The first link of each ad that leaves Google; the others are its sitelinks."""
+        """Yield each ad's first link that leaves Google. The others are its sitelinks."""
         seen = set()
         for link, href in self._block.hrefs.items():
-            if self.ads and kind_of(href) in (Kind.SOURCE, Kind.AD):
+            if self.ads and link_kind(href) in (LinkKind.SOURCE, LinkKind.AD):
                 ad = next(filter(self.ads.__contains__, self._block.outwards(link)[::-1]), None)
                 if ad is not None and ad not in seen:
                     seen.add(ad)
                     yield _ad_link(link, href)
 
     def _ads_by_address(self) -> Iterator[Element]:
-        """The link's card, or the box of words around a link that stands alone."""
+        """Yield each ad link's card, or the box of words around such a link that stands alone."""
         for link, href in self._block.hrefs.items():
-            if kind_of(href) is Kind.AD or kind_of(value_of(link, "data-rw")) is Kind.AD:
+            if (
+                link_kind(href) is LinkKind.AD
+                or link_kind(value_of(link, "data-rw")) is LinkKind.AD
+            ):
                 around = [link] if is_in_a_sentence(link) else self._block.outwards(link)[:2]
                 yield link if len(words_of(around[-1])) > _AD_LENGTH else around[-1]
 
     def _ads_by_label(self) -> Iterator[Element]:
-        """An answer about advertising has the word too: in a sentence, a table or a title."""
+        """Yield the boxes labelled as ads. The word in a sentence, table or title is no label."""
         for label in _LABELLED.all(self._block.root):
             word = words_of(label).partition("·")[0].strip()
             if word not in _AD_WORDS or (word not in _SURE_AD_WORDS and _IS_A_TITLE.any(label)):
@@ -96,9 +107,9 @@ class Widgets:
                 yield holder
 
     def _location_controls(self) -> Iterator[Element]:
-        """An answer that tells how to change one's location has a link, a list or a sentence."""
+        """Yield the location controls. An answer about them has a link, a list or a sentence."""
         for control in self._block.scope.all(anchors.BUTTON | anchors.LINK):
-            if "/" in value_of(control, "href") or control in self._block.spine:
+            if "/" in value_of(control, "href") or control in self._block.text_holders:
                 continue
             words = words_of(control)
             if len(words) > _CONTROL_LENGTH or not _WORD_FOR_LOCATION.search(words):
@@ -108,12 +119,12 @@ class Widgets:
                 yield control
 
     def _with_its_caption(self, control: Element) -> Element:
-        """The town stands beside the control, not in it."""
+        """Return the box around a control and its caption, since the town stands beside it."""
         most = len(words_of(control)) + _CAPTION_LENGTH
-        return [one for one in self._block.outwards(control) if len(words_of(one)) <= most][-1]
+        return [box for box in self._block.outwards(control) if len(words_of(box)) <= most][-1]
 
     def _picture_links(self) -> Iterator[Element]:
-        """A video's link holds a picture too, but with its title or length."""
+        """Yield the links and credits of pictures. A video's link differs in having words."""
         for link in self._block.hrefs:
             if _PICTURES.any(link) and not words_of(link):
                 yield link

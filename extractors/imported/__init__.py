@@ -1,1 +1,1 @@
-"""JOINED: say what this package holds."""
+"""Readers of answers that were imported from a table: their sources, text and failures."""

@@ -39,7 +39,8 @@ _CERTAIN_FAULT = re.compile(
     r"|fehler|erreur|errore?|erro|fout|ralat|错误|エラー|오류|ошибка)\b|\b(?:failed|unable) to\b",
     re.IGNORECASE,
 )
-"""These open a message whatever follows them. "CAPTCHA:" or "Blocked." may open an answer."""
+"""These words open an error message whatever follows. "CAPTCHA:" or "Blocked." may open an answer.
+"""
 _MACHINE_WORDS = frozenset(
     """
     a account after again an and answer api attempts be billing bot browser by call check client
@@ -78,19 +79,19 @@ def is_placeholder(cell: str) -> bool:
 
 
 def failure_in(text: str, prompt: str = "", *, cites: bool = False) -> Finding | None:
-    """The outcome of a text that is no answer, or None if it may be one."""
+    """Return the failure that a cell's text reports, or None if the text may be an answer."""
     if notice := notice_in_plain_text(text):
         return notice
-    said = f"the imported file has this in place of an answer: {' '.join(text[:200].split())}"
+    reason = f"the imported file has this in place of an answer: {' '.join(text[:200].split())}"
     if len(text) < 100 and _NO_OVERVIEW.fullmatch(text):
-        return Finding(Outcome.ABSENT, said)
+        return Finding(Outcome.ABSENT, reason)
     if is_spreadsheet_error(text) or _is_error_message(text, cites or bool(_FAULT.search(prompt))):
-        return Finding(Outcome.ERROR, said)
+        return Finding(Outcome.ERROR, reason)
     return None
 
 
 def _is_error_message(text: str, may_discuss_errors: bool) -> bool:
-    """A message names a fault in a machine's words, and explains nothing."""
+    """Whether a text names a fault in a machine's words, and explains nothing."""
     if text.startswith("Traceback (most recent call last)"):
         return True
     if len(text) > _LONGEST_MESSAGE or _EXPLANATION.search(text):
@@ -105,7 +106,7 @@ def _is_error_message(text: str, may_discuss_errors: bool) -> bool:
 
 
 def _machine_share(text: str) -> float:
-    """The share of its words that are faults or a machine's, or 0 if it names no fault."""
+    """Return the share of a text's words that are a machine's, or 0 if it names no fault."""
     rest, faults = _FAULT.subn(" ", _CODE_NAME.sub("", _ARGUMENTS.sub(" ", text)))
     words = _WORD.findall(rest.lower())
     known = faults + sum(word in _MACHINE_WORDS for word in words)

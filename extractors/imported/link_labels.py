@@ -32,7 +32,7 @@ _TAG = re.compile(
 
 
 def as_markdown(cell: str) -> str:
-    """A cell of HTML, with its links in Markdown and its other tags gone."""
+    """Convert a cell of HTML to text with Markdown links. Any other cell is returned as it is."""
     # An answer about HTML has its tags in backticks.
     if "`" in cell or not (_BREAK.search(cell) or _ANCHOR.search(cell)):
         return cell
@@ -41,7 +41,7 @@ def as_markdown(cell: str) -> str:
 
 
 def without_labels(text: str) -> str:
-    """A link that is part of a sentence keeps its words, and loses its address."""
+    """Remove the citations from a text. A link that is part of a sentence keeps its words."""
     if "[" not in text and "://" not in text:
         return text
     defined = "|".join(re.escape(name) for name in _DEFINITION.findall(text) if name)
@@ -71,7 +71,7 @@ def without_labels(text: str) -> str:
 
 
 def _own_words(match: re.Match[str], link: re.Pattern[str]) -> str:
-    """What is left of a run of links."""
+    """Return the words of a run of links that belong to the answer's own sentence."""
     line, start = match.string, match.start()
     before = without_bullet(line[:start])[-_LOOKED_BACK:]
     after = line[match.end() : match.end() + _LOOKED_BACK].lstrip()

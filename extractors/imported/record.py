@@ -1,4 +1,4 @@
-"""An answer that was noted in a table: the record that stands as its evidence, and its sources."""
+"""An answer imported from a table: the record that stands as its evidence, and its sources."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -14,8 +14,8 @@ from extractors.imported.link_labels import as_markdown
 from extractors.normaliser import host_named, site_of
 from extractors.outcomes import Engine, Outcome
 
-_MARK = "noted_answer"
-OPENING = f'{{"{_MARK}":'.encode()
+_FIRST_KEY = "noted_answer"
+OPENING = f'{{"{_FIRST_KEY}":'.encode()
 
 # An address may hold a comma or a semicolon, but not one with a space or another address after it.
 _NEXT = r"(?=\s|$|https?://|[\w-]+(?:\.[\w-]+)*\.[a-z]{2,}(?:[/,;\s]|$))"
@@ -35,6 +35,8 @@ _ANY_OTHER_SCHEME = re.compile(r"(?!https?:)(?:[a-z][a-z0-9+-]*:(?![\d\s])|tel:|
 
 
 class NotedSource(BaseModel):
+    """One source of an imported answer."""
+
     model_config = ConfigDict(frozen=True, defer_build=True)
 
     address: str
@@ -43,7 +45,10 @@ class NotedSource(BaseModel):
 
 
 class Noted(BaseModel):
-    """The cells as they were in the file. Text in `sources` may list several."""
+    """An imported answer's cells, as they were in the file.
+
+    A text in `sources` may list several.
+    """
 
     model_config = ConfigDict(frozen=True, defer_build=True)
 
@@ -52,12 +57,12 @@ class Noted(BaseModel):
     engine: Engine
     prompt: str
     outcome: Outcome | None = None
-    """None if there was an answer."""
+    """The outcome that the file gives, or None if there was an answer."""
     answer: str = ""
     sources: tuple[str | NotedSource, ...] = ()
     model: str | None = None
     labels: tuple[str, ...] = ()
-    """Its draw, date and market, which tell it from a like answer in another file."""
+    """The answer's draw, date and market, which tell it from an equal answer in another file."""
 
 
 class _Piece(NamedTuple):
@@ -68,33 +73,36 @@ class _Piece(NamedTuple):
     is_prose: bool
 
     @property
-    def whole(self) -> list[str]:
-        """Its addresses that have a scheme."""
+    def full_addresses(self) -> list[str]:
+        """The piece's addresses that have a scheme."""
         return list(filter(is_web, self.addresses))
 
 
-def says_nothing(cell: str) -> bool:
+def _says_nothing(cell: str) -> bool:
+    """Whether a cell is a way of saying that there are no sources."""
     return len(cell) < 100 and bool(_NOTHING.fullmatch(cell))
 
 
 def sources_in(cell: str) -> Iterator[NotedSource]:
-    """Words that are not the title of an address stay a source, whose site is not known."""
+    """Yield the sources in a cell. Words that are no address's title are a source with no site."""
     cell = as_markdown(cell)
     labels = {address: label for label, address in LINK.findall(cell)}
     entries = list(map(_pieces, _ENTRIES.split(LINK.sub(lambda link: f" {link[2]} ", cell))))
     every = [piece for entry in entries for piece in entry]
     has_titles = _has_titles(every, may_alternate=";" not in cell)
-    sites = {site_of(address) for piece in every for address in piece.whole}
+    sites = {site_of(address) for piece in every for address in piece.full_addresses}
     for entry in entries:
         in_title = False
         for piece in entry:
             addresses = piece.addresses or [piece.text]
-            if has_titles and (piece.whole or piece.is_prose or in_title):
+            if has_titles and (piece.full_addresses or piece.is_prose or in_title):
                 # A site that a title or a description names is not cited by it.
-                addresses = piece.whole if piece.is_prose or in_title else addresses
-                in_title = not piece.whole
+                addresses = piece.full_addresses if piece.is_prose or in_title else addresses
+                in_title = not piece.full_addresses
             elif has_titles:
-                addresses = [a for a in addresses if site_of(f"https://{a}") not in sites]
+                addresses = [
+                    address for address in addresses if site_of(f"https://{address}") not in sites
+                ]
             for address in addresses:
                 yield NotedSource(address=address, title=labels.get(address))
 
@@ -104,7 +112,7 @@ def _pieces(entry: str) -> list[_Piece]:
     return [
         _Piece(text, _addresses(text), any(map(_is_prose, text.split())))
         for text in texts
-        if not (says_nothing(text) or _OTHER_SCHEME.match(text))
+        if not (_says_nothing(text) or _OTHER_SCHEME.match(text))
     ]
 
 
@@ -114,9 +122,11 @@ def _is_prose(word: str) -> bool:
 
 def _has_titles(pieces: list[_Piece], *, may_alternate: bool) -> bool:
     """Whether words stand beside a whole address, or before each of them."""
-    if any(piece.whole and piece.is_prose for piece in pieces):
+    if any(piece.full_addresses and piece.is_prose for piece in pieces):
         return True
-    kinds = [bool(piece.whole) for piece in pieces if piece.whole or piece.is_prose]
+    kinds = [
+        bool(piece.full_addresses) for piece in pieces if piece.full_addresses or piece.is_prose
+    ]
     is_titled = not any(this and before for before, this in pairwise([True, *kinds]))
     return may_alternate and any(kinds) and is_titled
 
@@ -128,7 +138,9 @@ def _addresses(piece: str) -> list[str]:
         found += addresses_in(word)[:1] or ([bare] if token_of(bare) or host_in(bare) else [])
     # A host beside a whole address on that site is its label.
     sites = {site_of(address) for address in found if is_web(address)}
-    return [one for one in found if "/" in one or site_of(f"https://{one}") not in sites]
+    return [
+        address for address in found if "/" in address or site_of(f"https://{address}") not in sites
+    ]
 
 
 def sources_listed(cells: Iterable[str | NotedSource]) -> list[NotedSource]:
@@ -141,12 +153,12 @@ def sources_listed(cells: Iterable[str | NotedSource]) -> list[NotedSource]:
 
 @lru_cache(maxsize=65536)
 def is_citable(source: NotedSource) -> bool:
-    """Google's searches, Maps and ads are no citations here, as on its pages."""
+    """Whether a source can be a citation, which Google's searches, Maps and ads cannot."""
     address = source.address
     return is_source(address) if is_web(address) else not _ANY_OTHER_SCHEME.match(address)
 
 
 @lru_cache(maxsize=65536)
 def host_in(address: str) -> str | None:
-    """That of `example.com` or `example.com/page`."""
+    """Return the host of an address with no scheme, such as `example.com` or `example.com/page`."""
     return host_named(address.partition("/")[0])

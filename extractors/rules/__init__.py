@@ -16,6 +16,6 @@ _DEFAULTS = ("aio-v3", "ai-mode-v2", "gemini-v1", "openai-v1", "perplexity-v1")
 _CURRENT = {name: _BY_NAME[name] for name in _DEFAULTS}
 DEFAULT_RULES = {rule.engine: rule for rule in _CURRENT.values()}
 NOTED = _BY_NAME["noted-v1"]
-"""Reads what was imported from a table, whichever engine it is filed under."""
+"""The rule for answers imported from a table, whichever engine they are filed under."""
 RULES = _CURRENT | _BY_NAME
 PAGE_RULES = {name: rule for name, rule in RULES.items() if rule.engine.is_surface}

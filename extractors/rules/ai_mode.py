@@ -28,7 +28,7 @@ def read(page: Page) -> Finding:
 
 
 def _query(page: Page) -> str:
-    """The study knew the query from its panel. A saved page has it in its address or title."""
+    """Return the query from the page's address or title. The ALIQ study had it from its panel."""
     titles = (words_of(title) for title in page.root.iterfind("head/title"))
     asked = parameter(page.url, "q") or next(titles, "").rsplit(" - ", 1)[0]
     return " ".join(asked.split())

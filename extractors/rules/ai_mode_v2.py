@@ -3,8 +3,8 @@
 from extractors.finding import Finding, Rule
 from extractors.google import anchors, notices, surfaces
 from extractors.google.answer import read_answer, without_known_text
-from extractors.google.answer_parts import Furniture, chosen_parts
-from extractors.google.block import Block
+from extractors.google.answer_block import AnswerBlock
+from extractors.google.answer_parts import AnswerParts, choose_block
 from extractors.google.proof import obstacle
 from extractors.outcomes import Engine, Outcome
 from extractors.page import Page
@@ -22,25 +22,25 @@ def read(page: Page) -> Finding:
     reply = page.trail.look("The first reply (turn or aimc)", page.scope.first(anchors.REPLY))
     if reply is None:
         return _without_reply(page)
-    furniture = chosen_parts(page, reply)
-    block = furniture.block
+    parts = choose_block(page, reply)
+    block = parts.block
     return (
         notices.notice_after(page, block)
-        or read_answer(page, block, furniture)
-        or notices.notice_beside_text(block, furniture)
-        or without_known_text(page, furniture, "AI Mode's reply")
+        or read_answer(page, block, parts)
+        or notices.notice_beside_text(block, parts)
+        or without_known_text(page, parts, "AI Mode's reply")
     )
 
 
 def _without_reply(page: Page) -> Finding:
     conversation = page.trail.look("The conversation", page.scope.first(anchors.CONVERSATION))
-    block = Block(page.root if conversation is None else conversation)
-    furniture = Furniture(block)
-    if notice := notices.notice_beside_text(block, furniture):
+    block = AnswerBlock(page.root if conversation is None else conversation)
+    parts = AnswerParts(block)
+    if notice := notices.notice_beside_text(block, parts):
         return notice
     if conversation is None:
         return Finding(Outcome.UNRECOGNISED, "the page holds no AI Mode reply in a known layout")
-    return without_known_text(page, furniture, "AI Mode's reply")
+    return without_known_text(page, parts, "AI Mode's reply")
 
 
 RULE = Rule(

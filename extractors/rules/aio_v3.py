@@ -7,7 +7,7 @@ from extractors.elements import Element
 from extractors.finding import Finding, Rule
 from extractors.google import anchors, notices, surfaces
 from extractors.google.answer import read_answer, without_known_text
-from extractors.google.answer_parts import chosen_parts
+from extractors.google.answer_parts import choose_block
 from extractors.google.overview_signs import sign_of_overview
 from extractors.google.proof import obstacle
 from extractors.outcomes import Engine, Outcome
@@ -28,18 +28,18 @@ def read(page: Page) -> Finding:
     root = page.trail.look("The overview (#eKIzJc, or a part of one)", surfaces.overview(page))
     if root is None:
         return _without_overview(page)
-    furniture = chosen_parts(page, root)
-    block = furniture.block
+    parts = choose_block(page, root)
+    block = parts.block
     if finding := (
         notices.failed_stream(block.scope)
-        or read_answer(page, block, furniture)
-        or notices.overview_notice(block, furniture)
+        or read_answer(page, block, parts)
+        or notices.overview_notice(block, parts)
     ):
         return finding
     results = surfaces.results(page)
     if not is_shown(root) and results is not None and is_shown(results):
         return _absent(page, results, "Google withdrew the overview's placeholder")
-    return without_known_text(page, furniture, "the overview")
+    return without_known_text(page, parts, "the overview")
 
 
 def _without_overview(page: Page) -> Finding:
@@ -53,7 +53,7 @@ def _without_overview(page: Page) -> Finding:
 
 
 def _absent(page: Page, results: Element, reason: str) -> Finding:
-    """An overview can stand anywhere among the results, so all of them must be there."""
+    """Return `absent` if all the results are there, since an overview can stand among them."""
     if page.is_fragment() and page.by_id("rcnt") is None:
         return Finding(Outcome.UNRECOGNISED, "the file holds only a part of the results page")
     if page.is_cut_inside(results):
@@ -62,7 +62,7 @@ def _absent(page: Page, results: Element, reason: str) -> Finding:
 
 
 def _start_of_results(source: bytes) -> int | None:
-    """Most of a page's elements follow the overview, and parsing is most of the work."""
+    """Return the offset of the results, where parsing can stop. Most elements come after it."""
     overview = _OVERVIEW.search(source)
     results = overview and _RESULTS.search(source, overview.end())
     # A captcha's dialog stands at the very end of the page.

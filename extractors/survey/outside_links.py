@@ -11,8 +11,8 @@ _IN_CARDS = Query('//*[@data-src-id or @data-container-id="rhs-col"]//a[@href]')
 _RESULT_TITLES = Query(".//a[@href][.//h3]")
 
 
-def links_in_stray_cards(page: Page) -> list[Element]:
-    """Cards that belong to no answer: neither this one, nor a nested one, nor a later reply."""
+def links_in_outside_cards(page: Page) -> list[Element]:
+    """Return the links of cards that are outside this answer, nested answers and later replies."""
     elsewhere = {*parts_by_root(page), surfaces.results(page)}
     links = [link for link in _IN_CARDS.all(page.root) if not is_inside(link, elsewhere)]
     replies = set(page.scope.all(anchors.REPLY) if links else ())
@@ -20,14 +20,14 @@ def links_in_stray_cards(page: Page) -> list[Element]:
 
 
 def results_cited(page: Page, finding: Finding) -> int:
-    """How many citations are ordinary results and nothing else, if the rule could reach those."""
+    """Count the citations that are only ordinary results, if the rule could reach those."""
     results, container = page.by_id("rso"), page.trail.container
     if results is None or not (container is None or is_inside(results, {container})):
         return 0
     titles = set(_RESULT_TITLES.all(results))
     others = (link for link in page.root.iter("a") if link not in titles)
     answers = {root for root in parts_by_root(page) if not is_inside(results, {root})}
-    beside = (x for x in others if not is_inside(x, {results}) or is_inside(x, answers))
+    beside = (link for link in others if not is_inside(link, {results}) or is_inside(link, answers))
     organic = _keys(titles) - _keys(set(beside))
     return len(organic & {page_key(link.raw_url) for link in finding.links})
 

@@ -4,19 +4,21 @@ from dataclasses import dataclass
 
 from extractors.finding import Finding
 from extractors.google import anchors
-from extractors.google.answer_parts import answer_parts
+from extractors.google.answer_parts import find_answer_parts
 from extractors.outcomes import Engine, Outcome, Status
 from extractors.page import Page
-from extractors.survey.outside_links import links_in_stray_cards, results_cited
-from extractors.survey.source_counts import Census, Count
+from extractors.survey.outside_links import links_in_outside_cards, results_cited
+from extractors.survey.source_counts import SignCount, SignCounter
 
 RESULTS = "results"
 
 
 @dataclass(frozen=True, slots=True)
 class Survey:
+    """A page's known anchors and signs of sources, and any mismatch with the reading."""
+
     anchors: list[str]
-    counts: list[Count]
+    counts: list[SignCount]
     mismatch: str | None = None
 
     @property
@@ -29,21 +31,26 @@ class Survey:
 
 
 def survey(page: Page, engine: Engine, finding: Finding) -> Survey:
-    met = [] if page.by_id("rso") is None else [RESULTS]
-    furniture = answer_parts(page, engine, finding.outcome)
-    if furniture:
-        met += [name for name, mark in anchors.NAMED.items() if furniture.block.scope.has(mark)]
+    """Compare a rule's finding with the signs of sources on its page."""
+    found = [] if page.by_id("rso") is None else [RESULTS]
+    parts = find_answer_parts(page, engine, finding.outcome)
+    if parts:
+        found += [name for name, anchor in anchors.NAMED.items() if parts.block.scope.has(anchor)]
     # A notice can be followed by ordinary results, which are no sources.
     if finding.outcome in (Outcome.DECLINED, Outcome.WALLED, Outcome.ERROR):
-        return Survey(met, [])
+        return Survey(found, [])
     counts = []
-    if furniture:
-        counts = Census(furniture, finding, page.trail.rejected).counts(links_in_stray_cards(page))
+    if parts:
+        counts = SignCounter(parts, finding, page.trail.rejected).counts(
+            links_in_outside_cards(page)
+        )
     # Such a row is out of the figures already, and has its own reason.
     if finding.outcome.status is Status.ERROR:
-        return Survey(met, counts)
-    short = [f"{one.read} of {one.seen} {one.kind}" for one in counts if one.read < one.seen]
+        return Survey(found, counts)
+    short = [
+        f"{count.read} of {count.seen} {count.kind}" for count in counts if count.read < count.seen
+    ]
     faults = [f"read only {' and '.join(short)}"] if short else []
     if finding.links and (organic := results_cited(page, finding)):
         faults.append(f"cited {organic} of the ordinary results")
-    return Survey(met, counts, f"the rule {', and '.join(faults)}" if faults else None)
+    return Survey(found, counts, f"the rule {', and '.join(faults)}" if faults else None)

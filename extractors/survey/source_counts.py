@@ -1,7 +1,7 @@
-"""Signs of sources in an answer's block, held against what a rule read there.
+"""Signs of sources in an answer's block, compared with what a rule read there.
 
 A rule that meets half-new markup reads half of the sources and sees nothing wrong. These signs are
-counted without the rule's help, and most of them by marks that it does not use.
+counted without the rule's help, and most of them by markup that it does not use.
 """
 
 import re
@@ -23,11 +23,11 @@ from extractors.addresses import (
 from extractors.elements import Element, is_inside, value_of, words_of
 from extractors.finding import Finding
 from extractors.google import anchors
-from extractors.google.answer_parts import Furniture
+from extractors.google.answer_parts import AnswerParts
 from extractors.normaliser import clean_url, site_of
 
 _CHIP_LABEL = re.compile(r"[^\W\d].{0,40}\+\s?([0-9]{1,2})$")
-"""A site's name, and how many more sources there are."""
+"""This matches a chip's label: a site's name, and how many more sources there are."""
 _FAVICON = re.compile(r"favicon\w*\?url(?:=|\\u003d)([^&\\\"]+)")
 _ADDRESS_STARTS = ("http", "//", *REDIRECTS)
 _PICTURE_TAGS = ("img", "image", "source", "use", "video")
@@ -40,21 +40,25 @@ _SHARING = re.compile(r"/(share|sharer|sharing|intent|send|submit)\b[^?]*\?.*htt
 
 
 @dataclass(frozen=True, slots=True)
-class Count:
+class SignCount:
+    """How many signs of one kind the page has, and how many of them the reading accounts for."""
+
     kind: str
     seen: int
     read: int
     unread: tuple[str, ...] = ()
-    """Those that have a name."""
+    """The addresses or sites that were not read, for the kinds of sign that have a name."""
 
 
-class Census:
-    def __init__(self, furniture: Furniture, finding: Finding, rejected: Iterable[Element]) -> None:
-        self._block, self._finding = furniture.block, finding
-        self._apart = {*furniture.never_cited, *rejected}
+class SignCounter:
+    """A counter of the signs of sources in one answer's block."""
+
+    def __init__(self, parts: AnswerParts, finding: Finding, rejected: Iterable[Element]) -> None:
+        self._block, self._finding = parts.block, finding
+        self._ignored = {*parts.never_cited, *rejected}
         links = finding.links
-        known = [x for link in links for x in (link.raw_url, link.destination) if x]
-        known += [x for ad in finding.ads for x in (ad.raw_url, ad.destination) if x]
+        known = [url for link in links for url in (link.raw_url, link.destination) if url]
+        known += [url for ad in finding.ads for url in (ad.raw_url, ad.destination) if url]
         known += [place.website for place in finding.places if place.website]
         self._pages = set(map(page_key, known))
         origins = (link.origin for link in links if link.origin)
@@ -67,25 +71,27 @@ class Census:
         positions = {link.position for link in links if link.position}
         self._entries = max(len({link_key(link.raw_url) for link in links}), len(positions))
 
-    def counts(self, strays: Iterable[Element]) -> list[Count]:
-        """`strays` are links outside the block that are to be counted with it."""
-        return [*self._addresses(strays), self._cards(), self._chips(), self._icons()]
+    def counts(self, outside_links: Iterable[Element]) -> list[SignCount]:
+        """Count each kind of sign in the block, as if the block held `outside_links` too."""
+        return [*self._addresses(outside_links), self._cards(), self._chips(), self._icons()]
 
-    def _addresses(self, strays: Iterable[Element]) -> list[Count]:
+    def _addresses(self, outside_links: Iterable[Element]) -> list[SignCount]:
         pages: dict[str, str] = {}
         copies = set()
-        for element, address in self._addresses_in_markup(strays):
+        for element, address in self._addresses_in_markup(outside_links):
             if token_of(address) and not is_inside(element, {self._block.answer}):
                 copies.add(token_of(address))  # A copy of the list has tokens of its own.
             else:
                 pages.setdefault(page_key(address), address)
         unread = tuple(address for key, address in pages.items() if key not in self._pages)
         return [
-            Count("links", len(pages), len(pages) - len(unread), unread),
-            Count("entries of a further list", len(copies), min(len(copies), self._entries)),
+            SignCount("links", len(pages), len(pages) - len(unread), unread),
+            SignCount("entries of a further list", len(copies), min(len(copies), self._entries)),
         ]
 
-    def _addresses_in_markup(self, strays: Iterable[Element]) -> Iterator[tuple[Element, str]]:
+    def _addresses_in_markup(
+        self, outside_links: Iterable[Element]
+    ) -> Iterator[tuple[Element, str]]:
         scope = self._block.scope
         in_data = (
             (element, value)
@@ -95,23 +101,23 @@ class Census:
             if (value := value_of(element, name)).startswith(_ADDRESS_STARTS)
             and not _is_no_page(element, value)
         )
-        outside = ((link, value_of(link, "href").strip()) for link in strays)
+        outside = ((link, value_of(link, "href").strip()) for link in outside_links)
         for element, address in chain(self._block.hrefs.items(), in_data, outside):
             is_sign = is_source(address) and not (
                 is_small_print(address) or _SHARING.search(address)
             )
-            if is_sign and not is_inside(element, self._apart):
+            if is_sign and not is_inside(element, self._ignored):
                 yield element, address
 
-    def _cards(self) -> Count:
+    def _cards(self) -> SignCount:
         cards = self._kept(self._block.scope.all(anchors.CARD))
         # `data-src-fp` marks a place or a product.
         ids = {card.get("data-src-id") for card in cards if card.get("data-src-fp") != "true"}
         read = self._entries + len(self._finding.places)
-        return Count("cards", len(ids), min(len(ids), read))
+        return SignCount("cards", len(ids), min(len(ids), read))
 
-    def _chips(self) -> Count:
-        """A chip that reads "+2" stands for three sources, which some passage must have."""
+    def _chips(self) -> SignCount:
+        """Count the sources behind chips. "+2" stands for three, which some passage must have."""
         scope, finding = self._block.scope, self._finding
         most = max((len(passage.raw_urls) for passage in finding.passages), default=self._entries)
         others = len(finding.places) + len(finding.ads)
@@ -123,10 +129,10 @@ class Census:
             if further := _CHIP_LABEL.search(words_of(chip)):
                 seen += (count := int(further[1]) + 1)
                 read += min(count, others + (most if is_inside(chip, text) else self._entries))
-        return Count("sources that chips count", seen, read)
+        return SignCount("sources that chips count", seen, read)
 
-    def _icons(self) -> Count:
-        """Each source is shown with its site's icon, and has it first in its data comment."""
+    def _icons(self) -> SignCount:
+        """Count the sites whose icon is shown on a card, or named in a source's data comment."""
         root = self._block.root
         holders = {
             image: f"{value_of(image, 'data-src')}&{value_of(image, 'src')}"
@@ -134,24 +140,30 @@ class Census:
         }
         holders |= {comment: comment.text or "" for comment in root.iter(etree.Comment)}
         found = ((holder, _FAVICON.search(text)) for holder, text in holders.items())
-        origins = {icon[1] for holder, icon in found if icon and not is_inside(holder, self._apart)}
+        origins = {
+            icon[1] for holder, icon in found if icon and not is_inside(holder, self._ignored)
+        }
         sites = {site_of(url) for url in map(unquote, origins) if not is_on_google(url)}
         unread = sorted(site for site in sites - self._sites if site)
         # A citation behind a redirect may be on any of them.
         missed = max(len(unread) - len(self._siteless), 0)
         seen = len(sites - {None})
-        return Count("site icons", seen, seen - missed, tuple(unread) if missed else ())
+        return SignCount("site icons", seen, seen - missed, tuple(unread) if missed else ())
 
     def _kept(self, elements: list[Element]) -> list[Element]:
-        return [one for one in elements if not (self._apart and is_inside(one, self._apart))]
+        return [
+            element
+            for element in elements
+            if not (self._ignored and is_inside(element, self._ignored))
+        ]
 
 
 def page_key(address: str) -> str:
-    """The same for every link to one page."""
+    """Return a key that is the same for every link to one page."""
     return clean_url(address) or link_key(address)
 
 
 def _is_no_page(element: Element, address: str) -> bool:
-    """Outside a link, most addresses are those of pictures and of Google's own services."""
+    """Whether an address outside a link is a picture's or a Google service's, as most are."""
     is_media = element.tag in _PICTURE_TAGS or bool(_NO_PAGE.search(address))
     return is_media or (is_on_google(address) and not token_of(address))

@@ -139,7 +139,7 @@ def test_a_rule_reads_only_its_own_vendors_bodies(rule, vendor):
     (other,) = {"Gemini", "OpenAI"} - {vendor}
     reason = f"this JSON is no response of {vendor}'s: it is a response of {other}'s"
     expected = "unrecognised", reason
-    assert {(one.outcome, one.reason) for one in found} == {expected}
+    assert {(reading.outcome, reading.reason) for reading in found} == {expected}
     cut = extract_page(b'{"a": ', rule=rule)
     assert (cut.outcome, cut.reason) == (
         "unrecognised",

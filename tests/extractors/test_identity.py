@@ -67,7 +67,10 @@ def test_links_that_differ_only_by_account_are_one_citation():
     page, opaque = "https://docs.example/a?id=7", "/goto?url=CAES"
     links = (link(escape(f"{page}&authuser={number}")) for number in (1, 2))
     read = answer(f"<p>See {' or '.join(links)}.{cited('c', f'{opaque}&authuser=1')}</p>")
-    assert [(one.url, one.raw_url) for one in read.citations] == [(page, page), (None, opaque)]
+    assert [(citation.url, citation.raw_url) for citation in read.citations] == [
+        (page, page),
+        (None, opaque),
+    ]
     assert (read.passages[-1].citations, read.mismatch) == ([page, opaque], None)
 
 

@@ -1,7 +1,7 @@
 import pytest
 import tldextract
 
-from extractors.addresses import Kind, is_help_link, kind_of
+from extractors.addresses import LinkKind, is_help_link, link_kind
 from extractors.citations import Passage
 from extractors.normaliser import clean_url, site_of
 from tests.extractors.small_pages import answer
@@ -63,7 +63,7 @@ def test_site(host, site):
 
 
 KINDS = {
-    Kind.SOURCE: [
+    LinkKind.SOURCE: [
         "https://support.google.com/mail/answer/1",
         "https://www.google.com/search/howsearchworks/",
         "https://www.google.com/",
@@ -72,15 +72,15 @@ KINDS = {
         "https://www.google.com/about?cid=1",
         "/goto?url=CAES",
     ],
-    Kind.AD: ["https://www.googleadservices.com/x", "https://doubleclick.net/", "/aclk?sa=l"],
-    Kind.PLACE: [
+    LinkKind.AD: ["https://www.googleadservices.com/x", "https://doubleclick.net/", "/aclk?sa=l"],
+    LinkKind.PLACE: [
         "https://www.google.com/searchviewer/10?svid=1",
         "https://maps.google.com/?cid=1",
         "/url?q=/maps%3Fcid%3D1",
     ],
-    Kind.DIRECTIONS: ["https://www.google.com.my/maps/dir//x"],
-    Kind.PRODUCT: ["/search?ibp=oshop", "/shopping/product/1"],
-    Kind.NAVIGATION: [
+    LinkKind.DIRECTIONS: ["https://www.google.com.my/maps/dir//x"],
+    LinkKind.PRODUCT: ["/search?ibp=oshop", "/shopping/product/1"],
+    LinkKind.NAVIGATION: [
         "https://www.google.com/search?q=eggs",
         "https://www.google.com?hl=en",
         "https://www.google.com/?hl=en",
@@ -94,7 +94,7 @@ KINDS = {
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_kinds_of_address(kind):
-    assert {href: kind_of(href) for href in KINDS[kind]} == dict.fromkeys(KINDS[kind], kind)
+    assert {href: link_kind(href) for href in KINDS[kind]} == dict.fromkeys(KINDS[kind], kind)
 
 
 @pytest.mark.parametrize(

@@ -158,7 +158,9 @@ PAGES = {
         '<body><div id="center_col"><div id="botstuff"></div><div id="search"><p>',
     ],
     ("error", "the short text may be a notice, not an answer: Limit erreicht. Mehr"): [
-        mode_page(unmarked(f"<p>Limit erreicht.</p><p>{link('https://one.google.com/', 'Mehr')}"))
+        mode_page(
+            unmarked(f"<p>Limit erreicht.</p><p>{link('https://reading.google.com/', 'Mehr')}")
+        )
     ],
     ("error", f"the short text may be a notice, not an answer: {'x' * 499}"): [
         block(inside).replace('"en"', '"de"') for inside in (unmarked("x" * 499), "x" * 499)
@@ -351,7 +353,7 @@ QUOTING_A_NOTICE = [
 @pytest.mark.parametrize(("outcome", "reason"), PAGES)
 def test_outcome(outcome, reason):
     readings = map(read, PAGES[outcome, reason])
-    found = {number: (one.outcome, one.reason) for number, one in enumerate(readings)}
+    found = {number: (reading.outcome, reading.reason) for number, reading in enumerate(readings)}
     assert found == dict.fromkeys(found, (outcome, reason))
 
 

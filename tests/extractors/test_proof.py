@@ -69,8 +69,10 @@ FAILURES = {
 @pytest.mark.parametrize(("outcome", "reason"), FAILURES)
 def test_every_rule_gives_the_same_failure(outcome, reason, rule):
     pages = FAILURES[outcome, reason]
-    readings = [extract(one.encode(), rule=PAGE_RULES[rule], url=SEARCH)[1] for one in pages]
-    assert [(one.outcome, one.reason) for one in readings] == [(outcome, reason)] * len(pages)
+    readings = [extract(markup.encode(), rule=PAGE_RULES[rule], url=SEARCH)[1] for markup in pages]
+    assert [(reading.outcome, reading.reason) for reading in readings] == [(outcome, reason)] * len(
+        pages
+    )
 
 
 @pytest.mark.parametrize(
@@ -89,7 +91,10 @@ def test_every_rule_gives_the_same_failure(outcome, reason, rule):
 )
 def test_a_good_page_may_carry_the_parts_of_a_wall(harmless):
     pages = (results_page(), ANSWERED)
-    assert [read(ending_with(harmless, one)).outcome for one in pages] == ["absent", "rendered"]
+    assert [read(ending_with(harmless, markup)).outcome for markup in pages] == [
+        "absent",
+        "rendered",
+    ]
 
 
 @pytest.mark.parametrize(

@@ -106,7 +106,10 @@ def test_an_unmarked_overview_among_the_results_is_no_absence(shared):
     for path in sorted(shared.glob("*pages/aio-*.gz")):
         page = parse_page(path.read_bytes())
         results, overview = page.by_id("rso"), surfaces.overview(page)
-        if results is None or len({one.site for one in extract_page(page.source).citations}) < 2:
+        if (
+            results is None
+            or len({citation.site for citation in extract_page(page.source).citations}) < 2
+        ):
             continue
         overview.getparent().remove(overview)
         without = extract_page(etree.tostring(page.root, method="html")).outcome

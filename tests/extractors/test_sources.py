@@ -28,7 +28,10 @@ REAL = comment(A, None, "an image would have a caption at 1", None, 16, None, "I
 
 
 def entries(reading):
-    return [(one.key, one.placement, one.positions, one.title) for one in reading.citations]
+    return [
+        (citation.key, citation.placement, citation.positions, citation.title)
+        for citation in reading.citations
+    ]
 
 
 def test_inline_citations_come_first_and_hidden_copies_add_no_positions():

@@ -185,8 +185,8 @@ def test_every_fixture_against_its_steps_and_signs(snapshot):
         finding = rule.read(page := parse_page(page_of(name)))
         met, trail = survey(page, rule.engine, finding), page.trail
         steps = [f"{step.text}: {step.found}".removesuffix(": None") for step in trail.steps]
-        chosen = [None if one is None else one.tag for one in (trail.container, trail.heading)]
-        signs = [f"{one.read}/{one.seen} {one.kind}" for one in met.counts if one.seen]
+        chosen = [None if part is None else part.tag for part in (trail.container, trail.heading)]
+        signs = [f"{count.read}/{count.seen} {count.kind}" for count in met.counts if count.seen]
         return f"{rule.name} {chosen} {signs} | {' | '.join(steps)}"
 
     stories = {name: story(name, builtin_rule(read_fixture(name).rule)) for name in NAMES}

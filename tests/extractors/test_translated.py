@@ -5,7 +5,7 @@ from html import escape
 
 import pytest
 
-from extractors.addresses import Kind, kind_of, token_of, unwrap
+from extractors.addresses import LinkKind, link_kind, token_of, unwrap
 from extractors.extraction import extract
 from extractors.normaliser import clean_url, site_of, stated_url
 from tests.capture.api.bodies import (
@@ -60,7 +60,7 @@ BY_HOST = "https://tea--shop-example.translate.goog/menu?_x_tr_sl=en&_x_tr_tl=ms
 )
 def test_the_page_is_found_inside_its_translation(raw, page):
     assert unwrap(raw) == page
-    assert (kind_of(raw), token_of(raw)) == (Kind.SOURCE, None)
+    assert (link_kind(raw), token_of(raw)) == (LinkKind.SOURCE, None)
 
 
 @pytest.mark.parametrize(
@@ -91,7 +91,7 @@ def test_a_translation_has_the_address_and_the_site_of_its_page(raw):
 
 def test_a_page_and_its_translations_are_one_citation():
     read = answer(link(escape(BY_HOST)) + cited("c", BY_QUERY), card(PAGE))
-    assert [(one.url, one.raw_url, one.site) for one in read.citations] == [
+    assert [(citation.url, citation.raw_url, citation.site) for citation in read.citations] == [
         (PAGE, BY_HOST, "tea-shop.example")
     ]
     assert (read.outcome, read.mismatch) == ("rendered", None)
@@ -115,7 +115,9 @@ def test_the_icon_of_a_translated_site_is_no_sign_of_a_further_source():
 )
 def test_an_api_cites_the_page_behind_a_translation(body):
     _, read = extract(as_bytes(body))
-    assert [(one.url, one.site) for one in read.citations] == [(PAGE, "tea-shop.example")]
+    assert [(citation.url, citation.site) for citation in read.citations] == [
+        (PAGE, "tea-shop.example")
+    ]
     assert read.consulted == []
 
 
@@ -130,4 +132,6 @@ def test_an_api_cites_the_page_behind_a_translation(body):
 def test_an_imported_table_cites_the_site_behind_a_translation(cell, url):
     noted = {"noted_answer": 1, "engine": "other", "prompt": "tea", "sources": [cell]}
     _, read = extract(json.dumps(noted).encode())
-    assert [(one.url, one.site) for one in read.citations] == [(url, "tea-shop.example")]
+    assert [(citation.url, citation.site) for citation in read.citations] == [
+        (url, "tea-shop.example")
+    ]

@@ -6,34 +6,38 @@ from pathlib import Path
 from citepanel.cli.display.tables import print_table
 from citepanel.cli.output import debug_command, one_line
 from citepanel.rule_tools.drift.comparison import Drift
-from citepanel.rule_tools.drift.window_pages import FIGURES, SHARES, Side
+from citepanel.rule_tools.drift.window_pages import FIGURES, SHARES, WindowPages
 from extractors.outcomes import Outcome
 
 _WITH_A_BLOCK = (Outcome.RENDERED, Outcome.ZERO_LINK, Outcome.UNRECOGNISED, Outcome.INCOMPLETE)
-_MARKS_SHOWN = 15
+_SELECTORS_SHOWN = 15
 
 
 def print_drift(drift: Drift, study: Path) -> None:
     first, second = drift.sides
     columns = [dict(_cells(drift, side)) for side in drift.sides]
     lines = [[name, *(column[name] for column in columns)] for name in columns[0]]
-    met = [side.anchors(*_WITH_A_BLOCK) for side in drift.sides]
-    for name in dict.fromkeys([*met[0], *met[1]]):
-        shares = [f"{one.get(name, 0):.0%}" for one in met]
+    anchor_shares = [side.anchors(*_WITH_A_BLOCK) for side in drift.sides]
+    for name in dict.fromkeys([*anchor_shares[0], *anchor_shares[1]]):
+        shares = [f"{anchors.get(name, 0):.0%}" for anchors in anchor_shares]
         if shares[0] != shares[1]:
             lines.append([f"answers with the anchor {name}", *shares])
     print_table([drift.engine, first.window, second.window], lines)
     print()
     for side in drift.sides:
-        marks = drift.own_marks(side)
-        more = f" and {len(marks) - _MARKS_SHOWN:,} more" if marks[_MARKS_SHOWN:] else ""
-        listed = " ".join(marks[:_MARKS_SHOWN]) or "none"
+        selectors = drift.own_markup(side)
+        more = (
+            f" and {len(selectors) - _SELECTORS_SHOWN:,} more"
+            if selectors[_SELECTORS_SHOWN:]
+            else ""
+        )
+        listed = " ".join(selectors[:_SELECTORS_SHOWN]) or "none"
         print(one_line(f"Markup only in {side.window}: {listed}{more}"))
-    if doubts := drift.doubts():
+    if reasons := drift.reasons_to_suspect_rule():
         print(f"A change in the figures of {drift.engine} may come from the rule:")
-        for doubt in doubts:
-            print(one_line(f"- {doubt}"))
-        if row := drift.worth_a_look():
+        for reason in reasons:
+            print(one_line(f"- {reason}"))
+        if row := drift.row_to_debug():
             print(one_line(f"To see why: {debug_command(row.key, study)}"))
     else:
         print(f"Nothing suggests that a change in the figures of {drift.engine} is the rule's.")
@@ -49,11 +53,11 @@ def drift_fields(drift: Drift) -> dict[str, object]:
             "pages": len(side.rows),
             "unrecognised": len(side.having(Outcome.UNRECOGNISED)),
             "incomplete": len(side.having(Outcome.INCOMPLETE)),
-            "mismatches": len(side.short),
+            "mismatches": len(side.mismatched),
             **dict(zip(("signs_read", "signs_seen"), side.signs(), strict=True)),
             **side.figures(drift.shared),
             "anchors": side.anchors(*_WITH_A_BLOCK),
-            "own_markup": drift.own_marks(side),
+            "own_markup": drift.own_markup(side),
         }
         for side in drift.sides
     ]
@@ -61,25 +65,25 @@ def drift_fields(drift: Drift) -> dict[str, object]:
         "engine": drift.engine,
         "shared": len(drift.shared),
         "windows": windows,
-        "doubts": drift.doubts(),
+        "doubts": drift.reasons_to_suspect_rule(),
     }
 
 
-def _rules(side: Side) -> list[str]:
+def _rules(side: WindowPages) -> list[str]:
     return list(dict.fromkeys(str(row.stamp) for row in side.rows.values() if row.stamp))
 
 
-def _revisions(side: Side) -> list[int]:
+def _revisions(side: WindowPages) -> list[int]:
     return sorted({row.stamp.revision for row in side.rows.values() if row.stamp})
 
 
-def _cells(drift: Drift, side: Side) -> Iterator[tuple[str, str]]:
+def _cells(drift: Drift, side: WindowPages) -> Iterator[tuple[str, str]]:
     yield "rule", ", ".join(_rules(side))
     yield "revision", ", ".join(map(str, _revisions(side)))
     yield "pages", f"{len(side.rows):,}"
     for outcome in (Outcome.UNRECOGNISED, Outcome.INCOMPLETE):
         yield outcome, f"{len(side.having(outcome)):,}"
-    yield "with a mismatch", f"{len(side.short):,}"
+    yield "with a mismatch", f"{len(side.mismatched):,}"
     yield "signs of sources read", "{:,} of {:,}".format(*side.signs())
     yield "trials with a page in both", f"{len(drift.shared):,}"
     for name, value in side.figures(drift.shared).items():

@@ -26,71 +26,75 @@ from extractors.page import parse_page
 from extractors.rules import RULES
 from extractors.saved_files import UnreadableError
 
-# JOINED: The page as the overlay needs it: inert, with a number on each element to be pointed at.
-
-# The viewer's policy stops these anyway, but a hint to connect early obeys no policy.
+# The viewer's policy stops these elements anyway, but a hint to connect early obeys no policy.
 _ACTIVE = ("base", "embed", "frame", "iframe", "link", "meta", "noscript", "object", "script")
 
+PICTURES: dict[str, Literal["png", "jpeg"]] = {".png": "png", ".jpg": "jpeg", ".jpeg": "jpeg"}
 
-def marked_page(data: bytes, explanations: list[Explanation]) -> tuple[bytes, list[object]]:
-    """Its markup, and what the overlay is to show for each rule."""
+
+def _numbered_page(data: bytes, explanations: list[Explanation]) -> tuple[bytes, list[object]]:
+    """Return the page, inert and with numbered elements, and the overlay's data for each rule."""
     root = parse_page(data).root
     elements = _by_route(root)
-    for one in explanations:
-        for original, parts in parts_by_root(one.page).items():
-            if parts.block.root is not original and original in one.routes:
-                elements[one.routes[original]][:] = list(deepcopy(parts.block.root))
+    for explanation in explanations:
+        for original, parts in parts_by_root(explanation.page).items():
+            if parts.block.root is not original and original in explanation.routes:
+                elements[explanation.routes[original]][:] = list(deepcopy(parts.block.root))
                 elements = _by_route(root)
     numbers = {route: number for number, route in enumerate(elements)}
     for route, element in elements.items():
         element.set(NUMBER, str(numbers[route]))
     etree.strip_elements(root, *_ACTIVE, with_tail=False)
     markup = etree.tostring(root, method="html", encoding="utf-8", doctype="<!DOCTYPE html>")
-    return markup, [_shown(one, numbers) for one in explanations]
+    return markup, [_overlay_data(explanation, numbers) for explanation in explanations]
 
 
 def _by_route(root: Element) -> dict[Route, Element]:
     return {route: element for element, route in routes_in(root).items()}
 
 
-def _shown(one: Explanation, numbers: dict[Route, int]) -> dict[str, object]:
+def _overlay_data(explanation: Explanation, numbers: dict[Route, int]) -> dict[str, object]:
     def number(element: Element | None) -> int | None:
-        return numbers.get(one.routes[element]) if element in one.routes else None
+        return numbers.get(explanation.routes[element]) if element in explanation.routes else None
 
-    trail, reading = one.page.trail, one.reading
+    trail, reading = explanation.page.trail, explanation.reading
     return {
-        "name": str(one.rule.stamp),
+        "name": str(explanation.rule.stamp),
         "outcome": reading.outcome,
         "status": reading.outcome.status,
         "reason": reading.reason,
         "mismatch": reading.mismatch,
-        "steps": one.steps(),
+        "steps": explanation.steps(),
         "container": number(trail.container),
         "heading": number(trail.heading),
         "lastFound": number(trail.last_find),
         "citations": [citation.shown for citation in reading.citations],
         "links": [
-            {"element": number(x.element), "href": x.href, "fate": x.fate, "reason": x.reason}
-            | {"number": x.number}
-            for x in one.links
+            {
+                "element": number(link.element),
+                "href": link.href,
+                "fate": link.fate,
+                "reason": link.reason,
+            }
+            | {"number": link.number}
+            for link in explanation.links
         ],
     }
 
 
-PICTURES: dict[str, Literal["png", "jpeg"]] = {".png": "png", ".jpg": "jpeg", ".jpeg": "jpeg"}
-
-
 @dataclass(frozen=True, slots=True)
-class Session:
+class DebugSession:
+    """One run of `citepanel debug` on one page."""
+
     source: SavedSource
     rules: Sequence[str]
-    """As typed, so that a file is loaded afresh for each reading."""
+    """The rules as the user named them, so that a file is loaded afresh for each reading."""
     profile: Profile
     report: Callable[[list[Explanation]], None]
     say: Callable[[str], None]
 
     def read(self) -> list[Explanation]:
-        """The rules named come first, then the trial's own, then the engine's built-in ones."""
+        """Explain the page with each rule, and report the explanations."""
         source = self.source
         try:
             explanations = [explain(source.data, source.url, rule) for rule in self._rules_to_run()]
@@ -109,13 +113,14 @@ class Session:
         return list({rule.stamp: rule for rule in every}.values())
 
     async def picture(self, path: Path) -> None:
+        """Save a screenshot of the page under the overlay."""
         explanations = self.read()
         async with viewer(self.profile, headless=True) as window:
             await self.show(window, explanations)
             write_whole(path, await window.picture(PICTURES[path.suffix.lower()]))
 
     async def watch(self) -> None:
-        """Until the window or the terminal's input is closed."""
+        """Show the overlay in a window, until the window or the terminal's input is closed."""
         explanations = self.read()
         async with viewer(self.profile, headless=False) as window:
             _listen(window)
@@ -130,12 +135,15 @@ class Session:
                 self.say("Press Enter to read the page again.")
 
     async def show(self, window: Viewer, explanations: list[Explanation]) -> None:
-        markup, rules = marked_page(self.source.data, explanations)
+        markup, rules = _numbered_page(self.source.data, explanations)
         await window.show(markup, {"title": self.source.name, "rules": rules})
 
 
 def _listen(window: Viewer) -> None:
-    """Not through `sys.stdin`, whose lock a waiting thread would hold as Python exits."""
+    """Pass the terminal's lines to the window from a thread.
+
+    It avoids `sys.stdin`, whose lock a waiting thread would hold as Python exits.
+    """
     loop = asyncio.get_running_loop()
 
     def listen() -> None:

@@ -24,10 +24,15 @@ _LIKE_A_FILE = re.compile(
 
 
 def is_query(text: str, study: Study) -> bool:
-    """A mistyped name must not be sent to Google."""
+    """Whether the text is a query.
+
+    A mistyped name of a file or trial must not be sent to Google.
+    """
     if is_file(text) or window_and_id(text, study) or _LIKE_A_FILE.search(text.strip()):
         return False
-    ids = (x for header in study.headers() for part in header.opens for x in part.prompt_ids)
+    ids = chain.from_iterable(
+        part.prompt_ids for header in study.headers() for part in header.opens
+    )
     if text.strip().casefold() in map(str.casefold, chain(study.windows(), ids)):
         raise InputError(f"Name a trial as WINDOW/ID. To search for {text}, add --query.")
     return True
@@ -36,7 +41,7 @@ def is_query(text: str, study: Study) -> bool:
 def asked_once(
     query: str, engine: Engine, request: Request, say: Callable[[str], None]
 ) -> SavedSource:
-    """Loaded and saved just as `run` would, but recorded nowhere."""
+    """Load and save a query's page just as `run` would, but record it in no study."""
     if not query.strip():
         raise InputError("Give a query in quotes, a saved page, or a trial as WINDOW/ID.")
     base_url = checked_base_url(request.base_url)

@@ -15,14 +15,12 @@ from capture.study.rows import Row
 from extractors.elements import Element
 from extractors.extraction import extract_or_explain
 from extractors.google import anchors
-from extractors.google.answer_parts import answer_parts
+from extractors.google.answer_parts import find_answer_parts
 from extractors.outcomes import Engine, Outcome, Status
 from extractors.page import parse_page
 from extractors.rules import DEFAULT_RULES
 from extractors.saved_files import UnreadableError
 from extractors.visibility import MARK, MARKED_PAGE
-
-# JOINED: The vocabulary of a page's markup, beyond the anchors and the tags of plain prose.
 
 # Class names and generated values rotate all the time, and tell nothing.
 _WORD = re.compile(r"[a-z][a-z_-]{2,30}")
@@ -37,35 +35,6 @@ _ANCHORS = {
 }
 _FAMILIAR = {*_PROSE.split(), *_TABLES.split(), *_ANCHORS}
 
-
-@dataclass(frozen=True, slots=True)
-class Marks:
-    """Each is written as a CSS selector."""
-
-    in_answer: frozenset[str]
-    """Empty where no block is found."""
-    anywhere: frozenset[str]
-
-
-def marks_of(data: bytes, engine: Engine) -> Marks:
-    page = parse_page(data)
-    parts = answer_parts(page, engine)
-    answer = frozenset[str]() if parts is None else _within(parts.block.root)
-    return Marks(answer, answer | _within(page.root))
-
-
-def _within(root: Element) -> frozenset[str]:
-    marks = set()
-    for element in root.iter(etree.Element):
-        marks.add(str(element.tag))
-        for name, value in element.items():
-            if name.startswith(_NAMING) and name not in (MARK, MARKED_PAGE):
-                marks.add(f"[{name}]")
-                if _WORD.fullmatch(value) and f"[{name}]" not in _ANCHORS:
-                    marks.add(f"[{name}={value}]")
-    return frozenset(marks - _FAMILIAR)
-
-
 FIGURES = {
     "answered": "searches with an answer",
     "with_citations": "searches with a citation",
@@ -76,58 +45,89 @@ FIGURES = {
 SHARES = ("answered", "with_citations")
 _SURVEYED = ("anchors", "signs_seen", "signs_read", "mismatch")
 
-Twin = tuple[str, str, int]
-"""What a trial has in common with its like in the other window: prompt, profile and draw."""
+PairKey = tuple[str, str, int]
+"""The prompt, profile and draw, which pair a trial with its equal in the other window."""
+
+
+@dataclass(frozen=True, slots=True)
+class PageSelectors:
+    """The tags and attributes of a page, as CSS selectors, other than anchors and plain prose."""
+
+    in_answer: frozenset[str]
+    """The selectors inside the answer's block. There are none where no block is found."""
+    anywhere: frozenset[str]
+
+
+def _selectors_of(data: bytes, engine: Engine) -> PageSelectors:
+    page = parse_page(data)
+    parts = find_answer_parts(page, engine)
+    answer = frozenset[str]() if parts is None else _within(parts.block.root)
+    return PageSelectors(answer, answer | _within(page.root))
+
+
+def _within(root: Element) -> frozenset[str]:
+    selectors = set()
+    for element in root.iter(etree.Element):
+        selectors.add(str(element.tag))
+        for name, value in element.items():
+            if name.startswith(_NAMING) and name not in (MARK, MARKED_PAGE):
+                selectors.add(f"[{name}]")
+                if _WORD.fullmatch(value) and f"[{name}]" not in _ANCHORS:
+                    selectors.add(f"[{name}={value}]")
+    return frozenset(selectors - _FAMILIAR)
 
 
 @dataclass(slots=True)
-class Side:
+class WindowPages:
+    """One window's pages on one engine."""
+
     window: str
-    rows: dict[Twin, Row]
-    """Without those whose capture failed, which say nothing of the markup."""
-    marks: dict[Twin, Marks] = field(default_factory=dict)
+    rows: dict[PairKey, Row]
+    """The window's rows, without failed captures, which say nothing of the markup."""
+    markup: dict[PairKey, PageSelectors] = field(default_factory=dict)
     missing: int = 0
 
-    def having(self, *outcomes: Outcome) -> dict[Twin, Row]:
-        return {twin: row for twin, row in self.rows.items() if row.outcome in outcomes}
+    def having(self, *outcomes: Outcome) -> dict[PairKey, Row]:
+        return {key: row for key, row in self.rows.items() if row.outcome in outcomes}
 
     @property
-    def short(self) -> list[Row]:
+    def mismatched(self) -> list[Row]:
+        """The rows whose reading accounts for fewer sources than their page shows."""
         return [row for row in self.rows.values() if row.is_short]
 
-    def figures(self, among: Container[Twin]) -> dict[str, float | None]:
-        each = [figures_of(row) for twin, row in self.rows.items() if twin in among]
-        values = {name: [one[name] for one in each if name in one] for name in FIGURES}
+    def figures(self, among: Container[PairKey]) -> dict[str, float | None]:
+        each = [figures_of(row) for key, row in self.rows.items() if key in among]
+        values = {name: [figures[name] for figures in each if name in figures] for name in FIGURES}
         return {name: fmean(some) if some else None for name, some in values.items()}
 
     def signs(self) -> tuple[int, int]:
-        """Read, and seen."""
+        """Return how many signs of sources were read, and how many were seen."""
         rows = self.rows.values()
-        return sum(x.signs_read or 0 for x in rows), sum(x.signs_seen or 0 for x in rows)
+        return sum(row.signs_read or 0 for row in rows), sum(row.signs_seen or 0 for row in rows)
 
     def anchors(self, *outcomes: Outcome) -> dict[str, float]:
-        """The share of these pages that has each."""
+        """Map each anchor to the share of the pages with these outcomes that have it."""
         rows = [row for row in self.having(*outcomes).values() if row.anchors is not None]
-        met = Counter(name for row in rows for name in row.anchors or ())
-        return {name: count / len(rows) for name, count in met.items()}
+        counts = Counter(name for row in rows for name in row.anchors or ())
+        return {name: count / len(rows) for name, count in counts.items()}
 
-    def look_at_pages(self, evidence: Evidence, sample: Container[Twin]) -> None:
-        """Readings from before anchors were recorded have none, so their pages are read too."""
+    def look_at_pages(self, evidence: Evidence, sample: Container[PairKey]) -> None:
+        """Collect the sample's markup, and survey the pages that have no anchors stored."""
         jobs = {
-            twin: (row, evidence, twin in sample)
-            for twin, row in self.rows.items()
-            if twin in sample or row.anchors is None
+            key: (row, evidence, key in sample)
+            for key, row in self.rows.items()
+            if key in sample or row.anchors is None
         }
-        for twin, found in zip(jobs, on_every_core(_look, jobs.values()), strict=True):
-            surveyed, marks = found or ({}, None)
+        for key, found in zip(jobs, on_every_core(_look_at_page, jobs.values()), strict=True):
+            surveyed, markup = found or ({}, None)
             self.missing += found is None
-            self.rows[twin] = self.rows[twin].model_copy(update=surveyed)
-            if marks:
-                self.marks[twin] = marks
+            self.rows[key] = self.rows[key].model_copy(update=surveyed)
+            if markup:
+                self.markup[key] = markup
 
 
 def figures_of(row: Row) -> Mapping[str, float]:
-    """Only those that the row counts towards."""
+    """Return the row's value for each figure that it counts towards."""
     if row.status is Status.ERROR:
         return {}
     answered = row.status is Status.COMPLETED
@@ -137,7 +137,9 @@ def figures_of(row: Row) -> Mapping[str, float]:
     return {**shares, **means} if answered else shares
 
 
-def _look(job: tuple[Row, Evidence, bool]) -> tuple[dict[str, object], Marks | None] | None:
+def _look_at_page(
+    job: tuple[Row, Evidence, bool],
+) -> tuple[dict[str, object], PageSelectors | None] | None:
     row, evidence, sampled = job
     if (page := evidence.intact_page(str(row.page_sha256))) is None:
         return None
@@ -147,6 +149,6 @@ def _look(job: tuple[Row, Evidence, bool]) -> tuple[dict[str, object], Marks | N
         _, reading = extract_or_explain(page, rule=rule, url=row.final_url)
         surveyed = {name: getattr(reading, name) for name in _SURVEYED}
     try:
-        return surveyed, marks_of(page, row.engine) if sampled else None
+        return surveyed, _selectors_of(page, row.engine) if sampled else None
     except UnreadableError:
         return surveyed, None

@@ -7,7 +7,7 @@ from capture.study.folder import Study
 from citepanel import InputError, builtin_rule, extract_page
 from citepanel.rule_tools.debug.explanation import explain
 from citepanel.rule_tools.debug.targets import is_query
-from citepanel.rule_tools.named_page import Pick, saved_source
+from citepanel.rule_tools.named_page import AttemptFilter, saved_source
 from tests.citepanel.rule_tools.examples import HALF_READ, NEW_LAYOUT, write_rule
 from tests.extractors.fixture_folders import NAMES, page_of, read_fixture
 from tests.scenery import (
@@ -30,14 +30,14 @@ def explained(name):
 
 def test_an_explanation_is_of_the_very_reading_that_counts():
     for name in NAMES:
-        one = explained(name)
-        assert one.reading == read_fixture(name), name
-        if one.reading.outcome.status == "completed":
-            assert [link.href for link in one.links if link.fate == "unread"] == [], name
+        explanation = explained(name)
+        assert explanation.reading == read_fixture(name), name
+        if explanation.reading.outcome.status == "completed":
+            assert [link.href for link in explanation.links if link.fate == "unread"] == [], name
 
 
 @pytest.mark.parametrize(
-    ("name", "verdict"),
+    ("name", "decision"),
     [
         ("ads-inside-the-answer", ("rejected", "an ad")),
         ("image-credits", ("rejected", "a picture's credit")),
@@ -51,8 +51,8 @@ def test_an_explanation_is_of_the_very_reading_that_counts():
         ("aimc-sources-in-unknown-place", ("unread", "looks like a source, but was not read")),
     ],
 )
-def test_each_link_has_its_reason(name, verdict):
-    assert verdict in [(link.fate, link.reason) for link in explained(name).links]
+def test_each_link_has_its_reason(name, decision):
+    assert decision in [(link.fate, link.reason) for link in explained(name).links]
 
 
 @pytest.mark.parametrize(
@@ -61,7 +61,7 @@ def test_each_link_has_its_reason(name, verdict):
 def test_a_mistyped_name_is_never_sent_as_a_query(text, study):
     assert not is_query(text, Study(study))
     with pytest.raises(InputError):
-        saved_source(text, Pick(study))
+        saved_source(text, AttemptFilter(study))
 
 
 @pytest.mark.parametrize("text", ["tides", "what is tcp/ip", "is example.com safe?", "x" * 5000])
@@ -82,7 +82,7 @@ def test_which_attempt_a_trial_means(study):
     record_pages(study, [FAILED, ABSENT], retry=True)
 
     def page(text, **choice):
-        return saved_source(text, Pick(study, **choice)).data.decode()
+        return saved_source(text, AttemptFilter(study, **choice)).data.decode()
 
     assert page("w1\\tides-A") == NEW_LAYOUT
     assert page("W1/Tides-a", draw=1) == RENDERED

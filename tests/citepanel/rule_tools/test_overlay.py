@@ -9,7 +9,7 @@ import pytest
 
 from capture.browser.viewer import viewer
 from capture.profile import Profile
-from citepanel.rule_tools.debug.overlay import Session
+from citepanel.rule_tools.debug.overlay import DebugSession
 from citepanel.rule_tools.named_page import SavedSource
 from tests.citepanel.rule_tools.examples import NEW_LAYOUT, write_rule
 from tests.extractors.fixture_folders import page_of
@@ -17,7 +17,7 @@ from tests.scenery import card, in_thread, overview_page
 
 SHOWN = """() => {
   const root = document.querySelector("citepanel-overlay").shadowRoot;
-  const texts = (selector) => [...root.querySelectorAll(selector)].map((one) => one.textContent);
+  const texts = (selector) => [...root.querySelectorAll(selector)].map((node) => node.textContent);
   const answer = root.querySelector(".box.container")?.getBoundingClientRect();
   const inside = (box) => box.left >= answer.left && box.right <= answer.right + 1;
   return {
@@ -26,8 +26,8 @@ SHOWN = """() => {
     links: texts(".box.link:not(.outside)"),
     listed: texts("li.citation").length,
     area: answer && answer.width * answer.height,
-    boxed: [...root.querySelectorAll(".box.citation")].every((one) =>
-      inside(one.getBoundingClientRect())),
+    boxed: [...root.querySelectorAll(".box.citation")].every((node) =>
+      inside(node.getBoundingClientRect())),
     colours: ["citation", "rejected", "unread"]
       .map((fate) => root.querySelector(`.box.${fate}`))
       .map((box) => box && getComputedStyle(box).borderColor),
@@ -46,7 +46,7 @@ def headed(display, monkeypatch):
 
             async def show(data, *rules):
                 source = SavedSource("<b>page</b>", data)
-                session = Session(source, rules, profile, lambda _: None, print)
+                session = DebugSession(source, rules, profile, lambda _: None, print)
                 await session.show(window, explanations := session.read())
                 return await window.page.evaluate(SHOWN), explanations[0].reading
 

@@ -9,8 +9,8 @@ from extractors.addresses import is_source, link_key
 from extractors.elements import Element, Query, attribute, is_inside, nearest, value_of, words_of
 from extractors.finding import Finding
 from extractors.google import anchors
-from extractors.google.answer_parts import Furniture
-from extractors.google.block import Block
+from extractors.google.answer_block import AnswerBlock
+from extractors.google.answer_parts import AnswerParts
 from extractors.google.scripts import empty_slots
 from extractors.google.sources import Sources
 from extractors.google.surfaces import is_copied_reply
@@ -28,7 +28,8 @@ _REPEATED_SOURCE = attribute("data-crb-el", "sfX1rc")
 _SHOW_ALL = Query('ancestor::ul[1]//li[not(.//a)]//*[@role="button"][normalize-space()]')
 
 
-def why_unfinished(page: Page, block: Block) -> str | None:
+def why_unfinished(page: Page, block: AnswerBlock) -> str | None:
+    """Return the reason if the answer is cut off, is still loading or has parts yet to arrive."""
     # An overview can keep sources after its answer. A copied reply may lack its last end tags.
     whole = block.answer if anchors.REPLY.matches(block.root) else block.root
     if page.is_cut_inside(whole):
@@ -42,8 +43,8 @@ def why_unfinished(page: Page, block: Block) -> str | None:
     return None
 
 
-def why_stripped(page: Page, block: Block, sources: Sources) -> str | None:
-    """SingleFile, by default, leaves out comments and the content of hidden elements."""
+def why_stripped(page: Page, block: AnswerBlock, sources: Sources) -> str | None:
+    """Return the reason if saving lost sources. SingleFile drops comments and hidden content."""
     if block.is_classic:
         cards = sources.lists[0] if len(sources.lists) == 1 else []
         if cards and any(map(is_shown, _SHOW_ALL.all(cards[0].link))):
@@ -58,8 +59,11 @@ def why_stripped(page: Page, block: Block, sources: Sources) -> str | None:
     return None
 
 
-def why_unended(page: Page, block: Block, finding: Finding) -> str | None:
-    """A stream can end normally part-way, so an answer needs one of the parts that come last."""
+def why_unended(page: Page, block: AnswerBlock, finding: Finding) -> str | None:
+    """Return the reason if the answer lacks its closing parts.
+
+    A stream can end normally part-way.
+    """
     scope = block.scope
     has_footer = scope.has(anchors.FEEDBACK) or any(
         len(footer) or words_of(footer) for footer in scope.all(anchors.FOOTER)
@@ -71,9 +75,10 @@ def why_unended(page: Page, block: Block, finding: Finding) -> str | None:
     return "the answer stops with neither its footer nor its source cards"
 
 
-def why_unread(furniture: Furniture, sources: Sources) -> str | None:
-    block = furniture.block
-    found = len({link_key(link.raw_url) for link in sources.everything})
+def why_unread(parts: AnswerParts, sources: Sources) -> str | None:
+    """Return the reason if the answer has sources or text that could not be read."""
+    block = parts.block
+    found = len({link_key(link.raw_url) for link in sources.all_links})
     counted = max((_count(chip, sources) for chip in sources.inline.chips), default=0)
     if counted > found and not sources.data.links_of_chip:
         return f"a chip counts {counted} sources, but {found} could be read"
@@ -81,18 +86,22 @@ def why_unread(furniture: Furniture, sources: Sources) -> str | None:
         return "the answer has source cards whose links could not be read"
     if _has_a_second_text(block):
         return "the answer goes on in a second part, which could not be read"
-    if any(is_source(link.raw_url) for link in sources.everything):
+    if any(is_source(link.raw_url) for link in sources.all_links):
         return None
     for link, href in block.hrefs.items():
-        if is_source(href) and not is_inside(link, furniture.never_cited):
+        if is_source(href) and not is_inside(link, parts.never_cited):
             return "the answer has links to other sites, but no source could be read"
-    if not found and any(not _is_on_a_picture(one) for one in block.scope.all(anchors.MARKER)):
+    if not found and not all(map(_is_on_a_picture, block.scope.all(anchors.MARKER))):
         return "the answer has citation markers, but no source could be read"
     return None
 
 
-def _shows_a_loader(block: Block) -> bool:
-    ghosts = [one for one in block.scope.having("id") if "folsrch-ghost" in value_of(one, "id")]
+def _shows_a_loader(block: AnswerBlock) -> bool:
+    ghosts = [
+        element
+        for element in block.scope.having("id")
+        if "folsrch-ghost" in value_of(element, "id")
+    ]
     controls = set(block.scope.all(_HAS_ITS_OWN_PROGRESS))
     return any(
         not is_inside(loader, controls) and is_shown(loader)
@@ -100,8 +109,11 @@ def _shows_a_loader(block: Block) -> bool:
     )
 
 
-def _has_empty_slots(page: Page, block: Block, has_footer: bool) -> bool:
-    """Finished pages have empty elements too, so a second sign is needed."""
+def _has_empty_slots(page: Page, block: AnswerBlock, has_footer: bool) -> bool:
+    """Whether parts are yet to arrive.
+
+    Finished pages have empty slots too, so more must show it.
+    """
     if block.body is None:
         return False
     holder = block.body if block.is_classic else block.answer
@@ -113,7 +125,7 @@ def _has_empty_slots(page: Page, block: Block, has_footer: bool) -> bool:
     return waiting and (page.is_cut_off() or not has_footer)
 
 
-def _has_a_second_text(block: Block) -> bool:
+def _has_a_second_text(block: AnswerBlock) -> bool:
     turns = set(block.scope.all(anchors.TURN))
     return any(
         nearest(column, turns) is nearest(block.answer, turns)

@@ -1,4 +1,4 @@
-"""An overview or a reply, and where its text and its links stand."""
+"""The block of an overview or a reply, and where its text and its links stand."""
 
 import re
 from itertools import takewhile
@@ -10,31 +10,37 @@ from extractors.visibility import left_out
 EMPHASIS = ("b", "em", "mark", "strong", "u")
 _NEW_TAB = re.compile(r"\.\s+Opens in (a )?new tab\.?$")
 _SENTENCE_END = re.compile(r"[.!?:\u3002\uff01\uff1f\uff1a\u0964\u061f][\"\u201d)]?$")
-_OF_THE_TEXT = anchors.OPENING | anchors.SENTENCE | anchors.CHIP
+_TEXT_PARTS = anchors.OPENING | anchors.SENTENCE | anchors.CHIP
 
 
-class Block:
+class AnswerBlock:
+    """An element that holds one answer, with an index of what is in it."""
+
     def __init__(self, root: Element) -> None:
         self.root = root
         self.scope = Scope(root)
         answer = self.scope.first(anchors.ANSWER)
+        """The element around the text and its sources. The rest of the block has only copies."""
         column = self.scope.first(anchors.TEXT_COLUMN, answer)
         self.is_classic = answer is None and column is None
         self.answer = self._around_columns(column) if answer is None else answer
         """Holds the text and its sources. The rest of the block holds only copies of them."""
         self.body = self._classic_body() if self.is_classic else _either(column, self.answer)
-        """Holds the text. None in a layout that is not known."""
+        """The element around the text, or None in a layout that is not known."""
         self.hidden = left_out(self.scope)
         links = self.scope.all(anchors.LINK)
         self.hrefs = {link: href.strip() for link in links if (href := link.get("href"))}
-        self.spine = with_ancestors(
-            [*self.scope.all(_OF_THE_TEXT), _either(self.body, self.answer)]
+        self.text_holders = with_ancestors(
+            [*self.scope.all(_TEXT_PARTS), _either(self.body, self.answer)]
         )
         """Elements that surely hold answer text, and so are no card, ad or widget."""
 
     def outwards(self, element: Element) -> list[Element]:
-        """The element and its ancestors, as far as they hold no answer text for certain."""
-        return [element, *takewhile(lambda one: one not in self.spine, element.iterancestors())]
+        """Return the element and its ancestors, up to the first that surely holds answer text."""
+        return [
+            element,
+            *takewhile(lambda ancestor: ancestor not in self.text_holders, element.iterancestors()),
+        ]
 
     def _around_columns(self, text: Element | None) -> Element:
         around_sources = with_ancestors(self.scope.all(anchors.SOURCE_COLUMN)[:1])
@@ -50,7 +56,7 @@ class Block:
 
 
 def label_of(link: Element) -> str:
-    """Its name for a screen reader, without the English hint that follows."""
+    """Return a link's name for a screen reader, without the English hint that follows it."""
     return _NEW_TAB.sub("", " ".join(value_of(link, "aria-label").split()))
 
 
