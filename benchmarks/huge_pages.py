@@ -143,10 +143,11 @@ def measure(name: str, command: str, seconds_allowed: int) -> bool:
         start, size = output.read(3000), path.stat().st_size
     was_refused = b"the limit of" in start or b"too deeply" in start
     result = "out of time" if process.returncode < 0 else "refused" if was_refused else "accepted"
+    result = "crashed" if b"Traceback" in start else result
     megabytes = usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
     seconds = usage.ru_utime + usage.ru_stime
     print(f"{name:32} {size / 1e6:5.1f} MB {seconds:6.1f} s {megabytes:6,.0f} MB  {result}")
-    return name.startswith(result) and b"Traceback" not in start and megabytes <= TARGET_MB
+    return name.startswith(result) and megabytes <= TARGET_MB
 
 
 def main() -> bool:

@@ -33,11 +33,11 @@ LOADING = overview_page('An<div style="display:contents" id="slot"></div>').repl
 RESTYLED = THREE.replace("<li>", '<li data-tone="quiet" class="xQ2">')
 
 
-def doubts(study, first, second):
+def reasons(study, first, second):
     first_run(study, first)
     record_pages(study, second, "W2")
     (drift,) = drifts(Study(study), ("W1", "W2"), None, pytest.fail)
-    return drift.doubts()
+    return drift.reasons_to_suspect_rule()
 
 
 @pytest.mark.parametrize(
@@ -57,11 +57,11 @@ def doubts(study, first, second):
     ],
 )
 def test_changes_that_are_not_the_rules(study, first, second):
-    assert doubts(study, first, second) == []
+    assert reasons(study, first, second) == []
 
 
 @pytest.mark.parametrize(
-    ("first", "second", "doubt"),
+    ("first", "second", "reason"),
     [
         ([THREE, THREE], [THREE, NEW_LAYOUT], "1 of 2 pages of W2 could not be read"),
         ([NEW_LAYOUT, THREE], [THREE, THREE], "1 of 2 pages of W1 could not be read"),
@@ -79,8 +79,8 @@ def test_changes_that_are_not_the_rules(study, first, second):
         ([THREE], [overview_page('An <a href="https://a.example/">answer</a>.')], "anchors: card."),
     ],
 )
-def test_changes_that_may_be_the_rules(study, first, second, doubt):
-    assert doubt in doubts(study, first, second)[0]
+def test_changes_that_may_be_the_rules(study, first, second, reason):
+    assert reason in reasons(study, first, second)[0]
 
 
 def test_on_real_pages(study, shared):
@@ -90,9 +90,9 @@ def test_on_real_pages(study, shared):
     record_pages(study, same[::-1], "W2")
     record_pages(study, [change(page).decode(errors="replace") for page in pages], "W3")
     steady, moved = (drifts(Study(study), ("W1", w), None, pytest.fail)[0] for w in ("W2", "W3"))
-    assert steady.doubts() == []
-    assert "W3 has fewer inline citations an answer than W1" in moved.doubts()[0]
-    assert "[data-icl-uuid-next]" in moved.own_marks(moved.sides[1])
+    assert steady.reasons_to_suspect_rule() == []
+    assert "W3 has fewer inline citations an answer than W1" in moved.reasons_to_suspect_rule()[0]
+    assert "[data-icl-uuid-next]" in moved.own_markup(moved.sides[1])
 
 
 def test_the_command(study, cli):
