@@ -20,10 +20,14 @@ from citepanel.cited_pages.text import (
     single_spaced,
 )
 from extractors.addresses import split
+from extractors.limits import (
+    MAX_ELEMENTS,
+    TOO_MANY_ATTRIBUTES,
+    TOO_MANY_ELEMENTS,
+    TOO_MANY_SYMBOLS,
+    check_markup,
+)
 from extractors.saved_files import UnreadableError, decode, unpack
-
-MAX_ELEMENTS = 200_000
-"""The most elements of a page that is read. Each takes about a kilobyte while it is read."""
 
 _TEXT_SIGNS = "\n\r|"
 """The characters that may start a line or a cell, which are a text file's elements."""
@@ -111,7 +115,7 @@ class FetchedPage:
             return html.Element("html"), "it has no text"
 
     def _html(self) -> bytes:
-        """Returns the page as HTML in UTF-8."""
+        """Returns the page as HTML in UTF-8, if it is within the limits for a saved page."""
         if self.page_type == "md":
             from markdown_it import MarkdownIt  # It is slow to import, and seldom needed.
 
@@ -120,13 +124,15 @@ class FetchedPage:
         else:
             markup = unpack(self.body)
             text = served_text(markup.data, markup.encoding or self.charset)
-        _check_size(text.count("<") - text.count("</"))
-        return text.encode()
+        data = text.encode()
+        check_markup(data)
+        return data
 
     def _plain_text(self) -> str:
         """Returns the text of a Markdown or text file."""
         text = served_text(self.body, self.charset) if self.charset else decode(self.body)[0]
-        _check_size(sum(map(text.count, _MARKDOWN_SIGNS if self.is_markup else _TEXT_SIGNS)))
+        if sum(map(text.count, _MARKDOWN_SIGNS if self.is_markup else _TEXT_SIGNS)) > MAX_ELEMENTS:
+            raise UnreadableError(TOO_MANY_ELEMENTS)
         return text
 
 
@@ -151,10 +157,8 @@ def is_wall_title(title: str) -> bool:
     return bool(_WALL_TITLES.fullmatch(plain_words(re.split(r" [|-] ", title)[0])))
 
 
-def _check_size(elements: int) -> None:
-    if elements > MAX_ELEMENTS:
-        raise UnreadableError(f"the page has over {MAX_ELEMENTS:,} elements")
-
-
 def _why_unread(error: UnreadableError) -> str:
-    return f"it cannot be read ({error})"
+    """Returns the error as a reason, without the advice that a limit gives for a saved search."""
+    reason = str(error)
+    is_over_limit = reason in (TOO_MANY_ELEMENTS, TOO_MANY_ATTRIBUTES, TOO_MANY_SYMBOLS)
+    return f"it cannot be read ({reason.partition(';')[0] if is_over_limit else reason})"

@@ -3,7 +3,8 @@
 import pytest
 from lxml import html
 
-from citepanel.cited_pages.page import MAX_ELEMENTS, FetchedPage
+from citepanel.cited_pages.page import FetchedPage
+from extractors.limits import MAX_ELEMENTS
 
 SHOP = b"""<title>Kedai</title><meta name=Robots content=noindex><script>var shown = 1</script>
 <h1>Lamps</h1><p>Now <del>RM 90</del> RM 80.
@@ -53,4 +54,4 @@ def test_a_page_of_too_many_elements_is_refused_before_it_is_parsed(parses, page
     page = FetchedPage(element * (MAX_ELEMENTS + 1), page_type)
     text = page.text(row_text)
     assert (text.blocks, page.facts(), page.meta, parses) == ([], None, {}, [])
-    assert "200,000 elements" in text.unread
+    assert text.unread.endswith("the limit of 200,000 elements)")
