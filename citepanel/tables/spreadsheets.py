@@ -148,8 +148,9 @@ def _add_sheet(workbook: Any, parts: Iterable[Filled]) -> None:
 def _columns_needed(column: pl.Series) -> int:
     if column.dtype != pl.String:
         return 1
+    texts = column.rename("text")  # Polars would take a name such as `^a$` for a pattern.
     # A text has no more UTF-16 units than it has bytes in UTF-8.
-    long_texts = column.filter(column.str.len_bytes() > _MAX_UNITS)
+    long_texts = texts.filter(texts.str.len_bytes() > _MAX_UNITS)
     return max((len(_cut_to_fit(text)) for text in long_texts), default=1)
 
 

@@ -35,13 +35,13 @@ COUNTS = Layout(
     {
         "citing": f"`{EVERY}`, or `{OWN}` for the claims that cite one of the domains",
         "claims": "Claims, each once in an answer",
-        "exact": "Those that their pages support",
-        "minor": "Those that they support in part",
-        "major": "Those that they contradict, or do not support",
-        "unverifiable": "Those whose pages could not be read, or not all",
-        NOT_JUDGED: "Those with no verdict yet",
-        "read": "Those that were judged with every one of their pages read whole",
-        "read_exact": "Of these, the `exact` ones",
+        "exact": "Claims that their pages support",
+        "minor": "Claims that their pages support in part",
+        "major": "Claims that their pages contradict, or do not support",
+        "unverifiable": "Claims with a page that could not be read, or not all of it",
+        NOT_JUDGED: "Claims with no verdict yet",
+        "read": "Claims that were judged with every one of their pages read whole",
+        "read_exact": "The claims in `read` that are `exact`",
         **rate_columns("exact", "`read_exact` / `read`; empty until every claim is judged"),
     },
     (
@@ -59,15 +59,15 @@ VERDICTS = Layout(
     "verdicts",
     "Each claim that has a citation attached, the gravest first.",
     {
-        "prompt_id": "The prompt",
-        "attempt_id": "The attempt whose answer has it",
-        "claim": "Its words",
+        "prompt_id": "The prompt's id",
+        "attempt_id": "The attempt whose answer has the claim",
+        "claim": "The claim's words",
         **COLUMNS,
         "url": "The page that the passage is from",
-        "urls": "Every page attached to it, with spaces between",
+        "urls": "Every page attached to the claim, with spaces between",
         "page_sha256": "The hash of the evidence that the passage is from",
         "claim_sha256": "The hash of the claim",
-        "judged_at": "When it was judged",
+        "judged_at": "When the claim was judged",
     },
     (
         View(
@@ -84,36 +84,38 @@ def severity_of(claim: Claim) -> str:
     return claim.verdict.severity.value if claim.verdict else NOT_JUDGED
 
 
-def count_table(said: Said, scopes: dict[str, list[Claim]]) -> Filled:
-    units = dict(said.sample.trials.select("attempt_id", "unit").rows())
-    groups = said.sample.trials.select(GROUP).unique(maintain_order=True).rows()
-    own: defaultdict[tuple[str, ...], list[Claim]] = defaultdict(list)
+def count_table(checked: Said, scopes: dict[str, list[Claim]]) -> Filled:
+    units = dict(checked.sample.trials.select("attempt_id", "unit").rows())
+    groups = checked.sample.trials.select(GROUP).unique(maintain_order=True).rows()
+    grouped: defaultdict[tuple[str, ...], list[Claim]] = defaultdict(list)
     for scope, claims in scopes.items():
-        for one in claims:
-            own[one.answer.window, one.answer.engine, one.answer.profile, scope].append(one)
+        for claim in claims:
+            answer = claim.answer
+            grouped[answer.window, answer.engine, answer.profile, scope].append(claim)
     lines: list[Line] = [
         {**dict(zip(GROUP, group, strict=True)), "citing": scope, **_counts(claims, units)}
         for group in groups
         for scope in scopes
-        if (claims := own[*group, scope])
+        if (claims := grouped[*group, scope])
     ]
 
     def trials_of(claims: list[Claim]) -> pl.Series:
-        return said.sample.trials_of([claim.answer.attempt_id for claim in claims])
+        return checked.sample.trials_of([claim.answer.attempt_id for claim in claims])
 
     def trace(severity: str | None, line: Line) -> Trace:
-        claims = own[*(line[name] for name in GROUP), line["citing"]]
+        claims = grouped[*(line[name] for name in GROUP), line["citing"]]
         hits = [claim for claim in claims if severity_of(claim) == severity]
         return Trace(trials_of(claims), trials_of(hits) if severity else None)
 
     traced = {name: partial(trace, name) for name in (*map(str, Severity), NOT_JUDGED)}
-    return stated(said.sample, COUNTS, lines, traced | {"claims": partial(trace, None)})
+    return stated(checked.sample, COUNTS, lines, traced | {"claims": partial(trace, None)})
 
 
 def _counts(claims: list[Claim], units: dict[str, str]) -> Line:
-    """The stages that need no model find the clearest cases, so a part gives no rate.
+    """Counts the verdicts, and gives the share that is exact once every claim is judged.
 
-    Where a page was not read, support can be found and its lack cannot, so those are left out too.
+    The stages that need no model find the clearest cases, so a part gives no rate. Where a page was
+    not read, support can be found and its lack cannot, so such claims are left out of the rate.
     """
     counts = Counter(map(severity_of, claims))
     read, exact = Counter[str](), Counter[str]()
@@ -133,9 +135,9 @@ def _counts(claims: list[Claim], units: dict[str, str]) -> Line:
     }
 
 
-def verdict_table(said: Said, claims: Sequence[Claim]) -> Filled:
+def verdict_table(checked: Said, claims: Sequence[Claim]) -> Filled:
     lines = sorted(map(_line, claims), key=lambda line: _RANKS[line["verdict"]])
-    return stated(said.sample, VERDICTS, lines)
+    return stated(checked.sample, VERDICTS, lines)
 
 
 def _line(claim: Claim) -> Line:
@@ -154,13 +156,14 @@ def _line(claim: Claim) -> Line:
     }
 
 
-def scopes_of(said: Said, domains: Sequence[str], *, only_own: bool) -> dict[str, list[Claim]]:
-    own = {OWN: [claim for claim in said.claims if claim.cites(domains)]}
-    return own if only_own else {EVERY: said.claims} | own
+def scopes_of(checked: Said, domains: Sequence[str], *, only_own: bool) -> dict[str, list[Claim]]:
+    """Gives the claims that cite any page, and those that cite the domains, under their labels."""
+    own = {OWN: [claim for claim in checked.claims if claim.cites(domains)]}
+    return own if only_own else {EVERY: checked.claims} | own
 
 
-def claim_result(said: Said, domains: Sequence[str], *, only_own: bool) -> Result:
-    scopes = scopes_of(said, domains, only_own=only_own)
+def claim_result(checked: Said, domains: Sequence[str], *, only_own: bool) -> Result:
+    scopes = scopes_of(checked, domains, only_own=only_own)
     claims = next(iter(scopes.values()))
     counts = Counter(map(severity_of, claims))
     totals = {name: counts[name] for name in (*map(str, Severity), NOT_JUDGED)}
@@ -168,38 +171,40 @@ def claim_result(said: Said, domains: Sequence[str], *, only_own: bool) -> Resul
     cited = f"a citation of {', '.join(domains)}" if only_own else "a citation"
     summary = f"{counted(len(claims), 'claim')} with {cited}"
     return result_of(
-        said.sample,
-        [verdict_table(said, claims), count_table(said, scopes)],
+        checked.sample,
+        [verdict_table(checked, claims), count_table(checked, scopes)],
         headline={"claims": len(claims), **totals},
         findings=[f"{summary}: {', '.join(parts)}." if claims else f"There are {summary}."],
-        notes=claim_notes(said, claims),
-        warnings=claim_warnings(said, claims),
+        notes=claim_notes(checked, claims),
+        warnings=claim_warnings(checked, claims),
     )
 
 
-def claim_notes(said: Said, claims: Sequence[Claim]) -> Iterator[str]:
+def claim_notes(checked: Said, claims: Sequence[Claim]) -> Iterator[str]:
     yield f"{LEADS} An interval allows for the choice of prompts, and not for wrong verdicts."
-    if said.uncited:
+    if uncited := len(checked.uncited):
         yield (
-            f"Statements with no citation attached, which are not checked: {len(said.uncited):,}. "
+            f"Statements with no citation attached, which are not checked: {uncited:,}. "
             "One chip at the end of a list is attached to its last item only."
         )
     doubts = Counter(
-        next((page.doubt for page in one.verdict.pages if page.doubt), one.verdict.reason)
-        for one in claims
-        if one.verdict and one.verdict.severity is Severity.UNVERIFIABLE
+        next((page.doubt for page in claim.verdict.pages if page.doubt), claim.verdict.reason)
+        for claim in claims
+        if claim.verdict and claim.verdict.severity is Severity.UNVERIFIABLE
     )
     if doubts:
         common = "; ".join(f"{doubt}, {count:,}" for doubt, count in doubts.most_common(4))
         yield f"What most often made a claim unverifiable: {common}."
 
 
-def claim_warnings(said: Said, claims: Sequence[Claim]) -> Iterator[str]:
-    yield from said.log.warnings
-    tied = {claim.answer.attempt_id for claim in said.claims}
-    if loose := sum(bool(one.citations) and one.attempt_id not in tied for one in said.answers):
+def claim_warnings(checked: Said, claims: Sequence[Claim]) -> Iterator[str]:
+    yield from checked.log.warnings
+    tied = {claim.answer.attempt_id for claim in checked.claims}
+    if loose := sum(
+        bool(answer.citations) and answer.attempt_id not in tied for answer in checked.answers
+    ):
         yield (
-            f"In {loose:,} of {len(said.answers):,} answers, no source is attached to a claim, "
+            f"In {loose:,} of {len(checked.answers):,} answers, no source is attached to a claim, "
             "so nothing in them is checked. Imported answers seldom say which source is for what."
         )
     if late := sum(map(_is_late, claims)):
@@ -211,4 +216,6 @@ def claim_warnings(said: Said, claims: Sequence[Claim]) -> Iterator[str]:
 
 def _is_late(claim: Claim) -> bool:
     pages = claim.verdict.pages if claim.verdict else []
-    return any(one.fetched_at and one.fetched_at - claim.answer.given_at > _STALE for one in pages)
+    return any(
+        page.fetched_at and page.fetched_at - claim.answer.given_at > _STALE for page in pages
+    )

@@ -1,4 +1,4 @@
-"""The queue as a table, and as text for the terminal and for Markdown."""
+"""The queue of repairs as a table, and as text for the terminal and for Markdown."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -15,20 +15,20 @@ TICKETS = Layout(
     "tickets",
     "What to mend on your pages. What is to do comes first, by severity and then by `seen`.",
     {
-        "ticket": "Its id, for `--fixed`",
+        "ticket": "The ticket's id, for `--fixed`",
         "state": "`open`, `fixed` (by your word), `confirmed`, `reopened` or `dismissed`",
         "severity": "`major` or `minor`. A dead address is `major`",
         "kind": "`misread claim` or `dead address`",
         "seen": "Answers that had the fault",
         "url": "Your page",
         "section": "The section to mend",
-        "answer_said": "The latest of its gravest claims",
+        "answer_said": "The latest of the ticket's gravest claims",
         "page_says": "The passage that comes nearest, as it was in that answer's window",
         **{name: COLUMNS[name] for name in ("reason", "field", "claimed", "stated")},
-        "windows": "The windows of those answers",
-        "engines": "Their engines",
-        "marked_on": "The day on which you last marked it",
-        "decided_in": "The window that confirmed or reopened it",
+        "windows": "The windows of the answers that had the fault",
+        "engines": "The engines of the answers that had the fault",
+        "marked_on": "The day on which you last marked the ticket",
+        "decided_in": "The window that confirmed or reopened the ticket",
         "note": "Your note",
     },
     of_trials=False,
@@ -57,8 +57,8 @@ def ticket_line(ticket: Ticket) -> Line:
             name: getattr(fault, name)
             for name in ("section", "page_says", "reason", "field", "claimed", "stated")
         },
-        "windows": JOINER.join(dict.fromkeys(one.window for one in ticket.answers)),
-        "engines": JOINER.join(sorted({one.engine for one in ticket.answers})),
+        "windows": JOINER.join(dict.fromkeys(answer.window for answer in ticket.answers)),
+        "engines": JOINER.join(sorted({answer.engine for answer in ticket.answers})),
         "marked_on": repair and f"{repair.logged_at:%Y-%m-%d}",
         "decided_in": window,
         "note": (repair and repair.note) or None,
@@ -90,7 +90,7 @@ def state_of(line: Line) -> str:
 
 
 def card(line: Line) -> tuple[str, list[tuple[str, str]]]:
-    """A heading, and each thing to know with its label."""
+    """Gives a ticket's heading, and each thing to know about it with a label."""
     is_claim = line["kind"] == "misread claim"
     parts = {
         "Page": line["url"],
