@@ -15,6 +15,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+from citepanel.rule_tools.named_page import MAX_TOOL_ELEMENTS, MAX_TOOL_TEXT
 from extractors.limits import (
     MAX_ATTRIBUTES,
     MAX_ATTRIBUTES_OF_AN_ELEMENT,
@@ -48,6 +49,14 @@ def attributes(total: int, each: int) -> str:
     return f"<i{''.join(f' data-{n}=x' for n in range(each))}></i>" * (total // each)
 
 
+def links(count: int) -> bytes:
+    return page("".join(f'<a href="https://a.example/{n}">a</a>' for n in range(count)))
+
+
+def nested(elements: int) -> bytes:
+    return page("<div>" * 2000 + "<p>a" * (elements - 2000) + "</div>" * 2000)
+
+
 def in_scripts(elements: int, strings: int) -> bytes:
     markup = r"\x3cp>a" * (elements // strings)
     slots = "".join(f'<div id="s{n}"></div>' for n in range(strings))
@@ -76,16 +85,14 @@ def many_elements() -> bytes:
 
 ACCEPTED = {
     "paragraphs": lambda: page(f"<p>{'a' * 200}" * ELEMENTS),
-    "links": lambda: page(
-        "".join(f'<a href="https://a.example/{n}">a</a>' for n in range(ELEMENTS))
-    ),
+    "links": lambda: links(ELEMENTS),
     "comments": lambda: page('<!--[["/",[],[],[]]]-->a' * ELEMENTS),
     "attributes": lambda: page(attributes(MAX_ATTRIBUTES - 100, 10)),
     "wide elements": lambda: page(attributes(MAX_ATTRIBUTES - 100, MAX_ATTRIBUTES_OF_AN_ELEMENT)),
     "words": lambda: page("abcdefgh " * SYMBOLS),
     "JSON in a comment": lambda: page(f'<!--[["/"{",[]" * (SYMBOLS // 3)}]]-->'),
     "markup in scripts": lambda: in_scripts(ELEMENTS - 1000, 100),
-    "deep nesting": lambda: page("<div>" * 2000 + "<p>a" * (ELEMENTS - 2000) + "</div>" * 2000),
+    "deep nesting": lambda: nested(ELEMENTS),
     "a picture": lambda: page(f'<img src="data:image/png;base64,{"A" * FILE_BYTES}">'),
     "gzip": lambda: gzip.compress(ACCEPTED["paragraphs"](), 1),
     "MHTML, a picture": lambda: mhtml(page(""), base64.encodebytes(bytes(FILE_BYTES * 3 // 4))),
@@ -116,12 +123,27 @@ REFUSED = {
 }
 FILES = {f"accepted: {kind}": make for kind, make in ACCEPTED.items()}
 FILES |= {f"refused: {kind}": make for kind, make in REFUSED.items()}
+TOOL_ELEMENTS = MAX_TOOL_ELEMENTS - 100
+TOOL_FILES = {
+    "accepted: paragraphs": lambda: page(
+        f"<p>{'a' * (MAX_TOOL_TEXT // MAX_TOOL_ELEMENTS)}" * TOOL_ELEMENTS
+    ),
+    "accepted: links": lambda: links(TOOL_ELEMENTS),
+    "accepted: attributes": lambda: page(attributes(TOOL_ELEMENTS * 10, 10)),
+    "accepted: deep nesting": lambda: nested(TOOL_ELEMENTS),
+    "accepted: markup in scripts": ACCEPTED["markup in scripts"],
+    "accepted: a picture": ACCEPTED["a picture"],
+    "refused: paragraphs": ACCEPTED["paragraphs"],
+    "refused: 11 million elements": many_elements,
+}
+"""The files for `debug` and `fixture add`, whose limits are lower."""
+FILES_OF = {"extract": FILES, "debug": TOOL_FILES, "fixture": TOOL_FILES}
 
 
-def write_in_a_child(name: str, path: Path) -> None:
+def write_in_a_child(make, path: Path) -> None:
     """Write the file in a fork, since a command would inherit this process's peak memory."""
     if (child := os.fork()) == 0:
-        path.write_bytes(FILES[name]())
+        path.write_bytes(make())
         os._exit(0)
     os.waitpid(child, 0)
 
@@ -133,7 +155,7 @@ def measure(name: str, command: str, seconds_allowed: int) -> bool:
         resource.setrlimit(resource.RLIMIT_CPU, (seconds_allowed, seconds_allowed))
 
     with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile() as output:
-        write_in_a_child(name, path := Path(folder, "page"))
+        write_in_a_child(FILES_OF[command][name], path := Path(folder, "page"))
         arguments = [sys.executable, "-m", "citepanel", *COMMANDS[command]]
         streams = {"stdout": output, "stderr": output}
         process = subprocess.Popen(arguments, cwd=folder, preexec_fn=limit_time, **streams)
@@ -157,7 +179,11 @@ def main() -> bool:
     parser.add_argument("--seconds", type=int, default=600, help="processor time for each file")
     given = parser.parse_args()
     print(f"{given.command}: file size, processor time, peak memory (target {TARGET_MB:,} MB)")
-    names = [name for name in FILES if any(word in name for word in given.words or [""])]
+    names = [
+        name
+        for name in FILES_OF[given.command]
+        if any(word in name for word in given.words or [""])
+    ]
     met = [measure(name, given.command, given.seconds) for name in names]
     return all(met)
 

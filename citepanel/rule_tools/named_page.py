@@ -15,10 +15,16 @@ from capture.study.folder import Study
 from capture.study.records import trial_name
 from capture.study.rows import Row, WindowRows, read_window
 from capture.study.rule_copies import how_to_run
+from extractors.elements import Query
 from extractors.finding import Rule
 from extractors.outcomes import SURFACES, Engine
-from extractors.page import is_like_json, source_of
+from extractors.page import Page, is_like_json, parse_page, source_of
 from extractors.saved_files import MAX_BYTES, UnreadableError
+
+MAX_TOOL_ELEMENTS = 50_000
+MAX_TOOL_TEXT = 2_000_000
+"""The most characters of text outside scripts and styles. The longest real page has 109,096."""
+_TEXTS = Query("/descendant::text()[not(parent::script or parent::style)]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,6 +63,24 @@ def saved_source(text: str, wanted: AttemptFilter) -> SavedSource:
         if is_like_json(source_of(data, None)[0]):
             raise _no_page(text, Path(text))
     return SavedSource(text, data, engine=named_engine(engine, SURFACES) if engine else None)
+
+
+def parse_for_tools(source: SavedSource) -> Page:
+    """Parse the page for `debug` or `fixture add`, or raise `UnreadableError`.
+
+    They hold several rules' readings at once, so their limits are lower than a rule's.
+    """
+    page = parse_page(source.data, source.url)
+    if (
+        sum(1 for _ in page.root.iter()) > MAX_TOOL_ELEMENTS
+        or sum(len(str(text)) for text in _TEXTS.all(page.root)) > MAX_TOOL_TEXT
+    ):
+        raise UnreadableError(
+            f"the page has more than the limit of {MAX_TOOL_ELEMENTS:,} elements or "
+            f"{MAX_TOOL_TEXT:,} characters of text for this command; "
+            "save the page of one search again, or read it with `citepanel extract`"
+        )
+    return page
 
 
 def _no_page(name: str, path: Path) -> InputError:

@@ -166,6 +166,16 @@ def test_debug_refuses_a_page_over_a_limit():
             DebugSession(SavedSource("big", data), (), None, print, print).read()
 
 
+@pytest.mark.parametrize("markup", [b"<br>" * 50_000, b"a" * 2_000_000], ids=["elements", "text"])
+def test_debug_and_fixtures_have_lower_limits_than_a_rule(markup):
+    source = SavedSource("big", page_of("absent").replace(b"</body>", markup + b"</body>"))
+    assert extract_page(source.data).outcome == "absent"
+    with pytest.raises(InputError, match="50,000 elements or 2,000,000 characters"):
+        make_fixture(source)
+    with pytest.raises(InputError, match="50,000 elements or 2,000,000 characters"):
+        DebugSession(source, (), None, print, print).read()
+
+
 def test_debug_tells_the_elements_of_a_deep_page_apart():
     markup = b"<div><p></p><p></p>" * 1000
     first, second = (list(routes_in(parse_page(markup).root).values()) for _ in range(2))

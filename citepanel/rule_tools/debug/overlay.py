@@ -17,7 +17,7 @@ from capture.files.access import write_whole
 from capture.profile import Profile
 from capture.rules.lookup import named_rule
 from citepanel.rule_tools.debug.explanation import Explanation, Route, explain, routes_in
-from citepanel.rule_tools.named_page import SavedSource
+from citepanel.rule_tools.named_page import SavedSource, parse_for_tools
 from extractors.elements import Element
 from extractors.finding import Rule
 from extractors.google.answer_parts import parts_by_root
@@ -106,7 +106,7 @@ class DebugSession:
     def _rules_to_run(self) -> list[Rule]:
         """Return the rules named, then the trial's own, then the engine's built-in ones."""
         source, named = self.source, [named_rule(text) for text in self.rules]
-        found = engine_of(parse_page(source.data, source.url))
+        found = engine_of(parse_for_tools(source))
         engine = source.engine or (named[0].engine if named else found)
         built_in = [rule for rule in RULES.values() if rule.engine is engine]
         every = [*named, *filter(None, [source.rule]), *built_in[: 1 if named else None]]
