@@ -57,7 +57,7 @@ MUTANTS = {
 @pytest.mark.parametrize("name", MUTANTS)
 def test_the_mutant_is_killed(name, tmp_path):
     file, old, new, test = MUTANTS[name]
-    for folder in ("extractors", "fixtures", "tests"):
+    for folder in ("capture", "citepanel", "extractors", "fixtures", "tests"):
         ignored = shutil.ignore_patterns("__pycache__")
         shutil.copytree(ROOT / folder, tmp_path / folder, ignore=ignored)
     path = tmp_path / "extractors" / file

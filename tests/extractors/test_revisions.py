@@ -86,7 +86,7 @@ def test_each_rule_is_hashed_from_its_own_module():
 
 
 def test_a_correction_from_the_first_edit_to_its_release(tmp_path):
-    for folder in ("extractors", "fixtures", "tests"):
+    for folder in ("capture", "citepanel", "extractors", "fixtures", "tests"):
         ignored = shutil.ignore_patterns("__pycache__", "studies")
         shutil.copytree(ROOT / folder, tmp_path / folder, ignore=ignored)
 
