@@ -14,7 +14,7 @@ from functools import cached_property
 from itertools import chain
 from os import PathLike
 from pathlib import Path
-from typing import Self
+from typing import Any, Self, cast
 
 from pydantic import Field
 
@@ -53,6 +53,7 @@ from extractors.normaliser import site_of
 from extractors.outcomes import Engine, Outcome, Status
 
 _NOT_READ = unread("the page is saved but not yet read; run the window again")
+_STATUSES = {outcome: outcome.status for outcome in Outcome}
 _OUTCOME_OF_ENDING = {
     Ending.TIMED_OUT: Outcome.INCOMPLETE,
     Ending.CUT: Outcome.INCOMPLETE,
@@ -83,10 +84,17 @@ class Row(Extraction, Facts):
         return self.is_short or (made_nothing and self.ending is Ending.FINISHED)
 
 
+_BLANK_ROW = Row.model_construct(**cast("dict[str, Any]", dict.fromkeys(Row.model_fields)))
+"""Every row is a copy of this one, since the records that fill it are validated already."""
+_NOT_IN_ROW = {*Attempt.model_fields, *Reading.model_fields} - {*Row.model_fields}
+
+
 def join(attempt: Attempt, reading: Extraction | None, opening: Opening | None = None) -> Row:
     """Makes an attempt's row, as if it were the one that counts for its trial."""
     reading = reading or _NOT_READ
     fields = vars(attempt) | vars(reading)
+    for name in _NOT_IN_ROW:
+        fields.pop(name, None)
     if forced := _forced_outcome(attempt.ending, reading.outcome):
         fields |= {"outcome": forced, "reason": attempt.ending_reason}
     if attempt.signed_in or reading.signed_in is None:
@@ -94,8 +102,8 @@ def join(attempt: Attempt, reading: Extraction | None, opening: Opening | None =
     # The attempt's own machine may not have known that another had opened the window earlier.
     if opening and attempt.started_at > opening.deadline:
         fields["late"] = True
-    fields["status"], fields["counted"] = fields["outcome"].status, True
-    return Row.model_validate(fields)
+    fields["status"], fields["counted"] = _STATUSES[fields["outcome"]], True
+    return _BLANK_ROW.model_copy(update=fields)
 
 
 def _forced_outcome(ending: Ending, read: Outcome) -> Outcome | None:
@@ -117,7 +125,7 @@ def with_destinations(row: Row, destinations: Mapping[str, str]) -> Row:
         url = None if place.website else destinations.get(place.raw_website or "")
         return place.model_copy(update={"website": url}) if url else place
 
-    if not (destinations and any(link in destinations for link, _ in unresolved_links(row))):
+    if not any(link in destinations for link, _ in unresolved_links(row)):
         return row
     citations = {citation.key: followed(citation) for citation in row.citations}
     keys = {key: citation.key for key, citation in citations.items()}
@@ -145,6 +153,7 @@ class WindowRecords:
 
     headers: list[Header] = field(default_factory=list)
     started: dict[str, Started] = field(default_factory=dict)
+    """The loads that no attempt has followed."""
     attempts: dict[str, Attempt] = field(default_factory=dict)
     readings: dict[str, list[Reading]] = field(default_factory=dict)
     selections: list[Selection] = field(default_factory=list)
@@ -154,10 +163,11 @@ class WindowRecords:
     def add_ledger(self, records: Iterable[Record]) -> None:
         header = None
         for record in records:
-            if record.kind == "started":
+            if record.kind == "started" and record.attempt_id not in self.attempts:
                 self.started[record.attempt_id] = record
             elif record.kind == "attempt":
                 self.attempts[record.attempt_id] = record
+                self.started.pop(record.attempt_id, None)
                 if header:
                     self.header_of_attempt[record.attempt_id] = header
             elif record.kind == "reading":
@@ -221,6 +231,8 @@ class WindowRows:
         return may_be_retried(self.results(key), max_attempts)
 
     def with_destinations(self, destinations: Mapping[str, str]) -> Self:
+        if not destinations:
+            return self
         with _collection_paused():
             return replace(self, rows=[with_destinations(row, destinations) for row in self.rows])
 
@@ -256,8 +268,7 @@ def join_window(records: WindowRecords, evidence: Evidence, flaws: Doubts) -> Wi
     uncounted = {row.attempt_id for own in retried for row in own if row is not counted(own)}
     lost_loads: dict[TrialKey, list[Started]] = {}
     for load in records.started.values():
-        if load.attempt_id not in records.attempts:
-            lost_loads.setdefault(load.key, []).append(load)
+        lost_loads.setdefault(load.key, []).append(load)
     return WindowRows(
         rows=[
             row.model_copy(update={"counted": False}) if row.attempt_id in uncounted else row

@@ -3,7 +3,9 @@
 import hashlib
 import json
 from collections import Counter
+from collections.abc import Mapping, Sequence
 from functools import cache
+from operator import itemgetter
 
 import polars as pl
 
@@ -26,6 +28,9 @@ from citepanel.analysis.sample import (
 )
 from extractors.finding import Stamp
 from extractors.outcomes import Status
+
+_BATCH = 50
+_TRIAL_CELLS = itemgetter(*TRIALS)
 
 
 def load_sample(
@@ -93,28 +98,28 @@ def _trials(rows: list[Row], first: int, joined: WindowRows, timeline: Timeline)
             "other_failures": failures[row.key] if failures else 0,
         }
 
-    derived = [cells(trial, row) for trial, row in enumerate(rows, first)]
-    # Any other column of the schema is the row's field of that name.
-    columns = {
-        name: [line[name] for line in derived]
-        if derived and name in derived[0]
-        else [getattr(row, name) for row in rows]
-        for name in TRIALS
-    }
-    return _table(columns, TRIALS)
+    lines = []
+    for trial, row in enumerate(rows, first):
+        # A column that is not made above is the row's field of that name.
+        lines.append(_TRIAL_CELLS(vars(row) | cells(trial, row)))
+    columns = zip(*lines, strict=True) if lines else [()] * len(TRIALS)
+    return _table(dict(zip(TRIALS, columns, strict=True)), TRIALS)
 
 
 def _citations(rows: list[Row], first: int) -> pl.DataFrame:
-    links = [link for row in rows for link in row.citations]
-    columns: dict[str, list[object]] = {
-        "trial": [trial for trial, row in enumerate(rows, first) for _ in row.citations],
-        "key": [None if link.url else link.raw_url for link in links],
-        "url": [link.url for link in links],
-        "site": [link.site for link in links],
-        "title": [link.title for link in links],
-        "entries": [len(link.positions) for link in links],
-        "position": [link.positions[0] if link.positions else None for link in links],
-    }
+    columns: dict[str, list[object]] = {name: [] for name in CITATIONS}
+    # A small batch stays in the processor's cache while each of its columns is taken.
+    for start in range(0, len(rows), _BATCH):
+        batch = list(enumerate(rows[start : start + _BATCH], first + start))
+        links = [vars(link) for _, row in batch for link in row.citations]
+        columns["trial"] += [trial for trial, row in batch for _ in row.citations]
+        columns["key"] += [None if link["url"] else link["raw_url"] for link in links]
+        for name in ("url", "site", "title"):
+            columns[name] += [link[name] for link in links]
+        columns["entries"] += [len(link["positions"]) for link in links]
+        columns["position"] += [
+            link["positions"][0] if link["positions"] else None for link in links
+        ]
     # Most keys are the address, whose text the two columns then share.
     return _table(columns, CITATIONS).with_columns(key=pl.coalesce("key", "url"))
 
@@ -130,7 +135,7 @@ def _places(rows: list[Row], first: int) -> pl.DataFrame:
     return _table(columns, PLACES)
 
 
-def _table(columns: dict[str, list[object]], schema: pl.Schema) -> pl.DataFrame:
+def _table(columns: Mapping[str, Sequence[object]], schema: pl.Schema) -> pl.DataFrame:
     try:
         return pl.DataFrame(columns, schema)
     except (OverflowError, TypeError):
