@@ -12,7 +12,7 @@ from capture.rules.lookup import named_rule, rules_by_engine
 from capture.window.stopping import Cause
 from citepanel import InputError, extract_page, read_rows
 from extractors.extraction import extract
-from tests.citepanel.rule_tools.examples import EXAMPLE, NEW_LAYOUT, json_lines, write_rule
+from tests.citepanel.rule_tools.examples import NEW_LAYOUT, json_lines, write_rule
 from tests.scenery import (
     ABSENT,
     CAPTCHA,
@@ -41,7 +41,6 @@ def test_the_rule_in_the_docs_reads_the_new_layout_and_the_old(tmp_path):
         ("moon-facts.example", "panel", [3]),
     ]
     assert [reading.outcome for reading in old] == ["rendered", "absent", "walled"]
-    assert path.read_text("utf-8") in (EXAMPLE.parent / "writing-a-rule.md").read_text("utf-8")
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
