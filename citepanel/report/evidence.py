@@ -6,9 +6,11 @@ import json
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import cache
 
 import polars as pl
 
+from capture.study.brands import Brand
 from citepanel.analysis.matching.domains import could_match, link_match, web_host
 from citepanel.analysis.matching.names import NameFinder
 from citepanel.report.data import ReportData
@@ -20,6 +22,9 @@ IN_THE_PAGE = 600
 """The number of trials that are plain markup, and need no script. Many more are slow to open."""
 _TRIALS_IN_A_BLOCK = 200
 _SHARE_FOR_SCREENSHOTS = 0.75
+
+_Describer = Callable[[str | None, str | None], dict[str, object]]
+"""A function that gives what the page shows of a link, from its address and its site."""
 
 
 @dataclass
@@ -73,13 +78,13 @@ def embed_trials(
     newest = -pl.col("trial").cast(pl.Int64).min().over("window")
     trials = data.sample.trials.sort(newest, "prompt_id", "draw", "trial")
     screenshots = Screenshots(data.sample.study, int(room * _SHARE_FOR_SCREENSHOTS), signed_in)
-    finder = NameFinder(data.brands)
+    finder, describe = NameFinder(data.brands), _link_describer(data.brands)
     for part in trials.iter_slices(_TRIALS_IN_A_BLOCK):
         if room <= 0:
             break
         written = {
             line["trial"]: render({**line, **screenshots.for_trial(line)})
-            for line in _with_details(data, part, finder)
+            for line in _with_details(data, part, finder, describe)
         }
         if embedded.trials < IN_THE_PAGE:
             embedded.plain += written.values()
@@ -92,24 +97,33 @@ def embed_trials(
     return embedded
 
 
-def _with_details(data: ReportData, trials: pl.DataFrame, finder: NameFinder) -> Iterator[Line]:
-    chosen = pl.col("trial").is_in(trials["trial"].implode())
-    citations = data.sample.citations.filter(chosen)
-    domains = [domain for brand in data.brands for domain in brand.domains]
-    tracked = {
-        site for site in citations["site"].drop_nulls().unique() if could_match(site, domains)
-    }
-    links, places = defaultdict(list), defaultdict(list)
-    for trial, url, site, title in citations["trial", "url", "site", "title"].rows():
+def _link_describer(brands: list[Brand]) -> _Describer:
+    """Makes a describer that remembers, since the same pages are cited in window after window."""
+
+    @cache
+    def possible_owners(site: str | None) -> list[Brand]:
+        return [brand for brand in brands if site is not None and could_match(site, brand.domains)]
+
+    @cache
+    def describe(url: str | None, site: str | None) -> dict[str, object]:
         owners = [
-            brand.label
-            for brand in data.brands
-            if site in tracked and link_match(url, site, brand.domains)
+            brand.label for brand in possible_owners(site) if link_match(url, site, brand.domains)
         ]
         address = url if url and web_host(url) else None
-        links[trial].append(
-            {"url": url, "href": address, "site": site, "title": title, "owners": owners}
-        )
+        return {"url": url, "href": address, "site": site, "owners": owners}
+
+    return describe
+
+
+def _with_details(
+    data: ReportData, trials: pl.DataFrame, finder: NameFinder, describe: _Describer
+) -> Iterator[Line]:
+    """Yields each trial with the further values that its template shows."""
+    chosen = pl.col("trial").is_in(trials["trial"].implode())
+    citations = data.sample.citations.filter(chosen)
+    links, places = defaultdict(list), defaultdict(list)
+    for trial, url, site, title in citations["trial", "url", "site", "title"].rows():
+        links[trial].append(describe(url, site) | {"title": title})
     for trial, name in data.sample.places.filter(chosen)["trial", "name"].rows():
         places[trial].append(name or "(no name)")
     for line in trials.to_dicts():
