@@ -7,7 +7,7 @@ import socket
 from pathlib import Path
 from urllib.parse import urlsplit
 
-import httpx
+import httpx2
 import pytest
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
@@ -55,7 +55,7 @@ def is_refused(address, origin=EXTENSION):
 def test_only_an_extension_with_the_secret_pairs_and_only_once(run, study):
     address = run.address()
     root, other = address.partition("/citepanel")[0], address[:-1] + "é"
-    with httpx.Client(trust_env=False) as client:
+    with httpx2.Client(trust_env=False) as client:
         guide = client.get(address)
         wrong = [client.get(root), client.get(other)]
         wrong += [client.get(address, headers={"Origin": "https://page.example"})]
