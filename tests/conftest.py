@@ -32,6 +32,8 @@ settings.load_profile("seeded")
 os.environ["HF_HUB_OFFLINE"] = "1"  # Tests download nothing. The client reads it when imported.
 # Without byte code, each process that a test starts would compile citepanel again.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+# By default the collector would walk thousands of tests and modules again and again.
+gc.set_threshold(50_000)
 
 SHARED = Path(__file__).parents[2] / "shared"
 MARKER_OF_FIXTURE = {"playwright": "browser", "display": "browser", "models": "model"}
@@ -51,13 +53,6 @@ def pytest_collection_modifyitems(items):
             test.add_marker(MARKER_OF_FIXTURE[fixture])
     slow_files = {test.path for test in items if is_slow(test)}
     items.sort(key=lambda test: test.path not in slow_files)
-
-
-def pytest_collection_finish():
-    """Spares the garbage collector from walking thousands of tests and modules again and again."""
-    gc.collect()
-    gc.freeze()
-    gc.set_threshold(20_000)
 
 
 @pytest.hookimpl(wrapper=True)
