@@ -1,4 +1,4 @@
 """Measurements of speed, memory and accuracy. Run each as `python -m benchmarks.NAME`.
 
-`costs`, `labelled`, `loads` and `rig` are not benchmarks: they hold what the others share.
+`costs`, `labelled`, `loads` and `replay_runs` are not benchmarks: they hold what the others share.
 """

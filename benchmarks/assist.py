@@ -12,7 +12,7 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
-from benchmarks.loads import KINDS, NEED_A_PAUSE, Load, Loads, serving
+from benchmarks.loads import KINDS, NEED_A_PAUSE, Load, LoadKinds, serving
 from benchmarks.streams import seeded_answer, stream_load
 from citepanel import Row, read_rows
 from extractors.outcomes import Status
@@ -59,14 +59,14 @@ def main() -> bool:
         for seed, fails in ((0, False), (0, True), (1, True), (2, True)):
             name = f"{kind} {seed} {'failed' if fails else 'whole'}"
             (paced if kind in NEED_A_PAUSE else unpaced)[name] = make(
-                Loads(name, seed, fails=fails)
+                LoadKinds(name, seed, fails=fails)
             )
     tally = Counter()
     for loads, pause in ((unpaced, 0), (paced, 10)):
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
             for row in rows_of_run(Path(scratch), loads, pause):
                 verdict = "failed" if row.status is Status.ERROR else "wrong"
-                verdict = "right" if loads[row.prompt].is_read_rightly(row) else verdict
+                verdict = "right" if loads[row.prompt].matches(row) else verdict
                 tally[verdict] += 1
                 if verdict != "right":
                     print(f"{row.prompt}: {verdict}, {row.outcome} ({row.reason})", flush=True)

@@ -23,7 +23,7 @@ from pathlib import Path
 from benchmarks import labelled
 from capture.cores import usable_cores
 from citepanel.verification.claims.splitting import claims_in
-from citepanel.verification.model.catalogue import OF_ENGLISH
+from citepanel.verification.model.catalogue import ENGLISH_MODEL
 from citepanel.verification.model.files import model_folder
 from extractors.citations import Passage
 from tests.written_studies import Said, write_study
@@ -57,13 +57,13 @@ def measure_command(folder):
 
 def time_every_passage(rows):
     """Returns the model's estimated seconds for every passage, and the number of passages."""
-    from citepanel.verification.model.running import Entailer
+    from citepanel.verification.model.running import EntailmentModel
 
     pairs = [
         (text, row["claim"]) for row in rows for text in labelled.every_passage(row["source_text"])
     ]
     timed = random.Random(1).sample(pairs, min(TIMED_PASSAGES, len(pairs)))
-    entailer, start = Entailer(model_folder(OF_ENGLISH, None, print)), time.perf_counter()
+    entailer, start = EntailmentModel(model_folder(ENGLISH_MODEL, None, print)), time.perf_counter()
     list(entailer.each(timed))
     return (time.perf_counter() - start) * len(pairs) / len(timed), len(pairs)
 

@@ -19,7 +19,7 @@ from scipy import optimize, special
 from capture.errors import InputError
 from citepanel.statistics.changes import difference_in_differences, paired_change, trend
 from citepanel.statistics.odds import odds_ratio
-from citepanel.statistics.power import STABILITY, needs
+from citepanel.statistics.power import STABILITY, sample_size_needed
 from citepanel.statistics.rates import mean_interval, rate_intervals
 from citepanel.statistics.regression import regress
 
@@ -270,7 +270,9 @@ def advice_figures(rounds) -> Iterator[Measurement]:
     for cell in product(DRAWS, CORRELATIONS, RATES, (0.1, 0.2)):
         draws, correlation, rate, change = cell
         random = seeded("advice", cell)
-        advice = needs(rate=rate, change=change, prompts=48, draws=draws, correlation=correlation)
+        advice = sample_size_needed(
+            rate=rate, change=change, prompts=48, draws=draws, correlation=correlation
+        )
         designs = {"prompts": (advice.prompts, draws, correlation, rate, change)}
         if advice.draws and draws == 1:
             designs["draws"] = (48, advice.draws, correlation, rate, change)

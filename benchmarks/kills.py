@@ -17,10 +17,10 @@ from pathlib import Path
 
 import psutil
 
-from benchmarks.rig import start_window
-from capture.replay.scenes import Answer, Claim, Search, Source, redirect
+from benchmarks.replay_runs import start_window
+from capture.replay.scenes import AnswerParagraph, AnswerSource, Search, StreamedAnswer, redirect
 from capture.replay.server import ReplayServer
-from capture.study.check.findings import Kind
+from capture.study.check.findings import FindingKind
 from capture.study.check.study import check_study
 from capture.study.folder import Study
 from citepanel import Row, read_rows
@@ -51,13 +51,17 @@ class CountingServer:
         self.window = ""
         self.loads: Counter[tuple[str, str, str]] = Counter()
 
-    def _answer(self, search: Search) -> Answer:
+    def _answer(self, search: Search) -> StreamedAnswer:
         self.loads[self.window, search.query, search.engine] += 1
         number = self.loads.total()
         link = f"/goto?url=T{number}"
         self.server.pages[link] = redirect(f"https://site.example/{number}")
-        return Answer(
-            (Claim(f"This is load {number} of {search.query}.", (Source(link, "A page"),)),)
+        return StreamedAnswer(
+            (
+                AnswerParagraph(
+                    f"This is load {number} of {search.query}.", (AnswerSource(link, "A page"),)
+                ),
+            )
         )
 
 
@@ -151,7 +155,9 @@ def _examine(
         if replay.loads[row.window, row.prompt, row.engine] > 1 + row.lost_loads:
             result.faults.append(f"{row.key} was loaded more often than its row says")
     findings = check_study(Study(folder))
-    result.faults += [finding.message for finding in findings if finding.kind is not Kind.NOTE]
+    result.faults += [
+        finding.message for finding in findings if finding.kind is not FindingKind.NOTE
+    ]
 
 
 def main() -> int:

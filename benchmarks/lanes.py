@@ -8,7 +8,7 @@ import time
 from dataclasses import replace
 from pathlib import Path
 
-from benchmarks.rig import long_answer
+from benchmarks.replay_runs import long_answer
 from capture.replay.apis import ApiCall, ApiServer, as_json, gemini_body, openai_body
 from capture.replay.scenes import Verbatim
 from citepanel import read_rows

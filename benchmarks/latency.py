@@ -7,7 +7,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from benchmarks.rig import REAL_PAGE, heavy_answer, start_run
+from benchmarks.replay_runs import REAL_PAGE, heavy_answer, start_run
 from capture.replay.server import ReplayServer
 from citepanel import read_rows
 

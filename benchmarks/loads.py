@@ -7,19 +7,30 @@ from typing import TypeVar
 from urllib.parse import quote
 
 from capture.replay import markup
-from capture.replay.scenes import Answer, Claim, Scene, Search, Source, Verbatim, redirect
+from capture.replay.scenes import (
+    AnswerParagraph,
+    AnswerSource,
+    Scene,
+    Search,
+    StreamedAnswer,
+    Verbatim,
+    redirect,
+)
 from capture.replay.server import ReplayServer
 from citepanel import Row
 from extractors.outcomes import Engine
 
-SOURCES = (Source("https://one.example/a", "One"), Source("https://two.example/b", "Two"))
-ANSWER = Answer(
+SOURCES = (
+    AnswerSource("https://one.example/a", "One"),
+    AnswerSource("https://two.example/b", "Two"),
+)
+ANSWER = StreamedAnswer(
     (
-        Claim("Pitch a wet tent again as soon as you are home.", SOURCES[:1]),
-        Claim("Pack nothing away until the guy lines feel dry.", SOURCES[1:]),
+        AnswerParagraph("Pitch a wet tent again as soon as you are home.", SOURCES[:1]),
+        AnswerParagraph("Pack nothing away until the guy lines feel dry.", SOURCES[1:]),
     )
 )
-UNSOURCED = Answer(tuple(Claim(claim.text) for claim in ANSWER.claims))
+UNSOURCED = StreamedAnswer(tuple(AnswerParagraph(claim.text) for claim in ANSWER.claims))
 TEXT, CARDS = '[data-container-id="main-col"]', '[data-container-id="rhs-col"]'
 PROXY_NOTICES = (
     b"<!DOCTYPE html><html><body><h1>Blocked</h1></body></html>",
@@ -43,12 +54,12 @@ class Load:
     scene: Scene
     outcomes: tuple[str, ...]
     """The outcomes that count as right."""
-    answer: Answer | None = None
+    answer: StreamedAnswer | None = None
     """The answer that must be read exactly, if there is one."""
     pages: dict[str, Verbatim] = field(default_factory=dict)
     """The responses to the page's further requests, by path."""
 
-    def is_read_rightly(self, row: Row) -> bool:
+    def matches(self, row: Row) -> bool:
         read = row.text, [citation.url for citation in row.citations]
         exact = not self.answer or read == (self.answer.text, [s.url for s in self.answer.sources])
         return row.outcome in self.outcomes and exact
@@ -61,7 +72,7 @@ def serving(loads: dict[str, Load]) -> ReplayServer:
     return server
 
 
-class Loads:
+class LoadKinds:
     """The kinds of load. Each method gives a failed load if `fails`, and its whole twin if not."""
 
     def __init__(self, query: str, seed: int, *, fails: bool) -> None:
@@ -114,7 +125,7 @@ class Loads:
         return Load(page, ("zero-link",), answer, {self.path: stream})
 
     def failed_show_all(self) -> Load:
-        answer = Answer(ANSWER.claims[:1], behind_show_all=SOURCES[1:])
+        answer = StreamedAnswer(ANSWER.claims[:1], behind_show_all=SOURCES[1:])
         failures = [Verbatim(b"", 400), Verbatim(b"", 404), *map(Verbatim, PROXY_NOTICES)]
         more = self._pick(failures) if self.fails else _json_lines([markup.show_all_chunk(answer)])
         text = _json_lines([*markup.text_chunks(answer), markup.sources_chunk(answer)])
@@ -132,13 +143,15 @@ class Loads:
 
     def limit_notice(self) -> Load:
         if not self.fails:
-            short = Answer((Claim("Four."),))
+            short = StreamedAnswer((AnswerParagraph("Four."),))
             return Load(_html(self._page(self._block(short))), ("zero-link",), short)
-        notice = Answer((Claim(self._pick(LIMIT_NOTICES)),))
+        notice = StreamedAnswer((AnswerParagraph(self._pick(LIMIT_NOTICES)),))
         return Load(_html(self._page(_unmarked(self._block(notice)))), ("walled", "error"))
 
     def notice_before_cards(self) -> Load:
-        notice = Answer((Claim("Nampaknya tiada respons tersedia untuk carian ini."),))
+        notice = StreamedAnswer(
+            (AnswerParagraph("Nampaknya tiada respons tersedia untuk carian ini."),)
+        )
         block = self._block(notice if self.fails else ANSWER, cards_of=ANSWER)
         return self._failed_or_rendered(
             _html(self._page(_unmarked(block), language="ms")), "unrecognised"
@@ -214,7 +227,7 @@ class Loads:
         scene: Scene,
         failure: str,
         pages: dict[str, Verbatim] | None = None,
-        answer: Answer = ANSWER,
+        answer: StreamedAnswer = ANSWER,
     ) -> Load:
         if self.fails:
             return Load(scene, (failure,), pages=pages or {})
@@ -227,7 +240,9 @@ class Loads:
         block = markup.empty_block(self.search, loader=True)
         return _html(markup.page(self.search, block, playback))
 
-    def _block(self, answer: Answer, inside: str = "", cards_of: Answer | None = None) -> str:
+    def _block(
+        self, answer: StreamedAnswer, inside: str = "", cards_of: StreamedAnswer | None = None
+    ) -> str:
         """Returns the overview's markup once its stream has ended."""
         text = "".join(chunk[TEXT] for chunk in markup.text_chunks(answer))
         text += inside + markup.sources_chunk(answer)[TEXT]
@@ -236,8 +251,8 @@ class Loads:
         return block.replace('-col">', '-col">{}').format(text, cards)
 
 
-KINDS: dict[str, Callable[[Loads], Load]] = {
-    name.replace("_", " "): kind for name, kind in vars(Loads).items() if name[0] != "_"
+KINDS: dict[str, Callable[[LoadKinds], Load]] = {
+    name.replace("_", " "): kind for name, kind in vars(LoadKinds).items() if name[0] != "_"
 }
 NEED_A_PAUSE = ("silent request", "late request", "blank page")
 """The kinds whose answer comes later than a run with no pause waits."""

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import psutil
 
-from benchmarks.rig import REAL_PAGE, heavy_answer, start_run
+from benchmarks.replay_runs import REAL_PAGE, heavy_answer, start_run
 from capture.replay.server import ReplayServer
 from citepanel import read_rows
 

@@ -15,7 +15,7 @@ from pathlib import Path
 
 import psutil
 
-from benchmarks.rig import REAL_PAGE
+from benchmarks.replay_runs import REAL_PAGE
 from capture.lane import Capture
 from capture.study.records import Ending, Load, now
 from capture.window.plan import make_plan
@@ -28,6 +28,7 @@ from extractors.saved_files import unpack
 CAPTURES = 10_000
 SPEED_TARGET = 1.7
 MEMORY_TARGET = 1.1
+"""The growth allowed in a worker, which reads the pages. The command holds a window's records."""
 _PROMPTS = 100
 _RULE = Path(__file__).parents[1] / "docs/example/my_rule.py"
 
@@ -81,7 +82,7 @@ def main() -> int:
         make_study(small := Path(folder, "small"), pages, CAPTURES // 10)
         make_study(large := Path(folder, "large"), pages, CAPTURES)
         few, two, one = reextract(small, 2), reextract(large, 2), reextract(large, 1)
-    speed, growth = one[0] / two[0], max(two[1] / few[1], two[2] / few[2])
+    speed, growth = one[0] / two[0], two[2] / few[2]
     print(f"{len(pages)} pages of {sum(map(len, pages)) / len(pages) / 1e6:.1f} MB on average")
     print(f"One core {one[0]:.0f} s, two cores {two[0]:.0f} s = {speed:.2f}")
     for name, place in (("The command", 1), ("A worker", 2)):

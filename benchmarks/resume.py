@@ -13,15 +13,17 @@ import time
 from pathlib import Path
 
 from benchmarks.costs import RELEASED, TODAY, install_released
-from benchmarks.rig import long_answer, start_run, start_window
-from capture.replay.scenes import Answer, Claim, Source
+from benchmarks.replay_runs import long_answer, start_run, start_window
+from capture.replay.scenes import AnswerParagraph, AnswerSource, StreamedAnswer
 from capture.replay.server import ReplayServer
 from capture.study.seals import sealed, write_receipt
 
 ROWS = 5_000
 TARGET = 1.5
 _ROUNDS = 5
-SHORT = Answer((Claim("A short answer.", (Source("https://a.example/", "A page"),)),))
+SHORT = StreamedAnswer(
+    (AnswerParagraph("A short answer.", (AnswerSource("https://a.example/", "A page"),)),)
+)
 
 
 def make_window(folder: Path, program: Path) -> Path:

@@ -12,21 +12,21 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from benchmarks.loads import KINDS, Load, Loads, serving
-from benchmarks.rig import start_run
+from benchmarks.loads import KINDS, Load, LoadKinds, serving
+from benchmarks.replay_runs import start_run
 from capture.profile import Profile
-from capture.replay.scenes import Answer, Claim, Source
+from capture.replay.scenes import AnswerParagraph, AnswerSource, StreamedAnswer
 from citepanel import Row, read_rows
 from extractors.outcomes import Outcome, Status
 
 WORDS = ("harga", "café", "agency", "代理", "quote", "R&D", "<b>", "studio", "“best”", "RM3,000")
 
 
-def seeded_answer(seed: int, longest_stall: float = 5.0) -> Answer:
+def seeded_answer(seed: int, longest_stall: float = 5.0) -> StreamedAnswer:
     rng = random.Random(seed)
-    sources = [Source(f"https://s{n}.example/p?id={seed}", f"Source {n}") for n in range(8)]
+    sources = [AnswerSource(f"https://s{n}.example/p?id={seed}", f"Source {n}") for n in range(8)]
     claims = tuple(
-        Claim(
+        AnswerParagraph(
             f"Claim {n} of {seed}: {' '.join(rng.choices(WORDS, k=8))}.",
             tuple(rng.sample(sources[:6], rng.randint(0 if n else 1, 3))),
         )
@@ -42,7 +42,7 @@ def seeded_answer(seed: int, longest_stall: float = 5.0) -> Answer:
     breaks_after = rng.randint(1, len(claims)) if rng.random() < 0.25 else None
     # After the last claim, a page that gives up may find that its stream has already ended.
     may_abort = breaks_after != len(claims)
-    return Answer(
+    return StreamedAnswer(
         claims,
         early_cards=early_cards,
         behind_show_all=tuple(sources[6:]) if rng.random() < 0.3 else (),
@@ -61,13 +61,13 @@ def seeded_answer(seed: int, longest_stall: float = 5.0) -> Answer:
     )
 
 
-def stream_load(answer: Answer) -> Load:
+def stream_load(answer: StreamedAnswer) -> Load:
     if answer.breaks_after is not None:
         return Load(answer, ("incomplete",))
     return Load(answer, ("rendered",), answer)
 
 
-def traits(answer: Answer) -> list[str]:
+def traits(answer: StreamedAnswer) -> list[str]:
     """Names the difficulties that a stream has, by which the results are grouped."""
     present = {
         "streams": True,
@@ -105,7 +105,7 @@ def main() -> bool:
         loads[f"stream {seed}"], kinds[f"stream {seed}"] = stream_load(answer), traits(answer)
         turn, index = divmod(seed, len(KINDS))
         kind = list(KINDS)[index]
-        load = KINDS[kind](Loads(f"load {seed}", turn // 2, fails=(turn + index) % 2 == 0))
+        load = KINDS[kind](LoadKinds(f"load {seed}", turn // 2, fails=(turn + index) % 2 == 0))
         loads[f"load {seed}"], kinds[f"load {seed}"] = load, [kind]
     paced = ["--engine", "aio", "--pause", str(Profile(gl="my").pause)]
     batches = []
@@ -134,7 +134,7 @@ def main() -> bool:
         is_failure = Outcome(load.outcomes[0]).status is Status.ERROR
         groups = ["all", "failed" if is_failure else "whole", *kinds[row.prompt]]
         seen.update(groups)
-        if load.is_read_rightly(row):
+        if load.matches(row):
             right.update(groups)
         else:
             print(f"{row.prompt} on {row.engine}: {row.outcome} ({row.reason})")

@@ -16,18 +16,18 @@ import statsmodels.api as sm
 
 from benchmarks import labelled
 from benchmarks.labelled import LABELS, VERDICTS, confusion, measures
-from citepanel.verification.judging.cascade import Question, examine
-from citepanel.verification.judging.model_stage import conclude, scored, signs
-from citepanel.verification.judging.sources import plain_blocks, source_of
+from citepanel.verification.judging.cascade import ModelQuestion, examine
+from citepanel.verification.judging.model_stage import conclude, features_of, score_questions
+from citepanel.verification.judging.sources import plain_blocks, source_from_blocks
 from citepanel.verification.judging.statements import Statement
-from citepanel.verification.model.catalogue import MODELS, OF_ENGLISH, Calibration, Signs
+from citepanel.verification.model.catalogue import ENGLISH_MODEL, MODELS, Calibration, Features
 from citepanel.verification.model.files import model_folder
-from citepanel.verification.model.running import Entailer
+from citepanel.verification.model.running import EntailmentModel
 from citepanel.verification.text.words import content_words
 
 FOLDS, REPEATS = 10, 5
 NOT_CHOSEN = replace(
-    OF_ENGLISH,
+    ENGLISH_MODEL,
     repository="cross-encoder/nli-deberta-v3-base",
     revision="6c749ce3425cd33b46d187e45b92bbf96ee12ec7",
     weights_sha256="d8148c6d49e0a7925134294c56326c71fe0ab1dc390e37355e00c7efbb488afa",
@@ -43,11 +43,13 @@ class Pairs:
         self.labels = np.array([LABELS.index(row["label"]) for row in self.rows])
         self.origins = np.array([row["origin"] for row in self.rows])
         self.examined = [
-            examine(Statement(row["claim"]), [source_of("", plain_blocks(row["source_text"]))])
+            examine(
+                Statement(row["claim"]), [source_from_blocks("", plain_blocks(row["source_text"]))]
+            )
             for row in self.rows
         ]
         self.asked = [
-            index for index, result in enumerate(self.examined) if isinstance(result, Question)
+            index for index, result in enumerate(self.examined) if isinstance(result, ModelQuestion)
         ]
 
     def held_out(self, judge):
@@ -70,7 +72,9 @@ class Pairs:
         Each origin weighs the same, and within it the supported claims as much as the rest.
         """
         training = [index for index in self.asked if known[index]]
-        table = np.array([[*signs(self.examined[index], scores[index]), 1] for index in training])
+        table = np.array(
+            [[*features_of(self.examined[index], scores[index]), 1] for index in training]
+        )
         labels, origins = self.labels[training], self.origins[training]
         kinds = np.unique(np.char.add(origins, (labels == 0).astype(str)), return_inverse=True)[1]
         shares = 1 / np.bincount(kinds)[kinds]
@@ -81,7 +85,7 @@ class Pairs:
         highest = np.quantile(support[whole_pages & (labels == 0)], 0.05)
         lowest = np.median(support[whole_pages & (labels == 2)])
         *weights, offset, major = (round(float(n), 2) for n in (*fit, (highest + lowest) / 2))
-        return Calibration(Signs(*weights), offset, major)
+        return Calibration(Features(*weights), offset, major)
 
     def by_cascade(self, scores, calibration):
         judgements = (
@@ -138,15 +142,15 @@ def best_entailment(entailer, row):
 
 
 def measure(pairs, model, *, alone):
-    entailer = Entailer(model_folder(model, None, print))
+    entailer = EntailmentModel(model_folder(model, None, print))
     questions = [pairs.examined[index] for index in pairs.asked]
-    scores = dict(zip(pairs.asked, scored(entailer, questions), strict=True))
+    scores = dict(zip(pairs.asked, score_questions(entailer, questions), strict=True))
     held_out = pairs.held_out(
         lambda known: pairs.by_cascade(scores, pairs.calibration(scores, known))
     )
     pairs.report(f"The cascade with {model.repository}, cross-validated", held_out)
     print(" ", pairs.calibration(scores, np.ones(len(pairs.rows), bool)))
-    if model is OF_ENGLISH:
+    if model is ENGLISH_MODEL:
         shipped = pairs.by_cascade(scores, model.calibration)
         pairs.report("The same as it is shipped, on the pairs that it was fitted on", shipped)
     if alone:
@@ -167,7 +171,7 @@ def main():
     held_out = pairs.held_out(lambda known: pairs.by_thresholds(shares, known))
     pairs.report("Word overlap, cross-validated", held_out)
     for model in (*MODELS, NOT_CHOSEN):
-        measure(pairs, model, alone=model is OF_ENGLISH and not options.skip_alone)
+        measure(pairs, model, alone=model is ENGLISH_MODEL and not options.skip_alone)
 
 
 if __name__ == "__main__":

@@ -1,9 +1,7 @@
 """The conditions of capture: a profile of settings, and the base URL that searches go to."""
 
-import ipaddress
 import re
 import zoneinfo
-from contextlib import suppress
 from importlib import resources
 from pathlib import Path
 from typing import Literal
@@ -14,7 +12,7 @@ from pydantic import Field, field_validator
 from capture.errors import InputError
 from capture.files.access import home_folder
 from capture.files.safe_names import safe_name
-from capture.files.toml import Typed, checked, read_toml
+from capture.files.toml import SettingsModel, read_toml, validated
 from extractors.addresses import is_web, split
 from extractors.outcomes import Engine
 
@@ -26,12 +24,12 @@ _RESERVED_PARAMETERS = ("q", "gl", "hl", "udm")
 _LANGUAGE = re.compile(r"[A-Za-z]{2,3}(-[A-Za-z0-9]{2,8})*")
 
 
-class Viewport(Typed):
+class Viewport(SettingsModel):
     width: int = Field(1366, ge=320, le=7680)
     height: int = Field(900, ge=320, le=7680)
 
 
-class Profile(Typed):
+class Profile(SettingsModel):
     """The settings of one profile file: the market, the browser and the waits."""
 
     gl: str = Field(description="The search is made from this country, given as two letters.")
@@ -170,7 +168,7 @@ def load_profile(name: str, study: Path) -> tuple[str, Profile]:
             f"There is no profile called {name}. Choose from {', '.join(sorted(files))}, "
             f"or write {study / 'profiles' / name}.toml."
         )
-    return name, checked(Profile, read_toml(files[name], "profile"), files[name])
+    return name, validated(Profile, read_toml(files[name], "profile"), files[name])
 
 
 def checked_base_url(url: str, name: str = "--base-url", example: str = GOOGLE) -> str:
@@ -182,17 +180,6 @@ def checked_base_url(url: str, name: str = "--base-url", example: str = GOOGLE) 
     if not is_web(url) or parts.query or parts.fragment or "@" in parts.netloc:
         raise InputError(f"{name} must be a plain http or https address, such as {example}.")
     return url.strip().rstrip("/")
-
-
-def host_of(url: str) -> str:
-    return split(url).hostname or ""
-
-
-def is_loopback(url: str) -> bool:
-    """Return whether an address is on this machine."""
-    with suppress(ValueError):
-        return ipaddress.ip_address(host_of(url)).is_loopback
-    return host_of(url) == "localhost"
 
 
 def iso_countries() -> list[tuple[str, str]]:

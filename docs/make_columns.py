@@ -5,7 +5,7 @@ from importlib import import_module
 from pathlib import Path
 
 import citepanel
-from citepanel.tables.columns import CONDITIONS, SCOPE, Layout, interval_columns
+from citepanel.tables.table import CONDITIONS, SCOPE, TableSpec, interval_columns
 
 # Each section names one of its tables. Any other table joins the one that is defined nearest to it.
 SECTIONS = {
@@ -36,7 +36,7 @@ def defined_tables():
         module = import_module(name)
         for constant in re.findall(r"(?m)^(\w+)(?::.*?)? = ", source):
             spec = getattr(module, constant)
-            if isinstance(spec, Layout) and spec.own_columns:
+            if isinstance(spec, TableSpec) and spec.own_columns:
                 yield spec, parts
 
 

@@ -99,7 +99,7 @@ def reference():
         "## Codebook keys",
         fields(codebook.Codebook),
         "### [home]",
-        fields(codebook.Home),
+        fields(codebook.HomeCountry),
         "### [groups.NAME]",
         fields(codebook.Group),
         "### [source_types.CODE]",

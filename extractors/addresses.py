@@ -4,7 +4,9 @@ Two parameters tell who made a search. `authuser` names a Google account, by its
 e-mail address. The `q` of a captcha page is a token that holds the visitor's IP address.
 """
 
+import ipaddress
 import re
+from contextlib import suppress
 from enum import Enum, auto
 from functools import lru_cache
 from urllib.parse import SplitResult, parse_qs, quote, unquote, urlsplit
@@ -29,7 +31,7 @@ _PROXY_PARAMETER = "_x_tr_"
 _WITHOUT_SCHEME = re.compile(r"[\w-]+(?:\.[\w-]+)+(?::\d+)?(?:[/?#]|$)")
 
 _ACCOUNT = "authuser"
-SIGNS = (_ACCOUNT, CAPTCHA_PATH)
+IDENTITY_HINTS = (_ACCOUNT, CAPTCHA_PATH)
 """A text that has none of these strings holds nothing for `without_identity` to remove."""
 _WORD = re.compile(r"[^\s\"<>]+")
 _PARAMETERS = re.compile(r"(#[/!][^#?]*(?=\?))?([?#])([^#]*)")
@@ -217,7 +219,7 @@ def without_identity(text: str) -> str:
 
 
 def _may_identify(text: str) -> bool:
-    return any(hint in text for hint in SIGNS)
+    return any(hint in text for hint in IDENTITY_HINTS)
 
 
 def _anonymous_address(address: str, depth: int) -> str:
@@ -246,3 +248,14 @@ def _anonymous_pair(pair: str, page: str, depth: int) -> str | None:
         return _anonymous_address(pair, depth + 1)
     inner = _anonymous_address(unquote(value), depth + 1)
     return pair if inner == unquote(value) else pair.removesuffix(value) + quote(inner, safe="")
+
+
+def host_of(url: str) -> str:
+    return split(url).hostname or ""
+
+
+def is_loopback(url: str) -> bool:
+    """Return whether an address is on this machine."""
+    with suppress(ValueError):
+        return ipaddress.ip_address(host_of(url)).is_loopback
+    return host_of(url) == "localhost"

@@ -21,7 +21,7 @@ from extractors.rules import DEFAULT_RULES, NOTED
 from extractors.saved_files import UnreadableError
 from extractors.survey.page_survey import Survey, survey
 
-FAILED = "the rule failed"
+RULE_FAILED = "the rule failed"
 """The opening words of the reason, in a reading whose rule raised an exception."""
 _UNKNOWN_JSON = "this JSON is no response of Gemini's, OpenAI's or Perplexity's"
 
@@ -191,7 +191,7 @@ def extract_or_explain(
     try:
         return extract(data, rule=rule, url=url)
     except Exception as error:
-        return (rule.engine if rule else None), unread(f"{FAILED}: {error!r}", rule)
+        return (rule.engine if rule else None), unread(f"{RULE_FAILED}: {error!r}", rule)
 
 
 def _read(source: bytes, url: str | None, asked: Rule | None) -> tuple[Page, Rule, Finding]:

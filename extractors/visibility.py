@@ -10,9 +10,9 @@ from lxml import etree
 from extractors.elements import Element, Scope, attribute, value_of
 from extractors.page import Page
 
-MARK = "data-citepanel-hidden"
+HIDDEN_ATTRIBUTE = "data-citepanel-hidden"
 """The attribute, with a `Hidden` value, that the browser sets on each hidden element it saves."""
-MARKED_PAGE = "data-citepanel-marked"
+MARKED_ATTRIBUTE = "data-citepanel-marked"
 """The attribute that the browser sets on the root once it has labelled the hidden elements."""
 
 _NOT_RENDERED = re.compile(r"(?:^|;)\s*display\s*:\s*none", re.IGNORECASE)
@@ -34,12 +34,14 @@ class Hidden(StrEnum):
     """The element is below the fold of a collapsed box, and "Show more" would reveal it."""
 
 
-_MARKED_LEFT_OUT = attribute(MARK, Hidden.NOT_RENDERED, Hidden.SCREEN_READER) | attribute("hidden")
+_MARKED_LEFT_OUT = attribute(
+    HIDDEN_ATTRIBUTE, Hidden.NOT_RENDERED, Hidden.SCREEN_READER
+) | attribute("hidden")
 
 
 def is_marked(page: Page) -> bool:
     """Whether the browser labelled this page's hidden elements before saving it."""
-    return page.root.get(MARKED_PAGE) is not None
+    return page.root.get(MARKED_ATTRIBUTE) is not None
 
 
 def is_left_out(element: Element) -> bool:
@@ -66,7 +68,7 @@ def left_out(scope: Scope) -> set[Element]:
 
 def is_shown(element: Element) -> bool:
     """Whether the element is on show, or would be after "Show more"."""
-    return element.get(MARK) != Hidden.INVISIBLE and not any(
+    return element.get(HIDDEN_ATTRIBUTE) != Hidden.INVISIBLE and not any(
         is_left_out(node) or node.tag == "noscript" or _INVISIBLE.search(value_of(node, "style"))
         for node in chain([element], element.iterancestors())
     )

@@ -11,13 +11,13 @@ from html import escape
 import pytest
 
 from capture.lane import Capture, Cleared
-from capture.replay.scenes import Answer, Claim, Source
+from capture.replay.scenes import AnswerParagraph, AnswerSource, StreamedAnswer
 from capture.replay.server import ReplayServer
 from capture.study.check.study import check_study
 from capture.study.deviations import read_deviations
 from capture.study.folder import Study
 from capture.study.records import Ending, Load
-from capture.window.browser_runner import Runner
+from capture.window.browser_runner import BrowserRunner
 from capture.window.listener import Listener
 from capture.window.plan import make_plan
 from capture.window.recorder import Recorder
@@ -29,14 +29,14 @@ from citepanel import read_rows
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals, modes or links")
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="depends on Linux's environment")
 
-GUIDE = Source("https://www.guide.example/a?id=7", "A guide")
-VIDEO = Source("https://www.youtube.com/watch?v=abc123XYZ_0", "A video")
-FORUM = Source("https://forum.example/t/9", "A thread")
-ANSWER = Answer(
+GUIDE = AnswerSource("https://www.guide.example/a?id=7", "A guide")
+VIDEO = AnswerSource("https://www.youtube.com/watch?v=abc123XYZ_0", "A video")
+FORUM = AnswerSource("https://forum.example/t/9", "A thread")
+ANSWER = StreamedAnswer(
     (
-        Claim("The first claim stands here.", (GUIDE, VIDEO)),
-        Claim("The second claim follows it."),
-        Claim("The third claim ends the answer.", (FORUM,)),
+        AnswerParagraph("The first claim stands here.", (GUIDE, VIDEO)),
+        AnswerParagraph("The second claim follows it."),
+        AnswerParagraph("The third claim ends the answer.", (FORUM,)),
     )
 )
 QUICK_PROFILE = 'gl = "my"\npause = 0\nabsent_after = 1.5\npatience = 2.5\n'
@@ -158,7 +158,9 @@ def record_pages(folder, pages, window="W1", listener=None, waits=None, lane=Non
     plan = make_plan(Request(window, folder, **{"engines": ["aio"], "pause": 0} | options))
     with closing(Recorder(plan, plan.header())) as recorder:
         sleeper = Hurried([] if waits is None else waits)
-        runner = Runner(plan, lane or PagesLane(pages), recorder, listener or Listener(), sleeper)
+        runner = BrowserRunner(
+            plan, lane or PagesLane(pages), recorder, listener or Listener(), sleeper
+        )
         try:
             return in_thread(asyncio.run, runner.ask_trials())
         except StoppedError as stop:

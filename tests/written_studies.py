@@ -11,7 +11,7 @@ from itertools import accumulate, groupby
 from capture.profile import GOOGLE
 from capture.study.folder import Study
 from capture.study.ledger import Ledger, line_of
-from capture.study.records import Attempt, Header, Part, Reading, Started
+from capture.study.records import Attempt, EngineShare, Header, Reading, Started
 from extractors.citations import Citation, Passage, Place, merged
 from extractors.normaliser import site_of
 from extractors.outcomes import SURFACES
@@ -83,7 +83,7 @@ def _ledger_key(numbered_trial):
 def _write_ledger(study, window, profile, opened, numbered, prompts, columns):
     asked = Counter((trial.engine, trial.prompt_id) for _, trial in numbered)
     parts = [
-        Part(engine=engine, draws=min(own.values()), prompt_ids=list(own))
+        EngineShare(engine=engine, draws=min(own.values()), prompt_ids=list(own))
         for engine in RULES
         if (own := {prompt_id: n for (on, prompt_id), n in asked.items() if on == engine})
     ]

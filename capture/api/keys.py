@@ -9,7 +9,7 @@ from pathlib import Path
 
 from capture.errors import InputError
 from capture.files.access import home_folder, read_limited
-from capture.files.encodings import text_of
+from capture.files.encodings import file_text
 from capture.files.toml import MAX_BYTES
 from capture.profile import checked_base_url
 from capture.vendors.service import Access, Service
@@ -79,7 +79,7 @@ def _sources(study: Path) -> Iterator[tuple[str, Mapping[str, str | None]]]:
     for folder in (study, Path(), home_folder()):
         for path in filter(Path.is_file, (folder / name for name in _NAMES)):
             # Keys are ASCII, so the encoding is of no account, and nothing of the file is quoted.
-            text, _ = text_of(read_limited(path, "key file", MAX_BYTES), path)
+            text, _ = file_text(read_limited(path, "key file", MAX_BYTES), path)
             stream = io.StringIO(_SHELL.sub("", text.replace("\xa0", " ")))
             values = dotenv_values(stream=stream, interpolate=False)
             yield str(path.absolute()), {name.upper(): value for name, value in values.items()}

@@ -10,10 +10,11 @@ from capture.api.keys import without_key
 from capture.api.terms import Terms
 from capture.errors import InputError
 from capture.lane import Capture
-from capture.profile import Profile, is_loopback
+from capture.profile import Profile
 from capture.study.records import Ending, Load
 from capture.vendors.errors import LONG_WAIT, LONGEST_WAIT, fault_of, verdict_on
 from capture.vendors.service import Question, Trouble, Usage, Verdict
+from extractors.addresses import is_loopback
 from extractors.api.origins import origin_of
 from extractors.extraction import extract_or_explain
 from extractors.outcomes import Outcome

@@ -7,7 +7,7 @@ from pathlib import Path
 from playwright.async_api import BrowserContext, Error
 
 from capture.browser.view import ACCOUNT_COOKIES
-from capture.files.access import write_whole
+from capture.files.access import write_atomically
 
 _NO_EXPIRY = -1
 
@@ -33,7 +33,7 @@ class SessionCookies:
     async def save(self, context: BrowserContext) -> None:
         cookies = [cookie for cookie in await context.cookies() if cookie["expires"] == _NO_EXPIRY]
         if (data := json.dumps(cookies).encode()) != self._saved:
-            write_whole(self._path, data, mode=0o600)
+            write_atomically(self._path, data, mode=0o600)
             self._saved = data
 
     def forget(self) -> None:

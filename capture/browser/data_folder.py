@@ -11,7 +11,8 @@ from pathlib import Path
 import psutil
 
 from capture.errors import InputError
-from capture.files.access import home_folder, locked
+from capture.files.access import home_folder
+from capture.files.locks import locked
 
 OWN_DATA = "your own browser's cookies and history, so answers may be personalised"
 _PRIVATE = 0o700

@@ -22,12 +22,13 @@ from capture.browser.launch import launched
 from capture.browser.tab import DrivenTab
 from capture.browser.visit import visit
 from capture.errors import InputError
-from capture.files.access import write_whole
+from capture.files.access import write_atomically
 from capture.lane import BrowserOptions, Capture, Cleared
-from capture.profile import Profile, checked_base_url, is_loopback
+from capture.profile import Profile, checked_base_url
 from capture.study.folder import Study
 from capture.study.records import Trial, now
 from capture.study.rows import Row
+from extractors.addresses import is_loopback
 
 # JOINED: A Playwright trace of each load, for `playwright show-trace`.
 
@@ -58,7 +59,7 @@ async def traced(
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
             draft = Path(folder, "trace.zip")
             await asyncio.wait_for(context.tracing.stop(path=draft), _SECONDS)
-            write_whole(path, _without_cookies(draft), 0o600)
+            write_atomically(path, _without_cookies(draft), 0o600)
     except Exception as error:
         warn(f"The trace {path} could not be saved ({first_line(error)}).")
 

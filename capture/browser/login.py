@@ -9,7 +9,8 @@ from capture.browser.data_folder import held
 from capture.browser.launch import LOOPBACK_ONLY, working_browser
 from capture.browser.machine import NO_DISPLAY, has_display
 from capture.errors import InputError
-from capture.profile import Profile, is_loopback
+from capture.profile import Profile
+from extractors.addresses import is_loopback
 from extractors.outcomes import Engine
 
 # The first two are Playwright's too, so that cookies are encrypted with the key that `run` has.

@@ -3,13 +3,17 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from extractors.visibility import MARK, MARKED_PAGE, Hidden
+from extractors.visibility import HIDDEN_ATTRIBUTE, MARKED_ATTRIBUTE, Hidden
 
 EXTENSION = Path(__file__).resolve().with_name("extension")
 """The page scripts live here, since an extension can only run the files in its own folder."""
 LOOK = (EXTENSION / "look.js").read_text("utf-8")
 SNAPSHOT = (EXTENSION / "snapshot.js").read_text("utf-8")
-MARKS = {"mark": MARK, "markedPage": MARKED_PAGE, "hidden": {h.name: h.value for h in Hidden}}
+MARKS = {
+    "mark": HIDDEN_ATTRIBUTE,
+    "markedPage": MARKED_ATTRIBUTE,
+    "hidden": {h.name: h.value for h in Hidden},
+}
 ACCOUNT_COOKIES = ("SID", "SAPISID", "__Secure-1PSID", "__Secure-3PSID")
 """Any of them shows that a Google account is signed in. A page can read the first two."""
 JPEG_QUALITY = 70

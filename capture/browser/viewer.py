@@ -18,7 +18,7 @@ from capture.browser.driver import first_line
 from capture.browser.launch import launched
 from capture.errors import InputError
 from capture.profile import Profile
-from extractors.visibility import MARK, Hidden
+from extractors.visibility import HIDDEN_ATTRIBUTE, Hidden
 
 NUMBER = "data-citepanel-number"
 """The attribute by which the overlay finds the elements that it is told of."""
@@ -31,7 +31,7 @@ _FILES = resources.files(__package__)
 _OVERLAY = _FILES.joinpath("overlay.js").read_text("utf-8")
 _SETTINGS = {
     "number": NUMBER,
-    "notRendered": f'[{MARK}="{Hidden.NOT_RENDERED}"]',
+    "notRendered": f'[{HIDDEN_ATTRIBUTE}="{Hidden.NOT_RENDERED}"]',
     "style": _FILES.joinpath("overlay.css").read_text("utf-8"),
 }
 _PICTURE_WIDTH = 1640

@@ -16,7 +16,7 @@ from capture.lane import Capture
 from capture.profile import Profile
 from capture.study.records import Ending, Load
 from extractors.addresses import parameter, split
-from extractors.google.query import plain, query_shown
+from extractors.google.query import plain_query, query_shown
 from extractors.google.walls import REFUSALS, wall_at
 from extractors.outcomes import Engine
 from extractors.page import parse_page
@@ -131,7 +131,7 @@ async def visit(
 
 
 def is_same_query(url: str, query: str | None) -> bool:
-    return plain(parameter(url, "q") or "").casefold() == plain(query or "").casefold()
+    return plain_query(parameter(url, "q") or "").casefold() == plain_query(query or "").casefold()
 
 
 def is_same_search(url: str, other: str) -> bool:

@@ -46,7 +46,7 @@ class _DisallowedError(Exception):
     """The site's robots.txt does not allow the request."""
 
 
-class Visitor:
+class PageFetcher:
     """Fetches the pages of one run.
 
     It remembers each site's robots.txt, and when the site may next be requested.

@@ -52,7 +52,7 @@ class _Refresh(NamedTuple):
     target: str
 
 
-async def follow(
+async def follow_link(
     raw_url: str, site: str | None, base_url: str, start: str | None = None
 ) -> Resolution:
     """Follow a link, and return the record of where it led.

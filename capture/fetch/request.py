@@ -19,9 +19,9 @@ import certifi
 import httpx2
 from httpx2 import URL
 
-from capture.profile import is_loopback
 from capture.study.records import NO_HOST
 from capture.version import VERSION
+from extractors.addresses import is_loopback
 
 _GZIP_SIGNATURE = b"\x1f\x8b"
 _UNSUPPORTED_ENCODINGS = ("br", "zstd", "compress", "x-compress", "dcb", "dcz")

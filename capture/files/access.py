@@ -2,25 +2,18 @@
 
 import os
 import secrets
-import socket
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
-from datetime import datetime
+from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
 
 import platformdirs
-from filelock import FileLock, Timeout
 
 from capture.errors import InputError
 
 _RETRY_SECONDS = (0.1, 0.3, 0.6, 1.0)
 
 T = TypeVar("T")
-
-_LOCK_WAIT_SECONDS = 0.5
-"""The time to wait for a lock, since `lock_holder` takes a free lock for an instant."""
 
 
 def read_limited(path: Path, what: str, limit: int) -> bytes:
@@ -36,7 +29,7 @@ def read_limited(path: Path, what: str, limit: int) -> bytes:
     if path.is_dir():
         raise InputError(f"The {what} {path} is a folder. Name a file.")
     try:
-        data = patiently(read)
+        data = retry_while_busy(read)
     except FileNotFoundError:
         raise InputError(f"The {what} {path} does not exist. {_missing_file_hint(path)}") from None
     except OSError as error:
@@ -49,7 +42,7 @@ def read_limited(path: Path, what: str, limit: int) -> bytes:
     return data
 
 
-def write_whole(path: Path, data: bytes, mode: int = 0o666) -> None:
+def write_atomically(path: Path, data: bytes, mode: int = 0o666) -> None:
     """Write a file so that, after a crash, it is either as it was or complete."""
     path.parent.mkdir(parents=True, exist_ok=True)
     temporary = path.with_name(f".{secrets.token_hex(6)}.part")
@@ -58,7 +51,7 @@ def write_whole(path: Path, data: bytes, mode: int = 0o666) -> None:
             file.write(data)
             file.flush()
             os.fsync(file.fileno())
-        patiently(lambda: temporary.replace(path))
+        retry_while_busy(lambda: temporary.replace(path))
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(path)) from None
     finally:
@@ -78,7 +71,7 @@ def sync_folder(folder: Path) -> None:
             os.close(descriptor)
 
 
-def patiently(action: Callable[[], T]) -> T:
+def retry_while_busy(action: Callable[[], T]) -> T:
     """Call `action`, and try again for two seconds while another program holds the file."""
     for wait in _RETRY_SECONDS:
         try:
@@ -108,59 +101,3 @@ def _missing_file_hint(path: Path) -> str:
     """
     with_txt = Path(f"{path}.txt")
     return f"There is a {with_txt.name}: rename it." if with_txt.is_file() else "Check the name."
-
-
-@contextmanager
-def locked(path: Path, refusal: Callable[[str], InputError]) -> Iterator[None]:
-    """Hold a lock that the system releases if the process dies, so that it is never stale.
-
-    If the lock is held already, this raises the error that `refusal` makes from a description of
-    the holder.
-    """
-    path.parent.mkdir(parents=True, exist_ok=True)
-    lock = FileLock(path)
-    try:
-        lock.acquire(timeout=_LOCK_WAIT_SECONDS)
-    except Timeout:
-        raise refusal(_describe_holder(path)) from None
-    try:
-        since = f"{datetime.now().astimezone():%Y-%m-%d %H:%M}"
-        holder = f"process {os.getpid()} on {socket.gethostname()}, since {since}"
-        with suppress(OSError):  # The lock holds even without a holder file.
-            _holder_file(path).write_text(holder, "utf-8")
-        yield
-    finally:
-        with suppress(OSError):
-            _holder_file(path).unlink()
-        lock.release()
-
-
-def holder_of(path: Path) -> str | None:
-    """Return a description of the command that holds a lock now, or None if the lock is free.
-
-    Nothing is written, unless a holder has left its holder file behind.
-    """
-    if not _holder_file(path).exists():
-        return None
-    try:
-        with FileLock(path).acquire(blocking=False):
-            return None
-    except Timeout:
-        return _describe_holder(path)
-    except OSError:  # The study may be read-only.
-        return None
-
-
-def _holder_file(path: Path) -> Path:
-    """Return the file that describes a lock's holder.
-
-    It is apart from the lock file, because Windows lets nobody read a locked file.
-    """
-    return path.with_suffix(".holder")
-
-
-def _describe_holder(path: Path) -> str:
-    with suppress(OSError):
-        if holder := _holder_file(path).read_text("utf-8", errors="replace"):
-            return f"another citepanel command ({holder})"
-    return "another citepanel command"

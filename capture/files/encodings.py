@@ -12,7 +12,7 @@ from extractors.saved_files import UnreadableError, decode, unpack
 _WORD_BEYOND_ASCII = re.compile(r"(?<![a-z])[a-z]*[^\x00-\x7f][a-z\x80-\U0010ffff]*", re.I | re.A)
 
 
-def text_of(data: bytes, path: Path) -> tuple[str, str | None]:
+def file_text(data: bytes, path: Path) -> tuple[str, str | None]:
     """Return a file's text with plain line ends, and a warning if the file is not Unicode."""
     # On Windows, Excel and Notepad write the system's own code page.
     text, encoding = decode(data, locale.getencoding())
@@ -20,7 +20,7 @@ def text_of(data: bytes, path: Path) -> tuple[str, str | None]:
     return text, _encoding_warning(path, text, encoding)
 
 
-def page_warning(data: bytes, path: Path) -> str | None:
+def page_encoding_warning(data: bytes, path: Path) -> str | None:
     """Return a warning that says how a saved page was decoded, or None if it is Unicode."""
     with suppress(UnreadableError):
         markup = unpack(data)

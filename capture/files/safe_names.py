@@ -30,7 +30,7 @@ def safe_name(name: str, kind: str, example: str) -> str:
     return name
 
 
-def plain_name(name: object) -> str:
+def normalised_name(name: object) -> str:
     """Return an engine's or a rule's name in lower case, with hyphens for underscores."""
     return str(name).strip().lower().replace("_", "-")
 
@@ -41,7 +41,7 @@ def engine_named(text: str) -> Engine:
     An imported answer may be from an engine of any name. Google's two engines have several
     spellings each.
     """
-    name = plain_name("-".join(unicodedata.normalize("NFC", text).split()))
+    name = normalised_name("-".join(unicodedata.normalize("NFC", text).split()))
     try:
         return _ENGINE_SPELLINGS.get(name.replace("-", "").removeprefix("google")) or Engine(name)
     except ValueError:

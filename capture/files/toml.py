@@ -12,13 +12,13 @@ from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
 from capture.errors import InputError, InputWarning
 from capture.files.access import read_limited
-from capture.files.encodings import text_of
+from capture.files.encodings import file_text
 from extractors.api.body import without_keys
 
 MAX_BYTES = 1_000_000
 
 
-class Typed(BaseModel):
+class SettingsModel(BaseModel):
     """The base of settings that people type.
 
     A key may be in any case, and a misspelt key is refused.
@@ -39,19 +39,19 @@ class Typed(BaseModel):
         return plain
 
 
-_Model = TypeVar("_Model", bound=Typed)
+_Model = TypeVar("_Model", bound=SettingsModel)
 
 
-def read_text(path: Path, what: str) -> str:
+def read_settings_text(path: Path, what: str) -> str:
     """Return the text of a settings file, with a warning if the file is not Unicode."""
-    text, warning = text_of(read_limited(path, what, MAX_BYTES), path)
+    text, warning = file_text(read_limited(path, what, MAX_BYTES), path)
     if warning:
         warnings.warn(warning, InputWarning, stacklevel=1)
     return text.replace("\xa0", " ")
 
 
 def read_toml(path: Path, what: str) -> dict[str, Any]:
-    text = read_text(path, what)
+    text = read_settings_text(path, what)
     try:
         return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
@@ -60,7 +60,7 @@ def read_toml(path: Path, what: str) -> dict[str, Any]:
         ) from None
 
 
-def checked(model: type[_Model], values: Mapping[str, object], where: object) -> _Model:
+def validated(model: type[_Model], values: Mapping[str, object], where: object) -> _Model:
     """Validate settings against a model, or raise an `InputError` that lists every fault.
 
     `where` is the file or option that the message names as their source.
@@ -73,7 +73,7 @@ def checked(model: type[_Model], values: Mapping[str, object], where: object) ->
         raise InputError(f"In {where}: {without_keys(faults)}.") from None
 
 
-def _describe_fault(model: type[Typed], fault: dict[str, Any]) -> str:
+def _describe_fault(model: type[SettingsModel], fault: dict[str, Any]) -> str:
     key = ".".join(str(part) for part in fault["loc"] if not isinstance(part, int))
     if fault["type"] == "extra_forbidden":
         close = difflib.get_close_matches(key, model.model_fields, n=1)

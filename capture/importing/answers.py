@@ -17,8 +17,8 @@ from capture.importing import markets
 from capture.importing.columns import LISTS, NUMBERED_SITES, NUMBERED_URLS, SOURCES, Line, Table
 from capture.importing.dates import DateOrder, is_undated, times_of
 from capture.tables.headings import plain_heading
-from capture.tables.json_files import whole_letters
-from extractors.google.query import plain
+from capture.tables.json_files import without_lone_surrogates
+from extractors.google.query import plain_query
 from extractors.imported.failure_texts import failure_in, is_placeholder
 from extractors.imported.record import Noted, NotedSource, host_in, is_citable, sources_listed
 from extractors.normaliser import host_named, site_of, stated_url
@@ -170,7 +170,7 @@ class Parser:
         stated = list(filter(None, map(line.text, markets.COLUMNS))) or [""]
         noted = Noted(
             engine=engine,
-            prompt=plain(line.text("prompt")) or line.text("prompt_id") or line.text("id"),
+            prompt=plain_query(line.text("prompt")) or line.text("prompt_id") or line.text("id"),
             outcome=outcome,
             answer=text,
             sources=tuple(sources),
@@ -259,7 +259,7 @@ class Parser:
         if self._is_strict:
             return [_source({"url": e} if isinstance(e, str) else e) for e in entries if e != ""]
         return [
-            whole_letters(entry) if isinstance(entry, str) else _source(entry)
+            without_lone_surrogates(entry) if isinstance(entry, str) else _source(entry)
             for entry in entries
             if entry not in (None, "")
         ]
@@ -331,7 +331,7 @@ def _literal(text: str) -> object:
 
 def _source(entry: object) -> NotedSource:
     texts = {
-        plain_heading(str(key)): whole_letters(value).strip()
+        plain_heading(str(key)): without_lone_surrogates(value).strip()
         for key, value in (entry.items() if isinstance(entry, dict) else ())
         if isinstance(value, str)
     }

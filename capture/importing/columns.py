@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from capture.errors import InputError, listed
-from capture.tables.json_files import whole_letters
+from capture.tables.json_files import without_lone_surrogates
 
 WHAT = "answers file"
 SHAPE = '{"prompt": "...", "status": "ok", "answer": "...", "citations": ["https://..."]}'
@@ -30,7 +30,9 @@ class Line:
         value = self.cells.get(name)
         if value is None:
             return ""
-        return whole_letters(value if isinstance(value, str) else json.dumps(value)).strip()
+        return without_lone_surrogates(
+            value if isinstance(value, str) else json.dumps(value)
+        ).strip()
 
     def joined(self, name: str) -> str:
         """The cell's text, with a list of tags written as it would be in a table."""

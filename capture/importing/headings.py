@@ -24,7 +24,7 @@ from capture.importing.columns import (
 from capture.importing.dates import DateOrder, stated_time
 from capture.importing.markets import is_country_name
 from capture.tables.headings import plain_heading
-from capture.tables.reader import read_sheet, unguarded
+from capture.tables.reader import read_columns, without_formula_guard
 from extractors.imported.failure_texts import is_placeholder
 
 # What an answer cited comes before its "sources", which in an export may be all that it consulted.
@@ -114,13 +114,15 @@ def named_columns(options: Sequence[str]) -> dict[str, str]:
 
 def from_sheet(path: Path, named: Mapping[str, str]) -> Table:
     known = _HEADINGS | {name: [heading] for name, heading in named.items() if heading}
-    sheet = read_sheet(path, WHAT, {}, optional=known, remedy=REMEDY, by_heading=True)
+    sheet = read_columns(path, WHAT, {}, optional=known, remedy=REMEDY, by_heading=True)
     rows = zip(sheet.numbers, zip(*sheet.columns.values(), strict=True), strict=True)
     objects = [(number, dict(zip(sheet.columns, cells, strict=True))) for number, cells in rows]
     table = _filled(Table(path, [], sheet.headings, sheet.unit, sheet.warnings), objects, named)
     for line in table.lines:
         # A prompt stays as it is, since it must read as it does in a panel.
-        line.cells.update({n: unguarded(str(c)) for n, c in line.cells.items() if n != "prompt"})
+        line.cells.update(
+            {n: without_formula_guard(str(c)) for n, c in line.cells.items() if n != "prompt"}
+        )
     return table
 
 

@@ -33,7 +33,7 @@ from capture.study.window_lock import window_held
 from capture.window.departures import departures
 from capture.window.plan import Plan, make_plan
 from capture.window.recorder import Recorder
-from capture.window.request import Brought, Request
+from capture.window.request import ImportedAnswers, Request
 from extractors.addresses import parameter
 from extractors.outcomes import Engine
 
@@ -49,14 +49,16 @@ def plan_for(batch: Batch, items: list[Item], named: str | None) -> tuple[Plan, 
     own = [item for item in items if item.engine in chosen or not chosen]
     engines = sorted({item.engine for item in own}, key=lambda engine: engine.order)
     panel = None if request.panel else imported_panel(study, own or items, named)
-    brought = Brought(dict.fromkeys(engines, 1), panel, batch.new_profile, bool(batch.period))
-    request = replace(request, engines=(), brought=brought)
+    imported = ImportedAnswers(
+        dict.fromkeys(engines, 1), panel, batch.new_profile, bool(batch.period)
+    )
+    request = replace(request, engines=(), imported=imported)
     first = make_plan(request)
     filed = FiledAnswers(first, items)
     draws = _draws(first, filed, own, named)
     if max(draws.values(), default=0) > MAX_DRAWS:
         raise InputError(f"A prompt has more than {MAX_DRAWS:,} answers. Split them into windows.")
-    plan = make_plan(replace(request, brought=replace(brought, draws=draws)))
+    plan = make_plan(replace(request, imported=replace(imported, draws=draws)))
     # Another command may have written to the window between the two plans.
     return plan, filed if plan.sizes == first.sizes else FiledAnswers(plan, items)
 

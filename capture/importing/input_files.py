@@ -11,25 +11,24 @@ from pathlib import Path
 from capture.api.keys import without_key
 from capture.errors import InputError
 from capture.files.access import read_limited
-from capture.files.encodings import page_warning
+from capture.files.encodings import page_encoding_warning
 from capture.importing import columns, headings
 from capture.importing.answers import UNNAMED, Answer, Options, Parser
 from capture.importing.dates import stated_time, times_of
 from capture.importing.items import Found, Item, Kind, modified_at, sha256_of
 from capture.importing.markets import markets_of
-from capture.profile import host_of, is_loopback
 from capture.tables.headings import plain_heading
-from capture.tables.json_files import is_json, json_values, whole_letters
+from capture.tables.json_files import is_json, json_values, without_lone_surrogates
 from capture.tables.reader import MAX_BYTES as MAX_TABLE_BYTES
-from capture.tables.reader import is_workbook, naming, table_text
+from capture.tables.reader import errors_about, is_workbook, table_text
 from capture.vendors.errors import is_unpaid
 from capture.vendors.services import services
-from extractors.addresses import is_on_google, is_web
+from extractors.addresses import host_of, is_loopback, is_on_google, is_web
 from extractors.api.body import REMOVED, unwrapped
 from extractors.api.origins import origin_of
 from extractors.extraction import extract_or_explain, rule_for_json
-from extractors.google.proof import obstacle
-from extractors.google.query import plain, query_of
+from extractors.google.obstacles import obstacle
+from extractors.google.query import plain_query, query_of
 from extractors.google.surfaces import engine_of
 from extractors.page import is_like_json, json_page, parse_page, source_of
 from extractors.rules import DEFAULT_RULES
@@ -91,7 +90,7 @@ def response_in(value: object, path: Path, place: str, as_saved: bytes | None) -
         sha256_of(data),
         time or modified_at(path),
         rule.engine,
-        query and plain(whole_letters(query)),
+        query and plain_query(without_lone_surrogates(query)),
         prompt_id=_first(beside, _IDS if body is value else (*_IDS, "id")),
         data=data,
         is_dated=time is not None,
@@ -110,7 +109,7 @@ def _is_line_of_table(fields: dict[str, object]) -> bool:
 def _evidence(body: dict[str, object], as_saved: bytes | None) -> bytes:
     """The file's own bytes, unless they hold more than the response, or a key."""
     own = {name: inner for name, inner in body.items() if plain_heading(name) not in _OF_A_REQUEST}
-    text = whole_letters(json.dumps(own, ensure_ascii=False))
+    text = without_lone_surrogates(json.dumps(own, ensure_ascii=False))
     safe = without_key(_KEY.sub(REMOVED, text).encode(), "", is_error=bool(own.get("error")))
     return as_saved if as_saved and own == body and safe == text.encode() else safe
 
@@ -188,7 +187,7 @@ def _saved(path: Path, options: Options, warn: Warn) -> Found:
     try:
         source, _ = source_of(data := saved_bytes(path), None)
         if not is_like_json(source):
-            if warning := page_warning(data, path):
+            if warning := page_encoding_warning(data, path):
                 warn(warning)
             return Found(str(path), examine(path, data))
         values = list(json_values(source.decode()))
@@ -262,7 +261,7 @@ def _json_in(data: bytes, path: Path) -> tuple[list[tuple[int, object]] | None, 
         raise InputError(f"The {columns.WHAT} {path} is an archive. Unpack it first.")
     if is_workbook(data) or path.suffix.lower() == ".xls":
         return None, []
-    with naming(path, columns.WHAT):
+    with errors_about(path, columns.WHAT):
         text, warnings = table_text(data, path)
         if is_json(text) or (path.suffix.lower() in _JSON and not text.strip()):
             return list(json_values(text)), warnings

@@ -11,7 +11,7 @@ from hashlib import sha256
 from typing import NamedTuple
 
 from capture.errors import InputError
-from capture.files.access import write_whole
+from capture.files.access import write_atomically
 from capture.importing.columns import Line, Table
 from capture.profile import Profile, iso_countries
 from capture.study.folder import Study
@@ -153,7 +153,7 @@ def write_profile(study: Study, name: str, profile: Profile) -> None:
         remark = (
             f"# The market of imported answers. {_NO_COUNTRY} and {_NO_LANGUAGE} mean not known."
         )
-        write_whole(path, f'{remark}\ngl = "{profile.gl}"\nhl = "{profile.hl}"\n'.encode())
+        write_atomically(path, f'{remark}\ngl = "{profile.gl}"\nhl = "{profile.hl}"\n'.encode())
 
 
 def _profile_name(text: str) -> str:

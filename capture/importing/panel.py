@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from capture.importing.items import Item, Kind
 from capture.importing.prompt_lookup import Lookup, NoTrialError, stand_in
 from capture.panel.panel_file import parse_panel, read_panel
-from capture.panel.prompts import UNWORDED, Panel, Prompt, derived_id
+from capture.panel.prompts import WORDING_UNKNOWN, Panel, Prompt, derived_id
 from capture.study.folder import Study, is_example, other_saves
 from capture.study.panels import IMPORTED_PANEL
 
@@ -31,7 +31,7 @@ def imported_panel(study: Study, items: Sequence[Item], named: str | None) -> Pa
         if text.casefold() not in added:
             prompt_id = name if name and name.casefold() not in taken else derived_id(text)
             taken.add(prompt_id.casefold())
-            columns = item.columns if item.query else item.columns | dict([UNWORDED])
+            columns = item.columns if item.query else item.columns | dict([WORDING_UNKNOWN])
             added[text.casefold()] = Prompt(prompt_id, text, columns)
     if not added:
         return None

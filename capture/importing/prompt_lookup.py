@@ -8,8 +8,8 @@ from pathlib import Path
 
 from capture.importing.items import Item, Kind
 from capture.panel.prompts import Prompt
-from capture.tables.reader import unguarded
-from extractors.google.query import plain
+from capture.tables.reader import without_formula_guard
+from extractors.google.query import plain_query
 
 # JOINED: What the name of a response's file, or of its folder, says of its prompt.
 
@@ -22,7 +22,7 @@ _DRAW = re.compile(r"(?:_(?:draw|run|d)?\d{1,3}| ?\(\d{1,3}\))\Z", re.IGNORECASE
 
 
 def words_of(text: str) -> tuple[str, ...]:
-    return tuple(_WORD.findall(plain(text).casefold()))
+    return tuple(_WORD.findall(plain_query(text).casefold()))
 
 
 def is_filler(words: tuple[str, ...]) -> bool:
@@ -57,20 +57,20 @@ class Lookup:
         self._by_words: defaultdict[tuple[str, ...], dict[str, None]] = defaultdict(dict)
         self._id_words: defaultdict[tuple[str, ...], list[str]] = defaultdict(list)
         for prompt in prompts:
-            self._by_text[plain(prompt.text).casefold()][prompt.id] = plain(prompt.text)
+            self._by_text[plain_query(prompt.text).casefold()][prompt.id] = plain_query(prompt.text)
             self._by_words[words_of(prompt.text)][prompt.id] = None
             self._id_words[words_of(prompt.id)].append(prompt.id)
 
     def named(self, text: str) -> str | None:
         """By its id, or else by its wording."""
-        same = list(self._by_text.get(plain(text).casefold(), ()))
+        same = list(self._by_text.get(plain_query(text).casefold(), ()))
         return self._ids.get(text.casefold()) or (same[0] if len(same) == 1 else None)
 
     def ids_for(self, item: Item, named: str | None, *, may_assume: bool = True) -> list[str]:
         """`may_assume` lets a response answer the prompt of a panel that has only one."""
         query = item.query
         wording = (query or "").casefold()
-        same = self._by_text.get(wording) or self._by_text.get(unguarded(wording), {})
+        same = self._by_text.get(wording) or self._by_text.get(without_formula_guard(wording), {})
         if named:
             if (chosen := self.named(named)) is None or (query and chosen not in same):
                 raise NoTrialError(f'it asks "{query}", which is not the prompt {named}')

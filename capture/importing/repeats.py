@@ -9,7 +9,7 @@ from capture.importing.items import Item, Kind
 from capture.importing.prompt_lookup import NoTrialError
 from capture.importing.trial_lookup import Matcher
 from capture.study.ledger import records_of_kind
-from capture.study.records import Attempt, Facts, Trial, TrialKey
+from capture.study.records import Attempt, AttemptFields, Trial, TrialKey
 from capture.window.plan import Plan
 from extractors.imported.record import OPENING, Noted
 from extractors.outcomes import Engine
@@ -39,7 +39,7 @@ class FiledAnswers:
             for ledger in study.window_ledgers(window) if window != plan.window else ():
                 self._add(records_of_kind(ledger, Attempt) if ledger.exists() else ())
 
-    def _add(self, attempts: Iterable[Facts]) -> None:
+    def _add(self, attempts: Iterable[AttemptFields]) -> None:
         for attempt in attempts:
             if attempt.page_sha256:
                 self.trials.setdefault(attempt.page_sha256, []).append(attempt.key)
@@ -98,7 +98,7 @@ class Repeats:
     def _check_is_new_time(self, item: Item, matcher: Matcher) -> None:
         """Where a window can grow, a later export's other form of an answer would be a new draw."""
         request = self._plan.request
-        may_grow = request.brought and request.brought.may_extend and request.draws is None
+        may_grow = request.imported and request.imported.may_extend and request.draws is None
         if may_grow and item.saved_at in self._filed.by_time:
             own = matcher.prompt_for(item), item.engine, self._plan.profile_name
             if (own, item.saved_at) in self._filed.settled:

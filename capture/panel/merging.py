@@ -20,7 +20,7 @@ class MergeResult:
     """The export's prompts that the user has retired, which stay retired."""
 
 
-def merged(panel: Panel, export: Panel, export_name: str, *, retire: bool) -> MergeResult:
+def merge_export(panel: Panel, export: Panel, export_name: str, *, retire: bool) -> MergeResult:
     """Merge an export into a panel, matching prompts by their wording.
 
     In the columns that the export has, its cells replace the panel's. With `retire`, the prompts

@@ -14,7 +14,7 @@ from capture.errors import InputError, listed
 from capture.files.access import read_limited
 from capture.panel.prompts import LABEL_COLUMNS, Panel, Prompt, derived_id, wording_key
 from capture.tables.headings import ExpectedColumns, plain_heading
-from capture.tables.reader import naming, read_table
+from capture.tables.reader import errors_about, read_table
 from capture.tables.table import ERROR_VALUES, InputTable
 
 _MAX_BYTES = 50_000_000
@@ -77,7 +77,7 @@ def read_panel(path: Path, frozen_ids: Container[str] = ()) -> Panel:
 
 def parse_panel(data: bytes, path: Path, frozen_ids: Container[str] = ()) -> Panel:
     """Read a panel from the bytes of the file at `path`, as `read_panel` does."""
-    with naming(path, "panel"):
+    with errors_about(path, "panel"):
         table, warnings = read_table(data, path, _EXPECTED)
         reader = _PromptReader(table)
         prompts = reader.prompts(frozen_ids)

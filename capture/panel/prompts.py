@@ -8,7 +8,7 @@ from functools import cache
 from typing import Self
 
 LABEL_COLUMNS = ("category", "intent", "phrasing", "arm", "evidenceTag")
-UNWORDED = ("wording", "not known")
+WORDING_UNKNOWN = ("wording", "not known")
 """The heading and cell that mark a prompt whose text an import made from an id or a file's name."""
 _RESERVED_KEYS = frozenset({"id", "prompt", "retired"})
 
@@ -27,7 +27,7 @@ class Prompt:
 
     @property
     def can_be_asked(self) -> bool:
-        return UNWORDED not in self.columns.items()
+        return WORDING_UNKNOWN not in self.columns.items()
 
 
 @dataclass(frozen=True, slots=True)

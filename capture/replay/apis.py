@@ -7,7 +7,15 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from capture.replay.scenes import Answer, HangUp, NoBlock, Scene, Search, Source, Verbatim
+from capture.replay.scenes import (
+    AnswerSource,
+    HangUp,
+    NoBlock,
+    Scene,
+    Search,
+    StreamedAnswer,
+    Verbatim,
+)
 from capture.replay.server import Handler, ReplayServer
 from capture.vendors.service import Access
 from extractors.addresses import GROUNDING_HOST, GROUNDING_PATH
@@ -78,7 +86,7 @@ def as_json(body: object, status: int = 200, **headers: str) -> Verbatim:
     return Verbatim(data, status, (("Content-Type", "application/json"), *hyphenated))
 
 
-def gemini_body(answer: Answer, query: str, model: str) -> _Body:
+def gemini_body(answer: StreamedAnswer, query: str, model: str) -> _Body:
     """Return an answer as Gemini would send it. An answer with no source has made no search."""
     sources, supports, start = answer.sources, [], 0
     for claim in answer.claims:
@@ -103,7 +111,7 @@ def gemini_body(answer: Answer, query: str, model: str) -> _Body:
     return {"candidates": [candidate], "usageMetadata": usage, "modelVersion": model}
 
 
-def openai_body(answer: Answer, query: str, model: str) -> _Body:
+def openai_body(answer: StreamedAnswer, query: str, model: str) -> _Body:
     """Return an answer as OpenAI would send it.
 
     Sources behind "Show all" are consulted, but not cited.
@@ -130,10 +138,10 @@ def openai_body(answer: Answer, query: str, model: str) -> _Body:
     }
 
 
-def _redirect_path(source: Source, query: str) -> str:
+def _redirect_path(source: AnswerSource, query: str) -> str:
     token = hashlib.sha256(f"{query} {source.url}".encode()).hexdigest()[:24]
     return GROUNDING_PATH + token
 
 
-def _shown_host(source: Source) -> str:
+def _shown_host(source: AnswerSource) -> str:
     return source.host.removeprefix("www.")

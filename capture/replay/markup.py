@@ -4,7 +4,7 @@ import json
 from html import escape
 from importlib import resources
 
-from capture.replay.scenes import Answer, Claim, Search, Source
+from capture.replay.scenes import AnswerParagraph, AnswerSource, Search, StreamedAnswer
 from extractors.outcomes import Engine
 
 _STYLE = resources.files(__package__).joinpath("page.css").read_text("utf-8")
@@ -78,7 +78,7 @@ def declined_block(search: Search) -> str:
     )
 
 
-def text_chunks(answer: Answer) -> list[Chunk]:
+def text_chunks(answer: StreamedAnswer) -> list[Chunk]:
     chunks = [{_TEXT: _paragraph(index, claim)} for index, claim in enumerate(answer.claims)]
     if answer.early_cards:
         chunks[0] |= {_TURN: _FOOTER, _PANEL: _cards(answer)}
@@ -87,7 +87,7 @@ def text_chunks(answer: Answer) -> list[Chunk]:
     return chunks
 
 
-def sources_chunk(answer: Answer) -> Chunk:
+def sources_chunk(answer: StreamedAnswer) -> Chunk:
     behind_chips = "".join(
         f'<div style="display:none">{_comment([f"chip-{index}", _record(source)])}</div>'
         for index, claim in enumerate(answer.claims)
@@ -98,7 +98,7 @@ def sources_chunk(answer: Answer) -> Chunk:
     return {_TEXT: behind_chips + ("" if answer.early_footer else _FOOTER), _PANEL: _cards(answer)}
 
 
-def show_all_chunk(answer: Answer) -> Chunk:
+def show_all_chunk(answer: StreamedAnswer) -> Chunk:
     return {f"{_PANEL} ul": "".join(map(_card, answer.behind_show_all))}
 
 
@@ -112,7 +112,7 @@ def _overview(turn: str) -> str:
     )
 
 
-def _paragraph(index: int, claim: Claim) -> str:
+def _paragraph(index: int, claim: AnswerParagraph) -> str:
     text = escape(claim.text)
     if index == 0:
         text = f'<span data-subtree="aimfl">{text}</span>'
@@ -123,13 +123,13 @@ def _paragraph(index: int, claim: Claim) -> str:
     return f'<div class="claim">{text}</div>'
 
 
-def _cards(answer: Answer) -> str:
+def _cards(answer: StreamedAnswer) -> str:
     cards = "".join(map(_card, answer.inline_sources))
     show_all = '<div role="button" id="rw0ISc">Show all</div>' if answer.behind_show_all else ""
     return f"<ul>{cards}</ul>{show_all}" if answer.sources else ""
 
 
-def _card(source: Source) -> str:
+def _card(source: AnswerSource) -> str:
     title = escape(source.title)
     return (
         f'<li><div data-src-id="1"><a href="{escape(source.url)}"'
@@ -138,7 +138,7 @@ def _card(source: Source) -> str:
     )
 
 
-def _record(source: Source) -> list[object]:
+def _record(source: AnswerSource) -> list[object]:
     return [source.title, "A snippet.", None, f"https://{source.host}", ["Site"], source.url]
 
 

@@ -18,7 +18,7 @@ class Search:
 
 
 @dataclass(frozen=True, slots=True)
-class Source:
+class AnswerSource:
     url: str
     title: str
 
@@ -28,19 +28,19 @@ class Source:
 
 
 @dataclass(frozen=True, slots=True)
-class Claim:
+class AnswerParagraph:
     """A paragraph of an answer, with the sources behind its chip."""
 
     text: str
-    sources: tuple[Source, ...] = ()
+    sources: tuple[AnswerSource, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
-class Answer:
+class StreamedAnswer:
     """An answer that streams in after the page, one paragraph at a time, with its sources last."""
 
-    claims: tuple[Claim, ...]
-    behind_show_all: tuple[Source, ...] = ()
+    claims: tuple[AnswerParagraph, ...]
+    behind_show_all: tuple[AnswerSource, ...] = ()
     """The sources that are only fetched when "Show all" is pressed."""
     block_delay: float = 0
     """The seconds that pass before even the placeholder appears."""
@@ -73,11 +73,11 @@ class Answer:
         return "\n\n".join(claim.text for claim in self.claims)
 
     @property
-    def inline_sources(self) -> list[Source]:
+    def inline_sources(self) -> list[AnswerSource]:
         return list(dict.fromkeys(source for claim in self.claims for source in claim.sources))
 
     @property
-    def sources(self) -> list[Source]:
+    def sources(self) -> list[AnswerSource]:
         return [*self.inline_sources, *self.behind_show_all]
 
 
@@ -118,4 +118,4 @@ def redirect(location: str) -> Verbatim:
     return Verbatim(b"", 302, (("Location", location),))
 
 
-Scene = Answer | NoBlock | Declined | Captcha | HangUp | Verbatim
+Scene = StreamedAnswer | NoBlock | Declined | Captcha | HangUp | Verbatim

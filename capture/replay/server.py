@@ -12,7 +12,7 @@ from typing import Self, assert_never
 from urllib.parse import parse_qsl, urlsplit
 
 from capture.replay import markup, scenes
-from capture.replay.scenes import Answer, Scene, Search
+from capture.replay.scenes import Scene, Search, StreamedAnswer
 from extractors.outcomes import Engine
 
 _HEARTBEAT_SECONDS = 0.2
@@ -29,10 +29,10 @@ class ReplayServer(ThreadingHTTPServer):
     """
 
     def __init__(
-        self, direct: Callable[[Search], Scene], handler: "type[Handler] | None" = None
+        self, choose_scene: Callable[[Search], Scene], handler: "type[Handler] | None" = None
     ) -> None:
         super().__init__(("127.0.0.1", 0), handler or Handler)
-        self.direct = direct
+        self.choose_scene = choose_scene
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.searches: list[Search] = []
         self.pages: dict[str, scenes.Verbatim | scenes.HangUp] = {}
@@ -43,7 +43,7 @@ class ReplayServer(ThreadingHTTPServer):
         self.last_stream_end = 0.0
         """The time at which an answer's stream last ended, by `time.monotonic`."""
         self.closing = threading.Event()
-        self.answers: dict[int, Answer] = {}
+        self.answers: dict[int, StreamedAnswer] = {}
         self.answer_ids = itertools.count()
 
     def __enter__(self) -> Self:
@@ -91,8 +91,8 @@ class Handler(BaseHTTPRequestHandler):
 
     def _search(self, search: Search) -> None:
         self.server.searches.append(search)
-        match scene := self.server.direct(search):
-            case Answer():
+        match scene := self.server.choose_scene(search):
+            case StreamedAnswer():
                 self._send(self._page_before_stream(search, scene).encode())
             case scenes.NoBlock():
                 self._send(markup.page(search).encode())
@@ -116,7 +116,7 @@ class Handler(BaseHTTPRequestHandler):
             self._begin(scene.status, ("Connection", "close"), *scene.headers)
             self.wfile.write(scene.body)
 
-    def _page_before_stream(self, search: Search, answer: Answer) -> str:
+    def _page_before_stream(self, search: Search, answer: StreamedAnswer) -> str:
         answer_id = next(self.server.answer_ids)
         self.server.answers[answer_id] = answer
         self.server.answers.pop(answer_id - _REMEMBERED_ANSWERS, None)
@@ -137,7 +137,7 @@ class Handler(BaseHTTPRequestHandler):
         }
         return markup.page(search, "" if answer.block_delay else block, playback, answer.backdrop)
 
-    def _stream(self, answer: Answer, part: str) -> None:
+    def _stream(self, answer: StreamedAnswer, part: str) -> None:
         chunks = list(enumerate([*markup.text_chunks(answer), markup.sources_chunk(answer)]))
         if part == "show-all":
             chunks = [(len(chunks), markup.show_all_chunk(answer))]

@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from capture.errors import InputError
-from capture.files.access import home_folder, patiently, write_whole
+from capture.files.access import home_folder, retry_while_busy, write_atomically
 from capture.rules.builtin import builtin_rules
 from capture.rules.rule_files import RuleFile, load_rule
 from extractors.finding import Rule, Stamp
@@ -21,7 +21,7 @@ def remember(rule: Rule) -> None:
     if isinstance(rule.read, RuleFile):
         with suppress(OSError):  # Without the copy, the user names the file again.
             if not _is_intact(path := _own_path(str(rule.sha256))):
-                write_whole(path, rule.read.source)
+                write_atomically(path, rule.read.source)
 
 
 def runnable(stamp: Stamp) -> Rule | None:
@@ -40,7 +40,10 @@ def _own_path(sha256: str) -> Path:
 
 
 def _is_intact(path: Path) -> bool:
-    return path.is_file() and hashlib.sha256(patiently(path.read_bytes)).hexdigest() == path.stem
+    return (
+        path.is_file()
+        and hashlib.sha256(retry_while_busy(path.read_bytes)).hexdigest() == path.stem
+    )
 
 
 def _loaded(path: Path) -> Rule | None:

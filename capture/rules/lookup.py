@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from capture.errors import InputError
-from capture.files.safe_names import plain_name
+from capture.files.safe_names import normalised_name
 from capture.rules.builtin import builtin_rules
 from capture.rules.kept import own_rules
 from capture.rules.rule_files import load_rule
@@ -17,14 +17,14 @@ _PATH = re.compile(r"[/\\]|\.py(\.txt)?$", re.IGNORECASE)
 
 
 def named_rule(text: str) -> Rule:
-    if rule := builtin_rules().get(plain_name(text)):
+    if rule := builtin_rules().get(normalised_name(text)):
         return rule
     if _PATH.search(text.strip()):
         return load_rule(Path(text.strip()).expanduser())
-    name, _, start = plain_name(text).partition("@")
+    name, _, start = normalised_name(text).partition("@")
     own = list(own_rules())
     # Never by the bare name: that would run an old copy of a file that has been edited since.
-    same = [rule for rule in own if plain_name(rule.name) == name]
+    same = [rule for rule in own if normalised_name(rule.name) == name]
     matching = [rule for rule in same if start and str(rule.sha256).startswith(start)]
     if len(matching) == 1:
         return matching[0]
@@ -51,7 +51,7 @@ def rules_by_engine(texts: Iterable[str]) -> dict[Engine, Rule]:
 
 def builtin_rule(name: str) -> Rule:
     """A rule that comes with citepanel, for a user's own to fall back on."""
-    if rule := builtin_rules().get(plain_name(name)):
+    if rule := builtin_rules().get(normalised_name(name)):
         return rule
     raise InputError(
         f"There is no built-in rule called {name}. Choose from {', '.join(builtin_rules())}."
@@ -60,7 +60,7 @@ def builtin_rule(name: str) -> Rule:
 
 def named_engine(text: str, among: Sequence[Engine] = ()) -> Engine:
     """One of these, or else of all that can be asked."""
-    if (name := plain_name(text)) not in (among := among or askable()):
+    if (name := normalised_name(text)) not in (among := among or askable()):
         fault = f"{name} has no pages" if name in askable() else f"There is no engine called {text}"
         raise InputError(f"{fault}. Choose from {', '.join(among)}.")
     return Engine(name)

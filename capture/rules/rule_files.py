@@ -15,13 +15,13 @@ from pydantic import TypeAdapter, ValidationError
 
 from capture.errors import InputError
 from capture.files.access import read_limited
-from capture.files.encodings import text_of
-from capture.files.safe_names import plain_name
+from capture.files.encodings import file_text
+from capture.files.safe_names import normalised_name
 from capture.rules.builtin import builtin_rules, default_rule
 from capture.vendors.services import askable
 from extractors.addresses import is_source
 from extractors.finding import Finding, Rule
-from extractors.google.proof import obstacle
+from extractors.google.obstacles import obstacle
 from extractors.outcomes import Engine, Outcome, Status
 from extractors.page import Page
 
@@ -125,7 +125,7 @@ def _defined_in(file: RuleFile) -> Rule:
     module = ModuleType(f"citepanel_rule_{hashlib.sha256(file.source).hexdigest()}")
     module.__file__ = str(file.path)
     sys.modules[module.__name__] = module  # Dataclasses look for their module there.
-    text, _ = text_of(file.source, file.path)
+    text, _ = file_text(file.source, file.path)
     with _contained(file.path):
         exec(compile(text, module.__file__, "exec", dont_inherit=True), vars(module))
     rule = getattr(module, "RULE", None)
@@ -133,7 +133,7 @@ def _defined_in(file: RuleFile) -> Rule:
         raise RuleError(f"it defines no rule. End it with a line such as {_EXAMPLE}")
     if not (isinstance(rule.name, str) and _NAME.fullmatch(rule.name)) or rule.name.endswith(".py"):
         raise RuleError(f"name the rule with up to 40 letters, digits or hyphens: {_EXAMPLE}")
-    if plain_name(rule.name) in builtin_rules():
+    if normalised_name(rule.name) in builtin_rules():
         raise RuleError(f"{rule.name} is the name of a built-in rule. Give yours another")
     if rule.engine not in askable():
         raise RuleError(f"its engine is {rule.engine!r}. Choose from {', '.join(askable())}")

@@ -6,7 +6,7 @@ from typing import Self
 
 from pydantic import Field, field_validator, model_validator
 
-from capture.files.toml import Typed
+from capture.files.toml import SettingsModel
 
 _PLURALS = {"alias": "aliases", "domain": "domains"}
 _ADDRESS = re.compile(r"(?:([a-z][a-z0-9+.-]*)://|//)?([^/?#\\]*)(.*)", re.DOTALL)
@@ -17,7 +17,7 @@ _KEPT_BY_BROWSERS = re.compile("[\u00df\u03c2]")
 _EXAMPLE = "such as example.com"
 
 
-class Brand(Typed):
+class Brand(SettingsModel):
     name: str = Field("", description="The name that answers use, and that reports show.")
     aliases: list[str] = Field(
         default_factory=list, description="Other names and spellings that count as a mention."

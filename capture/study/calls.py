@@ -6,7 +6,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from capture.files.access import patiently
+from capture.files.access import retry_while_busy
 from capture.study.folder import Study
 from capture.study.ledger import header_of, record_of
 from capture.study.records import Reading, Record
@@ -66,7 +66,7 @@ class Calls:
         return self._latest[engine][1:] if engine in self._latest else None
 
     def _read_from(self, path: Path, offset: int) -> int:
-        with patiently(lambda: path.open("rb")) as file:
+        with retry_while_busy(lambda: path.open("rb")) as file:
             file.seek(offset)
             for line in file:
                 if not line.endswith(b"\n"):

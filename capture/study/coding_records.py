@@ -2,12 +2,12 @@
 
 from typing import Literal
 
-from capture.study.fields import Fields, Moment
+from capture.study.fields import FrozenModel, Moment
 
 CodeField = Literal["source_type", "country", "page_type", "sponsored"]
 
 
-class Entry(Fields):
+class Entry(FrozenModel):
     """One code of a site, or of one of its pages."""
 
     site: str
@@ -40,7 +40,7 @@ class Decision(Entry):
     coder: str | None = None
 
 
-class DrawnRow(Fields):
+class DrawnRow(FrozenModel):
     """One citation in a reliability sample."""
 
     window: str
@@ -62,7 +62,7 @@ class GivenCode(Entry):
     decided: bool
 
 
-class Round(Fields):
+class Round(FrozenModel):
     """A reliability sample, with the first codes as they stood when it was drawn."""
 
     kind: Literal["round"] = "round"
@@ -76,7 +76,7 @@ class Round(Fields):
     first: list[GivenCode]
 
 
-class SecondReading(Fields):
+class SecondReading(FrozenModel):
     """The second reader's codes for a reliability sample."""
 
     kind: Literal["second-reading"] = "second-reading"

@@ -6,7 +6,7 @@ import zlib
 from dataclasses import dataclass
 from pathlib import Path
 
-from capture.files.access import patiently, write_whole
+from capture.files.access import retry_while_busy, write_atomically
 from capture.study.records import DocumentType, PageType
 
 MEGABYTE = 1_000_000
@@ -36,20 +36,20 @@ class Evidence:
     def store_page(self, page: bytes, page_type: PageType | DocumentType = "html") -> str:
         sha256 = hashlib.sha256(page).hexdigest()
         if contents(path := self.page_path(sha256, page_type)) is None:
-            write_whole(path, gzip.compress(page, _COMPRESSION, mtime=0))
+            write_atomically(path, gzip.compress(page, _COMPRESSION, mtime=0))
         return sha256
 
     def store_screenshot(self, jpeg: bytes) -> str:
         sha256 = hashlib.sha256(jpeg).hexdigest()
         if contents(path := self.screenshot_path(sha256)) is None:
-            write_whole(path, jpeg)
+            write_atomically(path, jpeg)
         return sha256
 
 
 def contents(path: Path) -> bytes | None:
     """Returns what was stored, or None if the file is missing or has lost the hash in its name."""
     try:
-        data = patiently(path.read_bytes)
+        data = retry_while_busy(path.read_bytes)
         data = gzip.decompress(data) if path.suffix == ".gz" else data
     except (FileNotFoundError, gzip.BadGzipFile, EOFError, zlib.error):
         return None

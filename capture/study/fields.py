@@ -10,5 +10,5 @@ Moment = Annotated[
 ]
 
 
-class Fields(BaseModel):
+class FrozenModel(BaseModel):
     model_config = ConfigDict(frozen=True)

@@ -7,7 +7,7 @@ from importlib import resources
 from pathlib import Path
 
 from capture.errors import InputError
-from capture.files.access import write_whole
+from capture.files.access import write_atomically
 from capture.profile import Profile, load_profile
 from capture.study.evidence import Evidence
 from capture.study.ledger import header_of, ledgers_in
@@ -159,7 +159,7 @@ def create_study(folder: Path, profile: str | None = None, protocol: str | None 
         panel = others[0]
     write_settings(study.settings_path, choices | {"panel": panel.name})
     if not panel.exists():
-        write_whole(panel, _example())
+        write_atomically(panel, _example())
     return study
 
 

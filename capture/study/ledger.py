@@ -20,13 +20,13 @@ from typing import Annotated, TypeVar
 from pydantic import BaseModel, Field, JsonValue, TypeAdapter
 
 from capture.errors import InputError
-from capture.files.access import patiently, write_whole
+from capture.files.access import retry_while_busy, write_atomically
 from capture.study.records import FORMAT_VERSION, Header, LogHeader, Record, now
 from capture.study.seals import RECEIPT, lines_promised, sealed, unsealed, write_receipt
 from capture.version import VERSION
-from extractors.addresses import SIGNS, without_identity
+from extractors.addresses import IDENTITY_HINTS, without_identity
 
-_SIGNS = [sign.encode() for sign in SIGNS]
+_SIGNS = [sign.encode() for sign in IDENTITY_HINTS]
 _VERBATIM = frozenset({"prompt_id", "prompt", "columns", "profile_values", "claim", "passage"})
 """The fields that are compared with the panel, a profile or a page, and so must not change."""
 _RECORD: TypeAdapter[Record] = TypeAdapter(Annotated[Record, Field(discriminator="kind")])
@@ -49,8 +49,8 @@ class Ledger:
         opened = first.created_at.astimezone(UTC)
         self.path = folder / f"{opened:%Y%m%dT%H%M%SZ}-{secrets.token_hex(4)}.jsonl"
         self._seal, self._lines = b"", 1 + len(records)
-        write_whole(self.path, self._sealed([line_of(record) for record in (first, *records)]))
-        self._file = patiently(lambda: self.path.open("ab", buffering=0))
+        write_atomically(self.path, self._sealed([line_of(record) for record in (first, *records)]))
+        self._file = retry_while_busy(lambda: self.path.open("ab", buffering=0))
 
     def append(self, record: Record) -> None:
         self.append_lines([line_of(record)])
@@ -120,7 +120,7 @@ def _anonymised_value(value: JsonValue, verbatim: frozenset[str]) -> JsonValue:
     return value
 
 
-class Harm(StrEnum):
+class FlawKind(StrEnum):
     """What can be wrong with a ledger, worded to end a sentence."""
 
     TORN = "is unfinished, as a crash leaves it, and is passed over"
@@ -134,7 +134,7 @@ class Harm(StrEnum):
 class Flaw:
     """Something that is wrong with a ledger, or with one line of it."""
 
-    harm: Harm
+    harm: FlawKind
     path: Path
     line: int | None = None
 
@@ -144,7 +144,7 @@ class Flaw:
 
 
 def _refuse_damage(flaw: Flaw) -> None:
-    if flaw.harm is Harm.DAMAGED:
+    if flaw.harm is FlawKind.DAMAGED:
         raise InputError(
             f"{flaw}, and figures made without it could be wrong. "
             "Restore the file from a copy of the study. With no copy, delete that line: "
@@ -152,7 +152,7 @@ def _refuse_damage(flaw: Flaw) -> None:
         )
 
 
-class Doubts:
+class LedgerFlaws:
     """Refuses damage, and keeps the first other flaw of each ledger to warn of."""
 
     def __init__(self) -> None:
@@ -160,7 +160,7 @@ class Doubts:
 
     def __call__(self, flaw: Flaw) -> None:
         _refuse_damage(flaw)
-        if flaw.harm is not Harm.TORN:
+        if flaw.harm is not FlawKind.TORN:
             self.flaws.setdefault(flaw.path, flaw)
 
     def warnings(self) -> list[str]:
@@ -189,7 +189,7 @@ def read_ledger(
 ) -> Iterator[Record]:
     """Yields every record of a ledger, and reports each flaw to `found`."""
     if not path.exists():
-        found(Flaw(Harm.MISSING, path))
+        found(Flaw(FlawKind.MISSING, path))
         return
     promised, number, is_intact, seal = lines_promised(path), 0, True, b""
     with _opened(path) as file:
@@ -205,13 +205,13 @@ def read_ledger(
             except ValueError:
                 # A torn line is a write that never finished, so nothing was relying on it.
                 is_torn = not line.endswith(b"\n") or (number > promised and not file.peek(1))
-                found(Flaw(Harm.TORN if is_torn else Harm.DAMAGED, path, number))
+                found(Flaw(FlawKind.TORN if is_torn else FlawKind.DAMAGED, path, number))
                 continue
             if not is_intact:
-                found(Flaw(Harm.EDITED, path, number))
+                found(Flaw(FlawKind.EDITED, path, number))
             yield record
     if number < promised:
-        found(Flaw(Harm.SHORTENED, path, number + 1))
+        found(Flaw(FlawKind.SHORTENED, path, number + 1))
 
 
 def records_in(folder: Path, found: Callable[[Flaw], None] = _refuse_damage) -> Iterator[Record]:
@@ -231,7 +231,7 @@ def records_of_kind(path: Path, kind: type[R]) -> Iterator[R]:
 
 
 def _opened(path: Path) -> BufferedReader:
-    return BufferedReader(patiently(lambda: path.open("rb", buffering=0)), _BUFFER)
+    return BufferedReader(retry_while_busy(lambda: path.open("rb", buffering=0)), _BUFFER)
 
 
 def _ignore(_: Flaw) -> None:

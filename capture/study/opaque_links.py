@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
-from capture.profile import GOOGLE, is_loopback
+from capture.profile import GOOGLE
 from capture.study.records import LinkEnding, Resolution, now
 from capture.study.rows import WindowRows, unresolved_links
 from capture.study.settings import Settings
-from extractors.addresses import GROUNDING_HOST, is_grounding_redirect, split, token_of
+from extractors.addresses import GROUNDING_HOST, is_grounding_redirect, is_loopback, split, token_of
 from extractors.outcomes import Status
 
 OLD_ENOUGH = 45

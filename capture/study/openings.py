@@ -4,18 +4,18 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
-from capture.study.records import Header, Part, TrialKey
+from capture.study.records import EngineShare, Header, TrialKey
 from capture.study.settings import Settings
 from extractors.outcomes import Engine
 
 
 @dataclass(frozen=True, slots=True)
-class Listed:
+class TrialList:
     """The list of trials of one profile on one engine in a window."""
 
     window: str
     profile: str
-    part: Part
+    part: EngineShare
     panel_sha256: str
 
     def __len__(self) -> int:
@@ -37,7 +37,7 @@ class Opening:
     deadline: datetime
     """The end of the hours that the window opened with. A later trial is late on any machine."""
     panel_sha256: str
-    lists: dict[tuple[str, Engine], Listed] = field(default_factory=dict)
+    lists: dict[tuple[str, Engine], TrialList] = field(default_factory=dict)
 
     def closes_at(self, settings: Settings) -> datetime:
         """Returns when the window closes. The settings may shorten its time, but not add to it."""
@@ -46,7 +46,7 @@ class Opening:
     def profiles(self) -> list[str]:
         return list(dict.fromkeys(name for name, _ in self.lists))
 
-    def of_profile(self, profile: str) -> dict[Engine, Listed]:
+    def of_profile(self, profile: str) -> dict[Engine, TrialList]:
         return {engine: listed for (name, engine), listed in self.lists.items() if name == profile}
 
 
@@ -65,7 +65,7 @@ def openings(headers: Iterable[Header]) -> dict[str, Opening]:
     return found
 
 
-def lists_of(header: Header) -> list[Listed]:
+def lists_of(header: Header) -> list[TrialList]:
     return [
-        Listed(header.window, header.profile, part, header.panel_sha256) for part in header.opens
+        TrialList(header.window, header.profile, part, header.panel_sha256) for part in header.opens
     ]

@@ -9,7 +9,7 @@ from pathlib import Path
 from unicodedata import normalize
 
 from capture.errors import InputError, first_lines
-from capture.files.access import patiently, write_whole
+from capture.files.access import retry_while_busy, write_atomically
 from capture.panel.panel_file import read_panel
 from capture.panel.prompts import Panel, Prompt, derived_id, same_text
 from capture.study.folder import Study, is_example, other_saves
@@ -47,7 +47,7 @@ def read_panels(
     made: Panel | None = None,
 ) -> Panels:
     """Reads the named panel, or else the study's own. An import may have `made` one instead."""
-    frozen = {sha256: thaw(study, sha256) for sha256 in _used_hashes(headers)}
+    frozen = {sha256: read_frozen_panel(study, sha256) for sha256 in _used_hashes(headers)}
     if made:
         _check_only_adds(made, frozen.values())
         sha256, path = made.sha256(), study.folder / IMPORTED_PANEL
@@ -107,13 +107,13 @@ def frozen_path(study: Study, sha256: str) -> Path:
 
 def freeze(study: Study, panel: Panel, sha256: str) -> None:
     if not (path := frozen_path(study, sha256)).exists():
-        write_whole(path, panel.to_json())
+        write_atomically(path, panel.to_json())
 
 
-def thaw(study: Study, sha256: str) -> Panel:
+def read_frozen_panel(study: Study, sha256: str) -> Panel:
     path = frozen_path(study, sha256)
     try:
-        panel = Panel.from_json(patiently(path.read_bytes))
+        panel = Panel.from_json(retry_while_busy(path.read_bytes))
         fault = None if panel.sha256() == sha256 else "was edited"
     except FileNotFoundError:
         fault = "is missing"
@@ -172,7 +172,7 @@ def _check_only_adds(panel: Panel, used: Iterable[Panel]) -> None:
         )
 
 
-def recoded(old: Panel, new: Panel) -> Iterator[str]:
+def changed_cells(old: Panel, new: Panel) -> Iterator[str]:
     """Describes each changed cell of the other columns, which may move a prompt between groups."""
     columns = {prompt.id: prompt.columns for prompt in new.prompts}
     for prompt in old.prompts:

@@ -8,7 +8,7 @@ from typing import Literal, Self
 from pydantic import Field, JsonValue
 
 from capture.study.coding_records import CodingRecord
-from capture.study.fields import Fields, Moment
+from capture.study.fields import FrozenModel, Moment
 from capture.study.verdict_records import VerdictRecord
 from extractors.extraction import Extraction
 from extractors.finding import FIRST_REVISION, Rule, Stamp
@@ -52,7 +52,7 @@ class Ending(StrEnum):
     FAILED = "failed"
 
 
-class Trial(Fields):
+class Trial(FrozenModel):
     """One try at a trial, as it is planned."""
 
     window: str = Field(description="The round of collection")
@@ -89,7 +89,7 @@ class Start(Trial):
     )
 
 
-class Load(Fields):
+class Load(FrozenModel):
     """What a lane knows of one load, without reading the evidence."""
 
     ending: Ending = Field(
@@ -134,7 +134,7 @@ class Load(Fields):
     )
 
 
-class Facts(Load, Start):
+class AttemptFields(Load, Start):
     """Everything that is known of an attempt without reading its evidence."""
 
     finished_at: Moment = Field(description="When the evidence was on disk")
@@ -149,7 +149,7 @@ class Facts(Load, Start):
     columns: dict[str, str] = Field(description="The panel's other columns for this prompt")
 
 
-class Part(Fields):
+class EngineShare(FrozenModel):
     """One engine's share of a window's trials: each of these prompts, `draws` times."""
 
     engine: Engine
@@ -157,7 +157,7 @@ class Part(Fields):
     prompt_ids: list[str]
 
 
-class ApiUse(Fields):
+class ApiUse(FrozenModel):
     """The conditions of a run's calls to one API."""
 
     model: str
@@ -166,7 +166,7 @@ class ApiUse(Fields):
     follows_links: bool = False
 
 
-class Heading(Fields):
+class HeaderFields(FrozenModel):
     """The fields that the first line of every ledger has."""
 
     format: int = FORMAT_VERSION
@@ -174,7 +174,7 @@ class Heading(Fields):
     created_at: Moment
 
 
-class Header(Heading):
+class Header(HeaderFields):
     """The first line of a window's ledger."""
 
     kind: Literal["header"] = "header"
@@ -197,7 +197,7 @@ class Header(Heading):
     window_hours: float = WINDOW_HOURS
     dated: Moment | None = None
     """When the window counts as opened, if its pages were saved before they were imported."""
-    opens: list[Part] = Field(default_factory=list)
+    opens: list[EngineShare] = Field(default_factory=list)
     """The trials that this writer adds to the window, for its profile."""
     extends: bool = False
     """Whether `opens` replaces shorter lists, since a later export had more of the same week."""
@@ -227,7 +227,7 @@ class Header(Heading):
         return self.model_copy(update=named)
 
 
-class LogHeader(Heading):
+class LogHeader(HeaderFields):
     """The first line of a ledger that belongs to no one window."""
 
     kind: Literal["log"] = "log"
@@ -239,7 +239,7 @@ class Started(Start):
     kind: Literal["started"] = "started"
 
 
-class Attempt(Facts):
+class Attempt(AttemptFields):
     """The record of one try at a trial, written once its evidence is safely on disk."""
 
     kind: Literal["attempt"] = "attempt"
@@ -263,7 +263,7 @@ class LinkEnding(StrEnum):
     FAILED = "failed"
 
 
-class Resolution(Fields):
+class Resolution(FrozenModel):
     """Where a redirect led. It is keyed by `raw_url`, so that it outlives re-extraction."""
 
     kind: Literal["resolution"] = "resolution"
@@ -289,7 +289,7 @@ class PageEnding(StrEnum):
     FAILED = "failed"
 
 
-class Fetch(Fields):
+class Fetch(FrozenModel):
     """One request for a cited page, or for a page about its publisher."""
 
     kind: Literal["fetch"] = "fetch"
@@ -310,7 +310,7 @@ class Fetch(Fields):
     """Whether the page is the user's own copy, so that nothing was requested."""
 
 
-class Selection(Fields):
+class Selection(FrozenModel):
     """Which rule's readings count for an engine in a window."""
 
     kind: Literal["selection"] = "selection"
@@ -343,7 +343,7 @@ Topic = Literal[
 ]
 
 
-class Deviation(Fields):
+class Deviation(FrozenModel):
     """A departure from the protocol, or the user's own note."""
 
     kind: Literal["deviation"] = "deviation"

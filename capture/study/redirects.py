@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from datetime import datetime
 
 from capture.study.folder import Study
-from capture.study.ledger import Doubts, records_in
+from capture.study.ledger import LedgerFlaws, records_in
 from capture.study.records import Resolution
 from extractors.normaliser import clean_url
 
@@ -14,7 +14,7 @@ def read_resolutions(study: Study) -> list[Resolution]:
     return [record for record in records if isinstance(record, Resolution)]
 
 
-def read_destinations(study: Study, flaws: Doubts) -> dict[str, str]:
+def read_destinations(study: Study, flaws: LedgerFlaws) -> dict[str, str]:
     records = records_in(study.resolutions, flaws)
     return destinations(record for record in records if isinstance(record, Resolution))
 

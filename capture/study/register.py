@@ -12,7 +12,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from capture.files.access import patiently, write_whole
+from capture.files.access import retry_while_busy, write_atomically
 from capture.study.folder import Study, window_of_folder
 from capture.study.ledger import header_of, ledgers_in
 from capture.study.seals import RECEIPT, lines_promised
@@ -27,7 +27,7 @@ _BLOCK = 2**22
 
 def register(study: Study, window: str, ledger: Path) -> None:
     entry = json.dumps({"window": window}, ensure_ascii=False)
-    write_whole(_entry(study, ledger), f"{entry}\n".encode())
+    write_atomically(_entry(study, ledger), f"{entry}\n".encode())
 
 
 def _entry(study: Study, ledger: Path) -> Path:
@@ -45,7 +45,7 @@ class Losses:
     removed: Sequence[str] = ()
     """The windows whose loss the user has said was meant. They are not among `windows`."""
 
-    def doubts(self) -> list[str]:
+    def objections(self) -> list[str]:
         setting = json.dumps([*self.removed, *(self.windows or ["NAME"])], ensure_ascii=False)
         if self.windows:
             loss = f"A ledger is missing from {' and from '.join(self.windows)}"
@@ -85,7 +85,7 @@ def _registered(study: Study, found: set[str]) -> Iterator[str]:
         # A sync service adds words to the name of its copy of an entry.
         if path.stem not in found and not any(map(path.stem.startswith, found)):
             with suppress(ValueError, KeyError, TypeError):
-                yield str(json.loads(patiently(path.read_bytes))["window"])
+                yield str(json.loads(retry_while_busy(path.read_bytes))["window"])
 
 
 def _empty_folders(study: Study) -> Iterator[str]:
@@ -132,6 +132,6 @@ def _spare_pages(study: Study, pages: set[str], ledgers: list[Path]) -> int:
 
 def _blocks(path: Path) -> Iterator[bytes]:
     """Yields a file's whole lines, many at a time."""
-    with suppress(FileNotFoundError), patiently(lambda: path.open("rb")) as file:
+    with suppress(FileNotFoundError), retry_while_busy(lambda: path.open("rb")) as file:
         while block := file.read(_BLOCK):
             yield block + file.readline()

@@ -28,12 +28,12 @@ from capture.study.counting import (
 )
 from capture.study.evidence import Evidence
 from capture.study.folder import Study, open_study, window_of_folder
-from capture.study.ledger import Doubts, header_of, read_ledger
+from capture.study.ledger import LedgerFlaws, header_of, read_ledger
 from capture.study.openings import Opening, openings
 from capture.study.records import (
     Attempt,
+    AttemptFields,
     Ending,
-    Facts,
     Header,
     Reading,
     Record,
@@ -43,7 +43,7 @@ from capture.study.records import (
     TrialKey,
 )
 from capture.study.redirects import read_destinations
-from capture.study.rule_comparison import ReadBy, rule_doubts
+from capture.study.rule_comparison import ReadBy, rule_change_warnings
 from capture.study.timeline import Timeline, read_timeline
 from capture.vendors.errors import is_unpaid
 from extractors.citations import Citation, Place, merged
@@ -62,7 +62,7 @@ _OUTCOME_OF_ENDING = {
 }
 
 
-class Row(Extraction, Facts):
+class Row(Extraction, AttemptFields):
     """An attempt joined to its selected reading."""
 
     status: Status = Field(
@@ -71,7 +71,7 @@ class Row(Extraction, Facts):
     counted: bool = Field(description="Whether this is the attempt that counts for its trial")
 
     @property
-    def is_short(self) -> bool:
+    def has_mismatch(self) -> bool:
         """Whether the row is in the figures although it has a mismatch."""
         return self.mismatch is not None and self.status is not Status.ERROR
 
@@ -81,7 +81,7 @@ class Row(Extraction, Facts):
         if self.outcome is Outcome.INCOMPLETE and self.page_type == "json":
             return False  # The response itself says that it is incomplete.
         made_nothing = self.outcome in (Outcome.UNRECOGNISED, Outcome.INCOMPLETE)
-        return self.is_short or (made_nothing and self.ending is Ending.FINISHED)
+        return self.has_mismatch or (made_nothing and self.ending is Ending.FINISHED)
 
 
 _BLANK_ROW = Row.model_construct(**cast("dict[str, Any]", dict.fromkeys(Row.model_fields)))
@@ -200,7 +200,7 @@ class WindowRows:
     outcomes_as_read: dict[str, Outcome]
     """The outcome of each attempt's selected reading, whatever its ending, by attempt id."""
     evidence: Evidence
-    flaws: Doubts
+    flaws: LedgerFlaws
 
     @cached_property
     def trials(self) -> dict[TrialKey, list[Row]]:
@@ -255,7 +255,7 @@ class WindowRows:
         return is_unpaid(row.engine, body, row.http_status, row.ending_reason)
 
 
-def join_window(records: WindowRecords, evidence: Evidence, flaws: Doubts) -> WindowRows:
+def join_window(records: WindowRecords, evidence: Evidence, flaws: LedgerFlaws) -> WindowRows:
     """Joins a window's records. Redirects are left as the pages have them."""
     opened = openings(records.headers)
     attempts = sorted(records.attempts.values(), key=lambda attempt: attempt.started_at)
@@ -291,7 +291,7 @@ def _by_trial(rows: list[Row]) -> dict[TrialKey, list[Row]]:
     return trials
 
 
-def read_records(paths: Iterable[Path], flaws: Doubts, *, check_seals: bool) -> WindowRecords:
+def read_records(paths: Iterable[Path], flaws: LedgerFlaws, *, check_seals: bool) -> WindowRecords:
     records = WindowRecords()
     with _collection_paused():
         for path in paths:
@@ -301,11 +301,11 @@ def read_records(paths: Iterable[Path], flaws: Doubts, *, check_seals: bool) -> 
 
 def read_window(study: Study, window: str) -> WindowRows:
     """Reads how far a window has come. No seal is checked, and no redirect is replaced."""
-    return _joined(study, study.window_ledgers(window), Doubts(), check_seals=False)
+    return _joined(study, study.window_ledgers(window), LedgerFlaws(), check_seals=False)
 
 
 def read_windows(
-    study: Study, windows: Iterable[str], flaws: Doubts, timeline: Timeline
+    study: Study, windows: Iterable[str], flaws: LedgerFlaws, timeline: Timeline
 ) -> Iterator[WindowRows]:
     """Yields the rows that figures are made from, a window at a time, the earliest first.
 
@@ -326,7 +326,9 @@ def ledgers_by_window(paths: Iterable[Path]) -> dict[str, list[Path]]:
     return ledgers
 
 
-def _joined(study: Study, paths: list[Path], flaws: Doubts, *, check_seals: bool) -> WindowRows:
+def _joined(
+    study: Study, paths: list[Path], flaws: LedgerFlaws, *, check_seals: bool
+) -> WindowRows:
     with _collection_paused():
         records = read_records(paths, flaws, check_seals=check_seals)
         return join_window(records, study.evidence, flaws)
@@ -349,7 +351,7 @@ def _collection_paused() -> Iterator[None]:
         gc.enable()
 
 
-def window_rows(study: Study, windows: list[str], flaws: Doubts) -> list[Row]:
+def window_rows(study: Study, windows: list[str], flaws: LedgerFlaws) -> list[Row]:
     """Lists the row of every attempt in these windows."""
     joined = read_windows(study, windows, flaws, Timeline())
     return [row for window in joined for row in window.rows]
@@ -383,7 +385,7 @@ def iter_rows(
     Warnings about the ledgers and the rules go to `warn` after the last row.
     """
     opened = open_study(Path(study))
-    flaws, timeline = Doubts(), read_timeline(opened)
+    flaws, timeline = LedgerFlaws(), read_timeline(opened)
     for warning in timeline.warnings:
         warn(warning)
     read_by: dict[ReadBy, None] = {}
@@ -392,11 +394,11 @@ def iter_rows(
         for row in joined.rows:
             if row.counted:
                 read_by[row.window, row.engine, row.stamp] = None
-                trials, mismatches = trials + 1, mismatches + row.is_short
+                trials, mismatches = trials + 1, mismatches + row.has_mismatch
             if row.counted or all_attempts:
                 yield row
         del joined  # Otherwise it would be held while the next window is read.
-    for warning in [*flaws.warnings(), *rule_doubts(read_by)]:
+    for warning in [*flaws.warnings(), *rule_change_warnings(read_by)]:
         warn(warning)
     if mismatches:
         warn(

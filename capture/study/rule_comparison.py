@@ -24,7 +24,7 @@ def rule_headers(headers: Iterable[Header]) -> dict[tuple[str, Engine], Header]:
     return {(header.window, engine): header for header in in_order for engine in header.rules}
 
 
-def rule_doubts(readings: Iterable[ReadBy]) -> list[str]:
+def rule_change_warnings(readings: Iterable[ReadBy]) -> list[str]:
     """Returns every warning about the rules behind these rows."""
     distinct = list(dict.fromkeys(readings))
     return unlike_rules(distinct) + other_revisions(distinct)

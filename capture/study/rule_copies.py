@@ -3,7 +3,7 @@
 They are for the record, and are never run unless the user names them.
 """
 
-from capture.files.access import write_whole
+from capture.files.access import write_atomically
 from capture.rules.kept import remember
 from capture.rules.rule_files import RuleFile
 from capture.study.evidence import contents
@@ -15,7 +15,7 @@ def keep_rule(rule: Rule, study: Study) -> None:
     """Copies a user's rule file into the study, and into the user's own folder."""
     if isinstance(rule.read, RuleFile):
         if contents(path := study.rule_path(str(rule.sha256))) is None:
-            write_whole(path, rule.read.source)
+            write_atomically(path, rule.read.source)
         remember(rule)
 
 

@@ -7,7 +7,7 @@ import hashlib
 import json
 from pathlib import Path
 
-from capture.files.access import write_whole
+from capture.files.access import write_atomically
 
 RECEIPT = ".receipt"
 _DIGITS = 16
@@ -34,7 +34,7 @@ def write_receipt(ledger: Path, lines: int) -> None:
 
     The receipt is written once, on closing, so that no copy made in mid-run can replace it.
     """
-    write_whole(ledger.with_suffix(RECEIPT), json.dumps({"lines": lines}).encode() + b"\n")
+    write_atomically(ledger.with_suffix(RECEIPT), json.dumps({"lines": lines}).encode() + b"\n")
 
 
 def lines_promised(ledger: Path) -> int:

@@ -11,9 +11,9 @@ from pathlib import Path
 from pydantic import Field, ValidationInfo, field_validator
 
 from capture.errors import InputError
-from capture.files.access import write_whole
-from capture.files.safe_names import engine_named, plain_name
-from capture.files.toml import Typed, checked, read_text, read_toml
+from capture.files.access import write_atomically
+from capture.files.safe_names import engine_named, normalised_name
+from capture.files.toml import SettingsModel, read_settings_text, read_toml, validated
 from capture.profile import DEFAULT_PROFILE
 from capture.study.brands import Brand, host_and_rest, plain_domain
 from capture.study.records import WINDOW_HOURS
@@ -66,7 +66,7 @@ PROTOCOLS: dict[str, dict[str, object]] = {
 Patterns = dict[str, list[str]]
 
 
-class SubPanel(Typed):
+class SubPanel(SettingsModel):
     """The prompts and draws of one engine, where they are not the study's."""
 
     only: Patterns = Field(
@@ -90,7 +90,7 @@ class SubPanel(Typed):
         return {key: [str(pattern) for pattern in cell] for key, cell in listed.items()}
 
 
-class Settings(Typed):
+class Settings(SettingsModel):
     panel: str = Field(
         "panel.csv",
         description="The file of prompts. Once used, a prompt may not be changed or removed.",
@@ -266,14 +266,14 @@ def _filled(value: object) -> list[object]:
 
 
 def _one_of(engines: list[Engine], name: object) -> str:
-    if plain_name(name) not in engines:
+    if normalised_name(name) not in engines:
         *others, last = (f"'{engine}'" for engine in engines)
         raise ValueError(f"{name} cannot be asked; use {', '.join(others)} or {last}")
-    return plain_name(name)
+    return normalised_name(name)
 
 
 def read_settings(path: Path) -> Settings:
-    return checked(Settings, read_toml(path, "settings file"), path)
+    return validated(Settings, read_toml(path, "settings file"), path)
 
 
 def write_settings(path: Path, changes: Mapping[str, object]) -> None:
@@ -284,7 +284,7 @@ def write_settings(path: Path, changes: Mapping[str, object]) -> None:
     if path.exists():
         _, encoding = decode(path.read_bytes(), locale.getencoding())
         # Without a last line end, tomlkit would add a setting to the line of a dotted key.
-        document = tomlkit.parse(read_text(path, "settings file").rstrip("\n") + "\n")
+        document = tomlkit.parse(read_settings_text(path, "settings file").rstrip("\n") + "\n")
         for name, value in changes.items():
             document[next((key for key in document if key.lower() == name), name)] = value
         text = tomlkit.dumps(document)
@@ -298,7 +298,7 @@ def write_settings(path: Path, changes: Mapping[str, object]) -> None:
         # Saved as UTF-8, letters that were read in the wrong code page would stay wrong unseen.
         with suppress(UnicodeEncodeError):
             data = text.encode(encoding)
-    write_whole(path, data)
+    write_atomically(path, data)
 
 
 def _api_lines() -> str:

@@ -10,7 +10,7 @@ from capture.study.openings import Opening, openings
 from capture.study.records import Header, TrialKey, now
 from capture.study.redirects import destinations, read_resolutions
 from capture.study.rows import WindowRows, read_window
-from capture.study.rule_comparison import rule_doubts
+from capture.study.rule_comparison import rule_change_warnings
 from capture.study.timeline import Timeline, study_dates, timeline_of
 from capture.study.window_lock import window_holder
 from extractors.finding import Stamp
@@ -68,11 +68,11 @@ def _tallies(opening: Opening | None, joined: WindowRows, max_attempts: int) -> 
         tally.late += row.late
         tally.imported += row.imported
         tally.estimated_cost += sum(attempt.estimated_cost or 0 for attempt in joined.trials[key])
-        tally.mismatches += row.is_short
+        tally.mismatches += row.has_mismatch
         if stamp := row.stamp:
             tally.rules[stamp] += 1
         is_unrecognised = row.outcome is Outcome.UNRECOGNISED and joined.is_read(row)
-        if tally.misread is None and (is_unrecognised or row.is_short):
+        if tally.misread is None and (is_unrecognised or row.has_mismatch):
             tally.misread = key
         if row.outcome is Outcome.RENDERED:
             tally.citations += len(row.citations)
@@ -124,7 +124,7 @@ def study_status(
 
 def rule_warnings(windows: list[WindowStatus]) -> list[str]:
     tallies = (tally for window in windows for tally in window.tallies)
-    return rule_doubts(
+    return rule_change_warnings(
         (tally.window, tally.engine, rule) for tally in tallies for rule in tally.rules
     )
 

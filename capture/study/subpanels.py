@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from capture.errors import InputError
 from capture.panel.prompts import Panel, Prompt
-from capture.study.records import Part
+from capture.study.records import EngineShare
 from capture.study.settings import Patterns, Settings, SubPanel
 from extractors.outcomes import Engine
 
@@ -14,7 +14,7 @@ _Test = Callable[[Prompt], bool]
 
 def part_for(
     engine: Engine, panel: Panel, settings: Settings, draws: int | None
-) -> tuple[Part, list[str]]:
+) -> tuple[EngineShare, list[str]]:
     """Returns an engine's share of the panel, and warnings.
 
     A misspelt pattern would fix the wrong list of trials for a whole window.
@@ -22,8 +22,8 @@ def part_for(
     chosen = settings.subpanels.get(engine, SubPanel())
     where = f"[subpanels.{engine}] in study.toml"
     names = list(dict.fromkeys(name for prompt in panel.prompts for name in prompt.columns))
-    known = {"id", "prompt", *map(plain_heading, names)}
-    unknown = [name for name in (*chosen.only, *chosen.without) if plain_heading(name) not in known]
+    known = {"id", "prompt", *map(column_key, names)}
+    unknown = [name for name in (*chosen.only, *chosen.without) if column_key(name) not in known]
     if unknown and (set(unknown) & set(chosen.only) or set(unknown) == set(chosen.without)):
         raise InputError(
             f"The panel has no column {unknown[0]}, which {where} names. "
@@ -47,7 +47,7 @@ def part_for(
         for pattern in patterns
         if not any(map(_test(name, [pattern], names), panel.prompts))
     ]
-    part = Part(engine=engine, draws=draws or chosen.draws or settings.draws, prompt_ids=ids)
+    part = EngineShare(engine=engine, draws=draws or chosen.draws or settings.draws, prompt_ids=ids)
     return part, warnings
 
 
@@ -55,7 +55,7 @@ def _tests(columns: Patterns, names: list[str]) -> list[_Test]:
     return [_test(name, patterns, names) for name, patterns in columns.items()]
 
 
-def matcher(patterns: list[str]) -> Callable[[str], object]:
+def pattern_matcher(patterns: list[str]) -> Callable[[str], object]:
     """Makes a test of whether a cell fits a pattern, in any case, with `*` and `?` wild."""
     # fnmatch is no use here, since a cell such as "[draft]" must match itself.
     wild = (re.escape(text.strip()).replace(r"\*", ".*").replace(r"\?", ".") for text in patterns)
@@ -63,15 +63,15 @@ def matcher(patterns: list[str]) -> Callable[[str], object]:
 
 
 def _test(name: str, patterns: list[str], names: list[str]) -> _Test:
-    matches = matcher(patterns)
-    if plain_heading(name) == "id":
+    matches = pattern_matcher(patterns)
+    if column_key(name) == "id":
         return lambda prompt: bool(matches(prompt.id))
-    if plain_heading(name) == "prompt":
+    if column_key(name) == "prompt":
         return lambda prompt: bool(matches(prompt.text))
-    column = next((other for other in names if plain_heading(other) == plain_heading(name)), name)
+    column = next((other for other in names if column_key(other) == column_key(name)), name)
     return lambda prompt: bool(matches(prompt.columns.get(column, "")))
 
 
-def plain_heading(name: str) -> str:
+def column_key(name: str) -> str:
     """Returns the key by which a typed name is matched to a column. Punctuation still counts."""
     return re.sub(r"[\s_-]", "", name.lower())

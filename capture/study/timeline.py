@@ -27,7 +27,7 @@ _YEARS_BACK = 3
 _SHOWN = 3
 
 
-class Basis(Enum):
+class DateBasis(Enum):
     """What a window's date rests on, from the surest to the least sure."""
 
     ANSWERS = auto()
@@ -38,24 +38,24 @@ class Basis(Enum):
 
 
 @dataclass(frozen=True, slots=True)
-class Dated:
+class WindowDate:
     """A window with its date, and what that date rests on."""
 
     window: str
     at: datetime
-    basis: Basis
+    basis: DateBasis
     arrived_at: datetime
     name: WindowName
 
     @property
     def day(self) -> date | None:
-        return None if self.basis is Basis.ARRIVAL else self.at.date()
+        return None if self.basis is DateBasis.ARRIVAL else self.at.date()
 
     @property
     def is_misnamed(self) -> bool:
         """Whether the window is named as a date that its answers contradict."""
         near = (first - _SLACK <= self.at.date() <= last + _SLACK for first, last in self.spans)
-        return self.basis is Basis.ANSWERS and not any(near)
+        return self.basis is DateBasis.ANSWERS and not any(near)
 
     @property
     def spans(self) -> tuple[Span, ...]:
@@ -63,26 +63,26 @@ class Dated:
 
     def __str__(self) -> str:
         sources = {
-            Basis.ANSWERS: f"answers of {self.day}",
-            Basis.NAME: f"named for {self.day}",
-            Basis.FILES: f"files of {self.day}",
-            Basis.ARRIVAL: "undated, so placed as it came in",
+            DateBasis.ANSWERS: f"answers of {self.day}",
+            DateBasis.NAME: f"named for {self.day}",
+            DateBasis.FILES: f"files of {self.day}",
+            DateBasis.ARRIVAL: "undated, so placed as it came in",
         }
         return f"{self.window} ({sources[self.basis]})"
 
 
-def dated(window: str, at: datetime, basis: Basis, arrived_at: datetime) -> Dated:
-    return _with_named_date(Dated(window, at, basis, arrived_at, read_name(window)))
+def dated(window: str, at: datetime, basis: DateBasis, arrived_at: datetime) -> WindowDate:
+    return _with_named_date(WindowDate(window, at, basis, arrived_at, read_name(window)))
 
 
-def _with_named_date(own: Dated) -> Dated:
+def _with_named_date(own: WindowDate) -> WindowDate:
     """Gives a window the date that it is named as, unless its answers state their own."""
-    if own.basis is Basis.ANSWERS or own.name.span is None:
+    if own.basis is DateBasis.ANSWERS or own.name.span is None:
         return own
-    return replace(own, at=_start_of(own.name.span[0]), basis=Basis.NAME)
+    return replace(own, at=_start_of(own.name.span[0]), basis=DateBasis.NAME)
 
 
-def _spelt_alike(dates: Sequence[Dated]) -> Iterator[Dated]:
+def _spelt_alike(dates: Sequence[WindowDate]) -> Iterator[WindowDate]:
     """Reads unclear names as the clear ones are spelt: beside 20-02-2026, 03-02 is February."""
     ways = {own.name.is_day_first for own in dates} - {None}
     for own in dates:
@@ -96,9 +96,9 @@ def _spelt_alike(dates: Sequence[Dated]) -> Iterator[Dated]:
 class Timeline:
     """A study's windows in their order, with any reason to doubt that order."""
 
-    windows: dict[str, Dated] = field(default_factory=dict)
+    windows: dict[str, WindowDate] = field(default_factory=dict)
     """Each window's date under its name, earliest first."""
-    doubts: tuple[str, ...] = ()
+    objections: tuple[str, ...] = ()
     """Each reason why no change may be reported, with its remedy."""
     cautions: tuple[str, ...] = ()
     """Warnings that leave the order certain."""
@@ -107,7 +107,7 @@ class Timeline:
 
     @property
     def warnings(self) -> list[str]:
-        return [*self.doubts, *self.cautions]
+        return [*self.objections, *self.cautions]
 
     @cached_property
     def _places(self) -> dict[str, int]:
@@ -123,15 +123,15 @@ class Timeline:
     def answer_time(self, window: str, started_at: datetime, *, imported: bool) -> datetime:
         """Returns when an answer was given. A date in its window's name goes before a file's."""
         own = self.windows.get(window)
-        if not (imported and own and own.basis is Basis.NAME):
+        if not (imported and own and own.basis is DateBasis.NAME):
             return started_at
         first, last = own.spans[0]
         return started_at if first <= started_at.date() <= last else own.at
 
     def check_certain(self) -> None:
         """Refuses to go on if the order is in doubt, as a command that reports only change must."""
-        if self.doubts:
-            raise InputError(" ".join(self.doubts))
+        if self.objections:
+            raise InputError(" ".join(self.objections))
 
 
 def read_timeline(study: Study) -> Timeline:
@@ -146,7 +146,7 @@ def read_timeline(study: Study) -> Timeline:
     removed = [f"Left out on purpose, by removed_windows in study.toml: {', '.join(lost.removed)}."]
     return replace(
         timeline,
-        doubts=(*unread, *misspelt, *timeline.doubts, *lost.doubts()),
+        objections=(*unread, *misspelt, *timeline.objections, *lost.objections()),
         cautions=(
             *timeline.cautions,
             *_misspellings("removed_windows", settings.removed_windows, known),
@@ -156,9 +156,9 @@ def read_timeline(study: Study) -> Timeline:
     )
 
 
-def study_dates(study: Study) -> list[Dated]:
+def study_dates(study: Study) -> list[WindowDate]:
     """Dates each window by the surest and earliest of the ledgers that opened it."""
-    found: defaultdict[str, list[tuple[bool, Dated]]] = defaultdict(list)
+    found: defaultdict[str, list[tuple[bool, WindowDate]]] = defaultdict(list)
     for path in (path for window in study.windows() for path in study.window_ledgers(window)):
         if (header := header_of(path)) and not header.rereads:
             found[header.window].append((not header.opens, date_of_ledger(header, path)))
@@ -168,18 +168,18 @@ def study_dates(study: Study) -> list[Dated]:
     ]
 
 
-def date_of_ledger(header: Header, path: Path | None = None) -> Dated:
+def date_of_ledger(header: Header, path: Path | None = None) -> WindowDate:
     """Dates one ledger. Without its `path`, the dates of imported files are not looked for."""
     window, arrived_at = header.window, header.created_at
     if header.asks or header.dated:
-        return dated(window, header.opened_at, Basis.ANSWERS, arrived_at)
+        return dated(window, header.opened_at, DateBasis.ANSWERS, arrived_at)
     saved_at = _saved_at(path) if path and not read_name(window).span else None
     if saved_at is None:
-        return dated(window, arrived_at, Basis.ARRIVAL, arrived_at)
+        return dated(window, arrived_at, DateBasis.ARRIVAL, arrived_at)
     # Copying gives files new times in any order, so only their day is believed.
     is_fresh = saved_at.date() >= arrived_at.date()
     at = arrived_at if is_fresh else _start_of(saved_at.date())
-    return dated(window, at, Basis.FILES, arrived_at)
+    return dated(window, at, DateBasis.FILES, arrived_at)
 
 
 def _saved_at(path: Path) -> datetime | None:
@@ -202,7 +202,7 @@ def _start_of(day: date) -> datetime:
     return datetime.combine(day, time(), UTC)
 
 
-def timeline_of(dates: Sequence[Dated], stated: Sequence[str] = ()) -> Timeline:
+def timeline_of(dates: Sequence[WindowDate], stated: Sequence[str] = ()) -> Timeline:
     """Orders the windows. `stated` is the user's own order for some, and goes before dates."""
     by_date = sorted(
         _spelt_alike(dates), key=lambda own: (own.at, own.name.numbers, own.arrived_at)
@@ -230,15 +230,15 @@ def timeline_of(dates: Sequence[Dated], stated: Sequence[str] = ()) -> Timeline:
     )
 
 
-def _rearranged(order: list[Dated], some: list[Dated]) -> list[Dated]:
+def _rearranged(order: list[WindowDate], some: list[WindowDate]) -> list[WindowDate]:
     """Returns `order` with the places of `some` filled in the order that `some` has."""
     waiting, members = iter(some), set(some)
     return [next(waiting) if own in members else own for own in order]
 
 
-def _disagreement(order: list[Dated], settled: list[Dated]) -> list[str]:
+def _disagreement(order: list[WindowDate], settled: list[WindowDate]) -> list[str]:
     """Sorts each series by its names, and reports it if any window has to move."""
-    series: list[tuple[set[Dated], Callable[[Dated, Dated], bool]]] = [
+    series: list[tuple[set[WindowDate], Callable[[WindowDate, WindowDate], bool]]] = [
         ({own for own in order if own.name.stem == stem}, _is_numbered_later)
         for stem in dict.fromkeys(own.name.stem for own in order if own.name.stem is not None)
     ]
@@ -269,10 +269,10 @@ def _disagreement(order: list[Dated], settled: list[Dated]) -> list[str]:
     ]
 
 
-def _overtaken(order: list[Dated], settled: list[Dated]) -> list[str]:
+def _overtaken(order: list[WindowDate], settled: list[WindowDate]) -> list[str]:
     """Reports an undated window that stands after older answers which came in later."""
     for place, own in enumerate(order):
-        for other in order[:place] if own.basis is Basis.ARRIVAL else ():
+        for other in order[:place] if own.basis is DateBasis.ARRIVAL else ():
             is_counted = own.name.stem is not None and own.name.stem == other.name.stem
             is_later = other.day and other.arrived_at > own.arrived_at
             if is_later and not (is_counted or {own, other} <= {*settled}):
@@ -284,27 +284,27 @@ def _overtaken(order: list[Dated], settled: list[Dated]) -> list[str]:
     return []
 
 
-def _is_numbered_later(first: Dated, second: Dated) -> bool:
+def _is_numbered_later(first: WindowDate, second: WindowDate) -> bool:
     if first.name.month and second.name.month:
         # Excel writes February 2026 as Feb-26. Dated answers show whether that is a year.
         if all(map(_may_end_in_year, (first, second))):
             return first.name.numbers[::-1] > second.name.numbers[::-1]
         is_next_year = first.day and second.day and first.day.year < second.day.year
         ahead = second.name.month + 12 - first.name.month
-        is_stated = first.basis is second.basis is Basis.ANSWERS
+        is_stated = first.basis is second.basis is DateBasis.ANSWERS
         if is_next_year or (ahead <= _MONTHS_OVER_NEW_YEAR and not is_stated):
             return False
     return first.name.numbers > second.name.numbers
 
 
-def _may_end_in_year(own: Dated) -> bool:
+def _may_end_in_year(own: WindowDate) -> bool:
     year = 2000 + own.name.numbers[-1] if len(own.name.numbers) == 2 else 0
-    if own.basis is Basis.ANSWERS:
+    if own.basis is DateBasis.ANSWERS:
         return year == own.at.year
     return own.arrived_at.year - _YEARS_BACK <= year <= own.arrived_at.year
 
 
-def _is_named_later(first: Dated, second: Dated) -> bool:
+def _is_named_later(first: WindowDate, second: WindowDate) -> bool:
     """Compares named dates. If day and month are unclear, only dated windows are excused."""
     pairs = (
         zip(first.spans, second.spans, strict=True)
@@ -312,11 +312,11 @@ def _is_named_later(first: Dated, second: Dated) -> bool:
         else product(first.spans, second.spans)
     )
     later = [own[0] > other[1] for own, other in pairs]
-    is_dated = {first.basis, second.basis} <= {Basis.ANSWERS, Basis.NAME}
+    is_dated = {first.basis, second.basis} <= {DateBasis.ANSWERS, DateBasis.NAME}
     return all(later) if is_dated else any(later)
 
 
-def _is_misnamed_later(first: Dated, second: Dated) -> bool:
+def _is_misnamed_later(first: WindowDate, second: WindowDate) -> bool:
     return (first.is_misnamed or second.is_misnamed) and _is_named_later(first, second)
 
 

@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from capture.study.fields import Fields, Moment
+from capture.study.fields import FrozenModel, Moment
 
 FieldName = Literal["number", "unit", "currency", "date", "name"]
 Stage = Literal["earlier", "page", "verbatim", "fields", "retrieval", "model"]
@@ -18,7 +18,7 @@ class Severity(StrEnum):
     UNVERIFIABLE = "unverifiable"
 
 
-class Quote(Fields):
+class Quote(FrozenModel):
     """What one page says that comes nearest to a claim."""
 
     url: str
@@ -26,7 +26,7 @@ class Quote(Fields):
     passage: str
 
 
-class Judgement(Fields):
+class Judgement(FrozenModel):
     severity: Severity
     stage: Stage
     reason: str
@@ -43,7 +43,7 @@ class Judgement(Fields):
         return self.quotes[0].passage if self.quotes else None
 
 
-class JudgedPage(Fields):
+class JudgedPage(FrozenModel):
     url: str
     """The citation's key, which is its raw link if the address is not known."""
     page_sha256: str | None
@@ -67,7 +67,7 @@ class Verdict(Judgement):
     method: str
 
 
-class Repair(Fields):
+class Repair(FrozenModel):
     """The user's word that a ticket is fixed, or that it is not after all."""
 
     kind: Literal["repair"] = "repair"

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from capture.errors import InputError
-from capture.files.access import holder_of, locked
+from capture.files.locks import lock_holder, locked
 from capture.study.folder import Study
 
 
@@ -14,7 +14,7 @@ def window_held(study: Study, window: str) -> AbstractContextManager[None]:
 
 
 def window_holder(study: Study, window: str) -> str | None:
-    return holder_of(_path(study, window))
+    return lock_holder(_path(study, window))
 
 
 def check_not_held(study: Study, window: str) -> None:

@@ -86,7 +86,7 @@ def from_json(text: str, expected: ExpectedColumns) -> InputTable:
     return InputTable(names, rows(), unit, has_header=False)
 
 
-def whole_letters(text: str) -> str:
+def without_lone_surrogates(text: str) -> str:
     """Replace each lone surrogate, which could not be written out again.
 
     A tool that cuts text in the middle of an emoji leaves one.

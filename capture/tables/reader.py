@@ -12,10 +12,10 @@ from pathlib import Path
 
 from capture.errors import InputError, listed
 from capture.files.access import read_limited
-from capture.files.encodings import text_of
+from capture.files.encodings import file_text
 from capture.tables import delimited
 from capture.tables.headings import ExpectedColumns, Headings, plain_heading
-from capture.tables.json_files import from_json, is_json, whole_letters
+from capture.tables.json_files import from_json, is_json, without_lone_surrogates
 from capture.tables.table import InputTable
 
 MAX_BYTES = 100_000_000
@@ -52,7 +52,7 @@ class NamedColumns:
     """All of the file's headings, as they are written."""
 
 
-def read_sheet(
+def read_columns(
     path: Path,
     what: str,
     required: Headings,
@@ -69,7 +69,7 @@ def read_sheet(
     """
     expected = ExpectedColumns(required, optional or {}, headerless, remedy=remedy)
     data = read_limited(path, what, MAX_BYTES)
-    with naming(path, what):
+    with errors_about(path, what):
         table, warnings = read_table(data, path, expected)
         positions = expected.positions_in(table.names)
         _check_distinct(table.names, positions)
@@ -110,7 +110,7 @@ def table_text(data: bytes, path: Path) -> tuple[str, list[str]]:
 
     The Markdown fence around a copy from a chat is removed, and the lines keep their numbers.
     """
-    text, warning = text_of(data, path)
+    text, warning = file_text(data, path)
     if "\0" in text:
         line = text.partition("\0")[0].count("\n") + 1
         raise InputError(
@@ -125,13 +125,13 @@ def is_workbook(data: bytes) -> bool:
     return data.startswith(_ZIP_SIGNATURES)
 
 
-def unguarded(cell: str) -> str:
+def without_formula_guard(cell: str) -> str:
     """Remove the apostrophe that citepanel's CSV puts before a cell that looks like a formula."""
     return _GUARDED_FORMULA.sub("", cell)
 
 
 @contextmanager
-def naming(path: Path, what: str) -> Iterator[None]:
+def errors_about(path: Path, what: str) -> Iterator[None]:
     """Turn a reader's error, which is only a clause, into a sentence that names the file."""
     try:
         yield
@@ -190,7 +190,7 @@ def _collect_columns(
         numbers.append(number)
         first_cell = next(filter(None, cells))
         for name, position in positions.items():
-            columns[name].append(whole_letters(cells[position]))
+            columns[name].append(without_lone_surrogates(cells[position]))
     if _TOTAL.fullmatch(first_cell):
         table.notes.append(f"{table.unit} {numbers.pop()} is left out as a row of totals")
         columns = {name: cells[:-1] for name, cells in columns.items()}

@@ -10,7 +10,7 @@ from pydantic import ValidationError
 
 from capture.vendors.service import Service, Trouble, Verdict
 from capture.vendors.services import services
-from extractors.api.body import Fault, fault_in, unwrapped
+from extractors.api.body import ErrorObject, fault_in, unwrapped
 from extractors.outcomes import Engine
 from extractors.page import json_page
 
@@ -29,7 +29,7 @@ _OF_STATUS = {
 }
 
 
-def fault_of(body: bytes) -> Fault | None:
+def fault_of(body: bytes) -> ErrorObject | None:
     value = unwrapped(json_page(body).json)
     with suppress(ValidationError):
         if isinstance(value, dict) and isinstance(error := value.get("error"), dict):
@@ -38,7 +38,7 @@ def fault_of(body: bytes) -> Fault | None:
 
 
 def verdict_on(
-    service: Service, status: int, headers: Mapping[str, str], fault: Fault | None
+    service: Service, status: int, headers: Mapping[str, str], fault: ErrorObject | None
 ) -> Verdict:
     usual = _OF_STATUS.get(status, Trouble.REQUEST if 300 <= status < 500 else Trouble.PASSING)
     trouble, wait = (fault and service.judge(fault)) or Verdict(usual)

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from pydantic import Field
 
-from capture.files.toml import Typed
+from capture.files.toml import SettingsModel
 from capture.profile import Profile
-from extractors.api.body import Fault
+from extractors.api.body import ErrorObject
 from extractors.finding import Rule
 from extractors.outcomes import Engine
 
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 _MODEL = r"^[A-Za-z0-9][\w.:/-]*$"
 
 
-class ApiSettings(Typed):
+class ApiSettings(SettingsModel):
     model: str | None = Field(None, pattern=_MODEL, description="The model to ask for")
     input_price: float | None = Field(None, ge=0, description="For a million tokens read")
     cached_price: float | None = Field(None, ge=0, description="For a million read from a cache")
@@ -114,7 +114,7 @@ class Service:
     """The module that must be installed."""
     connect: Callable[[Access, "AsyncClient"], Ask]
     """Makes the SDK's client on this HTTP client, with its own retries off."""
-    judge: Callable[[Fault], Verdict | None]
+    judge: Callable[[ErrorObject], Verdict | None]
     """What an error means, where its HTTP status does not say."""
     key_names: tuple[str, ...]
     """Environment variables. The first that is set counts."""

@@ -9,11 +9,11 @@ from capture.api.terms import Terms
 from capture.study.counting import attempts_used
 from capture.study.records import Trial
 from capture.vendors.service import Trouble, Verdict
-from capture.window.asking import GRACE, Asking
 from capture.window.failures import wait_after
 from capture.window.listener import Listener
 from capture.window.plan import Plan
 from capture.window.stopping import Cause, Interruption, StoppedError
+from capture.window.trial_steps import GRACE, TrialSteps
 from extractors.outcomes import Engine, Outcome
 
 _CAUSES = {
@@ -48,7 +48,7 @@ class ApiRunner:
             self.listener.news(f"The check of {self.engine} failed ({reason}). Its lane goes on.")
         self._pace(verdict, 0)
 
-    async def ask_trials(self, asking: Asking) -> None:
+    async def ask_trials(self, asking: TrialSteps) -> None:
         """Raises `StoppedError`, or `OSError` if the study cannot be written."""
         plan, failures = asking.plan, 0
         queue = deque(key for key in plan.to_do if key[2] is self.engine)

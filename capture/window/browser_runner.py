@@ -11,12 +11,12 @@ from capture.errors import InputError
 from capture.lane import Capture, Cleared, Lane
 from capture.study.records import Ending, Trial
 from capture.study.rows import Row
-from capture.window.asking import GRACE, Asking
 from capture.window.failures import Failures, wait_after
 from capture.window.listener import Listener
 from capture.window.plan import Plan
 from capture.window.recorder import Recorder
 from capture.window.stopping import Cause, Interruption, StoppedError
+from capture.window.trial_steps import GRACE, TrialSteps
 from extractors.outcomes import Outcome
 
 _TICK = 0.5
@@ -55,18 +55,18 @@ async def _capture_awake(lane: Lane, trial: Trial, is_stopping: Callable[[], boo
 
 
 @dataclass(slots=True)
-class Runner:
+class BrowserRunner:
     plan: Plan
     lane: Lane
     recorder: Recorder
     listener: Listener
     interruption: Interruption
-    _asking: Asking = field(init=False)
+    _asking: TrialSteps = field(init=False)
     _idle: float | None = None
     """Seconds that the last page sat idle, taken off the next pause. None if no pause is due."""
 
     def __post_init__(self) -> None:
-        self._asking = Asking(self.plan, self.recorder, self.listener, self.interruption)
+        self._asking = TrialSteps(self.plan, self.recorder, self.listener, self.interruption)
 
     async def ask_trials(self) -> None:
         """Raises `StoppedError`, or `OSError` if the study cannot be written."""

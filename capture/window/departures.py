@@ -3,13 +3,13 @@
 import json
 from collections.abc import Callable, Iterator
 
-from capture.profile import host_of
 from capture.study.deviations import deviation, lost_load
 from capture.study.openings import openings
-from capture.study.panels import recoded
+from capture.study.panels import changed_cells
 from capture.study.records import Deviation, Header, Topic, minute
 from capture.study.timeline import date_of_ledger
 from capture.window.plan import Plan
+from extractors.addresses import host_of
 from extractors.finding import Stamp
 from extractors.outcomes import Engine
 from extractors.rules import NOTED
@@ -50,7 +50,7 @@ def _opening_departures(plan: Plan, header: Header) -> _Departures:
     if header.profile not in last.profiles():
         before = f"{last.window} had {' and '.join(last.profiles())}"
         yield "profile", f"{plan.window} opens with the profile {header.profile}, but {before}."
-    if cells := list(recoded(plan.panels.by_hash[last.panel_sha256], plan.panel)):
+    if cells := list(changed_cells(plan.panels.by_hash[last.panel_sha256], plan.panel)):
         yield (
             "panel",
             f"The panel's other columns changed after {last.window}: {_first_few(cells)}.",

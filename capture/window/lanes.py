@@ -9,8 +9,7 @@ from typing import TYPE_CHECKING
 from capture.browser.data_folder import OWN_DATA, data_folder, held
 from capture.errors import InputError
 from capture.study.window_lock import window_held
-from capture.window.asking import GRACE, Asking
-from capture.window.browser_runner import Runner
+from capture.window.browser_runner import BrowserRunner
 from capture.window.listener import Listener
 from capture.window.plan import Plan
 from capture.window.preflight import api_warnings, check_apis, check_room, lane_seconds, preflight
@@ -18,6 +17,7 @@ from capture.window.recorder import Recorder
 from capture.window.resolving import LINK_PAUSE, Resolver
 from capture.window.stopping import Cause, Interruption, StoppedError
 from capture.window.trial_lists import links_from
+from capture.window.trial_steps import GRACE, TrialSteps
 from extractors.outcomes import BROWSER, Engine
 
 if TYPE_CHECKING:
@@ -114,11 +114,13 @@ class Lanes:
         try:
             if lane == BROWSER and self._browser:
                 try:
-                    await Runner(plan, self._browser, recorder, listener, interruption).ask_trials()
+                    await BrowserRunner(
+                        plan, self._browser, recorder, listener, interruption
+                    ).ask_trials()
                 finally:
                     await self._browser.aclose()
             elif runner := self._apis.get(Engine(lane)):
-                await runner.ask_trials(Asking(plan, recorder, listener, interruption))
+                await runner.ask_trials(TrialSteps(plan, recorder, listener, interruption))
         except StoppedError as stop:
             self._stops.append(stop)
             if len(lane_seconds(plan)) > 1 and stop.cause is not Cause.INTERRUPT:

@@ -10,15 +10,15 @@ from pathlib import Path
 from capture.api.keys import find_access
 from capture.api.terms import Terms
 from capture.errors import InputError
-from capture.files.toml import checked
+from capture.files.toml import validated
 from capture.panel.prompts import Panel, Prompt
-from capture.profile import Profile, checked_base_url, is_loopback
+from capture.profile import Profile, checked_base_url
 from capture.rules.builtin import default_rule
 from capture.rules.kept import runnable
 from capture.rules.lookup import rules_by_engine
 from capture.study.calls import Calls
 from capture.study.folder import Study, check_can_hold_study
-from capture.study.openings import Listed, Opening, openings
+from capture.study.openings import Opening, TrialList, openings
 from capture.study.panels import Panels, read_panels
 from capture.study.records import Header, Trial, TrialKey, minute, now
 from capture.study.rows import Row, WindowRows, read_window
@@ -33,6 +33,7 @@ from capture.window.budget import Budget
 from capture.window.request import Request
 from capture.window.trial_lists import engines_for, has_work, lists_for, panel_of_lists, wanted
 from capture.window.window_choice import checked_name, implied_profile, next_window
+from extractors.addresses import is_loopback
 from extractors.finding import Rule
 from extractors.outcomes import Engine
 from extractors.rules import NOTED
@@ -59,7 +60,7 @@ class Plan:
     apis: dict[Engine, Terms]
     opening: Opening | None
     """How the window opened, or None if this run is to open it."""
-    lists: dict[Engine, Listed]
+    lists: dict[Engine, TrialList]
     """The lists of trials that this run covers, whether they are fixed already or not."""
     joined: WindowRows
     """The rows that the window had when it was planned."""
@@ -219,14 +220,14 @@ def make_plan(request: Request) -> Plan:
         warnings += hints
     name, profile = _profile(request, study, name)
     timing = _given(pause=request.pause, timeout=request.timeout)
-    profile = checked(Profile, profile.model_dump() | timing, "the options")
-    made = request.brought.panel if request.brought else None
+    profile = validated(Profile, profile.model_dump() | timing, "the options")
+    made = request.imported.panel if request.imported else None
     panels = read_panels(study, request.panel, headers, opening, made)
     engines = engines_for(request, settings, opening, name, headers)
     was_run = any(header.asks for header in headers if header.window == window)
     lists, notes = lists_for(request, settings, window, name, panels, opening, engines, was_run)
     asked = (
-        [] if request.brought else [services()[engine] for engine in lists if engine in services()]
+        [] if request.imported else [services()[engine] for engine in lists if engine in services()]
     )
     rules, unrun = _rules_for(study, window, lists, rules_by_engine(request.rules), in_use)
     notes += unrun + rows_of(window).flaws.warnings()
@@ -305,7 +306,7 @@ def _api_terms(
 
 
 def _profile(request: Request, study: Study, name: str) -> tuple[str, Profile]:
-    made = request.brought and request.brought.profile
+    made = request.imported and request.imported.profile
     return (name, made) if made else study.profile(name)
 
 
@@ -334,7 +335,7 @@ def _settings(request: Request, study: Study) -> Settings:
         draws=request.draws,
         resolve=request.resolve,
     )
-    return checked(Settings, study.settings().model_dump() | choices, "the options")
+    return validated(Settings, study.settings().model_dump() | choices, "the options")
 
 
 def _given(**choices: object) -> dict[str, object]:

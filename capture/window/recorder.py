@@ -4,7 +4,7 @@ import secrets
 from collections import Counter
 from datetime import datetime
 
-from capture.files.access import write_whole
+from capture.files.access import write_atomically
 from capture.lane import Capture
 from capture.rules.builtin import default_rule
 from capture.study.deviations import deviation, log_deviations
@@ -12,7 +12,7 @@ from capture.study.ledger import Ledger
 from capture.study.panels import freeze, path_to_remember
 from capture.study.records import (
     Attempt,
-    Facts,
+    AttemptFields,
     Header,
     Reading,
     Start,
@@ -91,7 +91,7 @@ class Recorder:
         self._ledger.append(attempt)
         return join(attempt, self.read(attempt, page) if page else None)
 
-    def read(self, attempt: Facts, page: bytes) -> Extraction:
+    def read(self, attempt: AttemptFields, page: bytes) -> Extraction:
         rule = self._plan.rules.get(attempt.engine) or default_rule(attempt.engine)
         _, extraction = extract_or_explain(page, rule=rule, url=attempt.final_url)
         if extraction.model_version and not attempt.engine.is_surface:
@@ -123,7 +123,7 @@ def remember_choices(plan: Plan) -> None:
         freeze(study, plan.panels.by_hash[sha256], sha256)
     choices: dict[str, object] = {}
     if plan.panels.is_new:
-        write_whole(plan.panels.path, plan.panels.by_hash[plan.panels.sha256].to_json())
+        write_atomically(plan.panels.path, plan.panels.by_hash[plan.panels.sha256].to_json())
     if plan.request.panel or plan.panels.is_new or (plan.panels.path.exists() and not plan.opening):
         choices["panel"] = path_to_remember(study, plan.panels)
     if not study.windows():

@@ -11,7 +11,7 @@ from extractors.outcomes import Engine
 
 
 @dataclass(frozen=True, slots=True)
-class Brought:
+class ImportedAnswers:
     """What an import of responses or tables brings to a window."""
 
     draws: Mapping[Engine, int]
@@ -54,4 +54,4 @@ class Request:
     """Where Chromium's data is kept, in place of the user's own folder."""
     access: Mapping[Engine, Access] = field(default_factory=dict)
     """Keys and servers to use in place of the user's own."""
-    brought: Brought | None = None
+    imported: ImportedAnswers | None = None

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import count
 
 from capture.errors import InputError
-from capture.files.access import locked
+from capture.files.locks import locked
 from capture.profile import checked_base_url
 from capture.study.folder import Study
 from capture.study.ledger import Ledger
@@ -61,14 +61,14 @@ class Resolver:
 
     async def _ask(self, link: OpaqueLink, ledger: Ledger) -> Resolution:
         """Follows a link once it is old enough, and again after each timed refresh."""
-        from capture.fetch.redirects import LIMIT_SECONDS, follow  # httpx is slow to import.
+        from capture.fetch.redirects import LIMIT_SECONDS, follow_link  # httpx is slow to import.
 
         wait, waited, start = link.seconds_until_old_enough(), 0.0, None
         for refreshes in count(1):
             if wait > LINK_PAUSE:
                 self.listener.news(f"Waiting {wait:.0f} s, since Google holds back a new link.")
             await self.interruption.sleep(wait)
-            following = follow(link.raw_url, link.site, link.base_url, start)
+            following = follow_link(link.raw_url, link.site, link.base_url, start)
             ledger.append(result := await self.interruption.unless_asked(following, LIMIT_SECONDS))
             wait = max(result.refresh_seconds or 0, wait_after(refreshes, self.pause))
             waited += wait

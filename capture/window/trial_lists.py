@@ -3,17 +3,17 @@
 from collections.abc import Iterable, Iterator
 
 from capture.errors import InputError
-from capture.profile import host_of
 from capture.study.folder import Study
 from capture.study.opaque_links import OpaqueLink, opaque_links, still_to_follow
-from capture.study.openings import Listed, Opening
+from capture.study.openings import Opening, TrialList
 from capture.study.panels import Panels
-from capture.study.records import Header, Part, TrialKey, now
+from capture.study.records import EngineShare, Header, TrialKey, now
 from capture.study.redirects import read_resolutions
 from capture.study.rows import WindowRows
 from capture.study.settings import Settings
 from capture.study.subpanels import part_for
 from capture.window.request import Request
+from extractors.addresses import host_of
 from extractors.outcomes import Engine, Outcome
 
 MAX_TRIALS = 1_000_000
@@ -28,7 +28,7 @@ def lists_for(
     opening: Opening | None,
     engines: list[Engine],
     was_run: bool,
-) -> tuple[dict[Engine, Listed], list[str]]:
+) -> tuple[dict[Engine, TrialList], list[str]]:
     """Returns each engine's list of trials, and warnings.
 
     A list that is fixed stays so, but an engine or profile may still join, on the same panel.
@@ -36,16 +36,16 @@ def lists_for(
     """
     fixed = opening.of_profile(profile) if opening else {}
     sha256 = panel_of_lists(request, panels, opening)
-    lists, notes, unworded = {}, [], set() if request.brought else panels.unworded()
+    lists, notes, unworded = {}, [], set() if request.imported else panels.unworded()
     if unworded:
         notes.append(f"Prompts whose wording is not known are not asked: {len(unworded):,}.")
     for engine in engines:
-        if engine in fixed and request.brought and request.brought.may_extend and not was_run:
+        if engine in fixed and request.imported and request.imported.may_extend and not was_run:
             old, (part, _) = fixed[engine], part_for(engine, panels.by_hash[sha256], settings, None)
-            draws = max(old.part.draws, request.draws or request.brought.draws[engine])
+            draws = max(old.part.draws, request.draws or request.imported.draws[engine])
             ids = list(dict.fromkeys([*old.part.prompt_ids, *part.prompt_ids]))
-            part = Part(engine=engine, draws=draws, prompt_ids=ids)
-            lists[engine] = old if part == old.part else Listed(window, profile, part, sha256)
+            part = EngineShare(engine=engine, draws=draws, prompt_ids=ids)
+            lists[engine] = old if part == old.part else TrialList(window, profile, part, sha256)
         elif engine in fixed:
             lists[engine] = fixed[engine]
             if request.draws not in (None, draws := fixed[engine].part.draws):
@@ -53,7 +53,7 @@ def lists_for(
         else:
             part, warnings = part_for(engine, panels.by_hash[sha256], settings, request.draws)
             part = _adjusted(part, request, settings, unworded)
-            lists[engine] = Listed(window, profile, part, sha256)
+            lists[engine] = TrialList(window, profile, part, sha256)
             notes += warnings
     if sum(map(len, lists.values())) > MAX_TRIALS:
         raise InputError(f"That is more than {MAX_TRIALS:,} trials. Use fewer prompts or draws.")
@@ -65,12 +65,14 @@ def lists_for(
     notes += [
         f"{window} was opened without {engine}. To add it, run the window with --engine {engine}."
         for engine in settings.engines
-        if engine not in lists and not request.brought
+        if engine not in lists and not request.imported
     ]
     return lists, notes
 
 
-def _adjusted(part: Part, request: Request, settings: Settings, unworded: set[str]) -> Part:
+def _adjusted(
+    part: EngineShare, request: Request, settings: Settings, unworded: set[str]
+) -> EngineShare:
     draws, ids = (
         part.draws,
         [prompt_id for prompt_id in part.prompt_ids if prompt_id not in unworded],
@@ -80,24 +82,24 @@ def _adjusted(part: Part, request: Request, settings: Settings, unworded: set[st
             "This study's prompts were made from the names of imported files, so there is nothing "
             "to ask. Add prompts to imported-panel.json, or start another study with --study."
         )
-    if request.brought and request.draws is None:
+    if request.imported and request.draws is None:
         # A run may yet ask the rest, but only on one of the study's own engines.
         least = draws if part.engine in settings.engines else 1
-        draws = max(least, request.brought.draws[part.engine])
-    return Part(engine=part.engine, draws=draws, prompt_ids=ids)
+        draws = max(least, request.imported.draws[part.engine])
+    return EngineShare(engine=part.engine, draws=draws, prompt_ids=ids)
 
 
 def panel_of_lists(request: Request, panels: Panels, opening: Opening | None) -> str:
     """Returns the hash of the lists' panel. An import may answer prompts that were added later."""
-    return opening.panel_sha256 if opening and not request.brought else panels.sha256
+    return opening.panel_sha256 if opening and not request.imported else panels.sha256
 
 
 def engines_for(
     request: Request, settings: Settings, opening: Opening | None, profile: str, runs: list[Header]
 ) -> list[Engine]:
     """Returns the named engines, or else the window's own, less any API that was only imported."""
-    if request.brought:
-        return list(request.brought.draws)
+    if request.imported:
+        return list(request.imported.draws)
     asked = {api for run in runs if opening and run.window == opening.window for api in run.apis}
     fixed = opening.of_profile(profile) if opening and not request.engines else {}
     own = [engine for engine in fixed if engine.is_surface or engine in {*asked, *settings.engines}]

@@ -9,7 +9,7 @@ from capture.study.folder import Study
 from capture.study.openings import Opening
 from capture.study.records import now
 from capture.study.settings import Settings
-from capture.study.timeline import Basis, Timeline
+from capture.study.timeline import DateBasis, Timeline
 
 
 def checked_name(name: str, study: Study) -> str:
@@ -41,7 +41,7 @@ def next_window(
     for age, opening in enumerate(reversed(list(opened))):
         # Old answers that were imported today must not be joined by today's.
         own = timeline.windows[opening.window]
-        if own.basis in (Basis.NAME, Basis.FILES) and own.at.date() < earliest:
+        if own.basis in (DateBasis.NAME, DateBasis.FILES) and own.at.date() < earliest:
             continue
         in_time = now() <= opening.closes_at(settings)
         if (in_time or age == 0) and has_work(opening):

@@ -18,10 +18,17 @@ from capture.importing.dates import DateOrder, Period, spans_windows
 from capture.importing.headings import named_columns
 from capture.importing.input_files import answers_to_audit
 from capture.study.records import WINDOW_HOURS, now
-from capture.study.timeline import Basis, Dated, dated, middle, timeline_of
-from citepanel.analysis.links import distinct_pages
+from capture.study.timeline import DateBasis, WindowDate, dated, middle, timeline_of
 from citepanel.analysis.matching.domains import web_host
-from citepanel.analysis.sample import CITATIONS, HASH_SHOWN, LINE, PLACES, TRIALS, Sample
+from citepanel.analysis.sample import (
+    CITATIONS,
+    HASH_SHOWN,
+    LINE,
+    PLACES,
+    TRIALS,
+    Sample,
+    distinct_pages,
+)
 from extractors import normaliser
 from extractors.addresses import unwrap
 from extractors.citations import Citation
@@ -180,8 +187,8 @@ def in_window_order(sample: Sample, stated: Sequence[str]) -> Sample:
     )
 
 
-def _dated(window: str, times: list[str], arrived_at: datetime) -> Dated:
+def _dated(window: str, times: list[str], arrived_at: datetime) -> WindowDate:
     if not times:
-        return dated(window, arrived_at, Basis.ARRIVAL, arrived_at)
+        return dated(window, arrived_at, DateBasis.ARRIVAL, arrived_at)
     moments = [at.replace(tzinfo=at.tzinfo or UTC) for at in map(datetime.fromisoformat, times)]
-    return dated(window, middle(moments), Basis.ANSWERS, arrived_at)
+    return dated(window, middle(moments), DateBasis.ANSWERS, arrived_at)

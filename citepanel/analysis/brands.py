@@ -9,10 +9,10 @@ from typing import NamedTuple, Self
 import polars as pl
 
 from capture.errors import InputError
-from capture.files.toml import checked
+from capture.files.toml import validated
 from capture.study.brands import Brand
 from capture.study.settings import Settings
-from citepanel.analysis.matching.domains import could_match, domain_doubts, link_match
+from citepanel.analysis.matching.domains import could_match, link_match, shared_domain_warnings
 from citepanel.analysis.matching.names import Mention, NameFinder
 from citepanel.analysis.sample import ANSWERED, GROUP, SEARCHED, WITHOUT_TEXT, Sample
 
@@ -68,7 +68,7 @@ def brand_doubts(brands: list[Brand]) -> list[str]:
         for name in brand.names
         if _LIKE_A_LIST.search(name)
     ]
-    return [*domain_doubts([domain for domain, _ in domains]), *nested, *lists]
+    return [*shared_domain_warnings([domain for domain, _ in domains]), *nested, *lists]
 
 
 def _hosts(texts: Sequence[str]) -> list[str]:
@@ -82,7 +82,7 @@ def _rival(text: str, known: list[Brand]) -> Brand:
 
 def _from_flags(names: Sequence[str], hosts: list[str], known: list[Brand], flag: str) -> Brand:
     typed = {"name": names[0] if names else "", "aliases": list(names[1:]), "domains": hosts}
-    given = checked(Brand, typed, flag)
+    given = validated(Brand, typed, flag)
     if (same := _known_as(given, known)) is None:
         return given
     aliases = [name for name in (*same.aliases, *given.names) if not _among(name, [same.name])]

@@ -4,8 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 
 import polars as pl
 
-from capture.profile import host_of
-from capture.study.rule_comparison import rule_doubts
+from capture.study.rule_comparison import rule_change_warnings
 from capture.vendors.services import services
 from citepanel.analysis.sample import (
     ANSWERED,
@@ -16,10 +15,10 @@ from citepanel.analysis.sample import (
     Sample,
     group_name,
 )
-from citepanel.tables.columns import CONDITIONS, SCOPE, Filled, Layout, Result, View
-from citepanel.tables.figures import Line, fraction, percent, some
+from citepanel.tables.figures import TableLine, first_few, fraction, percent
+from citepanel.tables.table import CONDITIONS, SCOPE, AnalysisResult, Table, TableSpec, View
 from citepanel.tables.traces import Count, Tracer, tracer, tracers
-from extractors.addresses import GROUNDING_PATH
+from extractors.addresses import GROUNDING_PATH, host_of
 from extractors.finding import Stamp
 
 JOINER = " + "
@@ -50,7 +49,7 @@ _OF_FILES = {
     "rule_revision": "were read by different revisions of a rule",
 }
 
-LAYOUT = Layout(
+LAYOUT = TableSpec(
     "conditions",
     "The trials behind the result, by window, engine and profile.",
     COUNTS
@@ -82,12 +81,12 @@ LAYOUT = Layout(
 )
 
 
-def stated(
+def table_with_conditions(
     sample: Sample,
-    spec: Layout,
-    frame: pl.DataFrame | list[Line],
+    spec: TableSpec,
+    frame: pl.DataFrame | list[TableLine],
     traced: Mapping[str, Tracer] = {},
-) -> Filled:
+) -> Table:
     """Makes a table of the lines, each with the conditions of its trials.
 
     A window, engine or profile that the lines lack is pooled. `traced` has a tracer for each
@@ -96,8 +95,8 @@ def stated(
     if isinstance(frame, list):
         frame = pl.DataFrame(frame, infer_schema_length=None)
     if frame.is_empty():
-        return Filled(spec, pl.DataFrame(schema=dict.fromkeys(spec.columns, pl.String)))
-    return Filled(spec, with_conditions(sample, frame).select(spec.columns), traced)
+        return Table(spec, pl.DataFrame(schema=dict.fromkeys(spec.columns, pl.String)))
+    return Table(spec, with_conditions(sample, frame).select(spec.columns), traced)
 
 
 def with_conditions(sample: Sample, frame: pl.DataFrame) -> pl.DataFrame:
@@ -133,13 +132,13 @@ def pooled_in(sample: Sample) -> list[str]:
 
 def result_of(
     sample: Sample,
-    tables: list[Filled],
+    tables: list[Table],
     *,
-    headline: Line | None = None,
+    headline: TableLine | None = None,
     findings: Iterable[str] = (),
     notes: Iterable[str] = (),
     warnings: Iterable[str] = (),
-) -> Result:
+) -> AnalysisResult:
     conditions = _table(sample)
     doubts = [
         *sample.warnings,
@@ -149,10 +148,10 @@ def result_of(
     ]
     notes = [*notes, *sample.timeline.notes]
     said = (list(dict.fromkeys(lines)) for lines in (findings, notes, doubts))
-    return Result(conditions, tables, dict(headline or {}), *said)
+    return AnalysisResult(conditions, tables, dict(headline or {}), *said)
 
 
-def _table(sample: Sample) -> Filled:
+def _table(sample: Sample) -> Table:
     is_unresolved = pl.col("url").is_null()
     links = sample.citations.group_by("trial").agg(
         citations=pl.len(),
@@ -187,7 +186,7 @@ def _table(sample: Sample) -> Filled:
     unresolved = sample.citations.lazy().filter(is_unresolved).select("trial")
     traced = tracers(sample.trials, GROUP, **BY_STATUS)
     traced["unresolved"] = tracer(sample.trials, GROUP, BY_STATUS["completed"], unresolved)
-    return stated(sample, LAYOUT, frame, traced)
+    return table_with_conditions(sample, LAYOUT, frame, traced)
 
 
 def rules_behind(sample: Sample) -> Iterator[tuple[str, str, Stamp]]:
@@ -205,14 +204,14 @@ def unlike_conditions(sample: Sample) -> Iterator[str]:
         account=pl.col("signed_in").replace_strict({True: "in", False: "out"}, default=None),
     )
     if sample.study:
-        yield from rule_doubts(rules_behind(sample))
+        yield from rule_change_warnings(rules_behind(sample))
     for name, what in (_DIFFERENCES if sample.study else _OF_FILES | _DIFFERENCES).items():
         seen = trials.drop_nulls(name).group_by(*SERIES, name, maintain_order=True)
         kinds = seen.agg(pl.col("window").drop_nulls().unique(maintain_order=True))
         for (engine, _), own in kinds.group_by(SERIES, maintain_order=True):
             if own.height > 1:
                 pairs = own.select(name, "window").rows()
-                each = (f"{value} in {some(at)}" if at else value for value, at in pairs)
+                each = (f"{value} in {first_few(at)}" if at else value for value, at in pairs)
                 yield (
                     f"The rows of {engine or 'the file'} {what}: {'; '.join(each)}. "
                     "Their figures may differ for that reason alone."
@@ -226,14 +225,15 @@ def _shortfalls(sample: Sample, groups: pl.DataFrame) -> Iterator[str]:
     if total["not_asked"]:
         windows = groups.filter(pl.col("not_asked") > 0)["window"].unique(maintain_order=True)
         yield (
-            f"Trials not asked yet: {total['not_asked']:,}, in {some(windows.to_list())}. "
+            f"Trials not asked yet: {total['not_asked']:,}, in {first_few(windows.to_list())}. "
             "The figures cover only part of the panel there. See `citepanel status`."
         )
     # In a file, a failure often has no labels, and so makes a group of its own.
     failed = groups.filter(searches=0) if sample.study or not total["searches"] else groups.clear()
     if failed.height:
         names = [group_name(group) or "the file" for group in failed.select(GROUP).rows()]
-        yield f"Every trial failed in {some(names)}, so nothing is known of what is cited there."
+        failed = first_few(names)
+        yield f"Every trial failed in {failed}, so nothing is known of what is cited there."
     if total["mismatches"]:
         yield (
             f"In {total['mismatches']:,} of {total['searches']:,} rows, the citations do not match "

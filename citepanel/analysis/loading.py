@@ -11,12 +11,11 @@ import polars as pl
 
 from capture.errors import InputError
 from capture.study.folder import Study
-from capture.study.ledger import Doubts
+from capture.study.ledger import LedgerFlaws
 from capture.study.markets import market_mismatches
 from capture.study.records import Header
 from capture.study.rows import Row, WindowRows, read_windows
 from capture.study.timeline import Timeline, read_timeline
-from citepanel.analysis.links import distinct_pages
 from citepanel.analysis.sample import (
     CITATIONS,
     HASH_SHOWN,
@@ -25,6 +24,7 @@ from citepanel.analysis.sample import (
     PLACES,
     TRIALS,
     Sample,
+    distinct_pages,
 )
 from extractors.finding import Stamp
 from extractors.outcomes import Status
@@ -37,7 +37,7 @@ def load_sample(
     study: Study, windows: list[str] | None = None, timeline: Timeline | None = None
 ) -> Sample:
     """Loads the attempts that count in these windows, or else in all."""
-    timeline, flaws = timeline or read_timeline(study), Doubts()
+    timeline, flaws = timeline or read_timeline(study), LedgerFlaws()
     trials, citations, places = [TRIALS.to_frame()], [CITATIONS.to_frame()], [PLACES.to_frame()]
     columns: dict[str, dict[str, str]] = {}
     not_asked: Counter[tuple[str, str, str]] = Counter()

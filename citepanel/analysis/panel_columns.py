@@ -9,9 +9,9 @@ import polars as pl
 from capture.errors import InputError
 from capture.panel.panel_file import read_panel
 from capture.panel.prompts import same_text
-from capture.study.subpanels import matcher, plain_heading
+from capture.study.subpanels import column_key, pattern_matcher
 from citepanel.analysis.sample import Sample
-from citepanel.tables.figures import some
+from citepanel.tables.figures import first_few
 
 BLANK = "(blank)"
 _OF_THE_PROMPT = ("prompt", "promptid", "id")
@@ -31,12 +31,12 @@ class PanelColumn:
 
 def panel_column(sample: Sample, name: str) -> PanelColumn:
     """From the panel file if it has the column, which may be added after the last window."""
-    ids, wanted = sample.values("prompt_id"), plain_heading(name)
+    ids, wanted = sample.values("prompt_id"), column_key(name)
     if wanted in _OF_THE_PROMPT:
         return PanelColumn("prompt", {prompt_id: prompt_id for prompt_id in ids})
     recorded, current = {key: sample.columns.get(key, {}) for key in ids}, _current(sample)
     every = (*recorded.values(), *current.values())
-    headings = {plain_heading(one): one for one in dict.fromkeys(h for own in every for h in own)}
+    headings = {column_key(one): one for one in dict.fromkeys(h for own in every for h in own)}
     if wanted not in headings:
         known = ", ".join(["prompt", *headings.values()])
         raise InputError(f"The panel has no filled column {name}. Choose from {known}, or add it.")
@@ -56,7 +56,7 @@ def panel_column(sample: Sample, name: str) -> PanelColumn:
 
 
 def clustered_by(sample: Sample, name: str | None) -> Sample:
-    if name is None or plain_heading(name) in _OF_THE_PROMPT:
+    if name is None or column_key(name) in _OF_THE_PROMPT:
         return sample
     column = panel_column(sample, name)
     return replace(
@@ -69,7 +69,7 @@ def clustered_by(sample: Sample, name: str | None) -> Sample:
 
 def _cells(columns: dict[str, dict[str, str]], wanted: str) -> dict[str, str]:
     names = {name for own in columns.values() for name in own}
-    spellings = [name for name in names if plain_heading(name) == wanted]
+    spellings = [name for name in names if column_key(name) == wanted]
     return {
         key: next((own[name] for name in spellings if name in own), "")
         for key, own in columns.items()
@@ -97,10 +97,10 @@ def prompts_matching(
         name, equals, pattern = choice.partition("=")
         if not equals:
             raise InputError(f"{flag} {choice} names no column. Write it as {flag} group={choice}.")
-        column, matches = panel_column(sample, name), matcher([pattern or BLANK])
+        column, matches = panel_column(sample, name), pattern_matcher([pattern or BLANK])
         warnings += column.warnings
         if not (own := {key for key, cell in column.cells.items() if matches(cell)}):
-            known = some(sorted(set(column.cells.values())), 10)
+            known = first_few(sorted(set(column.cells.values())), 10)
             raise InputError(f"No prompt has {pattern} as its {column.name}. Choose from {known}.")
         chosen |= own
     return chosen

@@ -8,13 +8,13 @@ from pathlib import Path
 import polars as pl
 
 from capture.errors import InputError
-from capture.files.safe_names import plain_name
+from capture.files.safe_names import normalised_name
 from capture.study.folder import Study, open_study
 from capture.study.timeline import Timeline, read_timeline
 from citepanel.analysis.loading import load_sample
 from citepanel.analysis.panel_columns import clustered_by
 from citepanel.analysis.sample import GROUP, Sample, group_name
-from citepanel.tables.figures import some
+from citepanel.tables.figures import first_few
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,7 +41,7 @@ def named_windows(study: Study, choice: Choice) -> list[str]:
             raise InputError("The study has no window yet. Capture one with `citepanel run W1`.")
         return list(dict.fromkeys(one_of(known, name, "window") for name in choice.windows))
     except InputError as error:
-        raise InputError(" ".join([str(error), *read_timeline(study).doubts])) from None
+        raise InputError(" ".join([str(error), *read_timeline(study).objections])) from None
 
 
 def loaded(
@@ -51,7 +51,7 @@ def loaded(
     sample = load_sample(study, windows, timeline)
     if sample.trials.is_empty():
         empty = "There is no trial to analyse yet. See `citepanel status`."
-        raise InputError(" ".join([empty, *sample.timeline.doubts]))
+        raise InputError(" ".join([empty, *sample.timeline.objections]))
     return narrowed(replace(sample, warnings=(*sample.warnings, *_unbegun(sample, choice))), choice)
 
 
@@ -64,7 +64,9 @@ def _unbegun(sample: Sample, choice: Choice) -> list[str]:
         for group in sample.not_asked
         if group not in begun and all(map(_is_chosen, group, asked))
     ]
-    warning = f"No trial has a row yet in {some(names)}, which is left out. See `citepanel status`."
+    warning = (
+        f"No trial has a row yet in {first_few(names)}, which is left out. See `citepanel status`."
+    )
     return [warning] if names else []
 
 
@@ -88,7 +90,9 @@ def in_chosen_windows(sample: Sample, names: Sequence[str]) -> Sample:
 
 
 def spelling_in(known: list[str], name: str) -> str | None:
-    alike = (one for one in known if one and plain_name(one) == plain_name(_composed(name)))
+    alike = (
+        one for one in known if one and normalised_name(one) == normalised_name(_composed(name))
+    )
     return name if name in known else next(alike, None)
 
 

@@ -18,7 +18,7 @@ _ASSETS = (
 )
 
 
-class Kind(StrEnum):
+class AddressKind(StrEnum):
     """What an address points to: a page for readers, or a file that supports the site."""
 
     PAGE = "page"
@@ -28,16 +28,16 @@ class Kind(StrEnum):
 
 
 _KINDS = {
-    Kind.ROBOTS: re.compile(r"^/(?:robots|llms|llms-full|ai)\.txt$"),
-    Kind.SITEMAP: re.compile(r"sitemap[^/]{0,100}\.(?:xml|txt)(?:\.gz)?$"),
-    Kind.ASSET: re.compile(
+    AddressKind.ROBOTS: re.compile(r"^/(?:robots|llms|llms-full|ai)\.txt$"),
+    AddressKind.SITEMAP: re.compile(r"sitemap[^/]{0,100}\.(?:xml|txt)(?:\.gz)?$"),
+    AddressKind.ASSET: re.compile(
         rf"\.(?:{_ASSETS})$|/(?:feed|rss|ads\.txt|xmlrpc\.php|admin-ajax\.php)$"
         r"|^/(?:\.well-known|_next|wp-json|cdn-cgi)(?:/|$)"
     ),
 }
 
 
-class Page(NamedTuple):
+class PageAddress(NamedTuple):
     """An address without the parts that differ between two spellings of one page."""
 
     host: str
@@ -49,16 +49,18 @@ class Page(NamedTuple):
         return self.host + self.path
 
     @property
-    def kind(self) -> Kind:
+    def kind(self) -> AddressKind:
         path = self.path.partition("?")[0].lower()
-        return next((kind for kind, shape in _KINDS.items() if shape.search(path)), Kind.PAGE)
+        return next(
+            (kind for kind, shape in _KINDS.items() if shape.search(path)), AddressKind.PAGE
+        )
 
 
-def cited_page(url: str) -> Page | None:
+def page_address(url: str) -> PageAddress | None:
     """Returns the host and path of a cited URL, or None if it lacks either."""
     host, target = host_and_target("", url)
     path = path_of(target)
-    return Page(host, path) if host and path else None
+    return PageAddress(host, path) if host and path else None
 
 
 def host_and_target(logged_host: str, target: str) -> tuple[str, str]:

@@ -11,12 +11,13 @@ from itertools import count
 import polars as pl
 
 from capture.errors import InputError
-from capture.files.access import locked
-from capture.profile import GOOGLE, is_loopback
+from capture.files.locks import locked
+from capture.profile import GOOGLE
 from capture.study.folder import Study
 from capture.study.ledger import Ledger
 from capture.study.records import Fetch, PageEnding
 from citepanel.analysis.sample import Sample
+from extractors.addresses import is_loopback
 
 USUAL_PAUSE = 2.0
 NOT_REQUESTED = "not requested"
@@ -30,7 +31,7 @@ SiteUrls = Callable[[], Iterable[str]]
 
 
 @dataclass(frozen=True, slots=True)
-class Manner:
+class FetchOptions:
     """How the user asked for pages to be fetched."""
 
     pause: float = USUAL_PAUSE
@@ -68,15 +69,15 @@ class Fetcher:
     sample: Sample
     known: dict[str, Fetch]
     """The latest fetch of each address. New fetches are added to it."""
-    manner: Manner
+    manner: FetchOptions
     window: str | None = None
     """The window whose claims are being checked. PDFs and plain text are kept only if it is set."""
 
     def __post_init__(self) -> None:
-        from capture.fetch.pages import Visitor  # httpx is slow to import.
+        from capture.fetch.pages import PageFetcher  # httpx is slow to import.
 
         stand_in, documents = self.manner.stand_in is not None, self.window is not None
-        self._visitor = Visitor(self.manner.pause, stand_in=stand_in, documents=documents)
+        self._visitor = PageFetcher(self.manner.pause, stand_in=stand_in, documents=documents)
         self._asked: set[str] = set()
         self._endings: Counter[str] = Counter()
 

@@ -15,7 +15,7 @@ from capture.errors import InputError
 from capture.fetch.pages import DOCUMENT_LIMIT, is_pdf
 from capture.files.access import read_limited
 from capture.study.records import DocumentType, Fetch, PageEnding, now
-from citepanel.cited_pages.addresses import Page, cited_page
+from citepanel.cited_pages.addresses import PageAddress, page_address
 from extractors.page import source_of
 from extractors.saved_files import UnreadableError
 
@@ -31,7 +31,7 @@ def type_of_file(path: Path, data: bytes) -> DocumentType:
     return "pdf" if is_pdf(data) else _PLAIN.get(path.suffix.lower(), "html")
 
 
-class Folder:
+class PageFolder:
     """A folder of pages, in which a cited address is found by a file's place or by its markup."""
 
     def __init__(self, folder: Path, domains: Sequence[str]) -> None:
@@ -43,18 +43,18 @@ class Folder:
             raise InputError(
                 f"--pages: {folder} has over {MOST_FILES:,} files. Name a smaller one."
             )
-        self._by_place: dict[Page, Path] = {}
+        self._by_place: dict[PageAddress, Path] = {}
         for hosts in ([""], [f"{domain}/" for domain in domains[:1]]):
             for names in (_own_name, _shorter_names):
                 for path in self._files:
                     given = names(path.relative_to(folder).as_posix())
                     urls = (f"https://{host}{name}" for host in hosts for name in given)
-                    for page in filter(None, map(cited_page, urls)):
+                    for page in filter(None, map(page_address, urls)):
                         self._by_place.setdefault(page, path)
 
     def copy_of(self, url: str, window: str) -> tuple[Fetch, bytes] | None:
         """Returns the folder's copy of a page, with a fetch record for it, if there is a copy."""
-        page = cited_page(url)
+        page = page_address(url)
         if not (path := page and (self._by_place.get(page) or self._by_stated_url.get(page))):
             return None
         body = read_limited(path, "page", DOCUMENT_LIMIT)
@@ -74,11 +74,11 @@ class Folder:
         return fetch, body
 
     @cached_property
-    def _by_stated_url(self) -> dict[Page, Path]:
+    def _by_stated_url(self) -> dict[PageAddress, Path]:
         """The file that states each address as its own, unless several files state it."""
-        claimed: defaultdict[Page, list[Path]] = defaultdict(list)
+        claimed: defaultdict[PageAddress, list[Path]] = defaultdict(list)
         for path in self._files:
-            if path.suffix.lower() in _MARKUP and (page := cited_page(_stated_url(path))):
+            if path.suffix.lower() in _MARKUP and (page := page_address(_stated_url(path))):
                 claimed[page].append(path)
         return {page: paths[0] for page, paths in claimed.items() if len(paths) == 1}
 

@@ -7,8 +7,8 @@ from capture.study.fetches import latest_fetches
 from capture.study.folder import Study
 from capture.study.records import Fetch
 from citepanel.analysis.sample import Sample
-from citepanel.cited_pages.fetching import Fetcher, Manner, Progress, keeping_pages
-from citepanel.cited_pages.folder import Folder
+from citepanel.cited_pages.fetching import Fetcher, FetchOptions, Progress, keeping_pages
+from citepanel.cited_pages.folder import PageFolder
 from extractors.addresses import is_web
 from extractors.citations import Citation
 
@@ -16,19 +16,19 @@ FROM_FOLDER = "from the folder"
 
 
 @dataclass(frozen=True, slots=True)
-class Gathering:
+class PageSources:
     """Where the cited pages may come from."""
 
-    manner: Manner | None
+    manner: FetchOptions | None
     """How to fetch from sites, or None if no site is to be asked."""
-    folder: Folder | None = None
+    folder: PageFolder | None = None
     renew: bool = False
     """Whether the folder's copies take the place of pages that the window has."""
     progress: Progress = lambda *_: None
 
 
-def gather(
-    study: Study, sample: Sample, window: str, cited: list[Citation], how: Gathering
+def gather_pages(
+    study: Study, sample: Sample, window: str, cited: list[Citation], how: PageSources
 ) -> tuple[dict[str, Fetch], Counter[str]]:
     """Gets the cited pages that the window lacks.
 

@@ -115,13 +115,13 @@ def sources(
 ) -> None:
     """Show which sites are cited, for each prompt and in all."""
     from citepanel.analysis.selection import Choice, narrowed, study_sample
-    from citepanel.analysis.site_types.typed_sample import study_typing
+    from citepanel.analysis.site_types.sample_types import study_site_types
     from citepanel.analysis.sources.result import sources
 
     hand_over = delivery(study, (as_json, as_csv, form), table, out, top, types)
     every_engine = study_sample(study, Choice(window or (), (), profile, cluster))
     sample = narrowed(every_engine, Choice(engines=engine or ()))
-    result = sources(sample, every_engine, study_typing(sample, types))
+    result = sources(sample, every_engine, study_site_types(sample, types))
     hand_over.make(result, shown_first=("sites", "counts"))
 
 
@@ -142,12 +142,12 @@ def types(
 ) -> None:
     """Group the cited sites by type, and list those of none."""
     from citepanel.analysis.selection import Choice, study_sample
-    from citepanel.analysis.site_types.typed_sample import study_typing
+    from citepanel.analysis.site_types.sample_types import study_site_types
     from citepanel.analysis.sources.type_shares import type_shares
 
     hand_over = delivery(study, (as_json, as_csv, form), table, out, top, types)
     sample = study_sample(study, Choice(window or (), engine or (), profile, cluster))
-    hand_over.make(type_shares(sample, study_typing(sample, types)))
+    hand_over.make(type_shares(sample, study_site_types(sample, types)))
 
 
 @app.command()

@@ -40,7 +40,7 @@ def audit(
     from citepanel.analysis.audit.result import audit, with_window_before
     from citepanel.analysis.brands import BrandFlags, no_brand, tracked_brands
     from citepanel.analysis.selection import Choice, in_chosen_windows, narrowed
-    from citepanel.analysis.site_types.typed_sample import typing_for
+    from citepanel.analysis.site_types.sample_types import site_types_for
 
     if file and file.is_dir():
         raise InputError(f"{file} is a folder. Name a study with --study {file}.")
@@ -57,4 +57,4 @@ def audit(
         whole = with_window_before(Study(study), choice)
     sample = in_chosen_windows(whole, choice.windows)
     own_types = study / settings.site_types if settings.site_types else None
-    hand_over.make(audit(sample, whole, brands, typing_for(sample, brands, own_types)))
+    hand_over.make(audit(sample, whole, brands, site_types_for(sample, brands, own_types)))

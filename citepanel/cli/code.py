@@ -10,16 +10,17 @@ from capture.errors import InputError, first_lines
 from citepanel.cli import analysis_options as o
 from citepanel.cli import fetching
 from citepanel.cli.options import HERE, StudyOption
-from citepanel.cli.output import command_line, counted, in_study, one_line, say, warn, write_data
+from citepanel.cli.output import command_line, one_line, say, study_option, warn, write_data
+from citepanel.tables.figures import counted
 
 if TYPE_CHECKING:
     from capture.study.coding_records import Decision
-    from citepanel.coding.coded import Coded
+    from citepanel.coding.coded import CodedStudy
     from citepanel.coding.publishing.release import Proposal
     from citepanel.coding.reliability.rounds import Standing
-    from citepanel.coding.tables.build import Tables
+    from citepanel.coding.tables.build import PaperTables
     from citepanel.coding.tables.method import Fact
-    from citepanel.tables.columns import Filled
+    from citepanel.tables.table import Table
 
 
 # JOINED: The options that the commands of `citepanel code` share.
@@ -66,7 +67,7 @@ def tables(
     from citepanel.coding.tables.build import make_tables
     from citepanel.coding.tables.files import table_files
     from citepanel.coding.tables.method import method_facts
-    from citepanel.tables.saving import save_export
+    from citepanel.tables.saving import save_output
 
     out = out or study / "reports" / "tables"
     if out.is_file() or (
@@ -77,12 +78,12 @@ def tables(
     made, facts = make_tables(coded, by, pair), method_facts(coded)
     shown, warnings = _chosen(made.tables, table), made.warnings()
     for name, data in table_files(made, facts, warnings).items():
-        save_export(data, out / name, study)
+        save_output(data, out / name, study)
     print_tables(made, shown, facts, warnings, as_json=as_json)
     say(f"Saved in {out}: tables.md, tables.json, a CSV file for each table, and method.md.")
 
 
-def _chosen(every: list["Filled"], name: str | None) -> list["Filled"]:
+def _chosen(every: list["Table"], name: str | None) -> list["Table"]:
     """T10 is all of T10a to T10d."""
     asked = f"t{(name or '').strip().lower().removeprefix('t')}"
     names = [(one, one.name.lower()) for one in every]
@@ -94,8 +95,8 @@ def _chosen(every: list["Filled"], name: str | None) -> list["Filled"]:
 
 
 def print_tables(
-    made: "Tables",
-    shown: list["Filled"],
+    made: "PaperTables",
+    shown: list["Table"],
     facts: list["Fact"],
     warnings: list[str],
     *,
@@ -167,7 +168,7 @@ def publish(
     if faults := verdict.open_codes or verdict.leaks:
         lines = ["The gate has failed, and no package is written:", *first_lines(faults, _SHOWN)]
         say("\n  ".join(map(one_line, lines)))
-        todo = command_line("code", "sheet", "--todo", *in_study(study))
+        todo = command_line("code", "sheet", "--todo", *study_option(study))
         say(_OF_LEAKS if verdict.leaks else f"Decide their codes in:\n  {todo}")
     else:
         say(
@@ -264,7 +265,7 @@ def reliability(
         raise typer.Exit(1)
 
 
-def _draw(coded: "Coded", seed: int | None, out: Path | None) -> None:
+def _draw(coded: "CodedStudy", seed: int | None, out: Path | None) -> None:
     from citepanel.coding.codebook import keep_codebook
     from citepanel.coding.reliability.rounds import draw_round, rounds_in
     from citepanel.coding.sheets.saving import check_free
@@ -279,7 +280,7 @@ def _draw(coded: "Coded", seed: int | None, out: Path | None) -> None:
     _hand_out(coded, rounds_in(coded.log)[-1], out)
 
 
-def _score(coded: "Coded", path: Path, coder: str | None, out: Path | None) -> None:
+def _score(coded: "CodedStudy", path: Path, coder: str | None, out: Path | None) -> None:
     from citepanel.coding.reliability.rounds import rounds_in
     from citepanel.coding.reliability.sheets import read_second
 
@@ -298,7 +299,7 @@ def _score(coded: "Coded", path: Path, coder: str | None, out: Path | None) -> N
     _hand_out(coded, rounds_in(coded.log)[standing.number - 1], out)
 
 
-def _resolve(coded: "Coded", path: Path, coder: str | None) -> None:
+def _resolve(coded: "CodedStudy", path: Path, coder: str | None) -> None:
     from citepanel.coding.drafting.drafts import log_decisions
     from citepanel.coding.reliability.sheets import read_resolutions
 
@@ -321,7 +322,7 @@ def say_decided(decisions: list["Decision"]) -> None:
         say("  For the rest, see `citepanel code sheet --changes`.")
 
 
-def _hand_out(coded: "Coded", standing: "Standing", out: Path | None) -> None:
+def _hand_out(coded: "CodedStudy", standing: "Standing", out: Path | None) -> None:
     """The sheet that the round needs next. One that is already in its place is left alone."""
     from citepanel.coding.reliability.rounds import unsettled
     from citepanel.coding.reliability.sheets import blind_form, disagreement_form
@@ -337,24 +338,24 @@ def _hand_out(coded: "Coded", standing: "Standing", out: Path | None) -> None:
     path = out or _usual_path(coded, standing.number, ending)
     if not path.exists():
         save_new(coded, form, path)
-    then = command_line("code", "reliability", flag, str(path), *in_study(coded.study.folder))
+    then = command_line("code", "reliability", flag, str(path), *study_option(coded.study.folder))
     say(f"{who} fills in {path}. Then:\n  {then}")
 
 
-def _usual_path(coded: "Coded", number: int, ending: str) -> Path:
+def _usual_path(coded: "CodedStudy", number: int, ending: str) -> Path:
     return coded.study.folder / "sheets" / f"round-{number}{ending}.xlsx"
 
 
-def _show_2(coded: "Coded", as_json: bool) -> bool:
+def _show_2(coded: "CodedStudy", as_json: bool) -> bool:
     """Whether the round that was scored last reached the level."""
     from citepanel.coding.codebook import FIELDS
     from citepanel.coding.reliability.rounds import rounds_in
     from citepanel.coding.tables.agreement import agreement, low_agreement
-    from citepanel.coding.tables.build import Tables
+    from citepanel.coding.tables.build import PaperTables
     from citepanel.coding.tables.scope import scope_of
 
     scope = scope_of(coded, None)
-    made = Tables(scope, agreement(scope, FIELDS))
+    made = PaperTables(scope, agreement(scope, FIELDS))
     scored = [(one.reading.logged_at, one) for one in rounds_in(coded.log) if one.reading]
     low = low_agreement(max(scored, key=lambda pair: pair[0])[1]) if scored else []
     advice = "Revise the rules, code everything again, and draw another round with --fresh."
@@ -376,10 +377,10 @@ app = typer.Typer(
 def draft(
     study: StudyOption = HERE,
     window: o.Windows = None,
-    offline: fetching.Offline = False,
-    retry: fetching.Retry = False,
-    pause: fetching.Pause = None,
-    base_url: fetching.StandIn = None,
+    offline: fetching.OfflineOption = False,
+    retry: fetching.RetryOption = False,
+    pause: fetching.PauseOption = None,
+    base_url: fetching.StandInOption = None,
 ) -> None:
     """Draft the codes of each cited site and page, by rule."""
     from citepanel.analysis.selection import Choice
@@ -387,7 +388,7 @@ def draft(
     from citepanel.coding.coded import load_coded
     from citepanel.coding.drafting import drafts
 
-    manner = fetching.manner(pause, base_url, offline=offline, retry=retry)
+    manner = fetching.checked_fetch_options(pause, base_url, offline=offline, retry=retry)
     coded = load_coded(study, Choice(window or ()))
     if keep_codebook(coded.study):
         say(f"The codes are in {coded.study.codebook_path}. Change that file to use your own.")
@@ -396,18 +397,18 @@ def draft(
     except KeyboardInterrupt:
         say("\nStopped. The pages so far are kept: type the command again to go on.")
         raise typer.Exit(1) from None
-    fetching.say_of_fetches(done.fetched)
+    fetching.say_fetch_counts(done.fetched)
     say(f"Drafts that are new or have changed: {done.changes:,}.")
     _print_standing(done.coded, done.warnings)
     say(f"Drafts are only suggestions. Decide on them in:\n  {_next('sheet', study)}")
 
 
-def _print_standing(coded: "Coded", warnings: list[str]) -> None:
+def _print_standing(coded: "CodedStudy", warnings: list[str]) -> None:
     from citepanel.cli.display.tables import print_table
     from citepanel.coding.codebook import FIELDS, UNCODED
     from citepanel.coding.coded import NO_ADDRESS
 
-    rows, sites = coded.rows.drop_nulls("site"), coded.standing
+    rows, sites = coded.rows.drop_nulls("site"), coded.sites_by_state
     lines: list[list[object]] = [["sites, by type and country", *map(len, sites.values())]]
     for field in FIELDS:
         drafts, uncoded = int(rows[f"{field}_is_draft"].sum()), int((rows[field] == UNCODED).sum())
@@ -420,7 +421,7 @@ def _print_standing(coded: "Coded", warnings: list[str]) -> None:
 
 
 def _next(command: str, study: Path, *words: str) -> str:
-    return command_line("code", command, *words, *in_study(study))
+    return command_line("code", command, *words, *study_option(study))
 
 
 @app.command()

@@ -54,7 +54,7 @@ def debug(
     from contextlib import suppress
 
     from capture.browser.machine import NO_DISPLAY, has_display
-    from capture.files.access import write_whole
+    from capture.files.access import write_atomically
     from capture.profile import GOOGLE
     from capture.rules.lookup import named_engine, named_rule
     from capture.study.folder import Study
@@ -90,7 +90,7 @@ def debug(
         engine = engine or (engines[0] if engines else None)
         source = saved_source(target, AttemptFilter(study, engine, profile, draw, attempt))
     if save:
-        write_whole(save, source.data)
+        write_atomically(save, source.data)
         say(f"Saved the page to {save}. It may hold personal data, which `fixture add` removes.")
     for note in source.notes:
         say(note)

@@ -30,7 +30,7 @@ def demo(
     from citepanel.cli.display.tables import print_outcomes
     from citepanel.cli.report import usual_path, write_page
     from citepanel.demo.study import run_demo, unused_folder
-    from citepanel.report.build import Order, prepare
+    from citepanel.report.build import ReportRequest, prepare_report
 
     folder = study or unused_folder()
     say(_SYNTHETIC_NOTE)
@@ -39,7 +39,7 @@ def demo(
         raise typer.Exit(1)
     print("\nOutcomes (synthetic data)\n")
     print_outcomes([tally for window in study_status(Study(folder)) for tally in window.tallies])
-    report = prepare(Order(folder))
+    report = prepare_report(ReportRequest(folder))
     _print_sites(report.findings.sample)
     print(flush=True)
     study_words = ("--study", str(folder))

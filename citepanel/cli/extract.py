@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from citepanel.cli.options import EngineOption, JsonOption
-from citepanel.cli.output import counted, inert, one_line, say, warn, write_data
+from citepanel.cli.output import one_line, say, terminal_safe, warn, write_data
+from citepanel.tables.figures import counted
 
 if TYPE_CHECKING:
     from extractors.extraction import Extraction
@@ -51,7 +52,7 @@ def _describe(name: str, extraction: "Extraction") -> None:
     rule = f" by {extraction.stamp}" if extraction.stamp else ""
     print(one_line(f"{name}: {extraction.outcome}{rule} ({detail})"))
     if extraction.text:
-        print(f"\n{inert(extraction.text)}\n")
+        print(f"\n{terminal_safe(extraction.text)}\n")
     for number, citation in enumerate(extraction.citations, 1):
         address = f"{citation.placement:6} {citation.shown}"
         print(one_line(f"{number:3}. {address}  {citation.title or ''}"))

@@ -14,7 +14,8 @@ from citepanel.cli.options import (
     RulesOption,
     StudyOption,
 )
-from citepanel.cli.output import counted, one_line, say, warn
+from citepanel.cli.output import one_line, say, warn
+from citepanel.tables.figures import counted
 
 if TYPE_CHECKING:
     from citepanel.rule_tools.fixtures.checking import FixtureCheck

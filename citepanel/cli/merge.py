@@ -6,7 +6,8 @@ from typing import Annotated
 import typer
 
 from citepanel.cli.options import HERE, StudyOption
-from citepanel.cli.output import counted, one_line, say, warn
+from citepanel.cli.output import one_line, say, warn
+from citepanel.tables.figures import counted
 
 
 def merge(
@@ -20,7 +21,7 @@ def merge(
     ] = False,
 ) -> None:
     """Merge a newer export into the panel, and show what it adds and retires."""
-    from capture.panel.merging import merged
+    from capture.panel.merging import merge_export
     from capture.panel.panel_file import read_panel
     from capture.panel.prompts import Panel
     from capture.study.folder import is_example, open_study
@@ -33,7 +34,7 @@ def merge(
     before = Panel(()) if is_unused else panels.by_hash[panels.sha256]
     for warning in (*panels.warnings, *export.warnings):
         warn(warning)
-    result = merged(before, export, file.name, retire=not keep)
+    result = merge_export(before, export, file.name, retire=not keep)
     changes = {"added": result.added, "retired": result.retired, "asked again": result.restored}
     for change, prompts in (changes | {"stays retired": result.left_retired}).items():
         for prompt in prompts:

@@ -28,7 +28,7 @@ BaseUrlOption = Annotated[
 HeadlessOption = Annotated[
     bool, typer.Option("--headless", help="Run the browser without a window.")
 ]
-WindowsArgument = Annotated[
+WindowArgument = Annotated[
     str | None, typer.Argument(metavar="WINDOW", help="Only this window. Default: every window.")
 ]
 PanelOption = Annotated[

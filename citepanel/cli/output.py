@@ -38,21 +38,21 @@ def use_utf8() -> None:
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
 
 
-def inert(text: str) -> str:
+def terminal_safe(text: str) -> str:
     """Escapes the characters that a terminal would act on."""
     return _CONTROL_CHARACTER.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
 def one_line(text: str) -> str:
     """Escapes text for a terminal, and turns its tabs and line ends into spaces."""
-    return inert(re.sub(r"[\t\n]", " ", text))
+    return terminal_safe(re.sub(r"[\t\n]", " ", text))
 
 
 def say(message: str) -> None:
     """Prints a message on stderr."""
     # A full disk under a log file, or a closed terminal, must not end a window.
     with suppress(OSError):
-        print(inert(message), file=sys.stderr, flush=True)
+        print(terminal_safe(message), file=sys.stderr, flush=True)
 
 
 def warn(message: str) -> None:
@@ -83,10 +83,6 @@ def write_data(data: bytes) -> None:
     sys.stdout.buffer.flush()
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def command_line(*arguments: str) -> str:
     """Returns a citepanel command, quoted for the user's shell."""
     quote = quoted_for_windows if os.name == "nt" else shlex.quote
@@ -102,7 +98,7 @@ def quoted_for_windows(word: str) -> str:
     return quoted if quoted.startswith('"') or _NEEDS_NO_QUOTES.fullmatch(word) else f'"{quoted}"'
 
 
-def options(given: Mapping[str, object]) -> list[str]:
+def option_words(given: Mapping[str, object]) -> list[str]:
     """Turns options and their values into a command's words.
 
     An option that is True is a flag, and one that is None or False is left out.
@@ -116,15 +112,15 @@ def options(given: Mapping[str, object]) -> list[str]:
     return words
 
 
-def in_study(folder: Path) -> list[str]:
+def study_option(folder: Path) -> list[str]:
     """Returns the `--study` option for a folder, or nothing if it is the current folder."""
-    return options({"--study": folder != HERE and folder})
+    return option_words({"--study": folder != HERE and folder})
 
 
 def debug_command(key: "TrialKey", study: Path) -> str:
     """Returns the command that shows a trial: `debug` for a page, or `rows` for an API's answer."""
     window, prompt_id, engine, _, draw = key
     if not engine.is_surface:
-        return command_line("rows", window, *in_study(study))
-    given = options({"--engine": engine, "--draw": draw > 1 and draw})
-    return command_line("debug", f"{window}/{prompt_id}", *given, *in_study(study))
+        return command_line("rows", window, *study_option(study))
+    given = option_words({"--engine": engine, "--draw": draw > 1 and draw})
+    return command_line("debug", f"{window}/{prompt_id}", *given, *study_option(study))

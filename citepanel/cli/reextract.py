@@ -5,12 +5,12 @@ from typing import Annotated
 import typer
 
 from capture.errors import InputError
-from citepanel.cli.options import HERE, JsonOption, RulesOption, StudyOption, WindowsArgument
+from citepanel.cli.options import HERE, JsonOption, RulesOption, StudyOption, WindowArgument
 from citepanel.cli.output import say, warn
 
 
 def reextract(
-    window: WindowsArgument = None,
+    window: WindowArgument = None,
     rule: RulesOption = None,
     study: StudyOption = HERE,
     dry_run: Annotated[

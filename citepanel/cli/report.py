@@ -79,7 +79,7 @@ def report(
     """Write the report for a client, as one file."""
     from citepanel.analysis.brands import BrandFlags
     from citepanel.analysis.selection import Choice
-    from citepanel.report.build import Order, prepare
+    from citepanel.report.build import ReportRequest, prepare_report
 
     kind = _kind(kind, as_json, as_csv, out)
     if kind in (Kind.HTML, Kind.XLSX):
@@ -88,12 +88,14 @@ def report(
         raise InputError("A web page holds every table. Leave out --table, or add --csv.")
     choice = Choice(window or (), engine or (), profile, cluster)
     flags = BrandFlags(brand or (), domain or (), competitor or (), case_sensitive or ())
-    order = Order(study, choice, flags, types, title, logo)
+    order = ReportRequest(study, choice, flags, types, title, logo)
     if kind is Kind.HTML and out:
-        write_page(prepare(order), out, study, max_mb, signed_in, [*filter(None, (types, logo))])
+        write_page(
+            prepare_report(order), out, study, max_mb, signed_in, [*filter(None, (types, logo))]
+        )
     else:
         hand_over = delivery(study, (False, False, o.Form(kind)), table, out, o.TOP, types, logo)
-        hand_over.make(prepare(order).as_result())
+        hand_over.make(prepare_report(order).as_result())
 
 
 def usual_path(study: Path, kind: Kind = Kind.HTML) -> Path:
@@ -109,11 +111,13 @@ def write_page(
     inputs: Sequence[Path] = (),
 ) -> None:
     from citepanel.cli.display.results import print_view
-    from citepanel.report.page import Look, page
-    from citepanel.tables.saving import save_export
+    from citepanel.report.page import PageOptions, render_page
+    from citepanel.tables.saving import save_output
 
-    data, omissions = page(made.findings, Look(made.title, made.logo, megabytes * 10**6, signed_in))
-    save_export(data, out, study, inputs)
+    data, omissions = render_page(
+        made.findings, PageOptions(made.title, made.logo, megabytes * 10**6, signed_in)
+    )
+    save_output(data, out, study, inputs)
     print(one_line(made.title))
     rates = made.findings.latest_lines("rates")
     print_view(rates, rates.spec.views[0], o.TOP)

@@ -10,8 +10,9 @@ import typer
 
 from capture.errors import InputError
 from citepanel.cli.display.results import print_pieces
-from citepanel.cli.options import HERE, StudyOption, WindowsArgument
-from citepanel.cli.output import counted, say, warn
+from citepanel.cli.options import HERE, StudyOption, WindowArgument
+from citepanel.cli.output import say, warn
+from citepanel.tables.figures import counted
 
 if TYPE_CHECKING:
     from capture.study.rows import Row
@@ -29,7 +30,7 @@ class Unit(StrEnum):
 
 
 def rows(
-    window: WindowsArgument = None,
+    window: WindowArgument = None,
     study: StudyOption = HERE,
     form: Annotated[
         Format | None,
@@ -59,7 +60,7 @@ def rows(
     """Print a study's rows, or save them for a spreadsheet."""
     from capture.study.folder import open_study
     from capture.study.rows import iter_rows
-    from citepanel.tables.saving import save_export
+    from citepanel.tables.saving import save_output
 
     ending = out.suffix.lower().lstrip(".") if out else ""
     form = form or next((known for known in Format if known == (ending or "jsonl")), None)
@@ -78,7 +79,7 @@ def rows(
 
     pieces = _pieces(counted_rows(), form, by)
     if out:
-        save_export(pieces, out, study)
+        save_output(pieces, out, study)
         say(f"Saved {counted(count, 'attempt' if all_attempts else 'trial')} to {out}.")
     else:
         print_pieces(pieces)
@@ -93,8 +94,8 @@ def _pieces(found: Iterator["Row"], form: Format, by: Unit) -> Iterator[bytes]:
 
         yield from json_rows(found)
         return
-    from citepanel.tables.rows import citation_table, trial_table
+    from citepanel.tables.rows import rows_by_citation, rows_by_trial
 
-    flat = citation_table(found) if by is Unit.CITATION else trial_table(found)
+    flat = rows_by_citation(found) if by is Unit.CITATION else rows_by_trial(found)
     writers = {Format.JSONL: flat.as_json_lines, Format.CSV: flat.as_csv, Format.XLSX: flat.as_xlsx}
     yield from writers[form]()

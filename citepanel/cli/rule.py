@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from citepanel.cli.options import HERE, JsonOption, StudyOption
-from citepanel.cli.output import inert, warn, write_data
+from citepanel.cli.output import terminal_safe, warn, write_data
 
 app = typer.Typer(
     help="List the rules, or see whether the markup has drifted.",
@@ -38,7 +38,9 @@ def list_rules(
         print(f"{rule.stamp}  ({use})  revision {rule.revision}")
         for line in filter(None, (rule.markup, rule.known_fault and f"Fault: {rule.known_fault}")):
             print(
-                textwrap.fill(inert(line), width, initial_indent="    ", subsequent_indent="    ")
+                textwrap.fill(
+                    terminal_safe(line), width, initial_indent="    ", subsequent_indent="    "
+                )
             )
 
 

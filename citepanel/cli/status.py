@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from citepanel.cli.options import HERE, JsonOption, StudyOption, WindowsArgument
+from citepanel.cli.options import HERE, JsonOption, StudyOption, WindowArgument
 from citepanel.cli.output import (
     command_line,
-    in_study,
     one_line,
-    options,
+    option_words,
     say,
+    study_option,
     warn,
     write_data,
 )
@@ -31,7 +31,7 @@ _FIGURES = (
 
 
 def status(
-    window: WindowsArgument = None, study: StudyOption = HERE, as_json: JsonOption = False
+    window: WindowArgument = None, study: StudyOption = HERE, as_json: JsonOption = False
 ) -> None:
     """Show each window's outcomes, and what is left to do."""
     from capture.study.deviations import read_deviations
@@ -52,7 +52,10 @@ def status(
     ]:
         warn(warning)
     if not windows:
-        say(f"There is no window yet. Start with `{command_line('run', 'W1', *in_study(study))}`.")
+        say(
+            "There is no window yet. "
+            f"Start with `{command_line('run', 'W1', *study_option(study))}`."
+        )
     elif as_json:
         _print_json(windows)
     else:
@@ -63,7 +66,7 @@ def status(
         for note in timeline.notes:
             print(f"\n{one_line(note)}")
         if entries := read_deviations(opened):
-            show = command_line("study", "note", *in_study(study))
+            show = command_line("study", "note", *study_option(study))
             print()
             print(one_line(f"Entries in the deviations log: {len(entries):,}. See `{show}`."))
 
@@ -81,7 +84,7 @@ def _state(window: "WindowStatus", study: "Study") -> Iterator[str]:
         remaining, retryable = sum(t.remaining for t in own), sum(t.retryable for t in own)
         if (remaining or retryable) and window.closes_at:
             given = {"--profile": profile != usual and profile, "--retry": retryable > 0}
-            words = [*in_study(study.folder), *options(given | {"--late": window.closed})]
+            words = [*study_option(study.folder), *option_words(given | {"--late": window.closed})]
             # A run leaves out an API whose answers were only imported, unless it is named.
             if any(t.imported and not t.engine.is_surface for t in own):
                 left = (t.engine for t in own if t.remaining or t.retryable)
@@ -103,7 +106,7 @@ def _as_before(window: "WindowStatus", profile: str) -> list[str]:
     server = last.base_url != GOOGLE and last.base_url
     browser = {"--attach": last.attached and "URL", "--headless": last.headless}
     browser["--assist"] = last.assisted
-    return options({"--base-url": server, **browser})
+    return option_words({"--base-url": server, **browser})
 
 
 def _print_table(windows: list["WindowStatus"]) -> None:

@@ -21,19 +21,19 @@ from citepanel.cli.options import (
     ProfileOption,
     RulesOption,
     StudyOption,
-    WindowsArgument,
+    WindowArgument,
 )
 from citepanel.cli.output import (
     command_line,
-    counted,
-    in_study,
-    inert,
     one_line,
-    options,
+    option_words,
     say,
+    study_option,
+    terminal_safe,
     warn,
     write_data,
 )
+from citepanel.tables.figures import counted
 
 if TYPE_CHECKING:
     from capture.importing.importer import Filing
@@ -52,20 +52,22 @@ app = typer.Typer(
 @app.command()
 def check(study: StudyOption = HERE, as_json: JsonOption = False) -> None:
     """Check every hash, row and evidence file."""
-    from capture.study.check.findings import Kind
-    from capture.study.check.ledgers import Contents
+    from capture.study.check.findings import FindingKind
+    from capture.study.check.ledgers import StudyContents
     from capture.study.check.readings import Recomputed
     from capture.study.check.study import check_study
     from capture.study.folder import open_study
     from citepanel.tables.json_lines import json_line
 
-    opened, contents, recomputed, faults = open_study(study), Contents(), Recomputed(), 0
+    opened, contents, recomputed, faults = open_study(study), StudyContents(), Recomputed(), 0
     for finding in check_study(opened, contents, recomputed):
-        faults += finding.kind is not Kind.NOTE
+        faults += finding.kind is not FindingKind.NOTE
         if as_json:
             write_data(json_line({"kind": finding.kind, "message": finding.message}))
         else:
-            print(inert(f"{finding.kind:8} {finding.message}".replace("\n", "\n" + " " * 9)))
+            print(
+                terminal_safe(f"{finding.kind:8} {finding.message}".replace("\n", "\n" + " " * 9))
+            )
     files = counted(len(contents.evidence), "evidence file")
     checked = f"{counted(contents.ledgers, 'ledger')}, {counted(len(contents.attempts), 'attempt')}"
     readings = sum(map(len, contents.readings.values()))
@@ -225,7 +227,7 @@ def _where(trials: "list[Trial]", window: str | None) -> str:
 
 @app.command()
 def resolve(
-    window: WindowsArgument = None,
+    window: WindowArgument = None,
     study: StudyOption = HERE,
     base_url: BaseUrlOption = None,
     pause: Annotated[
@@ -255,8 +257,10 @@ def resolve(
     if any(t.unresolved for one in windows for t in one.tallies if t.engine == "gemini"):
         _say_of_gemini(opened.settings().follow_gemini_links)
     if stop or any(one.links_to_follow for one in windows):
-        given = options({"--base-url": base_url, "--pause": pause, "--retry": retry})
-        again = command_line("study", "resolve", *filter(None, [window]), *in_study(study), *given)
+        given = option_words({"--base-url": base_url, "--pause": pause, "--retry": retry})
+        again = command_line(
+            "study", "resolve", *filter(None, [window]), *study_option(study), *given
+        )
         say(f"Some redirects are still to be followed. Wait a while, and go on with:\n  {again}")
         raise typer.Exit(1)
 
@@ -292,7 +296,7 @@ def _say_links_left(study: Path, window: str | None) -> None:
     from capture.study.status import study_status
 
     if links := sum(status.links_to_follow for status in study_status(Study(study), window)):
-        follow = command_line("study", "resolve", *filter(None, [window]), *in_study(study))
+        follow = command_line("study", "resolve", *filter(None, [window]), *study_option(study))
         say(f"Follow their {counted(links, 'redirect')} soon, as these may expire:\n  {follow}")
 
 

@@ -19,11 +19,19 @@ from citepanel.cli.display.verify import (
     print_statements,
     print_tickets,
 )
-from citepanel.cli.options import HERE, JsonOption, StudyOption, WindowsArgument
-from citepanel.cli.output import command_line, in_study, inert, one_line, say, warn, write_data
+from citepanel.cli.options import HERE, JsonOption, StudyOption, WindowArgument
+from citepanel.cli.output import (
+    command_line,
+    one_line,
+    say,
+    study_option,
+    terminal_safe,
+    warn,
+    write_data,
+)
 
 if TYPE_CHECKING:
-    from citepanel.verification.repairs.queue import Mark
+    from citepanel.verification.repairs.queue import UserState
 
 _MAX_PAGES = 50_000
 
@@ -87,7 +95,7 @@ def _ticket_option(help_text: str) -> object:
 
 @app.command()
 def claims(
-    window: WindowsArgument = None,
+    window: WindowArgument = None,
     study: StudyOption = HERE,
     domain: Annotated[
         list[str] | None,
@@ -98,10 +106,10 @@ def claims(
         Path | None,
         typer.Option(metavar="DIR", help="Read pages from this folder, if it has them."),
     ] = None,
-    offline: fetching.Offline = False,
-    retry: fetching.Retry = False,
-    pause: fetching.Pause = None,
-    base_url: fetching.StandIn = None,
+    offline: fetching.OfflineOption = False,
+    retry: fetching.RetryOption = False,
+    pause: fetching.PauseOption = None,
+    base_url: fetching.StandInOption = None,
     models: Models = None,
     as_json: o.AsJson = False,
     as_csv: o.AsCsv = False,
@@ -113,34 +121,34 @@ def claims(
     """Check each claim against the pages that it cites."""
     from capture.study.folder import open_study
     from citepanel.analysis.selection import Choice, study_sample
-    from citepanel.cited_pages.folder import Folder
-    from citepanel.cited_pages.gathering import Gathering
+    from citepanel.cited_pages.folder import PageFolder
+    from citepanel.cited_pages.gathering import PageSources
     from citepanel.verification.claims import tables
-    from citepanel.verification.claims.answers import read_log, said_in
-    from citepanel.verification.claims.checking import Check, checking, give_way
-    from citepanel.verification.judging.model_stage import Asking
+    from citepanel.verification.claims.answers import claims_of_windows, read_verdict_log
+    from citepanel.verification.claims.checking import ClaimCheck, changing_verdicts, lower_priority
+    from citepanel.verification.judging.model_stage import ModelJudge
     from citepanel.verification.model.files import NoModelError
     from citepanel.verification.own_site import brand_domains, typed_domains
 
     output = delivery(study, (as_json, as_csv, form), table, out, top)
-    fetch_options = fetching.manner(
+    fetch_options = fetching.checked_fetch_options(
         pause, base_url, offline=offline, retry=retry and not (pages and offline)
     )
     opened, chosen_domains = open_study(study), typed_domains(domain or ())
     own_domains = chosen_domains or brand_domains(opened)
-    folder = Folder(pages, own_domains) if pages else None
-    page_sources = Gathering(fetch_options, folder, retry, fetching.show_progress)
-    give_way()
+    folder = PageFolder(pages, own_domains) if pages else None
+    page_sources = PageSources(fetch_options, folder, retry, fetching.show_progress)
+    lower_priority()
     sample = study_sample(study, Choice([window] if window else (), engine or ()))
     failure = None
-    with checking(opened):
-        study_claims = said_in(opened, sample, read_log(opened), sample.windows())
-        check = Check(
+    with changing_verdicts(opened):
+        study_claims = claims_of_windows(opened, sample, read_verdict_log(opened), sample.windows())
+        check = ClaimCheck(
             opened,
             study_claims,
             chosen_domains,
             page_sources,
-            Asking(models, say),
+            ModelJudge(models, say),
             judging_progress("claims"),
         )
         try:
@@ -150,7 +158,7 @@ def claims(
         except KeyboardInterrupt:
             say("\nStopped. The work so far is kept: run the command again to resume.")
             raise typer.Exit(1) from None
-    fetching.say_of_fetches(check.fetched)
+    fetching.say_fetch_counts(check.fetched)
     stages = ", ".join(f"{count:,} {name}" for name, count in check.stages.most_common())
     say(f"New verdicts, by stage: {stages}." if stages else "No new verdict.")
     result = tables.claim_result(study_claims, own_domains, only_own=bool(chosen_domains))
@@ -172,15 +180,15 @@ def pairs(
 ) -> None:
     """Judge your own pairs of claim and source text."""
     from citepanel.tables.json_lines import json_line
-    from citepanel.verification.judging.model_stage import Asking
+    from citepanel.verification.judging.model_stage import ModelJudge
     from citepanel.verification.model.files import NoModelError
     from citepanel.verification.pairs import judge_pairs, pair_fields, read_pairs
-    from citepanel.verification.verdict_columns import LEADS
+    from citepanel.verification.verdict_columns import REVIEW_NOTE
 
     given_pairs = read_pairs(file, warn)
     counts, progress = Counter[str](), judging_progress("pairs")
     try:
-        for pair, judgement in judge_pairs(given_pairs, Asking(models, say)):
+        for pair, judgement in judge_pairs(given_pairs, ModelJudge(models, say)):
             fields = pair_fields(pair, judgement)
             counts[verdict := str(fields["verdict"] or "not judged")] += 1
             if as_json:
@@ -193,7 +201,7 @@ def pairs(
         left = counts["not judged"]
         say(f"{left:,} of {len(given_pairs):,} pairs are left for the model. {error}")
         raise typer.Exit(1) from None
-    say(f"{', '.join(f'{count:,} {name}' for name, count in counts.most_common())}. {LEADS}")
+    say(f"{', '.join(f'{count:,} {name}' for name, count in counts.most_common())}. {REVIEW_NOTE}")
 
 
 @app.command()
@@ -228,10 +236,10 @@ def repairs(
     """List what to fix on your site, and mark what is fixed."""
     from capture.study.folder import open_study
     from citepanel.analysis.selection import Choice, study_sample
-    from citepanel.verification.claims.answers import checked_in
+    from citepanel.verification.claims.answers import checked_claims
     from citepanel.verification.own_site import site_domains
     from citepanel.verification.repairs import tables
-    from citepanel.verification.repairs.queue import mark, queue_of
+    from citepanel.verification.repairs.queue import log_states, queue_of
 
     new_states = _new_states({"fixed": fixed, "dismissed": dismiss, "open": reopen}, note, after)
     is_markdown = _is_markdown(form, out, as_json or as_csv)
@@ -240,10 +248,10 @@ def repairs(
         study, (as_json, as_csv, other_format), None, None if is_markdown else out, top
     )
     opened, domains = open_study(study), site_domains(domain or (), study)
-    study_claims = checked_in(opened, study_sample(study, Choice()))
+    study_claims = checked_claims(opened, study_sample(study, Choice()))
     queue = queue_of(opened, study_claims, domains)
     if new_states:
-        mark(opened, study_claims, queue, new_states, note, after)
+        log_states(opened, study_claims, queue, new_states, note, after)
         say(f"Marked: {', '.join(f'{name} as {state}' for name, state in new_states.items())}.")
         queue = queue_of(opened, study_claims, domains)
     result = tables.queue_result(queue, [*study_claims.sample.warnings, *study_claims.log.warnings])
@@ -285,11 +293,11 @@ def readiness(
     out: o.Out = None,
 ) -> None:
     """Check that a page can be quoted, and crawled."""
-    from citepanel.verification.readiness.draft import load_draft
+    from citepanel.verification.readiness.page_to_check import load_page_to_check
     from citepanel.verification.readiness.result import readiness_result
 
     output = delivery(HERE, (as_json, as_csv, form), table, out, o.TOP, Path(page), robots)
-    loaded = load_draft(page, url, robots)
+    loaded = load_page_to_check(page, url, robots)
     result = readiness_result(loaded)
     if output.form is o.Form.TABLE and not table:
         print_statements(result.tables[0])
@@ -339,14 +347,14 @@ def crawlers(
 
 def _repairs_command(study: Path, domains: Sequence[str], *words: str) -> str:
     domain_options = [word for host in domains for word in ("--domain", host)]
-    return command_line("verify", "repairs", *words, *domain_options, *in_study(study))
+    return command_line("verify", "repairs", *words, *domain_options, *study_option(study))
 
 
 def _new_states(
-    tickets_by_state: "dict[Mark, list[str] | None]", note: str, after: str | None
-) -> "dict[str, Mark]":
+    tickets_by_state: "dict[UserState, list[str] | None]", note: str, after: str | None
+) -> "dict[str, UserState]":
     """Returns the state that the options give to each ticket, and refuses options that conflict."""
-    states: dict[str, Mark] = {}
+    states: dict[str, UserState] = {}
     for state, names in tickets_by_state.items():
         for name in ",".join(names or ()).replace(",", " ").split():
             if states.setdefault(name.capitalize(), state) != state:
@@ -370,10 +378,10 @@ def _is_markdown(form: RepairsFormat | None, out: Path | None, has_format_flag: 
 
 
 def _write_markdown(markdown: bytes, out: Path | None, study: Path) -> None:
-    from citepanel.tables.saving import save_export
+    from citepanel.tables.saving import save_output
 
     if out:
-        save_export(markdown, out, study)
+        save_output(markdown, out, study)
         say(f"Saved to {out}.")
     else:
-        write_data(inert(markdown.decode()).encode())
+        write_data(terminal_safe(markdown.decode()).encode())

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import polars as pl
 
 from citepanel.analysis.sample import Sample
-from citepanel.coding.codes import Unit
+from citepanel.coding.codes import CodingUnit
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,17 +24,17 @@ class CitedSite:
     """The site's cited pages, most cited first. A link with no address has no page here."""
 
     @property
-    def units(self) -> list[Unit]:
+    def units(self) -> list[CodingUnit]:
         """The site itself and each of its pages, which are the things that get codes."""
         return [(self.site, None), *((self.site, page.url) for page in self.pages)]
 
 
 def cited_sites(sample: Sample) -> dict[str, CitedSite]:
     """Returns the sample's sites by name, most cited first."""
-    return sites_of(spelt_alike(sample, sample.citations))
+    return sites_of(with_first_spellings(sample, sample.citations))
 
 
-def spelt_alike(sample: Sample, citations: pl.DataFrame) -> pl.DataFrame:
+def with_first_spellings(sample: Sample, citations: pl.DataFrame) -> pl.DataFrame:
     """Gives each citation the address with which the study first cites its page.
 
     A page that is spelt in several ways is then coded once.

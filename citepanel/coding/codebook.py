@@ -10,8 +10,8 @@ from typing import Annotated, Literal, Self, get_args
 
 from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
 
-from capture.files.access import write_whole
-from capture.files.toml import Typed, checked, read_toml
+from capture.files.access import write_atomically
+from capture.files.toml import SettingsModel, read_toml, validated
 from capture.study.brands import host_and_rest, plain_domain
 from capture.study.coding_records import CodeField
 from capture.study.folder import Study
@@ -19,7 +19,7 @@ from citepanel.analysis.site_types.classifier import TYPE_OF_KIND, TYPES
 from extractors.addresses import split
 
 FIELDS: tuple[CodeField, ...] = get_args(CodeField)
-OF_PUBLISHER: tuple[CodeField, ...] = ("source_type", "country")
+PUBLISHER_FIELDS: tuple[CodeField, ...] = ("source_type", "country")
 """The fields that describe a publisher, which every site needs."""
 
 FOREIGN, PLATFORM, UNKNOWN_COUNTRY = "foreign", "platform", "unknown"
@@ -45,7 +45,7 @@ Texts = Annotated[
 Words = Annotated[Texts, AfterValidator(lambda words: [word.lower().strip("./") for word in words])]
 
 
-class Home(Typed):
+class HomeCountry(SettingsModel):
     """The country that the study counts as home, and the signs of a publisher there."""
 
     country: str = Field(
@@ -88,7 +88,7 @@ def iso_country(letters: str) -> str:
     return "GB" if letters.upper() == "UK" else letters.upper()
 
 
-class Group(Typed):
+class Group(SettingsModel):
     """A group of source types, whose sites are either named in public or withheld."""
 
     named: bool = Field(False, description="Whether the group's sites may be named in public")
@@ -105,7 +105,7 @@ class Group(Typed):
         return self
 
 
-class SourceType(Typed):
+class SourceType(SettingsModel):
     """One code for a kind of publisher, with the signs by which it is drafted."""
 
     group: str = Field(description="The group that the type belongs to. T4 compares the groups")
@@ -150,7 +150,7 @@ class SourceType(Typed):
         return list(map(plain_domain, value))
 
 
-class PageKind(Typed):
+class PageKind(SettingsModel):
     """One code for a type of page, with the signs by which it is drafted."""
 
     meaning: str = Field(
@@ -173,10 +173,10 @@ def _bundled_page_types() -> dict[str, PageKind]:
     return {name: PageKind.model_validate(table) for name, table in tables.items()}
 
 
-class Codebook(Typed):
+class Codebook(SettingsModel):
     """The contents of a codebook.toml."""
 
-    home: Home = Field(description="The home country, in a table [home]")
+    home: HomeCountry = Field(description="The home country, in a table [home]")
     groups: dict[str, Group] = Field(
         description="The groups of source types, each in a table [groups.NAME]"
     )
@@ -295,7 +295,7 @@ def study_codebook(study: Study) -> Codebook:
 
 
 def read_codebook(path: Path) -> Codebook:
-    return checked(Codebook, read_toml(path, "codebook"), path)
+    return validated(Codebook, read_toml(path, "codebook"), path)
 
 
 def keep_codebook(study: Study) -> bool:
@@ -305,7 +305,7 @@ def keep_codebook(study: Study) -> bool:
     """
     if _has_own(study):
         return False
-    write_whole(study.codebook_path, BUNDLED.read_bytes())
+    write_atomically(study.codebook_path, BUNDLED.read_bytes())
     return True
 
 

@@ -14,14 +14,14 @@ from citepanel.analysis.selection import Choice, in_chosen_windows, narrowed, st
 from citepanel.coding.cited import CitedSite, cited_sites
 from citepanel.coding.codebook import (
     FIELDS,
-    OF_PUBLISHER,
+    PUBLISHER_FIELDS,
     UNCODED,
     UNKNOWN_COUNTRY,
     Codebook,
     study_codebook,
 )
-from citepanel.coding.codes import Codes, Log, read_log
-from citepanel.tables.figures import some
+from citepanel.coding.codes import Codes, CodingLog, read_coding_log
+from citepanel.tables.figures import first_few
 
 NO_ADDRESS = "no address"
 """The page type of a link whose page is not known, and so cannot be coded."""
@@ -36,13 +36,13 @@ _ROWS = pl.Schema(
 
 
 @dataclass(frozen=True)
-class Coded:
+class CodedStudy:
     """A study with its codebook, its coding log and the sample that is being looked at."""
 
     study: Study
     settings: Settings
     codebook: Codebook
-    log: Log
+    log: CodingLog
     whole: Sample
     """Every trial of the study, since what is withheld must not depend on the sample."""
     sample: Sample
@@ -80,7 +80,7 @@ class Coded:
             fixed = [self.codebook.unresolved, UNKNOWN_COUNTRY, NO_ADDRESS, NO_ADDRESS]
             return [None, url, *fixed, *[False] * 2 * len(FIELDS)]
         found = [self.codes.of(site, url, field) for field in FIELDS]
-        lacking = [UNCODED if url or field in OF_PUBLISHER else NO_ADDRESS for field in FIELDS]
+        lacking = [UNCODED if url or field in PUBLISHER_FIELDS else NO_ADDRESS for field in FIELDS]
         return [
             site,
             url,
@@ -90,13 +90,13 @@ class Coded:
         ]
 
     @cached_property
-    def standing(self) -> dict[str, list[str]]:
+    def sites_by_state(self) -> dict[str, list[str]]:
         """The sample's sites, most cited first, under "decided", "draft" or "uncoded".
 
         A site's state is that of its source type and its country.
         """
-        uncoded = pl.any_horizontal(pl.col(field) == UNCODED for field in OF_PUBLISHER)
-        draft = pl.any_horizontal(f"{field}_is_draft" for field in OF_PUBLISHER)
+        uncoded = pl.any_horizontal(pl.col(field) == UNCODED for field in PUBLISHER_FIELDS)
+        draft = pl.any_horizontal(f"{field}_is_draft" for field in PUBLISHER_FIELDS)
         states = dict.fromkeys(self.sites, "decided")
         for state, holds in (("draft", draft), (UNCODED, uncoded)):
             states |= dict.fromkeys(self.rows.filter(holds)["site"].unique(), state)
@@ -110,12 +110,12 @@ class Coded:
         warnings = list(self.log.warnings)
         if lost := self.codes.lost:
             warnings.append(
-                f"The codebook no longer has {some(lost)}, so what was decided as that is "
+                f"The codebook no longer has {first_few(lost)}, so what was decided as that is "
                 "uncoded. Put the code back, or code those rows again."
             )
         if conflicting := sorted(set(self.codes.conflicts.values())):
             warnings.append(
-                f"Two spellings of one page were given different codes: {some(conflicting)}. "
+                f"Two spellings of one page were given different codes: {first_few(conflicting)}. "
                 "The later code counts for both. Check it in `citepanel code sheet`."
             )
         overruled = self.rows.filter(pl.any_horizontal(f"{field}_overruled" for field in FIELDS))
@@ -131,8 +131,8 @@ class Coded:
         return replace(self)
 
 
-def load_coded(folder: Path, choice: Choice = Choice()) -> Coded:  # noqa: B008
+def load_coded(folder: Path, choice: Choice = Choice()) -> CodedStudy:  # noqa: B008
     study = open_study(folder)
     codebook, whole = study_codebook(study), study_sample(folder, Choice())
     sample = narrowed(in_chosen_windows(whole, choice.windows), choice)
-    return Coded(study, study.settings(), codebook, read_log(study), whole, sample)
+    return CodedStudy(study, study.settings(), codebook, read_coding_log(study), whole, sample)

@@ -11,23 +11,23 @@ from functools import cached_property
 from typing import TypeVar
 
 from capture.errors import InputError
-from capture.files.access import locked
+from capture.files.locks import locked
 from capture.study.coding_records import CodeField, CodingRecord, Decision, Draft
 from capture.study.folder import Study
-from capture.study.ledger import Doubts, Ledger, records_in
+from capture.study.ledger import Ledger, LedgerFlaws, records_in
 from capture.study.records import moment_after
-from citepanel.coding.codebook import OF_PUBLISHER, Codebook
+from citepanel.coding.codebook import PUBLISHER_FIELDS, Codebook
 from extractors.normaliser import plain_url
 
 T = TypeVar("T")
-Unit = tuple[str, str | None]
+CodingUnit = tuple[str, str | None]
 """A site, and one of its pages or None for the whole of it."""
-Key = tuple[str, str | None, CodeField]
+CodeKey = tuple[str, str | None, CodeField]
 """A site, one of its pages or None, and a field: the place of one code."""
 
 
 @dataclass(frozen=True)
-class Log:
+class CodingLog:
     """The coding records of a study, with warnings about any lines that could not be read."""
 
     study: Study
@@ -49,11 +49,11 @@ class Log:
             self.records.extend(records)
 
 
-def read_log(study: Study) -> Log:
-    doubts = Doubts()
+def read_coding_log(study: Study) -> CodingLog:
+    doubts = LedgerFlaws()
     every = records_in(study.codes, doubts)
     records = [record for record in every if isinstance(record, CodingRecord)]
-    return Log(study, sorted(records, key=lambda record: record.logged_at), doubts.warnings())
+    return CodingLog(study, sorted(records, key=lambda record: record.logged_at), doubts.warnings())
 
 
 @contextmanager
@@ -67,12 +67,12 @@ def changing_codes(study: Study) -> Iterator[None]:
         yield
 
 
-def plain_unit(site: str, page: str | None) -> Unit:
+def plain_unit(site: str, page: str | None) -> CodingUnit:
     """Returns a form of a unit that is the same for every spelling of the page's address."""
     return site, page and plain_url(page)
 
 
-def plain_key(site: str, page: str | None, field: CodeField) -> Key:
+def plain_key(site: str, page: str | None, field: CodeField) -> CodeKey:
     return *plain_unit(site, page), field
 
 
@@ -96,14 +96,14 @@ class Codes:
     The dictionaries are keyed by `plain_key` and `plain_unit`. The methods take any spelling.
     """
 
-    def __init__(self, log: Log, codebook: Codebook) -> None:
+    def __init__(self, log: CodingLog, codebook: Codebook) -> None:
         self.codebook = codebook
-        self.drafts: dict[Key, Draft] = {
+        self.drafts: dict[CodeKey, Draft] = {
             plain_key(draft.site, draft.page, draft.field): draft for draft in log.of_kind(Draft)
         }
-        self.decisions: dict[Key, Decision] = {}
+        self.decisions: dict[CodeKey, Decision] = {}
         """The latest decision for each key, which may be one that took a code back."""
-        self.conflicts: dict[Key, str] = {}
+        self.conflicts: dict[CodeKey, str] = {}
         """The pages that were given different codes under two spellings of their address."""
         for decision in log.of_kind(Decision):
             key = plain_key(decision.site, decision.page, decision.field)
@@ -112,18 +112,18 @@ class Codes:
             if last.page != decision.page and last.code not in (None, decision.was, decision.code):
                 self.conflicts[key] = str(decision.page)
             self.decisions[key] = decision
-        self.notes: dict[Unit, str] = {
+        self.notes: dict[CodingUnit, str] = {
             plain_unit(decision.site, decision.page): decision.note
             for decision in log.of_kind(Decision)
             if decision.note
         }
 
-    def decided(self, key: Key) -> str | None:
+    def decided(self, key: CodeKey) -> str | None:
         """Returns the decided code as it was logged, even if the codebook has lost it since."""
         decision = self.decisions.get(plain_key(*key))
         return decision.code if decision else None
 
-    def drafted(self, key: Key) -> str | None:
+    def drafted(self, key: CodeKey) -> str | None:
         """Returns the drafted code, if there is one that the codebook still has."""
         draft = self.drafts.get(plain_key(*key))
         return self._known(key[2], draft.code) if draft else None
@@ -145,7 +145,7 @@ class Codes:
 
         What holds for google.com says nothing of a page that someone made on Google Sites.
         """
-        return field not in OF_PUBLISHER or self.codebook.go_between(page) in (None, site)
+        return field not in PUBLISHER_FIELDS or self.codebook.go_between(page) in (None, site)
 
     def overruled(self, site: str, page: str | None, field: CodeField) -> str | None:
         """Returns a page's undecided draft, if it differs from its site's decided code."""

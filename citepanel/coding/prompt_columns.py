@@ -3,16 +3,16 @@
 import re
 
 from capture.errors import InputError
-from capture.study.subpanels import plain_heading
+from capture.study.subpanels import column_key
 from citepanel.analysis.panel_columns import BLANK, PanelColumn, panel_column
-from citepanel.coding.coded import Coded
+from citepanel.coding.coded import CodedStudy
 
 
-def prompt_column(coded: Coded, name: str, *, needed: bool = False) -> PanelColumn:
+def prompt_column(coded: CodedStudy, name: str, *, needed: bool = False) -> PanelColumn:
     """Returns a column of the prompts. One that the study lacks is blank, unless it is `needed`."""
     ids, pattern = coded.sample.values("prompt_id"), re.compile(coded.codebook.prompt_id)
     part = next(
-        (group for group in pattern.groupindex if plain_heading(group) == plain_heading(name)), ""
+        (group for group in pattern.groupindex if column_key(group) == column_key(name)), ""
     )
     matches = {key: pattern.fullmatch(key) for key in ids} if part else {}
     of_ids = {key: match[part] for key, match in matches.items() if match and match[part]}

@@ -27,49 +27,49 @@ class Agent:
     purpose: Purpose
     in_logs: bool = True
     """Whether the name is ever sent. Some are only for robots.txt, and another crawler fetches."""
-    heeds_robots: bool = True
+    obeys_robots: bool = True
     """Whether the crawler obeys robots.txt. Some operators say that it may not."""
-    remark: str = ""
+    note: str = ""
     search_engine: bool = False
     """Whether it crawls for ordinary search, which feeds AI answers but would come without them."""
-    else_obeys: str | None = None
+    fallback_token: str | None = None
     """The crawler whose rules this one follows where a robots.txt has none for it."""
 
 
 AGENTS = (
     Agent("GPTBot", "OpenAI", Purpose.TRAINING),
     Agent("OAI-SearchBot", "OpenAI", Purpose.SEARCH),
-    Agent("ChatGPT-User", "OpenAI", Purpose.USER, heeds_robots=False),
+    Agent("ChatGPT-User", "OpenAI", Purpose.USER, obeys_robots=False),
     Agent("ClaudeBot", "Anthropic", Purpose.TRAINING),
     Agent("Claude-SearchBot", "Anthropic", Purpose.SEARCH),
     Agent("Claude-User", "Anthropic", Purpose.USER),
     Agent("PerplexityBot", "Perplexity", Purpose.SEARCH),
-    Agent("Perplexity-User", "Perplexity", Purpose.USER, heeds_robots=False),
+    Agent("Perplexity-User", "Perplexity", Purpose.USER, obeys_robots=False),
     Agent(
         "Google-Extended",
         "Google",
         Purpose.TRAINING,
         in_logs=False,
-        remark="also Gemini's grounding",
+        note="also Gemini's grounding",
     ),
     Agent(
         "Googlebot",
         "Google",
         Purpose.SEARCH,
-        remark="Search, with AI Overviews and AI Mode",
+        note="Search, with AI Overviews and AI Mode",
         search_engine=True,
     ),
-    Agent("Google-Agent", "Google", Purpose.USER, heeds_robots=False),
+    Agent("Google-Agent", "Google", Purpose.USER, obeys_robots=False),
     Agent("Gemini-Deep-Research", "Google", Purpose.USER),
     Agent("Applebot-Extended", "Apple", Purpose.TRAINING, in_logs=False),
-    Agent("Applebot", "Apple", Purpose.SEARCH, else_obeys="Googlebot"),
+    Agent("Applebot", "Apple", Purpose.SEARCH, fallback_token="Googlebot"),
     Agent("meta-externalagent", "Meta", Purpose.TRAINING),
     Agent("meta-webindexer", "Meta", Purpose.SEARCH),
-    Agent("meta-externalfetcher", "Meta", Purpose.USER, heeds_robots=False),
+    Agent("meta-externalfetcher", "Meta", Purpose.USER, obeys_robots=False),
     Agent("Amazonbot", "Amazon", Purpose.TRAINING),
-    Agent("Amzn-SearchBot", "Amazon", Purpose.SEARCH, remark="may obey other search bots' rules"),
-    Agent("Amzn-User", "Amazon", Purpose.USER, heeds_robots=False),
-    Agent("bingbot", "Microsoft", Purpose.SEARCH, remark="Bing, with Copilot", search_engine=True),
+    Agent("Amzn-SearchBot", "Amazon", Purpose.SEARCH, note="may obey other search bots' rules"),
+    Agent("Amzn-User", "Amazon", Purpose.USER, obeys_robots=False),
+    Agent("bingbot", "Microsoft", Purpose.SEARCH, note="Bing, with Copilot", search_engine=True),
     Agent("CCBot", "Common Crawl", Purpose.TRAINING),
     Agent("Bytespider", "ByteDance", Purpose.TRAINING),
     Agent("MistralAI-User", "Mistral", Purpose.USER),

@@ -7,11 +7,11 @@ from dataclasses import dataclass, field, replace
 from capture.errors import InputError
 from citepanel.analysis.matching.domains import link_match
 from citepanel.analysis.sample import ANSWERED, PARTLY_READ, SEARCHED, Sample
-from citepanel.cited_pages.addresses import Kind, Page, cited_page
+from citepanel.cited_pages.addresses import AddressKind, PageAddress, page_address
 from citepanel.crawlers import tables
 from citepanel.crawlers.traffic import SiteTraffic
-from citepanel.tables.columns import Filled, Result
-from citepanel.tables.figures import Line, counted, some, span
+from citepanel.tables.figures import TableLine, counted, first_few, span
+from citepanel.tables.table import AnalysisResult, Table
 
 _NOTES = (
     "Never cited means that no answer to this study's prompts cites the page. Crawled means that "
@@ -34,7 +34,7 @@ class CitingAnswers:
 class SiteCitations:
     """The pages of a site that a study's answers cite, and what the study may have missed."""
 
-    pages: dict[Page, CitingAnswers]
+    pages: dict[PageAddress, CitingAnswers]
     without_address: int
     """The number of citations that may be of the site, but do not give their page."""
     partly_read: int
@@ -56,13 +56,13 @@ def site_citations(domains: Sequence[str], sample: Sample) -> SiteCitations:
             "The study has no finished answer, so nothing can be said of what is cited. "
             "See `citepanel status`, or leave out --study."
         )
-    pages: defaultdict[Page, CitingAnswers] = defaultdict(CitingAnswers)
+    pages: defaultdict[PageAddress, CitingAnswers] = defaultdict(CitingAnswers)
     without_address = 0
     links = sample.keyed(sample.citations, "engine").group_by("url", "site").agg("trial", "engine")
     for url, site, trials, engines in links.iter_rows():
         if link_match(url, site, domains) is False:
             continue
-        if page := url and cited_page(url):
+        if page := url and page_address(url):
             pages[page].trials.update(trials)
             pages[page].engines.update(engines)
         else:
@@ -79,10 +79,12 @@ def site_citations(domains: Sequence[str], sample: Sample) -> SiteCitations:
     )
 
 
-def with_citations(result: Result, traffic: SiteTraffic, cited: SiteCitations) -> Result:
+def with_citations(
+    result: AnalysisResult, traffic: SiteTraffic, cited: SiteCitations
+) -> AnalysisResult:
     """Adds the comparison with a study to the result of reading the logs."""
 
-    def line_of(page: Page) -> Line:
+    def line_of(page: PageAddress) -> TableLine:
         citing = cited.pages.get(page, CitingAnswers())
         columns = {"answers": len(citing.trials), "engines": sorted(citing.engines)}
         return {**tables.page_line(page, traffic.pages.listed.get(page, {})), **columns}
@@ -92,13 +94,13 @@ def with_citations(result: Result, traffic: SiteTraffic, cited: SiteCitations) -
     elsewhere = [page for page in most_cited if page.host not in traffic.hosts]
     not_crawled = [line for line in covered if not line["ai_fetches"]]
     not_cited = (page for page in sorted(traffic.pages.listed) if page not in cited.pages)
-    crawled = map(line_of, (page for page in not_cited if page.kind is Kind.PAGE))
-    uncited = tables.CRAWLED_NOT_CITED.filled(line for line in crawled if line["ai_fetches"])
+    crawled = map(line_of, (page for page in not_cited if page.kind is AddressKind.PAGE))
+    uncited = tables.CRAWLED_NOT_CITED.table(line for line in crawled if line["ai_fetches"])
     study_tables = [
         replace(uncited, frame=uncited.frame.sort("ai_fetches", "page", descending=[True, False])),
-        tables.CITED_NOT_CRAWLED.filled(not_crawled),
-        tables.CITED_AND_CRAWLED.filled(line for line in covered if line["ai_fetches"]),
-        tables.CITED_ON_OTHER_HOSTS.filled(map(line_of, elsewhere)),
+        tables.CITED_NOT_CRAWLED.table(not_crawled),
+        tables.CITED_AND_CRAWLED.table(line for line in covered if line["ai_fetches"]),
+        tables.CITED_ON_OTHER_HOSTS.table(map(line_of, elsewhere)),
     ]
     headline = {
         "domains": list(traffic.domains),
@@ -120,9 +122,9 @@ def with_citations(result: Result, traffic: SiteTraffic, cited: SiteCitations) -
 def _findings(
     traffic: SiteTraffic,
     cited: SiteCitations,
-    uncited: Filled,
-    covered: list[Line],
-    not_crawled: list[Line],
+    uncited: Table,
+    covered: list[TableLine],
+    not_crawled: list[TableLine],
 ) -> Iterator[str]:
     yield (
         f"The study has {counted(cited.answers, 'answer')} ({', '.join(cited.engines)}) from "
@@ -149,8 +151,10 @@ def _findings(
     )
 
 
-def _warnings(traffic: SiteTraffic, cited: SiteCitations, elsewhere: list[Page]) -> Iterator[str]:
-    domains = some(list(traffic.domains))
+def _warnings(
+    traffic: SiteTraffic, cited: SiteCitations, elsewhere: list[PageAddress]
+) -> Iterator[str]:
+    domains = first_few(list(traffic.domains))
     if cited.without_address:
         yield (
             f'"Never cited" is uncertain: {counted(cited.without_address, "citation")} that may '
@@ -166,7 +170,7 @@ def _warnings(traffic: SiteTraffic, cited: SiteCitations, elsewhere: list[Page])
     if cited.failed:
         yield f"{counted(cited.failed, 'trial')} failed, and may have cited other pages."
     if elsewhere:
-        hosts = some(sorted({page.host for page in elsewhere}))
+        hosts = first_few(sorted({page.host for page in elsewhere}))
         yield (
             f"The logs do not cover {hosts}, with {counted(len(elsewhere), 'cited page')}, so "
             "whether those were crawled is not known. If a log that names no host is of one of "

@@ -10,7 +10,7 @@ from enum import StrEnum
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-import msgspec
+from pydantic_core import from_json
 
 from extractors.normaliser import host_named
 
@@ -205,9 +205,10 @@ def _json_object(line: str) -> dict[str, Any] | None:
         # Without escape=json, nginx writes bytes in a way that JSON does not allow.
         text = _ESCAPED_BYTE.sub(lambda match: match[1] or "%", text)
     try:
-        return msgspec.json.decode(text, type=dict)
-    except (msgspec.DecodeError, RecursionError):
+        value = from_json(text, allow_inf_nan=False)
+    except ValueError:
         return None
+    return value if isinstance(value, dict) else None
 
 
 def _collect_fields(

@@ -15,7 +15,7 @@ from citepanel.crawlers.agents import sender_of
 from citepanel.crawlers.log_files import LONGEST_LINE, LogFile
 from citepanel.crawlers.log_lines import LoggedRequest, Unreadable, parse_line
 from citepanel.crawlers.traffic import SiteTraffic
-from citepanel.tables.figures import some
+from citepanel.tables.figures import first_few
 
 _LINE_NUMBERS_KEPT = 5
 _IDS_KEPT = 20_000
@@ -137,7 +137,7 @@ def read_logs(
                 on_progress(counts)
             earlier_logs.end_log()
             _check_readable(counts)
-    names = some([log.name for log in logs])
+    names = first_few([log.name for log in logs])
     if not any(counts.requests for counts in line_counts):
         raise InputError(f"There is no line in {names}. Give a log that has requests in it.")
     if not any(counts.with_user_agent for counts in line_counts):
@@ -147,8 +147,9 @@ def read_logs(
         )
     if not traffic.counts:
         raise InputError(
-            f"No request in {names} is for {some(list(traffic.domains))}: they are for "
-            f"{some(sorted(traffic.other_hosts))}. Give the site's own log, or another --domain."
+            f"No request in {names} is for {first_few(list(traffic.domains))}: they are for "
+            f"{first_few(sorted(traffic.other_hosts))}. Give the site's own log, or another "
+            "--domain."
         )
     return line_counts
 

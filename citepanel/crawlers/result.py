@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 
-from citepanel.analysis.matching.domains import domain_doubts
+from citepanel.analysis.matching.domains import shared_domain_warnings
 from citepanel.crawlers import tables
 from citepanel.crawlers.log_reader import LineCounts
 from citepanel.crawlers.traffic import LONGEST_ADDRESS, SiteTraffic
-from citepanel.tables.columns import NO_CONDITIONS, Result
-from citepanel.tables.figures import counted, percent, some, span
+from citepanel.tables.figures import counted, first_few, percent, span
+from citepanel.tables.table import NO_CONDITIONS, AnalysisResult
 
 _GENERAL_NOTES = (
     "A user agent is only a claim: anyone can send a crawler's name, and a crawler can hide its "
@@ -21,7 +21,7 @@ _GENERAL_NOTES = (
 
 def crawler_result(
     traffic: SiteTraffic, line_counts: Sequence[LineCounts], named_twice: list[str]
-) -> Result:
+) -> AnalysisResult:
     """Makes the result of reading the logs. `named_twice` lists any log that was named again."""
     requests = tables.requests_by_purpose(traffic)
     totals, total = tables.purpose_columns(requests), requests.total()
@@ -49,9 +49,12 @@ def crawler_result(
         f"{counted(lines, 'line')} in {counted(len(line_counts), 'log')}, from {span(first, last)} "
         f"(UTC); {unread:,} could not be read.",
     ]
-    warnings = [*_warnings(traffic, line_counts, named_twice), *domain_doubts(traffic.domains)]
+    warnings = [
+        *_warnings(traffic, line_counts, named_twice),
+        *shared_domain_warnings(traffic.domains),
+    ]
     notes = list(_notes(traffic, line_counts))
-    return Result(
+    return AnalysisResult(
         NO_CONDITIONS, tables.log_tables(traffic, line_counts), headline, findings, notes, warnings
     )
 
@@ -69,7 +72,7 @@ def _notes(traffic: SiteTraffic, line_counts: Sequence[LineCounts]) -> Iterator[
     if traffic.robots_only:
         yield (
             f"Counted as other traffic: {counted(traffic.robots_only.total(), 'request')} claiming "
-            f"to be {some(sorted(traffic.robots_only))}, a name that is only for robots.txt."
+            f"to be {first_few(sorted(traffic.robots_only))}, a name that is only for robots.txt."
         )
     if traffic.on_other_hosts:
         yield (
@@ -85,7 +88,7 @@ def _warnings(
     traffic: SiteTraffic, line_counts: Sequence[LineCounts], named_twice: list[str]
 ) -> Iterator[str]:
     if named_twice:
-        yield f"Named more than once, and read once: {some(named_twice)}."
+        yield f"Named more than once, and read once: {first_few(named_twice)}."
     for counts in line_counts:
         yield from _log_warnings(counts)
     if len(traffic.domains) > 1 and traffic.without_host:

@@ -7,14 +7,14 @@ from functools import partial
 import polars as pl
 
 from capture.errors import InputError
-from capture.files.safe_names import plain_name
-from citepanel.cited_pages.addresses import Page
+from capture.files.safe_names import normalised_name
+from citepanel.cited_pages.addresses import PageAddress
 from citepanel.crawlers.agents import AGENTS, Purpose
 from citepanel.crawlers.log_reader import LineCounts
 from citepanel.crawlers.traffic import OTHER, RequestTally, RequestType, SiteTraffic
-from citepanel.tables.columns import NO_CONDITIONS, Filled, Layout, Result, View
-from citepanel.tables.figures import Cell, Line, percent
+from citepanel.tables.figures import Formatter, TableLine, percent
 from citepanel.tables.result_files import chosen_table
+from citepanel.tables.table import NO_CONDITIONS, AnalysisResult, Table, TableSpec, View
 
 _SEARCH_ENGINE, _OTHER_TRAFFIC = "search engine", "other"
 _PURPOSE_BY_TOKEN = {
@@ -28,7 +28,7 @@ _STATUS_GROUPS = {
     "server_errors": {*range(500, 600)},
 }
 
-_log_table = partial(Layout, of_trials=False)
+_log_table = partial(TableSpec, of_trials=False)
 
 _AGENT = {
     "agent": "The crawler that the user agent names",
@@ -48,7 +48,7 @@ _BY_PURPOSE = {
     "search_engines": "Requests by Googlebot and bingbot",
 }
 _OTHER = {"other": "Requests that name no known crawler"}
-_PURPOSE_CELLS: dict[str, str | Cell] = {
+_PURPOSE_CELLS: dict[str, str | Formatter] = {
     "AI crawlers": "ai_requests",
     "training": "training",
     "search": "search",
@@ -71,7 +71,7 @@ _CITED_PAGE_COLUMNS = _PAGE_COLUMNS | {
     "answers": "The study's answers that cite the page",
     "engines": "The engines whose answers cite the page",
 }
-_CITED_CELLS: dict[str, str | Cell] = {"address": "page", "answers": "answers"}
+_CITED_CELLS: dict[str, str | Formatter] = {"address": "page", "answers": "answers"}
 
 AGENT_TOTALS = _log_table(
     "agents",
@@ -240,24 +240,24 @@ def check_table_name(name: str | None, *, with_study: bool) -> None:
 
     Reading may take minutes, and cannot be done twice with a pipe.
     """
-    study_names = [plain_name(table.name) for table in _STUDY_TABLES]
-    if name and not with_study and plain_name(name) in study_names:
+    study_names = [normalised_name(table.name) for table in _STUDY_TABLES]
+    if name and not with_study and normalised_name(name) in study_names:
         raise InputError(f"The table {name} compares the logs with a study. Add --study DIR.")
     known = (*_LOG_TABLES, *_STUDY_TABLES) if with_study else _LOG_TABLES
-    chosen_table(Result(NO_CONDITIONS, [table.filled([]) for table in known]), name)
+    chosen_table(AnalysisResult(NO_CONDITIONS, [table.table([]) for table in known]), name)
 
 
-def log_tables(traffic: SiteTraffic, line_counts: Sequence[LineCounts]) -> list[Filled]:
+def log_tables(traffic: SiteTraffic, line_counts: Sequence[LineCounts]) -> list[Table]:
     """Fills the tables that need no study."""
     return [
-        AGENT_TOTALS.filled(_agent_lines(traffic)),
-        PURPOSES.filled(_purpose_lines(traffic)),
-        PAGES.filled(_page_lines(traffic)),
-        DAYS.filled(_day_lines(traffic)),
-        STATUSES.filled(_status_lines(traffic)),
-        AGENT_DAYS.filled(_agent_day_lines(traffic)),
-        AGENT_PAGES.filled(_agent_page_lines(traffic)),
-        LOGS.filled(map(_log_line, line_counts)),
+        AGENT_TOTALS.table(_agent_lines(traffic)),
+        PURPOSES.table(_purpose_lines(traffic)),
+        PAGES.table(_page_lines(traffic)),
+        DAYS.table(_day_lines(traffic)),
+        STATUSES.table(_status_lines(traffic)),
+        AGENT_DAYS.table(_agent_day_lines(traffic)),
+        AGENT_PAGES.table(_agent_page_lines(traffic)),
+        LOGS.table(map(_log_line, line_counts)),
     ]
 
 
@@ -272,7 +272,7 @@ def purpose_columns(requests: Counter[str]) -> dict[str, int]:
     return {"ai_requests": sum(ai.values())} | ai | rest
 
 
-def page_line(page: Page, tallies: Mapping[RequestType, RequestTally]) -> Line:
+def page_line(page: PageAddress, tallies: Mapping[RequestType, RequestTally]) -> TableLine:
     requests: Counter[str] = Counter()
     fetches: Counter[str] = Counter()
     for request_type, tally in tallies.items():
@@ -292,33 +292,33 @@ def page_line(page: Page, tallies: Mapping[RequestType, RequestTally]) -> Line:
     }
 
 
-def _purpose_lines(traffic: SiteTraffic) -> Iterator[Line]:
+def _purpose_lines(traffic: SiteTraffic) -> Iterator[TableLine]:
     requests = requests_by_purpose(traffic)
     for purpose in (*_AI_PURPOSES, _SEARCH_ENGINE, _OTHER_TRAFFIC):
         count = requests[purpose]
         yield {"purpose": purpose, "requests": count, "share": count / requests.total()}
 
 
-def _day_lines(traffic: SiteTraffic) -> Iterator[Line]:
+def _day_lines(traffic: SiteTraffic) -> Iterator[TableLine]:
     for day, requests in sorted(_requests_by(traffic, "day").items(), reverse=True):
         yield {"day": day, **purpose_columns(requests)}
 
 
-def _status_lines(traffic: SiteTraffic) -> Iterator[Line]:
+def _status_lines(traffic: SiteTraffic) -> Iterator[TableLine]:
     for status, requests in sorted(_requests_by(traffic, "status").items()):
         yield {"status": status, **purpose_columns(requests)}
 
 
-def _agent_day_lines(traffic: SiteTraffic) -> Iterator[Line]:
+def _agent_day_lines(traffic: SiteTraffic) -> Iterator[TableLine]:
     return (line for line in _count_lines(traffic) if line["agent"] != OTHER)
 
 
-def _agent_lines(traffic: SiteTraffic) -> list[Line]:
+def _agent_lines(traffic: SiteTraffic) -> list[TableLine]:
     """Returns a line for each crawler, busiest first, with the search engines last."""
-    by_agent: defaultdict[str, list[Line]] = defaultdict(list)
+    by_agent: defaultdict[str, list[TableLine]] = defaultdict(list)
     for line in _agent_day_lines(traffic):
         by_agent[line["agent"]].append(line)
-    lines: list[Line] = [
+    lines: list[TableLine] = [
         {
             "agent": agent.token,
             "purpose": _PURPOSE_BY_TOKEN[agent.token],
@@ -338,8 +338,8 @@ def _agent_lines(traffic: SiteTraffic) -> list[Line]:
     return sorted(lines, key=lambda line: (line["purpose"] == _SEARCH_ENGINE, -line["requests"]))
 
 
-def _page_lines(traffic: SiteTraffic) -> Iterator[Line]:
-    def order(page: Page) -> tuple[int, int, Page]:
+def _page_lines(traffic: SiteTraffic) -> Iterator[TableLine]:
+    def order(page: PageAddress) -> tuple[int, int, PageAddress]:
         by_token = [
             (request_type.token, tally.requests) for request_type, tally in listed[page].items()
         ]
@@ -352,7 +352,7 @@ def _page_lines(traffic: SiteTraffic) -> Iterator[Line]:
     return (page_line(page, listed[page]) for page in sorted(listed, key=order))
 
 
-def _agent_page_lines(traffic: SiteTraffic) -> Iterator[Line]:
+def _agent_page_lines(traffic: SiteTraffic) -> Iterator[TableLine]:
     for page, tallies in sorted(traffic.pages.listed.items()):
         address = str(page)
         for request_type, tally in sorted(tallies.items()):
@@ -368,7 +368,7 @@ def _agent_page_lines(traffic: SiteTraffic) -> Iterator[Line]:
             }
 
 
-def _log_line(counts: LineCounts) -> Line:
+def _log_line(counts: LineCounts) -> TableLine:
     return {
         "log": counts.log.name,
         "lines": counts.lines,
@@ -382,7 +382,7 @@ def _log_line(counts: LineCounts) -> Line:
     }
 
 
-def _count_lines(traffic: SiteTraffic) -> Iterator[Line]:
+def _count_lines(traffic: SiteTraffic) -> Iterator[TableLine]:
     for (day, token, status), requests in sorted(traffic.counts.items()):
         line = {"day": day, "agent": token, "purpose": _PURPOSE_BY_TOKEN[token]}
         yield line | {"status": status, "requests": requests}

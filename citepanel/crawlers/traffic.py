@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from citepanel.analysis.matching.domains import link_match
-from citepanel.cited_pages.addresses import Kind, Page, host_and_target, path_of
+from citepanel.cited_pages.addresses import AddressKind, PageAddress, host_and_target, path_of
 from citepanel.crawlers.agents import Agent
 from citepanel.crawlers.log_lines import LoggedRequest
 
@@ -45,19 +45,19 @@ class PageCounts:
     its fetches, since one that was refused never gets in later.
     """
 
-    def __init__(self, limit: int, cited: Set[Page] = frozenset()) -> None:
+    def __init__(self, limit: int, cited: Set[PageAddress] = frozenset()) -> None:
         self.limit = limit
         """The number of ordinary pages that may be listed. Cited pages are always listed."""
         self.minor_limit = max(limit // _MINOR_LIMIT_DIVISOR, 1)
         """The limit for each other group: addresses with a query, other files, and failures."""
-        self.listed: dict[Page, dict[RequestType, RequestTally]] = {}
+        self.listed: dict[PageAddress, dict[RequestType, RequestTally]] = {}
         self.unlisted: Counter[bool] = Counter()
         """The requests for addresses that are not listed, by whether they were fetches."""
         self._cited = cited
         self._room = dict.fromkeys((_WITH_QUERY, _FILES, _NOT_FETCHED), self.minor_limit)
         self._room[_PLAIN] = limit
 
-    def add(self, page: Page, request_type: RequestType, day: str) -> None:
+    def add(self, page: PageAddress, request_type: RequestType, day: str) -> None:
         tallies = self.listed.get(page)
         if tallies is None:
             if page not in self._cited and not self._take_room(page, request_type.fetched):
@@ -71,11 +71,13 @@ class PageCounts:
         else:
             tallies[request_type] = RequestTally(1, day, day)
 
-    def _take_room(self, page: Page, fetched: bool) -> bool:
+    def _take_room(self, page: PageAddress, fetched: bool) -> bool:
         """Uses up a place in the page's group, and says whether there was one."""
         if len(page.path) > LONGEST_ADDRESS:
             return False
-        group = _WITH_QUERY if "?" in page.path else _PLAIN if page.kind is Kind.PAGE else _FILES
+        group = (
+            _WITH_QUERY if "?" in page.path else _PLAIN if page.kind is AddressKind.PAGE else _FILES
+        )
         charged_group = group if fetched else _NOT_FETCHED
         if not (self._room[group] and self._room[charged_group]):
             return False
@@ -91,7 +93,7 @@ class SiteTraffic:
     """
 
     def __init__(
-        self, max_pages: int, domains: Sequence[str] = (), cited: Set[Page] = frozenset()
+        self, max_pages: int, domains: Sequence[str] = (), cited: Set[PageAddress] = frozenset()
     ) -> None:
         self.domains = domains
         self.counts: Counter[tuple[str, str, int]] = Counter()
@@ -130,7 +132,7 @@ class SiteTraffic:
         fetched = request.status in _FETCH_STATUSES and request.method in ("GET", "")
         self.fetches[agent.token] += fetched
         self.pages.add(
-            Page(host, path), RequestType(agent.token, request.status, fetched), request.day
+            PageAddress(host, path), RequestType(agent.token, request.status, fetched), request.day
         )
 
     def days(self) -> tuple[str, str]:

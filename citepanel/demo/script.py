@@ -6,14 +6,14 @@ from dataclasses import replace
 from capture.panel.prompts import Panel
 from capture.replay.apis import ApiCall, as_json, gemini_body, openai_body
 from capture.replay.scenes import (
-    Answer,
+    AnswerParagraph,
+    AnswerSource,
     Captcha,
-    Claim,
     Declined,
     NoBlock,
     Scene,
     Search,
-    Source,
+    StreamedAnswer,
     Verbatim,
 )
 from capture.vendors.services import services
@@ -32,7 +32,9 @@ SITE_TYPES = {
     "founders-forum.example": "forum",
     "trade-office.example": "public-body",
 }
-_UNSOURCED_ANSWER = Answer((Claim("Cost per click is what an advertiser pays for one click."),))
+_UNSOURCED_ANSWER = StreamedAnswer(
+    (AnswerParagraph("Cost per click is what an advertiser pays for one click."),)
+)
 _RATE_LIMIT = {"code": "rate_limit_exceeded", "message": "An invented rate limit was reached."}
 
 
@@ -84,17 +86,17 @@ class DemoScript:
         write = gemini_body if call.engine is Engine.GEMINI else openai_body
         return as_json(write(answer, call.prompt, services()[call.engine].model))
 
-    def _answer(self, query: str, engine: Engine) -> Answer:
+    def _answer(self, query: str, engine: Engine) -> StreamedAnswer:
         rng = random.Random(f"{self.window} {self._ids.get(query, '')} {engine}")
         return _invented_answer(
             query, rng, PRICE.format("RM 5,000" if engine.is_surface else "RM3k")
         )
 
 
-def _invented_answer(query: str, rng: random.Random, price: str) -> Answer:
+def _invented_answer(query: str, rng: random.Random, price: str) -> StreamedAnswer:
     picked = rng.choices(list(SITES), [site.weight for site in SITES.values()], k=6)
     sources = [
-        Source(f"https://www.{site}{path}", title)
+        AnswerSource(f"https://www.{site}{path}", title)
         for site in dict.fromkeys(picked)
         for path, title in [rng.choice(SITES[site].pages)]
     ]
@@ -108,6 +110,8 @@ def _invented_answer(query: str, rng: random.Random, price: str) -> Answer:
         texts[index] = (
             price if any(source.url.endswith(PRICE_PAGE) for source in cited) else texts[index]
         )
-    return Answer(
-        tuple(map(Claim, texts, behind_chips)), tuple(sources[3:]), stalls=(0.1, 0.05, 0.05)
+    return StreamedAnswer(
+        tuple(map(AnswerParagraph, texts, behind_chips)),
+        tuple(sources[3:]),
+        stalls=(0.1, 0.05, 0.05),
     )

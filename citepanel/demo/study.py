@@ -11,8 +11,8 @@ from pathlib import Path
 from capture.browser.launch import working_browser
 from capture.browser.machine import has_display
 from capture.errors import InputError
-from capture.files.access import write_whole
-from capture.files.toml import checked, read_toml
+from capture.files.access import write_atomically
+from capture.files.toml import read_toml, validated
 from capture.panel.panel_file import read_panel
 from capture.profile import Profile
 from capture.replay.apis import ApiServer
@@ -23,15 +23,15 @@ from capture.window.listener import Listener
 from capture.window.request import Request
 from capture.window.run import Summary, collect_window
 from capture.window.stopping import Cause
-from citepanel.cited_pages.fetching import Manner
-from citepanel.cited_pages.gathering import Gathering
+from citepanel.cited_pages.fetching import FetchOptions
+from citepanel.cited_pages.gathering import PageSources
 from citepanel.coding.coded import load_coded
 from citepanel.coding.drafting.drafts import fetch_pages
 from citepanel.demo.script import BRANDS, SITE_TYPES, DemoScript
 from citepanel.demo.sites import served_pages
-from citepanel.verification.claims.answers import read_log, said_in
-from citepanel.verification.claims.checking import Check
-from citepanel.verification.judging.model_stage import Asking
+from citepanel.verification.claims.answers import claims_of_windows, read_verdict_log
+from citepanel.verification.claims.checking import ClaimCheck
+from citepanel.verification.judging.model_stage import ModelJudge
 from extractors.outcomes import SURFACES, Engine
 
 _BUNDLED = Path(str(resources.files(__package__)))
@@ -64,10 +64,10 @@ def run_demo(
         raise InputError(f"{folder} is not empty. Give the demo a new folder with --study.")
     headless = headless or not has_display()
     profile = _BUNDLED / "profile.toml"
-    working_browser(checked(Profile, read_toml(profile, "profile"), profile), headless=headless)
-    write_whole(folder / "SYNTHETIC.txt", _SYNTHETIC_NOTE)
-    write_whole(folder / "profiles" / "demo.toml", profile.read_bytes())
-    write_whole(
+    working_browser(validated(Profile, read_toml(profile, "profile"), profile), headless=headless)
+    write_atomically(folder / "SYNTHETIC.txt", _SYNTHETIC_NOTE)
+    write_atomically(folder / "profiles" / "demo.toml", profile.read_bytes())
+    write_atomically(
         folder / "panel.csv", (_BUNDLED / "panel.csv").read_text("utf-8").encode("utf-8-sig")
     )
     apis = [engine for engine in _APIS if services()[engine].is_installed()]
@@ -104,19 +104,21 @@ def run_demo(
                 return False
         # The invented sites go with the server, so they could not be fetched later.
         server.pages |= served_pages()
-        coded, fetch_options = load_coded(folder), Manner(pause=0, stand_in=server.url)
+        coded, fetch_options = load_coded(folder), FetchOptions(pause=0, stand_in=server.url)
         fetch_pages(coded, fetch_options)
-        claims = said_in(coded.study, coded.sample, read_log(coded.study), coded.sample.windows())
-        Check(coded.study, claims, (), Gathering(fetch_options), Asking(None, say)).run()
+        claims = claims_of_windows(
+            coded.study, coded.sample, read_verdict_log(coded.study), coded.sample.windows()
+        )
+        ClaimCheck(coded.study, claims, (), PageSources(fetch_options), ModelJudge(None, say)).run()
     for name in _FILLED_SHEETS:
-        write_whole(folder / "examples" / name, (_BUNDLED / name).read_bytes())
+        write_atomically(folder / "examples" / name, (_BUNDLED / name).read_bytes())
     return True
 
 
 def _write_settings(study: Study, engines: list[Engine]) -> None:
     brand, *competitors = ({"name": name, "domains": [site]} for name, site in BRANDS.items())
     lines = ["site,type", *(f"{site},{kind}" for site, kind in SITE_TYPES.items())]
-    write_whole(study.folder / "types.csv", "".join(f"{line}\n" for line in lines).encode())
+    write_atomically(study.folder / "types.csv", "".join(f"{line}\n" for line in lines).encode())
     settings = {
         "profile": "demo",
         "site_types": "types.csv",

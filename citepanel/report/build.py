@@ -7,19 +7,19 @@ from capture.study.folder import open_study
 from capture.study.ledger import ledgers_in
 from citepanel.analysis.brands import BrandFlags, tracked_brands
 from citepanel.analysis.selection import Choice, study_sample
-from citepanel.analysis.site_types.typed_sample import typing_for
+from citepanel.analysis.site_types.sample_types import site_types_for
 from citepanel.coding.coded import load_coded
 from citepanel.coding.tables.build import make_tables
 from citepanel.report.data import ReportData, gather
 from citepanel.report.headlines import headlines, scope_notes, stand_in_warnings
 from citepanel.report.listings import answer_table
 from citepanel.report.logo import read_logo
-from citepanel.tables.columns import Result
-from citepanel.verification.summary import verified_in
+from citepanel.tables.table import AnalysisResult
+from citepanel.verification.summary import verification_summary
 
 
 @dataclass(frozen=True, slots=True)
-class Order:
+class ReportRequest:
     """What the user asks for. The study's settings fill in the rest."""
 
     folder: Path
@@ -41,7 +41,7 @@ class Report:
         """Gives the headlines as plain sentences."""
         return [line for headline in headlines(self.findings) for line in headline.lines()]
 
-    def as_result(self) -> Result:
+    def as_result(self) -> AnalysisResult:
         """Gives the report for a workbook or JSON, with a further table of every answer."""
         result, sample = self.findings.result, self.findings.sample
         coded = self.findings.coding.tables if self.findings.coding else []
@@ -59,7 +59,7 @@ class Report:
         )
 
 
-def prepare(order: Order) -> Report:
+def prepare_report(order: ReportRequest) -> Report:
     study = open_study(order.folder)
     settings = study.settings()
     brands = tracked_brands(settings, order.brands)
@@ -71,8 +71,8 @@ def prepare(order: Order) -> Report:
     findings = gather(
         sample,
         brands,
-        typing_for(sample, brands, order.types),
+        site_types_for(sample, brands, order.types),
         make_tables(coded) if coded else None,
-        verified_in(study, sample, brands[0].domains if brands else []),
+        verification_summary(study, sample, brands[0].domains if brands else []),
     )
     return Report(findings, order.title or settings.report_title or default_title, picture)

@@ -10,7 +10,7 @@ import vl_convert
 from citepanel.analysis.sample import SERIES
 from citepanel.report.data import ReportData
 from citepanel.report.labels import engine_name, series_name
-from citepanel.tables.figures import Line
+from citepanel.tables.figures import TableLine
 
 # Blue and orange stay apart for colour-blind readers, and the shapes do in grey print.
 _COLOURS = {"cited": "#1f5fa8", "mentioned": "#c9650a", "answered": "#6b7280"}
@@ -71,7 +71,7 @@ def overlap_charts(data: ReportData) -> list[Chart]:
     return [_overlap_chart(data, line) for line in lines.to_dicts()]
 
 
-def _overlap_chart(data: ReportData, line: Line) -> Chart:
+def _overlap_chart(data: ReportData, line: TableLine) -> Chart:
     a, b = engine_name(line["a"]), engine_name(line["b"])
     rows = {
         "draws": "with each other",
@@ -97,7 +97,7 @@ def _overlap_chart(data: ReportData, line: Line) -> Chart:
     )
 
 
-def _point(label: str, kind: str, line: Line, value: str, stem: str) -> dict[str, object]:
+def _point(label: str, kind: str, line: TableLine, value: str, stem: str) -> dict[str, object]:
     ends = {end: line[f"{stem}_{end}"] for end in ("low", "high")}
     return {"label": label, "kind": kind, "value": line[value], **ends}
 

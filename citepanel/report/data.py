@@ -16,13 +16,13 @@ from citepanel.analysis.inference.overview import USUAL_CHANGE, design_table, ra
 from citepanel.analysis.inference.trends import trend_tables
 from citepanel.analysis.overlap.result import Pair, overlap_table
 from citepanel.analysis.sample import GROUP, SEARCHED, Sample
-from citepanel.analysis.site_types.typed_sample import Typing
+from citepanel.analysis.site_types.sample_types import SampleSiteTypes
 from citepanel.analysis.sources.result import site_table
 from citepanel.analysis.sources.type_shares import type_table
-from citepanel.coding.tables.build import Tables
+from citepanel.coding.tables.build import PaperTables
 from citepanel.report.listings import deviation_table, outcome_table
-from citepanel.tables.columns import Filled, Result
-from citepanel.verification.summary import Verified
+from citepanel.tables.table import AnalysisResult, Table
+from citepanel.verification.summary import VerificationSummary
 
 
 @dataclass(frozen=True)
@@ -32,14 +32,14 @@ class ReportData:
     """The trials of each engine's and profile's latest window."""
     brand_matches: Marks | None
     """What each trial shows of each tracked brand, if any brand is tracked."""
-    result: Result
-    coding: Tables | None
-    verified: Verified | None
+    result: AnalysisResult
+    coding: PaperTables | None
+    verified: VerificationSummary | None
 
-    def table(self, name: str) -> Filled:
+    def table(self, name: str) -> Table:
         return self.result.by_name[name]
 
-    def latest_lines(self, name: str) -> Filled:
+    def latest_lines(self, name: str) -> Table:
         """Gives a table with only its lines for each engine's and profile's latest window."""
         table, groups = self.table(name), self.latest.trials.select(GROUP).unique()
         lines = table.frame.join(groups, on=GROUP, how="semi", maintain_order="left")
@@ -57,9 +57,9 @@ class ReportData:
 def gather(
     sample: Sample,
     brands: list[Brand],
-    site_types: Typing,
-    coding: Tables | None = None,
-    verified: Verified | None = None,
+    site_types: SampleSiteTypes,
+    coding: PaperTables | None = None,
+    verified: VerificationSummary | None = None,
 ) -> ReportData:
     """Runs every analysis that the report shows."""
     matches = mark(sample, brands) if brands else None
@@ -89,7 +89,7 @@ def gather(
     return ReportData(sample, latest, matches, result, coding, verified)
 
 
-def _brand_tables(sample: Sample, matches: Marks) -> tuple[list[Filled], list[str]]:
+def _brand_tables(sample: Sample, matches: Marks) -> tuple[list[Table], list[str]]:
     """Makes the audit's tables, and gives the warnings about the brands' names with them."""
     review, warnings = review_table(sample, matches)
     return [

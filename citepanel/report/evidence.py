@@ -16,7 +16,7 @@ from citepanel.analysis.matching.names import NameFinder
 from citepanel.report.data import ReportData
 from citepanel.report.labels import series_name
 from citepanel.report.screenshots import Screenshots
-from citepanel.tables.figures import Line
+from citepanel.tables.figures import TableLine
 
 IN_THE_PAGE = 600
 """The number of trials that are plain markup, and need no script. Many more are slow to open."""
@@ -71,7 +71,7 @@ def trial_index(data: ReportData, embedded: EmbeddedTrials) -> dict[str, object]
 
 
 def embed_trials(
-    data: ReportData, render: Callable[[Line], str], room: int, *, signed_in: bool
+    data: ReportData, render: Callable[[TableLine], str], room: int, *, signed_in: bool
 ) -> EmbeddedTrials:
     """Renders trials, the newest window first, until `room` bytes are used up."""
     embedded = EmbeddedTrials()
@@ -117,7 +117,7 @@ def _link_describer(brands: list[Brand]) -> _Describer:
 
 def _with_details(
     data: ReportData, trials: pl.DataFrame, finder: NameFinder, describe: _Describer
-) -> Iterator[Line]:
+) -> Iterator[TableLine]:
     """Yields each trial with the further values that its template shows."""
     chosen = pl.col("trial").is_in(trials["trial"].implode())
     citations = data.sample.citations.filter(chosen)

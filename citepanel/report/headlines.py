@@ -5,7 +5,6 @@ from dataclasses import dataclass, field, replace
 
 import polars as pl
 
-from capture.profile import is_loopback
 from citepanel.analysis.audit.counts import CITED
 from citepanel.analysis.conditions import other_servers
 from citepanel.analysis.inference.pairing import change_range, is_clear
@@ -13,10 +12,11 @@ from citepanel.analysis.sample import ANSWERED, NOT_SET, SEARCHED, SERIES
 from citepanel.analysis.sources.site_rates import OF_SEARCHES
 from citepanel.report.data import ReportData
 from citepanel.report.labels import engine_name, series_name
-from citepanel.tables.columns import Filled
 from citepanel.tables.display import DisplayCell
-from citepanel.tables.figures import Figure, Line, limits, percent, points, some
+from citepanel.tables.figures import Figure, TableLine, first_few, interval_text, percent, points
+from citepanel.tables.table import Table
 from citepanel.tables.traces import Count
+from extractors.addresses import is_loopback
 from extractors.outcomes import SURFACES
 from extractors.rules import NOTED
 
@@ -112,18 +112,18 @@ def _with_and(names: list[str]) -> str:
     return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
-def _tile(rates: Filled, line: Line) -> Tile:
+def _tile(rates: Table, line: TableLine) -> Tile:
     ends = dict.fromkeys([line["hits"], line["hits_most"]])
     share = " to ".join(dict.fromkeys(percent(end / line["searches"]) for end in ends))
     return Tile(
         _TILE_NAMES[line["measure"]],
         replace(rates.cell("searches_rate", line), text=share),
         f"{' to '.join(f'{end:,}' for end in ends)} of {line['searches']:,} searches",
-        limits(line["searches_low"], line["searches_high"], percent),
+        interval_text(line["searches_low"], line["searches_high"], percent),
     )
 
 
-def _sentences(data: ReportData, series: Line, window: str) -> Iterator[Sentence]:
+def _sentences(data: ReportData, series: TableLine, window: str) -> Iterator[Sentence]:
     if not data.sample.may_show_change:
         yield Sentence("No change is given: a window is missing, or their order is in doubt.")
     if len(steps := data.table("steps").where(**series, to_window=window)):
@@ -136,7 +136,7 @@ def _sentences(data: ReportData, series: Line, window: str) -> Iterator[Sentence
     yield from _most_cited(data.table("sites").where(**series), "site", "site", OF_SEARCHES)
 
 
-def _change(steps: Filled, step: Line) -> Sentence:
+def _change(steps: Table, step: TableLine) -> Sentence:
     if step["change_low"] is None:
         judgement = "which are too few to judge by"
     elif is_clear(step):
@@ -145,7 +145,7 @@ def _change(steps: Filled, step: Line) -> Sentence:
         )
     else:
         judgement = "which chance could explain"
-    interval = limits(step["change_low"], step["change_high"], points)
+    interval = interval_text(step["change_low"], step["change_high"], points)
     return Sentence(
         f"Since {step['from_window']}, the rate of {_RATE_NOUNS[step['measure']]} moved by ",
         replace(steps.cell("change", step), text=f"{change_range(step)} points"),
@@ -153,7 +153,7 @@ def _change(steps: Filled, step: Line) -> Sentence:
     )
 
 
-def _held_prompts(data: ReportData, gaps: Filled, series: Line) -> Sentence:
+def _held_prompts(data: ReportData, gaps: Table, series: TableLine) -> Sentence:
     """Says how many of the prompts are held by competitors."""
     searches = data.latest.where(SEARCHED, **series).trials
     held = Count(ANSWERED & pl.col("prompt_id").is_in(gaps.frame["prompt_id"].implode()))
@@ -165,10 +165,10 @@ def _held_prompts(data: ReportData, gaps: Filled, series: Line) -> Sentence:
     )
 
 
-def _most_cited(table: Filled, column: str, noun: str, figure: Figure) -> Iterator[Sentence]:
+def _most_cited(table: Table, column: str, noun: str, figure: Figure) -> Iterator[Sentence]:
     """Names the table's most-cited brand or site, if any is cited."""
     if len(table) and table.frame["cited"].max():
         first, *others = table.where(pl.col("cited") == pl.col("cited").max()).lines
-        tie = f" (level with {some([line[column] for line in others], 2)})" if others else ""
+        tie = f" (level with {first_few([line[column] for line in others], 2)})" if others else ""
         opening = f"The most-cited {noun} is {first[column]}{tie}: "
         yield Sentence(opening, table.cell(figure, first), ".")

@@ -1,7 +1,7 @@
 """The names of engines and profiles, as a client knows them."""
 
 from citepanel.analysis.conditions import JOINER
-from citepanel.tables.figures import Line
+from citepanel.tables.figures import TableLine
 
 _ENGINE_NAMES = {
     "aio": "AI Overview",
@@ -15,6 +15,6 @@ def engine_name(engines: str) -> str:
     return " and ".join(_ENGINE_NAMES.get(engine, engine) for engine in engines.split(JOINER))
 
 
-def series_name(line: Line, several_profiles: bool) -> str:
+def series_name(line: TableLine, several_profiles: bool) -> str:
     name = engine_name(line["engine"])
     return f"{name} ({line['profile']})" if several_profiles else name

@@ -3,19 +3,19 @@
 import polars as pl
 
 from citepanel.analysis.brands import Marks
-from citepanel.analysis.conditions import stated
+from citepanel.analysis.conditions import table_with_conditions
 from citepanel.analysis.sample import ANSWERED, GROUP, Sample
-from citepanel.tables.columns import Filled, Layout
-from citepanel.tables.figures import Line
+from citepanel.tables.figures import TableLine
+from citepanel.tables.table import Table, TableSpec
 from citepanel.tables.traces import Count, tracers
 from extractors.outcomes import MEANINGS, Outcome
 
-OUTCOMES = Layout(
+OUTCOMES = TableSpec(
     "outcomes",
     "How the trials of each window, engine and profile ended.",
     {"trials": "Trials with a row"} | {str(name): meaning for name, meaning in MEANINGS.items()},
 )
-DEVIATIONS = Layout(
+DEVIATIONS = TableSpec(
     "deviations",
     "The study's log of departures from its protocol, and its notes.",
     {
@@ -24,7 +24,7 @@ DEVIATIONS = Layout(
         "text": "The entry's text",
     },
 )
-ANSWERS = Layout(
+ANSWERS = TableSpec(
     "answers",
     "Each trial, with its answer and what it cites.",
     {
@@ -47,25 +47,25 @@ ANSWERS = Layout(
 )
 
 
-def outcome_table(sample: Sample) -> Filled:
+def outcome_table(sample: Sample) -> Table:
     counts = {"trials": Count()}
     counts |= {str(name): Count(among=pl.col("outcome") == name.value) for name in Outcome}
     sums = {name: count.least for name, count in counts.items()}
     frame = sample.trials.group_by(GROUP, maintain_order=True).agg(**sums)
-    return stated(sample, OUTCOMES, frame, tracers(sample.trials, GROUP, **counts))
+    return table_with_conditions(sample, OUTCOMES, frame, tracers(sample.trials, GROUP, **counts))
 
 
-def deviation_table(sample: Sample) -> Filled:
-    lines: list[Line] = [
+def deviation_table(sample: Sample) -> Table:
+    lines: list[TableLine] = [
         {"window": entry.window, "topic": entry.topic, "text": entry.text}
         | {"logged_at": entry.logged_at.isoformat(timespec="seconds")}
         for entry in sample.deviations()
     ]
     frame = pl.DataFrame(lines, dict.fromkeys(("window", *DEVIATIONS.own_columns), pl.String))
-    return stated(sample, DEVIATIONS, frame)
+    return table_with_conditions(sample, DEVIATIONS, frame)
 
 
-def answer_table(sample: Sample, matches: Marks | None) -> Filled:
+def answer_table(sample: Sample, matches: Marks | None) -> Table:
     parts = [
         sample.citations.group_by("trial").agg(
             sites=pl.col("site").drop_nulls().unique(maintain_order=True),
@@ -82,4 +82,4 @@ def answer_table(sample: Sample, matches: Marks | None) -> Filled:
             frame = frame.with_columns(pl.lit(None, pl.List(pl.String)).alias(name))
     for part in parts:
         frame = frame.join(part, on="trial", how="left", maintain_order="left")
-    return stated(sample, ANSWERS, frame)
+    return table_with_conditions(sample, ANSWERS, frame)

@@ -21,7 +21,7 @@ from citepanel.tables.figures import counted, span
 
 
 @dataclass(frozen=True, slots=True)
-class Look:
+class PageOptions:
     """The user's choices for the page."""
 
     title: str
@@ -32,7 +32,7 @@ class Look:
     """Whether screenshots of signed-in pages may be shown."""
 
 
-def page(data: ReportData, options: Look) -> tuple[bytes, list[str]]:
+def render_page(data: ReportData, options: PageOptions) -> tuple[bytes, list[str]]:
     """Writes the page, and says what had to be left out of it."""
     templates = Environment(
         loader=PackageLoader(__package__, "."),

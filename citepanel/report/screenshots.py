@@ -11,7 +11,7 @@ from capture.profile import Viewport
 from capture.study.evidence import contents
 from capture.study.folder import Study
 from citepanel.report.logo import data_address
-from citepanel.tables.figures import Line
+from citepanel.tables.figures import TableLine
 from extractors.outcomes import Status
 
 _NO_ANSWER = "The screenshot is left out, as it does not show an answer alone."
@@ -34,7 +34,7 @@ class Screenshots:
     no_room: int = field(default=0, init=False)
     """The number that were left out to keep the file small."""
 
-    def for_trial(self, trial: Line) -> Line:
+    def for_trial(self, trial: TableLine) -> TableLine:
         """Gives the template a trial's `picture`, or the reason for none as `no_picture`."""
         if not (self.study and trial["screenshot"]):
             return {"no_picture": "There is no screenshot of this trial."}

@@ -8,7 +8,7 @@ from pathlib import Path
 from capture.cores import on_every_core
 from capture.errors import InputError
 from capture.files.access import read_limited
-from capture.files.encodings import page_warning
+from capture.files.encodings import page_encoding_warning
 from capture.rules.builtin import default_rule
 from capture.rules.lookup import named_engine, named_rule
 from capture.vendors.services import askable
@@ -58,4 +58,4 @@ def _extract_file(name: str, rule: Rule | None) -> FileReading:
     engine, extraction = extract_or_explain(data, rule=rule)
     if extraction.reason in SIZE_REASONS:
         return FileReading(name, engine, extraction, f"In {name}, {extraction.reason}.")
-    return FileReading(name, engine, extraction, warning=page_warning(data, Path(name)))
+    return FileReading(name, engine, extraction, warning=page_encoding_warning(data, Path(name)))

@@ -37,7 +37,7 @@ _NO_LIMITS = (None, None, None)
 
 
 @dataclass(frozen=True)
-class Change:
+class PairedChange:
     """A mean rate in two periods, and the change between them, with its limits and p."""
 
     before: float
@@ -58,8 +58,8 @@ class Change:
 class Contrast:
     """The test prompts' change less the control prompts' change, with its limits and p."""
 
-    test: Change
-    control: Change
+    test: PairedChange
+    control: PairedChange
     difference: float
     low: float | None
     high: float | None
@@ -109,14 +109,14 @@ class _Mean:
         return max(self.count - 1, 1)
 
 
-def paired_change(before: ArrayLike, after: ArrayLike, units: ArrayLike) -> Change:
+def paired_change(before: ArrayLike, after: ArrayLike, units: ArrayLike) -> PairedChange:
     """Return the mean change in a prompt's rate. A single unit gives no limits and no p."""
     first, second, unit = _rates(before), _rates(after), _unit_numbers(units)
     if not first.shape == second.shape == unit.shape:
         raise ValueError("each prompt needs a rate before, a rate after and a unit")
     mean = _mean(second - first, unit, int(unit.max()) + 1)
     low, high, p = _test_mean(mean, bound=1.0)
-    return Change(
+    return PairedChange(
         float(first.mean()),
         float(second.mean()),
         mean.estimate,
@@ -128,7 +128,9 @@ def paired_change(before: ArrayLike, after: ArrayLike, units: ArrayLike) -> Chan
     )
 
 
-def allowing_for_shifts(change: Change, before: Sequence[float], after: Sequence[float]) -> Change:
+def allowing_for_shifts(
+    change: PairedChange, before: Sequence[float], after: Sequence[float]
+) -> PairedChange:
     """Widen a change's limits so that it must also pass a t test whose units are the windows.
 
     Each period is given as its windows' rates, less any constant. Limits need three windows.
@@ -218,7 +220,7 @@ def _gap_weight(test: _Mean, control: _Mean) -> float:
     return float(np.interp(gap / error, _GAP_ERRORS, (0, 1)))
 
 
-def _shock_ratios(test: Change, control: Change, units: float) -> tuple[float, float]:
+def _shock_ratios(test: PairedChange, control: PairedChange, units: float) -> tuple[float, float]:
     """Return how far the test group moves for each point that the controls move.
 
     The first ratio is for a shock that multiplies hits, and the second for one that multiplies

@@ -84,7 +84,7 @@ def correlation(hits: ArrayLike, trials: ArrayLike) -> float | None:
     return float(np.clip((between - within) / (between + (draws - 1) * within), 0, 1))
 
 
-def needs(
+def sample_size_needed(
     *, rate: float, change: float, prompts: int, draws: float, correlation: float | None
 ) -> SampleSize:
     """Return the sample size that gives `paired_change` an 80% chance of p < 0.05.

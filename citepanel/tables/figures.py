@@ -8,9 +8,9 @@ from capture.errors import listed
 
 Value = str | int | float | bool | None
 """What one cell of a spreadsheet can hold."""
-Line = Mapping[str, Any]
+TableLine = Mapping[str, Any]
 """One line of a table, by column name."""
-Cell = Callable[[Line], str]
+Formatter = Callable[[TableLine], str]
 """A function that writes the text of one cell from the whole of its line."""
 
 NOTHING = "n/a"
@@ -22,9 +22,9 @@ class Figure:
     """A formatter that says which column it shows, so that its cell opens that column's trials."""
 
     column: str
-    text: Cell
+    text: Formatter
 
-    def __call__(self, line: Line) -> str:
+    def __call__(self, line: TableLine) -> str:
         return self.text(line)
 
 
@@ -51,12 +51,12 @@ def decimal(number: float | None) -> str:
     return f"{number:.2g}" if 0 < abs(number) < 0.005 else f"{number:,.2f}"
 
 
-def chance(p: float | None) -> str:
+def p_value_text(p: float | None) -> str:
     """Writes a p-value to three decimals."""
     return NOTHING if p is None else "<0.001" if p < 0.001 else f"{p:.3f}"
 
 
-def some(names: list[str], limit: int = _NAMES_LISTED) -> str:
+def first_few(names: list[str], limit: int = _NAMES_LISTED) -> str:
     """Lists the first few names, and says how many more there are."""
     return listed(names, limit)
 
@@ -71,7 +71,7 @@ def span(first: object, last: object) -> str:
     return str(first) if first == last else f"{first} to {last}"
 
 
-def plain(value: object) -> str:
+def value_text(value: object) -> str:
     """Writes any value of a table in the usual way for its type."""
     if isinstance(value, bool):
         return "yes" if value else "no"
@@ -79,10 +79,10 @@ def plain(value: object) -> str:
         return f"{value:,}"
     if isinstance(value, float):
         return decimal(value)
-    return some(value) if isinstance(value, list) else NOTHING if value is None else str(value)
+    return first_few(value) if isinstance(value, list) else NOTHING if value is None else str(value)
 
 
-def limits(low: float | None, high: float | None, write: Callable[[float], str]) -> str:
+def interval_text(low: float | None, high: float | None, write: Callable[[float], str]) -> str:
     """Writes an interval in brackets."""
     return "(no interval)" if low is None or high is None else f"({write(low)} to {write(high)})"
 
@@ -91,10 +91,10 @@ def estimate(column: str, write: Callable[[float], str], stem: str | None = None
     """Shows `column` with the interval that is in the columns `STEM_low` and `STEM_high`."""
     low, high = (f"{stem or column}_{end}" for end in ("low", "high"))
 
-    def text(line: Line) -> str:
+    def text(line: TableLine) -> str:
         if line[column] is None:
             return NOTHING
-        return f"{write(line[column])} {limits(line[low], line[high], write)}"
+        return f"{write(line[column])} {interval_text(line[low], line[high], write)}"
 
     return Figure(column, text)
 
@@ -106,7 +106,7 @@ def rate(hits: str, trials: str, stem: str | None = None, most: str | None = Non
     """
     stem = stem or hits
 
-    def text(line: Line) -> str:
+    def text(line: TableLine) -> str:
         least, whole = line[hits], line[trials]
         if least is None or not whole:
             return NOTHING
@@ -114,7 +114,7 @@ def rate(hits: str, trials: str, stem: str | None = None, most: str | None = Non
         if most and (top := line[most]) > least:
             shares = f"{percent(least / whole)} to {percent(top / whole)}"
             figure = f"{least:,} to {top:,}/{whole:,} = {shares}"
-        return f"{figure} {limits(line[f'{stem}_low'], line[f'{stem}_high'], percent)}"
+        return f"{figure} {interval_text(line[f'{stem}_low'], line[f'{stem}_high'], percent)}"
 
     return Figure(f"{stem}_rate", text)
 
@@ -122,10 +122,10 @@ def rate(hits: str, trials: str, stem: str | None = None, most: str | None = Non
 def fraction(hits: str, trials: str, most: str | None = None) -> Figure:
     """Shows the column `hits` as "3/4", or as "2 to 3/4" where the column `most` exceeds it."""
 
-    def text(line: Line) -> str:
+    def text(line: TableLine) -> str:
         if line[hits] is None:
             return NOTHING
-        return f"{span(plain(line[hits]), plain(line[most or hits]))}/{line[trials]:,}"
+        return f"{span(value_text(line[hits]), value_text(line[most or hits]))}/{line[trials]:,}"
 
     return Figure(hits, text)
 

@@ -3,14 +3,14 @@
 from itertools import count
 from pathlib import Path
 
-from capture.files.access import write_whole
+from capture.files.access import write_atomically
 from capture.panel.panel_file import parse_panel
 from capture.panel.prompts import Panel
 from capture.study.folder import Study
 from capture.study.records import now
 from capture.study.settings import write_settings
-from citepanel.tables.columns import plain_table
 from citepanel.tables.spreadsheets import as_xlsx
+from citepanel.tables.table import plain_table
 
 
 def save_panel(study: Study, panel: Panel) -> Path:
@@ -25,6 +25,6 @@ def save_panel(study: Study, panel: Panel) -> Path:
     ]
     data = as_xlsx(plain_table("Panel", ["id", "prompt", "retired", *names], lines))
     parse_panel(data, path)  # A panel past the limits is refused before the study takes it.
-    write_whole(path, data)
+    write_atomically(path, data)
     write_settings(study.settings_path, {"panel": path.name})
     return path

@@ -4,25 +4,25 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from capture.errors import InputError
-from capture.files.safe_names import plain_name
-from citepanel.tables.columns import CONDITIONS, SCOPE, Filled, Result, plain_table
+from capture.files.safe_names import normalised_name
 from citepanel.tables.json_lines import json_line, json_objects
 from citepanel.tables.spreadsheets import as_xlsx, csv_pieces
+from citepanel.tables.table import CONDITIONS, SCOPE, AnalysisResult, Table, plain_table
 
 _LINES_IN_A_PIECE = 10_000
 
 
-def chosen_table(result: Result, name: str | None) -> Filled:
+def chosen_table(result: AnalysisResult, name: str | None) -> Table:
     """Finds the table that `--table` names, or else gives the first."""
     if name is None:
         return result.tables[0]
-    tables = {plain_name(known): table for known, table in result.by_name.items()}
-    if plain_name(name) not in tables:
+    tables = {normalised_name(known): table for known, table in result.by_name.items()}
+    if normalised_name(name) not in tables:
         raise InputError(f"There is no table {name} here. Choose from {', '.join(result.by_name)}.")
-    return tables[plain_name(name)]
+    return tables[normalised_name(name)]
 
 
-def result_json(result: Result) -> Iterator[bytes]:
+def result_json(result: AnalysisResult) -> Iterator[bytes]:
     """Yields one object on one line: the headline, the sentences, and a list for each table."""
     sentences = {"findings": result.findings, "notes": result.notes, "warnings": result.warnings}
     yield json_line(result.headline | sentences).removesuffix(b"}\n")
@@ -34,11 +34,11 @@ def result_json(result: Result) -> Iterator[bytes]:
     yield b"}\n"
 
 
-def table_csv(table: Filled) -> Iterator[bytes]:
+def table_csv(table: Table) -> Iterator[bytes]:
     return csv_pieces(_parts(table))
 
 
-def result_workbook(result: Result) -> bytes:
+def result_workbook(result: AnalysisResult) -> bytes:
     """Makes a workbook that starts with what must be read first, and ends with the columns."""
     tables = list(result.by_name.values())
     sentences = {"finding": result.findings, "warning": result.warnings, "note": result.notes}
@@ -55,6 +55,6 @@ def result_workbook(result: Result) -> bytes:
     )
 
 
-def _parts(table: Filled) -> Iterator[Filled]:
+def _parts(table: Table) -> Iterator[Table]:
     for start in range(0, max(len(table), 1), _LINES_IN_A_PIECE):
         yield replace(table, frame=table.frame.slice(start, _LINES_IN_A_PIECE))

@@ -11,15 +11,12 @@ import polars as pl
 
 from capture.study.records import Trial
 from capture.study.rows import Row
-from citepanel.tables.columns import BATCH, Filled, plain_table
 from citepanel.tables.figures import Value
 from citepanel.tables.json_lines import json_line
 from citepanel.tables.spreadsheets import csv_pieces, xlsx_pieces
+from citepanel.tables.table import BATCH, Table, plain_table
 from extractors.citations import Citation
 from extractors.outcomes import Status
-
-Cell = Value
-Table = plain_table
 
 _LEADING = [*Trial.model_fields, "outcome", "status", "reason"]
 _NESTED = ["citations", "passages", "columns"]
@@ -81,7 +78,7 @@ class FlatRows:
                     line[places[name]] = cell
                 yield line
 
-    def __iter__(self) -> Iterator[Filled]:
+    def __iter__(self) -> Iterator[Table]:
         lines = self.lines
         yield plain_table(self.name, self.header, list(islice(lines, BATCH)))
         while batch := list(islice(lines, BATCH)):
@@ -107,12 +104,12 @@ class FlatRows:
         return heading
 
 
-def trial_table(rows: Iterable[Row]) -> FlatRows:
+def rows_by_trial(rows: Iterable[Row]) -> FlatRows:
     """Flattens the rows to a line for each."""
     return FlatRows("trials", _TRIAL_COLUMNS, rows, _trial_line)
 
 
-def citation_table(rows: Iterable[Row]) -> FlatRows:
+def rows_by_citation(rows: Iterable[Row]) -> FlatRows:
     """Flattens the rows to a line for each citation.
 
     A trial with no citation keeps one line, so that denominators can be counted.

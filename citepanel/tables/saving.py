@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from capture.errors import InputError
-from capture.files.access import patiently, sync_folder
+from capture.files.access import retry_while_busy, sync_folder
 from capture.study.folder import Study
 
 
@@ -22,7 +22,7 @@ def check_outside_record(path: Path, study: Study) -> None:
         raise InputError(f"{path} is part of the study's own record. Choose another --out.")
 
 
-def save_export(
+def save_output(
     data: bytes | Iterable[bytes], path: Path, study_folder: Path, inputs: Sequence[Path] = ()
 ) -> None:
     """Saves the data, which may come in pieces. After any failure, the file is as it was.
@@ -44,7 +44,7 @@ def save_export(
             file.flush()
             os.fsync(file.fileno())
             file.close()
-            patiently(lambda: draft.replace(path))
+            retry_while_busy(lambda: draft.replace(path))
             sync_folder(path.parent)
     finally:
         with suppress(OSError):  # On a full disk, closing fails just as the writing did.

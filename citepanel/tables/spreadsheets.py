@@ -17,8 +17,8 @@ import polars as pl
 import polars.selectors as cs
 
 from capture.errors import InputError
-from citepanel.tables.columns import Filled
 from citepanel.tables.figures import Value
+from citepanel.tables.table import Table
 
 _FORMULA_STARTS = "=+-@\uff1d\uff0b\uff0d\uff20"
 _FORMULA = rf"^(?:[\s\x1c-\x1f]*[{re.escape(_FORMULA_STARTS)}]|[\t\r])"
@@ -32,11 +32,11 @@ _CREATED = datetime(2000, 1, 1, tzinfo=UTC)
 _BYTES_IN_A_PIECE = 2**20
 
 
-def as_csv(table: Filled) -> bytes:
+def as_csv(table: Table) -> bytes:
     return b"".join(csv_pieces([table]))
 
 
-def csv_pieces(parts: Iterable[Filled]) -> Iterator[bytes]:
+def csv_pieces(parts: Iterable[Table]) -> Iterator[bytes]:
     """Yields a CSV file a part at a time. Its byte-order mark tells Excel that it is UTF-8."""
     for number, part in enumerate(parts):
         if not number:
@@ -53,7 +53,7 @@ def _csv_lines(frame: pl.DataFrame) -> bytes:
     return file.getvalue()
 
 
-def as_xlsx(*tables: Filled) -> bytes:
+def as_xlsx(*tables: Table) -> bytes:
     """Makes a workbook with a sheet for each table. Rates are shown as percentages."""
     check_fits_a_sheet(max(map(len, tables)))
     with open_workbook(file := io.BytesIO()) as workbook:
@@ -62,7 +62,7 @@ def as_xlsx(*tables: Filled) -> bytes:
     return file.getvalue()
 
 
-def xlsx_pieces(parts: Iterable[Filled]) -> Iterator[bytes]:
+def xlsx_pieces(parts: Iterable[Table]) -> Iterator[bytes]:
     """Yields a workbook of one long table, made on disk. It goes through `parts` twice."""
     with tempfile.TemporaryFile() as file:
         with open_workbook(file, on_disk=True) as workbook:
@@ -117,7 +117,7 @@ def write_line(sheet: Any, line: int, values: Iterable[Value], style: object = N
             write_cell(sheet, line, column, value, style)
 
 
-def _add_sheet(workbook: Any, parts: Iterable[Filled]) -> None:
+def _add_sheet(workbook: Any, parts: Iterable[Table]) -> None:
     """Adds a sheet. Text too long for a cell runs on in further columns: `text`, `text (2)`."""
     spans: dict[str, int] = {}
     count = 0

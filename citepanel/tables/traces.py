@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 
 import polars as pl
 
-from citepanel.tables.figures import Line
+from citepanel.tables.figures import TableLine
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,7 @@ class Trace:
     """The further trials that its numerator would count if more were known of them."""
 
 
-Tracer = Callable[[Line], Trace]
+Tracer = Callable[[TableLine], Trace]
 """A function that finds the trials behind one column's figure in a line."""
 
 
@@ -80,7 +80,7 @@ def tracer(
     It has a record for each `trial` that counts, and the columns that name the thing in the line.
     """
 
-    def trace(line: Line) -> Trace:
+    def trace(line: TableLine) -> Trace:
         counting = count or Count()
         if hits is not None:
             names = [name for name in hits.collect_schema() if name != "trial"]
@@ -98,5 +98,7 @@ def tracers(
     return {column: tracer(records, keys, count) for column, count in counts.items()}
 
 
-def _of_line(records: pl.DataFrame | pl.LazyFrame, keys: Sequence[str], line: Line) -> pl.LazyFrame:
+def _of_line(
+    records: pl.DataFrame | pl.LazyFrame, keys: Sequence[str], line: TableLine
+) -> pl.LazyFrame:
     return records.lazy().filter(True, *(pl.col(key).eq_missing(line[key]) for key in keys))

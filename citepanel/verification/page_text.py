@@ -10,7 +10,7 @@ from capture.study.records import Fetch, PageEnding
 from citepanel.cited_pages.html_text import STRUCTURED_DATA
 from citepanel.cited_pages.page import FetchedPage, is_sent_home, is_wall_title, stored_page
 from citepanel.cited_pages.text import Block, PageText
-from citepanel.verification.judging.sources import Source, source_of
+from citepanel.verification.judging.sources import SourceText, source_from_blocks
 from citepanel.verification.text.table_rows import row_text
 from extractors.addresses import split
 from extractors.normaliser import site_of
@@ -43,21 +43,21 @@ _MOST_OF_A_WALL = 2_000
 """A page with more characters than this is not a wall, whatever its title."""
 
 
-def fetched_source(url: str, fetch: Fetch | None, evidence: Evidence) -> Source:
+def fetched_source(url: str, fetch: Fetch | None, evidence: Evidence) -> SourceText:
     """Returns the text that a fetch stored, or an empty source that says why there is none."""
     if fetch is None:
-        return Source(url, doubt="it was not fetched")
+        return SourceText(url, doubt="it was not fetched")
     if fetch.ending is not PageEnding.READ or fetch.page_sha256 is None:
-        return Source(url, doubt=f"it could not be read ({fetch.reason})")
+        return SourceText(url, doubt=f"it could not be read ({fetch.reason})")
     if is_sent_home(url, fetch.final_url):
-        return Source(url, doubt=SENT_HOME)
+        return SourceText(url, doubt=SENT_HOME)
     page = stored_page(evidence, fetch)
     if page is None:
-        return Source(url, doubt=LOST)
+        return SourceText(url, doubt=LOST)
     blocks, doubt = document_blocks(page, url)
     if site_of(fetch.final_url) in _VIDEO_SITES:
         doubt = doubt or "its site shows videos and posts, which are not read"
-    return source_of(
+    return source_from_blocks(
         url, blocks, doubt or ("it is too long to be kept whole" if fetch.is_cut else None)
     )
 

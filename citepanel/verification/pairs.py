@@ -13,11 +13,11 @@ from pathlib import Path
 from capture.errors import InputError
 from capture.files.access import read_limited
 from capture.study.verdict_records import Judgement
-from capture.tables.json_files import json_values, whole_letters
-from capture.tables.reader import naming, table_text
-from citepanel.verification.judging.cascade import Question, examine
-from citepanel.verification.judging.model_stage import Asking
-from citepanel.verification.judging.sources import Source, plain_blocks, source_of
+from capture.tables.json_files import json_values, without_lone_surrogates
+from capture.tables.reader import errors_about, table_text
+from citepanel.verification.judging.cascade import ModelQuestion, examine
+from citepanel.verification.judging.model_stage import ModelJudge
+from citepanel.verification.judging.sources import SourceText, plain_blocks, source_from_blocks
 from citepanel.verification.judging.statements import Statement
 from citepanel.verification.model.files import NoModelError
 from citepanel.verification.verdict_columns import judgement_fields
@@ -41,7 +41,7 @@ def read_pairs(path: Path, warn: Callable[[str], None]) -> list[Pair]:
     """
     data = read_limited(path, _WHAT, MAX_BYTES)
     data = _unzipped(data, path) if data.startswith(b"\x1f\x8b") else data
-    with naming(path, _WHAT):
+    with errors_about(path, _WHAT):
         text, warnings = table_text(data, path)
         values = list(json_values(text))
     for warning in warnings:
@@ -80,38 +80,40 @@ def _pair(value: object, line: int, path: Path) -> Pair:
     name = given.get("id", line)
     if isinstance(name, dict | list) or (isinstance(name, float) and not math.isfinite(name)):
         raise refusal("has an id that is neither text nor a number")
-    return Pair(name, whole_letters(claim), [whole_letters(text) for text in texts])
+    return Pair(
+        name, without_lone_surrogates(claim), [without_lone_surrogates(text) for text in texts]
+    )
 
 
-def judge_pairs(pairs: list[Pair], asking: Asking) -> Iterator[tuple[Pair, Judgement | None]]:
+def judge_pairs(pairs: list[Pair], asking: ModelJudge) -> Iterator[tuple[Pair, Judgement | None]]:
     """Yields each pair with its judgement, in the order given.
 
     If the model cannot be run, the pairs that need it get None, and `NoModelError` is raised after
     the last pair.
     """
     examined = dict(enumerate(map(_examined, pairs)))
-    questions = {at: result for at, result in examined.items() if isinstance(result, Question)}
+    questions = {at: result for at, result in examined.items() if isinstance(result, ModelQuestion)}
     answers, failure = asking.answered(questions), None
     for at, pair in enumerate(pairs):
         try:
-            while isinstance(examined[at], Question) and not failure:
+            while isinstance(examined[at], ModelQuestion) and not failure:
                 key, examined[key] = next(answers)
         except NoModelError as error:
             failure = error
         judgement = examined[at]
-        yield pair, None if isinstance(judgement, Question) else judgement
+        yield pair, None if isinstance(judgement, ModelQuestion) else judgement
     if failure:
         raise failure
 
 
-def _examined(pair: Pair) -> Judgement | Question:
+def _examined(pair: Pair) -> Judgement | ModelQuestion:
     sources = [_source(text, at, len(pair.sources)) for at, text in enumerate(pair.sources, 1)]
     return examine(Statement(" ".join(pair.claim.split())), sources)
 
 
 @lru_cache(4)
-def _source(text: str, number: int, count: int) -> Source:
-    return source_of(f"source {number}" if count > 1 else "", plain_blocks(text))
+def _source(text: str, number: int, count: int) -> SourceText:
+    return source_from_blocks(f"source {number}" if count > 1 else "", plain_blocks(text))
 
 
 def pair_fields(pair: Pair, judgement: Judgement | None) -> dict[str, object]:

@@ -2,7 +2,7 @@
 
 from capture.study.verdict_records import Judgement
 
-COLUMNS = {
+VERDICT_COLUMNS = {
     "verdict": "`exact`, `minor`, `major` or `unverifiable`; empty if it is not judged yet",
     "stage": "The stage of judging that decided the verdict",
     "reason": "The reason for the verdict",
@@ -14,7 +14,7 @@ COLUMNS = {
     "model": "The entailment model, if one was asked",
     "support": "The model's score, lowered for missing details. Higher is better supported",
 }
-LEADS = (
+REVIEW_NOTE = (
     "A verdict is a lead for review, not a finding: read the passage before you act on it, or "
     "quote it."
 )
@@ -23,9 +23,10 @@ LEADS = (
 def judgement_fields(judgement: Judgement | None) -> dict[str, object]:
     """Returns the value of each column. They are all None for a claim that is not judged yet."""
     if judgement is None:
-        return dict.fromkeys(COLUMNS)
+        return dict.fromkeys(VERDICT_COLUMNS)
     quote = next(iter(judgement.quotes), None)
     derived = {"verdict": judgement.severity.value, "section": (quote and quote.section) or None}
     return {
-        name: derived[name] if name in derived else getattr(judgement, name) for name in COLUMNS
+        name: derived[name] if name in derived else getattr(judgement, name)
+        for name in VERDICT_COLUMNS
     }

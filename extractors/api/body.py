@@ -116,7 +116,7 @@ def _pages_only(
     return pages, passages, replace(call, in_text=in_text, retrieved=retrieved)
 
 
-class Fault(BodyModel):
+class ErrorObject(BodyModel):
     """The `error` object of a response."""
 
     message: str = ""
@@ -144,9 +144,9 @@ def without_keys(message: str) -> str:
     return _PRIVATE.sub(REMOVED, message)
 
 
-def fault_in(fields: Fields) -> Fault | None:
+def fault_in(fields: Fields) -> ErrorObject | None:
     error = fields.get("error")
-    return Fault.model_validate(error) if isinstance(error, dict) else None
+    return ErrorObject.model_validate(error) if isinstance(error, dict) else None
 
 
 def read_fault(fields: Fields) -> Finding:

@@ -1,6 +1,6 @@
 """Gemini's Interactions, in the `steps` form of May 2026."""
 
-from extractors.api.body import AnswerEnding, BodyModel, Fault, Fields, concluded
+from extractors.api.body import AnswerEnding, BodyModel, ErrorObject, Fields, concluded
 from extractors.api.grounding import billed_searches, byte_slice, grounded_link
 from extractors.api.markdown import written_out
 from extractors.finding import Call, Finding, Link, Stretch
@@ -53,7 +53,7 @@ class _Interaction(BodyModel):
     steps: tuple[_Step, ...] | None = None
     model: str | None = None
     usage: _Usage | None = None
-    error: Fault | None = None
+    error: ErrorObject | None = None
 
 
 def is_interaction(fields: Fields) -> bool:
@@ -110,7 +110,10 @@ def _call(interaction: _Interaction, text: str, cites: bool) -> Call:
 def _ending(interaction: _Interaction) -> AnswerEnding:
     status = interaction.status
     if status in ("failed", "cancelled"):
-        return Outcome.ERROR, f"the interaction ended as {status} ({interaction.error or Fault()})"
+        return (
+            Outcome.ERROR,
+            f"the interaction ended as {status} ({interaction.error or ErrorObject()})",
+        )
     if status in ("incomplete", "budget_exceeded"):
         return Outcome.INCOMPLETE, f"the answer was cut off by a limit ({status})"
     if status in _UNFINISHED:

@@ -3,7 +3,7 @@
 Perplexity's Agent API has the same messages, endings and usage.
 """
 
-from extractors.api.body import AnswerEnding, BodyModel, Fault, Fields, concluded
+from extractors.api.body import AnswerEnding, BodyModel, ErrorObject, Fields, concluded
 from extractors.api.markdown import without_markers, written_out
 from extractors.finding import Call, Finding, Link
 from extractors.outcomes import Outcome
@@ -78,7 +78,7 @@ class Response(BodyModel):
     usage: _Usage | None = None
     tool_usage: _ToolUsage | None = None
     incomplete_details: _Why | None = None
-    error: Fault | None = None
+    error: ErrorObject | None = None
 
     @property
     def contents(self) -> list[Content]:
@@ -154,7 +154,7 @@ def call_of(response: Response) -> Call:
 def ending_of(response: Response) -> AnswerEnding:
     status, why = response.status, (response.incomplete_details or _Why()).reason
     if status in ("failed", "cancelled"):
-        return Outcome.ERROR, f"the response ended as {status} ({response.error or Fault()})"
+        return Outcome.ERROR, f"the response ended as {status} ({response.error or ErrorObject()})"
     if status == "incomplete" and why == "content_filter":
         return Outcome.DECLINED, f"the answer was blocked ({why})"
     if status == "incomplete":

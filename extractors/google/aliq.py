@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from extractors.addresses import is_on_google, is_web, token_of, unwrap
 from extractors.elements import Element, attribute, tag, value_of, words_of
 from extractors.finding import Finding, Link
-from extractors.google.proof import obstacle
+from extractors.google.obstacles import obstacle
 from extractors.outcomes import Outcome
 from extractors.page import Page
 from extractors.visibility import visible_text

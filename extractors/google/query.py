@@ -22,14 +22,14 @@ _DIRECTION_MARKS = re.compile("[\u200e\u200f\u202a-\u202e\u2066-\u2069]")
 def query_of(page: Page) -> str | None:
     """Return the page's query, from its address if it can: the search box may have been edited."""
     if split(page.url or "").path == "/search" and (asked := parameter(page.url, "q")):
-        return plain(asked)
+        return plain_query(asked)
     return query_shown(page)
 
 
 def query_shown(page: Page) -> str | None:
     """Return the query in the page's title, its search box or AI Mode's echo."""
-    boxes = (plain(box.text or box.get("value") or "") for box in _BOXES.all(page.root))
-    titles = (_TITLE.fullmatch(plain(title.text or "")) for title in _TITLES.all(page.root))
+    boxes = (plain_query(box.text or box.get("value") or "") for box in _BOXES.all(page.root))
+    titles = (_TITLE.fullmatch(plain_query(title.text or "")) for title in _TITLES.all(page.root))
     title = next((match[1] for match in titles if match), "")
     # A long query may be shortened in the title.
     start = title.rstrip(" .\u2026")
@@ -51,7 +51,7 @@ def other_tab(page: Page) -> str | None:
     return None if start in (None, "", "0") else "this is a later page of the results"
 
 
-def plain(text: str) -> str:
+def plain_query(text: str) -> str:
     """Return a prompt as Google shows it, without line breaks or runs of spaces."""
     return " ".join(_DIRECTION_MARKS.sub("", unicodedata.normalize("NFC", text)).split())
 
@@ -62,5 +62,5 @@ def _echo(page: Page) -> str:
         found = _ECHOES.all(conversation)
         marked = [element for element in found if "VndcI" in element.get("class", "")]
         for element in marked or found[:1]:
-            return plain("".join(map(str, element.itertext())))
+            return plain_query("".join(map(str, element.itertext())))
     return ""

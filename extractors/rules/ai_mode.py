@@ -4,7 +4,7 @@ from extractors.addresses import parameter
 from extractors.elements import attribute, tag, words_of
 from extractors.finding import Finding, Rule
 from extractors.google import aliq
-from extractors.google.proof import obstacle
+from extractors.google.obstacles import obstacle
 from extractors.outcomes import Engine, Outcome
 from extractors.page import Page
 from extractors.visibility import visible_text

@@ -5,7 +5,7 @@ from extractors.google import anchors, notices, surfaces
 from extractors.google.answer import read_answer, without_known_text
 from extractors.google.answer_block import AnswerBlock
 from extractors.google.answer_parts import AnswerParts, choose_block
-from extractors.google.proof import obstacle
+from extractors.google.obstacles import obstacle
 from extractors.outcomes import Engine, Outcome
 from extractors.page import Page
 

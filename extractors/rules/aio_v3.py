@@ -8,8 +8,8 @@ from extractors.finding import Finding, Rule
 from extractors.google import anchors, notices, surfaces
 from extractors.google.answer import read_answer, without_known_text
 from extractors.google.answer_parts import choose_block
+from extractors.google.obstacles import obstacle
 from extractors.google.overview_signs import sign_of_overview
-from extractors.google.proof import obstacle
 from extractors.outcomes import Engine, Outcome
 from extractors.page import Page
 from extractors.visibility import is_shown

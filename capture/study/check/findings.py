@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 
-class Kind(StrEnum):
+class FindingKind(StrEnum):
     DAMAGED = "damaged"
     MISSING = "missing"
     EDITED = "edited"
@@ -16,6 +16,6 @@ class Kind(StrEnum):
 
 
 @dataclass(frozen=True, slots=True)
-class Finding:
-    kind: Kind
+class CheckFinding:
+    kind: FindingKind
     message: str

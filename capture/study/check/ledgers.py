@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 
-from capture.study.check.findings import Finding, Kind
+from capture.study.check.findings import CheckFinding, FindingKind
 from capture.study.folder import Study, window_of_folder
-from capture.study.ledger import Doubts, Flaw, Harm, read_ledger
+from capture.study.ledger import Flaw, FlawKind, LedgerFlaws, read_ledger
 from capture.study.records import Attempt, Fetch, Header, Reading, Record, Started
 from capture.study.rows import WindowRecords, join_window, ledgers_by_window
 from capture.study.rule_comparison import ReadBy
@@ -18,11 +18,11 @@ from extractors.extraction import Extraction
 from extractors.finding import Stamp
 
 _KINDS = {
-    Harm.TORN: Kind.NOTE,
-    Harm.DAMAGED: Kind.DAMAGED,
-    Harm.EDITED: Kind.EDITED,
-    Harm.SHORTENED: Kind.MISSING,
-    Harm.MISSING: Kind.MISSING,
+    FlawKind.TORN: FindingKind.NOTE,
+    FlawKind.DAMAGED: FindingKind.DAMAGED,
+    FlawKind.EDITED: FindingKind.EDITED,
+    FlawKind.SHORTENED: FindingKind.MISSING,
+    FlawKind.MISSING: FindingKind.MISSING,
 }
 _SHOWN = 10
 
@@ -41,7 +41,7 @@ class ReadingDigest:
 
 
 @dataclass(slots=True)
-class Contents:
+class StudyContents:
     """What a study holds, gathered as it is checked. The mappings are keyed by attempt id."""
 
     ledgers: int = 0
@@ -68,7 +68,7 @@ def hash_of(reading: Extraction) -> str:
     return hashlib.sha256(ascii((str(reading.outcome), reading.text, cited)).encode()).hexdigest()
 
 
-def check_ledgers(study: Study, contents: Contents) -> Iterator[Finding]:
+def check_ledgers(study: Study, contents: StudyContents) -> Iterator[CheckFinding]:
     paths = (
         path
         for path in study.all_ledgers()
@@ -87,7 +87,7 @@ def check_ledgers(study: Study, contents: Contents) -> Iterator[Finding]:
         _keep_window(study, contents, records, readings)
 
 
-def _keep_ledger(study: Study, contents: Contents, path: Path, lines: list[Record]) -> None:
+def _keep_ledger(study: Study, contents: StudyContents, path: Path, lines: list[Record]) -> None:
     contents.ledgers += 1
     contents.cut_fetches += path.parent == study.fetches and lines_promised(path) == 1
     for record in lines:
@@ -101,11 +101,11 @@ def _keep_ledger(study: Study, contents: Contents, path: Path, lines: list[Recor
 
 def _keep_window(
     study: Study,
-    contents: Contents,
+    contents: StudyContents,
     records: WindowRecords,
     readings: Iterable[tuple[Reading, Header | None]],
 ) -> None:
-    joined = join_window(records, study.evidence, Doubts())
+    joined = join_window(records, study.evidence, LedgerFlaws())
     contents.headers += records.headers
     contents.attempts |= records.attempts
     contents.lost_loads += [load for loads in joined.lost_loads.values() for load in loads]
@@ -128,15 +128,17 @@ def _keep_window(
 
 def _ledger_findings(
     study: Study, path: Path, header: Header | None, flaws: list[Flaw]
-) -> Iterator[Finding]:
+) -> Iterator[CheckFinding]:
     if header and header.window != window_of_folder(path.parent):
-        yield Finding(Kind.EDITED, f"The ledger {path} belongs in the folder {header.window}.")
+        yield CheckFinding(
+            FindingKind.EDITED, f"The ledger {path} belongs in the folder {header.window}."
+        )
     for flaw in flaws[:_SHOWN]:
         # Running a window again makes up for its torn line. Nothing does for a log's.
         is_promised = path.parent in study.logs and (flaw.line or 0) <= lines_promised(path)
-        if flaw.harm is Harm.TORN and is_promised:
-            flaw = Flaw(Harm.SHORTENED, path, flaw.line)
-        yield Finding(_KINDS[flaw.harm], f"{flaw}.")
+        if flaw.harm is FlawKind.TORN and is_promised:
+            flaw = Flaw(FlawKind.SHORTENED, path, flaw.line)
+        yield CheckFinding(_KINDS[flaw.harm], f"{flaw}.")
     if len(flaws) > _SHOWN:
         more = f"{len(flaws) - _SHOWN:,} more lines of the ledger {path} are not as written."
-        yield Finding(Kind.EDITED, more)
+        yield CheckFinding(FindingKind.EDITED, more)

@@ -5,58 +5,64 @@ from contextlib import suppress
 
 from capture.errors import InputError
 from capture.panel.prompts import same_text
-from capture.study.check.findings import Finding, Kind
-from capture.study.check.ledgers import Contents
+from capture.study.check.findings import CheckFinding, FindingKind
+from capture.study.check.ledgers import StudyContents
 from capture.study.folder import Study
 from capture.study.openings import lists_of
-from capture.study.panels import frozen_path, read_panels, thaw
+from capture.study.panels import frozen_path, read_frozen_panel, read_panels
 from capture.study.records import trial_name
 
 
-def check_panels(study: Study, contents: Contents) -> Iterator[Finding]:
+def check_panels(study: Study, contents: StudyContents) -> Iterator[CheckFinding]:
     texts: dict[str, dict[str, str]] = {}
     hashes = [header.panel_sha256 for header in contents.headers]
     hashes += [path.stem for path in sorted(study.panels.glob("[0-9a-f]" * 64 + ".json"))]
     for sha256 in dict.fromkeys(hashes):
         try:
-            texts[sha256] = {prompt.id: prompt.text for prompt in thaw(study, sha256).prompts}
+            texts[sha256] = {
+                prompt.id: prompt.text for prompt in read_frozen_panel(study, sha256).prompts
+            }
         except InputError as error:
             gone = not frozen_path(study, sha256).exists()
-            yield Finding(Kind.MISSING if gone else Kind.EDITED, str(error))
+            yield CheckFinding(FindingKind.MISSING if gone else FindingKind.EDITED, str(error))
     if len(texts) == len(set(hashes)):
         yield from _current(study, contents)
     yield from _same_prompts(contents, texts)
     yield from _same_lists(contents)
 
 
-def _current(study: Study, contents: Contents) -> Iterator[Finding]:
+def _current(study: Study, contents: StudyContents) -> Iterator[CheckFinding]:
     try:
         study.settings()
     except InputError as error:
-        yield Finding(Kind.DAMAGED, str(error))
+        yield CheckFinding(FindingKind.DAMAGED, str(error))
         return
     try:
         read_panels(
             study, None, sorted(contents.headers, key=lambda header: header.created_at), None
         )
     except InputError as error:
-        yield Finding(Kind.EDITED, str(error))
+        yield CheckFinding(FindingKind.EDITED, str(error))
 
 
-def _same_prompts(contents: Contents, texts: dict[str, dict[str, str]]) -> Iterator[Finding]:
+def _same_prompts(
+    contents: StudyContents, texts: dict[str, dict[str, str]]
+) -> Iterator[CheckFinding]:
     first: dict[str, str] = {}
     for attempt in sorted(contents.attempts.values(), key=lambda attempt: attempt.started_at):
         asked = first.setdefault(attempt.prompt_id, attempt.prompt)
         with suppress(KeyError):  # A missing panel is reported already.
             if not same_text(texts[attempt.panel_sha256][attempt.prompt_id], attempt.prompt):
-                yield Finding(Kind.EDITED, f"{trial_name(attempt.key)} is not its panel's prompt.")
+                yield CheckFinding(
+                    FindingKind.EDITED, f"{trial_name(attempt.key)} is not its panel's prompt."
+                )
                 continue
         if not same_text(asked, attempt.prompt):
             other = f'{trial_name(attempt.key)} asks "{attempt.prompt}", but earlier trials of that'
-            yield Finding(Kind.EDITED, f'{other} id ask "{asked}".')
+            yield CheckFinding(FindingKind.EDITED, f'{other} id ask "{asked}".')
 
 
-def _same_lists(contents: Contents) -> Iterator[Finding]:
+def _same_lists(contents: StudyContents) -> Iterator[CheckFinding]:
     listed: dict[tuple[str, str, str], tuple[int, frozenset[str]]] = {}
     for header in sorted(contents.headers, key=lambda header: header.extends):
         for own in lists_of(header):
@@ -64,10 +70,12 @@ def _same_lists(contents: Contents) -> Iterator[Finding]:
             first = listed.setdefault((own.window, own.profile, own.part.engine), trials)
             if first != trials and not header.extends:
                 part = f"{own.window} on {own.part.engine} ({own.profile})"
-                yield Finding(Kind.TWICE, f"{part} was opened twice, with different trials.")
+                yield CheckFinding(
+                    FindingKind.TWICE, f"{part} was opened twice, with different trials."
+                )
     parts = (
         (attempt.window, attempt.profile, attempt.engine) for attempt in contents.attempts.values()
     )
     for window, profile, engine in sorted({part for part in parts if part not in listed}):
         part = f"{window} on {engine} ({profile})"
-        yield Finding(Kind.MISSING, f"The ledger that opened {part} is missing.")
+        yield CheckFinding(FindingKind.MISSING, f"The ledger that opened {part} is missing.")

@@ -7,8 +7,8 @@ from functools import cache
 from pathlib import Path
 
 from capture.rules.kept import runnable
-from capture.study.check.findings import Finding, Kind
-from capture.study.check.ledgers import Contents, ReadingDigest, hash_of
+from capture.study.check.findings import CheckFinding, FindingKind
+from capture.study.check.ledgers import ReadingDigest, StudyContents, hash_of
 from capture.study.folder import Study
 from capture.study.records import Attempt, trial_name
 from capture.study.rule_copies import how_to_run
@@ -46,20 +46,22 @@ class Recomputed:
     hindered_rows: Counter[Obstacle] = field(default_factory=Counter)
     """How many of the hindered readings rows are made from."""
 
-    def notes(self) -> Iterator[Finding]:
+    def notes(self) -> Iterator[CheckFinding]:
         for obstacle, count in self.hindered.items():
             in_rows = self.hindered_rows[obstacle]
             some, them = ("reading was", "it") if count == 1 else ("readings were", "them")
             use = f"No row uses {them} any more."
             if in_rows:
                 use = f"Rows affected: {in_rows:,}. {obstacle.remedy}"
-            yield Finding(Kind.NOTE, f"{count:,} {some} not recomputed: {obstacle.cause}. {use}")
+            yield CheckFinding(
+                FindingKind.NOTE, f"{count:,} {some} not recomputed: {obstacle.cause}. {use}"
+            )
 
 
 class TaskMaker:
     """Makes a task of each reading that can be recomputed, and counts the others."""
 
-    def __init__(self, study: Study, contents: Contents, recomputed: Recomputed) -> None:
+    def __init__(self, study: Study, contents: StudyContents, recomputed: Recomputed) -> None:
         self._study, self._contents, self._recomputed = study, contents, recomputed
         self._runnable = cache(runnable)
 
@@ -89,7 +91,7 @@ class TaskMaker:
         return None
 
 
-def recompute(task: Task, page: bytes, path: Path) -> Finding | None:
+def recompute(task: Task, page: bytes, path: Path) -> CheckFinding | None:
     """Reads a page again. A difference proves an edit only if this version made the reading."""
     reading = task.reading
     assert reading.stamp is not None  # No task is made of a reading that names no rule.
@@ -98,13 +100,13 @@ def recompute(task: Task, page: bytes, path: Path) -> Finding | None:
         return None
     differs = f"of {task.trial} is not what {reading.stamp.with_revision} reads in {path}"
     if reading.tool_version == VERSION:
-        return Finding(Kind.EDITED, f"The row {differs}.")
+        return CheckFinding(FindingKind.EDITED, f"The row {differs}.")
     cause = (
         f"It was made by citepanel {reading.tool_version or 'of an unknown version'}, and this is "
         f"{VERSION}, so the cause may be a change in citepanel."
     )
     if reading.is_in_row:
-        return Finding(
-            Kind.DIFFERS, f"The row {differs}. {cause} `citepanel reextract` reads it again."
+        return CheckFinding(
+            FindingKind.DIFFERS, f"The row {differs}. {cause} `citepanel reextract` reads it again."
         )
-    return Finding(Kind.NOTE, f"A reading {differs}. {cause} No row uses it any more.")
+    return CheckFinding(FindingKind.NOTE, f"A reading {differs}. {cause} No row uses it any more.")

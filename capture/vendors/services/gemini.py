@@ -4,7 +4,7 @@ import re
 from typing import TYPE_CHECKING, Any
 
 from capture.vendors.service import Access, Ask, Prices, Question, Service, Trouble, Usage, Verdict
-from extractors.api.body import Fault
+from extractors.api.body import ErrorObject
 from extractors.outcomes import Engine
 from extractors.rules import DEFAULT_RULES
 
@@ -44,7 +44,7 @@ def connect(access: Access, http: "AsyncClient") -> Ask:
     return ask
 
 
-def judge(fault: Fault) -> Verdict | None:
+def judge(fault: ErrorObject) -> Verdict | None:
     if fault.name.startswith("API_KEY_") or "API key" in fault.message:
         return Verdict(Trouble.KEY)
     if _NO_BILLING.search(fault.message):

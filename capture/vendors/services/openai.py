@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from capture.profile import Profile
 from capture.vendors.service import Access, Ask, Prices, Question, Service, Trouble, Usage, Verdict
-from extractors.api.body import Fault
+from extractors.api.body import ErrorObject
 from extractors.outcomes import Engine
 from extractors.rules import DEFAULT_RULES
 
@@ -45,7 +45,7 @@ def _location(profile: Profile) -> dict[str, str]:
     return {"type": "approximate"} | {name: value for name, value in place.items() if value}
 
 
-def judge(fault: Fault) -> Verdict | None:
+def judge(fault: ErrorObject) -> Verdict | None:
     if _NO_MONEY.fullmatch(str(fault.code)) or _NO_MONEY.fullmatch(fault.type):
         return Verdict(Trouble.QUOTA)
     if fault.code == "invalid_api_key":

@@ -5,11 +5,11 @@ from dataclasses import replace
 import polars as pl
 
 from citepanel.analysis.brands import Marks
-from citepanel.analysis.conditions import COUNTING, COUNTS, stated
+from citepanel.analysis.conditions import COUNTING, COUNTS, table_with_conditions
 from citepanel.analysis.rates import ranged_rate, unit_rate
 from citepanel.analysis.sample import ANSWERED, GROUP, SEARCHED, Sample
-from citepanel.tables.columns import Filled, Layout, View, rate_columns
-from citepanel.tables.figures import Cell, fraction, plain, rate
+from citepanel.tables.figures import Formatter, fraction, rate, value_text
+from citepanel.tables.table import Table, TableSpec, View, rate_columns
 from citepanel.tables.traces import Count, tracers
 
 _MENTIONED, _CITED, _UNDETERMINED = map(pl.col, ("mentioned", "cited", "undetermined"))
@@ -65,26 +65,26 @@ MENTIONED = rate("mentioned", "text_searches", most="mentioned_most")
 CITED = rate("cited", "searches", most="cited_most")
 VOICE = rate("voice", "all_voices")
 NAMED_FIRST = fraction("named_first", "voice")
-_OF_SEARCHES: dict[str, str | Cell] = {
+_OF_SEARCHES: dict[str, str | Formatter] = {
     "brand": "brand",
     "mentioned": MENTIONED,
     "cited": CITED,
     "both": lambda line: _span(line["both"], line["both_most"]),
     "Maps": "listed",
 }
-_OF_ANSWERS: dict[str, str | Cell] = {
+_OF_ANSWERS: dict[str, str | Formatter] = {
     "brand": "brand",
     "mentioned": rate("mentioned", "text_completed", "mentioned_answers", most="mentioned_most"),
     "cited": rate("cited", "completed", "cited_answers", most="cited_most"),
 }
-_ORDER: dict[str, str | Cell] = {
+_ORDER: dict[str, str | Formatter] = {
     "brand": "brand",
     "share of voice": VOICE,
     "named first": NAMED_FIRST,
     "mean place": "mean_rank",
 }
 
-BRANDS = Layout(
+BRANDS = TableSpec(
     "brands",
     "Each tracked brand in each window, engine and profile.",
     _COLUMNS,
@@ -94,7 +94,7 @@ BRANDS = Layout(
         View("Against competitors", _ORDER, pl.col("all_voices").is_not_null()),
     ),
 )
-TOTALS = Layout(
+TOTALS = TableSpec(
     "totals",
     "Each tracked brand over all the trials, whatever their conditions.",
     _COLUMNS,
@@ -106,7 +106,7 @@ TOTALS = Layout(
         ),
     ),
 )
-BRANDED = Layout(
+BRANDED = TableSpec(
     "branded",
     "`brands` again, for prompts that name a tracked brand and those that do not, if any does.",
     {"branded": "Whether the prompts name a tracked brand or its domain"} | _COLUMNS,
@@ -121,24 +121,24 @@ BRANDED = Layout(
 
 
 def _span(least: int | None, most: int | None) -> str:
-    return plain(least) if least == most else f"{least:,} to {most:,}"
+    return value_text(least) if least == most else f"{least:,} to {most:,}"
 
 
-def brand_table(sample: Sample, marks: Marks) -> Filled:
+def brand_table(sample: Sample, marks: Marks) -> Table:
     return _table(sample, BRANDS, marks, GROUP)
 
 
-def total_table(sample: Sample, marks: Marks) -> Filled:
+def total_table(sample: Sample, marks: Marks) -> Table:
     return _table(sample, TOTALS, marks, [])
 
 
-def branded_table(sample: Sample, marks: Marks) -> Filled:
+def branded_table(sample: Sample, marks: Marks) -> Table:
     if not marks.lines["branded"].any():
-        return stated(sample, BRANDED, [])
+        return table_with_conditions(sample, BRANDED, [])
     return _table(sample, BRANDED, marks, [*GROUP, "branded"])
 
 
-def _table(sample: Sample, spec: Layout, marks: Marks, groups: list[str]) -> Filled:
+def _table(sample: Sample, spec: TableSpec, marks: Marks, groups: list[str]) -> Table:
     voice = _MENTIONED & ~pl.col("branded")
     lines = marks.lines.with_columns(voice=voice, all_voices=voice.sum().over("trial"))
     by = [*groups, *_BRAND]
@@ -166,7 +166,7 @@ def _table(sample: Sample, spec: Layout, marks: Marks, groups: list[str]) -> Fil
         voice_rate=_VOICE,
         named_first=_NAMED_FIRST,
     )
-    return stated(sample, spec, frame, traced)
+    return table_with_conditions(sample, spec, frame, traced)
 
 
 def _without_unmeasured(frame: pl.DataFrame, names: int) -> pl.DataFrame:

@@ -3,10 +3,10 @@
 import polars as pl
 
 from citepanel.analysis.brands import Marks
-from citepanel.analysis.conditions import scope_of, stated
+from citepanel.analysis.conditions import scope_of, table_with_conditions
 from citepanel.analysis.sample import ANSWERED, GROUP, SEARCHED, SERIES, Sample
-from citepanel.tables.columns import Filled, Layout, View
-from citepanel.tables.figures import Line, fraction, some
+from citepanel.tables.figures import TableLine, first_few, fraction
+from citepanel.tables.table import Table, TableSpec, View
 from citepanel.tables.traces import Count, tracers
 
 _PROMPT = {"prompt_id": "The prompt's id", "prompt": "Its text"}
@@ -34,13 +34,13 @@ _CAUSES = {
 }
 
 
-def cause(line: Line) -> str:
+def cause(line: TableLine) -> str:
     if line["cause"] == "competitor":
-        return f"the answer has {some(line['competitors'], 2)}"
+        return f"the answer has {first_few(line['competitors'], 2)}"
     return _CAUSES[line["cause"]]
 
 
-TURNOVER = Layout(
+TURNOVER = TableSpec(
     "turnover",
     "How many prompts the brand won and lost between the last two windows.",
     _MEASURE
@@ -69,7 +69,7 @@ TURNOVER = Layout(
         ),
     ),
 )
-CHANGES = Layout(
+CHANGES = TableSpec(
     "changes",
     "Each of those prompts.",
     _MEASURE
@@ -97,7 +97,7 @@ CHANGES = Layout(
         ),
     ),
 )
-GAPS = Layout(
+GAPS = TableSpec(
     "gaps",
     "Prompts of the latest window for which a competitor is named or cited, and the brand is not.",
     _PROMPT
@@ -128,12 +128,12 @@ CHANCE_NOTE = (
 )
 
 
-def change_tables(pairs: list[Sample], marks: Marks, sample: Sample) -> list[Filled]:
+def change_tables(pairs: list[Sample], marks: Marks, sample: Sample) -> list[Table]:
     brand = marks.brands[0]
     measures = [
         name for name, known in (("cited", brand.domains), ("mentioned", brand.name)) if known
     ]
-    counts: list[Line] = []
+    counts: list[TableLine] = []
     lines, records = [], []
     for pair in pairs:
         scope = scope_of(pair)
@@ -152,9 +152,15 @@ def change_tables(pairs: list[Sample], marks: Marks, sample: Sample) -> list[Fil
                 pair.with_prompts(changed).with_columns(**stated_as, measure=pl.lit(measure))
             )
     if not lines:
-        return [stated(sample, TURNOVER, []), stated(sample, CHANGES, [])]
+        return [
+            table_with_conditions(sample, TURNOVER, []),
+            table_with_conditions(sample, CHANGES, []),
+        ]
     traced = tracers(pl.concat(records), ["measure", *SERIES, "prompt_id"], **_SIDES)
-    return [stated(sample, TURNOVER, counts), stated(sample, CHANGES, pl.concat(lines), traced)]
+    return [
+        table_with_conditions(sample, TURNOVER, counts),
+        table_with_conditions(sample, CHANGES, pl.concat(lines), traced),
+    ]
 
 
 def _like_for_like(marks: Marks, windows: list[str], measure: str) -> pl.DataFrame:
@@ -220,7 +226,7 @@ def _compared(marks: Marks, searches: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def gap_table(sample: Sample, marks: Marks) -> Filled:
+def gap_table(sample: Sample, marks: Marks) -> Table:
     own, trial, brand = pl.col("own"), pl.col("trial"), marks.brands[0]
     rival = _RIVAL_CITED | _RIVAL_NAMED
     is_outcited = (pl.col("rival_cited") > 0) & bool(brand.domains)
@@ -254,4 +260,4 @@ def gap_table(sample: Sample, marks: Marks) -> Filled:
     weight = pl.col("rival_found") / pl.col("completed"), pl.col("competitors").list.len()
     in_order = frame.sort("series", *weight, descending=[False, True, True], maintain_order=True)
     traced = tracers(answers, by, **{name: Count(hit) for name, hit in _RIVALS.items()})
-    return stated(sample, GAPS, in_order, traced)
+    return table_with_conditions(sample, GAPS, in_order, traced)

@@ -11,16 +11,21 @@ from capture.study.timeline import read_timeline
 from citepanel.analysis.audit import counts, prompts
 from citepanel.analysis.audit.spellings import review_table
 from citepanel.analysis.brands import Marks, brand_doubts, mark
-from citepanel.analysis.conditions import pooled_in, result_of, stated, unlike_conditions
+from citepanel.analysis.conditions import (
+    pooled_in,
+    result_of,
+    table_with_conditions,
+    unlike_conditions,
+)
 from citepanel.analysis.matching.domains import link_match
 from citepanel.analysis.rates import interval_note
 from citepanel.analysis.sample import ANSWERED, GROUP, SEARCHED, WITHOUT_TEXT, Sample
 from citepanel.analysis.selection import Choice, in_chosen_windows, loaded, named_windows
-from citepanel.analysis.site_types.typed_sample import Typing
+from citepanel.analysis.site_types.sample_types import SampleSiteTypes
 from citepanel.analysis.sources import site_rates
 from citepanel.analysis.sources.tables import SITES
-from citepanel.tables.columns import Filled, Layout, Result, View
-from citepanel.tables.figures import Line, plain, some
+from citepanel.tables.figures import TableLine, first_few, value_text
+from citepanel.tables.table import AnalysisResult, Table, TableSpec, View
 
 # JOINED: Which two windows are compared, and reading no more of a study than that takes.
 
@@ -66,7 +71,7 @@ _RANGE_NOTE = (
     "or it has an unresolved link to an unknown site, or to one of which the brand has a subdomain."
 )
 
-UNTRACKED = Layout(
+UNTRACKED = TableSpec(
     "untracked",
     "The sites that belong to no tracked brand, most cited first in each window and engine.",
     SITES.own_columns,
@@ -78,7 +83,7 @@ UNTRACKED = Layout(
         ),
     ),
 )
-TRIALS = Layout(
+TRIALS = TableSpec(
     "trials",
     "Each trial, with what was found in it.",
     {
@@ -97,7 +102,9 @@ TRIALS = Layout(
 )
 
 
-def audit(sample: Sample, whole: Sample, brands: list[Brand], typing: Typing) -> Result:
+def audit(
+    sample: Sample, whole: Sample, brands: list[Brand], typing: SampleSiteTypes
+) -> AnalysisResult:
     """`whole` also has the windows that were not chosen, to find the one before."""
     pairs = last_pairs(sample, whole)
     needed = pl.concat([one.trials["trial"] for one in (sample, *pairs)])
@@ -138,27 +145,27 @@ def audit(sample: Sample, whole: Sample, brands: list[Brand], typing: Typing) ->
 
 def _unmeasured(sample: Sample, brands: list[Brand]) -> Iterator[str]:
     if names := [brand.label for brand in brands if not brand.domains]:
-        yield f"No domain is given for {some(names)}, so no citation was looked for."
+        yield f"No domain is given for {first_few(names)}, so no citation was looked for."
     if names := [brand.label for brand in brands if not brand.name]:
-        yield f"No name is given for {some(names)}, so no mention was looked for."
+        yield f"No name is given for {first_few(names)}, so no mention was looked for."
     rivalry = sum(bool(brand.name) for brand in brands) > 1
     if rivalry and sample.trials.filter(ANSWERED)["prompt"].has_nulls():
         yield 'Share of voice takes an answer with no "prompt" as one whose prompt names no brand.'
 
 
-def _summary(own: Line, pooled: list[str]) -> str:
-    cited = plain(own["cited"]) + (f" to {own['cited_most']:,}" if own["undetermined"] else "")
+def _summary(own: TableLine, pooled: list[str]) -> str:
+    cited = value_text(own["cited"]) + (f" to {own['cited_most']:,}" if own["undetermined"] else "")
     is_range = own["mentioned_most"] != own["mentioned"]
-    named = plain(own["mentioned"]) + (f" to {own['mentioned_most']:,}" if is_range else "")
+    named = value_text(own["mentioned"]) + (f" to {own['mentioned_most']:,}" if is_range else "")
     over = f" (pooled over {', '.join(pooled)})" if pooled else ""
     return (
         f"{own['brand']}{over}: completed {own['completed']:,}, no-answer {own['no_answer']:,}, "
         f"errors {own['errors']:,}; mentioned {named}, cited {cited}, "
-        f"both {plain(own['both'])}, listed as a Maps place {own['listed']:,}."
+        f"both {value_text(own['both'])}, listed as a Maps place {own['listed']:,}."
     )
 
 
-def _untracked(sample: Sample, brands: list[Brand], typing: Typing) -> Filled:
+def _untracked(sample: Sample, brands: list[Brand], typing: SampleSiteTypes) -> Table:
     domains = [domain for brand in brands for domain in brand.domains]
     windows = (sample.where(pl.col("window").eq_missing(name)) for name in sample.values("window"))
     rates = pl.concat(
@@ -168,12 +175,12 @@ def _untracked(sample: Sample, brands: list[Brand], typing: Typing) -> Filled:
         for part in windows
     )
     tracked = [site for site in rates["site"].unique() if link_match(None, site, domains)]
-    return stated(
+    return table_with_conditions(
         sample, UNTRACKED, typing.with_types(rates.filter(~pl.col("site").is_in(tracked)))
     )
 
 
-def trial_table(sample: Sample, marks: Marks) -> Filled:
+def trial_table(sample: Sample, marks: Marks) -> Table:
     lines = sample.trials.join(
         marks.own.select("trial", "branded"), on="trial", maintain_order="left"
     )
@@ -182,6 +189,6 @@ def trial_table(sample: Sample, marks: Marks) -> Filled:
         lists = found.group_by("trial").agg(pl.col("brand").alias(name))
         lines = lines.join(lists, on="trial", how="left", maintain_order="left")
         lines = lines.with_columns(pl.col(name).fill_null([]))
-    return stated(
+    return table_with_conditions(
         sample, TRIALS, lines.with_columns(mentioned=pl.when(~WITHOUT_TEXT).then("mentioned"))
     )

@@ -7,17 +7,17 @@ import polars as pl
 
 from capture.study.brands import Brand
 from citepanel.analysis.brands import Marks, Sighting
-from citepanel.analysis.conditions import stated
-from citepanel.analysis.matching.ambiguous_names import doubt_about, is_written_as_a_word
-from citepanel.analysis.matching.names import context
+from citepanel.analysis.conditions import table_with_conditions
+from citepanel.analysis.matching.ambiguous_names import ambiguity_of, is_written_as_a_word
+from citepanel.analysis.matching.names import mention_context
 from citepanel.analysis.sample import GROUP, Sample
-from citepanel.tables.columns import Filled, Layout, View
-from citepanel.tables.figures import Line, some
+from citepanel.tables.figures import TableLine, first_few
+from citepanel.tables.table import Table, TableSpec, View
 from citepanel.tables.traces import tracer
 
 _CONTEXTS = 25
 
-REVIEW = Layout(
+REVIEW = TableSpec(
     "review",
     f"Up to {_CONTEXTS} contexts of each other spelling of a name, and of each name that may be "
     "found where no brand is meant.",
@@ -53,14 +53,14 @@ _Kind = tuple[str, bool, str]
 """A spelling, whether it counts, and why it is listed."""
 
 
-def review_table(sample: Sample, marks: Marks) -> tuple[Filled, list[str]]:
+def review_table(sample: Sample, marks: Marks) -> tuple[Table, list[str]]:
     """With a warning for each name whose count may be too high or too low."""
     within = set(sample.trials["trial"])
     by_name = defaultdict(list)
     for sighting in marks.sightings:
         if sighting.trial in within:
             by_name[sighting.mention.name].append(sighting)
-    lines: list[Line] = []
+    lines: list[TableLine] = []
     warnings: list[str] = []
     names = [(brand, name) for brand in marks.brands for name in brand.names]
     for brand, name in names:
@@ -72,7 +72,7 @@ def review_table(sample: Sample, marks: Marks) -> tuple[Filled, list[str]]:
             lines += [{**line, **place} for place in _contexts(sample, list(seen.values()))]
         warnings += _warnings(brand, name, doubt, kinds, marks)
     traced = {"prompt_id": tracer(sample.trials, [*GROUP, "prompt_id"])}
-    return stated(sample, REVIEW, lines, traced), warnings
+    return table_with_conditions(sample, REVIEW, lines, traced), warnings
 
 
 def _doubt(brand: Brand, name: str, sightings: list[Sighting]) -> str | None:
@@ -82,7 +82,7 @@ def _doubt(brand: Brand, name: str, sightings: list[Sighting]) -> str | None:
     as_words = {spelling for spelling in spellings if is_written_as_a_word(name, spelling)}
     as_name = {seen.trial for seen in typed if seen.spelling not in as_words}
     lower = len({seen.trial for seen in typed} - as_name)
-    doubt = doubt_about(name, brand.is_case_sensitive(name))
+    doubt = ambiguity_of(name, brand.is_case_sensitive(name))
     return doubt or (f"{lower:,} of the answers have it only in lower case" if lower else None)
 
 
@@ -100,14 +100,14 @@ def _kinds(
     return kinds
 
 
-def _contexts(sample: Sample, sightings: list[Sighting]) -> Iterator[Line]:
+def _contexts(sample: Sample, sightings: list[Sighting]) -> Iterator[TableLine]:
     chosen = sightings[:_CONTEXTS]
     found = sample.trials.filter(pl.col("trial").is_in([seen.trial for seen in chosen]))
     trials = {line["trial"]: line for line in found.to_dicts()}
     for seen in chosen:
         trial = trials[seen.trial]
         place = {key: trial[key] for key in (*GROUP, "prompt_id", "page")}
-        yield place | {"context": context(trial["text"], seen.mention, 40)}
+        yield place | {"context": mention_context(trial["text"], seen.mention, 40)}
 
 
 def _warnings(
@@ -129,7 +129,7 @@ def _warnings(
         return
     named = set(marks.lines.filter("mentioned", brand=brand.label)["trial"])
     if missed := {trial for seen in passed.values() for trial in seen} - named:
-        spellings = some(list(dict.fromkeys(kind[0] for kind in passed)))
+        spellings = first_few(list(dict.fromkeys(kind[0] for kind in passed)))
         yield (
             f"{spellings} is not counted as {name} where it may mean something else. Answers that "
             f"this leaves out: {len(missed):,}. See the table review, and add the spelling as an "

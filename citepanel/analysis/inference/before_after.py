@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from capture.errors import InputError
-from citepanel.analysis.conditions import JOINER, result_of, scope_of, stated
+from citepanel.analysis.conditions import JOINER, result_of, scope_of, table_with_conditions
 from citepanel.analysis.inference import periods, trends
 from citepanel.analysis.inference.measures import MEASURE_COLUMN, MEASURES, gaps
 from citepanel.analysis.inference.pairing import (
@@ -26,14 +26,21 @@ from citepanel.analysis.panel_columns import prompts_matching
 from citepanel.analysis.rates import interval_note
 from citepanel.analysis.sample import Sample
 from citepanel.statistics.changes import Contrast, difference_in_differences
-from citepanel.tables.columns import Layout, Result, View
-from citepanel.tables.figures import Line, chance, estimate, limits, points, some
+from citepanel.tables.figures import (
+    TableLine,
+    estimate,
+    first_few,
+    interval_text,
+    p_value_text,
+    points,
+)
+from citepanel.tables.table import AnalysisResult, TableSpec, View
 
 # JOINED: The columns of a change across a date.
 
 _NAMED = {"measure": "measure", "prompts of": "group"}
 
-BEFORE_AFTER = Layout(
+BEFORE_AFTER = TableSpec(
     "before_after",
     "The change across the date, on the prompts that both periods have.",
     MEASURE_COLUMN
@@ -52,13 +59,13 @@ BEFORE_AFTER = Layout(
             {
                 **_NAMED,
                 "change, in points": estimate("change", points, "shift"),
-                "p": lambda line: chance(line["shift_p"]),
+                "p": lambda line: p_value_text(line["shift_p"]),
             },
             pl.col("shift_p").is_not_null(),
         ),
     ),
 )
-DIFFERENCE = Layout(
+DIFFERENCE = TableSpec(
     "difference",
     "The difference in differences, if there are control prompts.",
     MEASURE_COLUMN
@@ -71,11 +78,14 @@ DIFFERENCE = Layout(
         View(
             "Test against control prompts",
             {"measure": "measure", "test": "test_prompts", "control": "control_prompts"}
-            | {"difference, in points": change_with_interval, "p": lambda line: chance(line["p"])},
+            | {
+                "difference, in points": change_with_interval,
+                "p": lambda line: p_value_text(line["p"]),
+            },
         ),
     ),
 )
-EARLIER = Layout(
+EARLIER = TableSpec(
     "earlier",
     "The changes from window to window before the date, for the same prompts.",
     trends.STEPS.own_columns | {"group": "`all`, `test` or `control`"},
@@ -88,16 +98,18 @@ EARLIER = Layout(
 _ON = {"all": "", "test": " on the test prompts", "control": " on the control prompts"}
 
 
-def _place(line: Line) -> str:
+def _place(line: TableLine) -> str:
     return f"On {line['engine']} ({line['profile']})"
 
 
-def without_controls(change: Line, earlier: list[Line]) -> str:
+def without_controls(change: TableLine, earlier: list[TableLine]) -> str:
     parts = (f"{_opening(change)}: {_verdict(change)}", _shifts(change), _beside(earlier))
     return " ".join(filter(None, parts))
 
 
-def with_controls(test: Line, control: Line, difference: Line, *, unlike: bool) -> str:
+def with_controls(
+    test: TableLine, control: TableLine, difference: TableLine, *, unlike: bool
+) -> str:
     causes = "chance or the groups' unlike starting rates" if unlike else "chance"
     return (
         f"{_opening(test)}, and in {rate_range(control, 'before')} and "
@@ -106,14 +118,14 @@ def with_controls(test: Line, control: Line, difference: Line, *, unlike: bool) 
     )
 
 
-def _opening(line: Line) -> str:
+def _opening(line: TableLine) -> str:
     return (
         f"{_place(line)}, {MEASURES[line['measure']]} in {rate_range(line, 'before')} of searches "
         f"before and {rate_range(line, 'after')} after{_ON[line['group']]}"
     )
 
 
-def _verdict(line: Line, causes: str = "chance") -> str:
+def _verdict(line: TableLine, causes: str = "chance") -> str:
     if line["change_low"] is None:
         return f"{change_range(line)} points, from too few prompts to judge."
     if is_clear(line):
@@ -123,18 +135,18 @@ def _verdict(line: Line, causes: str = "chance") -> str:
     return f"{change_with_interval(line)} points, which {causes} could explain."
 
 
-def _shifts(line: Line) -> str | None:
+def _shifts(line: TableLine) -> str | None:
     if not is_clear(line):
         return None
     if line["shift_low"] is None:
         return "Two windows cannot tell it from a shift of one whole window."
-    wider = limits(line["shift_low"], line["shift_high"], points)
+    wider = interval_text(line["shift_low"], line["shift_high"], points)
     if is_clear(line, "shift"):
         return f"It also stands out from how the windows of one period differ {wider}."
     return f"But shifts of whole windows could explain it {wider}."
 
 
-def _beside(earlier: list[Line]) -> str:
+def _beside(earlier: list[TableLine]) -> str:
     if not earlier:
         return "There are no controls, and no earlier change between windows to set beside it."
     changes = sorted(line["change"] for line in earlier)
@@ -160,9 +172,9 @@ _CONTROL_NOTE = (
 
 @dataclass
 class _Found:
-    changes: list[Line] = field(default_factory=list)
-    differences: list[Line] = field(default_factory=list)
-    earlier: list[Line] = field(default_factory=list)
+    changes: list[TableLine] = field(default_factory=list)
+    differences: list[TableLine] = field(default_factory=list)
+    earlier: list[TableLine] = field(default_factory=list)
     findings: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
@@ -174,7 +186,7 @@ def before_after(
     start: str | None,
     tests: Sequence[str],
     controls: Sequence[str],
-) -> Result:
+) -> AnalysisResult:
     """`start` is the first day or window of "after"; without it, the last window."""
     searched = set(lines["window"].unique())
     start = start or [one for one in sample.windows() if one in searched][-1]
@@ -197,7 +209,7 @@ def before_after(
     ]
     return result_of(
         sample,
-        [stated(sample, layout, own) for layout, own in tables],
+        [table_with_conditions(sample, layout, own) for layout, own in tables],
         headline={"date": start},
         findings=[f"After means from {start} on.", *found.findings],
         notes=[interval_note(sample.unit), *found.notes],
@@ -212,7 +224,7 @@ def _groups(
     control = prompts_matching(sample, controls, "--control", warnings)
     test = prompts_matching(sample, tests, "--test", warnings) or every - control
     if both := sorted(test & control):
-        raise InputError(f"--test and --control both choose {some(both)}. Keep them apart.")
+        raise InputError(f"--test and --control both choose {first_few(both)}. Keep them apart.")
     if not test:
         raise InputError("--control chooses every prompt, which leaves none to test. Choose fewer.")
     if control:
@@ -220,11 +232,11 @@ def _groups(
     return {"test" if tests else "all": test}
 
 
-def _scope(series: Sample, measure: str, own: pl.DataFrame, found: _Found) -> Line:
+def _scope(series: Sample, measure: str, own: pl.DataFrame, found: _Found) -> TableLine:
     before, after = (periods.windows_of(own, after=side) for side in (False, True))
     if cut := [window for window in before if window in after]:
         found.warnings.append(
-            f"The date falls within {some(cut)}, whose trials are split by their day in UTC."
+            f"The date falls within {first_few(cut)}, whose trials are split by their day in UTC."
         )
     return scope_of(series.in_windows([*before, *after])) | {
         "measure": measure,
@@ -278,8 +290,8 @@ def _against_controls(
     found.notes.append(_CONTROL_NOTE)
     dropped = own.join(shared, on=["window", "after"], how="anti")["window"]
     doubts = {
-        f"searches of {some(dropped.unique(maintain_order=True).to_list())} are left out, since "
-        "tests or controls have few or none beside them.": len(dropped) > 0,
+        f"searches of {first_few(dropped.unique(maintain_order=True).to_list())} are left out, "
+        "since tests or controls have few or none beside them.": len(dropped) > 0,
         f"test and control prompts start apart for {measure}, so the interval allows for a shift "
         "that moves them unequally. Controls with rates nearer the tests' would narrow it.": unlike,
     }
@@ -287,7 +299,7 @@ def _against_controls(
     return True
 
 
-def _difference(common: Paired, control: set[str]) -> tuple[Line, bool]:
+def _difference(common: Paired, control: set[str]) -> tuple[TableLine, bool]:
     is_test = np.array([one not in control for one in common.prompt_ids])
 
     def contrast(rates: Rates) -> Contrast:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import polars as pl
 
 from capture.errors import InputError
-from citepanel.analysis.conditions import result_of, scope_of, stated
+from citepanel.analysis.conditions import result_of, scope_of, table_with_conditions
 from citepanel.analysis.inference.site_pairs import (
     ROUND,
     WHY_NEEDED,
@@ -18,11 +18,11 @@ from citepanel.analysis.inference.site_pairs import (
 from citepanel.analysis.rates import interval_note
 from citepanel.analysis.sample import Sample
 from citepanel.analysis.selection import one_of
-from citepanel.analysis.site_types.typed_sample import Typing
+from citepanel.analysis.site_types.sample_types import SampleSiteTypes
 from citepanel.statistics.odds import odds_ratio
 from citepanel.statistics.rates import rate_interval
-from citepanel.tables.columns import Layout, Result, View, interval_columns, rate_columns
-from citepanel.tables.figures import Line, decimal, estimate, percent, rate
+from citepanel.tables.figures import TableLine, decimal, estimate, percent, rate
+from citepanel.tables.table import AnalysisResult, TableSpec, View, interval_columns, rate_columns
 
 # JOINED: The columns of a comparison of two engines.
 
@@ -31,7 +31,7 @@ _GIVEN = rate("b_cites_too", "a_cites", "given")
 SINGLE_DRAWS = estimate("single_draws", percent)
 ODDS_RATIO = estimate("odds_ratio", decimal)
 
-CHANCE = Layout(
+CHANCE = TableSpec(
     "chance",
     "The chance that B cites a site for a prompt, given that A does. It needs no universe.",
     _WHICH
@@ -56,7 +56,7 @@ CHANCE = Layout(
         ),
     ),
 )
-ODDS = Layout(
+ODDS = TableSpec(
     "odds",
     "The odds ratio within a universe of pairs. Empty if there is no universe.",
     _WHICH
@@ -80,7 +80,7 @@ ODDS = Layout(
         ),
     ),
 )
-PAIRS = Layout(
+PAIRS = TableSpec(
     "pairs",
     "Each pair of the universe, for checking or for a model of your own.",
     _WHICH
@@ -97,8 +97,8 @@ _NOTE = "These are associations in this panel, and say nothing of their cause."
 
 @dataclass
 class _Found:
-    chances: list[Line] = field(default_factory=list)
-    odds: list[Line] = field(default_factory=list)
+    chances: list[TableLine] = field(default_factory=list)
+    odds: list[TableLine] = field(default_factory=list)
     pairs: list[pl.DataFrame] = field(default_factory=list)
     findings: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
@@ -106,8 +106,8 @@ class _Found:
 
 
 def between(
-    sample: Sample, names: tuple[str, str], universe: Universe | None, typing: Typing
-) -> Result:
+    sample: Sample, names: tuple[str, str], universe: Universe | None, typing: SampleSiteTypes
+) -> AnalysisResult:
     engines = [one_of(sample.values("engine"), name, "engine") for name in names]
     if engines[0] == engines[1]:
         raise InputError(f"--between names {engines[0]} twice. Give two engines.")
@@ -137,9 +137,9 @@ def between(
     return result_of(
         sample,
         [
-            stated(sample, CHANCE, found.chances),
-            stated(sample, ODDS, found.odds),
-            stated(sample, PAIRS, pl.concat(found.pairs) if found.pairs else []),
+            table_with_conditions(sample, CHANCE, found.chances),
+            table_with_conditions(sample, ODDS, found.odds),
+            table_with_conditions(sample, PAIRS, pl.concat(found.pairs) if found.pairs else []),
         ],
         headline=which | {"universe": "; ".join(universes) or None},
         findings=found.findings,
@@ -149,7 +149,7 @@ def between(
 
 
 def _add_odds(
-    part: Sample, which: dict[str, str], possible: Possible, typing: Typing, found: _Found
+    part: Sample, which: dict[str, str], possible: Possible, typing: SampleSiteTypes, found: _Found
 ) -> None:
     pairs = cited_pairs(part, list(which.values()))
     within, scope = pairs.within(possible), scope_of(pairs.compared_in(part))
@@ -166,7 +166,7 @@ def _add_odds(
     found.pairs.append(_pair_lines(typing.with_types(within), shared))
 
 
-def _chance(pairs: Pairs) -> Line:
+def _chance(pairs: Pairs) -> TableLine:
     one, other = pl.col("share 0"), pl.col("share 1")
     units = pairs.cited.group_by("unit", maintain_order=True).agg(
         given=_A.sum(), too=(_A & _B).sum(), one=one.sum(), one_each=(one * other).sum()
@@ -186,7 +186,7 @@ def _chance(pairs: Pairs) -> Line:
     }
 
 
-def _chance_finding(line: Line) -> str:
+def _chance_finding(line: TableLine) -> str:
     a, b, where = line["a"], line["b"], f"In {line['window']} ({line['profile']})"
     if not line["prompts"]:
         return f"{where}, no prompt has an answer to compare on both engines."
@@ -199,7 +199,7 @@ def _chance_finding(line: Line) -> str:
     )
 
 
-def _odds(within: pl.DataFrame) -> Line:
+def _odds(within: pl.DataFrame) -> TableLine:
     units = within.group_by("unit", maintain_order=True).agg(
         **{name: cell.sum() for name, cell in _CELLS.items()}
     )
@@ -213,7 +213,7 @@ def _odds(within: pl.DataFrame) -> Line:
     }
 
 
-def _odds_finding(line: Line) -> str:
+def _odds_finding(line: TableLine) -> str:
     opening = (
         f"In {line['window']} ({line['profile']}), within a universe of {line['pairs']:,} pairs "
         f"({line['universe']}), the odds ratio is"

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 import polars as pl
 
 from capture.errors import InputError
-from capture.files.safe_names import plain_name
+from capture.files.safe_names import normalised_name
 from citepanel.analysis.brands import Marks
 from citepanel.analysis.sample import ANSWERED, GROUP, SEARCHED, Sample
-from citepanel.tables.figures import some
+from citepanel.tables.figures import first_few
 from citepanel.tables.traces import Count
 
 MEASURES = {
@@ -37,7 +37,7 @@ def measured(sample: Sample, marks: Marks | None, asked: Sequence[str] = ()) -> 
         if marks.brands[0].name:
             known["mentioned"] = pl.col("mentioned"), pl.col("may_mention")
     known["answered"] = ANSWERED, never
-    for name in map(plain_name, asked):
+    for name in map(normalised_name, asked):
         if name not in MEASURES:
             raise InputError(f"There is no measure {name}. Choose from {', '.join(MEASURES)}.")
         if name not in known:
@@ -48,7 +48,7 @@ def measured(sample: Sample, marks: Marks | None, asked: Sequence[str] = ()) -> 
             *carried, measure=pl.lit(name), hit=hit, maybe=maybe
         )
         for name, (hit, maybe) in known.items()
-        if not asked or name in map(plain_name, asked)
+        if not asked or name in map(normalised_name, asked)
     )
     if found.is_empty() and lines.height:
         raise InputError(
@@ -65,7 +65,8 @@ def gaps(sample: Sample, lines: pl.DataFrame) -> Iterator[str]:
     groups = sample.trials.group_by(GROUP, maintain_order=True).agg(seen=SEARCHED.any())
     failed = groups.filter(~pl.col("seen")).select(pl.format("{} on {} ({})", *GROUP))
     if failed.height:
-        yield f"Every trial failed in {some(failed.to_series().to_list())}: there is no rate there."
+        names = first_few(failed.to_series().to_list())
+        yield f"Every trial failed in {names}: there is no rate there."
     if hidden := lines["maybe"].sum():
         yield (
             "Searches with a link of unknown site or unread sources, which could be the brand's: "

@@ -6,15 +6,15 @@ from pathlib import Path
 import polars as pl
 
 from capture.errors import InputError
-from capture.study.subpanels import plain_heading
-from capture.tables.reader import read_sheet
-from citepanel.analysis.conditions import result_of, stated
+from capture.study.subpanels import column_key
+from capture.tables.reader import read_columns
+from citepanel.analysis.conditions import result_of, table_with_conditions
 from citepanel.analysis.inference.site_pairs import WHY_NEEDED, Universe, cited_pairs, left_out_note
 from citepanel.analysis.panel_columns import BLANK, panel_column
 from citepanel.analysis.sample import CITATIONS, PLACES, TRIALS, Sample
-from citepanel.analysis.site_types.typed_sample import Typing
-from citepanel.tables.columns import Layout, Result, View, interval_columns
-from citepanel.tables.figures import Line, chance, decimal, estimate
+from citepanel.analysis.site_types.sample_types import SampleSiteTypes
+from citepanel.tables.figures import TableLine, decimal, estimate, p_value_text
+from citepanel.tables.table import AnalysisResult, TableSpec, View, interval_columns
 
 # JOINED: The columns that a model names, from a study or from the user's own table.
 
@@ -45,9 +45,9 @@ class Cells:
 
 def file_cells(path: Path, formula: Formula) -> Cells:
     wanted = {name: [name] for name in formula.names}
-    if plain_heading(formula.cluster) == "prompt":
+    if column_key(formula.cluster) == "prompt":
         wanted[formula.cluster] += ["prompt_id", "query"]
-    sheet = read_sheet(path, "table", wanted)
+    sheet = read_columns(path, "table", wanted)
     nothing = Sample(TRIALS.to_frame(), CITATIONS.to_frame(), PLACES.to_frame())
     note = (
         "The odds ratios hold only if the rows were chosen without regard to the outcome: "
@@ -58,7 +58,7 @@ def file_cells(path: Path, formula: Formula) -> Cells:
 
 
 def study_cells(
-    sample: Sample, formula: Formula, universe: Universe | None, typing: Typing
+    sample: Sample, formula: Formula, universe: Universe | None, typing: SampleSiteTypes
 ) -> Cells:
     if universe is None:
         raise InputError(f"A model needs a universe, and there is none. {WHY_NEEDED}")
@@ -84,17 +84,17 @@ def study_cells(
 
 
 def _engine_of(name: str, engines: list[str]) -> str | None:
-    plain = plain_heading(name)
+    plain = column_key(name)
     endings = ("", "cited", _POSITION, "position")
     return next(
-        (one for one in engines if plain in (plain_heading(one) + end for end in endings)), None
+        (one for one in engines if plain in (column_key(one) + end for end in endings)), None
     )
 
 
 def _engines(known: list[str], formula: Formula) -> list[str]:
     """The outcome's comes first."""
     outcome = _engine_of(formula.outcome, known)
-    if outcome is None or "position" in plain_heading(formula.outcome):
+    if outcome is None or "position" in column_key(formula.outcome):
         names = ", ".join(one.replace("-", "_") for one in known)
         raise InputError(
             f"No engine here is called {formula.outcome}. Choose --outcome from {names}."
@@ -102,7 +102,7 @@ def _engines(known: list[str], formula: Formula) -> list[str]:
     named = dict.fromkeys(filter(None, (_engine_of(name, known) for name in formula.factors)))
     if outcome in named:
         raise InputError(f"A factor comes from {outcome}, which is the outcome. Leave it out.")
-    if _POSITION not in map(plain_heading, formula.factors):
+    if _POSITION not in map(column_key, formula.factors):
         return [outcome, *named]
     others = list(named) or [one for one in known if one != outcome]
     if len(others) != 1:
@@ -113,7 +113,7 @@ def _engines(known: list[str], formula: Formula) -> list[str]:
 
 
 def _column(name: str, engines: list[str], sample: Sample, warnings: list[str]) -> pl.Expr:
-    plain = plain_heading(name)
+    plain = column_key(name)
     if engine := _engine_of(name, engines):
         return pl.col(
             f"{'position' if plain.endswith('position') else 'cited'} {engines.index(engine)}"
@@ -136,12 +136,12 @@ def _column(name: str, engines: list[str], sample: Sample, warnings: list[str]) 
 _MODEL = {"model": "`all pairs`, or `cited pairs` for the model with a position"}
 
 
-def _term(line: Line) -> str:
+def _term(line: TableLine) -> str:
     against = f": {line['level']}, against {line['reference']}" if line["level"] else ""
     return f"{line['factor']}{against}"
 
 
-TERMS = Layout(
+TERMS = TableSpec(
     "terms",
     "Each term of each model.",
     _MODEL
@@ -163,12 +163,12 @@ TERMS = Layout(
                 "model": "model",
                 "term": _term,
                 "odds ratio": estimate("odds_ratio", decimal),
-                "p": lambda line: chance(line["p"]),
+                "p": lambda line: p_value_text(line["p"]),
             },
         ),
     ),
 )
-MODELS = Layout(
+MODELS = TableSpec(
     "models",
     "What each model rests on.",
     _MODEL
@@ -189,18 +189,18 @@ MODELS = Layout(
 )
 
 
-def regression(cells: Cells, formula: Formula) -> Result:
+def regression(cells: Cells, formula: Formula) -> AnalysisResult:
     from citepanel.statistics.regression import regress  # statsmodels is slow to import.
 
     models = regress(cells.frame, formula.outcome, formula.factors, formula.cluster)
-    terms: list[Line] = [
+    terms: list[TableLine] = [
         asdict(term)
         | {"model": model.name, "universe": cells.universe}
         | {"odds_ratio_low": term.low, "odds_ratio_high": term.high}
         for model in models
         for term in model.terms
     ]
-    sizes: list[Line] = [
+    sizes: list[TableLine] = [
         {"model": one.name, "rows": one.rows, "events": one.events, "clusters": one.clusters}
         | {"dropped": sum(one.dropped.values())}
         | {"reasons": "; ".join(f"{why}: {rows:,}" for why, rows in one.dropped.items()) or None}
@@ -212,7 +212,10 @@ def regression(cells: Cells, formula: Formula) -> Result:
     )
     return result_of(
         cells.sample,
-        [stated(cells.sample, TERMS, terms), stated(cells.sample, MODELS, sizes)],
+        [
+            table_with_conditions(cells.sample, TERMS, terms),
+            table_with_conditions(cells.sample, MODELS, sizes),
+        ],
         headline=asdict(formula) | {"universe": cells.universe},
         findings=[
             f"The outcome is {formula.outcome}, in a universe of {cells.frame.height:,} pairs: "

@@ -4,14 +4,14 @@ from dataclasses import replace
 
 import polars as pl
 
-from citepanel.analysis.conditions import result_of, stated
+from citepanel.analysis.conditions import result_of, table_with_conditions
 from citepanel.analysis.inference.measures import HITS, MEASURE_COLUMN, gaps
 from citepanel.analysis.inference.trends import SHIFT_NOTE, trend_tables
 from citepanel.analysis.rates import interval_note, ranged_rate
 from citepanel.analysis.sample import ANSWERED, GROUP, SERIES, Sample
-from citepanel.statistics.power import correlation, needs
-from citepanel.tables.columns import Filled, Layout, Result, View, rate_columns
-from citepanel.tables.figures import NOTHING, Figure, Line, decimal, points, rate
+from citepanel.statistics.power import correlation, sample_size_needed
+from citepanel.tables.figures import NOTHING, Figure, TableLine, decimal, points, rate
+from citepanel.tables.table import AnalysisResult, Table, TableSpec, View, rate_columns
 from citepanel.tables.traces import tracers
 
 # JOINED: Each measure's rate in each window, and how large a change the design could see.
@@ -27,7 +27,7 @@ OF_ANSWERS = Figure(
     _OF_ANSWERS.column, lambda line: NOTHING if line["measure"] == "answered" else _OF_ANSWERS(line)
 )
 
-RATES = Layout(
+RATES = TableSpec(
     "rates",
     "Each measure in each window.",
     MEASURE_COLUMN
@@ -55,11 +55,11 @@ RATES = Layout(
 )
 
 
-def _correlation(line: Line) -> str:
+def _correlation(line: TableLine) -> str:
     return decimal(line["correlation"]) + (" (assumed)" if line["correlation_assumed"] else "")
 
 
-DESIGN = Layout(
+DESIGN = TableSpec(
     "design",
     "What it takes to see a change from the latest window, with 80% power at the 5% level.",
     MEASURE_COLUMN
@@ -90,7 +90,7 @@ DESIGN = Layout(
 )
 
 
-def rate_table(sample: Sample, lines: pl.DataFrame) -> Filled:
+def rate_table(sample: Sample, lines: pl.DataFrame) -> Table:
     by = ["measure", *GROUP]
     frame = lines.group_by(by, maintain_order=True).agg(
         hits=HITS.least,
@@ -104,18 +104,18 @@ def rate_table(sample: Sample, lines: pl.DataFrame) -> Filled:
         frame = frame.with_columns(ranged_rate(lines, by, stem, count).drop(by))
     traced = tracers(lines, by, searches_rate=HITS, answers_rate=_AMONG_ANSWERS)
     series = pl.int_range(pl.len()).min().over("measure", *SERIES)
-    return stated(sample, RATES, frame.sort(series, maintain_order=True), traced)
+    return table_with_conditions(sample, RATES, frame.sort(series, maintain_order=True), traced)
 
 
-def design_table(sample: Sample, lines: pl.DataFrame, change: float) -> Filled:
+def design_table(sample: Sample, lines: pl.DataFrame, change: float) -> Table:
     latest = lines.filter(pl.col("trial").is_in(sample.latest().trials["trial"].implode()))
-    found: list[Line] = []
+    found: list[TableLine] = []
     for own in latest.partition_by("measure", *GROUP, maintain_order=True):
         prompts = own.group_by("prompt_id", maintain_order=True).agg(
             hits=HITS.least, searches=pl.len()
         )
         draws = own.height / prompts.height
-        need = needs(
+        need = sample_size_needed(
             rate=int(own["hit"].sum()) / own.height,
             change=change,
             prompts=prompts.height,
@@ -129,10 +129,10 @@ def design_table(sample: Sample, lines: pl.DataFrame, change: float) -> Filled:
             | {"smallest_change": need.smallest_change}
             | {"prompts_needed": need.prompts, "draws_needed": need.draws}
         )
-    return stated(sample, DESIGN, found)
+    return table_with_conditions(sample, DESIGN, found)
 
 
-def overview(sample: Sample, lines: pl.DataFrame, change: float) -> Result:
+def overview(sample: Sample, lines: pl.DataFrame, change: float) -> AnalysisResult:
     tables = [
         rate_table(sample, lines),
         *trend_tables(sample, lines),

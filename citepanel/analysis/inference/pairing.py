@@ -9,8 +9,17 @@ import polars as pl
 from numpy.typing import NDArray
 
 from citepanel.statistics.changes import paired_change
-from citepanel.tables.columns import interval_columns
-from citepanel.tables.figures import NOTHING, Cell, Line, chance, limits, percent, points, span
+from citepanel.tables.figures import (
+    NOTHING,
+    Formatter,
+    TableLine,
+    interval_text,
+    p_value_text,
+    percent,
+    points,
+    span,
+)
+from citepanel.tables.table import interval_columns
 
 Rates = NDArray[np.float64]
 LATER = np.array([False, True])
@@ -34,28 +43,28 @@ CHANGE_COLUMNS = {
 } | TEST_COLUMNS
 
 
-def rate_range(line: Line, period: str) -> str:
+def rate_range(line: TableLine, period: str) -> str:
     """The rate `before` or `after`. Undetermined searches make it a range."""
     return span(percent(line[period]), percent(line[f"{period}_most"]))
 
 
-def change_range(line: Line) -> str:
+def change_range(line: TableLine) -> str:
     """The change in points, from the least to the most that undetermined searches allow."""
     return span(points(line["change_least"]), points(line["change_most"]))
 
 
-def change_with_interval(line: Line) -> str:
+def change_with_interval(line: TableLine) -> str:
     if line["change"] is None:
         return NOTHING
-    return f"{change_range(line)} {limits(line['change_low'], line['change_high'], points)}"
+    return f"{change_range(line)} {interval_text(line['change_low'], line['change_high'], points)}"
 
 
-CHANGE_CELLS: dict[str, str | Cell] = {
+CHANGE_CELLS: dict[str, str | Formatter] = {
     "prompts": "prompts",
     "before": lambda line: f"{rate_range(line, 'before')} of {line['before_searches']:,}",
     "after": lambda line: f"{rate_range(line, 'after')} of {line['after_searches']:,}",
     "change, in points": change_with_interval,
-    "p": lambda line: chance(line["p"]),
+    "p": lambda line: p_value_text(line["p"]),
 }
 
 
@@ -103,7 +112,7 @@ class Paired:
 
     def tested(
         self, test: Callable[[Rates], Tested], raising: NDArray[np.bool_], stem: str = "change"
-    ) -> Line:
+    ) -> TableLine:
         """The interval and p that hold whatever the undetermined searches cite.
 
         `raising` marks the rates that raise the estimate when they rise.
@@ -123,7 +132,7 @@ class Paired:
         p = 1.0 if min(estimates) <= 0 <= max(estimates) else max(ps)
         return dict(zip(names, (min(lows), max(highs), p), strict=True)) | ends
 
-    def change(self) -> Line:
+    def change(self) -> TableLine:
         """From the first period to the second."""
         before, after = (float(mean) for mean in self.rates.mean(axis=0))
         searches = [int(total) for total in self.searches.sum(axis=0)]
@@ -188,7 +197,7 @@ def paired(lines: pl.DataFrame, column: str, periods: Sequence[object]) -> Paire
     return Paired(ids, units, rates, doubts, maybes, searches, unpaired, records)
 
 
-def is_clear(line: Line, stem: str = "change") -> bool:
+def is_clear(line: TableLine, stem: str = "change") -> bool:
     """Whether the interval leaves out no change."""
     low, high = line[f"{stem}_low"], line[f"{stem}_high"]
     return low is not None and high is not None and (low > 0 or high < 0)

@@ -9,8 +9,8 @@ from capture.errors import InputError
 from citepanel.analysis.inference.pairing import LATER, Paired, Rates, window_rates
 from citepanel.analysis.sample import Sample
 from citepanel.analysis.selection import spelling_in
-from citepanel.statistics.changes import Change, allowing_for_shifts, paired_change
-from citepanel.tables.figures import Line, some
+from citepanel.statistics.changes import PairedChange, allowing_for_shifts, paired_change
+from citepanel.tables.figures import TableLine, first_few
 
 _PART = ["window", "after"]
 _MOST_UNEVEN = 0.15
@@ -26,7 +26,7 @@ def with_periods(sample: Sample, lines: pl.DataFrame, start: str) -> pl.DataFram
         windows = lines["window"].unique(maintain_order=True).to_list()
         raise InputError(
             f"There are no searches both before {start} and from then on. Those that did not fail "
-            f"are in {some(windows, 10)}, from {days[0]} to {days[-1]}. Give another --date."
+            f"are in {first_few(windows, 10)}, from {days[0]} to {days[-1]}. Give another --date."
         )
     return lines
 
@@ -40,7 +40,7 @@ def _is_after(sample: Sample, start: str) -> pl.Expr:
     except ValueError:
         raise InputError(
             f"--date {start} is neither a window nor a day. Write a day as 2027-01-31, "
-            f"or choose from {some(windows, 10)}."
+            f"or choose from {first_few(windows, 10)}."
         ) from None
     _check_days_known(sample)
     return pl.col("started_at").str.head(10) >= day.isoformat()
@@ -53,8 +53,8 @@ def _check_days_known(sample: Sample) -> None:
     unknown += [own.window for pair in pairwise(dates) if pair[0].at > pair[1].at for own in pair]
     if unknown:
         raise InputError(
-            f"The dates of {some(list(dict.fromkeys(unknown)))} are not known for certain, so a "
-            "day cannot part before from after. Give --date the first window after the change."
+            f"The dates of {first_few(list(dict.fromkeys(unknown)))} are not known for certain, "
+            "so a day cannot part before from after. Give --date the first window after the change."
         )
 
 
@@ -90,7 +90,7 @@ def _uneven_period(own: pl.DataFrame, control: set[str]) -> bool | None:
     return min(periods.filter(pl.col("gap") > _MOST_UNEVEN)["after"].to_list(), default=None)
 
 
-def with_shifts(common: Paired, own: pl.DataFrame) -> Line:
+def with_shifts(common: Paired, own: pl.DataFrame) -> TableLine:
     """The interval and p that also allow for how the windows of one period differ."""
     cells = window_rates(own.filter(pl.col("prompt_id").is_in(common.prompt_ids)), "after")
     # Taken from each prompt's own mean, so that a prompt which a window lacks does not move it.
@@ -102,7 +102,7 @@ def with_shifts(common: Paired, own: pl.DataFrame) -> Line:
     )
     before, after = (windows.filter(period=side)["rate"].to_list() for side in (False, True))
 
-    def change(rates: Rates) -> Change:
+    def change(rates: Rates) -> PairedChange:
         plain = paired_change(rates[:, 0], rates[:, 1], common.units)
         return allowing_for_shifts(plain, before, after)
 

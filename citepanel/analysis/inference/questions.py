@@ -17,8 +17,8 @@ from citepanel.analysis.inference.overview import USUAL_CHANGE, overview
 from citepanel.analysis.inference.site_pairs import split_off_universe
 from citepanel.analysis.sample import SEARCHED
 from citepanel.analysis.selection import Choice, study_sample
-from citepanel.analysis.site_types.typed_sample import study_typing
-from citepanel.tables.columns import Result
+from citepanel.analysis.site_types.sample_types import study_site_types
+from citepanel.tables.table import AnalysisResult
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,7 +45,7 @@ class Question:
                 raise InputError(f"--{one.name} does not apply to {what}. Leave it out.")
 
 
-def answer(question: Question, folder: Path, choice: Choice) -> Result:
+def answer(question: Question, folder: Path, choice: Choice) -> AnalysisResult:
     if question.file:
         question.check_only("a model of a file", "file", "outcome", "factors")
         if choice != Choice(cluster=choice.cluster):
@@ -59,17 +59,17 @@ def answer(question: Question, folder: Path, choice: Choice) -> Result:
         formula = _formula(question, choice)
         whole = study_sample(folder, replace(choice, cluster=None), every_window=True)
         sample, universe = split_off_universe(whole, choice.windows, question.universe)
-        typing = study_typing(sample, question.types)
+        typing = study_site_types(sample, question.types)
         return regression(study_cells(sample, formula, universe, typing), formula)
     if question.between:
         question.check_only("--between", "between", "universe", "types")
         whole = study_sample(folder, choice, every_window=True)
         sample, universe = split_off_universe(whole, choice.windows, question.universe)
-        return between(sample, question.between, universe, study_typing(sample, question.types))
+        return between(sample, question.between, universe, study_site_types(sample, question.types))
     return _over_time(question, folder, choice)
 
 
-def _over_time(question: Question, folder: Path, choice: Choice) -> Result:
+def _over_time(question: Question, folder: Path, choice: Choice) -> AnalysisResult:
     has_date = question.date or question.control or question.test
     if has_date:
         question.check_only("a change across a date", "brand", "measure", "date", "control", "test")

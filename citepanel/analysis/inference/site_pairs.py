@@ -10,7 +10,7 @@ from capture.errors import InputError
 from citepanel.analysis.sample import ANSWERED, GROUP, Sample
 from citepanel.analysis.selection import in_chosen_windows, spelling_in
 from citepanel.analysis.site_types.site_lists import read_site_list
-from citepanel.tables.figures import some
+from citepanel.tables.figures import first_few
 
 # JOINED: The prompt x site pairs that an odds ratio or a model is about, chosen blind to the
 # JOINED: outcome.
@@ -55,7 +55,7 @@ def split_off_universe(
         if len(given) > 1 or not Path(given[0]).exists():
             raise InputError(
                 f"--universe {given[named.index(None)]} is not a window, nor the one file of "
-                f"sites. Check the name, or choose from {some(known, 10)}."
+                f"sites. Check the name, or choose from {first_few(known, 10)}."
             )
         return chosen, _from_file(Path(given[0]), chosen)
     source, analysed = set(filter(None, named)), set(chosen.windows())
@@ -83,7 +83,7 @@ def _from_windows(own: Sample, source: set[str]) -> Possible | None:
     links = links.filter(pl.col("window").is_in(windows))
     citing = set(links["engine"].unique())
     engines = " or ".join(name for name in own.values("engine") if name in citing)
-    name = f"each prompt with the sites that {engines} cited for it in {some(windows)}"
+    name = f"each prompt with the sites that {engines} cited for it in {first_few(windows)}"
     return Possible(name, links.select("prompt_id", "site").unique(), windows)
 
 
@@ -100,7 +100,7 @@ def _from_file(path: Path, sample: Sample) -> Universe:
     pairs = pl.concat([every, pl.DataFrame(own, schema, orient="row")]).unique()
     warnings = list(listed.warnings)
     if unknown := sorted({prompt_id for prompt_id, _ in own} - set(ids)):
-        warnings.append(f"{path} has prompt ids that no trial has: {some(unknown)}.")
+        warnings.append(f"{path} has prompt ids that no trial has: {first_few(unknown)}.")
     cited = set(sample.citations["site"].drop_nulls().unique())
     if not cited & set(pairs["site"]):
         warnings.append(f"No site of {path} is cited in these trials.")

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from citepanel.analysis.conditions import scope_of, stated
+from citepanel.analysis.conditions import scope_of, table_with_conditions
 from citepanel.analysis.inference.measures import HITS, MEASURE_COLUMN
 from citepanel.analysis.inference.pairing import (
     CHANGE_CELLS,
@@ -21,8 +21,8 @@ from citepanel.analysis.inference.pairing import (
 )
 from citepanel.analysis.sample import GROUP, SERIES, Sample
 from citepanel.statistics.changes import Slope, trend
-from citepanel.tables.columns import Filled, Layout, View
-from citepanel.tables.figures import Line, chance
+from citepanel.tables.figures import TableLine, p_value_text
+from citepanel.tables.table import Table, TableSpec, View
 
 SHIFT_NOTE = (
     "A whole window can shift for reasons of the engine's own, which no interval here covers. "
@@ -30,13 +30,13 @@ SHIFT_NOTE = (
 )
 _FEWEST_FOR_A_TREND = 3
 
-STEPS = Layout(
+STEPS = TableSpec(
     "steps",
     "Each window against the one before, on the prompts that both have.",
     MEASURE_COLUMN | {"from_window": "The earlier", "to_window": "The later"} | CHANGE_COLUMNS,
     (View("From window to window", {"measure": "measure"} | CHANGE_CELLS),),
 )
-TREND = Layout(
+TREND = TableSpec(
     "trend",
     "The slope over three or more windows, on the prompts that all of them have.",
     MEASURE_COLUMN
@@ -54,7 +54,7 @@ TREND = Layout(
                 "measure": "measure",
                 "prompts": "prompts",
                 "points a window": change_with_interval,
-                "p": lambda line: chance(line["p"]),
+                "p": lambda line: p_value_text(line["p"]),
             },
         ),
     ),
@@ -68,12 +68,14 @@ def each_measure(sample: Sample, lines: pl.DataFrame) -> Iterator[tuple[Sample, 
         yield series, own["measure"][0], own
 
 
-def steps(series: Sample, measure: str, searches: pl.DataFrame) -> list[Line]:
+def steps(series: Sample, measure: str, searches: pl.DataFrame) -> list[TableLine]:
     """Compares each window of one measure's searches with the window before."""
     return [line for line, _ in _steps(series, measure, searches)]
 
 
-def _steps(series: Sample, measure: str, searches: pl.DataFrame) -> Iterator[tuple[Line, Paired]]:
+def _steps(
+    series: Sample, measure: str, searches: pl.DataFrame
+) -> Iterator[tuple[TableLine, Paired]]:
     for both in pairwise(searches.partition_by("window", maintain_order=True)):
         names = [window["window"][0] for window in both]
         if common := paired(pl.concat(both), "window", names):
@@ -81,9 +83,9 @@ def _steps(series: Sample, measure: str, searches: pl.DataFrame) -> Iterator[tup
             yield {**scope_of(series.in_windows(names)), **ends, **common.change()}, common
 
 
-def trend_tables(sample: Sample, lines: pl.DataFrame) -> list[Filled]:
-    changes: list[tuple[Line, Paired]] = []
-    slopes: list[tuple[Line, Paired]] = []
+def trend_tables(sample: Sample, lines: pl.DataFrame) -> list[Table]:
+    changes: list[tuple[TableLine, Paired]] = []
+    slopes: list[tuple[TableLine, Paired]] = []
     for series, measure, own in each_measure(sample, lines) if sample.may_show_change else ():
         changes += _steps(series, measure, own)
         windows = own["window"].unique(maintain_order=True).to_list()
@@ -95,15 +97,15 @@ def trend_tables(sample: Sample, lines: pl.DataFrame) -> list[Filled]:
     return [_table(sample, STEPS, changes), _table(sample, TREND, slopes)]
 
 
-def _table(sample: Sample, spec: Layout, changes: list[tuple[Line, Paired]]) -> Filled:
+def _table(sample: Sample, spec: TableSpec, changes: list[tuple[TableLine, Paired]]) -> Table:
     """Makes a table in which each change opens the searches of its paired prompts."""
     key = itemgetter("measure", *GROUP)
     searches = {key(line): common.records for line, common in changes}
     traced = {"change": lambda line: HITS.trace(searches[key(line)])}
-    return stated(sample, spec, [line for line, _ in changes], traced)
+    return table_with_conditions(sample, spec, [line for line, _ in changes], traced)
 
 
-def _slope(common: Paired, places: NDArray[np.intp]) -> Line:
+def _slope(common: Paired, places: NDArray[np.intp]) -> TableLine:
     def slope(rates: Rates) -> Slope:
         return trend(rates, common.units, places)
 

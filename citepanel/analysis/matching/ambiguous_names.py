@@ -9,7 +9,7 @@ from citepanel.analysis.matching.patterns import is_unspaced
 _SHORT_LETTERS = 3
 
 
-def doubt_about(name: str, case_sensitive: bool) -> str | None:
+def ambiguity_of(name: str, case_sensitive: bool) -> str | None:
     """Return any reason to review a name's matches, as a clause that starts with "it"."""
     words = FoldedText(name).text.replace("-", " ").split()
     if is_short(name):

@@ -47,7 +47,7 @@ def web_host(url: str) -> str | None:
     return ascii_host(parts.hostname or "") or None
 
 
-def domain_doubts(domains: Sequence[str]) -> list[str]:
+def shared_domain_warnings(domains: Sequence[str]) -> list[str]:
     """Return a warning for each domain that would count other people's pages as the brand's."""
     warnings = []
     for domain in domains:

@@ -63,7 +63,7 @@ class NameFinder:
         return _without_overlaps(mentions) if len(mentions) > 1 else mentions
 
 
-def context(text: str, mention: Mention, width: int = 60) -> str:
+def mention_context(text: str, mention: Mention, width: int = 60) -> str:
     """Return the mention on one line, with up to `width` characters on each side."""
     start, end = max(mention.start - width, 0), mention.end + width
     shown = "".join(

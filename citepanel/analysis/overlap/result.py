@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from capture.errors import InputError
-from citepanel.analysis.conditions import JOINER, result_of, scope_of, stated
+from citepanel.analysis.conditions import JOINER, result_of, scope_of, table_with_conditions
 from citepanel.analysis.overlap.scores import LEVELS, Sides, scores, sides_of
 from citepanel.analysis.overlap.tables import ALL, BY_PROMPT, MEANS, OVERLAP
 from citepanel.analysis.panel_columns import PanelColumn
@@ -20,14 +20,14 @@ from citepanel.statistics.rates import (
     median_interval,
     rate_interval,
 )
-from citepanel.tables.columns import Filled, Result
-from citepanel.tables.figures import Line, decimal, estimate
+from citepanel.tables.figures import TableLine, decimal, estimate
+from citepanel.tables.table import AnalysisResult, Table
 from citepanel.tables.traces import tracer
 
 # JOINED: What is said in words of an overlap.
 
 
-def findings(summaries: list[Line]) -> Iterator[str]:
+def findings(summaries: list[TableLine]) -> Iterator[str]:
     for line in _whole(summaries, "site"):
         if count := line["draws_prompts"]:
             yield (
@@ -37,7 +37,7 @@ def findings(summaries: list[Line]) -> Iterator[str]:
             )
 
 
-def _floor(line: Line, side: str) -> str:
+def _floor(line: TableLine, side: str) -> str:
     floor, matched = line[f"{side}_floor_jaccard"], line[f"{side}_matched_jaccard"]
     if floor is None:
         return ""
@@ -47,7 +47,7 @@ def _floor(line: Line, side: str) -> str:
     return f"{said}, against {decimal(matched)} for A and B on the same prompts."
 
 
-def notes(summaries: list[Line], unit: str, *, of_engines: bool) -> Iterator[str]:
+def notes(summaries: list[TableLine], unit: str, *, of_engines: bool) -> Iterator[str]:
     if of_engines and any(JOINER in line["window"] for line in summaries):
         yield "Draws are paired only within a window. G and S are made from all windows' runs."
     yield (
@@ -59,7 +59,7 @@ def notes(summaries: list[Line], unit: str, *, of_engines: bool) -> Iterator[str
     yield interval_note(unit)
 
 
-def doubts(summaries: list[Line]) -> Iterator[str]:
+def doubts(summaries: list[TableLine]) -> Iterator[str]:
     for line in _whole(summaries, "site"):
         if not line["prompts"]:
             yield f"{_where(line)}, no prompt has an answer to compare on both sides."
@@ -79,11 +79,11 @@ def doubts(summaries: list[Line]) -> Iterator[str]:
             )
 
 
-def _whole(summaries: list[Line], level: str) -> list[Line]:
+def _whole(summaries: list[TableLine], level: str) -> list[TableLine]:
     return [line for line in summaries if (line["level"], line["split"]) == (level, ALL)]
 
 
-def _where(line: Line) -> str:
+def _where(line: TableLine) -> str:
     return f"On {line['engine']} ({line['profile']})"
 
 
@@ -103,7 +103,7 @@ class Pair:
 class _Comparison:
     """One pair, compared at one level within one profile."""
 
-    summaries: list[Line]
+    summaries: list[TableLine]
     """The lines of the table `overlap`: one for all prompts, and one for each value of `--by`."""
     prompts: pl.DataFrame
     trials: pl.LazyFrame
@@ -126,7 +126,7 @@ def pair_of(sample: Sample, first: str, second: str) -> Pair:
     )
 
 
-def overlap(sample: Sample, pair: Pair, split: PanelColumn | None = None) -> Result:
+def overlap(sample: Sample, pair: Pair, split: PanelColumn | None = None) -> AnalysisResult:
     sample = sample.where(pl.col(pair.by).is_in(pair.names))
     parts, one_sided = _parts(sample, pair)
     if not parts:
@@ -140,7 +140,7 @@ def overlap(sample: Sample, pair: Pair, split: PanelColumn | None = None) -> Res
     by_prompt = pl.concat(comparison.prompts for comparison in comparisons)
     return result_of(
         sample,
-        [_overlap_table(sample, comparisons), stated(sample, BY_PROMPT, by_prompt)],
+        [_overlap_table(sample, comparisons), table_with_conditions(sample, BY_PROMPT, by_prompt)],
         headline=dict(zip("ab", pair.names, strict=True)) | {"by": split and split.name},
         findings=[f"A is {pair.names[0]}, and B is {pair.names[1]}.", *findings(summaries)],
         notes=notes(summaries, sample.unit, of_engines=pair.by == "engine"),
@@ -148,7 +148,7 @@ def overlap(sample: Sample, pair: Pair, split: PanelColumn | None = None) -> Res
     )
 
 
-def overlap_table(sample: Sample, asked: Iterable[tuple[Sample, Pair]]) -> Filled:
+def overlap_table(sample: Sample, asked: Iterable[tuple[Sample, Pair]]) -> Table:
     """Puts the overlap of several pairs in one table. A pair with nothing in common has no line."""
     comparisons = [
         _compare(part, pair, level, None)
@@ -181,13 +181,15 @@ def _compare(part: Sample, pair: Pair, level: str, split: PanelColumn | None) ->
     )
 
 
-def _overlap_table(sample: Sample, comparisons: list[_Comparison]) -> Filled:
+def _overlap_table(sample: Sample, comparisons: list[_Comparison]) -> Table:
     if not comparisons:
-        return stated(sample, OVERLAP, [])
+        return table_with_conditions(sample, OVERLAP, [])
     summaries = [summary for comparison in comparisons for summary in comparison.summaries]
     trials = pl.concat(comparison.trials for comparison in comparisons)
     compared = tracer(trials, [*GROUP, "a", "b", "level", "split"])
-    return stated(sample, OVERLAP, summaries, {f"{stem}_jaccard": compared for stem in MEANS})
+    return table_with_conditions(
+        sample, OVERLAP, summaries, {f"{stem}_jaccard": compared for stem in MEANS}
+    )
 
 
 def _parts(sample: Sample, pair: Pair) -> tuple[list[Sample], list[str]]:

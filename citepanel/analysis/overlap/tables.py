@@ -3,8 +3,8 @@
 import polars as pl
 
 from citepanel.analysis.sample import SERIES
-from citepanel.tables.columns import Layout, View, interval_columns, rate_columns
-from citepanel.tables.figures import Cell, Line, decimal, estimate, fraction, rate
+from citepanel.tables.figures import Formatter, TableLine, decimal, estimate, fraction, rate
+from citepanel.tables.table import TableSpec, View, interval_columns, rate_columns
 
 ALL = "all"
 _WHICH = {
@@ -41,14 +41,14 @@ _APART = {
     "unknown_links": "Links of the compared answers that are not known at this level",
     "partly_read": "Answers whose sources may not all have been read. They are not compared",
 }
-_NAMED: dict[str, str | Cell] = {"level": "level", "prompts of": "split"}
+_NAMED: dict[str, str | Formatter] = {"level": "level", "prompts of": "split"}
 _OF_ENGINES = pl.col("recall_rate").is_not_null() | pl.col("precision_rate").is_not_null()
 
 
-def _mean(stem: str) -> Cell:
+def _mean(stem: str) -> Formatter:
     written = estimate(f"{stem}_jaccard", decimal, stem)
 
-    def cell(line: Line) -> str:
+    def cell(line: TableLine) -> str:
         count = line[f"{stem}_prompts"]
         return f"{written(line)} n={count:,}" if count else "undefined"
 
@@ -72,7 +72,7 @@ HEADLINE = View(
     _NAMED
     | {"A with B": _mean("draws"), "A with A": _mean("a_floor"), "B with B": _mean("b_floor")},
 )
-OVERLAP = Layout(
+OVERLAP = TableSpec(
     "overlap",
     "The overlap over all prompts that have an answer on both sides.",
     _WHICH
@@ -134,7 +134,7 @@ OVERLAP = Layout(
         ),
     ),
 )
-BY_PROMPT = Layout(
+BY_PROMPT = TableSpec(
     "prompts",
     "Each prompt, compared or not. A figure that is undefined is empty.",
     _WHICH

@@ -98,7 +98,7 @@ def suffix_kind(site: str) -> str | None:
     return match.lastgroup if match else None
 
 
-def listed_base(site: str) -> str | None:
+def listed_country(site: str) -> str | None:
     """Return the ISO 3166 code of the country where a site's owner is based, if the list has it."""
     return _bundled_sites().get(site, {}).get("base") or None
 

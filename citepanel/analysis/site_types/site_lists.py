@@ -11,7 +11,7 @@ from pathlib import Path
 
 from capture.errors import InputError, listed
 from capture.study.brands import host_and_rest
-from capture.tables.reader import NamedColumns, read_sheet
+from capture.tables.reader import NamedColumns, read_columns
 from capture.tables.table import ERROR_VALUES
 from citepanel.analysis.site_types.classifier import TYPES, UNCLASSIFIED
 from extractors.normaliser import site_of
@@ -67,7 +67,7 @@ class UserTypes:
 
 def read_site_list(path: Path) -> SiteList:
     required = {"site": SITE_HEADINGS}
-    table = read_sheet(path, _SITE_LIST, required, optional=_PROMPT_HEADINGS, headerless=True)
+    table = read_columns(path, _SITE_LIST, required, optional=_PROMPT_HEADINGS, headerless=True)
     if "prompt_id" not in table.columns and any(table.columns.get("prompt", ())):
         raise InputError(
             f"The {_SITE_LIST} {path} has a column of prompts, but none of their ids. Add a column "
@@ -88,9 +88,11 @@ def read_site_list(path: Path) -> SiteList:
     return SiteList(list(dict.fromkeys(pairs)), warnings)
 
 
-def read_own_types(path: Path) -> UserTypes:
+def read_user_types(path: Path) -> UserTypes:
     where = f"the {_TYPES_FILE} {path}"
-    table = _rows_with_types(read_sheet(path, _TYPES_FILE, _TYPES_HEADINGS, headerless=True), where)
+    table = _rows_with_types(
+        read_columns(path, _TYPES_FILE, _TYPES_HEADINGS, headerless=True), where
+    )
     sites, widened = _sites_in(table, where)
     first: dict[str, tuple[int, str]] = {}
     for number, site, name in zip(table.numbers, sites, table.columns["type"], strict=True):

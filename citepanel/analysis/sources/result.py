@@ -2,10 +2,10 @@
 
 import polars as pl
 
-from citepanel.analysis.conditions import result_of, stated, with_conditions
+from citepanel.analysis.conditions import result_of, table_with_conditions, with_conditions
 from citepanel.analysis.rates import interval_note, run_rate
 from citepanel.analysis.sample import ANSWERED, SEARCHED, SERIES, Sample
-from citepanel.analysis.site_types.typed_sample import Typing
+from citepanel.analysis.site_types.sample_types import SampleSiteTypes
 from citepanel.analysis.sources import site_rates
 from citepanel.analysis.sources.site_rates import OF_PROMPT, UNKNOWN, SiteCounts, site_counts
 from citepanel.analysis.sources.tables import (
@@ -15,8 +15,8 @@ from citepanel.analysis.sources.tables import (
     SITES,
     with_other_engines,
 )
-from citepanel.tables.columns import Filled, Result
-from citepanel.tables.figures import some
+from citepanel.tables.figures import first_few
+from citepanel.tables.table import AnalysisResult, Table
 
 _NOTES = (
     "An entry is a place in an answer's source list; a page may have several, or none if only the "
@@ -26,7 +26,7 @@ _NOTES = (
 )
 
 
-def sources(sample: Sample, every_engine: Sample, typing: Typing) -> Result:
+def sources(sample: Sample, every_engine: Sample, typing: SampleSiteTypes) -> AnalysisResult:
     """`every_engine` has the same windows, with the engines that the user did not ask for."""
     counts = every = site_counts(sample, sample.citations, "site")
     if every_engine.trials.height > sample.trials.height:
@@ -59,20 +59,22 @@ def range_notes(sample: Sample) -> list[str]:
 
 def pooling_notes(sample: Sample) -> list[str]:
     windows = sample.values("window")
-    pooled = f"The windows {some(windows)} are pooled. --window chooses among them."
+    pooled = f"The windows {first_few(windows)} are pooled. --window chooses among them."
     return [pooled] if len(windows) > 1 else []
 
 
-def site_table(sample: Sample, typing: Typing) -> Filled:
+def site_table(sample: Sample, typing: SampleSiteTypes) -> Table:
     return _sites(sample, site_counts(sample, sample.citations, "site"), typing)
 
 
-def _sites(sample: Sample, counts: SiteCounts, typing: Typing) -> Filled:
+def _sites(sample: Sample, counts: SiteCounts, typing: SampleSiteTypes) -> Table:
     frame = typing.with_types(site_rates.rates_from(sample, counts))
-    return stated(sample, SITES, frame, site_rates.site_tracers(sample))
+    return table_with_conditions(sample, SITES, frame, site_rates.site_tracers(sample))
 
 
-def _prompt_sites(sample: Sample, counts: SiteCounts, every: SiteCounts, typing: Typing) -> Filled:
+def _prompt_sites(
+    sample: Sample, counts: SiteCounts, every: SiteCounts, typing: SampleSiteTypes
+) -> Table:
     cells = site_rates.ranked(sample, counts, counts.cells, "group")
     prompts = with_conditions(sample, sample.with_prompts(counts.prompts)).drop("group")
     types = typing.with_types(counts.names.to_frame()).select("type")
@@ -88,10 +90,10 @@ def _prompt_sites(sample: Sample, counts: SiteCounts, every: SiteCounts, typing:
     # Each engine's prompts stay together, though a later window may have added some.
     if not frame["series"].is_sorted():
         frame = frame.sort("series", maintain_order=True)
-    return stated(sample, PROMPT_SITES, with_other_engines(frame, counts, every))
+    return table_with_conditions(sample, PROMPT_SITES, with_other_engines(frame, counts, every))
 
 
-def _counts(sample: Sample, counts: SiteCounts) -> Filled:
+def _counts(sample: Sample, counts: SiteCounts) -> Table:
     links = sample.citations.group_by("trial").agg(citations=pl.len(), unknown_site=UNKNOWN.sum())
     trials = (
         sample.trials.select("trial", *SERIES)
@@ -109,10 +111,10 @@ def _counts(sample: Sample, counts: SiteCounts) -> Filled:
         .join(sites.unique().group_by("series").len("sites"), on="series", how="left")
         .with_columns(pl.col("pages", "sites").fill_null(0))
     )
-    return stated(sample, COUNTS, frame.sort("series"))
+    return table_with_conditions(sample, COUNTS, frame.sort("series"))
 
 
-def _places(sample: Sample) -> Filled:
+def _places(sample: Sample) -> Table:
     runs = sample.trials.group_by(OF_PROMPT, maintain_order=True).agg(searches=SEARCHED.sum())
     frame = (
         sample.keyed(sample.places.sort("trial"), *OF_PROMPT, "page")
@@ -125,6 +127,6 @@ def _places(sample: Sample) -> Filled:
         .join(runs.with_row_index("group"), on=OF_PROMPT, nulls_equal=True)
         .sort("group", "listed", "position", "place", descending=[False, True, False, False])
     )
-    return stated(
+    return table_with_conditions(
         sample, PLACES, sample.with_prompts(run_rate(frame, "listed", "searches", "listed"))
     )

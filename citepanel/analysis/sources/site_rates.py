@@ -6,8 +6,8 @@ import polars as pl
 
 from citepanel.analysis.rates import rare_rate
 from citepanel.analysis.sample import ANSWERED, SEARCHED, SERIES, Sample
-from citepanel.tables.columns import rate_columns
 from citepanel.tables.figures import rate
+from citepanel.tables.table import rate_columns
 from citepanel.tables.traces import Count, Tracer, tracer
 
 # JOINED: How often each prompt's answers cite each site, or each type of site. Prompts and sites

@@ -14,8 +14,8 @@ from citepanel.analysis.sources.site_rates import (
     code_among,
     paired,
 )
-from citepanel.tables.columns import Layout, View, rate_columns
-from citepanel.tables.figures import Line, fraction, known_pages, rate
+from citepanel.tables.figures import TableLine, fraction, known_pages, rate
+from citepanel.tables.table import TableSpec, View, rate_columns
 
 # JOINED: Whether the other engines cited a site for the same prompt.
 
@@ -63,17 +63,17 @@ _SITE = {"site": "The registrable domain", "type": "As `analyse types` gives it"
 _PROMPT = {"prompt_id": "The prompt's id", "prompt": "Its text"}
 
 
-def _others(line: Line) -> str:
+def _others(line: TableLine) -> str:
     verdicts = zip(OTHERS, ("yes", "no", "unknown"), strict=True)
     return ", ".join(f"{engine} {said}" for name, said in verdicts for engine in line[name])
 
 
-def _latest(line: Line) -> str:
+def _latest(line: TableLine) -> str:
     window = line["latest"].removesuffix(f"/{line['prompt_id']}")
     return f"{window} #{line['latest_draw']}"
 
 
-PROMPT_SITES = Layout(
+PROMPT_SITES = TableSpec(
     "prompt_sites",
     "Each site that an engine cited for a prompt, over that prompt's runs.",
     _PROMPT
@@ -106,7 +106,7 @@ PROMPT_SITES = Layout(
         ),
     ),
 )
-SITES = Layout(
+SITES = TableSpec(
     "sites",
     "Each site over the whole panel.",
     _SITE | {"prompts": "The prompts for which it was cited"} | RATE_COLUMNS,
@@ -131,7 +131,7 @@ SITES = Layout(
         ),
     ),
 )
-COUNTS = Layout(
+COUNTS = TableSpec(
     "counts",
     "Entries, pages, sites and Maps places, counted apart.",
     {
@@ -158,7 +158,7 @@ COUNTS = Layout(
         ),
     ),
 )
-PLACES = Layout(
+PLACES = TableSpec(
     "places",
     "Each Maps place that an engine listed for a prompt.",
     _PROMPT

@@ -2,11 +2,11 @@
 
 import polars as pl
 
-from citepanel.analysis.conditions import result_of, stated
+from citepanel.analysis.conditions import result_of, table_with_conditions
 from citepanel.analysis.rates import interval_note
 from citepanel.analysis.sample import SERIES, Sample
 from citepanel.analysis.site_types.classifier import UNCLASSIFIED
-from citepanel.analysis.site_types.typed_sample import Typing
+from citepanel.analysis.site_types.sample_types import SampleSiteTypes
 from citepanel.analysis.sources import site_rates
 from citepanel.analysis.sources.result import empty_findings, pooling_notes, range_notes
 from citepanel.analysis.sources.site_rates import (
@@ -16,8 +16,8 @@ from citepanel.analysis.sources.site_rates import (
     RATE_COLUMNS,
     UNKNOWN,
 )
-from citepanel.tables.columns import Filled, Layout, Result, View
 from citepanel.tables.figures import known_pages
+from citepanel.tables.table import AnalysisResult, Table, TableSpec, View
 
 _UNKNOWN_SITE = "site unknown"
 _SITE_COLUMNS = {
@@ -29,7 +29,7 @@ _SITE_COLUMNS = {
     "page": "The saved page of the latest trial that cites it",
 }
 
-TYPES = Layout(
+TYPES = TableSpec(
     "types",
     "Each type of site over the whole panel.",
     {"type": "The type", "sites": "Its distinct sites"} | RATE_COLUMNS,
@@ -51,8 +51,8 @@ TYPES = Layout(
         ),
     ),
 )
-CLASSIFIED = Layout("classified", "Each site that has a type, most cited first.", _SITE_COLUMNS)
-LEFT_OVER = Layout(
+CLASSIFIED = TableSpec("classified", "Each site that has a type, most cited first.", _SITE_COLUMNS)
+LEFT_OVER = TableSpec(
     "unclassified",
     "Each site that has none. Fill in `type`, and hand the file back with `--types`.",
     _SITE_COLUMNS,
@@ -66,7 +66,7 @@ LEFT_OVER = Layout(
 )
 
 
-def type_shares(sample: Sample, typing: Typing) -> Result:
+def type_shares(sample: Sample, typing: SampleSiteTypes) -> AnalysisResult:
     citations = typing.with_types(sample.citations)
     sites = (
         sample.keyed(citations.drop_nulls("site").sort("trial", maintain_order=True), "page")
@@ -81,8 +81,8 @@ def type_shares(sample: Sample, typing: Typing) -> Result:
     left_over = sites.filter(type=UNCLASSIFIED).with_columns(type=pl.lit(None, pl.String))
     tables = [
         type_table(sample, typing),
-        stated(sample, LEFT_OVER, left_over),
-        stated(sample, CLASSIFIED, sites.filter(pl.col("type") != UNCLASSIFIED)),
+        table_with_conditions(sample, LEFT_OVER, left_over),
+        table_with_conditions(sample, CLASSIFIED, sites.filter(pl.col("type") != UNCLASSIFIED)),
     ]
     notes = [*pooling_notes(sample), interval_note(sample.unit), *range_notes(sample)]
     if left_over.height:
@@ -95,7 +95,7 @@ def type_shares(sample: Sample, typing: Typing) -> Result:
     return result_of(sample, tables, findings=findings, notes=notes, warnings=typing.warnings)
 
 
-def type_table(sample: Sample, typing: Typing) -> Filled:
+def type_table(sample: Sample, typing: SampleSiteTypes) -> Table:
     citations = typing.with_types(sample.citations).with_columns(
         type=pl.when(UNKNOWN).then(pl.lit(_UNKNOWN_SITE)).otherwise("type")
     )
@@ -106,4 +106,4 @@ def type_table(sample: Sample, typing: Typing) -> Filled:
         maintain_order="left",
         nulls_equal=True,
     )
-    return stated(sample, TYPES, frame)
+    return table_with_conditions(sample, TYPES, frame)

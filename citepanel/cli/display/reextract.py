@@ -13,11 +13,12 @@ from capture.rules.kept import runnable
 from capture.study.folder import Study
 from capture.study.records import trial_name
 from capture.study.rule_copies import how_to_run
-from citepanel.cli.output import command_line, counted, in_study, one_line, say, warn, write_data
+from citepanel.cli.output import command_line, one_line, say, study_option, warn, write_data
 from citepanel.rule_tools.reextract.changes import Change, RowDigest
-from citepanel.rule_tools.reextract.choosing import Unrunnable
-from citepanel.rule_tools.reextract.passes import Pass
-from citepanel.rule_tools.reextract.windows import Watcher
+from citepanel.rule_tools.reextract.passes import RulePass
+from citepanel.rule_tools.reextract.rule_choice import Unrunnable
+from citepanel.rule_tools.reextract.windows import RereadListener
+from citepanel.tables.figures import counted
 from citepanel.tables.json_lines import json_line
 from extractors.outcomes import Engine, Outcome
 from extractors.rules import NOTED
@@ -28,7 +29,7 @@ _ADDRESSES_SHOWN = 5
 _KEY = ("window", "prompt_id", "engine", "profile", "draw")
 
 
-class RereadProgress(Watcher):
+class RereadProgress(RereadListener):
     """A bar at a terminal, and in a log a line now and then."""
 
     def __init__(self, study: Path, *, dry_run: bool, as_json: bool) -> None:
@@ -49,7 +50,7 @@ class RereadProgress(Watcher):
         self._task = self._bar.add_task("")
         self._done = self._total = 0
         self._shown_at = 0.0
-        self.passes: list[Pass] = []
+        self.passes: list[RulePass] = []
         self.engines: dict[str, list[Engine]] = {}
         self.unrunnable: list[Unrunnable] = []
 
@@ -62,7 +63,7 @@ class RereadProgress(Watcher):
     def opened(self, window: str, engines: list[Engine]) -> None:
         self.engines[window] = engines
 
-    def began(self, rule_pass: Pass) -> None:
+    def began(self, rule_pass: RulePass) -> None:
         trials = (
             f"{counted(rule_pass.trials, 'trial')} of {rule_pass.window} on {rule_pass.rule.engine}"
         )
@@ -87,7 +88,7 @@ class RereadProgress(Watcher):
                 self._bar.start()
                 self._bar.update(self._task, completed=self._done, refresh=True)
 
-    def ended(self, rule_pass: Pass) -> None:
+    def ended(self, rule_pass: RulePass) -> None:
         self._hide_bar()
         self.passes.append(rule_pass)
         sys.stdout.flush()
@@ -103,7 +104,7 @@ class RereadProgress(Watcher):
             warn(warning)
         say(self._result(rule_pass))
         if rule_pass.selected and rule_pass.totals["unresolved"]:
-            follow = command_line("study", "resolve", rule_pass.window, *in_study(self._study))
+            follow = command_line("study", "resolve", rule_pass.window, *study_option(self._study))
             say(f"Some new citations are redirects. Follow them with:\n  {follow}")
 
     def left_out(self, rule: Unrunnable) -> None:
@@ -118,7 +119,7 @@ class RereadProgress(Watcher):
     def warning(self, message: str) -> None:
         warn(message)
 
-    def _result(self, rule_pass: Pass) -> str:
+    def _result(self, rule_pass: RulePass) -> str:
         if self._dry_run:
             return "Nothing was written."
         if rule_pass.failed_wholly or not rule_pass.totals["read"]:
@@ -138,7 +139,7 @@ class RereadProgress(Watcher):
         if (sha256 := earlier[0].sha256) and not runnable(earlier[0]):
             rule = str(Study(self._study).rule_path(sha256))
             counts += " The earlier rule is a program that has not run here, so read it first."
-        words = [rule_pass.window, "--rule", rule, *in_study(self._study)]
+        words = [rule_pass.window, "--rule", rule, *study_option(self._study)]
         return f"{counts} To go back:\n  {command_line('reextract', *words)}"
 
     def _hide_bar(self) -> None:
@@ -146,7 +147,7 @@ class RereadProgress(Watcher):
             self._bar.stop()
 
 
-def _warnings(rule_pass: Pass) -> Iterator[str]:
+def _warnings(rule_pass: RulePass) -> Iterator[str]:
     totals = rule_pass.totals
     if totals["failed"]:
         yield one_line(f"On {counted(totals['failed'], 'page')}, {rule_pass.failure}.")

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING
 
 from capture.errors import InputError
 from citepanel.cli.analysis_options import TOP, Form
-from citepanel.cli.output import inert, one_line, say, warn, write_data
+from citepanel.cli.output import one_line, say, terminal_safe, warn, write_data
 
 if TYPE_CHECKING:
-    from citepanel.tables.columns import Filled, Result, View
     from citepanel.tables.display import DisplayTable
+    from citepanel.tables.table import AnalysisResult, Table, View
 
 _WIDTH = 120
 _LEAST_KEPT = 40
@@ -29,10 +29,10 @@ class Delivery:
     inputs: tuple[Path, ...] = ()
     """The user's own files, which the result must not replace."""
 
-    def make(self, result: "Result", shown_first: Container[str] = ()) -> None:
+    def make(self, result: "AnalysisResult", shown_first: Container[str] = ()) -> None:
         """The terminal may lead with other tables than the one that CSV gives."""
         from citepanel.tables import result_files
-        from citepanel.tables.saving import save_export
+        from citepanel.tables.saving import save_output
 
         chosen = result_files.chosen_table(result, self.table)
         if self.table:
@@ -49,7 +49,7 @@ class Delivery:
             else:
                 pieces = [result_files.result_workbook(result)]
             if self.out:
-                save_export(pieces, self.out, self.study, self.inputs)
+                save_output(pieces, self.out, self.study, self.inputs)
                 say(f"Saved to {self.out}.")
             else:
                 print_pieces(pieces)
@@ -97,14 +97,14 @@ def print_pieces(pieces: Iterable[bytes]) -> None:
     at_terminal = sys.stdout.isatty()
     for piece in pieces:
         if at_terminal:
-            print(inert(piece.decode("utf-8-sig").replace("\r\n", "\n")), end="")
+            print(terminal_safe(piece.decode("utf-8-sig").replace("\r\n", "\n")), end="")
         else:
             write_data(piece)
 
 
-def print_result(result: "Result", top: int, *, every_column: bool = False) -> None:
+def print_result(result: "AnalysisResult", top: int, *, every_column: bool = False) -> None:
     """With `every_column`, a table that has no short form for people is shown as it is."""
-    from citepanel.tables.columns import View
+    from citepanel.tables.table import View
 
     for finding in result.findings:
         print(one_line(finding))
@@ -124,7 +124,7 @@ def print_result(result: "Result", top: int, *, every_column: bool = False) -> N
         say(f"For --table, --csv and --json: {names}.")
 
 
-def print_view(table: "Filled", view: "View", top: int) -> bool:
+def print_view(table: "Table", view: "View", top: int) -> bool:
     """Whether it had a line to show."""
     from citepanel.cli.display.tables import print_table
 

@@ -17,7 +17,8 @@ from capture.window.preflight import (
     expected_seconds,
     needed_bytes,
 )
-from citepanel.cli.output import counted, one_line, say, warn
+from citepanel.cli.output import one_line, say, warn
+from citepanel.tables.figures import counted
 from extractors.addresses import split
 
 

@@ -21,14 +21,14 @@ from capture.window.stopping import StoppedError
 from citepanel.cli.display.run_plan import announce
 from citepanel.cli.output import (
     command_line,
-    counted,
     debug_command,
-    in_study,
-    inert,
     one_line,
-    options,
+    option_words,
     say,
+    study_option,
+    terminal_safe,
 )
+from citepanel.tables.figures import counted
 from extractors.outcomes import BROWSER, Engine, Outcome
 
 # JOINED: The `run` command that goes on with a window.
@@ -45,7 +45,9 @@ def place_of(plan: Plan) -> list[str]:
     base_url = request.base_url != GOOGLE and request.base_url
     named = request.profile or plan.profile_name != plan.settings.profile
     profile = plan.profile_name if named else None
-    return in_study(request.study) + options({"--profile": profile, "--base-url": base_url})
+    return study_option(request.study) + option_words(
+        {"--profile": profile, "--base-url": base_url}
+    )
 
 
 def run_command(
@@ -72,7 +74,7 @@ def run_command(
         "--retry": retry,
         "--late": late,
     }
-    return command_line(*words, *options(given))
+    return command_line(*words, *option_words(given))
 
 
 _BELL = "\a"
@@ -160,7 +162,7 @@ class RunProgress(Listener):
         self.news(f"{whose} has stopped, and any others go on: {one_line(stop.reason)}.")
 
     def misread(self, row: Row) -> None:
-        trouble = f"may have the wrong citations: {row.mismatch}" if row.is_short else None
+        trouble = f"may have the wrong citations: {row.mismatch}" if row.has_mismatch else None
         trouble = trouble or f"loaded, but is {row.outcome} by {row.stamp}: {row.reason}"
         change = "Google may have changed its layout."
         change = change if row.engine.is_surface else "The API may have changed."
@@ -202,7 +204,7 @@ class RunProgress(Listener):
     def news(self, message: str) -> None:
         if self._console.is_terminal:
             with suppress(OSError):
-                self._console.print(inert(message), soft_wrap=True)
+                self._console.print(terminal_safe(message), soft_wrap=True)
         else:
             say(message)
 

@@ -8,7 +8,8 @@ from citepanel.cli.display.run_plan import spending
 from citepanel.cli.display.run_progress import BY_HAND, place_of, run_command
 from citepanel.cli.display.tables import print_outcomes
 from citepanel.cli.display.window_notes import window_notes
-from citepanel.cli.output import command_line, counted, one_line, say, warn
+from citepanel.cli.output import command_line, one_line, say, warn
+from citepanel.tables.figures import counted
 from extractors.outcomes import Outcome
 
 _REMEDIES = {

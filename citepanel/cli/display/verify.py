@@ -11,7 +11,7 @@ from citepanel.cli.output import one_line, say
 
 if TYPE_CHECKING:
     from citepanel.crawlers.log_reader import LineCounts
-    from citepanel.tables.columns import Filled, Result
+    from citepanel.tables.table import AnalysisResult, Table
 
 _SECONDS_BETWEEN_LOG_MESSAGES = 5
 _SECONDS_BETWEEN_JUDGING_MESSAGES = 10
@@ -44,7 +44,7 @@ def judging_progress(noun: str) -> Callable[[int, int], None]:
     return show
 
 
-def print_statements(table: "Filled") -> None:
+def print_statements(table: "Table") -> None:
     """Prints each statement that `verify readiness` flagged, with its faults below it."""
     by_statement = groupby(table.frame.to_dicts(), itemgetter("section", "statement"))
     for (section, text), faults in by_statement:
@@ -54,7 +54,7 @@ def print_statements(table: "Filled") -> None:
         print()
 
 
-def print_tickets(result: "Result", top: int) -> None:
+def print_tickets(result: "AnalysisResult", top: int) -> None:
     """Prints the findings of `verify repairs`, its first `top` tickets and its notes."""
     from citepanel.verification.repairs.tables import card
 

@@ -5,7 +5,8 @@ from pathlib import Path
 
 from capture.study.status import WindowStatus
 from capture.window.budget import dollars
-from citepanel.cli.output import command_line, counted, debug_command, in_study
+from citepanel.cli.output import command_line, debug_command, study_option
+from citepanel.tables.figures import counted
 from extractors.outcomes import Outcome
 
 
@@ -24,7 +25,7 @@ def window_notes(window: WindowStatus, study: Path) -> Iterator[str]:
         cited = window.total("citations")
         yield f"No address for {unresolved:,} of {cited:,} citations ({unresolved / cited:.1%})."
     if window.links_to_follow:
-        follow = command_line("study", "resolve", *in_study(study))
+        follow = command_line("study", "resolve", *study_option(study))
         yield f"{counted(window.links_to_follow, 'redirect')} left for `{follow}`."
 
 

@@ -10,7 +10,7 @@ from citepanel.analysis.matching.domains import web_host
 from citepanel.analysis.site_types.classifier import listed_kind
 from citepanel.coding.anonymity.withheld_names import Names
 from citepanel.coding.codebook import UNCODED
-from citepanel.coding.coded import Coded
+from citepanel.coding.coded import CodedStudy
 from extractors.normaliser import site_of
 
 UNNAMED = "[unnamed]"
@@ -35,7 +35,7 @@ class AllowList:
     """Sites decided as nameable, with a page whose draft says otherwise."""
 
 
-def allow_list(coded: Coded) -> AllowList:
+def allow_list(coded: CodedStudy) -> AllowList:
     settings, labels, rows = coded.settings, coded.codebook.labels, coded.every_row
     rows = rows.drop_nulls("site")
     withheld = dict.fromkeys(_sites([*settings.withheld_sites, *author_hosts(settings)]), UNNAMED)
@@ -67,7 +67,9 @@ def allow_list(coded: Coded) -> AllowList:
     return AllowList(frozenset(allowed), withheld, names, alike, frozenset(suspect))
 
 
-def _names(coded: Coded, withheld: Iterable[str], allowed: set[str], others: set[str]) -> Names:
+def _names(
+    coded: CodedStudy, withheld: Iterable[str], allowed: set[str], others: set[str]
+) -> Names:
     """A tracked brand is a provider until a person has coded one of its sites otherwise."""
     settings, sites = coded.settings, set(withheld)
     names = list(settings.withheld_names)
@@ -85,7 +87,7 @@ def _names(coded: Coded, withheld: Iterable[str], allowed: set[str], others: set
     )
 
 
-def _own_hosts(coded: Coded, withheld: set[str]) -> list[str]:
+def _own_hosts(coded: CodedStudy, withheld: set[str]) -> list[str]:
     """On a site that hosts many, a provider is known by its subdomain: kopi.wordpress.com."""
     settings, codebook = coded.settings, coded.codebook
     listed = [*settings.withheld_sites, *author_hosts(settings)]

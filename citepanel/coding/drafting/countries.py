@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from functools import cache
 
 from capture.profile import iso_countries
-from citepanel.analysis.site_types.classifier import listed_base, suffix_kind
+from citepanel.analysis.site_types.classifier import listed_country, suffix_kind
 from citepanel.cited_pages.publisher import PageFacts
 from citepanel.cited_pages.text import plain_words
-from citepanel.coding.codebook import FOREIGN, PLATFORM, Home, iso_country
+from citepanel.coding.codebook import FOREIGN, PLATFORM, HomeCountry, iso_country
 from citepanel.coding.drafting.phrases import phrases
 from citepanel.coding.drafting.site_pages import Publisher
 from citepanel.coding.drafting.suggestion import Suggestion, agreed
@@ -33,19 +33,19 @@ _COUNTRY_OF_ENDING = {
 _OTHER_NAMES = {"GB": ("United Kingdom", "UK", "England"), "US": ("USA",), "AE": ("UAE",)}
 
 
-def by_host(site: str, home: Home) -> Suggestion | None:
+def by_host(site: str, home: HomeCountry) -> Suggestion | None:
     """Returns the country that a site's ending or the bundled list gives, if either does."""
     ending = site.rpartition(".")[2]
     if home.owns_ending(site):
         return Suggestion(home.country, f"host: it ends in .{ending}")
-    if base := listed_base(site):
+    if base := listed_country(site):
         return Suggestion(_code(base, home), f"host: based in {base}, by bundled list")
     if suffix_kind(site) and (base := _COUNTRY_OF_ENDING.get(ending) or country_named(ending)):
         return Suggestion(_code(base, home), f"host: a public body of {base}, by suffix")
     return None
 
 
-def by_own_words(publisher: Publisher, home: Home) -> Suggestion:
+def by_own_words(publisher: Publisher, home: HomeCountry) -> Suggestion:
     """Returns the country on which the addresses, telephones and statements of a site agree."""
     found: list[Suggestion] = []
     for name, page in (("contact", publisher.contact), ("about", publisher.about)):
@@ -59,7 +59,7 @@ def by_own_words(publisher: Publisher, home: Home) -> Suggestion:
     return agreed(found, "its pages state no address or company")
 
 
-def of_profile(headings: str, facts: PageFacts | None, home: Home) -> Suggestion:
+def of_profile(headings: str, facts: PageFacts | None, home: HomeCountry) -> Suggestion:
     """Returns the country of the business that a platform's page is about."""
     found = list(_structured(facts, home)) if facts else []
     if match := phrases(home.entities).search(plain_words(headings)):
@@ -70,7 +70,7 @@ def of_profile(headings: str, facts: PageFacts | None, home: Home) -> Suggestion
     return clear if clear.code else Suggestion(PLATFORM, "a profile that states no one country")
 
 
-def _in_imprint(text: str, where: str, home: Home) -> Iterator[Suggestion]:
+def _in_imprint(text: str, where: str, home: HomeCountry) -> Iterator[Suggestion]:
     """Yields a country for each postal address, form of company and telephone number in a text."""
     addresses = [f"{home.postcode} {place}" for place in home.places if home.postcode]
     addresses += [f"{place} {home.postcode}" for place in home.places if home.postcode]
@@ -87,7 +87,7 @@ def _in_imprint(text: str, where: str, home: Home) -> Iterator[Suggestion]:
         yield Suggestion(home.country if at_home else FOREIGN, f"{where}: telephone +{number}")
 
 
-def _stated_base(page: PageFacts, where: str, home: Home) -> Iterator[Suggestion]:
+def _stated_base(page: PageFacts, where: str, home: HomeCountry) -> Iterator[Suggestion]:
     """Yields a country for each statement such as "we are based in Penang"."""
     abroad = [name for name, letters in _countries().items() if letters != home.iso]
     for code, places in ((home.country, home.places), (FOREIGN, abroad)):
@@ -98,12 +98,12 @@ def _stated_base(page: PageFacts, where: str, home: Home) -> Iterator[Suggestion
                 yield Suggestion(code, f'{where}: "{match[0]}"')
 
 
-def _structured(page: PageFacts, home: Home) -> Iterator[Suggestion]:
+def _structured(page: PageFacts, home: HomeCountry) -> Iterator[Suggestion]:
     for base in sorted(filter(None, map(country_named, page.schema_countries))):
         yield Suggestion(_code(base, home), f"structured data: an address in {base}")
 
 
-def _code(base: str, home: Home) -> str:
+def _code(base: str, home: HomeCountry) -> str:
     return home.country if base == home.iso else FOREIGN
 
 

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from capture.study.coding_records import CodeField
 from citepanel.analysis.site_types.classifier import Classifier
 from citepanel.coding.cited import CitedPage, CitedSite
-from citepanel.coding.codebook import OF_PUBLISHER
-from citepanel.coding.coded import Coded
-from citepanel.coding.codes import Key
+from citepanel.coding.codebook import PUBLISHER_FIELDS
+from citepanel.coding.coded import CodedStudy
+from citepanel.coding.codes import CodeKey
 from citepanel.coding.drafting import countries, source_types
 from citepanel.coding.drafting.page_types import PageSigns
 from citepanel.coding.drafting.site_pages import SitePages, home_of
@@ -23,7 +23,7 @@ _INNER_ADDRESS = re.compile(r"(?<=.)https?://?([^/].*)|/amp/s/(.+)")
 class Drafter:
     """Suggests codes for a study's sites and pages, from their addresses and fetched pages."""
 
-    def __init__(self, coded: Coded, classifier: Classifier, site_pages: SitePages) -> None:
+    def __init__(self, coded: CodedStudy, classifier: Classifier, site_pages: SitePages) -> None:
         self._coded, self._classifier, self._site_pages = coded, classifier, site_pages
         self._codebook = coded.codebook
         self._of_sites: dict[str, _Found] = {}
@@ -33,10 +33,10 @@ class Drafter:
         open.
         """
         by_host = self._by_host(site)
-        open_fields = (field for field in OF_PUBLISHER if field not in by_host)
+        open_fields = (field for field in PUBLISHER_FIELDS if field not in by_host)
         return any(not self._coded.codes.decided((site, None, field)) for field in open_fields)
 
-    def suggestions(self, cited: CitedSite) -> Iterator[tuple[Key, Suggestion]]:
+    def suggestions(self, cited: CitedSite) -> Iterator[tuple[CodeKey, Suggestion]]:
         """Yields a suggestion for each field of a site and of its pages.
 
         A page gets one for source type or country only where it may differ from its site.
@@ -49,7 +49,9 @@ class Drafter:
 
     def _by_host(self, site: str) -> _Found:
         if self._codebook.go_between(f"https://{site}/") == site:
-            return dict.fromkeys(OF_PUBLISHER, Suggestion(None, "each page has its own publisher"))
+            return dict.fromkeys(
+                PUBLISHER_FIELDS, Suggestion(None, "each page has its own publisher")
+            )
         found: dict[CodeField, Suggestion | None] = {
             "source_type": source_types.by_host(site, self._classifier, self._codebook),
             "country": countries.by_host(site, self._codebook.home),
@@ -59,7 +61,7 @@ class Drafter:
     def _of_site(self, site: str) -> _Found:
         if site not in self._of_sites:
             found = self._by_host(site)
-            if len(found) < len(OF_PUBLISHER):
+            if len(found) < len(PUBLISHER_FIELDS):
                 found = self._by_pages(self._coded.sites.get(site) or CitedSite(site)) | found
             self._of_sites[site] = found
         return self._of_sites[site]
@@ -70,7 +72,7 @@ class Drafter:
             unread = (
                 f"{DOMAIN_ONLY}: no list knows it ({self._site_pages.why_unread(home_of(cited))})"
             )
-            return dict.fromkeys(OF_PUBLISHER, Suggestion(None, unread))
+            return dict.fromkeys(PUBLISHER_FIELDS, Suggestion(None, unread))
         return {
             "source_type": source_types.by_own_words(cited.site, publisher, self._codebook),
             "country": countries.by_own_words(publisher, self._codebook.home),
@@ -118,6 +120,10 @@ class Drafter:
         """Returns the codes of the site that a shortener or an archive leads to."""
         site = site_of(target or "")
         if site is None:
-            return dict.fromkeys(OF_PUBLISHER, Suggestion(None, "code it by whoever published it"))
+            return dict.fromkeys(
+                PUBLISHER_FIELDS, Suggestion(None, "code it by whoever published it")
+            )
         basis = f"it leads to {site}"
-        return {field: Suggestion(self._site_code(site, field), basis) for field in OF_PUBLISHER}
+        return {
+            field: Suggestion(self._site_code(site, field), basis) for field in PUBLISHER_FIELDS
+        }

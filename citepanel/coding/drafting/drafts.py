@@ -6,16 +6,16 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from capture.study.coding_records import CodingRecord, Draft
-from citepanel.analysis.site_types.typed_sample import study_typing
-from citepanel.cited_pages.fetching import Fetcher, Manner, Progress
+from citepanel.analysis.site_types.sample_types import study_site_types
+from citepanel.cited_pages.fetching import Fetcher, FetchOptions, Progress
 from citepanel.coding.cited import CitedSite
 from citepanel.coding.codebook import FIELDS, iso_country
-from citepanel.coding.coded import Coded
-from citepanel.coding.codes import changing_codes, plain_key, read_log
+from citepanel.coding.coded import CodedStudy
+from citepanel.coding.codes import changing_codes, plain_key, read_coding_log
 from citepanel.coding.drafting.drafter import Drafter
 from citepanel.coding.drafting.site_pages import SitePages, home_of
 from citepanel.coding.drafting.suggestion import Suggestion
-from citepanel.tables.figures import some
+from citepanel.tables.figures import first_few
 
 _NONE = Suggestion(None, "")
 
@@ -24,31 +24,31 @@ _NONE = Suggestion(None, "")
 class Drafted:
     """The result of drafting: the study with its new drafts, and counts of what was done."""
 
-    coded: Coded
+    coded: CodedStudy
     changes: int
     fetched: Counter[str]
     warnings: list[str]
 
 
-def fetch_pages(coded: Coded, manner: Manner) -> None:
+def fetch_pages(coded: CodedStudy, manner: FetchOptions) -> None:
     """Fetches the pages that the rules read, without drafting anything."""
     site_pages = SitePages(coded.study)
-    drafter = Drafter(coded, study_typing(coded.sample, None).classifier, site_pages)
+    drafter = Drafter(coded, study_site_types(coded.sample, None).classifier, site_pages)
     _fetch_sites(coded, site_pages, drafter.needs_publisher, manner, lambda *_: None)
 
 
-def draft(coded: Coded, manner: Manner | None, progress: Progress) -> Drafted:
+def draft(coded: CodedStudy, manner: FetchOptions | None, progress: Progress) -> Drafted:
     """Fetches what is lacking and logs the drafts that have changed.
 
     Without `manner`, only the pages that the study already holds are read.
     """
-    typing, site_pages = study_typing(coded.sample, None), SitePages(coded.study)
+    typing, site_pages = study_site_types(coded.sample, None), SitePages(coded.study)
     fetched: Counter[str] = Counter()
     if manner:
         needs_publisher = Drafter(coded, typing.classifier, site_pages).needs_publisher
         fetched = _fetch_sites(coded, site_pages, needs_publisher, manner, progress)
     with changing_codes(coded.study):
-        coded = replace(coded, log=read_log(coded.study))
+        coded = replace(coded, log=read_coding_log(coded.study))
         drafter = Drafter(coded, typing.classifier, site_pages)
         changes = list(_changes(coded, drafter, coded.sites.values()))
         coded.log.append(changes)
@@ -56,7 +56,7 @@ def draft(coded: Coded, manner: Manner | None, progress: Progress) -> Drafted:
     return Drafted(coded.reloaded(), len(changes), fetched, warnings)
 
 
-def log_decisions(before: Coded, records: Sequence[CodingRecord]) -> Coded:
+def log_decisions(before: CodedStudy, records: Sequence[CodingRecord]) -> CodedStudy:
     """Logs a person's decisions, and returns the study with them.
 
     A site that gets another type has its pages drafted again, since their codes depend on it.
@@ -70,16 +70,18 @@ def log_decisions(before: Coded, records: Sequence[CodingRecord]) -> Coded:
     ]
     if not changed:
         return after
-    drafter = Drafter(after, study_typing(after.sample, None).classifier, SitePages(after.study))
+    drafter = Drafter(
+        after, study_site_types(after.sample, None).classifier, SitePages(after.study)
+    )
     after.log.append(list(_changes(after, drafter, [after.sites[site] for site in changed])))
     return after.reloaded()
 
 
 def _fetch_sites(
-    coded: Coded,
+    coded: CodedStudy,
     site_pages: SitePages,
     needs_publisher: Callable[[str], bool],
-    manner: Manner,
+    manner: FetchOptions,
     progress: Progress,
 ) -> Counter[str]:
     """Fetches the pages that the rules read, and returns how many requests had each ending."""
@@ -97,7 +99,7 @@ def _fetch_sites(
     return Fetcher(coded.study, coded.sample, site_pages.fetches, manner).run(sites, progress)
 
 
-def _changes(coded: Coded, drafter: Drafter, sites: Iterable[CitedSite]) -> Iterator[Draft]:
+def _changes(coded: CodedStudy, drafter: Drafter, sites: Iterable[CitedSite]) -> Iterator[Draft]:
     """Yields a draft for each undecided code whose suggestion differs from its last draft."""
     codes, moment = coded.codes, coded.log.next_moment()
     for cited in sites:
@@ -110,13 +112,14 @@ def _changes(coded: Coded, drafter: Drafter, sites: Iterable[CitedSite]) -> Iter
                 yield Draft(site=site, page=page, field=field, logged_at=moment, **new._asdict())
 
 
-def _other_markets(coded: Coded) -> list[str]:
+def _other_markets(coded: CodedStudy) -> list[str]:
     """Returns a warning if the study asked in no market of the codebook's home country."""
     home = coded.codebook.home
     asked = [market.partition(" ")[0] for market in coded.sample.values("market")]
     countries = list(dict.fromkeys(iso_country(letters) for letters in asked if len(letters) == 2))
     warning = (
         f"The codebook's home country is {home.country}, but the study asked for "
-        f"{some(countries)}. If that is not meant, change [home] in {coded.study.codebook_path}."
+        f"{first_few(countries)}. If that is not meant, change [home] in "
+        f"{coded.study.codebook_path}."
     )
     return [warning] if countries and home.iso not in countries else []

@@ -9,7 +9,7 @@ from capture.study.redirects import read_resolutions
 from citepanel.analysis.panel_columns import BLANK
 from citepanel.coding.anonymity.allowed_sites import UNNAMED, AllowList
 from citepanel.coding.codebook import FIELDS
-from citepanel.coding.coded import Coded
+from citepanel.coding.coded import CodedStudy
 from citepanel.coding.prompt_columns import prompt_column
 from citepanel.coding.publishing.addresses import UNRESOLVED, Addresses
 from citepanel.coding.publishing.columns import OF_PROMPTS
@@ -19,7 +19,7 @@ from citepanel.tables.figures import Value
 Lines = list[list[Value]]
 
 
-def _prompt_cells(coded: Coded, mask: Mask) -> dict[str, list[Value]]:
+def _prompt_cells(coded: CodedStudy, mask: Mask) -> dict[str, list[Value]]:
     """Each prompt's public id, and then its columns."""
     columns = {name: prompt_column(coded, name).cells for name in OF_PROMPTS}
     return {
@@ -35,7 +35,7 @@ def _prompt_cells(coded: Coded, mask: Mask) -> dict[str, list[Value]]:
 
 
 def trial_lines(
-    coded: Coded, allowed: AllowList, addresses: Addresses, mask: Mask
+    coded: CodedStudy, allowed: AllowList, addresses: Addresses, mask: Mask
 ) -> Iterator[list[Value]]:
     of_prompts, cited = _prompt_cells(coded, mask), dict(_citations(coded, allowed, addresses))
     nothing: Lines = [[None] * (len(FIELDS) + 4)]
@@ -48,7 +48,7 @@ def trial_lines(
 
 
 def _citations(
-    coded: Coded, allowed: AllowList, addresses: Addresses
+    coded: CodedStudy, allowed: AllowList, addresses: Addresses
 ) -> Iterator[tuple[int, Lines]]:
     statuses = {url: one.http_status for url, one in latest_fetches(coded.study).items()}
     resolutions = sorted(read_resolutions(coded.study), key=lambda one: one.resolved_at)
@@ -76,7 +76,7 @@ def _citations(
         )
 
 
-def prompt_lines(coded: Coded, mask: Mask) -> Lines:
+def prompt_lines(coded: CodedStudy, mask: Mask) -> Lines:
     texts = dict(coded.sample.trials.select("prompt_id", "prompt").iter_rows())
     return [
         [public_id, mask(texts[key], f"the prompt {key}"), *cells]
@@ -84,7 +84,7 @@ def prompt_lines(coded: Coded, mask: Mask) -> Lines:
     ]
 
 
-def codebook_lines(coded: Coded) -> Lines:
+def codebook_lines(coded: CodedStudy) -> Lines:
     """Without its lists of sites, which may name providers."""
     types = coded.codebook.source_types
     return [
@@ -94,7 +94,7 @@ def codebook_lines(coded: Coded) -> Lines:
     ]
 
 
-def deviation_lines(coded: Coded, mask: Mask) -> Lines:
+def deviation_lines(coded: CodedStudy, mask: Mask) -> Lines:
     return [
         [f"{at:%Y-%m-%d}", one.window, one.topic, mask(one.text, f"the entry of {at:%Y-%m-%d %X}")]
         for one in coded.sample.deviations()

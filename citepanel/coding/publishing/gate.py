@@ -13,7 +13,7 @@ import regex
 from citepanel.coding.anonymity.allowed_sites import UNNAMED, AllowList
 from citepanel.coding.anonymity.withheld_names import decoded, folded
 from citepanel.coding.codebook import UNCODED
-from citepanel.coding.coded import Coded
+from citepanel.coding.coded import CodedStudy
 from citepanel.coding.publishing.addresses import (
     NO_PATH,
     UNRESOLVED,
@@ -21,7 +21,7 @@ from citepanel.coding.publishing.addresses import (
     Addresses,
     host_and_path,
 )
-from citepanel.tables.figures import some
+from citepanel.tables.figures import first_few
 from extractors.addresses import split
 from extractors.normaliser import site_of
 
@@ -41,7 +41,7 @@ _Run = tuple[str, ...]
 
 
 class Leaks:
-    def __init__(self, coded: Coded, allowed: AllowList, addresses: Addresses) -> None:
+    def __init__(self, coded: CodedStudy, allowed: AllowList, addresses: Addresses) -> None:
         self._coded, self._allowed, self._addresses = coded, allowed, addresses
         self._paths: set[tuple[str, str]] = set()
         whole: set[tuple[str, str]] = set()
@@ -116,17 +116,19 @@ def _runs(tokens: list[str], lengths: Iterable[int]) -> Iterator[_Run]:
 _MARKDOWN_ESCAPE = re.compile(r"\\(\W|_)")
 
 
-def open_codes(coded: Coded, allowed: AllowList) -> list[str]:
+def open_codes(coded: CodedStudy, allowed: AllowList) -> list[str]:
     """Why the codes are not ready to be published."""
     lacking = {
-        "Sites with no source type or no country": coded.standing[UNCODED],
-        "Sites whose source type or country is still a draft": coded.standing["draft"],
+        "Sites with no source type or no country": coded.sites_by_state[UNCODED],
+        "Sites whose source type or country is still a draft": coded.sites_by_state["draft"],
         "Sites to be named that have a page drafted as a provider's": [
             site for site in coded.sites if site in allowed.suspect
         ],
     }
     return [
-        f"{text} ({len(sites):,}): {some(sites, 10)}" for text, sites in lacking.items() if sites
+        f"{text} ({len(sites):,}): {first_few(sites, 10)}"
+        for text, sites in lacking.items()
+        if sites
     ]
 
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from citepanel.coding.coded import Coded
+from citepanel.coding.coded import CodedStudy
 from citepanel.coding.prompt_columns import prompt_column
 from citepanel.coding.publishing.addresses import WITHHELD
 from citepanel.coding.publishing.columns import OF_PROMPTS
@@ -23,7 +23,7 @@ class Mask:
         return instead
 
 
-def mask_for(coded: Coded, leaks: Leaks) -> Mask:
+def mask_for(coded: CodedStudy, leaks: Leaks) -> Mask:
     texts = [*coded.sample.values("prompt"), *coded.sample.values("prompt_id")]
     texts += [cell for name in OF_PROMPTS for cell in prompt_column(coded, name).cells.values()]
     return Mask(leaks.in_texts({*texts, *(one.text for one in coded.sample.deviations())}))

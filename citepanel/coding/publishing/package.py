@@ -13,20 +13,20 @@ from citepanel.analysis.conditions import other_servers
 from citepanel.analysis.matching.domains import link_match
 from citepanel.analysis.sample import PARTLY_READ
 from citepanel.coding.anonymity.allowed_sites import AllowList, author_hosts
-from citepanel.coding.coded import Coded
+from citepanel.coding.coded import CodedStudy
 from citepanel.coding.publishing import csv_lines
 from citepanel.coding.publishing.addresses import Addresses
 from citepanel.coding.publishing.columns import FILES, Columns
 from citepanel.coding.publishing.masking import Mask
-from citepanel.coding.tables.build import Tables
+from citepanel.coding.tables.build import PaperTables
 from citepanel.coding.tables.files import table_files
-from citepanel.coding.tables.layouts import column_type
 from citepanel.coding.tables.method import IMPORT_DATES_NOTE, method_facts
 from citepanel.coding.tables.rounding import share_text
-from citepanel.tables.columns import CONDITIONS, SCOPE, Layout, plain_table
+from citepanel.coding.tables.specs import column_type
 from citepanel.tables.display import text_table
 from citepanel.tables.markdown import escaped, markdown_table
 from citepanel.tables.spreadsheets import as_csv
+from citepanel.tables.table import CONDITIONS, SCOPE, TableSpec, plain_table
 
 # JOINED: The author's own citations, which are disclosed as one total.
 
@@ -42,7 +42,7 @@ class OwnTotal:
     """Whether a reader could pick out its rows, and so read the total by prompt."""
 
 
-def own_total(coded: Coded, allowed: AllowList) -> OwnTotal | None:
+def own_total(coded: CodedStudy, allowed: AllowList) -> OwnTotal | None:
     if not (hosts := author_hosts(coded.settings)):
         return None
     links = coded.rows.select("url", "site").iter_rows()
@@ -68,7 +68,7 @@ _MEDIA_TYPES = {".csv": "text/csv", ".md": "text/markdown", ".json": "applicatio
 @dataclass(frozen=True)
 class Contents:
     title: str
-    tables: Tables
+    tables: PaperTables
     allowed: AllowList
     addresses: Addresses
     own: OwnTotal | None
@@ -159,7 +159,7 @@ def _descriptor(contents: Contents, files: dict[str, bytes]) -> bytes:
     return (json.dumps(whole, ensure_ascii=False, indent=1) + "\n").encode(errors="replace")
 
 
-def _columns(layout: Layout) -> Columns:
+def _columns(layout: TableSpec) -> Columns:
     kinds = {pl.String(): "string", pl.Float64(): "number", pl.Int64(): "integer"}
     meanings = SCOPE | layout.own_columns | CONDITIONS
     return {name: (kinds[column_type(layout, name)], meanings[name]) for name in layout.columns}

@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from capture.errors import InputError
-from capture.files.access import patiently
+from capture.files.access import retry_while_busy
 from citepanel.coding.anonymity.allowed_sites import AllowList, allow_list
-from citepanel.coding.coded import Coded
+from citepanel.coding.coded import CodedStudy
 from citepanel.coding.publishing.addresses import Addresses, ListedPaths
 from citepanel.coding.publishing.gate import Leaks, inspect, open_codes
 from citepanel.coding.publishing.masking import Mask, mask_for
@@ -52,7 +52,7 @@ class Verdict:
 
 
 def publish(
-    coded: Coded, folder: Path, wishes: Wishes, approve: Callable[[Proposal], bool]
+    coded: CodedStudy, folder: Path, wishes: Wishes, approve: Callable[[Proposal], bool]
 ) -> Verdict:
     _check_request(coded, folder)
     allowed = allow_list(coded)
@@ -77,7 +77,7 @@ def publish(
     return Verdict(published=True)
 
 
-def _check_request(coded: Coded, folder: Path) -> None:
+def _check_request(coded: CodedStudy, folder: Path) -> None:
     check_outside_record(folder, coded.study)
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise InputError(f"{folder} is already in use. Delete it, or choose another --out.")
@@ -88,7 +88,7 @@ def _check_request(coded: Coded, folder: Path) -> None:
         )
 
 
-def _proposal(coded: Coded, contents: Contents) -> Proposal:
+def _proposal(coded: CodedStudy, contents: Contents) -> Proposal:
     allowed, types, whole = contents.allowed, dict[str, set[str]](), set()
     for site, url, code in coded.rows.select("site", "url", "source_type").unique().iter_rows():
         if site in allowed.named:
@@ -110,7 +110,7 @@ def _proposal(coded: Coded, contents: Contents) -> Proposal:
     return Proposal(allowed, named, addresses, contents.own, masked, warnings)
 
 
-def _of_reliability(coded: Coded) -> list[str]:
+def _of_reliability(coded: CodedStudy) -> list[str]:
     scored = [one for one in rounds_in(coded.log) if one.reading]
     return low_agreement(scored[-1]) if scored else ["No reliability sample has been scored."]
 
@@ -123,6 +123,6 @@ def _put_in_place(built: Path, folder: Path) -> None:
         shutil.copytree(built, beside)
         if folder.exists():
             folder.rmdir()
-        patiently(lambda: beside.rename(folder))
+        retry_while_busy(lambda: beside.rename(folder))
     finally:
         shutil.rmtree(beside, ignore_errors=True)

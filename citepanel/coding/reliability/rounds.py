@@ -20,12 +20,12 @@ from capture.study.coding_records import (
     SecondReading,
     Settlement,
 )
-from citepanel.coding.cited import CitedSite, sites_of, spelt_alike
+from citepanel.coding.cited import CitedSite, sites_of, with_first_spellings
 from citepanel.coding.codebook import FIELDS, UNCODED
-from citepanel.coding.coded import Coded
-from citepanel.coding.codes import Codes, Key, Log, Unit
+from citepanel.coding.coded import CodedStudy
+from citepanel.coding.codes import CodeKey, Codes, CodingLog, CodingUnit
 from citepanel.statistics.agreement import Agreement
-from citepanel.tables.figures import some
+from citepanel.tables.figures import first_few
 
 SAMPLED = Fraction(1, 5)
 _NAMING = ["window", "prompt_id", "engine", "profile", "draw"]
@@ -45,7 +45,7 @@ class Standing:
         return sites_of(pl.DataFrame(units, schema, orient="row"))
 
 
-def rounds_in(log: Log) -> list[Standing]:
+def rounds_in(log: CodingLog) -> list[Standing]:
     """Oldest first. A round's first reading stands, should two machines each have scored it."""
     readings = {one.mark: one for one in reversed(log.of_kind(SecondReading))}
     drawn = {one.mark: one for one in log.of_kind(Round)}
@@ -56,9 +56,9 @@ def rounds_in(log: Log) -> list[Standing]:
     ]
 
 
-def draw_round(coded: Coded, seed: int | None) -> Round:
+def draw_round(coded: CodedStudy, seed: int | None) -> Round:
     """A link of unknown site has its code by rule and nothing to read, so it is never drawn."""
-    population = spelt_alike(coded.whole, coded.rows).drop_nulls("site")
+    population = with_first_spellings(coded.whole, coded.rows).drop_nulls("site")
     if population.is_empty():
         raise InputError("No citation has a known site, so there is nothing to sample.")
     if seed is None:
@@ -76,7 +76,7 @@ def draw_round(coded: Coded, seed: int | None) -> Round:
         lacking = set(population.filter(source_type=UNCODED)["site"])
         raise InputError(
             "There are no first codes to freeze for some of the sample. Give these sites a source "
-            f"type first: {some([site for site in coded.sites if site in lacking], 10)}. "
+            f"type first: {first_few([site for site in coded.sites if site in lacking], 10)}. "
             "See `citepanel code draft` and `citepanel code sheet --todo`."
         )
     return Round(
@@ -96,7 +96,7 @@ def _lot(seed: int, row: tuple[object, ...]) -> bytes:
     return hashlib.sha256(json.dumps([seed, *row]).encode()).digest()
 
 
-def given_codes(codes: Codes, units: Iterable[Unit]) -> list[GivenCode]:
+def given_codes(codes: Codes, units: Iterable[CodingUnit]) -> list[GivenCode]:
     return [
         GivenCode(
             site=site,
@@ -168,9 +168,9 @@ def _pairs(standing: Standing, field: CodeField, rows: Sequence[DrawnRow]) -> li
     return [(first[unit], second[unit]) for unit in units if unit in first and unit in second]
 
 
-def disagreements(standing: Standing) -> dict[Key, Disagreement]:
+def disagreements(standing: Standing) -> dict[CodeKey, Disagreement]:
     """Each is about a whole site if both readers coded the site, and else about a page."""
-    found: dict[Key, Disagreement] = {}
+    found: dict[CodeKey, Disagreement] = {}
     for field in FIELDS:
         for first, second in _pairs(standing, field, standing.drawn.rows):
             if first.code != second.code:
@@ -180,6 +180,6 @@ def disagreements(standing: Standing) -> dict[Key, Disagreement]:
     return dict(sorted(found.items(), key=lambda item: (item[0][0], item[0][1] or "")))
 
 
-def unsettled(standing: Standing) -> list[Key]:
+def unsettled(standing: Standing) -> list[CodeKey]:
     settled = {(one.site, one.page, one.field) for one in standing.settlements}
     return [key for key in disagreements(standing) if key not in settled]

@@ -5,8 +5,8 @@ from pathlib import Path
 from capture.errors import InputError, listed
 from capture.study.coding_records import CodingRecord, Decision, SecondReading, Settlement
 from citepanel.coding.codebook import FIELDS, plain_code
-from citepanel.coding.coded import Coded
-from citepanel.coding.codes import Codes, Key, Log, Unit
+from citepanel.coding.coded import CodedStudy
+from citepanel.coding.codes import CodeKey, Codes, CodingLog, CodingUnit
 from citepanel.coding.reliability.rounds import Standing, disagreements, given_codes, rounds_in
 from citepanel.coding.sheets.cells import CODE_HEADINGS, Filled
 from citepanel.coding.sheets.workbook import Form
@@ -19,7 +19,7 @@ _INSTRUCTIONS = [
 ]
 
 
-def blind_form(coded: Coded, standing: Standing) -> Form:
+def blind_form(coded: CodedStudy, standing: Standing) -> Form:
     """By the alphabet: the order of the first coder's sheet could be a hint."""
     blank: list[Value] = [*(None for _ in FIELDS), standing.drawn.mark]
     lines: list[list[Value]] = []
@@ -31,7 +31,7 @@ def blind_form(coded: Coded, standing: Standing) -> Form:
     return Form("second reader", header, lines, choices, _INSTRUCTIONS, coded.codebook)
 
 
-def round_of(coded: Coded, filled: Filled) -> Standing:
+def round_of(coded: CodedStudy, filled: Filled) -> Standing:
     """The one that the sheet is marked with, or else the latest."""
     rounds, marks = rounds_in(coded.log), filled.marks("round")
     own = [one for one in rounds if not marks or marks == {one.drawn.mark}]
@@ -45,7 +45,7 @@ def round_of(coded: Coded, filled: Filled) -> Standing:
 
 
 def read_second(
-    coded: Coded, path: Path, coder: str | None
+    coded: CodedStudy, path: Path, coder: str | None
 ) -> tuple[Standing, SecondReading, list[str]]:
     filled = Filled(path, "second reader's sheet", CODE_HEADINGS, coded.codebook)
     if filled.has("sheet"):
@@ -71,8 +71,8 @@ def read_second(
     return standing, reading, filled.warnings
 
 
-def _given(filled: Filled, rows: list[tuple[int, Unit]]) -> dict[Key, str]:
-    given: dict[Key, str] = {}
+def _given(filled: Filled, rows: list[tuple[int, CodingUnit]]) -> dict[CodeKey, str]:
+    given: dict[CodeKey, str] = {}
     for at, unit in rows:
         for field in FIELDS:
             if code := filled.code(at, field, field):
@@ -82,14 +82,14 @@ def _given(filled: Filled, rows: list[tuple[int, Unit]]) -> dict[Key, str]:
     return given
 
 
-def _as_codes(coded: Coded, given: dict[Key, str]) -> Codes:
+def _as_codes(coded: CodedStudy, given: dict[CodeKey, str]) -> Codes:
     """So that a page takes its site's code by the same rule for both readers."""
     rest = {"logged_at": coded.log.next_moment(), "basis": "", "was": None, "source": ""}
     decisions = [
         Decision.model_validate(rest | {"site": site, "page": page, "field": field, "code": code})
         for (site, page, field), code in given.items()
     ]
-    return Codes(Log(coded.study, [*decisions], []), coded.codebook)
+    return Codes(CodingLog(coded.study, [*decisions], []), coded.codebook)
 
 
 # JOINED: The sheet of a round's disagreements, and the decisions that resolve them.
@@ -103,7 +103,7 @@ _INSTRUCTIONS_2 = [
 ]
 
 
-def disagreement_form(coded: Coded, standing: Standing) -> Form:
+def disagreement_form(coded: CodedStudy, standing: Standing) -> Form:
     found = disagreements(standing)
     lines: list[list[Value]] = [
         [*key, one.rows, one.first, one.second, None, None, standing.drawn.mark]
@@ -116,7 +116,7 @@ def disagreement_form(coded: Coded, standing: Standing) -> Form:
 
 
 def read_resolutions(
-    coded: Coded, path: Path, coder: str | None
+    coded: CodedStudy, path: Path, coder: str | None
 ) -> tuple[list[CodingRecord], list[str]]:
     """What is new: each resolution, and the decision that it makes."""
     filled = Filled(path, "sheet of disagreements", _HEADINGS, coded.codebook)
@@ -147,7 +147,7 @@ def read_resolutions(
     return records, filled.warnings
 
 
-def _resolutions(filled: Filled, standing: Standing) -> dict[Key, tuple[str, str]]:
+def _resolutions(filled: Filled, standing: Standing) -> dict[CodeKey, tuple[str, str]]:
     found, given = disagreements(standing), {}
     fields = {plain_code(field): field for field in FIELDS}
     for at, unit in filled.units(standing.sites, "in the sample"):

@@ -9,11 +9,11 @@ from capture.errors import InputError, first_lines, listed
 from capture.study.brands import host_and_rest
 from capture.study.coding_records import CodeField
 from capture.tables.headings import Headings
-from capture.tables.reader import read_sheet, unguarded
+from capture.tables.reader import read_columns, without_formula_guard
 from citepanel.analysis.site_types.site_lists import SITE_HEADINGS
 from citepanel.coding.cited import CitedSite
 from citepanel.coding.codebook import UNCODED, Codebook, plain_code
-from citepanel.coding.codes import Key, Unit
+from citepanel.coding.codes import CodeKey, CodingUnit
 from extractors.normaliser import plain_url, site_of, stated_url
 
 CODE_HEADINGS: Headings = {
@@ -36,11 +36,11 @@ class Filled:
 
     def __init__(self, path: Path, what: str, headings: Headings, codebook: Codebook) -> None:
         optional = {"page": ("page", "url", "address", "link"), **_MARKS, **headings}
-        self._sheet = read_sheet(path, what, {"site": SITE_HEADINGS}, optional=optional)
+        self._sheet = read_columns(path, what, {"site": SITE_HEADINGS}, optional=optional)
         self.where = f"the {what} {path}"
         self.warnings = list(self._sheet.warnings)
         self._faults: list[str] = []
-        self._seen: dict[Key, tuple[int, str]] = {}
+        self._seen: dict[CodeKey, tuple[int, str]] = {}
         self._spellings = {
             field: {plain_code(code): code for code in codes}
             for field, codes in codebook.meanings.items()
@@ -56,7 +56,7 @@ class Filled:
         return sorted(filter(None, self._sheet.headings)) == sorted(header)
 
     def cell(self, at: int, column: str) -> str:
-        return unguarded(self._sheet.columns[column][at]) if self.has(column) else ""
+        return without_formula_guard(self._sheet.columns[column][at]) if self.has(column) else ""
 
     def marks(self, column: str) -> set[str]:
         return {cell.lower() for cell in self._sheet.columns.get(column, ()) if cell}
@@ -70,7 +70,7 @@ class Filled:
         letter = xl_col_to_name(self._sheet.places[column])
         self._faults.append(f"{self.row(at)}, column {letter} ({column}): {text}")
 
-    def once(self, at: int, column: str, key: Key, code: str) -> None:
+    def once(self, at: int, column: str, key: CodeKey, code: str) -> None:
         """Two rows about the same thing must say the same."""
         other, its_code = self._seen.setdefault(key, (at, code))
         if its_code != code:
@@ -95,7 +95,7 @@ class Filled:
         self.fault(at, column, f'"{cell[:60]}" is not a code. {remedy}')
         return None
 
-    def units(self, sites: Mapping[str, CitedSite], among: str) -> Iterator[tuple[int, Unit]]:
+    def units(self, sites: Mapping[str, CitedSite], among: str) -> Iterator[tuple[int, CodingUnit]]:
         """Each row about one of these sites or their pages. A warning lists the other rows."""
         pages, others = _Pages(sites), []
         for at in range(len(self._sheet.numbers)):
@@ -114,7 +114,7 @@ class Filled:
                 f"{among}: {listed(others)}."
             )
 
-    def _unit(self, at: int, sites: Mapping[str, CitedSite], pages: "_Pages") -> Unit | None:
+    def _unit(self, at: int, sites: Mapping[str, CitedSite], pages: "_Pages") -> CodingUnit | None:
         named, page = self.cell(at, "site"), self.cell(at, "page")
         if self._sheet.places.get("page") == self._sheet.places["site"]:
             page = page if page in pages.exact else ""
@@ -149,7 +149,7 @@ class _Pages:
         for plain, url in self._plain.items():
             self._caseless.setdefault(plain.casefold(), []).append(url)
 
-    def find(self, cell: str) -> Unit | None:
+    def find(self, cell: str) -> CodingUnit | None:
         """As the sheet gave it, or as it was copied from a browser."""
         url = (
             cell if cell in self.exact else stated_url(cell if "://" in cell else f"https://{cell}")

@@ -4,12 +4,12 @@ from datetime import UTC, datetime
 
 from capture.study.coding_records import Decision, Draft, Settlement
 from citepanel.coding.cited import CitedSite
-from citepanel.coding.codebook import CLEAR, FIELDS, OF_PUBLISHER
-from citepanel.coding.coded import Coded
-from citepanel.coding.codes import Codes, Unit, plain_key, plain_unit
+from citepanel.coding.codebook import CLEAR, FIELDS, PUBLISHER_FIELDS
+from citepanel.coding.coded import CodedStudy
+from citepanel.coding.codes import Codes, CodingUnit, plain_key, plain_unit
 from citepanel.coding.sheets.workbook import Form
-from citepanel.tables.columns import Filled, plain_table
 from citepanel.tables.figures import Value
+from citepanel.tables.table import Table, plain_table
 
 _PAIRS = [name for field in FIELDS for name in (f"draft_{field}", field)]
 HEADER = ["site", "page", "citations", "accept", *_PAIRS, "note", "title", "basis", "sheet"]
@@ -32,7 +32,7 @@ def made_at(mark: str) -> datetime | None:
         return None
 
 
-def coding_form(coded: Coded, *, only_open: bool) -> Form:
+def coding_form(coded: CodedStudy, *, only_open: bool) -> Form:
     mark = coded.log.next_moment().astimezone(UTC).strftime(_MARK)
     lines = [
         [*line, mark]
@@ -58,12 +58,12 @@ def _lines(codes: Codes, cited: CitedSite, only_open: bool) -> list[list[Value]]
     ]
 
 
-def _is_open(codes: Codes, unit: Unit) -> bool:
-    fields = FIELDS if unit[1] else OF_PUBLISHER
+def _is_open(codes: Codes, unit: CodingUnit) -> bool:
+    fields = FIELDS if unit[1] else PUBLISHER_FIELDS
     return any(not codes.of(*unit, one).decided or codes.overruled(*unit, one) for one in fields)
 
 
-def _line(codes: Codes, unit: Unit, citations: int, title: str | None) -> list[Value]:
+def _line(codes: Codes, unit: CodingUnit, citations: int, title: str | None) -> list[Value]:
     keys = [(*unit, field) for field in FIELDS]
     drafts = [draft for key in keys if (draft := codes.drafts.get(plain_key(*key)))]
     basis = " | ".join(f"{one.field}: {one.basis}" for one in drafts if one.basis)
@@ -81,7 +81,7 @@ def _line(codes: Codes, unit: Unit, citations: int, title: str | None) -> list[V
     ]
 
 
-def change_table(coded: Coded) -> Filled:
+def change_table(coded: CodedStudy) -> Table:
     """Every draft, decision and resolution, oldest first."""
     names = ["logged_at", "kind", "site", "page", "field", "code", "was", "basis", "note"]
     names += ["reason", "source", "coder"]

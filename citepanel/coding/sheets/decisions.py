@@ -10,8 +10,15 @@ from capture.study.coding_records import CodeField, Decision
 from capture.study.folder import open_study
 from citepanel.coding.cited import cited_sites
 from citepanel.coding.codebook import CLEAR, FIELDS, plain_code, study_codebook
-from citepanel.coding.coded import Coded
-from citepanel.coding.codes import Codes, Key, Unit, plain_key, plain_unit, read_log
+from citepanel.coding.coded import CodedStudy
+from citepanel.coding.codes import (
+    CodeKey,
+    Codes,
+    CodingUnit,
+    plain_key,
+    plain_unit,
+    read_coding_log,
+)
 from citepanel.coding.sheets.cells import CODE_HEADINGS, YES_OR_NO, Filled
 from citepanel.coding.sheets.coding_sheet import HEADER, made_at
 
@@ -32,7 +39,7 @@ class Applied:
     """Whether they are from a sheet of citepanel's that holds nothing which the log lacks."""
 
 
-def from_sheet(coded: Coded, path: Path, coder: str | None = None) -> Applied:
+def from_sheet(coded: CodedStudy, path: Path, coder: str | None = None) -> Applied:
     filled = Filled(path, "coding sheet", _HEADINGS, coded.codebook)
     if filled.has("round"):
         raise InputError(
@@ -56,16 +63,16 @@ def from_sheet(coded: Coded, path: Path, coder: str | None = None) -> Applied:
 
 
 class _Reader:
-    def __init__(self, coded: Coded, filled: Filled, source: str, coder: str | None) -> None:
+    def __init__(self, coded: CodedStudy, filled: Filled, source: str, coder: str | None) -> None:
         self._codes, self._filled = coded.codes, filled
         self._stamp = {"logged_at": coded.log.next_moment(), "source": source, "coder": coder}
-        self._history: defaultdict[Key, list[Decision]] = defaultdict(list)
+        self._history: defaultdict[CodeKey, list[Decision]] = defaultdict(list)
         for one in coded.log.of_kind(Decision):
             self._history[plain_key(one.site, one.page, one.field)].append(one)
         self.stale: list[str] = []
         self.has_unlogged = False
 
-    def row(self, at: int, unit: Unit) -> Iterator[Decision]:
+    def row(self, at: int, unit: CodingUnit) -> Iterator[Decision]:
         filled = self._filled
         accepts = filled.choice(at, "accept", YES_OR_NO) == "yes"
         given = {field: self._given(at, (*unit, field), accepts) for field in FIELDS}
@@ -86,7 +93,7 @@ class _Reader:
                 | {"was": self._codes.decided((*unit, field))}
             )
 
-    def _given(self, at: int, key: Key, accepts: bool) -> tuple[str, str] | None:
+    def _given(self, at: int, key: CodeKey, accepts: bool) -> tuple[str, str] | None:
         """A draft is accepted as the sheet shows it, which is what the coder saw."""
         field, filled, codes = key[2], self._filled, self._codes
         if code := filled.code(at, field, field, CLEAR):
@@ -102,7 +109,7 @@ class _Reader:
         )
         return (code, f"accepted draft{basis}") if code else None
 
-    def _is_new(self, at: int, key: Key, code: str) -> bool:
+    def _is_new(self, at: int, key: CodeKey, code: str) -> bool:
         filled = self._filled
         filled.once(at, key[2] if filled.has(key[2]) else "accept", key, code)
         if (self._codes.decided(key) or CLEAR) == code:
@@ -120,7 +127,7 @@ class _Reader:
         self.has_unlogged |= code not in (one.code or CLEAR for one in history)
         return False
 
-    def _restated(self, unit: Unit) -> dict[CodeField, tuple[str, str]]:
+    def _restated(self, unit: CodingUnit) -> dict[CodeField, tuple[str, str]]:
         """A new note alone is logged with the source type as it stands."""
         last = self._codes.decisions.get(plain_key(*unit, "source_type"))
         return {"source_type": (last.code or CLEAR, last.basis) if last else (CLEAR, "a note")}
@@ -129,7 +136,7 @@ class _Reader:
 # JOINED: An earlier study's decisions, for the sites and pages that this one cites.
 
 
-def from_study(coded: Coded, folder: Path, coder: str | None = None) -> Applied:
+def from_study(coded: CodedStudy, folder: Path, coder: str | None = None) -> Applied:
     """Nothing decided here is changed."""
     if folder.resolve() == coded.study.folder.resolve():
         raise InputError(f"{folder} is this study. Name an earlier one, or a filled-in sheet.")
@@ -137,7 +144,7 @@ def from_study(coded: Coded, folder: Path, coder: str | None = None) -> Applied:
     units = {
         plain_unit(*unit) for cited in cited_sites(coded.whole).values() for unit in cited.units
     }
-    log, codebook = read_log(other), study_codebook(other)
+    log, codebook = read_coding_log(other), study_codebook(other)
     theirs = [one for one in Codes(log, codebook).decisions.values() if one.code]
     if not theirs:
         raise InputError(f"Nobody has decided a code in the study {folder}. Name another.")

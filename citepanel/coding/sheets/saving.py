@@ -3,16 +3,16 @@
 from pathlib import Path
 
 from capture.errors import InputError
-from capture.tables.reader import read_sheet
-from citepanel.coding.coded import Coded
+from capture.tables.reader import read_columns
+from citepanel.coding.coded import CodedStudy
 from citepanel.coding.sheets.coding_sheet import change_table, coding_form
 from citepanel.coding.sheets.decisions import from_sheet
 from citepanel.coding.sheets.workbook import Form, is_csv
-from citepanel.tables.saving import check_outside_record, save_export
+from citepanel.tables.saving import check_outside_record, save_output
 from citepanel.tables.spreadsheets import as_csv, as_xlsx
 
 
-def save_coding_sheet(coded: Coded, path: Path, *, only_open: bool) -> int:
+def save_coding_sheet(coded: CodedStudy, path: Path, *, only_open: bool) -> int:
     """How many rows it has. An earlier sheet is replaced only if all of it has been applied."""
     is_csv(path)
     check_outside_record(path, coded.study)
@@ -22,35 +22,35 @@ def save_coding_sheet(coded: Coded, path: Path, *, only_open: bool) -> int:
             "to `citepanel code apply`, delete it, or choose another --out."
         )
     form = coding_form(coded, only_open=only_open)
-    save_export(form.as_file(path), path, coded.study.folder)
+    save_output(form.as_file(path), path, coded.study.folder)
     return len(form.lines)
 
 
-def _is_spent(coded: Coded, path: Path) -> bool:
+def _is_spent(coded: CodedStudy, path: Path) -> bool:
     try:
         return from_sheet(coded, path).is_spent
     except InputError:
         return False
 
 
-def check_free(coded: Coded, path: Path) -> None:
+def check_free(coded: CodedStudy, path: Path) -> None:
     is_csv(path)
     check_outside_record(path, coded.study)
     if path.exists():
         raise InputError(f"{path} is already there, and may hold work. Choose another --out.")
 
 
-def save_new(coded: Coded, form: Form, path: Path) -> None:
+def save_new(coded: CodedStudy, form: Form, path: Path) -> None:
     check_free(coded, path)
-    save_export(form.as_file(path), path, coded.study.folder)
+    save_output(form.as_file(path), path, coded.study.folder)
 
 
-def save_changes(coded: Coded, path: Path) -> int:
+def save_changes(coded: CodedStudy, path: Path) -> int:
     table = change_table(coded)
     if path.exists():
         try:
-            read_sheet(path, "log", {name: (name,) for name in table.spec.columns})
+            read_columns(path, "log", {name: (name,) for name in table.spec.columns})
         except InputError:
             check_free(coded, path)
-    save_export(as_csv(table) if is_csv(path) else as_xlsx(table), path, coded.study.folder)
+    save_output(as_csv(table) if is_csv(path) else as_xlsx(table), path, coded.study.folder)
     return len(table)

@@ -7,7 +7,6 @@ from typing import Any
 
 from capture.errors import InputError
 from citepanel.coding.codebook import Codebook
-from citepanel.tables.columns import plain_table
 from citepanel.tables.figures import Value
 from citepanel.tables.spreadsheets import (
     as_csv,
@@ -16,6 +15,7 @@ from citepanel.tables.spreadsheets import (
     write_cell,
     write_line,
 )
+from citepanel.tables.table import plain_table
 from extractors.addresses import is_web
 
 # Excel's own limits. Past them, an address is plain text.

@@ -7,11 +7,11 @@ from capture.study.coding_records import CodeField, DrawnRow
 from citepanel.analysis.conditions import JOINER
 from citepanel.analysis.panel_columns import BLANK
 from citepanel.coding.reliability.rounds import LEAST_AGREEMENT, Score, Standing, rounds_in, score
-from citepanel.coding.tables import layouts
+from citepanel.coding.tables import specs
 from citepanel.coding.tables.rounding import percent_of, rounded
 from citepanel.coding.tables.scope import Scope, paper_table
-from citepanel.tables.columns import Filled
-from citepanel.tables.figures import Line
+from citepanel.tables.figures import TableLine
+from citepanel.tables.table import Table
 
 _MATRIX_NOTE = (
     "The first code is given down the table, and the second reader's across. Each count is of "
@@ -19,7 +19,7 @@ _MATRIX_NOTE = (
 )
 
 
-def agreement(scope: Scope, fields: Sequence[CodeField]) -> list[Filled]:
+def agreement(scope: Scope, fields: Sequence[CodeField]) -> list[Table]:
     """Makes T11 and T11b for these fields."""
     rounds = rounds_in(scope.coded.log)
     scores = [
@@ -29,8 +29,8 @@ def agreement(scope: Scope, fields: Sequence[CodeField]) -> list[Filled]:
         for key, rows in _parts(scope, round_)
         for field in fields
     ]
-    lines: list[Line] = [key | _figures(scored) for key, scored in scores]
-    cells: list[Line] = [key | cell for key, scored in scores for cell in _confusion(scored)]
+    lines: list[TableLine] = [key | _figures(scored) for key, scored in scores]
+    cells: list[TableLine] = [key | cell for key, scored in scores for cell in _confusion(scored)]
     notes = [note for round_ in rounds for note in round_notes(round_)]
     if lines:
         notes.append(
@@ -41,8 +41,8 @@ def agreement(scope: Scope, fields: Sequence[CodeField]) -> list[Filled]:
         notes.append("Kappa is undefined where both readers used only one code, or coded nothing.")
     whole = scope.coded.whole
     return [
-        paper_table(layouts.T11, lines, whole, notes or ["No sample has been drawn."]),
-        paper_table(layouts.T11B, cells, whole, [_MATRIX_NOTE] if cells else []),
+        paper_table(specs.T11, lines, whole, notes or ["No sample has been drawn."]),
+        paper_table(specs.T11B, cells, whole, [_MATRIX_NOTE] if cells else []),
     ]
 
 

@@ -3,13 +3,13 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from citepanel.coding.tables.layouts import STATUS_COLUMNS
 from citepanel.coding.tables.rounding import share, two_places
-from citepanel.tables.columns import Filled
+from citepanel.coding.tables.specs import STATUS_COLUMNS
 from citepanel.tables.display import DisplayCell, DisplayTable
-from citepanel.tables.figures import NOTHING, Cell, Figure, Line
+from citepanel.tables.figures import NOTHING, Figure, Formatter, TableLine
+from citepanel.tables.table import Table
 
-Labeller = Callable[[Line, str], str]
+Labeller = Callable[[TableLine, str], str]
 """A function that writes a line's value in the named column as a label."""
 
 
@@ -18,12 +18,12 @@ class _ByLine:
     """A view with a row for each line."""
 
     labels: Sequence[str]
-    figures: Mapping[str, str | Cell]
+    figures: Mapping[str, str | Formatter]
     apart: Sequence[str] = ()
     """The columns for each of whose values there is a table of its own."""
 
     def display(
-        self, title: str, table: Filled, lines: list[Line], label: Labeller
+        self, title: str, table: Table, lines: list[TableLine], label: Labeller
     ) -> DisplayTable:
         headings = list(map(heading, self.labels))
         rows = [
@@ -40,14 +40,14 @@ class _Pivot:
 
     down: str
     across: Sequence[str]
-    figure: Cell
+    figure: Formatter
     apart: Sequence[str] = ()
     """The columns for each of whose values there is a table of its own."""
 
     def display(
-        self, title: str, table: Filled, lines: list[Line], label: Labeller
+        self, title: str, table: Table, lines: list[TableLine], label: Labeller
     ) -> DisplayTable:
-        def top(line: Line) -> str:
+        def top(line: TableLine) -> str:
             return ", ".join(label(line, column) for column in self.across) or "citations"
 
         cells = {(line[self.down], top(line)): table.cell(self.figure, line) for line in lines}
@@ -63,10 +63,10 @@ def heading(column: str) -> str:
     return column.replace("_", " ")
 
 
-def displays(table: Filled, label: Labeller) -> Iterator[DisplayTable]:
+def displays(table: Table, label: Labeller) -> Iterator[DisplayTable]:
     """Yields a table for people for each value of `--by`, and of what the view keeps apart."""
     view = _VIEWS[table.name]
-    parts: dict[tuple[str, ...], list[Line]] = {}
+    parts: dict[tuple[str, ...], list[TableLine]] = {}
     for line in table.lines:
         columns = [column for column in ("split", *view.apart) if line[column] is not None]
         parts.setdefault(tuple(label(line, column) for column in columns), []).append(line)
@@ -74,7 +74,7 @@ def displays(table: Filled, label: Labeller) -> Iterator[DisplayTable]:
         yield replace(view.display(", ".join(values), table, lines, label), notes=table.notes)
 
 
-def _counts(*columns: str) -> dict[str, str | Cell]:
+def _counts(*columns: str) -> dict[str, str | Formatter]:
     return {heading(column): column for column in columns}
 
 
@@ -83,11 +83,11 @@ def _both_windows(name: str) -> Figure:
     return Figure(first, lambda line: f"{line[first]:,} and {line[second]:,}")
 
 
-def _compared_prompts(line: Line) -> str:
+def _compared_prompts(line: TableLine) -> str:
     return f"{line['prompts']:,} of {line['prompts'] + line['left_out']:,}"
 
 
-def _rows_and_units(line: Line) -> str:
+def _rows_and_units(line: TableLine) -> str:
     return f"{line['rows']:,} ({line['units']:,})" if line["rows"] else "0"
 
 

@@ -2,16 +2,18 @@
 
 from collections.abc import Iterator, Sequence
 
-from citepanel.coding.tables.build import Tables
+from citepanel.coding.tables.build import PaperTables
 from citepanel.coding.tables.method import Fact
-from citepanel.tables.columns import Filled
 from citepanel.tables.display import text_table
 from citepanel.tables.json_lines import json_line
 from citepanel.tables.markdown import escaped, markdown_file, markdown_table
 from citepanel.tables.spreadsheets import as_csv
+from citepanel.tables.table import Table
 
 
-def table_files(paper: Tables, facts: list[Fact], warnings: Sequence[str] = ()) -> dict[str, bytes]:
+def table_files(
+    paper: PaperTables, facts: list[Fact], warnings: Sequence[str] = ()
+) -> dict[str, bytes]:
     """Gives the contents of each file, by its name."""
     method = ["# Method facts", markdown_table(text_table(["About", "Fact"], facts))]
     return {f"{table.name}.csv": as_csv(table) for table in paper.tables} | {
@@ -22,7 +24,7 @@ def table_files(paper: Tables, facts: list[Fact], warnings: Sequence[str] = ()) 
 
 
 def as_json(
-    paper: Tables, tables: list[Filled], facts: list[Fact], warnings: Sequence[str]
+    paper: PaperTables, tables: list[Table], facts: list[Fact], warnings: Sequence[str]
 ) -> bytes:
     return json_line(
         {
@@ -42,16 +44,16 @@ def as_json(
     )
 
 
-def title_of(table: Filled) -> str:
+def title_of(table: Table) -> str:
     return f"{table.name}. {table.spec.meaning}"
 
 
-def notes_of(table: Filled) -> Sequence[str]:
+def notes_of(table: Table) -> Sequence[str]:
     """Gives the sentences that are printed under a table, or in place of an empty one."""
     return table.notes if len(table) else ["This table has no lines.", *table.notes]
 
 
-def _paragraphs(paper: Tables, warnings: Sequence[str]) -> Iterator[str]:
+def _paragraphs(paper: PaperTables, warnings: Sequence[str]) -> Iterator[str]:
     yield "# Tables"
     yield escaped(f"Windows: {', '.join(paper.scope.every.windows())}.")
     yield from (f"**Warning:** {escaped(warning)}" for warning in warnings)

@@ -12,7 +12,7 @@ from capture.version import VERSION
 from citepanel.analysis.conditions import COUNTING, other_servers, rules_behind
 from citepanel.analysis.sample import SEARCHED, Sample
 from citepanel.coding.codebook import FIELDS
-from citepanel.coding.coded import Coded
+from citepanel.coding.coded import CodedStudy
 from citepanel.coding.reliability.rounds import disagreements, rounds_in, unsettled
 from citepanel.coding.tables.agreement import round_notes
 from citepanel.coding.tables.display import heading
@@ -39,7 +39,7 @@ _STATED_IF_ANY = {
 }
 
 
-def method_facts(coded: Coded) -> list[Fact]:
+def method_facts(coded: CodedStudy) -> list[Fact]:
     sample, windows = coded.sample, coded.sample.windows()
     headers = [header for header in coded.study.headers() if header.window in windows]
     versions = ", ".join(dict.fromkeys(header.tool_version for header in headers))
@@ -129,7 +129,7 @@ def _trial_facts(sample: Sample) -> Iterator[Fact]:
     yield "Citations", f"{links.height:,} (trial, URL) pairs from {sites:,} sites. {known}"
 
 
-def _coding_facts(coded: Coded) -> Iterator[Fact]:
+def _coding_facts(coded: CodedStudy) -> Iterator[Fact]:
     codebook, rows = coded.codebook, coded.rows.drop_nulls("site")
     yield (
         "Codebook",

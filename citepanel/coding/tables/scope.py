@@ -6,14 +6,14 @@ from typing import Any
 
 import polars as pl
 
-from capture.study.subpanels import matcher
+from capture.study.subpanels import pattern_matcher
 from citepanel.analysis.conditions import with_conditions
 from citepanel.analysis.sample import PARTLY_READ, Sample
-from citepanel.coding.coded import Coded
+from citepanel.coding.coded import CodedStudy
 from citepanel.coding.prompt_columns import prompt_column
-from citepanel.coding.tables.layouts import column_type
-from citepanel.tables.columns import Filled, Layout
-from citepanel.tables.figures import Line, some
+from citepanel.coding.tables.specs import column_type
+from citepanel.tables.figures import TableLine, first_few
+from citepanel.tables.table import Table, TableSpec
 from citepanel.tables.traces import Tracer
 from extractors.outcomes import Engine
 
@@ -24,7 +24,7 @@ _TRIAL_COLUMNS = ("window", "engine", "profile", "prompt_id", "split", "arm", "i
 class Scope:
     """The chosen trials, divided into the main ones and the exploratory ones."""
 
-    coded: Coded
+    coded: CodedStudy
     every: Sample
     """All the chosen trials, with the further columns `split`, `arm` and `intent`."""
     main: Sample
@@ -48,7 +48,7 @@ class Scope:
         return [f"Exploratory trials are left out: {count:,}. They are in T10."] if count else []
 
 
-def scope_of(coded: Coded, by: str | None) -> Scope:
+def scope_of(coded: CodedStudy, by: str | None) -> Scope:
     whole = replace(coded, sample=coded.whole)
     arm, intent = (prompt_column(whole, name) for name in ("arm", "intent"))
     split = prompt_column(whole, by, needed=True) if by else None
@@ -59,7 +59,9 @@ def scope_of(coded: Coded, by: str | None) -> Scope:
     )
     every, settings = replace(coded.sample, trials=trials), coded.settings
     arms = sorted(set(arm.cells.values()))
-    matching = {name: list(filter(matcher([name]), arms)) for name in settings.exploratory_arms}
+    matching = {
+        name: list(filter(pattern_matcher([name]), arms)) for name in settings.exploratory_arms
+    }
     in_exploratory_arm = pl.col("arm").is_in(
         [name for found in matching.values() for name in found]
     )
@@ -67,7 +69,7 @@ def scope_of(coded: Coded, by: str | None) -> Scope:
     is_exploratory = in_exploratory_arm | pl.col("engine").is_in(engines)
     warnings = [*arm.warnings, *intent.warnings, *(split.warnings if split else ())]
     warnings += [
-        f"exploratory_arms in study.toml has {name}, but the panel's arms are {some(arms)}."
+        f"exploratory_arms in study.toml has {name}, but the panel's arms are {first_few(arms)}."
         for name, found in matching.items()
         if not found
     ]
@@ -107,19 +109,19 @@ def groups(sample: Sample, keys: Sequence[str]) -> Iterator[tuple[dict[str, Any]
 
 
 def paper_table(
-    spec: Layout,
-    lines: list[Line],
+    spec: TableSpec,
+    lines: list[TableLine],
     sample: Sample,
     notes: Sequence[str],
     traced: Mapping[str, Tracer] = {},
-) -> Filled:
+) -> Table:
     """Makes a table whose columns have fixed types, and which states the conditions of `sample`."""
     types = {name: column_type(spec, name) for name in spec.columns}
     frame = pl.DataFrame(schema=types)
     if lines:
         frame = pl.DataFrame(lines, {name: types[name] for name in lines[0]})
         frame = with_conditions(sample, frame).select(spec.columns)
-    return Filled(spec, frame, traced, list(notes))
+    return Table(spec, frame, traced, list(notes))
 
 
 def partly_read_notes(sample: Sample, effect: str = "may cite more than is counted") -> list[str]:

@@ -9,7 +9,7 @@ from capture.study.coding_records import CodeField
 from citepanel.analysis.sample import ANSWERED, SERIES, Sample
 from citepanel.coding.codebook import UNCODED, UNKNOWN_COUNTRY
 from citepanel.coding.coded import NO_ADDRESS
-from citepanel.coding.tables import layouts
+from citepanel.coding.tables import specs
 from citepanel.coding.tables.rounding import percent_of
 from citepanel.coding.tables.scope import (
     Scope,
@@ -18,8 +18,8 @@ from citepanel.coding.tables.scope import (
     partly_read_notes,
     profile_notes,
 )
-from citepanel.tables.columns import Filled, Layout
-from citepanel.tables.figures import Line
+from citepanel.tables.figures import TableLine
+from citepanel.tables.table import Table, TableSpec
 from citepanel.tables.traces import tracer
 
 
@@ -40,12 +40,12 @@ class _Coding:
 
 def by_engine(
     scope: Scope,
-    spec: Layout,
+    spec: TableSpec,
     sample: Sample,
     column: str,
     *further_keys: str,
     notes: Sequence[str] = (),
-) -> Filled:
+) -> Table:
     """Makes the table of each engine's citations by source type, group or country."""
     codebook = scope.coded.codebook
     field: CodeField = "country" if column == "country" else "source_type"
@@ -55,14 +55,14 @@ def by_engine(
     return _table(spec, sample, coding, [*SERIES, *further_keys], notes + partly_read_notes(sample))
 
 
-def by_intent(scope: Scope) -> Filled:
+def by_intent(scope: Scope) -> Table:
     """Makes T10d, which gives the source types for each engine and intent."""
     left_out = scope.every.trials.height - scope.main_arms.trials.height
     notes = [f"Trials of exploratory arms are left out: {left_out:,}."] if left_out else []
-    return by_engine(scope, layouts.T10D, scope.main_arms, "source_type", "intent", notes=notes)
+    return by_engine(scope, specs.T10D, scope.main_arms, "source_type", "intent", notes=notes)
 
 
-def page_types(scope: Scope) -> Filled:
+def page_types(scope: Scope) -> Table:
     """Makes T8, which gives the types of the providers' pages that are cited."""
     codebook, citations = scope.coded.codebook, scope.citations(scope.main)
     coding = _Coding(
@@ -76,7 +76,7 @@ def page_types(scope: Scope) -> Filled:
     if uncoded := citations.filter(source_type=UNCODED).height:
         notes.append(f"Citations with no source type yet, which may belong here: {uncoded:,}.")
     notes += scope.exploratory_notes() + partly_read_notes(scope.main)
-    return _table(layouts.T8, scope.main, coding, [], notes + profile_notes(_answered(scope.main)))
+    return _table(specs.T8, scope.main, coding, [], notes + profile_notes(_answered(scope.main)))
 
 
 def _unresolved_notes(scope: Scope, coding: _Coding) -> Iterator[str]:
@@ -98,11 +98,11 @@ def _unresolved_notes(scope: Scope, coding: _Coding) -> Iterator[str]:
 
 
 def _table(
-    spec: Layout, sample: Sample, coding: _Coding, keys: Sequence[str], notes: list[str]
-) -> Filled:
+    spec: TableSpec, sample: Sample, coding: _Coding, keys: Sequence[str], notes: list[str]
+) -> Table:
     """Gives every code a line, so that a share of none is told from one that was not worked out."""
     keys, column = ["split", *keys], coding.column
-    lines: list[Line] = []
+    lines: list[TableLine] = []
     for key, part in groups(sample, keys):
         citations = coding.citations.filter(pl.col("trial").is_in(part.trials["trial"].implode()))
         sums = citations.group_by(column).agg(pl.len(), coding.is_draft.sum().alias("drafts"))

@@ -11,7 +11,7 @@ import polars as pl
 from citepanel.analysis.overlap.scores import scores, sides_of
 from citepanel.analysis.sample import ANSWERED, SERIES, Sample
 from citepanel.coding.anonymity.allowed_sites import AllowList
-from citepanel.coding.tables import layouts
+from citepanel.coding.tables import specs
 from citepanel.coding.tables.rounding import percent_of, rounded
 from citepanel.coding.tables.scope import (
     Scope,
@@ -20,8 +20,8 @@ from citepanel.coding.tables.scope import (
     partly_read_notes,
     profile_notes,
 )
-from citepanel.tables.columns import Filled
-from citepanel.tables.figures import Line, span
+from citepanel.tables.figures import TableLine, span
+from citepanel.tables.table import Table
 from citepanel.tables.traces import tracer
 
 _TOP = 10
@@ -29,9 +29,9 @@ _SERIES_KEYS = ["split", *SERIES]
 _DRAWS_NOTE = "These figures move with the number of draws. Compare them only at the same number."
 
 
-def platforms(scope: Scope, allowed: AllowList) -> Filled:
+def platforms(scope: Scope, allowed: AllowList) -> Table:
     """Makes T6, which ranks the most-cited of the sites that may be named."""
-    answered, lines, notes = scope.main.where(ANSWERED), list[Line](), ["Engines are pooled."]
+    answered, lines, notes = scope.main.where(ANSWERED), list[TableLine](), ["Engines are pooled."]
     for key, part in groups(answered, ["split"]):
         citations = scope.citations(part)
         pairs = citations.drop_nulls("site").select("trial", "site").n_unique()
@@ -58,7 +58,7 @@ def platforms(scope: Scope, allowed: AllowList) -> Filled:
     notes += [f"{text}: {count:,}." for text, count in left_out.items() if count]
     notes += scope.exploratory_notes() + partly_read_notes(answered) + profile_notes(answered)
     citing = tracer(answered.trials, ["split"], hits=every_pair)
-    return paper_table(layouts.T6, lines, answered, notes, {"pairs": citing, "prompts": citing})
+    return paper_table(specs.T6, lines, answered, notes, {"pairs": citing, "prompts": citing})
 
 
 def _ranked(citations: pl.DataFrame) -> list[dict[str, Any]]:
@@ -71,14 +71,14 @@ def _ranked(citations: pl.DataFrame) -> list[dict[str, Any]]:
     return ranked.sort("rank", "prompts", "site", descending=[False, True, False]).to_dicts()
 
 
-def stability(scope: Scope, pair: tuple[str, str] | None) -> Filled:
+def stability(scope: Scope, pair: tuple[str, str] | None) -> Table:
     """Makes T7, which compares two windows' sites for each prompt, as `analyse overlap` does."""
     if pair is None:
-        notes = list(scope.main.timeline.doubts) or ["It takes two windows."]
+        notes = list(scope.main.timeline.objections) or ["It takes two windows."]
         notes += partly_read_notes(scope.main, "are left out")
-        return paper_table(layouts.T7, [], scope.main, notes)
+        return paper_table(specs.T7, [], scope.main, notes)
     sample = scope.main.in_windows(list(pair))
-    lines: list[Line] = [
+    lines: list[TableLine] = [
         key | {"first": pair[0], "second": pair[1]} | _overlap(part, pair)
         for key, part in groups(sample, _SERIES_KEYS)
     ]
@@ -88,8 +88,8 @@ def stability(scope: Scope, pair: tuple[str, str] | None) -> Filled:
         _DRAWS_NOTE,
     ]
     notes += scope.exploratory_notes() + partly_read_notes(sample, "are left out")
-    traced = dict.fromkeys(layouts.T7.own_columns, tracer(sample.trials, _SERIES_KEYS))
-    return paper_table(layouts.T7, lines, sample, notes, traced)
+    traced = dict.fromkeys(specs.T7.own_columns, tracer(sample.trials, _SERIES_KEYS))
+    return paper_table(specs.T7, lines, sample, notes, traced)
 
 
 def _overlap(part: Sample, pair: tuple[str, str]) -> dict[str, object]:
@@ -117,9 +117,9 @@ def _overlap(part: Sample, pair: tuple[str, str]) -> dict[str, object]:
     }
 
 
-def concentration(scope: Scope) -> Filled:
+def concentration(scope: Scope) -> Table:
     """Makes T9, which says how few sites account for most of the citations."""
-    answered, lines = scope.main.where(ANSWERED), list[Line]()
+    answered, lines = scope.main.where(ANSWERED), list[TableLine]()
     for key, part in groups(answered, _SERIES_KEYS):
         pairs = part.citations.drop_nulls("site").unique(["trial", "site"])
         counts = sorted(pairs.group_by("site").len()["len"], reverse=True)
@@ -136,8 +136,8 @@ def concentration(scope: Scope) -> Filled:
         _DRAWS_NOTE,
     ]
     notes += scope.exploratory_notes() + partly_read_notes(answered)
-    traced = dict.fromkeys(layouts.T9.own_columns, tracer(answered.trials, _SERIES_KEYS))
-    return paper_table(layouts.T9, lines, answered, notes, traced)
+    traced = dict.fromkeys(specs.T9.own_columns, tracer(answered.trials, _SERIES_KEYS))
+    return paper_table(specs.T9, lines, answered, notes, traced)
 
 
 def _fewest(counts: Iterable[int], hundredths: int) -> int | None:

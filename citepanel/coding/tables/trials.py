@@ -6,11 +6,11 @@ import polars as pl
 
 from citepanel.analysis.conditions import BY_STATUS
 from citepanel.analysis.sample import ANSWERED, SERIES, Sample
-from citepanel.coding.tables import layouts
+from citepanel.coding.tables import specs
 from citepanel.coding.tables.rounding import percent_of
 from citepanel.coding.tables.scope import Scope, groups, paper_table
-from citepanel.tables.columns import Filled, Layout
-from citepanel.tables.figures import Line
+from citepanel.tables.figures import TableLine
+from citepanel.tables.table import Table, TableSpec
 from citepanel.tables.traces import Count, tracers
 
 _STATUSES = {
@@ -24,23 +24,25 @@ _ATTEMPTS_NOTE = (
 )
 
 
-def by_status(spec: Layout, sample: Sample, *first_keys: str, notes: Sequence[str] = ()) -> Filled:
+def by_status(
+    spec: TableSpec, sample: Sample, *first_keys: str, notes: Sequence[str] = ()
+) -> Table:
     """Makes T1 or T10a, which count the trials of each status."""
     keys = ["split", *first_keys, *SERIES, "window"]
     sums = {name: count.least for name, count in _STATUSES.items()}
     sums["failed_attempts"] = pl.col("other_failures").sum()
-    lines: list[Line] = [
+    lines: list[TableLine] = [
         key | part.trials.select(**sums).row(0, named=True) for key, part in groups(sample, keys)
     ]
     traced = tracers(sample.trials, keys, **_STATUSES)
     return paper_table(spec, lines, sample, [_ATTEMPTS_NOTE] * bool(lines) + [*notes], traced)
 
 
-def searches(scope: Scope) -> Filled:
+def searches(scope: Scope) -> Table:
     """Makes T2, which counts the answers for which the engine searched the web."""
     answered, keys = scope.main.where(ANSWERED), ["split", *SERIES, "intent"]
     searched = Count(pl.col("searched"))
-    lines: list[Line] = []
+    lines: list[TableLine] = []
     for key, part in groups(answered, keys):
         hits, known = part.trials.select(searched.least, known=pl.count("searched")).row(0)
         counts = {"searched": hits, "of": known, "percent": percent_of(hits, known)}
@@ -49,4 +51,4 @@ def searches(scope: Scope) -> Filled:
     if any(line["not_known"] for line in lines):
         notes.append("Google's pages and imported tables do not say whether a search was made.")
     traced = tracers(answered.trials, keys, searched=searched)
-    return paper_table(layouts.T2, lines, answered, notes, traced)
+    return paper_table(specs.T2, lines, answered, notes, traced)

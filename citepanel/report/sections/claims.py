@@ -8,14 +8,14 @@ from capture.study.verdict_records import Severity
 from citepanel.analysis.sample import Sample
 from citepanel.report.data import ReportData
 from citepanel.report.sections.section import Columns, Section, shown
-from citepanel.tables.columns import Filled
 from citepanel.tables.display import DisplayCell, DisplayTable
 from citepanel.tables.figures import NOTHING
+from citepanel.tables.table import Table
 from citepanel.tables.traces import Trace
 from citepanel.verification.claims.tables import EXACT_SHARE, NOT_JUDGED, exact_share
-from citepanel.verification.repairs.queue import Queue
+from citepanel.verification.repairs.queue import RepairQueue
 from citepanel.verification.repairs.tables import RULE, state_of, summary, ticket_line
-from citepanel.verification.summary import Verified
+from citepanel.verification.summary import VerificationSummary
 
 _MAX_ROWS = 15
 
@@ -33,7 +33,7 @@ def verdicts(data: ReportData) -> Section:
     return Section("claims", "Claims and repairs", lead, tables, notes=verified.notes)
 
 
-def _verdict_counts(counts: Filled) -> list[DisplayTable]:
+def _verdict_counts(counts: Table) -> list[DisplayTable]:
     names = ["citing", "claims", *map(str, Severity)]
     if len(counts.where(pl.col(NOT_JUDGED) > 0)):
         names.append(NOT_JUDGED)
@@ -43,7 +43,7 @@ def _verdict_counts(counts: Filled) -> list[DisplayTable]:
     return [replace(table, notes=[note]) for table in shown("Verdicts", counts, columns)]
 
 
-def _major_verdicts(sample: Sample, verified: Verified) -> list[DisplayTable]:
+def _major_verdicts(sample: Sample, verified: VerificationSummary) -> list[DisplayTable]:
     """Lists each claim once, however many answers have it."""
     frame = verified.verdicts.where(verdict=Severity.MAJOR.value).frame
     by_claim = frame.group_by("claim", "reason", maintain_order=True)
@@ -66,7 +66,7 @@ def _major_verdicts(sample: Sample, verified: Verified) -> list[DisplayTable]:
     return [table] if rows else []
 
 
-def _repairs(sample: Sample, queue: Queue) -> DisplayTable:
+def _repairs(sample: Sample, queue: RepairQueue) -> DisplayTable:
     rows = []
     for ticket in queue.tickets[:_MAX_ROWS]:
         line = ticket_line(ticket)

@@ -2,7 +2,7 @@
 
 from citepanel.report.data import ReportData
 from citepanel.report.sections.section import Columns, Section, shown
-from citepanel.tables.figures import NOTHING, Figure, Line, percent, span
+from citepanel.tables.figures import NOTHING, Figure, TableLine, percent, span
 from extractors.outcomes import MEANINGS, Outcome
 
 _SHOWN_IF_ANY = {
@@ -58,7 +58,7 @@ def conditions(data: ReportData) -> Section:
     )
 
 
-def _unresolved_share(line: Line) -> str:
+def _unresolved_share(line: TableLine) -> str:
     if not line["citations"]:
         return NOTHING
     share = percent(line["unresolved"] / line["citations"])

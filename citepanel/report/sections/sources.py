@@ -37,7 +37,7 @@ def trend(data: ReportData) -> Section:
         "of answers shown": overview.OF_ANSWERS,
     }
     rates = shown_by_engine(data, "Rates", data.table("rates"), rate_columns)
-    if doubts := data.sample.timeline.doubts:
+    if doubts := data.sample.timeline.objections:
         return Section("trend", "Trend", " ".join(doubts), rates)
     steps: Columns = {
         "measure": "measure",

@@ -7,7 +7,7 @@ from lxml import etree
 
 from extractors.addresses import LinkKind, is_small_print, link_kind, token_of
 from extractors.elements import Element, is_inside, nearest, value_of
-from extractors.extraction import FAILED, Extraction, extraction_of
+from extractors.extraction import RULE_FAILED, Extraction, extraction_of
 from extractors.finding import Finding, Rule
 from extractors.google import surfaces
 from extractors.google.answer_parts import find_answer_parts, parts_by_root
@@ -164,7 +164,7 @@ def explain(data: bytes, url: str | None, rule: Rule) -> Explanation:
     try:
         finding = rule.read(page)
     except Exception as error:
-        finding = Finding(Outcome.UNRECOGNISED, f"{FAILED}: {error!r}")
+        finding = Finding(Outcome.UNRECOGNISED, f"{RULE_FAILED}: {error!r}")
     surveyed = survey(page, rule.engine, finding)
     for root, parts in parts_by_root(page).items():
         if root in routes and parts.block.root is not root:

@@ -13,7 +13,7 @@ from lxml import etree
 
 from capture.browser.viewer import NUMBER, Viewer, viewer
 from capture.errors import InputError
-from capture.files.access import write_whole
+from capture.files.access import write_atomically
 from capture.profile import Profile
 from capture.rules.lookup import named_rule
 from citepanel.rule_tools.debug.explanation import Explanation, Route, explain, routes_in
@@ -117,7 +117,7 @@ class DebugSession:
         explanations = self.read()
         async with viewer(self.profile, headless=True) as window:
             await self.show(window, explanations)
-            write_whole(path, await window.picture(PICTURES[path.suffix.lower()]))
+            write_atomically(path, await window.picture(PICTURES[path.suffix.lower()]))
 
     async def watch(self) -> None:
         """Show the overlay in a window, until the window or the terminal's input is closed."""

@@ -8,7 +8,7 @@ from itertools import chain
 
 from capture.browser.data_folder import data_folder, held
 from capture.errors import InputError
-from capture.files.toml import checked
+from capture.files.toml import validated
 from capture.lane import Capture
 from capture.profile import Profile, checked_base_url
 from capture.study.folder import Study
@@ -47,7 +47,9 @@ def asked_once(
     base_url = checked_base_url(request.base_url)
     name, profile = Study(request.study).profile(request.profile)
     if request.timeout is not None:
-        profile = checked(Profile, profile.model_dump() | {"timeout": request.timeout}, "--timeout")
+        profile = validated(
+            Profile, profile.model_dump() | {"timeout": request.timeout}, "--timeout"
+        )
     say(f"Asking {base_url} once, on {engine} as {name}. No study records this load.")
     key = {"window": "debug", "prompt_id": "debug", "draw": 1, "attempt": 1, "retry_of": None}
     trial = Trial.model_validate(key | {"prompt": query, "engine": engine, "profile": name})

@@ -8,7 +8,7 @@ from functools import cached_property
 
 from capture.errors import InputError
 from capture.study.folder import Study
-from capture.study.ledger import Doubts
+from capture.study.ledger import LedgerFlaws
 from capture.study.rows import Row, window_rows
 from capture.study.rule_comparison import unlike_rules
 from capture.study.timeline import read_timeline
@@ -174,7 +174,7 @@ def drifts(
     first, second = (study.chosen_windows(name)[0] for name in windows)
     if first == second:
         raise InputError(f"Both windows are {first}. Name two, as in `rule drift W1 W2`.")
-    doubts = Doubts()
+    doubts = LedgerFlaws()
     rows = {name: window_rows(study, [name], doubts) for name in (first, second)}
     for warning in doubts.warnings():
         warn(warning)

@@ -20,7 +20,7 @@ from extractors.outcomes import Engine, Outcome, Status
 from extractors.page import parse_page
 from extractors.rules import DEFAULT_RULES
 from extractors.saved_files import UnreadableError
-from extractors.visibility import MARK, MARKED_PAGE
+from extractors.visibility import HIDDEN_ATTRIBUTE, MARKED_ATTRIBUTE
 
 # Class names and generated values rotate all the time, and tell nothing.
 _WORD = re.compile(r"[a-z][a-z_-]{2,30}")
@@ -70,7 +70,7 @@ def _within(root: Element) -> frozenset[str]:
     for element in root.iter(etree.Element):
         selectors.add(str(element.tag))
         for name, value in element.items():
-            if name.startswith(_NAMING) and name not in (MARK, MARKED_PAGE):
+            if name.startswith(_NAMING) and name not in (HIDDEN_ATTRIBUTE, MARKED_ATTRIBUTE):
                 selectors.add(f"[{name}]")
                 if _WORD.fullmatch(value) and f"[{name}]" not in _ANCHORS:
                     selectors.add(f"[{name}={value}]")
@@ -93,7 +93,7 @@ class WindowPages:
     @property
     def mismatched(self) -> list[Row]:
         """The rows whose reading accounts for fewer sources than their page shows."""
-        return [row for row in self.rows.values() if row.is_short]
+        return [row for row in self.rows.values() if row.has_mismatch]
 
     def figures(self, among: Container[PairKey]) -> dict[str, float | None]:
         each = [figures_of(row) for key, row in self.rows.items() if key in among]

@@ -59,7 +59,7 @@ def digest_of(row: Row) -> RowDigest:
     }
     hashes = {name: hashlib.sha256(ascii(part).encode()).digest() for name, part in parts.items()}
     links = [(citation.url, citation.raw_url) for citation in row.citations if counts]
-    mismatch = row.mismatch if row.is_short else None
+    mismatch = row.mismatch if row.has_mismatch else None
     return RowDigest(
         row.stamp, row.attempt, row.outcome, row.reason, mismatch, links, hashes if counts else {}
     )

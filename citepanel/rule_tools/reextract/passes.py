@@ -10,7 +10,7 @@ from extractors.outcomes import Outcome
 
 
 @dataclass(slots=True)
-class Pass:
+class RulePass:
     """The running totals of one rule's pass over one window."""
 
     window: str

@@ -9,7 +9,7 @@ from capture.study.ledger import line_of
 from capture.study.records import Attempt, Reading, TrialKey
 from capture.study.rows import Row, join
 from citepanel.rule_tools.reextract.changes import RowDigest, digest_of
-from extractors.extraction import FAILED, extract_or_explain
+from extractors.extraction import RULE_FAILED, extract_or_explain
 from extractors.finding import Rule, Stamp
 from extractors.outcomes import Outcome
 from extractors.rules import NOTED
@@ -91,7 +91,7 @@ class TrialReader:
             return []
         _, extraction = extract_or_explain(page, rule=self.rule, url=attempt.final_url)
         pages.read += 1
-        if (extraction.reason or "").startswith(FAILED):
+        if (extraction.reason or "").startswith(RULE_FAILED):
             pages.failed, pages.failure = pages.failed + 1, extraction.reason
         elif extraction.outcome is not Outcome.WALLED:
             pages.understood += 1

@@ -8,7 +8,7 @@ from operator import attrgetter
 
 from capture.cores import on_every_core, usable_cores
 from capture.study.folder import Study
-from capture.study.ledger import Doubts
+from capture.study.ledger import LedgerFlaws
 from capture.study.records import TrialKey, now
 from capture.study.redirects import read_destinations
 from capture.study.rows import WindowRecords, read_records
@@ -16,13 +16,13 @@ from capture.study.rule_comparison import ReadBy, rule_headers
 from capture.study.timeline import read_timeline
 from capture.study.window_lock import check_not_held, window_held
 from citepanel.rule_tools.reextract.changes import Change, change_of
-from citepanel.rule_tools.reextract.choosing import (
+from citepanel.rule_tools.reextract.passes import RulePass
+from citepanel.rule_tools.reextract.rule_choice import (
     Unrunnable,
     check_no_later_revision,
     named_rules,
     window_rules,
 )
-from citepanel.rule_tools.reextract.passes import Pass
 from citepanel.rule_tools.reextract.trials import TrialReader, TrialRecords
 from citepanel.rule_tools.reextract.writing import PassWriter
 from extractors.finding import Rule
@@ -33,19 +33,19 @@ _BATCHES_A_CORE = 32
 _TICK = timedelta(milliseconds=1)
 
 
-class Watcher:
+class RereadListener:
     """Hears how a re-reading is going. This base class does nothing about it."""
 
     def opened(self, window: str, engines: list[Engine]) -> None:
         """The window is about to be read again, and has trials on these engines."""
 
-    def began(self, rule_pass: Pass) -> None:
+    def began(self, rule_pass: RulePass) -> None:
         """The trials of a pass are about to be read."""
 
     def read(self, change: Change | None) -> None:
         """A trial has been read again."""
 
-    def ended(self, rule_pass: Pass) -> None:
+    def ended(self, rule_pass: RulePass) -> None:
         """The pass is over, and any selection is on disk."""
 
     def left_out(self, rule: Unrunnable) -> None:
@@ -59,7 +59,7 @@ def reread(
     study: Study,
     window: str | None,
     rules: Mapping[Engine, Rule],
-    watcher: Watcher,
+    watcher: RereadListener,
     *,
     dry_run: bool = False,
 ) -> None:
@@ -75,7 +75,9 @@ def reread(
         with ExitStack() as held:
             if not dry_run:
                 held.enter_context(window_held(study, name))
-            records = read_records(study.window_ledgers(name), flaws := Doubts(), check_seals=False)
+            records = read_records(
+                study.window_ledgers(name), flaws := LedgerFlaws(), check_seals=False
+            )
             destinations = read_destinations(study, flaws)
             for warning in flaws.warnings():
                 watcher.warning(warning)
@@ -88,12 +90,12 @@ def reread(
                 elif trials := _trials_on(rule.engine, records):
                     earlier = records.selected_rules.get((name, rule.engine), [])
                     reader = TrialReader(study.evidence, rule, earlier, _next_moment(records))
-                    rule_pass = Pass(name, rule, len(trials))
+                    rule_pass = RulePass(name, rule, len(trials))
                     _run_pass(rule_pass, study, reader, trials, destinations, watcher, dry_run)
 
 
 def rules_left(
-    study: Study, passes: list[Pass], engines: Mapping[str, list[Engine]]
+    study: Study, passes: list[RulePass], engines: Mapping[str, list[Engine]]
 ) -> list[ReadBy]:
     """Lists the rules that the study's rows have after these passes.
 
@@ -129,12 +131,12 @@ def _next_moment(records: WindowRecords) -> datetime:
 
 
 def _run_pass(
-    rule_pass: Pass,
+    rule_pass: RulePass,
     study: Study,
     reader: TrialReader,
     trials: list[TrialRecords],
     destinations: Mapping[str, str],
-    watcher: Watcher,
+    watcher: RereadListener,
     dry_run: bool,
 ) -> None:
     watcher.began(rule_pass)

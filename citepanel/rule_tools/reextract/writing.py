@@ -8,14 +8,14 @@ from capture.study.ledger import Ledger
 from capture.study.records import Header, Selection
 from capture.study.rule_copies import keep_rule
 from capture.version import VERSION
-from citepanel.rule_tools.reextract.passes import Pass
+from citepanel.rule_tools.reextract.passes import RulePass
 from citepanel.rule_tools.reextract.trials import stamps_of
 
 
 class PassWriter:
     """Writes a pass down. It opens no ledger until there is something to write."""
 
-    def __init__(self, study: Study, rule_pass: Pass, at: datetime) -> None:
+    def __init__(self, study: Study, rule_pass: RulePass, at: datetime) -> None:
         self._study, self._pass, self._at = study, rule_pass, at
         self._ledger: Ledger | None = None
 

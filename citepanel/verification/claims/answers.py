@@ -6,7 +6,7 @@ from datetime import datetime
 
 from capture.study.fetches import every_fetch
 from capture.study.folder import Study
-from capture.study.ledger import Doubts, records_in
+from capture.study.ledger import LedgerFlaws, records_in
 from capture.study.records import moment_after
 from capture.study.rows import window_rows
 from capture.study.verdict_records import Repair, Verdict
@@ -47,8 +47,8 @@ class VerdictLog:
         )
 
 
-def read_log(study: Study) -> VerdictLog:
-    doubts = Doubts()
+def read_verdict_log(study: Study) -> VerdictLog:
+    doubts = LedgerFlaws()
     every = (
         record
         for record in records_in(study.verdicts, doubts)
@@ -63,7 +63,7 @@ def read_log(study: Study) -> VerdictLog:
 
 
 @dataclass(frozen=True, slots=True)
-class Answer:
+class ClaimedAnswer:
     attempt_id: str
     window: str
     engine: str
@@ -77,7 +77,7 @@ class Answer:
 class Claim:
     """One statement of an answer, with the citations attached to it and its verdict, if any."""
 
-    answer: Answer
+    answer: ClaimedAnswer
     text: str
     sha256: str
     citations: list[Citation]
@@ -96,11 +96,11 @@ class Claim:
 
 
 @dataclass(frozen=True, slots=True)
-class Said:
+class StudyClaims:
     """The answers of a sample, split into claims."""
 
     sample: Sample
-    answers: list[Answer]
+    answers: list[ClaimedAnswer]
     """The answers, in the order of their windows and then of capture."""
     claims: list[Claim]
     """The claims that have a citation attached."""
@@ -110,29 +110,33 @@ class Said:
     """The windows of the sample whose answers were read."""
 
 
-def checked_in(study: Study, sample: Sample) -> Said:
+def checked_claims(study: Study, sample: Sample) -> StudyClaims:
     """Returns the claims of the windows in which `verify claims` has been run."""
-    log = read_log(study)
+    log = read_verdict_log(study)
     begun = {verdict.window for verdict in log.verdicts} | {
         fetch.window for fetch in every_fetch(study)
     }
-    return said_in(study, sample, log, [window for window in sample.windows() if window in begun])
+    return claims_of_windows(
+        study, sample, log, [window for window in sample.windows() if window in begun]
+    )
 
 
-def said_in(study: Study, sample: Sample, log: VerdictLog, windows: list[str]) -> Said:
+def claims_of_windows(
+    study: Study, sample: Sample, log: VerdictLog, windows: list[str]
+) -> StudyClaims:
     """Returns the claims of the sample's answers in these windows, with their verdicts.
 
     A verdict holds for as long as its answer has that claim, with those citations.
     """
     trials = set(sample.trials.filter(ANSWERED)["attempt_id"])
-    found, verdicts = Said(sample, [], [], [], log, windows), log.latest()
+    found, verdicts = StudyClaims(sample, [], [], [], log, windows), log.latest()
     for window in windows:
-        for row in window_rows(study, [window], Doubts()):
+        for row in window_rows(study, [window], LedgerFlaws()):
             if row.attempt_id not in trials:
                 continue
             at = sample.timeline.answer_time(row.window, row.started_at, imported=row.imported)
             facts = (row.window, str(row.engine), row.profile, row.prompt_id, at)
-            answer = Answer(row.attempt_id, *facts, row.citations)
+            answer = ClaimedAnswer(row.attempt_id, *facts, row.citations)
             found.answers.append(answer)
             by_key = {citation.key: citation for citation in row.citations}
             for text, keys in claims_in(row.passages).items():

@@ -9,18 +9,18 @@ from functools import cached_property
 import psutil
 
 from capture.errors import InputError
-from capture.files.access import locked
+from capture.files.locks import locked
 from capture.study.folder import Study
 from capture.study.ledger import Ledger, line_of
 from capture.study.records import Fetch, now
 from capture.study.verdict_records import JudgedPage, Judgement, Verdict
 from citepanel.analysis.matching.domains import link_match
 from citepanel.cited_pages.fetching import Progress
-from citepanel.cited_pages.gathering import Gathering, gather
-from citepanel.verification.claims.answers import Claim, Said
-from citepanel.verification.judging.cascade import METHOD, Question, examine
-from citepanel.verification.judging.model_stage import Asking
-from citepanel.verification.judging.sources import MOST_CHARACTERS, Source
+from citepanel.cited_pages.gathering import PageSources, gather_pages
+from citepanel.verification.claims.answers import Claim, StudyClaims
+from citepanel.verification.judging.cascade import METHOD, ModelQuestion, examine
+from citepanel.verification.judging.model_stage import ModelJudge
+from citepanel.verification.judging.sources import MOST_CHARACTERS, SourceText
 from citepanel.verification.judging.statements import Statement
 from citepanel.verification.page_text import LOST, fetched_source
 from extractors.citations import Citation
@@ -33,14 +33,14 @@ _Inputs = tuple[str, frozenset[tuple[str, str]]]
 _Waiting = list[tuple[Claim, list[JudgedPage]]]
 
 
-def give_way() -> None:
+def lower_priority() -> None:
     """Lowers this process's priority, so that it cannot make a capture time out."""
     with suppress(psutil.Error):
         psutil.Process().nice(_LOW_PRIORITY)
 
 
 @contextmanager
-def checking(study: Study) -> Iterator[None]:
+def changing_verdicts(study: Study) -> Iterator[None]:
     """Locks the study's verdicts. Read the log inside this lock. A capture does not need it."""
 
     def refusal(holder: str) -> InputError:
@@ -51,16 +51,16 @@ def checking(study: Study) -> Iterator[None]:
 
 
 @dataclass
-class Check:
+class ClaimCheck:
     """One run of `verify claims` over a sample."""
 
     study: Study
-    study_claims: Said
+    study_claims: StudyClaims
     """The claims, which are given their verdicts as those are logged."""
     domains: Sequence[str]
     """The domains that a claim must cite to be checked. With none, every claim is checked."""
-    gathering: Gathering
-    asking: Asking
+    gathering: PageSources
+    asking: ModelJudge
     progress: Progress = lambda *_: None
     fetched: Counter[str] = field(default_factory=Counter)
     """How many of this run's fetches had each ending."""
@@ -68,8 +68,8 @@ class Check:
     """How many verdicts each stage has given in this run."""
 
     def __post_init__(self) -> None:
-        self._sources: dict[tuple[str, Fetch | None], Source] = {}
-        self._questions: dict[_Inputs, Question] = {}
+        self._sources: dict[tuple[str, Fetch | None], SourceText] = {}
+        self._questions: dict[_Inputs, ModelQuestion] = {}
         self._waiting: defaultdict[_Inputs, _Waiting] = defaultdict(list)
         self._held = ExitStack()
         self._earliest = self.study_claims.log.next_moment()
@@ -124,7 +124,9 @@ class Check:
             if claim.answer.window == window
             for link in claim.citations
         ]
-        known, endings = gather(self.study, self.study_claims.sample, window, cited, self.gathering)
+        known, endings = gather_pages(
+            self.study, self.study_claims.sample, window, cited, self.gathering
+        )
         self.fetched += endings
         return known
 
@@ -137,7 +139,7 @@ class Check:
             self._log([(claim, pages)], _as_earlier(earlier))
             return
         examined = self._questions.get(inputs) or examine(Statement(claim.text), sources)
-        if isinstance(examined, Question):
+        if isinstance(examined, ModelQuestion):
             self._questions[inputs] = examined
             self._waiting[inputs].append((claim, pages))
         else:
@@ -145,10 +147,10 @@ class Check:
             if examined.stage != "page":
                 self._earlier[inputs] = examined
 
-    def _source(self, citation: Citation, fetch: Fetch | None) -> Source:
+    def _source(self, citation: Citation, fetch: Fetch | None) -> SourceText:
         """Returns a cited page's text. The latest few are cached, as far as their length allows."""
         if citation.url is None:
-            return Source(citation.key, doubt=NO_ADDRESS)
+            return SourceText(citation.key, doubt=NO_ADDRESS)
         key = (citation.url, fetch)
         source = self._sources.pop(key, None) or fetched_source(*key, self.study.evidence)
         self._sources[key] = source
@@ -196,7 +198,7 @@ def _has_current_verdict(claim: Claim, fetches: dict[str, Fetch]) -> bool:
     return verdict is not None and verdict.method == METHOD and all(map(is_latest, verdict.pages))
 
 
-def _judged_page(source: Source, fetch: Fetch | None) -> JudgedPage:
+def _judged_page(source: SourceText, fetch: Fetch | None) -> JudgedPage:
     return JudgedPage(
         url=source.name,
         page_sha256=fetch.page_sha256 if fetch else None,

@@ -9,14 +9,14 @@ from functools import partial
 import polars as pl
 
 from capture.study.verdict_records import Severity
-from citepanel.analysis.conditions import result_of, stated
+from citepanel.analysis.conditions import result_of, table_with_conditions
 from citepanel.analysis.sample import GROUP
 from citepanel.statistics.rates import UNDEFINED, rate_interval
-from citepanel.tables.columns import Filled, Layout, Result, View, rate_columns
-from citepanel.tables.figures import Line, counted, rate
+from citepanel.tables.figures import TableLine, counted, rate
+from citepanel.tables.table import AnalysisResult, Table, TableSpec, View, rate_columns
 from citepanel.tables.traces import Trace
-from citepanel.verification.claims.answers import Claim, Said
-from citepanel.verification.verdict_columns import COLUMNS, LEADS, judgement_fields
+from citepanel.verification.claims.answers import Claim, StudyClaims
+from citepanel.verification.verdict_columns import REVIEW_NOTE, VERDICT_COLUMNS, judgement_fields
 
 EVERY, OWN = "any page", "your pages"
 NOT_JUDGED = "not_judged"
@@ -25,11 +25,11 @@ _STALE = timedelta(days=7)
 _RANKS = {name: at for at, name in enumerate(("major", "minor", "unverifiable", None, "exact"))}
 
 
-def exact_share(line: Line) -> str:
+def exact_share(line: TableLine) -> str:
     return "not all judged" if line[NOT_JUDGED] else rate("read_exact", "read", "exact")(line)
 
 
-COUNTS = Layout(
+COUNTS = TableSpec(
     "verdict_counts",
     "The verdicts on the claims that have a citation attached.",
     {
@@ -55,14 +55,14 @@ COUNTS = Layout(
         ),
     ),
 )
-VERDICTS = Layout(
+VERDICTS = TableSpec(
     "verdicts",
     "Each claim that has a citation attached, the gravest first.",
     {
         "prompt_id": "The prompt's id",
         "attempt_id": "The attempt whose answer has the claim",
         "claim": "The claim's words",
-        **COLUMNS,
+        **VERDICT_COLUMNS,
         "url": "The page that the passage is from",
         "urls": "Every page attached to the claim, with spaces between",
         "page_sha256": "The hash of the evidence that the passage is from",
@@ -84,7 +84,7 @@ def severity_of(claim: Claim) -> str:
     return claim.verdict.severity.value if claim.verdict else NOT_JUDGED
 
 
-def count_table(checked: Said, scopes: dict[str, list[Claim]]) -> Filled:
+def count_table(checked: StudyClaims, scopes: dict[str, list[Claim]]) -> Table:
     units = dict(checked.sample.trials.select("attempt_id", "unit").rows())
     groups = checked.sample.trials.select(GROUP).unique(maintain_order=True).rows()
     grouped: defaultdict[tuple[str, ...], list[Claim]] = defaultdict(list)
@@ -92,7 +92,7 @@ def count_table(checked: Said, scopes: dict[str, list[Claim]]) -> Filled:
         for claim in claims:
             answer = claim.answer
             grouped[answer.window, answer.engine, answer.profile, scope].append(claim)
-    lines: list[Line] = [
+    lines: list[TableLine] = [
         {**dict(zip(GROUP, group, strict=True)), "citing": scope, **_counts(claims, units)}
         for group in groups
         for scope in scopes
@@ -102,16 +102,18 @@ def count_table(checked: Said, scopes: dict[str, list[Claim]]) -> Filled:
     def trials_of(claims: list[Claim]) -> pl.Series:
         return checked.sample.trials_of([claim.answer.attempt_id for claim in claims])
 
-    def trace(severity: str | None, line: Line) -> Trace:
+    def trace(severity: str | None, line: TableLine) -> Trace:
         claims = grouped[*(line[name] for name in GROUP), line["citing"]]
         hits = [claim for claim in claims if severity_of(claim) == severity]
         return Trace(trials_of(claims), trials_of(hits) if severity else None)
 
     traced = {name: partial(trace, name) for name in (*map(str, Severity), NOT_JUDGED)}
-    return stated(checked.sample, COUNTS, lines, traced | {"claims": partial(trace, None)})
+    return table_with_conditions(
+        checked.sample, COUNTS, lines, traced | {"claims": partial(trace, None)}
+    )
 
 
-def _counts(claims: list[Claim], units: dict[str, str]) -> Line:
+def _counts(claims: list[Claim], units: dict[str, str]) -> TableLine:
     """Counts the verdicts, and gives the share that is exact once every claim is judged.
 
     The stages that need no model find the clearest cases, so a part gives no rate. Where a page was
@@ -135,12 +137,12 @@ def _counts(claims: list[Claim], units: dict[str, str]) -> Line:
     }
 
 
-def verdict_table(checked: Said, claims: Sequence[Claim]) -> Filled:
+def verdict_table(checked: StudyClaims, claims: Sequence[Claim]) -> Table:
     lines = sorted(map(_line, claims), key=lambda line: _RANKS[line["verdict"]])
-    return stated(checked.sample, VERDICTS, lines)
+    return table_with_conditions(checked.sample, VERDICTS, lines)
 
 
-def _line(claim: Claim) -> Line:
+def _line(claim: Claim) -> TableLine:
     answer, verdict = claim.answer, claim.verdict
     url = verdict.quotes[0].url if verdict and verdict.quotes else None
     pages = verdict.pages if verdict else []
@@ -156,13 +158,15 @@ def _line(claim: Claim) -> Line:
     }
 
 
-def scopes_of(checked: Said, domains: Sequence[str], *, only_own: bool) -> dict[str, list[Claim]]:
+def scopes_of(
+    checked: StudyClaims, domains: Sequence[str], *, only_own: bool
+) -> dict[str, list[Claim]]:
     """Gives the claims that cite any page, and those that cite the domains, under their labels."""
     own = {OWN: [claim for claim in checked.claims if claim.cites(domains)]}
     return own if only_own else {EVERY: checked.claims} | own
 
 
-def claim_result(checked: Said, domains: Sequence[str], *, only_own: bool) -> Result:
+def claim_result(checked: StudyClaims, domains: Sequence[str], *, only_own: bool) -> AnalysisResult:
     scopes = scopes_of(checked, domains, only_own=only_own)
     claims = next(iter(scopes.values()))
     counts = Counter(map(severity_of, claims))
@@ -180,8 +184,8 @@ def claim_result(checked: Said, domains: Sequence[str], *, only_own: bool) -> Re
     )
 
 
-def claim_notes(checked: Said, claims: Sequence[Claim]) -> Iterator[str]:
-    yield f"{LEADS} An interval allows for the choice of prompts, and not for wrong verdicts."
+def claim_notes(checked: StudyClaims, claims: Sequence[Claim]) -> Iterator[str]:
+    yield f"{REVIEW_NOTE} An interval allows for the choice of prompts, and not for wrong verdicts."
     if uncited := len(checked.uncited):
         yield (
             f"Statements with no citation attached, which are not checked: {uncited:,}. "
@@ -197,7 +201,7 @@ def claim_notes(checked: Said, claims: Sequence[Claim]) -> Iterator[str]:
         yield f"What most often made a claim unverifiable: {common}."
 
 
-def claim_warnings(checked: Said, claims: Sequence[Claim]) -> Iterator[str]:
+def claim_warnings(checked: StudyClaims, claims: Sequence[Claim]) -> Iterator[str]:
     yield from checked.log.warnings
     tied = {claim.answer.attempt_id for claim in checked.claims}
     if loose := sum(

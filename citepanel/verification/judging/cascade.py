@@ -13,7 +13,7 @@ from capture.study.verdict_records import Judgement, Quote, Severity, Stage
 from citepanel.verification.judging import fields, verbatim
 from citepanel.verification.judging.fields import Difference
 from citepanel.verification.judging.retrieval import Hit, Retrieved, WordMatch, retrieve
-from citepanel.verification.judging.sources import Piece, Source
+from citepanel.verification.judging.sources import Piece, SourceText
 from citepanel.verification.judging.statements import Statement
 from citepanel.verification.model.catalogue import Model, model_for
 from citepanel.verification.text.languages import ENGLISH, language_of
@@ -37,7 +37,7 @@ _CELL = re.compile(r"(.+) (Yes|No)")
 
 
 @dataclass(frozen=True, slots=True)
-class Question:
+class ModelQuestion:
     """All that is needed to finish a verdict, once the model has read the passages."""
 
     claim: str
@@ -54,7 +54,7 @@ class Question:
     word_match: WordMatch
 
 
-def examine(claim: Statement, sources: Sequence[Source]) -> Judgement | Question:
+def examine(claim: Statement, sources: Sequence[SourceText]) -> Judgement | ModelQuestion:
     """Returns a claim's judgement if no model is needed, and otherwise the question to ask it."""
     read = [source for source in sources if source.blocks]
     doubt = _doubt(sources)
@@ -92,7 +92,7 @@ def examine(claim: Statement, sources: Sequence[Source]) -> Judgement | Question
             return with_doubt(absent, doubt)
     # The hits are dropped, since they would keep the whole page in memory.
     gravest, lacking = (each and replace(each, hit=None) for each in (difference, unsupported))
-    return Question(
+    return ModelQuestion(
         claim.text,
         found.passages,
         found.nearest,
@@ -170,7 +170,7 @@ def _unverifiable(reason: str) -> Judgement:
     return Judgement(severity=Severity.UNVERIFIABLE, stage="page", reason=reason)
 
 
-def _doubt(sources: Sequence[Source]) -> str | None:
+def _doubt(sources: Sequence[SourceText]) -> str | None:
     reasons = [(source.name, source.doubt) for source in sources if source.doubt]
     if len(sources) == 1 or not reasons:
         return reasons[0][1] if reasons else None
@@ -178,7 +178,7 @@ def _doubt(sources: Sequence[Source]) -> str | None:
 
 
 def _languages(
-    claim: Statement, read: list[Source], found: Retrieved
+    claim: Statement, read: list[SourceText], found: Retrieved
 ) -> tuple[set[str], str | None]:
     """Returns the languages that the model must read, and why retrieval may miss the passage."""
     of_pages = {source.language for source in read}
@@ -209,7 +209,9 @@ def _language(hit: Hit) -> str | None:
     return of_passage if is_sure else hit.source.language
 
 
-def _nearest(found: Retrieved, difference: Difference | None, read: list[Source]) -> list[Quote]:
+def _nearest(
+    found: Retrieved, difference: Difference | None, read: list[SourceText]
+) -> list[Quote]:
     """Returns the passages to quote: some of every page, so that a ticket can show its own."""
     first = [difference.hit] if difference and difference.hit and difference.stated else []
     hits = first or found.chosen[:_QUOTED]
@@ -222,8 +224,8 @@ def _nearest(found: Retrieved, difference: Difference | None, read: list[Source]
     return _quotes(pieces)
 
 
-def _quotes(pieces: Iterable[tuple[Source, Piece]]) -> list[Quote]:
-    by_page: dict[Source, list[Piece]] = {}
+def _quotes(pieces: Iterable[tuple[SourceText, Piece]]) -> list[Quote]:
+    by_page: dict[SourceText, list[Piece]] = {}
     for source, piece in pieces:
         by_page.setdefault(source, []).append(piece)
     return [

@@ -7,7 +7,7 @@ from capture.study.verdict_records import FieldName
 from citepanel.verification.judging import misapplied_figures
 from citepanel.verification.judging.misquotes import misquote
 from citepanel.verification.judging.retrieval import Hit, Retrieved
-from citepanel.verification.judging.sources import Source
+from citepanel.verification.judging.sources import SourceText
 from citepanel.verification.judging.statements import Statement
 from citepanel.verification.text.figure import Figure, FigureKind
 from citepanel.verification.text.figure_parser import without
@@ -38,7 +38,7 @@ class Difference:
 
 
 def figure_differences(
-    claim: Statement, sources: Sequence[Source], found: Retrieved
+    claim: Statement, sources: Sequence[SourceText], found: Retrieved
 ) -> list[Difference]:
     """Returns the claim's figures that the pages do not bear out, the most serious first."""
     differences = []
@@ -56,7 +56,7 @@ def figure_differences(
     )
 
 
-def _lacks_year(figure: Figure, sources: Sequence[Source]) -> bool:
+def _lacks_year(figure: Figure, sources: Sequence[SourceText]) -> bool:
     year = figure.days[0][0] if figure.days else None
     stated = (
         other for source in sources for piece in source.with_figures for other in piece.figures
@@ -189,7 +189,7 @@ def _field(figure: Figure, rival: Figure) -> FieldName:
 
 
 def name_differences(
-    claim: Statement, sources: Sequence[Source], found: Retrieved
+    claim: Statement, sources: Sequence[SourceText], found: Retrieved
 ) -> list[Difference]:
     """Returns the claim's names that the pages lack.
 

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, replace
 
 from capture.study.verdict_records import FieldName
-from citepanel.verification.judging.sources import Piece, Source
+from citepanel.verification.judging.sources import Piece, SourceText
 from citepanel.verification.judging.statements import Statement
 from citepanel.verification.text.figure import Figure, FigureKind
 from citepanel.verification.text.languages import ENGLISH, language_of
@@ -35,7 +35,7 @@ class Misquote:
     """Whether the two cannot both be right. Otherwise one side only says more than the other."""
 
 
-def misquote(claim: Statement, at: int, source: Source, piece: Piece) -> Misquote | None:
+def misquote(claim: Statement, at: int, source: SourceText, piece: Piece) -> Misquote | None:
     """Returns how the claim misquotes its figure number `at`, unless the passage has it so too."""
     figure = claim.figures[at]
     places = [place for place, stated in enumerate(piece.figures) if figure.is_borne_out_by(stated)]
@@ -48,7 +48,9 @@ def misquote(claim: Statement, at: int, source: Source, piece: Piece) -> Misquot
 class _Comparison:
     """A figure of a claim beside the figure of a passage that bears it out."""
 
-    def __init__(self, claim: Statement, at: int, source: Source, piece: Piece, place: int) -> None:
+    def __init__(
+        self, claim: Statement, at: int, source: SourceText, piece: Piece, place: int
+    ) -> None:
         self.claim, self.source, self.piece = claim, source, piece
         self.figure, self.claimed = claim.figures[at], claim.qualifiers[at]
         self.given = piece.figures[place]
@@ -145,7 +147,7 @@ class _Comparison:
         )
 
 
-def _with_card(stated: Qualifiers, figure: Figure, source: Source, piece: Piece) -> Qualifiers:
+def _with_card(stated: Qualifiers, figure: Figure, source: SourceText, piece: Piece) -> Qualifiers:
     """Adds to a price the period that a card of prices sets below it, on a line of its own."""
     if figure.kind is not FigureKind.MONEY or piece.text[figure.end :].strip(" *"):
         return stated

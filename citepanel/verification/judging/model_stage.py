@@ -8,17 +8,17 @@ from typing import TYPE_CHECKING, TypeVar
 from capture.study.verdict_records import Judgement, Severity
 from citepanel.verification.judging.cascade import (
     DENIED,
-    Question,
+    ModelQuestion,
     contradiction,
     judged,
     with_doubt,
 )
-from citepanel.verification.model.catalogue import MODELS, Calibration, Model, Scores, Signs
+from citepanel.verification.model.catalogue import MODELS, Calibration, Features, Model, Scores
 from citepanel.verification.model.files import model_folder
 from citepanel.verification.text.words import length
 
 if TYPE_CHECKING:
-    from citepanel.verification.model.running import Entailer
+    from citepanel.verification.model.running import EntailmentModel
 
 K = TypeVar("K")
 
@@ -36,14 +36,14 @@ _SAME_MATTER = 0.5
 
 
 @dataclass(frozen=True, slots=True)
-class Asking:
+class ModelJudge:
     """Runs the entailment models on the questions that the earlier stages left open."""
 
     own_models: Path | None
     """The user's own folder of models, or None to download them."""
     say: Callable[[str], None]
 
-    def answered(self, questions: Mapping[K, Question]) -> Iterator[tuple[K, Judgement]]:
+    def answered(self, questions: Mapping[K, ModelQuestion]) -> Iterator[tuple[K, Judgement]]:
         """Yields the judgement on each question, or raises `NoModelError`.
 
         The models are run one at a time, so that only one is in memory.
@@ -54,16 +54,18 @@ class Asking:
             }:
                 yield from self._by(model, for_model)
 
-    def _by(self, model: Model, questions: dict[K, Question]) -> Iterator[tuple[K, Judgement]]:
+    def _by(self, model: Model, questions: dict[K, ModelQuestion]) -> Iterator[tuple[K, Judgement]]:
         folder = model_folder(model, self.own_models, self.say)
-        from citepanel.verification.model.running import Entailer  # It needs the extra.
+        from citepanel.verification.model.running import EntailmentModel  # It needs the extra.
 
-        scores = scored(Entailer(folder), list(questions.values()))
+        scores = score_questions(EntailmentModel(folder), list(questions.values()))
         for (key, question), model_scores in zip(questions.items(), scores, strict=True):
             yield key, conclude(question, model_scores, model.calibration)
 
 
-def scored(entailer: "Entailer", questions: list[Question]) -> Iterator[Scores]:
+def score_questions(
+    entailer: "EntailmentModel", questions: list[ModelQuestion]
+) -> Iterator[Scores]:
     """Yields the model's scores for each question.
 
     Passages from all over a page often read as a contradiction, so a contradiction is checked
@@ -77,9 +79,9 @@ def scored(entailer: "Entailer", questions: list[Question]) -> Iterator[Scores]:
         yield replace(scores, denial=denial)
 
 
-def conclude(question: Question, scores: Scores, calibration: Calibration) -> Judgement:
+def conclude(question: ModelQuestion, scores: Scores, calibration: Calibration) -> Judgement:
     """Turns the model's scores into a judgement."""
-    support = calibration.support(signs(question, scores))
+    support = calibration.support(features_of(question, scores))
     difference = question.difference
     if denial := _denial(question, scores):
         judgement = judged(Severity.MAJOR, "model", denial, question.quotes, difference)
@@ -92,16 +94,16 @@ def conclude(question: Question, scores: Scores, calibration: Calibration) -> Ju
     return judgement.model_copy(update=stamp)
 
 
-def signs(question: Question, scores: Scores) -> Signs:
+def features_of(question: ModelQuestion, scores: Scores) -> Features:
     """Returns the inputs of the calibrated measure of support."""
     difference = question.difference
     lacking = difference.field if difference and difference.is_absent else None
-    return Signs(
+    return Features(
         scores.log_odds, scores.alignment, lacking not in (None, "name"), lacking == "name"
     )
 
 
-def _denial(question: Question, scores: Scores) -> str | None:
+def _denial(question: ModelQuestion, scores: Scores) -> str | None:
     """Returns a reason if a passage about the same thing contradicts the claim.
 
     The model calls much that is merely unrelated a contradiction.
@@ -120,7 +122,7 @@ def _denial(question: Question, scores: Scores) -> str | None:
 
 
 def _degree(
-    question: Question, scores: Scores, support: float, calibration: Calibration
+    question: ModelQuestion, scores: Scores, support: float, calibration: Calibration
 ) -> tuple[Severity, str]:
     """Returns the severity and the reason for a claim that no passage contradicts."""
     difference = question.unsupported or question.difference

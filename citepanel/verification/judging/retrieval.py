@@ -8,7 +8,7 @@ from typing import Literal
 
 import regex
 
-from citepanel.verification.judging.sources import Piece, Source
+from citepanel.verification.judging.sources import Piece, SourceText
 from citepanel.verification.judging.statements import Statement
 from citepanel.verification.text.figure import Figure
 from citepanel.verification.text.sentences import is_question
@@ -39,7 +39,7 @@ WordMatch = Literal["much", "some", "little"]
 class Hit:
     """A passage that shares words or figures with the claim."""
 
-    source: Source
+    source: SourceText
     piece: Piece
     terms: dict[Term, float]
     """The claim's terms that the passage has, each with a share from 0 to 1."""
@@ -64,7 +64,7 @@ class Retrieved:
     """Whether the passages are all that the pages say."""
 
 
-def retrieve(claim: Statement, sources: Sequence[Source]) -> Retrieved:
+def retrieve(claim: Statement, sources: Sequence[SourceText]) -> Retrieved:
     """Finds the passages of the sources that bear on a claim."""
     hits = [hit for source in sources for hit in _hits(claim, source)]
     counts = Counter(term for hit in hits for term, share in hit.terms.items() if share == 1)
@@ -93,7 +93,7 @@ def retrieve(claim: Statement, sources: Sequence[Source]) -> Retrieved:
     return Retrieved(ranked, chosen, passages, _as_prose(best), coverage, word_match, is_whole)
 
 
-def _word_match(claim: Statement, sources: Sequence[Source], hits: list[Hit]) -> WordMatch:
+def _word_match(claim: Statement, sources: Sequence[SourceText], hits: list[Hit]) -> WordMatch:
     """Returns how much of the claim the pages have.
 
     It is "much" if one passage has most of the claim or one of its amounts, and "little" if
@@ -111,7 +111,7 @@ def _word_match(claim: Statement, sources: Sequence[Source], hits: list[Hit]) ->
     return "little" if len(rest & set().union(*shared)) < _LITTLE * len(rest) else "some"
 
 
-def _hits(claim: Statement, source: Source) -> list[Hit]:
+def _hits(claim: Statement, source: SourceText) -> list[Hit]:
     found: defaultdict[Piece, dict[Term, float]] = defaultdict(dict)
     for stem in sorted(claim.stems):
         for piece in source.by_stem.get(stem, ()):
@@ -157,7 +157,7 @@ def _covering(candidates: list[Hit], weights: dict[Term, float]) -> list[Hit]:
     return chosen
 
 
-def _with_context(claim: Statement, source: Source, pieces: list[Piece]) -> list[str]:
+def _with_context(claim: Statement, source: SourceText, pieces: list[Piece]) -> list[str]:
     """Returns the texts of the pieces, with what is needed to understand them.
 
     That is the title, the sentence that the best piece leans on, the answer to each question, and

@@ -48,7 +48,7 @@ class Piece(Statement):
 
 
 @dataclass(frozen=True, eq=False)
-class Source:
+class SourceText:
     """The text of one cited page, with the indexes by which its passages are found."""
 
     name: str = ""
@@ -121,7 +121,7 @@ class Source:
         return hashlib.sha256("\n".join(parts).encode(errors="replace")).hexdigest()
 
 
-def source_of(name: str, blocks: Iterable[Block], doubt: str | None = None) -> Source:
+def source_from_blocks(name: str, blocks: Iterable[Block], doubt: str | None = None) -> SourceText:
     """Returns a source of the blocks, cut to `MOST_CHARACTERS`, or an empty one if they say
     nothing.
     """
@@ -133,12 +133,12 @@ def source_of(name: str, blocks: Iterable[Block], doubt: str | None = None) -> S
             break
         kept.append(block)
     if not any(letter.isalnum() for block in kept for letter in block.text):
-        return Source(name, [], doubt or "it has no text")
+        return SourceText(name, [], doubt or "it has no text")
     if MOST_CHARACTERS - room < _LONGEST_NOTICE and any(
         _NOTICE.search(block.text) for block in kept
     ):
-        return Source(name, [], doubt or "it shows only a notice, in place of the page")
-    return Source(name, kept, doubt)
+        return SourceText(name, [], doubt or "it shows only a notice, in place of the page")
+    return SourceText(name, kept, doubt)
 
 
 def plain_blocks(text: str) -> Iterator[Block]:

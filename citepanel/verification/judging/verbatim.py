@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from citepanel.verification.judging.misapplied_figures import OUTDATED
 from citepanel.verification.judging.misquotes import misquote
-from citepanel.verification.judging.sources import Piece, Source
+from citepanel.verification.judging.sources import Piece, SourceText
 from citepanel.verification.judging.statements import Statement
 from citepanel.verification.text.sentences import is_question, sentences
 
@@ -16,7 +16,9 @@ _STANDS_ALONE = 6
 """The fewest words with which a list item says the same without its label."""
 
 
-def same_sentences(claim: Statement, sources: Sequence[Source]) -> list[tuple[Source, Piece]]:
+def same_sentences(
+    claim: Statement, sources: Sequence[SourceText]
+) -> list[tuple[SourceText, Piece]]:
     """Returns the page's sentence for each sentence of the claim, or nothing if one is missing.
 
     A part of a sentence is not enough, since the rest may deny it or set a condition.
@@ -25,7 +27,7 @@ def same_sentences(claim: Statement, sources: Sequence[Source]) -> list[tuple[So
     return [match for match in found if match] if all(found) else []
 
 
-def _same(sentence: Statement, sources: Sequence[Source]) -> tuple[Source, Piece] | None:
+def _same(sentence: Statement, sources: Sequence[SourceText]) -> tuple[SourceText, Piece] | None:
     label, rest = map(Statement, sentence.labelled)
     for source in sources:
         whole = _alike(sentence, source)
@@ -38,7 +40,7 @@ def _same(sentence: Statement, sources: Sequence[Source]) -> tuple[Source, Piece
     return None
 
 
-def _alike(sentence: Statement, source: Source) -> list[Piece]:
+def _alike(sentence: Statement, source: SourceText) -> list[Piece]:
     return [
         piece
         for piece in source.by_frame.get(sentence.frame, ())
@@ -51,7 +53,7 @@ def _alike(sentence: Statement, source: Source) -> list[Piece]:
     ]
 
 
-def _is_disowned(piece: Piece, source: Source) -> bool:
+def _is_disowned(piece: Piece, source: SourceText) -> bool:
     """Whether the page gives the sentence as a myth, or under a heading of outdated prices."""
     beside = source.pieces[max(piece.place - 1, 0) : piece.place + 2]
     texts = [piece.section, *(other.text for other in beside if other is not piece)]

@@ -26,7 +26,7 @@ class Scores:
         return math.log(chance / (1 - chance))
 
 
-class Signs(NamedTuple):
+class Features(NamedTuple):
     """The features that speak for or against a claim, or the weight of each feature."""
 
     log_odds: float
@@ -39,12 +39,12 @@ class Signs(NamedTuple):
 class Calibration:
     """A logistic regression on the features, as `python -m benchmarks.verdicts` fits it."""
 
-    weights: Signs
+    weights: Features
     offset: float
     major_below: float
     """The support below which a claim may be a major error."""
 
-    def support(self, signs: Signs) -> float:
+    def support(self, signs: Features) -> float:
         """Returns the log odds of support.
 
         At 0, a labelled claim was as likely supported as not.
@@ -66,15 +66,15 @@ class Model:
         return f"{self.repository}@{self.revision[:7]}"
 
 
-OF_ENGLISH = Model(
+ENGLISH_MODEL = Model(
     "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli",
     "6f5cf0a2b59cabb106aca4c287eed12e357e90eb",
     "06d6fd89edd4f97816831626daafbdb0b029cf63bae8edc0bccab1d64e2e7707",
     380,
     frozenset([ENGLISH]),
-    Calibration(Signs(0.02, 5.97, -1.84, -1.08), -3.02, -1.19),
+    Calibration(Features(0.02, 5.97, -1.84, -1.08), -3.02, -1.19),
 )
-MULTILINGUAL = Model(
+MULTILINGUAL_MODEL = Model(
     "MoritzLaurer/mDeBERTa-v3-base-mnli-xnli",
     "8adb042d524ecd5c26d3e3ba0e3fbcf7e2d0864c",
     "65af59b1ff4450b09ecbf13ca35c840dbf038b26ff8e10e5ea89ca724828ed1e",
@@ -86,9 +86,9 @@ MULTILINGUAL = Model(
         af bn ca cs da et fa fi he hr hu it ja ko lt lv ms nl no pl pt ro sk sl sv ta tl uk
         """.split()  # noqa: SIM905
     ),
-    Calibration(Signs(0.07, 5.5, -1.69, -1.03), -2.48, -1.16),
+    Calibration(Features(0.07, 5.5, -1.69, -1.03), -2.48, -1.16),
 )
-MODELS = (OF_ENGLISH, MULTILINGUAL)
+MODELS = (ENGLISH_MODEL, MULTILINGUAL_MODEL)
 
 
 def model_for(languages: set[str]) -> Model | None:

@@ -24,7 +24,7 @@ _PASSAGE_TOKENS = 400
 _MOST_THREADS = 8
 
 
-class Entailer:
+class EntailmentModel:
     """A loaded model, which scores pairs of passages and claim."""
 
     def __init__(self, folder: Path) -> None:

@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from dataclasses import asdict
 
 from citepanel.crawlers.agents import AGENTS
-from citepanel.tables.columns import NO_CONDITIONS, Layout, Result, View
-from citepanel.tables.figures import Line, counted
-from citepanel.verification.judging.sources import source_of
+from citepanel.tables.figures import TableLine, counted
+from citepanel.tables.table import NO_CONDITIONS, AnalysisResult, TableSpec, View
+from citepanel.verification.judging.sources import source_from_blocks
 from citepanel.verification.page_text import UNSEEN_SECTIONS, document_blocks
-from citepanel.verification.readiness.draft import Draft
+from citepanel.verification.readiness.page_to_check import PageToCheck
 from citepanel.verification.readiness.statements import REMEDIES, flags_of, statements_of
 
-STATEMENTS = Layout(
+STATEMENTS = TableSpec(
     "statements",
     "Each fault of a statement that cannot stand alone, in the order of the page.",
     {
@@ -24,7 +24,7 @@ STATEMENTS = Layout(
     },
     of_trials=False,
 )
-ACCESS = Layout(
+ACCESS = TableSpec(
     "access",
     "What the site's robots.txt says to each AI crawler.",
     {
@@ -51,10 +51,10 @@ _REFUSED = (401, 403, 429)
 _SITE = "https://site.invalid"
 
 
-def readiness_result(draft: Draft) -> Result:
+def readiness_result(draft: PageToCheck) -> AnalysisResult:
     """Returns the faults of a page's statements, and which AI crawlers may fetch the page."""
     blocks, doubt = document_blocks(draft.page, draft.name)
-    source = source_of(draft.name, blocks, draft.unread or doubt)
+    source = source_from_blocks(draft.name, blocks, draft.unread or doubt)
     statements = statements_of(
         block for block in source.blocks if block.section not in UNSEEN_SECTIONS
     )
@@ -83,9 +83,9 @@ def readiness_result(draft: Draft) -> Result:
         warnings.append(
             f"The page seems to be in {source.language}, and the rules are for English."
         )
-    return Result(
+    return AnalysisResult(
         NO_CONDITIONS,
-        [STATEMENTS.filled(lines), ACCESS.filled(agents)],
+        [STATEMENTS.table(lines), ACCESS.table(agents)],
         {"page": draft.name, "flagged": flagged, "shut_out": shut_out if agents else None},
         findings,
         ["A firewall or CDN may also turn crawlers away: `citepanel verify crawlers` shows that."]
@@ -94,12 +94,12 @@ def readiness_result(draft: Draft) -> Result:
     )
 
 
-def _access(draft: Draft) -> Iterator[Line]:
+def _access(draft: PageToCheck) -> Iterator[TableLine]:
     if draft.robots is None or draft.robots.failure:
         return
     for agent in AGENTS:
-        group = draft.robots.group_for(agent.token, agent.else_obeys)
-        remark = agent.remark if agent.heeds_robots else "may not heed robots.txt"
+        group = draft.robots.group_for(agent.token, agent.fallback_token)
+        remark = agent.note if agent.obeys_robots else "may not heed robots.txt"
         yield {
             "agent": agent.token,
             "operator": agent.operator,
@@ -111,7 +111,7 @@ def _access(draft: Draft) -> Iterator[Line]:
         }
 
 
-def _why_no_robots(draft: Draft) -> str:
+def _why_no_robots(draft: PageToCheck) -> str:
     if draft.robots is None:
         return "No robots.txt is checked. Add --url with the page's address, or --robots FILE."
     return (
@@ -120,7 +120,7 @@ def _why_no_robots(draft: Draft) -> str:
     )
 
 
-def _warnings(draft: Draft) -> Iterator[str]:
+def _warnings(draft: PageToCheck) -> Iterator[str]:
     if draft.robots and draft.robots.http_status in _REFUSED:
         yield (
             f"{draft.robots_from} gave HTTP {draft.robots.http_status}, which counts as no rules. "

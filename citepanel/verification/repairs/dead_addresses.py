@@ -10,9 +10,9 @@ from capture.study.folder import Study
 from capture.study.records import NO_HOST, Fetch, PageEnding
 from capture.study.verdict_records import Severity
 from citepanel.analysis.matching.domains import link_match
-from citepanel.cited_pages.addresses import Page, cited_page
+from citepanel.cited_pages.addresses import PageAddress, page_address
 from citepanel.cited_pages.page import is_sent_home, stored_page
-from citepanel.verification.claims.answers import Answer, Said
+from citepanel.verification.claims.answers import ClaimedAnswer, StudyClaims
 from citepanel.verification.page_text import SAYS_NOT_FOUND, SENT_HOME, wrong_page_reason
 from citepanel.verification.repairs.tickets import Fault, Ticket
 from citepanel.verification.text.table_rows import row_text
@@ -30,19 +30,19 @@ class AddressCheck:
     """
 
     study: Study
-    study_claims: Said
+    study_claims: StudyClaims
     domains: Sequence[str]
     undetermined: set[tuple[str, str]] = field(default_factory=set)
     """The window and address of each citation that no request showed to be there or dead."""
 
     def tickets(self) -> list[Ticket]:
         """Returns a ticket for each dead address, and fills `undetermined`."""
-        found: dict[Page, Ticket] = {}
-        correct_answers: defaultdict[Page, list[Answer]] = defaultdict(list)
+        found: dict[PageAddress, Ticket] = {}
+        correct_answers: defaultdict[PageAddress, list[ClaimedAnswer]] = defaultdict(list)
         for answer in self.study_claims.answers:
             for link in answer.citations:
                 is_own = link_match(link.url, link.site, self.domains)
-                if not (link.url and is_own and (page := cited_page(link.url))):
+                if not (link.url and is_own and (page := page_address(link.url))):
                     continue
                 why_dead = self._why_dead_by_window.get((answer.window, link.url))
                 if why_dead is None:
@@ -59,7 +59,7 @@ class AddressCheck:
                     )
         return list(found.values())
 
-    def _answer_said(self, answer: Answer, citation: Citation) -> str:
+    def _answer_said(self, answer: ClaimedAnswer, citation: Citation) -> str:
         claim = self._first_claims.get((answer.attempt_id, citation.key))
         titled = f" as \u201c{citation.title}\u201d" if citation.title else ""
         return claim or f"It lists the source{titled}."
@@ -71,12 +71,12 @@ class AddressCheck:
             (claim.answer.attempt_id, url): claim.text for claim in claims for url in claim.urls
         }
 
-    def _history(self, page: Page) -> str:
+    def _history(self, page: PageAddress) -> str:
         """Says when the address was last known to be there."""
         read = (
             fetch.fetched_at
             for fetch in reversed(self._requests)
-            if cited_page(fetch.url) == page and self._why_dead(fetch) == _THERE
+            if page_address(fetch.url) == page and self._why_dead(fetch) == _THERE
         )
         last = next(read, None)
         return f"it was there on {last:%Y-%m-%d}" if last else "it may never have existed"

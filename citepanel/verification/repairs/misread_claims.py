@@ -10,7 +10,7 @@ from functools import cached_property
 
 from capture.study.verdict_records import Quote, Severity, Verdict
 from citepanel.analysis.matching.domains import link_match
-from citepanel.cited_pages.addresses import Page, cited_page
+from citepanel.cited_pages.addresses import PageAddress, page_address
 from citepanel.verification.claims.answers import Claim
 from citepanel.verification.judging.cascade import DENIED
 from citepanel.verification.judging.statements import Statement
@@ -26,7 +26,7 @@ _LEAST_OF_A_HOST = 3
 
 def misread_tickets(claims: Sequence[Claim], domains: Sequence[str]) -> list[Ticket]:
     """Returns a ticket for each misread fact, with the answers that got it wrong and right."""
-    by_page: defaultdict[Page, list[tuple[_Fact, Ticket]]] = defaultdict(list)
+    by_page: defaultdict[PageAddress, list[tuple[_Fact, Ticket]]] = defaultdict(list)
     judged = [(claim, claim.verdict) for claim in claims if claim.verdict and claim.cites(domains)]
     for claim, verdict in judged:
         if verdict.severity not in (Severity.MINOR, Severity.MAJOR):
@@ -165,13 +165,13 @@ def _quoted_stems(quotes: Iterable[Quote]) -> frozenset[str]:
     return Statement(" ".join(f"{quote.section}. {quote.passage}" for quote in quotes)).stems
 
 
-def _own_pages(verdict: Verdict, domains: Sequence[str]) -> Iterator[tuple[Page, str]]:
+def _own_pages(verdict: Verdict, domains: Sequence[str]) -> Iterator[tuple[PageAddress, str]]:
     """Yields the user's pages that were read for a verdict, with the deciding one first."""
     urls = [quote.url for quote in verdict.quotes] + [
         page.url for page in verdict.pages if not page.doubt
     ]
     for url in dict.fromkeys(urls):
-        if link_match(url, None, domains) and (page := cited_page(url)):
+        if link_match(url, None, domains) and (page := page_address(url)):
             yield page, url
 
 

@@ -14,19 +14,19 @@ from capture.study.verdict_records import Repair, Severity
 from citepanel.analysis.matching.domains import link_match
 from citepanel.analysis.sample import PARTLY_READ
 from citepanel.analysis.selection import one_of
-from citepanel.cited_pages.addresses import cited_page
-from citepanel.tables.figures import some
-from citepanel.verification.claims.answers import Said
+from citepanel.cited_pages.addresses import page_address
+from citepanel.tables.figures import first_few
+from citepanel.verification.claims.answers import StudyClaims
 from citepanel.verification.claims.tables import severity_of
 from citepanel.verification.repairs.dead_addresses import AddressCheck
 from citepanel.verification.repairs.misread_claims import misread_tickets
 from citepanel.verification.repairs.tickets import Ticket
 
-Mark = Literal["fixed", "dismissed", "open"]
+UserState = Literal["fixed", "dismissed", "open"]
 
 
 @dataclass(frozen=True, slots=True)
-class Queue:
+class RepairQueue:
     domains: Sequence[str]
     tickets: list[Ticket]
     """The tickets, with those still to do first, by severity and then by how often each was seen.
@@ -35,7 +35,7 @@ class Queue:
     """The reasons why there may be more to mend than the tickets show."""
 
 
-def queue_of(study: Study, checked: Said, domains: Sequence[str]) -> Queue:
+def queue_of(study: Study, checked: StudyClaims, domains: Sequence[str]) -> RepairQueue:
     """Returns the tickets for the user's domains, each with the user's last word on it."""
     addresses = AddressCheck(study, checked, domains)
     tickets = [*misread_tickets(checked.claims, domains), *addresses.tickets()]
@@ -45,7 +45,7 @@ def queue_of(study: Study, checked: Said, domains: Sequence[str]) -> Queue:
         if ticket.repair and checked.sample.may_show_change:
             ticket.later_windows = _after(ticket.repair.windows_before, checked.sample.windows())
     gaps = list(_gaps(checked, domains, addresses.undetermined))
-    return Queue(domains, sorted(tickets, key=lambda ticket: ticket.rank), gaps)
+    return RepairQueue(domains, sorted(tickets, key=lambda ticket: ticket.rank), gaps)
 
 
 def _after(earlier: list[str], windows: list[str]) -> list[str]:
@@ -58,29 +58,29 @@ def _is_of(repair: Repair, ticket: Ticket) -> bool:
     The id is not compared, since it changes if an earlier window is checked afterwards.
     """
     is_same = bool(set(repair.claims) & set(ticket.claims)) or not (repair.claims or ticket.claims)
-    return is_same and cited_page(repair.url) == ticket.page
+    return is_same and page_address(repair.url) == ticket.page
 
 
 def _gaps(
-    checked: Said, domains: Sequence[str], undetermined: set[tuple[str, str]]
+    checked: StudyClaims, domains: Sequence[str], undetermined: set[tuple[str, str]]
 ) -> Iterator[str]:
     if unchecked := [
         window for window in checked.sample.windows() if window not in checked.windows
     ]:
-        yield f"No claim of {some(unchecked)} is checked yet. Run `citepanel verify claims`."
+        yield f"No claim of {first_few(unchecked)} is checked yet. Run `citepanel verify claims`."
     own = [claim for claim in checked.claims if claim.cites(domains)]
     if waiting := [claim.answer.window for claim in own if claim.verdict is None]:
         yield (
             f"Claims on your pages with no verdict yet: {len(waiting):,}, in "
-            f"{some(list(dict.fromkeys(waiting)))}. Run `citepanel verify claims`."
+            f"{first_few(list(dict.fromkeys(waiting)))}. Run `citepanel verify claims`."
         )
     if unread := list(map(severity_of, own)).count(Severity.UNVERIFIABLE):
         yield f"Unverifiable claims on your pages, which get no ticket: {unread:,} of {len(own):,}."
     if undetermined:
         yield (
             "No request has shown whether these cited addresses exist: "
-            f"{some(sorted({url for _, url in undetermined}), 3)}, in "
-            f"{some(sorted({window for window, _ in undetermined}))}."
+            f"{first_few(sorted({url for _, url in undetermined}), 3)}, in "
+            f"{first_few(sorted({window for window, _ in undetermined}))}."
         )
     links = (link for answer in checked.answers for link in answer.citations if link.url is None)
     if hidden := sum(link_match(None, link.site, domains) is not False for link in links):
@@ -89,8 +89,13 @@ def _gaps(
         yield f"Answers with unread sources, which may be pages of yours: {partly_read:,}."
 
 
-def mark(
-    study: Study, checked: Said, queue: Queue, states: dict[str, Mark], note: str, after: str | None
+def log_states(
+    study: Study,
+    checked: StudyClaims,
+    queue: RepairQueue,
+    states: dict[str, UserState],
+    note: str,
+    after: str | None,
 ) -> None:
     """Logs a new state for each ticket named, for all of them or none.
 
@@ -99,7 +104,7 @@ def mark(
     by_id = {ticket.id.casefold(): ticket for ticket in queue.tickets}
     if unknown := [name for name in states if name.casefold() not in by_id]:
         raise InputError(
-            f"There is no ticket {some(unknown)} for {', '.join(queue.domains)}. "
+            f"There is no ticket {first_few(unknown)} for {', '.join(queue.domains)}. "
             "`citepanel verify repairs` lists them."
         )
     before, since = checked.sample.windows(), now()

@@ -4,14 +4,14 @@ from collections import Counter
 from collections.abc import Iterator
 
 from citepanel.analysis.conditions import JOINER
-from citepanel.tables.columns import NO_CONDITIONS, Filled, Layout, Result
-from citepanel.tables.figures import Line, counted
+from citepanel.tables.figures import TableLine, counted
 from citepanel.tables.markdown import escaped, markdown_file
-from citepanel.verification.repairs.queue import Queue
-from citepanel.verification.repairs.tickets import State, Ticket
-from citepanel.verification.verdict_columns import COLUMNS, LEADS
+from citepanel.tables.table import NO_CONDITIONS, AnalysisResult, Table, TableSpec
+from citepanel.verification.repairs.queue import RepairQueue
+from citepanel.verification.repairs.tickets import Ticket, TicketState
+from citepanel.verification.verdict_columns import REVIEW_NOTE, VERDICT_COLUMNS
 
-TICKETS = Layout(
+TICKETS = TableSpec(
     "tickets",
     "What to mend on your pages. What is to do comes first, by severity and then by `seen`.",
     {
@@ -24,7 +24,7 @@ TICKETS = Layout(
         "section": "The section to mend",
         "answer_said": "The latest of the ticket's gravest claims",
         "page_says": "The passage that comes nearest, as it was in that answer's window",
-        **{name: COLUMNS[name] for name in ("reason", "field", "claimed", "stated")},
+        **{name: VERDICT_COLUMNS[name] for name in ("reason", "field", "claimed", "stated")},
         "windows": "The windows of the answers that had the fault",
         "engines": "The engines of the answers that had the fault",
         "marked_on": "The day on which you last marked the ticket",
@@ -39,12 +39,12 @@ RULE = (
 )
 
 
-def ticket_table(queue: Queue) -> Filled:
-    return TICKETS.filled(map(ticket_line, queue.tickets))
+def ticket_table(queue: RepairQueue) -> Table:
+    return TICKETS.table(map(ticket_line, queue.tickets))
 
 
-def ticket_line(ticket: Ticket) -> Line:
-    fault, repair, (state, window) = ticket.shown, ticket.repair, ticket.standing
+def ticket_line(ticket: Ticket) -> TableLine:
+    fault, repair, (state, window) = ticket.shown, ticket.repair, ticket.state_and_window
     return {
         "ticket": ticket.id,
         "state": state.value,
@@ -52,7 +52,7 @@ def ticket_line(ticket: Ticket) -> Line:
         "kind": ticket.kind,
         "seen": len(ticket.answers),
         "url": ticket.url,
-        "answer_said": fault.said,
+        "answer_said": fault.answer_said,
         **{
             name: getattr(fault, name)
             for name in ("section", "page_says", "reason", "field", "claimed", "stated")
@@ -65,31 +65,31 @@ def ticket_line(ticket: Ticket) -> Line:
     }
 
 
-def summary(queue: Queue) -> str:
-    counts = Counter(ticket.standing[0] for ticket in queue.tickets)
-    states = ", ".join(f"{counts[state]:,} {state}" for state in State if counts[state])
+def summary(queue: RepairQueue) -> str:
+    counts = Counter(ticket.state_and_window[0] for ticket in queue.tickets)
+    states = ", ".join(f"{counts[state]:,} {state}" for state in TicketState if counts[state])
     about = f"{counted(len(queue.tickets), 'ticket')} for {', '.join(queue.domains)}"
     return f"{about}: {states}." if states else f"{about}."
 
 
-def queue_result(queue: Queue, warnings: list[str]) -> Result:
-    return Result(
+def queue_result(queue: RepairQueue, warnings: list[str]) -> AnalysisResult:
+    return AnalysisResult(
         NO_CONDITIONS,
         [ticket_table(queue)],
         {"domains": list(queue.domains)},
         [summary(queue)],
-        [LEADS, RULE],
+        [REVIEW_NOTE, RULE],
         [*warnings, *queue.gaps],
     )
 
 
-def state_of(line: Line) -> str:
-    if line["state"] == State.FIXED:
+def state_of(line: TableLine) -> str:
+    if line["state"] == TicketState.FIXED:
         return "fixed, not confirmed yet"
     return f"{line['state']} in {line['decided_in']}" if line["decided_in"] else str(line["state"])
 
 
-def card(line: Line) -> tuple[str, list[tuple[str, str]]]:
+def card(line: TableLine) -> tuple[str, list[tuple[str, str]]]:
     """Gives a ticket's heading, and each thing to know about it with a label."""
     is_claim = line["kind"] == "misread claim"
     parts = {
@@ -106,11 +106,11 @@ def card(line: Line) -> tuple[str, list[tuple[str, str]]]:
     return heading, [(label, text) for label, text in parts.items() if text]
 
 
-def as_markdown(result: Result) -> bytes:
+def as_markdown(result: AnalysisResult) -> bytes:
     return markdown_file(_paragraphs(result))
 
 
-def _paragraphs(result: Result) -> Iterator[str]:
+def _paragraphs(result: AnalysisResult) -> Iterator[str]:
     yield "# Repairs"
     yield from map(escaped, (*result.findings, *result.notes))
     yield from (f"**Warning:** {escaped(warning)}" for warning in result.warnings)

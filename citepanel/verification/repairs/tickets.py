@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 from capture.study.verdict_records import Repair, Severity
-from citepanel.cited_pages.addresses import Page
-from citepanel.verification.claims.answers import Answer
+from citepanel.cited_pages.addresses import PageAddress
+from citepanel.verification.claims.answers import ClaimedAnswer
 
 _ID_LENGTH = 7
 
 
-class State(StrEnum):
+class TicketState(StrEnum):
     """The state of a ticket. The members are in the order of the queue."""
 
     REOPENED = "reopened"
@@ -25,10 +25,10 @@ class State(StrEnum):
 class Fault:
     """A fault as one answer showed it."""
 
-    answer: Answer
+    answer: ClaimedAnswer
     severity: Severity
     reason: str
-    said: str
+    answer_said: str
     """The claim that the answer made, or how it listed the page."""
     page_says: str | None = None
     section: str | None = None
@@ -40,11 +40,11 @@ class Fault:
 
 @dataclass
 class Ticket:
-    page: Page
+    page: PageAddress
     url: str
     faults: list[Fault]
     """The faults, oldest first."""
-    correct_answers: list[Answer] = field(default_factory=list)
+    correct_answers: list[ClaimedAnswer] = field(default_factory=list)
     """The answers that got it right, or that cited the address when it was there."""
     repair: Repair | None = None
     """The user's last word on it."""
@@ -73,33 +73,33 @@ class Ticket:
         return max(reversed(self.faults), key=lambda fault: fault.severity is Severity.MAJOR)
 
     @property
-    def answers(self) -> list[Answer]:
+    def answers(self) -> list[ClaimedAnswer]:
         return list({fault.answer.attempt_id: fault.answer for fault in self.faults}.values())
 
     @property
-    def standing(self) -> tuple[State, str | None]:
+    def state_and_window(self) -> tuple[TicketState, str | None]:
         """The ticket's state, and the window that confirmed or reopened it.
 
         An answer that says nothing of the fact does neither.
         """
         repair = self.repair
         if repair is None or repair.state != "fixed":
-            return State(repair.state if repair else "open"), None
+            return TicketState(repair.state if repair else "open"), None
         for state, answers in (
-            (State.REOPENED, self.answers),
-            (State.CONFIRMED, self.correct_answers),
+            (TicketState.REOPENED, self.answers),
+            (TicketState.CONFIRMED, self.correct_answers),
         ):
             for answer in answers:
                 if answer.given_at > repair.since and answer.window in self.later_windows:
                     return state, answer.window
-        return State.FIXED, None
+        return TicketState.FIXED, None
 
     @property
     def is_to_do(self) -> bool:
-        return self.standing[0] in (State.OPEN, State.REOPENED)
+        return self.state_and_window[0] in (TicketState.OPEN, TicketState.REOPENED)
 
     @property
     def rank(self) -> tuple[int, bool, int, str]:
         """The key by which tickets are sorted in the queue."""
-        place = 0 if self.is_to_do else list(State).index(self.standing[0])
+        place = 0 if self.is_to_do else list(TicketState).index(self.state_and_window[0])
         return place, self.shown.severity is not Severity.MAJOR, -len(self.answers), self.id

@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from benchmarks.loads import KINDS, NEED_A_PAUSE, Loads, serving
+from benchmarks.loads import KINDS, NEED_A_PAUSE, LoadKinds, serving
 from capture.window.stopping import Cause
 from citepanel import read_rows
 from tests.scenery import ANSWER, QUICK_PROFILE, capture_from, run_window
@@ -30,7 +30,7 @@ def loads_of(kinds):
         for kind, seed, fails in failed + twins
     }
     return {
-        name: KINDS[kind](Loads(name, seed, fails=fails))
+        name: KINDS[kind](LoadKinds(name, seed, fails=fails))
         for name, (kind, seed, fails) in names.items()
     }
 
@@ -43,7 +43,7 @@ def misread(folder, loads, profile):
     return {
         name: (row.outcome, row.reason, row.text)
         for name, row in rows.items()
-        if not loads[name].is_read_rightly(row)
+        if not loads[name].matches(row)
     }
 
 
@@ -65,11 +65,11 @@ def test_a_paced_run_watches_through_its_pause_on_the_last_trial_too(tmp_path):
 def test_a_page_that_is_no_search_stops_the_run_and_retry_finishes_it(study, kind):
     study.mkdir()
     (study / "study.toml").write_text("max_failures = 2", "utf-8")
-    loads = {prompt: KINDS[kind](Loads(prompt, 1, fails=True)) for prompt in "abc"}
+    loads = {prompt: KINDS[kind](LoadKinds(prompt, 1, fails=True)) for prompt in "abc"}
     with serving(loads) as server:
         summary = run_window(study, server, loads, QUICK_PROFILE)
         assert [stop.cause for stop in summary.stops] == [Cause.FAILURES]
         assert [row.outcome for row in read_rows(study)] == ["error"] * 2
-        server.direct = lambda _: ANSWER
+        server.choose_scene = lambda _: ANSWER
         run_window(study, server, loads, QUICK_PROFILE, retry=True)
     assert [row.outcome for row in read_rows(study)] == ["rendered"] * 3

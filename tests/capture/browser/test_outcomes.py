@@ -8,12 +8,12 @@ import pytest
 
 from capture.browser.visit import TabError
 from capture.replay.scenes import (
-    Answer,
+    AnswerParagraph,
     Captcha,
-    Claim,
     Declined,
     HangUp,
     NoBlock,
+    StreamedAnswer,
     Verbatim,
     redirect,
 )
@@ -32,7 +32,7 @@ ENABLE_JS = '<noscript><a href="/httpservice/retry/enablejs">here</a></noscript>
 ANSWERED = overview_page("An answer.", card("https://a.example/"))
 SCENES = {
     "answer": (ANSWER, "rendered"),
-    "no links": (Answer((Claim("An answer with no source."),)), "zero-link"),
+    "no links": (StreamedAnswer((AnswerParagraph("An answer with no source."),)), "zero-link"),
     "no block": (NoBlock(), "absent"),
     "a ticking page with no block": (
         verbatim(
@@ -45,7 +45,7 @@ SCENES = {
     "429 with no body": (Verbatim(b"", 429), "walled"),
     "enable JavaScript": (verbatim(f"<body>{ENABLE_JS}</body>"), "walled"),
     "another query": (redirect("/search?q=answer"), "error"),
-    "cut": (Answer(ANSWER.claims, breaks_after=1), "incomplete"),
+    "cut": (StreamedAnswer(ANSWER.claims, breaks_after=1), "incomplete"),
     "503": (verbatim(ANSWERED, 503), "error"),
     "hang-up": (HangUp(), "error"),
     "new layout": (verbatim(results_page("<h2>AI Overview</h2><p>Words.</p>")), "unrecognised"),

@@ -4,7 +4,7 @@ import pytest
 from lxml import html
 
 from capture.browser.view import LOOK, MARKS, SNAPSHOT
-from extractors.visibility import MARK
+from extractors.visibility import HIDDEN_ATTRIBUTE
 from tests.scenery import card, overview_page
 
 
@@ -25,7 +25,9 @@ def test_each_way_of_hiding_gets_its_own_mark(page):
         <div style="max-height: 30px; overflow: hidden">
           <div style="height: 40px" id="above">a</div><div id="below">a</div></div>
         <p style="margin-top: 3000px" id="far">a</p>""")
-    marks = {e.get("id"): e.get(MARK) for e in html.fromstring(saved(page)).xpath("//*[@id]")}
+    marks = {
+        e.get("id"): e.get(HIDDEN_ATTRIBUTE) for e in html.fromstring(saved(page)).xpath("//*[@id]")
+    }
     assert marks == dict.fromkeys(["plain", "contents", "in-contents", "back", "above", "far"]) | {
         "gone": "not-rendered",
         "in-gone": "not-rendered",
@@ -34,7 +36,7 @@ def test_each_way_of_hiding_gets_its_own_mark(page):
         "reader": "screen-reader",
         "below": "clipped",
     }
-    assert MARK not in page.content()
+    assert HIDDEN_ATTRIBUTE not in page.content()
 
 
 def test_what_only_a_script_can_make_is_saved_faithfully(page):

@@ -5,12 +5,12 @@ from dataclasses import replace
 import pytest
 
 from benchmarks.streams import seeded_answer, stream_load
-from capture.replay.scenes import Source
+from capture.replay.scenes import AnswerSource
 from tests.scenery import ANSWER, capture_scenes
 
 pytestmark = pytest.mark.browser
 
-LATE = (Source("https://late.example/1", "Late"),)
+LATE = (AnswerSource("https://late.example/1", "Late"),)
 WHOLE = {
     "plain": ANSWER,
     "late block": replace(ANSWER, block_delay=1),
@@ -80,7 +80,7 @@ def test_each_trial_is_one_search(captured):
 def test_seeded_streams_in_ai_mode(tmp_path):
     rows, _ = capture_scenes(tmp_path, SEEDED, engines=["ai-mode"])
     loads = {name: stream_load(answer) for name, answer in SEEDED.items()}
-    assert [name for name, load in loads.items() if not load.is_read_rightly(rows[name])] == []
+    assert [name for name, load in loads.items() if not load.matches(rows[name])] == []
 
 
 def test_at_the_time_limit_what_is_there_is_saved_as_incomplete(tmp_path):

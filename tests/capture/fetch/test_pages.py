@@ -7,7 +7,7 @@ import zlib
 
 import pytest
 
-from capture.fetch.pages import PAGE_LIMIT, Visitor
+from capture.fetch.pages import PAGE_LIMIT, PageFetcher
 from capture.replay.scenes import HangUp, NoBlock, Verbatim, redirect
 from capture.replay.server import ReplayServer
 from tests.scenery import in_thread
@@ -35,7 +35,7 @@ def encoded(body, encoding, status=200):
 def visit(pages):
     with ReplayServer(lambda _: NoBlock()) as server:
         server.pages |= {"/a": Verbatim(PAGE)} | pages
-        return in_thread(asyncio.run, Visitor(0).visit(f"{server.url}/a", server.url))
+        return in_thread(asyncio.run, PageFetcher(0).visit(f"{server.url}/a", server.url))
 
 
 @pytest.mark.parametrize(("encoding", "compress"), ENCODINGS)

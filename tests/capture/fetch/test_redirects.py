@@ -10,7 +10,7 @@ import pytest
 from httpx2 import URL
 
 from capture.fetch import request
-from capture.fetch.redirects import follow
+from capture.fetch.redirects import follow_link
 from capture.replay.scenes import HangUp, NoBlock, Verbatim, redirect
 from capture.replay.server import ReplayServer
 from capture.study.folder import Study
@@ -57,7 +57,7 @@ def header_refresh(content, status=200):
 
 def followed(server, pages, site=None, link=LINK):
     server.pages |= pages
-    return in_thread(asyncio.run, follow(link, site, server.url))
+    return in_thread(asyncio.run, follow_link(link, site, server.url))
 
 
 @pytest.mark.parametrize("link", [LINK, f"https://www.google.com{LINK}"])

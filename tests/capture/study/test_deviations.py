@@ -6,7 +6,7 @@ import pytest
 
 from capture.window.departures import departures
 from citepanel import read_rows
-from citepanel.tables.rows import trial_table
+from citepanel.tables.rows import rows_by_trial
 from extractors.rules import DEFAULT_RULES
 from tests.scenery import RENDERED, first_run, logged, plan_for, record_pages, write_settings
 
@@ -72,7 +72,7 @@ def test_a_changed_column_is_logged_and_stays_one_column(tmp_path, clock):
     (tmp_path / "panel.csv").write_text("id,prompt,Volume\nA,first,20\n")
     ((topic, text),) = next_week(tmp_path, clock)
     assert (topic, "A has volume = 20, not 10" in text) == ("panel", True)
-    table = trial_table(read_rows(tmp_path))
+    table = rows_by_trial(read_rows(tmp_path))
     assert [line[-1] for line in (table.header, *table.lines)] == ["volume", "10", "20"]
 
 

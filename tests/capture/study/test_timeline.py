@@ -12,7 +12,7 @@ import pytest
 from capture.errors import InputError
 from capture.study.folder import Study
 from capture.study.records import now
-from capture.study.timeline import Basis, dated, read_timeline, timeline_of
+from capture.study.timeline import DateBasis, dated, read_timeline, timeline_of
 from capture.study.window_names import read_name
 from capture.window.plan import make_plan
 from capture.window.request import Request
@@ -60,7 +60,7 @@ def timeline(text, stated=()):
         window, _, day = part.partition("@")
         arrived = datetime.fromisoformat("2026-12-01T09:00Z") + timedelta(minutes=place)
         at = datetime.fromisoformat(f"{day}T00:00Z") if day else arrived
-        dates.append(dated(window, at, Basis.ANSWERS if day else Basis.ARRIVAL, arrived))
+        dates.append(dated(window, at, DateBasis.ANSWERS if day else DateBasis.ARRIVAL, arrived))
     return timeline_of(dates, stated)
 
 
@@ -127,16 +127,16 @@ def test_windows_are_in_the_order_of_their_dates(windows, order):
 )
 def test_either_line_that_a_disagreement_offers_settles_it(windows, by_names):
     doubted = timeline(windows)
-    (doubt,) = doubted.doubts
+    (doubt,) = doubted.objections
     names, dates = (json.loads(part.split(" if ")[0]) for part in doubt.split("order = ")[1:])
     assert list(timeline(windows, names).windows) == by_names.split()
     assert list(timeline(windows, dates).windows) == list(doubted.windows)
-    assert timeline(windows, names).doubts == timeline(windows, dates).doubts == ()
+    assert timeline(windows, names).doubts == timeline(windows, dates).objections == ()
 
 
 def test_a_wrong_date_in_a_name_that_leaves_the_order_alone_is_only_a_warning():
     found = timeline("2025-01-10@2026-01-10 2025-02-10@2026-02-10")
-    assert not found.doubts
+    assert not found.objections
     assert "2025-01-10 (answers of 2026-01-10)" in found.cautions[0]
 
 
@@ -345,5 +345,5 @@ def test_only_a_window_that_is_certainly_later_confirms_a_repair(study):
     ],
 )
 def test_an_order_that_nothing_shows_is_in_doubt(windows, is_certain):
-    assert (not timeline(windows).doubts) is is_certain
-    assert not timeline(windows, [part.partition("@")[0] for part in windows.split()]).doubts
+    assert (not timeline(windows).objections) is is_certain
+    assert not timeline(windows, [part.partition("@")[0] for part in windows.split()]).objections

@@ -11,10 +11,10 @@ from hypothesis import strategies as st
 from capture.errors import InputError
 from capture.panel.panel_file import read_panel
 from capture.tables import reader
-from capture.tables.reader import read_sheet, unguarded
+from capture.tables.reader import read_columns, without_formula_guard
 from citepanel.analysis.site_types.site_lists import read_site_list
-from citepanel.tables.rows import Table
 from citepanel.tables.spreadsheets import as_csv
+from citepanel.tables.table import plain_table
 
 WANTED = {"site": ["site", "domain"], "type": ["source_type"]}
 CLEAN = "site,source_type\na.example,café\nb.example,forum\n"
@@ -63,19 +63,22 @@ def workbook(*sheets, merge=None):
     ids=lambda content: ascii(content[:30]),
 )
 def test_every_way_of_saving_reads_the_same(saved, content):
-    assert read_sheet(saved(content), "table", WANTED).columns == COLUMNS
+    assert read_columns(saved(content), "table", WANTED).columns == COLUMNS
 
 
 def test_rows_keep_their_lines_and_absent_options_are_left_out(saved):
     path = saved('sep=,\nTitle\nsite,source_type,n\n\na,"x\ny",1\nb,z,2\n')
-    sheet = read_sheet(path, "table", WANTED, optional={"n": ["n"], "m": ["m"]})
+    sheet = read_columns(path, "table", WANTED, optional={"n": ["n"], "m": ["m"]})
     assert (sheet.numbers, list(sheet.columns)) == ([5, 7], ["site", "type", "n"])
 
 
 def test_our_own_export_reads_back(saved):
     cells = ["=1+1", "-2", "@home", "'tis"]
-    path = saved(as_csv(Table("t", ["site", "source_type"], [[cell, "x"] for cell in cells])))
-    assert list(map(unguarded, read_sheet(path, "table", WANTED).columns["site"])) == cells
+    path = saved(as_csv(plain_table("t", ["site", "source_type"], [[cell, "x"] for cell in cells])))
+    assert (
+        list(map(without_formula_guard, read_columns(path, "table", WANTED).columns["site"]))
+        == cells
+    )
 
 
 @pytest.mark.parametrize(
@@ -87,21 +90,22 @@ def test_our_own_export_reads_back(saved):
     ids=["text", "workbook"],
 )
 def test_a_table_without_headings_is_read_by_position_only_on_request(saved, content):
-    assert read_sheet(saved(content), "table", WANTED, headerless=True).columns == COLUMNS
+    assert read_columns(saved(content), "table", WANTED, headerless=True).columns == COLUMNS
     with pytest.raises(InputError, match="no column is headed site or domain"):
-        read_sheet(saved(content), "table", WANTED)
+        read_columns(saved(content), "table", WANTED)
 
 
 def test_a_merged_cell_belongs_to_each_of_its_rows(saved):
     path = saved(workbook([["site", "source_type"], ["a", "forum"], ["b"], ["c"]], merge="B2:B3"))
-    assert read_sheet(path, "table", WANTED).columns["type"] == ["forum", "forum", ""]
+    assert read_columns(path, "table", WANTED).columns["type"] == ["forum", "forum", ""]
 
 
 def test_short_lines_and_unread_sheets_are_warned_of(saved):
-    assert "end early" in read_sheet(saved(CLEAN + "c\n"), "table", WANTED).warnings[0]
+    assert "end early" in read_columns(saved(CLEAN + "c\n"), "table", WANTED).warnings[0]
     rows = [["site", "source_type"], ["a", "b"]]
     assert (
-        "was read, and not" in read_sheet(saved(workbook(rows, rows)), "table", WANTED).warnings[0]
+        "was read, and not"
+        in read_columns(saved(workbook(rows, rows)), "table", WANTED).warnings[0]
     )
 
 
@@ -121,13 +125,13 @@ def test_short_lines_and_unread_sheets_are_warned_of(saved):
 )
 def test_a_doubtful_table_is_refused_with_its_cause(saved, content, cause):
     with pytest.raises(InputError, match=f"table.csv.*{cause}"):
-        read_sheet(saved(content), "table", WANTED, headerless=True)
+        read_columns(saved(content), "table", WANTED, headerless=True)
 
 
 def test_a_file_past_the_limit_is_refused(saved, monkeypatch):
     monkeypatch.setattr(reader, "MAX_BYTES", 10)
     with pytest.raises(InputError, match="larger than the limit"):
-        read_sheet(saved(CLEAN), "table", WANTED)
+        read_columns(saved(CLEAN), "table", WANTED)
 
 
 cell = st.text('ab1é,;|\t" \n', max_size=6).map(lambda text: f"x{text}x")
@@ -140,7 +144,7 @@ def test_whatever_a_spreadsheet_writes_reads_back(tmp_path_factory, rows, separa
     path = tmp_path_factory.getbasetemp() / "written.csv"
     with path.open("w", encoding="utf-8", newline="") as file:
         csv.writer(file, delimiter=separator).writerows([("site", "source_type"), *rows])
-    assert list(zip(*read_sheet(path, "table", WANTED).columns.values(), strict=True)) == rows
+    assert list(zip(*read_columns(path, "table", WANTED).columns.values(), strict=True)) == rows
 
 
 @pytest.mark.parametrize("heading", ["", "Domain\n", "Sites\n\nsite\n", "# our sites\n"])
@@ -184,4 +188,4 @@ def test_a_doubtful_list_of_sites_is_refused(saved, content, cause):
 def test_a_panel_and_any_other_table_are_read_alike(saved, content, text):
     path = saved(content)
     assert [prompt.text for prompt in read_panel(path).prompts] == [text]
-    assert read_sheet(path, "table", {"prompt": ["prompt"]}).columns == {"prompt": [text]}
+    assert read_columns(path, "table", {"prompt": ["prompt"]}).columns == {"prompt": [text]}

@@ -3,7 +3,7 @@
 import pytest
 
 from citepanel.analysis.selection import Choice
-from citepanel.report.build import Order, prepare
+from citepanel.report.build import ReportRequest, prepare_report
 from tests.citepanel.analysis.commands import cells, found, printed, said
 from tests.citepanel.crawlers.logs import line, written
 from tests.in_process import invoked
@@ -111,7 +111,7 @@ def test_the_coded_tables_say_how_it_is_counted(short):
 
 
 def test_the_report_traces_a_range_to_it(short):
-    report = prepare(Order(short, Choice()))
+    report = prepare_report(ReportRequest(short, Choice()))
     sites, trials = report.findings.table("sites"), report.findings.sample.trials
     (line,) = sites.where(engine="aio", site=RIVAL).lines
     undetermined = sites.tracers["cited_rate"](line).undetermined

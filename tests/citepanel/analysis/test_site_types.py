@@ -13,7 +13,7 @@ from citepanel.analysis.site_types.classifier import (
     Classifier,
     bundled_kinds,
 )
-from citepanel.analysis.site_types.site_lists import read_own_types
+from citepanel.analysis.site_types.site_lists import read_user_types
 from extractors.normaliser import site_of
 
 
@@ -21,7 +21,7 @@ from extractors.normaliser import site_of
 def own(tmp_path):
     def read(text):
         (tmp_path / "types.csv").write_text(text, "utf-8")
-        return read_own_types(tmp_path / "types.csv")
+        return read_user_types(tmp_path / "types.csv")
 
     return read
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from citepanel.cited_pages.folder import Folder
+from citepanel.cited_pages.folder import PageFolder
 
 
 @pytest.mark.parametrize(
@@ -21,6 +21,6 @@ from citepanel.cited_pages.folder import Folder
 def test_a_copy_is_found_by_its_place_or_its_stated_address(tmp_path, name, markup, is_found):
     (tmp_path / name).parent.mkdir(exist_ok=True)
     (tmp_path / name).write_text(f"{markup}<p>Our prices.")
-    folder = Folder(tmp_path, ["kedai.example"])
+    folder = PageFolder(tmp_path, ["kedai.example"])
     assert bool(folder.copy_of("https://kedai.example/prices/?utm_source=x", "W1")) is is_found
     assert folder.copy_of("https://third.example/prices", "W1") is None

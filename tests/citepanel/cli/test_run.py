@@ -83,7 +83,7 @@ def test_a_wall_is_recorded_and_nothing_more_is_sent(run, server, tmp_path):
 
 @pytest.mark.browser
 def test_an_engine_that_only_fails_is_exit_1(run, server):
-    server.direct = lambda _: Verbatim(b"<p>Down</p>", 500)
+    server.choose_scene = lambda _: Verbatim(b"<p>Down</p>", 500)
     done = run("one")
     assert (done.returncode, "Every trial on aio failed" in done.stderr) == (1, True)
 
@@ -97,7 +97,7 @@ def test_headed_is_the_default(run, display, tmp_path):
 @pytest.mark.browser
 def test_cookies_last_and_an_account_is_noted_but_not_named(run, server, tmp_path, home):
     cookies = (("Set-Cookie", "SID=secret; Max-Age=9999"), ("Set-Cookie", "session=too"))
-    server.direct = lambda search: Verbatim(PAGE, 200, () if search.cookies else cookies)
+    server.choose_scene = lambda search: Verbatim(PAGE, 200, () if search.cookies else cookies)
     run("one")
     run("one", window="W2")
     assert set(server.searches[1].cookies.split("; ")) == {"SID=secret", "session=too"}
@@ -240,7 +240,7 @@ def test_doctor_says_how_to_mend_each_fault(cli, tmp_path, display):
 def test_a_cookie_from_login_reaches_the_next_run(cli, run, server, display):
     # The page does what a person would: it gets its cookie and closes the window.
     closing = b"<script>setTimeout(close, 1000)</script>"
-    server.direct = lambda search: (
+    server.choose_scene = lambda search: (
         ANSWER
         if search.query == "one"
         else Verbatim(closing, 200, (("Set-Cookie", "SOCS=yes; Max-Age=999"),))

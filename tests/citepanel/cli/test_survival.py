@@ -42,7 +42,7 @@ def loading_two(program, command, server, tmp_path):
     @contextmanager
     def loading_two(scene, *options):
         loading = threading.Event()
-        server.direct = lambda s: (loading.set() or scene) if s.query == "two" else ANSWER
+        server.choose_scene = lambda s: (loading.set() or scene) if s.query == "two" else ANSWER
         with subprocess.Popen(
             [program, *command, *options],
             cwd=tmp_path,
@@ -52,7 +52,7 @@ def loading_two(program, command, server, tmp_path):
         ) as process:
             try:
                 assert loading.wait(90)
-                server.direct = lambda _: ANSWER
+                server.choose_scene = lambda _: ANSWER
                 yield process
                 process.messages = process.communicate(timeout=150)[1]
             finally:
@@ -138,9 +138,9 @@ def test_a_disk_that_fills_up_stops_the_run_resumably(loading_two, cli, command,
 @pytest.mark.parametrize("scene", [HangUp(), Verbatim(b"<p>Down</p>", 503)])
 def test_an_outage_does_not_use_up_the_panel(cli, command, server, tmp_path, scene):
     (tmp_path / "study.toml").write_text("max_failures = 2")
-    server.direct = lambda _: scene
+    server.choose_scene = lambda _: scene
     done = cli(*command)
     assert (done.returncode, outcomes(tmp_path)) == (1, ["error"] * 2)
-    server.direct = lambda _: ANSWER
+    server.choose_scene = lambda _: ANSWER
     assert cli(*done.stderr.splitlines()[-1].split()[1:]).returncode == 0
     assert outcomes(tmp_path) == ["rendered"] * 3

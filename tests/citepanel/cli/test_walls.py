@@ -64,7 +64,7 @@ def command(program, server, tmp_path):
 def put_up(server, name):
     wall, action = WALLS[name]
     server.pages["/sorry/x"] = Verbatim((CAPTCHA + PERSON % action).encode(), 429)
-    server.direct = lambda _: wall
+    server.choose_scene = lambda _: wall
 
 
 @pytest.mark.parametrize("name", WALLS)
@@ -75,7 +75,7 @@ def test_the_run_waits_for_the_person_and_goes_on(command, server, display, tmp_
         read_until(b"Clear it in the browser")
         time.sleep(3)
         assert (len(server.searches), [r.outcome for r in read_rows(tmp_path)]) == (1, ["walled"])
-        server.direct, server.pages["/person"] = lambda _: ANSWER, Verbatim(b"yes")
+        server.choose_scene, server.pages["/person"] = lambda _: ANSWER, Verbatim(b"yes")
         read_until(b"is finished")
         assert process.wait(60) == 0
     wall, retry, other = read_rows(tmp_path, all_attempts=True)
@@ -97,7 +97,7 @@ def test_each_captcha_that_is_solved_gives_a_result(command, server, display, tm
         solve = "location = location.href + '&solved=1'"
         return Verbatim(f"{CAPTCHA}<script>setTimeout(() => {solve}, 4000)</script>".encode(), 429)
 
-    server.direct = wall_every_new_search
+    server.choose_scene = wall_every_new_search
     with at_terminal(command, tmp_path, display) as (process, read_until):
         read_until(b"--assist --retry")
         read_until(b"Walls keep coming.")

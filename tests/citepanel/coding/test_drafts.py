@@ -13,7 +13,7 @@ from capture.replay.server import ReplayServer
 from capture.study.check.study import check_study
 from capture.study.fetches import latest_fetches
 from capture.study.folder import Study
-from citepanel.analysis.site_types.classifier import bundled_kinds, listed_base
+from citepanel.analysis.site_types.classifier import bundled_kinds, listed_country
 from citepanel.cited_pages.page import FetchedPage
 from citepanel.coding.codebook import BUNDLED, read_codebook
 from tests.citepanel.analysis.commands import found
@@ -100,7 +100,7 @@ def test_the_classifier_is_that_of_analyse_types(study):
 def test_each_listed_base_is_a_country():
     from citepanel.coding.drafting.countries import country_named
 
-    bases = set(filter(None, map(listed_base, bundled_kinds())))
+    bases = set(filter(None, map(listed_country, bundled_kinds())))
     assert {"MY", "US", "GB"} <= bases == set(map(country_named, bases))
 
 

@@ -11,7 +11,7 @@ import pytest
 from statsmodels.stats.inter_rater import cohens_kappa
 
 from capture.study.folder import Study
-from citepanel.coding.codes import read_log
+from citepanel.coding.codes import read_coding_log
 from citepanel.coding.reliability.rounds import rounds_in
 from citepanel.statistics.agreement import Agreement
 from tests.citepanel.analysis.commands import cells
@@ -42,7 +42,7 @@ def statsmodels_kappa(pairs):
 
 
 def rounds(study):
-    return rounds_in(read_log(Study(study)))
+    return rounds_in(read_coding_log(Study(study)))
 
 
 def scores(study):

@@ -6,7 +6,7 @@ import openpyxl
 import pytest
 
 from capture.errors import InputError
-from citepanel.tables.columns import Layout
+from citepanel.tables.table import TableSpec
 from tests.citepanel.analysis.commands import cells, printed, said
 from tests.citepanel.crawlers.logs import BROWSER, CLIENT, GOOGLEBOT, line, result, written
 from tests.written_studies import BRANDS, Said, write_study
@@ -175,7 +175,7 @@ def test_csv_and_workbook_have_only_a_log_s_columns(log, tmp_path):
 
 
 def test_a_long_table_may_have_its_first_list_or_date_late():
-    layout = Layout("long", "", {"agents": "", "day": ""}, of_trials=False)
+    layout = TableSpec("long", "", {"agents": "", "day": ""}, of_trials=False)
     lines = [{"agents": [], "day": None}] * 5000 + [{"agents": ["GPTBot"], "day": "2027-01-04"}]
-    assert layout.filled(lines).frame.to_dicts() == lines
-    assert layout.filled(reversed(lines)).frame.to_dicts() == lines[::-1]
+    assert layout.table(lines).frame.to_dicts() == lines
+    assert layout.table(reversed(lines)).frame.to_dicts() == lines[::-1]

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from citepanel.cited_pages.addresses import cited_page, host_and_target, path_of
+from citepanel.cited_pages.addresses import host_and_target, page_address, path_of
 from citepanel.crawlers.agents import AGENTS, sender_of
 from citepanel.crawlers.log_lines import LoggedRequest, Unreadable, day_of, parse_line
 from tests.citepanel.crawlers.logs import CLIENT, GPTBOT, line
@@ -225,7 +225,7 @@ def test_only_the_sender_s_own_name_counts(user_agent, token):
     ],
 )
 def test_a_log_and_a_citation_spell_a_page_alike(logged, cited):
-    assert cited_page(cited) == ("shop.example", path_of(logged))
+    assert page_address(cited) == ("shop.example", path_of(logged))
 
 
 def test_different_pages_stay_apart():

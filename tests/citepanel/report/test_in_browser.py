@@ -5,8 +5,8 @@ import re
 import pytest
 
 from citepanel.report import evidence
-from citepanel.report.build import Order, prepare
-from citepanel.report.page import Look, page
+from citepanel.report.build import ReportRequest, prepare_report
+from citepanel.report.page import PageOptions, render_page
 from tests.written_studies import BRANDS, Said, simulated, write_study
 
 TRAP = "</script></td><img src=//127.0.0.1:9/x onerror=hit()><script>hit()</script>\"'&amp;{{1}}"
@@ -47,9 +47,11 @@ class Reader:
 
 
 def written(study, room=10**7, signed_in=False, **order):
-    report = prepare(Order(study, **order))
+    report = prepare_report(ReportRequest(study, **order))
     path = study / "report.html"
-    path.write_bytes(page(report.findings, Look(report.title, report.logo, room, signed_in))[0])
+    path.write_bytes(
+        render_page(report.findings, PageOptions(report.title, report.logo, room, signed_in))[0]
+    )
     return path.as_uri()
 
 

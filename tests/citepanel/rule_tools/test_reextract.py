@@ -17,7 +17,7 @@ from capture.study.ledger import Ledger
 from capture.study.records import Ending, Resolution, now
 from capture.study.window_lock import window_held
 from citepanel import read_rows
-from citepanel.rule_tools.reextract.windows import Watcher, reread
+from citepanel.rule_tools.reextract.windows import RereadListener, reread
 from tests.citepanel.rule_tools.examples import (
     HALF_READ,
     NEW_LAYOUT,
@@ -50,7 +50,7 @@ def outcomes(study, window=None):
 
 
 def reread_with(study, rule, watcher=None):
-    return reread(Study(study), None, rules_by_engine([str(rule)]), watcher or Watcher())
+    return reread(Study(study), None, rules_by_engine([str(rule)]), watcher or RereadListener())
 
 
 def test_it_shows_then_appends_and_can_be_taken_back(tmp_path, study, again, cli):
@@ -199,7 +199,7 @@ def test_ctrl_c_ends_a_rule_that_never_returns(tmp_path, study, program):
 
 
 def test_a_stop_half_way_changes_no_row_and_the_next_try_finishes(tmp_path, study):
-    class Stopping(Watcher):
+    class Stopping(RereadListener):
         def read(self, change):
             raise KeyboardInterrupt
 

@@ -4,7 +4,7 @@ from scipy import stats
 
 from capture.errors import InputError
 from citepanel.statistics.changes import difference_in_differences, paired_change, trend
-from citepanel.statistics.power import correlation, needs
+from citepanel.statistics.power import correlation, sample_size_needed
 
 RANDOM = np.random.default_rng(3)
 BEFORE = RANDOM.uniform(0.1, 0.5, 40)
@@ -134,7 +134,7 @@ def test_correlation():
 
 
 def plan(**given):
-    return needs(
+    return sample_size_needed(
         **{"rate": 0.3, "change": 0.15, "prompts": 48, "draws": 3, "correlation": 0.2} | given
     )
 

@@ -8,7 +8,7 @@ import pytest
 from benchmarks import coverage_of_intervals as grid
 from citepanel.statistics.changes import paired_change
 from citepanel.statistics.odds import odds_ratio
-from citepanel.statistics.power import correlation, needs
+from citepanel.statistics.power import correlation, sample_size_needed
 from citepanel.statistics.rates import mean_interval
 
 
@@ -74,7 +74,9 @@ def test_a_real_effect_is_found():
 
 @pytest.mark.parametrize(("draws", "alike"), [(1, 0.8), (3, 0.5), (10, 0.05)])
 def test_advice_gives_its_power(draws, alike):
-    prompts = needs(rate=0.1, change=0.1, prompts=48, draws=draws, correlation=alike).prompts
+    prompts = sample_size_needed(
+        rate=0.1, change=0.1, prompts=48, draws=draws, correlation=alike
+    ).prompts
     power = grid.power_at(grid.seeded("advice", draws), 500, prompts, draws, alike, 0.1, 0.1)
     assert power >= grid.POWER
 

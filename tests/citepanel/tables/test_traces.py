@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from citepanel.report.build import Order, prepare
+from citepanel.report.build import ReportRequest, prepare_report
 from tests.citepanel.coding.rig import code
 from tests.written_studies import BRANDS, simulated, write_study
 
@@ -44,7 +44,7 @@ def tables(tmp_path_factory):
         trial.cites, trial.text = f"{trial.cites} ?", chance.choice(["", trial.text])
     study = write_study(tmp_path_factory.mktemp("uneven"), trials, BRANDS)
     code(study, "draft", "--offline")
-    return prepare(Order(study)).findings.result.by_name
+    return prepare_report(ReportRequest(study)).findings.result.by_name
 
 
 def size(trials):

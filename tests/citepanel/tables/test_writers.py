@@ -10,9 +10,9 @@ import pytest
 from capture.errors import InputError
 from capture.study.rows import read_rows
 from citepanel.tables import spreadsheets
-from citepanel.tables.columns import plain_table
-from citepanel.tables.rows import citation_table, trial_table
-from citepanel.tables.saving import save_export
+from citepanel.tables.rows import rows_by_citation, rows_by_trial
+from citepanel.tables.saving import save_output
+from citepanel.tables.table import plain_table
 from tests.in_process import invoked
 from tests.written_studies import Said, write_study
 
@@ -45,20 +45,20 @@ def test_what_only_the_last_row_has_still_gets_its_column(study, monkeypatch):
     columns = {"e": {"Status": "new", "panel_status": "old"}}
     write_study(study, [*trials, Said("e", text=LONG, window="W2")], columns=columns)
     rows = read_rows(study)
-    header, *lines = sheet_lines(b"".join(trial_table(rows).as_xlsx()))
+    header, *lines = sheet_lines(b"".join(rows_by_trial(rows).as_xlsx()))
     found = [dict(zip(header, line, strict=True)) for line in lines]
     assert [line["prompt_id"] for line in found] == list("abcde")
     assert "".join(found[4][name] for name in ("text", "text (2)", "text (3)")) == LONG
     assert header[-2:] == ["panel_Status", "panel_panel_status"]
     assert [line[-2:] for line in lines] == [[None, None]] * 4 + [["new", "old"]]
-    header, *lines = csv_lines(b"".join(citation_table(rows).as_csv()))
+    header, *lines = csv_lines(b"".join(rows_by_citation(rows).as_csv()))
     assert [line[-1] for line in lines] == [""] * 8 + ["old"]
     assert {line[header.index("counted")] for line in lines} == {"True"}
 
 
 def test_no_rows_still_give_a_header():
-    (header,) = csv_lines(b"".join(trial_table([]).as_csv()))
-    assert sheet_lines(b"".join(trial_table([]).as_xlsx())) == [header]
+    (header,) = csv_lines(b"".join(rows_by_trial([]).as_csv()))
+    assert sheet_lines(b"".join(rows_by_trial([]).as_xlsx())) == [header]
     assert "outcome" in header
 
 
@@ -80,8 +80,8 @@ def test_a_failure_halfway_leaves_the_old_file_alone_and_keeps_its_own_message(s
 
     write_study(study, [Said("a")])
     out = tmp_path / "out/rows.jsonl"
-    save_export([b'{"whole":', b" true}"], out, study)
+    save_output([b'{"whole":', b" true}"], out, study)
     with pytest.raises(OSError, match="a ledger is unreadable"):
-        save_export(pieces(), out, study)
+        save_output(pieces(), out, study)
     assert [*out.parent.iterdir()] == [out]
     assert json.loads(out.read_bytes()) == {"whole": True}

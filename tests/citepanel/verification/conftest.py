@@ -11,7 +11,7 @@ from tests.citepanel.verification.rig import PRICES, price_list
 @pytest.fixture(autouse=True)
 def _own_priority(monkeypatch):
     """A priority cannot be raised again, and later tests of this process time a browser."""
-    monkeypatch.setattr("citepanel.verification.claims.checking.give_way", lambda: None)
+    monkeypatch.setattr("citepanel.verification.claims.checking.lower_priority", lambda: None)
 
 
 @pytest.fixture

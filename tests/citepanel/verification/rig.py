@@ -8,7 +8,7 @@ from pypdf.generic import DecodedStreamObject, DictionaryObject, NameObject
 
 from capture.replay.scenes import Verbatim
 from citepanel.verification.judging.cascade import examine
-from citepanel.verification.judging.sources import plain_blocks, source_of
+from citepanel.verification.judging.sources import plain_blocks, source_from_blocks
 from citepanel.verification.judging.statements import Statement
 from tests.in_process import invoked
 from tests.written_studies import Said
@@ -47,7 +47,7 @@ def price_list(*sentences):
 
 
 def examined(claim, *texts):
-    sources = [source_of(f"s{at}", plain_blocks(text)) for at, text in enumerate(texts, 1)]
+    sources = [source_from_blocks(f"s{at}", plain_blocks(text)) for at, text in enumerate(texts, 1)]
     return examine(Statement(claim), sources)
 
 

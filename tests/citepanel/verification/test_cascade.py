@@ -2,12 +2,12 @@
 
 import pytest
 
-from citepanel.verification.judging.cascade import Question, examine
+from citepanel.verification.judging.cascade import ModelQuestion, examine
 from citepanel.verification.judging.model_stage import conclude
 from citepanel.verification.judging.retrieval import WORDS
-from citepanel.verification.judging.sources import Source, plain_blocks, source_of
+from citepanel.verification.judging.sources import SourceText, plain_blocks, source_from_blocks
 from citepanel.verification.judging.statements import Statement
-from citepanel.verification.model.catalogue import MULTILINGUAL, OF_ENGLISH, Scores
+from citepanel.verification.model.catalogue import ENGLISH_MODEL, MULTILINGUAL_MODEL, Scores
 from tests.citepanel.verification.rig import RIGHT, SHOP, WRONG, examined
 
 FILLER = " ".join(
@@ -46,7 +46,7 @@ def test_the_pages_own_words_need_no_model(claim, stage):
     ],
 )
 def test_the_same_words_are_not_enough_where_the_page_may_disown_them(text):
-    assert isinstance(examined(RIGHT, text), Question)
+    assert isinstance(examined(RIGHT, text), ModelQuestion)
 
 
 @pytest.mark.parametrize(
@@ -127,7 +127,7 @@ def test_what_the_page_gives_for_something_else_is_major(claim, text):
     ],
 )
 def test_what_may_well_be_true_is_left_to_the_model(claim, text):
-    assert isinstance(examined(claim, text), Question)
+    assert isinstance(examined(claim, text), ModelQuestion)
 
 
 def test_the_model_reads_a_figure_as_the_claim_spells_it_and_a_question_with_its_answer():
@@ -179,8 +179,8 @@ def test_what_cannot_be_judged_is_unverifiable(claim, text, reason):
 
 def test_each_language_goes_to_the_model_that_reads_it():
     malay = "Kami membina setiap laman web dengan WordPress, dan mengujinya pada telefon bimbit."
-    assert examined("Sites are made with WordPress.", BUILT).model is OF_ENGLISH
-    assert examined("Sites are made with WordPress.", malay).model is MULTILINGUAL
+    assert examined("Sites are made with WordPress.", BUILT).model is ENGLISH_MODEL
+    assert examined("Sites are made with WordPress.", malay).model is MULTILINGUAL_MODEL
 
 
 @pytest.mark.parametrize(
@@ -188,8 +188,10 @@ def test_each_language_goes_to_the_model_that_reads_it():
     [(RIGHT, "exact"), (WRONG, "major"), ("Kedai sells booking calendars.", "unverifiable")],
 )
 def test_an_unread_source_leaves_only_a_lack_of_support_in_doubt(claim, severity):
-    read = source_of("a", plain_blocks(f"{RIGHT} {FILLER}"))
-    assert examine(Statement(claim), [read, Source("b", doubt="it is gone")]).severity == severity
+    read = source_from_blocks("a", plain_blocks(f"{RIGHT} {FILLER}"))
+    assert (
+        examine(Statement(claim), [read, SourceText("b", doubt="it is gone")]).severity == severity
+    )
 
 
 @pytest.mark.parametrize(
@@ -206,5 +208,5 @@ def test_an_unread_source_leaves_only_a_lack_of_support_in_doubt(claim, severity
     ],
 )
 def test_scores_become_a_verdict(claim, scores, severity):
-    found = conclude(examined(claim, BUILT), scores, OF_ENGLISH.calibration)
-    assert (found.severity, found.stage, found.model) == (severity, "model", OF_ENGLISH.name)
+    found = conclude(examined(claim, BUILT), scores, ENGLISH_MODEL.calibration)
+    assert (found.severity, found.stage, found.model) == (severity, "model", ENGLISH_MODEL.name)

@@ -10,7 +10,7 @@ from capture.study.folder import Study
 from citepanel import read_rows
 from citepanel.cited_pages.fetching import keeping_pages
 from citepanel.verification.claims import checking
-from citepanel.verification.model.catalogue import OF_ENGLISH
+from citepanel.verification.model.catalogue import ENGLISH_MODEL
 from tests.citepanel.verification.rig import (
     BRAND,
     PRICES,
@@ -183,18 +183,18 @@ def test_without_the_extra_the_rest_is_logged_and_no_rate_is_given(study, server
 def test_the_model_is_asked_once_for_a_claim_and_is_named_in_the_log(study, server, models):
     checked(write_study(study, [said(REWORDED)] * 2), server)
     assert [(line["severity"], line["stage"], line["model"]) for line in logged(study)] == [
-        ("exact", stage, OF_ENGLISH.name) for stage in ("model", "earlier")
+        ("exact", stage, ENGLISH_MODEL.name) for stage in ("model", "earlier")
     ]
 
 
 def test_a_second_check_is_refused_while_one_runs(study, cli):
-    with checking.checking(Study(write_study(study, [said(RIGHT)]))):
+    with checking.changing_verdicts(Study(write_study(study, [said(RIGHT)]))):
         done = cli("verify", "claims", "--study", study, "--offline")
     assert (done.returncode, "are being checked by" in done.stderr) == (2, True)
 
 
 def test_a_capture_runs_while_claims_are_checked(study):
-    with checking.checking(Study(study)), keeping_pages(Study(study)):
+    with checking.changing_verdicts(Study(study)), keeping_pages(Study(study)):
         first_run(study, [RENDERED])
     assert [row.outcome for row in read_rows(study)] == ["rendered"]
 

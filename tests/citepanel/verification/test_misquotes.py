@@ -2,7 +2,7 @@
 
 import pytest
 
-from citepanel.verification.judging.cascade import Question
+from citepanel.verification.judging.cascade import ModelQuestion
 from citepanel.verification.judging.model_stage import conclude
 from citepanel.verification.model.catalogue import Scores
 from tests.citepanel.verification.rig import examined
@@ -16,7 +16,7 @@ LINE = "The line carries {}."
 def judged(claim, text):
     """The verdict if the model is convinced, so that only the figures can stand against it."""
     found = examined(claim, text)
-    if isinstance(found, Question):
+    if isinstance(found, ModelQuestion):
         return conclude(found, Scores(0.999, 0.0, 0.95), found.model.calibration)
     return found
 

@@ -5,8 +5,8 @@ import json
 import time
 from dataclasses import replace
 
-from benchmarks.loads import KINDS, Load, Loads, serving
-from capture.replay.scenes import Captcha, HangUp, NoBlock, Source, Verbatim
+from benchmarks.loads import KINDS, Load, LoadKinds, serving
+from capture.replay.scenes import AnswerSource, Captcha, HangUp, NoBlock, Verbatim
 from capture.replay.server import ReplayServer
 from capture.study.folder import Study
 from citepanel import read_rows
@@ -15,7 +15,9 @@ from tests.citepanel.rule_tools.examples import NEW_LAYOUT, write_rule
 from tests.scenery import ANSWER, CAPTCHA, card, faults, logged, overview_page
 
 SLOW = replace(ANSWER, stalls=(0, 6), early_cards=True)
-MORE = replace(ANSWER, behind_show_all=(Source("https://more.example/", "More"),), no_store=True)
+MORE = replace(
+    ANSWER, behind_show_all=(AnswerSource("https://more.example/", "More"),), no_store=True
+)
 
 
 def server_of(scenes):
@@ -123,7 +125,7 @@ def test_a_hand_on_the_tab_gives_a_failure_and_keeps_nothing(person, assisted, s
 
 
 def test_a_page_that_waits_to_be_seen_is_not_called_absent(person, assisted, study):
-    shy = Loads("shy", 0, fails=False).late_request()
+    shy = LoadKinds("shy", 0, fails=False).late_request()
     wait = "<script>const later = setTimeout; setTimeout = (go) => later(async () => {"
     wait += (
         "while (document.hidden) await new Promise((on) => later(on, 100)); go() }, 900)</script>"
@@ -140,7 +142,7 @@ def test_a_page_that_waits_to_be_seen_is_not_called_absent(person, assisted, stu
         assert read_rows(study) == []
         person.key("ctrl+2")
         assert run.end() == 0
-    assert shy.is_read_rightly(*read_rows(study))
+    assert shy.matches(*read_rows(study))
 
 
 def test_it_finishes_a_window_that_walls_have_stopped(person, assisted, study, cli):
@@ -155,7 +157,7 @@ def test_it_finishes_a_window_that_walls_have_stopped(person, assisted, study, c
             person.pair(run)
             person.press()
             run.rows(1)
-            server.direct = lambda search: (
+            server.choose_scene = lambda search: (
                 replace(MORE, gap=1)
                 if "ok" in search.parameters
                 else Verbatim(solvable.encode(), 429)
@@ -166,7 +168,7 @@ def test_it_finishes_a_window_that_walls_have_stopped(person, assisted, study, c
             assert len(server.searches) == 2
             person.click(600, 900)
             run.rows(3)
-            server.direct = lambda _: ANSWER
+            server.choose_scene = lambda _: ANSWER
             person.press()
             assert run.end() == 0
     assert (person.presses, len(server.searches)) == (3, 4)
@@ -234,7 +236,7 @@ def test_failed_loads_are_told_from_whole_ones_with_no_request_of_its_own(person
     cases = [(kinds[0], 0), (kinds[1], 3), (kinds[1], 5), (kinds[2], 1), (kinds[2], 2)]
     cases = [(*case, True) for case in cases] + [(kind, 0, False) for kind in kinds]
     loads = {
-        f"load {number}": KINDS[kind](Loads(f"load {number}", seed, fails=fails))
+        f"load {number}": KINDS[kind](LoadKinds(f"load {number}", seed, fails=fails))
         for number, (kind, seed, fails) in enumerate(cases)
     }
     renamed = replace(ANSWER, stalls=(1.5, 4), early_cards=True, address="/new", no_store=True)
@@ -254,7 +256,7 @@ def test_failed_loads_are_told_from_whole_ones_with_no_request_of_its_own(person
             person.press()
             run.rows(count)
     rows = read_rows(study)
-    assert [(r.prompt, r.outcome) for r in rows if not loads[r.prompt].is_read_rightly(r)] == []
+    assert [(r.prompt, r.outcome) for r in rows if not loads[r.prompt].matches(r)] == []
     assert len(server.searches) == len(rows) == len(loads)
     assert {"/goto?url=prefetch", "/goto?url=prerender"} <= {*server.visits}
     assert len(server.visits) == len(set(server.visits)) + 2  # Only `/related` is asked again.

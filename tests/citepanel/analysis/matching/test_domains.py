@@ -5,9 +5,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from capture.errors import InputError
-from capture.files.toml import checked
+from capture.files.toml import validated
 from capture.study.brands import Brand, plain_domain
-from citepanel.analysis.matching.domains import could_match, domain_doubts, link_match
+from citepanel.analysis.matching.domains import could_match, link_match, shared_domain_warnings
 from extractors.normaliser import site_of
 
 OWN = ["harborledger.example"]
@@ -48,7 +48,7 @@ def test_what_is_not_a_whole_domain_is_refused(typed, cause):
 
 
 def test_a_brand_takes_single_values_and_singular_keys():
-    brand = checked(Brand, {"Name": " Harbor ", "Alias": "HL", "domain": "WWW.h.example"}, "x")
+    brand = validated(Brand, {"Name": " Harbor ", "Alias": "HL", "domain": "WWW.h.example"}, "x")
     assert (brand.label, brand.names, brand.domains) == ("Harbor", ["Harbor", "HL"], ["h.example"])
     assert (Brand(domains="h.example").label, Brand(domains="h.example").names) == ("h.example", [])
 
@@ -65,7 +65,7 @@ def test_a_brand_takes_single_values_and_singular_keys():
 )
 def test_a_brand_that_could_not_be_counted_is_refused(values, cause):
     with pytest.raises(InputError, match=cause):
-        checked(Brand, values, "study.toml")
+        validated(Brand, values, "study.toml")
 
 
 @pytest.mark.parametrize(
@@ -124,4 +124,4 @@ def test_the_quick_test_never_hides_a_match(host, prefix):
 def test_shared_domains_are_doubted():
     shared = ["com.my", "blogspot.com", "medium.com"]
     own = ["harbor.com.my", "harbor.blogspot.com", "harbor.example", "docs.harbor.example"]
-    assert [warning.split()[0] for warning in domain_doubts(own + shared)] == shared
+    assert [warning.split()[0] for warning in shared_domain_warnings(own + shared)] == shared

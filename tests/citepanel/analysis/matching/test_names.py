@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 from capture.errors import InputError
 from capture.study.brands import Brand
-from citepanel.analysis.matching.ambiguous_names import doubt_about, is_written_as_a_word
-from citepanel.analysis.matching.names import Mention, NameFinder, context
+from citepanel.analysis.matching.ambiguous_names import ambiguity_of, is_written_as_a_word
+from citepanel.analysis.matching.names import Mention, NameFinder, mention_context
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=60)
 
@@ -172,7 +172,7 @@ def test_any_name_is_found_in_itself(name):
     ],
 )
 def test_ambiguous_names_are_flagged(name, case_sensitive, reason):
-    assert reason in doubt_about(name, case_sensitive)
+    assert reason in ambiguity_of(name, case_sensitive)
 
 
 @pytest.mark.parametrize(
@@ -183,12 +183,12 @@ def test_ambiguous_names_are_flagged(name, case_sensitive, reason):
     ],
 )
 def test_distinctive_names_are_not(name, case_sensitive):
-    assert doubt_about(name, case_sensitive) is None
+    assert ambiguity_of(name, case_sensitive) is None
 
 
 def test_a_name_that_is_a_common_word_with_an_ending_is_flagged():
-    assert "web address" in doubt_about("you.com", False)
-    assert doubt_about("xero.com", False) is None
+    assert "web address" in ambiguity_of("you.com", False)
+    assert ambiguity_of("xero.com", False) is None
 
 
 def test_lower_case_is_a_sign_of_an_ordinary_word():
@@ -201,5 +201,5 @@ def test_lower_case_is_a_sign_of_an_ordinary_word():
 def test_context_is_one_line_and_shows_where_it_is_cut():
     text = "one two\nthree\x1b Notion\u2028four five"
     (mention,) = NameFinder([Brand(name="Notion")]).find(text)
-    assert context(text, mention) == "one two three Notion four five"
-    assert context(text, mention, 5) == "…ree Notion four…"
+    assert mention_context(text, mention) == "one two three Notion four five"
+    assert mention_context(text, mention, 5) == "…ree Notion four…"

@@ -17,7 +17,7 @@ GRACE = 10
 
 
 @dataclass(slots=True)
-class Asking:
+class TrialSteps:
     """Records the start and the end of each trial, and tells the listener."""
 
     plan: Plan
@@ -39,7 +39,7 @@ class Asking:
     def finish(self, start: Start, capture: Capture) -> Row:
         row = self.recorder.finish(start, capture)
         self.listener.recorded(row)
-        if row.is_misread and self._is_new(f"{row.engine} {row.is_short or row.outcome}"):
+        if row.is_misread and self._is_new(f"{row.engine} {row.has_mismatch or row.outcome}"):
             self.listener.misread(row)
         changes = (text for text, engine in self.recorder.changes.items() if engine is row.engine)
         for message in filter(self._is_new, [*market_mismatches(row), *changes]):

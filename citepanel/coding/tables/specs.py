@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from citepanel.tables.columns import Layout
+from citepanel.tables.table import TableSpec
 
 _CODES = ("source_type", "group", "country", "page_type", "first", "second")
 _TEXT_COLUMNS = ("split", "arm", "intent", "site", "field", "draws_per_prompt", *_CODES)
@@ -30,8 +30,8 @@ _GROUP = {"group": "The codebook's group, or `uncoded`"} | _SHARE
 _UNRESOLVED = {"unresolved": "Links that are left out, since their site is not known"}
 _ROUND = {"round": "The number of the sample, from 1", "field": "The field that was coded"}
 
-T1 = Layout("T1", "Trials by engine, window and status", _SPLIT | STATUS_COLUMNS)
-T2 = Layout(
+T1 = TableSpec("T1", "Trials by engine, window and status", _SPLIT | STATUS_COLUMNS)
+T2 = TableSpec(
     "T2",
     "Completed trials that searched the web, by engine and intent",
     _SPLIT
@@ -43,12 +43,12 @@ T2 = Layout(
         "not_known": "Completed trials that do not say whether the engine searched",
     },
 )
-T3 = Layout("T3", "Source type by engine, windows pooled", _SPLIT | _TYPE)
-T4 = Layout("T4", "Groups of source type by engine", _SPLIT | _GROUP)
-T5 = Layout(
+T3 = TableSpec("T3", "Source type by engine, windows pooled", _SPLIT | _TYPE)
+T4 = TableSpec("T4", "Groups of source type by engine", _SPLIT | _GROUP)
+T5 = TableSpec(
     "T5", "Publisher country by engine", _SPLIT | {"country": _TYPE["source_type"]} | _SHARE
 )
-T6 = Layout(
+T6 = TableSpec(
     "T6",
     "The ten most-cited named platforms",
     _SPLIT
@@ -64,7 +64,7 @@ T6 = Layout(
     }
     | _UNRESOLVED,
 )
-T7 = Layout(
+T7 = TableSpec(
     "T7",
     "Overlap of sites between two windows, by engine",
     _SPLIT
@@ -84,12 +84,12 @@ T7 = Layout(
     }
     | _UNRESOLVED,
 )
-T8 = Layout(
+T8 = TableSpec(
     "T8",
     "Page type among providers' citations",
     _SPLIT | {"page_type": "The code, `no address` or `uncoded`"} | _SHARE,
 )
-T9 = Layout(
+T9 = TableSpec(
     "T9",
     "Sites that account for 50% and for 80% of citations, by engine",
     _SPLIT
@@ -103,15 +103,15 @@ T9 = Layout(
     }
     | _UNRESOLVED,
 )
-T10A = Layout(
+T10A = TableSpec(
     "T10a", "Exploratory: trials by arm, engine, window and status", _SPLIT | _ARM | STATUS_COLUMNS
 )
-T10B = Layout("T10b", "Exploratory: source type by arm and engine", _SPLIT | _ARM | _TYPE)
-T10C = Layout(
+T10B = TableSpec("T10b", "Exploratory: source type by arm and engine", _SPLIT | _ARM | _TYPE)
+T10C = TableSpec(
     "T10c", "Exploratory: groups of source type by arm and engine", _SPLIT | _ARM | _GROUP
 )
-T10D = Layout("T10d", "Exploratory: source type by engine and intent", _SPLIT | _INTENT | _TYPE)
-T11 = Layout(
+T10D = TableSpec("T10d", "Exploratory: source type by engine and intent", _SPLIT | _INTENT | _TYPE)
+T11 = TableSpec(
     "T11",
     "Agreement between the two readers",
     _SPLIT
@@ -129,7 +129,7 @@ T11 = Layout(
         "drafts": "The rows in `rows` whose first code was only a draft",
     },
 )
-T11B = Layout(
+T11B = TableSpec(
     "T11b",
     "The two readers' codes against each other",
     _SPLIT
@@ -143,7 +143,7 @@ T11B = Layout(
 )
 
 
-def column_type(spec: Layout, name: str) -> pl.DataType:
+def column_type(spec: TableSpec, name: str) -> pl.DataType:
     """Gives a column's type, which is fixed so that an empty table can be described too."""
     if name in _TEXT_COLUMNS or name not in spec.own_columns:
         return pl.String()

@@ -12,7 +12,7 @@ from typing import Self
 import polars as pl
 
 from citepanel.tables.display import DisplayCell, DisplayTable
-from citepanel.tables.figures import Cell, Figure, Line, Value, plain
+from citepanel.tables.figures import Figure, Formatter, TableLine, Value, value_text
 from citepanel.tables.traces import Tracer
 
 SCOPE = {
@@ -38,7 +38,7 @@ class View:
     """A choice of a table's lines and columns for people to read."""
 
     title: str
-    cells: Mapping[str, str | Cell]
+    cells: Mapping[str, str | Formatter]
     """For each heading, the name of a column, or a formatter that is given the whole line."""
     only: pl.Expr | None = None
     """The condition that a line must meet to be shown."""
@@ -49,7 +49,7 @@ class View:
 
 
 @dataclass(frozen=True)
-class Layout:
+class TableSpec:
     """The definition of a table: its name, its columns with their meanings, and its views."""
 
     name: str
@@ -70,22 +70,22 @@ class Layout:
         stems = [name.removesuffix("_rate") for name in defined if name.endswith("_rate")]
         return [name for stem in stems for name in rate_columns(stem, "")]
 
-    def filled(self, lines: Iterable[Line]) -> "Filled":
+    def table(self, lines: Iterable[TableLine]) -> "Table":
         """Makes a table from lines that have every column. Their other keys are left out."""
         names, frames = self.columns, []
         cells = ([line[name] for name in names] for line in lines)
         while batch := list(islice(cells, BATCH)):
             frames.append(pl.DataFrame(batch, names, orient="row", infer_schema_length=None))
         if not frames:
-            return Filled(self, pl.DataFrame(schema=dict.fromkeys(names, pl.String)))
-        return Filled(self, pl.concat(frames, how="vertical_relaxed"))
+            return Table(self, pl.DataFrame(schema=dict.fromkeys(names, pl.String)))
+        return Table(self, pl.concat(frames, how="vertical_relaxed"))
 
 
 @dataclass(frozen=True)
-class Filled:
+class Table:
     """A table of data."""
 
-    spec: Layout
+    spec: TableSpec
     frame: pl.DataFrame
     tracers: Mapping[str, Tracer] = field(default_factory=dict)
     """For a column of figures, the function that finds the trials behind each."""
@@ -100,23 +100,23 @@ class Filled:
         return self.spec.name
 
     @property
-    def lines(self) -> list[Line]:
+    def lines(self) -> list[TableLine]:
         return list(self.frame.to_dicts())
 
     def where(self, *conditions: pl.Expr | str, **values: object) -> Self:
         """Keeps the lines that meet the conditions. An empty table has no types to test them on."""
         return replace(self, frame=self.frame.filter(*conditions, **values)) if len(self) else self
 
-    def cell(self, shown: str | Cell, line: Line) -> DisplayCell:
+    def cell(self, shown: str | Formatter, line: TableLine) -> DisplayCell:
         """Shows a column or a formatter's text for one line, with the trials behind it."""
         if isinstance(shown, str):
-            text, tracer = plain(line[shown]), self.tracers.get(shown)
+            text, tracer = value_text(line[shown]), self.tracers.get(shown)
         else:
             text = shown(line)
             tracer = self.tracers.get(shown.column) if isinstance(shown, Figure) else None
         return DisplayCell(text, partial(tracer, line) if tracer else None)
 
-    def display(self, view: View, top: int, labels: Mapping[str, Cell] = {}) -> DisplayTable:
+    def display(self, view: View, top: int, labels: Mapping[str, Formatter] = {}) -> DisplayTable:
         """Shows a view. A window or engine goes in the title if all lines share it.
 
         Otherwise it gets a column, as does the profile. `labels` may write them in other words.
@@ -147,25 +147,25 @@ class Filled:
         )
 
 
-def plain_table(name: str, header: Sequence[str], lines: Sequence[Sequence[Value]]) -> Filled:
+def plain_table(name: str, header: Sequence[str], lines: Sequence[Sequence[Value]]) -> Table:
     """Makes a table whose columns are known only at run time. An empty text is a blank cell."""
     cells = zip(*lines, strict=True) if lines else [()] * len(header)
     frame = pl.DataFrame(dict(zip(header, cells, strict=True)), strict=False)
-    spec = Layout(name, "", dict.fromkeys(header, ""), of_trials=False)
-    return Filled(spec, frame.with_columns(pl.col(pl.String).replace("", None)))
+    spec = TableSpec(name, "", dict.fromkeys(header, ""), of_trials=False)
+    return Table(spec, frame.with_columns(pl.col(pl.String).replace("", None)))
 
 
-NO_CONDITIONS = Layout("conditions", "", {}, of_trials=False).filled([])
+NO_CONDITIONS = TableSpec("conditions", "", {}, of_trials=False).table([])
 """The conditions of a result that is not made from trials. No format shows them."""
 
 
 @dataclass(frozen=True)
-class Result:
+class AnalysisResult:
     """All that a command found: its tables, and what must be read with them."""
 
-    conditions: Filled
+    conditions: Table
     """The table of the trials that the others are made from."""
-    tables: list[Filled]
+    tables: list[Table]
     """The other tables. CSV gives the first, unless another is asked for."""
     headline: dict[str, object] = field(default_factory=dict)
     """The figures at the top level of the JSON."""
@@ -176,11 +176,11 @@ class Result:
     """Sentences on why the figures may mislead."""
 
     @property
-    def every_table(self) -> list[Filled]:
+    def every_table(self) -> list[Table]:
         return self.tables if self.conditions is NO_CONDITIONS else [*self.tables, self.conditions]
 
     @property
-    def by_name(self) -> dict[str, Filled]:
+    def by_name(self) -> dict[str, Table]:
         return {table.name: table for table in self.every_table}
 
 

@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from benchmarks.costs import TODAY
-from capture.replay.scenes import Answer, Claim, Source
+from capture.replay.scenes import AnswerParagraph, AnswerSource, StreamedAnswer
 
 REAL_PAGE = Path(__file__).parents[2] / "shared/pages/absent-2026-02-donald-trump.html.gz"
 
@@ -39,7 +39,7 @@ def start_window(
         )
 
 
-def heavy_answer(page: Path) -> Answer:
+def heavy_answer(page: Path) -> StreamedAnswer:
     """Returns a long answer, set inside a saved Google page whose scripts are turned off."""
     if not page.is_file():
         sys.exit(f"{page} is missing. Give the path of a saved Google results page instead.")
@@ -50,11 +50,13 @@ def heavy_answer(page: Path) -> Answer:
     return replace(long_answer(), backdrop=markup)
 
 
-def long_answer() -> Answer:
+def long_answer() -> StreamedAnswer:
     """Returns an answer of ten paragraphs and twenty sources."""
-    sources = [Source(f"https://site-{n}.example/page", f"Page {n}") for n in range(20)]
+    sources = [AnswerSource(f"https://site-{n}.example/page", f"Page {n}") for n in range(20)]
     claims = tuple(
-        Claim(f"Paragraph {n}" + " has a fair number of words" * 8, tuple(sources[2 * n :][:2]))
+        AnswerParagraph(
+            f"Paragraph {n}" + " has a fair number of words" * 8, tuple(sources[2 * n :][:2])
+        )
         for n in range(10)
     )
-    return Answer(claims, stalls=(0.3, *[0.05] * 10))
+    return StreamedAnswer(claims, stalls=(0.3, *[0.05] * 10))

@@ -9,12 +9,12 @@ from capture.study.brands import Brand
 from capture.study.settings import Settings
 from citepanel.analysis.sample import Sample
 from citepanel.analysis.site_types.classifier import Classifier
-from citepanel.analysis.site_types.site_lists import read_own_types
+from citepanel.analysis.site_types.site_lists import read_user_types
 from extractors.normaliser import site_of
 
 
 @dataclass(frozen=True)
-class Typing:
+class SampleSiteTypes:
     """The classifier for a sample's sites, with any warnings about the user's file of types."""
 
     classifier: Classifier
@@ -32,24 +32,28 @@ class Typing:
         return frame.join(types, on="site", how="left", maintain_order="left")
 
 
-def study_typing(sample: Sample, own_file: Path | None) -> Typing:
+def study_site_types(sample: Sample, own_file: Path | None) -> SampleSiteTypes:
     """Return the site types for a sample, using the brands in its study's settings."""
     settings = sample.study.settings() if sample.study else Settings()
-    return typing_for(sample, [*filter(None, [settings.brand]), *settings.competitors], own_file)
+    return site_types_for(
+        sample, [*filter(None, [settings.brand]), *settings.competitors], own_file
+    )
 
 
-def typing_for(sample: Sample, brands: list[Brand], own_file: Path | None = None) -> Typing:
+def site_types_for(
+    sample: Sample, brands: list[Brand], own_file: Path | None = None
+) -> SampleSiteTypes:
     """Return the site types for a sample. The sites of `brands` and of Maps places are businesses.
 
     `own_file` replaces the file of types that the study's settings name.
     """
     if own_file is None and sample.study and (name := sample.study.settings().site_types):
         own_file = sample.study.folder / name
-    user_types = read_own_types(own_file) if own_file else None
+    user_types = read_user_types(own_file) if own_file else None
     addresses = [f"https://{domain}" for brand in brands for domain in brand.domains]
     addresses += sample.every_place["website"].drop_nulls().unique().to_list()
     businesses = filter(None, map(site_of, addresses))
-    return Typing(
+    return SampleSiteTypes(
         Classifier(user_types.types if user_types else {}, businesses),
         user_types.warnings if user_types else [],
     )

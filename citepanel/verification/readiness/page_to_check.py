@@ -6,7 +6,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from capture.errors import InputError
-from capture.fetch.pages import DOCUMENT_LIMIT, Visitor
+from capture.fetch.pages import DOCUMENT_LIMIT, PageFetcher
 from capture.fetch.request import NotRequestedError
 from capture.fetch.robots import ROBOTS_LIMIT, Robots
 from capture.files.access import read_limited
@@ -19,7 +19,7 @@ _FOLDERS_UP = 5
 
 
 @dataclass(frozen=True, slots=True)
-class Draft:
+class PageToCheck:
     """A page to be checked, with what is known of its site's robots.txt."""
 
     name: str
@@ -33,7 +33,7 @@ class Draft:
     """The file or address from which robots.txt was read."""
 
 
-def load_draft(page: str, url: str | None, robots: Path | None) -> Draft:
+def load_page_to_check(page: str, url: str | None, robots: Path | None) -> PageToCheck:
     """Reads a page from a file or from the web, with the robots.txt that applies to it."""
     if url and not (is_web(url) or url.startswith("/")):
         raise InputError(
@@ -50,15 +50,15 @@ def load_draft(page: str, url: str | None, robots: Path | None) -> Draft:
     if robots:
         data = read_limited(robots, _NAME, 2 * ROBOTS_LIMIT)
         return replace(draft, robots=Robots.of(data), robots_from=str(robots))
-    return asyncio.run(_with_robots(draft, url, Visitor(0))) if url and is_web(url) else draft
+    return asyncio.run(_with_robots(draft, url, PageFetcher(0))) if url and is_web(url) else draft
 
 
-def _from_file(file: Path) -> tuple[Draft, Path | None]:
+def _from_file(file: Path) -> tuple[PageToCheck, Path | None]:
     """Reads a page, and finds the nearest robots.txt above it, which marks the site's root."""
     if not file.exists():
         raise InputError(f"The page {file} does not exist. Name a file, or start with https://.")
     body = read_limited(file, "page", DOCUMENT_LIMIT)
-    draft = Draft(str(file), FetchedPage(body, type_of_file(file, body)))
+    draft = PageToCheck(str(file), FetchedPage(body, type_of_file(file, body)))
     for folder in file.resolve().parents[:_FOLDERS_UP]:
         if (folder / _NAME).is_file():
             path = quote(f"/{file.resolve().relative_to(folder).as_posix()}", errors="replace")
@@ -66,20 +66,20 @@ def _from_file(file: Path) -> tuple[Draft, Path | None]:
     return draft, None
 
 
-async def _fetched(url: str) -> Draft:
+async def _fetched(url: str) -> PageToCheck:
     """Fetches a page. The user chose the address, so it may be on their own machine or network."""
-    visitor = Visitor(0, documents=True)
+    visitor = PageFetcher(0, documents=True)
     try:
         visit = await visitor.visit(url, url)
     except NotRequestedError as error:
         raise InputError(f"{url} was {error}. Save the page, and name the file.") from None
     fetch = visit.fetch
     page = FetchedPage(visit.body or b"", fetch.page_type, fetch.charset, fetch.final_url)
-    read = Draft(url, page, fetch.reason)
+    read = PageToCheck(url, page, fetch.reason)
     return await _with_robots(read, fetch.final_url if visit.body else url, visitor)
 
 
-async def _with_robots(draft: Draft, url: str, visitor: Visitor) -> Draft:
+async def _with_robots(draft: PageToCheck, url: str, visitor: PageFetcher) -> PageToCheck:
     try:
         robots = await visitor.robots(url, url)
     except NotRequestedError as error:
