@@ -164,7 +164,7 @@ def test_a_stopped_job_keeps_its_verdicts_and_goes_on(study, server, monkeypatch
     with monkeypatch.context() as patch:
         patch.setattr(checking, "examine", examine)
         done = verify("claims", "--study", study, "--base-url", server.url, "--pause", 0)
-    assert (done.exit_code, "type the command again" in done.stderr) == (1, True)
+    assert (done.exit_code, "run the command again" in done.stderr) == (1, True)
     before = {path: path.read_bytes() for path in study.glob("verdicts/*")}
     checked(study, server)
     assert [line["claim"] for line in logged(study)] == [WRONG, SHOP]
