@@ -1,4 +1,4 @@
-"""Capturing in the user's own running browser, of which only our own tabs are touched."""
+"""Attaches to a browser that the user has running. Only citepanel's own tabs are touched."""
 
 import re
 from collections.abc import AsyncIterator
@@ -14,12 +14,12 @@ from extractors.addresses import split
 _CONNECT_SECONDS = 20
 _SCHEMES = ("http", "https", "ws", "wss")
 _ADDRESS = re.compile(r" ?\w+://\S+")
-"""It may hold a token."""
+"""An address in an error message, which is removed because it may hold a token."""
 
 
 @asynccontextmanager
 async def attached(address: str) -> AsyncIterator[Browser]:
-    """Leaving only ends the connection: the browser stays open."""
+    """Connects to the browser at `address`. On leaving, the browser stays open."""
     url = _endpoint(address)
     async with driver() as playwright:
         try:
@@ -43,7 +43,7 @@ async def attached(address: str) -> AsyncIterator[Browser]:
 
 
 async def set_conditions(page: Page, session: CDPSession, profile: Profile) -> None:
-    """For this tab alone, what a launched browser has from the start."""
+    """Gives one tab the locale, time zone and size that a launched browser has from the start."""
     locale = profile.locale or profile.hl
     page.on("dialog", _dismiss)
     await session.send("Emulation.setFocusEmulationEnabled", {"enabled": True})

@@ -2,6 +2,7 @@
 
 import json
 from contextlib import suppress
+from operator import itemgetter
 from pathlib import Path
 
 from playwright.async_api import BrowserContext, Error
@@ -10,9 +11,12 @@ from capture.browser.view import ACCOUNT_COOKIES
 from capture.files.access import write_atomically
 
 _NO_EXPIRY = -1
+_IDENTITY = itemgetter("name", "domain", "path")
 
 
 class SessionCookies:
+    """Keeps a profile's session cookies in its data folder from one run to the next."""
+
     def __init__(self, folder: Path) -> None:
         self._path = folder / "session-cookies.json"
         self._saved = b"[]"
@@ -21,13 +25,9 @@ class SessionCookies:
         # A damaged file costs only cookies that a restart would have lost anyway.
         with suppress(OSError, ValueError, KeyError, TypeError, Error):
             self._saved = self._path.read_bytes()
-            present = {(c["name"], c["domain"], c["path"]) for c in await context.cookies()}
+            present = set(map(_IDENTITY, await context.cookies()))
             await context.add_cookies(
-                [
-                    cookie
-                    for cookie in json.loads(self._saved)
-                    if (cookie["name"], cookie["domain"], cookie["path"]) not in present
-                ]
+                [cookie for cookie in json.loads(self._saved) if _IDENTITY(cookie) not in present]
             )
 
     async def save(self, context: BrowserContext) -> None:

@@ -1,4 +1,4 @@
-"""The Chromium data that goes with a profile: private to the user, and used by one process."""
+"""A profile's folder of Chromium data, which is private to the user and used by one process."""
 
 import os
 import socket
@@ -35,6 +35,7 @@ def data_folder(profile: str, home: Path | None = None) -> Path:
 
 @contextmanager
 def held(folder: Path) -> Iterator[None]:
+    """Creates the folder if need be, and locks it. Raises `InputError` if it cannot be used."""
     if any(map(folder.resolve().match, _EVERYDAY_FOLDERS)):
         raise InputError(
             f"{folder} leads to a browser's everyday data, which Chrome lets no program drive. "
@@ -50,20 +51,23 @@ def held(folder: Path) -> Iterator[None]:
             f"The browser's data cannot be kept in {folder} ({error.strerror}). "
             "Set CITEPANEL_HOME to a folder of your own."
         ) from None
-    with locked(folder / "citepanel.lock", partial(in_use, folder)):
+    with locked(folder / "citepanel.lock", partial(in_use_error, folder)):
         _check_not_open_elsewhere(folder)
         yield
 
 
-def in_use(folder: Path, by: str) -> InputError:
+def in_use_error(folder: Path, user: str) -> InputError:
     return InputError(
-        f"The profile {folder.name} is in use by {by}. "
+        f"The profile {folder.name} is in use by {user}. "
         "Wait for that to finish or close it, or choose another profile with --profile."
     )
 
 
 def _check_not_open_elsewhere(folder: Path) -> None:
-    """Chromium clears its own dead locks, but hangs on one that names another machine."""
+    """Raises `InputError` if a browser has the folder open.
+
+    Chromium clears its own dead locks, but hangs on a lock that names another machine.
+    """
     link = folder / "SingletonLock"
     if not link.is_symlink():
         return
@@ -74,14 +78,14 @@ def _check_not_open_elsewhere(folder: Path) -> None:
             f"Close it there. If none is running, or this machine was renamed, delete {link}."
         )
     deadline = time.monotonic() + _CLOSING_SECONDS
-    while pid.isdecimal() and _has_open(int(pid), folder):
+    while pid.isdecimal() and _process_has_open(int(pid), folder):
         if time.monotonic() > deadline:
-            raise in_use(folder, f"an open browser (process {pid})")
+            raise in_use_error(folder, f"an open browser (process {pid})")
         time.sleep(0.1)
 
 
-def _has_open(pid: int, folder: Path) -> bool:
-    """After a restart, the number may belong to some other program."""
+def _process_has_open(pid: int, folder: Path) -> bool:
+    """Whether the process uses the folder. After a restart, its id may be another program's."""
     with suppress(psutil.Error):
         return str(folder) in " ".join(psutil.Process(pid).cmdline())
     return False

@@ -21,31 +21,31 @@ _ENOUGH_ROOM = 500 * MEGABYTE
 
 
 @dataclass(frozen=True, slots=True)
-class Check:
+class SetupCheck:
     subject: str
     state: Literal["ok", "warning", "failed"]
     message: str
 
 
-def examine(study: Path, profile_name: str | None) -> Iterator[Check]:
+def examine(study: Path, profile_name: str | None) -> Iterator[SetupCheck]:
     try:
         name, profile = Study(study).profile(profile_name)
     except InputError as error:
-        yield Check("profile", "failed", str(error))
+        yield SetupCheck("profile", "failed", str(error))
         profile = Profile(gl="my")  # Any market will do for trying the browser.
     else:
-        yield _data(name, profile)
-    yield from _browser(profile)
-    yield _disk(study)
+        yield _check_profile(name, profile)
+    yield from _check_browser(profile)
+    yield _check_disk(study)
 
 
 def browser_checks(browser: Browser, folder: Path, *, is_new: bool) -> tuple[str, str, list[str]]:
-    """For a run's pre-flight: the browser, whose data it has, and any warnings."""
-    shown = f"{browser.version}, {'headless' if browser.headless else 'in a window'}"
+    """Returns what a run announces: its browser, whose data that has, and any warnings."""
+    description = f"{browser.version}, {'headless' if browser.headless else 'in a window'}"
     if browser.attached:
-        return shown, OWN_DATA, []
+        return description, OWN_DATA, []
     data = f"{folder} (new, so it may meet more walls)" if is_new else str(folder)
-    return shown, data, [] if browser.sandboxed else [_sandbox_warning()]
+    return description, data, [] if browser.sandboxed else [_sandbox_warning()]
 
 
 def _sandbox_warning() -> str:
@@ -57,57 +57,59 @@ def _sandbox_warning() -> str:
     )
 
 
-def _data(name: str, profile: Profile) -> Check:
+def _check_profile(name: str, profile: Profile) -> SetupCheck:
     folder = data_folder(name)
     found = f"{name} ({profile.market()}); data in {folder}"
     if not folder.exists():
         if not _is_writable(folder):
-            return Check("profile", "failed", f"{folder} cannot be made. Set CITEPANEL_HOME.")
+            return SetupCheck("profile", "failed", f"{folder} cannot be made. Set CITEPANEL_HOME.")
         advice = "Not used yet: a new profile meets more walls, so run `citepanel browser login`."
-        return Check("profile", "warning", f"{found}. {advice}")
+        return SetupCheck("profile", "warning", f"{found}. {advice}")
     try:
         with held(folder):
-            return Check("profile", "ok", found)
+            return SetupCheck("profile", "ok", found)
     except InputError as error:
-        return Check("profile", "failed", str(error))
+        return SetupCheck("profile", "failed", str(error))
 
 
-def _browser(profile: Profile) -> Iterator[Check]:
+def _check_browser(profile: Profile) -> Iterator[SetupCheck]:
     try:
         browser = working_browser(profile)
     except InputError as error:
-        yield Check("browser", "failed", str(error))
-        yield _display(None)
+        yield SetupCheck("browser", "failed", str(error))
+        yield _check_display(None)
         return
-    yield Check("browser", "ok", f"{browser.version} at {browser.program}")
+    yield SetupCheck("browser", "ok", f"{browser.version} at {browser.program}")
     if not browser.sandboxed:
-        yield Check("sandbox", "warning", _sandbox_warning())
-    yield _display(profile)
+        yield SetupCheck("sandbox", "warning", _sandbox_warning())
+    yield _check_display(profile)
 
 
-def _display(profile: Profile | None) -> Check:
-    """With a profile, whose browser works, a window is really opened."""
+def _check_display(profile: Profile | None) -> SetupCheck:
+    """Checks for a display. Given a profile whose browser works, it really opens a window."""
     if not has_display():
         remedy = "Use `run --headless`, which meets more walls, or run under xvfb-run."
-        return Check("display", "warning", f"{NO_DISPLAY} {remedy}")
+        return SetupCheck("display", "warning", f"{NO_DISPLAY} {remedy}")
     if profile is None:
-        return Check("display", "warning", "Not tried, for want of a browser.")
+        return SetupCheck("display", "warning", "No window was tried, since no browser works.")
     try:
         working_browser(profile, headless=False)
     except InputError as error:
-        return Check("display", "failed", str(error))
-    return Check("display", "ok", "The browser can open a window.")
+        return SetupCheck("display", "failed", str(error))
+    return SetupCheck("display", "ok", "The browser can open a window.")
 
 
-def _disk(study: Path) -> Check:
+def _check_disk(study: Path) -> SetupCheck:
     folder = nearest_existing(study)
     if not _is_writable(folder):
-        return Check("disk", "failed", f"{folder} cannot be written to. Use --study elsewhere.")
+        return SetupCheck(
+            "disk", "failed", f"{folder} cannot be written to. Use --study elsewhere."
+        )
     free = shutil.disk_usage(folder).free
     room = f"{free // MEGABYTE:,} MB free in {folder}: about {free // BYTES_PER_TRIAL:,} trials."
     if free < _ENOUGH_ROOM:
-        return Check("disk", "failed", f"{room} Free some space, or use --study elsewhere.")
-    return Check("disk", "ok", room)
+        return SetupCheck("disk", "failed", f"{room} Free some space, or use --study elsewhere.")
+    return SetupCheck("disk", "ok", room)
 
 
 def _is_writable(path: Path) -> bool:

@@ -20,7 +20,7 @@ class Browser:
     headless: bool
     sandboxed: bool | None = None
     program: Path | None = None
-    """None for the user's own browser, which was running already."""
+    """The executable that was started, or None for a browser that the user had running."""
 
     @property
     def attached(self) -> bool:
@@ -29,8 +29,11 @@ class Browser:
 
 @asynccontextmanager
 async def driver() -> AsyncIterator[Playwright]:
-    """If it will not end, it is killed with any browser that it started, to free the profile."""
-    asyncio.get_running_loop().set_exception_handler(_unless_stray)
+    """Runs Playwright's driver.
+
+    If it will not stop, it is killed with any browser that it started, to free the profile.
+    """
+    asyncio.get_running_loop().set_exception_handler(_report_unless_unawaited)
     others = set(psutil.Process().children())
     playwright = await async_playwright().start()
     own = set(psutil.Process().children()) - others
@@ -45,13 +48,13 @@ async def driver() -> AsyncIterator[Playwright]:
 
 
 def first_line(error: Exception) -> str:
-    """Playwright adds the name of its own call, the address and a call log."""
+    """Returns an error's message without the call name, address and log that Playwright adds."""
     line = str(error).strip().partition("\n")[0]
     return line.partition(": ")[2].partition(" at http")[0] or line or type(error).__name__
 
 
-def _unless_stray(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
-    """A dead driver fails the calls that Playwright had made on its own, which nothing awaits."""
+def _report_unless_unawaited(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
+    """Reports the loop's errors, except for Playwright's own calls that a dead driver fails."""
     if context["message"] != "Future exception was never retrieved":
         loop.default_exception_handler(context)
 

@@ -1,4 +1,4 @@
-"""Getting a browser: one that is installed, Playwright's download, or the system's package."""
+"""Finds an installed browser, or else installs Playwright's download or the system's package."""
 
 import platform
 import shutil
@@ -29,7 +29,7 @@ _USER_PACKAGES: dict[str, list[Command]] = {
 
 
 def install_browser(profile: Profile, say: Callable[[str], None]) -> Browser:
-    """Raises `InputError`, with the command to run by hand, if nothing worked."""
+    """Returns a working browser, or raises `InputError` with the command to run by hand."""
     try:
         return working_browser(profile)
     except InputError as error:
@@ -38,15 +38,16 @@ def install_browser(profile: Profile, say: Callable[[str], None]) -> Browser:
                 f"The profile names its own browser ({profile.browser_path or profile.channel}), "
                 "which is missing or does not start. Install it, or take it out of the profile."
             ) from error
-    for announcement, commands in _ways():
+    for announcement, commands in _installers():
         say(announcement)
         if all(map(_succeeds, commands)):
             with suppress(InputError):
                 return working_browser(profile)
-    raise InputError(f"No browser could be installed. {_by_hand()}")
+    raise InputError(f"No browser could be installed. {_manual_instructions()}")
 
 
-def _ways() -> Iterator[tuple[str, list[Command]]]:
+def _installers() -> Iterator[tuple[str, list[Command]]]:
+    """Yields each way to install a browser, best first: what to announce, and what to run."""
     yield (
         "No working browser is installed. Downloading Playwright's Chromium.",
         [[*_PLAYWRIGHT, "install", "chromium", "--no-shell"]],
@@ -57,7 +58,7 @@ def _ways() -> Iterator[tuple[str, list[Command]]]:
             return
         commands = [["sudo", "-n", *command] for command in commands]
     if commands:
-        yield f"That gave no working browser. Now running: {_spelt(commands)}", commands
+        yield f"That gave no working browser. Now running: {_shell_line(commands)}", commands
 
 
 def _system_commands() -> list[Command]:
@@ -68,13 +69,13 @@ def _system_commands() -> list[Command]:
     return next((commands for name, commands in managers.items() if shutil.which(name)), [])
 
 
-def _by_hand() -> str:
+def _manual_instructions() -> str:
     prefix = ["sudo"] if sys.platform == "linux" and not is_root() else []
     commands = [[*prefix, *command] for command in _system_commands()]
     download = "install Google Chrome from https://www.google.com/chrome/"
     if not commands:
         return f"Please {download} and try again."
-    return f"Run this, or {download}, and try again:\n  {_spelt(commands)}"
+    return f"Run this, or {download}, and try again:\n  {_shell_line(commands)}"
 
 
 def _is_ubuntu() -> bool:
@@ -83,7 +84,7 @@ def _is_ubuntu() -> bool:
     return False
 
 
-def _spelt(commands: list[Command]) -> str:
+def _shell_line(commands: list[Command]) -> str:
     return " && ".join(map(subprocess.list2cmdline, commands))
 
 

@@ -1,98 +1,33 @@
 """The lane for Google's two surfaces in which Playwright makes the searches."""
 
 import asyncio
-import io
-import json
-import re
-import tempfile
-import zipfile
-from collections.abc import AsyncIterator, Callable
-from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager, suppress
-from datetime import UTC
+from collections.abc import Callable
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, suppress
 from functools import partial
 from pathlib import Path
 
-from playwright.async_api import BrowserContext
-
 from capture.browser.attach import attached
-from capture.browser.clearing import wall_cleared
 from capture.browser.cookies import SessionCookies, is_signed_in
 from capture.browser.driver import Browser, first_line
 from capture.browser.launch import launched
 from capture.browser.tab import DrivenTab
+from capture.browser.tracing import trace_path, traced
 from capture.browser.visit import visit
+from capture.browser.walls import wall_cleared
 from capture.errors import InputError
-from capture.files.access import write_atomically
 from capture.lane import BrowserOptions, Capture, Cleared
 from capture.profile import Profile, checked_base_url
 from capture.study.folder import Study
-from capture.study.records import Trial, now
+from capture.study.records import Trial
 from capture.study.rows import Row
 from extractors.addresses import is_loopback
-
-# JOINED: A Playwright trace of each load, for `playwright show-trace`.
-
-_SECONDS = 20
-_SECRET_HEADERS = ("authorization", "cookie", "proxy-authorization", "set-cookie")
-_ID_LENGTH = 40
-
-
-def trace_path(traces: Path, trial: Trial) -> Path:
-    prompt_id = re.sub(r"[^\w-]", "_", trial.prompt_id[:_ID_LENGTH])
-    time = f"{now().astimezone(UTC):%Y%m%dT%H%M%S%f}"[:-3]
-    return traces / trial.window / f"{time}Z-{prompt_id}-{trial.engine}.zip"
-
-
-@asynccontextmanager
-async def traced(
-    context: BrowserContext, path: Path, warn: Callable[[str], None]
-) -> AsyncIterator[None]:
-    """A trace that fails costs no trial."""
-    try:
-        await asyncio.wait_for(context.tracing.start(screenshots=True, snapshots=True), _SECONDS)
-    except Exception as error:
-        warn(f"This load has no trace ({first_line(error)}).")
-        yield
-        return
-    yield
-    try:
-        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-            draft = Path(folder, "trace.zip")
-            await asyncio.wait_for(context.tracing.stop(path=draft), _SECONDS)
-            write_atomically(path, _without_cookies(draft), 0o600)
-    except Exception as error:
-        warn(f"The trace {path} could not be saved ({first_line(error)}).")
-
-
-def _without_cookies(trace: Path) -> bytes:
-    """A study is copied and shared, and a session cookie is as good as the account's password."""
-    clean = io.BytesIO()
-    with zipfile.ZipFile(trace) as old, zipfile.ZipFile(clean, "w", zipfile.ZIP_DEFLATED) as new:
-        for name in old.namelist():
-            data = old.read(name)
-            if name.endswith((".trace", ".network")):
-                events = (json.loads(line, object_hook=_cleaned) for line in data.splitlines())
-                data = "".join(f"{json.dumps(event)}\n" for event in events).encode()
-            new.writestr(name, data)
-    return clean.getvalue()
-
-
-def _cleaned(fields: dict[str, object]) -> dict[str, object]:
-    if str(fields.get("name")).lower() in _SECRET_HEADERS and "value" in fields:
-        return fields | {"value": "removed"}
-    return {
-        name: [] if name == "cookies" else value
-        for name, value in fields.items()
-        if name.lower() not in _SECRET_HEADERS
-    }
-
 
 _ANSWER_SECONDS = 5
 _RESTART_WAITS = (0.5, 2, 5)
 
 
 class BrowserLane:
-    """The caller holds `folder`, calls `open` first and `aclose` in the end."""
+    """The caller locks `folder`, calls `open` first, and calls `aclose` at the end."""
 
     browser: Browser
 
@@ -154,26 +89,26 @@ class BrowserLane:
                 path = trace_path(self._traces, trial)
                 await recording.enter_async_context(traced(self.browser.context, path, self._warn))
             self._tab = self._tab or DrivenTab(self.browser, self._profile)
-            seen = await visit(self._tab, url, trial.engine, self._profile, is_stopping)
-        return seen.capture(
+            result = await visit(self._tab, url, trial.engine, self._profile, is_stopping)
+        return result.capture(
             url,
             self._profile,
             browser_version=self.browser.version,
             headless=self.browser.headless,
             sandboxed=self.browser.sandboxed,
             attached=self.browser.attached,
-            signed_in=await self._keep_cookies(),
+            signed_in=await self._save_cookies(),
         )
 
     async def show(self, row: Row) -> None:
-        """The terminal says all there is to say."""
+        """Shows nothing, since the terminal reports each row."""
 
     async def wall_cleared(self, url: str) -> Cleared | None:
         if self._tab is None:
             return None
         await self._tab.bring_to_front()
         cleared = await wall_cleared(self._tab, url)
-        await self._keep_cookies()
+        await self._save_cookies()
         return cleared
 
     async def leave(self) -> None:
@@ -181,8 +116,8 @@ class BrowserLane:
             await self._tab.close()
         self._tab = None
 
-    async def _keep_cookies(self) -> bool | None:
-        """Whether an account is signed in, if the browser can still say."""
+    async def _save_cookies(self) -> bool | None:
+        """Saves the session cookies. Returns whether an account is signed in, if that is known."""
         signed_in = None
         with suppress(Exception):
             async with asyncio.timeout(_ANSWER_SECONDS):

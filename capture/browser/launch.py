@@ -1,4 +1,4 @@
-"""Starting Chromium on a profile's data, under the profile's conditions."""
+"""Starts Chromium on a profile's data folder, under the profile's conditions."""
 
 import asyncio
 import re
@@ -9,7 +9,7 @@ from pathlib import Path
 
 from playwright.async_api import BrowserContext, Error, Playwright, ViewportSize
 
-from capture.browser.data_folder import in_use
+from capture.browser.data_folder import in_use_error
 from capture.browser.driver import CLOSE_SECONDS, Browser, driver, first_line
 from capture.browser.machine import NO_DISPLAY, browsers_for, has_display, is_root
 from capture.errors import InputError
@@ -39,7 +39,10 @@ async def launched(
     loopback_only: bool = False,
     viewing: bool = False,
 ) -> AsyncIterator[Browser]:
-    """A browser for `viewing` can reach no host at all, and its page follows its window's size."""
+    """Runs a browser on the data in `folder`.
+
+    With `viewing`, it can reach no host at all, and its page follows its window's size.
+    """
     if not headless and not has_display():
         raise InputError(f"{NO_DISPLAY} {_HEADLESS_REMEDY}")
     arguments = _ARGUMENTS + (_FOR_VIEWING if viewing else LOOPBACK_ONLY if loopback_only else [])
@@ -52,6 +55,20 @@ async def launched(
         finally:
             with suppress(Exception):  # It may have crashed, or taken the driver with it.
                 await asyncio.wait_for(browser.context.close(), CLOSE_SECONDS)
+
+
+def working_browser(profile: Profile, *, headless: bool = True) -> Browser:
+    """Starts the browser that `run` would use, on a throwaway folder, and closes it again.
+
+    Raises `InputError` if no browser starts.
+    """
+
+    async def start(folder: Path) -> Browser:
+        async with launched(profile, folder, headless=headless, loopback_only=True) as browser:
+            return browser
+
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        return asyncio.run(start(Path(folder)))
 
 
 async def _first_that_starts(
@@ -88,7 +105,7 @@ async def _first_that_starts(
                 return Browser(context, await _version(context), headless, sandboxed, program)
             except Error as error:
                 if _BUSY.search(error.message):
-                    raise in_use(folder, "an open browser") from None
+                    raise in_use_error(folder, "an open browser") from None
                 if _NO_SCREEN.search(error.message):
                     raise InputError(f"{NO_DISPLAY} {_HEADLESS_REMEDY}") from None
                 if not (sandboxed and _NO_SANDBOX.search(error.message)):
@@ -110,17 +127,3 @@ async def _version(context: BrowserContext) -> str:
 def _cause(error: Error) -> str:
     missing = re.search(r"error while loading shared libraries: [^:]+", error.message)
     return missing[0] if missing else first_line(error)
-
-
-# JOINED: Whether a browser really starts, tried on a throwaway data folder.
-
-
-def working_browser(profile: Profile, *, headless: bool = True) -> Browser:
-    """The browser that `run` would use, closed again. Raises `InputError` if there is none."""
-
-    async def start(folder: Path) -> Browser:
-        async with launched(profile, folder, headless=headless, loopback_only=True) as browser:
-            return browser
-
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        return asyncio.run(start(Path(folder)))

@@ -1,4 +1,4 @@
-"""Opening a profile for a person to sign in, or to answer a consent page or a captcha."""
+"""Opens a profile so that a person can sign in, or answer a consent page or a captcha."""
 
 import subprocess
 from collections.abc import Callable
@@ -28,11 +28,11 @@ _ARGUMENTS = [
     "--disable-features=msImplicitSignin,msForceBrowserSignIn",
 ]
 _QUERY = "what time is it"
-"""Only a search brings up the search wall. A prompt of the panel's would enter the history."""
+"""A neutral query. Only a search brings up the wall, and a real prompt would enter the history."""
 
 
 def log_in(profile: Profile, folder: Path, base_url: str, say: Callable[[str], None]) -> None:
-    """Returns when the person quits the browser.
+    """Opens the browser on a search, and returns when the person quits it.
 
     Playwright takes no part, since Google refuses a sign-in from a browser that a program drives.
     """
@@ -53,5 +53,5 @@ def log_in(profile: Profile, folder: Path, base_url: str, say: Callable[[str], N
             raise InputError(
                 f"The browser ended with status {done.returncode}. Run `citepanel browser doctor`."
             )
-        # They belong to the session before, whose account may since have signed out.
+        # The saved cookies are the earlier session's, whose account may since have signed out.
         SessionCookies(folder).forget()

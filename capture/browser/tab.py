@@ -1,4 +1,4 @@
-"""A tab that Playwright drives."""
+"""A tab that Playwright drives, whose requests are followed through the DevTools protocol."""
 
 import asyncio
 import base64
@@ -16,23 +16,23 @@ from playwright.async_api import CDPSession, Error, Page
 from capture.browser import traffic
 from capture.browser.attach import resize, set_conditions
 from capture.browser.driver import Browser, first_line
-from capture.browser.traffic import ABORTED, KEPT_BYTES, Exchange, Kind, Traffic
+from capture.browser.traffic import ABORTED, KEPT_BYTES, Exchange, RequestKind, Traffic
 from capture.browser.view import JPEG_QUALITY, LOOK, MARKS, SNAPSHOT, View
 from capture.browser.visit import BetweenPagesError, TabError
 from capture.profile import Profile
 from extractors.outcomes import Engine
 
-# JOINED: Following a driven tab's requests through the DevTools protocol.
-
-_KINDS: dict[str, Kind] = {
+_KINDS: dict[str, RequestKind] = {
     "Document": "document",
     "Script": "script",
     "XHR": "data",
     "Fetch": "data",
     "EventSource": "data",
 }
+_ANSWER_SECONDS = 10
 _TIMING_SECONDS = 3
-# Run in a world of its own, which the page cannot see. The page's own buffer of timings fills up.
+# Timings come from an observer, because the page's own buffer of them fills up. It runs in an
+# isolated world, which the page cannot see.
 _WORLD = "citepanel"
 _REPORT_TIMINGS = """
 new PerformanceObserver((list) => {
@@ -42,115 +42,7 @@ new PerformanceObserver((list) => {
 }).observe({ type: "resource" });
 """
 
-Event = dict[str, Any]
-
-
-class Network:
-    def __init__(self, session: CDPSession, traffic: Traffic) -> None:
-        self._session, self._traffic = session, traffic
-        self._frame = ""
-        self._timings: defaultdict[str, asyncio.Queue[int]] = defaultdict(asyncio.Queue)
-
-    async def follow(self) -> None:
-        session = self._session
-        session.on("Network.requestWillBeSent", self._on_request)
-        session.on("Network.responseReceived", self._on_response)
-        session.on("Network.dataReceived", self._on_data)
-        session.on("Network.loadingFinished", self._on_end)
-        session.on("Network.loadingFailed", self._on_end)
-        session.on("Runtime.bindingCalled", self._on_timing)
-        session.on("Runtime.exceptionThrown", self._on_exception)
-        self._frame = (await session.send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
-        for domain in ("Network", "Page", "Runtime"):
-            await session.send(f"{domain}.enable")
-        await session.send("Runtime.addBinding", {"name": "timed", "executionContextName": _WORLD})
-        script = {"source": _REPORT_TIMINGS, "worldName": _WORLD}
-        await session.send("Page.addScriptToEvaluateOnNewDocument", script)
-
-    def _on_request(self, event: Event) -> None:
-        kind = _KINDS.get(event.get("type", ""))
-        if kind and (kind != "document" or event.get("frameId") == self._frame):
-            self._traffic.begin(event["requestId"], event["request"]["url"], kind)
-
-    async def _on_response(self, event: Event) -> None:
-        exchange = self._traffic.exchanges.get(event["requestId"])
-        if exchange is None:
-            return
-        response = event["response"]
-        is_http1 = response.get("protocol", "").startswith("http/1")
-        exchange.respond(response["status"], response["headers"], is_http1=is_http1)
-        if exchange.is_document or exchange.is_script:
-            return
-        request = {"requestId": event["requestId"]}
-        try:
-            reply = await self._session.send("Network.streamResourceContent", request)
-            exchange.body[:0] = base64.b64decode(reply["bufferedData"])
-        except Error:  # It has ended already.
-            exchange.body[:] = (await self._whole_body(event))[-KEPT_BYTES:]
-        self._traffic.credit_again(exchange)
-
-    def _on_data(self, event: Event) -> None:
-        exchange = self._traffic.exchanges.get(event["requestId"])
-        if exchange and event["dataLength"]:
-            exchange.latest = time.monotonic()
-            exchange.first_data = exchange.first_data or exchange.latest
-            exchange.size += event["dataLength"]
-            exchange.body += base64.b64decode(event.get("data", ""))
-            del exchange.body[:-KEPT_BYTES]
-
-    async def _on_end(self, event: Event) -> None:
-        exchange = self._traffic.exchanges.get(event["requestId"])
-        if exchange is None:
-            return
-        if event.get("blockedReason") == "csp":  # The page's own policy kept it from asking.
-            del self._traffic.exchanges[event["requestId"]]
-            return
-        exchange.latest, error = time.monotonic(), event.get("errorText")
-        if error == ABORTED and exchange.size and await self._arrived_whole(exchange):
-            error = None
-        if exchange.is_document and not error:
-            document = await self._whole_body(event)
-            if traffic.ends_early(document, has_framing=exchange.has_framing):
-                error = "it ends before its last tag"
-        exchange.ended, exchange.error = True, error or exchange.error
-
-    async def _whole_body(self, event: Event) -> bytes:
-        """The body of a request that has ended. It is empty if the browser has let go of it."""
-        with suppress(Error):
-            request = {"requestId": event["requestId"]}
-            reply = await self._session.send("Network.getResponseBody", request)
-            body = str(reply["body"]).encode(errors="replace")
-            return base64.b64decode(body) if reply["base64Encoded"] else body
-        return b""
-
-    async def _arrived_whole(self, exchange: Exchange) -> bool:
-        """Chromium calls a whole `no-store` stream aborted, yet times it with its full size.
-
-        A stream that the page really gave up on is timed with a size of 0.
-        """
-        with suppress(TimeoutError):
-            async with asyncio.timeout(_TIMING_SECONDS):
-                while size := await self._timings[exchange.url].get():
-                    if size == exchange.size:
-                        return True
-        return False
-
-    def _on_exception(self, event: Event) -> None:
-        """A script that does not parse was cut short, or is a proxy's notice."""
-        details = event["exceptionDetails"]
-        if details.get("exception", {}).get("className") != "SyntaxError":
-            return
-        if not details.get("stackTrace", {}).get("callFrames"):  # Otherwise it was running.
-            for script in self._traffic.scripts():
-                if script.url == details.get("url"):
-                    script.error = "it is not a whole script"
-
-    def _on_timing(self, event: Event) -> None:
-        url, size = json.loads(event["payload"])
-        self._timings[url].put_nowait(size)
-
-
-_ANSWER_SECONDS = 10
+_Event = dict[str, Any]
 
 
 class DrivenTab:
@@ -179,7 +71,7 @@ class DrivenTab:
             self._session = await self._browser.context.new_cdp_session(self._page)
             if self._browser.attached:
                 await set_conditions(self._page, self._session, self._profile)
-            await Network(self._session, self.traffic).follow()
+            await _RequestWatcher(self._session, self.traffic).follow()
             asked_at = time.monotonic()
             await self._page.goto(url, wait_until="commit", timeout=self._profile.timeout * 1000)
         return asked_at
@@ -194,7 +86,7 @@ class DrivenTab:
             return str(await self._page.evaluate(f"({SNAPSHOT})", MARKS)).encode()
 
     async def picture(self, engine: Engine) -> bytes:
-        """The whole answer, or the top of the page where there is none.
+        """Returns a screenshot of the whole answer, or of the top of a page that has none.
 
         The page is made as tall as the answer for a moment. That takes a quarter of the time of a
         full-page screenshot, and also unfolds an answer that scrolls in a box of its own.
@@ -227,3 +119,111 @@ class DrivenTab:
             self._is_open &= isinstance(error, Error)  # Otherwise Playwright's driver is gone.
             kind = BetweenPagesError if "context was destroyed" in str(error) else TabError
             raise kind(first_line(error)) from None
+
+
+class _RequestWatcher:
+    """Records a tab's DevTools events in its `Traffic`."""
+
+    def __init__(self, session: CDPSession, traffic: Traffic) -> None:
+        self._session, self._traffic = session, traffic
+        self._frame = ""
+        self._timings: defaultdict[str, asyncio.Queue[int]] = defaultdict(asyncio.Queue)
+
+    async def follow(self) -> None:
+        session = self._session
+        session.on("Network.requestWillBeSent", self._on_request)
+        session.on("Network.responseReceived", self._on_response)
+        session.on("Network.dataReceived", self._on_data)
+        session.on("Network.loadingFinished", self._on_end)
+        session.on("Network.loadingFailed", self._on_end)
+        session.on("Runtime.bindingCalled", self._on_timing)
+        session.on("Runtime.exceptionThrown", self._on_exception)
+        self._frame = (await session.send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
+        for domain in ("Network", "Page", "Runtime"):
+            await session.send(f"{domain}.enable")
+        await session.send("Runtime.addBinding", {"name": "timed", "executionContextName": _WORLD})
+        script = {"source": _REPORT_TIMINGS, "worldName": _WORLD}
+        await session.send("Page.addScriptToEvaluateOnNewDocument", script)
+
+    def _on_request(self, event: _Event) -> None:
+        kind = _KINDS.get(event.get("type", ""))
+        if kind and (kind != "document" or event.get("frameId") == self._frame):
+            self._traffic.begin(event["requestId"], event["request"]["url"], kind)
+
+    async def _on_response(self, event: _Event) -> None:
+        exchange = self._traffic.exchanges.get(event["requestId"])
+        if exchange is None:
+            return
+        response = event["response"]
+        is_http1 = response.get("protocol", "").startswith("http/1")
+        exchange.respond(response["status"], response["headers"], is_http1=is_http1)
+        if exchange.is_document or exchange.is_script:
+            return
+        request = {"requestId": event["requestId"]}
+        try:
+            reply = await self._session.send("Network.streamResourceContent", request)
+            exchange.body[:0] = base64.b64decode(reply["bufferedData"])
+        except Error:  # It has ended already.
+            exchange.body[:] = (await self._whole_body(event))[-KEPT_BYTES:]
+        self._traffic.credit_again(exchange)
+
+    def _on_data(self, event: _Event) -> None:
+        exchange = self._traffic.exchanges.get(event["requestId"])
+        if exchange and event["dataLength"]:
+            exchange.latest = time.monotonic()
+            exchange.first_data = exchange.first_data or exchange.latest
+            exchange.size += event["dataLength"]
+            exchange.body += base64.b64decode(event.get("data", ""))
+            del exchange.body[:-KEPT_BYTES]
+
+    async def _on_end(self, event: _Event) -> None:
+        exchange = self._traffic.exchanges.get(event["requestId"])
+        if exchange is None:
+            return
+        if event.get("blockedReason") == "csp":  # The page's own policy kept it from asking.
+            del self._traffic.exchanges[event["requestId"]]
+            return
+        exchange.latest, error = time.monotonic(), event.get("errorText")
+        if error == ABORTED and exchange.size and await self._arrived_whole(exchange):
+            error = None
+        if exchange.is_document and not error:
+            document = await self._whole_body(event)
+            if traffic.ends_early(document, has_framing=exchange.has_framing):
+                error = "it ends before its last tag"
+        exchange.ended, exchange.error = True, error or exchange.error
+
+    async def _whole_body(self, event: _Event) -> bytes:
+        """Returns the body of a request that has ended, or b"" if the browser has dropped it."""
+        with suppress(Error):
+            request = {"requestId": event["requestId"]}
+            reply = await self._session.send("Network.getResponseBody", request)
+            body = str(reply["body"]).encode(errors="replace")
+            return base64.b64decode(body) if reply["base64Encoded"] else body
+        return b""
+
+    async def _arrived_whole(self, exchange: Exchange) -> bool:
+        """Whether a stream that Chromium calls aborted did arrive whole.
+
+        Chromium calls a whole `no-store` stream aborted, yet times it with its full size. A stream
+        that the page really gave up on is timed with a size of 0.
+        """
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_TIMING_SECONDS):
+                while size := await self._timings[exchange.url].get():
+                    if size == exchange.size:
+                        return True
+        return False
+
+    def _on_exception(self, event: _Event) -> None:
+        """Fails a script that does not parse, since it was cut short or is a proxy's notice."""
+        details = event["exceptionDetails"]
+        if details.get("exception", {}).get("className") != "SyntaxError":
+            return
+        if not details.get("stackTrace", {}).get("callFrames"):  # Otherwise it was running.
+            for script in self._traffic.scripts():
+                if script.url == details.get("url"):
+                    script.error = "it is not a whole script"
+
+    def _on_timing(self, event: _Event) -> None:
+        url, size = json.loads(event["payload"])
+        self._timings[url].put_nowait(size)

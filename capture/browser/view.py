@@ -6,16 +6,17 @@ from pathlib import Path
 from extractors.visibility import HIDDEN_ATTRIBUTE, MARKED_ATTRIBUTE, Hidden
 
 EXTENSION = Path(__file__).resolve().with_name("extension")
-"""The page scripts live here, since an extension can only run the files in its own folder."""
+"""The extension's folder. It holds the page scripts, since an extension can run no others."""
 LOOK = (EXTENSION / "look.js").read_text("utf-8")
 SNAPSHOT = (EXTENSION / "snapshot.js").read_text("utf-8")
 MARKS = {
     "mark": HIDDEN_ATTRIBUTE,
     "markedPage": MARKED_ATTRIBUTE,
-    "hidden": {h.name: h.value for h in Hidden},
+    "hidden": {kind.name: kind.value for kind in Hidden},
 }
+"""The attributes and values with which the snapshot script labels hidden elements."""
 ACCOUNT_COOKIES = ("SID", "SAPISID", "__Secure-1PSID", "__Secure-3PSID")
-"""Any of them shows that a Google account is signed in. A page can read the first two."""
+"""Cookies that each show that a Google account is signed in. A page can read the first two."""
 JPEG_QUALITY = 70
 _MARGIN = 16
 _MAX_PICTURE_HEIGHT = 8000
@@ -23,6 +24,8 @@ _MAX_PICTURE_HEIGHT = 8000
 
 @dataclass(frozen=True, slots=True)
 class View:
+    """What the script `look.js` saw in a page at one moment."""
+
     parsed: bool = True
     loaded: bool = False
     results: bool = False
@@ -39,10 +42,10 @@ class View:
     footer: bool = False
     cards: bool = False
     words: str = ""
-    """The block's text nodes, or the page's if it has none: NUL between, `+` or `-` before."""
+    """The text nodes of the block, or else of the page, each after `+` or `-`, joined by NUL."""
     links: str = ""
     controls: list[str] = field(default_factory=list)
-    """Those that could be pressed: "Show more", then "Show all"."""
+    """The controls that could be pressed, in order: "Show more", then "Show all"."""
     box: list[float] = field(default_factory=lambda: [0, 0, 0, 0])
     out_of_sight: bool = False
     """Whether another tab or window covers the page, which the browser then stops drawing."""
@@ -56,7 +59,7 @@ class View:
 
     @property
     def content(self) -> tuple[object, ...]:
-        """What must stop changing. Outside a block, clocks and tickers never would."""
+        """The values that must stop changing. Outside a block, clocks and tickers never would."""
         state = (self.parsed, self.loading, self.footer, self.words, self.links)
         return state if self.block or self.unknown else (self.parsed, self.loaded, self.results)
 
@@ -64,7 +67,7 @@ class View:
         return {node[1:] for node in self.words.split("\0")}
 
     def frame(self) -> dict[str, float]:
-        """The part of the page to picture: the answer, or else exactly the window."""
+        """Returns the part of the page for the screenshot: the answer, or else the window."""
         (x, y, width, height), (window_width, window_height) = self.box, self.size
         if not self.answered or min(width, height) < 1:
             return {"x": 0, "y": 0, "width": window_width, "height": window_height}

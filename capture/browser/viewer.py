@@ -1,4 +1,4 @@
-"""A saved page on show, with an overlay. It runs none of its scripts, and makes no request.
+"""Shows a saved page with an overlay. The page runs none of its scripts, and makes no request.
 
 Turning JavaScript off would blank Google's pages, whose `<noscript>` hides everything. So it stays
 on, and a policy forbids the page's own. The browser is a fresh one, with no cookies and no network.
@@ -21,7 +21,7 @@ from capture.profile import Profile
 from extractors.visibility import HIDDEN_ATTRIBUTE, Hidden
 
 NUMBER = "data-citepanel-number"
-"""The attribute by which the overlay finds the elements that it is told of."""
+"""The attribute that holds the number by which the overlay finds an element."""
 _ADDRESS = "https://saved-page.invalid/"
 _POLICY = (
     "default-src 'none'; style-src 'unsafe-inline'; img-src data:; "
@@ -47,39 +47,40 @@ class Viewer:
         self._asked: asyncio.Queue[bool] = asyncio.Queue()
 
     async def prepare(self) -> None:
-        await self.page.context.route("**/*", self._answer)
+        await self.page.context.route("**/*", self._serve)
         await self.page.expose_function("citepanelAgain", lambda: self.ask(True))
         self.page.on("close", lambda _: self.ask(False))
         # The browser's own reload would bring the page back without its overlay.
         self.page.on("load", lambda _: None if self._showing else self.ask(True))
 
     def ask(self, again: bool) -> None:
+        """Wakes `wants_again`, either to read the page again or to finish."""
         self._asked.put_nowait(again)
 
     async def wants_again(self) -> bool:
-        """Waits for Enter, or for the end."""
+        """Waits for the user. Returns True to read the page again, and False to finish."""
         return await self._asked.get() and not self.page.is_closed()
 
     async def show(self, markup: bytes, overlay: Mapping[str, object]) -> None:
-        place = await self.page.evaluate("scrollY") if self._markup else None
+        scroll = await self.page.evaluate("scrollY") if self._markup else None
         self._markup, self._overlay, self._showing = markup, overlay, True
         await self.page.goto(_ADDRESS)
-        await self.page.evaluate(_OVERLAY, {**_SETTINGS, **overlay, "place": place})
+        await self.page.evaluate(_OVERLAY, {**_SETTINGS, **overlay, "place": scroll})
         self._showing = False
 
     async def complain(self, error: str) -> None:
-        """In place of the outcome, which is no longer that of the rule's file."""
+        """Shows an error in place of the outcome, which no longer matches the rule's file."""
         await self.show(self._markup, {**self._overlay, "error": error})
 
-    async def picture(self, form: Literal["png", "jpeg"]) -> bytes:
+    async def picture(self, image_type: Literal["png", "jpeg"]) -> bytes:
         least, most = _PICTURE_HEIGHTS
         await self.page.set_viewport_size({"width": _PICTURE_WIDTH, "height": least})
         height = min(max(int(await self.page.evaluate("citepanelDraw()")), least), most)
         await self.page.set_viewport_size({"width": _PICTURE_WIDTH, "height": height})
         await self.page.evaluate("scrollTo(0, 0), citepanelDraw()")
-        return await self.page.screenshot(type=form, animations="disabled")
+        return await self.page.screenshot(type=image_type, animations="disabled")
 
-    async def _answer(self, route: Route) -> None:
+    async def _serve(self, route: Route) -> None:
         with suppress(Error):  # The window has been closed.
             if route.request.url == _ADDRESS and route.request.is_navigation_request():
                 headers = {"Content-Security-Policy": _POLICY}

@@ -9,7 +9,7 @@ from http import HTTPStatus
 from typing import Protocol
 from urllib.parse import parse_qsl
 
-from capture.browser.settling import Settling, Verdict
+from capture.browser.settling import LoadVerdict, Settling
 from capture.browser.traffic import Exchange, Traffic
 from capture.browser.view import View
 from capture.lane import Capture
@@ -25,7 +25,7 @@ from extractors.saved_files import UnreadableError
 _LOOK_EVERY = 0.05
 _LOOK_AT_IDLE_PAGE_EVERY = 0.25
 _IDLE_AFTER = 1.0
-_SAVING_TAKES = 0.6
+_SAVING_SECONDS = 0.6
 _SCREENSHOT_SECONDS = 4.0
 _GRACE = 10.0
 """Seconds past the time limit for saving. A page in an endless loop ignores other time-outs."""
@@ -44,7 +44,7 @@ class DisturbedError(TabError):
 
 
 class Tab(Protocol):
-    """Stays open after its visit, so that a person can clear a wall in it."""
+    """A tab of either lane. It stays open after its visit, so that a person can clear a wall."""
 
     traffic: Traffic
 
@@ -55,7 +55,7 @@ class Tab(Protocol):
     def is_closed(self) -> bool: ...
 
     async def load(self, url: str) -> float:
-        """Waits until the page begins to show, and gives the time at which it was asked for.
+        """Waits until the page begins to show, and returns the time at which it was asked for.
 
         After a wall the tab has the page already, and sends nothing.
         """
@@ -69,9 +69,9 @@ class Tab(Protocol):
 
 @dataclass(slots=True)
 class Visit:
-    """Filled in as the visit goes, so that whatever was saved outlives a later failure."""
+    """What a visit found. It is filled in as it goes, so what was saved outlives a failure."""
 
-    verdict: Verdict = field(default_factory=lambda: Verdict(Ending.FAILED))
+    verdict: LoadVerdict = field(default_factory=lambda: LoadVerdict(Ending.FAILED))
     final_url: str | None = None
     http_status: int | None = None
     expanded: list[str] = field(default_factory=list)
@@ -84,8 +84,8 @@ class Visit:
     """What the page showed when it was saved."""
 
     def capture(self, url: str, profile: Profile, **browser: object) -> Capture:
-        """`browser` holds the fields of a `Load` that only the lane knows."""
-        seen = {
+        """Returns the visit as a `Capture`. `browser` has the lane's own `Load` fields."""
+        fields = {
             "ending": self.verdict.ending,
             "ending_reason": self.verdict.reason,
             "requested_url": url,
@@ -98,35 +98,36 @@ class Visit:
             "viewport": self.shown and "{}x{}".format(*self.shown.size),
             "location_control": "city" if "uule" in profile.params else "country",
         }
-        return Capture(Load.model_validate(seen | browser), self.page, self.screenshot, self.idle)
+        return Capture(Load.model_validate(fields | browser), self.page, self.screenshot, self.idle)
 
 
 async def visit(
     tab: Tab, url: str, engine: Engine, profile: Profile, is_stopping: Callable[[], bool]
 ) -> Visit:
+    """Loads `url` in the tab and saves the page. A failure is in the result, and is not raised."""
     result = Visit()
     try:
         async with asyncio.timeout(profile.timeout + _GRACE):
             asked_at = await tab.load(url)
-            await _Loading(tab, engine, profile, result).watch(asked_at, is_stopping)
+            await _PageWatcher(tab, engine, profile, result).watch(asked_at, is_stopping)
     except TimeoutError:
-        result.verdict = Verdict(Ending.FAILED, "the page stopped responding")
+        result.verdict = LoadVerdict(Ending.FAILED, "the page stopped responding")
     except DisturbedError as error:
-        return Visit(Verdict(Ending.FAILED, str(error)))
+        return Visit(LoadVerdict(Ending.FAILED, str(error)))
     except TabError as error:
-        result.verdict = Verdict(Ending.FAILED, str(error))
+        result.verdict = LoadVerdict(Ending.FAILED, str(error))
     if document := tab.traffic.document:
         result.http_status = document.status
         result.final_url = result.final_url or document.url
         # A refusal with an empty body makes the navigation itself fail.
         if result.page is None and (document.status in REFUSALS or wall_at(document.url)):
             reason = wall_at(document.url) or f"the page was answered with HTTP {document.status}"
-            result.verdict = Verdict(Ending.REFUSED, reason)
+            result.verdict = LoadVerdict(Ending.REFUSED, reason)
         elif result.page is None and document.status == HTTPStatus.OK and document.error:
-            result.verdict = Verdict(Ending.CUT, f"the page was cut ({document.error})")
+            result.verdict = LoadVerdict(Ending.CUT, f"the page was cut ({document.error})")
         elif result.verdict.ending is Ending.FINISHED and not _is_search_for(url, result, document):
             reason = "the browser ended on a page that is not the search that was asked for"
-            result.verdict = Verdict(Ending.FAILED, reason)
+            result.verdict = LoadVerdict(Ending.FAILED, reason)
     return result
 
 
@@ -135,14 +136,17 @@ def is_same_query(url: str, query: str | None) -> bool:
 
 
 def is_same_search(url: str, other: str) -> bool:
-    """Whether `other` also keeps the market and the surface, as a search typed by hand does not."""
-    asked, given = (dict(parse_qsl(split(address).query)) for address in (url, other))
-    is_kept = all(given.get(name) == value for name, value in asked.items() if name != "q")
-    return is_kept and is_same_query(url, given.get("q"))
+    """Whether `other` has the query, market and surface of `url`, as a typed search does not."""
+    asked, actual = (dict(parse_qsl(split(address).query)) for address in (url, other))
+    is_kept = all(actual.get(name) == value for name, value in asked.items() if name != "q")
+    return is_kept and is_same_query(url, actual.get("q"))
 
 
 def _is_search_for(url: str, result: Visit, document: Exchange) -> bool:
-    """The rule sees to the surface and the tab, which the page shows. It is not told the query."""
+    """Whether the page is for the query of `url`.
+
+    The rule checks the surface and the tab, which the page shows, but is not told the query.
+    """
     query = parameter(result.final_url, "q") or parameter(document.url, "q")
     if query is None and result.page:
         with suppress(UnreadableError):
@@ -151,13 +155,15 @@ def _is_search_for(url: str, result: Visit, document: Exchange) -> bool:
 
 
 @dataclass(slots=True)
-class _Loading:
+class _PageWatcher:
+    """Looks at a loading page until it settles or time runs out, and saves it in `result`."""
+
     tab: Tab
     engine: Engine
     profile: Profile
     result: Visit
     saved_as_of: float | None = None
-    pictured: tuple[object, ...] | None = None
+    pictured_content: tuple[object, ...] | None = None
 
     async def watch(self, asked_at: float, is_stopping: Callable[[], bool]) -> None:
         deadline = asked_at + self.profile.timeout
@@ -177,13 +183,13 @@ class _Loading:
         await self._save(settling.view)
         return self._conclude(verdict, settling)
 
-    def _conclude(self, verdict: Verdict, settling: Settling) -> None:
+    def _conclude(self, verdict: LoadVerdict, settling: Settling) -> None:
         self.result.verdict = verdict
         self.result.open_requests = [split(other.url).path for other in settling.open_requests()]
         if verdict.ending is Ending.FINISHED:
             self.result.idle = time.monotonic() - settling.last_change
 
-    async def _step(self, settling: Settling) -> Verdict | None:
+    async def _step(self, settling: Settling) -> LoadVerdict | None:
         await self._look(settling)
         if control := settling.take_control(time.monotonic()):
             await self.tab.look(self.engine, press=control)
@@ -192,7 +198,7 @@ class _Loading:
         if self.saved_as_of == settling.last_change:
             return settling.verdict(now)
         # Saving overlaps the end of the wait. The next look shows whether the copy still holds.
-        if now - settling.last_change >= _LOOK_EVERY and settling.verdict(now + _SAVING_TAKES):
+        if now - settling.last_change >= _LOOK_EVERY and settling.verdict(now + _SAVING_SECONDS):
             last_change = settling.last_change
             await self._save(settling.view)
             self.saved_as_of = last_change
@@ -205,9 +211,9 @@ class _Loading:
         # The copy comes first, because a screenshot resizes the page.
         self.result.page = await self.tab.snapshot()
         self.result.final_url, self.result.shown = self.tab.url, shown
-        if self.pictured == shown.content:
+        if self.pictured_content == shown.content:
             return
-        self.pictured = shown.content
+        self.pictured_content = shown.content
         self.result.screenshot, self.result.screenshot_error = None, "it timed out"
         try:
             async with asyncio.timeout(_SCREENSHOT_SECONDS):

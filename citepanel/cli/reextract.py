@@ -1,4 +1,4 @@
-"""`citepanel reextract`."""
+"""`citepanel reextract`: reads a study's saved pages again."""
 
 from typing import Annotated
 
@@ -29,25 +29,27 @@ def reextract(
     from citepanel.rule_tools.reextract.windows import reread, rules_left
 
     opened, rules = open_study(study), rules_by_engine(rule or ())
-    watcher, stopped = RereadProgress(study, dry_run=dry_run, as_json=as_json), False
+    progress, stopped = RereadProgress(study, dry_run=dry_run, as_json=as_json), False
     try:
-        with watcher:
-            reread(opened, window, rules, watcher, dry_run=dry_run)
+        with progress:
+            reread(opened, window, rules, progress, dry_run=dry_run)
     except KeyboardInterrupt:
-        say("Stopped. The window in hand keeps its rule. Type the command again to finish.")
+        say("Stopped. The current window keeps its rule. Type the command again to finish.")
         stopped = True
-    if not (watcher.passes or watcher.unrunnable or stopped):
+    if not (progress.passes or progress.unrunnable or stopped):
         where = f"Window {window}" if window else "The study"
         if rules:
             engines = " or ".join(rules)
             raise InputError(f"{where} has no trial on {engines}. Check the rule's engine.")
         say(f"{where} has no trial yet, so there is nothing to read again.")
         return
-    left = rules_left(opened, watcher.passes, watcher.engines)
+    left = rules_left(opened, progress.passes, progress.engines)
     for warning in unlike_rules(left):
         warn(f"This would leave the study uneven. {warning}" if dry_run else warning)
     # With neither a rule nor a window, this was the command that the warning would name.
     for warning in other_revisions(left) if (rules or window) and not dry_run else ():
         warn(warning)
-    short = any(one.totals["failed"] or one.totals["missing"] for one in watcher.passes)
-    raise typer.Exit(int(stopped or short or bool(watcher.unrunnable)))
+    has_unread = any(
+        rule_pass.totals["failed"] or rule_pass.totals["missing"] for rule_pass in progress.passes
+    )
+    raise typer.Exit(int(stopped or has_unread or bool(progress.unrunnable)))

@@ -1,4 +1,4 @@
-"""`citepanel run`."""
+"""`citepanel run`: captures a window."""
 
 import sys
 from typing import Annotated
@@ -25,7 +25,7 @@ from citepanel.cli.options import (
 def run(
     window: Annotated[
         str | None,
-        typer.Argument(metavar="WINDOW", help="The round's name, such as W1 or 2027-01-04."),
+        typer.Argument(metavar="WINDOW", help="The window's name, such as W1 or 2027-01-04."),
     ] = None,
     next_window: Annotated[
         bool, typer.Option("--next", help="Resume the open window, or open one named by the date.")
@@ -43,7 +43,9 @@ def run(
     ] = False,
     pause: Annotated[
         float | None,
-        typer.Option(metavar="SECONDS", help="Each lane's wait. Default: 20 in the browser."),
+        typer.Option(
+            metavar="SECONDS", help="The wait between trials. Default: 20 in the browser."
+        ),
     ] = None,
     timeout: TimeoutOption = None,
     retry: Annotated[
@@ -54,7 +56,8 @@ def run(
         bool, typer.Option("--unattended", help="Stop at a wall, rather than wait for a person.")
     ] = False,
     no_resolve: Annotated[
-        bool, typer.Option("--no-resolve", help="Leave opaque redirects for `study resolve`.")
+        bool,
+        typer.Option("--no-resolve", help="Leave the redirects for `study resolve` to follow."),
     ] = False,
     rule: RulesOption = None,
     trace: Annotated[

@@ -1,4 +1,4 @@
-"""`citepanel status`."""
+"""`citepanel status`: shows each window's outcomes and what is left to do."""
 
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
@@ -47,7 +47,7 @@ def status(
         warn(warning)
     windows = study_status(opened, window, timeline)
     for warning in [
-        *(text for shown in windows for text in shown.warnings),
+        *(text for window_status in windows for text in window_status.warnings),
         *rule_warnings(windows),
     ]:
         warn(warning)
@@ -60,9 +60,9 @@ def status(
         _print_json(windows)
     else:
         _print_table(windows)
-        for shown in windows:
-            if lines := [*_state(shown, opened), *window_notes(shown, study)]:
-                print("\n" + "\n  ".join(map(one_line, [shown.window, *lines])))
+        for window_status in windows:
+            if lines := [*_next_steps(window_status, opened), *window_notes(window_status, study)]:
+                print("\n" + "\n  ".join(map(one_line, [window_status.window, *lines])))
         for note in timeline.notes:
             print(f"\n{one_line(note)}")
         if entries := read_deviations(opened):
@@ -71,25 +71,37 @@ def status(
             print(one_line(f"Entries in the deviations log: {len(entries):,}. See `{show}`."))
 
 
-def _state(window: "WindowStatus", study: "Study") -> Iterator[str]:
+def _next_steps(window: "WindowStatus", study: "Study") -> Iterator[str]:
+    """Yields who is using the window, or else the `run` commands that would finish it."""
     from capture.study.records import minute
     from capture.vendors.services import askable
 
     if window.holder:
         yield f"In use by {window.holder}."
         return
-    usual = study.settings().profile
+    default_profile = study.settings().profile
     for profile in dict.fromkeys(tally.profile for tally in window.tallies):
-        own = [t for t in window.tallies if t.profile == profile and t.engine in askable()]
-        remaining, retryable = sum(t.remaining for t in own), sum(t.retryable for t in own)
+        tallies = [
+            tally
+            for tally in window.tallies
+            if tally.profile == profile and tally.engine in askable()
+        ]
+        remaining = sum(tally.remaining for tally in tallies)
+        retryable = sum(tally.retryable for tally in tallies)
         if (remaining or retryable) and window.closes_at:
-            given = {"--profile": profile != usual and profile, "--retry": retryable > 0}
-            words = [*study_option(study.folder), *option_words(given | {"--late": window.closed})]
+            options = {
+                "--profile": profile != default_profile and profile,
+                "--retry": retryable > 0,
+            }
+            words = [
+                *study_option(study.folder),
+                *option_words(options | {"--late": window.closed}),
+            ]
             # A run leaves out an API whose answers were only imported, unless it is named.
-            if any(t.imported and not t.engine.is_surface for t in own):
-                left = (t.engine for t in own if t.remaining or t.retryable)
+            if any(tally.imported and not tally.engine.is_surface for tally in tallies):
+                left = (tally.engine for tally in tallies if tally.remaining or tally.retryable)
                 words += [word for engine in left for word in ("--engine", engine)]
-            words += _as_before(window, profile)
+            words += _options_of_last_run(window, profile)
             when = f"{'Closed on' if window.closed else 'Open until'} {minute(window.closes_at)}"
             yield f"{when}, with {remaining:,} to ask and {retryable:,} to retry:"
             yield f"  {command_line('run', window.window, *words)}"
@@ -97,8 +109,8 @@ def _state(window: "WindowStatus", study: "Study") -> Iterator[str]:
         yield f"Every trial on {engine} so far has failed."
 
 
-def _as_before(window: "WindowStatus", profile: str) -> list[str]:
-    """The options without which a window would go on with another server or browser."""
+def _options_of_last_run(window: "WindowStatus", profile: str) -> list[str]:
+    """Returns the options that keep a window on the server and browser of its last run."""
     from capture.profile import GOOGLE
 
     if (last := window.last_runs.get(profile)) is None:
@@ -114,9 +126,9 @@ def _print_table(windows: list["WindowStatus"]) -> None:
     from extractors.outcomes import Outcome
 
     tallies = [tally for window in windows for tally in window.tallies]
-    outcomes = [outcome for outcome in Outcome if any(t.outcomes[outcome] for t in tallies)]
-    several = len({tally.profile for tally in tallies}) > 1
-    labels = ["window", "profile", "engine"] if several else ["window", "engine"]
+    outcomes = [outcome for outcome in Outcome if any(tally.outcomes[outcome] for tally in tallies)]
+    has_many_profiles = len({tally.profile for tally in tallies}) > 1
+    labels = ["window", "profile", "engine"] if has_many_profiles else ["window", "engine"]
     lines = (
         [
             *(getattr(tally, label) for label in labels),
@@ -144,13 +156,15 @@ def _print_json(windows: list["WindowStatus"]) -> None:
             fields |= {name: getattr(tally, name) for name in _FIGURES}
             fields["estimated_cost"] = round(tally.estimated_cost, 6)
             fields |= _rule_fields(tally)
-            fields |= {name: at and at.isoformat(timespec="seconds") for name, at in times.items()}
+            fields |= {
+                name: time and time.isoformat(timespec="seconds") for name, time in times.items()
+            }
             fields["date"] = window.day and window.day.isoformat()
             write_data(json_line(fields | {"running": window.holder is not None}))
 
 
 def _rule_fields(tally: "Tally") -> dict[str, object]:
-    """How many rows each rule read, in all and at each of its revisions."""
+    """Returns how many rows each rule read, in all and at each of its revisions."""
     revisions: dict[str, dict[int, int]] = {}
     for stamp, count in tally.rules.items():
         revisions.setdefault(str(stamp), {})[stamp.revision] = count

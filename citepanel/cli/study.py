@@ -1,4 +1,4 @@
-"""`citepanel study`."""
+"""`citepanel study`: checks a study, and adds notes, imports, prompts and addresses to it."""
 
 import os
 from datetime import datetime
@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from capture.errors import InputError
-from citepanel.cli.merge import merge
 from citepanel.cli.options import (
     HERE,
     BaseUrlOption,
@@ -72,11 +71,12 @@ def check(study: StudyOption = HERE, as_json: JsonOption = False) -> None:
     checked = f"{counted(contents.ledgers, 'ledger')}, {counted(len(contents.attempts), 'attempt')}"
     readings = sum(map(len, contents.readings.values()))
     say(f"Checked {checked} and {files}. {_coverage(readings, recomputed)}")
-    say(_verdict(faults, recomputed))
+    say(_conclusion(faults, recomputed))
     raise typer.Exit(int(faults > 0))
 
 
 def _coverage(readings: int, recomputed: "Recomputed") -> str:
+    """Says how many of the readings were recomputed, and why the rest were not."""
     done = f"Recomputed {recomputed.done:,} of {counted(readings, 'reading')}"
     noted = recomputed.hindered.total()
     causes = {
@@ -87,12 +87,12 @@ def _coverage(readings: int, recomputed: "Recomputed") -> str:
     return f"{done}, and could not recompute {left}." if left else f"{done}."
 
 
-def _verdict(faults: int, recomputed: "Recomputed") -> str:
+def _conclusion(faults: int, recomputed: "Recomputed") -> str:
     if faults:
         return f"Found {counted(faults, 'fault')}."
     if unchecked := recomputed.hindered_rows.total():
-        pages = counted(unchecked, "row")
-        return f"Found no fault in the files, but {pages} could not be held against the evidence."
+        rows = counted(unchecked, "row")
+        return f"Found no fault in the files, but {rows} could not be held against the evidence."
     if recomputed.hindered:
         return "Every reading that a row uses was recomputed. The study is whole."
     return "The study is whole."
@@ -101,10 +101,12 @@ def _verdict(faults: int, recomputed: "Recomputed") -> str:
 @app.command()
 def note(
     text: Annotated[
-        list[str] | None, typer.Argument(metavar="TEXT", help="With none, the log is printed.")
+        list[str] | None,
+        typer.Argument(metavar="TEXT", help="The note. Leave it out to print the log."),
     ] = None,
     window: Annotated[
-        str | None, typer.Option("--window", metavar="NAME", help="The window that it is about.")
+        str | None,
+        typer.Option("--window", metavar="NAME", help="The window that the note is about."),
     ] = None,
     study: StudyOption = HERE,
     as_json: JsonOption = False,
@@ -121,7 +123,9 @@ def note(
         say("The note is in the deviations log.")
         return
     windows = opened.chosen_windows(window)
-    entries = [e for e in read_deviations(opened) if window is None or e.window in windows]
+    entries = [
+        entry for entry in read_deviations(opened) if window is None or entry.window in windows
+    ]
     for entry in entries:
         cells = (minute(entry.logged_at), entry.window or "-", entry.topic, entry.text)
         if as_json:
@@ -138,8 +142,8 @@ def import_(
         list[str],
         typer.Argument(
             metavar="[WINDOW] FILE...",
-            help="The window that they are of, and saved pages or responses, folders of them, or "
-            "tables. With no window, their dates make the windows.",
+            help="The window to import into, then the saved pages, responses, tables or folders. "
+            "If no window is named, the answers' dates make the windows.",
         ),
     ],
     by: Annotated[
@@ -153,23 +157,30 @@ def import_(
     profile: ProfileOption = None,
     engine: Annotated[
         list[str] | None,
-        typer.Option(metavar="E", help="Only this engine; for a table, any name. May be repeated."),
+        typer.Option(
+            metavar="E",
+            help="Import only this engine, which in a table may have any name. May be repeated.",
+        ),
     ] = None,
     draws: DrawsOption = None,
     prompt: Annotated[
-        str | None, typer.Option(metavar="ID", help="The prompt of files that do not show theirs.")
+        str | None,
+        typer.Option(metavar="ID", help="The prompt for files that do not show their own."),
     ] = None,
     saved_at: Annotated[
         str | None,
-        typer.Option(metavar="TIME", help="Such as 2027-01-04T09:30. Default: each file's date."),
+        typer.Option(
+            metavar="TIME",
+            help="The time of saving, such as 2027-01-04T09:30. Default: each file's date.",
+        ),
     ] = None,
     late: LateOption = False,
     rule: RulesOption = None,
     dry_run: Annotated[
-        bool, typer.Option("--dry-run", help="Show where each would go, and write nothing.")
+        bool, typer.Option("--dry-run", help="Show where each answer would go, and write nothing.")
     ] = False,
 ) -> None:
-    """File saved pages, responses or tables as trials."""
+    """Import saved pages, responses or tables as trials."""
     from capture.importing.dates import DateOrder, Period
     from capture.importing.importer import Import, import_pages
     from capture.window.request import Request
@@ -182,26 +193,31 @@ def import_(
         request,
         files,
         prompt,
-        _time(saved_at),
+        _parse_saved_at(saved_at),
         period=Period(by) if by else None,
         columns=column or (),
         date_order=DateOrder(dates) if dates else None,
     )
     trials, refused, noun = [], 0, "page"
-    for filing in import_pages(order, warn, dry_run=dry_run):
-        print(one_line(f"{filing.place}: {_fate(filing)}"), flush=True)
-        noun = "answer" if filing.item and filing.item.data else noun
-        trials += [filing.trial] if filing.trial else []
-        refused += filing.refusal is not None
+    for result in import_pages(order, warn, dry_run=dry_run):
+        print(one_line(f"{result.place}: {_import_result(result)}"), flush=True)
+        noun = "answer" if result.item and result.item.data else noun
+        trials += [result.trial] if result.trial else []
+        refused += result.refusal is not None
     left = f", and {refused:,} left out" if refused else ""
-    say(f"{counted(len(trials), noun)} {'would be ' * dry_run}filed{_where(trials, window)}{left}.")
+    verb = "would be filed" if dry_run else "filed"
+    say(f"{counted(len(trials), noun)} {verb}{_destination(trials, window)}{left}.")
     if trials and not dry_run:
-        _say_links_left(study, window)
+        _say_redirects_left(study, window)
     raise typer.Exit(int(refused > 0))
 
 
 def _window_and_files(words: list[str], *, has_period: bool) -> tuple[str | None, list[Path]]:
-    """A folder may have its window's name, so only a file in first place means no window."""
+    """Splits the arguments into a window, if one is named, and the files.
+
+    A folder may have its window's name, so only a file in first place means that there is no
+    window.
+    """
     paths = list(map(Path, words))
     is_file = os.path.isfile(words[0]) or paths[0].suffix.lower() in _TABLE_ENDINGS  # noqa: PTH113
     if has_period and len(words) > 1 and not (is_file or os.path.isdir(words[0])):  # noqa: PTH112
@@ -216,13 +232,38 @@ def _window_and_files(words: list[str], *, has_period: bool) -> tuple[str | None
     return words[0], paths[1:]
 
 
-def _where(trials: "list[Trial]", window: str | None) -> str:
+def _destination(trials: "list[Trial]", window: str | None) -> str:
     windows = list(dict.fromkeys(trial.window for trial in trials)) or ([window] if window else [])
     profiles = list(dict.fromkeys(trial.profile for trial in trials))
     place = f" under {windows[0]}" if windows else ""
     if len(windows) > 1:
         place = f" under {len(windows):,} windows, {windows[0]} to {windows[-1]}"
     return place + (f", as the profiles {', '.join(profiles)}" if len(profiles) > 1 else "")
+
+
+def _parse_saved_at(text: str | None) -> datetime | None:
+    try:
+        return None if text is None else datetime.fromisoformat(text.strip()).astimezone()
+    except (ValueError, OSError, OverflowError):
+        raise InputError("--saved-at must read like 2027-01-04 or 2027-01-04T09:30.") from None
+
+
+def _import_result(result: "Filing") -> str:
+    from capture.study.records import trial_name
+
+    if result.trial is None:
+        return f"left out: {result.refusal}" if result.refusal else "already filed"
+    outcome = f": {result.row.outcome}{', late' * result.row.late}" if result.row else ""
+    return f"{trial_name(result.trial.key)}{outcome}"
+
+
+def _say_redirects_left(study: Path, window: str | None) -> None:
+    from capture.study.folder import Study
+    from capture.study.status import study_status
+
+    if links := sum(status.links_to_follow for status in study_status(Study(study), window)):
+        follow = command_line("study", "resolve", *filter(None, [window]), *study_option(study))
+        say(f"Follow their {counted(links, 'redirect')} soon, as these may expire:\n  {follow}")
 
 
 @app.command()
@@ -250,54 +291,66 @@ def resolve(
         say(f"Stopped: {stop.reason}.")
     windows = study_status(opened, window)
     cited, unresolved = (
-        sum(w.total(name) for w in windows) for name in ("citations", "unresolved")
+        sum(status.total(name) for status in windows) for name in ("citations", "unresolved")
     )
     share = f" ({unresolved / cited:.1%})" if cited else ""
     say(f"Citations with no address: {unresolved:,} of {cited:,}{share}.")
-    if any(t.unresolved for one in windows for t in one.tallies if t.engine == "gemini"):
-        _say_of_gemini(opened.settings().follow_gemini_links)
-    if stop or any(one.links_to_follow for one in windows):
-        given = option_words({"--base-url": base_url, "--pause": pause, "--retry": retry})
+    tallies = (tally for status in windows for tally in status.tallies)
+    gemini_is_unresolved = any(tally.unresolved for tally in tallies if tally.engine == "gemini")
+    if gemini_is_unresolved and not opened.settings().follow_gemini_links:
+        from capture.vendors.services.gemini import TERMS
+
+        say(
+            "Gemini's links are followed only with follow_gemini_links = true in study.toml. "
+            f"Google's terms restrict that: {TERMS}"
+        )
+    if stop or any(status.links_to_follow for status in windows):
+        options = option_words({"--base-url": base_url, "--pause": pause, "--retry": retry})
         again = command_line(
-            "study", "resolve", *filter(None, [window]), *study_option(study), *given
+            "study", "resolve", *filter(None, [window]), *study_option(study), *options
         )
         say(f"Some redirects are still to be followed. Wait a while, and go on with:\n  {again}")
         raise typer.Exit(1)
 
 
-def _say_of_gemini(follows: bool) -> None:
-    from capture.vendors.services.gemini import TERMS
+@app.command()
+def merge(
+    file: Annotated[Path, typer.Argument(help="A keyword tool's export, or any other panel.")],
+    study: StudyOption = HERE,
+    keep: Annotated[
+        bool, typer.Option("--keep", help="Go on asking the prompts that the file lacks.")
+    ] = False,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Show the changes, and write nothing.")
+    ] = False,
+) -> None:
+    """Merge a newer export into the panel, and show what it adds and retires."""
+    from capture.panel.merging import merge_export
+    from capture.panel.panel_file import read_panel
+    from capture.panel.prompts import Panel
+    from capture.study.folder import is_example, open_study
+    from capture.study.panels import read_panels
+    from citepanel.tables.panel_workbook import save_panel
 
-    if not follows:
-        say(
-            "Gemini's links are followed only with follow_gemini_links = true in study.toml. "
-            f"Google's terms restrict that: {TERMS}"
-        )
-
-
-def _time(text: str | None) -> datetime | None:
-    try:
-        return None if text is None else datetime.fromisoformat(text.strip()).astimezone()
-    except (ValueError, OSError, OverflowError):
-        raise InputError("--saved-at must read like 2027-01-04 or 2027-01-04T09:30.") from None
-
-
-def _fate(filing: "Filing") -> str:
-    from capture.study.records import trial_name
-
-    if filing.trial is None:
-        return f"left out: {filing.refusal}" if filing.refusal else "already filed"
-    outcome = f": {filing.row.outcome}{', late' * filing.row.late}" if filing.row else ""
-    return f"{trial_name(filing.trial.key)}{outcome}"
-
-
-def _say_links_left(study: Path, window: str | None) -> None:
-    from capture.study.folder import Study
-    from capture.study.status import study_status
-
-    if links := sum(status.links_to_follow for status in study_status(Study(study), window)):
-        follow = command_line("study", "resolve", *filter(None, [window]), *study_option(study))
-        say(f"Follow their {counted(links, 'redirect')} soon, as these may expire:\n  {follow}")
-
-
-app.command()(merge)
+    opened, export = open_study(study), read_panel(file)
+    panels = read_panels(opened, None, opened.headers(), None)
+    is_unused = is_example(panels.path) and not opened.windows()
+    before = Panel(()) if is_unused else panels.by_hash[panels.sha256]
+    for warning in (*panels.warnings, *export.warnings):
+        warn(warning)
+    result = merge_export(before, export, file.name, retire=not keep)
+    changes = {"added": result.added, "retired": result.retired, "asked again": result.restored}
+    for change, prompts in (changes | {"stays retired": result.left_retired}).items():
+        for prompt in prompts:
+            print(f"{change}\t{one_line(prompt.id)}\t{one_line(prompt.text)}")
+    after = Panel(tuple(result.prompts))
+    asked = counted(sum(not prompt.retired for prompt in after.prompts), "prompt")
+    counts = ", ".join(f"{len(prompts):,} {change}" for change, prompts in changes.items())
+    say(f"{counts}. The next window would ask {asked}.")
+    if after.sha256() == before.sha256():
+        say("The panel has all of this already, so nothing was written.")
+    elif dry_run:
+        say("Nothing was written.")
+    else:
+        saved = save_panel(opened, after)
+        say(f"The study's panel is now {saved}. {panels.path} is left as it was.")

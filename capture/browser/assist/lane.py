@@ -8,8 +8,8 @@ from fnmatch import fnmatch
 
 from capture.browser.assist.pairing import MANIFEST, Message, Pairing
 from capture.browser.assist.tab import AssistedTab
-from capture.browser.clearing import wall_cleared
 from capture.browser.visit import visit
+from capture.browser.walls import wall_cleared
 from capture.errors import InputError
 from capture.lane import Capture, Cleared, LaneListener
 from capture.profile import GOOGLE, Profile
@@ -20,11 +20,11 @@ from extractors.outcomes import Outcome
 
 _ANSWER_SECONDS = 5
 _PRESS_LASTS = 3
-"""Seconds. A press that the run could not answer in that time makes no search."""
+"""Seconds for which a key press counts. A press that the run reaches later makes no search."""
 
 
 class AssistedLane:
-    """Call `open` first and `aclose` in the end."""
+    """The caller calls `open` first, and `aclose` at the end."""
 
     visible = True
 
@@ -36,7 +36,7 @@ class AssistedLane:
                 "Leave out --base-url or --assist."
             )
         self._profile, self._base_url = profile, base_url
-        self._pairing = Pairing(listener, self._hear)
+        self._pairing = Pairing(listener, self._on_event)
         self._tab: AssistedTab | None = None
         self._pressed = asyncio.Event()
         self._pressed_at = 0.0
@@ -56,8 +56,8 @@ class AssistedLane:
 
     async def prepare(self, trial: Trial, left: int) -> bool:
         self._total = self._done + left
-        place = {"window": trial.window, "done": self._done, "total": self._total}
-        await self._pairing.show(prompt=trial.prompt, engine=trial.engine, **place)
+        progress = {"window": trial.window, "done": self._done, "total": self._total}
+        await self._pairing.show(prompt=trial.prompt, engine=trial.engine, **progress)
         if self._tab is None:
             await self._pairing.show(phase="ready")
             while not self._is_pressed():
@@ -69,14 +69,14 @@ class AssistedLane:
         url = self._profile.search_url(self._base_url, trial.prompt, trial.engine)
         self._tab = tab = self._tab or AssistedTab(self._pairing, self._profile.timeout)
         await self._pairing.show(phase="reading")
-        seen = await visit(tab, url, trial.engine, self._profile, is_stopping)
+        result = await visit(tab, url, trial.engine, self._profile, is_stopping)
         signed_in = None
         with suppress(TimeoutError):
             signed_in = await asyncio.wait_for(tab.is_signed_in(), _ANSWER_SECONDS)
         tab.release()
         self._pressed.clear()  # A press that came too early makes no search, now or later.
         browser = {"browser_version": self.version, "headless": False, "signed_in": signed_in}
-        return seen.capture(url, self._profile, assisted=True, **browser)
+        return result.capture(url, self._profile, assisted=True, **browser)
 
     async def show(self, row: Row) -> None:
         self._done += row.outcome is not Outcome.WALLED
@@ -84,7 +84,7 @@ class AssistedLane:
         await self._pairing.show(done=self._done, last=last | {"citations": len(row.citations)})
 
     async def wall_cleared(self, url: str) -> Cleared:
-        """The person may also press the key, or close the tab, to search afresh."""
+        """Waits until the wall is gone, or the person presses the key or closes the tab."""
         await self._pairing.show(phase="walled")
         cleared = self._tab and await wall_cleared(self._tab, url, self._is_pressed)
         return cleared or Cleared.TO_ANOTHER_PAGE
@@ -98,9 +98,9 @@ class AssistedLane:
     def _is_pressed(self) -> bool:
         return self._pressed.is_set() and time.monotonic() - self._pressed_at < _PRESS_LASTS
 
-    def _hear(self, event: Message) -> None:
+    def _on_event(self, event: Message) -> None:
         if event["event"] == "press":
             self._pressed_at = time.monotonic()
             self._pressed.set()
         elif self._tab:
-            self._tab.hear(event)
+            self._tab.on_event(event)

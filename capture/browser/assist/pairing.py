@@ -28,13 +28,13 @@ from capture.lane import LaneListener
 from extractors.saved_files import MAX_BYTES
 
 MANIFEST = json.loads((EXTENSION / "manifest.json").read_text("utf-8"))
-LOST = "contact with the browser was lost"
+_LOST = "contact with the browser was lost"
 
 _HOST = "127.0.0.1"
 _EXTENSION_ORIGIN = re.compile(r"(chrome-)?extension://[a-p]{32}")
 _HELLO_SECONDS = 10
 _RETURN_SECONDS = 5
-"""How long the extension has to connect again before the person is asked to pair again."""
+"""The time that the extension has to connect again before the person is asked to pair again."""
 _KEEP_AWAKE_SECONDS = 10
 """The browser stops a worker that has heard nothing for 30 s."""
 _OUTDATED = "The extension in the browser belongs to another version of citepanel."
@@ -48,34 +48,37 @@ _PAGE_HEADERS = {
     "Cache-Control": "no-store",
 }
 _SILENT = logging.Logger("pairing", logging.CRITICAL + 1)
-"""The library would log each refused request with a traceback."""
+"""A logger that prints nothing. The library would log each refused request with a traceback."""
 
 Message = dict[str, Any]
 
 
 class Pairing:
-    """Call `open` first and `aclose` in the end. `hear` gets each event of the extension's."""
+    """The connection to the extension, each of whose events is passed to `on_event`.
 
-    def __init__(self, listener: LaneListener, hear: Callable[[Message], None]) -> None:
+    The caller calls `open` first, and `aclose` at the end.
+    """
+
+    def __init__(self, listener: LaneListener, on_event: Callable[[Message], None]) -> None:
         self.browser_version = ""
-        self._listener, self._hear = listener, hear
+        self._listener, self._on_event = listener, on_event
         self._secret = secrets.token_hex(16)
         self._host = ""
         self._server: Server | None = None
         self._socket: ServerConnection | None = None
         self._paired = asyncio.Event()
-        self._keeping: asyncio.Task[None] | None = None
+        self._keep_alive: asyncio.Task[None] | None = None
         self._numbers = itertools.count()
         self._replies: dict[int, asyncio.Future[Message]] = {}
         self._panel: Message = {}
 
     async def open(self) -> None:
-        """Returns once the person has paired."""
+        """Starts the server, and returns once the person has paired."""
         self._server = await serve(
-            self._talk,
+            self._greet,
             _HOST,
             0,
-            process_request=self._screen,
+            process_request=self._check_request,
             max_size=MAX_BYTES,
             compression=None,
             close_timeout=2,
@@ -84,11 +87,11 @@ class Pairing:
         )
         self._host = f"{_HOST}:{next(iter(self._server.sockets)).getsockname()[1]}"
         await self._wait_for_person()
-        self._keeping = asyncio.create_task(self._keep_paired())
+        self._keep_alive = asyncio.create_task(self._keep_paired())
 
     async def aclose(self) -> None:
-        if self._keeping:
-            self._keeping.cancel()
+        if self._keep_alive:
+            self._keep_alive.cancel()
         if self._server:
             self._server.close()
             with suppress(TimeoutError):  # A browser keeps idle connections open.
@@ -96,12 +99,12 @@ class Pairing:
         self._server = None
 
     async def ask(self, command: str, **arguments: object) -> Any:
-        """The result of one of the commands in `trial.js`. Raises `TabError` if it fails."""
+        """Runs a command of `trial.js` and returns its result. Raises `TabError` if it fails."""
         number = next(self._numbers)
         self._replies[number] = asyncio.get_running_loop().create_future()
         try:
             if not await self._send({"number": number, "command": command, **arguments}):
-                raise TabError(LOST)
+                raise TabError(_LOST)
             reply = await self._replies[number]
         finally:
             del self._replies[number]
@@ -110,7 +113,7 @@ class Pairing:
         return reply.get("result")
 
     async def show(self, **changes: object) -> None:
-        """Updates what the panel shows."""
+        """Updates what the extension's panel shows."""
         self._panel |= changes
         await self._send({"panel": self._panel})
 
@@ -144,8 +147,8 @@ class Pairing:
         path = request.path.encode(errors="replace") if request else b""
         return secrets.compare_digest(path, self._path().encode())
 
-    def _screen(self, connection: ServerConnection, request: Request) -> Response | None:
-        """None lets the request go on to become a WebSocket."""
+    def _check_request(self, connection: ServerConnection, request: Request) -> Response | None:
+        """Refuses the request, serves the guide, or returns None to let it become a WebSocket."""
         origins = request.headers.get_all("Origin")
         is_socket = "Upgrade" in request.headers
         is_extension = len(origins) == 1 and _EXTENSION_ORIGIN.fullmatch(origins[0])
@@ -162,7 +165,7 @@ class Pairing:
         response.headers.update(_PAGE_HEADERS)
         return response
 
-    async def _talk(self, socket: ServerConnection) -> None:
+    async def _greet(self, socket: ServerConnection) -> None:
         with suppress(ConnectionClosed, TimeoutError, ValueError, LookupError, TypeError):
             hello = json.loads(await asyncio.wait_for(socket.recv(), _HELLO_SECONDS))
             if not _is_this_version(hello):
@@ -173,7 +176,7 @@ class Pairing:
                 await self._listen_to(socket)
 
     async def _listen_to(self, socket: ServerConnection) -> None:
-        self._lose()
+        self._drop_connection()
         self._socket, self._secret = socket, secrets.token_hex(16)
         try:
             await self._send({"next": f"ws://{self._host}{self._path()}", "panel": self._panel})
@@ -182,39 +185,43 @@ class Pairing:
                 if self._socket is not socket:
                     break
                 if "event" in (message := json.loads(text)):
-                    self._hear(message)
+                    self._on_event(message)
                 elif (reply := self._replies.get(message["number"])) and not reply.done():
                     reply.set_result(message)
         finally:
             if self._socket is socket:
-                self._lose()
+                self._drop_connection()
 
-    def _lose(self) -> None:
-        """Whatever happened in the tab meanwhile went unseen."""
+    def _drop_connection(self) -> None:
+        """Fails the trial and the commands under way, since the tab now goes unwatched."""
         if self._paired.is_set():
             self._paired.clear()
-            self._hear({"event": "gone", "reason": LOST})
+            self._on_event({"event": "gone", "reason": _LOST})
         for reply in self._replies.values():
             if not reply.done():
-                reply.set_result({"error": LOST})
+                reply.set_result({"error": _LOST})
 
 
 def _is_this_version(hello: Message) -> bool:
-    """The browser keeps the scripts that it loaded, though an upgrade has replaced their files."""
+    """Whether the extension runs this version's scripts.
+
+    The browser keeps the scripts that it loaded, even after an upgrade has replaced their files.
+    """
     loaded = [str(hello[name]).replace("\r\n", "\n") for name in ("look", "snapshot")]
     is_same = (
-        ours.rstrip().endswith(its) for ours, its in zip((LOOK, SNAPSHOT), loaded, strict=True)
+        ours.rstrip().endswith(theirs)
+        for ours, theirs in zip((LOOK, SNAPSHOT), loaded, strict=True)
     )
     return hello["version"] == MANIFEST["version"] and all(is_same)
 
 
 def _guide() -> str:
-    """With its pictures inside it, since the server has no other address."""
+    """Returns the guide with its pictures inside it, since the server has no other address."""
 
-    def enclosed(match: re.Match[str]) -> str:
+    def as_data_url(match: re.Match[str]) -> str:
         picture = base64.b64encode((EXTENSION / match[1]).read_bytes()).decode()
         return f'"data:image/png;base64,{picture}"'
 
-    page = re.sub(r'"([\w-]+\.png)"', enclosed, (EXTENSION / "guide.html").read_text("utf-8"))
+    page = re.sub(r'"([\w-]+\.png)"', as_data_url, (EXTENSION / "guide.html").read_text("utf-8"))
     folder = html.escape(str(EXTENSION))
     return re.sub(r'(?<=id="folder">)[^<]*', lambda _: folder, page)

@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import Any
 
 from capture.browser.assist.pairing import Message, Pairing
-from capture.browser.traffic import ABORTED, KEPT_BYTES, Exchange, Kind, Traffic
+from capture.browser.traffic import ABORTED, KEPT_BYTES, Exchange, RequestKind, Traffic
 from capture.browser.view import ACCOUNT_COOKIES, JPEG_QUALITY, MARKS, View
 from capture.browser.visit import (
     BetweenPagesError,
@@ -20,66 +20,16 @@ from extractors.addresses import parameter, split
 from extractors.google.walls import wall_at
 from extractors.outcomes import Engine
 
-# JOINED: Noticing a person's hand on the tab, which would make the page another sample or
-# JOINED: question.
-
-ELSEWHERE = "the tab was taken to another page before this one was recorded"
+_ELSEWHERE = "the tab was taken to another page before this one was recorded"
 _RELOADED = "the page was loaded again before it was recorded"
 _ASKED_MORE = "the page was asked something else before it was recorded"
-_REACTION = (-0.25, 3)
+_REACTION_SECONDS = (-0.25, 3)
 """A request this many seconds after a click is taken to come from it. Neither time is exact."""
-
-
-class Guard:
-    """For one visit. `request_id` is that of the document, if the tab has it already."""
-
-    def __init__(self, url: str, request_id: str) -> None:
-        self._url, self._request_id = url, request_id
-        self._fault: str | None = None
-        self._is_walled = False
-        self._shown_page: str | None = None
-        self._is_answered = False
-        self._late_streams: list[float] = []
-
-    def note_navigation(self, request_id: str, url: str, *, is_by_page: bool) -> None:
-        """Google may redirect, or move on from a blank page to the same search, or to a wall."""
-        is_redirect = request_id == (self._request_id or request_id)
-        moves_on = is_by_page and is_same_query(self._url, parameter(url, "q"))
-        self._request_id, self._is_walled = request_id, wall_at(url) is not None
-        if self._is_walled:
-            self._shown_page = None
-        elif not (is_redirect or moves_on or is_same_search(self._url, url)):
-            self._fault = self._fault or ELSEWHERE
-        elif self._shown_page:
-            self._fault = self._fault or _RELOADED
-
-    def note_stream(self) -> None:
-        """A request has begun at an address that carries answers."""
-        if self._is_answered:
-            self._late_streams.append(time.monotonic())
-
-    def check(self, reply: Message | None) -> None:
-        """Going back, or changing the query within a page, requests no document."""
-        if reply and self._shown_page:
-            query = parameter(reply["url"], "q")
-            if reply["page"] != self._shown_page:
-                self._fault = self._fault or ELSEWHERE
-            elif query is not None and not is_same_query(self._url, query):
-                self._fault = self._fault or _ASKED_MORE
-        if self._fault:
-            raise DisturbedError(self._fault)
-
-    def observe(self, view: View, page: str, seconds_since_uses: list[float]) -> None:
-        if (view.results or view.block) and not self._is_walled:
-            self._shown_page = page
-        self._is_answered |= view.answered
-        uses = [time.monotonic() - seconds for seconds in seconds_since_uses]
-        delays = (began - used for began in self._late_streams for used in uses)
-        if any(_REACTION[0] < delay < _REACTION[1] for delay in delays):
-            raise DisturbedError(_ASKED_MORE)
-
-
-_KINDS: dict[str, Kind] = {"main_frame": "document", "script": "script", "xmlhttprequest": "data"}
+_KINDS: dict[str, RequestKind] = {
+    "main_frame": "document",
+    "script": "script",
+    "xmlhttprequest": "data",
+}
 _TRY_EVERY = 0.05
 _REPLY_SECONDS = 2
 
@@ -89,20 +39,20 @@ class AssistedTab:
         self.traffic = Traffic()
         self.url = ""
         self._pairing, self._timeout = pairing, timeout
-        self._gone: str | None = None
+        self._gone_reason: str | None = None
         self._is_open = False
         self._is_stuck = False
         """Whether the last script went unanswered, as the next search's would in this tab."""
         self._document_request = ""
-        self._guard: Guard | None = None
-        self._endings: set[asyncio.Task[None]] = set()
+        self._guard: _DisturbanceGuard | None = None
+        self._ending_tasks: set[asyncio.Task[None]] = set()
 
     @property
     def is_closed(self) -> bool:
-        return self._gone is not None
+        return self._gone_reason is not None
 
     async def load(self, url: str) -> float:
-        asked_at, self._guard = time.monotonic(), Guard(url, self._document_request)
+        asked_at, self._guard = time.monotonic(), _DisturbanceGuard(url, self._document_request)
         if not self._is_open:
             self._is_open = self._is_stuck = True
             await self._pairing.ask("search", url=url)
@@ -115,7 +65,7 @@ class AssistedTab:
         raise TabError(f"no page had come after {self._timeout:g} s")
 
     def release(self) -> None:
-        """The visit is over, so the person may use the tab, as they must to clear a wall."""
+        """Ends the visit, so that the person may use the tab, as they must to clear a wall."""
         self._guard = None
 
     async def look(self, engine: Engine, press: str | None = None, *, rewind: bool = False) -> View:
@@ -130,7 +80,7 @@ class AssistedTab:
         return str((await self._run("snapshot", MARKS))["result"]).encode()
 
     async def picture(self, engine: Engine) -> bytes:
-        """As much of the answer as the window shows."""
+        """Returns a screenshot of as much of the answer as the window shows."""
         view = await self.look(engine, rewind=True)
         options = {"clip": view.frame(), "size": view.size, "quality": JPEG_QUALITY}
         return base64.b64decode(await self._pairing.ask("picture", **options))
@@ -143,22 +93,22 @@ class AssistedTab:
 
     async def close(self) -> None:
         """Ends the extension's watch. The tab stays, for the person to press the key in."""
-        for ending in self._endings:
+        for ending in self._ending_tasks:
             ending.cancel()
         with suppress(TabError):
             await self._pairing.ask("leave", isStuck=self._is_stuck)
 
-    def hear(self, event: Message) -> None:
+    def on_event(self, event: Message) -> None:
         exchange = self.traffic.exchanges.get(event.get("id", ""))
         match event["event"]:
             case "gone":
-                self._gone = self._gone or event["reason"]
+                self._gone_reason = self._gone_reason or event["reason"]
             case "request" if kind := _KINDS.get(event["type"]):
                 self._on_request(event, kind)
             case "response" if exchange:
                 _note_response(exchange, event)
             case "end" if exchange:
-                self._endings.add(asyncio.create_task(self._on_end(exchange, event)))
+                self._ending_tasks.add(asyncio.create_task(self._on_end(exchange, event)))
 
     async def _run(self, script: str, argument: object) -> Any:
         """Runs a page script. The reply has its `result`, and which `page` it ran in."""
@@ -167,8 +117,8 @@ class AssistedTab:
             reply = await self._reply_to(script, argument)
         except TabError as error:
             reply, failure = None, error
-        if self._gone:
-            raise DisturbedError(self._gone)
+        if self._gone_reason:
+            raise DisturbedError(self._gone_reason)
         if self._guard:
             self._guard.check(reply)
         if reply is None:
@@ -177,7 +127,10 @@ class AssistedTab:
         return reply
 
     async def _reply_to(self, script: str, argument: object) -> Any:
-        """A document that broke off before it was parsed never runs a script."""
+        """Waits for a script's reply, and gives up if the document has failed.
+
+        A document that broke off before it was parsed never runs a script.
+        """
         asking = asyncio.create_task(self._pairing.ask("run", script=script, argument=argument))
         self._is_stuck = True
         try:
@@ -201,9 +154,9 @@ class AssistedTab:
             return failure
         if document.status >= 400:
             return TabError(f"the page was answered with HTTP {document.status}")
-        return DisturbedError(ELSEWHERE)
+        return DisturbedError(_ELSEWHERE)
 
-    def _on_request(self, event: Message, kind: Kind) -> None:
+    def _on_request(self, event: Message, kind: RequestKind) -> None:
         request_id, url = event["id"], event["url"]
         if exchange := self.traffic.begin(request_id, url, kind):
             exchange.is_opaque = not exchange.is_script
@@ -230,13 +183,69 @@ class AssistedTab:
         exchange.ended, exchange.error = True, error or exchange.error
 
     async def _read_body(self, exchange: Exchange) -> None:
-        """From the browser's cache, which sends nothing. It lacks what was marked `no-store`."""
+        """Reads a body from the browser's cache, which sends nothing and lacks `no-store` data."""
         with suppress(TabError):
             wanted = [exchange.url, KEPT_BYTES]
             reply = await self._pairing.ask("run", script="cached", argument=wanted)
             if reply and reply["result"]["isKept"]:
                 exchange.is_opaque, exchange.body[:] = False, reply["result"]["text"].encode()
                 self.traffic.credit_again(exchange)
+
+
+class _DisturbanceGuard:
+    """Notices a person using the tab during a visit, which would change the sample or question.
+
+    `request_id` is the id of the document's request, if the tab has the document already.
+    """
+
+    def __init__(self, url: str, request_id: str) -> None:
+        self._url, self._request_id = url, request_id
+        self._disturbance: str | None = None
+        self._is_walled = False
+        self._shown_page: str | None = None
+        self._is_answered = False
+        self._late_streams: list[float] = []
+
+    def note_navigation(self, request_id: str, url: str, *, is_by_page: bool) -> None:
+        """Notes a new document. Google may redirect, or go on to the same search or to a wall."""
+        is_redirect = request_id == (self._request_id or request_id)
+        moves_on = is_by_page and is_same_query(self._url, parameter(url, "q"))
+        self._request_id, self._is_walled = request_id, wall_at(url) is not None
+        if self._is_walled:
+            self._shown_page = None
+        elif not (is_redirect or moves_on or is_same_search(self._url, url)):
+            self._disturbance = self._disturbance or _ELSEWHERE
+        elif self._shown_page:
+            self._disturbance = self._disturbance or _RELOADED
+
+    def note_stream(self) -> None:
+        """Notes that a request has begun at an address that carries answers."""
+        if self._is_answered:
+            self._late_streams.append(time.monotonic())
+
+    def check(self, reply: Message | None) -> None:
+        """Raises `DisturbedError` if the tab has been disturbed.
+
+        It checks the reply too, since going back or changing the query in a page requests no
+        document.
+        """
+        if reply and self._shown_page:
+            query = parameter(reply["url"], "q")
+            if reply["page"] != self._shown_page:
+                self._disturbance = self._disturbance or _ELSEWHERE
+            elif query is not None and not is_same_query(self._url, query):
+                self._disturbance = self._disturbance or _ASKED_MORE
+        if self._disturbance:
+            raise DisturbedError(self._disturbance)
+
+    def observe(self, view: View, page: str, seconds_since_uses: list[float]) -> None:
+        if (view.results or view.block) and not self._is_walled:
+            self._shown_page = page
+        self._is_answered |= view.answered
+        uses = [time.monotonic() - seconds for seconds in seconds_since_uses]
+        delays = (began - used for began in self._late_streams for used in uses)
+        if any(_REACTION_SECONDS[0] < delay < _REACTION_SECONDS[1] for delay in delays):
+            raise DisturbedError(_ASKED_MORE)
 
 
 def _note_response(exchange: Exchange, event: Message) -> None:

@@ -30,12 +30,12 @@ _KEY = ("window", "prompt_id", "engine", "profile", "draw")
 
 
 class RereadProgress(RereadListener):
-    """A bar at a terminal, and in a log a line now and then."""
+    """Shows a bar at a terminal, or a line now and then in a log, and keeps the results."""
 
     def __init__(self, study: Path, *, dry_run: bool, as_json: bool) -> None:
         self._study, self._dry_run, self._as_json = study, dry_run, as_json
         console = Console(stderr=True)
-        # A thread of its own would not be safe beside workers that are forked.
+        # The bar is refreshed by hand, since its thread would not be safe beside forked workers.
         self._bar = Progress(
             BarColumn(bar_width=24),
             MofNCompleteColumn(),
@@ -77,9 +77,9 @@ class RereadProgress(RereadListener):
             if sys.stdout.isatty():
                 self._hide_bar()
             if self._as_json:
-                write_data(json_line(_fields(change)))
+                write_data(json_line(_change_fields(change)))
             else:
-                print("\n".join(map(one_line, _lines(change))))
+                print("\n".join(map(one_line, _change_lines(change))))
         if time.monotonic() - self._shown_at > (_LINE_EVERY if self._bar.disable else _BAR_EVERY):
             self._shown_at = time.monotonic()
             if self._bar.disable:
@@ -109,11 +109,10 @@ class RereadProgress(RereadListener):
 
     def left_out(self, rule: Unrunnable) -> None:
         self.unrunnable.append(rule)
+        where = f" to `reextract {rule.window}`." if rule.stamp.sha256 else ""
         warn(
             f"{rule.window} on {rule.engine} was not read again, since its rule {rule.stamp} has "
-            f"not run on this machine. {how_to_run(rule.stamp, Study(self._study))}"
-            + f" to `reextract {rule.window}`."
-            * bool(rule.stamp.sha256)
+            f"not run on this machine. {how_to_run(rule.stamp, Study(self._study))}{where}"
         )
 
     def warning(self, message: str) -> None:
@@ -161,7 +160,7 @@ def _warnings(rule_pass: RulePass) -> Iterator[str]:
         yield f"{rows} may have the wrong citations. In the first, {rule_pass.mismatch}."
 
 
-def _lines(change: Change) -> Iterator[str]:
+def _change_lines(change: Change) -> Iterator[str]:
     before, after = change.before, change.after
     parts = [f"{before.outcome} -> {after.outcome}"] if before.outcome != after.outcome else []
     if parts and after.reason:
@@ -179,7 +178,7 @@ def _lines(change: Change) -> Iterator[str]:
             yield f"    {sign} and {len(more):,} more"
 
 
-def _fields(change: Change) -> dict[str, object]:
+def _change_fields(change: Change) -> dict[str, object]:
     def side(digest: RowDigest, cited: int) -> dict[str, object]:
         name, sha256, revision = digest.stamp or (None, None, None)
         known = {key: getattr(digest, key) for key in ("attempt", "outcome", "reason", "mismatch")}

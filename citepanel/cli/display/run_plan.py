@@ -1,6 +1,7 @@
-"""What `run` shows before the first load, and what `--dry-run` shows in its place."""
+"""Describes a run's plan: before the first load, for `--dry-run`, and as a command to resume."""
 
 import math
+from collections.abc import Collection
 
 from capture.profile import GOOGLE
 from capture.rules.builtin import default_rule
@@ -17,16 +18,23 @@ from capture.window.preflight import (
     expected_seconds,
     needed_bytes,
 )
-from citepanel.cli.output import one_line, say, warn
+from citepanel.cli.output import command_line, one_line, option_words, say, study_option, warn
 from citepanel.tables.figures import counted
 from extractors.addresses import split
+from extractors.outcomes import Engine
+
+ASSIST_ADVICE = (
+    "Google may not serve a browser that a program drives. You can finish the window in your own "
+    "Chrome or Edge, with one key press for each search."
+)
 
 
 def announce(plan: Plan, checks: Preflight | None = None) -> None:
+    """Says what the run will do. A dry run has made no `checks`."""
     panel = plan.panel
     retired = sum(prompt.retired for prompt in panel.prompts)
     prompts = counted(len(panel.prompts), "prompt") + (f", {retired:,} retired" if retired else "")
-    shares = (
+    engines = (
         f"{part.engine}, {counted(len(part.prompt_ids), 'prompt')} x {counted(part.draws, 'draw')}"
         for part in (listed.part for listed in plan.lists.values())
     )
@@ -34,7 +42,7 @@ def announce(plan: Plan, checks: Preflight | None = None) -> None:
     if plan.base_url != GOOGLE and any(engine.is_surface for engine in plan.lists):
         say(f"Server: {split(plan.base_url).netloc}, in place of Google")
     say(f"Panel: {prompts} (sha256 {plan.panel_sha256[:12]})")
-    say(f"Engines: {'; '.join(shares)}")
+    say(f"Engines: {'; '.join(engines)}")
     if any(rule is not default_rule(engine) for engine, rule in plan.rules.items()):
         say(f"Rules: {', '.join(str(rule.stamp) for rule in plan.rules.values())}")
     if plan.request.trace:
@@ -54,8 +62,8 @@ def announce(plan: Plan, checks: Preflight | None = None) -> None:
         f"{pace}in about {_duration(expected_seconds(plan))}. "
         f"Its time runs until {minute(plan.closes_at(now()))}."
     )
-    found = checks.warnings if checks else [*api_obstacles(plan), *api_warnings(plan)]
-    for warning in [*plan.warnings, *found]:
+    warnings = checks.warnings if checks else [*api_obstacles(plan), *api_warnings(plan)]
+    for warning in [*plan.warnings, *warnings]:
         warn(warning)
     for entry in departures(plan, plan.header()) if plan.to_do else []:
         warn(f"{entry.text} This {'goes' if checks else 'would go'} in the deviations log.")
@@ -95,6 +103,47 @@ def list_trials(plan: Plan) -> None:
     for trial in map(plan.trial, plan.to_do):
         cells = (trial.window, trial.prompt_id, trial.engine, f"draw {trial.draw}", trial.prompt)
         print("\t".join(map(one_line, cells)))
+
+
+def study_and_profile_options(plan: Plan) -> list[str]:
+    """Returns the options that name the plan's study, profile and server."""
+    request = plan.request
+    base_url = request.base_url != GOOGLE and request.base_url
+    named = request.profile or plan.profile_name != plan.settings.profile
+    profile = plan.profile_name if named else None
+    return study_option(request.study) + option_words(
+        {"--profile": profile, "--base-url": base_url}
+    )
+
+
+def run_command(
+    plan: Plan, opened: Collection[Engine], *, retry: bool, late: bool, assist: bool = False
+) -> str:
+    """Returns the `run` command that goes on with the plan's window.
+
+    `opened` holds the engines whose trials the window has fixed by now.
+    """
+    request = plan.request
+    words = ["run", plan.window, *study_and_profile_options(plan)]
+    words += [word for engine in request.engines for word in ("--engine", engine)]
+    words += [word for rule in request.rules for word in ("--rule", rule)]
+    driven = {
+        # An address with a password or a token in it stays out of logs.
+        "--attach": "URL" if {"@", "?"} & {*(request.attach or "")} else request.attach,
+        "--headless": request.headless,
+        "--trace": request.trace,
+    }
+    options = {
+        "--panel": None if opened else request.panel,
+        "--draws": None if {*opened} >= {*plan.lists} else request.draws,
+        "--pause": request.pause,
+        "--timeout": request.timeout,
+        **({"--assist": True} if assist or request.assist else driven),
+        "--no-resolve": request.resolve is False,
+        "--retry": retry,
+        "--late": late,
+    }
+    return command_line(*words, *option_words(options))
 
 
 def _duration(seconds: float) -> str:

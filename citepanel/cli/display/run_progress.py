@@ -3,7 +3,6 @@
 import sys
 import time
 from collections import Counter
-from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Self
@@ -11,87 +10,37 @@ from typing import Self
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
 
-from capture.profile import GOOGLE
 from capture.study.records import LinkEnding, Resolution, Trial
 from capture.study.rows import Row
 from capture.window.listener import Listener
 from capture.window.plan import Plan
 from capture.window.preflight import Preflight, lane_seconds
 from capture.window.stopping import StoppedError
-from citepanel.cli.display.run_plan import announce
+from citepanel.cli.display.run_plan import ASSIST_ADVICE, announce, run_command
 from citepanel.cli.output import (
-    command_line,
     debug_command,
     one_line,
-    option_words,
     say,
-    study_option,
     terminal_safe,
 )
 from citepanel.tables.figures import counted
-from extractors.outcomes import BROWSER, Engine, Outcome
-
-# JOINED: The `run` command that goes on with a window.
-
-BY_HAND = (
-    "Google may not serve a browser that a program drives. You can finish the window in your own "
-    "Chrome or Edge, with one key press for each search."
-)
-
-
-def place_of(plan: Plan) -> list[str]:
-    """The options that name the study, the profile and the server."""
-    request = plan.request
-    base_url = request.base_url != GOOGLE and request.base_url
-    named = request.profile or plan.profile_name != plan.settings.profile
-    profile = plan.profile_name if named else None
-    return study_option(request.study) + option_words(
-        {"--profile": profile, "--base-url": base_url}
-    )
-
-
-def run_command(
-    plan: Plan, opened: Collection[Engine], *, retry: bool, late: bool, assist: bool = False
-) -> str:
-    """`opened` are the engines whose trials the window has fixed by now."""
-    request = plan.request
-    words = ["run", plan.window, *place_of(plan)]
-    words += [word for engine in request.engines for word in ("--engine", engine)]
-    words += [word for rule in request.rules for word in ("--rule", rule)]
-    driven = {
-        # An address with a password or a token in it stays out of logs.
-        "--attach": "URL" if {"@", "?"} & {*(request.attach or "")} else request.attach,
-        "--headless": request.headless,
-        "--trace": request.trace,
-    }
-    given = {
-        "--panel": None if opened else request.panel,
-        "--draws": None if {*opened} >= {*plan.lists} else request.draws,
-        "--pause": request.pause,
-        "--timeout": request.timeout,
-        **({"--assist": True} if assist or request.assist else driven),
-        "--no-resolve": request.resolve is False,
-        "--retry": retry,
-        "--late": late,
-    }
-    return command_line(*words, *option_words(given))
-
+from extractors.outcomes import BROWSER, Outcome
 
 _BELL = "\a"
 
 
 @dataclass(slots=True)
 class _Pace:
-    """Of one lane."""
+    """One lane's progress, from which the time left is estimated."""
 
     left: int
-    each: float
+    seconds_each: float
     began: float = 0
     done: int = 0
 
 
 class RunProgress(Listener):
-    """A bar at a terminal. In a log, where a bar cannot move, a line for each trial."""
+    """Shows a bar at a terminal. In a log, where a bar cannot move, each trial gets a line."""
 
     def __init__(self) -> None:
         self._console = Console(stderr=True, markup=False, highlight=False, emoji=False)
@@ -104,8 +53,8 @@ class RunProgress(Listener):
             refresh_per_second=2,
             disable=not self._console.is_terminal,
         )
-        self._task = self._bar.add_task("", left="", visible=False)
-        self._links = self._bar.add_task("redirects", left="", visible=False)
+        self._trials_task = self._bar.add_task("", left="", visible=False)
+        self._links_task = self._bar.add_task("redirects", left="", visible=False)
         self._plan: Plan
         self._walls = 0
         self._paces: dict[str, _Pace] = {}
@@ -131,7 +80,9 @@ class RunProgress(Listener):
         trials = Counter(key[2].lane for key in plan.to_do)
         for lane, seconds in lane_seconds(plan).items():
             self._paces[lane] = _Pace(trials[lane], seconds / trials[lane])
-        self._bar.update(self._task, total=len(plan.to_do), left=self._time_left(), visible=True)
+        self._bar.update(
+            self._trials_task, total=len(plan.to_do), left=self._time_left(), visible=True
+        )
         if plan.request.assist and plan.in_browser:
             self.news("For each search, press Ctrl+Shift+Y there (on a Mac, Command+Shift+Y).")
         self._bar.start()
@@ -140,41 +91,45 @@ class RunProgress(Listener):
         now, pace = time.monotonic(), self._paces[trial.engine.lane]
         if pace.began:
             # A running mean that follows the recent pace, pauses included.
-            pace.each += (now - pace.began - pace.each) / min(pace.done + 1, 20)
+            pace.seconds_each += (now - pace.began - pace.seconds_each) / min(pace.done + 1, 20)
         pace.began, pace.left = now, left
-        self._bar.update(self._task, total=self._counts()[1], description=f"asking {_name(trial)}")
+        self._bar.update(
+            self._trials_task, total=self._counts()[1], description=f"asking {_trial_label(trial)}"
+        )
 
     def recorded(self, row: Row) -> None:
         pace = self._paces[row.engine.lane]
         pace.done, pace.left = pace.done + 1, pace.left - 1
-        self._bar.update(self._task, advance=1, left=self._time_left(), description="pausing")
+        self._bar.update(
+            self._trials_task, advance=1, left=self._time_left(), description="pausing"
+        )
         detail = row.reason or counted(len(row.citations), "citation")
-        self._line(
+        self._log(
             "{}/{}, {}".format(*self._counts(), self._time_left()),
-            f"{_name(row)}: {row.outcome} ({one_line(detail)})",
+            f"{_trial_label(row)}: {row.outcome} ({one_line(detail)})",
             notable=row.outcome is not Outcome.RENDERED,
         )
 
     def stopped(self, stop: StoppedError) -> None:
         if pace := self._paces.get(stop.engine or BROWSER):
-            pace.each = 0
-        whose = f"The lane of {stop.engine}" if stop.engine else "A lane"
-        self.news(f"{whose} has stopped, and any others go on: {one_line(stop.reason)}.")
+            pace.seconds_each = 0
+        lane = f"The lane of {stop.engine}" if stop.engine else "A lane"
+        self.news(f"{lane} has stopped, and any others go on: {one_line(stop.reason)}.")
 
     def misread(self, row: Row) -> None:
-        trouble = f"may have the wrong citations: {row.mismatch}" if row.has_mismatch else None
-        trouble = trouble or f"loaded, but is {row.outcome} by {row.stamp}: {row.reason}"
+        problem = f"may have the wrong citations: {row.mismatch}" if row.has_mismatch else None
+        problem = problem or f"loaded, but is {row.outcome} by {row.stamp}: {row.reason}"
         change = "Google may have changed its layout."
         change = change if row.engine.is_surface else "The API may have changed."
         self.warning(
-            f"{_name(row)} {one_line(trouble)}. {change} The run goes "
+            f"{_trial_label(row)} {one_line(problem)}. {change} The run goes "
             "on, since every page is saved and can be read again later. To see why:\n"
             f"  {debug_command(row.key, self._plan.study.folder)}"
         )
 
     def walled(self, row: Row, minutes: float) -> None:
         self._paces[BROWSER].began = 0  # The wait says nothing of the pace.
-        self._bar.update(self._task, description="waiting for you")
+        self._bar.update(self._trials_task, description="waiting for you")
         with suppress(OSError):
             print(_BELL, end="", file=sys.__stderr__, flush=True)
         self.news(
@@ -186,20 +141,20 @@ class RunProgress(Listener):
         if not (plan := self._plan).request.assist:
             command = run_command(plan, plan.lists, retry=True, late=row.late, assist=True)
             lead = "Walls keep coming." if self._walls > 1 else "More walls may follow."
-            self.news(f"{lead} {BY_HAND} Press Ctrl-C, and type:\n  {command}")
+            self.news(f"{lead} {ASSIST_ADVICE} Press Ctrl-C, and type:\n  {command}")
 
     def following(self, count: int) -> None:
         self.news(f"Following {counted(count, 'redirect')} whose destination the page hides.")
         self._followed, self._to_follow = 0, count
-        self._bar.reset(self._links, total=count, left="", visible=True)
+        self._bar.reset(self._links_task, total=count, left="", visible=True)
         self._bar.start()
 
     def followed(self, resolution: Resolution) -> None:
         line = one_line(resolution.url or f"unresolved ({resolution.reason})")
         self._followed += 1
-        self._bar.update(self._links, advance=1)
-        place = f"{self._followed}/{self._to_follow}"
-        self._line(place, line, notable=resolution.ending is not LinkEnding.RESOLVED)
+        self._bar.update(self._links_task, advance=1)
+        position = f"{self._followed}/{self._to_follow}"
+        self._log(position, line, notable=resolution.ending is not LinkEnding.RESOLVED)
 
     def news(self, message: str) -> None:
         if self._console.is_terminal:
@@ -211,21 +166,23 @@ class RunProgress(Listener):
     def warning(self, message: str) -> None:
         self.news(f"Warning: {message}")
 
-    def _line(self, place: str, line: str, *, notable: bool) -> None:
+    def _log(self, position: str, line: str, *, notable: bool) -> None:
+        """Writes a line to a log. At a terminal, only a notable line is shown."""
         if not self._console.is_terminal:
-            say(f"[{place}] {line}")
+            say(f"[{position}] {line}")
         elif notable:
             self.news(line)
 
     def _counts(self) -> tuple[int, int]:
+        """Returns the number of trials done, and the total."""
         done = sum(pace.done for pace in self._paces.values())
         return done, done + sum(pace.left for pace in self._paces.values())
 
     def _time_left(self) -> str:
-        longest = max(pace.left * pace.each for pace in self._paces.values())
+        longest = max(pace.left * pace.seconds_each for pace in self._paces.values())
         minutes, seconds = divmod(round(longest), 60)
         return f"{minutes // 60}:{minutes % 60:02}:{seconds:02} left"
 
 
-def _name(trial: Trial) -> str:
+def _trial_label(trial: Trial) -> str:
     return one_line(f"{trial.prompt_id} on {trial.engine}")

@@ -4,8 +4,12 @@ from capture.study.status import rule_warnings
 from capture.vendors.services import askable
 from capture.window.run import Summary
 from capture.window.stopping import Cause, StoppedError
-from citepanel.cli.display.run_plan import spending
-from citepanel.cli.display.run_progress import BY_HAND, place_of, run_command
+from citepanel.cli.display.run_plan import (
+    ASSIST_ADVICE,
+    run_command,
+    spending,
+    study_and_profile_options,
+)
 from citepanel.cli.display.tables import print_outcomes
 from citepanel.cli.display.window_notes import window_notes
 from citepanel.cli.output import command_line, one_line, say, warn
@@ -33,7 +37,9 @@ def print_summary(summary: Summary) -> None:
     # A run can stop before its window has opened.
     remaining = status.remaining if status.tallies else len(summary.plan.to_do)
     _say_stops(summary)
-    left_out = [t for t in summary.other_engines if t.remaining and t.engine in askable()]
+    left_out = [
+        tally for tally in summary.other_engines if tally.remaining and tally.engine in askable()
+    ]
     if remaining:
         say(f"Window {window} has {counted(remaining, 'trial')} not yet asked.")
     elif all(stop.cause is Cause.LINKS for stop in stops):
@@ -43,8 +49,8 @@ def print_summary(summary: Summary) -> None:
         say(f"This run left out {tally.engine}, with {counted(tally.remaining, 'trial')} to ask.")
     for engine in status.failed_engines if not stops else []:
         say(f"Every trial on {engine} failed. The rows give the reasons.")
-    for remark in window_notes(status, summary.plan.study.folder):
-        say(remark)
+    for note in window_notes(status, summary.plan.study.folder):
+        say(note)
     for warning in rule_warnings([status]):
         warn(warning)
     if summary.plan.calls_to_make and status.tallies:
@@ -68,8 +74,8 @@ def _say_how_to_go_on(summary: Summary, remaining: int) -> None:
         say(f"To go on:\n  {_run_command(summary, retry=False)}")
     is_walled = any(tally.outcomes[Outcome.WALLED] for tally in summary.status.tallies)
     if is_walled and not summary.plan.request.assist:
-        by_hand = _run_command(summary, retry=True, assist=True)
-        say(f"{BY_HAND} If walls keep coming, type:\n  {by_hand}")
+        assisted = _run_command(summary, retry=True, assist=True)
+        say(f"{ASSIST_ADVICE} If walls keep coming, type:\n  {assisted}")
 
 
 def _remedy(summary: Summary, stop: StoppedError) -> str | None:
@@ -82,7 +88,7 @@ def _remedy(summary: Summary, stop: StoppedError) -> str | None:
     request = summary.plan.request
     if request.attach or request.assist:
         return "Wait a while, or clear the wall by hand: search for anything in your browser."
-    login = command_line("browser", "login", *place_of(summary.plan))
+    login = command_line("browser", "login", *study_and_profile_options(summary.plan))
     return f"Wait a while, or clear the wall by hand in the profile's browser:\n  {login}"
 
 
