@@ -143,7 +143,7 @@ def test_a_press_that_the_run_could_not_answer_at_once_makes_no_search(monkeypat
 
     async def goes_on(after):
         lane = AssistedLane(Profile(gl="my"), "http://127.0.0.1:9", Listener())
-        lane._hear({"event": "press"})
+        lane._on_event({"event": "press"})
         await asyncio.sleep(after)
         done, _ = await asyncio.wait([asyncio.create_task(lane.prepare(trial, 1))], timeout=0.2)
         return bool(done)
