@@ -72,10 +72,11 @@ def __getattr__(name: str) -> object:
 def _check_not_hidden(package: str) -> None:
     """Refuse to go on if a user's file has the name of one of our packages, without running it."""
     spec = find_spec(package)
-    if spec is None:
+    if spec is None or spec.origin is None:  # A folder with no `__init__.py` hides nothing.
         return
-    found = Path(next(iter(spec.submodule_search_locations or [spec.origin or package])))
-    if found.resolve() != Path(__file__).resolve().parents[1] / package:
+    origin = Path(spec.origin)
+    if origin.resolve() != (Path(__file__).parents[1] / package / "__init__.py").resolve():
+        found = origin.parent if spec.submodule_search_locations else origin
         raise ImportError(
             f"{found} hides the package `{package}`, which is part of citepanel. "
             f"Rename it, for example to my_{found.name}.",

@@ -21,7 +21,7 @@ from pydantic import BaseModel, Field, JsonValue, TypeAdapter
 
 from capture.errors import InputError
 from capture.files.access import retry_while_busy, write_atomically
-from capture.study.records import FORMAT_VERSION, Header, LogHeader, Record, now
+from capture.study.records import FORMAT_VERSION, Header, LogHeader, Record, Selection, Start, now
 from capture.study.seals import RECEIPT, lines_promised, sealed, unsealed, write_receipt
 from capture.version import VERSION
 from extractors.addresses import IDENTITY_HINTS, without_identity
@@ -182,6 +182,13 @@ def header_of(path: Path) -> Header | None:
     """
     first = next(read_ledger(path, _ignore, check_seals=False), None)
     return first if isinstance(first, Header) else None
+
+
+def stated_window(path: Path) -> str | None:
+    """Returns the window in a ledger's header or, if that line is lost, in its other records."""
+    records = read_ledger(path, _ignore, check_seals=False)
+    stating = (record for record in records if isinstance(record, Header | Start | Selection))
+    return next((record.window for record in stating), None)
 
 
 def read_ledger(

@@ -28,7 +28,7 @@ from capture.study.counting import (
 )
 from capture.study.evidence import Evidence
 from capture.study.folder import Study, open_study, window_of_folder
-from capture.study.ledger import LedgerFlaws, header_of, read_ledger
+from capture.study.ledger import LedgerFlaws, read_ledger, stated_window
 from capture.study.openings import Opening, openings
 from capture.study.records import (
     Attempt,
@@ -318,11 +318,10 @@ def read_windows(
 
 
 def ledgers_by_window(paths: Iterable[Path]) -> dict[str, list[Path]]:
-    """Groups ledgers by the window in their headers, so that a copied folder counts only once."""
+    """Groups ledgers by the window that they state, so that a copied folder counts only once."""
     ledgers = defaultdict(list)
     for path in paths:
-        header = header_of(path)
-        ledgers[header.window if header else window_of_folder(path.parent)].append(path)
+        ledgers[stated_window(path) or window_of_folder(path.parent)].append(path)
     return ledgers
 
 

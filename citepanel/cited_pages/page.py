@@ -131,7 +131,8 @@ class FetchedPage:
     def _plain_text(self) -> str:
         """Returns the text of a Markdown or text file."""
         text = served_text(self.body, self.charset) if self.charset else decode(self.body)[0]
-        if sum(map(text.count, _MARKDOWN_SIGNS if self.is_markup else _TEXT_SIGNS)) > MAX_ELEMENTS:
+        signs = sum(map(text.count, _MARKDOWN_SIGNS if self.is_markup else _TEXT_SIGNS))
+        if signs - text.count("\r\n") > MAX_ELEMENTS:
             raise UnreadableError(TOO_MANY_ELEMENTS)
         return text
 

@@ -3,6 +3,7 @@
 import io
 import json
 import re
+import tempfile
 from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING
 
@@ -21,9 +22,16 @@ def json_line(fields: Mapping[str, object]) -> bytes:
 
 
 def json_rows(rows: Iterable["Row"]) -> Iterator[bytes]:
-    """Yields each row whole, with the fields that identify it first."""
-    for row in rows:
-        yield json_line(dict.fromkeys(_LEADING) | row.model_dump(mode="json"))
+    """Yields each row whole, with the fields that identify it first.
+
+    The lines wait in a temporary file until the last row is read. A study that is damaged in a
+    later window then gives no rows at all, rather than a part that could pass for the whole.
+    """
+    with tempfile.TemporaryFile() as file:
+        for row in rows:
+            file.write(json_line(dict.fromkeys(_LEADING) | row.model_dump(mode="json")))
+        file.seek(0)
+        yield from file
 
 
 def json_objects(frame: "pl.DataFrame") -> bytes:

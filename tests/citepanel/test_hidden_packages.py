@@ -1,9 +1,17 @@
 """A user's own `capture.py` or `extractors.py`, beside the script that imports citepanel."""
 
+import os
+import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
+
+import citepanel
+from tests.scenery import posix_only
+
+NO_BYTECODE = shutil.ignore_patterns("__pycache__")
 
 
 def python_in(folder, *arguments):
@@ -37,3 +45,17 @@ def test_other_files_hide_nothing(tmp_path):
     (tmp_path / "my_capture.py").touch()
     done = python_in(tmp_path, "-c", "import citepanel; print(citepanel.__version__)")
     assert done.stdout.strip().count(".") == 2
+
+
+def test_a_folder_with_no_python_in_it_hides_nothing(tmp_path):
+    (tmp_path / "capture").mkdir()
+    assert python_in(tmp_path, "-m", "citepanel", "--version").stdout.startswith("citepanel ")
+
+
+@posix_only
+def test_an_install_made_of_linked_files_hides_nothing(tmp_path):
+    for package in ("capture", "citepanel", "extractors"):
+        source = Path(citepanel.__file__).parents[1] / package
+        shutil.copytree(source, tmp_path / package, copy_function=os.symlink, ignore=NO_BYTECODE)
+    done = python_in(tmp_path, "-c", "import citepanel; print(citepanel.__file__)")
+    assert done.stdout.startswith(str(tmp_path))

@@ -12,7 +12,7 @@ from capture.study.folder import Study
 from capture.study.ledger import Ledger, LedgerFlaws
 from capture.study.records import Header, Selection, TrialKey, now
 from capture.study.redirects import read_destinations
-from capture.study.rows import WindowRecords, read_records
+from capture.study.rows import WindowRecords, ledgers_by_window, read_records
 from capture.study.rule_comparison import ReadBy, rule_headers
 from capture.study.rule_copies import keep_rule
 from capture.study.timeline import read_timeline
@@ -128,7 +128,9 @@ def reread(
     headers, timeline = study.headers(), read_timeline(study)
     for warning in timeline.warnings:
         watcher.warning(warning)
-    names = timeline.in_order(study.chosen_windows(window))
+    folders = study.chosen_windows(window)
+    ledgers = ledgers_by_window(chain.from_iterable(map(study.window_ledgers, folders)))
+    names = timeline.in_order(sorted(ledgers))
     check_no_later_revision((header for header in headers if header.window in names), rules)
     for name in [] if dry_run else names:
         check_not_held(study, name)
@@ -136,9 +138,9 @@ def reread(
         with ExitStack() as held:
             if not dry_run:
                 held.enter_context(window_held(study, name))
-            records = read_records(
-                study.window_ledgers(name), flaws := LedgerFlaws(), check_seals=False
-            )
+            # The folder is listed again under the lock, since a run may have added a ledger.
+            paths = dict.fromkeys([*ledgers[name], *study.window_ledgers(name)])
+            records = read_records(paths, flaws := LedgerFlaws(), check_seals=False)
             destinations = read_destinations(study, flaws)
             for warning in flaws.warnings():
                 watcher.warning(warning)

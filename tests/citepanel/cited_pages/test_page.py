@@ -55,3 +55,9 @@ def test_a_page_of_too_many_elements_is_refused_before_it_is_parsed(parses, page
     text = page.text(row_text)
     assert (text.blocks, page.facts(), page.meta, parses) == ([], None, {}, [])
     assert text.unread.endswith("the limit of 200,000 elements)")
+
+
+def test_a_windows_line_end_counts_once_towards_the_limit(monkeypatch):
+    monkeypatch.setattr("citepanel.cited_pages.page.MAX_ELEMENTS", 10)
+    texts = [FetchedPage(line * 10, "txt").text(row_text) for line in (b"a\n", b"a\r\n")]
+    assert [text.unread for text in texts] == [None, None]

@@ -291,3 +291,14 @@ def test_it_brings_a_study_of_an_earlier_normaliser_right(study, monkeypatch):
     (citation,) = read_rows(study)[0].citations
     assert (citation.url, citation.site) == ("https://a.example/guide", "a.example")
     assert faults(study) == []
+
+
+def test_a_copied_window_folder_is_read_as_part_of_its_window(tmp_path, study, again):
+    first_run(study, [RENDERED, NEW_LAYOUT])
+    write_rule(tmp_path)
+    assert again("--rule", "my_rule.py").returncode == 0
+    rows = read_rows(study)
+    shutil.copytree(study / "ledgers/W1", study / "ledgers/W1 - Copy")
+    ledgers = files_of(study / "ledgers")
+    assert again("--rule", "my_rule.py").returncode == 0
+    assert (files_of(study / "ledgers"), read_rows(study)) == (ledgers, rows)
