@@ -3,7 +3,8 @@
 import os
 import secrets
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TypeVar
 
@@ -42,21 +43,48 @@ def read_limited(path: Path, what: str, limit: int) -> bytes:
     return data
 
 
-def write_atomically(path: Path, data: bytes, mode: int = 0o666) -> None:
-    """Write a file so that, after a crash, it is either as it was or complete."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    temporary = path.with_name(f".{secrets.token_hex(6)}.part")
+def write_atomically(
+    path: Path,
+    data: bytes | Iterable[bytes],
+    mode: int = 0o666,
+    *,
+    explain: Callable[[OSError], Exception] = lambda error: error,
+) -> None:
+    """Write a file so that, after a crash or a failure, it is either as it was or complete.
+
+    `explain` turns a failure to write into the error to raise. The data may come in pieces, and
+    a failure to make the next piece is raised unchanged.
+    """
+
+    @contextmanager
+    def writing(name: Path | None = None) -> Iterator[None]:
+        """Explain a failure, under `name` instead of the draft's name, which no user knows."""
+        try:
+            yield
+        except OSError as error:
+            named = OSError(error.errno, error.strerror, str(name)) if name else error
+            raise explain(named) from None
+
+    with writing():
+        path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{secrets.token_hex(6)}.part")
+    with writing(path):
+        file = open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode))  # noqa: SIM115
     try:
-        with open(temporary, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
-            file.write(data)
+        for piece in [data] if isinstance(data, bytes) else data:
+            with writing(path):
+                file.write(piece)
+        with writing(path):
             file.flush()
             os.fsync(file.fileno())
-        retry_while_busy(lambda: temporary.replace(path))
-    except OSError as error:
-        raise OSError(error.errno, error.strerror, str(path)) from None
+            file.close()
+            retry_while_busy(lambda: draft.replace(path))
     finally:
-        temporary.unlink(missing_ok=True)
-    sync_folder(path.parent)
+        with suppress(OSError):  # On a full disk, closing fails just as the writing did.
+            file.close()
+        draft.unlink(missing_ok=True)
+    with writing():
+        sync_folder(path.parent)
 
 
 def sync_folder(folder: Path) -> None:

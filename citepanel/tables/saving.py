@@ -1,13 +1,10 @@
 """Saving a command's output without harm to the study, or to a good file of the same name."""
 
-import os
-import secrets
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from capture.errors import InputError
-from capture.files.access import retry_while_busy, sync_folder
+from capture.files.access import write_atomically
 from capture.study.folder import Study
 
 
@@ -32,33 +29,11 @@ def save_output(
     check_outside_record(path, Study(study_folder))
     if path.resolve() in (given.resolve() for given in inputs):
         raise InputError(f"{path} is a file that this command reads. Choose another --out.")
-    with _writing(path):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        draft = path.with_name(f".{secrets.token_hex(6)}.part")
-        file = draft.open("xb")
-    try:
-        for piece in [data] if isinstance(data, bytes) else data:
-            with _writing(path):
-                file.write(piece)
-        with _writing(path):
-            file.flush()
-            os.fsync(file.fileno())
-            file.close()
-            retry_while_busy(lambda: draft.replace(path))
-            sync_folder(path.parent)
-    finally:
-        with suppress(OSError):  # On a full disk, closing fails just as the writing did.
-            file.close()
-        draft.unlink(missing_ok=True)
 
-
-@contextmanager
-def _writing(path: Path) -> Iterator[None]:
-    """Explains a failure to write. A failure to make the next piece keeps its own message."""
-    try:
-        yield
-    except OSError as error:
-        raise InputError(
+    def explain(error: OSError) -> InputError:
+        return InputError(
             f"{path} cannot be written ({error.strerror}). "
             "Close it if it is open in Excel, or choose another --out."
-        ) from None
+        )
+
+    write_atomically(path, data, explain=explain)

@@ -1,1 +1,1 @@
-"""Which sites and names may be published. Both the tables and the public package obey it."""
+"""The sites and names that may be published, in the tables and in the public package."""

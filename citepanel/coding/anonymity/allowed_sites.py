@@ -1,4 +1,4 @@
-"""Which sites may be named in public. Any that is not shown to be allowed is withheld."""
+"""Decides which sites may be named in public. A site is withheld unless shown to be allowed."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -14,7 +14,7 @@ from citepanel.coding.coded import CodedStudy
 from extractors.normaliser import site_of
 
 UNNAMED = "[unnamed]"
-_OF_ANY_SITE = frozenset(
+_GENERIC_SUBDOMAINS = frozenset(
     """
     about academy app blog blogs business careers cdn community developer developers docs help info
     insights jobs learn mail new news pages portal resources shop site sites staging store support
@@ -25,22 +25,25 @@ _OF_ANY_SITE = frozenset(
 
 @dataclass(frozen=True)
 class AllowList:
+    """The sites that may be named, and the labels that stand for the withheld ones."""
+
     named: frozenset[str]
     labels: dict[str, str]
-    """What stands for each site that is withheld. A site in neither is undecided."""
+    """The label of each withheld site. A site that is neither named nor here is undecided."""
     names: Names
     alike: dict[str, str]
-    """Sites that are withheld only because they hold another's name, with that other."""
+    """Each site that is withheld only because it holds a withheld name, with that name's owner."""
     suspect: frozenset[str]
-    """Sites decided as nameable, with a page whose draft says otherwise."""
+    """The sites whose decided code allows naming them, though a page's draft does not."""
 
 
 def allow_list(coded: CodedStudy) -> AllowList:
+    """Sorts every site of the study into named, withheld and undecided."""
     settings, labels, rows = coded.settings, coded.codebook.labels, coded.every_row
     rows = rows.drop_nulls("site")
     withheld = dict.fromkeys(_sites([*settings.withheld_sites, *author_hosts(settings)]), UNNAMED)
-    of_sites = (key for key in coded.codes.decisions if key[1:] == (None, "source_type"))
-    given = [(key[0], coded.codes.decided(key)) for key in of_sites]
+    site_keys = (key for key in coded.codes.decisions if key[1:] == (None, "source_type"))
+    given = [(key[0], coded.codes.decided(key)) for key in site_keys]
     given += rows.select("site", "source_type").unique().sort("source_type", "site").rows()
     withheld |= {site: labels[code] for site, code in given if code in labels}
     suspect = {
@@ -68,9 +71,12 @@ def allow_list(coded: CodedStudy) -> AllowList:
 
 
 def _names(
-    coded: CodedStudy, withheld: Iterable[str], allowed: set[str], others: set[str]
+    coded: CodedStudy, withheld: Iterable[str], allowed: set[str], domains_only: set[str]
 ) -> Names:
-    """A tracked brand is a provider until a person has coded one of its sites otherwise."""
+    """Gathers the names of the withheld sites, and those that the settings withhold.
+
+    A tracked brand counts as a provider until a person has coded one of its sites otherwise.
+    """
     settings, sites = coded.settings, set(withheld)
     names = list(settings.withheld_names)
     for brand in filter(None, [settings.brand, *settings.competitors]):
@@ -79,16 +85,16 @@ def _names(
             names += brand.names
             sites |= own - allowed
     return Names(
-        [*_own_hosts(coded, sites), *sorted(sites)],
+        [*_provider_subdomains(coded, sites), *sorted(sites)],
         names,
-        domains_only=others,
+        domains_only=domains_only,
         trade_words=[*coded.codebook.trade_words, *coded.codebook.home.places],
         ordinary=settings.ordinary_words,
     )
 
 
-def _own_hosts(coded: CodedStudy, withheld: set[str]) -> list[str]:
-    """On a site that hosts many, a provider is known by its subdomain: kopi.wordpress.com."""
+def _provider_subdomains(coded: CodedStudy, withheld: set[str]) -> list[str]:
+    """Returns the subdomains that name a provider on a shared site, as in kopi.wordpress.com."""
     settings, codebook = coded.settings, coded.codebook
     listed = [*settings.withheld_sites, *author_hosts(settings)]
     brands = filter(None, [settings.brand, *settings.competitors])
@@ -98,20 +104,21 @@ def _own_hosts(coded: CodedStudy, withheld: set[str]) -> list[str]:
     urls = coded.every_row.filter(is_own)["url"].drop_nulls().unique()
     hosts = {
         *listed,
-        *(host for one in brands for host in one.domains),
+        *(host for brand in brands for host in brand.domains),
         *filter(None, map(web_host, urls)),
     }
     return sorted(
         host
-        for host in (one.removeprefix("www.") for one in hosts)
+        for host in (given.removeprefix("www.") for given in hosts)
         if (site := site_of(f"https://{host}")) in withheld and host != site
-        if len(label := host.partition(".")[0]) > 2 and label not in _OF_ANY_SITE
+        if len(label := host.partition(".")[0]) > 2 and label not in _GENERIC_SUBDOMAINS
     )
 
 
 def author_hosts(settings: Settings) -> list[str]:
-    of_brand = settings.brand.domains if settings.brand else []
-    return of_brand if settings.author_sites is None else settings.author_sites
+    """Returns the author's own hosts, which are the brand's unless `author_sites` is set."""
+    brand_hosts = settings.brand.domains if settings.brand else []
+    return brand_hosts if settings.author_sites is None else settings.author_sites
 
 
 def _sites(hosts: Iterable[str]) -> set[str]:

@@ -1,4 +1,8 @@
-"""The names that must not be published, and finding them in a text or an address."""
+"""Finds the names that must not be published, in a text or an address.
+
+A name may be disguised by escapes, capitals, accents, punycode or Base64, so these are undone
+first.
+"""
 
 import base64
 import html
@@ -13,32 +17,38 @@ from importlib import resources
 from itertools import accumulate
 from urllib.parse import unquote_to_bytes
 
-# JOINED: Every way in which a name may be written into a text or an address, undone.
-
 _MAX_LAYERS = 12
 _ESCAPES = re.compile("(?:%[0-9a-fA-F]{2})+")
 _CODE_POINT = re.compile(r"[%\\]u([0-9a-fA-F]{4})")
 _PUNYCODE = re.compile("xn--([a-z0-9-]+)")
 _BASE64 = re.compile("[A-Za-z0-9_-]{8,}")
 _WORD = re.compile(r"[^\W_]+")
+_HOST = re.compile(r"(?<![\w-])[\w-]+(?:\.[\w-]+)+")
+_SHORTEST_NAME = 3
+"""The fewest ASCII letters that a site's label needs to count as a name in a text."""
+_SURE_IN_ADDRESS, _SURE_IN_WORD = 4, 6
+"""From this length on, a name counts even where it is joined to other letters."""
+_MAX_LABELS = 6
 
 
 def decoded(text: str) -> str:
-    """Without escapes, however many layers of them it has."""
+    """Undoes every layer of escapes in a text, and drops its invisible characters."""
     for _ in range(_MAX_LAYERS):
         before = text
         if not text.isascii():
-            visible = (one for one in text if unicodedata.category(one) != "Cf")
+            visible = (char for char in text if unicodedata.category(char) != "Cf")
             text = unicodedata.normalize("NFKC", "".join(visible))
         text = _CODE_POINT.sub(lambda match: chr(int(match[1], 16)), text)
         # Only whole entities: "&copyright=" in a query is no sign of copyright.
-        text = re.sub(r"&#?\w+;", lambda match: html.unescape(match[0]), _ESCAPES.sub(_bytes, text))
+        text = re.sub(
+            r"&#?\w+;", lambda match: html.unescape(match[0]), _ESCAPES.sub(_unquoted, text)
+        )
         if text == before:
             break
     return text
 
 
-def _bytes(match: re.Match[str]) -> str:
+def _unquoted(match: re.Match[str]) -> str:
     data = unquote_to_bytes(match[0])
     try:
         return data.decode()
@@ -47,22 +57,22 @@ def _bytes(match: re.Match[str]) -> str:
 
 
 def folded(text: str) -> str:
-    """Without capitals or accents, and with one form of dot."""
+    """Returns the text without capitals or accents, and with only the ASCII form of the dot."""
     if text.isascii():
         return text.lower()
     apart = unicodedata.normalize("NFKD", unicodedata.normalize("NFKD", text).casefold())
-    plain = "".join(one for one in apart if unicodedata.category(one)[0] != "M")
+    plain = "".join(char for char in apart if unicodedata.category(char)[0] != "M")
     return plain.replace("\u3002", ".").replace("\u0131", "i")
 
 
-def readings(text: str) -> list[str]:
-    """Folded: as it stands, decoded, and with its punycode spelt out."""
+def _decodings(text: str) -> list[str]:
+    """Returns the text folded three ways: as it is, decoded, and with its punycode spelt out."""
     plain = folded(decoded(text))
     return list(dict.fromkeys([folded(text), plain, folded(_PUNYCODE.sub(_unicode, plain))]))
 
 
 def _unicode(match: re.Match[str]) -> str:
-    """In a path, more words may follow the label after a hyphen, so each cut is tried."""
+    """Decodes punycode at each hyphen, since in a path more words may follow the label."""
     parts = match[1][:200].split("-")
     found = []
     for end in range(len(parts), 0, -1):
@@ -71,14 +81,14 @@ def _unicode(match: re.Match[str]) -> str:
     return " ".join(found) or match[0]
 
 
-def in_unicode(label: str) -> str:
+def _label_in_unicode(label: str) -> str:
     with suppress(UnicodeError):
         return label[4:].encode().decode("punycode") if label.startswith("xn--") else label
     return label
 
 
-def unpacked(address: str) -> list[str]:
-    """The text inside its parts that are Base64."""
+def _base64_texts(address: str) -> list[str]:
+    """Returns the text inside each part of an address that may be Base64."""
     texts = []
     for part in _BASE64.findall(decoded(address)):
         with suppress(ValueError):
@@ -90,20 +100,18 @@ def words(text: str) -> list[str]:
     return _WORD.findall(text)
 
 
-def squashed(name: str) -> str:
-    """Kopi Digital, kopi-digital and KopiDigital are one name."""
+def _squashed(name: str) -> str:
+    """Reduces a name to its letters and digits, so that Kopi Digital matches kopi-digital."""
     return "".join(words(folded(decoded(name))))
 
 
-_HOST = re.compile(r"(?<![\w-])[\w-]+(?:\.[\w-]+)+")
-_SHORTEST = 3
-"""Letters. In a text, anything shorter is no name."""
-_SURE_IN_ADDRESS, _SURE_IN_WORD = 4, 6
-"""From this length on, a name counts even where it is joined to other letters."""
-_MAX_LABELS = 6
-
-
 class Names:
+    """The withheld names. A site is known by its domain and by that domain's first label.
+
+    Sites in `domains_only` are known by their domain alone. A label made of `trade_words`, and any
+    name in `ordinary`, is looked for in addresses but not in text.
+    """
+
     def __init__(
         self,
         sites: Iterable[str],
@@ -113,65 +121,83 @@ class Names:
         trade_words: Iterable[str] = (),
         ordinary: Iterable[str] = (),
     ) -> None:
-        """A site is known by its domain and by that domain's first label."""
-        sites, excused = list(sites), set(map(squashed, ordinary))
-        self._domains = {form: site for site in (*domains_only, *sites) for form in _forms(site)}
-        labels = {squashed(form.partition(".")[0]): site for site in sites for form in _forms(site)}
-        given = {squashed(name): name for name in names}
-        trade = "|".join(filter(None, map(squashed, trade_words))) or "(?!)"
+        sites, excused = list(sites), set(map(_squashed, ordinary))
+        self._domains = {
+            form: site for site in (*domains_only, *sites) for form in _domain_spellings(site)
+        }
+        labels = {
+            _squashed(form.partition(".")[0]): site
+            for site in sites
+            for form in _domain_spellings(site)
+        }
+        given = {_squashed(name): name for name in names}
+        trade = "|".join(filter(None, map(_squashed, trade_words))) or "(?!)"
         is_trade = re.compile(rf"(?:{trade}|\d)+").fullmatch
-        telling = {
+        distinctive = {
             label: site
             for label, site in labels.items()
             if not (label in own_words() or is_trade(label) or _is_short(label))
         }
-        self._in_text = _Index({k: v for k, v in (telling | given).items() if k not in excused})
-        self._in_address = _Index(labels | given)
+        self._in_text = _NameIndex(
+            {name: owner for name, owner in (distinctive | given).items() if name not in excused}
+        )
+        self._in_address = _NameIndex(labels | given)
         sought = {site for label, site in labels.items() if label in self._in_text.owners}
-        self.ordinary = sorted(set(labels.values()) - sought)
+        self.ordinary_sites = sorted(set(labels.values()) - sought)
         """The sites whose names are ordinary words, so that only their domains are looked for."""
 
     def in_text(self, text: str, allowed: Container[str] = ()) -> str | None:
-        """Whose name it holds, outside those of the `allowed` sites."""
+        """Returns the withheld site or name that a text holds outside the `allowed` domains."""
 
         def without_site(match: re.Match[str]) -> str:
             host = match[0].rstrip("_-")
-            own = next((run for run in _runs(host) if host.endswith(run) and run in allowed), "")
+            own = next(
+                (run for run in _domains_within(host) if host.endswith(run) and run in allowed), ""
+            )
             return host.removesuffix(own)
 
-        for reading in (_HOST.sub(without_site, one) for one in readings(text)):
-            if found := self._domain_in(reading) or self._in_text.find(reading, _in_word):
+        for rest in (_HOST.sub(without_site, decoding) for decoding in _decodings(text)):
+            if found := self._domain_in(rest) or self._in_text.find(rest, _counts_in_text):
                 return found
         return None
 
     def in_site(self, site: str, *, is_well_known: bool) -> str | None:
-        """By name alone: seo.com.my starts like seo.com, but is another site.
+        """Returns the withheld site or name that another site's name holds.
 
-        A well-known one must have the very name, since linkedin.com does not give linked.my away.
+        Domains are not compared: seo.com.my starts like seo.com, but is another site. A well-known
+        site must have the very same name, since linkedin.com does not give linked.my away.
         """
         if is_well_known:
-            return self._in_text.owners.get(squashed(site.partition(".")[0]))
-        found = (self._in_text.find(one, _in_word) for one in readings(site))
+            return self._in_text.owners.get(_squashed(site.partition(".")[0]))
+        found = (self._in_text.find(decoding, _counts_in_text) for decoding in _decodings(site))
         return next(filter(None, found), None)
 
     def in_address(self, part: str) -> str | None:
-        """Any doubt counts here, since all that it costs is a path."""
-        for reading in (one for text in (part, *unpacked(part)) for one in readings(text)):
-            if found := self._domain_in(reading) or self._in_address.find(reading, _anywhere):
-                return found
+        """Returns the withheld site or name that part of an address holds.
+
+        Even a doubtful match counts here, since all that it costs is a path.
+        """
+        for text in (part, *_base64_texts(part)):
+            for plain in _decodings(text):
+                if found := self._domain_in(plain) or self._in_address.find(
+                    plain, _counts_in_address
+                ):
+                    return found
         return None
 
     def _domain_in(self, text: str) -> str | None:
-        runs = (run for host in _HOST.findall(text) for run in _runs(host))
+        runs = (run for host in _HOST.findall(text) for run in _domains_within(host))
         return next(filter(None, map(self._domains.get, runs)), None)
 
 
-def _forms(site: str) -> set[str]:
+def _domain_spellings(site: str) -> set[str]:
+    """Returns a site's domain as it is given, decoded, and with its punycode spelt out."""
     plain = folded(decoded(site))
-    return {site.lower(), plain, folded(".".join(map(in_unicode, plain.split("."))))}
+    return {site.lower(), plain, folded(".".join(map(_label_in_unicode, plain.split("."))))}
 
 
-def _runs(host: str) -> Iterator[str]:
+def _domains_within(host: str) -> Iterator[str]:
+    """Yields each run of two or more labels in a host."""
     labels = host.strip("_-").split(".")
     for start in range(len(labels)):
         for end in range(start + 2, min(start + _MAX_LABELS, len(labels)) + 1):
@@ -179,22 +205,26 @@ def _runs(host: str) -> Iterator[str]:
 
 
 def _is_short(name: str) -> bool:
-    return len(name) < (_SHORTEST if name.isascii() else 2)
+    return len(name) < (_SHORTEST_NAME if name.isascii() else 2)
 
 
-def _in_word(name: str, word: str | None) -> bool:
-    """`word` is the one that it lies within, if it lies within one."""
+def _counts_in_text(name: str, word: str | None) -> bool:
+    """Says whether a name that is joined to other letters counts in a text.
+
+    `word` is the word that holds the name, or None if the name spans several words.
+    """
     if not name.isascii():
         return True
     return len(name) >= _SURE_IN_WORD and word is not None and word not in own_words()
 
 
-def _anywhere(name: str, _: str | None) -> bool:
+def _counts_in_address(name: str, _: str | None) -> bool:
+    """Says whether a name that is joined to other letters counts in an address."""
     return len(name) >= _SURE_IN_ADDRESS or not name.isascii()
 
 
-class _Index:
-    """Squashed names by their first letters: a study may withhold thousands."""
+class _NameIndex:
+    """Squashed names, indexed by their first two letters, since a study may withhold thousands."""
 
     def __init__(self, owners: Mapping[str, str]) -> None:
         self.owners = {name: owner for name, owner in owners.items() if name}
@@ -204,6 +234,7 @@ class _Index:
         self._starts = {start: tuple(names) for start, names in starts.items()}
 
     def find(self, text: str, counts_within: Callable[[str, str | None], bool]) -> str | None:
+        """Returns the owner of a name in the text. `counts_within` judges a match in a word."""
         parts = words(text)
         if whole := next(filter(None, map(self.owners.get, parts)), None):
             return whole
@@ -222,7 +253,7 @@ class _Index:
 
 @cache
 def own_words() -> frozenset[str]:
-    """Those of a package's own headings and sentences."""
+    """Returns the words that citepanel itself writes into a package and its tables."""
     return frozenset(
         resources.files(__package__).joinpath("own_words.txt").read_text("utf-8").split()
     )

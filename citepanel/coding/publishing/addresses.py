@@ -1,4 +1,4 @@
-"""The public form of a cited address. A whole one is rebuilt from parts that were checked."""
+"""The public form of a cited address. A whole address is rebuilt from its checked parts."""
 
 import re
 from collections.abc import Callable, Iterable
@@ -22,7 +22,7 @@ _ANOTHER_ADDRESS = re.compile(r"https?:|www\.|\w@[\w-]+\.")
 
 
 class ListedPaths:
-    """The study's `withheld_paths`. One that starts with a slash holds on every site."""
+    """The study's `withheld_paths`. An entry that starts with a slash applies to every site."""
 
     def __init__(self, entries: Iterable[str]) -> None:
         self._entries = [host_and_path(entry) for entry in entries]
@@ -35,23 +35,24 @@ class ListedPaths:
 
 
 def host_and_path(address: str) -> tuple[str, str]:
-    """Folded, with the query as part of the path. The host may be empty."""
+    """Returns an address's host, which may be empty, and its path with the query, both folded."""
     rest = re.sub(r"^(?:[a-z]+:)?//", "", folded(decoded(address.partition("#")[0])).strip())
     host, _, path = re.sub(r"^([^/]*)\?", r"\1/?", rest).partition("/")
-    return host.rpartition("@")[2].partition(":")[0].removeprefix("www."), re.sub(
-        "/+", "/", f"/{path}"
-    )
+    host = host.rpartition("@")[2].partition(":")[0].removeprefix("www.")
+    return host, re.sub("/+", "/", f"/{path}")
 
 
 @dataclass(frozen=True)
 class Addresses:
+    """Decides how much of each address on a named site is published."""
+
     codebook: Codebook
     names: Names
     listed: ListedPaths
 
     @cached_property
     def public(self) -> Callable[[str, str | None, str], str]:
-        """Of a site that may be named, an address on it and its source type."""
+        """A cached function from a named site, an address and a source type to the public form."""
         return cache(self._public)
 
     def _public(self, site: str, url: str | None, source_type: str) -> str:
@@ -67,7 +68,7 @@ class Addresses:
         return _rebuilt(url, host) or short
 
     def objection(self, url: str, site: str) -> str | None:
-        """Why an address on a named site may not be published whole."""
+        """Returns the reason why an address on a named site may not be published whole, if any."""
         parts = split(url)
         host = web_host(url) or ""
         rest = f"{parts.path}?{parts.query}" if parts.query else parts.path
@@ -86,6 +87,7 @@ class Addresses:
 
 
 def _rebuilt(url: str, host: str) -> str | None:
+    """Writes an address again without its user or fragment, or returns None if it is garbled."""
     parts = split(url)
     try:
         path = "/".join(map(_encoded, parts.path.split("/")))

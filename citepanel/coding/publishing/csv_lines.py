@@ -1,6 +1,7 @@
 """The lines of a package's CSV files, with nothing in them that is withheld."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 
 import polars as pl
 
@@ -11,17 +12,40 @@ from citepanel.coding.anonymity.allowed_sites import UNNAMED, AllowList
 from citepanel.coding.codebook import FIELDS
 from citepanel.coding.coded import CodedStudy
 from citepanel.coding.prompt_columns import prompt_column
-from citepanel.coding.publishing.addresses import UNRESOLVED, Addresses
-from citepanel.coding.publishing.columns import OF_PROMPTS
-from citepanel.coding.publishing.masking import Mask
+from citepanel.coding.publishing.addresses import UNRESOLVED, WITHHELD, Addresses
+from citepanel.coding.publishing.columns import PANEL_COLUMNS
+from citepanel.coding.publishing.gate import Leaks
 from citepanel.tables.figures import Value
 
 Lines = list[list[Value]]
 
 
+@dataclass(frozen=True)
+class Mask:
+    """Replaces the study's texts that would fail the gate and cannot be edited, for `--mask`."""
+
+    faults: dict[str, str] = field(default_factory=dict)
+    """The gate's objection to each text that must be replaced."""
+    used: dict[str, str] = field(default_factory=dict)
+    """The gate's objection to each thing that was replaced, by a description of the thing."""
+
+    def __call__(self, text: str, what: str, instead: str = WITHHELD) -> str:
+        if text not in self.faults:
+            return text
+        self.used[what] = self.faults[text]
+        return instead
+
+
+def mask_for(coded: CodedStudy, leaks: Leaks) -> Mask:
+    """Returns a mask for the prompts, their ids and panel columns, and the deviation log."""
+    texts = [*coded.sample.values("prompt"), *coded.sample.values("prompt_id")]
+    texts += [cell for name in PANEL_COLUMNS for cell in prompt_column(coded, name).cells.values()]
+    return Mask(leaks.in_texts({*texts, *(entry.text for entry in coded.sample.deviations())}))
+
+
 def _prompt_cells(coded: CodedStudy, mask: Mask) -> dict[str, list[Value]]:
-    """Each prompt's public id, and then its columns."""
-    columns = {name: prompt_column(coded, name).cells for name in OF_PROMPTS}
+    """Returns each prompt's public id followed by its panel columns, by its real id."""
+    columns = {name: prompt_column(coded, name).cells for name in PANEL_COLUMNS}
     return {
         key: [
             mask(key, f"the id {key}", f"[prompt {number}]"),
@@ -37,22 +61,26 @@ def _prompt_cells(coded: CodedStudy, mask: Mask) -> dict[str, list[Value]]:
 def trial_lines(
     coded: CodedStudy, allowed: AllowList, addresses: Addresses, mask: Mask
 ) -> Iterator[list[Value]]:
-    of_prompts, cited = _prompt_cells(coded, mask), dict(_citations(coded, allowed, addresses))
+    """Yields a line for each citation, and one line for each trial that has none."""
+    prompt_cells, cited = _prompt_cells(coded, mask), dict(_citations(coded, allowed, addresses))
     nothing: Lines = [[None] * (len(FIELDS) + 4)]
     names = ["trial", "window", "engine", "asked_model", "model", "prompt_id", "draw", "status"]
     for trial, *start, key, draw, status, searched in coded.sample.trials.select(
         *names, pl.col("searched").cast(pl.String)
     ).iter_rows():
         for citation in cited.get(trial, nothing):
-            yield [*start, *of_prompts[key], draw, status, searched, *citation]
+            yield [*start, *prompt_cells[key], draw, status, searched, *citation]
 
 
 def _citations(
     coded: CodedStudy, allowed: AllowList, addresses: Addresses
 ) -> Iterator[tuple[int, Lines]]:
-    statuses = {url: one.http_status for url, one in latest_fetches(coded.study).items()}
-    resolutions = sorted(read_resolutions(coded.study), key=lambda one: one.resolved_at)
-    statuses |= {one.raw_url: one.http_status for one in resolutions}
+    """Yields each trial that has citations, with the public cells of each citation."""
+    statuses = {url: fetch.http_status for url, fetch in latest_fetches(coded.study).items()}
+    resolutions = sorted(
+        read_resolutions(coded.study), key=lambda resolution: resolution.resolved_at
+    )
+    statuses |= {resolution.raw_url: resolution.http_status for resolution in resolutions}
 
     def public(site: str | None, url: str | None, source_type: str) -> tuple[str, str]:
         if site in allowed.named and site:
@@ -85,18 +113,23 @@ def prompt_lines(coded: CodedStudy, mask: Mask) -> Lines:
 
 
 def codebook_lines(coded: CodedStudy) -> Lines:
-    """Without its lists of sites, which may name providers."""
+    """Returns the codes and meanings, but not the lists of sites, which may name providers."""
     types = coded.codebook.source_types
     return [
-        [field, code, types[code].group if field == "source_type" else None, meaning]
-        for field, meanings in coded.codebook.meanings.items()
+        [name, code, types[code].group if name == "source_type" else None, meaning]
+        for name, meanings in coded.codebook.meanings.items()
         for code, meaning in meanings.items()
     ]
 
 
 def deviation_lines(coded: CodedStudy, mask: Mask) -> Lines:
     return [
-        [f"{at:%Y-%m-%d}", one.window, one.topic, mask(one.text, f"the entry of {at:%Y-%m-%d %X}")]
-        for one in coded.sample.deviations()
-        for at in [one.logged_at]
+        [
+            f"{at:%Y-%m-%d}",
+            entry.window,
+            entry.topic,
+            mask(entry.text, f"the entry of {at:%Y-%m-%d %X}"),
+        ]
+        for entry in coded.sample.deviations()
+        for at in [entry.logged_at]
     ]

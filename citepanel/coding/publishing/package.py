@@ -17,7 +17,6 @@ from citepanel.coding.coded import CodedStudy
 from citepanel.coding.publishing import csv_lines
 from citepanel.coding.publishing.addresses import Addresses
 from citepanel.coding.publishing.columns import FILES, Columns
-from citepanel.coding.publishing.masking import Mask
 from citepanel.coding.tables.build import PaperTables
 from citepanel.coding.tables.files import table_files
 from citepanel.coding.tables.method import IMPORT_DATES_NOTE, method_facts
@@ -28,21 +27,30 @@ from citepanel.tables.markdown import escaped, markdown_table
 from citepanel.tables.spreadsheets import as_csv
 from citepanel.tables.table import CONDITIONS, SCOPE, TableSpec, plain_table
 
-# JOINED: The author's own citations, which are disclosed as one total.
+_PROFILES = "https://datapackage.org/profiles/2.0"
+_TEXTS = {
+    "method.md": "Dates, models, rules, hashes, retries and coding",
+    "tables/tables.md": "The tables T1 to T11, to read. Each table is also a CSV file",
+    "tables/tables.json": "The same tables, for programs",
+}
+_MEDIA_TYPES = {".csv": "text/csv", ".md": "text/markdown", ".json": "application/json"}
 
 
 @dataclass(frozen=True, slots=True)
 class OwnTotal:
+    """The citations of the author's own sites, which are disclosed only as one total."""
+
     hosts: list[str]
     citations: int
-    perhaps: int
-    """Links that hide too much of their address to tell."""
-    of: int
+    uncertain: int
+    """The number of links that hide too much of their address to tell whose they are."""
+    all_citations: int
     stands_out: bool
-    """Whether a reader could pick out its rows, and so read the total by prompt."""
+    """Whether a reader could pick out the author's rows, and so count them by prompt."""
 
 
 def own_total(coded: CodedStudy, allowed: AllowList) -> OwnTotal | None:
+    """Counts the author's citations, or returns None if the study lists no author's site."""
     if not (hosts := author_hosts(coded.settings)):
         return None
     links = coded.rows.select("url", "site").iter_rows()
@@ -56,29 +64,22 @@ def own_total(coded: CodedStudy, allowed: AllowList) -> OwnTotal | None:
     return OwnTotal(hosts, count, own.null_count(), rows.height, 0 < count == alike.height)
 
 
-_PROFILES = "https://datapackage.org/profiles/2.0"
-_TEXTS = {
-    "method.md": "Dates, models, rules, hashes, retries and coding",
-    "tables/tables.md": "T1 to T11, to read. Each is also a CSV file beside it",
-    "tables/tables.json": "The same tables, for programs",
-}
-_MEDIA_TYPES = {".csv": "text/csv", ".md": "text/markdown", ".json": "application/json"}
-
-
 @dataclass(frozen=True)
 class Contents:
+    """Everything that a package's files are made from."""
+
     title: str
     tables: PaperTables
     allowed: AllowList
     addresses: Addresses
     own: OwnTotal | None
-    mask: Mask
+    mask: csv_lines.Mask
 
 
 def package_files(contents: Contents) -> dict[str, bytes]:
-    """By their paths."""
+    """Returns the bytes of each file, by its path in the package."""
     coded = contents.tables.scope.coded
-    filled = {
+    lines = {
         "trials.csv": list(
             csv_lines.trial_lines(coded, contents.allowed, contents.addresses, contents.mask)
         ),
@@ -87,7 +88,7 @@ def package_files(contents: Contents) -> dict[str, bytes]:
         "deviations.csv": csv_lines.deviation_lines(coded, contents.mask),
     }
     files = {
-        name: as_csv(plain_table(name, list(FILES[name][0]), own)) for name, own in filled.items()
+        name: as_csv(plain_table(name, list(FILES[name][0]), rows)) for name, rows in lines.items()
     }
     for name, data in table_files(contents.tables, method_facts(coded)).items():
         files[name if name == "method.md" else f"tables/{name}"] = data
@@ -103,7 +104,10 @@ def _readme(contents: Contents) -> bytes:
     codebook, settings, sample = coded.codebook, coded.settings, coded.sample
     days = sample.days()
     listed = [*((name, meaning) for name, (_, meaning) in FILES.items()), *_TEXTS.items()]
-    side = [*settings.exploratory_engines, *(f"arm {one}" for one in settings.exploratory_arms)]
+    exploratory = [
+        *settings.exploratory_engines,
+        *(f"arm {arm}" for arm in settings.exploratory_arms),
+    ]
     groups = codebook.groups.items()
     templates = Environment(
         loader=PackageLoader(__package__, "."), undefined=StrictUndefined, trim_blocks=True
@@ -114,25 +118,28 @@ def _readme(contents: Contents) -> bytes:
         last=days[-1],
         trials=f"{sample.trials.height:,}",
         citations=f"{coded.rows.height:,}",
-        of_imports=f"{IMPORT_DATES_NOTE} " if sample.trials["imported"].any() else "",
+        import_note=f"{IMPORT_DATES_NOTE} " if sample.trials["imported"].any() else "",
         stand_in=other_servers(sample),
         files=markdown_table(text_table(["File", "What it holds"], listed)),
-        exploratory=escaped(", ".join(side)),
-        labels=[(escaped(one.withheld_as), escaped(name)) for name, one in groups if not one.named],
+        exploratory=escaped(", ".join(exploratory)),
+        labels=[
+            (escaped(group.withheld_as), escaped(name)) for name, group in groups if not group.named
+        ],
         whole=escaped(
-            ", ".join(name for name, one in codebook.source_types.items() if one.full_address)
+            ", ".join(name for name, kind in codebook.source_types.items() if kind.full_address)
         ),
         partly_read=sample.where(PARTLY_READ).trials.height,
         masked=contents.mask.used,
-        own=own and share_text(own.citations, own.of),
-        perhaps=own and own.perhaps,
+        own=own and share_text(own.citations, own.all_citations),
+        uncertain=own and own.uncertain,
     )
     return text.encode()
 
 
 def _descriptor(contents: Contents, files: dict[str, bytes]) -> bytes:
-    layouts = (table.spec for table in contents.tables.tables)
-    tabular = FILES | {f"tables/{one.name}.csv": (_columns(one), one.meaning) for one in layouts}
+    """Returns datapackage.json, which lists every other file with its hash and its columns."""
+    specs = (table.spec for table in contents.tables.tables)
+    tabular = FILES | {f"tables/{spec.name}.csv": (_columns(spec), spec.meaning) for spec in specs}
     resources = []
     for name, data in files.items():
         path = PurePosixPath(name)
@@ -159,7 +166,7 @@ def _descriptor(contents: Contents, files: dict[str, bytes]) -> bytes:
     return (json.dumps(whole, ensure_ascii=False, indent=1) + "\n").encode(errors="replace")
 
 
-def _columns(layout: TableSpec) -> Columns:
+def _columns(spec: TableSpec) -> Columns:
     kinds = {pl.String(): "string", pl.Float64(): "number", pl.Int64(): "integer"}
-    meanings = SCOPE | layout.own_columns | CONDITIONS
-    return {name: (kinds[column_type(layout, name)], meanings[name]) for name in layout.columns}
+    meanings = SCOPE | spec.own_columns | CONDITIONS
+    return {name: (kinds[column_type(spec, name)], meanings[name]) for name in spec.columns}

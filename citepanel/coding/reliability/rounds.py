@@ -1,4 +1,4 @@
-"""Drawing a round's sample, and what the log holds of each round."""
+"""Draws a round's sample, and scores the second reader against the frozen first codes."""
 
 import hashlib
 import json
@@ -27,12 +27,17 @@ from citepanel.coding.codes import CodeKey, Codes, CodingLog, CodingUnit
 from citepanel.statistics.agreement import Agreement
 from citepanel.tables.figures import first_few
 
-SAMPLED = Fraction(1, 5)
-_NAMING = ["window", "prompt_id", "engine", "profile", "draw"]
+LEAST_AGREEMENT = Fraction(4, 5)
+_SAMPLED_SHARE = Fraction(1, 5)
+_TRIAL_COLUMNS = ["window", "prompt_id", "engine", "profile", "draw"]
+
+_Pair = tuple[GivenCode, GivenCode]
 
 
 @dataclass(frozen=True)
 class Standing:
+    """A round as the log holds it: its sample, the second reading and the resolutions."""
+
     number: int
     drawn: Round
     reading: SecondReading | None
@@ -46,29 +51,37 @@ class Standing:
 
 
 def rounds_in(log: CodingLog) -> list[Standing]:
-    """Oldest first. A round's first reading stands, should two machines each have scored it."""
-    readings = {one.mark: one for one in reversed(log.of_kind(SecondReading))}
-    drawn = {one.mark: one for one in log.of_kind(Round)}
+    """Returns the rounds, oldest first. If two machines scored a round, the first score counts."""
+    readings = {reading.mark: reading for reading in reversed(log.of_kind(SecondReading))}
+    rounds = {drawn.mark: drawn for drawn in log.of_kind(Round)}
     settlements = log.of_kind(Settlement)
     return [
-        Standing(number, one, readings.get(mark), [s for s in settlements if s.mark == mark])
-        for number, (mark, one) in enumerate(drawn.items(), 1)
+        Standing(
+            number,
+            drawn,
+            readings.get(mark),
+            [entry for entry in settlements if entry.mark == mark],
+        )
+        for number, (mark, drawn) in enumerate(rounds.items(), 1)
     ]
 
 
 def draw_round(coded: CodedStudy, seed: int | None) -> Round:
-    """A link of unknown site has its code by rule and nothing to read, so it is never drawn."""
+    """Draws a fifth of the citations, and freezes their first codes.
+
+    A link of unknown site has its code by rule and nothing to read, so it is never drawn.
+    """
     population = with_first_spellings(coded.whole, coded.rows).drop_nulls("site")
     if population.is_empty():
         raise InputError("No citation has a known site, so there is nothing to sample.")
     if seed is None:
-        seed = 1 + max((one.seed for one in coded.log.of_kind(Round)), default=0)
-    # A row's lot is of its own address, so that a seed always draws the same rows.
-    lots = coded.rows.drop_nulls("site").select(*_NAMING, "site", "url", "key").rows()
-    spelt = zip(lots, population.select(*_NAMING, "site", "url").rows(), strict=True)
-    rows = [row for _, row in sorted(spelt, key=lambda pair: _lot(seed, pair[0]))]
-    names = [*_NAMING, "site", "page"]
-    chosen = rows[: math.ceil(len(rows) * SAMPLED)]
+        seed = 1 + max((earlier.seed for earlier in coded.log.of_kind(Round)), default=0)
+    # A row is ordered by its address as cited, so that a seed always draws the same rows.
+    identities = coded.rows.drop_nulls("site").select(*_TRIAL_COLUMNS, "site", "url", "key").rows()
+    spelt = zip(identities, population.select(*_TRIAL_COLUMNS, "site", "url").rows(), strict=True)
+    rows = [row for _, row in sorted(spelt, key=lambda pair: _draw_order(seed, pair[0]))]
+    names = [*_TRIAL_COLUMNS, "site", "page"]
+    chosen = rows[: math.ceil(len(rows) * _SAMPLED_SHARE)]
     drawn = [DrawnRow.model_validate(dict(zip(names, row, strict=True))) for row in chosen]
     units = list(dict.fromkeys((row.site, row.page) for row in drawn))
     if any(coded.codes.of(*unit, "source_type").code is None for unit in units):
@@ -91,12 +104,13 @@ def draw_round(coded: CodedStudy, seed: int | None) -> Round:
     )
 
 
-def _lot(seed: int, row: tuple[object, ...]) -> bytes:
-    """A hash gives the same order on any machine and in any version of Python."""
+def _draw_order(seed: int, row: tuple[object, ...]) -> bytes:
+    """Returns a row's sort key: a hash, which is the same on any machine and in any Python."""
     return hashlib.sha256(json.dumps([seed, *row]).encode()).digest()
 
 
 def given_codes(codes: Codes, units: Iterable[CodingUnit]) -> list[GivenCode]:
+    """Returns the codes of these sites and pages, in the form in which a round stores them."""
     return [
         GivenCode(
             site=site,
@@ -113,22 +127,17 @@ def given_codes(codes: Codes, units: Iterable[CodingUnit]) -> list[GivenCode]:
     ]
 
 
-# JOINED: The second reader against the frozen first codes, by row and by distinct coded unit.
-
-LEAST_AGREEMENT = Fraction(4, 5)
-
-_Pair = tuple[GivenCode, GivenCode]
-
-
 @dataclass(frozen=True, slots=True)
 class Score:
+    """The agreement of the two readers on one field, by row and by distinct coded unit."""
+
     field: CodeField
     rows: Agreement
     units: Agreement
     not_compared: int
-    """Rows that either reader left uncoded."""
+    """The number of rows that either reader left uncoded."""
     drafts: int
-    """Compared rows whose first code was a draft."""
+    """The number of compared rows whose first code was a draft."""
 
     def is_low(self, agreement: Agreement) -> bool:
         return self.field == "source_type" and agreement.agreed < LEAST_AGREEMENT * agreement.total
@@ -141,9 +150,10 @@ class Disagreement:
     rows: int
 
 
-def score(standing: Standing, field: CodeField, rows: Sequence[DrawnRow] | None = None) -> Score:
-    rows = standing.drawn.rows if rows is None else rows
-    pairs = _pairs(standing, field, rows)
+def score(round_: Standing, field: CodeField, rows: Sequence[DrawnRow] | None = None) -> Score:
+    """Scores one field, over the given rows or else the whole sample."""
+    rows = round_.drawn.rows if rows is None else rows
+    pairs = _pairs(round_, field, rows)
     # A site is one unit, but for the pages that the first reader set apart from it. If the second
     # reader gave a unit's pages several codes, each of them counts.
     units = {
@@ -159,20 +169,21 @@ def score(standing: Standing, field: CodeField, rows: Sequence[DrawnRow] | None 
     )
 
 
-def _pairs(standing: Standing, field: CodeField, rows: Sequence[DrawnRow]) -> list[_Pair]:
+def _pairs(round_: Standing, field: CodeField, rows: Sequence[DrawnRow]) -> list[_Pair]:
+    """Returns both readers' codes for each row that both have coded."""
     first, second = (
-        {(one.site, one.page): one for one in given if one.field == field}
-        for given in (standing.drawn.first, standing.reading.second if standing.reading else ())
+        {(code.site, code.page): code for code in given if code.field == field}
+        for given in (round_.drawn.first, round_.reading.second if round_.reading else ())
     )
     units = ((row.site, row.page) for row in rows)
     return [(first[unit], second[unit]) for unit in units if unit in first and unit in second]
 
 
-def disagreements(standing: Standing) -> dict[CodeKey, Disagreement]:
-    """Each is about a whole site if both readers coded the site, and else about a page."""
+def disagreements(round_: Standing) -> dict[CodeKey, Disagreement]:
+    """Returns the disagreements, each about a site if both coded the site, or else a page."""
     found: dict[CodeKey, Disagreement] = {}
     for field in FIELDS:
-        for first, second in _pairs(standing, field, standing.drawn.rows):
+        for first, second in _pairs(round_, field, round_.drawn.rows):
             if first.code != second.code:
                 key = first.site, first.page if first.of_page or second.of_page else None, field
                 rows = found[key].rows + 1 if key in found else 1
@@ -180,6 +191,9 @@ def disagreements(standing: Standing) -> dict[CodeKey, Disagreement]:
     return dict(sorted(found.items(), key=lambda item: (item[0][0], item[0][1] or "")))
 
 
-def unsettled(standing: Standing) -> list[CodeKey]:
-    settled = {(one.site, one.page, one.field) for one in standing.settlements}
-    return [key for key in disagreements(standing) if key not in settled]
+def unsettled(round_: Standing) -> list[CodeKey]:
+    """Returns the disagreements that have no resolution yet."""
+    settled = {
+        (settlement.site, settlement.page, settlement.field) for settlement in round_.settlements
+    }
+    return [key for key in disagreements(round_) if key not in settled]

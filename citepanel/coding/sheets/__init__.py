@@ -1,1 +1,1 @@
-"""The spreadsheets in which people code."""
+"""The spreadsheets in which people code: writing them, and reading them back."""

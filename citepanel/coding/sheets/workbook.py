@@ -1,4 +1,4 @@
-"""A sheet for a person to fill in: a workbook with lists and links, or plain CSV."""
+"""Writes a sheet for a person to fill in, as a workbook with lists and links or as plain CSV."""
 
 import io
 from dataclasses import dataclass, field
@@ -32,8 +32,8 @@ _STYLES: dict[str, dict[str, object]] = {
 
 
 @dataclass(frozen=True)
-class Form:
-    """Its first two columns are `site` and `page`."""
+class SheetToFill:
+    """A sheet for a person to fill in. Its first two columns are `site` and `page`."""
 
     name: str
     header: list[str]
@@ -43,7 +43,7 @@ class Form:
     instructions: list[str]
     codebook: Codebook
     choices_by_line: dict[int, list[str]] = field(default_factory=dict)
-    """For the column `resolution`, whose codes depend on the line."""
+    """Each line's drop-down list in the column `resolution`, whose codes depend on the line."""
 
     def as_file(self, path: Path) -> bytes:
         if is_csv(path):
@@ -52,48 +52,49 @@ class Form:
 
 
 def is_csv(path: Path) -> bool:
+    """Says whether a file is CSV rather than a workbook, and refuses a name that is neither."""
     if path.suffix.lower() not in (".csv", ".xlsx"):
         raise InputError(f"End the name {path} in .xlsx or .csv.")
     return path.suffix.lower() == ".csv"
 
 
-def _workbook(form: Form) -> bytes:
-    check_fits_a_sheet(len(form.lines))
+def _workbook(to_fill: SheetToFill) -> bytes:
+    check_fits_a_sheet(len(to_fill.lines))
     with open_workbook(file := io.BytesIO()) as workbook:
-        sheet = workbook.add_worksheet(form.name)
-        _write_guide(workbook, form)
-        _write_lines(workbook, sheet, form)
-        _add_lists(workbook, sheet, form)
+        sheet = workbook.add_worksheet(to_fill.name)
+        _write_guide(workbook, to_fill)
+        _write_lines(workbook, sheet, to_fill)
+        _add_lists(workbook, sheet, to_fill)
     return file.getvalue()
 
 
-def _write_lines(workbook: Any, sheet: Any, form: Form) -> None:
+def _write_lines(workbook: Any, sheet: Any, to_fill: SheetToFill) -> None:
     styles = {
-        (name, of_site): workbook.add_format(style | ({"bold": True, "top": 1} if of_site else {}))
+        (name, is_site): workbook.add_format(style | ({"bold": True, "top": 1} if is_site else {}))
         for name, style in _STYLES.items()
-        for of_site in (False, True)
+        for is_site in (False, True)
     }
     roles = [
-        "fill" if name in form.choices else "draft" if name.startswith("draft_") else "plain"
-        for name in form.header
+        "fill" if name in to_fill.choices else "draft" if name.startswith("draft_") else "plain"
+        for name in to_fill.header
     ]
-    for column, name in enumerate(form.header):
+    for column, name in enumerate(to_fill.header):
         usual = 25 if name.endswith(_WIDE_CODES) else len(name) + 4
         sheet.set_column(column, column, _WIDTHS.get(name, usual))
-    write_line(sheet, 0, form.header, workbook.add_format({"bold": True, "bg_color": "#E7E7E7"}))
-    for number, line in enumerate(form.lines, 1):
-        of_site = not line[1]
+    write_line(sheet, 0, to_fill.header, workbook.add_format({"bold": True, "bg_color": "#E7E7E7"}))
+    for number, line in enumerate(to_fill.lines, 1):
+        is_site = not line[1]
         for column, (cell, role) in enumerate(zip(line, roles, strict=True)):
-            write_cell(sheet, number, column, cell, styles[role, of_site])
-        column, url = (0, f"https://{line[0]}/") if of_site else (1, str(line[1]))
+            write_cell(sheet, number, column, cell, styles[role, is_site])
+        column, url = (0, f"https://{line[0]}/") if is_site else (1, str(line[1]))
         if number <= _MAX_LINKS and is_web(url) and len(url.encode()) * 3 <= _MAX_LINK_LENGTH * 2:
-            sheet.write_url(number, column, url, styles["link", of_site], str(line[column]))
+            sheet.write_url(number, column, url, styles["link", is_site], str(line[column]))
     sheet.freeze_panes(1, 2)
-    sheet.autofilter(0, 0, len(form.lines), len(form.header) - 1)
+    sheet.autofilter(0, 0, len(to_fill.lines), len(to_fill.header) - 1)
 
 
-def _add_lists(workbook: Any, sheet: Any, form: Form) -> None:
-    """From a hidden sheet: a list that is typed into the rule may have only 255 letters."""
+def _add_lists(workbook: Any, sheet: Any, to_fill: SheetToFill) -> None:
+    """Adds the drop-down lists from a hidden sheet, since an inline list holds 255 characters."""
     from xlsxwriter.utility import xl_range_abs
 
     lists = workbook.add_worksheet("lists")
@@ -104,25 +105,25 @@ def _add_lists(workbook: Any, sheet: Any, form: Form) -> None:
         at = places.setdefault(tuple(choices), len(places))
         lists.write_column(0, at, choices)
         source = f"=lists!{xl_range_abs(0, at, len(choices) - 1, at)}"
-        column = form.header.index(name)
+        column = to_fill.header.index(name)
         sheet.data_validation(first, column, last, column, {"validate": "list", "source": source})
 
-    for name, choices in form.choices.items():
-        if choices and form.lines:
-            restrict(1, len(form.lines), name, choices)
-    for at, choices in form.choices_by_line.items():
+    for name, choices in to_fill.choices.items():
+        if choices and to_fill.lines:
+            restrict(1, len(to_fill.lines), name, choices)
+    for at, choices in to_fill.choices_by_line.items():
         restrict(at + 1, at + 1, "resolution", choices)
 
 
-def _write_guide(workbook: Any, form: Form) -> None:
+def _write_guide(workbook: Any, to_fill: SheetToFill) -> None:
     guide = workbook.add_worksheet("guide")
     for column, width in enumerate((14, 28, 110)):
         guide.set_column(column, column, width)
-    for number, instruction in enumerate(form.instructions):
+    for number, instruction in enumerate(to_fill.instructions):
         write_cell(guide, number, 0, instruction)
-    top = len(form.instructions) + 1
+    top = len(to_fill.instructions) + 1
     write_line(guide, top, ["column", "code", "meaning"], workbook.add_format({"bold": True}))
-    meanings = form.codebook.meanings.items()
+    meanings = to_fill.codebook.meanings.items()
     lines = [(name, *pair) for name, codes in meanings for pair in codes.items()]
     for number, line in enumerate(lines, top + 1):
         write_line(guide, number, line)

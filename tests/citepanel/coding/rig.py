@@ -24,8 +24,8 @@ def refusal(study, *words):
 
 def citing(folder, links, settings="", **more):
     """A study with one answer for each link."""
-    said = [Said(f"p{number}", link, **more) for number, link in enumerate(links.split())]
-    return write_study(folder, said, settings)
+    trials = [Said(f"p{number}", link, **more) for number, link in enumerate(links.split())]
+    return write_study(folder, trials, settings)
 
 
 def sheet_of(study, text, name="given.csv"):
@@ -33,7 +33,9 @@ def sheet_of(study, text, name="given.csv"):
     rows = []
     for unit, *codes in (line.split() for line in text.strip().splitlines()):
         site = ["", f"https://{unit}"] if "/" in unit else [unit, ""]
-        rows.append([*site, *(one.strip("-") for one in codes), *[""] * (len(FIELDS) - len(codes))])
+        rows.append(
+            [*site, *(cell.strip("-") for cell in codes), *[""] * (len(FIELDS) - len(codes))]
+        )
     write_rows(study / name, [["site", "page", *FIELDS], *rows])
     return study / name
 

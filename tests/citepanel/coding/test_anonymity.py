@@ -60,7 +60,7 @@ def disguises(draw, label):
     if not name.startswith("xn--"):
         name = name.replace("-", draw(st.sampled_from(["-", "", "_", " ", "+"])))
         name = unicodedata.normalize(draw(st.sampled_from(["NFC", "NFD"])), name)
-    name = "".join(draw(st.sampled_from([one, one.upper()])) for one in name)
+    name = "".join(draw(st.sampled_from([char, char.upper()])) for char in name)
     for layer in draw(st.lists(st.sampled_from([quote, every_byte]), max_size=3)):
         name = layer(name)
     return name
@@ -129,17 +129,24 @@ def test_a_search_a_map_or_a_hosted_page_is_not_published_whole(path):
 def test_a_whole_package_holds_none_of_them(data, label):
     site, name = f"{punycode(label)}.my", data.draw(disguises(label))
     assume(len(name) < 600)
-    links = [(site, f"https://{site}/"), *((PUBLIC, one.format(name)) for one in PLACES.values())]
+    links = [
+        (site, f"https://{site}/"),
+        *((PUBLIC, place.format(name)) for place in PLACES.values()),
+    ]
     citations = [
         Citation(url=url, raw_url=url, site=own, title=label, placement="panel", positions=[1])
         for own, url in links
     ]
     with tempfile.TemporaryDirectory() as scratch:
-        said = Said("a", text=f"Try {label}.", outcome="rendered", reading={"citations": citations})
-        study = write_study(Path(scratch), [said])
+        trial = Said(
+            "a", text=f"Try {label}.", outcome="rendered", reading={"citations": citations}
+        )
+        study = write_study(Path(scratch), [trial])
         decide(study, f"{site} agency-owned-service MY\n{PUBLIC} government-association MY")
         assert code(study, "publish", "--yes").exit_code == 0
         urls = {row["urlAnon"] for row in read_rows(study / "package/trials.csv")}
         assert urls <= {"[agency]", SHORT, "[withheld]", "https://agency.gov.my/guide"}
         whole = "".join(path.read_text("utf-8") for path in (study / "package").rglob("*.*"))
-        assert not [one for one in (label, site, name) if one.casefold() in whole.casefold()]
+        assert not [
+            secret for secret in (label, site, name) if secret.casefold() in whole.casefold()
+        ]

@@ -96,7 +96,7 @@ def test_trials_have_the_protocols_columns_and_names(ready):
     assert cells(rows[-1:], *last) == [("WEB", "P", "a", "E-GSC", "other-unresolvable", "unknown")]
     whole = everything(ready / "package").lower()
     assert [
-        one for one in ("lantern", "kopi", "medium", "rimba", "client", "quote") if one in whole
+        word for word in ("lantern", "kopi", "medium", "rimba", "client", "quote") if word in whole
     ] == []
     assert "1/11 = 9.1% of the citations are of the author's own" in whole
 
@@ -222,17 +222,19 @@ def test_the_gate_does_not_trust_the_code_that_wrote_the_files(
         return files | {name: files[name].replace(old.encode(), new.encode(), 1)}
 
     monkeypatch.setattr(release, "package_files", spoilt)
-    verdict = release.publish(load_coded(ready), ready / "out", release.Wishes(), lambda _: True)
-    assert verdict.published == (ready / "out").exists() == (fault is None)
-    assert fault is None or any(one.startswith(name) and fault in one for one in verdict.leaks)
+    result = release.publish(
+        load_coded(ready), ready / "out", release.PublishOptions(), lambda _: True
+    )
+    assert result.published == (ready / "out").exists() == (fault is None)
+    assert fault is None or any(leak.startswith(name) and fault in leak for leak in result.leaks)
 
 
 def test_ordinary_words_and_echoed_prompts_raise_no_false_alarm(study):
     prompt = "which is the best web design agency in Kuala Lumpur for a quiet cafe"
     providers = ["web-design.my", "agency.my", "seo.com", "kualalumpuragency.com", "quiet.my"]
-    said = Said("a", " ".join([*providers, "seo.com.my"]), f"You asked {prompt}.", prompt=prompt)
+    trial = Said("a", " ".join([*providers, "seo.com.my"]), f"You asked {prompt}.", prompt=prompt)
     given = "\n".join(f"{site} freelancer-site MY" for site in providers)
-    decide(write_study(study, [said]), f"{given}\nseo.com.my news-media MY")
+    decide(write_study(study, [trial]), f"{given}\nseo.com.my news-media MY")
     assert failure(study).count("the name of") == 1
     (study / "study.toml").write_text('ordinary_words = "Quiet"')
     assert code(study, "publish", "--yes").exit_code == 0
@@ -265,8 +267,8 @@ def test_a_well_known_site_is_not_taken_for_a_provider(study):
 )
 def test_a_provider_on_a_shared_host_is_known_by_its_subdomain(study, kind, settings):
     links = "kopiworks.wordpress.com blog.wordpress.com hubspot.com/kopiworks hubspot.com/blog"
-    said = [Said("agency-01", links), Said("kopiworks-1", prompt="is Kopiworks any good")]
-    write_study(study, said, settings, {"kopiworks-1": {"category": "Kopi Works"}})
+    trials = [Said("agency-01", links), Said("kopiworks-1", prompt="is Kopiworks any good")]
+    write_study(study, trials, settings, {"kopiworks-1": {"category": "Kopi Works"}})
     decide(study, f"wordpress.com {kind} MY\nhubspot.com vendor-docs foreign")
     assert "the name of kopiworks.wordpress.com" in failure(study)
     assert code(study, "publish", "--yes", "--mask").exit_code == 0

@@ -65,7 +65,9 @@ def test_kappa_is_that_of_statsmodels_and_undefined_where_that_is():
     for _ in range(500):
         used = TYPES[: chance.randint(1, 4)]
         firsts = chance.choices(used, k=chance.randint(1, 40))
-        pairs = [(one, one if chance.random() < 0.6 else chance.choice(used)) for one in firsts]
+        pairs = [
+            (first, first if chance.random() < 0.6 else chance.choice(used)) for first in firsts
+        ]
         kappa, expected = Agreement(Counter(pairs)).kappa, statsmodels_kappa(pairs)
         undefined += kappa is None
         assert kappa is expected is None or float(kappa) == pytest.approx(expected)
@@ -79,7 +81,8 @@ def test_a_random_sheet_scores_as_statsmodels_scores_its_rows(study, seed):
     units = [*SITES, *(f"{site}/0" for site in SITES)]
     first = {unit: chance.choice(TYPES) for unit in units}
     second = {
-        unit: one if chance.random() < 0.7 else chance.choice(TYPES) for unit, one in first.items()
+        unit: kind if chance.random() < 0.7 else chance.choice(TYPES)
+        for unit, kind in first.items()
     }
     decide(citing(study, LINKS), "\n".join(map(" ".join, first.items())))
     code(study, "reliability", "--seed", seed)
@@ -173,9 +176,9 @@ def test_a_resolution_is_logged_and_corrects_the_code_but_not_the_score(drawn):
         (SITES[0], "", "marketplace", "news-media")
     ]
     edit(out, {SITES[0]: {"resolution": "Second", "reason": "It sells nothing"}})
-    said = [code(drawn, "reliability", "--resolve", out).stderr for _ in range(2)]
-    assert ["Logged 1 resolution." in said[0], "Logged 0" in said[1]] == [True, True]
-    assert [(one.code, one.reason) for one in rounds(drawn)[0].settlements] == [
+    messages = [code(drawn, "reliability", "--resolve", out).stderr for _ in range(2)]
+    assert ["Logged 1 resolution." in messages[0], "Logged 0" in messages[1]] == [True, True]
+    assert [(entry.code, entry.reason) for entry in rounds(drawn)[0].settlements] == [
         ("news-media", "It sells nothing")
     ]
     assert codes(drawn, "source_type")[f"{SITES[0]}/1"] == "news-media"

@@ -55,7 +55,7 @@ def test_the_workbook_has_the_most_cited_first_with_lists_and_links(study, sheet
         "https://clutch.co/",
         PROFILE,
     ]
-    rule = next(one for one in page.data_validations.dataValidation if "H2" in one)
+    rule = next(rule for rule in page.data_validations.dataValidation if "H2" in rule)
     listed = book["lists"][rule.formula1.partition("!")[2]]
     assert header[7] == "country"
     assert [cell.value for (cell,) in listed] == ["MY", "foreign", "platform", "unknown", "clear"]
@@ -83,7 +83,7 @@ def test_a_person_outranks_a_draft_and_a_page_its_site(study, sheet):
     assert codes(study, "country")["clutch.co/profile/x"] == "foreign"
     edit(sheet, {PROFILE: {"accept": "yes", "country": "my", "note": "It gives an address"}})
     assert "Warning" not in code(study, "apply", sheet, "--coder", "Aina").stderr
-    assert [codes(study, "country")[f"clutch.co/{one}"] for one in ("profile/x", "list")] == [
+    assert [codes(study, "country")[f"clutch.co/{path}"] for path in ("profile/x", "list")] == [
         "MY",
         "foreign",
     ]
@@ -252,5 +252,5 @@ def test_a_code_that_leaves_the_codebook_becomes_uncoded(study, sheet):
 def test_the_check_covers_the_log_of_codes(study, sheet):
     (ledger,) = (study / "codes").glob("*.jsonl")
     ledger.write_bytes(ledger.read_bytes().replace(b"directory-review", b"marketplace"))
-    assert [one for one in check_study(Study(study)) if ledger.name in str(one)]
+    assert [fault for fault in check_study(Study(study)) if ledger.name in str(fault)]
     assert "was edited" in code(study, "tables").stderr

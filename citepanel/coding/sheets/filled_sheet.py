@@ -1,4 +1,4 @@
-"""A filled-in sheet: which site or page each row is about, and the codes in its cells."""
+"""Reads a filled-in sheet: the site or page that each row is about, and the codes in its cells."""
 
 import difflib
 from collections.abc import Iterator, Mapping
@@ -26,16 +26,19 @@ YES_OR_NO = {
     **dict.fromkeys(("yes", "y", "true", "1", "x", "ya", "\u2713", "\u2714"), "yes"),
     **dict.fromkeys(("no", "n", "false", "0", "tidak"), "no"),
 }
-_MARKS: Headings = {"sheet": ("sheet",), "round": ("round",)}
+_ID_HEADINGS: Headings = {"sheet": ("sheet",), "round": ("round",)}
 _BLANKS = ("", "n/a", "na", "null", UNCODED)
-_SHOWN = 20
+_FAULTS_SHOWN = 20
 
 
-class Filled:
-    """Faults are gathered, so that all of them can be mended at once."""
+class FilledSheet:
+    """A sheet that a person has saved. Faults are gathered, so that all can be mended at once.
+
+    The methods take a row as `at`, its index among the rows of data.
+    """
 
     def __init__(self, path: Path, what: str, headings: Headings, codebook: Codebook) -> None:
-        optional = {"page": ("page", "url", "address", "link"), **_MARKS, **headings}
+        optional = {"page": ("page", "url", "address", "link"), **_ID_HEADINGS, **headings}
         self._sheet = read_columns(path, what, {"site": SITE_HEADINGS}, optional=optional)
         self.where = f"the {what} {path}"
         self.warnings = list(self._sheet.warnings)
@@ -45,64 +48,69 @@ class Filled:
             field: {plain_code(code): code for code in codes}
             for field, codes in codebook.meanings.items()
         }
-        if not self.has("page") and any(map(self.has, _MARKS)):
+        if not self.has("page") and any(map(self.has, _ID_HEADINGS)):
             raise InputError(f"In {self.where}, the column headed page is gone. Put it back.")
 
     def has(self, column: str) -> bool:
         return column in self._sheet.columns
 
-    def is_headed(self, header: list[str]) -> bool:
-        """Whether nobody has added a column, or taken one out."""
+    def has_header(self, header: list[str]) -> bool:
+        """Says whether the sheet has exactly these columns, in any order."""
         return sorted(filter(None, self._sheet.headings)) == sorted(header)
 
     def cell(self, at: int, column: str) -> str:
         return without_formula_guard(self._sheet.columns[column][at]) if self.has(column) else ""
 
-    def marks(self, column: str) -> set[str]:
+    def ids(self, column: str) -> set[str]:
+        """Returns the distinct ids in the column `sheet` or `round`."""
         return {cell.lower() for cell in self._sheet.columns.get(column, ()) if cell}
 
-    def row(self, at: int) -> str:
+    def row_name(self, at: int) -> str:
         return f"row {self._sheet.numbers[at]}"
 
-    def fault(self, at: int, column: str, text: str) -> None:
+    def add_fault(self, at: int, column: str, text: str) -> None:
         from xlsxwriter.utility import xl_col_to_name
 
         letter = xl_col_to_name(self._sheet.places[column])
-        self._faults.append(f"{self.row(at)}, column {letter} ({column}): {text}")
+        self._faults.append(f"{self.row_name(at)}, column {letter} ({column}): {text}")
 
-    def once(self, at: int, column: str, key: CodeKey, code: str) -> None:
-        """Two rows about the same thing must say the same."""
+    def check_consistent(self, at: int, column: str, key: CodeKey, code: str) -> None:
+        """Adds a fault if an earlier row gave the same thing another code."""
         other, its_code = self._seen.setdefault(key, (at, code))
         if its_code != code:
-            self.fault(at, column, f"it is {code}, but {its_code} on {self.row(other)}. Keep one.")
+            self.add_fault(
+                at, column, f"it is {code}, but {its_code} on {self.row_name(other)}. Keep one."
+            )
 
-    def check(self) -> None:
+    def raise_faults(self) -> None:
         if faults := self._faults:
-            lines = "\n  ".join(first_lines(faults, _SHOWN))
+            lines = "\n  ".join(first_lines(faults, _FAULTS_SHOWN))
             raise InputError(f"Nothing was taken from {self.where}. Mend these first:\n  {lines}")
 
     def code(self, at: int, column: str, field: CodeField, *also: str) -> str | None:
+        """Returns the code in a cell, which is one of the field's codes or a word in `also`."""
         codes = self._spellings[field] | {word: word for word in also}
         return self.choice(at, column, codes | YES_OR_NO if field == "sponsored" else codes)
 
     def choice(self, at: int, column: str, spellings: Mapping[str, str]) -> str | None:
+        """Returns the choice in a cell, or None if it is blank. Any other text adds a fault."""
         cell = " ".join(self.cell(at, column).split())
         if (key := plain_code(cell)) in spellings or key in _BLANKS:
             return spellings.get(key)
         close = difflib.get_close_matches(key, spellings, n=1, cutoff=0.8)
         known = ", ".join(dict.fromkeys(spellings.values()))
         remedy = f"Did you mean {spellings[close[0]]}?" if close else f"Choose from {known}."
-        self.fault(at, column, f'"{cell[:60]}" is not a code. {remedy}')
+        self.add_fault(at, column, f'"{cell[:60]}" is not a code. {remedy}')
         return None
 
     def units(self, sites: Mapping[str, CitedSite], among: str) -> Iterator[tuple[int, CodingUnit]]:
-        """Each row about one of these sites or their pages. A warning lists the other rows."""
+        """Yields each row about one of these sites or their pages, and warns of the other rows."""
         pages, others = _Pages(sites), []
         for at in range(len(self._sheet.numbers)):
             try:
                 unit = self._unit(at, sites, pages)
             except ValueError as error:
-                self.fault(at, "site", f"{error}.")
+                self.add_fault(at, "site", f"{error}.")
                 continue
             if unit:
                 yield at, unit
@@ -110,7 +118,7 @@ class Filled:
                 others.append(self._sheet.numbers[at])
         if others:
             self.warnings.append(
-                f"In {self.where}, these rows are passed over, as their site or page is not "
+                f"In {self.where}, these rows are passed over, since their site or page is not "
                 f"{among}: {listed(others)}."
             )
 
@@ -150,7 +158,7 @@ class _Pages:
             self._caseless.setdefault(plain.casefold(), []).append(url)
 
     def find(self, cell: str) -> CodingUnit | None:
-        """As the sheet gave it, or as it was copied from a browser."""
+        """Returns the cited page in a cell, as the sheet gave it or as copied from a browser."""
         url = (
             cell if cell in self.exact else stated_url(cell if "://" in cell else f"https://{cell}")
         )
