@@ -39,10 +39,9 @@ def decoded(text: str) -> str:
             visible = (char for char in text if unicodedata.category(char) != "Cf")
             text = unicodedata.normalize("NFKC", "".join(visible))
         text = _CODE_POINT.sub(lambda match: chr(int(match[1], 16)), text)
-        # Only whole entities: "&copyright=" in a query is no sign of copyright.
-        text = re.sub(
-            r"&#?\w+;", lambda match: html.unescape(match[0]), _ESCAPES.sub(_unquoted, text)
-        )
+        text = _ESCAPES.sub(_unquoted, text)
+        # Only whole entities are undone: "&copyright=" in a query is no sign of copyright.
+        text = re.sub(r"&#?\w+;", lambda match: html.unescape(match[0]), text)
         if text == before:
             break
     return text
@@ -123,12 +122,10 @@ class Names:
     ) -> None:
         sites, excused = list(sites), set(map(_squashed, ordinary))
         self._domains = {
-            form: site for site in (*domains_only, *sites) for form in _domain_spellings(site)
+            form: site for site in (*domains_only, *sites) for form in _spellings(site)
         }
         labels = {
-            _squashed(form.partition(".")[0]): site
-            for site in sites
-            for form in _domain_spellings(site)
+            _squashed(form.partition(".")[0]): site for site in sites for form in _spellings(site)
         }
         given = {_squashed(name): name for name in names}
         trade = "|".join(filter(None, map(_squashed, trade_words))) or "(?!)"
@@ -179,9 +176,8 @@ class Names:
         """
         for text in (part, *_base64_texts(part)):
             for plain in _decodings(text):
-                if found := self._domain_in(plain) or self._in_address.find(
-                    plain, _counts_in_address
-                ):
+                found = self._domain_in(plain) or self._in_address.find(plain, _counts_in_address)
+                if found:
                     return found
         return None
 
@@ -190,7 +186,7 @@ class Names:
         return next(filter(None, map(self._domains.get, runs)), None)
 
 
-def _domain_spellings(site: str) -> set[str]:
+def _spellings(site: str) -> set[str]:
     """Returns a site's domain as it is given, decoded, and with its punycode spelt out."""
     plain = folded(decoded(site))
     return {site.lower(), plain, folded(".".join(map(_label_in_unicode, plain.split("."))))}

@@ -193,7 +193,5 @@ def disagreements(round_: Standing) -> dict[CodeKey, Disagreement]:
 
 def unsettled(round_: Standing) -> list[CodeKey]:
     """Returns the disagreements that have no resolution yet."""
-    settled = {
-        (settlement.site, settlement.page, settlement.field) for settlement in round_.settlements
-    }
+    settled = {(entry.site, entry.page, entry.field) for entry in round_.settlements}
     return [key for key in disagreements(round_) if key not in settled]

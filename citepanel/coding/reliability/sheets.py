@@ -129,8 +129,8 @@ def read_resolutions(
     if round_.reading is None:
         raise InputError(f"Round {round_.number} is not scored yet. Use --score first.")
     before = {
-        (settlement.site, settlement.page, settlement.field): (settlement.code, settlement.reason)
-        for settlement in round_.settlements
+        (entry.site, entry.page, entry.field): (entry.code, entry.reason)
+        for entry in round_.settlements
     }
     records: list[CodingRecord] = []
     for key, (code, reason) in _resolutions(filled, round_).items():

@@ -67,8 +67,10 @@ def lines(made, name, *columns):
 
 
 def shares(made, name, column, **only):
-    own = [one for one in made[name]["lines"] if only.items() <= one.items() and one["citations"]]
-    return {one[column]: (one["citations"], one["of"], one["percent"]) for one in own}
+    own = [
+        line for line in made[name]["lines"] if only.items() <= line.items() and line["citations"]
+    ]
+    return {line[column]: (line["citations"], line["of"], line["percent"]) for line in own}
 
 
 def test_t1_counts_one_attempt_for_each_trial_and_lists_the_failed_ones(worked):
@@ -220,7 +222,7 @@ def test_t11(study):
         ("country", 5, 5, 100.0, 1.0, 3, 3, 100.0, 1.0),
     ]
     matrix = lines(made, "T11b", "field", "first", "second", "rows", "units")
-    assert [one[1:] for one in matrix if one[0] == "source_type" and one[3]] == [
+    assert [line[1:] for line in matrix if line[0] == "source_type" and line[3]] == [
         ("directory-review", "directory-review", 2, 1),
         ("government-association", "news-media", 1, 1),
         ("news-media", "news-media", 2, 1),
@@ -274,7 +276,7 @@ def test_windows_may_be_named_and_any_table_split(study):
     assert shares(made, "T4", "group", engine="aio", split="a")["provider-owned"] == (3, 6, 50.0)
     assert lines(made, "T6", "split", "site")[-1] == ("b", "thestar.com.my")
     assert (made["T7"]["lines"], made["T7"]["notes"]) == ([], ["It takes two windows."])
-    assert all(one["split"] for table in made.values() for one in table["lines"])
+    assert all(line["split"] for table in made.values() for line in table["lines"])
     assert "no filled column region" in refusal(study, "tables", "--by", "region")
 
 
@@ -282,9 +284,9 @@ def test_t7_is_what_analyse_overlap_gives_and_has_a_direction(study):
     made = tables(small_study(study, ""), "--pair", "W2", "W1")
     other = found("analyse", "overlap", "W2", "W1", "--study", study)["overlap"]
     expected = [
-        (round(one["median_jaccard"], 2), one["shared"], one["in_a"])
-        for one in other
-        if one["level"] == "site"
+        (round(line["median_jaccard"], 2), line["shared"], line["in_a"])
+        for line in other
+        if line["level"] == "site"
     ]
     assert (
         lines(made, "T7", "median_jaccard", "kept", "of") == expected == [(0.5, 3, 6), (0.58, 3, 4)]
@@ -302,7 +304,7 @@ def test_drafts_are_counted_and_marked_but_name_no_site(study):
     code(citing(study, "clutch.co clutch.co/a yelp.com"), "draft", "--offline")
     decide(study, "yelp.com directory-review")
     made = tables(study)
-    own = [one for one in made["T3"]["lines"] if one["citations"]]
+    own = [line for line in made["T3"]["lines"] if line["citations"]]
     assert cells(own, "source_type", "citations", "drafts") == [("directory-review", 3, 2)]
     assert made["T3"]["notes"] == ["Of 3 citations, 2 have only a machine's draft."]
     assert lines(made, "T6", "site") == [("yelp.com",)]
@@ -310,7 +312,9 @@ def test_drafts_are_counted_and_marked_but_name_no_site(study):
 
 def test_a_study_with_no_citation_has_no_share(study):
     made = tables(write_study(study, [Said("a"), Said("a", window="W2", outcome="walled")]))
-    assert {one["percent"] for name in ("T3", "T7", "T8") for one in made[name]["lines"]} == {None}
+    assert {line["percent"] for name in ("T3", "T7", "T8") for line in made[name]["lines"]} == {
+        None
+    }
     assert lines(made, "T9", "sites_for_50", "sites") == [(None, 0)]
 
 
@@ -320,7 +324,7 @@ def test_t6_has_ten_sites_and_counts_further_ties(study):
         citing(study, " ".join([*sites, sites[-1]])), "\n".join(f"{s} news-media" for s in sites)
     )
     made = tables(study)
-    assert lines(made, "T6", "rank", "site") == [(1, sites[-1]), *((2, one) for one in sites[:9])]
+    assert lines(made, "T6", "rank", "site") == [(1, sites[-1]), *((2, site) for site in sites[:9])]
     assert "Further sites that tie with the last: 2." in made["T6"]["notes"]
 
 
