@@ -1,1 +1,1 @@
-"""From a study's rows to findings. Nothing here prints, and everything here needs Polars."""
+"""The analyses that turn a study's rows into findings. They use Polars, and print nothing."""

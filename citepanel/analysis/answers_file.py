@@ -1,4 +1,4 @@
-"""A file of answers from elsewhere as a sample."""
+"""Reads a file of answers from another tool as a sample, and puts its windows in order."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -37,15 +37,15 @@ from extractors.imported.record import Noted, NotedSource
 from extractors.outcomes import Outcome
 from extractors.rules.noted_v1 import finding_of
 
-_REMEMBERED = 65536
-"""How many addresses are kept once cleaned. A file cites the same pages again and again."""
+_CACHE_SIZE = 65536
+"""The number of cleaned addresses to keep. A file cites the same pages again and again."""
 _HASH = f"^([0-9a-f]{{{HASH_SHOWN}}})[0-9a-f]{{{64 - HASH_SHOWN}}}$"
 
 
 def file_sample(
     path: Path, engines: Sequence[str] = (), columns: Sequence[str] = (), dates: str | None = None
 ) -> Sample:
-    """The other arguments are as typed after `--engine`, `--column` and `--dates`."""
+    """Reads the file. The other arguments are as typed after `--engine`, `--column`, `--dates`."""
     order = DateOrder(dates) if dates else None
     options = Options(list(map(engine_named, engines)), named_columns(columns), order)
     table, answers, warnings = answers_to_audit(path, options)
@@ -86,83 +86,8 @@ def file_sample(
     )
 
 
-def _in_windows(answers: list[Answer], warnings: list[str]) -> list[tuple[str | None, Answer]]:
-    """Answers that name no window, and are dated too far apart for one, get one for each day."""
-    named = [(answer.line.text("window") or None, answer) for answer in answers]
-    draws = [
-        ((noted.engine, noted.prompt.casefold(), answer.market), answer.time)
-        if isinstance(noted := answer.noted, Noted)
-        else (None, None)
-        for answer in answers
-    ]
-    timed = ((asked, time) for asked, time in draws if time)
-    if any(window for window, _ in named) or not spans_windows(timed, WINDOW_HOURS):
-        return named
-    warnings.append("The answers are dated days apart, so each day is taken as a window.")
-    days = zip((day or None for day in Period.DAY.windows_of(draws)), answers, strict=True)
-    return sorted(days, key=lambda pair: pair[0] or "")
-
-
-def _engine(line: Line, noted: Noted, is_json: bool) -> str | None:
-    """In JSON it may be any label, and stays as it was typed."""
-    if is_json and line.text("engine") and not line.text("mode"):
-        return line.text("engine")
-    return None if noted.engine is UNNAMED else noted.engine.value
-
-
-def _rule(line: Line) -> dict[str, str | None]:
-    rule = line.text("rule") or None
-    return {
-        "rule": rule,
-        "rule_revision": rule and (line.text("rule_revision") or str(FIRST_REVISION)),
-    }
-
-
-def _citations(noted: Noted, finding: Finding, is_json: bool) -> list[Citation]:
-    """In JSON, text that is not a whole address shows no site, unless one is stated beside it."""
-    listed = [source for source in noted.sources if is_json and isinstance(source, NotedSource)]
-    unclear = {s.address for s in listed if not (s.site or s.title or _is_whole(s.address))}
-    shown = (
-        (link.raw_url, None, None)
-        if link.raw_url in unclear
-        else (link.raw_url, link.destination, link.origin)
-        for link in finding.links
-    )
-    return list({citation.key: citation for citation in starmap(_citation, shown)}.values())
-
-
-@lru_cache(maxsize=_REMEMBERED)
-def _is_whole(address: str) -> bool:
-    return web_host(unwrap(address)) is not None
-
-
-@lru_cache(maxsize=_REMEMBERED)
-def _citation(raw_url: str, destination: str | None, origin: str | None) -> Citation:
-    link = Link(raw_url, destination=destination, origin=origin)
-    return normaliser.citations(Finding(Outcome.RENDERED, links=(link,)), normaliser.stated_url)[0]
-
-
-def _places(line: Line, where: str) -> list[tuple[str | None, int, str | None]]:
-    """The name, position and website of each Maps place."""
-    listings = line.cells.get("places")
-    if not listings or isinstance(listings, str):
-        return []
-    if not isinstance(listings, list) or not all(isinstance(p, str | dict) for p in listings):
-        raise InputError(
-            f'{where} has "places" that are not a list of {{"name": ..., "website": ...}}.'
-        )
-    lines = (Line(0, {"name": p} if isinstance(p, str) else p) for p in listings)
-    return [
-        (place.text("name") or None, position, normaliser.clean_url(place.text("website")))
-        for position, place in enumerate(lines, 1)
-    ]
-
-
-# JOINED: The windows of an answers file, put in order as a study's are.
-
-
 def in_window_order(sample: Sample, stated: Sequence[str]) -> Sample:
-    """`stated` is the setting `window_order`."""
+    """Orders the file's windows as a study's are. `stated` is the setting `window_order`."""
     windows = sample.trials.drop_nulls("window").group_by("window", maintain_order=True)
     lines, start = windows.agg(pl.col("started_at").drop_nulls()).rows(), now()
     dates = [
@@ -185,6 +110,92 @@ def in_window_order(sample: Sample, stated: Sequence[str]) -> Sample:
         ),
         every_place=sample.every_place.with_columns(numbers).sort("trial", maintain_order=True),
     )
+
+
+def _in_windows(answers: list[Answer], warnings: list[str]) -> list[tuple[str | None, Answer]]:
+    """Pairs each answer with its window.
+
+    If the answers name no window, and are dated too far apart for one, each day becomes a window.
+    """
+    named = [(answer.line.text("window") or None, answer) for answer in answers]
+    draws = [
+        ((noted.engine, noted.prompt.casefold(), answer.market), answer.time)
+        if isinstance(noted := answer.noted, Noted)
+        else (None, None)
+        for answer in answers
+    ]
+    timed = ((asked, time) for asked, time in draws if time)
+    if any(window for window, _ in named) or not spans_windows(timed, WINDOW_HOURS):
+        return named
+    warnings.append("The answers are dated days apart, so each day is taken as a window.")
+    days = zip((day or None for day in Period.DAY.windows_of(draws)), answers, strict=True)
+    return sorted(days, key=lambda pair: pair[0] or "")
+
+
+def _engine(line: Line, noted: Noted, is_json: bool) -> str | None:
+    """Returns the answer's engine. In JSON it may be any label, and stays as it was typed."""
+    if is_json and line.text("engine") and not line.text("mode"):
+        return line.text("engine")
+    return None if noted.engine is UNNAMED else noted.engine.value
+
+
+def _rule(line: Line) -> dict[str, str | None]:
+    rule = line.text("rule") or None
+    return {
+        "rule": rule,
+        "rule_revision": rule and (line.text("rule_revision") or str(FIRST_REVISION)),
+    }
+
+
+def _citations(noted: Noted, finding: Finding, is_json: bool) -> list[Citation]:
+    """Returns an answer's distinct citations.
+
+    In JSON, text that is not a whole address shows no site, unless one is stated beside it.
+    """
+    listed = [source for source in noted.sources if is_json and isinstance(source, NotedSource)]
+    unclear = {
+        source.address
+        for source in listed
+        if not (source.site or source.title or _is_whole(source.address))
+    }
+    shown = (
+        (link.raw_url, None, None)
+        if link.raw_url in unclear
+        else (link.raw_url, link.destination, link.origin)
+        for link in finding.links
+    )
+    return list({citation.key: citation for citation in starmap(_citation, shown)}.values())
+
+
+@lru_cache(maxsize=_CACHE_SIZE)
+def _is_whole(address: str) -> bool:
+    return web_host(unwrap(address)) is not None
+
+
+@lru_cache(maxsize=_CACHE_SIZE)
+def _citation(raw_url: str, destination: str | None, origin: str | None) -> Citation:
+    link = Link(raw_url, destination=destination, origin=origin)
+    return normaliser.citations(Finding(Outcome.RENDERED, links=(link,)), normaliser.stated_url)[0]
+
+
+def _places(line: Line, where: str) -> list[tuple[str | None, int, str | None]]:
+    """Returns the name, position and website of each Maps place."""
+    listings = line.cells.get("places")
+    if not listings or isinstance(listings, str):
+        return []
+    if not isinstance(listings, list) or not all(
+        isinstance(listing, str | dict) for listing in listings
+    ):
+        raise InputError(
+            f'{where} has "places" that are not a list of {{"name": ..., "website": ...}}.'
+        )
+    lines = (
+        Line(0, {"name": listing} if isinstance(listing, str) else listing) for listing in listings
+    )
+    return [
+        (place.text("name") or None, position, normaliser.clean_url(place.text("website")))
+        for position, place in enumerate(lines, 1)
+    ]
 
 
 def _dated(window: str, times: list[str], arrived_at: datetime) -> WindowDate:

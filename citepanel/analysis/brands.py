@@ -1,4 +1,4 @@
-"""The brand and its competitors, from flags and from the study's settings."""
+"""The brands to track, and the trials in which each is named, cited or listed as a Maps place."""
 
 import re
 from collections.abc import Sequence
@@ -17,36 +17,44 @@ from citepanel.analysis.matching.names import Mention, NameFinder
 from citepanel.analysis.sample import ANSWERED, GROUP, SEARCHED, WITHOUT_TEXT, Sample
 
 _LIKE_A_LIST = re.compile(r"[;|]|,(?!\d|\s*(?:inc|ltd|llc|llp|co|corp|plc)\b)", re.IGNORECASE)
+_TRIAL_BRAND = ["trial", "brand"]
+_TRIAL_BRAND_TYPES = {"trial": pl.UInt32, "brand": pl.String}
+_TRIAL_COLUMNS = ["trial", *GROUP, "prompt_id", "prompt", "unit", "status", "page"]
 
 
 @dataclass(frozen=True, slots=True)
 class BrandFlags:
+    """The brand options of a command, as they were typed."""
+
     brand: Sequence[str] = ()
-    """Its name, then any aliases."""
+    """The brand's name, then any aliases."""
     domains: Sequence[str] = ()
     competitors: Sequence[str] = ()
-    """Each `NAME` or `NAME=HOST,HOST`."""
+    """The competitors, each written as `NAME` or `NAME=HOST,HOST`."""
     case_sensitive: Sequence[str] = ()
 
 
 def tracked_brands(settings: Settings, flags: BrandFlags) -> list[Brand]:
-    """The user's own comes first. A name that the settings know brings its aliases and domains."""
+    """Returns the brands to track, the user's own first.
+
+    A name that the settings know brings its aliases and domains.
+    """
     known = [settings.brand, *settings.competitors] if settings.brand else settings.competitors
     if any(not text.strip() for text in (*flags.brand, *flags.domains, *flags.competitors)):
         raise InputError("A --brand, --domain or --competitor is empty. Give it a value.")
     own = settings.brand
     if flags.brand or flags.domains:
         own = _from_flags(flags.brand, _hosts(flags.domains), known, "--brand and --domain")
-    rivals = [_rival(text, known) for text in flags.competitors]
+    competitors = [_competitor(text, known) for text in flags.competitors]
     if own is None:
-        if rivals or flags.case_sensitive:
+        if competitors or flags.case_sensitive:
             raise no_brand()
         return []
     # Audited in its turn, a competitor has the study's own brand among its rivals.
-    field = known if _known_as(own, known) else settings.competitors
-    brands = [own, *(rivals or (one for one in field if not _known_as(own, [one])))]
-    _check_apart(brands)
-    return _with_case(brands, flags.case_sensitive)
+    candidates = known if _known_as(own, known) else settings.competitors
+    brands = [own, *(competitors or (brand for brand in candidates if not _known_as(own, [brand])))]
+    _check_distinct(brands)
+    return _with_case_rules(brands, flags.case_sensitive)
 
 
 def no_brand() -> InputError:
@@ -56,11 +64,13 @@ def no_brand() -> InputError:
 
 
 def brand_doubts(brands: list[Brand]) -> list[str]:
+    """Warns of domains that are shared or nested, and of names that look like lists."""
     domains = [(domain, brand.label) for brand in brands for domain in brand.domains]
     nested = [
-        f"{inner} of {one} is within {outer} of {other}, so a link to it counts for both."
-        for (inner, one), (outer, other) in permutations(domains, 2)
-        if one != other and inner.endswith(f".{outer}")
+        f"{inner} of {inner_brand} is within {outer} of {outer_brand}, so a link to it counts for "
+        "both."
+        for (inner, inner_brand), (outer, outer_brand) in permutations(domains, 2)
+        if inner_brand != outer_brand and inner.endswith(f".{outer}")
     ]
     lists = [
         f'"{name}" is looked for as one name. If it is several, give each by itself.'
@@ -75,7 +85,7 @@ def _hosts(texts: Sequence[str]) -> list[str]:
     return [host for text in texts for host in re.split(r"[,;]", text) if host.strip()]
 
 
-def _rival(text: str, known: list[Brand]) -> Brand:
+def _competitor(text: str, known: list[Brand]) -> Brand:
     name, _, hosts = text.partition("=")
     return _from_flags([name] if name.strip() else [], _hosts([hosts]), known, "--competitor")
 
@@ -91,9 +101,10 @@ def _from_flags(names: Sequence[str], hosts: list[str], known: list[Brand], flag
 
 
 def _known_as(brand: Brand, known: list[Brand]) -> Brand | None:
-    by_name = (one for one in known if brand.name and _among(brand.name, one.names))
-    nameless = (one for one in known if not (brand.name and one.name))
-    by_domain = (one for one in nameless if set(brand.domains) & set(one.domains))
+    """Finds the known brand with this name, or with this domain if either has no name."""
+    by_name = (other for other in known if brand.name and _among(brand.name, other.names))
+    nameless = (other for other in known if not (brand.name and other.name))
+    by_domain = (other for other in nameless if set(brand.domains) & set(other.domains))
     return next(by_name, None) or next(by_domain, None)
 
 
@@ -101,18 +112,18 @@ def _among(name: str, names: Sequence[str]) -> bool:
     return name.strip().casefold() in (other.strip().casefold() for other in names)
 
 
-def _check_apart(brands: list[Brand]) -> None:
+def _check_distinct(brands: list[Brand]) -> None:
     owners: dict[str, Brand] = {}
     for brand in brands:
-        for mark in {brand.label.casefold(), *brand.domains}:
-            if (other := owners.setdefault(mark, brand)) is not brand:
+        for name_or_domain in {brand.label.casefold(), *brand.domains}:
+            if (other := owners.setdefault(name_or_domain, brand)) is not brand:
                 raise InputError(
-                    f"{other.label} and {brand.label} are both tracked with {mark}, "
-                    "and each would get the other's figures. Leave it to one of them."
+                    f"{other.label} and {brand.label} are both tracked with {name_or_domain}, and "
+                    "each would get the other's figures. Give it to only one of them."
                 )
 
 
-def _with_case(brands: list[Brand], names: Sequence[str]) -> list[Brand]:
+def _with_case_rules(brands: list[Brand], names: Sequence[str]) -> list[Brand]:
     every = [name for brand in brands for name in brand.names]
     if unknown := [name for name in names if not _among(name, every)]:
         raise InputError(
@@ -121,17 +132,10 @@ def _with_case(brands: list[Brand], names: Sequence[str]) -> list[Brand]:
         )
 
     def strict(brand: Brand) -> Brand:
-        own = [one for one in brand.names if brand.is_case_sensitive(one) or _among(one, names)]
+        own = [name for name in brand.names if brand.is_case_sensitive(name) or _among(name, names)]
         return brand.model_copy(update={"case_sensitive": own})
 
     return list(map(strict, brands)) if names else brands
-
-
-# JOINED: For each trial and tracked brand: whether it is named, cited, or listed as a Maps place.
-
-_KEY = ["trial", "brand"]
-_PAIR = {"trial": pl.UInt32, "brand": pl.String}
-_CARRIED = ["trial", *GROUP, "prompt_id", "prompt", "unit", "status", "page"]
 
 
 class Sighting(NamedTuple):
@@ -144,13 +148,15 @@ class Sighting(NamedTuple):
 
 @dataclass(frozen=True)
 class Marks:
-    brands: list[Brand]
-    """The user's own comes first."""
-    lines: pl.DataFrame
-    """Each trial with each brand. `undetermined` is true only where `cited` is not.
+    """Which trials name, cite or list each tracked brand."""
 
-    `may_mention` marks an answer without its text. `text_known` is false for a failure, and for
-    every search of a window in which no answer has its text.
+    brands: list[Brand]
+    """The tracked brands, the user's own first."""
+    lines: pl.DataFrame
+    """A line for each trial and brand. `undetermined` is true only where `cited` is not.
+
+    `may_mention` is true for an answer without its text. `text_known` is false for a failure, and
+    for every search of a window in which no answer has its text.
     """
     sightings: list[Sighting]
 
@@ -164,6 +170,7 @@ class Marks:
 
 
 def mark(sample: Sample, brands: list[Brand]) -> Marks:
+    """Looks for each brand in each trial's text, citations and Maps places."""
     finder = NameFinder(brands)
     named, sightings = _named(sample, brands, finder)
     prompts = filter(None, sample.values("prompt"))
@@ -171,18 +178,21 @@ def mark(sample: Sample, brands: list[Brand]) -> Marks:
         text for text in prompts if finder.find(text, is_prompt=True) or _has_domain(text, brands)
     ]
     labels = pl.DataFrame(
-        [(one.label, not at, bool(one.name), bool(one.domains)) for at, one in enumerate(brands)],
+        [
+            (brand.label, not at, bool(brand.name), bool(brand.domains))
+            for at, brand in enumerate(brands)
+        ],
         ["brand", "own", "has_name", "has_domain"],
         orient="row",
     )
     # Where no answer has its text, the searches without an answer would make a rate of 0 alone.
-    is_blind = WITHOUT_TEXT.any().over(GROUP) & ~(ANSWERED & ~WITHOUT_TEXT).any().over(GROUP)
+    has_no_text = WITHOUT_TEXT.any().over(GROUP) & ~(ANSWERED & ~WITHOUT_TEXT).any().over(GROUP)
     trials = sample.trials.select(
-        *_CARRIED, text_known=SEARCHED & ~is_blind, may_mention=WITHOUT_TEXT
+        *_TRIAL_COLUMNS, text_known=SEARCHED & ~has_no_text, may_mention=WITHOUT_TEXT
     )
     lines = trials.join(labels, how="cross", maintain_order="left_right")
     for found in (named, _linked(sample, brands), _listed(sample, brands, finder)):
-        lines = lines.join(found, on=_KEY, how="left", maintain_order="left")
+        lines = lines.join(found, on=_TRIAL_BRAND, how="left", maintain_order="left")
     cited = pl.col("cited").fill_null(False)
     may_cite = pl.col("undetermined").fill_null(False) | sample.is_open_ended
     lines = lines.with_columns(
@@ -204,6 +214,7 @@ def _has_domain(text: str, brands: list[Brand]) -> bool:
 def _named(
     sample: Sample, brands: list[Brand], finder: NameFinder
 ) -> tuple[pl.DataFrame, list[Sighting]]:
+    """Ranks the brands that each answer names by first mention, and notes each spelling."""
     ranks = []
     sightings: list[Sighting] = []
     labels = [brand.label for brand in brands]
@@ -218,7 +229,7 @@ def _named(
             if (kind := (mention.name, spelling, mention.objection)) not in seen:
                 seen.add(kind)
                 sightings.append(Sighting(trial, spelling, mention))
-    return pl.DataFrame(ranks, _PAIR | {"rank": pl.Int64}, orient="row"), sightings
+    return pl.DataFrame(ranks, _TRIAL_BRAND_TYPES | {"rank": pl.Int64}, orient="row"), sightings
 
 
 def _linked(sample: Sample, brands: list[Brand]) -> pl.DataFrame:
@@ -226,8 +237,10 @@ def _linked(sample: Sample, brands: list[Brand]) -> pl.DataFrame:
     sites = sample.citations["site"].drop_nulls().unique()
     near = [site for site in sites if could_match(site, domains)]
     links = sample.citations.filter(pl.col("site").is_in(near) | pl.col("site").is_null())
-    owners = {site: [one for one in brands if could_match(site, one.domains)] for site in near}
-    verdicts = pl.DataFrame(
+    owners = {
+        site: [brand for brand in brands if could_match(site, brand.domains)] for site in near
+    }
+    link_matches = pl.DataFrame(
         [
             (url, site, brand.label, link_match(url, site, brand.domains))
             for url, site in links.select("url", "site").unique().iter_rows()
@@ -237,8 +250,8 @@ def _linked(sample: Sample, brands: list[Brand]) -> pl.DataFrame:
         orient="row",
     )
     return (
-        links.join(verdicts, on=["url", "site"], nulls_equal=True)
-        .group_by(_KEY)
+        links.join(link_matches, on=["url", "site"], nulls_equal=True)
+        .group_by(_TRIAL_BRAND)
         .agg(cited=pl.col("match").any(), undetermined=pl.col("match").has_nulls())
     )
 
@@ -249,4 +262,4 @@ def _listed(sample: Sample, brands: list[Brand], finder: NameFinder) -> pl.DataF
         own = [brands[mention.brand] for mention in finder.find(name or "")]
         own += [brand for brand in brands if website and link_match(website, None, brand.domains)]
         found |= {(trial, brand.label) for brand in own}
-    return pl.DataFrame(list(found), _PAIR, orient="row").with_columns(listed=True)
+    return pl.DataFrame(list(found), _TRIAL_BRAND_TYPES, orient="row").with_columns(listed=True)

@@ -15,7 +15,7 @@ from citepanel.analysis.sample import (
     Sample,
     group_name,
 )
-from citepanel.tables.figures import TableLine, first_few, fraction, percent
+from citepanel.tables.figures import TableLine, counted, first_few, fraction, percent
 from citepanel.tables.table import CONDITIONS, SCOPE, AnalysisResult, Table, TableSpec, View
 from citepanel.tables.traces import Count, Tracer, tracer, tracers
 from extractors.addresses import GROUNDING_PATH, host_of
@@ -24,9 +24,9 @@ from extractors.finding import Stamp
 JOINER = " + "
 COUNTS = {
     "completed": "Trials with an answer",
-    "no_answer": "Trials in which the engine showed none",
-    "errors": "Trials that failed. They are in no denominator",
-    "searches": "`completed` + `no_answer`",
+    "no_answer": "Trials in which the engine showed no answer",
+    "errors": "Trials that failed, which are left out of every rate",
+    "searches": "Trials that did not fail: `completed` + `no_answer`",
 }
 BY_STATUS = {
     "completed": Count(among=ANSWERED),
@@ -44,28 +44,28 @@ _DIFFERENCES = {
     "account": "were captured both signed in and signed out",
 }
 # A study's rules get a warning of their own, with a remedy that a file does not have.
-_OF_FILES = {
+_FILE_DIFFERENCES = {
     "rule": "were read by different rules",
     "rule_revision": "were read by different revisions of a rule",
 }
 
-LAYOUT = TableSpec(
+CONDITIONS_TABLE = TableSpec(
     "conditions",
     "The trials behind the result, by window, engine and profile.",
     COUNTS
     | {
         "not_asked": "Trials of the window that have no row yet",
-        "prompts": "Prompts with a row",
-        "citations": "Pages cited, each once in a trial",
-        "unresolved": "Of these, links whose address is not known",
-        "unknown_site": "Of those, links whose site is not known either",
-        "mismatches": "Trials whose citations do not match the page's signs of sources",
+        "prompts": "Prompts that have at least one row",
+        "citations": "Pages cited, each counted once in a trial",
+        "unresolved": "Citations whose address is not known",
+        "unknown_site": "Citations of which neither the address nor the site is known",
+        "mismatches": "Trials whose citations do not match the signs of sources on the page",
         "late": "Trials asked after the window's time had run out",
         "imported": "Trials from files that were imported",
         "assisted": "Trials that a person searched for in their own browser",
         "signed_in": "Trials in which a Google account was signed in",
         "unsearched": "Answers that an API gave without searching the web",
-        "model": "The versions of the model that answered, for an API",
+        "model": "The versions of the model that answered, if the engine is an API",
         "first_day": "The date of the first trial",
         "last_day": "The date of the last trial",
     },
@@ -100,6 +100,7 @@ def table_with_conditions(
 
 
 def with_conditions(sample: Sample, frame: pl.DataFrame) -> pl.DataFrame:
+    """Adds the scope and condition columns that the lines lack, pooled from their trials."""
     keys = [name for name in SCOPE if name in frame.columns]
     frame = frame.cast(dict.fromkeys(keys, pl.String))  # With no label on any line, it has no type.
     lacking = [name for name in (*SCOPE, *CONDITIONS) if name not in frame.columns]
@@ -113,7 +114,7 @@ def with_conditions(sample: Sample, frame: pl.DataFrame) -> pl.DataFrame:
 
 
 def scope_of(sample: Sample) -> dict[str, str | None]:
-    """For one line that is made from all of these trials."""
+    """Returns the scope and conditions of one line that is made from all of these trials."""
     return sample.trials.select(map(_joined, (*SCOPE, *CONDITIONS))).row(0, named=True)
 
 
@@ -123,7 +124,7 @@ def _joined(name: str) -> pl.Expr:
 
 
 def pooled_in(sample: Sample) -> list[str]:
-    """The conditions in which these trials differ. Each engine has a rule of its own anyway."""
+    """Lists the conditions in which these trials differ. Rules are compared within an engine."""
     kinds = {name: pl.col(name).drop_nulls().n_unique() for name in (*SCOPE, *CONDITIONS)}
     kinds |= {name: kinds[name].over("engine").max() for name in ("rule", "rule_revision")}
     counts = sample.trials.select(**kinds).row(0, named=True)
@@ -139,16 +140,17 @@ def result_of(
     notes: Iterable[str] = (),
     warnings: Iterable[str] = (),
 ) -> AnalysisResult:
+    """Makes a result, and adds the sample's conditions and every warning about its trials."""
     conditions = _table(sample)
-    doubts = [
+    all_warnings = [
         *sample.warnings,
         *unlike_conditions(sample),
-        *_shortfalls(sample, conditions.frame),
+        *_missing_data_warnings(sample, conditions.frame),
         *warnings,
     ]
     notes = [*notes, *sample.timeline.notes]
-    said = (list(dict.fromkeys(lines)) for lines in (findings, notes, doubts))
-    return AnalysisResult(conditions, tables, dict(headline or {}), *said)
+    sentences = (list(dict.fromkeys(lines)) for lines in (findings, notes, all_warnings))
+    return AnalysisResult(conditions, tables, dict(headline or {}), *sentences)
 
 
 def _table(sample: Sample) -> Table:
@@ -186,11 +188,11 @@ def _table(sample: Sample) -> Table:
     unresolved = sample.citations.lazy().filter(is_unresolved).select("trial")
     traced = tracers(sample.trials, GROUP, **BY_STATUS)
     traced["unresolved"] = tracer(sample.trials, GROUP, BY_STATUS["completed"], unresolved)
-    return table_with_conditions(sample, LAYOUT, frame, traced)
+    return table_with_conditions(sample, CONDITIONS_TABLE, frame, traced)
 
 
 def rules_behind(sample: Sample) -> Iterator[tuple[str, str, Stamp]]:
-    """Each window and engine, with each rule that read its rows. Hashes are cut short."""
+    """Yields each window and engine with each rule that read its rows. Hashes are cut short."""
     rules = sample.trials.select("window", "engine", "rule", "rule_revision")
     for window, engine, rule, revision in rules.drop_nulls().unique(maintain_order=True).rows():
         name, _, sha256 = rule.partition("@")
@@ -198,6 +200,7 @@ def rules_behind(sample: Sample) -> Iterator[tuple[str, str, Stamp]]:
 
 
 def unlike_conditions(sample: Sample) -> Iterator[str]:
+    """Warns wherever one engine's rows were collected or read under different conditions."""
     servers = {url: host_of(url) for url in sample.values("server") if url}
     trials = sample.trials.filter(SEARCHED).with_columns(
         source=pl.col("server").replace(servers),
@@ -205,7 +208,7 @@ def unlike_conditions(sample: Sample) -> Iterator[str]:
     )
     if sample.study:
         yield from rule_change_warnings(rules_behind(sample))
-    for name, what in (_DIFFERENCES if sample.study else _OF_FILES | _DIFFERENCES).items():
+    for name, what in (_DIFFERENCES if sample.study else _FILE_DIFFERENCES | _DIFFERENCES).items():
         seen = trials.drop_nulls(name).group_by(*SERIES, name, maintain_order=True)
         kinds = seen.agg(pl.col("window").drop_nulls().unique(maintain_order=True))
         for (engine, _), own in kinds.group_by(SERIES, maintain_order=True):
@@ -218,15 +221,16 @@ def unlike_conditions(sample: Sample) -> Iterator[str]:
                 )
 
 
-def _shortfalls(sample: Sample, groups: pl.DataFrame) -> Iterator[str]:
+def _missing_data_warnings(sample: Sample, groups: pl.DataFrame) -> Iterator[str]:
     if groups.is_empty():
         return
     total = groups.select(pl.col(pl.UInt32, pl.Int64).sum()).row(0, named=True)
     if total["not_asked"]:
         windows = groups.filter(pl.col("not_asked") > 0)["window"].unique(maintain_order=True)
         yield (
-            f"Trials not asked yet: {total['not_asked']:,}, in {first_few(windows.to_list())}. "
-            "The figures cover only part of the panel there. See `citepanel status`."
+            f"In {first_few(windows.to_list())}, {counted(total['not_asked'], 'trial')} had not "
+            "been asked yet, so the figures cover only part of the panel there. See `citepanel "
+            "status`."
         )
     # In a file, a failure often has no labels, and so makes a group of its own.
     failed = groups.filter(searches=0) if sample.study or not total["searches"] else groups.clear()
@@ -236,9 +240,10 @@ def _shortfalls(sample: Sample, groups: pl.DataFrame) -> Iterator[str]:
         yield f"Every trial failed in {failed}, so nothing is known of what is cited there."
     if total["mismatches"]:
         yield (
-            f"In {total['mismatches']:,} of {total['searches']:,} rows, the citations do not match "
-            "the page's signs of sources, and may be wrong. Whether such an answer cites a brand "
-            "or a site that it does not show is undetermined. See `citepanel status`."
+            f"In {total['mismatches']:,} of {total['searches']:,} rows, the citations do not "
+            "match the signs of sources on the page, and may be wrong. Such an answer may cite "
+            "brands or sites that were not read, so these are counted as undetermined. See "
+            "`citepanel status`."
         )
     if unresolved := total["unresolved"]:
         follow = _how_to_follow(sample) if sample.study else ""
@@ -250,7 +255,8 @@ def _shortfalls(sample: Sample, groups: pl.DataFrame) -> Iterator[str]:
     if blank := sample.trials.select(WITHOUT_TEXT.sum()).item():
         yield (
             f"{blank:,} of {total['completed']:,} answers were imported without their text. They "
-            "may name any brand, so a rate of mentions is a range, or empty if no answer has text."
+            "may name any brand, so a rate of mentions is given as a range. It is empty if no "
+            "answer has text."
         )
     if misplaced := sample.trials["misplaced"].sum():
         yield (
@@ -261,10 +267,10 @@ def _shortfalls(sample: Sample, groups: pl.DataFrame) -> Iterator[str]:
 
 def _how_to_follow(sample: Sample) -> str:
     links = sample.citations.filter(pl.col("url").is_null())["key"]
-    geminis, advice = links.str.contains(GROUNDING_PATH, literal=True), ""
-    if (links.str.contains(r"/(goto|url)\?") & ~geminis).any():
+    is_gemini, advice = links.str.contains(GROUNDING_PATH, literal=True), ""
+    if (links.str.contains(r"/(goto|url)\?") & ~is_gemini).any():
         advice += " `citepanel study resolve` follows Google's redirects."
-    if geminis.any():
+    if is_gemini.any():
         advice += (
             " Gemini gives a site for each link, and its redirects are followed only if "
             "follow_gemini_links is set."
@@ -273,7 +279,7 @@ def _how_to_follow(sample: Sample) -> str:
 
 
 def other_servers(sample: Sample) -> list[str]:
-    """The hosts that stood in for Google, or for a vendor."""
+    """Lists the hosts that stood in for Google or for a vendor."""
     vendors = {host_of(service.server) for service in services().values()}
     hosts = dict.fromkeys(host_of(url) for url in sample.values("server") if url)
     return [host for host in hosts if ".google." not in f".{host}" and host not in vendors]

@@ -72,7 +72,7 @@ def _trials(rows: list[Row], first: int, joined: WindowRows, timeline: Timeline)
         row.key for row in joined.rows if not row.counted and row.status is Status.ERROR
     )
 
-    def cells(trial: int, row: Row) -> dict[str, object]:
+    def derived_cells(trial: int, row: Row) -> dict[str, object]:
         page, header = row.page_sha256, joined.header_of_attempt.get(row.attempt_id)
         given_at = timeline.answer_time(row.window, row.started_at, imported=row.imported)
         rule, revision = _rule_and_revision(row.stamp)
@@ -101,7 +101,7 @@ def _trials(rows: list[Row], first: int, joined: WindowRows, timeline: Timeline)
     lines = []
     for trial, row in enumerate(rows, first):
         # A column that is not made above is the row's field of that name.
-        lines.append(_TRIAL_CELLS(vars(row) | cells(trial, row)))
+        lines.append(_TRIAL_CELLS(vars(row) | derived_cells(trial, row)))
     columns = zip(*lines, strict=True) if lines else [()] * len(TRIALS)
     return _table(dict(zip(TRIALS, columns, strict=True)), TRIALS)
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import chain
 
 import polars as pl
 
@@ -14,29 +15,33 @@ from citepanel.analysis.sample import Sample
 from citepanel.tables.figures import first_few
 
 BLANK = "(blank)"
-_OF_THE_PROMPT = ("prompt", "promptid", "id")
+_PROMPT_HEADINGS = ("prompt", "promptid", "id")
 
 
 @dataclass(frozen=True, slots=True)
 class PanelColumn:
     name: str
     cells: dict[str, str]
-    """For every prompt, by its id. Cells that differ only in case have one spelling."""
+    """Each prompt's cell, by prompt id. Cells that differ only in case have one spelling."""
     warnings: tuple[str, ...] = ()
 
     @property
     def of_trial(self) -> pl.Expr:
+        """The cell of each line's prompt, in any table that has the column `prompt_id`."""
         return pl.col("prompt_id").replace_strict(self.cells, return_dtype=pl.String)
 
 
 def panel_column(sample: Sample, name: str) -> PanelColumn:
-    """From the panel file if it has the column, which may be added after the last window."""
+    """Returns a column of the panel.
+
+    The panel file is preferred to the rows, since a column may be added after the last window.
+    """
     ids, wanted = sample.values("prompt_id"), column_key(name)
-    if wanted in _OF_THE_PROMPT:
+    if wanted in _PROMPT_HEADINGS:
         return PanelColumn("prompt", {prompt_id: prompt_id for prompt_id in ids})
-    recorded, current = {key: sample.columns.get(key, {}) for key in ids}, _current(sample)
+    recorded, current = {key: sample.columns.get(key, {}) for key in ids}, _cells_in_file(sample)
     every = (*recorded.values(), *current.values())
-    headings = {column_key(one): one for one in dict.fromkeys(h for own in every for h in own)}
+    headings = {column_key(text): text for text in dict.fromkeys(chain.from_iterable(every))}
     if wanted not in headings:
         known = ", ".join(["prompt", *headings.values()])
         raise InputError(f"The panel has no filled column {name}. Choose from {known}, or add it.")
@@ -56,7 +61,8 @@ def panel_column(sample: Sample, name: str) -> PanelColumn:
 
 
 def clustered_by(sample: Sample, name: str | None) -> Sample:
-    if name is None or column_key(name) in _OF_THE_PROMPT:
+    """Makes the named panel column the unit that intervals treat as independent."""
+    if name is None or column_key(name) in _PROMPT_HEADINGS:
         return sample
     column = panel_column(sample, name)
     return replace(
@@ -76,22 +82,26 @@ def _cells(columns: dict[str, dict[str, str]], wanted: str) -> dict[str, str]:
     }
 
 
-def _current(sample: Sample) -> dict[str, dict[str, str]]:
-    """What the trials recorded will do, where the file has gone or cannot be read."""
+def _cells_in_file(sample: Sample) -> dict[str, dict[str, str]]:
+    """Reads the panel file's cells by prompt id, or gives none if the file cannot be read."""
     if sample.study is None:
         return {}
     asked = dict(sample.trials.select("prompt_id", "prompt").iter_rows())
     with suppress(InputError):
         panel = read_panel(sample.study.folder / sample.study.settings().panel, asked)
-        known = (one for one in panel.prompts if one.id in asked)
-        return {one.id: one.columns for one in known if same_text(one.text, asked[one.id])}
+        known = (prompt for prompt in panel.prompts if prompt.id in asked)
+        return {
+            prompt.id: prompt.columns
+            for prompt in known
+            if same_text(prompt.text, asked[prompt.id])
+        }
     return {}
 
 
 def prompts_matching(
     sample: Sample, choices: Sequence[str], flag: str, warnings: list[str]
 ) -> set[str]:
-    """The ids of the prompts that fit any `COLUMN=VALUE`. The value may have `*` and `?`."""
+    """Returns the ids of the prompts that fit any `COLUMN=VALUE`, which may have `*` and `?`."""
     chosen = set()
     for choice in choices:
         name, equals, pattern = choice.partition("=")

@@ -7,12 +7,12 @@ from citepanel.statistics.rates import rate_intervals, run_intervals
 from citepanel.tables.traces import Count
 
 _HITS, _TRIALS = pl.col("hits").cast(pl.Float64), pl.col("trials").cast(pl.Float64)
-_OF_HITS = {
+_HIT_SUMS = {
     "hits": _HITS.sum(),
     "hits_squared": (_HITS * _HITS).sum(),
     "hits_by_trials": (_HITS * _TRIALS).sum(),
 }
-_OF_TRIALS = {
+_TRIAL_SUMS = {
     "trials": _TRIALS.sum(),
     "units": (_TRIALS > 0).sum(),
     "trials_squared": (_TRIALS * _TRIALS).sum(),
@@ -27,8 +27,8 @@ def unit_rate(
     `hits` and `trials` are sums, which are taken within each unit.
     """
     units = lines.group_by(*by, "unit", maintain_order=True).agg(hits=hits, trials=trials)
-    sums = units.group_by(by, maintain_order=True).agg(**_OF_HITS, **_OF_TRIALS)
-    return _with_limits(sums, by, stem)
+    sums = units.group_by(by, maintain_order=True).agg(**_HIT_SUMS, **_TRIAL_SUMS)
+    return _with_intervals(sums, by, stem)
 
 
 def ranged_rate(lines: pl.DataFrame, by: list[str], stem: str, count: Count) -> pl.DataFrame:
@@ -44,7 +44,7 @@ def ranged_rate(lines: pl.DataFrame, by: list[str], stem: str, count: Count) -> 
 def rare_rate(
     hits: pl.DataFrame, totals: pl.DataFrame, by: list[str], each: str, stem: str
 ) -> pl.DataFrame:
-    """`unit_rate` for each of many things, such as sites, that most units lack.
+    """Gives `unit_rate` for each of many things, such as sites, that most units lack.
 
     `totals` has each unit's `trials`, and the `base` of hits that it gives to every thing. `hits`
     has a line for a unit only where it has the thing.
@@ -53,12 +53,12 @@ def rare_rate(
     found = (
         hits.join(totals, on=[*by, "unit"], nulls_equal=True)
         .group_by(*by, each)
-        .agg(**_OF_HITS | {"hits_squared": (_HITS * (_HITS + 2 * base)).sum()})
+        .agg(**_HIT_SUMS | {"hits_squared": (_HITS * (_HITS + 2 * base)).sum()})
     )
-    shared = totals.with_columns(hits=base).group_by(by).agg(**_OF_HITS, **_OF_TRIALS)
+    shared = totals.with_columns(hits=base).group_by(by).agg(**_HIT_SUMS, **_TRIAL_SUMS)
     sums = found.join(shared, on=by, nulls_equal=True, suffix="_base")
-    sums = sums.with_columns(pl.col(name) + pl.col(f"{name}_base") for name in _OF_HITS)
-    return _with_limits(sums, [*by, each], stem)
+    sums = sums.with_columns(pl.col(name) + pl.col(f"{name}_base") for name in _HIT_SUMS)
+    return _with_intervals(sums, [*by, each], stem)
 
 
 def run_rate(
@@ -77,8 +77,8 @@ def run_rate(
     return frame.hstack(of_lines.drop(cases.columns))
 
 
-def _with_limits(sums: pl.DataFrame, keys: list[str], stem: str) -> pl.DataFrame:
-    low, high = rate_intervals(**{name: sums[name].to_numpy() for name in _OF_HITS | _OF_TRIALS})
+def _with_intervals(sums: pl.DataFrame, keys: list[str], stem: str) -> pl.DataFrame:
+    low, high = rate_intervals(**{name: sums[name].to_numpy() for name in _HIT_SUMS | _TRIAL_SUMS})
     return sums.select(
         *keys,
         (_HITS / _TRIALS).fill_nan(None).alias(f"{stem}_rate"),
@@ -94,6 +94,6 @@ def interval_note(unit: str) -> str:
             'asked more than once, they are too narrow: give each line its "prompt".'
         )
     return (
-        f"Brackets hold 95% intervals that treat the {unit} as the unit, "
-        "since draws of one prompt are not independent."
+        f"Brackets hold 95% intervals. They treat the {unit} as the unit, since repeated searches "
+        "for one prompt are not independent."
     )

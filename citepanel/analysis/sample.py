@@ -43,15 +43,15 @@ PLACES = pl.Schema(
 )
 
 SERIES = ["engine", "profile"]
-"""Trials that differ in these are never summed, but in a total that says so."""
+"""The columns that name a series. Two series are summed only in a total that says so."""
 GROUP = ["window", *SERIES]
 
 HASH_SHOWN = 12
 
 NOT_SET = "not set"
-"""The language or market of an engine that cannot be told one."""
+"""The language or market of an engine that has no such setting."""
 NOT_KNOWN = "not known"
-"""The market of answers from elsewhere."""
+"""The market of answers that another tool collected."""
 
 LINE = "line of the file"
 """The unit of answers that do not say which prompt they are for."""
@@ -71,28 +71,31 @@ def group_name(group: tuple[str | None, ...]) -> str:
 @dataclass(frozen=True)
 class Sample:
     trials: pl.DataFrame
-    """The attempt that counts for each trial, the earliest window first. `unit` is what
-    its intervals treat as independent. `other_failures` are its other attempts that failed."""
+    """A line for the attempt that counts in each trial, the earliest window first.
+
+    `unit` is what intervals treat as independent. `other_failures` counts the trial's other
+    attempts that failed.
+    """
     every_citation: pl.DataFrame
     every_place: pl.DataFrame
     study: Study | None = None
     columns: dict[str, dict[str, str]] = field(default_factory=dict)
-    """The panel's other cells, by prompt, as at its latest capture."""
+    """The panel's other cells by prompt id, as they were at the prompt's latest capture."""
     not_asked: dict[tuple[str, str, str], int] = field(default_factory=dict)
-    """How many of each group's trials have no row yet."""
+    """The number of trials with no row yet, by window, engine and profile."""
     warnings: tuple[str, ...] = ()
     unit: str = "prompt"
     timeline: Timeline = field(default_factory=Timeline)
-    """All the windows of its study or file, chosen or not."""
+    """The order of all the windows of the study or file, chosen or not."""
 
     @property
     def may_show_change(self) -> bool:
-        """False while a window is missing, or their order is in doubt. A warning says so."""
+        """Whether windows may be compared: none is missing, and their order is certain."""
         return not self.timeline.objections
 
     @cached_property
     def citations(self) -> pl.DataFrame:
-        """Of completed trials only: each page once in a trial, in the order of the answer.
+        """The pages that the completed trials cite, each once in a trial, in the answer's order.
 
         Pages are compared by the further column `plain_url`.
         """
@@ -113,7 +116,7 @@ class Sample:
 
     @property
     def is_open_ended(self) -> pl.Expr:
-        """For any table that has the column `trial`."""
+        """Whether a line's trial is open-ended, in any table that has the column `trial`."""
         return pl.col("trial").is_in(self.open_ended.implode())
 
     def _of_completed(self, parts: pl.DataFrame) -> pl.DataFrame:
@@ -136,18 +139,18 @@ class Sample:
         return list(filter(None, self.values("window")))
 
     def days(self) -> tuple[str, str]:
-        """The dates of its first trial and of its last."""
+        """Returns the dates of the first trial and of the last."""
         days = self.trials["started_at"].str.head(10).sort()
         return days[0], days[-1]
 
     def deviations(self) -> list[Deviation]:
-        """Those of its windows, and those of the whole study."""
+        """Returns the deviations logged for these windows or for the whole study."""
         windows = [None, *self.windows()]
         logged = read_deviations(self.study) if self.study else ()
-        return [one for one in logged if one.window in windows]
+        return [deviation for deviation in logged if deviation.window in windows]
 
     def series(self) -> list[Self]:
-        """A sample for each engine and profile."""
+        """Splits the sample by engine and profile."""
         parts = self.trials.partition_by(SERIES, maintain_order=True)
         return [replace(self, trials=part) for part in parts]
 
@@ -155,12 +158,12 @@ class Sample:
         return self.where(*(pl.col(name).eq_missing(other.trials[name][0]) for name in SERIES))
 
     def latest(self) -> Self:
-        """Each engine's and profile's last window in which a search did not fail."""
+        """Keeps each engine's and profile's last window in which a search did not fail."""
         last = pl.col("window").filter(SEARCHED).unique(maintain_order=True).last()
         return self.where(pl.col("window").eq_missing(last.over(SERIES)))
 
     def keyed(self, parts: pl.DataFrame, *columns: str) -> pl.DataFrame:
-        """Citations, places or marks, with these columns of their trials."""
+        """Adds these columns of the trials to a table that has the column `trial`."""
         return parts.join(self.trials.select("trial", *columns), on="trial", maintain_order="left")
 
     def with_prompts(self, lines: pl.DataFrame) -> pl.DataFrame:

@@ -19,7 +19,7 @@ from citepanel.tables.figures import first_few
 
 @dataclass(frozen=True, slots=True)
 class Choice:
-    """Empty means all."""
+    """The windows, engines and profile that the user chose. An empty choice means all."""
 
     windows: Sequence[str] = ()
     engines: Sequence[str] = ()
@@ -28,7 +28,10 @@ class Choice:
 
 
 def study_sample(folder: Path, choice: Choice, *, every_window: bool = False) -> Sample:
-    """With `every_window`, the caller narrows the windows itself, and may look at the others."""
+    """Loads the chosen trials of a study.
+
+    With `every_window`, all windows are loaded, and the caller narrows them itself.
+    """
     study = open_study(folder)
     named = named_windows(study, choice)
     return loaded(study, None if every_window else named or None, choice)
@@ -47,16 +50,18 @@ def named_windows(study: Study, choice: Choice) -> list[str]:
 def loaded(
     study: Study, windows: list[str] | None, choice: Choice, timeline: Timeline | None = None
 ) -> Sample:
-    """These windows or else all, narrowed to the chosen engines and profile."""
+    """Loads these windows, or else all, and keeps the chosen engines and profile."""
     sample = load_sample(study, windows, timeline)
     if sample.trials.is_empty():
         empty = "There is no trial to analyse yet. See `citepanel status`."
         raise InputError(" ".join([empty, *sample.timeline.objections]))
-    return narrowed(replace(sample, warnings=(*sample.warnings, *_unbegun(sample, choice))), choice)
+    return narrowed(
+        replace(sample, warnings=(*sample.warnings, *_not_started_warnings(sample, choice))), choice
+    )
 
 
-def _unbegun(sample: Sample, choice: Choice) -> list[str]:
-    """A group with no row has no line in any table, so only a warning can tell of it."""
+def _not_started_warnings(sample: Sample, choice: Choice) -> list[str]:
+    """Warns of the chosen groups that have no row, and so no line in any table."""
     begun = set(sample.trials.select(GROUP).unique().rows())
     asked = (choice.windows, choice.engines, [choice.profile] if choice.profile else [])
     names = [
@@ -65,7 +70,8 @@ def _unbegun(sample: Sample, choice: Choice) -> list[str]:
         if group not in begun and all(map(_is_chosen, group, asked))
     ]
     warning = (
-        f"No trial has a row yet in {first_few(names)}, which is left out. See `citepanel status`."
+        f"No trial has a row yet in {first_few(names)}, so the figures leave that out. See "
+        "`citepanel status`."
     )
     return [warning] if names else []
 
@@ -75,7 +81,7 @@ def _is_chosen(value: str, names: Sequence[str]) -> bool:
 
 
 def narrowed(sample: Sample, choice: Choice) -> Sample:
-    """To the engines and the profile."""
+    """Keeps the chosen engines and profile, and sets the chosen unit for intervals."""
     profiles = [choice.profile] if choice.profile else []
     for column, names in (("engine", choice.engines), ("profile", profiles)):
         if names:
@@ -90,16 +96,24 @@ def in_chosen_windows(sample: Sample, names: Sequence[str]) -> Sample:
 
 
 def spelling_in(known: list[str], name: str) -> str | None:
+    """Returns the known name that the user typed, however it was spelt, or None."""
     alike = (
-        one for one in known if one and normalised_name(one) == normalised_name(_composed(name))
+        other
+        for other in known
+        if other and normalised_name(other) == normalised_name(_composed(name))
     )
     return name if name in known else next(alike, None)
 
 
 def one_of(known: list[str], name: str, what: str) -> str:
+    """Returns the known name that the user typed, or refuses it and lists the choices."""
     if (found := spelling_in(known, name)) is None:
         others = ", ".join(filter(None, known))
-        remedy = f"Choose from {others}." if others else "None is stated, so leave it out."
+        remedy = (
+            f"Choose from {others}."
+            if others
+            else f"No trial states any {what}, so leave that option out."
+        )
         raise InputError(f"There is no trial with the {what} {name}. {remedy}")
     return found
 

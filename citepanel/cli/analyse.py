@@ -1,4 +1,4 @@
-"""`citepanel analyse`."""
+"""`citepanel analyse`, with its commands `sources`, `types`, `overlap` and `stats`."""
 
 from pathlib import Path
 from typing import Annotated
@@ -9,92 +9,13 @@ from citepanel.cli import analysis_options as o
 from citepanel.cli.display.results import delivery
 from citepanel.cli.options import HERE, StudyOption
 
-# JOINED: `citepanel analyse stats`.
-
-_Words = list[str] | None
-
-
-def stats(
-    file: Annotated[
-        Path | None,
-        typer.Argument(metavar="FILE", help="A CSV to fit a model to, in place of the study."),
-    ] = None,
-    study: StudyOption = HERE,
-    brand: o.Brands = None,
-    domain: o.Domains = None,
-    case_sensitive: o.CaseSensitive = None,
-    measure: Annotated[
-        _Words, typer.Option(metavar="M", help="cited, mentioned or answered. Default: all three.")
-    ] = None,
-    change: Annotated[
-        str | None,
-        typer.Option(metavar="SIZE", help="The change to plan for, as 0.1 or 10%. Default: 0.1."),
-    ] = None,
-    date: Annotated[
-        str | None,
-        typer.Option(metavar="DAY", help="Compare before and after this day, or this window."),
-    ] = None,
-    control: Annotated[
-        _Words, typer.Option(metavar="COLUMN=VALUE", help="The control prompts; may be repeated.")
-    ] = None,
-    test: Annotated[
-        _Words,
-        typer.Option(metavar="COLUMN=VALUE", help="The test prompts. Default: all the others."),
-    ] = None,
-    between: Annotated[
-        tuple[str, str] | None,
-        typer.Option(metavar="A B", help="Does engine B cite what engine A does?"),
-    ] = None,
-    universe: Annotated[
-        _Words,
-        typer.Option(metavar="W|FILE", help="The possible sites: another window's, or your list."),
-    ] = None,
-    outcome: Annotated[
-        str | None,
-        typer.Option(metavar="NAME", help="A model's outcome: an engine, or a column of FILE."),
-    ] = None,
-    factors: Annotated[
-        _Words, typer.Option(metavar="NAMES", help="Its factors, such as aio_cited,source_type.")
-    ] = None,
-    types: o.Types = None,
-    window: o.Windows = None,
-    engine: o.Engines = None,
-    profile: o.Profile = None,
-    cluster: o.Cluster = None,
-    as_json: o.AsJson = False,
-    as_csv: o.AsCsv = False,
-    form: o.Format = None,
-    table: o.TableName = None,
-    out: o.Out = None,
-) -> None:
-    """Give rates with intervals, test a change, or fit a model."""
-    from citepanel.analysis.brands import BrandFlags
-    from citepanel.analysis.inference.questions import Question, answer
-    from citepanel.analysis.selection import Choice
-
-    inputs = (file, types, *map(Path, universe or ()))
-    hand_over = delivery(study, (as_json, as_csv, form), table, out, o.TOP, *inputs)
-    question = Question(
-        file=file,
-        brand=BrandFlags(brand or (), domain or (), (), case_sensitive or ()),
-        measure=measure or (),
-        change=change,
-        date=date,
-        control=control or (),
-        test=test or (),
-        between=between,
-        universe=universe or (),
-        outcome=outcome,
-        factors=factors or (),
-        types=types,
-    )
-    hand_over.make(answer(question, study, Choice(window or (), engine or (), profile, cluster)))
+_Repeated = list[str] | None
 
 
 app = typer.Typer(
     no_args_is_help=True,
     rich_markup_mode=None,
-    help="Sources, their types, overlap and statistics.",
+    help="Analyse sources, their types, overlap and changes.",
 )
 
 
@@ -113,16 +34,16 @@ def sources(
     out: o.Out = None,
     top: o.Top = o.TOP,
 ) -> None:
-    """Show which sites are cited, for each prompt and in all."""
+    """Show which sites are cited, for each prompt and overall."""
     from citepanel.analysis.selection import Choice, narrowed, study_sample
     from citepanel.analysis.site_types.sample_types import study_site_types
     from citepanel.analysis.sources.result import sources
 
-    hand_over = delivery(study, (as_json, as_csv, form), table, out, top, types)
+    output = delivery(study, (as_json, as_csv, form), table, out, top, types)
     every_engine = study_sample(study, Choice(window or (), (), profile, cluster))
     sample = narrowed(every_engine, Choice(engines=engine or ()))
     result = sources(sample, every_engine, study_site_types(sample, types))
-    hand_over.make(result, shown_first=("sites", "counts"))
+    output.make(result, shown_first=("sites", "counts"))
 
 
 @app.command()
@@ -140,20 +61,20 @@ def types(
     out: o.Out = None,
     top: o.Top = o.TOP,
 ) -> None:
-    """Group the cited sites by type, and list those of none."""
+    """Group the cited sites by type, and list those that have no type."""
     from citepanel.analysis.selection import Choice, study_sample
     from citepanel.analysis.site_types.sample_types import study_site_types
     from citepanel.analysis.sources.type_shares import type_shares
 
-    hand_over = delivery(study, (as_json, as_csv, form), table, out, top, types)
+    output = delivery(study, (as_json, as_csv, form), table, out, top, types)
     sample = study_sample(study, Choice(window or (), engine or (), profile, cluster))
-    hand_over.make(type_shares(sample, study_site_types(sample, types)))
+    output.make(type_shares(sample, study_site_types(sample, types)))
 
 
 @app.command()
 def overlap(
     first: Annotated[str, typer.Argument(metavar="A", help="An engine or a window.")],
-    second: Annotated[str, typer.Argument(metavar="B", help="Another of the same kind.")],
+    second: Annotated[str, typer.Argument(metavar="B", help="Another engine, or another window.")],
     study: StudyOption = HERE,
     by: Annotated[
         str | None, typer.Option(metavar="COLUMN", help="Split the prompts by this panel column.")
@@ -174,10 +95,90 @@ def overlap(
     from citepanel.analysis.panel_columns import panel_column
     from citepanel.analysis.selection import Choice, study_sample
 
-    hand_over = delivery(study, (as_json, as_csv, form), table, out, top)
+    output = delivery(study, (as_json, as_csv, form), table, out, top)
     sample = study_sample(study, Choice(window or (), engine or (), profile, cluster))
     split = panel_column(sample, by) if by else None
-    hand_over.make(overlap(sample, pair_of(sample, first, second), split))
+    output.make(overlap(sample, pair_of(sample, first, second), split))
 
 
-app.command()(stats)
+@app.command()
+def stats(
+    file: Annotated[
+        Path | None,
+        typer.Argument(metavar="FILE", help="A CSV to fit a model to, in place of the study."),
+    ] = None,
+    study: StudyOption = HERE,
+    brand: o.Brands = None,
+    domain: o.Domains = None,
+    case_sensitive: o.CaseSensitive = None,
+    measure: Annotated[
+        _Repeated,
+        typer.Option(
+            metavar="M", help="Rate only cited, mentioned or answered. Default: all three."
+        ),
+    ] = None,
+    change: Annotated[
+        str | None,
+        typer.Option(metavar="SIZE", help="The change to plan for, as 0.1 or 10%. Default: 0.1."),
+    ] = None,
+    date: Annotated[
+        str | None,
+        typer.Option(metavar="DAY", help="Compare before and after this day, or this window."),
+    ] = None,
+    control: Annotated[
+        _Repeated,
+        typer.Option(metavar="COLUMN=VALUE", help="The control prompts; may be repeated."),
+    ] = None,
+    test: Annotated[
+        _Repeated,
+        typer.Option(metavar="COLUMN=VALUE", help="The test prompts. Default: all the others."),
+    ] = None,
+    between: Annotated[
+        tuple[str, str] | None,
+        typer.Option(metavar="A B", help="Test whether engine B cites what engine A does."),
+    ] = None,
+    universe: Annotated[
+        _Repeated,
+        typer.Option(metavar="W|FILE", help="The window, or file, that lists the possible sites."),
+    ] = None,
+    outcome: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="A model's outcome: an engine, or a column of FILE."),
+    ] = None,
+    factors: Annotated[
+        _Repeated,
+        typer.Option(metavar="NAMES", help="A model's factors, such as aio_cited,source_type."),
+    ] = None,
+    types: o.Types = None,
+    window: o.Windows = None,
+    engine: o.Engines = None,
+    profile: o.Profile = None,
+    cluster: o.Cluster = None,
+    as_json: o.AsJson = False,
+    as_csv: o.AsCsv = False,
+    form: o.Format = None,
+    table: o.TableName = None,
+    out: o.Out = None,
+) -> None:
+    """Give rates with intervals, test a change, or fit a model."""
+    from citepanel.analysis.brands import BrandFlags
+    from citepanel.analysis.inference.questions import StatsOptions, run_stats
+    from citepanel.analysis.selection import Choice
+
+    inputs = (file, types, *map(Path, universe or ()))
+    output = delivery(study, (as_json, as_csv, form), table, out, o.TOP, *inputs)
+    options = StatsOptions(
+        file=file,
+        brand=BrandFlags(brand or (), domain or (), (), case_sensitive or ()),
+        measure=measure or (),
+        change=change,
+        date=date,
+        control=control or (),
+        test=test or (),
+        between=between,
+        universe=universe or (),
+        outcome=outcome,
+        factors=factors or (),
+        types=types,
+    )
+    output.make(run_stats(options, study, Choice(window or (), engine or (), profile, cluster)))

@@ -18,21 +18,21 @@ TOP = 15
 
 Windows = Annotated[
     list[str] | None,
-    typer.Option("--window", metavar="W", help="Only this window; may be repeated."),
+    typer.Option("--window", metavar="W", help="Use only this window; may be repeated."),
 ]
 Engines = Annotated[
     list[str] | None,
-    typer.Option("--engine", metavar="E", help="Only this engine; may be repeated."),
+    typer.Option("--engine", metavar="E", help="Use only this engine; may be repeated."),
 ]
 Profile = Annotated[
-    str | None, typer.Option("--profile", metavar="NAME", help="Only this profile.")
+    str | None, typer.Option("--profile", metavar="NAME", help="Use only this profile.")
 ]
 Cluster = Annotated[
     str | None,
     typer.Option(
         "--cluster",
         metavar="COLUMN",
-        help="The unit of intervals: a panel column. Default: prompt.",
+        help="The panel column that intervals treat as independent. Default: prompt.",
     ),
 ]
 Brands = Annotated[
@@ -50,7 +50,7 @@ Competitors = Annotated[
     typer.Option(
         "--competitor",
         metavar="NAME=HOST",
-        help="A rival and its domains; may be repeated. Default: the study's.",
+        help="A competitor and its domains; may be repeated. Default: the study's.",
     ),
 ]
 CaseSensitive = Annotated[
@@ -71,13 +71,13 @@ Format = Annotated[
         "--format",
         metavar="table|json|csv|xlsx",
         case_sensitive=False,
-        help="Default: as --out ends, or table.",
+        help="The output format. Default: from --out, or table.",
     ),
 ]
 TableName = Annotated[
     str | None,
     typer.Option(
-        "--table", metavar="NAME", help="Only this table. For CSV, the default is the first."
+        "--table", metavar="NAME", help="Give only this table. For CSV, the default is the first."
     ),
 ]
 Out = Annotated[

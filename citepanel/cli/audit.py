@@ -14,7 +14,7 @@ from citepanel.cli.options import HERE, ColumnsOption, DatesOption, StudyOption
 def audit(
     file: Annotated[
         Path | None,
-        typer.Argument(metavar="FILE", help="JSON Lines or a table of answers, not the study."),
+        typer.Argument(metavar="FILE", help="A file of answers to audit in place of the study."),
     ] = None,
     study: StudyOption = HERE,
     brand: o.Brands = None,
@@ -44,7 +44,7 @@ def audit(
 
     if file and file.is_dir():
         raise InputError(f"{file} is a folder. Name a study with --study {file}.")
-    hand_over = delivery(study, (as_json, as_csv, form), table, out, top, file)
+    output = delivery(study, (as_json, as_csv, form), table, out, top, file)
     settings = (Study(study) if file and study == HERE else open_study(study)).settings()
     flags = BrandFlags(brand or (), domain or (), competitor or (), case_sensitive or ())
     if not (brands := tracked_brands(settings, flags)):
@@ -57,4 +57,4 @@ def audit(
         whole = with_window_before(Study(study), choice)
     sample = in_chosen_windows(whole, choice.windows)
     own_types = study / settings.site_types if settings.site_types else None
-    hand_over.make(audit(sample, whole, brands, site_types_for(sample, brands, own_types)))
+    output.make(audit(sample, whole, brands, site_types_for(sample, brands, own_types)))

@@ -18,13 +18,13 @@ if TYPE_CHECKING:
     from capture.study.rows import Row
 
 
-class Format(StrEnum):
+class _RowFormat(StrEnum):
     JSONL = "jsonl"
     CSV = "csv"
     XLSX = "xlsx"
 
 
-class Unit(StrEnum):
+class _LineUnit(StrEnum):
     TRIAL = "trial"
     CITATION = "citation"
 
@@ -32,24 +32,24 @@ class Unit(StrEnum):
 def rows(
     window: WindowArgument = None,
     study: StudyOption = HERE,
-    form: Annotated[
-        Format | None,
+    file_format: Annotated[
+        _RowFormat | None,
         typer.Option(
             "--format",
             metavar="jsonl|csv|xlsx",
             case_sensitive=False,
-            help="Default: as --out ends, or jsonl.",
+            help="The output format. Default: from --out, or jsonl.",
         ),
     ] = None,
     by: Annotated[
-        Unit,
+        _LineUnit,
         typer.Option(
             metavar="trial|citation",
             case_sensitive=False,
             help="What a line stands for. Default: trial.",
             show_default=False,
         ),
-    ] = Unit.TRIAL,
+    ] = _LineUnit.TRIAL,
     all_attempts: Annotated[
         bool, typer.Option("--all-attempts", help="Include attempts that were later retried.")
     ] = False,
@@ -63,10 +63,12 @@ def rows(
     from citepanel.tables.saving import save_output
 
     ending = out.suffix.lower().lstrip(".") if out else ""
-    form = form or next((known for known in Format if known == (ending or "jsonl")), None)
-    if form is None:
+    file_format = file_format or next(
+        (known for known in _RowFormat if known == (ending or "jsonl")), None
+    )
+    if file_format is None:
         raise InputError(f"End the name {out} in .xlsx, .csv or .jsonl, or give --format.")
-    if form is Format.XLSX and out is None and sys.stdout.isatty():
+    if file_format is _RowFormat.XLSX and out is None and sys.stdout.isatty():
         raise InputError("A workbook cannot be shown in a terminal. Add --out rows.xlsx.")
     open_study(study).chosen_windows(window)  # A mistake in these is refused before --out is made.
     count = 0
@@ -77,7 +79,7 @@ def rows(
             count += 1
             yield row
 
-    pieces = _pieces(counted_rows(), form, by)
+    pieces = _pieces(counted_rows(), file_format, by)
     if out:
         save_output(pieces, out, study)
         say(f"Saved {counted(count, 'attempt' if all_attempts else 'trial')} to {out}.")
@@ -87,15 +89,19 @@ def rows(
         say("There are no rows yet. Capture a window with `citepanel run W1`.")
 
 
-def _pieces(found: Iterator["Row"], form: Format, by: Unit) -> Iterator[bytes]:
+def _pieces(trial_rows: Iterator["Row"], file_format: _RowFormat, by: _LineUnit) -> Iterator[bytes]:
     """Yields the file a piece at a time. Whole rows as JSON Lines need no table library."""
-    if form is Format.JSONL and by is Unit.TRIAL:
+    if file_format is _RowFormat.JSONL and by is _LineUnit.TRIAL:
         from citepanel.tables.json_lines import json_rows
 
-        yield from json_rows(found)
+        yield from json_rows(trial_rows)
         return
     from citepanel.tables.rows import rows_by_citation, rows_by_trial
 
-    flat = rows_by_citation(found) if by is Unit.CITATION else rows_by_trial(found)
-    writers = {Format.JSONL: flat.as_json_lines, Format.CSV: flat.as_csv, Format.XLSX: flat.as_xlsx}
-    yield from writers[form]()
+    flat = rows_by_citation(trial_rows) if by is _LineUnit.CITATION else rows_by_trial(trial_rows)
+    writers = {
+        _RowFormat.JSONL: flat.as_json_lines,
+        _RowFormat.CSV: flat.as_csv,
+        _RowFormat.XLSX: flat.as_xlsx,
+    }
+    yield from writers[file_format]()

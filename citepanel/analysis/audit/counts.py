@@ -19,9 +19,9 @@ _MAY_DO_BOTH = (_MENTIONED | _MAY_MENTION) & (_CITED | _UNDETERMINED)
 _BRAND = ["brand", "own", "has_name", "has_domain"]
 _MEANINGS = {
     "mentioned": "Answers whose text names the brand",
-    "cited": "Answers that cite one of its domains",
-    "both": "Answers that do both",
-    "listed": "Answers with a Maps place of its name or domain",
+    "cited": "Answers that cite one of the brand's domains",
+    "both": "Answers that both name and cite the brand",
+    "listed": "Answers that list a Maps place with the brand's name or domain",
 }
 _MEASURES = {
     "mentioned": Count(_MENTIONED, _MAY_MENTION, _TEXT_KNOWN),
@@ -37,47 +37,55 @@ _RATES = {
 _VOICE = Count(pl.col("voice"), among=pl.col("all_voices") > 0)
 _NAMED_FIRST = Count(pl.col("rank") == 1, among=pl.col("voice"))
 _COLUMNS = {
-    "brand": "Its name",
-    "own": "Whether it is the user's brand, not a competitor",
+    "brand": "The brand's name",
+    "own": "Whether the brand is the user's own, and not a competitor",
     **COUNTS,
-    "text_searches": "The searches that `mentioned` and `both` are of. A window in which no "
-    "answer has its text is left out",
-    "text_completed": "Of these, trials with an answer",
+    "text_searches": (
+        "The searches behind the rates of `mentioned` and `both`. A window in which no answer "
+        "has its text is left out"
+    ),
+    "text_completed": "The searches in `text_searches` that showed an answer",
     "prompts": "Prompts with a search that did not fail",
     **_MEANINGS,
-    "undetermined": "Answers with no link to it, but a link that hides too much or unread sources",
-    "mentioned_most": "`mentioned`, if every answer imported without its text names it",
-    "cited_most": "`cited` + `undetermined`",
-    "both_most": "`both`, if every answer that may do both does",
+    "undetermined": (
+        "Answers that may cite the brand unseen, through an unresolved link or an unread source"
+    ),
+    "mentioned_most": (
+        "The value of `mentioned` if every answer imported without its text names the brand"
+    ),
+    "cited_most": "The most answers that could cite the brand: `cited` + `undetermined`",
+    "both_most": "The most answers that could both name and cite the brand",
     **{
         column: meaning
         for name in _MEASURES
         for stem, of in ((name, "searches made"), (f"{name}_answers", "answers shown"))
-        for column, meaning in rate_columns(stem, f"`{name}` of {of}").items()
+        for column, meaning in rate_columns(stem, f"`{name}` as a share of {of}").items()
     },
-    "named_first": "Of the answers in `voice`, those that name it before any other tracked brand",
-    "mean_rank": "Its mean place among the tracked brands, in the answers in `voice`",
-    "voice": "Answers that name it, for prompts that name no tracked brand",
-    "all_voices": "The same, summed over all tracked brands",
-    **rate_columns("voice", "Its share of voice: `voice` of `all_voices`"),
+    "named_first": "Answers in `voice` that name the brand before any other tracked brand",
+    "mean_rank": (
+        "The brand's mean position among the tracked brands named, over the answers in `voice`"
+    ),
+    "voice": "Answers that name the brand, to prompts that name no tracked brand",
+    "all_voices": "The sum of `voice` over all tracked brands",
+    **rate_columns("voice", "The brand's share of voice: `voice` divided by `all_voices`"),
 }
 MENTIONED = rate("mentioned", "text_searches", most="mentioned_most")
 CITED = rate("cited", "searches", most="cited_most")
 VOICE = rate("voice", "all_voices")
 NAMED_FIRST = fraction("named_first", "voice")
-_OF_SEARCHES: dict[str, str | Formatter] = {
+_SEARCH_CELLS: dict[str, str | Formatter] = {
     "brand": "brand",
     "mentioned": MENTIONED,
     "cited": CITED,
-    "both": lambda line: _span(line["both"], line["both_most"]),
+    "both": lambda line: _count_range(line["both"], line["both_most"]),
     "Maps": "listed",
 }
-_OF_ANSWERS: dict[str, str | Formatter] = {
+_ANSWER_CELLS: dict[str, str | Formatter] = {
     "brand": "brand",
     "mentioned": rate("mentioned", "text_completed", "mentioned_answers", most="mentioned_most"),
     "cited": rate("cited", "completed", "cited_answers", most="cited_most"),
 }
-_ORDER: dict[str, str | Formatter] = {
+_VOICE_CELLS: dict[str, str | Formatter] = {
     "brand": "brand",
     "share of voice": VOICE,
     "named first": NAMED_FIRST,
@@ -89,9 +97,13 @@ BRANDS = TableSpec(
     "Each tracked brand in each window, engine and profile.",
     _COLUMNS,
     (
-        View("Of searches made", _OF_SEARCHES),
-        View("Of answers shown, where that differs", _OF_ANSWERS, pl.col("no_answer") > 0),
-        View("Against competitors", _ORDER, pl.col("all_voices").is_not_null()),
+        View("Brands, out of all searches made", _SEARCH_CELLS),
+        View(
+            "Brands, counting only searches that showed an answer",
+            _ANSWER_CELLS,
+            pl.col("no_answer") > 0,
+        ),
+        View("Against competitors", _VOICE_CELLS, pl.col("all_voices").is_not_null()),
     ),
 )
 TOTALS = TableSpec(
@@ -100,47 +112,48 @@ TOTALS = TableSpec(
     _COLUMNS,
     (
         View(
-            "Pooled, of searches made",
-            _OF_SEARCHES,
+            "Brands, out of all searches pooled",
+            _SEARCH_CELLS,
             pl.any_horizontal(pl.col(GROUP).cast(pl.String).str.contains(" + ", literal=True)),
         ),
     ),
 )
 BRANDED = TableSpec(
     "branded",
-    "`brands` again, for prompts that name a tracked brand and those that do not, if any does.",
+    "The figures of `brands`, split by whether the prompt names a tracked brand. It is empty if "
+    "no prompt does.",
     {"branded": "Whether the prompts name a tracked brand or its domain"} | _COLUMNS,
     (
         View(
             "By whether the prompt names a brand",
-            {"branded": "branded"} | _OF_SEARCHES,
+            {"branded": "branded"} | _SEARCH_CELLS,
             pl.col("own"),
         ),
     ),
 )
 
 
-def _span(least: int | None, most: int | None) -> str:
+def _count_range(least: int | None, most: int | None) -> str:
     return value_text(least) if least == most else f"{least:,} to {most:,}"
 
 
-def brand_table(sample: Sample, marks: Marks) -> Table:
-    return _table(sample, BRANDS, marks, GROUP)
+def brand_table(sample: Sample, matches: Marks) -> Table:
+    return _table(sample, BRANDS, matches, GROUP)
 
 
-def total_table(sample: Sample, marks: Marks) -> Table:
-    return _table(sample, TOTALS, marks, [])
+def total_table(sample: Sample, matches: Marks) -> Table:
+    return _table(sample, TOTALS, matches, [])
 
 
-def branded_table(sample: Sample, marks: Marks) -> Table:
-    if not marks.lines["branded"].any():
+def branded_table(sample: Sample, matches: Marks) -> Table:
+    if not matches.lines["branded"].any():
         return table_with_conditions(sample, BRANDED, [])
-    return _table(sample, BRANDED, marks, [*GROUP, "branded"])
+    return _table(sample, BRANDED, matches, [*GROUP, "branded"])
 
 
-def _table(sample: Sample, spec: TableSpec, marks: Marks, groups: list[str]) -> Table:
+def _table(sample: Sample, spec: TableSpec, matches: Marks, groups: list[str]) -> Table:
     voice = _MENTIONED & ~pl.col("branded")
-    lines = marks.lines.with_columns(voice=voice, all_voices=voice.sum().over("trial"))
+    lines = matches.lines.with_columns(voice=voice, all_voices=voice.sum().over("trial"))
     by = [*groups, *_BRAND]
     counts = lines.group_by(by, maintain_order=True).agg(
         pl.col("undetermined", "all_voices").sum(),
@@ -157,7 +170,7 @@ def _table(sample: Sample, spec: TableSpec, marks: Marks, groups: list[str]) -> 
     rates = [ranged_rate(lines, by, stem, count) for stem, count in _RATES.items()]
     rates.append(unit_rate(lines, by, "voice", _VOICE.least, pl.col("all_voices").sum()))
     frame = counts.with_columns(column for limits in rates for column in limits.drop(by))
-    frame = _without_unmeasured(frame, sum(bool(brand.name) for brand in marks.brands))
+    frame = _without_unmeasured(frame, sum(bool(brand.name) for brand in matches.brands))
     traced = tracers(
         lines,
         [*groups, "brand"],
@@ -170,7 +183,10 @@ def _table(sample: Sample, spec: TableSpec, marks: Marks, groups: list[str]) -> 
 
 
 def _without_unmeasured(frame: pl.DataFrame, names: int) -> pl.DataFrame:
-    """A brand with no domain has not been cited 0 times: nobody looked. Likewise for mentions."""
+    """Empties the figures that were not measured, so that they are not read as 0.
+
+    Citations need a domain, mentions need a name and text, and share of voice needs two names.
+    """
     has_text = (pl.col("text_searches") > 0) | (pl.col("searches") == 0)
     has_name, has_domain = pl.col("has_name") & has_text, pl.col("has_domain")
     needs = {

@@ -1,4 +1,4 @@
-"""The prompts to act on: those won and lost since the last window, and those that rivals hold."""
+"""The prompts to act on: those won or lost since the last window, and those competitors hold."""
 
 import polars as pl
 
@@ -9,8 +9,8 @@ from citepanel.tables.figures import TableLine, first_few, fraction
 from citepanel.tables.table import Table, TableSpec, View
 from citepanel.tables.traces import Count, tracers
 
-_PROMPT = {"prompt_id": "The prompt's id", "prompt": "Its text"}
-_MEASURE = {"measure": "`cited` or `mentioned`"}
+_PROMPT = {"prompt_id": "The prompt's id", "prompt": "The prompt's text"}
+_MEASURE = {"measure": "What is counted for the brand: `cited` or `mentioned`"}
 _CHANGES = ("lost", "won", "undetermined", "no-answer", "new-answer")
 _RIVAL_CITED, _RIVAL_NAMED = (pl.col(name) & ~pl.col("own") for name in ("cited", "mentioned"))
 _RIVALS = {
@@ -34,7 +34,15 @@ _CAUSES = {
 }
 
 
+CHANCE_NOTE = (
+    "Each prompt is compared on the same number of searches in both windows. "
+    "Answers vary from draw to draw, so some prompts are won and lost by chance. "
+    "`citepanel analyse stats` tests whether the rate has moved."
+)
+
+
 def cause(line: TableLine) -> str:
+    """Says in words why a prompt of the table `changes` changed."""
     if line["cause"] == "competitor":
         return f"the answer has {first_few(line['competitors'], 2)}"
     return _CAUSES[line["cause"]]
@@ -46,12 +54,18 @@ TURNOVER = TableSpec(
     _MEASURE
     | {
         "compared": "Prompts with a search that did not fail in both windows",
-        "won": "Those whose later answers have the brand, and whose earlier answers lacked it",
-        "lost": "Those whose earlier answers had the brand, and whose later answers lack it",
-        "lost_to_competitor": "Of `lost`, those whose later answers name or cite a competitor",
-        "no_answer": "Those that had the brand, and for which the engine now showed no answer",
-        "new_answer": "Those that have the brand, and for which the engine had shown no answer",
-        "undetermined": "Those for which it depends on a hidden link or an unread source",
+        "won": "Prompts whose later answers have the brand, and whose earlier answers lacked it",
+        "lost": "Prompts whose earlier answers had the brand, and whose later answers lack it",
+        "lost_to_competitor": "Lost prompts whose later answers name or cite a competitor",
+        "no_answer": (
+            "Prompts whose earlier answers had the brand, and which got no answer in the later "
+            "window"
+        ),
+        "new_answer": (
+            "Prompts whose later answers have the brand, and which got no answer in the earlier "
+            "window"
+        ),
+        "undetermined": "Prompts whose change depends on a hidden link or an unread source",
     },
     (
         View(
@@ -71,20 +85,27 @@ TURNOVER = TableSpec(
 )
 CHANGES = TableSpec(
     "changes",
-    "Each of those prompts.",
+    "Each prompt that changed, or may have changed, between the last two windows.",
     _MEASURE
-    | {"change": "`won`, `lost`, `no-answer`, `new-answer` or `undetermined`, as in `turnover`"}
-    | {"cause": "Why: " + "; ".join(f"`{name}` if {why}" for name, why in _CAUSES.items())}
+    | {
+        "change": (
+            "How the prompt changed: `won`, `lost`, `no-answer`, `new-answer` or `undetermined`"
+        )
+    }
+    | {
+        "cause": "The reason for the change: "
+        + "; ".join(f"`{name}` if {why}" for name, why in _CAUSES.items())
+    }
     | {"competitors": "The competitors that the later answers name or cite"}
     | _PROMPT
     | {
         "before": "Trials with the brand in the earlier window",
         "before_searches": "The searches compared in the earlier window",
         "after": "Trials with the brand in the later window",
-        "after_searches": "The searches compared in the later window, which are as many",
-        "after_completed": "Of which so many had an answer",
-        "before_most": "`before`, with the trials that may cite the brand unseen",
-        "after_most": "`after`, with the trials that may cite the brand unseen",
+        "after_searches": "The searches compared in the later window, as many as in the earlier",
+        "after_completed": "The later window's compared searches that showed an answer",
+        "before_most": "The value of `before` if every undetermined trial has the brand",
+        "after_most": "The value of `after` if every undetermined trial has the brand",
         "before_page": "A saved page of the earlier window",
         "after_page": "A saved page of the later window",
     },
@@ -102,17 +123,19 @@ GAPS = TableSpec(
     "Prompts of the latest window for which a competitor is named or cited, and the brand is not.",
     _PROMPT
     | {
-        "completed": "Its trials with an answer",
-        "rival_cited": "Those that cite a competitor. Null if no competitor has a domain",
-        "rival_mentioned": "Those that name a competitor",
-        "rival_found": "Those that name or cite a competitor",
-        "competitors": "The competitors that they name or cite",
-        "mentioned": "Those that name the brand, though none cites it. Null if that is not known",
-        "page": "The saved page of one that cites a competitor, or else names one",
+        "completed": "The prompt's trials with an answer",
+        "rival_cited": "Answers that cite a competitor. It is empty if no competitor has a domain",
+        "rival_mentioned": "Answers that name a competitor",
+        "rival_found": "Answers that name or cite a competitor",
+        "competitors": "The competitors that the answers name or cite",
+        "mentioned": (
+            "Answers that name the brand, though none cites it. It is empty if that is not known"
+        ),
+        "page": "The saved page of an answer that cites a competitor, or else names one",
     },
     (
         View(
-            "Competitors named or cited, and the brand not",
+            "Prompts where a competitor is named or cited, and the brand is not",
             {"id": "prompt_id", "prompt": "prompt", "competitors": "competitors"}
             | {"named in": fraction("rival_mentioned", "completed")}
             | {"cited in": fraction("rival_cited", "completed")}
@@ -121,15 +144,11 @@ GAPS = TableSpec(
         ),
     ),
 )
-CHANCE_NOTE = (
-    "Each prompt is compared on the same number of searches in both windows. "
-    "Answers vary from draw to draw, so some prompts are won and lost by chance. "
-    "`citepanel analyse stats` tests whether the rate has moved."
-)
 
 
-def change_tables(pairs: list[Sample], marks: Marks, sample: Sample) -> list[Table]:
-    brand = marks.brands[0]
+def change_tables(pairs: list[Sample], matches: Marks, sample: Sample) -> list[Table]:
+    """Makes the tables `turnover` and `changes` from each engine's and profile's two windows."""
+    brand = matches.brands[0]
     measures = [
         name for name, known in (("cited", brand.domains), ("mentioned", brand.name)) if known
     ]
@@ -138,7 +157,7 @@ def change_tables(pairs: list[Sample], marks: Marks, sample: Sample) -> list[Tab
     for pair in pairs:
         scope = scope_of(pair)
         for measure in measures:
-            of_pair = marks.within(pair)
+            of_pair = matches.within(pair)
             records.append(_like_for_like(of_pair, pair.windows(), measure))
             compared = _compared(of_pair, records[-1])
             tally = {
@@ -147,9 +166,9 @@ def change_tables(pairs: list[Sample], marks: Marks, sample: Sample) -> list[Tab
             tally["lost_to_competitor"] = (compared["cause"] == "competitor").sum()
             counts.append(scope | tally | {"measure": measure, "compared": compared.height})
             changed = compared.drop_nulls("change").sort("change", "prompt_id")
-            stated_as = {name: pl.lit(cell, pl.String) for name, cell in scope.items()}
+            scope_cells = {name: pl.lit(cell, pl.String) for name, cell in scope.items()}
             lines.append(
-                pair.with_prompts(changed).with_columns(**stated_as, measure=pl.lit(measure))
+                pair.with_prompts(changed).with_columns(**scope_cells, measure=pl.lit(measure))
             )
     if not lines:
         return [
@@ -163,13 +182,13 @@ def change_tables(pairs: list[Sample], marks: Marks, sample: Sample) -> list[Tab
     ]
 
 
-def _like_for_like(marks: Marks, windows: list[str], measure: str) -> pl.DataFrame:
+def _like_for_like(matches: Marks, windows: list[str], measure: str) -> pl.DataFrame:
     """Chooses the brand's searches in two windows, as many of a prompt in one as in the other.
 
     With more draws, a window would have more chances to show the brand.
     """
     of_side = ["prompt_id", "window"]
-    lines = marks.own.filter(SEARCHED if measure == "cited" else "text_known").with_columns(
+    lines = matches.own.filter(SEARCHED if measure == "cited" else "text_known").with_columns(
         searches=pl.len().over(of_side),
         measure=pl.lit(measure),
         side=pl.when(window=windows[0]).then(pl.lit("before")).otherwise(pl.lit("after")),
@@ -182,7 +201,7 @@ def _like_for_like(marks: Marks, windows: list[str], measure: str) -> pl.DataFra
     )
 
 
-def _compared(marks: Marks, searches: pl.DataFrame) -> pl.DataFrame:
+def _compared(matches: Marks, searches: pl.DataFrame) -> pl.DataFrame:
     """Says how each prompt of the like-for-like searches changed, and why."""
     hit, maybe = pl.col("hit"), pl.col("maybe")
     before, after = (
@@ -200,7 +219,7 @@ def _compared(marks: Marks, searches: pl.DataFrame) -> pl.DataFrame:
     )
     later = pl.col("trial").is_in(searches.filter(side="after")["trial"].implode())
     rivals = (
-        marks.lines.filter(later, _RIVAL_CITED | _RIVAL_NAMED)
+        matches.lines.filter(later, _RIVAL_CITED | _RIVAL_NAMED)
         .group_by("prompt_id")
         .agg(competitors=pl.col("brand").unique(maintain_order=True))
     )
@@ -226,13 +245,13 @@ def _compared(marks: Marks, searches: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def gap_table(sample: Sample, marks: Marks) -> Table:
-    own, trial, brand = pl.col("own"), pl.col("trial"), marks.brands[0]
+def gap_table(sample: Sample, matches: Marks) -> Table:
+    own, trial, brand = pl.col("own"), pl.col("trial"), matches.brands[0]
     rival = _RIVAL_CITED | _RIVAL_NAMED
     is_outcited = (pl.col("rival_cited") > 0) & bool(brand.domains)
     is_unnamed = (pl.col("mentioned") == 0) & pl.col("all_read")
     is_outnamed = (pl.col("rival_mentioned") > 0) & is_unnamed & bool(brand.name)
-    answers, by = marks.within(sample.latest()).lines.filter(ANSWERED), [*GROUP, "prompt_id"]
+    answers, by = matches.within(sample.latest()).lines.filter(ANSWERED), [*GROUP, "prompt_id"]
     frame = (
         answers.group_by(by, maintain_order=True)
         .agg(
@@ -252,7 +271,7 @@ def gap_table(sample: Sample, marks: Marks) -> Table:
         .filter(~pl.col("may_be_cited"), is_outcited | is_outnamed)
     )
     is_known = (pl.col("all_read") | (pl.col("mentioned") > 0)) & bool(brand.name)
-    has_domain = any(competitor.domains for competitor in marks.brands[1:])
+    has_domain = any(competitor.domains for competitor in matches.brands[1:])
     frame = frame.with_columns(
         mentioned=pl.when(is_known).then("mentioned"),
         rival_cited=pl.when(has_domain).then("rival_cited"),

@@ -1,4 +1,4 @@
-"""The audit as a whole."""
+"""The audit as a whole: which windows it loads and compares, its tables, and its summary."""
 
 from collections.abc import Iterator
 from itertools import pairwise
@@ -24,16 +24,54 @@ from citepanel.analysis.selection import Choice, in_chosen_windows, loaded, name
 from citepanel.analysis.site_types.sample_types import SampleSiteTypes
 from citepanel.analysis.sources import site_rates
 from citepanel.analysis.sources.tables import SITES
-from citepanel.tables.figures import TableLine, first_few, value_text
+from citepanel.tables.figures import TableLine, counted, first_few, span, value_text
 from citepanel.tables.table import AnalysisResult, Table, TableSpec, View
 
-# JOINED: Which two windows are compared, and reading no more of a study than that takes.
+_RANGE_NOTE = (
+    "A range is given where an answer may cite a brand unseen. Either some of its sources were "
+    "not read, or it has an unresolved link whose site is unknown or hosts a subdomain of the "
+    "brand's."
+)
+_UNTRACKED = TableSpec(
+    "untracked",
+    "The sites that belong to no tracked brand, most cited first in each window and engine.",
+    SITES.own_columns,
+    (
+        View(
+            "Most-cited sites that belong to no tracked brand",
+            {"site": "site", "type": "type", "of searches made": site_rates.OF_SEARCHES},
+            capped_by=tuple(GROUP),
+        ),
+    ),
+)
+_TRIALS = TableSpec(
+    "trials",
+    "Each trial, with what was found in it.",
+    {
+        "prompt_id": "The prompt's id",
+        "draw": "The number of this repeat of the prompt within its window",
+        "status": "The trial's status: `completed`, `no-answer` or `error`",
+        "branded": "Whether the prompt names a tracked brand",
+        "mentioned": (
+            "The tracked brands that the answer names, in order. It is null if the answer's "
+            "text is not known"
+        ),
+        "cited": "The tracked brands that the answer cites",
+        "undetermined": (
+            "The tracked brands that the answer may cite, through a hidden link or an unread source"
+        ),
+        "listed": "The tracked brands that the answer lists as Maps places",
+        "attempt_id": "The id of the attempt, as in `citepanel rows`",
+        "page": "The trial's saved page, or its line in the file of answers",
+    },
+)
 
 
 def last_pairs(chosen: Sample, whole: Sample) -> list[Sample]:
-    """For each engine and profile, its last two chosen windows, or the one and that before it.
+    """Returns the two windows to compare for each engine and profile.
 
-    A window in which every trial failed is passed over.
+    They are its last two chosen windows, or its only chosen window and the one before that. A
+    window in which every trial failed is passed over.
     """
     pairs = []
     for series in chosen.series() if chosen.may_show_change else ():
@@ -48,7 +86,7 @@ def last_pairs(chosen: Sample, whole: Sample) -> list[Sample]:
 
 
 def with_window_before(study: Study, choice: Choice) -> Sample:
-    """The chosen windows, and any earlier one that `last_pairs` needs."""
+    """Loads the chosen windows, and only those earlier ones that `last_pairs` needs."""
     if not (named := named_windows(study, choice)):
         return loaded(study, None, choice)
     timeline = read_timeline(study)
@@ -66,61 +104,25 @@ def with_window_before(study: Study, choice: Choice) -> Sample:
     return whole
 
 
-_RANGE_NOTE = (
-    "A range is given where an answer may cite a brand unseen: not all of its sources were read, "
-    "or it has an unresolved link to an unknown site, or to one of which the brand has a subdomain."
-)
-
-UNTRACKED = TableSpec(
-    "untracked",
-    "The sites that belong to no tracked brand, most cited first in each window and engine.",
-    SITES.own_columns,
-    (
-        View(
-            "Often cited, and not tracked",
-            {"site": "site", "type": "type", "of searches made": site_rates.OF_SEARCHES},
-            capped_by=tuple(GROUP),
-        ),
-    ),
-)
-TRIALS = TableSpec(
-    "trials",
-    "Each trial, with what was found in it.",
-    {
-        "prompt_id": "The prompt's id",
-        "draw": "Which asking of it",
-        "status": "`completed`, `no-answer` or `error`",
-        "branded": "Whether the prompt names a tracked brand",
-        "mentioned": "The tracked brands that the answer names, in its order. It is null "
-        "where the answer's text is not known",
-        "cited": "Those that it cites",
-        "undetermined": "Those that it may cite, through a hidden link or an unread source",
-        "listed": "Those that it lists as a Maps place",
-        "attempt_id": "As in `citepanel rows`",
-        "page": "Its saved page, or its line in the file",
-    },
-)
-
-
 def audit(
-    sample: Sample, whole: Sample, brands: list[Brand], typing: SampleSiteTypes
+    sample: Sample, whole: Sample, brands: list[Brand], site_types: SampleSiteTypes
 ) -> AnalysisResult:
-    """`whole` also has the windows that were not chosen, to find the one before."""
+    """Audits the brands. `whole` adds the windows not chosen, in which to find the one before."""
     pairs = last_pairs(sample, whole)
-    needed = pl.concat([one.trials["trial"] for one in (sample, *pairs)])
-    every = mark(whole.where(pl.col("trial").is_in(needed.implode())), brands)
-    marks = every.within(sample)
-    totals = counts.total_table(sample, marks)
-    review, doubts = review_table(sample, marks)
+    needed = pl.concat([part.trials["trial"] for part in (sample, *pairs)])
+    all_matches = mark(whole.where(pl.col("trial").is_in(needed.implode())), brands)
+    matches = all_matches.within(sample)
+    totals = counts.total_table(sample, matches)
+    review, name_warnings = review_table(sample, matches)
     tables = [
-        counts.brand_table(sample, marks),
+        counts.brand_table(sample, matches),
         totals,
-        counts.branded_table(sample, marks),
-        *prompts.change_tables(pairs, every, sample),
-        prompts.gap_table(sample, marks),
-        _untracked(sample, brands, typing),
+        counts.branded_table(sample, matches),
+        *prompts.change_tables(pairs, all_matches, sample),
+        prompts.gap_table(sample, matches),
+        _untracked(sample, brands, site_types),
         review,
-        trial_table(sample, marks),
+        trial_table(sample, matches),
     ]
     own, pooled = totals.frame.row(0, named=True), pooled_in(sample)
     headline = own | {"names": brands[0].names, "domains": brands[0].domains, "pooled": pooled}
@@ -139,7 +141,7 @@ def audit(
         headline=headline,
         findings=[_summary(own, pooled)],
         notes=[*notes, *_unmeasured(sample, brands)],
-        warnings=[*brand_doubts(brands), *doubts, *typing.warnings, *unlike],
+        warnings=[*brand_doubts(brands), *name_warnings, *site_types.warnings, *unlike],
     )
 
 
@@ -150,22 +152,37 @@ def _unmeasured(sample: Sample, brands: list[Brand]) -> Iterator[str]:
         yield f"No name is given for {first_few(names)}, so no mention was looked for."
     rivalry = sum(bool(brand.name) for brand in brands) > 1
     if rivalry and sample.trials.filter(ANSWERED)["prompt"].has_nulls():
-        yield 'Share of voice takes an answer with no "prompt" as one whose prompt names no brand.'
+        yield (
+            'For share of voice, an answer with no "prompt" is treated as if its prompt named no '
+            "brand."
+        )
 
 
 def _summary(own: TableLine, pooled: list[str]) -> str:
-    cited = value_text(own["cited"]) + (f" to {own['cited_most']:,}" if own["undetermined"] else "")
-    is_range = own["mentioned_most"] != own["mentioned"]
-    named = value_text(own["mentioned"]) + (f" to {own['mentioned_most']:,}" if is_range else "")
+    """States the brand's totals in words. A figure that was not measured is left out."""
+    figures = [
+        f"{name} in {span(value_text(own[name]), value_text(own[f'{name}_most']))}"
+        for name in ("mentioned", "cited")
+        if own[name] is not None
+    ]
+    if own["both"] is not None:
+        figures.append(f"both in {own['both']:,}")
+    listed = f"listed as a Maps place in {own['listed']:,}"
     over = f" (pooled over {', '.join(pooled)})" if pooled else ""
-    return (
-        f"{own['brand']}{over}: completed {own['completed']:,}, no-answer {own['no_answer']:,}, "
-        f"errors {own['errors']:,}; mentioned {named}, cited {cited}, "
-        f"both {value_text(own['both'])}, listed as a Maps place {own['listed']:,}."
+    summary = (
+        f"Of {counted(own['completed'], 'answer')}{over}, {own['brand']} was "
+        f"{' and '.join(filter(None, (', '.join(figures), listed)))}. "
+        f"{counted(own['no_answer'], 'trial')} showed no answer, and {own['errors']:,} failed."
     )
+    if own["mentioned"] is not None and own["text_completed"] < own["completed"]:
+        summary += (
+            f" Mentions are counted in only {counted(own['text_completed'], 'answer')}, "
+            "since some windows have no text."
+        )
+    return summary
 
 
-def _untracked(sample: Sample, brands: list[Brand], typing: SampleSiteTypes) -> Table:
+def _untracked(sample: Sample, brands: list[Brand], site_types: SampleSiteTypes) -> Table:
     domains = [domain for brand in brands for domain in brand.domains]
     windows = (sample.where(pl.col("window").eq_missing(name)) for name in sample.values("window"))
     rates = pl.concat(
@@ -176,19 +193,19 @@ def _untracked(sample: Sample, brands: list[Brand], typing: SampleSiteTypes) -> 
     )
     tracked = [site for site in rates["site"].unique() if link_match(None, site, domains)]
     return table_with_conditions(
-        sample, UNTRACKED, typing.with_types(rates.filter(~pl.col("site").is_in(tracked)))
+        sample, _UNTRACKED, site_types.with_types(rates.filter(~pl.col("site").is_in(tracked)))
     )
 
 
-def trial_table(sample: Sample, marks: Marks) -> Table:
+def trial_table(sample: Sample, matches: Marks) -> Table:
     lines = sample.trials.join(
-        marks.own.select("trial", "branded"), on="trial", maintain_order="left"
+        matches.own.select("trial", "branded"), on="trial", maintain_order="left"
     )
     for name in ("mentioned", "cited", "undetermined", "listed"):
-        found = marks.lines.filter(name).sort("rank", nulls_last=True, maintain_order=True)
+        found = matches.lines.filter(name).sort("rank", nulls_last=True, maintain_order=True)
         lists = found.group_by("trial").agg(pl.col("brand").alias(name))
         lines = lines.join(lists, on="trial", how="left", maintain_order="left")
         lines = lines.with_columns(pl.col(name).fill_null([]))
     return table_with_conditions(
-        sample, TRIALS, lines.with_columns(mentioned=pl.when(~WITHOUT_TEXT).then("mentioned"))
+        sample, _TRIALS, lines.with_columns(mentioned=pl.when(~WITHOUT_TEXT).then("mentioned"))
     )

@@ -11,7 +11,7 @@ from citepanel.analysis.conditions import table_with_conditions
 from citepanel.analysis.matching.ambiguous_names import ambiguity_of, is_written_as_a_word
 from citepanel.analysis.matching.names import mention_context
 from citepanel.analysis.sample import GROUP, Sample
-from citepanel.tables.figures import TableLine, first_few
+from citepanel.tables.figures import TableLine, counted, first_few
 from citepanel.tables.table import Table, TableSpec, View
 from citepanel.tables.traces import tracer
 
@@ -22,15 +22,15 @@ REVIEW = TableSpec(
     f"Up to {_CONTEXTS} contexts of each other spelling of a name, and of each name that may be "
     "found where no brand is meant.",
     {
-        "brand": "The brand",
-        "name": "Its name or alias",
-        "spelling": "How the answers write it",
-        "counted": "Whether these finds count as mentions",
-        "reason": "Why it is listed",
-        "answers": "The answers in which it was found so, over all the chosen windows and engines",
-        "context": "The words around it in one of them",
-        "prompt_id": "That answer's prompt",
-        "page": "Its saved page",
+        "brand": "The brand's name",
+        "name": "The name or alias that was looked for",
+        "spelling": "How the answers write the name",
+        "counted": "Whether this spelling counts as a mention here",
+        "reason": "Why the spelling is listed for review",
+        "answers": "Answers with this spelling and reason, over all the chosen windows and engines",
+        "context": "The words around the spelling in one answer",
+        "prompt_id": "The id of the prompt whose answer gives the context",
+        "page": "The saved page of the answer that gives the context",
     },
     (
         View(
@@ -49,55 +49,57 @@ REVIEW = TableSpec(
     ),
 )
 
-_Kind = tuple[str, bool, str]
+_ReviewKey = tuple[str, bool, str]
 """A spelling, whether it counts, and why it is listed."""
 
 
-def review_table(sample: Sample, marks: Marks) -> tuple[Table, list[str]]:
-    """With a warning for each name whose count may be too high or too low."""
+def review_table(sample: Sample, matches: Marks) -> tuple[Table, list[str]]:
+    """Makes the table `review`, and a warning for each name that may be miscounted."""
     within = set(sample.trials["trial"])
     by_name = defaultdict(list)
-    for sighting in marks.sightings:
+    for sighting in matches.sightings:
         if sighting.trial in within:
             by_name[sighting.mention.name].append(sighting)
     lines: list[TableLine] = []
     warnings: list[str] = []
-    names = [(brand, name) for brand in marks.brands for name in brand.names]
+    names = [(brand, name) for brand in matches.brands for name in brand.names]
     for brand, name in names:
-        doubt = _doubt(brand, name, by_name[name])
-        kinds = _kinds(name, doubt, by_name[name])
-        for (spelling, counted, reason), seen in kinds.items():
-            line = {"brand": brand.label, "name": name, "spelling": spelling, "counted": counted}
+        ambiguity = _ambiguity(brand, name, by_name[name])
+        by_spelling = _by_spelling(name, ambiguity, by_name[name])
+        for (spelling, is_counted, reason), seen in by_spelling.items():
+            line = {"brand": brand.label, "name": name, "spelling": spelling, "counted": is_counted}
             line |= {"reason": reason, "answers": len(seen)}
             lines += [{**line, **place} for place in _contexts(sample, list(seen.values()))]
-        warnings += _warnings(brand, name, doubt, kinds, marks)
+        warnings += _warnings(brand, name, ambiguity, by_spelling, matches)
     traced = {"prompt_id": tracer(sample.trials, [*GROUP, "prompt_id"])}
     return table_with_conditions(sample, REVIEW, lines, traced), warnings
 
 
-def _doubt(brand: Brand, name: str, sightings: list[Sighting]) -> str | None:
-    """Why the finds of the name as typed may not all be of the brand."""
+def _ambiguity(brand: Brand, name: str, sightings: list[Sighting]) -> str | None:
+    """Says why the name, as typed, may not always mean the brand, if there is a reason."""
     typed = [seen for seen in sightings if not (seen.mention.is_derived or seen.mention.objection)]
     spellings = {seen.spelling for seen in typed}
     as_words = {spelling for spelling in spellings if is_written_as_a_word(name, spelling)}
     as_name = {seen.trial for seen in typed if seen.spelling not in as_words}
     lower = len({seen.trial for seen in typed} - as_name)
-    doubt = ambiguity_of(name, brand.is_case_sensitive(name))
-    return doubt or (f"{lower:,} of the answers have it only in lower case" if lower else None)
+    ambiguity = ambiguity_of(name, brand.is_case_sensitive(name))
+    return ambiguity or (f"{lower:,} of the answers have it only in lower case" if lower else None)
 
 
-def _kinds(
-    name: str, doubt: str | None, sightings: list[Sighting]
-) -> dict[_Kind, dict[int, Sighting]]:
-    """A sighting in each trial, for each line of the review."""
-    kinds: defaultdict[_Kind, dict[int, Sighting]] = defaultdict(dict)
+def _by_spelling(
+    name: str, ambiguity: str | None, sightings: list[Sighting]
+) -> dict[_ReviewKey, dict[int, Sighting]]:
+    """Groups the sightings to review, and keeps the first in each trial."""
+    by_spelling: defaultdict[_ReviewKey, dict[int, Sighting]] = defaultdict(dict)
     for sighting in sightings:
         mention = sighting.mention
-        other = "it is another spelling of the name" if mention.is_derived else doubt
+        other = "it is another spelling of the name" if mention.is_derived else ambiguity
         if reason := mention.objection or other:
             spelling = " ".join(sighting.spelling.replace("*", "").split())
-            kinds[spelling, not mention.objection, reason].setdefault(sighting.trial, sighting)
-    return kinds
+            by_spelling[spelling, not mention.objection, reason].setdefault(
+                sighting.trial, sighting
+            )
+    return by_spelling
 
 
 def _contexts(sample: Sample, sightings: list[Sighting]) -> Iterator[TableLine]:
@@ -113,25 +115,27 @@ def _contexts(sample: Sample, sightings: list[Sighting]) -> Iterator[TableLine]:
 def _warnings(
     brand: Brand,
     name: str,
-    doubt: str | None,
-    kinds: dict[_Kind, dict[int, Sighting]],
-    marks: Marks,
+    ambiguity: str | None,
+    by_spelling: dict[_ReviewKey, dict[int, Sighting]],
+    matches: Marks,
 ) -> Iterator[str]:
-    if doubted := {trial for kind, seen in kinds.items() if kind[2] == doubt for trial in seen}:
-        remedy = " --case-sensitive NAME counts it only with these capitals."
+    if ambiguous := {
+        trial for key, seen in by_spelling.items() if key[2] == ambiguity for trial in seen
+    }:
+        remedy = " Give --case-sensitive NAME to count it only with these capitals."
         yield (
-            f"Review the name {name}: {doubt}. Answers in which it is counted: {len(doubted):,}."
-            + remedy * (not brand.is_case_sensitive(name))
+            f"Review the name {name}: {ambiguity}. It is counted in "
+            f"{counted(len(ambiguous), 'answer')}." + remedy * (not brand.is_case_sensitive(name))
         )
     # A word in lower case is seldom the brand, so only the others are worth a warning.
-    passed = {kind: seen for kind, seen in kinds.items() if not (kind[1] or kind[0].islower())}
-    if not passed:
+    rejected = {key: seen for key, seen in by_spelling.items() if not (key[1] or key[0].islower())}
+    if not rejected:
         return
-    named = set(marks.lines.filter("mentioned", brand=brand.label)["trial"])
-    if missed := {trial for seen in passed.values() for trial in seen} - named:
-        spellings = first_few(list(dict.fromkeys(kind[0] for kind in passed)))
+    named = set(matches.lines.filter("mentioned", brand=brand.label)["trial"])
+    if missed := {trial for seen in rejected.values() for trial in seen} - named:
+        spellings = first_few(list(dict.fromkeys(key[0] for key in rejected)))
         yield (
-            f"{spellings} is not counted as {name} where it may mean something else. Answers that "
-            f"this leaves out: {len(missed):,}. See the table review, and add the spelling as an "
-            "alias if it is the brand."
+            f"{spellings} is not counted as {name} where it may mean something else. This leaves "
+            f"out {counted(len(missed), 'answer')}. See the table `review`, and add the spelling "
+            "as an alias if it is the brand."
         )

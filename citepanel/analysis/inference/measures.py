@@ -1,4 +1,4 @@
-"""What can be rated and compared over time: one yes or no for each search."""
+"""The measures that are rated and compared over time: a yes or no for each search."""
 
 from collections.abc import Iterator, Sequence
 
@@ -8,7 +8,7 @@ from capture.errors import InputError
 from capture.files.safe_names import normalised_name
 from citepanel.analysis.brands import Marks
 from citepanel.analysis.sample import ANSWERED, GROUP, SEARCHED, Sample
-from citepanel.tables.figures import first_few
+from citepanel.tables.figures import counted, first_few
 from citepanel.tables.traces import Count
 
 MEASURES = {
@@ -16,25 +16,29 @@ MEASURES = {
     "mentioned": "the brand was mentioned",
     "answered": "an answer was shown",
 }
-MEASURE_COLUMN = {"measure": "`cited` or `mentioned` for the brand, or `answered`"}
+MEASURE_COLUMN = {
+    "measure": (
+        "What is counted: the brand `cited`, the brand `mentioned`, or the search `answered`"
+    )
+}
 HITS = Count(pl.col("hit"), pl.col("maybe"))
 """How any measure is counted from the lines that `measured` gives."""
 _NEEDS = {"cited": "--domain HOST", "mentioned": "--brand NAME"}
 
 
-def measured(sample: Sample, marks: Marks | None, asked: Sequence[str] = ()) -> pl.DataFrame:
-    """A line for each search and measure. `maybe` is true where a `hit` may have gone unseen."""
+def measured(sample: Sample, matches: Marks | None, asked: Sequence[str] = ()) -> pl.DataFrame:
+    """Makes a line for each search and measure. `maybe` is true where a `hit` may be unseen."""
     lines, never = sample.trials.filter(SEARCHED), pl.lit(False)
     known = {}
-    if marks:
+    if matches:
         lines = lines.join(
-            marks.own.select("trial", *_NEEDS, "undetermined", "text_known", "may_mention"),
+            matches.own.select("trial", *_NEEDS, "undetermined", "text_known", "may_mention"),
             on="trial",
             maintain_order="left",
         )
-        if marks.brands[0].domains:
+        if matches.brands[0].domains:
             known["cited"] = pl.col("cited"), pl.col("undetermined")
-        if marks.brands[0].name:
+        if matches.brands[0].name:
             known["mentioned"] = pl.col("mentioned"), pl.col("may_mention")
     known["answered"] = ANSWERED, never
     for name in map(normalised_name, asked):
@@ -58,18 +62,16 @@ def measured(sample: Sample, marks: Marks | None, asked: Sequence[str] = ()) -> 
     return found
 
 
-# JOINED: Warnings of what the searches behind a rate could not see.
-
-
-def gaps(sample: Sample, lines: pl.DataFrame) -> Iterator[str]:
+def missing_data_warnings(sample: Sample, lines: pl.DataFrame) -> Iterator[str]:
+    """Warns of what the searches behind a rate could not see."""
     groups = sample.trials.group_by(GROUP, maintain_order=True).agg(seen=SEARCHED.any())
     failed = groups.filter(~pl.col("seen")).select(pl.format("{} on {} ({})", *GROUP))
     if failed.height:
         names = first_few(failed.to_series().to_list())
-        yield f"Every trial failed in {names}: there is no rate there."
+        yield f"Every trial failed in {names}, so there is no rate there."
     if hidden := lines["maybe"].sum():
         yield (
-            "Searches with a link of unknown site or unread sources, which could be the brand's: "
-            f"{hidden:,}. Rates and changes count only the citations that are known. Intervals "
-            "and p-values cover either case."
+            f"In {counted(hidden, 'case')}, an answer may have the brand unseen, through a link "
+            "of unknown site, unread sources or missing text. Rates and changes count only what "
+            "is known. Intervals and p-values cover either case."
         )

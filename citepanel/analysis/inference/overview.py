@@ -1,11 +1,11 @@
-"""Rates, their movement over the windows, and what it takes to see a change."""
+"""Each measure's rate in each window, its trend, and how large a change the design can detect."""
 
 from dataclasses import replace
 
 import polars as pl
 
 from citepanel.analysis.conditions import result_of, table_with_conditions
-from citepanel.analysis.inference.measures import HITS, MEASURE_COLUMN, gaps
+from citepanel.analysis.inference.measures import HITS, MEASURE_COLUMN, missing_data_warnings
 from citepanel.analysis.inference.trends import SHIFT_NOTE, trend_tables
 from citepanel.analysis.rates import interval_note, ranged_rate
 from citepanel.analysis.sample import ANSWERED, GROUP, SERIES, Sample
@@ -14,32 +14,38 @@ from citepanel.tables.figures import NOTHING, Figure, TableLine, decimal, points
 from citepanel.tables.table import AnalysisResult, Table, TableSpec, View, rate_columns
 from citepanel.tables.traces import tracers
 
-# JOINED: Each measure's rate in each window, and how large a change the design could see.
-
 USUAL_CHANGE = 0.1
 # Of the answers shown, every one was shown, so that measure has no such rate.
 _AMONG_ANSWERS = replace(HITS, among=ANSWERED & (pl.col("measure") != "answered"))
-_NO_NUMBER = "none is enough"
+_OUT_OF_REACH = "out of reach"
+_DESIGN_NOTE = (
+    "To detect the target change, use either the prompts needed or the draws needed. "
+    f'"{_OUT_OF_REACH.capitalize()}" means that adding only prompts, or only draws, cannot do it.'
+)
 
 OF_SEARCHES = rate("hits", "searches", "searches", most="hits_most")
-_OF_ANSWERS = rate("hits", "completed", "answers", most="hits_most")
+_ANSWERS_RATE = rate("hits", "completed", "answers", most="hits_most")
 OF_ANSWERS = Figure(
-    _OF_ANSWERS.column, lambda line: NOTHING if line["measure"] == "answered" else _OF_ANSWERS(line)
+    _ANSWERS_RATE.column,
+    lambda line: NOTHING if line["measure"] == "answered" else _ANSWERS_RATE(line),
 )
 
 RATES = TableSpec(
     "rates",
-    "Each measure in each window.",
+    "The rate of each measure in each window.",
     MEASURE_COLUMN
     | {
-        "hits": "Trials in which it holds",
-        "hits_most": "With those in which a link of unknown site or an unread source could count",
+        "hits": "Trials in which the measure holds",
+        "hits_most": (
+            "The most trials in which the measure could hold, given links of unknown site, "
+            "unread sources and missing text"
+        ),
         "searches": "Trials that did not fail",
-        "completed": "Of these, trials with an answer",
-        "prompts": "The prompts of those searches",
+        "completed": "Trials with an answer",
+        "prompts": "Prompts with a search that did not fail",
         "units": "The independent units that the intervals rest on",
-        **rate_columns("searches", "`hits` of searches made"),
-        **rate_columns("answers", "`hits` of answers shown"),
+        **rate_columns("searches", "`hits` as a share of searches made"),
+        **rate_columns("answers", "`hits` as a share of answers shown"),
     },
     (
         View(
@@ -61,29 +67,40 @@ def _correlation(line: TableLine) -> str:
 
 DESIGN = TableSpec(
     "design",
-    "What it takes to see a change from the latest window, with 80% power at the 5% level.",
+    "The prompts or draws needed to detect a change from the latest window, with 80% power at "
+    "the 5% level.",
     MEASURE_COLUMN
     | {
-        "prompts": "The window's prompts",
-        "draws": "Its mean number of searches for each",
-        "correlation": "Between two draws of one prompt",
-        "correlation_assumed": "Whether the data could not give it",
-        "smallest_change": "The least change in the rate that this design would see",
-        "change": "The change asked about, from `--change`",
-        "prompts_needed": "To see it with the same draws",
-        "draws_needed": "To see it with the same prompts. Empty if no number is enough",
+        "prompts": "Prompts searched in the latest window",
+        "draws": "The mean number of searches for a prompt in the latest window",
+        "correlation": "The correlation between two draws of one prompt",
+        "correlation_assumed": (
+            "Whether the correlation is assumed, because the data could not give it"
+        ),
+        "smallest_change": (
+            "The smallest change in the rate that these prompts and draws would detect"
+        ),
+        "change": "The target change to detect, from `--change`",
+        "prompts_needed": (
+            "Prompts needed to detect the target change with the same draws. It is empty if more "
+            "prompts alone cannot reach this"
+        ),
+        "draws_needed": (
+            "Draws needed to detect the target change with the same prompts. It is empty if more "
+            "draws alone cannot reach this"
+        ),
     },
     (
         View(
-            "What it takes to see a change",
+            "Prompts or draws needed to detect a change",
             {
                 "measure": "measure",
-                "now": lambda line: f"{line['prompts']:,} prompts x {line['draws']:.3g}",
+                "prompts x draws": lambda line: f"{line['prompts']:,} x {line['draws']:.3g}",
                 "correlation": _correlation,
-                "sees (points)": lambda line: points(line["smallest_change"]).lstrip("+"),
-                "to see": lambda line: points(line["change"]).lstrip("+"),
-                "needs prompts": lambda line: str(line["prompts_needed"] or _NO_NUMBER),
-                "or draws": lambda line: str(line["draws_needed"] or _NO_NUMBER),
+                "detects (points)": lambda line: points(line["smallest_change"]).lstrip("+"),
+                "target (points)": lambda line: points(line["change"]).lstrip("+"),
+                "prompts needed": lambda line: str(line["prompts_needed"] or _OUT_OF_REACH),
+                "draws needed": lambda line: str(line["draws_needed"] or _OUT_OF_REACH),
             },
         ),
     ),
@@ -110,20 +127,20 @@ def rate_table(sample: Sample, lines: pl.DataFrame) -> Table:
 def design_table(sample: Sample, lines: pl.DataFrame, change: float) -> Table:
     latest = lines.filter(pl.col("trial").is_in(sample.latest().trials["trial"].implode()))
     found: list[TableLine] = []
-    for own in latest.partition_by("measure", *GROUP, maintain_order=True):
-        prompts = own.group_by("prompt_id", maintain_order=True).agg(
+    for group in latest.partition_by("measure", *GROUP, maintain_order=True):
+        prompts = group.group_by("prompt_id", maintain_order=True).agg(
             hits=HITS.least, searches=pl.len()
         )
-        draws = own.height / prompts.height
+        draws = group.height / prompts.height
         need = sample_size_needed(
-            rate=int(own["hit"].sum()) / own.height,
+            rate=int(group["hit"].sum()) / group.height,
             change=change,
             prompts=prompts.height,
             draws=draws,
             correlation=correlation(prompts["hits"], prompts["searches"]),
         )
         found.append(
-            own.select("measure", *GROUP).row(0, named=True)
+            group.select("measure", *GROUP).row(0, named=True)
             | {"prompts": prompts.height, "draws": draws, "change": abs(change)}
             | {"correlation": need.correlation, "correlation_assumed": need.assumed}
             | {"smallest_change": need.smallest_change}
@@ -138,7 +155,7 @@ def overview(sample: Sample, lines: pl.DataFrame, change: float) -> AnalysisResu
         *trend_tables(sample, lines),
         design_table(sample, lines, change),
     ]
-    notes = [interval_note(sample.unit), *[SHIFT_NOTE] * (len(sample.windows()) > 1)]
+    notes = [interval_note(sample.unit), *[SHIFT_NOTE] * (len(sample.windows()) > 1), _DESIGN_NOTE]
     if sample.unit != "prompt":
-        notes.append("What it takes to see a change is worked out for independent prompts.")
-    return result_of(sample, tables, notes=notes, warnings=gaps(sample, lines))
+        notes.append("The prompts and draws needed are worked out as if prompts were independent.")
+    return result_of(sample, tables, notes=notes, warnings=missing_data_warnings(sample, lines))

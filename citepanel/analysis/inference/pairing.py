@@ -23,33 +23,37 @@ from citepanel.tables.table import interval_columns
 
 Rates = NDArray[np.float64]
 LATER = np.array([False, True])
+"""A mask of the two periods that picks the later."""
 
 TEST_COLUMNS = interval_columns("change") | {
-    "p": "Its two-sided p-value",
-    "change_least": "The least that it may be, whatever the undetermined searches cite",
-    "change_most": "The most that it may be, whatever the undetermined searches cite",
+    "p": "The two-sided p-value of the change",
+    "change_least": "The least that the change may be, whatever the undetermined searches cite",
+    "change_most": "The most that the change may be, whatever the undetermined searches cite",
 }
 CHANGE_COLUMNS = {
     "prompts": "The prompts with a search that did not fail in both periods",
-    "not_paired": "Those with one in only one of them, which are left out",
-    "before_searches": "The paired prompts' searches before",
-    "after_searches": "And after",
-    "before": "The mean of their rates before. Each prompt counts the same, as does each window",
-    "after": "And after",
+    "not_paired": "Prompts left out because only one period has a search that did not fail",
+    "before_searches": "Searches made for the paired prompts in the earlier period",
+    "after_searches": "Searches made for the paired prompts in the later period",
+    "before": (
+        "The mean rate of the paired prompts in the earlier period. Each prompt counts the same, "
+        "as does each window"
+    ),
+    "after": "The mean rate of the paired prompts in the later period, weighted as `before` is",
     "undetermined": "Searches that may cite the brand unseen. The interval covers either case",
-    "before_most": "`before`, if every undetermined search cites the brand",
-    "after_most": "`after`, if every undetermined search cites the brand",
-    "change": "`after` - `before`",
+    "before_most": "The value of `before` if every undetermined search cites the brand",
+    "after_most": "The value of `after` if every undetermined search cites the brand",
+    "change": "The change in the rate: `after` minus `before`",
 } | TEST_COLUMNS
 
 
 def rate_range(line: TableLine, period: str) -> str:
-    """The rate `before` or `after`. Undetermined searches make it a range."""
+    """Writes the rate `before` or `after`. Undetermined searches make it a range."""
     return span(percent(line[period]), percent(line[f"{period}_most"]))
 
 
 def change_range(line: TableLine) -> str:
-    """The change in points, from the least to the most that undetermined searches allow."""
+    """Writes the change in points, as the range that undetermined searches allow."""
     return span(points(line["change_least"]), points(line["change_most"]))
 
 
@@ -69,6 +73,8 @@ CHANGE_CELLS: dict[str, str | Formatter] = {
 
 
 class Tested(Protocol):
+    """The result of a statistical test: an estimate, its interval and its p-value."""
+
     @property
     def estimate(self) -> float: ...
     @property
@@ -81,13 +87,15 @@ class Tested(Protocol):
 
 @dataclass(frozen=True)
 class Paired:
+    """The prompts that were searched in every period. Each `Rates` array is prompts by periods."""
+
     prompt_ids: list[str]
     units: NDArray[np.int64]
     rates: Rates
-    """Prompts by periods, as are the next three."""
-    doubts: Rates
+    headroom: Rates
     """How much higher the rates would be if every undetermined search were a hit."""
     maybes: Rates
+    """The numbers of undetermined searches."""
     searches: Rates
     unpaired_ids: frozenset[str]
     records: pl.LazyFrame
@@ -98,12 +106,12 @@ class Paired:
         return len(self.unpaired_ids)
 
     def only(self, prompt_ids: Set[str]) -> "Paired":
-        chosen = np.array([one in prompt_ids for one in self.prompt_ids])
+        chosen = np.array([prompt_id in prompt_ids for prompt_id in self.prompt_ids])
         return Paired(
-            [one for one in self.prompt_ids if one in prompt_ids],
+            [prompt_id for prompt_id in self.prompt_ids if prompt_id in prompt_ids],
             self.units[chosen],
             self.rates[chosen],
-            self.doubts[chosen],
+            self.headroom[chosen],
             self.maybes[chosen],
             self.searches[chosen],
             self.unpaired_ids.intersection(prompt_ids),
@@ -113,27 +121,27 @@ class Paired:
     def tested(
         self, test: Callable[[Rates], Tested], raising: NDArray[np.bool_], stem: str = "change"
     ) -> TableLine:
-        """The interval and p that hold whatever the undetermined searches cite.
+        """Gives the interval and p-value that hold whatever the undetermined searches cite.
 
-        `raising` marks the rates that raise the estimate when they rise.
+        `raising` is true for the rates that raise the estimate when they rise.
         """
-        extremes = (self.rates + self.doubts * side for side in (~raising, raising))
-        cases = [test(self.rates), *(map(test, extremes) if self.doubts.any() else ())]
+        extremes = (self.rates + self.headroom * side for side in (~raising, raising))
+        cases = [test(self.rates), *(map(test, extremes) if self.headroom.any() else ())]
         names = (f"{stem}_low", f"{stem}_high", "p" if stem == "change" else f"{stem}_p")
-        verdicts = np.array([(one.low, one.high, one.p) for one in cases], dtype=float)
-        estimates = [round(one.estimate, 12) for one in cases]
+        results = np.array([(case.low, case.high, case.p) for case in cases], dtype=float)
+        estimates = [round(case.estimate, 12) for case in cases]
         ends = {"change_least": min(estimates), "change_most": max(estimates)}
         if stem != "change":
             ends = {}
-        if np.isnan(verdicts).any():
+        if np.isnan(results).any():
             return dict.fromkeys(names) | ends
-        lows, highs, ps = verdicts.T.tolist()
+        lows, highs, ps = results.T.tolist()
         # Between a fall and a rise lies a case with no change at all.
         p = 1.0 if min(estimates) <= 0 <= max(estimates) else max(ps)
         return dict(zip(names, (min(lows), max(highs), p), strict=True)) | ends
 
     def change(self) -> TableLine:
-        """From the first period to the second."""
+        """Gives the `CHANGE_COLUMNS` from the first period to the second."""
         before, after = (float(mean) for mean in self.rates.mean(axis=0))
         searches = [int(total) for total in self.searches.sum(axis=0)]
         test = self.tested(
@@ -148,25 +156,25 @@ class Paired:
             "before": before,
             "after": after,
             "undetermined": int(self.maybes.sum()),
-            "before_most": before + float(self.doubts[:, 0].mean()),
-            "after_most": after + float(self.doubts[:, 1].mean()),
+            "before_most": before + float(self.headroom[:, 0].mean()),
+            "after_most": after + float(self.headroom[:, 1].mean()),
             "change": round(after - before, 12),
             **test,
         }
 
 
 def window_rates(lines: pl.DataFrame, column: str) -> pl.DataFrame:
-    """Each prompt's `rate` in each window, or in each part of one that `column` divides."""
+    """Gives each prompt's `rate` in each window, or in each part that `column` makes of one."""
     return lines.group_by("prompt_id", "unit", "window", period=column, maintain_order=True).agg(
         rate=pl.col("hit").mean(),
-        doubt=pl.col("maybe").mean(),
+        headroom=pl.col("maybe").mean(),
         maybes=pl.col("maybe").sum(),
         searches=pl.len(),
     )
 
 
 def paired(lines: pl.DataFrame, column: str, periods: Sequence[object]) -> Paired | None:
-    """None if no prompt was searched in every period.
+    """Pairs the prompts that were searched in every period, or returns None if none was.
 
     A period's windows count the same, or one with more draws of some prompts would pass its own
     shift on to those alone.
@@ -180,24 +188,24 @@ def paired(lines: pl.DataFrame, column: str, periods: Sequence[object]) -> Paire
             pl.col("period").replace_strict(periods, range(len(periods))),
             maintain_order=True,
         )
-        .agg(pl.col("rate", "doubt").mean(), pl.col("maybes", "searches").sum())
+        .agg(pl.col("rate", "headroom").mean(), pl.col("maybes", "searches").sum())
     )
     common = cells.filter(pl.len().over("prompt_id") == len(periods)).sort("prompt_id", "period")
     if common.is_empty():
         return None
     prompts = common.gather_every(len(periods))
-    rates, doubts, maybes, searches = (
+    rates, headroom, maybes, searches = (
         common[name].cast(pl.Float64).to_numpy().reshape(-1, len(periods))
-        for name in ("rate", "doubt", "maybes", "searches")
+        for name in ("rate", "headroom", "maybes", "searches")
     )
     ids = prompts["prompt_id"].to_list()
     units = prompts["unit"].rank("dense").cast(pl.Int64).to_numpy()
     unpaired = frozenset(cells["prompt_id"]) - {*ids}
     records = lines.lazy().filter(pl.col("prompt_id").is_in(prompts["prompt_id"].implode()))
-    return Paired(ids, units, rates, doubts, maybes, searches, unpaired, records)
+    return Paired(ids, units, rates, headroom, maybes, searches, unpaired, records)
 
 
 def is_clear(line: TableLine, stem: str = "change") -> bool:
-    """Whether the interval leaves out no change."""
+    """Says whether the change's interval excludes zero."""
     low, high = line[f"{stem}_low"], line[f"{stem}_high"]
     return low is not None and high is not None and (low > 0 or high < 0)

@@ -14,11 +14,11 @@ from citepanel.tables.figures import TableLine, first_few
 
 _PART = ["window", "after"]
 _MOST_UNEVEN = 0.15
-"""The share of a period that tests and controls may draw from different windows."""
+"""The largest share of a period that tests and controls may draw from different windows."""
 
 
 def with_periods(sample: Sample, lines: pl.DataFrame, start: str) -> pl.DataFrame:
-    """Adds `after`. `start` is its first day or window."""
+    """Adds the column `after`. `start` is the later period's first day or window."""
     sample.timeline.check_certain()
     lines = lines.with_columns(after=_is_after(sample, start))
     if lines["after"].n_unique() < 2:
@@ -47,37 +47,40 @@ def _is_after(sample: Sample, start: str) -> pl.Expr:
 
 
 def _check_days_known(sample: Sample) -> None:
-    """A day cannot part windows that have no date, or whose dates the user has overruled."""
-    dates = [own for name, own in sample.timeline.windows.items() if name in sample.windows()]
-    unknown = [own.window for own in dates if own.day is None]
-    unknown += [own.window for pair in pairwise(dates) if pair[0].at > pair[1].at for own in pair]
+    """Refuses to split by day if a window has no date, or the user has overruled the dates."""
+    dates = [dated for name, dated in sample.timeline.windows.items() if name in sample.windows()]
+    unknown = [dated.window for dated in dates if dated.day is None]
+    unknown += [
+        dated.window for pair in pairwise(dates) if pair[0].at > pair[1].at for dated in pair
+    ]
     if unknown:
         raise InputError(
             f"The dates of {first_few(list(dict.fromkeys(unknown)))} are not known for certain, "
-            "so a day cannot part before from after. Give --date the first window after the change."
+            "so the searches cannot be split by day. Give --date the first window after the "
+            "change."
         )
 
 
-def windows_of(own: pl.DataFrame, *, after: bool) -> list[str]:
-    return own.filter(after=after)["window"].unique(maintain_order=True).to_list()
+def windows_of(searches: pl.DataFrame, *, after: bool) -> list[str]:
+    return searches.filter(after=after)["window"].unique(maintain_order=True).to_list()
 
 
-def with_both_groups(own: pl.DataFrame, control: set[str]) -> pl.DataFrame:
-    """Without the windows that lack much of one group: their shift would move the other only."""
-    own = own.filter(pl.col("prompt_id").is_in(control).n_unique().over(_PART) == 2)
-    while (period := _uneven_period(own, control)) is not None:
-        windows = own.filter(after=period).group_by("window").agg(pl.n_unique("prompt_id"))
+def with_both_groups(searches: pl.DataFrame, control: set[str]) -> pl.DataFrame:
+    """Drops the windows that lack much of one group, as their shift would move only the other."""
+    searches = searches.filter(pl.col("prompt_id").is_in(control).n_unique().over(_PART) == 2)
+    while (period := _uneven_period(searches, control)) is not None:
+        windows = searches.filter(after=period).group_by("window").agg(pl.n_unique("prompt_id"))
         thinnest = windows.sort("prompt_id", "window")["window"][0]
-        own = own.filter((pl.col("window") != thinnest) | (pl.col("after") != period))
-    return own
+        searches = searches.filter((pl.col("window") != thinnest) | (pl.col("after") != period))
+    return searches
 
 
-def _uneven_period(own: pl.DataFrame, control: set[str]) -> bool | None:
-    """The `after` of a period that paired tests and controls draw from unlike windows, if any."""
-    own = own.filter(pl.col("after").n_unique().over("prompt_id") == 2)
-    if own["prompt_id"].is_in(control).n_unique() < 2:
+def _uneven_period(searches: pl.DataFrame, control: set[str]) -> bool | None:
+    """Finds a period that tests and controls draw from unlike windows, and gives its `after`."""
+    searches = searches.filter(pl.col("after").n_unique().over("prompt_id") == 2)
+    if searches["prompt_id"].is_in(control).n_unique() < 2:
         return None
-    cells = own.select("prompt_id", *_PART, control=pl.col("prompt_id").is_in(control))
+    cells = searches.select("prompt_id", *_PART, control=pl.col("prompt_id").is_in(control))
     cells = cells.unique(maintain_order=True)
     weight, is_control = pl.col("weight"), pl.col("control")
     shares = cells.with_columns(weight=1 / pl.len().over("prompt_id", "after")).with_columns(
@@ -90,13 +93,13 @@ def _uneven_period(own: pl.DataFrame, control: set[str]) -> bool | None:
     return min(periods.filter(pl.col("gap") > _MOST_UNEVEN)["after"].to_list(), default=None)
 
 
-def with_shifts(common: Paired, own: pl.DataFrame) -> TableLine:
-    """The interval and p that also allow for how the windows of one period differ."""
-    cells = window_rates(own.filter(pl.col("prompt_id").is_in(common.prompt_ids)), "after")
-    # Taken from each prompt's own mean, so that a prompt which a window lacks does not move it.
-    apart = pl.col("rate") - pl.col("rate").mean().over("prompt_id", "period")
+def with_shifts(common: Paired, searches: pl.DataFrame) -> TableLine:
+    """Gives the interval and p-value that also allow for how one period's windows differ."""
+    cells = window_rates(searches.filter(pl.col("prompt_id").is_in(common.prompt_ids)), "after")
+    # Each prompt's own mean is taken off, so that a window does not move by lacking a prompt.
+    deviation = pl.col("rate") - pl.col("rate").mean().over("prompt_id", "period")
     windows = (
-        cells.with_columns(rate=apart)
+        cells.with_columns(rate=deviation)
         .group_by("window", "period", maintain_order=True)
         .agg(pl.mean("rate"))
     )

@@ -1,4 +1,7 @@
-"""Which sites each engine cited for a prompt, where several engines answered it in one window."""
+"""The prompt x site pairs that engines cite, and the universe of pairs that count as possible.
+
+An odds ratio or a model is about a universe, which must be chosen blind to the outcome.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,28 +13,27 @@ from capture.errors import InputError
 from citepanel.analysis.sample import ANSWERED, GROUP, Sample
 from citepanel.analysis.selection import in_chosen_windows, spelling_in
 from citepanel.analysis.site_types.site_lists import read_site_list
-from citepanel.tables.figures import first_few
-
-# JOINED: The prompt x site pairs that an odds ratio or a model is about, chosen blind to the
-# JOINED: outcome.
+from citepanel.tables.figures import counted, first_few
 
 MAX_PAIRS = 5_000_000
+ROUND = ["window", "prompt_id"]
+_PAIR = [*ROUND, "site"]
 WHY_NEEDED = (
-    "An odds ratio depends on which prompt x site pairs count as possible, and the sites that were "
-    "cited in the same window would make the engines seem to avoid each other. Capture a second "
-    "window, or give your own list of sites with --universe FILE."
+    "An odds ratio depends on which prompt x site pairs count as possible. Taking them from the "
+    "sites cited in the same window would make the engines seem to avoid each other. Capture a "
+    "second window, or give your own list of sites with --universe FILE."
 )
 
 
 @dataclass(frozen=True)
-class Possible:
+class ProfileUniverse:
     """The universe of one profile."""
 
     name: str
     pairs: pl.DataFrame
-    """`prompt_id` and `site`."""
+    """The possible pairs, in the columns `prompt_id` and `site`."""
     windows: Sequence[str] = ()
-    """Those that it is taken from, to which it cannot be applied."""
+    """The windows that the universe is taken from, to which it cannot be applied."""
 
     def applied_to(self, sample: Sample) -> Sample:
         return sample.where(~pl.col("window").is_in(self.windows))
@@ -39,22 +41,25 @@ class Possible:
 
 @dataclass(frozen=True)
 class Universe:
-    """Each profile has its own, so that its figures do not depend on which others were run."""
+    """A universe for each profile, so that its figures do not depend on which others were run."""
 
-    by_profile: dict[str, Possible]
+    by_profile: dict[str, ProfileUniverse]
     warnings: Sequence[str] = ()
 
 
 def split_off_universe(
     whole: Sample, windows: Sequence[str], given: Sequence[str]
 ) -> tuple[Sample, Universe | None]:
-    """The chosen trials, and the universe: by default, from the other windows or the first."""
+    """Returns the chosen trials and the universe.
+
+    Unless one is given, the universe comes from the windows not chosen, or else from the first.
+    """
     known, chosen = whole.windows(), in_chosen_windows(whole, windows)
     named = [spelling_in(known, name) for name in given]
     if None in named:
         if len(given) > 1 or not Path(given[0]).exists():
             raise InputError(
-                f"--universe {given[named.index(None)]} is not a window, nor the one file of "
+                f"--universe {given[named.index(None)]} is not a window, nor a single file of "
                 f"sites. Check the name, or choose from {first_few(known, 10)}."
             )
         return chosen, _from_file(Path(given[0]), chosen)
@@ -72,8 +77,8 @@ def split_off_universe(
     return chosen, Universe(found) if found else None
 
 
-def _from_windows(own: Sample, source: set[str]) -> Possible | None:
-    """With no `source`, from the first window that cites a site."""
+def _from_windows(own: Sample, source: set[str]) -> ProfileUniverse | None:
+    """Takes a universe from the `source` windows, or else from the first that cites a site."""
     links = own.keyed(own.citations.select("trial", "site").drop_nulls(), *GROUP, "prompt_id")
     citing = set(links["window"].unique())
     windows = [name for name in own.windows() if name in citing]
@@ -84,15 +89,19 @@ def _from_windows(own: Sample, source: set[str]) -> Possible | None:
     citing = set(links["engine"].unique())
     engines = " or ".join(name for name in own.values("engine") if name in citing)
     name = f"each prompt with the sites that {engines} cited for it in {first_few(windows)}"
-    return Possible(name, links.select("prompt_id", "site").unique(), windows)
+    return ProfileUniverse(name, links.select("prompt_id", "site").unique(), windows)
 
 
 def _from_file(path: Path, sample: Sample) -> Universe:
     listed, ids = read_site_list(path), sample.values("prompt_id")
-    spelt = {one.casefold(): one for one in ids}
+    spelt = {prompt_id.casefold(): prompt_id for prompt_id in ids}
     shared = [site for prompt_id, site in listed.pairs if prompt_id is None]
-    own = [(spelt.get(one.casefold(), one), site) for one, site in listed.pairs if one]
-    check_size(len(shared) * len(ids))
+    own = [
+        (spelt.get(prompt_id.casefold(), prompt_id), site)
+        for prompt_id, site in listed.pairs
+        if prompt_id
+    ]
+    _check_size(len(shared) * len(ids))
     schema = dict.fromkeys(("prompt_id", "site"), pl.String)
     every = pl.DataFrame({"prompt_id": ids}).join(
         pl.DataFrame({"site": shared}, {"site": pl.String}), how="cross"
@@ -109,11 +118,11 @@ def _from_file(path: Path, sample: Sample) -> Universe:
             f"{path} lists just the sites that these trials cite. If it was made from them, the "
             "universe depends on the outcome, and the odds ratio will mislead."
         )
-    possible = Possible(f"each prompt with the sites listed in {path.name}", pairs)
+    possible = ProfileUniverse(f"each prompt with the sites listed in {path.name}", pairs)
     return Universe(dict.fromkeys(sample.values("profile"), possible), warnings)
 
 
-def check_size(pairs: int) -> None:
+def _check_size(pairs: int) -> None:
     if pairs > MAX_PAIRS:
         raise InputError(
             f"The universe would have {pairs:,} pairs, and the limit is {MAX_PAIRS:,}. "
@@ -121,44 +130,42 @@ def check_size(pairs: int) -> None:
         )
 
 
-ROUND = ["window", "prompt_id"]
-_PAIR = [*ROUND, "site"]
-
-
 @dataclass(frozen=True)
-class Pairs:
+class CitedPairs:
+    """The pairs that some engines cite, for the prompts that all of them answered in a window."""
+
     rounds: pl.DataFrame
     """Each window and prompt that is compared, with its `unit`."""
     cited: pl.DataFrame
     """Each pair that an engine cites. `cited N`, `share N` and `position N` are engine N's."""
     left_out: dict[str, int]
-    """Windows and prompts, by reason."""
+    """The number of prompts left out for each reason, counted once for each window."""
 
     def compared_in(self, sample: Sample) -> Sample:
-        """Without the windows in which nothing was compared, unless that is all of them."""
+        """Drops the windows in which nothing was compared, unless that is all of them."""
         return sample.in_windows(self.rounds["window"].unique().to_list() or sample.windows())
 
-    def within(self, universe: Possible) -> pl.DataFrame:
+    def within(self, universe: ProfileUniverse) -> pl.DataFrame:
         sizes = self.rounds.join(universe.pairs.group_by("prompt_id").len(), on="prompt_id")
-        check_size(int(sizes["len"].sum()))
+        _check_size(int(sizes["len"].sum()))
         every = self.rounds.join(universe.pairs, on="prompt_id")
         lines = every.join(self.cited.drop("unit"), on=_PAIR, how="left").sort(_PAIR)
         return lines.with_columns(pl.col("^cited .*$").fill_null(False))
 
-    def outside(self, universe: Possible) -> int:
+    def outside(self, universe: ProfileUniverse) -> int:
         return self.cited.join(universe.pairs, on=["prompt_id", "site"], how="anti").height
 
 
-def cited_pairs(sample: Sample, engines: list[str]) -> Pairs:
-    """Of one profile. An engine cites a site if any of its draws in the window does."""
+def cited_pairs(sample: Sample, engines: list[str]) -> CitedPairs:
+    """Finds one profile's cited pairs. An engine cites a site if any draw in the window does."""
     sample = sample.where(pl.col("engine").is_in(engines))
     trial = pl.col("trial")
     maps_only = trial.is_in(sample.places["trial"].implode()) & (pl.col("outcome") == "zero-link")
     usable = ANSWERED & ~maps_only
     every = sample.trials.group_by(*ROUND, "unit", maintain_order=True).agg(
         *(
-            (usable & (pl.col("engine") == one)).sum().alias(f"draws {n}")
-            for n, one in enumerate(engines)
+            (usable & (pl.col("engine") == engine)).sum().alias(f"draws {n}")
+            for n, engine in enumerate(engines)
         ),
         hidden=sample.is_open_ended.any(),
     )
@@ -178,16 +185,17 @@ def cited_pairs(sample: Sample, engines: list[str]) -> Pairs:
         "unanswered": every.height - answered.height,
         "hidden": answered.height - rounds.height,
     }
-    return Pairs(
+    return CitedPairs(
         rounds.select(*ROUND, "unit"),
         links.group_by(*_PAIR, "unit", maintain_order=True).agg(**columns),
         left_out,
     )
 
 
-def left_out_note(pairs: Pairs, profile: str) -> str:
+def left_out_note(pairs: CitedPairs, profile: str) -> str:
     return (
-        f"Prompts compared ({profile}), once for each window: {pairs.rounds.height:,}. Left out: "
-        f"{pairs.left_out['unanswered']:,} with no answer, or only Maps places, on an engine, and "
-        f"{pairs.left_out['hidden']:,} with a link of unknown site or unread sources."
+        f"The profile {profile} has {counted(pairs.rounds.height, 'prompt')} to compare, counting "
+        f"each once for each window. This leaves out {pairs.left_out['unanswered']:,} with no "
+        f"answer, or only Maps places, on an engine, and {pairs.left_out['hidden']:,} with a link "
+        "of unknown site or unread sources."
     )

@@ -25,15 +25,20 @@ from citepanel.tables.figures import TableLine, p_value_text
 from citepanel.tables.table import Table, TableSpec, View
 
 SHIFT_NOTE = (
-    "A whole window can shift for reasons of the engine's own, which no interval here covers. "
-    "A change is an association in this panel, and says nothing of its cause."
+    "A whole window can shift for reasons of the engine's own, and no interval here allows for "
+    "that. A change is an association in this panel, and says nothing of its cause."
 )
-_FEWEST_FOR_A_TREND = 3
+_MIN_TREND_WINDOWS = 3
 
 STEPS = TableSpec(
     "steps",
     "Each window against the one before, on the prompts that both have.",
-    MEASURE_COLUMN | {"from_window": "The earlier", "to_window": "The later"} | CHANGE_COLUMNS,
+    MEASURE_COLUMN
+    | {
+        "from_window": "The earlier of the two windows",
+        "to_window": ("The later of the two windows"),
+    }
+    | CHANGE_COLUMNS,
     (View("From window to window", {"measure": "measure"} | CHANGE_CELLS),),
 )
 TREND = TableSpec(
@@ -41,10 +46,10 @@ TREND = TableSpec(
     "The slope over three or more windows, on the prompts that all of them have.",
     MEASURE_COLUMN
     | {
-        "windows": "How many",
-        "prompts": "The prompts with a search that did not fail in every one",
-        "not_paired": "The other prompts, which are left out",
-        "change": "The mean change in the rate for each window",
+        "windows": "The number of windows in the trend",
+        "prompts": "The prompts with a search that did not fail in every window",
+        "not_paired": "Prompts left out because they were not searched, or failed, in some window",
+        "change": "The mean change in the rate from one window to the next",
     }
     | TEST_COLUMNS,
     (
@@ -53,7 +58,7 @@ TREND = TableSpec(
             {
                 "measure": "measure",
                 "prompts": "prompts",
-                "points a window": change_with_interval,
+                "points per window": change_with_interval,
                 "p": lambda line: p_value_text(line["p"]),
             },
         ),
@@ -62,10 +67,10 @@ TREND = TableSpec(
 
 
 def each_measure(sample: Sample, lines: pl.DataFrame) -> Iterator[tuple[Sample, str, pl.DataFrame]]:
-    """The searches of each measure on each engine and profile."""
-    for own in lines.partition_by("measure", *SERIES, maintain_order=True):
-        series = sample.where(**{name: own[name][0] for name in SERIES})
-        yield series, own["measure"][0], own
+    """Yields each engine's and profile's sample with each measure and its searches."""
+    for searches in lines.partition_by("measure", *SERIES, maintain_order=True):
+        series = sample.where(**{name: searches[name][0] for name in SERIES})
+        yield series, searches["measure"][0], searches
 
 
 def steps(series: Sample, measure: str, searches: pl.DataFrame) -> list[TableLine]:
@@ -86,10 +91,10 @@ def _steps(
 def trend_tables(sample: Sample, lines: pl.DataFrame) -> list[Table]:
     changes: list[tuple[TableLine, Paired]] = []
     slopes: list[tuple[TableLine, Paired]] = []
-    for series, measure, own in each_measure(sample, lines) if sample.may_show_change else ():
-        changes += _steps(series, measure, own)
-        windows = own["window"].unique(maintain_order=True).to_list()
-        if len(windows) >= _FEWEST_FOR_A_TREND and (common := paired(own, "window", windows)):
+    for series, measure, searches in each_measure(sample, lines) if sample.may_show_change else ():
+        changes += _steps(series, measure, searches)
+        windows = searches["window"].unique(maintain_order=True).to_list()
+        if len(windows) >= _MIN_TREND_WINDOWS and (common := paired(searches, "window", windows)):
             scope = scope_of(series.in_windows(windows))
             # A window that failed wholly still took its turn.
             places = np.flatnonzero(np.isin(series.windows(), windows))

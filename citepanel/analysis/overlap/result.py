@@ -1,4 +1,4 @@
-"""The overlap of two engines or two windows, for each profile."""
+"""The overlap of two engines or two windows for each profile, in tables and in words."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ import polars as pl
 from capture.errors import InputError
 from citepanel.analysis.conditions import JOINER, result_of, scope_of, table_with_conditions
 from citepanel.analysis.overlap.scores import LEVELS, Sides, scores, sides_of
-from citepanel.analysis.overlap.tables import ALL, BY_PROMPT, MEANS, OVERLAP
+from citepanel.analysis.overlap.tables import ALL, BY_PROMPT, LEFT_OUT, MEANS, OVERLAP
 from citepanel.analysis.panel_columns import PanelColumn
 from citepanel.analysis.rates import interval_note
 from citepanel.analysis.sample import GROUP, Sample
@@ -20,82 +20,20 @@ from citepanel.statistics.rates import (
     median_interval,
     rate_interval,
 )
-from citepanel.tables.figures import TableLine, decimal, estimate
+from citepanel.tables.figures import TableLine, counted, decimal, estimate
 from citepanel.tables.table import AnalysisResult, Table
 from citepanel.tables.traces import tracer
 
-# JOINED: What is said in words of an overlap.
-
-
-def findings(summaries: list[TableLine]) -> Iterator[str]:
-    for line in _whole(summaries, "site"):
-        if count := line["draws_prompts"]:
-            yield (
-                f"{_where(line)}, single draws of A and B share sites with a mean Jaccard of "
-                f"{estimate('draws_jaccard', decimal, 'draws')(line)}, over {count:,} "
-                f"{'prompt' if count == 1 else 'prompts'}.{_floor(line, 'a')}{_floor(line, 'b')}"
-            )
-
-
-def _floor(line: TableLine, side: str) -> str:
-    floor, matched = line[f"{side}_floor_jaccard"], line[f"{side}_matched_jaccard"]
-    if floor is None:
-        return ""
-    said = f" Two draws of {side.upper()} give {decimal(floor)}"
-    if decimal(matched) == decimal(line["draws_jaccard"]):
-        return f"{said}."
-    return f"{said}, against {decimal(matched)} for A and B on the same prompts."
-
-
-def notes(summaries: list[TableLine], unit: str, *, of_engines: bool) -> Iterator[str]:
-    if of_engines and any(JOINER in line["window"] for line in summaries):
-        yield "Draws are paired only within a window. G and S are made from all windows' runs."
-    yield (
-        "Single draws are the headline: the other figures move with the number of draws. "
-        "A with A is the noise floor, or how far one side agrees with itself within a window."
-    )
-    if not any(line["a_floor_prompts"] and line["b_floor_prompts"] for line in summaries):
-        yield "A noise floor needs two answers to a prompt in one window: `run --draws 2`."
-    yield interval_note(unit)
-
-
-def doubts(summaries: list[TableLine]) -> Iterator[str]:
-    for line in _whole(summaries, "site"):
-        if not line["prompts"]:
-            yield f"{_where(line)}, no prompt has an answer to compare on both sides."
-        elif not line["draws_prompts"]:
-            yield f"{_where(line)}, neither side cites a site, so the overlap is undefined."
-    if unread := sum(line["partly_read"] for line in _whole(summaries, "site")):
-        yield f"Answers left out because their sources may not all have been read: {unread:,}."
-    for level in LEVELS:
-        links, answers = (
-            sum(line[name] for line in _whole(summaries, level))
-            for name in ("unknown_links", "unreadable")
-        )
-        if links or answers:
-            yield (
-                f"By {level}, unknown links left out: {links:,}. Answers left out for having no "
-                f"other: {answers:,}. With them, the overlap could be higher or lower."
-            )
-
-
-def _whole(summaries: list[TableLine], level: str) -> list[TableLine]:
-    return [line for line in summaries if (line["level"], line["split"]) == (level, ALL)]
-
-
-def _where(line: TableLine) -> str:
-    return f"On {line['engine']} ({line['profile']})"
-
-
-_APART = ("maps_only", "unreadable", "unknown_links", "partly_read")
 _SUMMED = ("a_draws", "b_draws", "a_citations", "b_citations", "draws_pairs", "draws_undefined")
 _SUMMED_SETS = ("in_a", "in_b", "shared", "either")
 
 
 @dataclass(frozen=True, slots=True)
 class Pair:
+    """The two engines or two windows to compare."""
+
     by: str
-    """`engine` or `window`."""
+    """The column in which the two sides differ: `engine` or `window`."""
     names: tuple[str, str]
 
 
@@ -112,14 +50,14 @@ class _Comparison:
 
 def pair_of(sample: Sample, first: str, second: str) -> Pair:
     for by in ("window", "engine"):
-        one, other = (spelling_in(sample.values(by), name) for name in (first, second))
-        if one and one == other:
+        a, b = (spelling_in(sample.values(by), name) for name in (first, second))
+        if a and a == b:
             raise InputError(
-                f"{one} is named twice. Give two engines or two windows: "
+                f"{a} is named twice. Give two engines or two windows: "
                 "the overlap of each with itself is shown beside theirs."
             )
-        if one and other:
-            return Pair(by, (one, other))
+        if a and b:
+            return Pair(by, (a, b))
     raise InputError(
         f"{first} and {second} are not two engines, nor two windows, with trials here. "
         f"Engines: {', '.join(sample.values('engine'))}. Windows: {', '.join(sample.windows())}."
@@ -142,9 +80,9 @@ def overlap(sample: Sample, pair: Pair, split: PanelColumn | None = None) -> Ana
         sample,
         [_overlap_table(sample, comparisons), table_with_conditions(sample, BY_PROMPT, by_prompt)],
         headline=dict(zip("ab", pair.names, strict=True)) | {"by": split and split.name},
-        findings=[f"A is {pair.names[0]}, and B is {pair.names[1]}.", *findings(summaries)],
-        notes=notes(summaries, sample.unit, of_engines=pair.by == "engine"),
-        warnings=[*(split.warnings if split else ()), *one_sided, *doubts(summaries)],
+        findings=[f"A is {pair.names[0]}, and B is {pair.names[1]}.", *_findings(summaries)],
+        notes=_notes(summaries, sample.unit, of_engines=pair.by == "engine"),
+        warnings=[*(split.warnings if split else ()), *one_sided, *_warnings(summaries)],
     )
 
 
@@ -193,7 +131,10 @@ def _overlap_table(sample: Sample, comparisons: list[_Comparison]) -> Table:
 
 
 def _parts(sample: Sample, pair: Pair) -> tuple[list[Sample], list[str]]:
-    """Those of each profile, and for windows of each engine. Any with one side gets a warning."""
+    """Splits the sample into the parts to compare, and warns of any that has only one side.
+
+    There is a part for each profile and, where windows are compared, for each engine.
+    """
     profiles = (sample.where(profile=name) for name in sample.values("profile"))
     parts, warnings = [], []
     for part in sample.series() if pair.by == "window" else profiles:
@@ -204,13 +145,13 @@ def _parts(sample: Sample, pair: Pair) -> tuple[list[Sample], list[str]]:
             lacking = next(name for name in pair.names if name != scope[pair.by])
             warnings.append(
                 f"The trials of {scope['engine']} ({scope['profile']}) in {scope['window']} are "
-                f"left out: {lacking} has none to set against them."
+                f"left out, since {lacking} has none to compare with them."
             )
     return parts, warnings
 
 
 def _scope(part: Sample, prompts: list[Sides]) -> dict[str, str | None]:
-    """A window in which nothing was compared is not one of the figure's."""
+    """Returns the part's scope, without the windows in which nothing was compared."""
     compared = [trial for sides in prompts for trial in sides.trials]
     return scope_of(part.where(pl.col("trial").is_in(compared)) if compared else part)
 
@@ -230,7 +171,7 @@ def _prompt_lines(
     lines = [
         {"prompt_id": sides.prompt_id, "unit": sides.unit, "compared": bool(sides.rounds)}
         | scores(sides, of_engines=pair.by == "engine")
-        | {name: sides.apart[name] for name in _APART}
+        | {name: sides.left_out[name] for name in LEFT_OUT}
         | {"attempt_ids": " ".join(ids[trial] for trial in sides.trials)}
         | {"trial": sides.trials}
         for sides in prompts
@@ -249,24 +190,100 @@ def _summary(lines: pl.DataFrame, pair: Pair) -> dict[str, object]:
     compared = lines.filter("compared")
     found: dict[str, object] = {"prompts": compared.height}
     found["not_compared"] = lines.height - compared.height
-    found |= lines.select(pl.col(*_SUMMED, *_SUMMED_SETS, *_APART).sum()).row(0, named=True)
+    found |= lines.select(pl.col(*_SUMMED, *_SUMMED_SETS, *LEFT_OUT).sum()).row(0, named=True)
     # A sum of floats depends on their order, so the units must come in the same one each time.
     by_unit = compared.group_by("unit", maintain_order=True)
     for stem in MEANS:
         score, weight = pl.col(f"{stem}_jaccard"), pl.col(f"{stem}_weight")
         units = by_unit.agg(total=(score * weight).sum(), weight=weight.sum())
-        found |= _columns(mean_interval(units["total"], units["weight"]), stem, f"{stem}_jaccard")
+        found |= _interval_cells(
+            mean_interval(units["total"], units["weight"]), stem, f"{stem}_jaccard"
+        )
         found[f"{stem}_prompts"] = compared[f"{stem}_jaccard"].count()
     units = by_unit.agg(pl.col(_SUMMED_SETS).sum())
     wholes = {"jaccard": "either", "recall": "in_b", "precision": "in_a", "kept": "in_a"}
     for stem, whole in wholes.items():
         applies = stem == "jaccard" or (stem == "kept") == (pair.by == "window")
         interval = rate_interval(units["shared"], units[whole]) if applies else UNDEFINED
-        found |= _columns(interval, stem, f"{stem}_rate")
+        found |= _interval_cells(interval, stem, f"{stem}_rate")
     defined, of_units = compared.drop_nulls("jaccard").select("jaccard", "unit")
-    found |= _columns(median_interval(defined, of_units.rank("dense")), "median", "median_jaccard")
+    found |= _interval_cells(
+        median_interval(defined, of_units.rank("dense")), "median", "median_jaccard"
+    )
     return found | {"mean_jaccard": defined.mean(), "undefined": compared.height - len(defined)}
 
 
-def _columns(interval: Interval, stem: str, name: str) -> dict[str, float | None]:
+def _interval_cells(interval: Interval, stem: str, name: str) -> dict[str, float | None]:
     return {name: interval.estimate, f"{stem}_low": interval.low, f"{stem}_high": interval.high}
+
+
+def _findings(summaries: list[TableLine]) -> Iterator[str]:
+    for line in _all_prompts(summaries, "site"):
+        if count := line["draws_prompts"]:
+            yield (
+                f"{_where(line)}, the sites cited by one draw of A and one of B overlap by "
+                f"{estimate('draws_jaccard', decimal, 'draws')(line)}. That is the mean Jaccard "
+                f"index over {counted(count, 'prompt')}."
+                f"{_floor_sentence(line, 'a')}{_floor_sentence(line, 'b')}"
+            )
+
+
+def _floor_sentence(line: TableLine, side: str) -> str:
+    floor, matched = line[f"{side}_floor_jaccard"], line[f"{side}_matched_jaccard"]
+    if floor is None:
+        return ""
+    sentence = f" Two draws of {side.upper()} overlap by {decimal(floor)}"
+    if decimal(matched) == decimal(line["draws_jaccard"]):
+        return f"{sentence}."
+    return f"{sentence}, against {decimal(matched)} for A and B on the same prompts."
+
+
+def _notes(summaries: list[TableLine], unit: str, *, of_engines: bool) -> Iterator[str]:
+    if of_engines and any(JOINER in line["window"] for line in summaries):
+        yield (
+            "Draws are paired only within a window. The sets G and S are made from the runs of "
+            "all windows."
+        )
+    yield (
+        "The Jaccard index is 0 if two sides share no source, and 1 if they share all. Quote the "
+        "figure for single draws, since the others change with the number of draws. A with A is "
+        "the noise floor: how far one side agrees with itself within a window."
+    )
+    if not any(line["a_floor_prompts"] and line["b_floor_prompts"] for line in summaries):
+        yield (
+            "A noise floor needs two answers to a prompt in one window. Collect them with "
+            "`citepanel run --draws 2`."
+        )
+    yield interval_note(unit)
+
+
+def _warnings(summaries: list[TableLine]) -> Iterator[str]:
+    for line in _all_prompts(summaries, "site"):
+        if not line["prompts"]:
+            yield f"{_where(line)}, no prompt has an answer to compare on both sides."
+        elif not line["draws_prompts"]:
+            yield f"{_where(line)}, neither side cites a site, so the overlap is undefined."
+    if unread := sum(line["partly_read"] for line in _all_prompts(summaries, "site")):
+        yield (
+            f"The overlap leaves out {counted(unread, 'answer')} whose sources may not all have "
+            "been read."
+        )
+    for level in LEVELS:
+        links, answers = (
+            sum(line[name] for line in _all_prompts(summaries, level))
+            for name in ("unknown_links", "unreadable")
+        )
+        if links or answers:
+            yield (
+                f"The overlap by {level} leaves out {counted(links, 'unknown link')}, and "
+                f"{counted(answers, 'answer')} with no known link. With them, it could be higher "
+                "or lower."
+            )
+
+
+def _all_prompts(summaries: list[TableLine], level: str) -> list[TableLine]:
+    return [line for line in summaries if (line["level"], line["split"]) == (level, ALL)]
+
+
+def _where(line: TableLine) -> str:
+    return f"On {line['engine']} ({line['profile']})"

@@ -1,1 +1,1 @@
-"""JOINED: say what this package holds."""
+"""`analyse sources` and `analyse types`: which sites, and which types of site, are cited."""

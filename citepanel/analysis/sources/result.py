@@ -15,41 +15,45 @@ from citepanel.analysis.sources.tables import (
     SITES,
     with_other_engines,
 )
-from citepanel.tables.figures import first_few
+from citepanel.tables.figures import counted, first_few
 from citepanel.tables.table import AnalysisResult, Table
 
 _NOTES = (
-    "An entry is a place in an answer's source list; a page may have several, or none if only the "
-    "text links to it. A site counts once in a trial. Maps places are not citations.",
-    "For one prompt, the interval is over that prompt's own runs. `see` gives the window and draw "
-    "that last cited the site, for `citepanel debug WINDOW/ID --engine E --draw N`.",
+    "An entry is one item in an answer's source list. A page may have several entries, or none "
+    "if only the text links to it. A site counts once in a trial. Maps places are not citations.",
+    "The interval for one prompt rests on that prompt's own runs. `last cited` gives the window "
+    "and draw that last cited the site, for `citepanel debug WINDOW/ID --engine E --draw N`.",
 )
 
 
-def sources(sample: Sample, every_engine: Sample, typing: SampleSiteTypes) -> AnalysisResult:
-    """`every_engine` has the same windows, with the engines that the user did not ask for."""
+def sources(sample: Sample, every_engine: Sample, site_types: SampleSiteTypes) -> AnalysisResult:
+    """Counts the cited sites. `every_engine` adds the engines that the user did not choose."""
     counts = every = site_counts(sample, sample.citations, "site")
     if every_engine.trials.height > sample.trials.height:
         every = site_counts(every_engine, every_engine.citations, "site")
     tables = [
-        _prompt_sites(sample, counts, every, typing),
-        _sites(sample, counts, typing),
+        _prompt_sites(sample, counts, every, site_types),
+        _sites(sample, counts, site_types),
         _counts(sample, counts),
         _places(sample),
     ]
     notes = [*pooling_notes(sample), interval_note(sample.unit), *_NOTES, *range_notes(sample)]
     findings = empty_findings(sample)
-    return result_of(sample, tables, findings=findings, notes=notes, warnings=typing.warnings)
+    return result_of(sample, tables, findings=findings, notes=notes, warnings=site_types.warnings)
 
 
 def empty_findings(sample: Sample) -> list[str]:
-    """Empty tables alone would not tell answers that cite nothing from answers not seen."""
+    """Says why nothing is cited, which empty tables alone would not tell."""
     if sample.citations.height:
         return []
     answers = sample.trials.filter(ANSWERED).height
     if unread := len(sample.open_ended):
         return [f"No citation was read, but {unread:,} of {answers:,} answers have unread sources."]
-    return [f"Nothing is cited in any answer ({answers:,})." if answers else "There is no answer."]
+    return [
+        f"Nothing is cited in {counted(answers, 'answer')}."
+        if answers
+        else "No trial has an answer."
+    ]
 
 
 def range_notes(sample: Sample) -> list[str]:
@@ -59,25 +63,27 @@ def range_notes(sample: Sample) -> list[str]:
 
 def pooling_notes(sample: Sample) -> list[str]:
     windows = sample.values("window")
-    pooled = f"The windows {first_few(windows)} are pooled. --window chooses among them."
+    pooled = (
+        f"The figures pool the windows {first_few(windows)}. Use --window to choose among them."
+    )
     return [pooled] if len(windows) > 1 else []
 
 
-def site_table(sample: Sample, typing: SampleSiteTypes) -> Table:
-    return _sites(sample, site_counts(sample, sample.citations, "site"), typing)
+def site_table(sample: Sample, site_types: SampleSiteTypes) -> Table:
+    return _sites(sample, site_counts(sample, sample.citations, "site"), site_types)
 
 
-def _sites(sample: Sample, counts: SiteCounts, typing: SampleSiteTypes) -> Table:
-    frame = typing.with_types(site_rates.rates_from(sample, counts))
+def _sites(sample: Sample, counts: SiteCounts, site_types: SampleSiteTypes) -> Table:
+    frame = site_types.with_types(site_rates.rates_from(sample, counts))
     return table_with_conditions(sample, SITES, frame, site_rates.site_tracers(sample))
 
 
 def _prompt_sites(
-    sample: Sample, counts: SiteCounts, every: SiteCounts, typing: SampleSiteTypes
+    sample: Sample, counts: SiteCounts, every: SiteCounts, site_types: SampleSiteTypes
 ) -> Table:
     cells = site_rates.ranked(sample, counts, counts.cells, "group")
     prompts = with_conditions(sample, sample.with_prompts(counts.prompts)).drop("group")
-    types = typing.with_types(counts.names.to_frame()).select("type")
+    types = site_types.with_types(counts.names.to_frame()).select("type")
     frame = site_rates.with_ranges(
         cells.hstack(prompts[cells["group"]]).hstack(types[cells["code"]])
     )

@@ -1,4 +1,7 @@
-"""How often each site, or each type of site, is cited over the whole panel."""
+"""How often each site, or each type of site, is cited for each prompt and over the whole panel.
+
+Prompts and sites go by number here: grouping a million citations by text is several times slower.
+"""
 
 from dataclasses import dataclass
 
@@ -10,30 +13,61 @@ from citepanel.tables.figures import rate
 from citepanel.tables.table import rate_columns
 from citepanel.tables.traces import Count, Tracer, tracer
 
-# JOINED: How often each prompt's answers cite each site, or each type of site. Prompts and sites
-# JOINED: go by number here: grouping a million citations by text is several times slower.
-
 UNKNOWN = pl.col("site").is_null()
 OF_PROMPT = [*SERIES, "prompt_id"]
-SUMS = ("cited", "hidden", "entries", "known_entries", "position_sum", "positions")
-DENOMINATORS = ("searches", "completed", "all_entries", "all_hidden", "hidden_entries")
+_SUMS = ("cited", "hidden", "entries", "known_entries", "position_sum", "positions")
+_DENOMINATORS = ("searches", "completed", "all_entries", "all_hidden", "hidden_entries")
+
+
+RATE_COLUMNS = {
+    "searches": "Trials that did not fail",
+    "completed": "Trials with an answer",
+    "cited": "Trials that cite the site or type",
+    "undetermined": (
+        "Trials not seen to cite it, which have a link of unknown site or unread sources"
+    ),
+    "cited_most": "The most trials that could cite it: `cited` + `undetermined`",
+    **rate_columns("cited", "The share of searches made that cite the site or type"),
+    **rate_columns("answers", "The share of answers shown that cite the site or type"),
+    "entries": "Entries of the site or type in the answers' source lists, repeats included",
+    "entries_most": "The value of `entries` if every entry of unknown site is counted too",
+    "all_entries": "All entries in the answers' source lists",
+    **rate_columns("entries", "The share of all entries that belong to the site or type"),
+    "pages": "Distinct cited pages of the site or type, among those with a known address",
+    "first_position": (
+        "The mean position of the first entry of the site or type, in the source lists that have it"
+    ),
+    "page": "The saved page of the latest trial that cites the site or type",
+}
+OF_SEARCHES = rate("cited", "searches", most="cited_most")
+OF_ANSWERS = rate("cited", "completed", "answers", most="cited_most")
+OF_ENTRIES = rate("entries", "all_entries", most="entries_most")
+SOME_UNANSWERED = pl.col("completed") < pl.col("searches")
+# Each rate's stem, hits and denominator, then the two parts of the most hits it could have: the
+# hits that are certain, and the trials or entries that could belong to any site.
+_RATES = (
+    ("entries", "entries", "all_entries", pl.col("known_entries"), "hidden_entries"),
+    ("cited", "cited", "searches", pl.col("cited") - pl.col("hidden"), "all_hidden"),
+    ("answers", "cited", "completed", pl.col("cited") - pl.col("hidden"), "all_hidden"),
+)
 
 
 @dataclass(frozen=True)
 class SiteCounts:
-    """A trial is `hidden` if it is open-ended, and so may cite any site."""
+    """The counts behind the rates. A trial is `hidden` if it is open-ended (may cite any site)."""
 
     names: pl.Series
-    """The sites or types, in order. A `code` is a place among them."""
+    """The sites or types, in order. A `code` is an index into them."""
     prompts: pl.DataFrame
-    """`DENOMINATORS` for each engine, profile and prompt. A `group` is a place among them."""
+    """The `_DENOMINATORS` of each engine, profile and prompt. A `group` is an index into them."""
     cells: pl.DataFrame
-    """`SUMS`, distinct `pages` and the latest `trial`, for each `group` and cited `code`."""
+    """The `_SUMS`, distinct `pages` and latest `trial` of each `group` and cited `code`."""
     pages: pl.DataFrame
-    """Distinct pages for each `series` and `code`."""
+    """The number of distinct pages for each `series` and `code`."""
 
 
 def site_counts(sample: Sample, citations: pl.DataFrame, each: str) -> SiteCounts:
+    """Counts the citations by prompt and by the column `each`, which is `site` or `type`."""
     names = citations[each].drop_nulls().unique().sort()
     hiding = citations.filter(UNKNOWN).group_by("trial").agg(hidden_entries=pl.col("entries").sum())
     trials = (
@@ -80,16 +114,17 @@ def site_tracers(sample: Sample) -> dict[str, Tracer]:
 
 
 def code_among(names: pl.Series, values: pl.Expr) -> pl.Expr:
+    """Gives each value's index in `names`, or null if it is not there."""
     return values.cast(pl.Enum(names), strict=False).to_physical().cast(pl.UInt32)
 
 
 def paired(first: pl.Expr, second: pl.Expr) -> pl.Expr:
-    """Two numbers as one, which is quicker to group by or look up."""
+    """Packs two numbers into one, which is quicker to group by or look up."""
     return first.cast(pl.UInt64) * 2**32 + second
 
 
 def _number(*columns: str) -> pl.Expr:
-    """From 0, in the order of the trials."""
+    """Numbers the distinct values of these columns from 0, in the order of the trials."""
     return pl.col("trial").min().over(columns).rank("dense") - 1
 
 
@@ -124,40 +159,12 @@ def _cells(links: pl.DataFrame) -> pl.DataFrame:
             pages=(url ^ cell.hash()).is_first_distinct() & url.is_not_null(),
         )
         .group_by("cell")
-        .agg(pl.col(*SUMS, "pages").sum(), pl.col("trial", "group", "code").max())
+        .agg(pl.col(*_SUMS, "pages").sum(), pl.col("trial", "group", "code").max())
     )
 
 
-RATE_COLUMNS = {
-    "searches": "Trials that did not fail",
-    "completed": "Of these, trials with an answer",
-    "cited": "Trials that cite it",
-    "undetermined": "Trials that do not, but have a link of unknown site or unread sources",
-    "cited_most": "`cited` + `undetermined`",
-    **rate_columns("cited", "`cited` of searches made"),
-    **rate_columns("answers", "`cited` of answers shown"),
-    "entries": "Its entries in the answers' source lists, repeats included",
-    "entries_most": "`entries`, if every entry of unknown site is its own",
-    "all_entries": "Every entry in those lists",
-    **rate_columns("entries", "Its share of entries"),
-    "pages": "Its distinct pages, of those with a known address",
-    "first_position": "The mean place of its first entry in a list, over the trials that list it",
-    "page": "The saved page of the latest trial that cites it",
-}
-OF_SEARCHES = rate("cited", "searches", most="cited_most")
-OF_ANSWERS = rate("cited", "completed", "answers", most="cited_most")
-OF_ENTRIES = rate("entries", "all_entries", most="entries_most")
-SOME_UNANSWERED = pl.col("completed") < pl.col("searches")
-# A rate's stem, hits and denominator; then the hits beside, and those behind, unknown sites.
-_RATES = (
-    ("entries", "entries", "all_entries", pl.col("known_entries"), "hidden_entries"),
-    ("cited", "cited", "searches", pl.col("cited") - pl.col("hidden"), "all_hidden"),
-    ("answers", "cited", "completed", pl.col("cited") - pl.col("hidden"), "all_hidden"),
-)
-
-
 def ranked(sample: Sample, counts: SiteCounts, cells: pl.DataFrame, by: str) -> pl.DataFrame:
-    """Most cited first within each `by`, with the name of each `code` and its latest trial."""
+    """Sorts the most cited first within each `by`, and adds each one's name and latest trial."""
     cells = cells.sort(by, "cited", "entries", "code", descending=[False, True, True, False])
     latest = sample.trials.sort("trial").select(
         "trial", "page", latest=pl.format("{}/{}", "window", "prompt_id"), latest_draw="draw"
@@ -167,7 +174,7 @@ def ranked(sample: Sample, counts: SiteCounts, cells: pl.DataFrame, by: str) -> 
 
 
 def with_ranges(cells: pl.DataFrame) -> pl.DataFrame:
-    """What follows from `SUMS` and `DENOMINATORS`."""
+    """Adds the most that each count could be, and the mean first position."""
     undetermined = pl.col("all_hidden") - pl.col("hidden")
     return cells.with_columns(
         undetermined=undetermined,
@@ -178,7 +185,7 @@ def with_ranges(cells: pl.DataFrame) -> pl.DataFrame:
 
 
 def panel_rates(sample: Sample, citations: pl.DataFrame, each: str) -> pl.DataFrame:
-    """`RATE_COLUMNS` for each engine and profile."""
+    """Gives the `RATE_COLUMNS` of each site or type on each engine and profile."""
     return rates_from(sample, site_counts(sample, citations, each))
 
 
@@ -186,18 +193,18 @@ def rates_from(sample: Sample, counts: SiteCounts) -> pl.DataFrame:
     keys = ["series", "code"]
     prompts = counts.prompts.with_columns(pl.col("unit").rank("dense"))
     cells = counts.cells.hstack(prompts.select("series", "unit")[counts.cells["group"]])
-    totals = prompts.group_by("series").agg(pl.col(SERIES).first(), pl.col(DENOMINATORS).sum())
+    totals = prompts.group_by("series").agg(pl.col(SERIES).first(), pl.col(_DENOMINATORS).sum())
     frame = (
         cells.group_by(keys)
-        .agg(pl.col(SUMS).sum(), pl.col("trial").max(), prompts=pl.len())
+        .agg(pl.col(_SUMS).sum(), pl.col("trial").max(), prompts=pl.len())
         .join(totals, on="series")
         .join(counts.pages, on=keys, how="left")
         .with_columns(pl.col("pages").fill_null(0))
     )
     frame = with_ranges(ranked(sample, counts, frame, "series"))
-    units = prompts.group_by("series", "unit").agg(pl.col(DENOMINATORS).sum())
+    units = prompts.group_by("series", "unit").agg(pl.col(_DENOMINATORS).sum())
     if units.height < prompts.height:
-        cells = cells.group_by(*keys, "unit").agg(pl.col(SUMS).sum())
+        cells = cells.group_by(*keys, "unit").agg(pl.col(_SUMS).sum())
 
     def rates(stem: str, hits: pl.Expr, trials: str, base: pl.Expr) -> pl.DataFrame:
         found = cells.select(*keys, "unit", hits=hits)

@@ -1,4 +1,4 @@
-"""The tables of `analyse sources`, and how each is shown."""
+"""The tables of `analyse sources`, and the columns that say what other engines cited."""
 
 import polars as pl
 
@@ -17,55 +17,29 @@ from citepanel.analysis.sources.site_rates import (
 from citepanel.tables.figures import TableLine, fraction, known_pages, rate
 from citepanel.tables.table import TableSpec, View, rate_columns
 
-# JOINED: Whether the other engines cited a site for the same prompt.
-
-OTHERS = {
+_OTHER_ENGINES = {
     "cited_by": "The other engines that cited this site for this prompt",
-    "not_cited_by": "Those that answered the prompt and did not",
-    "unknown_for": "Those that have no answer to it, or a link of unknown site, or unread sources",
+    "not_cited_by": "The other engines that answered this prompt and did not cite this site",
+    "unknown_for": (
+        "The other engines that gave this prompt no answer, or one with a link of unknown site "
+        "or unread sources"
+    ),
 }
-_ITSELF = len(OTHERS)
+_ITSELF = len(_OTHER_ENGINES)
 _BASE = _ITSELF + 1
 
 
-def with_other_engines(cells: pl.DataFrame, own: SiteCounts, every: SiteCounts) -> pl.DataFrame:
-    """An engine that never answered a prompt, or may cite any site, is not said to omit one."""
-    engines = every.prompts["engine"].unique(maintain_order=True).to_list()
-    codes = pl.select(code_among(every.names, pl.lit(own.names))).to_series()[cells["code"]]
-    is_clear = (pl.col("completed") > 0) & (pl.col("all_hidden") == 0)
-    # One digit for each engine, so that each of the few combinations is spelt out only once.
-    digits = pl.zeros(cells.height, pl.Int64, eager=True)
-    for at, engine in enumerate(engines):
-        theirs = every.prompts.filter(engine=engine).select(
-            "profile", "prompt_id", "group", clear=is_clear
-        )
-        asked = own.prompts.select("profile", "prompt_id", itself=pl.col("engine") == engine).join(
-            theirs, on=["profile", "prompt_id"], how="left", maintain_order="left", nulls_equal=True
-        )
-        cites = paired(pl.col("group"), pl.lit(codes)).is_in(every.cells["cell"].implode())
-        digit = pl.when("itself").then(_ITSELF).when(cites).then(0).when("clear").then(1)
-        lines = asked.select("itself", "group", "clear")[cells["group"]]
-        digits += lines.select(digit.otherwise(2)).to_series() * _BASE**at
-    combinations = digits.unique().sort()
-    spelt = {
-        name: [
-            [engine for at, engine in enumerate(engines) if number // _BASE**at % _BASE == verdict]
-            for number in combinations
-        ]
-        for verdict, name in enumerate(OTHERS)
-    }
-    lists = pl.DataFrame(spelt, dict.fromkeys(OTHERS, pl.List(pl.String)))
-    return cells.hstack(lists[combinations.search_sorted(digits)])
-
-
 _LEADING = 3
-_SITE = {"site": "The registrable domain", "type": "As `analyse types` gives it"}
-_PROMPT = {"prompt_id": "The prompt's id", "prompt": "Its text"}
+_SITE = {
+    "site": "The site's registrable domain",
+    "type": ("The site's type, as `analyse types` gives it"),
+}
+_PROMPT = {"prompt_id": "The prompt's id", "prompt": "The prompt's text"}
 
 
 def _others(line: TableLine) -> str:
-    verdicts = zip(OTHERS, ("yes", "no", "unknown"), strict=True)
-    return ", ".join(f"{engine} {said}" for name, said in verdicts for engine in line[name])
+    words = zip(_OTHER_ENGINES, ("yes", "no", "unknown"), strict=True)
+    return ", ".join(f"{engine} {word}" for name, word in words for engine in line[name])
 
 
 def _latest(line: TableLine) -> str:
@@ -83,10 +57,10 @@ PROMPT_SITES = TableSpec(
         for name, text in RATE_COLUMNS.items()
         if name not in ("entries_low", "entries_high")
     }
-    | {"entries_per_run": "`entries` for each answer shown"}
-    | OTHERS
-    | {"latest": "The latest trial that cites it, as `citepanel debug` names it"}
-    | {"latest_draw": "Its `--draw`"},
+    | {"entries_per_run": "The site's mean number of entries in an answer shown"}
+    | _OTHER_ENGINES
+    | {"latest": "The latest trial that cites the site, as `citepanel debug` names it"}
+    | {"latest_draw": "The draw of the trial in `latest`, for `--draw`"},
     (
         View(
             f"The {_LEADING} leading sites of each prompt",
@@ -96,10 +70,10 @@ PROMPT_SITES = TableSpec(
                 "type": "type",
                 "of searches made": OF_SEARCHES,
                 "entries": fraction("entries", "all_entries"),
-                "a run": "entries_per_run",
-                "first": "first_position",
-                "others": _others,
-                "see": _latest,
+                "per answer": "entries_per_run",
+                "position": "first_position",
+                "other engines": _others,
+                "last cited": _latest,
             },
             pl.int_range(pl.len()).over(OF_PROMPT) < _LEADING,
             capped_by=tuple(SERIES),
@@ -108,8 +82,8 @@ PROMPT_SITES = TableSpec(
 )
 SITES = TableSpec(
     "sites",
-    "Each site over the whole panel.",
-    _SITE | {"prompts": "The prompts for which it was cited"} | RATE_COLUMNS,
+    "How often each site is cited over the whole panel.",
+    _SITE | {"prompts": "Prompts for which the site was cited"} | RATE_COLUMNS,
     (
         View(
             "Most-cited sites",
@@ -124,7 +98,7 @@ SITES = TableSpec(
             capped_by=tuple(SERIES),
         ),
         View(
-            "Of answers shown, where that differs",
+            "Most-cited sites, counting only searches that showed an answer",
             {"site": "site", "of answers shown": OF_ANSWERS},
             SOME_UNANSWERED,
             capped_by=tuple(SERIES),
@@ -133,15 +107,15 @@ SITES = TableSpec(
 )
 COUNTS = TableSpec(
     "counts",
-    "Entries, pages, sites and Maps places, counted apart.",
+    "The numbers of entries, pages, sites and Maps places.",
     {
         "completed": "Trials with an answer",
-        "entries": "Entries in their source lists, repeats included",
-        "citations": "Pages cited, each once in a trial",
-        "pages": "Distinct pages, of those with a known address",
-        "sites": "Distinct sites",
-        "unknown_site": "Citations whose site is not known. They are in no site's line",
-        "places": "Maps places listed, each once in a trial",
+        "entries": "Entries in the answers' source lists, repeats included",
+        "citations": "Pages cited, each counted once in a trial",
+        "pages": "Distinct cited pages, among those with a known address",
+        "sites": "Distinct cited sites",
+        "unknown_site": "Citations whose site is not known, which count for no site",
+        "places": "Maps places listed, each counted once in a trial",
     },
     (
         View(
@@ -163,13 +137,13 @@ PLACES = TableSpec(
     "Each Maps place that an engine listed for a prompt.",
     _PROMPT
     | {
-        "place": "Its name",
-        "website": "The address behind its Website button",
+        "place": "The place's name",
+        "website": "The address behind the place's Website button",
         "searches": "The prompt's trials that did not fail",
-        "listed": "Those that list it",
-        **rate_columns("listed", "`listed` of searches made"),
-        "position": "Its mean place among an answer's places",
-        "page": "The saved page of the latest trial that lists it",
+        "listed": "The prompt's trials that list the place",
+        **rate_columns("listed", "The share of the prompt's searches that list the place"),
+        "position": "The place's mean position among an answer's places",
+        "page": "The saved page of the latest trial that lists the place",
     },
     (
         View(
@@ -184,3 +158,36 @@ PLACES = TableSpec(
         ),
     ),
 )
+
+
+def with_other_engines(cells: pl.DataFrame, own: SiteCounts, every: SiteCounts) -> pl.DataFrame:
+    """Adds the columns that say which other engines cited each site for the same prompt.
+
+    An engine that never answered the prompt, or may cite any site, is not said to omit one.
+    """
+    engines = every.prompts["engine"].unique(maintain_order=True).to_list()
+    codes = pl.select(code_among(every.names, pl.lit(own.names))).to_series()[cells["code"]]
+    is_clear = (pl.col("completed") > 0) & (pl.col("all_hidden") == 0)
+    # One digit for each engine, so that each of the few combinations is spelt out only once.
+    digits = pl.zeros(cells.height, pl.Int64, eager=True)
+    for at, engine in enumerate(engines):
+        theirs = every.prompts.filter(engine=engine).select(
+            "profile", "prompt_id", "group", clear=is_clear
+        )
+        asked = own.prompts.select("profile", "prompt_id", itself=pl.col("engine") == engine).join(
+            theirs, on=["profile", "prompt_id"], how="left", maintain_order="left", nulls_equal=True
+        )
+        cites = paired(pl.col("group"), pl.lit(codes)).is_in(every.cells["cell"].implode())
+        digit = pl.when("itself").then(_ITSELF).when(cites).then(0).when("clear").then(1)
+        lines = asked.select("itself", "group", "clear")[cells["group"]]
+        digits += lines.select(digit.otherwise(2)).to_series() * _BASE**at
+    combinations = digits.unique().sort()
+    spelt = {
+        name: [
+            [engine for at, engine in enumerate(engines) if number // _BASE**at % _BASE == column]
+            for number in combinations
+        ]
+        for column, name in enumerate(_OTHER_ENGINES)
+    }
+    lists = pl.DataFrame(spelt, dict.fromkeys(_OTHER_ENGINES, pl.List(pl.String)))
+    return cells.hstack(lists[combinations.search_sorted(digits)])

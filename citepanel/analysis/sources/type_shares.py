@@ -21,18 +21,19 @@ from citepanel.tables.table import AnalysisResult, Table, TableSpec, View
 
 _UNKNOWN_SITE = "site unknown"
 _SITE_COLUMNS = {
-    "site": "The registrable domain",
-    "type": "Its type",
-    "basis": "What the type rests on",
-    "cited": "Trials that cite it, on any engine",
-    "example": "One of its cited addresses",
-    "page": "The saved page of the latest trial that cites it",
+    "site": "The site's registrable domain",
+    "type": "The site's type",
+    "basis": "The list or rule from which the type is taken",
+    "cited": "Trials that cite the site, on any engine",
+    "example": "One of the site's cited addresses",
+    "page": "The saved page of the latest trial that cites the site",
 }
 
 TYPES = TableSpec(
     "types",
-    "Each type of site over the whole panel.",
-    {"type": "The type", "sites": "Its distinct sites"} | RATE_COLUMNS,
+    "How often each type of site is cited over the whole panel.",
+    {"type": "The type of site", "sites": "The number of distinct cited sites of this type"}
+    | RATE_COLUMNS,
     (
         View(
             "Types of site",
@@ -45,20 +46,22 @@ TYPES = TableSpec(
             },
         ),
         View(
-            "Of answers shown, where that differs",
+            "Types of site, counting only searches that showed an answer",
             {"type": "type", "cited, of answers shown": OF_ANSWERS},
             site_rates.SOME_UNANSWERED,
         ),
     ),
 )
-CLASSIFIED = TableSpec("classified", "Each site that has a type, most cited first.", _SITE_COLUMNS)
-LEFT_OVER = TableSpec(
+CLASSIFIED_SITES = TableSpec(
+    "classified", "Each site that has a type, most cited first.", _SITE_COLUMNS
+)
+UNCLASSIFIED_SITES = TableSpec(
     "unclassified",
-    "Each site that has none. Fill in `type`, and hand the file back with `--types`.",
+    "Each site that has no type. Fill in `type`, and give the file to `--types`.",
     _SITE_COLUMNS,
     (
         View(
-            "Not classified",
+            "Sites that are not classified",
             {"site": "site", "trials": "cited", "example": "example"},
             capped_by=(),
         ),
@@ -66,8 +69,8 @@ LEFT_OVER = TableSpec(
 )
 
 
-def type_shares(sample: Sample, typing: SampleSiteTypes) -> AnalysisResult:
-    citations = typing.with_types(sample.citations)
+def type_shares(sample: Sample, site_types: SampleSiteTypes) -> AnalysisResult:
+    citations = site_types.with_types(sample.citations)
     sites = (
         sample.keyed(citations.drop_nulls("site").sort("trial", maintain_order=True), "page")
         .group_by("site", "type", "basis")
@@ -78,25 +81,27 @@ def type_shares(sample: Sample, typing: SampleSiteTypes) -> AnalysisResult:
         )
         .sort("cited", "site", descending=[True, False])
     )
-    left_over = sites.filter(type=UNCLASSIFIED).with_columns(type=pl.lit(None, pl.String))
+    unclassified = sites.filter(type=UNCLASSIFIED).with_columns(type=pl.lit(None, pl.String))
     tables = [
-        type_table(sample, typing),
-        table_with_conditions(sample, LEFT_OVER, left_over),
-        table_with_conditions(sample, CLASSIFIED, sites.filter(pl.col("type") != UNCLASSIFIED)),
+        type_table(sample, site_types),
+        table_with_conditions(sample, UNCLASSIFIED_SITES, unclassified),
+        table_with_conditions(
+            sample, CLASSIFIED_SITES, sites.filter(pl.col("type") != UNCLASSIFIED)
+        ),
     ]
     notes = [*pooling_notes(sample), interval_note(sample.unit), *range_notes(sample)]
-    if left_over.height:
+    if unclassified.height:
         notes.append(
-            f"{left_over.height:,} of {sites.height:,} sites are not classified, so each type's "
+            f"{unclassified.height:,} of {sites.height:,} sites are not classified, so each type's "
             "figures are a lower bound. Save them with `--table unclassified --out types.csv`, "
             "fill in the column `type`, and give the file to --types."
         )
     findings = empty_findings(sample)
-    return result_of(sample, tables, findings=findings, notes=notes, warnings=typing.warnings)
+    return result_of(sample, tables, findings=findings, notes=notes, warnings=site_types.warnings)
 
 
-def type_table(sample: Sample, typing: SampleSiteTypes) -> Table:
-    citations = typing.with_types(sample.citations).with_columns(
+def type_table(sample: Sample, site_types: SampleSiteTypes) -> Table:
+    citations = site_types.with_types(sample.citations).with_columns(
         type=pl.when(UNKNOWN).then(pl.lit(_UNKNOWN_SITE)).otherwise("type")
     )
     sites = sample.keyed(citations, *SERIES).group_by(*SERIES, "type")

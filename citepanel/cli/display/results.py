@@ -1,4 +1,4 @@
-"""Handing a result over: as tables in the terminal, or as JSON, CSV or a workbook."""
+"""Gives a result to the user, as tables in the terminal or as JSON, CSV or a workbook."""
 
 import sys
 from collections.abc import Container, Iterable
@@ -15,12 +15,14 @@ if TYPE_CHECKING:
     from citepanel.tables.table import AnalysisResult, Table, View
 
 _WIDTH = 120
-_LEAST_KEPT = 40
+_MIN_CUT_WIDTH = 40
 _MAY_BE_CUT = ("prompt", "example", "address", "claim")
 
 
 @dataclass(frozen=True, slots=True)
 class Delivery:
+    """Where a command's result goes, and in which format."""
+
     form: Form
     table: str | None
     out: Path | None
@@ -30,7 +32,7 @@ class Delivery:
     """The user's own files, which the result must not replace."""
 
     def make(self, result: "AnalysisResult", shown_first: Container[str] = ()) -> None:
-        """The terminal may lead with other tables than the one that CSV gives."""
+        """Prints or saves the result. In the terminal, the tables `shown_first` lead."""
         from citepanel.tables import result_files
         from citepanel.tables.saving import save_output
 
@@ -68,22 +70,22 @@ def delivery(
     top: int = TOP,
     *inputs: Path | None,
 ) -> Delivery:
-    """`flags` are --json, --csv and --format. It is checked before any slow work."""
+    """Checks the output options before any slow work. `flags` are --json, --csv and --format."""
     as_json, as_csv, given = flags
     asked = {form for form in (as_json and Form.JSON, as_csv and Form.CSV, given) if form}
     if len(asked) > 1:
         raise InputError(f"Both {' and '.join(sorted(asked))} are asked for. Choose one.")
     form = next(iter(asked), None)
-    form = _form_of(out, form) if out else form or Form.TABLE
+    form = _format_for(out, form) if out else form or Form.TABLE
     if form is Form.XLSX and out is None and sys.stdout.isatty():
         raise InputError("A workbook cannot be shown in a terminal. Add --out result.xlsx.")
     return Delivery(form, table, out, top, study, tuple(filter(None, inputs)))
 
 
-def _form_of(out: Path, asked: Form | None) -> Form:
+def _format_for(out: Path, asked: Form | None) -> Form:
     if out.is_dir():
         raise InputError(f"{out} is a folder. Give --out the name of a file.")
-    named = next((one for one in Form if f".{one}" == out.suffix.lower()), None)
+    named = next((known for known in Form if f".{known}" == out.suffix.lower()), None)
     form = asked or named
     if form is None or form is Form.TABLE:
         raise InputError(f"End the name {out} in .csv, .xlsx or .json, or give one as --format.")
@@ -103,7 +105,7 @@ def print_pieces(pieces: Iterable[bytes]) -> None:
 
 
 def print_result(result: "AnalysisResult", top: int, *, every_column: bool = False) -> None:
-    """With `every_column`, a table that has no short form for people is shown as it is."""
+    """Prints a result. With `every_column`, a table that no view shows is printed whole."""
     from citepanel.tables.table import View
 
     for finding in result.findings:
@@ -121,11 +123,11 @@ def print_result(result: "AnalysisResult", top: int, *, every_column: bool = Fal
     names = ", ".join(name for name, table in result.by_name.items() if len(table))
     sys.stdout.flush()
     if names:
-        say(f"For --table, --csv and --json: {names}.")
+        say(f"The tables for --table, --csv and --json are: {names}.")
 
 
 def print_view(table: "Table", view: "View", top: int) -> bool:
-    """Whether it had a line to show."""
+    """Prints one view of a table, and returns whether it had a line to show."""
     from citepanel.cli.display.tables import print_table
 
     shown = table.display(view, top)
@@ -133,17 +135,17 @@ def print_view(table: "Table", view: "View", top: int) -> bool:
         print(f"\n{one_line(shown.title)}\n")
         print_table(shown.header, _fitted(shown), labels=0, words=shown.text_columns)
         if shown.left_out:
-            print(f"{shown.left_out:,} more with --table {table.name} --csv")
+            print(f"See {shown.left_out:,} more with --table {table.name} --csv.")
     return bool(shown.rows)
 
 
 def _fitted(shown: "DisplayTable") -> list[list[str]]:
-    """A long prompt or address is cut short, so that the lines do not wrap. No figure is."""
+    """Cuts a long prompt or address short, so that lines do not wrap. No figure is cut."""
     at = next((at for at, name in enumerate(shown.header) if name in _MAY_BE_CUT), None)
     if at is None:
         return shown.texts
     widths = [max(map(len, column)) + 2 for column in zip(shown.header, *shown.texts, strict=True)]
-    room = max(_WIDTH - sum(widths) + widths[at], _LEAST_KEPT)
+    room = max(_WIDTH - sum(widths) + widths[at], _MIN_CUT_WIDTH)
     return [
         [*line[:at], f"{line[at][: room - 1]}\u2026", *line[at + 1 :]]
         if len(line[at]) > room

@@ -20,7 +20,7 @@ def print_table(
     labels: int = 1,
     words: Container[str] = (),
 ) -> None:
-    """The first `labels` columns and the `words` are set left. No cell is cut or folded."""
+    """Prints a table with no cell cut. The first `labels` columns and `words` are set left."""
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, collapse_padding=True, pad_edge=False)
     for index, name in enumerate(header):
         table.add_column(

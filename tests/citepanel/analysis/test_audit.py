@@ -46,7 +46,7 @@ def test_every_count_and_both_denominators_by_hand(study):
         assert cells([result], f"{stem}_rate", f"{stem}_low", f"{stem}_high")[0] == approx(
             (2 / trials, *binomtest(2, trials).proportion_ci())
         )
-    assert [one["cited"] for one in result["trials"][:3]] == [
+    assert [line["cited"] for line in result["trials"][:3]] == [
         ["Harbor Ledger"],
         [],
         ["Harbor Ledger"],

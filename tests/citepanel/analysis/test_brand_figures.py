@@ -67,7 +67,7 @@ def test_a_spelling_that_is_not_counted_is_shown_and_warned_of(study):
         ("Target", False, 1),
         ("Target", True, 1),
     ]
-    assert said(result, "warnings", "Answers that this leaves out: 1.")
+    assert said(result, "warnings", "This leaves out 1 answer.")
 
 
 def test_a_gap_is_a_competitor_named_or_cited_without_the_brand(study):

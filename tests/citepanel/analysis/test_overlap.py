@@ -22,7 +22,7 @@ def overlap(study, *words):
 
 def line(result, table="overlap", **cells):
     cells = {"level": "site"} | cells
-    (found,) = (one for one in result[table] if cells.items() <= one.items())
+    (found,) = (row for row in result[table] if cells.items() <= row.items())
     return found
 
 
@@ -72,7 +72,7 @@ def test_the_floor_is_set_beside_the_same_prompts(study):
     assert (whole["a_floor_jaccard"], whole["a_matched_jaccard"]) == (1, 1 / 2)
     assert whole["b_floor_jaccard"] is whole["b_matched_jaccard"] is None
     text = printed(study, "aio", "ai-mode")
-    assert "Two draws of A give 1.00, against 0.50 for A and B on the same prompts." in text
+    assert "Two draws of A overlap by 1.00, against 0.50 for A and B on the same prompts." in text
     assert "that have A's noise floor" in text
     assert "that have B's noise floor" not in text
 
@@ -87,8 +87,8 @@ def test_a_window_with_more_draws_counts_no_more(study):
 
 def test_two_windows_give_t7(study):
     sets = {"p1": (["ab", "bc"], ["bd"]), "p2": (["x"], ["x"]), "p3": (["mn"], ["o"])}
-    trials = [one for key, (first, _) in sets.items() for one in draws(key, *first)]
-    trials += [one for key, (_, then) in sets.items() for one in draws(key, *then, window="W2")]
+    trials = [trial for key, (first, _) in sets.items() for trial in draws(key, *first)]
+    trials += [trial for key, (_, then) in sets.items() for trial in draws(key, *then, window="W2")]
     trials += [*draws("p4", "z"), Said("p4", outcome="walled", window="W2")]
     write_study(study, trials)
     whole = line(overlap(study, "W1", "W2"))
@@ -134,7 +134,7 @@ def test_a_split_keeps_blanks_and_the_word_all_apart(study):
     trials = engines("p1", "a", "a") + engines("p2", "a", "b") + engines("p3", ["a"], ["ab"])
     write_study(study, trials, columns={"p1": {"scope": "all"}, "p2": {"scope": "local"}})
     result = overlap(study, "aio", "ai-mode", "--by", "Scope")
-    found = [(one["split"], one["draws_jaccard"]) for one in result["overlap"][:4]]
+    found = [(line["split"], line["draws_jaccard"]) for line in result["overlap"][:4]]
     assert found == [("all", 0.5), ("(blank)", 0.5), ("local", 0), ("scope=all", 1)]
 
 
@@ -167,16 +167,16 @@ def test_only_the_headline_stays_put_as_draws_are_added(tmp_path):
             ["".join(chance.sample("abcdefghijkl", 3)) for _ in range(count)] for _ in range(240)
         ]
         trials = [
-            one
+            line
             for n, own in enumerate(each)
-            for one in draws(f"p{n % 120}", *own, window=f"W{n // 120}")
+            for trial in draws(f"p{n % 120}", *own, window=f"W{n // 120}")
         ]
         found.append(line(overlap(write_study(tmp_path / str(count), trials), "W0", "W1")))
     truth = sum(stats.hypergeom.pmf(k, 12, 3, 3) * k / (6 - k) for k in range(4))
-    assert [one["draws_jaccard"] for one in found] == approx([truth] * 3, abs=0.025)
-    assert [one["a_floor_jaccard"] for one in found[1:]] == approx([truth] * 2, abs=0.025)
+    assert [line["draws_jaccard"] for line in found] == approx([truth] * 3, abs=0.025)
+    assert [line["a_floor_jaccard"] for line in found[1:]] == approx([truth] * 2, abs=0.025)
     # A site is in some draw with a chance of 1 - (3/4) ** draws.
-    assert [one["kept_rate"] for one in found] == approx([0.25, 0.58, 0.90], abs=0.05)
+    assert [line["kept_rate"] for line in found] == approx([0.25, 0.58, 0.90], abs=0.05)
     assert found[2]["median_jaccard"] > 3 * found[0]["median_jaccard"]
 
 

@@ -28,7 +28,7 @@ def short(study):
 
 
 def of_w2(lines):
-    return [one for one in lines if (one["window"], one["engine"]) == ("W2", "aio")]
+    return [line for line in lines if (line["window"], line["engine"]) == ("W2", "aio")]
 
 
 def test_it_is_neither_a_loss_nor_a_gap_for_a_brand_that_it_does_not_show(short):
@@ -45,7 +45,7 @@ def test_it_is_neither_a_loss_nor_a_gap_for_a_brand_that_it_does_not_show(short)
 
 def test_a_brand_with_no_domain_is_never_undetermined(short):
     result = found("audit", "--study", short, "--brand", "Nobody")
-    assert not any("Nobody" in one["undetermined"] for one in result["trials"])
+    assert not any("Nobody" in line["undetermined"] for line in result["trials"])
 
 
 def test_the_rows_give_the_same_audit_as_the_study(short, tmp_path):
@@ -58,8 +58,8 @@ def test_each_sites_rate_is_a_range_and_no_engine_is_said_to_omit_it(short):
     result = found("analyse", "sources", "--study", short, "--window", "W2")
     sites = cells(of_w2(result["sites"]), "site", "cited", "undetermined", "cited_most")
     assert sites == [(RIVAL, 2, 1, 3), ("a.example", 1, 2, 3)]
-    assert [one["cited_high"] for one in of_w2(result["sites"])] == [1, 1]
-    of_mode = [one for one in result["prompt_sites"] if one["engine"] == "ai-mode"]
+    assert [line["cited_high"] for line in of_w2(result["sites"])] == [1, 1]
+    of_mode = [line for line in result["prompt_sites"] if line["engine"] == "ai-mode"]
     assert cells(of_mode, "prompt_id", "not_cited_by", "unknown_for") == [
         ("a", ["aio"], []),
         ("b", [], ["aio"]),
@@ -99,7 +99,7 @@ def test_overlaps_leave_it_out(short):
         ("site", 1, 2),
         ("url", 1, 2),
     ]
-    assert said(result, "warnings", "may not all have been read: 2")
+    assert said(result, "warnings", "leaves out 2 answers whose sources may not all")
 
 
 def test_the_coded_tables_say_how_it_is_counted(short):
@@ -117,7 +117,7 @@ def test_the_report_traces_a_range_to_it(short):
     undetermined = sites.tracers["cited_rate"](line).undetermined
     assert trials.join(undetermined.to_frame(), on="trial")["prompt_id"].to_list() == ["c"]
     answers = of_w2(found("report", "--study", short)["answers"])
-    assert ["Harbor Ledger" in (one["undetermined"] or ()) for one in answers] == [0, 1, 1, 0]
+    assert ["Harbor Ledger" in (line["undetermined"] or ()) for line in answers] == [0, 1, 1, 0]
     assert "0 to 2 of 3 searches" in " ".join(report.summary())
 
 

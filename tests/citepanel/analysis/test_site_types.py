@@ -47,7 +47,10 @@ def test_known_sites_have_their_type(sites, expected):
 def test_the_bases_are_tried_in_order():
     sites = ["reddit.com", "yelp.com", "cdc.gov", "a.example"]
     classifier = Classifier({"reddit.com": "community"}, iter(sites))
-    assert [(one.type, one.basis) for one in map(classifier.type_of, [*sites, "b.example"])] == [
+    assert [
+        (site_type.type, site_type.basis)
+        for site_type in map(classifier.type_of, [*sites, "b.example"])
+    ] == [
         ("community", "your file"),
         ("directory-review", "bundled list"),
         ("public-body", "suffix"),

@@ -68,7 +68,7 @@ def test_another_engine_is_said_to_omit_a_site_only_if_that_is_known(study):
 def test_pooled_windows_and_an_empty_result_are_said(study):
     result = sources(study, [Said("p1"), Said("p1", window="W2")])
     assert said(result, "notes", "W1, W2 are pooled")
-    assert result["findings"] == ["Nothing is cited in any answer (2)."]
+    assert result["findings"] == ["Nothing is cited in 2 answers."]
     assert "Nothing is cited" in printed("analyse", "types", "--study", study)
 
 
@@ -92,18 +92,22 @@ def sites_of(trial):
 @given(trials=st.lists(ANSWERS, min_size=1, max_size=14))
 def test_the_panels_rates_equal_a_plain_count(tmp_path_factory, trials):
     lines = sources(tmp_path_factory.mktemp("study"), trials)["sites"]
-    searched = [one for one in trials if one.outcome != "error"]
-    searches = Counter(one.prompt_id for one in searched)
-    assert {line["site"] for line in lines} == {s for one in trials for s in sites_of(one)} - {""}
+    searched = [trial for trial in trials if trial.outcome != "error"]
+    searches = Counter(trial.prompt_id for trial in searched)
+    assert {line["site"] for line in lines} == {s for trial in trials for s in sites_of(trial)} - {
+        ""
+    }
 
     def interval(*sites):
-        hits = Counter(one.prompt_id for one in searched if {*sites} & {*sites_of(one)})
-        return hits.total(), rate_interval([hits[one] for one in searches], [*searches.values()])
+        hits = Counter(trial.prompt_id for trial in searched if {*sites} & {*sites_of(trial)})
+        return hits.total(), rate_interval(
+            [hits[prompt_id] for prompt_id in searches], [*searches.values()]
+        )
 
     for line in lines:
         (least, own), (most, widest) = interval(line["site"]), interval(line["site"], "")
         assert (line["cited"], line["cited_most"]) == (least, most)
-        assert line["entries"] == sum(sites_of(one).count(line["site"]) for one in trials)
+        assert line["entries"] == sum(sites_of(trial).count(line["site"]) for trial in trials)
         assert (line["cited_rate"], line["cited_low"]) == approx((own.estimate, own.low))
         assert line["cited_high"] == approx(own.high and max(own.high, widest.high))
 
@@ -115,7 +119,7 @@ def test_types_by_hand_with_what_is_left_over(study):
     ]
     result = found("analyse", "types", "--study", write_study(study, trials, BRANDS))
     assert {
-        one["type"]: (one["entries"], one["cited"], one["sites"]) for one in result["types"]
+        line["type"]: (line["entries"], line["cited"], line["sites"]) for line in result["types"]
     } == {
         "forum": (3, 2, 2),
         "public-body": (1, 1, 1),
@@ -124,7 +128,7 @@ def test_types_by_hand_with_what_is_left_over(study):
         "unclassified": (1, 1, 1),
         "site unknown": (1, 1, 0),
     }
-    assert sum(one["entries_rate"] for one in result["types"]) == approx(1)
+    assert sum(line["entries_rate"] for line in result["types"]) == approx(1)
     assert cells(result["unclassified"], "site", "example") == [
         ("odd.example", "https://odd.example/")
     ]

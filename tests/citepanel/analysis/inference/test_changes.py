@@ -32,7 +32,7 @@ def window(name, prompts, first=0, **fields):
 
 
 def written(study, *windows, columns=None):
-    trials = [one for n, own in enumerate(windows, 1) for one in window(f"W{n}", own)]
+    trials = [trial for n, own in enumerate(windows, 1) for trial in window(f"W{n}", own)]
     return write_study(study, trials, BRANDS, columns)
 
 
@@ -87,10 +87,10 @@ def test_a_step_is_scipys_paired_test_on_the_common_prompts(study):
 def test_a_window_that_failed_keeps_its_place_in_a_trend(study):
     result = cited(written(study, "000 000", "100 010", "!!! !!!", "111 111"))
     # 0, 1/3 and 1 lie on a line of 1/3 a window. Without the gap, the slope would be 1/2.
-    assert [(one["window"], one["change"]) for one in result["trend"]] == [
+    assert [(line["window"], line["change"]) for line in result["trend"]] == [
         ("W1 + W2 + W4", approx(1 / 3))
     ]
-    assert [one["to_window"] for one in result["steps"]] == ["W2", "W4"]
+    assert [line["to_window"] for line in result["steps"]] == ["W2", "W4"]
     assert warned(result, "Every trial failed in W3 on aio (uk)")
 
 
@@ -116,8 +116,8 @@ def test_each_window_of_a_period_counts_the_same(study):
     (line,) = result["before_after"]
     assert (line["before_windows"], line["after_windows"]) == ("W1 + W2", "W3")
     assert (line["before"], line["before_searches"], line["change"]) == ((1 + 0) / 2, 10, 0)
-    assert [one["change"] for one in result["earlier"]] == [-1]
-    assert "The one earlier change between windows was -100.0." in result["findings"][-1]
+    assert [line["change"] for line in result["earlier"]] == [-1]
+    assert "The one earlier change between windows was -100.0 points." in result["findings"][-1]
 
 
 @pytest.mark.parametrize(
@@ -155,9 +155,9 @@ def test_difference_in_differences_by_hand(study):
     assert line["change"] == approx((6.5 - 2) / 8 - (2.5 - 1.5) / 7)
     moves = (rates(after) - rates(before))[:15]
     tests = (stats.ttest_ind(moves[:8], moves[8:], equal_var=same) for same in (True, False))
-    assert line["p"] == approx(max(one.pvalue for one in tests))
+    assert line["p"] == approx(max(test.pvalue for test in tests))
     assert (line["control_before"], line["control_after"]) == approx((1.5 / 7, 2.5 / 7))
-    assert [one["not_paired"] for one in result["before_after"]] == [0, 1]
+    assert [line["not_paired"] for line in result["before_after"]] == [0, 1]
     assert "81% after on the test prompts, and in 21% and 36% on the" in result["findings"][-1]
 
 
@@ -166,32 +166,32 @@ def test_a_shock_that_halves_both_groups_is_no_difference(study):
     result = cited(written(study, before, after, columns=GROUPS), *CONTROL)
     (line,) = result["difference"]
     assert line["change_low"] < line["change"] == -0.375 < 0 < line["change_high"]
-    assert "unlike starting rates could explain" in result["findings"][-1]
-    assert warned(result, "start apart for cited")
+    assert "only chance or the groups' different starting rates" in result["findings"][-1]
+    assert warned(result, "start at different rates for the measure cited")
 
 
 def test_a_shift_of_a_window_without_controls_is_no_difference(study):
     written(study, "0 " * 8, "1 " * 16, "1 " * 16, columns=GROUPS)
     result = cited(study, *CONTROL)
-    assert [(one["window"], one["change"]) for one in result["difference"]] == [("W2 + W3", 0)]
+    assert [(line["window"], line["change"]) for line in result["difference"]] == [("W2 + W3", 0)]
     assert warned(result, "searches of W1 are left out")
 
 
 def test_groups_from_unlike_windows_are_compared_in_the_windows_that_they_share(study):
     written(study, "0 " * 9, "1 " * 16, "1 " * 16, columns=GROUPS)
     result = cited(study, *CONTROL)
-    assert [(one["window"], one["change"]) for one in result["difference"]] == [("W2 + W3", 0)]
+    assert [(line["window"], line["change"]) for line in result["difference"]] == [("W2 + W3", 0)]
     assert warned(result, "searches of W1 are left out")
 
 
 def test_a_sub_panel_without_controls_is_not_passed_off_as_all(study):
     trials = [
-        one
+        trial
         for name in ("W1", "W2")
-        for one in window(name, "0 " * 16) + window(name, "1 1", engine="ai-mode")
+        for trial in window(name, "0 " * 16) + window(name, "1 1", engine="ai-mode")
     ]
     result = cited(write_study(study, trials, BRANDS, GROUPS), *CONTROL)
-    found = [(one["engine"], one["group"]) for one in result["before_after"]]
+    found = [(line["engine"], line["group"]) for line in result["before_after"]]
     assert found == [("aio", "test"), ("aio", "control"), ("ai-mode", "test")]
     assert warned(result, "no difference in differences")
     assert "on the test prompts" in cited(study, "--test", "prompt=p00")["findings"][-1]
@@ -200,7 +200,7 @@ def test_a_sub_panel_without_controls_is_not_passed_off_as_all(study):
 def test_profiles_are_compared_only_with_themselves(study):
     trials = window("W1", "0 0") + window("W2", "1 1") + window("W2", "0 0", profile="my")
     result = cited(write_study(study, trials, BRANDS), "--date", "W2")
-    assert [(one["profile"], one["change"]) for one in result["before_after"]] == [("uk", 1)]
+    assert [(line["profile"], line["change"]) for line in result["before_after"]] == [("uk", 1)]
     assert warned(result, "On aio (my), no prompt was searched in both periods")
 
 
@@ -212,7 +212,7 @@ def test_profiles_are_compared_only_with_themselves(study):
         ("--control group=test --test prompt=p00", "both choose p00"),
         ("--date W1", "no searches both before W1"),
         ("--date 11/01/2027", "neither a window nor a day"),
-        ("--change 10", "no share between 0 and 1"),
+        ("--change 10", "not a share between 0 and 1"),
         ("--date W2 --change 0.1", "--change does not apply"),
         ("--measure linked", "no measure linked"),
     ],

@@ -53,7 +53,7 @@ def test_the_lead_figure_by_hand_needs_no_universe(study):
 
 
 def test_with_one_draw_both_figures_are_one_rate(study):
-    trials = [one for n in range(10) for one in engines(f"p{n}", "a", "ab"[n < 3])]
+    trials = [trial for n in range(10) for trial in engines(f"p{n}", "a", "ab"[n < 3])]
     (line,) = found("--study", write_study(study, trials), *BETWEEN)["chance"]
     for stem in ("given", "single_draws"):
         limits = line[f"{stem}_low"], line[f"{stem}_high"]
@@ -81,7 +81,7 @@ def test_each_profile_has_a_universe_of_its_own(study):
     trials += engines("p1", "ab", "c", window="W2") + engines("p1", "a", "a", window="W3")
     trials += [*engines("p1", "m", "m", window="W3", profile="my"), Said("p1", profile="us")]
     result = found("--study", write_study(study, trials), *BETWEEN)
-    lines = {one["profile"]: (one["universe"][-2:], one["pairs"]) for one in result["odds"]}
+    lines = {line["profile"]: (line["universe"][-2:], line["pairs"]) for line in result["odds"]}
     assert lines == {"my": ("W1", 5), "uk": ("W2", 3)}
     assert "The profile us has only one engine, and is left out." in result["warnings"]
 
@@ -92,8 +92,8 @@ def test_a_prompt_that_cannot_be_seen_on_both_engines_is_counted_apart(study):
     for n, fields in enumerate(unseen, 1):
         trials += [Said(f"p{n}", "a.example"), Said(f"p{n}", engine="ai-mode", **fields)]
     result = found("--study", write_study(study, trials), *BETWEEN)
-    assert [(one["prompts"], one["given_rate"]) for one in result["chance"]] == [(1, 1)]
-    assert "Left out: 2 with no answer" in result["notes"][0]
+    assert [(line["prompts"], line["given_rate"]) for line in result["chance"]] == [(1, 1)]
+    assert "leaves out 2 with no answer" in result["notes"][0]
     assert "1 with a link of unknown site" in result["notes"][0]
 
 
@@ -101,9 +101,9 @@ def test_the_odds_ratio_moves_with_its_universe(study, tmp_path):
     chance = random.Random(2)
     sites = [chr(ord("a") + n) for n in range(12)]
     trials = [
-        one
+        trial
         for n in range(150)
-        for one in engines(f"p{n}", *("".join(chance.sample(sites, 4)) for _ in range(2)))
+        for trial in engines(f"p{n}", *("".join(chance.sample(sites, 4)) for _ in range(2)))
     ]
     write_study(study, trials)
     ratios = []
@@ -132,23 +132,23 @@ def check_terms(result, model, outcome, columns, groups):
         cov_kwds={"groups": np.unique(groups, return_inverse=True)[1]},
         use_t=True,
     )
-    terms = [one for one in result["terms"] if one["model"] == model]
-    assert [one["coefficient"] for one in terms] == approx(fit.params, abs=1e-6)
-    assert [one["odds_ratio_low"] for one in terms] == approx(np.exp(fit.conf_int()[:, 0]), 1e-5)
-    assert [one["p"] for one in terms] == approx(fit.pvalues, abs=1e-6)
+    terms = [term for term in result["terms"] if term["model"] == model]
+    assert [term["coefficient"] for term in terms] == approx(fit.params, abs=1e-6)
+    assert [term["odds_ratio_low"] for term in terms] == approx(np.exp(fit.conf_int()[:, 0]), 1e-5)
+    assert [term["p"] for term in terms] == approx(fit.pvalues, abs=1e-6)
 
 
 @pytest.mark.parametrize("flag", ["aio_cited", "aio"])
 def test_a_model_of_a_study_is_statsmodels_on_its_pairs(usual, flag):
     pairs = found("--study", usual, *BETWEEN)["pairs"]
     result = found("--study", usual, "--outcome", "ai_mode", "--factors", f"{flag},first_position")
-    cited = [one for one in pairs if one["a_cited"]]
+    cited = [row for row in pairs if row["a_cited"]]
     for model, rows, name in (
         ("all pairs", pairs, "a_cited"),
         ("cited pairs", cited, "a_first_position"),
     ):
         outcome, factor, prompts = (
-            [one[key] for one in rows] for key in ("b_cited", name, "prompt_id")
+            [row[key] for row in rows] for key in ("b_cited", name, "prompt_id")
         )
         check_terms(result, model, np.array(outcome, float), [factor], prompts)
     assert result["models"][1]["reasons"] == f"not cited: {len(pairs) - len(cited)}"
@@ -162,8 +162,8 @@ def test_the_exported_pairs_give_the_same_model(usual, tmp_path):
     direct = found(
         "--study", usual, "--outcome", "ai-mode", "--factors", "aio_cited,first_position"
     )
-    assert [one["error"] for one in own["terms"]] == approx(
-        [one["error"] for one in direct["terms"]]
+    assert [term["error"] for term in own["terms"]] == approx(
+        [term["error"] for term in direct["terms"]]
     )
 
 
@@ -199,15 +199,15 @@ def table(folder, rows):
 
 @pytest.mark.parametrize("uncited", ["", 0, 99, "-"])
 def test_a_model_of_a_file_is_statsmodels(tmp_path, rows, uncited):
-    typed = [one | {"first_position": one["first_position"] or uncited} for one in rows]
+    typed = [row | {"first_position": row["first_position"] or uncited} for row in rows]
     result = found(table(tmp_path, typed), *MODEL, "--cluster", "prompt")
-    cited = [one for one in rows if one["gemini_cited"]]
+    cited = [row for row in rows if row["gemini_cited"]]
     for model, own, name in (
         ("all pairs", rows, "gemini_cited"),
         ("cited pairs", cited, "first_position"),
     ):
         outcome, factor, kinds, prompts = (
-            np.array([one[key] for one in own])
+            np.array([row[key] for row in own])
             for key in ("ai_mode", name, "source_type", "prompt")
         )
         check_terms(result, model, outcome, [factor, kinds == "forum"], prompts)
@@ -216,12 +216,12 @@ def test_a_model_of_a_file_is_statsmodels(tmp_path, rows, uncited):
 
 def test_a_rank_that_every_pair_has_is_no_position(tmp_path, rows):
     result = found(table(tmp_path, rows), *MODEL[:3], "gemini_cited,domain_rank")
-    assert [(one["model"], one["rows"]) for one in result["models"]] == [("all pairs", 600)]
+    assert [(line["model"], line["rows"]) for line in result["models"]] == [("all pairs", 600)]
     assert result["terms"][-1]["factor"] == "domain_rank"
 
 
 def test_a_file_of_only_cited_pairs_is_refused_for_its_universe(cli, tmp_path, rows):
-    path = table(tmp_path, [one for one in rows if one["ai_mode"] or one["gemini_cited"]])
+    path = table(tmp_path, [row for row in rows if row["ai_mode"] or row["gemini_cited"]])
     done = cli("analyse", "stats", path, *MODEL)
     assert (done.returncode, done.stdout) == (2, "")
     assert "universe must not depend on the outcome" in done.stderr
@@ -237,9 +237,9 @@ def test_a_file_of_only_cited_pairs_is_refused_for_its_universe(cli, tmp_path, r
     ],
 )
 def test_a_units_row_or_a_stray_word_is_refused(tmp_path, rows, stray, message):
-    worded = [one | {"gemini_cited": "yes" if one["gemini_cited"] else "no"} for one in rows]
+    worded = [row | {"gemini_cited": "yes" if row["gemini_cited"] else "no"} for row in rows]
     with pytest.raises(InputError, match=message):
-        printed(table(tmp_path, [*(one | stray for one in worded[:9]), *worded]), *MODEL)
+        printed(table(tmp_path, [*(row | stray for row in worded[:9]), *worded]), *MODEL)
 
 
 @pytest.mark.parametrize("words", [(), ("--date", "W2"), BETWEEN])
@@ -254,4 +254,4 @@ def test_a_study_that_cites_nothing_has_every_table_in_every_form(study, usual, 
         text = printed("--study", study, *words, "--csv", "--table", name)
         header = next(csv.reader(io.StringIO(text.lstrip("\ufeff"))))
         assert header == [cell.value for cell in sheets[name][1]]
-        assert all(list(one) == header for one in full[name])
+        assert all(list(line) == header for line in full[name])
