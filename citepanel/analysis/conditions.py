@@ -236,8 +236,9 @@ def _missing_data_warnings(sample: Sample, groups: pl.DataFrame) -> Iterator[str
     failed = groups.filter(searches=0) if sample.study or not total["searches"] else groups.clear()
     if failed.height:
         names = [group_name(group) or "the file" for group in failed.select(GROUP).rows()]
-        failed = first_few(names)
-        yield f"Every trial failed in {failed}, so nothing is known of what is cited there."
+        yield (
+            f"Every trial failed in {first_few(names)}, so nothing is known of what is cited there."
+        )
     if total["mismatches"]:
         yield (
             f"In {total['mismatches']:,} of {total['searches']:,} rows, the citations do not "

@@ -69,7 +69,7 @@ def missing_data_warnings(sample: Sample, lines: pl.DataFrame) -> Iterator[str]:
     if failed.height:
         names = first_few(failed.to_series().to_list())
         yield f"Every trial failed in {names}, so there is no rate there."
-    if hidden := lines["maybe"].sum():
+    if hidden := int(lines["maybe"].sum()):
         yield (
             f"In {counted(hidden, 'case')}, an answer may have the brand unseen, through a link "
             "of unknown site, unread sources or missing text. Rates and changes count only what "

@@ -135,7 +135,7 @@ def print_view(table: "Table", view: "View", top: int) -> bool:
         print(f"\n{one_line(shown.title)}\n")
         print_table(shown.header, _fitted(shown), labels=0, words=shown.text_columns)
         if shown.left_out:
-            print(f"See {shown.left_out:,} more with --table {table.name} --csv.")
+            print(f"See {shown.left_out:,} more with `--table {table.name} --csv`.")
     return bool(shown.rows)
 
 

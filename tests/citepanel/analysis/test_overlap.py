@@ -134,7 +134,7 @@ def test_a_split_keeps_blanks_and_the_word_all_apart(study):
     trials = engines("p1", "a", "a") + engines("p2", "a", "b") + engines("p3", ["a"], ["ab"])
     write_study(study, trials, columns={"p1": {"scope": "all"}, "p2": {"scope": "local"}})
     result = overlap(study, "aio", "ai-mode", "--by", "Scope")
-    found = [(line["split"], line["draws_jaccard"]) for line in result["overlap"][:4]]
+    found = [(row["split"], row["draws_jaccard"]) for row in result["overlap"][:4]]
     assert found == [("all", 0.5), ("(blank)", 0.5), ("local", 0), ("scope=all", 1)]
 
 
@@ -167,16 +167,16 @@ def test_only_the_headline_stays_put_as_draws_are_added(tmp_path):
             ["".join(chance.sample("abcdefghijkl", 3)) for _ in range(count)] for _ in range(240)
         ]
         trials = [
-            line
+            trial
             for n, own in enumerate(each)
             for trial in draws(f"p{n % 120}", *own, window=f"W{n // 120}")
         ]
         found.append(line(overlap(write_study(tmp_path / str(count), trials), "W0", "W1")))
     truth = sum(stats.hypergeom.pmf(k, 12, 3, 3) * k / (6 - k) for k in range(4))
-    assert [line["draws_jaccard"] for line in found] == approx([truth] * 3, abs=0.025)
-    assert [line["a_floor_jaccard"] for line in found[1:]] == approx([truth] * 2, abs=0.025)
+    assert [row["draws_jaccard"] for row in found] == approx([truth] * 3, abs=0.025)
+    assert [row["a_floor_jaccard"] for row in found[1:]] == approx([truth] * 2, abs=0.025)
     # A site is in some draw with a chance of 1 - (3/4) ** draws.
-    assert [line["kept_rate"] for line in found] == approx([0.25, 0.58, 0.90], abs=0.05)
+    assert [row["kept_rate"] for row in found] == approx([0.25, 0.58, 0.90], abs=0.05)
     assert found[2]["median_jaccard"] > 3 * found[0]["median_jaccard"]
 
 

@@ -67,7 +67,7 @@ def test_another_engine_is_said_to_omit_a_site_only_if_that_is_known(study):
 
 def test_pooled_windows_and_an_empty_result_are_said(study):
     result = sources(study, [Said("p1"), Said("p1", window="W2")])
-    assert said(result, "notes", "W1, W2 are pooled")
+    assert said(result, "notes", "pool the windows W1, W2")
     assert result["findings"] == ["Nothing is cited in 2 answers."]
     assert "Nothing is cited" in printed("analyse", "types", "--study", study)
 

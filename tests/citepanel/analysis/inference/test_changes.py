@@ -158,7 +158,8 @@ def test_difference_in_differences_by_hand(study):
     assert line["p"] == approx(max(test.pvalue for test in tests))
     assert (line["control_before"], line["control_after"]) == approx((1.5 / 7, 2.5 / 7))
     assert [line["not_paired"] for line in result["before_after"]] == [0, 1]
-    assert "81% after on the test prompts, and in 21% and 36% on the" in result["findings"][-1]
+    assert "81% after on the test prompts." in result["findings"][-1]
+    assert "control prompts, the rate was 21% before and 36% after" in result["findings"][-1]
 
 
 def test_a_shock_that_halves_both_groups_is_no_difference(study):
