@@ -15,21 +15,22 @@ from capture.profile import checked_base_url
 from capture.vendors.service import Access, Service
 from extractors.api.body import REMOVED, without_keys
 
-ENVIRONMENT = "the environment"
+_ENVIRONMENT = "the environment"
 
 # Notepad adds .txt, and Explorer may refuse a name that starts with a dot.
-_NAMES = (".env", ".env.txt", "env.txt")
-_SHELL = re.compile(r"^[ \t]*(?:set[ \t]+|\$env:)", re.IGNORECASE | re.MULTILINE)
+_KEY_FILES = (".env", ".env.txt", "env.txt")
+_SHELL_PREFIX = re.compile(r"^[ \t]*(?:set[ \t]+|\$env:)", re.IGNORECASE | re.MULTILINE)
 _QUOTES = " \t\r\n\xa0\u200b\ufeff\"'\u201c\u201d\u2018\u2019"
 _KEY = re.compile(r"[!-~]+")
-_SHORTEST = 8
+_MIN_KEY_LENGTH = 8
 """Anything shorter is no real key, and could be a word of the answer."""
 
 
 def find_access(service: Service, study: Path) -> Access:
-    """The key is empty if there is none. A file's server counts only for that file's key.
+    """Return a service's key and server. The key is empty if there is none.
 
-    Otherwise a study from a stranger could have the user's own key sent anywhere.
+    A server that a file names counts only for that file's key. Otherwise a study from a stranger
+    could have the user's own key sent anywhere.
     """
     own_server = os.environ.get(service.server_name, "").strip()
     for source, values in _sources(study):
@@ -54,12 +55,12 @@ def no_key(service: Service) -> str:
 
 
 def keys_in(study: Path) -> Path | None:
-    return next((study / name for name in _NAMES if (study / name).is_file()), None)
+    return next((study / name for name in _KEY_FILES if (study / name).is_file()), None)
 
 
 def without_key(data: bytes, key: str, *, is_error: bool) -> bytes:
-    """An error may echo the key whole, or with its middle masked."""
-    if len(key) >= _SHORTEST:
+    """Remove a key from bytes. An error may also echo a key with its middle masked."""
+    if len(key) >= _MIN_KEY_LENGTH:
         data = data.replace(key.encode(), REMOVED.encode())
     if not is_error:
         return data
@@ -71,15 +72,16 @@ def _server(service: Service, named: str | None) -> str:
 
 
 def _sources(study: Path) -> Iterator[tuple[str, Mapping[str, str | None]]]:
-    yield ENVIRONMENT, os.environ
+    """Yield each place that may hold a key, with its variables, in order of precedence."""
+    yield _ENVIRONMENT, os.environ
     if find_spec("dotenv") is None:
         return
     from dotenv import dotenv_values
 
     for folder in (study, Path(), home_folder()):
-        for path in filter(Path.is_file, (folder / name for name in _NAMES)):
+        for path in filter(Path.is_file, (folder / name for name in _KEY_FILES)):
             # Keys are ASCII, so the encoding is of no account, and nothing of the file is quoted.
             text, _ = file_text(read_limited(path, "key file", MAX_BYTES), path)
-            stream = io.StringIO(_SHELL.sub("", text.replace("\xa0", " ")))
+            stream = io.StringIO(_SHELL_PREFIX.sub("", text.replace("\xa0", " ")))
             values = dotenv_values(stream=stream, interpolate=False)
             yield str(path.absolute()), {name.upper(): value for name, value in values.items()}

@@ -1,4 +1,4 @@
-"""One API's lane: each call becomes a capture, whatever goes wrong."""
+"""One API's lane, in which each call becomes a capture, whatever goes wrong."""
 
 import asyncio
 from collections.abc import Mapping
@@ -13,32 +13,39 @@ from capture.lane import Capture
 from capture.profile import Profile
 from capture.study.records import Ending, Load
 from capture.vendors.errors import LONG_WAIT, LONGEST_WAIT, fault_of, verdict_on
-from capture.vendors.service import Question, Trouble, Usage, Verdict
+from capture.vendors.service import ApiRequest, Trouble, Usage, Verdict
 from extractors.addresses import is_loopback
 from extractors.api.origins import origin_of
 from extractors.extraction import extract_or_explain
 from extractors.outcomes import Outcome
 from extractors.page import is_like_json, json_page
 
-# JOINED: The HTTP client that an SDK is given. It keeps each response just as it came.
+_CHECK_PROMPT = "Reply with the word OK."
+_CHECK_SECONDS = 30
+"""The check has a short time limit, since every other lane waits for it."""
 
 
 @dataclass(slots=True)
-class Exchange:
+class _HttpCall:
+    """One request and its response, as far as they got."""
+
     url: str | None = None
     sent: bool = False
     """Whether the request may have reached the service, and so may be billed."""
     status: int | None = None
     headers: Mapping[str, str] = field(default_factory=dict)
     body: bytes | None = None
-    """None unless it came whole."""
+    """The response's body, or None unless it came whole."""
 
 
-class Wire:
-    """For one call at a time. Set `exchange` afresh before each."""
+class _Recording:
+    """The HTTP client that an SDK is given, which keeps each response just as it came.
+
+    It serves one call at a time. Set `http_call` afresh before each.
+    """
 
     def __init__(self, server: str) -> None:
-        self.exchange = Exchange()
+        self.http_call = _HttpCall()
         self.client = httpx2.AsyncClient(
             timeout=None,
             # A redirect would take the key to another server.
@@ -48,39 +55,34 @@ class Wire:
         )
 
     async def _sending(self, request: httpx2.Request) -> None:
-        exchange = self.exchange
-        exchange.url = str(request.url)
+        http_call = self.http_call
+        http_call.url = str(request.url)
 
         async def traced(event: str, _: object) -> None:
-            exchange.sent |= event.endswith("send_request_body.complete")
+            http_call.sent |= event.endswith("send_request_body.complete")
 
         request.extensions["trace"] = traced
 
     async def _received(self, response: httpx2.Response) -> None:
-        self.exchange.status, self.exchange.headers = response.status_code, response.headers
-        self.exchange.body = await response.aread()
-
-
-CHECK = "Reply with the word OK."
-_CHECK_SECONDS = 30
-"""Every other lane waits for the check."""
+        self.http_call.status, self.http_call.headers = response.status_code, response.headers
+        self.http_call.body = await response.aread()
 
 
 @dataclass(frozen=True, slots=True)
 class Reply:
     capture: Capture
     verdict: Verdict | None
-    """None if the service answered."""
+    """The kind of failure, or None if the service answered."""
     reached: bool = True
-    """False if the request never left, or something else answered in the service's place."""
+    """Whether the request was sent, and nothing else answered in the service's place."""
 
 
 class ApiLane:
     def __init__(self, terms: Terms, profile: Profile) -> None:
         self._terms, self._profile = terms, profile
         try:
-            self._wire = Wire(terms.access.server)
-            self._ask = terms.service.connect(terms.access, self._wire.client)
+            self._recording = _Recording(terms.access.server)
+            self._ask = terms.service.connect(terms.access, self._recording.client)
         except (ImportError, OSError, ValueError) as error:
             raise InputError(
                 f"The lane for {terms.service.engine} did not start ({self._safe(_cause(error))}). "
@@ -89,73 +91,73 @@ class ApiLane:
             ) from None
 
     async def aclose(self) -> None:
-        await self._wire.client.aclose()
+        await self._recording.client.aclose()
 
     async def check(self) -> Reply:
-        """A server that answers as another vendor is refused, since no trial could be read."""
-        question = Question(self._terms.model, CHECK, self._profile, is_check=True)
-        reply, rule = await self._call(question, 0), self._terms.service.rule
+        """Make a cheap test call. It fails if the server answers in another vendor's format."""
+        request = ApiRequest(self._terms.model, _CHECK_PROMPT, self._profile, is_check=True)
+        reply, rule = await self._call(request, 0), self._terms.service.rule
         body = None if reply.verdict else reply.capture.page
         if body and (origin := origin_of(json_page(body))) and origin.engine is not rule.engine:
-            _, read = extract_or_explain(body, rule=rule)
-            if read.outcome is Outcome.UNRECOGNISED:
+            _, reading = extract_or_explain(body, rule=rule)
+            if reading.outcome is Outcome.UNRECOGNISED:
                 reason = self._safe(f"the server sent {origin.description}")
                 load = reply.capture.load.model_copy(update={"ending_reason": reason})
                 return Reply(Capture(load, body), Verdict(Trouble.SETUP))
         return reply
 
     async def call(self, prompt: str, usual_cost: float) -> Reply:
-        """`usual_cost` stands for a call that may be billed, but does not say for what."""
-        return await self._call(Question(self._terms.model, prompt, self._profile), usual_cost)
+        """Ask a prompt. A call that may be billed, but gives no usage, costs `usual_cost`."""
+        return await self._call(ApiRequest(self._terms.model, prompt, self._profile), usual_cost)
 
-    async def _call(self, question: Question, usual_cost: float) -> Reply:
-        exchange = self._wire.exchange = Exchange()
+    async def _call(self, request: ApiRequest, usual_cost: float) -> Reply:
+        http_call = self._recording.http_call = _HttpCall()
         ending, reason = Ending.FAILED, "the SDK sent no request"
         limit = self._terms.timeout
-        limit = min(limit, _CHECK_SECONDS) if question.is_check else limit
+        limit = min(limit, _CHECK_SECONDS) if request.is_check else limit
         try:
             async with asyncio.timeout(limit):
-                await self._ask(question)
+                await self._ask(request)
         except TimeoutError:
-            ending = Ending.TIMED_OUT if exchange.sent else Ending.FAILED
+            ending = Ending.TIMED_OUT if http_call.sent else Ending.FAILED
             reason = f"no answer in {limit:g} s"
-        except Exception as error:  # Each SDK has its own, and the wire has what matters.
-            ending = Ending.CUT if exchange.status == 200 else Ending.FAILED
+        except Exception as error:  # Each SDK has its own, and the recording has what matters.
+            ending = Ending.CUT if http_call.status == 200 else Ending.FAILED
             reason = f"the call failed: {_cause(error)}"
-        if exchange.status is not None and (exchange.body is not None or exchange.status != 200):
-            return self._answered(exchange, exchange.status, usual_cost)
-        cost = usual_cost if exchange.sent else 0
-        capture = Capture(self._load(exchange, ending, reason, cost))
-        return Reply(capture, Verdict(Trouble.PASSING), exchange.sent)
+        if http_call.status is not None and (http_call.body is not None or http_call.status != 200):
+            return self._answered(http_call, http_call.status, usual_cost)
+        cost = usual_cost if http_call.sent else 0
+        capture = Capture(self._load(http_call, ending, reason, cost))
+        return Reply(capture, Verdict(Trouble.TRANSIENT), http_call.sent)
 
-    def _answered(self, exchange: Exchange, status: int, usual_cost: float) -> Reply:
-        terms, raw = self._terms, exchange.body or b""
+    def _answered(self, http_call: _HttpCall, status: int, usual_cost: float) -> Reply:
+        terms, raw = self._terms, http_call.body or b""
         fault = fault_of(raw)
         body = without_key(raw, terms.access.key, is_error=status != 200 or fault is not None)
         cost = self._cost(body, usual_cost) if status == 200 and is_like_json(body) else 0
         if status == 200 and fault is None and json_page(body).json is not None:
-            load = self._load(exchange, Ending.FINISHED, None, cost)
+            load = self._load(http_call, Ending.FINISHED, None, cost)
             return Reply(Capture(load, body), None)
-        said = fault or ("the body is no JSON" if status == 200 else "no reason was given")
-        verdict = verdict_on(terms.service, status, exchange.headers, fault)
+        message = fault or ("the body is no JSON" if status == 200 else "no reason was given")
+        verdict = verdict_on(terms.service, status, http_call.headers, fault)
         wait = LONG_WAIT if (verdict.wait or 0) > LONGEST_WAIT else ""
-        load = self._load(exchange, Ending.FAILED, f"HTTP {status}, {said}{wait}", cost)
+        load = self._load(http_call, Ending.FAILED, f"HTTP {status}, {message}{wait}", cost)
         return Reply(Capture(load, body or None), verdict, status != 200 or fault is not None)
 
     def _cost(self, body: bytes, usual_cost: float) -> float:
-        """By the lane's own rule: a user's might not read the tokens."""
-        _, read = extract_or_explain(body, rule=self._terms.service.rule)
-        if read.input_tokens is None:
+        """Return a call's cost, read by the built-in rule, since a user's may not read tokens."""
+        _, reading = extract_or_explain(body, rule=self._terms.service.rule)
+        if reading.input_tokens is None:
             return usual_cost
-        counts = read.cached_tokens, read.output_tokens, read.searches
-        return self._terms.prices.of(Usage(read.input_tokens, *(count or 0 for count in counts)))
+        counts = reading.cached_tokens, reading.output_tokens, reading.searches
+        return self._terms.prices.of(Usage(reading.input_tokens, *(count or 0 for count in counts)))
 
-    def _load(self, exchange: Exchange, ending: Ending, reason: str | None, cost: float) -> Load:
+    def _load(self, http_call: _HttpCall, ending: Ending, reason: str | None, cost: float) -> Load:
         return Load(
             ending=ending,
             ending_reason=reason and self._safe(reason),
-            requested_url=exchange.url,
-            http_status=exchange.status,
+            requested_url=http_call.url,
+            http_status=http_call.status,
             location_control=self._terms.location_control(self._profile),
             model=self._terms.model,
             estimated_cost=cost,
@@ -168,6 +170,6 @@ class ApiLane:
 
 
 def _cause(error: BaseException) -> str:
-    """OpenAI's SDK says only "Connection error", and keeps the reason beneath."""
+    """Return an error's reason. OpenAI's SDK says only "Connection error", and chains the cause."""
     cause = error.__cause__ if error.__cause__ and str(error.__cause__) else error
     return str(cause).rstrip(".") or type(cause).__name__

@@ -1,4 +1,4 @@
-"""The terms on which a run asks one API: its model, key, prices and pace."""
+"""The settings with which a run asks one API: its model, key, prices and pace."""
 
 from dataclasses import asdict, dataclass
 
@@ -19,6 +19,7 @@ class Terms:
 
     @property
     def use(self) -> ApiUse:
+        """The settings as a ledger's header records them, without the key."""
         return ApiUse(
             model=self.model,
             server=self.access.server,

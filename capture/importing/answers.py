@@ -1,4 +1,4 @@
-"""The one parser of answers from elsewhere: the lines of a table or of JSON, as noted answers."""
+"""The one parser of answers from elsewhere, which turns a table's lines into `Noted` records."""
 
 import ast
 import json
@@ -14,15 +14,24 @@ from unicodedata import normalize
 from capture.errors import InputError, listed
 from capture.files.safe_names import engine_named
 from capture.importing import markets
-from capture.importing.columns import LISTS, NUMBERED_SITES, NUMBERED_URLS, SOURCES, Line, Table
+from capture.importing.columns import (
+    LISTS,
+    NUMBERED_SITES,
+    NUMBERED_URLS,
+    SOURCES,
+    AnswerTable,
+    Line,
+)
 from capture.importing.dates import DateOrder, is_undated, times_of
 from capture.tables.headings import plain_heading
 from capture.tables.json_files import without_lone_surrogates
 from extractors.google.query import plain_query
 from extractors.imported.failure_texts import failure_in, is_placeholder
 from extractors.imported.record import Noted, NotedSource, host_in, is_citable, sources_listed
+from extractors.limits import check_json
 from extractors.normaliser import host_named, site_of, stated_url
 from extractors.outcomes import Engine, Outcome
+from extractors.saved_files import UnreadableError
 
 UNNAMED = Engine("any")
 """The engine of answers that name none."""
@@ -46,17 +55,18 @@ _CONDITIONS = ("engine", "mode", "model", "date", "window", *markets.COLUMNS)
 _SAME_TRIAL = (*_PROMPT, *_CONDITIONS, "draw", "run")
 _COUNT = re.compile(r"[1-9]\d*(?:\.0+)?")
 
-_Listed = str | NotedSource
 _LABELS = ("draw", "run", "date", "window")
 """The columns whose cells begin the stored labels of an answer, in this order."""
+
+_ListedSource = str | NotedSource
 
 
 @dataclass(frozen=True, slots=True)
 class Options:
-    """What the user has said of how to read a file."""
+    """The user's instructions on how to read a file."""
 
     engines: Sequence[Engine] = ()
-    """If there is just one, it is that of the lines that name none."""
+    """The engines that the user named. If there is just one, it applies to lines that name none."""
     columns: Mapping[str, str] = field(default_factory=dict)
     date_order: DateOrder | None = None
 
@@ -64,10 +74,10 @@ class Options:
 @dataclass(frozen=True, slots=True)
 class Answer:
     line: Line
-    """The first of its lines."""
+    """The answer's first line."""
     market: markets.Market
     noted: Noted | str
-    """Its record, or else why it has none, in words that follow "it" or "line 7"."""
+    """The answer's record, or else why it has none, in words that follow "it" or "line 7"."""
     time: datetime | None = None
 
 
@@ -75,10 +85,13 @@ class LineError(Exception):
     """The line cannot be read. The message says why, and what to do."""
 
 
-class Parser:
-    """With `is_strict`, each line is one answer, and must have its status, text and citations."""
+class AnswerParser:
+    """A parser of one table's answers, which collects warnings as it goes.
 
-    def __init__(self, table: Table, options: Options, *, is_strict: bool = False) -> None:
+    With `is_strict`, each line is one answer, and must state its status, text and citations.
+    """
+
+    def __init__(self, table: AnswerTable, options: Options, *, is_strict: bool = False) -> None:
         self._table, self._options, self._is_strict = table, options, is_strict
         self._notes: defaultdict[str, list[int]] = defaultdict(list)
         self._seen: Counter[Noted] = Counter()
@@ -118,19 +131,23 @@ class Parser:
         return line.text("answer") or ("" if self._has_snippets else line.text("text"))
 
     def _groups(self) -> list[list[Line]]:
-        """The lines of each answer. One that lists no source is always an answer of its own."""
+        """Return the lines of each answer. A line with no source is an answer of its own."""
         if self._is_strict:
             return [[line] for line in self._table.lines]
         groups: dict[object, list[Line]] = {}
         last: list[Line] = []
         for line in self._table.lines:
             cells = {name: text for name in (*self._keys, "status") if (text := line.text(name))}
-            lists = any(line.text(name) for name in line.cells.keys() & SOURCES)
-            continues = lists and last and not self._text(line)
+            has_sources = any(line.text(name) for name in line.cells.keys() & SOURCES)
+            continues = has_sources and last and not self._text(line)
             continues = continues and (self.per_source or not cells.keys() & _PROMPT)
             continues = continues and not _OUTCOMES.get(plain_heading(last[0].text("status")), True)
             if not (continues and all(last[0].text(name) == cells[name] for name in cells)):
-                key = (self._text(line), *cells.items()) if lists and self.per_source else id(line)
+                key = (
+                    (self._text(line), *cells.items())
+                    if has_sources and self.per_source
+                    else id(line)
+                )
                 last = groups.setdefault(key, [])
             if last:
                 self._notes["add a source to an answer above them"].append(line.number)
@@ -148,7 +165,9 @@ class Parser:
             engine = self._engine(line)
         except InputError as error:
             if not self._is_strict:
-                raise LineError(f"has an odd engine: {str(error).rstrip('.')}") from None
+                raise LineError(
+                    f"has an engine that cannot be used: {str(error).rstrip('.')}"
+                ) from None
             engine = UNNAMED
         outcome, text = _outcome(line, engine), self._text(line)
         if self._is_strict:
@@ -161,7 +180,7 @@ class Parser:
             )
         sources = []
         try:
-            sources = [source for each in lines for source in self._sources(each)]
+            sources = [source for part in lines for source in self._sources(part)]
         except LineError:
             if outcome is None:
                 raise
@@ -181,7 +200,10 @@ class Parser:
         return noted.model_copy(update={"noted_answer": self._seen[noted]})
 
     def _check_answer(self, line: Line, text: str, sources: list[NotedSource]) -> None:
-        """A blank line may be no answer, or one that nobody has noted yet."""
+        """Refuse a blank line, and note whatever else makes the answer uncertain.
+
+        A blank line could mean that there was no answer, or that nobody has filled it in yet.
+        """
         if not (text or sources or line.text("status")):
             raise LineError(
                 "has neither an answer nor a source; if the engine showed none, write "
@@ -195,16 +217,20 @@ class Parser:
         if text and line.cells.keys().isdisjoint(SOURCES):
             raise LineError('has no sources; give it "citations": [] if the answer cited nothing')
         cited = list(filter(is_citable, sources))
-        doubts = {
+        applies = {
             no_text: is_placeholder(text),
             "have a source that shows no site, and so may be any": not all(map(_site_shown, cited)),
             "have a link that is no citation, such as a Google search": len(cited) < len(sources),
         }
-        for doubt in filter(doubts.get, doubts):
-            self._notes[doubt].append(line.number)
+        for note in filter(applies.get, applies):
+            self._notes[note].append(line.number)
 
     def _engine(self, line: Line) -> Engine:
-        """A mode that names one of Google's surfaces is the engine. Another tells engines apart."""
+        """Return the line's engine.
+
+        A mode that names one of Google's surfaces is the engine. Any other mode joins the engine's
+        name if the table has several modes.
+        """
         name, mode, model = (
             re.sub(r"[()/:+,]|\.$", " ", normalize("NFKC", line.text(name)))
             for name in ("engine", "mode", "model")
@@ -219,8 +245,11 @@ class Parser:
         name = f"{name} {mode}" if "mode" in self._varying or not name else name
         return engine_named(name) if name.strip() else UNNAMED
 
-    def _sources(self, line: Line) -> list[_Listed]:
-        """Beside a list, a column such as url or domain may be the chat's own, or the brand's."""
+    def _sources(self, line: Line) -> list[_ListedSource]:
+        """Return the sources that the line lists.
+
+        Beside a list, a single url or domain is ignored: it may be the chat's own, or the brand's.
+        """
         is_single = self.per_source or line.cells.keys().isdisjoint(LISTS)
         columns = (
             (["url"], ["site"])
@@ -244,7 +273,7 @@ class Parser:
             return [link.model_copy(update={"site": link.site or s.address}) for link, s in pairs]
         return [*addresses, *(site for site in named if _site_shown(site) not in shown)]
 
-    def _listed(self, line: Line, name: str) -> list[_Listed]:
+    def _listed(self, line: Line, name: str) -> list[_ListedSource]:
         value, text = line.cells[name], line.text(name)
         if _COUNT.fullmatch(text):
             raise LineError(
@@ -265,21 +294,24 @@ class Parser:
         ]
 
 
-def _has_snippets(table: Table, keys: list[str]) -> bool:
-    """An answer's text is the same beside each of its sources, and a page's own text is not."""
+def _has_snippets(table: AnswerTable, keys: list[str]) -> bool:
+    """Return whether the column of text holds snippets of the sources, and not the answer.
+
+    An answer's text is the same beside each of its sources, and a page's own text is not.
+    """
     if table.has("answer"):
         return False
     texts = defaultdict(list)
     for line in table.lines:
         texts[tuple(map(line.text, keys))].append(line.text("text"))
-    several = [own for own in texts.values() if len(own) > 1 and any(own)]
-    filled = [list(filter(None, own)) for own in several]
-    varied = sum(1 < len(own) == len(set(own)) for own in filled)
+    several = [group for group in texts.values() if len(group) > 1 and any(group)]
+    filled = [list(filter(None, group)) for group in several]
+    varied = sum(1 < len(group) == len(set(group)) for group in filled)
     return 2 * varied > len(several) if several else table.has("title") and table.has("text")
 
 
 def _outcome(line: Line, engine: Engine) -> Outcome | None:
-    """The outcome that the line's own columns state, or None if they state an answer or nothing."""
+    """Return the outcome that the line states, or None if it states an answer or nothing."""
     typed, error = line.text("status"), line.text("error")
     status = plain_heading(typed.rstrip(".!"))
     no_answer = Outcome.ABSENT if engine is Engine.AIO else Outcome.DECLINED
@@ -322,7 +354,11 @@ def _site_shown(source: NotedSource) -> str | None:
 
 
 def _literal(text: str) -> object:
-    """A list in a cell, as JSON or as Python prints it."""
+    """Parse a cell that holds a list, as JSON or as Python prints it, or else return its text."""
+    try:
+        check_json(text.encode())
+    except UnreadableError:
+        raise LineError("has a list of sources that is too long to read; shorten it") from None
     for parse in (json.loads, ast.literal_eval):
         with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
             return parse(text)
@@ -346,6 +382,6 @@ def _source(entry: object) -> NotedSource:
 
 
 def without_date(noted: Noted) -> Noted:
-    """Returns an answer without its date, which two files may spell in different ways."""
+    """Return an answer without its date, which two files may spell in different ways."""
     date = _LABELS.index("date")
     return noted.model_copy(update={"labels": noted.labels[:date] + noted.labels[date + 1 :]})

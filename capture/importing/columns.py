@@ -1,4 +1,4 @@
-"""The lines of a file of answers, with their cells under our own names."""
+"""A file of answers as a table, whose columns go by citepanel's names for them."""
 
 import json
 from dataclasses import dataclass
@@ -24,7 +24,7 @@ REMEDY = (
 class Line:
     number: int
     cells: dict[str, object]
-    """By our names. Only JSON has any that is not text."""
+    """The cells by citepanel's name for each column. Only JSON gives values that are not text."""
 
     def text(self, name: str) -> str:
         value = self.cells.get(name)
@@ -35,30 +35,32 @@ class Line:
         ).strip()
 
     def joined(self, name: str) -> str:
-        """The cell's text, with a list of tags written as it would be in a table."""
+        """Return the cell's text, with a list of tags written as it would be in a table."""
         value = self.cells.get(name)
         return ", ".join(map(str, value)) if isinstance(value, list) else self.text(name)
 
 
 @dataclass(frozen=True, slots=True)
-class Table:
+class AnswerTable:
     path: Path
     lines: list[Line]
     headings: list[str]
     unit: str
+    """The word for a numbered row in the user's own program, such as "line" or "row"."""
     warnings: list[str]
     is_json: bool = False
 
     def has(self, *names: str) -> bool:
-        """Whether any of these columns has anything in it."""
+        """Return whether any of these columns has anything in it."""
         wanted = set(names)
         return any(line.text(name) for line in self.lines for name in wanted & line.cells.keys())
 
     def varying(self, *names: str) -> list[str]:
-        """Those of these columns that are not the same on every line."""
+        """Return the named columns that are not the same on every line."""
         return [name for name in names if len({line.text(name) for line in self.lines}) > 1]
 
     def require(self, *names: str) -> None:
+        """Raise `InputError` unless the table has at least one of these columns."""
         if all(line.cells.keys().isdisjoint(names) for line in self.lines):
             raise InputError(
                 f"The {WHAT} {self.path} has no column called {names[0]}. Its headings are: "

@@ -7,7 +7,7 @@ from datetime import UTC, datetime, timedelta, timezone
 from enum import StrEnum
 
 from capture.errors import InputError
-from capture.importing.columns import Table
+from capture.importing.columns import AnswerTable
 from extractors.imported.failure_texts import is_placeholder
 
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)?(?:e\+?\d+)?", re.IGNORECASE)
@@ -15,7 +15,7 @@ _DAY_AND_MONTH = re.compile(r"(?<![\d:./-])(\d\d?)([./-]| ) ?(\d\d?)\2 ?(?:\d{4}
 _NO_DAY = re.compile(r"0|\d{1,3}[.,]\d+|[\d.,]+ ?m?s|\d\d?:[\d:.]+(?: ?[ap]m)?", re.IGNORECASE)
 _EXCEL_EPOCH = datetime(1899, 12, 30)  # noqa: DTZ001 - a workbook's times have no zone
 _EXCEL_DAYS, _UNIX_SECONDS = 100_000, 10_000_000_000
-_BREAK = timedelta(hours=1)
+_LONGEST_GAP_IN_ROUND = timedelta(hours=1)
 _FIRST_YEAR = 2020
 """No engine answered before this, so an earlier time is a placeholder or a misreading."""
 
@@ -34,16 +34,23 @@ class Period(StrEnum):
         return 24 if self is Period.DAY else 7 * 24
 
     def window_of(self, moment: datetime) -> str:
-        """The ISO date of its day, or of its week's Monday, in the zone that it was stated in."""
+        """Return the ISO date of a time's day, or of its week's Monday, in the time's own zone."""
         days = moment.weekday() if self is Period.WEEK else 0
         return (moment.date() - timedelta(days=days)).isoformat()
 
     def windows_of(self, draws: Sequence[tuple[Hashable, datetime | None]]) -> list[str]:
-        """The window of each draw of a thing at a time. A round that runs past midnight is one."""
+        """Return the window of each draw, given as what was asked and when.
+
+        A round of questions that runs past midnight stays in one window.
+        """
         windows, asked = [""] * len(draws), set[Hashable]()
         timed = sorted((moment, at) for at, (_, moment) in enumerate(draws) if moment)
         for (last, before), (moment, at) in zip([*timed[:1], *timed], timed, strict=False):
-            goes_on = windows[before] and moment - last <= _BREAK and draws[at][0] not in asked
+            goes_on = (
+                windows[before]
+                and moment - last <= _LONGEST_GAP_IN_ROUND
+                and draws[at][0] not in asked
+            )
             windows[at] = windows[before] if goes_on else self.window_of(moment)
             asked = asked if windows[at] == windows[before] else set()
             asked.add(draws[at][0])
@@ -51,12 +58,12 @@ class Period(StrEnum):
 
 
 def is_undated(cell: str) -> bool:
-    """Whether a cell is blank, or holds a duration or a time of day, as one headed "time" may."""
+    """Return whether a cell is blank, or is a duration or a time of day, as "time" may be."""
     return is_placeholder(cell) or bool(_NO_DAY.fullmatch(cell))
 
 
 def spans_windows(draws: Iterable[tuple[Hashable, datetime]], hours: float) -> bool:
-    """Whether two draws of one thing, each given with its time, are too far apart for a window."""
+    """Return whether any two draws of one question are too far apart in time for one window."""
     firsts: dict[Hashable, datetime] = {}
     return any(
         moment - firsts.setdefault(asked, moment) >= timedelta(hours=hours)
@@ -64,8 +71,8 @@ def spans_windows(draws: Iterable[tuple[Hashable, datetime]], hours: float) -> b
     )
 
 
-def times_of(table: Table, order: DateOrder | None) -> dict[str, datetime | None]:
-    """The time that each cell of the table's column of dates states."""
+def times_of(table: AnswerTable, order: DateOrder | None) -> dict[str, datetime | None]:
+    """Return the time that each cell of the table's column of dates states."""
     places: dict[str, str] = {}
     for line in table.lines:
         places.setdefault(line.text("date"), f"{table.unit} {line.number}")
@@ -77,7 +84,7 @@ def times_of(table: Table, order: DateOrder | None) -> dict[str, datetime | None
 
 
 def _order_of(places: Mapping[str, str]) -> DateOrder | None:
-    """The one order of day and month that fits the whole column."""
+    """Return the one order of day and month that fits the whole column."""
     shown: dict[DateOrder | None, str] = {}
     for text, place in places.items():
         if (match := _DAY_AND_MONTH.search(text)) and int(match[1]) != int(match[3]):
@@ -87,7 +94,7 @@ def _order_of(places: Mapping[str, str]) -> DateOrder | None:
     orders = [order for order in shown if order]
     if len(orders) > 1:
         both = " and ".join(shown[order] for order in orders)
-        raise InputError(f"{both}, with day and month in unlike orders. Write them all one way.")
+        raise InputError(f"{both}, with day and month in different orders. Write them all one way.")
     if shown and not orders:
         raise InputError(
             f"{shown[None]}, and no date there shows whether the day or the month comes first. "
@@ -97,7 +104,7 @@ def _order_of(places: Mapping[str, str]) -> DateOrder | None:
 
 
 def stated_time(text: str, order: DateOrder | None = None) -> datetime | None:
-    """None unless the text gives a whole date. One with no zone is in this machine's."""
+    """Return the time that a text gives, if it has a whole date. The default zone is local."""
     with suppress(ValueError, OSError, OverflowError):
         moment = _parsed(text, order)
         if moment and moment.year >= _FIRST_YEAR:

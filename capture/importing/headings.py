@@ -18,8 +18,8 @@ from capture.importing.columns import (
     SHAPE,
     SOURCES,
     WHAT,
+    AnswerTable,
     Line,
-    Table,
 )
 from capture.importing.dates import DateOrder, stated_time
 from capture.importing.markets import is_country_name
@@ -30,7 +30,7 @@ from extractors.imported.failure_texts import is_placeholder
 # What an answer cited comes before its "sources", which in an export may be all that it consulted.
 _ADDRESS = ("url", "cited url", "citation url", "citation", "source url", "source", "link")
 _SITE = ("site", "domain", "cited site", "cited domain", "source domain", "website", "hostname")
-_NAMED = {
+_USUAL_HEADINGS = {
     "prompt": "prompt, query, question, keyword, prompt text, search query",
     "prompt_id": "prompt_id, query id, question id",
     "id": "id",
@@ -66,14 +66,14 @@ _NAMED = {
     **{name: name for name in ("places", "mismatch", "rule", "rule_revision")},
 }
 _HEADINGS = {
-    **{name: headings.split(", ") for name, headings in _NAMED.items()},
+    **{name: headings.split(", ") for name, headings in _USUAL_HEADINGS.items()},
     **{name: [f"{word} {name[4:]}" for word in _ADDRESS] for name in NUMBERED_URLS},
     **{name: [f"{word} {name[5:]}" for word in _SITE] for name in NUMBERED_SITES},
 }
 _LOOSE_DATES = ("created", "day", "time", "week")
-_STANDS_IN = {"engine": ("mode",), "country": ("profile", "region", "location")}
+_SUBSTITUTES = {"engine": ("mode",), "country": ("profile", "region", "location")}
 # To miss one of these columns would pool answers, so a word of its heading is enough.
-_WORDS = {
+_KEYWORDS = {
     "date": r"date|datetime|timestamp|datum|fecha|(scraped|collected|fetched|checked|run) at",
     "country": r"country|market|markt|march[eé]|merca[dt]o|pays|pa[ií]s|paese|negara",
     "region": r"region",
@@ -81,24 +81,26 @@ _WORDS = {
     "language": r"language|sprache|langue|idioma|bahasa",
     "engine": r"engine|platt?form|plateforme|plataforma",
 }
-_OF_OTHER_THINGS = re.compile(
+_UNRELATED_WORD = re.compile(
     r"source|citation|page|publi\w+|visitor|control|share|volume|url|mention|brand|competitor"
 )
-_OF_SOURCES = re.compile(r"\b(sources|citations|references|cited|quellen|fuentes|fontes)\b")
+_SOURCES_WORD = re.compile(r"\b(sources|citations|references|cited|quellen|fuentes|fontes)\b")
 _ENGINE = re.compile(
     r"(?=.{0,30}$).*(gpt|openai|perplexity|gemini|claude|anthropic|copilot|grok|deepseek|meta.?ai"
     r"|mistral|ai.?(overview|mode)|\baio\b).*|google",
     re.IGNORECASE,
 )
-_SAMPLED = 30
-"""How many of a column's different values are looked at."""
+_SAMPLE_SIZE = 30
+"""The number of a column's different values that are looked at."""
+_MAX_KEYS = 10_000
+"""Each different key of the JSON objects is a column, which takes time and memory to classify."""
 
 _Samples = Mapping[str, Sequence[str]]
 """Some values of each column, by its heading."""
 
 
 def named_columns(options: Sequence[str]) -> dict[str, str]:
-    """The heading that each `--column NAME=HEADING` gives. An empty one means no column."""
+    """Return the heading that each `--column NAME=HEADING` gives. An empty one means no column."""
     names = {plain_heading(h): name for name in _HEADINGS for h in (*_HEADINGS[name], name)}
     named = {}
     for option in options:
@@ -106,18 +108,20 @@ def named_columns(options: Sequence[str]) -> dict[str, str]:
         if not equals or plain_heading(name) not in names:
             raise InputError(
                 f"--column {option} should read NAME=HEADING, as in --column answer=Antwort. "
-                f"The names are {', '.join(_NAMED)}."
+                f"The names are {', '.join(_USUAL_HEADINGS)}."
             )
         named[names[plain_heading(name)]] = heading.strip()
     return named
 
 
-def from_sheet(path: Path, named: Mapping[str, str]) -> Table:
+def from_sheet(path: Path, named: Mapping[str, str]) -> AnswerTable:
     known = _HEADINGS | {name: [heading] for name, heading in named.items() if heading}
     sheet = read_columns(path, WHAT, {}, optional=known, remedy=REMEDY, by_heading=True)
     rows = zip(sheet.numbers, zip(*sheet.columns.values(), strict=True), strict=True)
     objects = [(number, dict(zip(sheet.columns, cells, strict=True))) for number, cells in rows]
-    table = _filled(Table(path, [], sheet.headings, sheet.unit, sheet.warnings), objects, named)
+    table = _with_lines(
+        AnswerTable(path, [], sheet.headings, sheet.unit, sheet.warnings), objects, named
+    )
     for line in table.lines:
         # A prompt stays as it is, since it must read as it does in a panel.
         line.cells.update(
@@ -131,24 +135,28 @@ def from_json(
     values: Iterable[tuple[int, object]],
     named: Mapping[str, str],
     preferred: Sequence[str] = (),
-) -> Table:
-    """A key in `preferred` comes before any other for the same thing."""
+) -> AnswerTable:
+    """Return JSON objects as a table. A `preferred` key wins over others for the same column."""
     objects = []
     for number, value in values:
         if not isinstance(value, dict):
             raise InputError(f"In {path}, line {number} is not a JSON object. Write {SHAPE}.")
         objects.append((number, value))
     keys = list(dict.fromkeys(key for _, value in objects for key in value))
-    return _filled(Table(path, [], keys, "line", [], is_json=True), objects, named, preferred)
+    if len(keys) > _MAX_KEYS:
+        raise InputError(f"The {WHAT} {path} has more than {_MAX_KEYS:,} keys. Delete some.")
+    return _with_lines(
+        AnswerTable(path, [], keys, "line", [], is_json=True), objects, named, preferred
+    )
 
 
-def _filled(
-    table: Table,
+def _with_lines(
+    table: AnswerTable,
     objects: Sequence[tuple[int, Mapping[str, object]]],
     named: Mapping[str, str],
     preferred: Sequence[str] = (),
-) -> Table:
-    """The table with a line for each object, whose cells go by our names."""
+) -> AnswerTable:
+    """Return the table with a line for each object, its cells under citepanel's names."""
     keys = {heading: plain_heading(heading) for heading in table.headings}
     for name, heading in named.items():
         if heading and plain_heading(heading) not in keys.values():
@@ -158,7 +166,7 @@ def _filled(
             )
     if not objects:
         raise InputError(f"The {WHAT} {table.path} has no answers. Check that it was saved whole.")
-    accepted = _accepted(_samples(objects), named, table).items()
+    accepted = _accepted_headings(_samples(objects), named, table).items()
     ranks = {
         plain_heading(heading): (name, rank)
         for name, headings in accepted
@@ -180,13 +188,15 @@ def _samples(objects: Sequence[tuple[int, Mapping[str, object]]]) -> _Samples:
     samples: defaultdict[str, dict[str, None]] = defaultdict(dict)
     for _, value in objects:
         for heading, cell in value.items():
-            if len(seen := samples[heading]) < _SAMPLED:
+            if len(seen := samples[heading]) < _SAMPLE_SIZE:
                 seen[str(cell)[:200]] = None
     return {h: [cell for cell in seen if not is_placeholder(cell)] for h, seen in samples.items()}
 
 
-def _accepted(samples: _Samples, named: Mapping[str, str], table: Table) -> dict[str, list[str]]:
-    """The headings accepted for each of our names, the preferred one first."""
+def _accepted_headings(
+    samples: _Samples, named: Mapping[str, str], table: AnswerTable
+) -> dict[str, list[str]]:
+    """Return the headings accepted for each of citepanel's names, the preferred one first."""
     taken = set(map(plain_heading, named.values()))
     accepted = {
         name: [heading for heading in headings if plain_heading(heading) not in taken]
@@ -209,20 +219,24 @@ def _accepted(samples: _Samples, named: Mapping[str, str], table: Table) -> dict
         if heading in accepted["date"] and not any(map(_is_date, present.get(heading, ()))):
             accepted["date"].remove(heading)
             accepted["window"] += [heading] * (heading == "week")
-    unread = [heading for heading in words if not _OF_OTHER_THINGS.search(words[heading])]
+    unread = [heading for heading in words if not _UNRELATED_WORD.search(words[heading])]
     for heading in list(unread):
-        name = next((n for n in _WORDS if re.search(rf"\b({_WORDS[n]})\b", words[heading])), None)
+        name = next(
+            (n for n in _KEYWORDS if re.search(rf"\b({_KEYWORDS[n]})\b", words[heading])), None
+        )
         if name and (name != "date" or any(map(re.compile(r"\d").search, samples[heading]))):
             accepted[name].append(heading)
             unread.remove(heading)
     for heading in unread:
-        if (name := _kind_of(samples[heading])) and not has(name, *_STANDS_IN.get(name, ())):
+        if (name := _name_from_cells(samples[heading])) and not has(
+            name, *_SUBSTITUTES.get(name, ())
+        ):
             accepted[name].append(heading)
             table.warnings.append(
                 f'In {table.path}, the column "{heading}" is taken as each answer\'s {name}. '
                 f"If it is not, add --column {name}="
             )
-    rivals = [h for h in words if _OF_SOURCES.search(words[h]) and _lists_sites(samples[h])]
+    rivals = [h for h in words if _SOURCES_WORD.search(words[h]) and _lists_sites(samples[h])]
     if rivals and has("url", "site") and not has(*LISTS) and named.keys().isdisjoint(SOURCES):
         raise InputError(
             f'{table.path} has a column "{rivals[0]}" beside its column of single addresses, '
@@ -234,8 +248,8 @@ def _accepted(samples: _Samples, named: Mapping[str, str], table: Table) -> dict
     return accepted | {name: [] for name in replaced} | {n: [h] * bool(h) for n, h in named.items()}
 
 
-def _kind_of(cells: Sequence[str]) -> str | None:
-    """Our name for a column that holds nothing but dates, countries or engines."""
+def _name_from_cells(cells: Sequence[str]) -> str | None:
+    """Return citepanel's name for a column that holds nothing but dates, countries or engines."""
     tests: dict[str, Callable[[str], object]] = {
         # A bare number may be a search volume as well as Excel's number of a day.
         "date": lambda cell: not re.fullmatch(r"[\d,]+(\.\d+)?", cell) and _is_date(cell),

@@ -1,6 +1,7 @@
-"""One thing to be filed as a trial: a page, a response, or an answer from a table."""
+"""The things that an import reads: pages, API responses and answers from tables."""
 
 import hashlib
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import Enum, auto
@@ -11,42 +12,47 @@ from capture.study.counting import AttemptResult
 from capture.study.records import PageType
 from extractors.outcomes import Engine, Outcome, Status
 
+Warn = Callable[[str], None]
 
-class Kind(Enum):
+
+class EvidenceKind(Enum):
     PAGE = auto()
     RESPONSE = auto()
     NOTED = auto()
+    """An answer from a table, stored as a `Noted` record."""
 
     @property
     def page_type(self) -> PageType:
-        return "html" if self is Kind.PAGE else "json"
+        return "html" if self is EvidenceKind.PAGE else "json"
 
 
 @dataclass(frozen=True, slots=True)
-class Item:
-    kind: Kind
+class ImportItem:
+    """A page, a response or an answer from a table, ready to be recorded as an attempt."""
+
+    kind: EvidenceKind
     path: Path
     sha256: str
     saved_at: datetime
     engine: Engine
     query: str | None
-    """What was asked, if it says."""
+    """The wording that was asked, if the item states it."""
     url: str | None = None
     prompt_id: str | None = None
     data: bytes | None = None
-    """Its evidence. A page's is read again when it is filed, since pages are large."""
+    """The evidence to store. It is None for a page, which is large and so is read again later."""
     is_dated: bool = False
-    """Whether it states its own time, so that `saved_at` is not merely the file's."""
+    """Whether the item states its own time, so that `saved_at` is not merely the file's."""
     draw: int | None = None
-    """The one that it states."""
+    """The number of the draw, if the item states it."""
     outcome: Outcome | None = None
-    """That of a response."""
+    """The outcome of an API response. Other kinds of item have none yet."""
     is_unpaid: bool = False
-    """Whether it is an API's refusal for an empty balance, a spent quota or no billing."""
+    """Whether the item is an API's refusal for an empty balance, a spent quota or no billing."""
     columns: dict[str, str] = field(default_factory=dict)
-    """The cells that describe its prompt, such as its topic."""
+    """The cells that describe the item's prompt, such as its topic."""
     states_market: bool = False
-    """Whether its evidence holds its market, so that no other profile can have the same."""
+    """Whether the evidence holds its market, so that no other profile can have the same bytes."""
 
     @property
     def result(self) -> AttemptResult:
@@ -54,20 +60,20 @@ class Item:
 
     @property
     def may_recur(self) -> bool:
-        """Two refusals or two errors may be alike to the letter, as two answers never are."""
+        """Whether another call could give the same bytes, as an error can and an answer cannot."""
         return self.outcome is not None and self.outcome.status is not Status.COMPLETED
 
 
 @dataclass(frozen=True, slots=True)
-class Found:
-    """An item, or why there is none."""
+class InputEntry:
+    """A file or a line of the input, with its item or the reason why it gives none."""
 
     place: str
-    """Its file, with the line if the file holds several."""
-    item: Item | None = None
+    """The file's path, with the line if the file holds several."""
+    item: ImportItem | None = None
     refusal: str | None = None
     window: str = ""
-    """The window that its file gives it, if any."""
+    """The window that the file names for this entry, if any."""
     market: Market = field(default_factory=Market)
 
 

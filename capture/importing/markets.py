@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from capture.errors import InputError
 from capture.files.access import write_atomically
-from capture.importing.columns import Line, Table
+from capture.importing.columns import AnswerTable, Line
 from capture.profile import Profile, iso_countries
 from capture.study.folder import Study
 from capture.study.markets import same_code
@@ -20,9 +20,9 @@ from extractors.imported.failure_texts import is_placeholder
 
 COLUMNS = ("profile", "country", "region", "location", "language", "persona", "device")
 
-_SHIPPED = {"my": "malaysia", "gb": "uk", "us": "us"}
+_BUILTIN_PROFILES = {"my": "malaysia", "gb": "uk", "us": "us"}
 _NO_COUNTRY, _NO_LANGUAGE = "zz", "und"
-"""The standards' own codes for one that is not known."""
+"""The ISO codes for an unknown country and an unknown language."""
 _OTHER_NAMES = {
     "us": "usa, u-s, u-s-a, united-states-of-america",
     "gb": "uk, gbr, united-kingdom, great-britain",
@@ -47,21 +47,21 @@ _LONGEST_NAME = 60
 
 
 class Market(NamedTuple):
-    """Each part is in lower case, and is empty if the line does not state it."""
+    """The market that a line states. Each part is in lower case, and empty if it is not stated."""
 
     profile: str = ""
     country: str = ""
     language: str = ""
     locality: str = ""
-    """Whatever else tells it from other markets: a town, a region, a persona or a device."""
+    """Anything else that sets the market apart: a town, a region, a persona or a device."""
 
     @property
     def name(self) -> str:
-        """The same in every file, so that next month's export joins this month's."""
+        """The market's name, which is the same in every file, so that later exports join it."""
         if self.profile:
             return self.profile
-        if self.country in _SHIPPED and self.language in ("", "en"):
-            parts = [_SHIPPED[self.country], self.locality]
+        if self.country in _BUILTIN_PROFILES and self.language in ("", "en"):
+            parts = [_BUILTIN_PROFILES[self.country], self.locality]
         else:
             parts = [
                 self.country or ("language" * bool(self.language)),
@@ -71,17 +71,17 @@ class Market(NamedTuple):
         return "-".join(filter(None, parts))
 
     def fits(self, profile: Profile) -> bool:
-        """Whether nothing that it states is at odds with the profile."""
+        """Return whether the stated country and language agree with the profile's."""
         pairs = (self.country, profile.gl), (self.language, profile.hl)
-        return all(same_code(own, other) for own, other in pairs if own)
+        return all(same_code(stated, other) for stated, other in pairs if stated)
 
 
 UNSTATED = Market("unstated")
 """The market of a line that names none, in a file whose other lines do."""
 
 
-def markets_of(table: Table) -> list[Market]:
-    """The market of each line."""
+def markets_of(table: AnswerTable) -> list[Market]:
+    """Return the market of each line."""
     varying = table.varying("persona", "device")
     markets = [_market(line, varying) for line in table.lines]
     # A tracker's "profile" may be an account or a project that spans several markets.
@@ -124,18 +124,18 @@ def _market(line: Line, varying: Iterable[str]) -> Market:
 
 
 def is_country_name(text: str) -> bool:
-    """A code of two letters is not enough, since "no" and "it" are words too."""
+    """Return whether a text names a country. Two letters do not, since "no" is a word too."""
     return len(text) > 2 and _slug(text) in _countries()
 
 
 def profile_for(market: Market, study: Study) -> tuple[str | None, Profile | None]:
-    """Its profile's name, and the profile itself if that is still to be written."""
+    """Return the name of a market's profile, and the profile itself if it has no file yet."""
     if not any(market):
         return None, None
     usual, profile = study.profile()
     if not (market.profile or market.locality) and market.fits(profile):
         # A profile that was made for part of a country, such as a town, is not the country's.
-        is_part = usual.startswith((f"{profile.gl}-", f"{_SHIPPED.get(profile.gl)}-"))
+        is_part = usual.startswith((f"{profile.gl}-", f"{_BUILTIN_PROFILES.get(profile.gl)}-"))
         if not (is_part and market.country):
             return usual, None
     name = market.name
@@ -150,14 +150,14 @@ def profile_for(market: Market, study: Study) -> tuple[str | None, Profile | Non
 
 def write_profile(study: Study, name: str, profile: Profile) -> None:
     if not (path := study.folder / "profiles" / f"{name}.toml").exists():
-        remark = (
+        comment = (
             f"# The market of imported answers. {_NO_COUNTRY} and {_NO_LANGUAGE} mean not known."
         )
-        write_atomically(path, f'{remark}\ngl = "{profile.gl}"\nhl = "{profile.hl}"\n'.encode())
+        write_atomically(path, f'{comment}\ngl = "{profile.gl}"\nhl = "{profile.hl}"\n'.encode())
 
 
 def _profile_name(text: str) -> str:
-    """A name that a profile could have stays as it is, so that a study's own rows come back."""
+    """Return a cell as a profile's name. A valid name is kept, so that exported rows come back."""
     return text.lower() if re.fullmatch(r"\w[\w-]*", text) else _slug(text)
 
 
@@ -167,7 +167,7 @@ def _slug(text: str) -> str:
 
 @cache
 def _countries() -> dict[str, str]:
-    """The code of each country, by its code and by its English name."""
+    """Return the code of each country, by its code and by its English name."""
     pairs = [(code.lower(), name) for code, name in iso_countries()]
     pairs += [(code, name) for code, names in _OTHER_NAMES.items() for name in names.split(", ")]
     return {_slug(name): code for code, named in pairs for name in (code, named)}

@@ -1,1 +1,1 @@
-"""Users' own rules: loading their files, finding a rule by name, and keeping those that ran."""
+"""Finding a rule: among the built-in ones, in a user's file, or among those that ran before."""

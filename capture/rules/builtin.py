@@ -11,13 +11,13 @@ def builtin_rules() -> dict[str, Rule]:
 
 
 def default_rule(engine: Engine) -> Rule:
-    """An engine that has no lane has only answers that were imported from a table."""
+    """Return an engine's default rule. One with no rule of its own has only answers from tables."""
     service = services().get(engine)
     return service.rule if service else DEFAULT_RULES.get(engine, NOTED)
 
 
 def current_revision(stamp: Stamp, engine: Engine) -> int | None:
-    """The revision of that rule in this citepanel, or None if it has no such rule.
+    """Return the revision of a stamp's rule in this citepanel, or None if it has no such rule.
 
     A user's file runs the code that the built-in rules share, and so is corrected along with its
     engine's default rule. The file is not run to find this out.

@@ -17,25 +17,26 @@ from extractors.finding import Rule, Stamp
 
 
 def remember(rule: Rule) -> None:
-    """Keeps a copy of a user's rule file under its hash."""
+    """Keep a copy of a user's rule file under its hash."""
     if isinstance(rule.read, RuleFile):
         with suppress(OSError):  # Without the copy, the user names the file again.
-            if not _is_intact(path := _own_path(str(rule.sha256))):
+            if not _is_intact(path := _copy_path(str(rule.sha256))):
                 write_atomically(path, rule.read.source)
 
 
 def runnable(stamp: Stamp) -> Rule | None:
-    """Returns the rule that a stamp names, if it is built in or has run on this machine."""
+    """Return the rule that a stamp names, if it is built in or has run on this machine."""
     if stamp.sha256 is None:
         return builtin_rules().get(stamp.name)
-    return _loaded(_own_path(stamp.sha256)) if stamp.sha256.isalnum() else None
+    return _load_copy(_copy_path(stamp.sha256)) if stamp.sha256.isalnum() else None
 
 
 def own_rules() -> Iterator[Rule]:
-    return filter(None, map(_loaded, sorted(_own_path("").parent.glob("*.py"))))
+    """Yield the user's rules that have run on this machine."""
+    return filter(None, map(_load_copy, sorted(_copy_path("").parent.glob("*.py"))))
 
 
-def _own_path(sha256: str) -> Path:
+def _copy_path(sha256: str) -> Path:
     return home_folder() / "rules" / f"{sha256}.py"
 
 
@@ -46,7 +47,7 @@ def _is_intact(path: Path) -> bool:
     )
 
 
-def _loaded(path: Path) -> Rule | None:
+def _load_copy(path: Path) -> Rule | None:
     with suppress(InputError, OSError):
         return load_rule(path) if _is_intact(path) else None
     return None

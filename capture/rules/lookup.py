@@ -1,4 +1,4 @@
-"""From what follows `--rule` to the rule: a built-in name, a file, or a rule that ran before."""
+"""Finding the rule or the engine that a user names."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -17,24 +17,26 @@ _PATH = re.compile(r"[/\\]|\.py(\.txt)?$", re.IGNORECASE)
 
 
 def named_rule(text: str) -> Rule:
+    """Return the rule for a `--rule`: a built-in name, a file, or a version that ran before."""
     if rule := builtin_rules().get(normalised_name(text)):
         return rule
     if _PATH.search(text.strip()):
         return load_rule(Path(text.strip()).expanduser())
-    name, _, start = normalised_name(text).partition("@")
-    own = list(own_rules())
+    name, _, hash_prefix = normalised_name(text).partition("@")
     # Never by the bare name: that would run an old copy of a file that has been edited since.
-    same = [rule for rule in own if normalised_name(rule.name) == name]
-    matching = [rule for rule in same if start and str(rule.sha256).startswith(start)]
+    same_name = [rule for rule in own_rules() if normalised_name(rule.name) == name]
+    matching = [
+        rule for rule in same_name if hash_prefix and str(rule.sha256).startswith(hash_prefix)
+    ]
     if len(matching) == 1:
         return matching[0]
-    if same:
-        stamps = ", ".join(str(rule.stamp) for rule in same)
+    if same_name:
+        stamps = ", ".join(str(rule.stamp) for rule in same_name)
         raise InputError(f"Name the file of the rule {name}, or a version that has run: {stamps}.")
-    if start:
+    if hash_prefix:
         raise InputError(
             f"The rule {text} has not run on this machine. The study has its file as "
-            f"rules/{start}*.py. That is a program: if you trust it, give its path."
+            f"rules/{hash_prefix}*.py. That is a program: if you trust it, give its path."
         )
     names = ", ".join(builtin_rules())
     raise InputError(f"There is no rule called {text}. Choose from {names}, or name a .py file.")
@@ -50,7 +52,7 @@ def rules_by_engine(texts: Iterable[str]) -> dict[Engine, Rule]:
 
 
 def builtin_rule(name: str) -> Rule:
-    """A rule that comes with citepanel, for a user's own to fall back on."""
+    """Return a rule that comes with citepanel, for a user's own to fall back on."""
     if rule := builtin_rules().get(normalised_name(name)):
         return rule
     raise InputError(
@@ -59,7 +61,7 @@ def builtin_rule(name: str) -> Rule:
 
 
 def named_engine(text: str, among: Sequence[Engine] = ()) -> Engine:
-    """One of these, or else of all that can be asked."""
+    """Return the named engine. It must be in `among`, or by default be one that can be asked."""
     if (name := normalised_name(text)) not in (among := among or askable()):
         fault = f"{name} has no pages" if name in askable() else f"There is no engine called {text}"
         raise InputError(f"{fault}. Choose from {', '.join(among)}.")

@@ -9,6 +9,14 @@ from capture.errors import InputError
 from capture.tables.headings import ExpectedColumns
 from capture.tables.table import InputTable, NumberedRow
 
+MAX_ENTRIES = 500_000
+"""An entry is a line of JSON Lines, or an item of the list that makes up a file."""
+MAX_CONTAINERS = 2_500_000
+"""A limit on bytes is not enough: decoded, the three bytes of `[],` take twenty times as much."""
+MAX_VALUES = 12_000_000
+
+# A chunk never ends in a backslash, so no escape is cut in two.
+_CHUNK = re.compile(r".{1,1000000}\\*.?", re.DOTALL)
 # In a list, [best agency] is a keyword, so a bracket alone does not make JSON.
 _JSON_START = re.compile(r'\s*(//.*\s+)?(\{\s*"|\[\s*[{\["\]])')
 # A JSON string cannot span lines, so a comment on a line of its own is never inside one.
@@ -29,6 +37,7 @@ def json_values(text: str) -> Iterator[tuple[int, object]]:
         parse_constant=lambda name: None if name == "NaN" else name,
     )
     text = _COMMENT.sub("", text)
+    _check_size(text)
     at, end = _skip_separators(text, 0), len(text.rstrip())
     if text.startswith("[", at):
         if not text.endswith("]", 0, end):
@@ -36,8 +45,10 @@ def json_values(text: str) -> Iterator[tuple[int, object]]:
                 "a list opens with [ and never closes, so it may be cut short. Save it again"
             )
         at, end = _skip_separators(text, at + 1), end - 1
-    line, counted = 1, 0
+    line, counted, entries = 1, 0, 0
     while at < end:
+        if (entries := entries + 1) > MAX_ENTRIES:
+            raise _too_many(MAX_ENTRIES, "entries")
         line, counted = line + text.count("\n", counted, at), at
         try:
             value, at = decoder.raw_decode(text, at)
@@ -92,6 +103,25 @@ def without_lone_surrogates(text: str) -> str:
     A tool that cuts text in the middle of an emoji leaves one.
     """
     return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
+
+
+def _check_size(text: str) -> None:
+    """Refuse JSON that would fill the memory, by counting the punctuation outside its strings."""
+    containers = commas = quotes = 0
+    for chunk in _CHUNK.finditer(text):
+        pieces = chunk[0].replace("\\\\", "").replace('\\"', "").split('"')
+        outside_strings = "".join(pieces[quotes % 2 :: 2])
+        quotes += len(pieces) - 1
+        containers += outside_strings.count("[") + outside_strings.count("{")
+        commas += outside_strings.count(",")
+        if containers > MAX_CONTAINERS:
+            raise _too_many(MAX_CONTAINERS, "lists and objects")
+        if containers + commas > MAX_VALUES:
+            raise _too_many(MAX_VALUES, "values")
+
+
+def _too_many(limit: int, what: str) -> InputError:
+    return InputError(f"the JSON has more than the limit of {limit:,} {what}. Split the file")
 
 
 def _items(text: str, expected: ExpectedColumns) -> tuple[str, list[tuple[int, object]]]:

@@ -17,41 +17,49 @@ from extractors.page import json_page
 LONGEST_WAIT = 3600
 """A rate limit that lasts longer is a quota by another name."""
 LONG_WAIT = ", with a wait of over an hour"
-"""Ends the reason of a call that was asked for one, since the evidence keeps no headers."""
-_OF_STATUS = {
+"""The end of the reason of a call that was told to wait so long. Evidence keeps no headers."""
+_KIND_BY_STATUS = {
     401: Trouble.KEY,
     402: Trouble.QUOTA,
     403: Trouble.SETUP,
     404: Trouble.SETUP,
-    408: Trouble.PASSING,
-    409: Trouble.PASSING,
+    408: Trouble.TRANSIENT,
+    409: Trouble.TRANSIENT,
     429: Trouble.RATE,
 }
 
 
 def fault_of(body: bytes) -> ErrorObject | None:
+    """Return the error object in a response's body, if it has one."""
     value = unwrapped(json_page(body).json)
     with suppress(ValidationError):
         if isinstance(value, dict) and isinstance(error := value.get("error"), dict):
-            return fault_in({"error": {key: one for key, one in error.items() if one is not None}})
+            return fault_in(
+                {"error": {key: field for key, field in error.items() if field is not None}}
+            )
     return None
 
 
 def verdict_on(
     service: Service, status: int, headers: Mapping[str, str], fault: ErrorObject | None
 ) -> Verdict:
-    usual = _OF_STATUS.get(status, Trouble.REQUEST if 300 <= status < 500 else Trouble.PASSING)
-    trouble, wait = (fault and service.judge(fault)) or Verdict(usual)
-    if trouble not in (Trouble.RATE, Trouble.PASSING):
-        return Verdict(trouble)
-    wait = max((one for one in (wait, _retry_after(headers)) if one is not None), default=None)
-    return Verdict(Trouble.QUOTA if (wait or 0) > LONGEST_WAIT else trouble, wait)
+    """Return the kind of a failure, and the longest wait that its body or headers ask for."""
+    usual = _KIND_BY_STATUS.get(
+        status, Trouble.REQUEST if 300 <= status < 500 else Trouble.TRANSIENT
+    )
+    kind, wait = (fault and service.classify_error(fault)) or Verdict(usual)
+    if kind not in (Trouble.RATE, Trouble.TRANSIENT):
+        return Verdict(kind)
+    wait = max(
+        (seconds for seconds in (wait, _retry_after(headers)) if seconds is not None), default=None
+    )
+    return Verdict(Trouble.QUOTA if (wait or 0) > LONGEST_WAIT else kind, wait)
 
 
 def is_unpaid(
     engine: Engine, body: bytes | None, status: int | None = None, reason: str | None = None
 ) -> bool:
-    """Whether a recorded call was refused for an empty balance, a spent quota or no billing."""
+    """Return whether a call was refused for an empty balance, a spent quota or no billing."""
     if (service := services().get(engine)) is None:
         return False
     verdict = verdict_on(service, status or 0, {}, fault_of(body) if body else None)

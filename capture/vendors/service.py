@@ -1,4 +1,4 @@
-"""What a lane's module gives: how to ask its API, what that costs, and what its errors mean."""
+"""The description of a vendor's API: how to ask it, what that costs, and what its errors mean."""
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field, replace
@@ -22,12 +22,16 @@ _MODEL = r"^[A-Za-z0-9][\w.:/-]*$"
 
 class ApiSettings(SettingsModel):
     model: str | None = Field(None, pattern=_MODEL, description="The model to ask for")
-    input_price: float | None = Field(None, ge=0, description="For a million tokens read")
-    cached_price: float | None = Field(None, ge=0, description="For a million read from a cache")
-    output_price: float | None = Field(None, ge=0, description="For a million tokens written")
-    search_price: float | None = Field(None, ge=0, description="For a thousand searches")
+    input_price: float | None = Field(None, ge=0, description="The price of a million input tokens")
+    cached_price: float | None = Field(
+        None, ge=0, description="The price of a million cached input tokens"
+    )
+    output_price: float | None = Field(
+        None, ge=0, description="The price of a million output tokens"
+    )
+    search_price: float | None = Field(None, ge=0, description="The price of a thousand searches")
     pause: float | None = Field(
-        None, ge=0, le=86_400, description="Seconds between calls, if more than the lane's least"
+        None, ge=0, le=86_400, description="Seconds between calls, if above the API's minimum"
     )
     timeout: float = Field(180, gt=0, le=3600, description="Seconds before a call is given up")
 
@@ -41,7 +45,7 @@ class Usage(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Prices:
-    """As in `ApiSettings`."""
+    """The prices of a million tokens of each kind, and of a thousand searches."""
 
     input_price: float
     cached_price: float
@@ -49,11 +53,13 @@ class Prices:
     search_price: float
 
     def under(self, settings: ApiSettings) -> "Prices":
+        """Return these prices, with any that the settings give in their place."""
         return replace(self, **settings.model_dump(include=set(self.__slots__), exclude_none=True))
 
     def of(self, usage: Usage) -> float:
-        fresh = max(usage.input_tokens - usage.cached_tokens, 0) * self.input_price
-        tokens = fresh + usage.cached_tokens * self.cached_price
+        """Return the cost of this usage."""
+        uncached = max(usage.input_tokens - usage.cached_tokens, 0) * self.input_price
+        tokens = uncached + usage.cached_tokens * self.cached_price
         tokens += usage.output_tokens * self.output_price
         return round(tokens / 1e6 + usage.searches * self.search_price / 1e3, 6)
 
@@ -63,33 +69,36 @@ class Access:
     key: str = field(repr=False)
     server: str
     source: str = ""
-    """Where the key was found."""
+    """The variable that held the key, and where it was set."""
 
 
 @dataclass(frozen=True, slots=True)
-class Question:
+class ApiRequest:
     model: str
     prompt: str
     profile: Profile
     is_check: bool = False
-    """The pre-flight's call, which is to cost next to nothing: no search, and few tokens."""
+    """Whether this is the test call before a run, which has no search and few tokens."""
 
 
-Ask = Callable[[Question], Awaitable[object]]
-"""Sends one request. The response is taken from the HTTP client, so what it returns is unused."""
+Ask = Callable[[ApiRequest], Awaitable[object]]
+"""A function that sends one request. Its result is unused: the HTTP client keeps the response."""
 
 
 class Trouble(Enum):
+    """The kind of a failed call, which decides whether its lane waits, goes on or stops."""
+
     KEY = auto()
     QUOTA = auto()
     BILLING = auto()
     """The account has no billing, so waiting would not renew anything."""
     SETUP = auto()
-    """The model or the account's rights: no other prompt would fare better."""
+    """The model or the account's rights are at fault, so no other prompt would fare better."""
     RATE = auto()
     REQUEST = auto()
     """This request is refused, and waiting would not help."""
-    PASSING = auto()
+    TRANSIENT = auto()
+    """The fault is temporary, as with a timeout or a server's error."""
 
     @property
     def is_unpaid(self) -> bool:
@@ -103,33 +112,33 @@ class Trouble(Enum):
 class Verdict(NamedTuple):
     trouble: Trouble
     wait: float | None = None
-    """The seconds that the service asks for."""
+    """The seconds that the service asks the lane to wait."""
 
 
 @dataclass(frozen=True, slots=True)
 class Service:
     rule: Rule
-    """The default for its responses. It names the engine."""
+    """The default rule for the service's responses, which also names its engine."""
     sdk: str
     """The module that must be installed."""
     connect: Callable[[Access, "AsyncClient"], Ask]
-    """Makes the SDK's client on this HTTP client, with its own retries off."""
-    judge: Callable[[ErrorObject], Verdict | None]
-    """What an error means, where its HTTP status does not say."""
+    """A function that makes the SDK's client on this HTTP client, with its own retries off."""
+    classify_error: Callable[[ErrorObject], Verdict | None]
+    """A function that says what an error means, or returns None to leave it to the HTTP status."""
     key_names: tuple[str, ...]
-    """Environment variables. The first that is set counts."""
+    """The environment variables that may hold the key. The first that is set counts."""
     server_name: str
     """The environment variable that names another server."""
     server: str
     model: str
     prices: Prices
     usual: Usage
-    """That of one call, for estimates until the study has calls of its own."""
+    """The usage of a typical call, for estimates until the study has calls of its own."""
     pause: float
-    """The least, in seconds."""
+    """The shortest pause between calls, in seconds."""
     takes_location: bool = False
     notice: str | None = None
-    """What a user must know before the first call."""
+    """A notice that the user must see before the first call."""
 
     @property
     def engine(self) -> Engine:

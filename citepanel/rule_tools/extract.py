@@ -1,4 +1,4 @@
-"""Reading saved pages, outside any study."""
+"""Reading saved pages and responses outside any study."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass

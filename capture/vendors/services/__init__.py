@@ -1,4 +1,4 @@
-"""Every API that can be asked: each module here gives one, as `SERVICE`."""
+"""The APIs that can be asked. Each module here defines one, as `SERVICE`."""
 
 from functools import cache
 from importlib import import_module
@@ -10,8 +10,13 @@ from extractors.outcomes import SURFACES, Engine
 
 @cache
 def services() -> dict[Engine, Service]:
-    found = [import_module(f"{__name__}.{one.name}").SERVICE for one in iter_modules(__path__)]
-    return {one.engine: one for one in sorted(found, key=lambda one: one.engine.order)}
+    found = [
+        import_module(f"{__name__}.{module.name}").SERVICE for module in iter_modules(__path__)
+    ]
+    return {
+        service.engine: service
+        for service in sorted(found, key=lambda service: service.engine.order)
+    }
 
 
 def askable() -> list[Engine]:

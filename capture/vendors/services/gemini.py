@@ -3,7 +3,16 @@
 import re
 from typing import TYPE_CHECKING, Any
 
-from capture.vendors.service import Access, Ask, Prices, Question, Service, Trouble, Usage, Verdict
+from capture.vendors.service import (
+    Access,
+    ApiRequest,
+    Ask,
+    Prices,
+    Service,
+    Trouble,
+    Usage,
+    Verdict,
+)
 from extractors.api.body import ErrorObject
 from extractors.outcomes import Engine
 from extractors.rules import DEFAULT_RULES
@@ -18,7 +27,7 @@ _OVER_PLAN = "check your plan and billing details"
 _DELAY = re.compile(r"(?:\A|retry in )(\d+(?:\.\d+)?)s")
 
 
-def connect(access: Access, http: "AsyncClient") -> Ask:
+def _connect(access: Access, http: "AsyncClient") -> Ask:
     from google.genai import Client, types
 
     options = types.HttpOptions(
@@ -28,23 +37,23 @@ def connect(access: Access, http: "AsyncClient") -> Ask:
     )
     client = Client(api_key=access.key, vertexai=False, http_options=options)
 
-    async def ask(question: Question) -> object:
+    async def ask(request: ApiRequest) -> object:
         config = types.GenerateContentConfig(
-            tools=None if question.is_check else [types.Tool(google_search=types.GoogleSearch())],
-            max_output_tokens=16 if question.is_check else None,
+            tools=None if request.is_check else [types.Tool(google_search=types.GoogleSearch())],
+            max_output_tokens=16 if request.is_check else None,
             should_return_http_response=True,
             # Either would let the SDK send further billed requests.
             automatic_continuation=False,
             automatic_function_calling=types.AutomaticFunctionCallingConfig(disable=True),
         )
         return await client.aio.models.generate_content(
-            model=question.model, contents=question.prompt, config=config
+            model=request.model, contents=request.prompt, config=config
         )
 
     return ask
 
 
-def judge(fault: ErrorObject) -> Verdict | None:
+def _classify_error(fault: ErrorObject) -> Verdict | None:
     if fault.name.startswith("API_KEY_") or "API key" in fault.message:
         return Verdict(Trouble.KEY)
     if _NO_BILLING.search(fault.message):
@@ -54,7 +63,9 @@ def judge(fault: ErrorObject) -> Verdict | None:
     if fault.status != "RESOURCE_EXHAUSTED":
         return None
     # A daily quota comes with a delay of seconds too, which would not outlast it.
-    violations = [one for detail in fault.details for one in detail.get("violations") or ()]
+    violations = [
+        violation for detail in fault.details for violation in detail.get("violations") or ()
+    ]
     if any(map(_is_lasting, violations)) or _NO_MONEY.search(fault.message):
         return Verdict(Trouble.QUOTA)
     stated = [*(str(detail.get("retryDelay")) for detail in fault.details), fault.message]
@@ -73,8 +84,8 @@ def _is_lasting(violation: Any) -> bool:
 SERVICE = Service(
     rule=DEFAULT_RULES[Engine.GEMINI],
     sdk="google.genai",
-    connect=connect,
-    judge=judge,
+    connect=_connect,
+    classify_error=_classify_error,
     key_names=("GOOGLE_API_KEY", "GEMINI_API_KEY"),
     server_name="GOOGLE_GEMINI_BASE_URL",
     server="https://generativelanguage.googleapis.com",

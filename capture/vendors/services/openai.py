@@ -4,7 +4,16 @@ import re
 from typing import TYPE_CHECKING, Any
 
 from capture.profile import Profile
-from capture.vendors.service import Access, Ask, Prices, Question, Service, Trouble, Usage, Verdict
+from capture.vendors.service import (
+    Access,
+    ApiRequest,
+    Ask,
+    Prices,
+    Service,
+    Trouble,
+    Usage,
+    Verdict,
+)
 from extractors.api.body import ErrorObject
 from extractors.outcomes import Engine
 from extractors.rules import DEFAULT_RULES
@@ -18,7 +27,7 @@ _NO_MONEY = re.compile(
 _DELAY = re.compile(r"try again in (?:(\d+)h)?(?:(\d+)m(?!s))?(?:(\d+(?:\.\d+)?)(m?)s)?")
 
 
-def connect(access: Access, http: "AsyncClient") -> Ask:
+def _connect(access: Access, http: "AsyncClient") -> Ask:
     from openai import AsyncOpenAI
 
     client = AsyncOpenAI(
@@ -26,26 +35,26 @@ def connect(access: Access, http: "AsyncClient") -> Ask:
     )
     responses = client.responses.with_raw_response
 
-    async def ask(question: Question) -> object:
+    async def ask(request: ApiRequest) -> object:
         options: dict[str, Any] = {"max_output_tokens": 16}
-        if not question.is_check:
-            tool = {"type": "web_search", "user_location": _location(question.profile)}
+        if not request.is_check:
+            tool = {"type": "web_search", "user_location": _location(request.profile)}
             options = {"tools": [tool], "include": ["web_search_call.action.sources"]}
         return await responses.create(
-            model=question.model, input=question.prompt, store=False, **options
+            model=request.model, input=request.prompt, store=False, **options
         )
 
     return ask
 
 
 def _location(profile: Profile) -> dict[str, str]:
-    """Left out, it would be the United States."""
+    """Return the profile's location. Without one, OpenAI would search from the United States."""
     country = "GB" if profile.gl == "uk" else profile.gl.upper()
     place = {"country": country, "city": profile.city, "timezone": profile.timezone}
     return {"type": "approximate"} | {name: value for name, value in place.items() if value}
 
 
-def judge(fault: ErrorObject) -> Verdict | None:
+def _classify_error(fault: ErrorObject) -> Verdict | None:
     if _NO_MONEY.fullmatch(str(fault.code)) or _NO_MONEY.fullmatch(fault.type):
         return Verdict(Trouble.QUOTA)
     if fault.code == "invalid_api_key":
@@ -66,8 +75,8 @@ def judge(fault: ErrorObject) -> Verdict | None:
 SERVICE = Service(
     rule=DEFAULT_RULES[Engine.OPENAI],
     sdk="openai",
-    connect=connect,
-    judge=judge,
+    connect=_connect,
+    classify_error=_classify_error,
     key_names=("OPENAI_API_KEY",),
     server_name="OPENAI_BASE_URL",
     server="https://api.openai.com/v1",

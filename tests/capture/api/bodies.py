@@ -54,7 +54,7 @@ def message(*parts, **more):
 
 
 def search(*sources, status="completed"):
-    action = {"type": "search", "query": "a query", "sources": [{"url": one} for one in sources]}
+    action = {"type": "search", "query": "a query", "sources": [{"url": url} for url in sources]}
     return {"type": "web_search_call", "status": status, "action": action}
 
 
@@ -98,8 +98,10 @@ def quota(quota_id, value="15", delay="0.3s"):
 
 def over_plan(*details, more=""):
     """With nothing more, what a free key gets for a search."""
-    said = f"You exceeded your current quota, please check your plan and billing details. {more}"
-    return gemini_error(429, "RESOURCE_EXHAUSTED", said, {"links": []}, *details)
+    explanation = (
+        f"You exceeded your current quota, please check your plan and billing details. {more}"
+    )
+    return gemini_error(429, "RESOURCE_EXHAUSTED", explanation, {"links": []}, *details)
 
 
 def openai_error(status, code, message="It failed.", **headers):

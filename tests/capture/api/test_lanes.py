@@ -153,7 +153,7 @@ def test_the_analyses_say_what_an_api_was_not_told_and_did_not_search(study, cli
     conditions = json.loads(cli("analyse", "sources", "--study", study, "--json").stdout)[
         "conditions"
     ]
-    assert [(one["market"], one["model"], one["unsearched"]) for one in conditions] == [
+    assert [(row["market"], row["model"], row["unsearched"]) for row in conditions] == [
         ("not set", "gemini-x", 1),
         ("my (Kuala Lumpur)", "gpt-x", 0),
     ]
@@ -249,7 +249,7 @@ def test_reextract_reads_the_bodies_with_a_rule_of_ones_own(study, cli, tmp_path
         "from citepanel import Finding, Link, Rule\n"
         "def read(page):\n"
         "    sources = page.json['output'][0]['action']['sources']\n"
-        "    return Finding('rendered', None, 'Text.', [Link(one['url']) for one in sources])\n"
+        "    return Finding('rendered', None, 'Text.', [Link(s['url']) for s in sources])\n"
         "RULE = Rule('consulted', 'openai', read)\n"
     )
     before = read_rows(study)

@@ -69,13 +69,13 @@ def test_every_chunk_and_support_is_kept_in_order(recorded, name):
     assert [(c.raw_url, c.positions) for c in read.citations] == [
         (chunk["uri"], [n]) for n, chunk in enumerate(chunks, 1)
     ]
-    assert [(c.site, c.url) for c in read.citations] == [(one["title"], None) for one in chunks]
+    assert [(c.site, c.url) for c in read.citations] == [(chunk["title"], None) for chunk in chunks]
     assert [(p.text, p.citations) for p in read.passages] == [
         (
-            one["segment"]["text"],
-            [every[n]["uri"] for n in one["groundingChunkIndices"] if every[n] in chunks],
+            support["segment"]["text"],
+            [every[n]["uri"] for n in support["groundingChunkIndices"] if every[n] in chunks],
         )
-        for one in grounding["groundingSupports"]
+        for support in grounding["groundingSupports"]
     ]
     assert read.text == body["candidates"][0]["content"]["parts"][-1]["text"].strip()
     assert (read.queries, read.model_version) == (
@@ -89,8 +89,8 @@ def test_every_chunk_and_support_is_kept_in_order(recorded, name):
 )
 def test_the_offsets_alone_give_the_same_passages(recorded, name):
     body, read = recorded(name)
-    for one in body["candidates"][0]["groundingMetadata"]["groundingSupports"]:
-        del one["segment"]["text"]
+    for support in body["candidates"][0]["groundingMetadata"]["groundingSupports"]:
+        del support["segment"]["text"]
     assert not read.text.isascii()
     assert extract_page(json.dumps(body).encode()).passages == read.passages
 
@@ -119,7 +119,7 @@ def test_openais_annotations_are_citations_and_its_sources_are_not(recorded):
         assert citation.url == citation.raw_url.removesuffix("?utm_source=openai")
     assert read.consulted and not set(read.consulted) & {c.url for c in read.citations}
     assert "](http" not in read.text
-    claim = next(one for one in read.passages if "antitrust" in one.text)
+    claim = next(passage for passage in read.passages if "antitrust" in passage.text)
     assert claim.text.startswith("The EU opened") and claim.text.endswith("assistants.")
     assert claim.citations == [read.citations[1].url]
 

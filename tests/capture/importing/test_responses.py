@@ -97,7 +97,7 @@ def test_like_refusals_are_draws_and_a_failure_is_an_attempt(study, bring, tmp_p
         json.loads(quota("PerMinute").body),
     )
     request = {"contents": [{"parts": [{"text": "best gym"}]}]}
-    lines = [{"request": request, "response": one} for one in (blocked, blocked, limit, GROUNDED)]
+    lines = [{"request": request, "response": body} for body in (blocked, blocked, limit, GROUNDED)]
     lines = [line | {"window": "W1"} for line in lines] + [lines[0] | {"window": "W2"}]
     (path := tmp_path / "batch.jsonl").write_text("\n".join(map(json.dumps, lines)))
     assert bring(path) == []

@@ -92,14 +92,25 @@ def test_the_same_from_json_lines_a_workbook_and_other_layouts(study, bring, tab
     for line in (HEADER, *LINES):
         book.active.append(line)
     book.save(workbook := tmp_path / "a.xlsx")
-    one, two, three = (line[:2] for line in LINES)
+    first, second, third = (line[:2] for line in LINES)
     acme, bolt = "https://acme.example/a", "bolt.example"
     layouts = [
-        [["prompt", "answer", "url"], [*one, acme], [*one, bolt], [*two, bolt], [*three, "none"]],
-        [HEADER, [*one, acme], ["", "", bolt], [*two, bolt], [*three, "-"]],
-        [["prompt", "answer", "Source 1", "source_2"], [*one, acme, bolt], [*two, "", bolt], three],
-        [[*HEADER, "sites"], [*one, acme, f"acme.example\n{bolt}"], [*two, "", bolt], three],
-        [HEADER, [*one, str([acme, bolt])], [*two, json.dumps([bolt])], [*three, "[]"]],
+        [
+            ["prompt", "answer", "url"],
+            [*first, acme],
+            [*first, bolt],
+            [*second, bolt],
+            [*third, "none"],
+        ],
+        [HEADER, [*first, acme], ["", "", bolt], [*second, bolt], [*third, "-"]],
+        [
+            ["prompt", "answer", "Source 1", "source_2"],
+            [*first, acme, bolt],
+            [*second, "", bolt],
+            third,
+        ],
+        [[*HEADER, "sites"], [*first, acme, f"acme.example\n{bolt}"], [*second, "", bolt], third],
+        [HEADER, [*first, str([acme, bolt])], [*second, json.dumps([bolt])], [*third, "[]"]],
     ]
     tables = [table(*layout, name=f"{n}.csv") for n, layout in enumerate(layouts)]
     for number, path in enumerate([lines, array, workbook, *tables]):

@@ -198,7 +198,7 @@ def test_dates_that_could_be_two_days_are_asked_about(study, bring, table):
     lines = ["prompt,answer,urls,engine,date", "tea,Yes.,,x,03/04/2026"]
     with pytest.raises(InputError, match=r"line 2 has 03/04/2026.*--dates day-first"):
         bring(table(*lines))
-    with pytest.raises(InputError, match="unlike orders"):
+    with pytest.raises(InputError, match="different orders"):
         bring(table(*lines, "a,Yes.,,x,13/04/2026", "b,Yes.,,x,04/13/2026"))
     (row,) = imported(study, table(*lines), "--dates", "month-first")
     assert row.window == "2026-03-04"
