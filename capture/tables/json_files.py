@@ -14,6 +14,8 @@ MAX_ENTRIES = 500_000
 MAX_CONTAINERS = 2_500_000
 """A limit on bytes is not enough: decoded, the three bytes of `[],` take twenty times as much."""
 MAX_VALUES = 12_000_000
+MAX_DIFFERENT_KEYS = 1_000_000
+"""A key that repeats is held once, but each new one takes hundreds of bytes."""
 
 # A chunk never ends in a backslash, so no escape is cut in two.
 _CHUNK = re.compile(r".{1,1000000}\\*.?", re.DOTALL)
@@ -108,9 +110,13 @@ def without_lone_surrogates(text: str) -> str:
 def _check_size(text: str) -> None:
     """Refuse JSON that would fill the memory, by counting the punctuation outside its strings."""
     containers = commas = quotes = 0
+    keys: set[str] = set()
     for chunk in _CHUNK.finditer(text):
         pieces = chunk[0].replace("\\\\", "").replace('\\"', "").split('"')
         outside_strings = "".join(pieces[quotes % 2 :: 2])
+        first_string = 1 - quotes % 2
+        pairs = zip(pieces[first_string::2], pieces[first_string + 1 :: 2], strict=False)
+        keys.update(string for string, after in pairs if ":" in after)
         quotes += len(pieces) - 1
         containers += outside_strings.count("[") + outside_strings.count("{")
         commas += outside_strings.count(",")
@@ -118,6 +124,8 @@ def _check_size(text: str) -> None:
             raise _too_many(MAX_CONTAINERS, "lists and objects")
         if containers + commas > MAX_VALUES:
             raise _too_many(MAX_VALUES, "values")
+        if len(keys) > MAX_DIFFERENT_KEYS:
+            raise _too_many(MAX_DIFFERENT_KEYS, "different keys")
 
 
 def _too_many(limit: int, what: str) -> InputError:

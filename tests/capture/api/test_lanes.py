@@ -121,7 +121,7 @@ def test_a_full_disk_stops_every_lane(study, monkeypatch):
     def full(*_):
         raise OSError(28, "No space left on device", "evidence")
 
-    monkeypatch.setattr("capture.study.evidence.write_whole", full)
+    monkeypatch.setattr("capture.study.evidence.write_atomically", full)
     summary, server = run_apis(study, prompts=9)
     assert [stop.cause for stop in summary.stops] == [Cause.DISK]
     assert len(server.calls) <= 4

@@ -35,6 +35,7 @@ def test_millions_of_lists_are_refused_before_they_are_built(tmp_path, monkeypat
         ("MAX_ENTRIES", "[1, 2, 3]", "[1, 2, 3, 4]", "3 entries"),
         ("MAX_CONTAINERS", '{"a": [{}]}', '{"a": [[{}]]}', "3 lists and objects"),
         ("MAX_VALUES", '{"a": [1, 2]}', '{"a": [1, 2, 3]}', "3 values"),
+        ("MAX_DIFFERENT_KEYS", '{"a":{"a":1},"b":2,"c":3}', '{"a":{"d":1},"b":2,"c":3}', "3 diff"),
     ],
 )
 def test_each_limit_is_exact(monkeypatch, limit, within, over, message):
