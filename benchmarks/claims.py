@@ -26,7 +26,7 @@ from citepanel.verification.claims.splitting import claims_in
 from citepanel.verification.model.catalogue import ENGLISH_MODEL
 from citepanel.verification.model.files import model_folder
 from extractors.citations import Passage
-from tests.written_studies import Said, write_study
+from tests.written_studies import WrittenTrial, write_study
 
 TIMED_PASSAGES = 300
 MAX_SECONDS_PER_CLAIM, MAX_MEGABYTES = 0.6, 3_000
@@ -38,7 +38,9 @@ def write_claims(folder, rows):
     for n, row in enumerate(rows):
         paragraphs = (f"<p>{escape(line)}</p>" for line in row["source_text"].splitlines())
         (site / f"{n}.html").write_text(f"<meta charset=utf-8>{''.join(paragraphs)}", "utf-8")
-    trials = [Said(f"p{n}", f"site.example/{n}", row["claim"]) for n, row in enumerate(rows)]
+    trials = [
+        WrittenTrial(f"p{n}", f"site.example/{n}", row["claim"]) for n, row in enumerate(rows)
+    ]
     write_study(folder / "study", trials)
 
 

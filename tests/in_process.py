@@ -15,7 +15,7 @@ from unittest.mock import patch
 from typer.testing import CliRunner
 
 from citepanel.cli import app, main
-from tests.scenery import in_thread
+from tests.samples import in_thread
 
 _HIDDEN_BY_PYTHON = (DeprecationWarning, PendingDeprecationWarning, ImportWarning, ResourceWarning)
 

@@ -9,7 +9,7 @@ import pytest
 
 from capture.study.records import FORMAT_VERSION
 from citepanel import read_rows
-from tests.scenery import RENDERED, faults, record_pages
+from tests.samples import RENDERED, check_faults, record_pages
 
 KEPT = Path(__file__).with_name("studies")
 OUTDATED = (
@@ -51,14 +51,14 @@ def test_it_gives_what_it_gave_then(kept, study, cli, name, command):
 
 @pytest.mark.filterwarnings("ignore:.*citepanel reextract")
 def test_it_passes_its_check_and_can_be_carried_on(kept, study):
-    assert faults(study) == []
+    assert check_faults(study) == []
     before = read_rows(study, all_attempts=True)
     record_pages(study, repeat(RENDERED), "W2", engines=[], retry=True, late=True)
     record_pages(study, repeat(RENDERED), "W3", engines=[])
     after = read_rows(study, all_attempts=True)
     assert len(after) - len(before) == 4 + 6
     assert [len(read_rows(study, window)) for window in ("W1", "W2", "W3")] == [6, 6, 6]
-    assert faults(study) == []
+    assert check_faults(study) == []
 
 
 def test_a_study_with_codes_gives_the_tables_that_it_gave_then(study, cli):
@@ -68,7 +68,7 @@ def test_a_study_with_codes_gives_the_tables_that_it_gave_then(study, cli):
     now = json.loads(cli("code", "tables", "--json", "--study", study).stdout)["tables"]
     assert then["T11"]
     assert known_part({name: table["lines"] for name, table in now.items()}, then) == then
-    assert faults(study) == []
+    assert check_faults(study) == []
 
 
 def test_a_study_with_verdicts_gives_the_queue_that_it_gave_then(study, cli):
@@ -78,4 +78,4 @@ def test_a_study_with_verdicts_gives_the_queue_that_it_gave_then(study, cli):
     now = json.loads(cli("verify", "repairs", "--json", "--study", study).stdout)["tickets"]
     assert [ticket["state"] for ticket in then] == ["open", "open", "confirmed"]
     assert known_part(now, then) == then
-    assert faults(study) == []
+    assert check_faults(study) == []

@@ -6,7 +6,7 @@ from playwright.async_api import Error
 from capture.browser.launch import working_browser
 from capture.profile import Profile
 from citepanel.verification.model.catalogue import MODELS
-from tests.scenery import in_thread
+from tests.samples import in_thread
 
 
 def test_an_unmarked_test_cannot_start_a_browser():

@@ -36,7 +36,7 @@ domains = ["quillbook.example"]
 
 
 @dataclass
-class Said:
+class WrittenTrial:
     """A trial to write into a study. Draws are numbered in the order given."""
 
     prompt_id: str
@@ -179,7 +179,7 @@ def simulated(prompts=24, windows=3, draws=2, links=5, sites=60, filler=0, seed=
     likely = [chance.choices(pool, cum_weights=weights, k=3 * links) for _ in range(prompts)]
     padding = " It goes on with a fair number of ordinary words." * filler
     return [
-        Said(
+        WrittenTrial(
             f"p{prompt:02}",
             " ".join(f"{site}/p{prompt}/{n}" for n, site in cited),
             f"Consider {' or '.join(named) or 'a spreadsheet'}.{padding}",

@@ -46,7 +46,7 @@ def find_access(service: Service, study: Path) -> Access:
     return Access("", _server(service, own_server))
 
 
-def no_key(service: Service) -> str:
+def missing_key_message(service: Service) -> str:
     name = service.key_names[-1]
     return (
         f"There is no key for {service.engine}. Set {name} in the environment, or put a line "
@@ -54,7 +54,7 @@ def no_key(service: Service) -> str:
     )
 
 
-def keys_in(study: Path) -> Path | None:
+def key_file_in(study: Path) -> Path | None:
     return next((study / name for name in _KEY_FILES if (study / name).is_file()), None)
 
 

@@ -6,14 +6,14 @@ from dataclasses import dataclass, field
 
 import httpx2
 
+from capture.api.config import ApiConfig
 from capture.api.keys import without_key
-from capture.api.terms import Terms
 from capture.errors import InputError
 from capture.lane import Capture
 from capture.profile import Profile
 from capture.study.records import Ending, Load
-from capture.vendors.errors import LONG_WAIT, LONGEST_WAIT, fault_of, verdict_on
-from capture.vendors.service import ApiRequest, Trouble, Usage, Verdict
+from capture.vendors.errors import LONG_WAIT, LONGEST_WAIT, classify_failure, error_object_in
+from capture.vendors.service import ApiRequest, CallFailure, FailureKind, Usage
 from extractors.addresses import is_loopback
 from extractors.api.origins import origin_of
 from extractors.extraction import extract_or_explain
@@ -71,21 +71,22 @@ class _Recording:
 @dataclass(frozen=True, slots=True)
 class Reply:
     capture: Capture
-    verdict: Verdict | None
+    failure: CallFailure | None
     """The kind of failure, or None if the service answered."""
     reached: bool = True
     """Whether the request was sent, and nothing else answered in the service's place."""
 
 
 class ApiLane:
-    def __init__(self, terms: Terms, profile: Profile) -> None:
-        self._terms, self._profile = terms, profile
+    def __init__(self, config: ApiConfig, profile: Profile) -> None:
+        self._config, self._profile = config, profile
         try:
-            self._recording = _Recording(terms.access.server)
-            self._ask = terms.service.connect(terms.access, self._recording.client)
+            self._recording = _Recording(config.access.server)
+            self._ask = config.service.connect(config.access, self._recording.client)
         except (ImportError, OSError, ValueError) as error:
             raise InputError(
-                f"The lane for {terms.service.engine} did not start ({self._safe(_cause(error))}). "
+                f"The lane for {config.service.engine} did not start "
+                f"({self._safe(_cause(error))}). "
                 "Check any proxy or certificate that the environment sets, and reinstall the "
                 "api extra."
             ) from None
@@ -95,25 +96,25 @@ class ApiLane:
 
     async def check(self) -> Reply:
         """Make a cheap test call. It fails if the server answers in another vendor's format."""
-        request = ApiRequest(self._terms.model, _CHECK_PROMPT, self._profile, is_check=True)
-        reply, rule = await self._call(request, 0), self._terms.service.rule
-        body = None if reply.verdict else reply.capture.page
+        request = ApiRequest(self._config.model, _CHECK_PROMPT, self._profile, is_check=True)
+        reply, rule = await self._call(request, 0), self._config.service.rule
+        body = None if reply.failure else reply.capture.page
         if body and (origin := origin_of(json_page(body))) and origin.engine is not rule.engine:
             _, reading = extract_or_explain(body, rule=rule)
             if reading.outcome is Outcome.UNRECOGNISED:
                 reason = self._safe(f"the server sent {origin.description}")
                 load = reply.capture.load.model_copy(update={"ending_reason": reason})
-                return Reply(Capture(load, body), Verdict(Trouble.SETUP))
+                return Reply(Capture(load, body), CallFailure(FailureKind.SETUP))
         return reply
 
     async def call(self, prompt: str, usual_cost: float) -> Reply:
         """Ask a prompt. A call that may be billed, but gives no usage, costs `usual_cost`."""
-        return await self._call(ApiRequest(self._terms.model, prompt, self._profile), usual_cost)
+        return await self._call(ApiRequest(self._config.model, prompt, self._profile), usual_cost)
 
     async def _call(self, request: ApiRequest, usual_cost: float) -> Reply:
         http_call = self._recording.http_call = _HttpCall()
         ending, reason = Ending.FAILED, "the SDK sent no request"
-        limit = self._terms.timeout
+        limit = self._config.timeout
         limit = min(limit, _CHECK_SECONDS) if request.is_check else limit
         try:
             async with asyncio.timeout(limit):
@@ -128,29 +129,31 @@ class ApiLane:
             return self._answered(http_call, http_call.status, usual_cost)
         cost = usual_cost if http_call.sent else 0
         capture = Capture(self._load(http_call, ending, reason, cost))
-        return Reply(capture, Verdict(Trouble.TRANSIENT), http_call.sent)
+        return Reply(capture, CallFailure(FailureKind.TRANSIENT), http_call.sent)
 
     def _answered(self, http_call: _HttpCall, status: int, usual_cost: float) -> Reply:
-        terms, raw = self._terms, http_call.body or b""
-        fault = fault_of(raw)
-        body = without_key(raw, terms.access.key, is_error=status != 200 or fault is not None)
+        config, raw = self._config, http_call.body or b""
+        fault = error_object_in(raw)
+        body = without_key(raw, config.access.key, is_error=status != 200 or fault is not None)
         cost = self._cost(body, usual_cost) if status == 200 and is_like_json(body) else 0
         if status == 200 and fault is None and json_page(body).json is not None:
             load = self._load(http_call, Ending.FINISHED, None, cost)
             return Reply(Capture(load, body), None)
         message = fault or ("the body is no JSON" if status == 200 else "no reason was given")
-        verdict = verdict_on(terms.service, status, http_call.headers, fault)
-        wait = LONG_WAIT if (verdict.wait or 0) > LONGEST_WAIT else ""
+        failure = classify_failure(config.service, status, http_call.headers, fault)
+        wait = LONG_WAIT if (failure.wait or 0) > LONGEST_WAIT else ""
         load = self._load(http_call, Ending.FAILED, f"HTTP {status}, {message}{wait}", cost)
-        return Reply(Capture(load, body or None), verdict, status != 200 or fault is not None)
+        return Reply(Capture(load, body or None), failure, status != 200 or fault is not None)
 
     def _cost(self, body: bytes, usual_cost: float) -> float:
         """Return a call's cost, read by the built-in rule, since a user's may not read tokens."""
-        _, reading = extract_or_explain(body, rule=self._terms.service.rule)
+        _, reading = extract_or_explain(body, rule=self._config.service.rule)
         if reading.input_tokens is None:
             return usual_cost
         counts = reading.cached_tokens, reading.output_tokens, reading.searches
-        return self._terms.prices.of(Usage(reading.input_tokens, *(count or 0 for count in counts)))
+        return self._config.prices.cost_of(
+            Usage(reading.input_tokens, *(count or 0 for count in counts))
+        )
 
     def _load(self, http_call: _HttpCall, ending: Ending, reason: str | None, cost: float) -> Load:
         return Load(
@@ -158,15 +161,15 @@ class ApiLane:
             ending_reason=reason and self._safe(reason),
             requested_url=http_call.url,
             http_status=http_call.status,
-            location_control=self._terms.location_control(self._profile),
-            model=self._terms.model,
+            location_control=self._config.location_control(self._profile),
+            model=self._config.model,
             estimated_cost=cost,
             page_type="json",
         )
 
     def _safe(self, message: str) -> str:
         data = message.encode(errors="replace")
-        return without_key(data, self._terms.access.key, is_error=True).decode()
+        return without_key(data, self._config.access.key, is_error=True).decode()
 
 
 def _cause(error: BaseException) -> str:

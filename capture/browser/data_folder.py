@@ -34,7 +34,7 @@ def data_folder(profile: str, home: Path | None = None) -> Path:
 
 
 @contextmanager
-def held(folder: Path) -> Iterator[None]:
+def locked_data_folder(folder: Path) -> Iterator[None]:
     """Creates the folder if need be, and locks it. Raises `InputError` if it cannot be used."""
     if any(map(folder.resolve().match, _EVERYDAY_FOLDERS)):
         raise InputError(

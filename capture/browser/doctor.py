@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from capture.browser.data_folder import OWN_DATA, data_folder, held
+from capture.browser.data_folder import OWN_DATA, data_folder, locked_data_folder
 from capture.browser.driver import Browser
 from capture.browser.launch import working_browser
 from capture.browser.machine import NO_DISPLAY, has_display, is_root
@@ -27,7 +27,7 @@ class SetupCheck:
     message: str
 
 
-def examine(study: Path, profile_name: str | None) -> Iterator[SetupCheck]:
+def check_setup(study: Path, profile_name: str | None) -> Iterator[SetupCheck]:
     try:
         name, profile = Study(study).profile(profile_name)
     except InputError as error:
@@ -66,7 +66,7 @@ def _check_profile(name: str, profile: Profile) -> SetupCheck:
         advice = "Not used yet: a new profile meets more walls, so run `citepanel browser login`."
         return SetupCheck("profile", "warning", f"{found}. {advice}")
     try:
-        with held(folder):
+        with locked_data_folder(folder):
             return SetupCheck("profile", "ok", found)
     except InputError as error:
         return SetupCheck("profile", "failed", str(error))

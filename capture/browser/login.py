@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from capture.browser.cookies import SessionCookies
-from capture.browser.data_folder import held
+from capture.browser.data_folder import locked_data_folder
 from capture.browser.launch import LOOPBACK_ONLY, working_browser
 from capture.browser.machine import NO_DISPLAY, has_display
 from capture.errors import InputError
@@ -38,7 +38,7 @@ def log_in(profile: Profile, folder: Path, base_url: str, say: Callable[[str], N
     """
     if not has_display():
         raise InputError(f"{NO_DISPLAY} Signing in needs one: run this from a desktop.")
-    with held(folder):
+    with locked_data_folder(folder):
         browser = working_browser(profile)
         command = [str(browser.program), f"--user-data-dir={folder}", *_ARGUMENTS]
         command += [] if browser.sandboxed else ["--no-sandbox"]

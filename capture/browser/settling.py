@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 from capture.browser import traffic
 from capture.browser.traffic import ABORTED, BLOCKED_BY_CLIENT, Exchange, Traffic
-from capture.browser.view import View
+from capture.browser.view import PageView
 from capture.profile import Profile
 from capture.study.records import Ending
 from extractors.google.walls import REFUSALS
@@ -37,7 +37,7 @@ class Settling:
     """The state of one load. Every time is in seconds on the monotonic clock."""
 
     def __init__(self, traffic: Traffic, profile: Profile, now: float) -> None:
-        self.view = View()
+        self.view = PageView()
         self.pressed: list[str] = []
         self._traffic = traffic
         self._profile = profile
@@ -63,7 +63,7 @@ class Settling:
         """Stops spending the run's pause on watching, because the run has been asked to stop."""
         self._watch_seconds = min(self._watch_seconds, self._profile.patience)
 
-    def observe(self, view: View, now: float) -> None:
+    def observe(self, view: PageView, now: float) -> None:
         if view.words != self.view.words and (phrases := view.phrases() - self.view.phrases()):
             self._traffic.credit(phrases)
             self._words_added_at = now if self._was_parsed else None

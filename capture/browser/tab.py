@@ -17,7 +17,7 @@ from capture.browser import traffic
 from capture.browser.attach import resize, set_conditions
 from capture.browser.driver import Browser, first_line
 from capture.browser.traffic import ABORTED, KEPT_BYTES, Exchange, RequestKind, Traffic
-from capture.browser.view import JPEG_QUALITY, LOOK, MARKS, SNAPSHOT, View
+from capture.browser.view import JPEG_QUALITY, LOOK, SNAPSHOT, SNAPSHOT_OPTIONS, PageView
 from capture.browser.visit import BetweenPagesError, TabError
 from capture.profile import Profile
 from extractors.outcomes import Engine
@@ -76,14 +76,16 @@ class DrivenTab:
             await self._page.goto(url, wait_until="commit", timeout=self._profile.timeout * 1000)
         return asked_at
 
-    async def look(self, engine: Engine, press: str | None = None, *, rewind: bool = False) -> View:
+    async def look(
+        self, engine: Engine, press: str | None = None, *, rewind: bool = False
+    ) -> PageView:
         options = {"engine": engine.value, "press": press, "rewind": rewind}
         with self._as_tab_error():
-            return View(**await self._page.evaluate(f"({LOOK})", options))
+            return PageView(**await self._page.evaluate(f"({LOOK})", options))
 
     async def snapshot(self) -> bytes:
         with self._as_tab_error():
-            return str(await self._page.evaluate(f"({SNAPSHOT})", MARKS)).encode()
+            return str(await self._page.evaluate(f"({SNAPSHOT})", SNAPSHOT_OPTIONS)).encode()
 
     async def picture(self, engine: Engine) -> bytes:
         """Returns a screenshot of the whole answer, or of the top of a page that has none.

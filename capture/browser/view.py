@@ -9,7 +9,7 @@ EXTENSION = Path(__file__).resolve().with_name("extension")
 """The extension's folder. It holds the page scripts, since an extension can run no others."""
 LOOK = (EXTENSION / "look.js").read_text("utf-8")
 SNAPSHOT = (EXTENSION / "snapshot.js").read_text("utf-8")
-MARKS = {
+SNAPSHOT_OPTIONS = {
     "mark": HIDDEN_ATTRIBUTE,
     "markedPage": MARKED_ATTRIBUTE,
     "hidden": {kind.name: kind.value for kind in Hidden},
@@ -23,7 +23,7 @@ _MAX_PICTURE_HEIGHT = 8000
 
 
 @dataclass(frozen=True, slots=True)
-class View:
+class PageView:
     """What the script `look.js` saw in a page at one moment."""
 
     parsed: bool = True

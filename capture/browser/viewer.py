@@ -20,7 +20,7 @@ from capture.errors import InputError
 from capture.profile import Profile
 from extractors.visibility import HIDDEN_ATTRIBUTE, Hidden
 
-NUMBER = "data-citepanel-number"
+NUMBER_ATTRIBUTE = "data-citepanel-number"
 """The attribute that holds the number by which the overlay finds an element."""
 _ADDRESS = "https://saved-page.invalid/"
 _POLICY = (
@@ -30,7 +30,7 @@ _POLICY = (
 _FILES = resources.files(__package__)
 _OVERLAY = _FILES.joinpath("overlay.js").read_text("utf-8")
 _SETTINGS = {
-    "number": NUMBER,
+    "number": NUMBER_ATTRIBUTE,
     "notRendered": f'[{HIDDEN_ATTRIBUTE}="{Hidden.NOT_RENDERED}"]',
     "style": _FILES.joinpath("overlay.css").read_text("utf-8"),
 }

@@ -11,7 +11,7 @@ from urllib.parse import parse_qsl
 
 from capture.browser.settling import LoadVerdict, Settling
 from capture.browser.traffic import Exchange, Traffic
-from capture.browser.view import View
+from capture.browser.view import PageView
 from capture.lane import Capture
 from capture.profile import Profile
 from capture.study.records import Ending, Load
@@ -60,7 +60,7 @@ class Tab(Protocol):
         After a wall the tab has the page already, and sends nothing.
         """
 
-    async def look(self, engine: Engine, press: str | None = None) -> View: ...
+    async def look(self, engine: Engine, press: str | None = None) -> PageView: ...
 
     async def snapshot(self) -> bytes: ...
 
@@ -80,7 +80,7 @@ class Visit:
     page: bytes | None = None
     screenshot: bytes | None = None
     screenshot_error: str | None = None
-    shown: View | None = None
+    shown: PageView | None = None
     """What the page showed when it was saved."""
 
     def capture(self, url: str, profile: Profile, **browser: object) -> Capture:
@@ -207,7 +207,7 @@ class _PageWatcher:
     async def _look(self, settling: Settling) -> None:
         settling.observe(await self.tab.look(self.engine), time.monotonic())
 
-    async def _save(self, shown: View) -> None:
+    async def _save(self, shown: PageView) -> None:
         # The copy comes first, because a screenshot resizes the page.
         self.result.page = await self.tab.snapshot()
         self.result.final_url, self.result.shown = self.tab.url, shown

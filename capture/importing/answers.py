@@ -19,8 +19,8 @@ from capture.importing.columns import (
     NUMBERED_SITES,
     NUMBERED_URLS,
     SOURCES,
+    AnswerLine,
     AnswerTable,
-    Line,
 )
 from capture.importing.dates import DateOrder, is_undated, times_of
 from capture.tables.headings import plain_heading
@@ -33,7 +33,7 @@ from extractors.normaliser import host_named, site_of, stated_url
 from extractors.outcomes import Engine, Outcome
 from extractors.saved_files import UnreadableError
 
-UNNAMED = Engine("any")
+UNNAMED_ENGINE = Engine("any")
 """The engine of answers that name none."""
 
 _OUTCOMES: dict[str, Outcome | None] = {
@@ -62,7 +62,7 @@ _ListedSource = str | NotedSource
 
 
 @dataclass(frozen=True, slots=True)
-class Options:
+class ParseOptions:
     """The user's instructions on how to read a file."""
 
     engines: Sequence[Engine] = ()
@@ -72,8 +72,8 @@ class Options:
 
 
 @dataclass(frozen=True, slots=True)
-class Answer:
-    line: Line
+class ParsedAnswer:
+    line: AnswerLine
     """The answer's first line."""
     market: markets.Market
     noted: Noted | str
@@ -91,7 +91,9 @@ class AnswerParser:
     With `is_strict`, each line is one answer, and must state its status, text and citations.
     """
 
-    def __init__(self, table: AnswerTable, options: Options, *, is_strict: bool = False) -> None:
+    def __init__(
+        self, table: AnswerTable, options: ParseOptions, *, is_strict: bool = False
+    ) -> None:
         self._table, self._options, self._is_strict = table, options, is_strict
         self._notes: defaultdict[str, list[int]] = defaultdict(list)
         self._seen: Counter[Noted] = Counter()
@@ -105,7 +107,7 @@ class AnswerParser:
         self._varying = table.varying("mode", "model")
         self._times = times_of(table, options.date_order)
 
-    def answers(self) -> list[Answer]:
+    def answers(self) -> list[ParsedAnswer]:
         groups = [lines for lines in self._groups() if self._is_counted(lines[0])]
         stated = markets.markets_of(replace(self._table, lines=[lines[0] for lines in groups]))
         answers = []
@@ -114,7 +116,9 @@ class AnswerParser:
                 noted: Noted | str = self._noted(lines)
             except LineError as error:
                 noted = str(error)
-            answers.append(Answer(lines[0], market, noted, self._times[lines[0].text("date")]))
+            answers.append(
+                ParsedAnswer(lines[0], market, noted, self._times[lines[0].text("date")])
+            )
         return answers
 
     def warnings(self) -> list[str]:
@@ -127,15 +131,15 @@ class AnswerParser:
             )
         return [*table.warnings, *(f"In {table.path}, {note}." for note in notes)]
 
-    def _text(self, line: Line) -> str:
+    def _text(self, line: AnswerLine) -> str:
         return line.text("answer") or ("" if self._has_snippets else line.text("text"))
 
-    def _groups(self) -> list[list[Line]]:
+    def _groups(self) -> list[list[AnswerLine]]:
         """Return the lines of each answer. A line with no source is an answer of its own."""
         if self._is_strict:
             return [[line] for line in self._table.lines]
-        groups: dict[object, list[Line]] = {}
-        last: list[Line] = []
+        groups: dict[object, list[AnswerLine]] = {}
+        last: list[AnswerLine] = []
         for line in self._table.lines:
             cells = {name: text for name in (*self._keys, "status") if (text := line.text(name))}
             has_sources = any(line.text(name) for name in line.cells.keys() & SOURCES)
@@ -154,12 +158,12 @@ class AnswerParser:
             last.append(line)
         return list(groups.values())
 
-    def _is_counted(self, line: Line) -> bool:
+    def _is_counted(self, line: AnswerLine) -> bool:
         if is_left_out := bool(_NO.fullmatch(line.text("counted"))):
             self._notes["are marked as not counted, and are passed over"].append(line.number)
         return not is_left_out
 
-    def _noted(self, lines: list[Line]) -> Noted:
+    def _noted(self, lines: list[AnswerLine]) -> Noted:
         line = lines[0]
         try:
             engine = self._engine(line)
@@ -168,7 +172,7 @@ class AnswerParser:
                 raise LineError(
                     f"has an engine that cannot be used: {str(error).rstrip('.')}"
                 ) from None
-            engine = UNNAMED
+            engine = UNNAMED_ENGINE
         outcome, text = _outcome(line, engine), self._text(line)
         if self._is_strict:
             _check_whole(line, outcome)
@@ -199,7 +203,7 @@ class AnswerParser:
         self._seen[noted] += 1
         return noted.model_copy(update={"noted_answer": self._seen[noted]})
 
-    def _check_answer(self, line: Line, text: str, sources: list[NotedSource]) -> None:
+    def _check_answer(self, line: AnswerLine, text: str, sources: list[NotedSource]) -> None:
         """Refuse a blank line, and note whatever else makes the answer uncertain.
 
         A blank line could mean that there was no answer, or that nobody has filled it in yet.
@@ -225,7 +229,7 @@ class AnswerParser:
         for note in filter(applies.get, applies):
             self._notes[note].append(line.number)
 
-    def _engine(self, line: Line) -> Engine:
+    def _engine(self, line: AnswerLine) -> Engine:
         """Return the line's engine.
 
         A mode that names one of Google's surfaces is the engine. Any other mode joins the engine's
@@ -243,9 +247,9 @@ class AnswerParser:
             name = name or model
         name = name or (given[0] if len(given) == 1 else "")
         name = f"{name} {mode}" if "mode" in self._varying or not name else name
-        return engine_named(name) if name.strip() else UNNAMED
+        return engine_named(name) if name.strip() else UNNAMED_ENGINE
 
-    def _sources(self, line: Line) -> list[_ListedSource]:
+    def _sources(self, line: AnswerLine) -> list[_ListedSource]:
         """Return the sources that the line lists.
 
         Beside a list, a single url or domain is ignored: it may be the chat's own, or the brand's.
@@ -273,7 +277,7 @@ class AnswerParser:
             return [link.model_copy(update={"site": link.site or s.address}) for link, s in pairs]
         return [*addresses, *(site for site in named if _site_shown(site) not in shown)]
 
-    def _listed(self, line: Line, name: str) -> list[_ListedSource]:
+    def _listed(self, line: AnswerLine, name: str) -> list[_ListedSource]:
         value, text = line.cells[name], line.text(name)
         if _COUNT.fullmatch(text):
             raise LineError(
@@ -310,7 +314,7 @@ def _has_snippets(table: AnswerTable, keys: list[str]) -> bool:
     return 2 * varied > len(several) if several else table.has("title") and table.has("text")
 
 
-def _outcome(line: Line, engine: Engine) -> Outcome | None:
+def _outcome(line: AnswerLine, engine: Engine) -> Outcome | None:
     """Return the outcome that the line states, or None if it states an answer or nothing."""
     typed, error = line.text("status"), line.text("error")
     status = plain_heading(typed.rstrip(".!"))
@@ -329,7 +333,7 @@ def _outcome(line: Line, engine: Engine) -> Outcome | None:
     return no_answer if is_absent else None
 
 
-def _check_whole(line: Line, outcome: Outcome | None) -> None:
+def _check_whole(line: AnswerLine, outcome: Outcome | None) -> None:
     if outcome:
         return
     if not any(map(line.text, ("status", "absent", "shown", "succeeded"))):

@@ -7,7 +7,7 @@ from pathlib import Path
 from capture.errors import InputError, listed
 from capture.tables.json_files import without_lone_surrogates
 
-WHAT = "answers file"
+ANSWERS_FILE = "answers file"
 SHAPE = '{"prompt": "...", "status": "ok", "answer": "...", "citations": ["https://..."]}'
 NUMBERED_URLS = [f"url {number}" for number in range(1, 51)]
 NUMBERED_SITES = [f"site {number}" for number in range(1, 51)]
@@ -21,7 +21,7 @@ REMEDY = (
 
 
 @dataclass(frozen=True, slots=True)
-class Line:
+class AnswerLine:
     number: int
     cells: dict[str, object]
     """The cells by citepanel's name for each column. Only JSON gives values that are not text."""
@@ -43,7 +43,7 @@ class Line:
 @dataclass(frozen=True, slots=True)
 class AnswerTable:
     path: Path
-    lines: list[Line]
+    lines: list[AnswerLine]
     headings: list[str]
     unit: str
     """The word for a numbered row in the user's own program, such as "line" or "row"."""
@@ -63,6 +63,6 @@ class AnswerTable:
         """Raise `InputError` unless the table has at least one of these columns."""
         if all(line.cells.keys().isdisjoint(names) for line in self.lines):
             raise InputError(
-                f"The {WHAT} {self.path} has no column called {names[0]}. Its headings are: "
-                f"{listed(filter(None, self.headings))}. {REMEDY}."
+                f"The {ANSWERS_FILE} {self.path} has no column called {names[0]}. "
+                f"Its headings are: {listed(filter(None, self.headings))}. {REMEDY}."
             )

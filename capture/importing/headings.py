@@ -11,15 +11,15 @@ from pathlib import Path
 
 from capture.errors import InputError, listed
 from capture.importing.columns import (
+    ANSWERS_FILE,
     LISTS,
     NUMBERED_SITES,
     NUMBERED_URLS,
     REMEDY,
     SHAPE,
     SOURCES,
-    WHAT,
+    AnswerLine,
     AnswerTable,
-    Line,
 )
 from capture.importing.dates import DateOrder, stated_time
 from capture.importing.markets import is_country_name
@@ -116,7 +116,7 @@ def named_columns(options: Sequence[str]) -> dict[str, str]:
 
 def from_sheet(path: Path, named: Mapping[str, str]) -> AnswerTable:
     known = _HEADINGS | {name: [heading] for name, heading in named.items() if heading}
-    sheet = read_columns(path, WHAT, {}, optional=known, remedy=REMEDY, by_heading=True)
+    sheet = read_columns(path, ANSWERS_FILE, {}, optional=known, remedy=REMEDY, by_heading=True)
     rows = zip(sheet.numbers, zip(*sheet.columns.values(), strict=True), strict=True)
     objects = [(number, dict(zip(sheet.columns, cells, strict=True))) for number, cells in rows]
     table = _with_lines(
@@ -144,7 +144,9 @@ def from_json(
         objects.append((number, value))
     keys = list(dict.fromkeys(key for _, value in objects for key in value))
     if len(keys) > _MAX_KEYS:
-        raise InputError(f"The {WHAT} {path} has more than {_MAX_KEYS:,} keys. Delete some.")
+        raise InputError(
+            f"The {ANSWERS_FILE} {path} has more than {_MAX_KEYS:,} keys. Delete some."
+        )
     return _with_lines(
         AnswerTable(path, [], keys, "line", [], is_json=True), objects, named, preferred
     )
@@ -161,11 +163,13 @@ def _with_lines(
     for name, heading in named.items():
         if heading and plain_heading(heading) not in keys.values():
             raise InputError(
-                f"The {WHAT} {table.path} has no column {heading} for --column {name}. "
+                f"The {ANSWERS_FILE} {table.path} has no column {heading} for --column {name}. "
                 f"Its headings are: {listed(filter(None, table.headings))}."
             )
     if not objects:
-        raise InputError(f"The {WHAT} {table.path} has no answers. Check that it was saved whole.")
+        raise InputError(
+            f"The {ANSWERS_FILE} {table.path} has no answers. Check that it was saved whole."
+        )
     accepted = _accepted_headings(_samples(objects), named, table).items()
     ranks = {
         plain_heading(heading): (name, rank)
@@ -180,7 +184,7 @@ def _with_lines(
             raise InputError(f"In {table.path}, line {number} has a key twice, in two spellings.")
         # Of two keys for one thing, the better is written last, and a null one is the worse.
         order = sorted(fields, key=lambda key: (fields[key] is None, ranks[key]), reverse=True)
-        lines.append(Line(number, {ranks[key][0]: fields[key] for key in order}))
+        lines.append(AnswerLine(number, {ranks[key][0]: fields[key] for key in order}))
     return replace(table, lines=lines)
 
 

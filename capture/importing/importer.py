@@ -10,7 +10,7 @@ from pathlib import Path
 
 from capture.errors import InputError
 from capture.files.safe_names import engine_named
-from capture.importing.answers import Options
+from capture.importing.answers import ParseOptions
 from capture.importing.batches import Batch, batches_of, window_hours
 from capture.importing.dates import DateOrder, Period
 from capture.importing.headings import named_columns
@@ -37,7 +37,7 @@ from extractors.outcomes import Engine
 
 
 @dataclass(frozen=True, slots=True)
-class Import:
+class ImportJob:
     """The files that `study import` is given, and its options."""
 
     request: Request
@@ -53,7 +53,7 @@ class Import:
 
 
 @dataclass(frozen=True, slots=True)
-class Filing:
+class ImportResult:
     """The result for one file or line. If it has no trial and no refusal, it was filed before."""
 
     place: str
@@ -63,24 +63,24 @@ class Filing:
     refusal: str | None = None
 
 
-def import_pages(job: Import, warn: Warn, *, dry_run: bool) -> Iterator[Filing]:
+def import_files(job: ImportJob, warn: Warn, *, dry_run: bool) -> Iterator[ImportResult]:
     """Record the files' pages, responses and answers as trials, and yield the result for each."""
     request = job.request
     if job.saved_at and job.saved_at > now():
         raise InputError("--saved-at is in the future. Give the time when the pages were saved.")
     warn = cache(warn)  # A history has many windows, and each would say the same.
     engines = list(map(engine_named, request.engines))
-    options = Options(engines, named_columns(job.columns), job.date_order)
+    options = ParseOptions(engines, named_columns(job.columns), job.date_order)
     entries = read_entries(job.paths, options, warn)
     batches, left_out = batches_of(entries, request, job.period, job.saved_at, warn)
-    yield from (Filing(entry.place, refusal=entry.refusal) for entry in left_out)
+    yield from (ImportResult(entry.place, refusal=entry.refusal) for entry in left_out)
     for batch in batches:
         yield from _import_batch(batch, job.prompt_id, warn, dry_run=dry_run)
 
 
 def _import_batch(
     batch: Batch, named: str | None, warn: Warn, *, dry_run: bool
-) -> Iterator[Filing]:
+) -> Iterator[ImportResult]:
     items = [entry.item for entry in batch.entries if entry.item]
     plan, filed = _plan_for(batch, items, named)
     plan = _for_period(plan, batch.period)
@@ -165,12 +165,12 @@ def _for_period(plan: Plan, period: Period | None) -> Plan:
 
 def _match_items(
     batch: Batch, plan: Plan, filed: FiledAnswers, named: str | None
-) -> tuple[list[Filing], list[str]]:
-    examined = [Filing(entry.place, entry.item) for entry in batch.entries]
+) -> tuple[list[ImportResult], list[str]]:
+    examined = [ImportResult(entry.place, entry.item) for entry in batch.entries]
     matcher, closes_at = TrialMatcher(plan, named), plan.closes_at(batch.opens_at or now())
     repeats = RepeatFinder(plan, filed)
 
-    def matched(result: Filing, item: ImportItem) -> Filing:
+    def matched(result: ImportResult, item: ImportItem) -> ImportResult:
         if repeats.is_filed(item, matcher):
             return result
         if item.saved_at > closes_at and not plan.request.late:
@@ -197,7 +197,9 @@ def _other_market(item: ImportItem, plan: Plan) -> str | None:
     return None
 
 
-def _record(results: list[Filing], plan: Plan, header: Header, warn: Warn) -> Iterator[Filing]:
+def _record(
+    results: list[ImportResult], plan: Plan, header: Header, warn: Warn
+) -> Iterator[ImportResult]:
     warnings = [entry.text for entry in departures(plan, header)]
     last: dict[TrialKey, str] = {}
     with closing(Recorder(plan, header)) as recorder:
@@ -232,7 +234,7 @@ def _load(item: ImportItem) -> Load:
     )
 
 
-def _early_warnings(results: list[Filing], earliest: datetime) -> list[str]:
+def _early_warnings(results: list[ImportResult], earliest: datetime) -> list[str]:
     early = [
         (result.item, result.trial)
         for result in results

@@ -16,7 +16,7 @@ from capture.errors import InputError
 from capture.files.access import read_limited
 from capture.files.encodings import page_encoding_warning
 from capture.importing import columns, headings
-from capture.importing.answers import UNNAMED, Answer, AnswerParser, Options
+from capture.importing.answers import UNNAMED_ENGINE, AnswerParser, ParsedAnswer, ParseOptions
 from capture.importing.dates import stated_time, times_of
 from capture.importing.items import (
     EvidenceKind,
@@ -62,7 +62,7 @@ _MAX_AUDIT_BYTES = 200_000_000
 _AUDITED_KEYS = ("status", "citations", "language")
 
 
-def read_entries(paths: Sequence[Path], options: Options, warn: Warn) -> list[InputEntry]:
+def read_entries(paths: Sequence[Path], options: ParseOptions, warn: Warn) -> list[InputEntry]:
     """Return an entry for each page, response and table's answer in these files and folders.
 
     A folder stands for its pages and responses, or else for the responses in its own folders. It
@@ -103,10 +103,10 @@ def read_entries(paths: Sequence[Path], options: Options, warn: Warn) -> list[In
 
 
 def answers_to_audit(
-    path: Path, options: Options
-) -> tuple[columns.AnswerTable, list[Answer], list[str]]:
+    path: Path, options: ParseOptions
+) -> tuple[columns.AnswerTable, list[ParsedAnswer], list[str]]:
     """Return a file's table, answers and warnings. A line of JSON is read strictly."""
-    values, warnings = _json_in(read_limited(path, columns.WHAT, _MAX_AUDIT_BYTES), path)
+    values, warnings = _json_in(read_limited(path, columns.ANSWERS_FILE, _MAX_AUDIT_BYTES), path)
     if values is None:
         table = headings.from_sheet(path, options.columns)
         table.require(*columns.SOURCES)
@@ -123,7 +123,7 @@ def saved_bytes(path: Path) -> bytes:
     return gzip.decompress(data) if data.startswith(b"\x1f\x8b") else data
 
 
-def _read_file(path: Path, options: Options, warn: Warn) -> Iterator[InputEntry]:
+def _read_file(path: Path, options: ParseOptions, warn: Warn) -> Iterator[InputEntry]:
     """Yield the entries of one file, which may mix responses with a table's lines."""
     data = (
         b"" if path.suffix.lower() in _PAGE_ENDINGS else read_limited(path, "file", MAX_TABLE_BYTES)
@@ -150,7 +150,7 @@ def _read_file(path: Path, options: Options, warn: Warn) -> Iterator[InputEntry]
     parser = AnswerParser(table, options)
     answers = parser.answers()
     engines = {answer.noted.engine for answer in answers if not isinstance(answer.noted, str)}
-    if engines == {UNNAMED} and not options.engines:
+    if engines == {UNNAMED_ENGINE} and not options.engines:
         raise InputError(
             f"{path} does not say which engine gave its answers. Name it, as in --engine "
             'perplexity, or name the column of engines, as in --column "engine=Tool".'
@@ -183,22 +183,22 @@ def _may_be_table(data: bytes, path: Path) -> bool:
 def _json_in(data: bytes, path: Path) -> tuple[list[tuple[int, object]] | None, list[str]]:
     """Return the file's values with their lines, or None if it is not JSON, and any warning."""
     if data.startswith(b"\x1f\x8b"):
-        raise InputError(f"The {columns.WHAT} {path} is an archive. Unpack it first.")
+        raise InputError(f"The {columns.ANSWERS_FILE} {path} is an archive. Unpack it first.")
     if is_workbook(data) or path.suffix.lower() == ".xls":
         return None, []
-    with errors_about(path, columns.WHAT):
+    with errors_about(path, columns.ANSWERS_FILE):
         text, warnings = table_text(data, path)
         if is_json(text) or (path.suffix.lower() in _JSON_ENDINGS and not text.strip()):
             return list(json_values(text)), warnings
     return None, []
 
 
-def _answer_item(answer: Answer, path: Path, topics: Sequence[str]) -> ImportItem | str:
+def _answer_item(answer: ParsedAnswer, path: Path, topics: Sequence[str]) -> ImportItem | str:
     """Return the answer as an item, or else why it cannot be one."""
     line, noted = answer.line, answer.noted
     if isinstance(noted, str):
         return noted
-    if noted.engine is UNNAMED:
+    if noted.engine is UNNAMED_ENGINE:
         return "names no engine; fill that in, or give one --engine"
     if not noted.prompt:
         return "has no prompt"
@@ -226,7 +226,7 @@ def _draw(cell: str) -> int | None:
     return None
 
 
-def _read_saved(path: Path, options: Options, warn: Warn) -> InputEntry:
+def _read_saved(path: Path, options: ParseOptions, warn: Warn) -> InputEntry:
     """Read a file that holds one page or one response."""
     try:
         source, url = source_of(data := saved_bytes(path), None)
@@ -296,7 +296,7 @@ def _response_entry(
 
 
 def _in_context(
-    path: Path, responses: list[tuple[tuple[int, object], InputEntry]], options: Options
+    path: Path, responses: list[tuple[tuple[int, object], InputEntry]], options: ParseOptions
 ) -> list[InputEntry]:
     """Return each response with the window, market and date that are saved beside it."""
     if not responses:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from capture.errors import InputError
 from capture.files.access import write_atomically
-from capture.importing.columns import AnswerTable, Line
+from capture.importing.columns import AnswerLine, AnswerTable
 from capture.profile import Profile, iso_countries
 from capture.study.folder import Study
 from capture.study.markets import same_code
@@ -96,7 +96,7 @@ def markets_of(table: AnswerTable) -> list[Market]:
     return [market if any(market) else blank for market in markets]
 
 
-def _market(line: Line, varying: Iterable[str]) -> Market:
+def _market(line: AnswerLine, varying: Iterable[str]) -> Market:
     def text(name: str) -> str:
         return "" if is_placeholder(cell := line.text(name)) and cell != "NA" else cell
 

@@ -9,7 +9,7 @@ from capture.importing.answers import without_date
 from capture.importing.items import EvidenceKind, ImportItem
 from capture.importing.prompts import NoTrialError, PromptLookup
 from capture.study.counting import AttemptResult, may_be_retried
-from capture.study.ledger import records_of_kind
+from capture.study.ledger import LedgerFlaws, read_ledger
 from capture.study.records import Attempt, AttemptFields, Trial, TrialKey
 from capture.window.plan import Plan
 from extractors.imported.record import OPENING, Noted
@@ -100,7 +100,9 @@ class FiledAnswers:
         paths = (study.evidence.page_path(item.sha256, item.kind.page_type) for item in lacking)
         for window in study.windows() if any(path.exists() for path in paths) else ():
             for ledger in study.window_ledgers(window) if window != plan.window else ():
-                self._add(records_of_kind(ledger, Attempt) if ledger.exists() else ())
+                # Damage is refused, since the damaged line may be the one that holds an item.
+                records = read_ledger(ledger, LedgerFlaws(), check_seals=False)
+                self._add(record for record in records if isinstance(record, Attempt))
 
     def _add(self, attempts: Iterable[AttemptFields]) -> None:
         for attempt in attempts:

@@ -7,9 +7,9 @@ from pathlib import Path
 from capture.errors import InputError
 from capture.files.safe_names import normalised_name
 from capture.rules.builtin import builtin_rules
-from capture.rules.kept import own_rules
 from capture.rules.rule_files import load_rule
-from capture.vendors.services import askable
+from capture.rules.trusted import trusted_rules
+from capture.vendors.services import askable_engines
 from extractors.finding import Rule
 from extractors.outcomes import Engine
 
@@ -24,7 +24,7 @@ def named_rule(text: str) -> Rule:
         return load_rule(Path(text.strip()).expanduser())
     name, _, hash_prefix = normalised_name(text).partition("@")
     # Never by the bare name: that would run an old copy of a file that has been edited since.
-    same_name = [rule for rule in own_rules() if normalised_name(rule.name) == name]
+    same_name = [rule for rule in trusted_rules() if normalised_name(rule.name) == name]
     matching = [
         rule for rule in same_name if hash_prefix and str(rule.sha256).startswith(hash_prefix)
     ]
@@ -62,7 +62,11 @@ def builtin_rule(name: str) -> Rule:
 
 def named_engine(text: str, among: Sequence[Engine] = ()) -> Engine:
     """Return the named engine. It must be in `among`, or by default be one that can be asked."""
-    if (name := normalised_name(text)) not in (among := among or askable()):
-        fault = f"{name} has no pages" if name in askable() else f"There is no engine called {text}"
+    if (name := normalised_name(text)) not in (among := among or askable_engines()):
+        fault = (
+            f"{name} has no pages"
+            if name in askable_engines()
+            else f"There is no engine called {text}"
+        )
         raise InputError(f"{fault}. Choose from {', '.join(among)}.")
     return Engine(name)

@@ -22,7 +22,7 @@ from capture.files.access import read_limited
 from capture.files.encodings import file_text
 from capture.files.safe_names import normalised_name
 from capture.rules.builtin import builtin_rules, default_rule
-from capture.vendors.services import askable
+from capture.vendors.services import askable_engines
 from extractors.addresses import is_source
 from extractors.finding import Finding, Rule
 from extractors.google.obstacles import obstacle
@@ -100,8 +100,10 @@ def _defined_in(file: RuleFile) -> Rule:
         raise RuleError(f"name the rule with up to 40 letters, digits or hyphens: {_EXAMPLE}")
     if normalised_name(rule.name) in builtin_rules():
         raise RuleError(f"{rule.name} is the name of a built-in rule. Give yours another")
-    if rule.engine not in askable():
-        raise RuleError(f"its engine is {rule.engine!r}. Choose from {', '.join(askable())}")
+    if rule.engine not in askable_engines():
+        raise RuleError(
+            f"its engine is {rule.engine!r}. Choose from {', '.join(askable_engines())}"
+        )
     return replace(rule, engine=Engine(rule.engine), markup=str(rule.markup))
 
 

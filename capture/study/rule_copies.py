@@ -4,8 +4,8 @@ They are for the record, and are never run unless the user names them.
 """
 
 from capture.files.access import write_atomically
-from capture.rules.kept import remember
 from capture.rules.rule_files import RuleFile
+from capture.rules.trusted import save_trusted_copy
 from capture.study.evidence import contents
 from capture.study.folder import Study
 from extractors.finding import Rule, Stamp
@@ -16,7 +16,7 @@ def keep_rule(rule: Rule, study: Study) -> None:
     if isinstance(rule.read, RuleFile):
         if contents(path := study.rule_path(str(rule.sha256))) is None:
             write_atomically(path, rule.read.source)
-        remember(rule)
+        save_trusted_copy(rule)
 
 
 def how_to_run(stamp: Stamp, study: Study) -> str:

@@ -18,7 +18,7 @@ from capture.profile import DEFAULT_PROFILE
 from capture.study.brands import Brand, host_and_rest, plain_domain
 from capture.study.records import WINDOW_HOURS
 from capture.vendors.service import ApiSettings
-from capture.vendors.services import askable, services
+from capture.vendors.services import askable_engines, services
 from extractors.outcomes import Engine
 from extractors.saved_files import decode
 
@@ -250,14 +250,18 @@ class Settings(SettingsModel):
     def _engine_names(cls, value: object, info: ValidationInfo) -> object:
         if not isinstance(value, dict):
             return value
-        known = list(services()) if info.field_name == "api" else askable()
+        known = list(services()) if info.field_name == "api" else askable_engines()
         return {_one_of(known, name): table for name, table in value.items()}
 
     @field_validator("engines", mode="before")
     @classmethod
     def _any_case(cls, value: object) -> object:
         names = value.split(",") if isinstance(value, str) else value
-        return [_one_of(askable(), name) for name in names] if isinstance(names, list) else names
+        return (
+            [_one_of(askable_engines(), name) for name in names]
+            if isinstance(names, list)
+            else names
+        )
 
 
 def _filled(value: object) -> list[object]:

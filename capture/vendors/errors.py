@@ -8,7 +8,7 @@ from email.utils import parsedate_to_datetime
 
 from pydantic import ValidationError
 
-from capture.vendors.service import Service, Trouble, Verdict
+from capture.vendors.service import CallFailure, FailureKind, Service
 from capture.vendors.services import services
 from extractors.api.body import ErrorObject, fault_in, unwrapped
 from extractors.outcomes import Engine
@@ -19,17 +19,17 @@ LONGEST_WAIT = 3600
 LONG_WAIT = ", with a wait of over an hour"
 """The end of the reason of a call that was told to wait so long. Evidence keeps no headers."""
 _KIND_BY_STATUS = {
-    401: Trouble.KEY,
-    402: Trouble.QUOTA,
-    403: Trouble.SETUP,
-    404: Trouble.SETUP,
-    408: Trouble.TRANSIENT,
-    409: Trouble.TRANSIENT,
-    429: Trouble.RATE,
+    401: FailureKind.KEY,
+    402: FailureKind.QUOTA,
+    403: FailureKind.SETUP,
+    404: FailureKind.SETUP,
+    408: FailureKind.TRANSIENT,
+    409: FailureKind.TRANSIENT,
+    429: FailureKind.RATE,
 }
 
 
-def fault_of(body: bytes) -> ErrorObject | None:
+def error_object_in(body: bytes) -> ErrorObject | None:
     """Return the error object in a response's body, if it has one."""
     value = unwrapped(json_page(body).json)
     with suppress(ValidationError):
@@ -40,20 +40,20 @@ def fault_of(body: bytes) -> ErrorObject | None:
     return None
 
 
-def verdict_on(
+def classify_failure(
     service: Service, status: int, headers: Mapping[str, str], fault: ErrorObject | None
-) -> Verdict:
+) -> CallFailure:
     """Return the kind of a failure, and the longest wait that its body or headers ask for."""
     usual = _KIND_BY_STATUS.get(
-        status, Trouble.REQUEST if 300 <= status < 500 else Trouble.TRANSIENT
+        status, FailureKind.REQUEST if 300 <= status < 500 else FailureKind.TRANSIENT
     )
-    kind, wait = (fault and service.classify_error(fault)) or Verdict(usual)
-    if kind not in (Trouble.RATE, Trouble.TRANSIENT):
-        return Verdict(kind)
+    kind, wait = (fault and service.classify_error(fault)) or CallFailure(usual)
+    if kind not in (FailureKind.RATE, FailureKind.TRANSIENT):
+        return CallFailure(kind)
     wait = max(
         (seconds for seconds in (wait, _retry_after(headers)) if seconds is not None), default=None
     )
-    return Verdict(Trouble.QUOTA if (wait or 0) > LONGEST_WAIT else kind, wait)
+    return CallFailure(FailureKind.QUOTA if (wait or 0) > LONGEST_WAIT else kind, wait)
 
 
 def is_unpaid(
@@ -62,8 +62,8 @@ def is_unpaid(
     """Return whether a call was refused for an empty balance, a spent quota or no billing."""
     if (service := services().get(engine)) is None:
         return False
-    verdict = verdict_on(service, status or 0, {}, fault_of(body) if body else None)
-    return verdict.trouble.is_unpaid or (reason or "").endswith(LONG_WAIT)
+    failure = classify_failure(service, status or 0, {}, error_object_in(body) if body else None)
+    return failure.kind.is_unpaid or (reason or "").endswith(LONG_WAIT)
 
 
 def _retry_after(headers: Mapping[str, str]) -> float | None:

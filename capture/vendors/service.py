@@ -52,11 +52,11 @@ class Prices:
     output_price: float
     search_price: float
 
-    def under(self, settings: ApiSettings) -> "Prices":
+    def with_settings(self, settings: ApiSettings) -> "Prices":
         """Return these prices, with any that the settings give in their place."""
         return replace(self, **settings.model_dump(include=set(self.__slots__), exclude_none=True))
 
-    def of(self, usage: Usage) -> float:
+    def cost_of(self, usage: Usage) -> float:
         """Return the cost of this usage."""
         uncached = max(usage.input_tokens - usage.cached_tokens, 0) * self.input_price
         tokens = uncached + usage.cached_tokens * self.cached_price
@@ -85,7 +85,7 @@ Ask = Callable[[ApiRequest], Awaitable[object]]
 """A function that sends one request. Its result is unused: the HTTP client keeps the response."""
 
 
-class Trouble(Enum):
+class FailureKind(Enum):
     """The kind of a failed call, which decides whether its lane waits, goes on or stops."""
 
     KEY = auto()
@@ -102,15 +102,15 @@ class Trouble(Enum):
 
     @property
     def is_unpaid(self) -> bool:
-        return self in (Trouble.QUOTA, Trouble.BILLING)
+        return self in (FailureKind.QUOTA, FailureKind.BILLING)
 
     @property
     def stops_lane(self) -> bool:
-        return self.is_unpaid or self in (Trouble.KEY, Trouble.SETUP)
+        return self.is_unpaid or self in (FailureKind.KEY, FailureKind.SETUP)
 
 
-class Verdict(NamedTuple):
-    trouble: Trouble
+class CallFailure(NamedTuple):
+    kind: FailureKind
     wait: float | None = None
     """The seconds that the service asks the lane to wait."""
 
@@ -123,7 +123,7 @@ class Service:
     """The module that must be installed."""
     connect: Callable[[Access, "AsyncClient"], Ask]
     """A function that makes the SDK's client on this HTTP client, with its own retries off."""
-    classify_error: Callable[[ErrorObject], Verdict | None]
+    classify_error: Callable[[ErrorObject], CallFailure | None]
     """A function that says what an error means, or returns None to leave it to the HTTP status."""
     key_names: tuple[str, ...]
     """The environment variables that may hold the key. The first that is set counts."""
@@ -132,7 +132,7 @@ class Service:
     server: str
     model: str
     prices: Prices
-    usual: Usage
+    typical_usage: Usage
     """The usage of a typical call, for estimates until the study has calls of its own."""
     pause: float
     """The shortest pause between calls, in seconds."""

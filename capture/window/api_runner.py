@@ -4,11 +4,11 @@ import time
 from collections import deque
 from dataclasses import dataclass, field
 
+from capture.api.config import ApiConfig
 from capture.api.lane import ApiLane
-from capture.api.terms import Terms
 from capture.study.counting import attempts_used
 from capture.study.records import Trial
-from capture.vendors.service import Trouble, Verdict
+from capture.vendors.service import CallFailure, FailureKind
 from capture.window.failures import wait_after
 from capture.window.listener import Listener
 from capture.window.plan import Plan
@@ -17,16 +17,16 @@ from capture.window.trial_steps import GRACE, TrialSteps
 from extractors.outcomes import Engine, Outcome
 
 _CAUSES = {
-    Trouble.KEY: Cause.KEY,
-    Trouble.QUOTA: Cause.QUOTA,
-    Trouble.BILLING: Cause.BILLING,
-    Trouble.SETUP: Cause.SETUP,
+    FailureKind.KEY: Cause.KEY,
+    FailureKind.QUOTA: Cause.QUOTA,
+    FailureKind.BILLING: Cause.BILLING,
+    FailureKind.SETUP: Cause.SETUP,
 }
 
 
 @dataclass(slots=True)
 class ApiRunner:
-    terms: Terms
+    config: ApiConfig
     lane: ApiLane
     listener: Listener
     interruption: Interruption
@@ -35,18 +35,18 @@ class ApiRunner:
 
     @property
     def engine(self) -> Engine:
-        return self.terms.service.engine
+        return self.config.service.engine
 
     async def check(self, plan: Plan) -> None:
         """Makes one small call, to find a bad key or an empty balance before any trial."""
         self._check_cap(plan)
         reply = await self.interruption.unless_asked(self.lane.check())
-        reason, verdict = str(reply.capture.load.ending_reason), reply.verdict
-        if verdict and (verdict.trouble.stops_lane or not reply.reached):
-            raise StoppedError(_CAUSES.get(verdict.trouble, Cause.FAILURES), reason, self.engine)
-        if verdict:
+        reason, failure = str(reply.capture.load.ending_reason), reply.failure
+        if failure and (failure.kind.stops_lane or not reply.reached):
+            raise StoppedError(_CAUSES.get(failure.kind, Cause.FAILURES), reason, self.engine)
+        if failure:
             self.listener.news(f"The check of {self.engine} failed ({reason}). Its lane goes on.")
-        self._pace(verdict, 0)
+        self._pace(failure, 0)
 
     async def ask_trials(self, asking: TrialSteps) -> None:
         """Raises `StoppedError`, or `OSError` if the study cannot be written."""
@@ -62,30 +62,30 @@ class ApiRunner:
             start = asking.start(trial, len(queue) + 1)
             call = self.lane.call(trial.prompt, plan.budget.each(self.engine))
             reply = await self.interruption.unless_asked(call, GRACE)
-            row, verdict = asking.finish(start, reply.capture), reply.verdict
+            row, failure = asking.finish(start, reply.capture), reply.failure
             failures = failures + 1 if row.outcome.may_be_retried else 0
-            if verdict and verdict.trouble.stops_lane:
-                raise StoppedError(_CAUSES[verdict.trouble], str(row.reason), self.engine)
+            if failure and failure.kind.stops_lane:
+                raise StoppedError(_CAUSES[failure.kind], str(row.reason), self.engine)
             # A trial's last attempt is left for --retry, so that one bad hour cannot use them all.
-            is_limited = verdict and verdict.trouble is Trouble.RATE
+            is_limited = failure and failure.kind is FailureKind.RATE
             can_spare = used + 1 < plan.settings.max_attempts
             retry = plan.trial_after(row) if is_limited and can_spare else None
             if (retry or queue) and failures >= plan.settings.max_failures:
                 reason = f"{failures} calls failed in a row (the last: {row.reason})"
                 raise StoppedError(Cause.FAILURES, reason, self.engine)
             if retry or queue:
-                self._pace(verdict, failures if row.outcome is Outcome.ERROR or verdict else 0)
+                self._pace(failure, failures if row.outcome is Outcome.ERROR or failure else 0)
 
     def _check_cap(self, plan: Plan) -> None:
         if refusal := plan.budget.refusal(self.engine):
             raise StoppedError(Cause.CAP, refusal, self.engine)
 
-    def _pace(self, verdict: Verdict | None, failures: int) -> None:
+    def _pace(self, failure: CallFailure | None, failures: int) -> None:
         """Times the next call from the end of the last, so that no delay can bring two closer."""
-        wait = wait_after(failures, self.terms.pause)
-        if verdict and verdict.wait is not None:
-            wait = max(verdict.wait, self.terms.pause)
-            self.listener.news(f"{self.engine} asks for a wait of {verdict.wait:g} s.")
-        elif verdict and verdict.trouble is Trouble.RATE:
-            wait = wait_after(failures + 2, self.terms.pause)
+        wait = wait_after(failures, self.config.pause)
+        if failure and failure.wait is not None:
+            wait = max(failure.wait, self.config.pause)
+            self.listener.news(f"{self.engine} asks for a wait of {failure.wait:g} s.")
+        elif failure and failure.kind is FailureKind.RATE:
+            wait = wait_after(failures + 2, self.config.pause)
         self._next_at = time.monotonic() + wait

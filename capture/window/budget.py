@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from capture.api.terms import Terms
+from capture.api.config import ApiConfig
 from capture.study.calls import Calls
 from capture.vendors.services import services
 from extractors.outcomes import Engine
@@ -14,16 +14,16 @@ _ROUNDING = 1e-9
 @dataclass(frozen=True, slots=True)
 class Budget:
     calls: Calls
-    terms: Mapping[Engine, Terms]
+    configs: Mapping[Engine, ApiConfig]
     cap: float | None
 
     def each(self, engine: Engine) -> float:
         """Estimates the cost of one more call from the study's mean use and today's prices."""
-        if terms := self.terms.get(engine):
-            mean = self.calls.mean_usage(engine, terms.model)
-            return terms.prices.of(mean or terms.service.usual)
+        if config := self.configs.get(engine):
+            mean = self.calls.mean_usage(engine, config.model)
+            return config.prices.cost_of(mean or config.service.typical_usage)
         service = services().get(engine)
-        return service.prices.of(service.usual) if service else 0
+        return service.prices.cost_of(service.typical_usage) if service else 0
 
     def spent(self) -> float:
         unrecorded = self.calls.refresh().unrecorded()

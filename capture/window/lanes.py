@@ -6,7 +6,7 @@ from contextlib import AsyncExitStack, closing
 from functools import partial
 from typing import TYPE_CHECKING
 
-from capture.browser.data_folder import OWN_DATA, data_folder, held
+from capture.browser.data_folder import OWN_DATA, data_folder, locked_data_folder
 from capture.errors import InputError
 from capture.study.window_lock import window_held
 from capture.window.browser_runner import BrowserRunner
@@ -81,7 +81,7 @@ class Lanes:
         plan = self._plan
         folder = data_folder(plan.profile_name, plan.request.home)
         is_new = not (folder / "Default").exists()
-        stack.enter_context(held(folder))
+        stack.enter_context(locked_data_folder(folder))
         lane = BrowserLane(plan.request, plan.profile, folder, self._listener.warning)
         stack.push_async_callback(lane.aclose)
         await self._interruption.unless_asked(lane.open(), GRACE)
@@ -101,11 +101,11 @@ class Lanes:
         from capture.api.lane import ApiLane
         from capture.window.api_runner import ApiRunner
 
-        plan, terms = self._plan, self._plan.apis[engine]
+        plan, config = self._plan, self._plan.apis[engine]
         async with self._importing:  # An SDK takes a second to import.
-            lane = await asyncio.to_thread(ApiLane, terms, plan.profile)
+            lane = await asyncio.to_thread(ApiLane, config, plan.profile)
         stack.push_async_callback(lane.aclose)
-        runner = ApiRunner(terms, lane, self._listener, self._interruption)
+        runner = ApiRunner(config, lane, self._listener, self._interruption)
         await runner.check(plan)
         self._apis[engine] = runner
 
@@ -131,12 +131,12 @@ class Lanes:
 
     async def _follow(self, lane: str) -> None:
         plan = self._plan
-        terms = plan.apis.get(Engine(lane))
-        if not (terms.follows_links if terms else plan.settings.resolve):
+        config = plan.apis.get(Engine(lane))
+        if not (config.follows_links if config else plan.settings.resolve):
             return
-        server = terms.access.server if terms else plan.base_url
-        links = links_from(plan.current_rows(), server, geminis=terms is not None)
-        pause = min(terms.pause if terms else plan.profile.pause, LINK_PAUSE)
+        server = config.access.server if config else plan.base_url
+        links = links_from(plan.current_rows(), server, geminis=config is not None)
+        pause = min(config.pause if config else plan.profile.pause, LINK_PAUSE)
         resolver = Resolver(plan.study, plan.settings, pause, self._listener, self._interruption)
         try:
             async with self._following:

@@ -7,15 +7,15 @@ from datetime import datetime, timedelta
 from functools import cached_property, lru_cache, partial
 from pathlib import Path
 
+from capture.api.config import ApiConfig
 from capture.api.keys import find_access
-from capture.api.terms import Terms
 from capture.errors import InputError
 from capture.files.toml import validated
 from capture.panel.prompts import Panel, Prompt
 from capture.profile import Profile, checked_base_url
 from capture.rules.builtin import default_rule
-from capture.rules.kept import runnable
 from capture.rules.lookup import rules_by_engine
+from capture.rules.trusted import runnable_rule
 from capture.study.calls import Calls
 from capture.study.folder import Study, check_can_hold_study
 from capture.study.openings import Opening, TrialList, openings
@@ -57,7 +57,7 @@ class Plan:
     timeline: Timeline
     rules_in_use: dict[tuple[str, Engine], Header]
     rules: dict[Engine, Rule]
-    apis: dict[Engine, Terms]
+    apis: dict[Engine, ApiConfig]
     opening: Opening | None
     """How the window opened, or None if this run is to open it."""
     lists: dict[Engine, TrialList]
@@ -144,7 +144,7 @@ class Plan:
             profile=self.profile_name,
             profile_values=self.profile.model_dump(mode="json", exclude={"browser_path"}),
             base_url=self.base_url if browses else None,
-            apis={engine: terms.use for engine, terms in self.apis.items() if loads},
+            apis={engine: config.use for engine, config in self.apis.items() if loads},
             attached=browses and self.request.attach is not None,
             assisted=browses and self.request.assist,
             headless=browses and self.request.headless,
@@ -244,7 +244,7 @@ def make_plan(request: Request) -> Plan:
         timeline=timeline,
         rules_in_use=in_use,
         rules=rules,
-        apis={api.engine: _api_terms(api, request, settings, headers) for api in asked},
+        apis={api.engine: _api_config(api, request, settings, headers) for api in asked},
         opening=opening,
         lists=lists,
         joined=rows_of(window),
@@ -265,7 +265,7 @@ def _rules_for(
     for engine in engines:
         header = in_use.get((window, engine))
         stamp = header.stamp(engine) if header else None
-        rule = named.get(engine) or (runnable(stamp) if stamp else None)
+        rule = named.get(engine) or (runnable_rule(stamp) if stamp else None)
         if stamp and rule is None:
             warnings.append(
                 f"{window} is read by {stamp}, which has not been run on this machine, so new "
@@ -281,9 +281,9 @@ def _rules_for(
     return rules, warnings
 
 
-def _api_terms(
+def _api_config(
     service: Service, request: Request, settings: Settings, headers: Iterable[Header]
-) -> Terms:
+) -> ApiConfig:
     """Lays the request's options over the study's settings, and those over the service's own.
 
     A study whose settings name no model keeps the one that it last asked.
@@ -293,11 +293,11 @@ def _api_terms(
     access = request.access.get(engine) or find_access(service, request.study)
     before = [header.apis[engine].model for header in headers if engine in header.apis]
     pause = next(pause for pause in (request.pause, own.pause, service.pause) if pause is not None)
-    return Terms(
+    return ApiConfig(
         service=service,
         access=access,
         model=own.model or (before[-1] if before else service.model),
-        prices=service.prices.under(own),
+        prices=service.prices.with_settings(own),
         # Only a stand-in on this machine may be asked faster.
         pause=pause if is_loopback(access.server) else max(pause, service.pause),
         timeout=request.timeout or own.timeout,

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from datetime import timedelta
 from pathlib import Path
 
-from capture.api.keys import keys_in, no_key
-from capture.api.terms import Terms
+from capture.api.config import ApiConfig
+from capture.api.keys import key_file_in, missing_key_message
 from capture.errors import InputError
 from capture.files.access import nearest_existing
 from capture.study.evidence import BYTES_PER_TRIAL, MEGABYTE
@@ -81,14 +81,14 @@ def check_room(folder: Path) -> int:
 def api_obstacles(plan: Plan) -> Iterator[str]:
     """Yields a message for each API that lacks its SDK or its key."""
     for engine in plan.calls_to_make:
-        terms = plan.apis[engine]
-        if not terms.service.is_installed():
+        config = plan.apis[engine]
+        if not config.service.is_installed():
             yield (
                 f"The lane for {engine} needs the api extra. In citepanel's folder, run: "
                 'pip install ".[api]" (or uv tool install ".[api]").'
             )
-        elif not terms.access.key:
-            yield no_key(terms.service)
+        elif not config.access.key:
+            yield missing_key_message(config.service)
 
 
 def check_apis(plan: Plan) -> None:
@@ -108,7 +108,7 @@ def api_warnings(plan: Plan) -> list[str]:
     warnings = [
         text for engine in plan.calls_to_make for text in _service_warnings(plan, plan.apis[engine])
     ]
-    if path := keys_in(plan.study.folder):
+    if path := key_file_in(plan.study.folder):
         warnings.append(f"{path} is inside the study. Take it out before you share the folder.")
     cap = plan.settings.cost_cap
     if cap is not None and plan.budget.spent() + expected_cost(plan) > cap:
@@ -116,14 +116,14 @@ def api_warnings(plan: Plan) -> list[str]:
     return warnings
 
 
-def _service_warnings(plan: Plan, terms: Terms) -> Iterator[str]:
-    service = terms.service
+def _service_warnings(plan: Plan, config: ApiConfig) -> Iterator[str]:
+    service = config.service
     before = [run.apis[service.engine] for run in plan.headers if service.engine in run.apis]
-    newly_follows = terms.follows_links and not any(use.follows_links for use in before)
+    newly_follows = config.follows_links and not any(use.follows_links for use in before)
     if service.notice and (newly_follows or not before):
         yield service.notice
-    if terms.model != service.model and terms.prices == service.prices:
+    if config.model != service.model and config.prices == service.prices:
         yield (
             f"The prices of {service.engine} are those of {service.model}, but its model is "
-            f"{terms.model}. Set that model's prices in study.toml, or the costs will be wrong."
+            f"{config.model}. Set that model's prices in study.toml, or the costs will be wrong."
         )

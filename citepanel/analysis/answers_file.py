@@ -12,8 +12,8 @@ import polars as pl
 
 from capture.errors import InputError
 from capture.files.safe_names import engine_named
-from capture.importing.answers import UNNAMED, Answer, Options
-from capture.importing.columns import WHAT, Line
+from capture.importing.answers import UNNAMED_ENGINE, ParsedAnswer, ParseOptions
+from capture.importing.columns import ANSWERS_FILE, AnswerLine
 from capture.importing.dates import DateOrder, Period, spans_windows
 from capture.importing.headings import named_columns
 from capture.importing.input_files import answers_to_audit
@@ -47,17 +47,17 @@ def file_sample(
 ) -> Sample:
     """Reads the file. The other arguments are as typed after `--engine`, `--column`, `--dates`."""
     order = DateOrder(dates) if dates else None
-    options = Options(list(map(engine_named, engines)), named_columns(columns), order)
+    options = ParseOptions(list(map(engine_named, engines)), named_columns(columns), order)
     table, answers, warnings = answers_to_audit(path, options)
     if not answers:
-        raise InputError(f"The {WHAT} {path} has no answers that count.")
+        raise InputError(f"The {ANSWERS_FILE} {path} has no answers that count.")
     has_markets = len({answer.market for answer in answers}) > 1
     draws: Counter[tuple[str | None, ...]] = Counter()
     trials, citations, places = [], [], []
     for trial, (window, answer) in enumerate(_in_windows(answers, warnings)):
         line, noted, place = answer.line, answer.noted, f"{table.unit} {answer.line.number}"
         if isinstance(noted, str):
-            raise InputError(f"In the {WHAT} {path}, {place} {noted}.")
+            raise InputError(f"In the {ANSWERS_FILE} {path}, {place} {noted}.")
         finding = finding_of(noted)
         prompt_id = line.text("prompt_id") or noted.prompt or place
         engine = _engine(line, noted, table.is_json)
@@ -112,7 +112,9 @@ def in_window_order(sample: Sample, stated: Sequence[str]) -> Sample:
     )
 
 
-def _in_windows(answers: list[Answer], warnings: list[str]) -> list[tuple[str | None, Answer]]:
+def _in_windows(
+    answers: list[ParsedAnswer], warnings: list[str]
+) -> list[tuple[str | None, ParsedAnswer]]:
     """Pairs each answer with its window.
 
     If the answers name no window, and are dated too far apart for one, each day becomes a window.
@@ -132,14 +134,14 @@ def _in_windows(answers: list[Answer], warnings: list[str]) -> list[tuple[str | 
     return sorted(days, key=lambda pair: pair[0] or "")
 
 
-def _engine(line: Line, noted: Noted, is_json: bool) -> str | None:
+def _engine(line: AnswerLine, noted: Noted, is_json: bool) -> str | None:
     """Returns the answer's engine. In JSON it may be any label, and stays as it was typed."""
     if is_json and line.text("engine") and not line.text("mode"):
         return line.text("engine")
-    return None if noted.engine is UNNAMED else noted.engine.value
+    return None if noted.engine is UNNAMED_ENGINE else noted.engine.value
 
 
-def _rule(line: Line) -> dict[str, str | None]:
+def _rule(line: AnswerLine) -> dict[str, str | None]:
     rule = line.text("rule") or None
     return {
         "rule": rule,
@@ -178,7 +180,7 @@ def _citation(raw_url: str, destination: str | None, origin: str | None) -> Cita
     return normaliser.citations(Finding(Outcome.RENDERED, links=(link,)), normaliser.stated_url)[0]
 
 
-def _places(line: Line, where: str) -> list[tuple[str | None, int, str | None]]:
+def _places(line: AnswerLine, where: str) -> list[tuple[str | None, int, str | None]]:
     """Returns the name, position and website of each Maps place."""
     listings = line.cells.get("places")
     if not listings or isinstance(listings, str):
@@ -190,7 +192,8 @@ def _places(line: Line, where: str) -> list[tuple[str | None, int, str | None]]:
             f'{where} has "places" that are not a list of {{"name": ..., "website": ...}}.'
         )
     lines = (
-        Line(0, {"name": listing} if isinstance(listing, str) else listing) for listing in listings
+        AnswerLine(0, {"name": listing} if isinstance(listing, str) else listing)
+        for listing in listings
     )
     return [
         (place.text("name") or None, position, normaliser.clean_url(place.text("website")))

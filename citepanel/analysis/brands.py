@@ -63,7 +63,7 @@ def no_brand() -> InputError:
     )
 
 
-def brand_doubts(brands: list[Brand]) -> list[str]:
+def brand_warnings(brands: list[Brand]) -> list[str]:
     """Warns of domains that are shared or nested, and of names that look like lists."""
     domains = [(domain, brand.label) for brand in brands for domain in brand.domains]
     nested = [
@@ -147,7 +147,7 @@ class Sighting(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Marks:
+class BrandMatches:
     """Which trials name, cite or list each tracked brand."""
 
     brands: list[Brand]
@@ -169,7 +169,7 @@ class Marks:
         return replace(self, lines=self.lines.filter(kept))
 
 
-def mark(sample: Sample, brands: list[Brand]) -> Marks:
+def match_brands(sample: Sample, brands: list[Brand]) -> BrandMatches:
     """Looks for each brand in each trial's text, citations and Maps places."""
     finder = NameFinder(brands)
     named, sightings = _named(sample, brands, finder)
@@ -202,7 +202,7 @@ def mark(sample: Sample, brands: list[Brand]) -> Marks:
         listed=pl.col("listed").fill_null(False),
         branded=pl.col("prompt").is_in(branded).fill_null(False),
     )
-    return Marks(brands, lines, sightings)
+    return BrandMatches(brands, lines, sightings)
 
 
 def _has_domain(text: str, brands: list[Brand]) -> bool:

@@ -144,7 +144,7 @@ def result_of(
     conditions = _table(sample)
     all_warnings = [
         *sample.warnings,
-        *unlike_conditions(sample),
+        *condition_warnings(sample),
         *_missing_data_warnings(sample, conditions.frame),
         *warnings,
     ]
@@ -199,7 +199,7 @@ def rules_behind(sample: Sample) -> Iterator[tuple[str, str, Stamp]]:
         yield window, engine, Stamp(name, sha256 or None, int(revision))
 
 
-def unlike_conditions(sample: Sample) -> Iterator[str]:
+def condition_warnings(sample: Sample) -> Iterator[str]:
     """Warns wherever one engine's rows were collected or read under different conditions."""
     servers = {url: host_of(url) for url in sample.values("server") if url}
     trials = sample.trials.filter(SEARCHED).with_columns(

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from citepanel.cli import analysis_options as o
-from citepanel.cli.display.results import delivery
+from citepanel.cli.display.results import result_output
 from citepanel.cli.options import HERE, StudyOption
 
 _Repeated = list[str] | None
@@ -39,11 +39,11 @@ def sources(
     from citepanel.analysis.site_types.sample_types import study_site_types
     from citepanel.analysis.sources.result import sources
 
-    output = delivery(study, (as_json, as_csv, form), table, out, top, types)
+    output = result_output(study, (as_json, as_csv, form), table, out, top, types)
     every_engine = study_sample(study, Choice(window or (), (), profile, cluster))
     sample = narrowed(every_engine, Choice(engines=engine or ()))
     result = sources(sample, every_engine, study_site_types(sample, types))
-    output.make(result, shown_first=("sites", "counts"))
+    output.write(result, shown_first=("sites", "counts"))
 
 
 @app.command()
@@ -66,9 +66,9 @@ def types(
     from citepanel.analysis.site_types.sample_types import study_site_types
     from citepanel.analysis.sources.type_shares import type_shares
 
-    output = delivery(study, (as_json, as_csv, form), table, out, top, types)
+    output = result_output(study, (as_json, as_csv, form), table, out, top, types)
     sample = study_sample(study, Choice(window or (), engine or (), profile, cluster))
-    output.make(type_shares(sample, study_site_types(sample, types)))
+    output.write(type_shares(sample, study_site_types(sample, types)))
 
 
 @app.command()
@@ -95,10 +95,10 @@ def overlap(
     from citepanel.analysis.panel_columns import panel_column
     from citepanel.analysis.selection import Choice, study_sample
 
-    output = delivery(study, (as_json, as_csv, form), table, out, top)
+    output = result_output(study, (as_json, as_csv, form), table, out, top)
     sample = study_sample(study, Choice(window or (), engine or (), profile, cluster))
     split = panel_column(sample, by) if by else None
-    output.make(overlap(sample, pair_of(sample, first, second), split))
+    output.write(overlap(sample, pair_of(sample, first, second), split))
 
 
 @app.command()
@@ -166,7 +166,7 @@ def stats(
     from citepanel.analysis.selection import Choice
 
     inputs = (file, types, *map(Path, universe or ()))
-    output = delivery(study, (as_json, as_csv, form), table, out, o.TOP, *inputs)
+    output = result_output(study, (as_json, as_csv, form), table, out, o.TOP, *inputs)
     options = StatsOptions(
         file=file,
         brand=BrandFlags(brand or (), domain or (), (), case_sensitive or ()),
@@ -181,4 +181,4 @@ def stats(
         factors=factors or (),
         types=types,
     )
-    output.make(run_stats(options, study, Choice(window or (), engine or (), profile, cluster)))
+    output.write(run_stats(options, study, Choice(window or (), engine or (), profile, cluster)))

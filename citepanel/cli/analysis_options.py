@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 
-class Form(StrEnum):
+class OutputFormat(StrEnum):
     TABLE = "table"
     JSON = "json"
     CSV = "csv"
@@ -66,7 +66,7 @@ Types = Annotated[
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object with every table.")]
 AsCsv = Annotated[bool, typer.Option("--csv", help="Print one table as CSV.")]
 Format = Annotated[
-    Form | None,
+    OutputFormat | None,
     typer.Option(
         "--format",
         metavar="table|json|csv|xlsx",

@@ -7,7 +7,7 @@ import typer
 
 from capture.errors import InputError
 from citepanel.cli import analysis_options as o
-from citepanel.cli.display.results import delivery
+from citepanel.cli.display.results import result_output
 from citepanel.cli.options import HERE, ColumnsOption, DatesOption, StudyOption
 
 
@@ -44,7 +44,7 @@ def audit(
 
     if file and file.is_dir():
         raise InputError(f"{file} is a folder. Name a study with --study {file}.")
-    output = delivery(study, (as_json, as_csv, form), table, out, top, file)
+    output = result_output(study, (as_json, as_csv, form), table, out, top, file)
     settings = (Study(study) if file and study == HERE else open_study(study)).settings()
     flags = BrandFlags(brand or (), domain or (), competitor or (), case_sensitive or ())
     if not (brands := tracked_brands(settings, flags)):
@@ -57,4 +57,4 @@ def audit(
         whole = with_window_before(Study(study), choice)
     sample = in_chosen_windows(whole, choice.windows)
     own_types = study / settings.site_types if settings.site_types else None
-    output.make(audit(sample, whole, brands, site_types_for(sample, brands, own_types)))
+    output.write(audit(sample, whole, brands, site_types_for(sample, brands, own_types)))

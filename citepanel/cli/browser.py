@@ -40,10 +40,10 @@ def login(
 @app.command()
 def doctor(study: StudyOption = HERE, profile: ProfileOption = None) -> None:
     """Check the browser, display, profile and disk."""
-    from capture.browser.doctor import examine
+    from capture.browser.doctor import check_setup
 
     failed = False
-    for check in examine(study, profile):
+    for check in check_setup(study, profile):
         print(one_line(f"{check.state:8} {check.subject:8} {check.message}"), flush=True)
         failed |= check.state == "failed"
     raise typer.Exit(int(failed))

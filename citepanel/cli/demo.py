@@ -28,7 +28,7 @@ def demo(
     from capture.study.status import study_status
     from citepanel.cli.display.run_progress import RunProgress
     from citepanel.cli.display.tables import print_outcomes
-    from citepanel.cli.report import usual_path, write_page
+    from citepanel.cli.report import default_path, write_page
     from citepanel.demo.study import run_demo, unused_folder
     from citepanel.report.build import ReportRequest, prepare_report
 
@@ -53,7 +53,7 @@ def demo(
         "\n  ".join([f"The study, with every page and screenshot, is in {folder}. Try:", *commands])
     )
     say("")
-    write_page(report, usual_path(folder), folder)
+    write_page(report, default_path(folder), folder)
 
 
 def _print_sites(sample: "Sample") -> None:

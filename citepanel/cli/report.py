@@ -9,7 +9,7 @@ import typer
 
 from capture.errors import InputError
 from citepanel.cli import analysis_options as o
-from citepanel.cli.display.results import delivery
+from citepanel.cli.display.results import result_output
 from citepanel.cli.options import HERE, StudyOption
 from citepanel.cli.output import one_line, say, warn
 
@@ -89,7 +89,7 @@ def report(
 
     file_format = _chosen_format(file_format, as_json, as_csv, out)
     if file_format in (ReportFormat.HTML, ReportFormat.XLSX):
-        out = out or usual_path(study, file_format)
+        out = out or default_path(study, file_format)
     if file_format is ReportFormat.HTML and table:
         raise InputError("A web page holds every table. Leave out --table, or add --csv.")
     choice = Choice(window or (), engine or (), profile, cluster)
@@ -100,13 +100,13 @@ def report(
             prepare_report(request), out, study, max_mb, signed_in, [*filter(None, (types, logo))]
         )
     else:
-        output = delivery(
-            study, (False, False, o.Form(file_format)), table, out, o.TOP, types, logo
+        output = result_output(
+            study, (False, False, o.OutputFormat(file_format)), table, out, o.TOP, types, logo
         )
-        output.make(prepare_report(request).as_result())
+        output.write(prepare_report(request).as_result())
 
 
-def usual_path(study: Path, file_format: ReportFormat = ReportFormat.HTML) -> Path:
+def default_path(study: Path, file_format: ReportFormat = ReportFormat.HTML) -> Path:
     return study / "reports" / f"report.{file_format}"
 
 

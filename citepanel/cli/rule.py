@@ -23,11 +23,11 @@ def list_rules(
 ) -> None:
     """Show the built-in rules and those of yours that have run."""
     from capture.rules.builtin import builtin_rules, default_rule
-    from capture.rules.kept import own_rules
+    from capture.rules.trusted import trusted_rules
     from citepanel.tables.json_lines import json_line
 
     width = min(shutil.get_terminal_size().columns, _MAX_WIDTH)
-    for rule in [*builtin_rules().values(), *own_rules()]:
+    for rule in [*builtin_rules().values(), *trusted_rules()]:
         default = default_rule(rule.engine) is rule
         if as_json:
             fields = {"name": rule.name, "revision": rule.revision, "engine": rule.engine}

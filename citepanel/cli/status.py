@@ -74,7 +74,7 @@ def status(
 def _next_steps(window: "WindowStatus", study: "Study") -> Iterator[str]:
     """Yields who is using the window, or else the `run` commands that would finish it."""
     from capture.study.records import minute
-    from capture.vendors.services import askable
+    from capture.vendors.services import askable_engines
 
     if window.holder:
         yield f"In use by {window.holder}."
@@ -84,7 +84,7 @@ def _next_steps(window: "WindowStatus", study: "Study") -> Iterator[str]:
         tallies = [
             tally
             for tally in window.tallies
-            if tally.profile == profile and tally.engine in askable()
+            if tally.profile == profile and tally.engine in askable_engines()
         ]
         remaining = sum(tally.remaining for tally in tallies)
         retryable = sum(tally.retryable for tally in tallies)

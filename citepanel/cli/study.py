@@ -35,7 +35,7 @@ from citepanel.cli.output import (
 from citepanel.tables.figures import counted
 
 if TYPE_CHECKING:
-    from capture.importing.importer import Filing
+    from capture.importing.importer import ImportResult
     from capture.study.check.readings import Recomputed
     from capture.study.records import Trial
 
@@ -182,14 +182,14 @@ def import_(
 ) -> None:
     """Import saved pages, responses or tables as trials."""
     from capture.importing.dates import DateOrder, Period
-    from capture.importing.importer import Import, import_pages
+    from capture.importing.importer import ImportJob, import_files
     from capture.window.request import Request
 
     window, files = _window_and_files(words, has_period=by is not None)
     request = Request(
         window, study, panel, profile, engine or (), draws, late=late, rules=rule or ()
     )
-    order = Import(
+    order = ImportJob(
         request,
         files,
         prompt,
@@ -199,7 +199,7 @@ def import_(
         date_order=DateOrder(dates) if dates else None,
     )
     trials, refused, noun = [], 0, "page"
-    for result in import_pages(order, warn, dry_run=dry_run):
+    for result in import_files(order, warn, dry_run=dry_run):
         print(one_line(f"{result.place}: {_import_result(result)}"), flush=True)
         noun = "answer" if result.item and result.item.data else noun
         trials += [result.trial] if result.trial else []
@@ -248,7 +248,7 @@ def _parse_saved_at(text: str | None) -> datetime | None:
         raise InputError("--saved-at must read like 2027-01-04 or 2027-01-04T09:30.") from None
 
 
-def _import_result(result: "Filing") -> str:
+def _import_result(result: "ImportResult") -> str:
     from capture.study.records import trial_name
 
     if result.trial is None:

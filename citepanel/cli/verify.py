@@ -12,7 +12,7 @@ import typer
 from capture.errors import InputError
 from citepanel.cli import analysis_options as o
 from citepanel.cli import fetching
-from citepanel.cli.display.results import delivery
+from citepanel.cli.display.results import result_output
 from citepanel.cli.display.verify import (
     judging_progress,
     log_progress,
@@ -130,7 +130,7 @@ def claims(
     from citepanel.verification.model.files import NoModelError
     from citepanel.verification.own_site import brand_domains, typed_domains
 
-    output = delivery(study, (as_json, as_csv, form), table, out, top)
+    output = result_output(study, (as_json, as_csv, form), table, out, top)
     fetch_options = fetching.checked_fetch_options(
         pause, base_url, offline=offline, retry=retry and not (pages and offline)
     )
@@ -162,7 +162,7 @@ def claims(
     stages = ", ".join(f"{count:,} {name}" for name, count in check.stages.most_common())
     say(f"New verdicts, by stage: {stages}." if stages else "No new verdict.")
     result = tables.claim_result(study_claims, own_domains, only_own=bool(chosen_domains))
-    output.make(result, shown_first=[tables.COUNTS.name])
+    output.write(result, shown_first=[tables.COUNTS.name])
     if failure:
         say(f"\n{result.headline[tables.NOT_JUDGED]:,} claims are left for the model. {failure}")
         raise typer.Exit(1)
@@ -243,8 +243,8 @@ def repairs(
 
     new_states = _new_states({"fixed": fixed, "dismissed": dismiss, "open": reopen}, note, after)
     is_markdown = _is_markdown(form, out, as_json or as_csv)
-    other_format = None if is_markdown or form is None else o.Form(form)
-    output = delivery(
+    other_format = None if is_markdown or form is None else o.OutputFormat(form)
+    output = result_output(
         study, (as_json, as_csv, other_format), None, None if is_markdown else out, top
     )
     opened, domains = open_study(study), site_domains(domain or (), study)
@@ -257,10 +257,10 @@ def repairs(
     result = tables.queue_result(queue, [*study_claims.sample.warnings, *study_claims.log.warnings])
     if is_markdown:
         _write_markdown(tables.as_markdown(result), out, study)
-    elif output.form is o.Form.TABLE:
+    elif output.form is o.OutputFormat.TABLE:
         print_tickets(result, top)
     else:
-        output.make(result)
+        output.write(result)
         return
     for warning in result.warnings:
         warn(one_line(warning))
@@ -296,12 +296,12 @@ def readiness(
     from citepanel.verification.readiness.page_to_check import load_page_to_check
     from citepanel.verification.readiness.result import readiness_result
 
-    output = delivery(HERE, (as_json, as_csv, form), table, out, o.TOP, Path(page), robots)
+    output = result_output(HERE, (as_json, as_csv, form), table, out, o.TOP, Path(page), robots)
     loaded = load_page_to_check(page, url, robots)
     result = readiness_result(loaded)
-    if output.form is o.Form.TABLE and not table:
+    if output.form is o.OutputFormat.TABLE and not table:
         print_statements(result.tables[0])
-    output.make(result)
+    output.write(result)
     if result.headline["flagged"] is None or (loaded.robots and loaded.robots.failure):
         raise typer.Exit(1)
 
@@ -335,14 +335,14 @@ def crawlers(
         raise InputError("--window and --engine choose among a study's answers. Add --study DIR.")
     logs, named_twice = find_logs(names)
     paths = (log.path for log in logs)
-    output = delivery(study or HERE, (as_json, as_csv, form), table, out, top, *paths)
+    output = result_output(study or HERE, (as_json, as_csv, form), table, out, top, *paths)
     check_table_name(table, with_study=study is not None)
     domains = site_domains(domain or (), study)
     choice = Choice(window or (), engine or ())
     cited = site_citations(domains, study_sample(study, choice)) if study else None
     traffic = SiteTraffic(max_pages, domains, cited.pages.keys() if cited else frozenset())
     result = crawler_result(traffic, read_logs(logs, traffic, log_progress()), named_twice)
-    output.make(with_citations(result, traffic, cited) if cited else result)
+    output.write(with_citations(result, traffic, cited) if cited else result)
 
 
 def _repairs_command(study: Path, domains: Sequence[str], *words: str) -> str:
@@ -371,7 +371,7 @@ def _is_markdown(form: RepairsFormat | None, out: Path | None, has_format_flag: 
     is_asked = form in (RepairsFormat.MARKDOWN, RepairsFormat.MD)
     ending = out.suffix.lower().removeprefix(".") if out else ""
     is_named = ending in (RepairsFormat.MARKDOWN, RepairsFormat.MD)
-    is_other = has_format_flag or (form and not is_asked) or ending in tuple(o.Form)
+    is_other = has_format_flag or (form and not is_asked) or ending in tuple(o.OutputFormat)
     if (is_asked or is_named) and is_other:
         raise InputError("Both Markdown and another format are asked for. Choose one.")
     return is_asked or is_named

@@ -9,10 +9,10 @@ from capture.study.brands import Brand
 from citepanel.analysis.audit import counts, prompts
 from citepanel.analysis.audit.result import last_pairs
 from citepanel.analysis.audit.spellings import review_table
-from citepanel.analysis.brands import Marks, brand_doubts, mark
+from citepanel.analysis.brands import BrandMatches, brand_warnings, match_brands
 from citepanel.analysis.conditions import result_of
 from citepanel.analysis.inference.measures import measured
-from citepanel.analysis.inference.overview import USUAL_CHANGE, design_table, rate_table
+from citepanel.analysis.inference.overview import DEFAULT_CHANGE, design_table, rate_table
 from citepanel.analysis.inference.trends import trend_tables
 from citepanel.analysis.overlap.result import Pair, overlap_table
 from citepanel.analysis.sample import GROUP, SEARCHED, Sample
@@ -30,7 +30,7 @@ class ReportData:
     sample: Sample
     latest: Sample
     """The trials of each engine's and profile's latest window."""
-    brand_matches: Marks | None
+    brand_matches: BrandMatches | None
     """What each trial shows of each tracked brand, if any brand is tracked."""
     result: AnalysisResult
     coding: PaperTables | None
@@ -62,7 +62,7 @@ def gather(
     verified: VerificationSummary | None = None,
 ) -> ReportData:
     """Runs every analysis that the report shows."""
-    matches = mark(sample, brands) if brands else None
+    matches = match_brands(sample, brands) if brands else None
     measures, latest = measured(sample, matches), sample.latest()
     brand_tables, name_warnings = _brand_tables(sample, matches) if matches else ([], [])
     tables = [
@@ -72,14 +72,14 @@ def gather(
         site_table(latest, site_types),
         type_table(latest, site_types),
         *trend_tables(sample, measures),
-        design_table(sample, measures, USUAL_CHANGE),
+        design_table(sample, measures, DEFAULT_CHANGE),
         overlap_table(sample, _pairs_to_compare(sample)),
         deviation_table(sample),
         *(coding.tables if coding else ()),
         *(verified.tables if verified else ()),
     ]
     warnings = [
-        *brand_doubts(brands),
+        *brand_warnings(brands),
         *name_warnings,
         *(coding.coding_warnings() if coding else ()),
         *(verified.warnings if verified else ()),
@@ -89,7 +89,7 @@ def gather(
     return ReportData(sample, latest, matches, result, coding, verified)
 
 
-def _brand_tables(sample: Sample, matches: Marks) -> tuple[list[Table], list[str]]:
+def _brand_tables(sample: Sample, matches: BrandMatches) -> tuple[list[Table], list[str]]:
     """Makes the audit's tables, and gives the warnings about the brands' names with them."""
     review, warnings = review_table(sample, matches)
     return [

@@ -138,18 +138,19 @@ def _sentences(data: ReportData, series: TableLine, window: str) -> Iterator[Sen
 
 def _change(steps: Table, step: TableLine) -> Sentence:
     if step["change_low"] is None:
-        judgement = "which are too few to judge by"
+        judgement = "That is too few prompts to judge by."
     elif is_clear(step):
         judgement = (
-            "more than chance explains, though a whole window can shift for Google's own reasons"
+            "That is more than chance would explain, though a whole window can shift for "
+            "Google's own reasons."
         )
     else:
-        judgement = "which chance could explain"
+        judgement = "That is too small a change to be sure of."
     interval = interval_text(step["change_low"], step["change_high"], points)
     return Sentence(
-        f"Since {step['from_window']}, the rate of {_RATE_NOUNS[step['measure']]} moved by ",
+        f"Since {step['from_window']}, the rate of {_RATE_NOUNS[step['measure']]} changed by ",
         replace(steps.cell("change", step), text=f"{change_range(step)} points"),
-        f" {interval} on {step['prompts']:,} prompts, {judgement}.",
+        f" {interval} on {step['prompts']:,} prompts. {judgement}",
     )
 
 

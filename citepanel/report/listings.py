@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from citepanel.analysis.brands import Marks
+from citepanel.analysis.brands import BrandMatches
 from citepanel.analysis.conditions import table_with_conditions
 from citepanel.analysis.sample import ANSWERED, GROUP, Sample
 from citepanel.tables.figures import TableLine
@@ -65,7 +65,7 @@ def deviation_table(sample: Sample) -> Table:
     return table_with_conditions(sample, DEVIATIONS, frame)
 
 
-def answer_table(sample: Sample, matches: Marks | None) -> Table:
+def answer_table(sample: Sample, matches: BrandMatches | None) -> Table:
     parts = [
         sample.citations.group_by("trial").agg(
             sites=pl.col("site").drop_nulls().unique(maintain_order=True),

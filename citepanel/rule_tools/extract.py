@@ -11,7 +11,7 @@ from capture.files.access import read_limited
 from capture.files.encodings import page_encoding_warning
 from capture.rules.builtin import default_rule
 from capture.rules.lookup import named_engine, named_rule
-from capture.vendors.services import askable
+from capture.vendors.services import askable_engines
 from extractors.extraction import Extraction, extract, extract_or_explain, unread
 from extractors.finding import Rule
 from extractors.limits import SIZE_REASONS
@@ -41,7 +41,9 @@ def extract_files(names: Sequence[str], rule: Rule | None) -> Iterator[FileReadi
 
 def chosen_rule(engine: str | None, name: str | None) -> Rule | None:
     """Return the rule that `--engine` and `--rule` ask for, or None if neither is given."""
-    engine = engine and named_engine(engine, list(dict.fromkeys([*askable(), *DEFAULT_RULES])))
+    engine = engine and named_engine(
+        engine, list(dict.fromkeys([*askable_engines(), *DEFAULT_RULES]))
+    )
     if name is None:
         return default_rule(Engine(engine)) if engine else None
     rule = named_rule(name)

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from capture.errors import InputError
 from capture.files.access import read_limited
-from capture.rules.kept import runnable
 from capture.rules.lookup import named_engine
+from capture.rules.trusted import runnable_rule
 from capture.study.counting import counted
 from capture.study.folder import Study
 from capture.study.records import trial_name
@@ -134,7 +134,7 @@ def _of_trial(
     if joined.outcomes_as_read.get(attempt.attempt_id) not in (None, attempt.outcome):
         notes.append(f"Its row is {attempt.outcome} by any rule, because of how its load ended.")
     stamp = attempt.stamp
-    rule = runnable(stamp) if stamp else None
+    rule = runnable_rule(stamp) if stamp else None
     if stamp and rule is None:
         notes.append(f"Its row was read by {stamp}, not run here. {how_to_run(stamp, study)}")
     elif stamp and rule and rule.revision != stamp.revision:

@@ -1,6 +1,6 @@
 import pytest
 
-from capture.importing.importer import Import, import_pages
+from capture.importing.importer import ImportJob, import_files
 from capture.window.request import Request
 
 
@@ -9,10 +9,10 @@ def bring(study):
     """Imports files. Gives the refusals; the warnings are in `bring.warnings`."""
 
     def run(*paths, window="W1", prompt=None, dry_run=False, **options):
-        order = Import(Request(window, study, **options), list(paths), prompt)
+        order = ImportJob(Request(window, study, **options), list(paths), prompt)
         run.warnings = []
-        filings = list(import_pages(order, run.warnings.append, dry_run=dry_run))
-        run.filed = sum(filing.trial is not None for filing in filings)
-        return [filing.refusal for filing in filings if filing.refusal]
+        results = list(import_files(order, run.warnings.append, dry_run=dry_run))
+        run.filed = sum(result.trial is not None for result in results)
+        return [result.refusal for result in results if result.refusal]
 
     return run

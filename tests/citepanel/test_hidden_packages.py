@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import citepanel
-from tests.scenery import posix_only
+from tests.samples import posix_only
 
 NO_BYTECODE = shutil.ignore_patterns("__pycache__")
 

@@ -1,7 +1,7 @@
 """Pieces of markup, for tests that vary one thing at a time."""
 
 from citepanel import extract_page
-from tests.scenery import comment, overview_page, results_page
+from tests.samples import comment, overview_page, results_page
 
 A, B, C = (f"https://{name}.example/page" for name in "abc")
 OPENING = '<div><span data-subtree="aimfl">Eggs take ten minutes.</span></div>'

@@ -4,7 +4,7 @@ import pytest
 
 from citepanel import extract_page
 from tests.extractors.fixture_folders import NAMES, expected_of, page_of, read_fixture
-from tests.scenery import results_page
+from tests.samples import results_page
 
 WORDS = "An answer that is long enough. " * 4
 CONVERSATION = '<div data-xid="aim-mars-turn-root"></div>'

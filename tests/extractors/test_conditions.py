@@ -3,7 +3,7 @@
 import pytest
 
 from tests.extractors.small_pages import link, read
-from tests.scenery import results_page
+from tests.samples import results_page
 
 RANKED = '["en","{}",null,"/s?tbm=map"]'
 ACCOUNTS = "https://accounts.google.com/"

@@ -18,7 +18,7 @@ from tests.extractors.small_pages import (
     record,
     text_after_opening,
 )
-from tests.scenery import FOOTER, card, comment, reply
+from tests.samples import FOOTER, card, comment, reply
 
 ONE, TWO = PLACE + "1", PLACE + "2"
 DIRECTIONS = link("https://www.google.com/maps/dir//x", "")

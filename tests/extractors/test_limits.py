@@ -23,7 +23,7 @@ from extractors.saved_files import (
 )
 from tests.extractors.fixture_folders import page_of
 from tests.extractors.test_saved_forms import mhtml, web_archive
-from tests.scenery import card, overview_page
+from tests.samples import card, overview_page
 
 DOCUMENT = b"<html><body>"
 

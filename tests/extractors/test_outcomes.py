@@ -24,7 +24,7 @@ from tests.extractors.small_pages import (
     old_card,
     read,
 )
-from tests.scenery import FOOTER, card, comment, mode_page, overview_page, reply, results_page
+from tests.samples import FOOTER, card, comment, mode_page, overview_page, reply, results_page
 
 LOADER = '<div role="progressbar"></div>'
 SLOT = '<div id="sdh_1" style="display: contents"></div>'

@@ -7,7 +7,7 @@ from extractors.google.query import query_of
 from extractors.page import parse_page
 from extractors.rules import PAGE_RULES
 from tests.extractors.small_pages import OPENING, A, link, read
-from tests.scenery import card, mode_page, overview_page, results_page
+from tests.samples import card, mode_page, overview_page, results_page
 
 SEARCH = "https://www.google.com/search?q=tides"
 ANSWERED = overview_page(OPENING, card(A))

@@ -12,7 +12,7 @@ from citepanel import extract_page
 from extractors.page import parse_page
 from extractors.saved_files import MAX_BYTES, decode
 from tests.extractors.fixture_folders import NAMES, expected_of, page_of, read_fixture
-from tests.scenery import card, overview_page, reply
+from tests.samples import card, overview_page, reply
 
 FRENCH = "Le café coûte 3 €."
 WALL = "https://www.google.com/sorry/index"

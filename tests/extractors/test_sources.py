@@ -20,7 +20,7 @@ from tests.extractors.small_pages import (
     read,
     record,
 )
-from tests.scenery import FOOTER, card, comment, mode_page, overview_page, reply
+from tests.samples import FOOTER, card, comment, mode_page, overview_page, reply
 
 T, U = "/goto?url=T", "/goto?url=U"
 ICON = "https://icons.example/favicon?url=https://icon.example"

@@ -9,7 +9,7 @@ from extractors.outcomes import Engine
 from extractors.page import parse_page
 from extractors.survey.page_survey import survey
 from tests.extractors.fixture_folders import NAMES, page_of, read_fixture
-from tests.scenery import ABSENT, CAPTCHA, card, comment, overview_page, reply, results_page
+from tests.samples import ABSENT, CAPTCHA, card, comment, overview_page, reply, results_page
 
 A, B = "https://a.example/", "https://b.example/"
 ICON = '<img src="https://t0.gstatic.com/faviconV2?url={}&amp;size=32">'

@@ -17,7 +17,7 @@ from tests.extractors.small_pages import (
     read,
     text_after_opening,
 )
-from tests.scenery import card, overview_page
+from tests.samples import card, overview_page
 
 HELP = link("https://support.google.com/websearch/answer/14901683", "More")
 PRODUCT = link("https://www.google.com/search?ibp=oshop", "Kettle<div></div><span>Hint</span>")

@@ -19,7 +19,7 @@ from tests.capture.api.bodies import (
     words,
 )
 from tests.extractors.small_pages import answer, cited, keys, link
-from tests.scenery import card
+from tests.samples import card
 
 PAGE = "https://tea-shop.example/menu"
 BY_QUERY = f"https://translate.google.com/translate?u={PAGE}&hl=ms&sl=en&tl=ms"

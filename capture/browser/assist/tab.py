@@ -8,7 +8,7 @@ from typing import Any
 
 from capture.browser.assist.pairing import Message, Pairing
 from capture.browser.traffic import ABORTED, KEPT_BYTES, Exchange, RequestKind, Traffic
-from capture.browser.view import ACCOUNT_COOKIES, JPEG_QUALITY, MARKS, View
+from capture.browser.view import ACCOUNT_COOKIES, JPEG_QUALITY, SNAPSHOT_OPTIONS, PageView
 from capture.browser.visit import (
     BetweenPagesError,
     DisturbedError,
@@ -68,16 +68,18 @@ class AssistedTab:
         """Ends the visit, so that the person may use the tab, as they must to clear a wall."""
         self._guard = None
 
-    async def look(self, engine: Engine, press: str | None = None, *, rewind: bool = False) -> View:
+    async def look(
+        self, engine: Engine, press: str | None = None, *, rewind: bool = False
+    ) -> PageView:
         uses = (await self._run("uses", None))["result"] if self._guard else []
         reply = await self._run("look", {"engine": engine.value, "press": press, "rewind": rewind})
-        view = View(**reply["result"])
+        view = PageView(**reply["result"])
         if self._guard:
             self._guard.observe(view, reply["page"], uses)
         return view
 
     async def snapshot(self) -> bytes:
-        return str((await self._run("snapshot", MARKS))["result"]).encode()
+        return str((await self._run("snapshot", SNAPSHOT_OPTIONS))["result"]).encode()
 
     async def picture(self, engine: Engine) -> bytes:
         """Returns a screenshot of as much of the answer as the window shows."""
@@ -238,7 +240,7 @@ class _DisturbanceGuard:
         if self._disturbance:
             raise DisturbedError(self._disturbance)
 
-    def observe(self, view: View, page: str, seconds_since_uses: list[float]) -> None:
+    def observe(self, view: PageView, page: str, seconds_since_uses: list[float]) -> None:
         if (view.results or view.block) and not self._is_walled:
             self._shown_page = page
         self._is_answered |= view.answered

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
-from capture.rules.kept import runnable
+from capture.rules.trusted import runnable_rule
 from capture.study.check.findings import CheckFinding, FindingKind
 from capture.study.check.ledgers import ReadingDigest, StudyContents, hash_of
 from capture.study.folder import Study
@@ -63,7 +63,7 @@ class TaskMaker:
 
     def __init__(self, study: Study, contents: StudyContents, recomputed: Recomputed) -> None:
         self._study, self._contents, self._recomputed = study, contents, recomputed
-        self._runnable = cache(runnable)
+        self._runnable = cache(runnable_rule)
 
     def tasks(self, attempt: Attempt) -> Iterator[Task]:
         for reading in self._contents.readings.get(attempt.attempt_id, []):
@@ -95,7 +95,7 @@ def recompute(task: Task, page: bytes, path: Path) -> CheckFinding | None:
     """Reads a page again. A difference proves an edit only if this version made the reading."""
     reading = task.reading
     assert reading.stamp is not None  # No task is made of a reading that names no rule.
-    _, extraction = extract_or_explain(page, rule=runnable(reading.stamp), url=task.url)
+    _, extraction = extract_or_explain(page, rule=runnable_rule(reading.stamp), url=task.url)
     if hash_of(extraction) == reading.sha256:
         return None
     differs = f"of {task.trial} is not what {reading.stamp.with_revision} reads in {path}"

@@ -19,5 +19,5 @@ def services() -> dict[Engine, Service]:
     }
 
 
-def askable() -> list[Engine]:
+def askable_engines() -> list[Engine]:
     return [*SURFACES, *services()]

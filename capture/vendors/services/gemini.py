@@ -7,11 +7,11 @@ from capture.vendors.service import (
     Access,
     ApiRequest,
     Ask,
+    CallFailure,
+    FailureKind,
     Prices,
     Service,
-    Trouble,
     Usage,
-    Verdict,
 )
 from extractors.api.body import ErrorObject
 from extractors.outcomes import Engine
@@ -53,13 +53,13 @@ def _connect(access: Access, http: "AsyncClient") -> Ask:
     return ask
 
 
-def _classify_error(fault: ErrorObject) -> Verdict | None:
+def _classify_error(fault: ErrorObject) -> CallFailure | None:
     if fault.name.startswith("API_KEY_") or "API key" in fault.message:
-        return Verdict(Trouble.KEY)
+        return CallFailure(FailureKind.KEY)
     if _NO_BILLING.search(fault.message):
-        return Verdict(Trouble.BILLING)
+        return CallFailure(FailureKind.BILLING)
     if fault.status == "FAILED_PRECONDITION":
-        return Verdict(Trouble.SETUP)
+        return CallFailure(FailureKind.SETUP)
     if fault.status != "RESOURCE_EXHAUSTED":
         return None
     # A daily quota comes with a delay of seconds too, which would not outlast it.
@@ -67,13 +67,13 @@ def _classify_error(fault: ErrorObject) -> Verdict | None:
         violation for detail in fault.details for violation in detail.get("violations") or ()
     ]
     if any(map(_is_lasting, violations)) or _NO_MONEY.search(fault.message):
-        return Verdict(Trouble.QUOTA)
+        return CallFailure(FailureKind.QUOTA)
     stated = [*(str(detail.get("retryDelay")) for detail in fault.details), fault.message]
     delays = [float(match[1]) for text in stated if (match := _DELAY.search(text))]
     # A rate limit has the same words, but names its quota or its delay. Unpaid search does not.
     if _OVER_PLAN in fault.message and not (violations or delays):
-        return Verdict(Trouble.BILLING)
-    return Verdict(Trouble.RATE, max(delays, default=None))
+        return CallFailure(FailureKind.BILLING)
+    return CallFailure(FailureKind.RATE, max(delays, default=None))
 
 
 def _is_lasting(violation: Any) -> bool:
@@ -91,7 +91,7 @@ SERVICE = Service(
     server="https://generativelanguage.googleapis.com",
     model="gemini-3.8-flash",
     prices=Prices(input_price=1.5, cached_price=0.15, output_price=7.5, search_price=14),
-    usual=Usage(input_tokens=300, cached_tokens=0, output_tokens=1200, searches=3),
+    typical_usage=Usage(input_tokens=300, cached_tokens=0, output_tokens=1200, searches=3),
     pause=4,
     notice=(
         "Google's terms for grounding restrict storing and analysing Gemini's results, which "

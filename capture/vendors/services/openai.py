@@ -8,11 +8,11 @@ from capture.vendors.service import (
     Access,
     ApiRequest,
     Ask,
+    CallFailure,
+    FailureKind,
     Prices,
     Service,
-    Trouble,
     Usage,
-    Verdict,
 )
 from extractors.api.body import ErrorObject
 from extractors.outcomes import Engine
@@ -54,22 +54,22 @@ def _location(profile: Profile) -> dict[str, str]:
     return {"type": "approximate"} | {name: value for name, value in place.items() if value}
 
 
-def _classify_error(fault: ErrorObject) -> Verdict | None:
+def _classify_error(fault: ErrorObject) -> CallFailure | None:
     if _NO_MONEY.fullmatch(str(fault.code)) or _NO_MONEY.fullmatch(fault.type):
-        return Verdict(Trouble.QUOTA)
+        return CallFailure(FailureKind.QUOTA)
     if fault.code == "invalid_api_key":
-        return Verdict(Trouble.KEY)
+        return CallFailure(FailureKind.KEY)
     if fault.code == "model_not_found":
-        return Verdict(Trouble.SETUP)
+        return CallFailure(FailureKind.SETUP)
     if fault.code != "rate_limit_exceeded":
         return None
     if fault.message.startswith("Request too large"):
-        return Verdict(Trouble.REQUEST)
+        return CallFailure(FailureKind.REQUEST)
     if not (delay := _DELAY.search(fault.message)):
-        return Verdict(Trouble.RATE)
+        return CallFailure(FailureKind.RATE)
     hours, minutes, seconds = (float(part or 0) for part in delay.groups()[:3])
     wait = 3600 * hours + 60 * minutes + (seconds / 1000 if delay[4] else seconds)
-    return Verdict(Trouble.RATE, wait or None)
+    return CallFailure(FailureKind.RATE, wait or None)
 
 
 SERVICE = Service(
@@ -82,7 +82,7 @@ SERVICE = Service(
     server="https://api.openai.com/v1",
     model="gpt-5.5-2026-04-23",
     prices=Prices(input_price=5, cached_price=0.5, output_price=30, search_price=10),
-    usual=Usage(input_tokens=25_000, cached_tokens=4000, output_tokens=1500, searches=2),
+    typical_usage=Usage(input_tokens=25_000, cached_tokens=4000, output_tokens=1500, searches=2),
     pause=1.5,
     takes_location=True,
 )

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import polars as pl
 
-from citepanel.analysis.brands import Marks
+from citepanel.analysis.brands import BrandMatches
 from citepanel.analysis.conditions import COUNTING, COUNTS, table_with_conditions
 from citepanel.analysis.rates import ranged_rate, unit_rate
 from citepanel.analysis.sample import ANSWERED, GROUP, SEARCHED, Sample
@@ -137,21 +137,21 @@ def _count_range(least: int | None, most: int | None) -> str:
     return value_text(least) if least == most else f"{least:,} to {most:,}"
 
 
-def brand_table(sample: Sample, matches: Marks) -> Table:
+def brand_table(sample: Sample, matches: BrandMatches) -> Table:
     return _table(sample, BRANDS, matches, GROUP)
 
 
-def total_table(sample: Sample, matches: Marks) -> Table:
+def total_table(sample: Sample, matches: BrandMatches) -> Table:
     return _table(sample, TOTALS, matches, [])
 
 
-def branded_table(sample: Sample, matches: Marks) -> Table:
+def branded_table(sample: Sample, matches: BrandMatches) -> Table:
     if not matches.lines["branded"].any():
         return table_with_conditions(sample, BRANDED, [])
     return _table(sample, BRANDED, matches, [*GROUP, "branded"])
 
 
-def _table(sample: Sample, spec: TableSpec, matches: Marks, groups: list[str]) -> Table:
+def _table(sample: Sample, spec: TableSpec, matches: BrandMatches, groups: list[str]) -> Table:
     voice = _MENTIONED & ~pl.col("branded")
     lines = matches.lines.with_columns(voice=voice, all_voices=voice.sum().over("trial"))
     by = [*groups, *_BRAND]

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from citepanel.analysis.brands import Marks
+from citepanel.analysis.brands import BrandMatches
 from citepanel.analysis.conditions import scope_of, table_with_conditions
 from citepanel.analysis.sample import ANSWERED, GROUP, SEARCHED, SERIES, Sample
 from citepanel.tables.figures import TableLine, first_few, fraction
@@ -146,7 +146,7 @@ GAPS = TableSpec(
 )
 
 
-def change_tables(pairs: list[Sample], matches: Marks, sample: Sample) -> list[Table]:
+def change_tables(pairs: list[Sample], matches: BrandMatches, sample: Sample) -> list[Table]:
     """Makes the tables `turnover` and `changes` from each engine's and profile's two windows."""
     brand = matches.brands[0]
     measures = [
@@ -182,7 +182,7 @@ def change_tables(pairs: list[Sample], matches: Marks, sample: Sample) -> list[T
     ]
 
 
-def _like_for_like(matches: Marks, windows: list[str], measure: str) -> pl.DataFrame:
+def _like_for_like(matches: BrandMatches, windows: list[str], measure: str) -> pl.DataFrame:
     """Chooses the brand's searches in two windows, as many of a prompt in one as in the other.
 
     With more draws, a window would have more chances to show the brand.
@@ -201,7 +201,7 @@ def _like_for_like(matches: Marks, windows: list[str], measure: str) -> pl.DataF
     )
 
 
-def _compared(matches: Marks, searches: pl.DataFrame) -> pl.DataFrame:
+def _compared(matches: BrandMatches, searches: pl.DataFrame) -> pl.DataFrame:
     """Says how each prompt of the like-for-like searches changed, and why."""
     hit, maybe = pl.col("hit"), pl.col("maybe")
     before, after = (
@@ -245,7 +245,7 @@ def _compared(matches: Marks, searches: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def gap_table(sample: Sample, matches: Marks) -> Table:
+def gap_table(sample: Sample, matches: BrandMatches) -> Table:
     own, trial, brand = pl.col("own"), pl.col("trial"), matches.brands[0]
     rival = _RIVAL_CITED | _RIVAL_NAMED
     is_outcited = (pl.col("rival_cited") > 0) & bool(brand.domains)

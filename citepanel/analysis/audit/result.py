@@ -10,12 +10,12 @@ from capture.study.folder import Study
 from capture.study.timeline import read_timeline
 from citepanel.analysis.audit import counts, prompts
 from citepanel.analysis.audit.spellings import review_table
-from citepanel.analysis.brands import Marks, brand_doubts, mark
+from citepanel.analysis.brands import BrandMatches, brand_warnings, match_brands
 from citepanel.analysis.conditions import (
+    condition_warnings,
     pooled_in,
     result_of,
     table_with_conditions,
-    unlike_conditions,
 )
 from citepanel.analysis.matching.domains import link_match
 from citepanel.analysis.rates import interval_note
@@ -110,7 +110,7 @@ def audit(
     """Audits the brands. `whole` adds the windows not chosen, in which to find the one before."""
     pairs = last_pairs(sample, whole)
     needed = pl.concat([part.trials["trial"] for part in (sample, *pairs)])
-    all_matches = mark(whole.where(pl.col("trial").is_in(needed.implode())), brands)
+    all_matches = match_brands(whole.where(pl.col("trial").is_in(needed.implode())), brands)
     matches = all_matches.within(sample)
     totals = counts.total_table(sample, matches)
     review, name_warnings = review_table(sample, matches)
@@ -134,14 +134,14 @@ def audit(
         notes.append(_RANGE_NOTE)
     # The window before a chosen one is outside the sample, and so outside its warnings.
     outside = [pair for pair in pairs if not set(pair.windows()) <= set(sample.windows())]
-    unlike = [warning for pair in outside for warning in unlike_conditions(pair)]
+    unlike = [warning for pair in outside for warning in condition_warnings(pair)]
     return result_of(
         sample,
         tables,
         headline=headline,
         findings=[_summary(own, pooled)],
         notes=[*notes, *_unmeasured(sample, brands)],
-        warnings=[*brand_doubts(brands), *name_warnings, *site_types.warnings, *unlike],
+        warnings=[*brand_warnings(brands), *name_warnings, *site_types.warnings, *unlike],
     )
 
 
@@ -197,7 +197,7 @@ def _untracked(sample: Sample, brands: list[Brand], site_types: SampleSiteTypes)
     )
 
 
-def trial_table(sample: Sample, matches: Marks) -> Table:
+def trial_table(sample: Sample, matches: BrandMatches) -> Table:
     lines = sample.trials.join(
         matches.own.select("trial", "branded"), on="trial", maintain_order="left"
     )

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import polars as pl
 
 from capture.study.brands import Brand
-from citepanel.analysis.brands import Marks, Sighting
+from citepanel.analysis.brands import BrandMatches, Sighting
 from citepanel.analysis.conditions import table_with_conditions
 from citepanel.analysis.matching.ambiguous_names import ambiguity_of, is_written_as_a_word
 from citepanel.analysis.matching.names import mention_context
@@ -53,7 +53,7 @@ _ReviewKey = tuple[str, bool, str]
 """A spelling, whether it counts, and why it is listed."""
 
 
-def review_table(sample: Sample, matches: Marks) -> tuple[Table, list[str]]:
+def review_table(sample: Sample, matches: BrandMatches) -> tuple[Table, list[str]]:
     """Makes the table `review`, and a warning for each name that may be miscounted."""
     within = set(sample.trials["trial"])
     by_name = defaultdict(list)
@@ -117,7 +117,7 @@ def _warnings(
     name: str,
     ambiguity: str | None,
     by_spelling: dict[_ReviewKey, dict[int, Sighting]],
-    matches: Marks,
+    matches: BrandMatches,
 ) -> Iterator[str]:
     if ambiguous := {
         trial for key, seen in by_spelling.items() if key[2] == ambiguity for trial in seen

@@ -6,7 +6,7 @@ import polars as pl
 
 from capture.errors import InputError
 from capture.files.safe_names import normalised_name
-from citepanel.analysis.brands import Marks
+from citepanel.analysis.brands import BrandMatches
 from citepanel.analysis.sample import ANSWERED, GROUP, SEARCHED, Sample
 from citepanel.tables.figures import counted, first_few
 from citepanel.tables.traces import Count
@@ -26,7 +26,9 @@ HITS = Count(pl.col("hit"), pl.col("maybe"))
 _NEEDS = {"cited": "--domain HOST", "mentioned": "--brand NAME"}
 
 
-def measured(sample: Sample, matches: Marks | None, asked: Sequence[str] = ()) -> pl.DataFrame:
+def measured(
+    sample: Sample, matches: BrandMatches | None, asked: Sequence[str] = ()
+) -> pl.DataFrame:
     """Makes a line for each search and measure. `maybe` is true where a `hit` may be unseen."""
     lines, never = sample.trials.filter(SEARCHED), pl.lit(False)
     known = {}

@@ -14,7 +14,7 @@ from citepanel.tables.figures import NOTHING, Figure, TableLine, decimal, points
 from citepanel.tables.table import AnalysisResult, Table, TableSpec, View, rate_columns
 from citepanel.tables.traces import tracers
 
-USUAL_CHANGE = 0.1
+DEFAULT_CHANGE = 0.1
 # Of the answers shown, every one was shown, so that measure has no such rate.
 _AMONG_ANSWERS = replace(HITS, among=ANSWERED & (pl.col("measure") != "answered"))
 _OUT_OF_REACH = "out of reach"

@@ -8,12 +8,12 @@ from pathlib import Path
 from capture.errors import InputError
 from capture.study.folder import open_study
 from citepanel.analysis.audit.spellings import review_table
-from citepanel.analysis.brands import BrandFlags, brand_doubts, mark, tracked_brands
+from citepanel.analysis.brands import BrandFlags, brand_warnings, match_brands, tracked_brands
 from citepanel.analysis.inference.before_after import before_after
 from citepanel.analysis.inference.between_engines import between
 from citepanel.analysis.inference.measures import measured
 from citepanel.analysis.inference.models import Formula, file_data, regression, study_data
-from citepanel.analysis.inference.overview import USUAL_CHANGE, overview
+from citepanel.analysis.inference.overview import DEFAULT_CHANGE, overview
 from citepanel.analysis.inference.site_pairs import split_off_universe
 from citepanel.analysis.sample import SEARCHED
 from citepanel.analysis.selection import Choice, study_sample
@@ -79,12 +79,12 @@ def _over_time(options: StatsOptions, folder: Path, choice: Choice) -> AnalysisR
         options.check_only(
             "plain rates, only to --between or --outcome", "brand", "measure", "change"
         )
-    change = _share(options.change) if options.change else USUAL_CHANGE
+    change = _share(options.change) if options.change else DEFAULT_CHANGE
     brands = tracked_brands(open_study(folder).settings(), options.brand)
     sample = study_sample(folder, choice)
     if sample.where(SEARCHED).trials.is_empty():
         raise InputError("Every trial failed, so there is no rate. See `citepanel status`.")
-    matches = mark(sample, brands) if brands else None
+    matches = match_brands(sample, brands) if brands else None
     lines = measured(sample, matches, options.measure)
     if has_date:
         result = before_after(sample, lines, options.date, options.test, options.control)
@@ -98,7 +98,7 @@ def _over_time(options: StatsOptions, folder: Path, choice: Choice) -> AnalysisR
         result,
         headline=result.headline | {"brand": brands[0].label, "domains": brands[0].domains},
         findings=[f"The brand is {brands[0].label}.", *result.findings],
-        warnings=[*result.warnings, *brand_doubts(brands[:1]), *name_warnings],
+        warnings=[*result.warnings, *brand_warnings(brands[:1]), *name_warnings],
     )
 
 

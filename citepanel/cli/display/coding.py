@@ -98,7 +98,7 @@ def print_proposal(proposal: Proposal) -> None:
     lists = {
         "Addresses to be published whole": proposal.whole_addresses,
         "Sites withheld because each holds a withheld name": [
-            f"{site} ({other})" for site, other in allowed.alike.items()
+            f"{site} ({other})" for site, other in allowed.lookalikes.items()
         ],
         "Withheld sites whose names are ordinary words, so text is searched only for the domain": (
             allowed.names.ordinary_sites

@@ -9,7 +9,7 @@ from typing import Self
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 
-from capture.rules.kept import runnable
+from capture.rules.trusted import runnable_rule
 from capture.study.folder import Study
 from capture.study.records import trial_name
 from capture.study.rule_copies import how_to_run
@@ -135,7 +135,7 @@ class RereadProgress(RereadListener):
         if not earlier:
             return counts
         rule = str(earlier[0])
-        if (sha256 := earlier[0].sha256) and not runnable(earlier[0]):
+        if (sha256 := earlier[0].sha256) and not runnable_rule(earlier[0]):
             rule = str(Study(self._study).rule_path(sha256))
             counts += " The earlier rule is a program that has not run here, so read it first."
         words = [rule_pass.window, "--rule", rule, *study_option(self._study)]

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from capture.errors import InputError
-from citepanel.cli.analysis_options import TOP, Form
+from citepanel.cli.analysis_options import TOP, OutputFormat
 from citepanel.cli.output import one_line, say, terminal_safe, warn, write_data
 
 if TYPE_CHECKING:
@@ -20,10 +20,10 @@ _MAY_BE_CUT = ("prompt", "example", "address", "claim")
 
 
 @dataclass(frozen=True, slots=True)
-class Delivery:
+class ResultOutput:
     """Where a command's result goes, and in which format."""
 
-    form: Form
+    form: OutputFormat
     table: str | None
     out: Path | None
     top: int
@@ -31,7 +31,7 @@ class Delivery:
     inputs: tuple[Path, ...] = ()
     """The user's own files, which the result must not replace."""
 
-    def make(self, result: "AnalysisResult", shown_first: Container[str] = ()) -> None:
+    def write(self, result: "AnalysisResult", shown_first: Container[str] = ()) -> None:
         """Prints or saves the result. In the terminal, the tables `shown_first` lead."""
         from citepanel.tables import result_files
         from citepanel.tables.saving import save_output
@@ -39,14 +39,14 @@ class Delivery:
         chosen = result_files.chosen_table(result, self.table)
         if self.table:
             result = replace(result, tables=[chosen] * (chosen is not result.conditions))
-        if self.form is Form.TABLE:
+        if self.form is OutputFormat.TABLE:
             tables = sorted(result.tables, key=lambda table: table.name not in shown_first)
             print_result(replace(result, tables=tables), self.top, every_column=bool(self.table))
         else:
             pieces: Iterable[bytes]
-            if self.form is Form.JSON:
+            if self.form is OutputFormat.JSON:
                 pieces = result_files.result_json(result)
-            elif self.form is Form.CSV:
+            elif self.form is OutputFormat.CSV:
                 pieces = result_files.table_csv(chosen)
             else:
                 pieces = [result_files.result_workbook(result)]
@@ -55,39 +55,41 @@ class Delivery:
                 say(f"Saved to {self.out}.")
             else:
                 print_pieces(pieces)
-        if self.form is Form.CSV:
+        if self.form is OutputFormat.CSV:
             for line in (*result.findings, *result.notes):
                 say(one_line(line))
         for warning in result.warnings:
             warn(one_line(warning))
 
 
-def delivery(
+def result_output(
     study: Path,
-    flags: tuple[bool, bool, Form | None],
+    flags: tuple[bool, bool, OutputFormat | None],
     table: str | None,
     out: Path | None,
     top: int = TOP,
     *inputs: Path | None,
-) -> Delivery:
+) -> ResultOutput:
     """Checks the output options before any slow work. `flags` are --json, --csv and --format."""
     as_json, as_csv, given = flags
-    asked = {form for form in (as_json and Form.JSON, as_csv and Form.CSV, given) if form}
+    asked = {
+        form for form in (as_json and OutputFormat.JSON, as_csv and OutputFormat.CSV, given) if form
+    }
     if len(asked) > 1:
         raise InputError(f"Both {' and '.join(sorted(asked))} are asked for. Choose one.")
     form = next(iter(asked), None)
-    form = _format_for(out, form) if out else form or Form.TABLE
-    if form is Form.XLSX and out is None and sys.stdout.isatty():
+    form = _format_for(out, form) if out else form or OutputFormat.TABLE
+    if form is OutputFormat.XLSX and out is None and sys.stdout.isatty():
         raise InputError("A workbook cannot be shown in a terminal. Add --out result.xlsx.")
-    return Delivery(form, table, out, top, study, tuple(filter(None, inputs)))
+    return ResultOutput(form, table, out, top, study, tuple(filter(None, inputs)))
 
 
-def _format_for(out: Path, asked: Form | None) -> Form:
+def _format_for(out: Path, asked: OutputFormat | None) -> OutputFormat:
     if out.is_dir():
         raise InputError(f"{out} is a folder. Give --out the name of a file.")
-    named = next((known for known in Form if f".{known}" == out.suffix.lower()), None)
+    named = next((known for known in OutputFormat if f".{known}" == out.suffix.lower()), None)
     form = asked or named
-    if form is None or form is Form.TABLE:
+    if form is None or form is OutputFormat.TABLE:
         raise InputError(f"End the name {out} in .csv, .xlsx or .json, or give one as --format.")
     if named not in (None, form):
         raise InputError(f"{out} would hold {form}. End its name in .{form}, or ask for {named}.")

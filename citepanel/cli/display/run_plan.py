@@ -74,19 +74,19 @@ def _announce_apis(plan: Plan) -> None:
         return
     total = expected_cost(plan)
     for engine, calls in plan.calls_to_make.items():
-        terms = plan.apis[engine]
+        config = plan.apis[engine]
         place = {"none": "no location can be set", "country": f"from {plan.profile.gl.upper()}"}
         parts = [
-            terms.model,
-            f"{counted(calls, 'call')} {terms.pause:g} s apart",
+            config.model,
+            f"{counted(calls, 'call')} {config.pause:g} s apart",
             f"about {dollars(plan.budget.each(engine))} each",
-            place.get(terms.location_control(plan.profile), f"from {plan.profile.city}"),
+            place.get(config.location_control(plan.profile), f"from {plan.profile.city}"),
         ]
         say(f"API {engine}: {', '.join(parts)}")
-        if terms.access.source:
-            say(f"  Key: {terms.access.source}")
-        if terms.access.server != terms.service.server:
-            say(f"  Server: {terms.access.server}, in place of the vendor's")
+        if config.access.source:
+            say(f"  Key: {config.access.source}")
+        if config.access.server != config.service.server:
+            say(f"  Server: {config.access.server}, in place of the vendor's")
     say(f"Expected cost: about {dollars(total)}. {spending(plan)}")
 
 

@@ -1,7 +1,7 @@
 """What `run` shows when it ends: the outcomes, and what to do next."""
 
 from capture.study.status import rule_warnings
-from capture.vendors.services import askable
+from capture.vendors.services import askable_engines
 from capture.window.run import Summary
 from capture.window.stopping import Cause, StoppedError
 from citepanel.cli.display.run_plan import (
@@ -38,7 +38,9 @@ def print_summary(summary: Summary) -> None:
     remaining = status.remaining if status.tallies else len(summary.plan.to_do)
     _say_stops(summary)
     left_out = [
-        tally for tally in summary.other_engines if tally.remaining and tally.engine in askable()
+        tally
+        for tally in summary.other_engines
+        if tally.remaining and tally.engine in askable_engines()
     ]
     if remaining:
         say(f"Window {window} has {counted(remaining, 'trial')} not yet asked.")

@@ -8,7 +8,7 @@ import polars as pl
 from capture.study.settings import Settings
 from citepanel.analysis.matching.domains import web_host
 from citepanel.analysis.site_types.classifier import listed_kind
-from citepanel.coding.anonymity.withheld_names import Names
+from citepanel.coding.anonymity.withheld_names import WithheldNames
 from citepanel.coding.codebook import UNCODED
 from citepanel.coding.coded import CodedStudy
 from extractors.normaliser import site_of
@@ -30,8 +30,8 @@ class AllowList:
     named: frozenset[str]
     labels: dict[str, str]
     """The label of each withheld site. A site that is neither named nor here is undecided."""
-    names: Names
-    alike: dict[str, str]
+    names: WithheldNames
+    lookalikes: dict[str, str]
     """Each site that is withheld only because it holds a withheld name, with that name's owner."""
     suspect: frozenset[str]
     """The sites whose decided code allows naming them, though a page's draft does not."""
@@ -72,7 +72,7 @@ def allow_list(coded: CodedStudy) -> AllowList:
 
 def _names(
     coded: CodedStudy, withheld: Iterable[str], allowed: set[str], domains_only: set[str]
-) -> Names:
+) -> WithheldNames:
     """Gathers the names of the withheld sites, and those that the settings withhold.
 
     A tracked brand counts as a provider until a person has coded one of its sites otherwise.
@@ -84,7 +84,7 @@ def _names(
         if own & sites or not own & allowed:
             names += brand.names
             sites |= own - allowed
-    return Names(
+    return WithheldNames(
         [*_provider_subdomains(coded, sites), *sorted(sites)],
         names,
         domains_only=domains_only,

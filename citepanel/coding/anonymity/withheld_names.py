@@ -104,7 +104,7 @@ def _squashed(name: str) -> str:
     return "".join(words(folded(decoded(name))))
 
 
-class Names:
+class WithheldNames:
     """The withheld names. A site is known by its domain and by that domain's first label.
 
     Sites in `domains_only` are known by their domain alone. A label made of `trade_words`, and any

@@ -7,7 +7,7 @@ from functools import cache, cached_property
 from urllib.parse import quote, unquote_to_bytes
 
 from citepanel.analysis.matching.domains import web_host
-from citepanel.coding.anonymity.withheld_names import Names, decoded, folded
+from citepanel.coding.anonymity.withheld_names import WithheldNames, decoded, folded
 from citepanel.coding.codebook import Codebook
 from extractors.addresses import is_source, split
 from extractors.normaliser import site_of
@@ -47,7 +47,7 @@ class Addresses:
     """Decides how much of each address on a named site is published."""
 
     codebook: Codebook
-    names: Names
+    names: WithheldNames
     listed: ListedPaths
 
     @cached_property

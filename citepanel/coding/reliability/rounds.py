@@ -35,7 +35,7 @@ _Pair = tuple[GivenCode, GivenCode]
 
 
 @dataclass(frozen=True)
-class Standing:
+class SampleRound:
     """A round as the log holds it: its sample, the second reading and the resolutions."""
 
     number: int
@@ -50,13 +50,13 @@ class Standing:
         return sites_of(pl.DataFrame(units, schema, orient="row"))
 
 
-def rounds_in(log: CodingLog) -> list[Standing]:
+def rounds_in(log: CodingLog) -> list[SampleRound]:
     """Returns the rounds, oldest first. If two machines scored a round, the first score counts."""
     readings = {reading.mark: reading for reading in reversed(log.of_kind(SecondReading))}
     rounds = {drawn.mark: drawn for drawn in log.of_kind(Round)}
     settlements = log.of_kind(Settlement)
     return [
-        Standing(
+        SampleRound(
             number,
             drawn,
             readings.get(mark),
@@ -150,7 +150,7 @@ class Disagreement:
     rows: int
 
 
-def score(round_: Standing, field: CodeField, rows: Sequence[DrawnRow] | None = None) -> Score:
+def score(round_: SampleRound, field: CodeField, rows: Sequence[DrawnRow] | None = None) -> Score:
     """Scores one field, over the given rows or else the whole sample."""
     rows = round_.drawn.rows if rows is None else rows
     pairs = _pairs(round_, field, rows)
@@ -169,7 +169,7 @@ def score(round_: Standing, field: CodeField, rows: Sequence[DrawnRow] | None = 
     )
 
 
-def _pairs(round_: Standing, field: CodeField, rows: Sequence[DrawnRow]) -> list[_Pair]:
+def _pairs(round_: SampleRound, field: CodeField, rows: Sequence[DrawnRow]) -> list[_Pair]:
     """Returns both readers' codes for each row that both have coded."""
     first, second = (
         {(code.site, code.page): code for code in given if code.field == field}
@@ -179,7 +179,7 @@ def _pairs(round_: Standing, field: CodeField, rows: Sequence[DrawnRow]) -> list
     return [(first[unit], second[unit]) for unit in units if unit in first and unit in second]
 
 
-def disagreements(round_: Standing) -> dict[CodeKey, Disagreement]:
+def disagreements(round_: SampleRound) -> dict[CodeKey, Disagreement]:
     """Returns the disagreements, each about a site if both coded the site, or else a page."""
     found: dict[CodeKey, Disagreement] = {}
     for field in FIELDS:
@@ -191,7 +191,7 @@ def disagreements(round_: Standing) -> dict[CodeKey, Disagreement]:
     return dict(sorted(found.items(), key=lambda item: (item[0][0], item[0][1] or "")))
 
 
-def unsettled(round_: Standing) -> list[CodeKey]:
+def unsettled(round_: SampleRound) -> list[CodeKey]:
     """Returns the disagreements that have no resolution yet."""
     settled = {(entry.site, entry.page, entry.field) for entry in round_.settlements}
     return [key for key in disagreements(round_) if key not in settled]

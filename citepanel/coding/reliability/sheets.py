@@ -7,7 +7,7 @@ from capture.study.coding_records import CodingRecord, Decision, SecondReading, 
 from citepanel.coding.codebook import FIELDS, plain_code
 from citepanel.coding.coded import CodedStudy
 from citepanel.coding.codes import CodeKey, Codes, CodingLog, CodingUnit
-from citepanel.coding.reliability.rounds import Standing, disagreements, given_codes, rounds_in
+from citepanel.coding.reliability.rounds import SampleRound, disagreements, given_codes, rounds_in
 from citepanel.coding.sheets.filled_sheet import CODE_HEADINGS, FilledSheet
 from citepanel.coding.sheets.workbook import SheetToFill
 from citepanel.tables.figures import Value
@@ -26,7 +26,7 @@ _RESOLVING_GUIDE = [
 ]
 
 
-def blind_sheet(coded: CodedStudy, round_: Standing) -> SheetToFill:
+def blind_sheet(coded: CodedStudy, round_: SampleRound) -> SheetToFill:
     """Returns the second reader's sheet, which shows no code.
 
     It is in alphabetical order, since the order of the first coder's sheet could be a hint.
@@ -41,7 +41,7 @@ def blind_sheet(coded: CodedStudy, round_: Standing) -> SheetToFill:
     return SheetToFill("second reader", header, lines, choices, _BLIND_GUIDE, coded.codebook)
 
 
-def _round_of(coded: CodedStudy, filled: FilledSheet) -> Standing:
+def _round_of(coded: CodedStudy, filled: FilledSheet) -> SampleRound:
     """Returns the round whose id the sheet holds, or the latest round if it holds none."""
     rounds, ids = rounds_in(coded.log), filled.ids("round")
     own = [round_ for round_ in rounds if not ids or ids == {round_.drawn.mark}]
@@ -56,7 +56,7 @@ def _round_of(coded: CodedStudy, filled: FilledSheet) -> Standing:
 
 def read_second_reading(
     coded: CodedStudy, path: Path, coder: str | None
-) -> tuple[Standing, SecondReading, list[str]]:
+) -> tuple[SampleRound, SecondReading, list[str]]:
     """Reads the second reader's sheet, and returns its round, its codes and any warnings."""
     filled = FilledSheet(path, "second reader's sheet", CODE_HEADINGS, coded.codebook)
     if filled.has("sheet"):
@@ -103,7 +103,7 @@ def _as_codes(coded: CodedStudy, given: dict[CodeKey, str]) -> Codes:
     return Codes(CodingLog(coded.study, [*decisions], []), coded.codebook)
 
 
-def disagreement_sheet(coded: CodedStudy, round_: Standing) -> SheetToFill:
+def disagreement_sheet(coded: CodedStudy, round_: SampleRound) -> SheetToFill:
     """Returns the sheet in which either reader resolves the round's disagreements."""
     found = disagreements(round_)
     lines: list[list[Value]] = [
@@ -151,7 +151,7 @@ def read_resolutions(
     return records, filled.warnings
 
 
-def _resolutions(filled: FilledSheet, round_: Standing) -> dict[CodeKey, tuple[str, str]]:
+def _resolutions(filled: FilledSheet, round_: SampleRound) -> dict[CodeKey, tuple[str, str]]:
     """Returns the code and the reason that the sheet gives for each disagreement."""
     found, given = disagreements(round_), {}
     fields = {plain_code(field): field for field in FIELDS}

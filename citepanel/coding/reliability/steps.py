@@ -13,7 +13,7 @@ from citepanel.coding.coded import CodedStudy, load_coded
 from citepanel.coding.codes import changing_codes
 from citepanel.coding.drafting.drafts import log_decisions
 from citepanel.coding.reliability import sheets
-from citepanel.coding.reliability.rounds import Standing, draw_round, rounds_in, unsettled
+from citepanel.coding.reliability.rounds import SampleRound, draw_round, rounds_in, unsettled
 from citepanel.coding.sheets.saving import check_unused
 from citepanel.tables.saving import save_output
 
@@ -74,7 +74,7 @@ def take_step(folder: Path, options: StepOptions, say: _Print, warn: _Print) -> 
         return StepResult(coded, _save_next_sheet(coded, round_, options.out))
 
 
-def _draw(coded: CodedStudy, options: StepOptions, warn: _Print) -> Standing:
+def _draw(coded: CodedStudy, options: StepOptions, warn: _Print) -> SampleRound:
     drawn, earlier = draw_round(coded, options.seed), rounds_in(coded.log)
     check_unused(coded, options.out or _default_path(coded, len(earlier) + 1, is_blind=True))
     if any(round_.drawn.rows == drawn.rows for round_ in earlier):
@@ -84,7 +84,7 @@ def _draw(coded: CodedStudy, options: StepOptions, warn: _Print) -> Standing:
     return rounds_in(coded.log)[-1]
 
 
-def _score(coded: CodedStudy, path: Path, coder: str | None, warn: _Print) -> Standing:
+def _score(coded: CodedStudy, path: Path, coder: str | None, warn: _Print) -> SampleRound:
     round_, reading, warnings = sheets.read_second_reading(coded, path, coder)
     if round_.reading is None:
         coded.log.append([reading])
@@ -108,7 +108,7 @@ def _resolve(coded: CodedStudy, path: Path, coder: str | None, warn: _Print) -> 
     return records
 
 
-def _save_next_sheet(coded: CodedStudy, round_: Standing, out: Path | None) -> NextSheet | None:
+def _save_next_sheet(coded: CodedStudy, round_: SampleRound, out: Path | None) -> NextSheet | None:
     """Saves the sheet that a round needs next, if any. An existing file is left alone."""
     is_blind = round_.reading is None
     if not (is_blind or unsettled(round_)):

@@ -6,7 +6,13 @@ from itertools import product
 from capture.study.coding_records import CodeField, DrawnRow
 from citepanel.analysis.conditions import JOINER
 from citepanel.analysis.panel_columns import BLANK
-from citepanel.coding.reliability.rounds import LEAST_AGREEMENT, Score, Standing, rounds_in, score
+from citepanel.coding.reliability.rounds import (
+    LEAST_AGREEMENT,
+    SampleRound,
+    Score,
+    rounds_in,
+    score,
+)
 from citepanel.coding.tables import specs
 from citepanel.coding.tables.rounding import percent_of, rounded
 from citepanel.coding.tables.scope import Scope, paper_table
@@ -46,7 +52,7 @@ def agreement(scope: Scope, fields: Sequence[CodeField]) -> list[Table]:
     ]
 
 
-def round_notes(round_: Standing) -> list[str]:
+def round_notes(round_: SampleRound) -> list[str]:
     """Says how a round was drawn, and what may weaken its score."""
     drawn, name = round_.drawn, f"Round {round_.number}"
     notes = [
@@ -60,7 +66,7 @@ def round_notes(round_: Standing) -> list[str]:
     return notes + low_agreement(round_)
 
 
-def low_agreement(round_: Standing) -> list[str]:
+def low_agreement(round_: SampleRound) -> list[str]:
     """Gives a warning if a round's agreement on source type is under the required level."""
     scored = score(round_, "source_type")
     bases = {"rows": scored.rows, "units": scored.units}
@@ -72,7 +78,7 @@ def low_agreement(round_: Standing) -> list[str]:
     return [warning] if low else []
 
 
-def _parts(scope: Scope, round_: Standing) -> Iterator[tuple[dict[str, object], list[DrawnRow]]]:
+def _parts(scope: Scope, round_: SampleRound) -> Iterator[tuple[dict[str, object], list[DrawnRow]]]:
     """Splits a round's rows by the column of `--by`, and gives each part's keys with it."""
     rows, parts = round_.drawn.rows, dict[str | None, list[DrawnRow]]()
     for row in rows:

@@ -80,7 +80,9 @@ def make_tables(
         shares.by_intent(scope),
         *agreement(scope, PUBLISHER_FIELDS),
     ]
-    return PaperTables(scope, tables, [f"{site} ({name})" for site, name in allowed.alike.items()])
+    return PaperTables(
+        scope, tables, [f"{site} ({name})" for site, name in allowed.lookalikes.items()]
+    )
 
 
 def _compared_windows(sample: Sample, named: tuple[str, str] | None) -> tuple[str, str] | None:

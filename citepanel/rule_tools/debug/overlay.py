@@ -11,7 +11,7 @@ from typing import Literal
 
 from lxml import etree
 
-from capture.browser.viewer import NUMBER, Viewer, viewer
+from capture.browser.viewer import NUMBER_ATTRIBUTE, Viewer, viewer
 from capture.errors import InputError
 from capture.files.access import write_atomically
 from capture.profile import Profile
@@ -43,7 +43,7 @@ def _numbered_page(data: bytes, explanations: list[Explanation]) -> tuple[bytes,
                 elements = _by_route(root)
     numbers = {route: number for number, route in enumerate(elements)}
     for route, element in elements.items():
-        element.set(NUMBER, str(numbers[route]))
+        element.set(NUMBER_ATTRIBUTE, str(numbers[route]))
     etree.strip_elements(root, *_ACTIVE, with_tail=False)
     markup = etree.tostring(root, method="html", encoding="utf-8", doctype="<!DOCTYPE html>")
     return markup, [_overlay_data(explanation, numbers) for explanation in explanations]

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from contextlib import aclosing
 from itertools import chain
 
-from capture.browser.data_folder import data_folder, held
+from capture.browser.data_folder import data_folder, locked_data_folder
 from capture.errors import InputError
 from capture.files.toml import validated
 from capture.lane import Capture
@@ -68,7 +68,7 @@ async def _capture(
 ) -> Capture:
     from capture.browser.lane import BrowserLane
 
-    with held(folder := data_folder(trial.profile)):
+    with locked_data_folder(folder := data_folder(trial.profile)):
         async with aclosing(BrowserLane(request, profile, folder, say)) as lane:
             await lane.open()
             # No pause follows, so there is none to spend watching the page.

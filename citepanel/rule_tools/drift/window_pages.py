@@ -9,7 +9,7 @@ from statistics import fmean
 from lxml import etree
 
 from capture.cores import on_every_core
-from capture.rules.kept import runnable
+from capture.rules.trusted import runnable_rule
 from capture.study.evidence import Evidence
 from capture.study.rows import Row
 from extractors.elements import Element
@@ -145,7 +145,7 @@ def _look_at_page(
         return None
     surveyed = {}
     if row.anchors is None:
-        rule = (runnable(row.stamp) if row.stamp else None) or DEFAULT_RULES[row.engine]
+        rule = (runnable_rule(row.stamp) if row.stamp else None) or DEFAULT_RULES[row.engine]
         _, reading = extract_or_explain(page, rule=rule, url=row.final_url)
         surveyed = {name: getattr(reading, name) for name in _SURVEYED}
     try:

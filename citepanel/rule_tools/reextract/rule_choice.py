@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from capture.errors import InputError
 from capture.rules.builtin import current_revision, default_rule
-from capture.rules.kept import runnable
+from capture.rules.trusted import runnable_rule
 from capture.study.records import Header
 from capture.study.rule_comparison import rule_headers
 from extractors.finding import Rule, Stamp
@@ -40,7 +40,7 @@ def window_rules(
     for engine in engines:
         header = in_use.get((window, engine))
         stamp = header.stamp(engine) if header else default_rule(engine).stamp
-        rule = default_rule(engine) if stamp.is_same_rule(NOTED.stamp) else runnable(stamp)
+        rule = default_rule(engine) if stamp.is_same_rule(NOTED.stamp) else runnable_rule(stamp)
         yield replace(rule, engine=engine) if rule else Unrunnable(window, engine, stamp)
 
 

@@ -14,8 +14,8 @@ from capture.replay.apis import ApiServer
 from capture.vendors.services import services
 from citepanel import InputError, read_rows
 from tests.capture.api.bodies import gemini_error, openai_error
-from tests.capture.api.rig import BOTH, KEY, environment, usual
-from tests.scenery import faults, write_panel
+from tests.capture.api.windows import BOTH, KEY, environment, usual
+from tests.samples import check_faults, write_panel
 
 GEMINI, OPENAI = services().values()
 
@@ -152,7 +152,7 @@ def test_288_trials_outlast_an_empty_balance_a_bad_key_and_a_kill(study, program
     assert failed == [("openai", "error", 429), ("gemini", "error", 400)]
     assert (len(answered), set(answered.values())) == (96, {3})
     assert sum(row.lost_loads for row in every) == 1
-    assert faults(study) == []
+    assert check_faults(study) == []
 
     shown = [
         cli(*command, "--study", study) for command in (["rows", "--all-attempts"], ["report"])

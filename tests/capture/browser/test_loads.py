@@ -7,7 +7,7 @@ import pytest
 from benchmarks.loads import KINDS, NEED_A_PAUSE, LoadKinds, serving
 from capture.window.stopping import Cause
 from citepanel import read_rows
-from tests.scenery import ANSWER, QUICK_PROFILE, capture_from, run_window
+from tests.samples import ANSWER, QUICK_PROFILE, capture_from, run_window
 
 pytestmark = pytest.mark.browser
 

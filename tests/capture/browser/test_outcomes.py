@@ -19,7 +19,7 @@ from capture.replay.scenes import (
 )
 from capture.study.folder import Study
 from citepanel import Outcome, extract_page
-from tests.scenery import ANSWER, capture_scenes, card, overview_page, results_page
+from tests.samples import ANSWER, capture_scenes, card, overview_page, results_page
 
 pytestmark = pytest.mark.browser
 

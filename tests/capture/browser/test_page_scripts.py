@@ -3,13 +3,13 @@
 import pytest
 from lxml import html
 
-from capture.browser.view import LOOK, MARKS, SNAPSHOT
+from capture.browser.view import LOOK, SNAPSHOT, SNAPSHOT_OPTIONS
 from extractors.visibility import HIDDEN_ATTRIBUTE
-from tests.scenery import card, overview_page
+from tests.samples import card, overview_page
 
 
 def saved(page):
-    return page.evaluate(f"({SNAPSHOT})", MARKS)
+    return page.evaluate(f"({SNAPSHOT})", SNAPSHOT_OPTIONS)
 
 
 def test_each_way_of_hiding_gets_its_own_mark(page):

@@ -5,7 +5,7 @@ import pytest
 
 from capture.browser.launch import working_browser
 from capture.profile import Profile
-from tests.scenery import in_thread
+from tests.samples import in_thread
 
 # Stands in for a system that forbids the sandbox, and notes how it was started.
 WRAPPER = """#!/bin/sh

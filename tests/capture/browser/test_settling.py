@@ -6,13 +6,13 @@ import pytest
 
 from capture.browser.settling import Settling
 from capture.browser.traffic import ABORTED, BLOCKED_BY_CLIENT, Exchange, Traffic
-from capture.browser.view import View
+from capture.browser.view import PageView
 from capture.browser.visit import is_same_search
 from capture.profile import Profile
 from extractors.outcomes import Engine
 
-RESULTS = View(loaded=True, results=True)
-TEXT_ONLY = View(loaded=True, block=True, answered=True, words="+The words of the answer")
+RESULTS = PageView(loaded=True, results=True)
+TEXT_ONLY = PageView(loaded=True, block=True, answered=True, words="+The words of the answer")
 WHOLE = replace(TEXT_ONLY, footer=True, cards=True)
 START = 100
 
@@ -50,7 +50,10 @@ CASES = {
     "stream still open": ((WHOLE, stream(ended=False)), ("timed-out", 45)),
     "document not yet parsed": ((replace(WHOLE, parsed=False), stream()), ("timed-out", 45)),
     "loading state": ((replace(WHOLE, loading=True), stream()), ("timed-out", 45)),
-    "empty placeholder": ((View(loaded=True, block=True, placeholder=True),), ("timed-out", 45)),
+    "empty placeholder": (
+        (PageView(loaded=True, block=True, placeholder=True),),
+        ("timed-out", 45),
+    ),
     "an open request is the only suspect": ((TEXT_ONLY, other(size=9)), ("timed-out", 45)),
     "known by its words": (
         (WHOLE, stream(), other(body=bytearray(rb'"The words of the \u0061nswer"'))),
@@ -74,7 +77,7 @@ CASES = {
     "an unknown request refused": ((RESULTS, other(ended=True, status=429)), ("refused", 0.7)),
     "stream failed": ((RESULTS, stream(status=500)), ("failed", 0.7)),
     "no block": ((RESULTS,), ("finished", 3)),
-    "a page that is neither results nor an answer": ((View(loaded=True),), ("finished", 6)),
+    "a page that is neither results nor an answer": ((PageView(loaded=True),), ("finished", 6)),
     "a script failed": ((RESULTS, other(is_script=True, ended=True, status=404)), ("cut", 0.7)),
     "another host's script failed": (
         (RESULTS, other(is_script=True, ended=True, status=503, same_origin=False)),
@@ -123,7 +126,7 @@ CASES = {
     ),
     "no block, after an unseen page": ((RESULTS, stream(is_opaque=True, is_html=True)), ("cut", 3)),
     "no block, after unseen data": ((RESULTS, stream(is_opaque=True)), ("finished", 3)),
-    "no block, still loading": ((View(),), ("timed-out", 45)),
+    "no block, still loading": ((PageView(),), ("timed-out", 45)),
     "no block, answer requested": ((RESULTS, stream(ended=False)), ("timed-out", 45)),
     "no block, unknown request open": ((RESULTS, other()), ("finished", 6)),
 }
@@ -215,7 +218,7 @@ def test_the_time_limit_does_not_finish_an_answer_whose_rest_was_just_asked_for(
 
 
 def test_a_placeholder_withdrawn_after_giving_up_is_not_an_absence():
-    traffic, settling = watching(View(loaded=True, block=True, placeholder=True))
+    traffic, settling = watching(PageView(loaded=True, block=True, placeholder=True))
     traffic.exchanges = {0: other(ended=True, error=ABORTED)}
     settling.observe(RESULTS, START + 1)
     assert settling.verdict(START + 9).ending == "cut"

@@ -6,7 +6,7 @@ import pytest
 
 from benchmarks.streams import seeded_answer, stream_load
 from capture.replay.scenes import AnswerSource
-from tests.scenery import ANSWER, capture_scenes
+from tests.samples import ANSWER, capture_scenes
 
 pytestmark = pytest.mark.browser
 

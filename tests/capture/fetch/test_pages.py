@@ -10,7 +10,7 @@ import pytest
 from capture.fetch.pages import PAGE_LIMIT, PageFetcher
 from capture.replay.scenes import HangUp, NoBlock, Verbatim, redirect
 from capture.replay.server import ReplayServer
-from tests.scenery import in_thread
+from tests.samples import in_thread
 
 DISALLOW_ALL = b"User-agent: *\nDisallow: /"
 PAGE = b"<p>A page."

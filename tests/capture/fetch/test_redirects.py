@@ -24,10 +24,10 @@ from capture.window.resolving import resolve_links
 from capture.window.run import collect_window
 from capture.window.stopping import Interruption
 from citepanel import read_rows
-from tests.scenery import (
+from tests.samples import (
     CAPTCHA,
     card,
-    faults,
+    check_faults,
     first_run,
     in_thread,
     overview_page,
@@ -217,7 +217,7 @@ def test_the_stage_stops_at_a_wall_and_goes_on_without_asking_twice(study, serve
     assert resolve(study) is resolve(study) is None
     assert [visit[-1] for visit in server.visits] == ["0", "1", "2", "1"]
     assert urls(study) == [f"https://a.example/{n}" for n in range(3)]
-    assert faults(study) == []
+    assert check_faults(study) == []
 
 
 def test_a_dead_end_is_asked_once_and_a_failure_three_times(study, server):
@@ -265,7 +265,7 @@ def test_a_new_link_is_asked_again_when_it_says(study, server, waits, refresh, t
     server.pages["/goto?url=T0"] = refresh(f"38{target}")
     assert resolve(study) is None
     assert (waits, requests_for(server, "T0"), urls(study)[0]) == ([38], 2, "https://a.example/0")
-    assert faults(study) == []
+    assert check_faults(study) == []
 
 
 def test_a_refresh_to_another_token_is_asked_in_its_place(study, server, waits):

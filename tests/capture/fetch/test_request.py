@@ -14,7 +14,7 @@ from cryptography.hazmat.primitives.asymmetric import ec
 from capture.fetch import request
 from capture.replay.scenes import NoBlock, Verbatim
 from capture.replay.server import ReplayServer
-from tests.scenery import in_thread
+from tests.samples import in_thread
 
 
 def get(url, base_url):

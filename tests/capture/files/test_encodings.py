@@ -5,7 +5,7 @@ import pytest
 from capture.files.encodings import served_text
 from capture.study.settings import write_settings
 from tests.in_process import invoked
-from tests.scenery import card, overview_page
+from tests.samples import card, overview_page
 
 SETTINGS = '[brand]\nname = "Şişli Diş"\ndomains = ["sisli.example"]\n'
 

@@ -10,12 +10,12 @@ import pytest
 from citepanel import read_rows
 from extractors.google.query import query_of
 from extractors.page import parse_page
-from tests.scenery import (
+from tests.samples import (
     CAPTCHA,
     RENDERED,
     card,
-    faults,
-    logged,
+    check_faults,
+    logged_deviations,
     mode_page,
     plan_for,
     record_pages,
@@ -86,7 +86,7 @@ def test_pages_become_marked_rows_and_a_run_asks_only_the_rest(bring, tmp_path):
     again = bring(pages)
     assert (again.returncode, again.stdout.count("already filed")) == (0, 2)
     assert "filed under W1" in bring(pages, window="W2").stdout
-    assert (len(read_rows(tmp_path, all_attempts=True)), faults(tmp_path)) == (2, [])
+    assert (len(read_rows(tmp_path, all_attempts=True)), check_faults(tmp_path)) == (2, [])
 
 
 def test_a_page_fills_a_failed_trial_but_never_replaces_a_result(bring, tmp_path):
@@ -138,7 +138,7 @@ def test_a_page_dated_after_its_window_needs_late(bring, tmp_path):
     assert "--late" in bring({"2.html": saved("best coffee")}).stdout
     assert bring({"2.html": saved("best coffee")}, "--late").returncode == 0
     assert [(row.prompt_id, row.late) for row in read_rows(tmp_path)] == [("A", False), ("B", True)]
-    assert [topic for topic, _ in logged(tmp_path)] == ["late"]
+    assert [topic for topic, _ in logged_deviations(tmp_path)] == ["late"]
 
 
 def test_an_earlier_date_does_not_move_a_window_that_is_open(bring, tmp_path):
@@ -146,7 +146,7 @@ def test_an_earlier_date_does_not_move_a_window_that_is_open(bring, tmp_path):
     page = mode_page(reply("Beans."), "best coffee")
     bring({"1.html": page}, "--engine", "ai-mode", "--saved-at", "2026-03-01")
     assert plan_for(tmp_path, retry=True).lateness() is None
-    assert [topic for topic, _ in logged(tmp_path)] == ["import"]
+    assert [topic for topic, _ in logged_deviations(tmp_path)] == ["import"]
 
 
 def test_real_pages_find_their_prompts(cli, shared, tmp_path):
@@ -159,4 +159,14 @@ def test_real_pages_find_their_prompts(cli, shared, tmp_path):
     files = [shutil.copyfile(shared / "pages" / name, tmp_path / name) for name in pages]
     assert cli("study", "import", "W1", *files).returncode == 0
     assert {(row.prompt, row.engine) for row in read_rows(tmp_path)} == set(pages.values())
-    assert faults(tmp_path) == []
+    assert check_faults(tmp_path) == []
+
+
+def test_a_damaged_window_cannot_hide_that_a_page_is_filed_already(bring, tmp_path):
+    page = {"tea.html": saved("Best tea")}
+    assert bring(page).returncode == 0
+    (ledger,) = tmp_path.glob("ledgers/W1/*.jsonl")
+    ledger.write_bytes(ledger.read_bytes().replace(b'"kind":"attempt"', b'"kind":"attempt",,'))
+    done = bring(page, window="W2")
+    assert (done.returncode, "is damaged" in done.stderr) == (2, True)
+    assert not list(tmp_path.glob("ledgers/W2/*"))

@@ -10,8 +10,8 @@ from capture.window.plan import make_plan
 from capture.window.request import Request
 from citepanel import InputError, read_rows
 from tests.capture.api.bodies import GROUNDED, SEARCHED, as_bytes, gemini, openai_error, quota
-from tests.capture.api.rig import KEY, seen
-from tests.scenery import faults
+from tests.capture.api.windows import KEY, seen
+from tests.samples import check_faults
 
 
 def test_a_folder_of_responses_is_matched_by_name_or_by_prompt(study, bring, tmp_path):
@@ -42,7 +42,7 @@ def test_a_folder_of_responses_is_matched_by_name_or_by_prompt(study, bring, tmp
         ("WEB-10", "gemini", 1, "completed"),
     ]
     assert not any(KEY.encode() in contents(path) for path in study.glob("evidence/*/*"))
-    assert (len(bring(folder)), bring.filed, faults(study)) == (3, 0, [])
+    assert (len(bring(folder)), bring.filed, check_faults(study)) == (3, 0, [])
     assert "is one sample, not two" in bring(folder / "web-1_1.json", window="W2")[0]
 
 
@@ -110,7 +110,7 @@ def test_like_refusals_are_draws_and_a_failure_is_an_attempt(study, bring, tmp_p
         ("best gym", 3, 2, "rendered"),
     ]
     assert read_rows(study)[-1].retry_of == read_rows(study, all_attempts=True)[2].attempt_id
-    assert (bring(path), bring.filed, faults(study)) == ([], 0, [])
+    assert (bring(path), bring.filed, check_faults(study)) == ([], 0, [])
     assert (bring(path, window="W2"), bring.filed) == ([], 1)
 
 
@@ -159,4 +159,4 @@ def test_responses_one_a_line(study, bring, tmp_path):
 def test_every_recorded_body_can_be_imported_into_a_new_study(shared, study, bring, cli, tmp_path):
     cli("init", study)
     assert bring(shutil.copytree(shared / "api", tmp_path / "api")) == []
-    assert (len(read_rows(study)), faults(study)) == (24, [])
+    assert (len(read_rows(study)), check_faults(study)) == (24, [])

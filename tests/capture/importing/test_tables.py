@@ -10,8 +10,8 @@ from capture.window.request import Request
 from citepanel import InputError, read_rows
 from extractors.imported.record import sources_in
 from tests.capture.api.bodies import REDIRECT
-from tests.capture.api.rig import run_apis, seen
-from tests.scenery import RENDERED, faults, logged, record_pages, write_panel
+from tests.capture.api.windows import run_apis, seen
+from tests.samples import RENDERED, check_faults, logged_deviations, record_pages, write_panel
 
 HEADER = ["prompt", "answer", "urls"]
 LINES = [
@@ -50,7 +50,7 @@ def test_a_table_makes_a_study_under_any_engines_name(study, bring, table, cli):
     assert {(r.engine, r.imported, r.searched) for r in read_rows(study)} == {
         ("le-chat", True, None)
     }
-    assert (bring(path, engines=["le-chat"]), bring.filed, faults(study)) == ([], 0, [])
+    assert (bring(path, engines=["le-chat"]), bring.filed, check_faults(study)) == ([], 0, [])
 
     flags = ("--study", study, "--brand", "Bolt", "--domain", "bolt.example")
     audit = json.loads(cli("audit", *flags, "--json").stdout)
@@ -202,7 +202,7 @@ def test_dated_answers_take_their_place_among_the_windows(study, bring, table, c
         assert bring(table([*HEADER, "date"], *lines), window=window, engines=["x"]) == []
     status = map(json.loads, cli("status", "--study", study, "--json").stdout.splitlines())
     assert [(line["window"], line["late"]) for line in status] == [("early", 0), ("late", 0)]
-    assert [topic for topic, _ in logged(study)] == ["import"]
+    assert [topic for topic, _ in logged_deviations(study)] == ["import"]
 
 
 def test_noted_answers_stand_beside_pages_and_outlast_a_reextraction(study, bring, table, cli):
@@ -226,7 +226,7 @@ def test_a_later_import_may_bring_further_prompts(study, bring, table):
     bring(table(HEADER, LINES[0]), engines=["x"])
     assert bring(table(HEADER, *LINES), engines=["y"]) == []
     assert bring(table(HEADER, *LINES), engines=["x"], window="W2") == []
-    assert (len(read_rows(study)), faults(study)) == (7, [])
+    assert (len(read_rows(study)), check_faults(study)) == (7, [])
 
 
 def test_one_bad_file_among_several_costs_only_itself(study, bring, table, tmp_path):

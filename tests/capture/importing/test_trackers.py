@@ -10,7 +10,7 @@ from capture.importing.dates import DateOrder, stated_time
 from citepanel import InputError, read_rows
 from citepanel.analysis.answers_file import file_sample
 from tests.in_process import invoked
-from tests.scenery import faults
+from tests.samples import check_faults
 
 BRAND = ("--brand", "Harbor Ledger", "--domain", "harborledger.example")
 
@@ -120,7 +120,7 @@ def test_weeks_and_markets_get_windows_and_profiles_of_their_own(study, table):
         ("2026-01-12", "us-es", 1, "C.", False),
         ("2026-02-02", "at-de", 1, "D.", False),
     ]
-    assert (imported(study, "--by", "week", path), faults(study)) == (rows, [])
+    assert (imported(study, "--by", "week", path), check_faults(study)) == (rows, [])
     assert file_sample(path).trials.select("window", "profile").rows() == [
         ("2026-01-12", "us-es"),
         ("2026-01-13", "us"),
@@ -302,7 +302,7 @@ def test_the_next_export_finishes_a_week_and_repeats_nothing(study, table):
     respelt = ["tea,Mon.,a.example,11/30/2026", "tea,Tue.,a.example,12/1/2026"]
     assert export(*respelt, *later) == (0, rows)
     assert export("tea,**Mon.**,a.example,2026-11-30") == (1, rows)
-    assert faults(study) == []
+    assert check_faults(study) == []
 
 
 def test_a_round_that_runs_past_midnight_is_one_window(study, table):

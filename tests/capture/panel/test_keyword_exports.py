@@ -8,7 +8,7 @@ from capture.panel.panel_file import read_panel
 from capture.panel.prompts import Panel, Prompt, derived_id
 from capture.study.folder import Study
 from tests.in_process import invoked
-from tests.scenery import card, overview_page
+from tests.samples import card, overview_page
 
 
 def saved(path, text, encoding="utf-8"):

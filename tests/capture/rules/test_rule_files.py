@@ -13,13 +13,13 @@ from capture.window.stopping import Cause
 from citepanel import InputError, extract_page, read_rows
 from extractors.extraction import extract
 from tests.citepanel.rule_tools.examples import NEW_LAYOUT, json_lines, write_rule
-from tests.scenery import (
+from tests.samples import (
     ABSENT,
     CAPTCHA,
     RENDERED,
-    faults,
+    check_faults,
     first_run,
-    logged,
+    logged_deviations,
     plan_for,
     record_pages,
     write_panel,
@@ -141,9 +141,9 @@ def test_a_window_keeps_its_rule_and_the_next_is_warned(tmp_path, study):
     record_pages(study, [NEW_LAYOUT], retry=True)
     assert [(row.outcome, row.stamp) for row in read_rows(study)] == [("rendered", stamp)] * 2
     assert (study / f"rules/{stamp.sha256}.py").read_bytes() == source
-    assert logged(study) == []
+    assert logged_deviations(study) == []
     record_pages(study, [NEW_LAYOUT] * 2, "W2")
-    ((topic, text),) = logged(study)
+    ((topic, text),) = logged_deviations(study)
     assert topic == "rule"
     assert f"is aio-v3, but was {stamp}" in text
     assert named_rule(text.partition("--rule ")[2].partition(",")[0]).stamp == stamp
@@ -157,7 +157,7 @@ def test_the_rule_of_a_study_from_elsewhere_is_not_run_unasked(tmp_path, study, 
     first_run(study, [RENDERED, CAPTCHA], rules=[str(write_rule(tmp_path, body))])
     proof.unlink()
     shutil.rmtree(home)
-    assert faults(study) == []
+    assert check_faults(study) == []
     (warning,) = plan_for(study).warnings
     assert "if you trust it, give --rule" in warning
     record_pages(study, [RENDERED], retry=True)
@@ -177,12 +177,12 @@ def test_an_import_takes_a_rule(tmp_path, study, cli):
 
 def test_the_check_misses_or_doubts_a_kept_rule(tmp_path, study):
     first_run(study, [NEW_LAYOUT], rules=[str(write_rule(tmp_path))])
-    assert faults(study) == []
+    assert check_faults(study) == []
     (kept,) = study.glob("rules/*.py")
     kept.write_bytes(kept.read_bytes() + b"# A change\n")
-    assert [kind for kind, _ in faults(study)] == ["edited"]
+    assert [kind for kind, _ in check_faults(study)] == ["edited"]
     kept.unlink()
-    assert [kind for kind, _ in faults(study)] == ["missing"]
+    assert [kind for kind, _ in check_faults(study)] == ["missing"]
 
 
 def test_a_rule_for_an_engine_that_is_not_asked_is_refused(study):

@@ -14,8 +14,8 @@ from citepanel import read_rows
 from extractors.citations import Citation
 from tests.citepanel.analysis.commands import found
 from tests.in_process import invoked
-from tests.scenery import card, faults, first_run, logged, overview_page
-from tests.written_studies import BRANDS, Said, write_study
+from tests.samples import card, check_faults, first_run, logged_deviations, overview_page
+from tests.written_studies import BRANDS, WrittenTrial, write_study
 
 ACCOUNT = "authuser=kim%40mail.example"
 OPAQUE = f"/goto?url=T&{ACCOUNT}"
@@ -30,10 +30,10 @@ def earlier_study(study, monkeypatch):
     )
     search = f"https://www.google.com/search?q=tea&{ACCOUNT}"
     trials = [
-        Said("a", f"docs.example/a?{ACCOUNT}&id=7", attempt={"final_url": search}),
-        Said("b", outcome="rendered", reading={"citations": [hidden]}),
-        Said("c", attempt={"ending": "failed", "ending_reason": f"no answer at {search}"}),
-        Said(
+        WrittenTrial("a", f"docs.example/a?{ACCOUNT}&id=7", attempt={"final_url": search}),
+        WrittenTrial("b", outcome="rendered", reading={"citations": [hidden]}),
+        WrittenTrial("c", attempt={"ending": "failed", "ending_reason": f"no answer at {search}"}),
+        WrittenTrial(
             "d",
             outcome="walled",
             attempt={"final_url": f"/sorry/index?continue=%2Fs%3Fauthuser%3D1&q={CAPTCHA_TOKEN}"},
@@ -61,7 +61,9 @@ def test_its_rows_lose_the_account_and_keep_their_resolutions(earlier_study):
     ]
     assert failed.reason == "no answer at https://www.google.com/search?q=tea"
     assert walled.final_url == "/sorry/index?continue=%2Fs"
-    assert logged(earlier_study) == [("note", "It stuck at https://www.google.com/search?q=tea")]
+    assert logged_deviations(earlier_study) == [
+        ("note", "It stuck at https://www.google.com/search?q=tea")
+    ]
     audit = found("audit", "--study", earlier_study)
     assert (audit["cited"], audit["undetermined"]) == (1, 0)
     assert not [warning for warning in audit["warnings"] if "edited" in warning]
@@ -91,13 +93,15 @@ def test_no_file_that_is_made_from_it_names_the_account(earlier_study, tmp_path,
 def test_a_new_ledger_never_holds_the_account_and_passes_its_check(study):
     first_run(study, [overview_page("An answer.", card(f"https://docs.example/?{ACCOUNT}"))])
     assert read_rows(study)[0].citations[0].raw_url == "https://docs.example/"
-    assert faults(study) == []
+    assert check_faults(study) == []
     note = Deviation(logged_at=now(), window=None, topic="note", text=f"Café /p?{ACCOUNT}")
     assert '"text": "Café /p"'.encode() in line_of(note)
 
 
 def test_a_prompt_and_an_answer_about_the_parameter_keep_their_words(study):
     words = "Open https://mail.example/?authuser=1 for the second account."
-    write_study(study, [Said("a", "a.example", words, prompt=words)], columns={"a": {"see": words}})
+    write_study(
+        study, [WrittenTrial("a", "a.example", words, prompt=words)], columns={"a": {"see": words}}
+    )
     (row,) = read_rows(study)
     assert [row.prompt, row.text, row.passages[0].text, row.columns["see"]] == [words] * 4

@@ -12,11 +12,11 @@ from capture.study.folder import Study
 from capture.study.seals import sealed
 from capture.window.listener import Listener
 from citepanel import read_rows
-from tests.scenery import (
+from tests.samples import (
     ABSENT,
     FAILED,
     RENDERED,
-    faults,
+    check_faults,
     first_run,
     ledger_of,
     record_pages,
@@ -88,9 +88,9 @@ HARMS = {
 @pytest.mark.parametrize("name", HARMS)
 def test_each_harm_is_named(study, name):
     harm, (kind, words) = HARMS[name]
-    assert faults(study) == []
+    assert check_faults(study) == []
     harm(study)
-    assert any(found == kind and words in message for found, message in faults(study))
+    assert any(found == kind and words in message for found, message in check_faults(study))
 
 
 def test_the_command_exits_with_1_and_writes_nothing(study, cli):
@@ -115,7 +115,7 @@ def test_what_copying_does_to_a_study_is_no_fault(study):
     ledger.with_name("conflicted copy.jsonl").write_bytes(ledger.read_bytes()[:-200])
     ledger.with_name(f"._{ledger.name}").write_bytes(b"\0\5\x16\7")
     ledger.write_bytes(ledger.read_bytes().replace(b"\n", b"\r\n"))
-    assert (faults(study), read_rows(study), to_do(study)) == ([], rows, [])
+    assert (check_faults(study), read_rows(study), to_do(study)) == ([], rows, [])
 
 
 def test_machines_that_each_took_a_part_make_one_study(study, tmp_path):
@@ -123,14 +123,14 @@ def test_machines_that_each_took_a_part_make_one_study(study, tmp_path):
     for name, options in {"b": {"engines": ["ai-mode"]}, "c": {"profile": "us"}}.items():
         record_pages(tmp_path / name, repeat(RENDERED), panel=panel, **options)
         shutil.copytree(tmp_path / name, study, dirs_exist_ok=True)
-    assert (faults(study), len(read_rows(study))) == ([], 9)
+    assert (check_faults(study), len(read_rows(study))) == ([], 9)
     assert to_do(study, engines=[], profile="malaysia") == []
 
 
 def test_a_trial_that_two_machines_captured_is_named_and_counts_once(study, tmp_path):
     first_run(tmp_path / "other", [ABSENT, RENDERED, RENDERED])
     shutil.copytree(tmp_path / "other", study, dirs_exist_ok=True)
-    assert [(kind, text[:5]) for kind, text in faults(study)] == [
+    assert [(kind, text[:5]) for kind, text in check_faults(study)] == [
         ("twice", f"W1/p{n}") for n in range(3)
     ]
     outcomes = {row.prompt_id: row.outcome for row in read_rows(study)}
@@ -141,7 +141,7 @@ def test_machines_that_gave_one_id_to_two_prompts_are_found_out(study, tmp_path)
     (tmp_path / "other.csv").write_text("id,prompt\np0,other words\n")
     record_pages(tmp_path / "other", [RENDERED], "W2", panel=tmp_path / "other.csv")
     shutil.copytree(tmp_path / "other", study, dirs_exist_ok=True)
-    assert any('asks "other words"' in message for _, message in faults(study))
+    assert any('asks "other words"' in message for _, message in check_faults(study))
 
 
 def test_an_older_copy_of_a_ledger_laid_over_the_newer_is_found(tmp_path):
@@ -151,18 +151,20 @@ def test_an_older_copy_of_a_ledger_laid_over_the_newer_is_found(tmp_path):
     )
     first_run(tmp_path / "a", [RENDERED] * 3, listener=listener)
     shutil.copytree(tmp_path / "b", tmp_path / "a", dirs_exist_ok=True)
-    assert [kind for kind, _ in faults(tmp_path / "a")] == ["missing"]
+    assert [kind for kind, _ in check_faults(tmp_path / "a")] == ["missing"]
 
 
 def test_a_deleted_window_is_found_by_the_pages_that_it_leaves(study):
     record_pages(study, repeat(RENDERED.replace("An answer", "Another")), "W2")
     shutil.rmtree(study / "register")
     shutil.rmtree(study / "ledgers/W2")
-    assert [(kind, "No row points" in text) for kind, text in faults(study)] == [("missing", True)]
+    assert [(kind, "No row points" in text) for kind, text in check_faults(study)] == [
+        ("missing", True)
+    ]
 
 
 def test_a_log_that_lost_the_end_of_its_last_entry_is_a_fault(study):
     add_note(Study(study), "A note.", None)
     (log,) = study.glob("deviations/*.jsonl")
     log.write_bytes(log.read_bytes()[:-30])
-    assert [kind for kind, _ in faults(study)] == ["missing"]
+    assert [kind for kind, _ in check_faults(study)] == ["missing"]

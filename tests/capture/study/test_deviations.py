@@ -8,7 +8,14 @@ from capture.window.departures import departures
 from citepanel import read_rows
 from citepanel.tables.rows import rows_by_trial
 from extractors.rules import DEFAULT_RULES
-from tests.scenery import RENDERED, first_run, logged, plan_for, record_pages, write_settings
+from tests.samples import (
+    RENDERED,
+    first_run,
+    logged_deviations,
+    plan_for,
+    record_pages,
+    write_settings,
+)
 
 
 @pytest.fixture
@@ -21,7 +28,7 @@ def study(study):
 def next_week(study, clock, window="W2", **options):
     clock(days=7)
     record_pages(study, [RENDERED], window, **options)
-    return logged(study)
+    return logged_deviations(study)
 
 
 @pytest.mark.parametrize(("days", "entries"), [(6, 1), (7, 0), (10, 0), (11, 1)])
@@ -29,7 +36,7 @@ def test_a_gap_outside_the_stated_range(study, clock, days, entries):
     clock(days=days)
     record_pages(study, [RENDERED], "W2")
     text = f"W2 opens {days} days after W1; the study states 7 to 10."
-    assert logged(study) == [("gap", text)] * entries
+    assert logged_deviations(study) == [("gap", text)] * entries
 
 
 def test_a_changed_profile_is_logged_once(study, clock):
@@ -79,7 +86,7 @@ def test_a_changed_column_is_logged_and_stays_one_column(tmp_path, clock):
 def test_planning_finds_a_departure_and_logs_nothing(study):
     plan = plan_for(study, "W2")
     assert [entry.topic for entry in departures(plan, plan.header())] == ["gap"]
-    assert logged(study) == []
+    assert logged_deviations(study) == []
 
 
 def test_notes_join_the_log_and_stay_text(study, cli):

@@ -16,10 +16,10 @@ from capture.study.timeline import DateBasis, dated, read_timeline, timeline_of
 from capture.study.window_names import read_name
 from capture.window.plan import make_plan
 from capture.window.request import Request
-from tests.citepanel.analysis.commands import cells, found, said
+from tests.citepanel.analysis.commands import cells, found, has_message
 from tests.in_process import invoked
-from tests.scenery import RENDERED, faults, first_run, record_pages
-from tests.written_studies import Said, write_study
+from tests.samples import RENDERED, check_faults, first_run, record_pages
+from tests.written_studies import WrittenTrial, write_study
 
 KEPT = Path(__file__).parents[2] / "studies"
 BRAND = ("--brand", "Acme", "--domain", "acme.example")
@@ -131,7 +131,7 @@ def test_either_line_that_a_disagreement_offers_settles_it(windows, by_names):
     names, dates = (json.loads(part.split(" if ")[0]) for part in doubt.split("order = ")[1:])
     assert list(timeline(windows, names).windows) == by_names.split()
     assert list(timeline(windows, dates).windows) == list(doubted.windows)
-    assert timeline(windows, names).doubts == timeline(windows, dates).objections == ()
+    assert timeline(windows, names).objections == timeline(windows, dates).objections == ()
 
 
 def test_a_wrong_date_in_a_name_that_leaves_the_order_alone_is_only_a_warning():
@@ -179,7 +179,7 @@ def test_no_change_is_reported_until_the_user_has_said_which_is_right(study):
     bring(study, "W2", "acme", "2026-01-10")
     changes, result = turnover("--study", study)
     assert (changes, result["changes"], result["cited"]) == ([], [], 3)
-    assert said(result, "warnings", "W1 is shown as the latest window")
+    assert has_message(result, "warnings", "W1 is shown as the latest window")
     stats = found("analyse", "stats", "--study", study, *BRAND)
     assert stats["rates"]
     assert stats["steps"] == stats["trend"] == []
@@ -187,13 +187,13 @@ def test_no_change_is_reported_until_the_user_has_said_which_is_right(study):
         invoked("analyse", "stats", "--date", "W2", "--study", study)
     report = found("report", "--study", study, *BRAND)
     assert report["steps"] == report["turnover"] == report["overlap"] == []
-    assert said(report, "findings", "No change is given")
+    assert has_message(report, "findings", "No change is given")
     assert found("code", "tables", "--study", study)["tables"]["T7"]["lines"] == []
 
     set_first(study, 'window_order = ["w1", "W2"]')
     changes, result = turnover("--study", study)
     assert changes == [("W1 + W2", 3, 0)]
-    assert not said(result, "warnings", DISAGREE)
+    assert not has_message(result, "warnings", DISAGREE)
     with pytest.raises(InputError, match="not known for certain"):
         invoked("analyse", "stats", "--date", "2026-02-01", "--study", study)
 
@@ -207,7 +207,7 @@ def test_no_change_is_reported_until_the_user_has_said_which_is_right(study):
     ],
 )
 def test_a_slip_in_the_settings_is_named(tmp_path, line, words):
-    write_study(tmp_path, [Said("p", window="W1"), Said("p", window="W2")], line)
+    write_study(tmp_path, [WrittenTrial("p", window="W1"), WrittenTrial("p", window="W2")], line)
     assert words in told("status", "--study", tmp_path)
     assert len(invoked("rows", "--study", tmp_path).stdout.splitlines()) == 2
 
@@ -225,7 +225,7 @@ def test_the_windows_of_an_answers_file_are_ordered_alike(tmp_path, monkeypatch)
     assert audited("2026-02", "2026-01")[0] == [("2026-01 + 2026-02", 1, 0)]
     changes, result = audited("W2", "W1")
     assert changes == []
-    assert said(result, "warnings", DISAGREE)
+    assert has_message(result, "warnings", DISAGREE)
     Path("study.toml").write_text('window_order = ["W1", "W2"]', "utf-8")
     assert audited("W2", "W1")[0] == [("W1 + W2", 1, 0)]
 
@@ -268,15 +268,17 @@ def test_no_change_spans_a_lost_window_until_it_is_said_to_be_removed(three_wind
     LOSSES[loss](study)
     changes, result = turnover("--study", study)
     assert (changes, result["completed"]) == ([], 6)
-    assert said(result, "warnings", "3 saved answers" if "evidence" in loss else "missing from W2")
-    assert {kind for kind, _ in faults(study)} == {"missing"}
+    assert has_message(
+        result, "warnings", "3 saved answers" if "evidence" in loss else "missing from W2"
+    )
+    assert {kind for kind, _ in check_faults(study)} == {"missing"}
 
     set_first(study, 'removed_windows = ["W2"]')
     changes, result = turnover("--study", study)
     assert changes == [("W1 + W3", 3, 0)]
-    assert not said(result, "warnings", "missing")
-    assert said(result, "notes", "Left out on purpose")
-    assert faults(study) == []
+    assert not has_message(result, "warnings", "missing")
+    assert has_message(result, "notes", "Left out on purpose")
+    assert check_faults(study) == []
 
 
 @pytest.mark.parametrize(
@@ -316,7 +318,7 @@ def test_drift_tells_of_a_lost_window(study):
 
 
 def test_the_tables_that_pool_markets_say_so(tmp_path):
-    write_study(tmp_path, [Said("p", "a.example", profile=name) for name in ("uk", "us")])
+    write_study(tmp_path, [WrittenTrial("p", "a.example", profile=name) for name in ("uk", "us")])
     tables = found("code", "tables", "--study", tmp_path)["tables"]
     noted = [name for name in tables if "Profiles are pooled: uk, us." in tables[name]["notes"]]
     assert noted == ["T6", "T8"]

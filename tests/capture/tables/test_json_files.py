@@ -3,7 +3,7 @@ import json
 import pytest
 
 from capture.errors import InputError
-from capture.importing.answers import Options
+from capture.importing.answers import ParseOptions
 from capture.importing.input_files import answers_to_audit, read_entries
 from capture.tables import json_files
 from capture.tables.json_files import MAX_CONTAINERS, json_values
@@ -12,11 +12,11 @@ ANSWER = {"prompt": "tea", "engine": "aio", "status": "ok", "answer": "Tea.", "c
 
 
 def to_import(path):
-    return read_entries([path], Options(), print)
+    return read_entries([path], ParseOptions(), print)
 
 
 def to_audit(path):
-    return answers_to_audit(path, Options())
+    return answers_to_audit(path, ParseOptions())
 
 
 @pytest.mark.parametrize("read", [to_import, to_audit])

@@ -22,16 +22,16 @@ from capture.window.run import _with_saved_pages_read
 from capture.window.stopping import Cause
 from citepanel import InputError, read_rows
 from tests.in_process import invoked
-from tests.scenery import (
+from tests.samples import (
     ABSENT,
     CAPTCHA,
     FAILED,
     RENDERED,
     PagesLane,
-    faults,
+    check_faults,
     first_run,
     ledger_of,
-    logged,
+    logged_deviations,
     plan_for,
     record_pages,
     run_without_loads,
@@ -59,7 +59,7 @@ def test_a_ledger_cut_at_any_byte_goes_on_to_one_row_each(tmp_path_factory, shar
     ledger.write_bytes(header + b"\n" + rest[: int(share * len(rest))] + tail)
     ledger.with_suffix(".receipt").unlink()
     assert run_again(study) == [("p0", "rendered"), ("p1", "rendered")]
-    assert faults(study) == []
+    assert check_faults(study) == []
 
 
 def test_a_disk_that_fails_at_any_write_loses_no_row(tmp_path, monkeypatch):
@@ -82,7 +82,7 @@ def test_a_disk_that_fails_at_any_write_loses_no_row(tmp_path, monkeypatch):
         monkeypatch.setattr(os, "fsync", real_sync)
         assert [prompt for prompt, _ in run_again(study, panel=panel)] == ["p0", "p1"]
         assert {row.attempt_id for row in recorded} <= {row.attempt_id for row in read_rows(study)}
-        assert faults(study) == []
+        assert check_faults(study) == []
     assert last_write > 10
 
 
@@ -107,7 +107,7 @@ def test_a_load_that_was_never_recorded_is_shown(study):
         assert study_status(Study(study))[0].total("lost_loads") == 1
     record_pages(study, repeat(RENDERED))
     assert [(row.attempt, row.lost_loads) for row in read_rows(study)] == [(1, 2), (1, 0)]
-    assert {topic for topic, _ in logged(study)} == {"lost-load"}
+    assert {topic for topic, _ in logged_deviations(study)} == {"lost-load"}
 
 
 def test_failures_in_a_row_wait_ever_longer_and_then_stop(study):
@@ -226,7 +226,7 @@ def test_a_ledger_that_has_gone_is_warned_of_before_its_trials_are_asked_again(s
     assert "is missing" in plan_for(study).warnings[0]
     assert "is missing from W1" in invoked("status", "--study", study).stderr
     record_pages(study, [RENDERED])
-    assert [topic for topic, _ in logged(study)] == ["ledger"]
+    assert [topic for topic, _ in logged_deviations(study)] == ["ledger"]
 
 
 def test_a_damaged_deviations_log_does_not_hold_up_a_window(study):

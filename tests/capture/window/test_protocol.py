@@ -12,12 +12,12 @@ from capture.window.listener import Listener
 from capture.window.stopping import Cause
 from citepanel import InputError, read_rows
 from citepanel.cli.display.run_summary import print_summary
-from tests.scenery import (
+from tests.samples import (
     CAPTCHA,
     FAILED,
     RENDERED,
     first_run,
-    logged,
+    logged_deviations,
     mode_page,
     plan_for,
     record_pages,
@@ -184,7 +184,7 @@ def test_after_48_hours_a_window_needs_late_and_its_rows_say_so(begun, clock):
         run_without_loads(begun)
     record_pages(begun, repeat(RENDERED), late=True, retry=True)
     assert [row.late for row in read_rows(begun, all_attempts=True)] == [False, True, True]
-    assert [topic for topic, _ in logged(begun)] == ["late"]
+    assert [topic for topic, _ in logged_deviations(begun)] == ["late"]
     assert run_without_loads(begun).finished
 
 

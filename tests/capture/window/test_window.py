@@ -16,7 +16,7 @@ from capture.window.plan import make_plan
 from capture.window.request import Request
 from capture.window.stopping import Cause
 from citepanel import InputError, read_rows
-from tests.scenery import (
+from tests.samples import (
     ABSENT,
     CAPTCHA,
     FAILED,

@@ -17,5 +17,5 @@ def cells(lines, *names):
     return [tuple(line[name] for name in names) for line in lines]
 
 
-def said(result, kind, words):
+def has_message(result, kind, words):
     return any(words in text for text in result[kind])

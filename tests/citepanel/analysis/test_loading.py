@@ -16,12 +16,12 @@ from capture.study.ledger import Ledger, header_of, read_ledger
 from capture.study.records import Ending, Reading, Resolution, Selection
 from citepanel import read_rows
 from citepanel.analysis.loading import load_sample
-from tests.written_studies import FIRST_DAY, Said, write_study
+from tests.written_studies import FIRST_DAY, WrittenTrial, write_study
 
 LINKS = st.sampled_from(["a.example/1", "a.example/2", "docs.b.example/1", "?a.example", "?"])
 ENDS = ["https://a.example/1", "https://c.example/", None]
 TRIES = st.builds(
-    lambda prompt, window, links, outcome, ending, place: Said(
+    lambda prompt, window, links, outcome, ending, place: WrittenTrial(
         prompt,
         " ".join(links),
         window=window,
@@ -109,7 +109,7 @@ def test_a_study_of_the_first_format_loads_as_its_rows():
 
 
 def test_a_damaged_line_is_refused_and_a_shortened_ledger_warned_of(study):
-    write_study(study, [Said("p1", "a.example"), Said("p2", "b.example")])
+    write_study(study, [WrittenTrial("p1", "a.example"), WrittenTrial("p2", "b.example")])
     (ledger,) = Study(study).window_ledgers("W1")
     lines = ledger.read_bytes().splitlines(keepends=True)
     ledger.write_bytes(b"".join(lines[:4]))
@@ -122,7 +122,9 @@ def test_a_damaged_line_is_refused_and_a_shortened_ledger_warned_of(study):
 
 
 def test_a_copy_of_a_windows_folder_adds_no_trial(study):
-    write_study(study, [Said("p1", "a.example"), Said("p1", "b.example", window="W2")])
+    write_study(
+        study, [WrittenTrial("p1", "a.example"), WrittenTrial("p1", "b.example", window="W2")]
+    )
     before = of_rows(study)
     shutil.copytree(study / "ledgers/W1", study / "ledgers/W1 - Copy")
     assert load_sample(Study(study)).trials.height == len(read_rows(study)) == 2
@@ -130,6 +132,6 @@ def test_a_copy_of_a_windows_folder_adds_no_trial(study):
 
 
 def test_a_number_that_no_table_could_hold_is_damage(study):
-    write_study(study, [Said("p1", "a.example", attempt={"draw": 2**70})])
+    write_study(study, [WrittenTrial("p1", "a.example", attempt={"draw": 2**70})])
     with pytest.raises(InputError, match="damaged"):
         load_sample(Study(study))

@@ -7,7 +7,7 @@ from scipy import stats
 
 from capture.errors import InputError
 from tests.citepanel.analysis import commands
-from tests.written_studies import Said, simulated, write_study
+from tests.written_studies import WrittenTrial, simulated, write_study
 
 MAPS = [("A Shop", None)]
 
@@ -28,7 +28,9 @@ def line(result, table="overlap", **cells):
 
 def draws(prompt, *each, **fields):
     """Each draw is the letters of its sites."""
-    return [Said(prompt, " ".join(f"{site}.example" for site in own), **fields) for own in each]
+    return [
+        WrittenTrial(prompt, " ".join(f"{site}.example" for site in own), **fields) for own in each
+    ]
 
 
 def engines(prompt, aio, ai_mode, **fields):
@@ -36,8 +38,8 @@ def engines(prompt, aio, ai_mode, **fields):
 
 
 def test_a_side_with_only_sites_has_no_overlap_by_url_and_not_one_of_zero(study):
-    trials = [Said("p1", "a.example"), Said("p1", "?a.example", engine="ai-mode")]
-    trials += [Said("p2", "b.example"), Said("p2", engine="ai-mode")]
+    trials = [WrittenTrial("p1", "a.example"), WrittenTrial("p1", "?a.example", engine="ai-mode")]
+    trials += [WrittenTrial("p2", "b.example"), WrittenTrial("p2", engine="ai-mode")]
     result = overlap(write_study(study, trials))
     assert (line(result)["draws_jaccard"], line(result, level="url")["draws_jaccard"]) == (
         0.5,
@@ -89,7 +91,7 @@ def test_two_windows_give_t7(study):
     sets = {"p1": (["ab", "bc"], ["bd"]), "p2": (["x"], ["x"]), "p3": (["mn"], ["o"])}
     trials = [trial for key, (first, _) in sets.items() for trial in draws(key, *first)]
     trials += [trial for key, (_, then) in sets.items() for trial in draws(key, *then, window="W2")]
-    trials += [*draws("p4", "z"), Said("p4", outcome="walled", window="W2")]
+    trials += [*draws("p4", "z"), WrittenTrial("p4", outcome="walled", window="W2")]
     write_study(study, trials)
     whole = line(overlap(study, "W1", "W2"))
     # Jaccard 1/4, 1 and 0. Of W1's 3 + 1 + 2 pairs, b and x are kept.
@@ -100,8 +102,8 @@ def test_two_windows_give_t7(study):
 
 def test_pages_of_one_site_differ_only_by_url(study):
     trials = [
-        Said("p1", "a.example/1 a.example/2"),
-        Said("p1", "a.example/2 www.a.example/3", engine="ai-mode"),
+        WrittenTrial("p1", "a.example/1 a.example/2"),
+        WrittenTrial("p1", "a.example/2 www.a.example/3", engine="ai-mode"),
     ]
     result = overlap(write_study(study, trials))
     assert line(result)["draws_jaccard"] == 1
@@ -112,7 +114,7 @@ def test_empty_sets_maps_and_missing_answers(study):
     trials = engines("same", ["a"], ["a"]) + engines("one", ["a"], [""])
     trials += engines("none", [""], [""])
     for prompt, fields in {"maps": {"places": MAPS}, "absent": {"outcome": "absent"}}.items():
-        trials += [Said(prompt, **fields), *draws(prompt, "a", engine="ai-mode")]
+        trials += [WrittenTrial(prompt, **fields), *draws(prompt, "a", engine="ai-mode")]
     result = overlap(write_study(study, trials))
     whole = line(result)
     assert (whole["draws_jaccard"], whole["draws_prompts"], whole["undefined"]) == (0.5, 2, 1)
@@ -121,7 +123,7 @@ def test_empty_sets_maps_and_missing_answers(study):
 
 
 def test_an_unresolved_link_counts_only_where_it_is_known(study):
-    trials = [Said("p1", "a.example ?b.example ?"), Said("p2", "?a.example")]
+    trials = [WrittenTrial("p1", "a.example ?b.example ?"), WrittenTrial("p2", "?a.example")]
     trials += draws("p1", "ab", engine="ai-mode") + draws("p2", "a", engine="ai-mode")
     result = overlap(write_study(study, trials))
     figures = ("prompts", "draws_jaccard", "unknown_links", "unreadable")
@@ -185,7 +187,7 @@ def test_only_the_headline_stays_put_as_draws_are_added(tmp_path):
     [({}, "neither side cites a site"), ({"outcome": "error"}, "no prompt has an answer")],
 )
 def test_nothing_to_compare_is_undefined_in_every_form(study, tmp_path, other, warning):
-    write_study(study, [Said("p1"), Said("p1", window="W2", **other)])
+    write_study(study, [WrittenTrial("p1"), WrittenTrial("p1", window="W2", **other)])
     result = overlap(study, "W1", "W2")
     assert line(result)["draws_jaccard"] is line(result)["median_jaccard"] is None
     assert any(warning in text for text in result["warnings"])
@@ -205,7 +207,7 @@ def test_nothing_to_compare_is_undefined_in_every_form(study, tmp_path, other, w
     ],
 )
 def test_refusals(study, words, message):
-    write_study(study, [Said("p1"), Said("p1", engine="ai-mode", window="W2")])
+    write_study(study, [WrittenTrial("p1"), WrittenTrial("p1", engine="ai-mode", window="W2")])
     with pytest.raises(InputError, match=message):
         printed(study, *words.split())
 

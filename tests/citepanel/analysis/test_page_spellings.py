@@ -7,7 +7,7 @@ from citepanel.coding.coded import load_coded
 from citepanel.coding.reliability.rounds import draw_round
 from extractors.normaliser import plain_url
 from tests.citepanel.analysis.commands import cells, found, printed
-from tests.written_studies import Said, write_study
+from tests.written_studies import WrittenTrial, write_study
 
 
 @pytest.mark.parametrize(
@@ -36,13 +36,16 @@ def test_the_shared_variants(shared, study):
 
 
 def test_two_spellings_in_one_answer_are_one_citation(study):
-    write_study(study, [Said("p1", "www.a.example/x/ a.example/x"), Said("p2", "a.example/x")])
+    write_study(
+        study,
+        [WrittenTrial("p1", "www.a.example/x/ a.example/x"), WrittenTrial("p2", "a.example/x")],
+    )
     result = found("analyse", "sources", "--study", study)
     assert cells(result["counts"], "entries", "citations", "pages") == [(3, 2, 1)]
 
 
 def test_a_code_stored_under_one_spelling_holds_for_the_page(study):
-    write_study(study, [Said("p1", "www.a.example/x/"), Said("p2", "a.example/x")])
+    write_study(study, [WrittenTrial("p1", "www.a.example/x/"), WrittenTrial("p2", "a.example/x")])
 
     def decide(page, code):
         log = load_coded(study).log

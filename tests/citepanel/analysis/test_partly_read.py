@@ -4,10 +4,10 @@ import pytest
 
 from citepanel.analysis.selection import Choice
 from citepanel.report.build import ReportRequest, prepare_report
-from tests.citepanel.analysis.commands import cells, found, printed, said
+from tests.citepanel.analysis.commands import cells, found, has_message, printed
 from tests.citepanel.crawlers.logs import line, written
 from tests.in_process import invoked
-from tests.written_studies import BRANDS, Said, write_study
+from tests.written_studies import BRANDS, WrittenTrial, write_study
 
 OWN, RIVAL = "harborledger.example", "tallyhouse.example"
 SHORT = {"mismatch": "the rule read only 1 of 3 cards"}
@@ -16,13 +16,13 @@ SHORT = {"mismatch": "the rule read only 1 of 3 cards"}
 @pytest.fixture
 def short(study):
     """In W2, one answer is whole, two are partly read, and one of those shows no source."""
-    trials = [Said(prompt, OWN) for prompt in "abc"]
-    trials += [Said(prompt, OWN, window="W2", engine="ai-mode") for prompt in "abc"]
+    trials = [WrittenTrial(prompt, OWN) for prompt in "abc"]
+    trials += [WrittenTrial(prompt, OWN, window="W2", engine="ai-mode") for prompt in "abc"]
     trials += [
-        Said("a", f"{RIVAL} a.example", window="W2"),
-        Said("b", RIVAL, window="W2", reading=SHORT),
-        Said("c", window="W2", reading=SHORT),
-        Said("d", window="W2", outcome="incomplete", reading=SHORT),
+        WrittenTrial("a", f"{RIVAL} a.example", window="W2"),
+        WrittenTrial("b", RIVAL, window="W2", reading=SHORT),
+        WrittenTrial("c", window="W2", reading=SHORT),
+        WrittenTrial("d", window="W2", outcome="incomplete", reading=SHORT),
     ]
     return write_study(study, trials, BRANDS)
 
@@ -65,11 +65,11 @@ def test_each_sites_rate_is_a_range_and_no_engine_is_said_to_omit_it(short):
         ("b", [], ["aio"]),
         ("c", [], ["aio"]),
     ]
-    assert said(result, "notes", "unread sources")
+    assert has_message(result, "notes", "unread sources")
 
 
 def test_it_is_not_said_to_cite_nothing(study):
-    write_study(study, [Said("a", reading=SHORT)])
+    write_study(study, [WrittenTrial("a", reading=SHORT)])
     findings = found("analyse", "sources", "--study", study)["findings"]
     assert findings == ["No citation was read, but 1 of 1 answers have unread sources."]
     invoked("report", "--study", study)
@@ -82,7 +82,7 @@ def test_statistics_cover_either_case_or_leave_the_prompt_out(short):
     result = found("analyse", "stats", "--study", short, "--measure", "cited")
     assert cells(of_w2(result["rates"]), "hits", "hits_most", "searches") == [(0, 2, 3)]
     between = found("analyse", "stats", "--study", short, "--between", "aio", "ai-mode")
-    assert said(between, "notes", "2 with a link of unknown site or unread sources")
+    assert has_message(between, "notes", "2 with a link of unknown site or unread sources")
 
 
 def test_a_change_is_a_range_wherever_it_is_shown(short):
@@ -99,15 +99,15 @@ def test_overlaps_leave_it_out(short):
         ("site", 1, 2),
         ("url", 1, 2),
     ]
-    assert said(result, "warnings", "leaves out 2 answers whose sources may not all")
+    assert has_message(result, "warnings", "leaves out 2 answers whose sources may not all")
 
 
 def test_the_coded_tables_say_how_it_is_counted(short):
     tables = found("code", "tables", "--study", short)["tables"]
     assert cells(tables["T7"]["lines"], "engine", "prompts")[0] == ("aio", 1)
-    assert said(tables["T7"], "notes", "unread sources, which are left out: 2")
+    assert has_message(tables["T7"], "notes", "unread sources, which are left out: 2")
     for name in ("T3", "T6", "T9"):
-        assert said(tables[name], "notes", "may cite more than is counted: 2")
+        assert has_message(tables[name], "notes", "may cite more than is counted: 2")
 
 
 def test_the_report_traces_a_range_to_it(short):
@@ -123,6 +123,6 @@ def test_the_report_traces_a_range_to_it(short):
 
 def test_repairs_and_crawler_logs_say_that_it_may_cite_further_pages(short, tmp_path):
     repairs = found("verify", "repairs", "--study", short)
-    assert said(repairs, "warnings", "unread sources, which may be pages of yours: 2")
+    assert has_message(repairs, "warnings", "unread sources, which may be pages of yours: 2")
     logs = printed("verify", "crawlers", written(tmp_path, [line("/guide")]), "--study", short)
     assert "perhaps fewer, as 2 answers had unread sources" in " ".join(logs.split())

@@ -8,8 +8,8 @@ from pytest import approx
 from scipy.stats import binomtest
 
 from citepanel.statistics.rates import rate_interval
-from tests.citepanel.analysis.commands import cells, found, printed, said
-from tests.written_studies import BRANDS, Said, write_study
+from tests.citepanel.analysis.commands import cells, found, has_message, printed
+from tests.written_studies import BRANDS, WrittenTrial, write_study
 
 
 def sources(study, trials, *words):
@@ -19,11 +19,13 @@ def sources(study, trials, *words):
 @pytest.fixture
 def three_answers():
     return [
-        Said("p1", "a.example/1 b.example a.example/1 docs.a.example/2"),
-        Said("p1", "b.example reddit.com a.example/1", places=[("A Shop", "https://c.example/")]),
-        Said("p1"),
-        Said("p1", outcome="absent"),
-        Said("p1", "a.example", outcome="incomplete"),
+        WrittenTrial("p1", "a.example/1 b.example a.example/1 docs.a.example/2"),
+        WrittenTrial(
+            "p1", "b.example reddit.com a.example/1", places=[("A Shop", "https://c.example/")]
+        ),
+        WrittenTrial("p1"),
+        WrittenTrial("p1", outcome="absent"),
+        WrittenTrial("p1", "a.example", outcome="incomplete"),
     ]
 
 
@@ -51,9 +53,9 @@ def test_entries_pages_sites_and_places_are_counted_apart(study, three_answers):
 
 def test_another_engine_is_said_to_omit_a_site_only_if_that_is_known(study):
     others = {"cites": "a.example", "omits": "b.example", "hides": "?"}
-    trials = [Said(prompt, "a.example") for prompt in (*others, "unasked", "absent")]
-    trials += [Said(prompt, own, engine="ai-mode") for prompt, own in others.items()]
-    trials.append(Said("absent", engine="ai-mode", outcome="absent"))
+    trials = [WrittenTrial(prompt, "a.example") for prompt in (*others, "unasked", "absent")]
+    trials += [WrittenTrial(prompt, own, engine="ai-mode") for prompt, own in others.items()]
+    trials.append(WrittenTrial("absent", engine="ai-mode", outcome="absent"))
     lines = sources(study, trials, "--engine", "aio")["prompt_sites"]
     verdicts = {
         line["prompt_id"]: [name for name in line if line[name] == ["ai-mode"]] for line in lines
@@ -66,8 +68,8 @@ def test_another_engine_is_said_to_omit_a_site_only_if_that_is_known(study):
 
 
 def test_pooled_windows_and_an_empty_result_are_said(study):
-    result = sources(study, [Said("p1"), Said("p1", window="W2")])
-    assert said(result, "notes", "pool the windows W1, W2")
+    result = sources(study, [WrittenTrial("p1"), WrittenTrial("p1", window="W2")])
+    assert has_message(result, "notes", "pool the windows W1, W2")
     assert result["findings"] == ["Nothing is cited in 2 answers."]
     assert "Nothing is cited" in printed("analyse", "types", "--study", study)
 
@@ -76,7 +78,7 @@ LINKS = st.sampled_from(
     ["a.example/1", "a.example/2", "b.example", "?a.example", "?c.example", "?"]
 )
 ANSWERS = st.builds(
-    lambda prompt, links, outcome: Said(prompt, " ".join(links), outcome=outcome),
+    lambda prompt, links, outcome: WrittenTrial(prompt, " ".join(links), outcome=outcome),
     st.sampled_from(["p1", "p2", "p3", "p4"]),
     st.lists(LINKS, max_size=4),
     st.sampled_from([None, None, None, "absent", "error"]),
@@ -114,8 +116,8 @@ def test_the_panels_rates_equal_a_plain_count(tmp_path_factory, trials):
 
 def test_types_by_hand_with_what_is_left_over(study):
     trials = [
-        Said("p1", "reddit.com/a quora.com www.gov.uk odd.example"),
-        Said("p2", "reddit.com/b youtube.com tallyhouse.example ?"),
+        WrittenTrial("p1", "reddit.com/a quora.com www.gov.uk odd.example"),
+        WrittenTrial("p2", "reddit.com/b youtube.com tallyhouse.example ?"),
     ]
     result = found("analyse", "types", "--study", write_study(study, trials, BRANDS))
     assert {
@@ -139,7 +141,7 @@ def test_the_list_of_unclassified_sites_is_filled_in_and_handed_back(study, tmp_
         "analyse",
         "types",
         "--study",
-        write_study(study, [Said("p1", "a.example b.example")]),
+        write_study(study, [WrittenTrial("p1", "a.example b.example")]),
     )
     printed(*command, "--table", "unclassified", "--out", path := tmp_path / "types.csv")
     with path.open(encoding="utf-8-sig", newline="") as file:

@@ -7,7 +7,7 @@ import pytest
 from capture.replay.scenes import Verbatim
 from capture.replay.server import ReplayServer
 from citepanel import read_rows
-from tests.scenery import ANSWER, card, overview_page, write_panel
+from tests.samples import ANSWER, card, overview_page, write_panel
 
 SHOWS_CONDITIONS = overview_page(
     "<script>document.write([navigator.language, innerWidth,"

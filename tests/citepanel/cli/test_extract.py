@@ -6,7 +6,7 @@ import json
 from extractors.rules import RULES
 from extractors.saved_files import MAX_BYTES
 from tests.extractors.fixture_folders import FOLDER, NAMES, expected_of
-from tests.scenery import card, mode_page, overview_page, reply
+from tests.samples import card, mode_page, overview_page, reply
 
 
 def lines_of(done):

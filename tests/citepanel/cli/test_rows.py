@@ -8,7 +8,7 @@ import openpyxl
 import pytest
 
 from capture.study.records import Ending
-from tests.scenery import card, overview_page, record_pages, results_page
+from tests.samples import card, overview_page, record_pages, results_page
 
 PROMPTS = ['=HYPERLINK("http://x.example")', "吉隆坡 مرحبا 😀", "<r>rich</r>"]
 LONG = "😀" * 20_000 + " end"

@@ -7,12 +7,12 @@ from datetime import datetime
 
 import pytest
 
-from capture.browser.data_folder import data_folder, held
+from capture.browser.data_folder import data_folder, locked_data_folder
 from capture.browser.machine import is_root
 from capture.replay.scenes import Captcha, Verbatim
 from capture.replay.server import ReplayServer
 from citepanel import read_rows
-from tests.scenery import ANSWER, card, linux_only, overview_page, posix_only, write_panel
+from tests.samples import ANSWER, card, linux_only, overview_page, posix_only, write_panel
 
 NO_DISPLAY = {"DISPLAY": None, "WAYLAND_DISPLAY": None}
 PAGE = overview_page("An answer.", card("https://a.example/")).encode()
@@ -173,7 +173,7 @@ def test_no_browser_names_the_command_that_installs_one(run, tmp_path):
 
 @pytest.mark.browser
 def test_a_profile_held_by_another_command_is_refused(run, cli, tmp_path):
-    with held(data_folder("malaysia")):
+    with locked_data_folder(data_folder("malaysia")):
         assert_refused(
             run("one"), f"in use by another citepanel command (process {os.getpid()} ", tmp_path
         )

@@ -1,6 +1,6 @@
 import json
 
-from tests.scenery import ABSENT, CAPTCHA, FAILED, RENDERED, first_run, record_pages
+from tests.samples import ABSENT, CAPTCHA, FAILED, RENDERED, first_run, record_pages
 
 
 def test_windows_by_engines_by_outcomes_with_what_is_left(cli, study):

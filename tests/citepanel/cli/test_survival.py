@@ -15,7 +15,7 @@ from benchmarks.kills import survive
 from capture.replay.scenes import HangUp, Verbatim
 from capture.replay.server import ReplayServer
 from citepanel import read_rows
-from tests.scenery import ANSWER, faults, posix_only, write_panel
+from tests.samples import ANSWER, check_faults, posix_only, write_panel
 
 pytestmark = pytest.mark.browser
 
@@ -132,7 +132,7 @@ def test_a_disk_that_fills_up_stops_the_run_resumably(loading_two, cli, command,
     assert (process.returncode, outcomes(tmp_path)) == (1, ["rendered"])
     assert "Make room" in process.messages
     assert cli(*command).returncode == 0
-    assert (outcomes(tmp_path), faults(tmp_path)) == (["rendered"] * 3, [])
+    assert (outcomes(tmp_path), check_faults(tmp_path)) == (["rendered"] * 3, [])
 
 
 @pytest.mark.parametrize("scene", [HangUp(), Verbatim(b"<p>Down</p>", 503)])

@@ -11,7 +11,7 @@ import pytest
 from capture.replay.scenes import Verbatim, redirect
 from capture.replay.server import ReplayServer
 from citepanel import read_rows
-from tests.scenery import ANSWER, CAPTCHA, posix_only, write_panel
+from tests.samples import ANSWER, CAPTCHA, posix_only, write_panel
 
 pytestmark = posix_only
 # The page stands in for the person: it acts when the test lets it.

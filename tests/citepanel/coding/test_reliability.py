@@ -15,7 +15,7 @@ from citepanel.coding.codes import read_coding_log
 from citepanel.coding.reliability.rounds import rounds_in
 from citepanel.statistics.agreement import Agreement
 from tests.citepanel.analysis.commands import cells
-from tests.citepanel.coding.rig import (
+from tests.citepanel.coding.commands import (
     citing,
     code,
     codes,

@@ -9,7 +9,7 @@ from capture.study.check.study import check_study
 from capture.study.folder import Study
 from citepanel.coding.codebook import BUNDLED
 from tests.citepanel.analysis.commands import cells
-from tests.citepanel.coding.rig import (
+from tests.citepanel.coding.commands import (
     citing,
     code,
     codes,
@@ -20,7 +20,7 @@ from tests.citepanel.coding.rig import (
     sheet_of,
     tables,
 )
-from tests.written_studies import Said, write_study
+from tests.written_studies import WrittenTrial, write_study
 
 LINKS = "small.my/a clutch.co/profile/x clutch.co/list clutch.co/list ?only-site.com"
 PROFILE = "https://clutch.co/profile/x"
@@ -200,7 +200,8 @@ def test_a_new_window_adds_only_new_rows(study):
     code(citing(study, "clutch.co/list"), "draft", "--offline")
     decide(study, "clutch.co marketplace MY other no")
     write_study(
-        study, [Said("p0", "clutch.co/list yelp.com/a", window="W2", attempt={"attempt_id": "b"})]
+        study,
+        [WrittenTrial("p0", "clutch.co/list yelp.com/a", window="W2", attempt={"attempt_id": "b"})],
     )
     code(study, "draft", "--offline")
     assert codes(study, "source_type") == {

@@ -9,8 +9,16 @@ from capture.study.deviations import add_note
 from capture.study.folder import Study
 from citepanel.coding.tables.rounding import percent_of, rounded
 from tests.citepanel.analysis.commands import cells, found, printed
-from tests.citepanel.coding.rig import citing, code, decide, read_rows, refusal, sheet_of, tables
-from tests.written_studies import RULES, Said, write_study
+from tests.citepanel.coding.commands import (
+    citing,
+    code,
+    decide,
+    read_rows,
+    refusal,
+    sheet_of,
+    tables,
+)
+from tests.written_studies import RULES, WrittenTrial, write_study
 
 HOME, TOP, SERVICE = "lantern.my/", "lantern.my/top", "lantern.my/services/web"
 PROFILE, LIST = "clutch.co/profile/x", "clutch.co/list"
@@ -18,23 +26,25 @@ FREELANCER, NEWS, GUIDE = "rimba.com/", "thestar.com.my/a", "ssm.com.my/guide"
 P, I, BM = "WEB-P-a", "WEB-I-a", "WEB-P-b"  # noqa: E741
 YES, NO = {"searched": True}, {"searched": False}
 TRIALS = [
-    Said(P, f"{HOME} {TOP} {PROFILE}", reading=YES),
-    Said(P, f"{LIST} {NEWS}", reading=YES),
-    Said(I, f"{GUIDE} ?", reading=YES),
-    Said(I, "", reading=NO),
-    Said(BM, HOME),
-    Said(BM, outcome="absent"),
-    Said(P, f"{LIST} ?lantern.my", engine="ai-mode"),
-    Said(I, f"{NEWS} {GUIDE}", engine="ai-mode"),
-    Said(P, f"{HOME} {FREELANCER}", window="W2", reading=YES),
-    Said(P, NEWS, window="W2", outcome="incomplete"),
-    Said(P, f"{SERVICE} {LIST}", window="W2", reading=YES, attempt={"draw": 2, "attempt": 2}),
-    Said(I, f"{GUIDE} mystery.example", window="W2", reading=YES),
-    Said(I, window="W2", outcome="walled"),
-    Said(BM, NEWS, window="W2"),
-    Said(BM, NEWS, window="W2"),
-    Said(P, LIST, window="W2", engine="ai-mode"),
-    Said(I, f"{NEWS} {GUIDE} {FREELANCER}", window="W2", engine="ai-mode"),
+    WrittenTrial(P, f"{HOME} {TOP} {PROFILE}", reading=YES),
+    WrittenTrial(P, f"{LIST} {NEWS}", reading=YES),
+    WrittenTrial(I, f"{GUIDE} ?", reading=YES),
+    WrittenTrial(I, "", reading=NO),
+    WrittenTrial(BM, HOME),
+    WrittenTrial(BM, outcome="absent"),
+    WrittenTrial(P, f"{LIST} ?lantern.my", engine="ai-mode"),
+    WrittenTrial(I, f"{NEWS} {GUIDE}", engine="ai-mode"),
+    WrittenTrial(P, f"{HOME} {FREELANCER}", window="W2", reading=YES),
+    WrittenTrial(P, NEWS, window="W2", outcome="incomplete"),
+    WrittenTrial(
+        P, f"{SERVICE} {LIST}", window="W2", reading=YES, attempt={"draw": 2, "attempt": 2}
+    ),
+    WrittenTrial(I, f"{GUIDE} mystery.example", window="W2", reading=YES),
+    WrittenTrial(I, window="W2", outcome="walled"),
+    WrittenTrial(BM, NEWS, window="W2"),
+    WrittenTrial(BM, NEWS, window="W2"),
+    WrittenTrial(P, LIST, window="W2", engine="ai-mode"),
+    WrittenTrial(I, f"{NEWS} {GUIDE} {FREELANCER}", window="W2", engine="ai-mode"),
 ]
 CODES = f"""
     lantern.my agency-owned-service MY
@@ -311,7 +321,9 @@ def test_drafts_are_counted_and_marked_but_name_no_site(study):
 
 
 def test_a_study_with_no_citation_has_no_share(study):
-    made = tables(write_study(study, [Said("a"), Said("a", window="W2", outcome="walled")]))
+    made = tables(
+        write_study(study, [WrittenTrial("a"), WrittenTrial("a", window="W2", outcome="walled")])
+    )
     assert {line["percent"] for name in ("T3", "T7", "T8") for line in made[name]["lines"]} == {
         None
     }
@@ -334,7 +346,7 @@ def test_halves_round_up():
 
 
 def test_a_panels_text_stays_text(study):
-    write_study(study, [Said("a", "x.example")], columns={"a": {"kind": "=1|<b>*x*"}})
+    write_study(study, [WrittenTrial("a", "x.example")], columns={"a": {"kind": "=1|<b>*x*"}})
     code(study, "tables", "--by", "kind")
     assert r"### kind =1\|\<b\>\*x\*" in (study / "reports/tables/tables.md").read_text("utf-8")
     assert read_rows(study / "reports/tables/T1.csv")[0]["split"] == "'=1|<b>*x*"

@@ -7,9 +7,9 @@ import pytest
 
 from capture.errors import InputError
 from citepanel.tables.table import TableSpec
-from tests.citepanel.analysis.commands import cells, printed, said
+from tests.citepanel.analysis.commands import cells, has_message, printed
 from tests.citepanel.crawlers.logs import BROWSER, CLIENT, GOOGLEBOT, line, result, written
-from tests.written_studies import BRANDS, Said, write_study
+from tests.written_studies import BRANDS, WrittenTrial, write_study
 
 SITE = "harborledger.example"
 LINES = [
@@ -36,8 +36,8 @@ def log(tmp_path):
 @pytest.fixture
 def cited(study):
     trials = [
-        Said("p1", f"www.{SITE}/guide {SITE}/guide/ {SITE}/indexed other.example/pricing"),
-        Said("p2", f"{SITE}/guide {SITE}/private blog.{SITE}/pricing", engine="ai-mode"),
+        WrittenTrial("p1", f"www.{SITE}/guide {SITE}/guide/ {SITE}/indexed other.example/pricing"),
+        WrittenTrial("p2", f"{SITE}/guide {SITE}/private blog.{SITE}/pricing", engine="ai-mode"),
     ]
     return write_study(study, trials, BRANDS)
 
@@ -60,8 +60,8 @@ def test_requests_are_counted_by_purpose_crawler_day_and_status(log):
     assert first == ("/guide", 1, 1, "2027-01-04", "2027-01-05")
     for table in ("agent_days", "agent_pages"):
         assert sum(row["requests"] for row in found[table]) == 10
-    assert said(found, "notes", "only a claim")
-    assert said(found, "notes", "1 request claiming to be Google-Extended")
+    assert has_message(found, "notes", "only a claim")
+    assert has_message(found, "notes", "1 request claiming to be Google-Extended")
     assert "conditions" not in found
 
 
@@ -81,8 +81,8 @@ def test_a_flood_of_addresses_leaves_totals_and_real_pages_exact(tmp_path, cited
     listed = dict(cells(found["pages"], "page", "ai_requests"))
     assert [listed.get(f"{SITE}/page/{n}") for n in range(7)] == [2] * 5 + [None] * 2
     assert cells(found["cited_and_crawled"], "page") == [(f"{SITE}/guide",)]
-    assert said(found, "warnings", "leave out 102 requests by crawlers, 53 of them fetches")
-    assert said(found, "findings", "perhaps more")
+    assert has_message(found, "warnings", "leave out 102 requests by crawlers, 53 of them fetches")
+    assert has_message(found, "findings", "perhaps more")
 
 
 def test_crawled_pages_are_set_against_cited_ones(log, cited):
@@ -98,8 +98,10 @@ def test_crawled_pages_are_set_against_cited_ones(log, cited):
         (f"{SITE}/guide", 2, ["ai-mode", "aio"], 2)
     ]
     assert cells(found["cited_on_other_hosts"], "page") == [(f"blog.{SITE}/pricing",)]
-    assert said(found, "findings", "from 2027-01-04. The logs are from 2027-01-04 to 2027-01-05")
-    assert not said(found, "findings", "perhaps")
+    assert has_message(
+        found, "findings", "from 2027-01-04. The logs are from 2027-01-04 to 2027-01-05"
+    )
+    assert not has_message(found, "findings", "perhaps")
 
 
 def test_the_domain_and_the_engine_can_be_chosen(log, cited):
@@ -121,16 +123,16 @@ def test_logged_hosts_are_kept_apart(tmp_path, cited):
 
 
 def test_what_the_study_did_not_see_is_said(tmp_path, study):
-    trials = [Said("p1", f"?{SITE} ? ?other.example"), Said("p2", outcome="walled")]
+    trials = [WrittenTrial("p1", f"?{SITE} ? ?other.example"), WrittenTrial("p2", outcome="walled")]
     found = result(written(tmp_path, [line(day=9)]), "--study", write_study(study, trials, BRANDS))
     assert found["citations_without_address"] == 2
-    assert said(found, "findings", "1 page (perhaps fewer, as 2 citations gave no address)")
-    assert said(found, "warnings", "1 trial failed")
-    assert said(found, "warnings", "begin after the study ends")
+    assert has_message(found, "findings", "1 page (perhaps fewer, as 2 citations gave no address)")
+    assert has_message(found, "warnings", "1 trial failed")
+    assert has_message(found, "warnings", "begin after the study ends")
 
 
 def test_a_join_needs_a_site_and_an_answer(log, study):
-    write_study(study, [Said("p1", outcome="walled")])
+    write_study(study, [WrittenTrial("p1", outcome="walled")])
     with pytest.raises(InputError, match="Give --domain"):
         result(log, "--study", study)
     with pytest.raises(InputError, match="no finished answer"):
@@ -158,7 +160,7 @@ def test_no_client_address_or_control_character_is_printed(tmp_path):
     for text in (printed("verify", "crawlers", log), json.dumps(result(log))):
         assert CLIENT not in text
         assert "/%1B[2J%E2%80%AE" in text
-    assert said(result(log), "warnings", "1 time with no zone")
+    assert has_message(result(log), "warnings", "1 time with no zone")
 
 
 def test_csv_and_workbook_have_only_a_log_s_columns(log, tmp_path):

@@ -12,7 +12,7 @@ from capture.errors import InputError
 from citepanel.crawlers.log_files import LogFile
 from citepanel.crawlers.log_reader import read_logs
 from citepanel.crawlers.traffic import SiteTraffic
-from tests.citepanel.analysis.commands import cells, said
+from tests.citepanel.analysis.commands import cells, has_message
 from tests.citepanel.crawlers.logs import BROWSER, GPTBOT, line, result, written
 
 RECORD = {"time": "2027-01-04T09:30:00Z", "path": "/é", "status": 200, "user_agent": GPTBOT}
@@ -43,13 +43,13 @@ def test_a_truncated_gzip_keeps_every_whole_line(tmp_path):
     (tmp_path / "log.gz").write_bytes(data)
     found = result(tmp_path / "log.gz")
     assert 0 < found["ai_requests"] == zlib.decompressobj(31).decompress(data).count(b'gptbot)"')
-    assert said(found, "warnings", "damaged or ends early")
+    assert has_message(found, "warnings", "damaged or ends early")
 
 
 def test_unreadable_lines_are_counted_and_numbered(tmp_path):
     found = result(written(tmp_path, [line(), "junk", "", "x" * 600_000, line(), *["{"] * 4]))
     assert cells([found], "lines", "requests", "unreadable_lines") == [(9, 2, 6)]
-    assert said(found, "warnings", "too long: 1). See line 2, 4, 6, 7, 8 and later.")
+    assert has_message(found, "warnings", "too long: 1). See line 2, 4, 6, 7, 8 and later.")
 
 
 def peak(path):
@@ -75,8 +75,8 @@ def test_wildcards_are_expanded_and_no_file_is_read_twice(tmp_path):
     written(tmp_path, [], "c.log")
     found = result(first, tmp_path / "*.log")
     assert found["ai_requests"] == 2
-    assert said(found, "warnings", "read once")
-    assert said(found, "warnings", "c.log is empty")
+    assert has_message(found, "warnings", "read once")
+    assert has_message(found, "warnings", "c.log is empty")
 
 
 def test_a_copy_of_a_log_is_counted_once(tmp_path):
@@ -84,7 +84,7 @@ def test_a_copy_of_a_log_is_counted_once(tmp_path):
     (tmp_path / "a.gz").write_bytes(SAVED["gzip"])
     found = result(tmp_path / "a*")
     assert found["ai_requests"] == 2
-    assert said(found, "notes", "a.gz that an earlier log has too")
+    assert has_message(found, "notes", "a.gz that an earlier log has too")
 
 
 @pytest.mark.parametrize(

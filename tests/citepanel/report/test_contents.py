@@ -10,17 +10,17 @@ from capture.study.deviations import add_note
 from capture.study.folder import Study
 from extractors.outcomes import Outcome
 from tests.in_process import invoked
-from tests.written_studies import BRANDS, Said, write_study
+from tests.written_studies import BRANDS, WrittenTrial, write_study
 
 OWN, RIVAL = "harborledger.example", "tallyhouse.example"
 TWO_WINDOWS = [
-    Said("a", OWN, "Harbor Ledger does it."),
-    Said("b", OWN),
-    Said("c", RIVAL),
-    Said("a", f"{OWN} reddit.com", "=Harbor Ledger, then Tallyhouse.", "W2"),
-    Said("b", f"{RIVAL} reddit.com ?reddit.com", "Tallyhouse.", "W2"),
-    Said("c", window="W2", outcome="absent"),
-    Said("d", window="W2", outcome="walled"),
+    WrittenTrial("a", OWN, "Harbor Ledger does it."),
+    WrittenTrial("b", OWN),
+    WrittenTrial("c", RIVAL),
+    WrittenTrial("a", f"{OWN} reddit.com", "=Harbor Ledger, then Tallyhouse.", "W2"),
+    WrittenTrial("b", f"{RIVAL} reddit.com ?reddit.com", "Tallyhouse.", "W2"),
+    WrittenTrial("c", window="W2", outcome="absent"),
+    WrittenTrial("d", window="W2", outcome="walled"),
 ]
 
 
@@ -42,7 +42,7 @@ def test_the_figures_are_of_the_latest_window_and_worked_by_hand(study):
     text = text_of(study)
     assert "Mentioned 33% 1 of 3 searches" in text["findings"]
     # a, b and c: 2 of 3 before, and 1 of 3 after.
-    assert "rate of citations moved by -33.3 points" in text["findings"]
+    assert "rate of citations changed by -33.3 points" in text["findings"]
     assert "and Harbor Ledger is not, for 1 of 3 prompts" in text["findings"]
     assert "most-cited site is reddit.com: 2/3 = 67%" in text["findings"]
     assert "were not run" in text["findings"]
@@ -57,21 +57,36 @@ def test_the_figures_are_of_the_latest_window_and_worked_by_hand(study):
 
 
 def test_a_change_of_rule_is_warned_of_in_the_report_itself(study):
-    write_study(study, [Said("a", OWN), Said("a", OWN, window="W2", reading={"rule": "mine"})])
+    write_study(
+        study,
+        [WrittenTrial("a", OWN), WrittenTrial("a", OWN, window="W2", reading={"rule": "mine"})],
+    )
     assert "read by different rules: aio-v3 in W1; mine in W2" in text_of(study)["findings"]
 
 
 @pytest.mark.parametrize(
     ("trials", "options", "expected"),
     [
-        ([Said("a", outcome="walled")], (), "Every trial failed"),
-        ([Said("a", outcome="absent")], (), "AI answer 0% 0 of 1"),
-        ([Said("a", "?")], (), "Cited 0% to 100% 0 to 1 of 1"),
-        ([Said("a", OWN), Said("a", engine="ai-mode", outcome="error")], (), "Every trial failed"),
-        ([Said("a", OWN), Said("a", window="W2", outcome="error")], (), "AI Overview, W1"),
-        ([Said("a", OWN), Said("a", profile="us")], (), "AI Overview (us), W1 Mentioned 0%"),
-        ([Said("a", "x.example")], ("--domain", "x.example"), "W1 Cited 100%"),
-        ([Said("a", text="Zed it is.")], ("--brand", "Zed"), "Mentioned 100%"),
+        ([WrittenTrial("a", outcome="walled")], (), "Every trial failed"),
+        ([WrittenTrial("a", outcome="absent")], (), "AI answer 0% 0 of 1"),
+        ([WrittenTrial("a", "?")], (), "Cited 0% to 100% 0 to 1 of 1"),
+        (
+            [WrittenTrial("a", OWN), WrittenTrial("a", engine="ai-mode", outcome="error")],
+            (),
+            "Every trial failed",
+        ),
+        (
+            [WrittenTrial("a", OWN), WrittenTrial("a", window="W2", outcome="error")],
+            (),
+            "AI Overview, W1",
+        ),
+        (
+            [WrittenTrial("a", OWN), WrittenTrial("a", profile="us")],
+            (),
+            "AI Overview (us), W1 Mentioned 0%",
+        ),
+        ([WrittenTrial("a", "x.example")], ("--domain", "x.example"), "W1 Cited 100%"),
+        ([WrittenTrial("a", text="Zed it is.")], ("--brand", "Zed"), "Mentioned 100%"),
     ],
 )
 def test_a_thin_study_still_gets_a_true_report(study, trials, options, expected):
@@ -81,8 +96,12 @@ def test_a_thin_study_still_gets_a_true_report(study, trials, options, expected)
 def test_screenshots_that_may_show_an_account_are_left_out_unless_asked_for(study):
     states = {"in": True, "unknown": None, "out": False}
     pictures = {name: f"the picture signed {name}".encode() for name in states}
-    trials = [Said(k, screenshot=pictures[k], attempt={"signed_in": v}) for k, v in states.items()]
-    trials.append(Said("shown", screenshot=b"by the page alone", reading={"signed_in": True}))
+    trials = [
+        WrittenTrial(k, screenshot=pictures[k], attempt={"signed_in": v}) for k, v in states.items()
+    ]
+    trials.append(
+        WrittenTrial("shown", screenshot=b"by the page alone", reading={"signed_in": True})
+    )
     pictures["shown"] = trials[-1].screenshot
     write_study(study, trials)
 
@@ -100,7 +119,7 @@ def test_screenshots_that_may_show_an_account_are_left_out_unless_asked_for(stud
 @pytest.mark.parametrize("options", [(), ("--signed-in-screenshots",)])
 def test_only_a_trial_with_an_answer_has_its_screenshot_embedded(study, options):
     pictures = {outcome: f"a picture of what was {outcome}".encode() for outcome in Outcome}
-    trials = [Said(name, outcome=name, screenshot=jpeg) for name, jpeg in pictures.items()]
+    trials = [WrittenTrial(name, outcome=name, screenshot=jpeg) for name, jpeg in pictures.items()]
     run(write_study(study, trials), *options)
     data = (study / "reports/report.html").read_bytes()
     inside = [name for name, jpeg in pictures.items() if base64.b64encode(jpeg) in data]
@@ -109,7 +128,7 @@ def test_only_a_trial_with_an_answer_has_its_screenshot_embedded(study, options)
 
 
 def test_a_screenshot_that_was_changed_is_not_shown_as_evidence(study):
-    write_study(study, [Said("a", screenshot=b"the picture")])
+    write_study(study, [WrittenTrial("a", screenshot=b"the picture")])
     next(study.glob("evidence/*/*.jpg")).write_bytes(b"another")
     assert "is missing or damaged" in text_of(study)["trials"]
 
@@ -154,6 +173,6 @@ def test_json_goes_to_standard_output(study):
     ],
 )
 def test_a_bad_request_is_refused_with_its_remedy(study, monkeypatch, options, message):
-    monkeypatch.chdir(write_study(study, [Said("a")]).parent)
+    monkeypatch.chdir(write_study(study, [WrittenTrial("a")]).parent)
     with pytest.raises(InputError, match=message):
         run(study, *options)

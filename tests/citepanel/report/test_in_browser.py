@@ -7,7 +7,7 @@ import pytest
 from citepanel.report import evidence
 from citepanel.report.build import ReportRequest, prepare_report
 from citepanel.report.page import PageOptions, render_page
-from tests.written_studies import BRANDS, Said, simulated, write_study
+from tests.written_studies import BRANDS, WrittenTrial, simulated, write_study
 
 TRAP = "</script></td><img src=//127.0.0.1:9/x onerror=hit()><script>hit()</script>\"'&amp;{{1}}"
 LOGO = (
@@ -107,9 +107,9 @@ def test_every_fraction_leads_to_just_the_trials_that_it_counts(reader, usual):
 
 def test_a_headline_leads_to_the_answer_that_it_counts(reader, tmp_path, jpeg):
     trials = [
-        Said("a", "harborledger.example/csv", "Try harbor ledger today.", screenshot=jpeg),
-        Said("b", "other.example", "Nothing of note."),
-        Said("c", outcome="walled"),
+        WrittenTrial("a", "harborledger.example/csv", "Try harbor ledger today.", screenshot=jpeg),
+        WrittenTrial("b", "other.example", "Nothing of note."),
+        WrittenTrial("c", outcome="walled"),
     ]
     reader.tab.goto(written(write_study(tmp_path, trials, BRANDS)))
     assert reader.tab.locator(".tiles p").first.inner_text().split()[:5] == [
@@ -132,7 +132,7 @@ def test_markup_stays_text(reader, tmp_path, monkeypatch, packed):
     monkeypatch.setattr(evidence, "IN_THE_PAGE", 0 if packed else 600)
     bad = {"url": "javascript:hit()", "raw_url": "x", "site": TRAP, "title": TRAP}
     trials = [
-        Said(
+        WrittenTrial(
             prompt_id,
             "tallyhouse.example",
             TRAP,

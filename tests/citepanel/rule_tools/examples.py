@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from tests.scenery import card, overview_page
+from tests.samples import card, overview_page
 
 EXAMPLE = Path(__file__).parents[3] / "docs/example"
 NEW_LAYOUT = (EXAMPLE / "new-layout.html").read_text("utf-8")

@@ -11,7 +11,7 @@ from citepanel.rule_tools.drift.comparison import drifts
 from extractors.saved_files import unpack
 from tests.citepanel.rule_tools.examples import HALF_READ, NEW_LAYOUT, json_lines
 from tests.extractors.layout_changes import CHANGES
-from tests.scenery import (
+from tests.samples import (
     ABSENT,
     CAPTCHA,
     FAILED,

@@ -12,7 +12,7 @@ import pytest
 from capture.errors import InputError
 from citepanel.tables.figures import percent
 from tests.citepanel.analysis.commands import found, printed
-from tests.written_studies import BRANDS, Said, simulated, write_study
+from tests.written_studies import BRANDS, WrittenTrial, simulated, write_study
 
 COMMANDS = [("audit",), ("analyse", "sources"), ("analyse", "types")]
 HOSTILE = '=HYPERLINK("x")\x1b[31m\u202e, "quoted"\nnext'
@@ -21,7 +21,7 @@ HOSTILE = '=HYPERLINK("x")\x1b[31m\u202e, "quoted"\nnext'
 @pytest.fixture(scope="module")
 def usual(tmp_path_factory):
     trials = simulated(prompts=5, windows=2)
-    trials += [Said("p9", "? tallyhouse.example", prompt=HOSTILE, places=[(HOSTILE, None)])]
+    trials += [WrittenTrial("p9", "? tallyhouse.example", prompt=HOSTILE, places=[(HOSTILE, None)])]
     return write_study(tmp_path_factory.mktemp("usual"), trials, BRANDS)
 
 
@@ -33,7 +33,7 @@ def read_csv(text):
 def test_columns_are_the_same_in_every_form_and_for_an_empty_result(
     command, usual, study, tmp_path
 ):
-    write_study(study, [Said("p1", outcome="walled")], BRANDS)
+    write_study(study, [WrittenTrial("p1", outcome="walled")], BRANDS)
     full = found(*command, "--study", usual)
     printed(*command, "--study", study, "--out", tmp_path / "empty.xlsx")
     sheets = openpyxl.load_workbook(tmp_path / "empty.xlsx")

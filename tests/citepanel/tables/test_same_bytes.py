@@ -7,7 +7,7 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
-from tests.citepanel.coding.rig import code
+from tests.citepanel.coding.commands import code
 from tests.written_studies import BRANDS, simulated, write_study
 
 COMMANDS = {

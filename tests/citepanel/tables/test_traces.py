@@ -5,7 +5,7 @@ import random
 import pytest
 
 from citepanel.report.build import ReportRequest, prepare_report
-from tests.citepanel.coding.rig import code
+from tests.citepanel.coding.commands import code
 from tests.written_studies import BRANDS, simulated, write_study
 
 # A table, its traced column, and the columns with that figure's hits, most hits and denominator.

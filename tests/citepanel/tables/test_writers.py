@@ -14,7 +14,7 @@ from citepanel.tables.rows import rows_by_citation, rows_by_trial
 from citepanel.tables.saving import save_output
 from citepanel.tables.table import plain_table
 from tests.in_process import invoked
-from tests.written_studies import Said, write_study
+from tests.written_studies import WrittenTrial, write_study
 
 LONG = "x" * 40_000
 
@@ -41,9 +41,9 @@ def test_a_heading_is_never_taken_for_a_pattern_or_a_formula():
 
 def test_what_only_the_last_row_has_still_gets_its_column(study, monkeypatch):
     monkeypatch.setattr("citepanel.tables.rows.BATCH", 2)
-    trials = [Said(name, "a.example b.example") for name in "abcd"]
+    trials = [WrittenTrial(name, "a.example b.example") for name in "abcd"]
     columns = {"e": {"Status": "new", "panel_status": "old"}}
-    write_study(study, [*trials, Said("e", text=LONG, window="W2")], columns=columns)
+    write_study(study, [*trials, WrittenTrial("e", text=LONG, window="W2")], columns=columns)
     rows = read_rows(study)
     header, *lines = sheet_lines(b"".join(rows_by_trial(rows).as_xlsx()))
     found = [dict(zip(header, line, strict=True)) for line in lines]
@@ -64,7 +64,7 @@ def test_no_rows_still_give_a_header():
 
 def test_too_many_lines_for_excel_leave_the_old_file_alone(study, tmp_path, monkeypatch):
     monkeypatch.setattr(spreadsheets, "_MAX_LINES", 2)
-    write_study(study, [Said("a", "a.example b.example c.example")])
+    write_study(study, [WrittenTrial("a", "a.example b.example c.example")])
     out = tmp_path / "out/rows.xlsx"
     invoked("rows", "--study", study, "--out", out)
     before = out.read_bytes()
@@ -78,7 +78,7 @@ def test_a_failure_halfway_leaves_the_old_file_alone_and_keeps_its_own_message(s
         yield b"half"
         raise OSError("a ledger is unreadable")
 
-    write_study(study, [Said("a")])
+    write_study(study, [WrittenTrial("a")])
     out = tmp_path / "out/rows.jsonl"
     save_output([b'{"whole":', b" true}"], out, study)
     with pytest.raises(OSError, match="a ledger is unreadable"):

@@ -5,7 +5,7 @@ import pytest
 from capture.replay.server import ReplayServer
 from citepanel.verification.model.catalogue import MODELS
 from citepanel.verification.model.files import NoModelError, model_folder
-from tests.citepanel.verification.rig import PRICES, price_list
+from tests.citepanel.verification.commands import PRICES, price_list
 
 
 @pytest.fixture(autouse=True)

@@ -7,7 +7,7 @@ import pytest
 
 from citepanel.verification.model.catalogue import ENGLISH_MODEL, MULTILINGUAL_MODEL
 from citepanel.verification.model.files import CONFIG, TOKENIZER, WEIGHTS
-from tests.citepanel.verification.rig import verify
+from tests.citepanel.verification.commands import verify
 
 EXAMPLE = Path(__file__).parents[3] / "docs/example/pairs.jsonl"
 BY_PYTORCH = {

@@ -4,7 +4,7 @@ import pytest
 
 from citepanel.cited_pages.page import FetchedPage
 from citepanel.verification.page_text import document_blocks
-from tests.citepanel.verification.rig import RIGHT, SHOP, page, pdf
+from tests.citepanel.verification.commands import RIGHT, SHOP, page, pdf
 
 ARTICLE = "<article><h1>Guide</h1>" + "<p>A site needs words, pictures and some care.</p>" * 12
 

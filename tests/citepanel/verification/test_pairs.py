@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from tests.citepanel.verification.rig import RIGHT, WRONG, verify
+from tests.citepanel.verification.commands import RIGHT, WRONG, verify
 
 PAIRS = [
     {"id": "caf\u00e9", "claim": RIGHT, "source_text": f"Caf\u00e9 Kedai\n{RIGHT}"},

@@ -6,7 +6,7 @@ import pytest
 
 from capture.replay.scenes import Verbatim
 from citepanel.verification.readiness.statements import flags_of
-from tests.citepanel.verification.rig import found, page, pdf, verify
+from tests.citepanel.verification.commands import found, page, pdf, verify
 
 SOUND = "In March 2026, a company website from Kedai cost RM 3,000."
 LEANING = "It includes hosting."

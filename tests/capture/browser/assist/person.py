@@ -11,7 +11,7 @@ from contextlib import contextmanager
 
 from capture.browser.launch import LOOPBACK_ONLY
 from capture.browser.view import EXTENSION
-from tests.scenery import write_panel
+from tests.samples import write_panel
 
 PROFILE = 'gl = "my"\ntimezone = "Asia/Kuala_Lumpur"\npause = 0\nabsent_after = 1\npatience = 2\n'
 TIME_ZONE = "Europe/Lisbon"

@@ -21,7 +21,7 @@ from capture.study.records import Trial
 from capture.window.listener import Listener
 from extractors.saved_files import MAX_BYTES
 from tests.capture.browser.assist.person import make_study
-from tests.scenery import ANSWER, in_thread
+from tests.samples import ANSWER, in_thread
 
 EXTENSION = "chrome-extension://" + "a" * 32
 HELLO = {"version": MANIFEST["version"], "browser": "Chrome/1"}

@@ -12,7 +12,7 @@ from capture.study.folder import Study
 from citepanel import read_rows
 from tests.capture.browser.assist.person import TIME_ZONE, make_study
 from tests.citepanel.rule_tools.examples import NEW_LAYOUT, write_rule
-from tests.scenery import ANSWER, CAPTCHA, card, faults, logged, overview_page
+from tests.samples import ANSWER, CAPTCHA, card, check_faults, logged_deviations, overview_page
 
 SLOW = replace(ANSWER, stalls=(0, 6), early_cards=True)
 MORE = replace(
@@ -73,7 +73,7 @@ def test_one_press_makes_one_search_and_one_row(person, assisted, study, cli):
     assert (none.outcome, dropped.outcome, more.expanded[-1]) == ("absent", "error", "show-all")
     assert (none.signed_in, own.signed_in, {row.assisted for row in rows}) == (False, True, {True})
     assert (more.timezone, more.viewport != "1366x900") == (TIME_ZONE, True)
-    assert faults(study) == []
+    assert check_faults(study) == []
     assert not any(b"the-cookie" in path.read_bytes() for path in study.rglob("*.jsonl"))
     cli("reextract", "--rule", write_rule(study.parent), cwd=study)
     assert cli("report", "--out", "report.html", cwd=study).returncode == 0
@@ -173,7 +173,7 @@ def test_it_finishes_a_window_that_walls_have_stopped(person, assisted, study, c
             assert run.end() == 0
     assert (person.presses, len(server.searches)) == (3, 4)
     assert [(row.outcome, row.assisted) for row in read_rows(study)] == [("rendered", True)] * 2
-    assert [topic for topic, _ in logged(study)] == ["assisted"]
+    assert [topic for topic, _ in logged_deviations(study)] == ["assisted"]
 
 
 def test_after_a_wall_a_page_that_is_reloaded_is_not_the_retry(person, assisted, study):

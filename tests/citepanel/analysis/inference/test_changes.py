@@ -8,7 +8,7 @@ from scipy import stats
 
 from capture.errors import InputError
 from tests.citepanel.analysis import commands
-from tests.written_studies import BRANDS, FIRST_DAY, Said, simulated, write_study
+from tests.written_studies import BRANDS, FIRST_DAY, WrittenTrial, simulated, write_study
 
 OWN = "harborledger.example"
 SIGNS = {
@@ -25,7 +25,7 @@ CONTROL = ("--control", "group=control")
 def window(name, prompts, first=0, **fields):
     """Each word is a prompt, and each of its signs a draw."""
     return [
-        Said(f"p{n:02}", window=name, **SIGNS[sign], **fields)
+        WrittenTrial(f"p{n:02}", window=name, **SIGNS[sign], **fields)
         for n, word in enumerate(prompts.split(), first)
         for sign in word
     ]

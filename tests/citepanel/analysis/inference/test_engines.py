@@ -13,7 +13,7 @@ from scipy.stats.contingency import odds_ratio
 
 from capture.errors import InputError
 from tests.citepanel.analysis import commands
-from tests.written_studies import BRANDS, Said, simulated, write_study
+from tests.written_studies import BRANDS, WrittenTrial, simulated, write_study
 
 BETWEEN = ("--between", "aio", "ai-mode")
 MODEL = ("--outcome", "ai_mode", "--factors", "gemini_cited,first_position,source_type")
@@ -26,7 +26,7 @@ found = partial(commands.found, "analyse", "stats")
 def engines(prompt, aio, ai_mode, **fields):
     """Each word is a draw, and each of its letters a site."""
     return [
-        Said(prompt, " ".join(f"{site}.example" for site in draw), engine=engine, **fields)
+        WrittenTrial(prompt, " ".join(f"{site}.example" for site in draw), engine=engine, **fields)
         for engine, own in (("aio", aio), ("ai-mode", ai_mode))
         for draw in own.split()
     ]
@@ -79,7 +79,10 @@ def test_the_first_window_is_the_universe_but_stays_in_the_lead_figure(study):
 def test_each_profile_has_a_universe_of_its_own(study):
     trials = engines("p1", "a", "b", outcome="walled") + engines("p1", "mnop", "q", profile="my")
     trials += engines("p1", "ab", "c", window="W2") + engines("p1", "a", "a", window="W3")
-    trials += [*engines("p1", "m", "m", window="W3", profile="my"), Said("p1", profile="us")]
+    trials += [
+        *engines("p1", "m", "m", window="W3", profile="my"),
+        WrittenTrial("p1", profile="us"),
+    ]
     result = found("--study", write_study(study, trials), *BETWEEN)
     lines = {line["profile"]: (line["universe"][-2:], line["pairs"]) for line in result["odds"]}
     assert lines == {"my": ("W1", 5), "uk": ("W2", 3)}
@@ -90,7 +93,10 @@ def test_a_prompt_that_cannot_be_seen_on_both_engines_is_counted_apart(study):
     trials = engines("p0", "a", "a")
     unseen = [{"cites": "?"}, {"outcome": "absent"}, {"places": [("A Shop", None)]}]
     for n, fields in enumerate(unseen, 1):
-        trials += [Said(f"p{n}", "a.example"), Said(f"p{n}", engine="ai-mode", **fields)]
+        trials += [
+            WrittenTrial(f"p{n}", "a.example"),
+            WrittenTrial(f"p{n}", engine="ai-mode", **fields),
+        ]
     result = found("--study", write_study(study, trials), *BETWEEN)
     assert [(line["prompts"], line["given_rate"]) for line in result["chance"]] == [(1, 1)]
     assert "leaves out 2 with no answer" in result["notes"][0]
@@ -244,7 +250,9 @@ def test_a_units_row_or_a_stray_word_is_refused(tmp_path, rows, stray, message):
 
 @pytest.mark.parametrize("words", [(), ("--date", "W2"), BETWEEN])
 def test_a_study_that_cites_nothing_has_every_table_in_every_form(study, usual, tmp_path, words):
-    trials = [Said("p1", window=w, engine=e) for w in ("W1", "W2") for e in ("aio", "ai-mode")]
+    trials = [
+        WrittenTrial("p1", window=w, engine=e) for w in ("W1", "W2") for e in ("aio", "ai-mode")
+    ]
     write_study(study, trials, BRANDS)
     full = found("--study", usual, *words)
     printed("--study", study, *words, "--out", tmp_path / "stats.xlsx")

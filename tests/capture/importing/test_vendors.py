@@ -28,9 +28,9 @@ from tests.capture.api.bodies import (
     web,
     words,
 )
-from tests.capture.api.rig import run_apis
+from tests.capture.api.windows import run_apis
 from tests.in_process import invoked
-from tests.scenery import faults
+from tests.samples import check_faults
 
 R1, R2, R3 = (f"https://r{number}.example/" for number in (1, 2, 3))
 ANSWER = message(words("An answer."))
@@ -66,7 +66,7 @@ def test_perplexitys_agent_response_is_never_openais(shared, study):
     (row,) = read_rows(study)
     assert (row.engine, row.rule, row.outcome) == ("perplexity", "perplexity-v1", "rendered")
     assert [citation.url for citation in row.citations] == ["https://harborledger.example/guide"]
-    assert (row.text, faults(study)) == ("Harbor Ledger is good.", [])
+    assert (row.text, check_faults(study)) == ("Harbor Ledger is good.", [])
 
 
 def test_the_recorded_bodies_of_other_vendors_are_refused_by_name(shared, study, bring):
@@ -171,7 +171,7 @@ def test_a_window_of_tables_that_had_no_rule_for_responses_takes_them(
         bring(saved(tmp_path, {"prompt": "coffee", "response": sonar("A.[1]")}), window="W2") == []
     )
     assert invoked("reextract", "--study", study).exit_code == 0
-    assert ({row.outcome for row in read_rows(study)}, faults(study)) == ({"rendered"}, [])
+    assert ({row.outcome for row in read_rows(study)}, check_faults(study)) == ({"rendered"}, [])
 
 
 @pytest.mark.parametrize("form", [perplexity, sonar])

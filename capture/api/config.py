@@ -8,7 +8,7 @@ from capture.vendors.service import Access, Prices, Service
 
 
 @dataclass(frozen=True, slots=True)
-class Terms:
+class ApiConfig:
     service: Service
     access: Access
     model: str

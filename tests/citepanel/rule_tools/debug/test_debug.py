@@ -10,7 +10,7 @@ from citepanel.rule_tools.debug.targets import is_query
 from citepanel.rule_tools.named_page import AttemptFilter, saved_source
 from tests.citepanel.rule_tools.examples import HALF_READ, NEW_LAYOUT, write_rule
 from tests.extractors.fixture_folders import NAMES, page_of, read_fixture
-from tests.scenery import (
+from tests.samples import (
     ABSENT,
     ANSWER,
     CAPTCHA,

@@ -13,7 +13,7 @@ from citepanel.rule_tools.debug.overlay import DebugSession
 from citepanel.rule_tools.named_page import SavedSource
 from tests.citepanel.rule_tools.examples import NEW_LAYOUT, write_rule
 from tests.extractors.fixture_folders import page_of
-from tests.scenery import card, in_thread, overview_page
+from tests.samples import card, in_thread, overview_page
 
 SHOWN = """() => {
   const root = document.querySelector("citepanel-overlay").shadowRoot;

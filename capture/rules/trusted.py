@@ -16,7 +16,7 @@ from capture.rules.rule_files import RuleFile, load_rule
 from extractors.finding import Rule, Stamp
 
 
-def remember(rule: Rule) -> None:
+def save_trusted_copy(rule: Rule) -> None:
     """Keep a copy of a user's rule file under its hash."""
     if isinstance(rule.read, RuleFile):
         with suppress(OSError):  # Without the copy, the user names the file again.
@@ -24,14 +24,14 @@ def remember(rule: Rule) -> None:
                 write_atomically(path, rule.read.source)
 
 
-def runnable(stamp: Stamp) -> Rule | None:
+def runnable_rule(stamp: Stamp) -> Rule | None:
     """Return the rule that a stamp names, if it is built in or has run on this machine."""
     if stamp.sha256 is None:
         return builtin_rules().get(stamp.name)
     return _load_copy(_copy_path(stamp.sha256)) if stamp.sha256.isalnum() else None
 
 
-def own_rules() -> Iterator[Rule]:
+def trusted_rules() -> Iterator[Rule]:
     """Yield the user's rules that have run on this machine."""
     return filter(None, map(_load_copy, sorted(_copy_path("").parent.glob("*.py"))))
 

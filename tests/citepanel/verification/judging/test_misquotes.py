@@ -5,7 +5,7 @@ import pytest
 from citepanel.verification.judging.cascade import ModelQuestion
 from citepanel.verification.judging.model_stage import conclude
 from citepanel.verification.model.catalogue import Scores
-from tests.citepanel.verification.rig import examined
+from tests.citepanel.verification.commands import examined
 
 PRO = "The Pro plan costs {}."
 SITE = "A website costs {}."

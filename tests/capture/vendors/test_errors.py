@@ -8,14 +8,14 @@ import pytest
 
 from capture.replay.apis import ApiServer, as_json
 from capture.replay.scenes import HangUp, Verbatim, redirect
-from capture.vendors.errors import fault_of, verdict_on
-from capture.vendors.service import Access, Trouble
+from capture.vendors.errors import classify_failure, error_object_in
+from capture.vendors.service import Access, FailureKind
 from capture.vendors.services import services
 from capture.window.stopping import Cause
 from citepanel import read_rows
 from tests.capture.api.bodies import GROUNDED, gemini, gemini_error, openai_error, over_plan, quota
-from tests.capture.api.rig import BOTH, KEY, environment, playing, run_apis, trials, usual
-from tests.scenery import faults, write_panel, write_settings
+from tests.capture.api.windows import BOTH, KEY, environment, playing, run_apis, trials, usual
+from tests.samples import check_faults, write_panel, write_settings
 
 BAD_KEY = gemini_error(400, "INVALID_ARGUMENT", "Not valid.", {"reason": "API_KEY_INVALID"})
 LASTING = [
@@ -57,7 +57,7 @@ def test_a_lasting_error_stops_its_lane_at_once_and_no_other(study, engine, erro
     summary, server = run_apis(study, retry=True)
     assert summary.finished
     assert [call.prompt for call in server.calls if not call.is_check] == ["p1", "p2", "p0"]
-    assert faults(study) == []
+    assert check_faults(study) == []
 
 
 @pytest.mark.parametrize(("engine", "error", "cause"), [LASTING[0], LASTING[7]])
@@ -98,7 +98,10 @@ def test_a_free_key_is_told_to_enable_billing(study, cli):
     ],
 )
 def test_a_rate_limit_is_not_taken_for_unpaid_search(limit):
-    assert verdict_on(services()["gemini"], 429, {}, fault_of(limit.body)).trouble is Trouble.RATE
+    assert (
+        classify_failure(services()["gemini"], 429, {}, error_object_in(limit.body)).kind
+        is FailureKind.RATE
+    )
 
 
 @pytest.mark.parametrize(
@@ -225,43 +228,47 @@ def test_a_redirect_never_takes_the_key_elsewhere(study):
 
 
 @pytest.mark.parametrize(
-    ("name", "status", "verdict"),
+    ("name", "status", "failure"),
     [
-        ("gemini-error-bad-key", 400, (Trouble.KEY, None)),
-        ("gemini-error-resource-exhausted", 429, (Trouble.RATE, 48.939935699)),
-        ("openai-error-bad-key", 401, (Trouble.KEY, None)),
-        ("openai-error-insufficient-quota", 429, (Trouble.QUOTA, None)),
-        ("openai-error-rate-limit", 429, (Trouble.REQUEST, None)),
+        ("gemini-error-bad-key", 400, (FailureKind.KEY, None)),
+        ("gemini-error-resource-exhausted", 429, (FailureKind.RATE, 48.939935699)),
+        ("openai-error-bad-key", 401, (FailureKind.KEY, None)),
+        ("openai-error-insufficient-quota", 429, (FailureKind.QUOTA, None)),
+        ("openai-error-rate-limit", 429, (FailureKind.REQUEST, None)),
     ],
 )
-def test_the_recorded_errors(shared, study, name, status, verdict):
+def test_the_recorded_errors(shared, study, name, status, failure):
     engine, body = name.partition("-")[0], (shared / f"api/{name}.json").read_bytes()
-    assert verdict_on(services()[engine], status, {}, fault_of(body)) == verdict
+    assert classify_failure(services()[engine], status, {}, error_object_in(body)) == failure
     write_settings(study, "max_attempts = 1")
     summary, server = run_apis(study, playing(engine, Verbatim(body, status)), 1, engines=[engine])
-    assert (len(trials(server, engine)), bool(summary.stops)) == (1, verdict[0].stops_lane)
+    assert (len(trials(server, engine)), bool(summary.stops)) == (1, failure[0].stops_lane)
     assert rows_of(study, engine)[0].outcome == "error"
 
 
 @pytest.mark.parametrize(
-    ("message", "headers", "verdict"),
+    ("message", "headers", "failure"),
     [
-        ("Please try again in 1m12.5s.", {}, (Trouble.RATE, 72.5)),
-        ("Please try again in 250ms.", {}, (Trouble.RATE, 0.25)),
-        ("Please try again in 1s.", {"retry-after": "7"}, (Trouble.RATE, 7)),
-        ("Slow down.", {"retry-after-ms": "1500", "retry-after": "2"}, (Trouble.RATE, 1.5)),
-        ("Slow down.", {"retry-after": "soon"}, (Trouble.RATE, None)),
-        ("Please try again in 7h2m1s.", {}, (Trouble.QUOTA, 25_321)),
+        ("Please try again in 1m12.5s.", {}, (FailureKind.RATE, 72.5)),
+        ("Please try again in 250ms.", {}, (FailureKind.RATE, 0.25)),
+        ("Please try again in 1s.", {"retry-after": "7"}, (FailureKind.RATE, 7)),
+        ("Slow down.", {"retry-after-ms": "1500", "retry-after": "2"}, (FailureKind.RATE, 1.5)),
+        ("Slow down.", {"retry-after": "soon"}, (FailureKind.RATE, None)),
+        ("Please try again in 7h2m1s.", {}, (FailureKind.QUOTA, 25_321)),
     ],
 )
-def test_the_wait_is_the_longest_that_is_asked_for(message, headers, verdict):
-    fault = fault_of(openai_error(429, "rate_limit_exceeded", message).body)
-    assert verdict_on(services()["openai"], 429, headers, fault) == verdict
+def test_the_wait_is_the_longest_that_is_asked_for(message, headers, failure):
+    fault = error_object_in(openai_error(429, "rate_limit_exceeded", message).body)
+    assert classify_failure(services()["openai"], 429, headers, fault) == failure
 
 
 def test_the_wait_may_be_a_date():
     later = format_datetime(datetime.now(UTC) + timedelta(minutes=30), usegmt=True)
-    assert 1500 < verdict_on(services()["openai"], 429, {"retry-after": later}, None).wait <= 1800
+    assert (
+        1500
+        < classify_failure(services()["openai"], 429, {"retry-after": later}, None).wait
+        <= 1800
+    )
 
 
 def test_an_access_never_shows_its_key():

@@ -16,18 +16,18 @@ from capture.study.seals import sealed
 from capture.study.status import rule_warnings, study_status
 from citepanel import Rule, extract_page, read_rows
 from citepanel.analysis.answers_file import file_sample
-from citepanel.analysis.conditions import unlike_conditions
+from citepanel.analysis.conditions import condition_warnings
 from citepanel.analysis.loading import load_sample
 from extractors.rules import NOTED, RULES
 from tests.citepanel.rule_tools.examples import NEW_LAYOUT, files_of, json_lines, write_rule
-from tests.scenery import (
+from tests.samples import (
     ABSENT,
     CAPTCHA,
     FAILED,
     RENDERED,
-    faults,
+    check_faults,
     first_run,
-    logged,
+    logged_deviations,
     record_pages,
     to_do,
     write_panel,
@@ -82,7 +82,7 @@ def warnings_of(study):
         read_rows(study)
     said = [str(warning.message) for warning in caught]
     assert rule_warnings(study_status(Study(study))) == said
-    assert list(unlike_conditions(load_sample(Study(study)))) == said
+    assert list(condition_warnings(load_sample(Study(study)))) == said
     return said
 
 
@@ -119,7 +119,7 @@ def test_a_rule_file_has_the_revision_of_its_engines_default(tmp_path):
 
 
 def test_a_kept_study_is_brought_up_to_date_by_appending(study, command):
-    shutil.copytree(Path(__file__).parents[2] / "studies/format-1/study", study)
+    shutil.copytree(Path(__file__).parents[3] / "studies/format-1/study", study)
     before = files_of(study)
     assert {revision for _, rule, revision in stamps(study) if rule} == {1}
     checked = command("study", "check")
@@ -151,7 +151,7 @@ def test_revisions_side_by_side_are_warned_of_like_rules(tmp_path, study, comman
     drift = command("rule", "drift", "W1", "W2")
     assert (drift.returncode, unlike in drift.stdout) == (1, True)
     (tmp_path / "rows.jsonl").write_text(command("rows").stdout, "utf-8")
-    (of_file,) = unlike_conditions(file_sample(tmp_path / "rows.jsonl"))
+    (of_file,) = condition_warnings(file_sample(tmp_path / "rows.jsonl"))
     assert f"different revisions of a rule: 1 in W1; {NOW} in W2" in of_file
 
 
@@ -171,7 +171,7 @@ def test_each_window_keeps_its_rule(tmp_path, study, command):
     assert command("reextract").returncode == 0
     aliq = RULES["v1"].revision
     assert stamps(study) == [("W1", "aio-v3", NOW), ("W2", "v1", aliq), ("W3", "my-aio", NOW)]
-    assert faults(study) == []
+    assert check_faults(study) == []
 
 
 @pytest.mark.parametrize("engine", ["aio", "gemini", "perplexity"])
@@ -197,9 +197,12 @@ def test_a_window_begun_before_a_correction_goes_on_and_is_then_mended(study, co
     change = f"The rule for aio is aio-v3 revision {NOW}, but was revision 1 in W1"
     assert change in command("run", "W1", "--engine", "aio", "--dry-run").stderr
     record_pages(study, repeat(RENDERED))
-    ((topic, text),) = logged(study)
+    ((topic, text),) = logged_deviations(study)
     assert (topic, change in text, "--rule" in text) == ("rule", True, False)
-    assert (stamps(study), faults(study)) == ([("W1", "aio-v3", 1), ("W1", "aio-v3", NOW)], [])
+    assert (stamps(study), check_faults(study)) == (
+        [("W1", "aio-v3", 1), ("W1", "aio-v3", NOW)],
+        [],
+    )
     assert (len(warnings_of(study)), to_do(study, retry=True)) == (2, [])
 
     (changed,) = json_lines(command("reextract", "--json"))
@@ -246,7 +249,7 @@ def test_the_check_recomputes_what_another_version_wrote(study, command):
     assert (done.returncode, [line["kind"] for line in json_lines(done)]) == (1, ["differs"] * 2)
     assert ("a change in citepanel" in done.stdout, "edited" in done.stdout) == (True, False)
     command("reextract")
-    assert faults(study) == []
+    assert check_faults(study) == []
 
 
 def test_the_check_counts_each_reading_that_it_could_not_recompute(study, command):

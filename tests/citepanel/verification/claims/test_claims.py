@@ -11,7 +11,7 @@ from citepanel import read_rows
 from citepanel.cited_pages.fetching import keeping_pages
 from citepanel.verification.claims import checking
 from citepanel.verification.model.catalogue import ENGLISH_MODEL
-from tests.citepanel.verification.rig import (
+from tests.citepanel.verification.commands import (
     BRAND,
     PRICES,
     RIGHT,
@@ -22,11 +22,11 @@ from tests.citepanel.verification.rig import (
     page,
     pdf,
     price_list,
-    said,
+    trial_saying,
     verify,
 )
-from tests.scenery import RENDERED, first_run
-from tests.written_studies import Said, write_study
+from tests.samples import RENDERED, first_run
+from tests.written_studies import WrittenTrial, write_study
 
 OTHER = "other.example/guide"
 REWORDED = "Kedai charges RM 3,000 for a company website of five pages."
@@ -45,7 +45,7 @@ def verdicts(result, *names):
 
 
 def test_each_claim_is_logged_with_its_evidence(study, server):
-    write_study(study, [said(f"{WRONG} {SHOP}")], BRAND)
+    write_study(study, [trial_saying(f"{WRONG} {SHOP}")], BRAND)
     result = checked(study, server)
     assert verdicts(result, "claim", "verdict", "section") == [
         (WRONG, "major", "Prices"),
@@ -60,7 +60,14 @@ def test_each_claim_is_logged_with_its_evidence(study, server):
 
 
 def test_a_page_is_fetched_once_a_window_and_a_claim_is_judged_once(study, server):
-    write_study(study, [said(WRONG), said(WRONG, engine="ai-mode"), said(WRONG, window="W2")])
+    write_study(
+        study,
+        [
+            trial_saying(WRONG),
+            trial_saying(WRONG, engine="ai-mode"),
+            trial_saying(WRONG, window="W2"),
+        ],
+    )
     checked(study, server, "W1")
     assert server.visits == [PRICES]
     server.pages[PRICES] = Verbatim(price_list().body + b"<!-- served by node 2 -->")
@@ -71,7 +78,7 @@ def test_a_page_is_fetched_once_a_window_and_a_claim_is_judged_once(study, serve
 
 
 def test_each_window_is_judged_by_its_own_copy_of_the_page(study, server):
-    write_study(study, [said(WRONG), said(WRONG, window="W2")])
+    write_study(study, [trial_saying(WRONG), trial_saying(WRONG, window="W2")])
     checked(study, server, "W1")
     server.pages[PRICES] = price_list(WRONG)
     assert verdicts(checked(study, server), "window", "verdict") == [
@@ -82,7 +89,7 @@ def test_each_window_is_judged_by_its_own_copy_of_the_page(study, server):
 
 def test_robots_txt_is_honoured(study, server):
     server.pages["kedai.example/robots.txt"] = Verbatim(b"User-agent: *\nDisallow: /pri")
-    result = checked(write_study(study, [said(RIGHT)]), server)
+    result = checked(write_study(study, [trial_saying(RIGHT)]), server)
     assert verdicts(result, "verdict") == [("unverifiable",)]
     assert "robots.txt" in result["verdicts"][0]["reason"]
     assert PRICES not in server.visits
@@ -102,14 +109,14 @@ def test_robots_txt_is_honoured(study, server):
 )
 def test_a_page_that_is_not_read_makes_no_major_verdict(study, server, scene, reason):
     server.pages |= {PRICES: scene, "kedai.example/": price_list()}
-    result = checked(write_study(study, [said(WRONG)]), server)
+    result = checked(write_study(study, [trial_saying(WRONG)]), server)
     assert verdicts(result, "verdict", "stage") == [("unverifiable", "page")]
     assert reason in result["verdicts"][0]["reason"]
 
 
 def test_a_failed_page_is_asked_for_again_only_with_retry(study, server):
     server.pages[PRICES] = page("", status=503)
-    checked(write_study(study, [said(RIGHT)]), server)
+    checked(write_study(study, [trial_saying(RIGHT)]), server)
     server.pages[PRICES] = price_list()
     counts = [checked(study, server, *words)["exact"] for words in ([], ["--retry"])]
     assert counts == [0, 1]
@@ -119,7 +126,7 @@ def test_a_failed_page_is_asked_for_again_only_with_retry(study, server):
 def test_a_pdf_is_kept_and_read(study, server):
     body = pdf(SHOP, RIGHT)
     server.pages[PRICES] = Verbatim(body, headers=(("Content-Type", "application/octet-stream"),))
-    result = checked(write_study(study, [said(WRONG)]), server)
+    result = checked(write_study(study, [trial_saying(WRONG)]), server)
     assert verdicts(result, "verdict", "section") == [("major", "page 2")]
     sha256 = hashlib.sha256(body).hexdigest()
     assert [path.name for path in study.glob("evidence/*/*")] == [f"{sha256}.pdf.gz"]
@@ -129,7 +136,7 @@ def test_a_folder_stands_in_for_the_site(study, tmp_path):
     def exact(*words):
         return found("claims", "--study", study, "--offline", "--pages", folder, *words)["exact"]
 
-    write_study(study, [said(WRONG), said(WRONG, OTHER)], BRAND)
+    write_study(study, [trial_saying(WRONG), trial_saying(WRONG, OTHER)], BRAND)
     (folder := tmp_path / "site").mkdir()
     (folder / "prices.html").write_bytes(price_list().body)
     assert exact() == 0
@@ -140,14 +147,21 @@ def test_a_folder_stands_in_for_the_site(study, tmp_path):
 
 def test_domain_takes_the_claims_that_cite_it_with_all_their_sources(study, server):
     server.pages |= {OTHER: price_list(WRONG), "third.example/a": price_list()}
-    write_study(study, [said(WRONG, f"{PRICES} {OTHER}"), said(SHOP, "third.example/a")])
+    write_study(
+        study, [trial_saying(WRONG, f"{PRICES} {OTHER}"), trial_saying(SHOP, "third.example/a")]
+    )
     result = checked(study, server, "--domain", "https://www.Kedai.example/")
     assert verdicts(result, "verdict", "url") == [("exact", f"https://{OTHER}")]
     assert sorted(server.visits) == [PRICES, OTHER]
 
 
 def test_the_rate_is_of_claims_whose_pages_were_all_read(study, server):
-    trials = [said(RIGHT), Said("p2", PRICES, WRONG), said(SHOP, f"{PRICES} ?"), said(SHOP, "?")]
+    trials = [
+        trial_saying(RIGHT),
+        WrittenTrial("p2", PRICES, WRONG),
+        trial_saying(SHOP, f"{PRICES} ?"),
+        trial_saying(SHOP, "?"),
+    ]
     every, own = checked(write_study(study, trials, BRAND), server)["verdict_counts"]
     names = ("claims", "exact", "major", "unverifiable", "read", "read_exact", "exact_rate")
     assert [every[name] for name in names] == [4, 2, 1, 1, 2, 1, 0.5]
@@ -160,7 +174,7 @@ def test_a_stopped_job_keeps_its_verdicts_and_goes_on(study, server, monkeypatch
             raise KeyboardInterrupt
         return real(claim, sources)
 
-    write_study(study, [said(f"{WRONG} {SHOP}")])
+    write_study(study, [trial_saying(f"{WRONG} {SHOP}")])
     with monkeypatch.context() as patch:
         patch.setattr(checking, "examine", examine)
         done = verify("claims", "--study", study, "--base-url", server.url, "--pause", 0)
@@ -173,7 +187,7 @@ def test_a_stopped_job_keeps_its_verdicts_and_goes_on(study, server, monkeypatch
 
 
 def test_without_the_extra_the_rest_is_logged_and_no_rate_is_given(study, server, no_model):
-    write_study(study, [said(f"{RIGHT} {REWORDED}")])
+    write_study(study, [trial_saying(f"{RIGHT} {REWORDED}")])
     done = verify("claims", "--study", study, "--base-url", server.url, "--pause", 0, "--json")
     (counts,) = json.loads(done.stdout)["verdict_counts"]
     assert (counts["exact"], counts["not_judged"], counts["exact_rate"]) == (1, 1, None)
@@ -181,14 +195,14 @@ def test_without_the_extra_the_rest_is_logged_and_no_rate_is_given(study, server
 
 
 def test_the_model_is_asked_once_for_a_claim_and_is_named_in_the_log(study, server, models):
-    checked(write_study(study, [said(REWORDED)] * 2), server)
+    checked(write_study(study, [trial_saying(REWORDED)] * 2), server)
     assert [(line["severity"], line["stage"], line["model"]) for line in logged(study)] == [
         ("exact", stage, ENGLISH_MODEL.name) for stage in ("model", "earlier")
     ]
 
 
 def test_a_second_check_is_refused_while_one_runs(study, cli):
-    with checking.changing_verdicts(Study(write_study(study, [said(RIGHT)]))):
+    with checking.changing_verdicts(Study(write_study(study, [trial_saying(RIGHT)]))):
         done = cli("verify", "claims", "--study", study, "--offline")
     assert (done.returncode, "are being checked by" in done.stderr) == (2, True)
 
@@ -200,5 +214,5 @@ def test_a_capture_runs_while_claims_are_checked(study):
 
 
 def test_text_from_an_answer_stays_text_in_a_spreadsheet(study):
-    write_study(study, [said("=HYPERLINK(1) costs RM 5,000.", "?")])
+    write_study(study, [trial_saying("=HYPERLINK(1) costs RM 5,000.", "?")])
     assert "'=HYPERLINK" in verify("claims", "--study", study, "--offline", "--csv").stdout

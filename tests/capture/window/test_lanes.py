@@ -24,8 +24,25 @@ from capture.window.run import collect_window
 from capture.window.stopping import Cause
 from citepanel import InputError, read_rows
 from tests.capture.api.bodies import GROUNDED, gemini
-from tests.capture.api.rig import BOTH, KEY, Heard, environment, playing, run_apis, trials, usual
-from tests.scenery import ANSWER, faults, in_thread, logged, posix_only, write_panel, write_settings
+from tests.capture.api.windows import (
+    BOTH,
+    KEY,
+    WarningListener,
+    environment,
+    playing,
+    run_apis,
+    trials,
+    usual,
+)
+from tests.samples import (
+    ANSWER,
+    check_faults,
+    in_thread,
+    logged_deviations,
+    posix_only,
+    write_panel,
+    write_settings,
+)
 
 
 def test_what_is_sent_and_what_is_recorded(study):
@@ -56,7 +73,7 @@ def test_what_is_sent_and_what_is_recorded(study):
     assert rows["openai"].estimated_cost == pytest.approx(0.04 + 0.001 + 0.03 + 0.01)
     for call in (to_gemini, to_openai):
         assert Study(study).evidence.intact_page(rows[call.engine].page_sha256) == usual(call).body
-    assert (server.visits, faults(study)) == ([], [])
+    assert (server.visits, check_faults(study)) == ([], [])
 
 
 def test_a_profile_with_no_city_gives_its_country(study):
@@ -103,7 +120,7 @@ def test_the_browser_and_both_apis_are_in_mid_trial_together(study):
         assert in_thread(collect_window, request, Listener()).finished
     assert [row.outcome for row in read_rows(study)] == ["rendered"] * 3
     assert {row.engine: row.location_control for row in read_rows(study)}["aio"] == "country"
-    assert (len(Study(study).window_ledgers("W1")), faults(study)) == (1, [])
+    assert (len(Study(study).window_ledgers("W1")), check_faults(study)) == (1, [])
 
 
 @pytest.mark.browser
@@ -171,13 +188,19 @@ def test_a_finished_window_makes_no_call_and_needs_no_key(study):
 
 def test_a_change_of_model_version_is_a_deviation_once(study, cli):
     newer = as_json(gemini(model="gemini-y"))
-    run_apis(study, playing("gemini", as_json(GROUNDED), newer, newer), listener=(heard := Heard()))
+    run_apis(
+        study,
+        playing("gemini", as_json(GROUNDED), newer, newer),
+        listener=(heard := WarningListener()),
+    )
     change = "gemini answers as gemini-y in W1, but was gemini-x in W1."
-    assert [(topic, text[: len(change)]) for topic, text in logged(study)] == [("model", change)]
+    assert [(topic, text[: len(change)]) for topic, text in logged_deviations(study)] == [
+        ("model", change)
+    ]
     assert sum(text.startswith(change) for text in heard.warnings) == 1
     run_apis(study, window="W2")
-    assert "gemini-x in W2, but was gemini-y in W1" in logged(study)[-1][1]
-    assert len(logged(study)) == 2
+    assert "gemini-x in W2, but was gemini-y in W1" in logged_deviations(study)[-1][1]
+    assert len(logged_deviations(study)) == 2
     assert "different versions of the model" in cli("analyse", "sources", "--study", study).stderr
 
 
@@ -189,9 +212,9 @@ def test_init_pins_the_models_and_a_change_of_one_is_a_deviation(study, cli):
     run_apis(study, prompts=1)
     text = (study / "study.toml").read_text("utf-8").replace("gpt-5.5-2026-04-23", "gpt-6")
     write_settings(study, f"{text}\ncost_cap = 50\n")
-    _, server = run_apis(study, prompts=1, window="W2", listener=(heard := Heard()))
+    _, server = run_apis(study, prompts=1, window="W2", listener=(heard := WarningListener()))
     assert trials(server, "openai")[0].body["model"] == "gpt-6"
-    assert [topic for topic, _ in logged(study)] == ["model"]
+    assert [topic for topic, _ in logged_deviations(study)] == ["model"]
     assert any("prices of openai are those of" in text for text in heard.warnings)
 
     write_settings(study, "")
@@ -226,7 +249,7 @@ def test_geminis_links_are_followed_only_by_a_setting_and_the_terms_are_named(st
     def notices(heard):
         return sum("ai.google.dev/gemini-api/terms" in text for text in heard.warnings)
 
-    heard = [Heard() for _ in range(3)]
+    heard = [WarningListener() for _ in range(3)]
     for window, listener in zip(("W1", "W2"), heard, strict=False):
         _, server = run_apis(study, prompts=1, window=window, pages=LINKS, listener=listener)
         assert server.visits == []
@@ -258,7 +281,7 @@ def test_reextract_reads_the_bodies_with_a_rule_of_ones_own(study, cli, tmp_path
     assert "looked.example" in sites
     rules = ("--rule", "openai-v1", "--rule", "gemini-v1")
     assert cli("reextract", "--study", study, *rules).returncode == 0
-    assert (read_rows(study), faults(study)) == (before, [])
+    assert (read_rows(study), check_faults(study)) == (before, [])
     for command in (["debug", "W1/p0"], ["fixture", "add", "W1/p0", "name"]):
         assert "give `citepanel extract` the file" in cli(*command, "--study", study).stderr
 

@@ -9,23 +9,23 @@ from citepanel.coding.anonymity.withheld_names import folded, own_words, words
 from citepanel.coding.coded import load_coded
 from citepanel.coding.publishing import release
 from tests.citepanel.analysis.commands import cells
-from tests.citepanel.coding.rig import code, decide, read_rows, refusal
-from tests.written_studies import Said, write_study
+from tests.citepanel.coding.commands import code, decide, read_rows, refusal
+from tests.written_studies import WrittenTrial, write_study
 
 ANSWER = "Ask three firms for a written quote before you choose any one of them."
 TRIALS = [
-    Said(
+    WrittenTrial(
         "WEB-P-a", "lanternworks.my/ kopi-digital.com/seo clutch.co/profile/kopi-digital ?", ANSWER
     ),
-    Said(
+    WrittenTrial(
         "WEB-I-a", "www.ssm.com.my/guide?id=7 ssm.com.my/firms/Kopi%20Digital ssm.com.my/tender/9"
     ),
-    Said(
+    WrittenTrial(
         "WEB-C-a",
         "medium.com/@writer/costs medium.com/@rimba/our-prices client.my/ ?thestar.com.my",
     ),
-    Said("SEO-P-a"),
-    Said("SEO-I-a", "kopi-digital.com/half", outcome="incomplete"),
+    WrittenTrial("SEO-P-a"),
+    WrittenTrial("SEO-I-a", "kopi-digital.com/half", outcome="incomplete"),
 ]
 SETTINGS = """
 author_sites = "lanternworks.my"
@@ -143,7 +143,7 @@ def test_an_uncoded_site_or_a_draft_fails_the_gate(ready, taken_back, fault):
 
 def test_a_page_drafted_as_a_providers_keeps_its_site_from_being_named(study):
     link = "web.archive.org/web/2020/https://kopi.my/"
-    write_study(study, [Said("a", f"kopi.my {link}")])
+    write_study(study, [WrittenTrial("a", f"kopi.my {link}")])
     decide(study, "kopi.my agency-owned-service MY\narchive.org other-unresolvable foreign")
     code(study, "draft", "--offline")
     assert "drafted as a provider's (1): archive.org" in failure(study)
@@ -152,7 +152,10 @@ def test_a_page_drafted_as_a_providers_keeps_its_site_from_being_named(study):
 
 
 def test_a_providers_page_in_another_window_withholds_its_site(study):
-    write_study(study, [Said("a", "medium.com/a"), Said("a", "medium.com/b new.my", window="W2")])
+    write_study(
+        study,
+        [WrittenTrial("a", "medium.com/a"), WrittenTrial("a", "medium.com/b new.my", window="W2")],
+    )
     decide(study, "medium.com news-media foreign\nmedium.com/b freelancer-site")
     code(study, "publish", "--yes", "--window", "W1")
     assert cells(read_rows(study / "package/trials.csv"), "domainAnon") == [("[agency]",)]
@@ -232,7 +235,9 @@ def test_the_gate_does_not_trust_the_code_that_wrote_the_files(
 def test_ordinary_words_and_echoed_prompts_raise_no_false_alarm(study):
     prompt = "which is the best web design agency in Kuala Lumpur for a quiet cafe"
     providers = ["web-design.my", "agency.my", "seo.com", "kualalumpuragency.com", "quiet.my"]
-    trial = Said("a", " ".join([*providers, "seo.com.my"]), f"You asked {prompt}.", prompt=prompt)
+    trial = WrittenTrial(
+        "a", " ".join([*providers, "seo.com.my"]), f"You asked {prompt}.", prompt=prompt
+    )
     given = "\n".join(f"{site} freelancer-site MY" for site in providers)
     decide(write_study(study, [trial]), f"{given}\nseo.com.my news-media MY")
     assert failure(study).count("the name of") == 1
@@ -242,7 +247,7 @@ def test_ordinary_words_and_echoed_prompts_raise_no_false_alarm(study):
 
 
 def test_a_site_that_holds_a_withheld_name_is_withheld_too(study):
-    write_study(study, [Said("a", "lanternworks.my lanternworks.blogspot.com")])
+    write_study(study, [WrittenTrial("a", "lanternworks.my lanternworks.blogspot.com")])
     decide(
         study, "lanternworks.my agency-owned-service MY\nlanternworks.blogspot.com news-media MY"
     )
@@ -252,7 +257,7 @@ def test_a_site_that_holds_a_withheld_name_is_withheld_too(study):
 
 
 def test_a_well_known_site_is_not_taken_for_a_provider(study):
-    write_study(study, [Said("a", "linked.my linkedin.com")], 'withheld_paths = "/profile"')
+    write_study(study, [WrittenTrial("a", "linked.my linkedin.com")], 'withheld_paths = "/profile"')
     decide(study, "linked.my agency-owned-service MY\nlinkedin.com company-profile foreign")
     assert code(study, "publish", "--yes").exit_code == 0
     assert read_rows(study / "package/trials.csv")[1]["domainAnon"] == "linkedin.com"
@@ -267,7 +272,10 @@ def test_a_well_known_site_is_not_taken_for_a_provider(study):
 )
 def test_a_provider_on_a_shared_host_is_known_by_its_subdomain(study, kind, settings):
     links = "kopiworks.wordpress.com blog.wordpress.com hubspot.com/kopiworks hubspot.com/blog"
-    trials = [Said("agency-01", links), Said("kopiworks-1", prompt="is Kopiworks any good")]
+    trials = [
+        WrittenTrial("agency-01", links),
+        WrittenTrial("kopiworks-1", prompt="is Kopiworks any good"),
+    ]
     write_study(study, trials, settings, {"kopiworks-1": {"category": "Kopi Works"}})
     decide(study, f"wordpress.com {kind} MY\nhubspot.com vendor-docs foreign")
     assert "the name of kopiworks.wordpress.com" in failure(study)
@@ -291,7 +299,7 @@ def test_a_page_on_a_platform_cannot_be_the_authors_site(ready):
 
 
 def test_a_package_is_of_one_profile(study):
-    write_study(study, [Said("a", "bbc.com", profile=name) for name in ("uk", "us")])
+    write_study(study, [WrittenTrial("a", "bbc.com", profile=name) for name in ("uk", "us")])
     decide(study, "bbc.com news-media foreign")
     assert "Give --profile one of uk, us" in refusal(study, "publish", "--yes")
     assert code(study, "publish", "--yes", "--profile", "us").exit_code == 0

@@ -10,12 +10,12 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from citepanel.coding.anonymity.withheld_names import Names
+from citepanel.coding.anonymity.withheld_names import WithheldNames
 from citepanel.coding.codebook import BUNDLED, read_codebook
 from citepanel.coding.publishing.addresses import Addresses, ListedPaths
 from extractors.citations import Citation
-from tests.citepanel.coding.rig import code, decide, read_rows
-from tests.written_studies import Said, write_study
+from tests.citepanel.coding.commands import code, decide, read_rows
+from tests.written_studies import WrittenTrial, write_study
 
 CODEBOOK = read_codebook(BUNDLED)
 PUBLIC, SHORT = "agency.gov.my", "https://agency.gov.my/[path withheld]"
@@ -67,7 +67,7 @@ def disguises(draw, label):
 
 
 def public(site, url, listed=()):
-    addresses = Addresses(CODEBOOK, Names([site]), ListedPaths(listed))
+    addresses = Addresses(CODEBOOK, WithheldNames([site]), ListedPaths(listed))
     return addresses.public(PUBLIC, url, "government-association")
 
 
@@ -82,7 +82,7 @@ def test_no_part_of_an_address_lets_a_name_out(place, data, label):
 @given(data=st.data(), label=LABELS)
 def test_the_gate_finds_the_same_in_any_text(data, label):
     site = f"{punycode(label)}.my"
-    assert Names([site]).in_text(f"We saw ({data.draw(disguises(label))}) today.") == site
+    assert WithheldNames([site]).in_text(f"We saw ({data.draw(disguises(label))}) today.") == site
 
 
 @given(
@@ -119,7 +119,7 @@ def test_further_disguises_and_listed_paths_lose_the_path(path):
 
 @pytest.mark.parametrize("path", ["maps/place/Some+Firm", "search?q=some+firm", "amp/s/firm.my"])
 def test_a_search_a_map_or_a_hosted_page_is_not_published_whole(path):
-    addresses = Addresses(CODEBOOK, Names([]), ListedPaths([]))
+    addresses = Addresses(CODEBOOK, WithheldNames([]), ListedPaths([]))
     url = addresses.public("google.com", f"https://www.google.com/{path}", "google-property")
     assert url == "https://google.com/[path withheld]"
 
@@ -138,7 +138,7 @@ def test_a_whole_package_holds_none_of_them(data, label):
         for own, url in links
     ]
     with tempfile.TemporaryDirectory() as scratch:
-        trial = Said(
+        trial = WrittenTrial(
             "a", text=f"Try {label}.", outcome="rendered", reading={"citations": citations}
         )
         study = write_study(Path(scratch), [trial])

@@ -9,7 +9,7 @@ from capture.replay.scenes import Verbatim
 from capture.replay.server import ReplayServer
 from citepanel import read_rows
 from tests.citepanel.rule_tools.examples import NEW_LAYOUT, write_rule
-from tests.scenery import ANSWER, QUICK_PROFILE, RENDERED, capture_scenes, write_panel
+from tests.samples import ANSWER, QUICK_PROFILE, RENDERED, capture_scenes, write_panel
 
 
 @pytest.fixture

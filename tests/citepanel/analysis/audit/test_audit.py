@@ -5,8 +5,8 @@ from pytest import approx
 from scipy.stats import binomtest
 
 from capture.errors import InputError
-from tests.citepanel.analysis.commands import cells, found, printed, said
-from tests.written_studies import BRANDS, Said, simulated, write_study
+from tests.citepanel.analysis.commands import cells, found, has_message, printed
+from tests.written_studies import BRANDS, WrittenTrial, simulated, write_study
 
 OWN, RIVAL = "harborledger.example", "tallyhouse.example"
 FLAGS = ("--brand", "Harbor Ledger", "--domain", OWN)
@@ -32,13 +32,13 @@ def test_every_count_and_both_denominators_by_hand(study):
     result = audit(
         study,
         [
-            Said("p1", f"docs.{OWN}/a {OWN}/b", "Try HARBOR LEDGER."),
-            Said("p2", f"{OWN}.attacker.example", "Harbor Ledger\u2019s export."),
-            Said("p3", f"?{OWN}"),
-            Said("p4", places=[("Harbor Ledger Leeds", None)]),
-            Said("p5", places=[("A Shop", f"https://www.{OWN}/")]),
-            Said("p6", outcome="absent"),
-            Said("p7", OWN, "Harbor Ledger", outcome="incomplete"),
+            WrittenTrial("p1", f"docs.{OWN}/a {OWN}/b", "Try HARBOR LEDGER."),
+            WrittenTrial("p2", f"{OWN}.attacker.example", "Harbor Ledger\u2019s export."),
+            WrittenTrial("p3", f"?{OWN}"),
+            WrittenTrial("p4", places=[("Harbor Ledger Leeds", None)]),
+            WrittenTrial("p5", places=[("A Shop", f"https://www.{OWN}/")]),
+            WrittenTrial("p6", outcome="absent"),
+            WrittenTrial("p7", OWN, "Harbor Ledger", outcome="incomplete"),
         ],
     )
     assert cells([result], *COUNTS) == [(5, 1, 1, 2, 2, 1, 2)]
@@ -56,9 +56,9 @@ def test_every_count_and_both_denominators_by_hand(study):
 
 def test_a_link_of_unknown_site_gives_a_range(study):
     trials = [
-        Said("p1", f"? {OWN}"),
-        Said("p2", "? a.example", "Harbor Ledger"),
-        Said("p3", "?b.ex"),
+        WrittenTrial("p1", f"? {OWN}"),
+        WrittenTrial("p2", "? a.example", "Harbor Ledger"),
+        WrittenTrial("p3", "?b.ex"),
     ]
     result = audit(study, trials)
     assert cells([result], "cited_range", "undetermined", "both", "both_most") == [
@@ -71,7 +71,9 @@ def test_a_link_of_unknown_site_gives_a_range(study):
 
 
 def test_draws_of_one_prompt_do_not_pass_for_independent(study):
-    result = audit(study, [Said(f"p{n}", OWN * (n < 4)) for n in range(12) for _ in range(10)])
+    result = audit(
+        study, [WrittenTrial(f"p{n}", OWN * (n < 4)) for n in range(12) for _ in range(10)]
+    )
     assert (result["cited"], result["searches"]) == (40, 120)
     of_prompts = binomtest(4, 12).proportion_ci()
     assert result["cited_low"] <= of_prompts.low + 1e-9
@@ -82,11 +84,11 @@ def test_order_and_share_of_voice_leave_out_prompts_that_name_a_brand(study):
     result = audit(
         study,
         [
-            Said("p1", text="Tallyhouse, Harbor Ledger, and Tallyhouse again."),
-            Said("p2", text="Quillbook, Tallyhouse or Harbor Ledger."),
-            Said("p3", text="Tallyhouse."),
-            Said("p4", text="Harbor Ledger.", prompt="is quillbook any good"),
-            Said("p5", text="Harbor Ledger.", prompt=f"is {OWN} safe?"),
+            WrittenTrial("p1", text="Tallyhouse, Harbor Ledger, and Tallyhouse again."),
+            WrittenTrial("p2", text="Quillbook, Tallyhouse or Harbor Ledger."),
+            WrittenTrial("p3", text="Tallyhouse."),
+            WrittenTrial("p4", text="Harbor Ledger.", prompt="is quillbook any good"),
+            WrittenTrial("p5", text="Harbor Ledger.", prompt=f"is {OWN} safe?"),
         ],
     )
     assert cells(result["brands"], "voice", "all_voices", "named_first", "mean_rank") == [
@@ -101,9 +103,11 @@ def test_order_and_share_of_voice_leave_out_prompts_that_name_a_brand(study):
 
 def test_prompts_won_and_lost_need_a_search_on_both_sides(study):
     sides = {"won": ("", OWN), "lost": (OWN, ""), "kept": (OWN, OWN), "unsure": (OWN, "?")}
-    trials = [Said(p, own[n], window=f"W{n + 1}") for n in (0, 1) for p, own in sides.items()]
-    trials += [Said("failed", OWN), Said("failed", window="W2", outcome="walled")]
-    result = audit(study, [*trials, Said("new", OWN, window="W2")])
+    trials = [
+        WrittenTrial(p, own[n], window=f"W{n + 1}") for n in (0, 1) for p, own in sides.items()
+    ]
+    trials += [WrittenTrial("failed", OWN), WrittenTrial("failed", window="W2", outcome="walled")]
+    result = audit(study, [*trials, WrittenTrial("new", OWN, window="W2")])
     assert cells(result["turnover"][:1], "compared", "won", "lost", "undetermined") == [
         (4, 1, 1, 1)
     ]
@@ -115,16 +119,24 @@ def test_prompts_won_and_lost_need_a_search_on_both_sides(study):
 
 
 def test_the_window_before_goes_by_opening_and_passes_over_one_that_failed(study):
-    trials = [Said("p1", OWN, window="W9"), Said("p1", window="W10", outcome="error")]
-    trials += [Said("p1", window="W11"), Said("p1", OWN, window="W12")]
+    trials = [
+        WrittenTrial("p1", OWN, window="W9"),
+        WrittenTrial("p1", window="W10", outcome="error"),
+    ]
+    trials += [WrittenTrial("p1", window="W11"), WrittenTrial("p1", OWN, window="W12")]
     result = audit(study, trials, "--window", "w11")
     assert cells(result["changes"], "window", "change") == [("W9 + W11", "lost")]
     assert (result["window"], result["searches"]) == ("W11", 1)
 
 
 def test_gaps_and_untracked_sites(study):
-    trials = [Said("p1", f"{RIVAL} reddit.com"), Said("p1", "reddit.com/a reddit.com/b x.example")]
-    result = audit(study, [*trials, Said("p2", f"{RIVAL} {OWN}"), Said("p3", f"{RIVAL} ?")])
+    trials = [
+        WrittenTrial("p1", f"{RIVAL} reddit.com"),
+        WrittenTrial("p1", "reddit.com/a reddit.com/b x.example"),
+    ]
+    result = audit(
+        study, [*trials, WrittenTrial("p2", f"{RIVAL} {OWN}"), WrittenTrial("p3", f"{RIVAL} ?")]
+    )
     assert cells(result["gaps"], "prompt_id", "rival_cited", "completed", "competitors") == [
         ("p1", 1, 2, ["Tallyhouse"])
     ]
@@ -135,8 +147,11 @@ def test_gaps_and_untracked_sites(study):
 
 
 def test_a_common_word_is_flagged_with_its_contexts_and_can_be_strict(study):
-    trials = [Said("p1", text="It is a vague notion at best."), Said("p2", text="Use Notion.")]
-    trials.append(Said("p3", text="Use NOTION."))
+    trials = [
+        WrittenTrial("p1", text="It is a vague notion at best."),
+        WrittenTrial("p2", text="Use Notion."),
+    ]
+    trials.append(WrittenTrial("p3", text="Use NOTION."))
     result = audit(study, trials, "--brand", "Notion", settings="")
     assert (result["mentioned"], result["cited"]) == (2, None)
     assert cells(result["review"][:2], "spelling", "counted") == [
@@ -144,8 +159,8 @@ def test_a_common_word_is_flagged_with_its_contexts_and_can_be_strict(study):
         ("Notion", True),
     ]
     assert "vague" in result["review"][0]["context"]
-    assert said(result, "warnings", "Review the name Notion")
-    assert said(result, "notes", "no citation was looked for")
+    assert has_message(result, "warnings", "Review the name Notion")
+    assert has_message(result, "notes", "no citation was looked for")
     strict = found("audit", "--study", study, "--brand", "Notion", "--case-sensitive", "Notion")
     assert strict["mentioned"] == 1
 
@@ -176,15 +191,26 @@ def test_engines_and_windows_stay_apart_and_a_total_says_that_it_pools(study):
     ],
 )
 def test_unlike_conditions_are_warned_of(study, fields, warning):
-    assert said(audit(study, [Said("p1"), Said("p1", window="W2", **fields)]), "warnings", warning)
+    assert has_message(
+        audit(study, [WrittenTrial("p1"), WrittenTrial("p1", window="W2", **fields)]),
+        "warnings",
+        warning,
+    )
 
 
 def test_like_conditions_are_not(study):
-    assert audit(study, [Said("p1", OWN), Said("p1", OWN, window="W2")])["warnings"] == []
+    assert (
+        audit(study, [WrittenTrial("p1", OWN), WrittenTrial("p1", OWN, window="W2")])["warnings"]
+        == []
+    )
 
 
 def test_exported_rows_give_the_audit_of_their_study(study, tmp_path):
-    trials = [*simulated(prompts=6, windows=2), Said("p9", "?"), Said("p8", outcome="absent")]
+    trials = [
+        *simulated(prompts=6, windows=2),
+        WrittenTrial("p9", "?"),
+        WrittenTrial("p8", outcome="absent"),
+    ]
     direct = audit(study, trials)
     printed("rows", "--study", study, "--out", tmp_path / "rows.jsonl")
     exported = found("audit", tmp_path / "rows.jsonl", "--study", study)
@@ -194,7 +220,7 @@ def test_exported_rows_give_the_audit_of_their_study(study, tmp_path):
 
 def test_a_file_without_prompts_says_what_its_intervals_assume(tmp_path):
     path = answers_file(tmp_path, {"status": "ok", "answer": "Harbor Ledger", "citations": []})
-    assert said(found("audit", path, *FLAGS), "notes", 'give each line its "prompt"')
+    assert has_message(found("audit", path, *FLAGS), "notes", 'give each line its "prompt"')
     assert "1/1 = 100%" in printed("audit", path, *FLAGS)
 
 
@@ -202,12 +228,12 @@ def test_a_file_of_only_failures_has_no_rate(tmp_path):
     path = answers_file(tmp_path, {"status": "error"})
     result = found("audit", path, *FLAGS)
     assert cells([result], "errors", "cited", "cited_rate") == [(1, 0, None)]
-    assert said(result, "warnings", "Every trial failed")
+    assert has_message(result, "warnings", "Every trial failed")
     assert "n/a" in printed("audit", path, *FLAGS)
 
 
 def test_a_competitor_audited_in_its_turn_keeps_its_domains(study):
-    result = audit(study, [Said("p1", RIVAL)], "--brand", "tallyhouse")
+    result = audit(study, [WrittenTrial("p1", RIVAL)], "--brand", "tallyhouse")
     assert cells(result["brands"], "brand", "cited") == [
         ("Tallyhouse", 1),
         ("Harbor Ledger", 0),
@@ -232,4 +258,4 @@ def test_a_competitor_audited_in_its_turn_keeps_its_domains(study):
 )
 def test_refusals(study, words, message):
     with pytest.raises(InputError, match=message):
-        audit(study, [Said("p1")], *words, settings="")
+        audit(study, [WrittenTrial("p1")], *words, settings="")

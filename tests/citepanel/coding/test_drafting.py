@@ -17,7 +17,7 @@ from citepanel.analysis.site_types.classifier import bundled_kinds, listed_count
 from citepanel.cited_pages.page import FetchedPage
 from citepanel.coding.codebook import BUNDLED, read_codebook
 from tests.citepanel.analysis.commands import found
-from tests.citepanel.coding.rig import citing, code, codes, decide, read_rows, tables
+from tests.citepanel.coding.commands import citing, code, codes, decide, read_rows, tables
 
 FILLER = "<p>Here are some ordinary words, which say nothing of the publisher.</p>" * 4
 

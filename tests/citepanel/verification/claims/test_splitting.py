@@ -4,7 +4,7 @@ import pytest
 
 from citepanel.verification.claims.splitting import claims_in
 from extractors.citations import Passage
-from tests.citepanel.verification.rig import RIGHT, SHOP
+from tests.citepanel.verification.commands import RIGHT, SHOP
 
 
 def claims(*passages):

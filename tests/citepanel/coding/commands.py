@@ -7,7 +7,7 @@ from capture.errors import InputError
 from citepanel.coding.codebook import FIELDS
 from citepanel.coding.coded import load_coded
 from tests.in_process import invoked
-from tests.written_studies import Said, write_study
+from tests.written_studies import WrittenTrial, write_study
 
 
 def code(study, *words, typed=None):
@@ -24,7 +24,7 @@ def refusal(study, *words):
 
 def citing(folder, links, settings="", **more):
     """A study with one answer for each link."""
-    trials = [Said(f"p{number}", link, **more) for number, link in enumerate(links.split())]
+    trials = [WrittenTrial(f"p{number}", link, **more) for number, link in enumerate(links.split())]
     return write_study(folder, trials, settings)
 
 

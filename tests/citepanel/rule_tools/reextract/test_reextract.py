@@ -25,15 +25,15 @@ from tests.citepanel.rule_tools.examples import (
     json_lines,
     write_rule,
 )
-from tests.scenery import (
+from tests.samples import (
     ABSENT,
     CAPTCHA,
     FAILED,
     RENDERED,
     card,
-    faults,
+    check_faults,
     first_run,
-    logged,
+    logged_deviations,
     overview_page,
     posix_only,
     record_pages,
@@ -74,7 +74,7 @@ def test_it_shows_then_appends_and_can_be_taken_back(tmp_path, study, again, cli
     assert outcomes(study) == [*[("rendered", "my-aio")] * 2, ("absent", "my-aio"), ("error", None)]
     assert json_lines(cli("status", "--study", study, "--json"))[0]["outcomes"]["rendered"] == 2
     assert before.items() <= files_of(study).items()
-    assert [topic for topic, _ in logged(study)] == ["rule"]
+    assert [topic for topic, _ in logged_deviations(study)] == ["rule"]
 
     mended = files_of(study)
     assert "nothing was written" in again("--rule", "my_rule.py").stderr
@@ -87,7 +87,7 @@ def test_it_shows_then_appends_and_can_be_taken_back(tmp_path, study, again, cli
     assert (change["before"]["citations"], change["after"]["outcome"]) == (3, "unrecognised")
     assert "takes 1 trial out of the figures" in back.stderr
     assert b"".join(files_of(study).values()).count(b'"kind": "reading"') == 6
-    assert faults(study) == []
+    assert check_faults(study) == []
 
 
 def test_an_edited_file_is_another_rule_and_the_earlier_can_be_selected(tmp_path, study, clock):
@@ -210,7 +210,7 @@ def test_a_stop_half_way_changes_no_row_and_the_next_try_finishes(tmp_path, stud
     reread_with(study, write_rule(tmp_path))
     assert outcomes(study) == [("rendered", "my-aio")] * 3
     assert b"".join(files_of(study).values()).count(b'"kind": "reading"') == 6
-    assert faults(study) == []
+    assert check_faults(study) == []
 
 
 def test_many_trials_on_every_core_each_get_their_own_reading(tmp_path, study, again):
@@ -218,7 +218,7 @@ def test_many_trials_on_every_core_each_get_their_own_reading(tmp_path, study, a
     assert len(json_lines(again("--rule", write_rule(tmp_path), "--json"))) == 150
     sites = [row.citations[1].site for row in read_rows(study)]
     assert sites == [f"site{n}.example" for n in range(150)]
-    assert faults(study) == []
+    assert check_faults(study) == []
 
 
 def test_a_run_goes_on_with_the_selected_rule(tmp_path, study):
@@ -227,7 +227,7 @@ def test_a_run_goes_on_with_the_selected_rule(tmp_path, study):
     record_pages(study, [NEW_LAYOUT], retry=True)
     record_pages(study, repeat(NEW_LAYOUT), "W2", rules=[str(rule)])
     assert outcomes(study) == [("rendered", "my-aio")] * 4
-    assert len(logged(study)) == 1
+    assert len(logged_deviations(study)) == 1
 
 
 def test_windows_read_by_different_rules_are_warned_of_everywhere(tmp_path, study, again, cli):
@@ -255,7 +255,7 @@ def test_a_mismatch_goes_once_a_rule_reads_the_source(tmp_path, study, again, cl
 
 
 def test_a_kept_study_gains_its_anchors_and_keeps_its_figures(study, again):
-    shutil.copytree(Path(__file__).parents[2] / "studies/format-1/study", study)
+    shutil.copytree(Path(__file__).parents[3] / "studies/format-1/study", study)
     before = read_rows(study)
     done = again("--rule", "aio-v3", "--rule", "ai-mode-v2")
     (change,) = done.stdout.splitlines()
@@ -263,7 +263,7 @@ def test_a_kept_study_gains_its_anchors_and_keeps_its_figures(study, again):
     after = read_rows(study)
     assert [(x.status, x.citations) for x in after] == [(x.status, x.citations) for x in before]
     assert all(row.anchors is not None for row in after if row.page_sha256)
-    assert faults(study) == []
+    assert check_faults(study) == []
 
 
 def test_what_is_refused(study, again):
@@ -290,7 +290,7 @@ def test_it_brings_a_study_of_an_earlier_normaliser_right(study, monkeypatch):
     reread_with(study, "aio-v3")
     (citation,) = read_rows(study)[0].citations
     assert (citation.url, citation.site) == ("https://a.example/guide", "a.example")
-    assert faults(study) == []
+    assert check_faults(study) == []
 
 
 def test_a_copied_window_folder_is_read_as_part_of_its_window(tmp_path, study, again):

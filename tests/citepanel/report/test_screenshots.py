@@ -9,7 +9,7 @@ from capture.study.folder import Study
 from citepanel import read_rows
 from tests.citepanel.rule_tools.examples import NEW_LAYOUT, write_rule
 from tests.in_process import invoked
-from tests.scenery import ANSWER, QUICK_PROFILE, capture_scenes
+from tests.samples import ANSWER, QUICK_PROFILE, capture_scenes
 
 
 @pytest.mark.browser

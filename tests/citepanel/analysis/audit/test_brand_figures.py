@@ -4,8 +4,8 @@ import pytest
 from lxml import html
 
 from capture.errors import InputError
-from tests.citepanel.analysis.commands import cells, found, printed, said
-from tests.written_studies import BRANDS, Said, write_study
+from tests.citepanel.analysis.commands import cells, found, has_message, printed
+from tests.written_studies import BRANDS, WrittenTrial, write_study
 
 OWN, RIVAL = "harborledger.example", "tallyhouse.example"
 
@@ -60,24 +60,27 @@ def test_the_shared_weeks(shared, study):
 
 
 def test_a_spelling_that_is_not_counted_is_shown_and_warned_of(study):
-    trials = [Said("p1", text="Target is near."), Said("p2", text="Shop at Target, or at Target.")]
+    trials = [
+        WrittenTrial("p1", text="Target is near."),
+        WrittenTrial("p2", text="Shop at Target, or at Target."),
+    ]
     result = audit(study, trials, "--brand", "Target Inc.")
     assert result["mentioned"] == 1
     assert cells(result["review"], "spelling", "counted", "answers") == [
         ("Target", False, 1),
         ("Target", True, 1),
     ]
-    assert said(result, "warnings", "This leaves out 1 answer.")
+    assert has_message(result, "warnings", "This leaves out 1 answer.")
 
 
 def test_a_gap_is_a_competitor_named_or_cited_without_the_brand(study):
     trials = [
-        Said("named", text="Tallyhouse."),
-        Said("cited", RIVAL, "Harbor Ledger."),
-        Said("both named", text="Tallyhouse or Harbor Ledger."),
-        Said("own cited", OWN, "Tallyhouse."),
-        Said("unread", text="Tallyhouse."),
-        Said("unread", "a.example", ""),
+        WrittenTrial("named", text="Tallyhouse."),
+        WrittenTrial("cited", RIVAL, "Harbor Ledger."),
+        WrittenTrial("both named", text="Tallyhouse or Harbor Ledger."),
+        WrittenTrial("own cited", OWN, "Tallyhouse."),
+        WrittenTrial("unread", text="Tallyhouse."),
+        WrittenTrial("unread", "a.example", ""),
     ]
     lines = audit(study, trials)["gaps"]
     assert cells(lines, "prompt_id", "rival_cited", "rival_mentioned", "mentioned") == [
@@ -88,10 +91,16 @@ def test_a_gap_is_a_competitor_named_or_cited_without_the_brand(study):
 
 def test_each_change_has_its_cause(study):
     absent = {"outcome": "absent"}
-    trials = [Said("a", OWN), Said("b", OWN), Said("c", OWN), Said("d", **absent), Said("e")]
+    trials = [
+        WrittenTrial("a", OWN),
+        WrittenTrial("b", OWN),
+        WrittenTrial("c", OWN),
+        WrittenTrial("d", **absent),
+        WrittenTrial("e"),
+    ]
     later = {"a": RIVAL, "b": "x.example", "d": OWN, "e": OWN}
-    trials += [Said(prompt, cites, window="W2") for prompt, cites in later.items()]
-    result = audit(study, [*trials, Said("c", window="W2", **absent)])
+    trials += [WrittenTrial(prompt, cites, window="W2") for prompt, cites in later.items()]
+    result = audit(study, [*trials, WrittenTrial("c", window="W2", **absent)])
     assert sorted(cells(result["changes"], "prompt_id", "change", "cause")) == [
         ("a", "lost", "competitor"),
         ("b", "lost", "dropped"),
@@ -106,7 +115,7 @@ def test_each_change_has_its_cause(study):
 def test_more_draws_do_not_favour_a_window(study):
     """Every pattern of one draw and then two is there once, so nothing has changed."""
     trials = [
-        Said(f"p{pattern}", OWN * (pattern >> draw & 1), window=window)
+        WrittenTrial(f"p{pattern}", OWN * (pattern >> draw & 1), window=window)
         for draw, window in enumerate(("W1", "W2", "W2"))
         for pattern in range(8)
     ]
@@ -117,14 +126,16 @@ def test_more_draws_do_not_favour_a_window(study):
 
 def test_untracked_sites_are_by_window_and_all_there(study):
     many = " ".join(f"site-{number}.example" for number in range(60))
-    lines = audit(study, [Said("p1", many), Said("p1", "site-1.example", window="W2")])["untracked"]
+    lines = audit(
+        study, [WrittenTrial("p1", many), WrittenTrial("p1", "site-1.example", window="W2")]
+    )["untracked"]
     assert cells(lines, "window", "cited", "searches") == [("W1", 1, 1)] * 60 + [("W2", 1, 1)]
     assert printed("audit", "--study", study, "--top", "55").count("site-") == 56
 
 
 def test_an_answer_without_its_text_makes_mentions_a_range(study):
-    trials = [Said(prompt, OWN, "Harbor Ledger.") for prompt in "ab"]
-    trials += [Said("a", OWN, "Harbor Ledger.", "W2"), Said("b", OWN, "", "W2")]
+    trials = [WrittenTrial(prompt, OWN, "Harbor Ledger.") for prompt in "ab"]
+    trials += [WrittenTrial("a", OWN, "Harbor Ledger.", "W2"), WrittenTrial("b", OWN, "", "W2")]
     result = audit(study, trials)
     counts = ("mentioned", "mentioned_most", "text_searches", "mentioned_high", "both_most")
     assert cells([result], *counts) == [(3, 4, 4, 1, 4)]
@@ -136,7 +147,7 @@ def test_an_answer_without_its_text_makes_mentions_a_range(study):
 
 
 def test_with_no_text_at_all_there_is_no_rate_of_mentions(study):
-    result = audit(study, [Said("a", OWN, ""), Said("b", outcome="absent")])
+    result = audit(study, [WrittenTrial("a", OWN, ""), WrittenTrial("b", outcome="absent")])
     assert cells([result], "mentioned", "mentioned_rate", "both", "cited") == [
         (None, None, None, 1)
     ]

@@ -11,7 +11,7 @@ from citepanel.verification.judging.cascade import examine
 from citepanel.verification.judging.sources import plain_blocks, source_from_blocks
 from citepanel.verification.judging.statements import Statement
 from tests.in_process import invoked
-from tests.written_studies import Said
+from tests.written_studies import WrittenTrial
 
 BRAND = '[brand]\nname = "Kedai"\ndomains = ["kedai.example"]\n'
 PRICES = "kedai.example/prices"
@@ -32,8 +32,8 @@ def checked(study, server, *words):
     return found("claims", "--study", study, "--base-url", server.url, "--pause", 0, *words)
 
 
-def said(text, cites=PRICES, window="W1", **more):
-    return Said("p1", cites, text, window, **more)
+def trial_saying(text, cites=PRICES, window="W1", **more):
+    return WrittenTrial("p1", cites, text, window, **more)
 
 
 def page(body, title="Kedai", status=200):

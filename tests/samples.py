@@ -142,7 +142,7 @@ class PagesLane:
         pass
 
 
-class Hurried(Interruption):
+class UnsleepingInterruption(Interruption):
     """An interruption whose `sleep` notes each wait in place of making it."""
 
     def __init__(self, waits):
@@ -157,7 +157,7 @@ def record_pages(folder, pages, window="W1", listener=None, waits=None, lane=Non
     """Runs a window with no browser. Returns what stopped it, if anything did."""
     plan = make_plan(Request(window, folder, **{"engines": ["aio"], "pause": 0} | options))
     with closing(Recorder(plan, plan.header())) as recorder:
-        sleeper = Hurried([] if waits is None else waits)
+        sleeper = UnsleepingInterruption([] if waits is None else waits)
         runner = BrowserRunner(
             plan, lane or PagesLane(pages), recorder, listener or Listener(), sleeper
         )
@@ -205,10 +205,10 @@ def write_settings(study, text):
     (study / "study.toml").write_text(text, "utf-8")
 
 
-def logged(study):
+def logged_deviations(study):
     return [(entry.topic, entry.text) for entry in read_deviations(Study(study))]
 
 
-def faults(study):
+def check_faults(study):
     findings = check_study(Study(study))
     return [(finding.kind, finding.message) for finding in findings if finding.kind != "note"]

@@ -6,7 +6,7 @@ from capture.window.request import Request
 from capture.window.run import collect_window
 from citepanel import read_rows
 from tests.capture.api.bodies import GROUNDED, SEARCHED
-from tests.scenery import in_thread, write_panel
+from tests.samples import in_thread, write_panel
 
 KEY = "kept-0123456789abcdefSECRET"
 BOTH = ("gemini", "openai")
@@ -28,7 +28,7 @@ def playing(engine, *replies, check=None):
     return answer
 
 
-class Heard(Listener):
+class WarningListener(Listener):
     def __init__(self):
         self.warnings = []
 

@@ -14,8 +14,8 @@ from capture.window.request import Request
 from capture.window.stopping import Cause
 from citepanel import read_rows
 from tests.capture.api.bodies import gemini, openai, search, web
-from tests.capture.api.rig import playing, run_apis, trials
-from tests.scenery import write_settings
+from tests.capture.api.windows import playing, run_apis, trials
+from tests.samples import write_settings
 
 FREE_TOKENS = "input_price = 0\ncached_price = 0\noutput_price = 0"
 PRICES = "".join(

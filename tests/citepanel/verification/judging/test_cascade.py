@@ -8,7 +8,7 @@ from citepanel.verification.judging.retrieval import WORDS
 from citepanel.verification.judging.sources import SourceText, plain_blocks, source_from_blocks
 from citepanel.verification.judging.statements import Statement
 from citepanel.verification.model.catalogue import ENGLISH_MODEL, MULTILINGUAL_MODEL, Scores
-from tests.citepanel.verification.rig import RIGHT, SHOP, WRONG, examined
+from tests.citepanel.verification.commands import RIGHT, SHOP, WRONG, examined
 
 FILLER = " ".join(
     f"Rain fell on the hills near town {'again ' * (n % 5)}that day." for n in range(60)
