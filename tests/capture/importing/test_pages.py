@@ -166,7 +166,7 @@ def test_a_damaged_window_cannot_hide_that_a_page_is_filed_already(bring, tmp_pa
     page = {"tea.html": saved("Best tea")}
     assert bring(page).returncode == 0
     (ledger,) = tmp_path.glob("ledgers/W1/*.jsonl")
-    ledger.write_bytes(ledger.read_bytes().replace(b'"kind":"attempt"', b'"kind":"attempt",,'))
+    ledger.write_bytes(ledger.read_bytes().replace(b'"kind": "attempt"', b'"kind": "attempt",,'))
     done = bring(page, window="W2")
     assert (done.returncode, "is damaged" in done.stderr) == (2, True)
     assert not list(tmp_path.glob("ledgers/W2/*"))
