@@ -30,7 +30,7 @@ _TOO_MANY_REQUESTS = 429
 
 
 @dataclass(frozen=True, slots=True)
-class FetchedPage:
+class FetchResult:
     """The record of a fetch, with the page that it gave."""
 
     fetch: Fetch
@@ -64,7 +64,7 @@ class PageFetcher:
         self._robots: dict[str, Robots] = {}
         self._rate_limited: set[str | None] = set()
 
-    async def visit(self, url: str, base_url: str) -> FetchedPage:
+    async def visit(self, url: str, base_url: str) -> FetchResult:
         """Fetch a page. Raises `NotRequestedError` if no request was sent to its own site."""
         hops, limit = [url], DOCUMENT_LIMIT if self._documents else PAGE_LIMIT
         try:
@@ -82,7 +82,7 @@ class PageFetcher:
             return _fetched(hops, PageEnding.OTHER, f"it is {response.media_type[:60]}", response)
         page = _fetched(hops, PageEnding.READ, None, response)
         details = {"page_type": page_type, "is_cut": len(response.body) >= limit}
-        return FetchedPage(page.fetch.model_copy(update=details), page.body)
+        return FetchResult(page.fetch.model_copy(update=details), page.body)
 
     async def robots(self, url: str, base_url: str) -> Robots:
         """Return the robots.txt of the address's host, which is fetched once.
@@ -189,7 +189,7 @@ def _ending(status: int) -> PageEnding:
 
 def _fetched(
     hops: list[str], ending: PageEnding, reason: str | None, response: HttpResponse | None = None
-) -> FetchedPage:
+) -> FetchResult:
     body = response.body if response and ending is PageEnding.READ else None
     fetch = Fetch(
         url=hops[0],
@@ -201,4 +201,4 @@ def _fetched(
         page_sha256=None if body is None else hashlib.sha256(body).hexdigest(),
         fetched_at=now(),
     )
-    return FetchedPage(fetch, body)
+    return FetchResult(fetch, body)

@@ -13,7 +13,14 @@ from citepanel.analysis.sources.site_rates import OF_SEARCHES
 from citepanel.report.data import ReportData
 from citepanel.report.labels import engine_name, series_name
 from citepanel.tables.display import DisplayCell
-from citepanel.tables.figures import Figure, TableLine, first_few, interval_text, percent, points
+from citepanel.tables.figures import (
+    ColumnFormatter,
+    TableLine,
+    first_few,
+    interval_text,
+    percent,
+    points,
+)
 from citepanel.tables.table import Table
 from citepanel.tables.traces import Count
 from extractors.addresses import is_loopback
@@ -166,7 +173,9 @@ def _held_prompts(data: ReportData, gaps: Table, series: TableLine) -> Sentence:
     )
 
 
-def _most_cited(table: Table, column: str, noun: str, figure: Figure) -> Iterator[Sentence]:
+def _most_cited(
+    table: Table, column: str, noun: str, figure: ColumnFormatter
+) -> Iterator[Sentence]:
     """Names the table's most-cited brand or site, if any is cited."""
     if len(table) and table.frame["cited"].max():
         first, *others = table.where(pl.col("cited") == pl.col("cited").max()).lines

@@ -18,7 +18,7 @@ _NAMES_LISTED = 4
 
 
 @dataclass(frozen=True, slots=True)
-class Figure:
+class ColumnFormatter:
     """A formatter that says which column it shows, so that its cell opens that column's trials."""
 
     column: str
@@ -87,7 +87,9 @@ def interval_text(low: float | None, high: float | None, write: Callable[[float]
     return "(no interval)" if low is None or high is None else f"({write(low)} to {write(high)})"
 
 
-def estimate(column: str, write: Callable[[float], str], stem: str | None = None) -> Figure:
+def estimate(
+    column: str, write: Callable[[float], str], stem: str | None = None
+) -> ColumnFormatter:
     """Shows `column` with the interval that is in the columns `STEM_low` and `STEM_high`."""
     low, high = (f"{stem or column}_{end}" for end in ("low", "high"))
 
@@ -96,10 +98,12 @@ def estimate(column: str, write: Callable[[float], str], stem: str | None = None
             return NOTHING
         return f"{write(line[column])} {interval_text(line[low], line[high], write)}"
 
-    return Figure(column, text)
+    return ColumnFormatter(column, text)
 
 
-def rate(hits: str, trials: str, stem: str | None = None, most: str | None = None) -> Figure:
+def rate(
+    hits: str, trials: str, stem: str | None = None, most: str | None = None
+) -> ColumnFormatter:
     """Shows the column `STEM_rate` as "3/4 = 75% (30% to 95%)". Each argument names a column.
 
     Where `most` exceeds `hits`, the count and the percentage are ranges.
@@ -116,10 +120,10 @@ def rate(hits: str, trials: str, stem: str | None = None, most: str | None = Non
             figure = f"{least:,} to {top:,}/{whole:,} = {shares}"
         return f"{figure} {interval_text(line[f'{stem}_low'], line[f'{stem}_high'], percent)}"
 
-    return Figure(f"{stem}_rate", text)
+    return ColumnFormatter(f"{stem}_rate", text)
 
 
-def fraction(hits: str, trials: str, most: str | None = None) -> Figure:
+def fraction(hits: str, trials: str, most: str | None = None) -> ColumnFormatter:
     """Shows the column `hits` as "3/4", or as "2 to 3/4" where the column `most` exceeds it."""
 
     def text(line: TableLine) -> str:
@@ -127,8 +131,10 @@ def fraction(hits: str, trials: str, most: str | None = None) -> Figure:
             return NOTHING
         return f"{span(value_text(line[hits]), value_text(line[most or hits]))}/{line[trials]:,}"
 
-    return Figure(hits, text)
+    return ColumnFormatter(hits, text)
 
 
-known_pages = Figure("pages", lambda line: f"{line['pages']:,}" if line["pages"] else "not known")
+known_pages = ColumnFormatter(
+    "pages", lambda line: f"{line['pages']:,}" if line["pages"] else "not known"
+)
 """A site's distinct pages. A cited site has a page, so 0 means that no link gave an address."""

@@ -12,7 +12,7 @@ from typing import Self
 import polars as pl
 
 from citepanel.tables.display import DisplayCell, DisplayTable
-from citepanel.tables.figures import Figure, Formatter, TableLine, Value, value_text
+from citepanel.tables.figures import ColumnFormatter, Formatter, TableLine, Value, value_text
 from citepanel.tables.traces import Tracer
 
 SCOPE = {
@@ -113,7 +113,7 @@ class Table:
             text, tracer = value_text(line[shown]), self.tracers.get(shown)
         else:
             text = shown(line)
-            tracer = self.tracers.get(shown.column) if isinstance(shown, Figure) else None
+            tracer = self.tracers.get(shown.column) if isinstance(shown, ColumnFormatter) else None
         return DisplayCell(text, partial(tracer, line) if tracer else None)
 
     def display(self, view: View, top: int, labels: Mapping[str, Formatter] = {}) -> DisplayTable:

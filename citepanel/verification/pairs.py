@@ -28,13 +28,13 @@ _SHAPE = '{"id": "1", "claim": "\u2026", "source_text": "\u2026"}'
 
 
 @dataclass(frozen=True, slots=True)
-class Pair:
+class ClaimPair:
     id: object
     claim: str
     sources: list[str]
 
 
-def read_pairs(path: Path, warn: Callable[[str], None]) -> list[Pair]:
+def read_pairs(path: Path, warn: Callable[[str], None]) -> list[ClaimPair]:
     """Reads a JSON Lines file of pairs, plain or gzipped.
 
     A pair with no id gets its line number.
@@ -63,7 +63,7 @@ def _unzipped(data: bytes, path: Path) -> bytes:
     return whole
 
 
-def _pair(value: object, line: int, path: Path) -> Pair:
+def _pair(value: object, line: int, path: Path) -> ClaimPair:
     def refusal(fault: str) -> InputError:
         return InputError(f"In the {_WHAT} {path}, line {line} {fault}. It should read {_SHAPE}.")
 
@@ -80,12 +80,14 @@ def _pair(value: object, line: int, path: Path) -> Pair:
     name = given.get("id", line)
     if isinstance(name, dict | list) or (isinstance(name, float) and not math.isfinite(name)):
         raise refusal("has an id that is neither text nor a number")
-    return Pair(
+    return ClaimPair(
         name, without_lone_surrogates(claim), [without_lone_surrogates(text) for text in texts]
     )
 
 
-def judge_pairs(pairs: list[Pair], asking: ModelJudge) -> Iterator[tuple[Pair, Judgement | None]]:
+def judge_pairs(
+    pairs: list[ClaimPair], asking: ModelJudge
+) -> Iterator[tuple[ClaimPair, Judgement | None]]:
     """Yields each pair with its judgement, in the order given.
 
     If the model cannot be run, the pairs that need it get None, and `NoModelError` is raised after
@@ -106,7 +108,7 @@ def judge_pairs(pairs: list[Pair], asking: ModelJudge) -> Iterator[tuple[Pair, J
         raise failure
 
 
-def _examined(pair: Pair) -> Judgement | ModelQuestion:
+def _examined(pair: ClaimPair) -> Judgement | ModelQuestion:
     sources = [_source(text, at, len(pair.sources)) for at, text in enumerate(pair.sources, 1)]
     return examine(Statement(" ".join(pair.claim.split())), sources)
 
@@ -116,7 +118,7 @@ def _source(text: str, number: int, count: int) -> SourceText:
     return source_from_blocks(f"source {number}" if count > 1 else "", plain_blocks(text))
 
 
-def pair_fields(pair: Pair, judgement: Judgement | None) -> dict[str, object]:
+def pair_fields(pair: ClaimPair, judgement: Judgement | None) -> dict[str, object]:
     """Returns the fields that `verify pairs` prints for a pair."""
     lacking = {"reason": "it needs the model"}
     return {"id": pair.id, **(judgement_fields(judgement) | ({} if judgement else lacking))}

@@ -10,7 +10,7 @@ from citepanel.analysis.inference.trends import SHIFT_NOTE, trend_tables
 from citepanel.analysis.rates import interval_note, ranged_rate
 from citepanel.analysis.sample import ANSWERED, GROUP, SERIES, Sample
 from citepanel.statistics.power import correlation, sample_size_needed
-from citepanel.tables.figures import NOTHING, Figure, TableLine, decimal, points, rate
+from citepanel.tables.figures import NOTHING, ColumnFormatter, TableLine, decimal, points, rate
 from citepanel.tables.table import AnalysisResult, Table, TableSpec, View, rate_columns
 from citepanel.tables.traces import tracers
 
@@ -25,7 +25,7 @@ _DESIGN_NOTE = (
 
 OF_SEARCHES = rate("hits", "searches", "searches", most="hits_most")
 _ANSWERS_RATE = rate("hits", "completed", "answers", most="hits_most")
-OF_ANSWERS = Figure(
+OF_ANSWERS = ColumnFormatter(
     _ANSWERS_RATE.column,
     lambda line: NOTHING if line["measure"] == "answered" else _ANSWERS_RATE(line),
 )

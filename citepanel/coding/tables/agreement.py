@@ -15,7 +15,7 @@ from citepanel.coding.reliability.rounds import (
 )
 from citepanel.coding.tables import specs
 from citepanel.coding.tables.rounding import percent_of, rounded
-from citepanel.coding.tables.scope import Scope, paper_table
+from citepanel.coding.tables.scope import TableScope, paper_table
 from citepanel.tables.figures import TableLine
 from citepanel.tables.table import Table
 
@@ -25,7 +25,7 @@ _MATRIX_NOTE = (
 )
 
 
-def agreement(scope: Scope, fields: Sequence[CodeField]) -> list[Table]:
+def agreement(scope: TableScope, fields: Sequence[CodeField]) -> list[Table]:
     """Makes T11 and T11b for these fields."""
     rounds = rounds_in(scope.coded.log)
     scores = [
@@ -78,7 +78,9 @@ def low_agreement(round_: SampleRound) -> list[str]:
     return [warning] if low else []
 
 
-def _parts(scope: Scope, round_: SampleRound) -> Iterator[tuple[dict[str, object], list[DrawnRow]]]:
+def _parts(
+    scope: TableScope, round_: SampleRound
+) -> Iterator[tuple[dict[str, object], list[DrawnRow]]]:
     """Splits a round's rows by the column of `--by`, and gives each part's keys with it."""
     rows, parts = round_.drawn.rows, dict[str | None, list[DrawnRow]]()
     for row in rows:

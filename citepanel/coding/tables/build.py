@@ -13,7 +13,7 @@ from citepanel.coding.coded import CodedStudy
 from citepanel.coding.tables import shares, sites, specs, trials
 from citepanel.coding.tables.agreement import agreement
 from citepanel.coding.tables.display import displays
-from citepanel.coding.tables.scope import Scope, scope_of
+from citepanel.coding.tables.scope import TableScope, scope_of
 from citepanel.tables.display import DisplayTable
 from citepanel.tables.figures import TableLine, first_few
 from citepanel.tables.table import Table
@@ -23,7 +23,7 @@ from citepanel.tables.table import Table
 class PaperTables:
     """The tables for a paper, with the trials that they are made from."""
 
-    scope: Scope
+    scope: TableScope
     tables: list[Table]
     lookalikes: Sequence[str] = ()
     """The sites that T6 lacks only because each holds a withheld name."""

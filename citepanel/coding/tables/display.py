@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from citepanel.coding.tables.rounding import share, two_places
 from citepanel.coding.tables.specs import STATUS_COLUMNS
 from citepanel.tables.display import DisplayCell, DisplayTable
-from citepanel.tables.figures import NOTHING, Figure, Formatter, TableLine
+from citepanel.tables.figures import NOTHING, ColumnFormatter, Formatter, TableLine
 from citepanel.tables.table import Table
 
 Labeller = Callable[[TableLine, str], str]
@@ -78,9 +78,9 @@ def _counts(*columns: str) -> dict[str, str | Formatter]:
     return {heading(column): column for column in columns}
 
 
-def _both_windows(name: str) -> Figure:
+def _both_windows(name: str) -> ColumnFormatter:
     first, second = f"first_{name}", f"second_{name}"
-    return Figure(first, lambda line: f"{line[first]:,} and {line[second]:,}")
+    return ColumnFormatter(first, lambda line: f"{line[first]:,} and {line[second]:,}")
 
 
 def _compared_prompts(line: TableLine) -> str:
@@ -108,7 +108,7 @@ _VIEWS: dict[str, _ByLine | _Pivot] = {
         ["engine"],
         {
             "median Jaccard": two_places("median_jaccard"),
-            "prompts": Figure("prompts", _compared_prompts),
+            "prompts": ColumnFormatter("prompts", _compared_prompts),
             "pairs kept": share("kept", "of"),
             "draws": _both_windows("draws"),
             "citations": _both_windows("citations"),

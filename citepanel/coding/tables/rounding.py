@@ -3,7 +3,7 @@
 import math
 from fractions import Fraction
 
-from citepanel.tables.figures import NOTHING, Figure
+from citepanel.tables.figures import NOTHING, ColumnFormatter
 
 UNDEFINED = "undefined"
 
@@ -23,11 +23,13 @@ def share_text(part: int, whole: int) -> str:
     return f"{part:,}/{whole:,} = {percent_of(part, whole):.1f}%" if whole else NOTHING
 
 
-def share(part: str, whole: str) -> Figure:
+def share(part: str, whole: str) -> ColumnFormatter:
     """Shows the column `part` as a share of the column `whole`: "1/8 = 12.5%"."""
-    return Figure(part, lambda line: share_text(line[part], line[whole]))
+    return ColumnFormatter(part, lambda line: share_text(line[part], line[whole]))
 
 
-def two_places(column: str) -> Figure:
+def two_places(column: str) -> ColumnFormatter:
     """Shows a column to two decimals."""
-    return Figure(column, lambda line: UNDEFINED if line[column] is None else f"{line[column]:.2f}")
+    return ColumnFormatter(
+        column, lambda line: UNDEFINED if line[column] is None else f"{line[column]:.2f}"
+    )

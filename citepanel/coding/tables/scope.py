@@ -21,7 +21,7 @@ _TRIAL_COLUMNS = ("window", "engine", "profile", "prompt_id", "split", "arm", "i
 
 
 @dataclass(frozen=True)
-class Scope:
+class TableScope:
     """The chosen trials, divided into the main ones and the exploratory ones."""
 
     coded: CodedStudy
@@ -48,7 +48,7 @@ class Scope:
         return [f"Exploratory trials are left out: {count:,}. They are in T10."] if count else []
 
 
-def scope_of(coded: CodedStudy, by: str | None) -> Scope:
+def scope_of(coded: CodedStudy, by: str | None) -> TableScope:
     whole = replace(coded, sample=coded.whole)
     arm, intent = (prompt_column(whole, name) for name in ("arm", "intent"))
     split = prompt_column(whole, by, needed=True) if by else None
@@ -78,7 +78,7 @@ def scope_of(coded: CodedStudy, by: str | None) -> Scope:
         for engine in engines
         if engine not in coded.whole.values("engine")
     ]
-    return Scope(
+    return TableScope(
         coded,
         every,
         every.where(~is_exploratory),

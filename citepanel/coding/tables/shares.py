@@ -12,7 +12,7 @@ from citepanel.coding.coded import NO_ADDRESS
 from citepanel.coding.tables import specs
 from citepanel.coding.tables.rounding import percent_of
 from citepanel.coding.tables.scope import (
-    Scope,
+    TableScope,
     groups,
     paper_table,
     partly_read_notes,
@@ -39,7 +39,7 @@ class _Coding:
 
 
 def by_engine(
-    scope: Scope,
+    scope: TableScope,
     spec: TableSpec,
     sample: Sample,
     column: str,
@@ -55,14 +55,14 @@ def by_engine(
     return _table(spec, sample, coding, [*SERIES, *further_keys], notes + partly_read_notes(sample))
 
 
-def by_intent(scope: Scope) -> Table:
+def by_intent(scope: TableScope) -> Table:
     """Makes T10d, which gives the source types for each engine and intent."""
     left_out = scope.every.trials.height - scope.main_arms.trials.height
     notes = [f"Trials of exploratory arms are left out: {left_out:,}."] if left_out else []
     return by_engine(scope, specs.T10D, scope.main_arms, "source_type", "intent", notes=notes)
 
 
-def page_types(scope: Scope) -> Table:
+def page_types(scope: TableScope) -> Table:
     """Makes T8, which gives the types of the providers' pages that are cited."""
     codebook, citations = scope.coded.codebook, scope.citations(scope.main)
     coding = _Coding(
@@ -79,7 +79,7 @@ def page_types(scope: Scope) -> Table:
     return _table(specs.T8, scope.main, coding, [], notes + profile_notes(_answered(scope.main)))
 
 
-def _unresolved_notes(scope: Scope, coding: _Coding) -> Iterator[str]:
+def _unresolved_notes(scope: TableScope, coding: _Coding) -> Iterator[str]:
     codebook, citations = scope.coded.codebook, coding.citations
     counts_as = {
         "source_type": codebook.unresolved,

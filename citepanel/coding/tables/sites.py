@@ -14,7 +14,7 @@ from citepanel.coding.anonymity.allowed_sites import AllowList
 from citepanel.coding.tables import specs
 from citepanel.coding.tables.rounding import percent_of, rounded
 from citepanel.coding.tables.scope import (
-    Scope,
+    TableScope,
     groups,
     paper_table,
     partly_read_notes,
@@ -29,7 +29,7 @@ _SERIES_KEYS = ["split", *SERIES]
 _DRAWS_NOTE = "These figures move with the number of draws. Compare them only at the same number."
 
 
-def platforms(scope: Scope, allowed: AllowList) -> Table:
+def platforms(scope: TableScope, allowed: AllowList) -> Table:
     """Makes T6, which ranks the most-cited of the sites that may be named."""
     answered, lines, notes = scope.main.where(ANSWERED), list[TableLine](), ["Engines are pooled."]
     for key, part in groups(answered, ["split"]):
@@ -71,7 +71,7 @@ def _ranked(citations: pl.DataFrame) -> list[dict[str, Any]]:
     return ranked.sort("rank", "prompts", "site", descending=[False, True, False]).to_dicts()
 
 
-def stability(scope: Scope, pair: tuple[str, str] | None) -> Table:
+def stability(scope: TableScope, pair: tuple[str, str] | None) -> Table:
     """Makes T7, which compares two windows' sites for each prompt, as `analyse overlap` does."""
     if pair is None:
         notes = list(scope.main.timeline.objections) or ["It takes two windows."]
@@ -117,7 +117,7 @@ def _overlap(part: Sample, pair: tuple[str, str]) -> dict[str, object]:
     }
 
 
-def concentration(scope: Scope) -> Table:
+def concentration(scope: TableScope) -> Table:
     """Makes T9, which says how few sites account for most of the citations."""
     answered, lines = scope.main.where(ANSWERED), list[TableLine]()
     for key, part in groups(answered, _SERIES_KEYS):

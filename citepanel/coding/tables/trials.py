@@ -8,7 +8,7 @@ from citepanel.analysis.conditions import BY_STATUS
 from citepanel.analysis.sample import ANSWERED, SERIES, Sample
 from citepanel.coding.tables import specs
 from citepanel.coding.tables.rounding import percent_of
-from citepanel.coding.tables.scope import Scope, groups, paper_table
+from citepanel.coding.tables.scope import TableScope, groups, paper_table
 from citepanel.tables.figures import TableLine
 from citepanel.tables.table import Table, TableSpec
 from citepanel.tables.traces import Count, tracers
@@ -38,7 +38,7 @@ def by_status(
     return paper_table(spec, lines, sample, [_ATTEMPTS_NOTE] * bool(lines) + [*notes], traced)
 
 
-def searches(scope: Scope) -> Table:
+def searches(scope: TableScope) -> Table:
     """Makes T2, which counts the answers for which the engine searched the web."""
     answered, keys = scope.main.where(ANSWERED), ["split", *SERIES, "intent"]
     searched = Count(pl.col("searched"))

@@ -2,7 +2,7 @@
 
 from citepanel.report.data import ReportData
 from citepanel.report.sections.section import Columns, Section, shown
-from citepanel.tables.figures import NOTHING, Figure, TableLine, percent, span
+from citepanel.tables.figures import NOTHING, ColumnFormatter, TableLine, percent, span
 from extractors.outcomes import MEANINGS, Outcome
 
 _SHOWN_IF_ANY = {
@@ -35,7 +35,7 @@ def conditions(data: ReportData) -> Section:
         **{name: name for name in ("market", "language", "panel", "rule")},
         "revision": "rule_revision",
         "searches": "searches",
-        "unresolved links": Figure("unresolved", _unresolved_share),
+        "unresolved links": ColumnFormatter("unresolved", _unresolved_share),
     }
     if table.frame["model"].is_not_null().any():
         columns["model"] = "model"

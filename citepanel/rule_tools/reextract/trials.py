@@ -24,7 +24,7 @@ def stamps_of(rule: Rule) -> list[Stamp]:
 
 
 @dataclass(slots=True)
-class PageCounts:
+class RereadPages:
     """What became of the pages of one trial."""
 
     read: int = 0
@@ -49,7 +49,7 @@ class RereadTrial:
     key: TrialKey
     before: RowDigest
     after: RowDigest
-    pages: PageCounts
+    pages: RereadPages
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,7 +69,7 @@ class TrialReader:
         """Reads every attempt, since another may be the one that counts by the new rule."""
         before: list[Row] = []
         after: list[Row] = []
-        pages = PageCounts()
+        pages = RereadPages()
         for attempt, earlier in attempts:
             was = selected(earlier, self.selected)
             readings = earlier + self._new_reading(attempt, earlier, pages)
@@ -82,7 +82,7 @@ class TrialReader:
         return RereadTrial(before[0].key, old, new, pages)
 
     def _new_reading(
-        self, attempt: Attempt, earlier: list[Reading], pages: PageCounts
+        self, attempt: Attempt, earlier: list[Reading], pages: RereadPages
     ) -> list[Reading]:
         if attempt.page_sha256 is None:
             return []

@@ -9,10 +9,10 @@ from citepanel.verification.judging.statements import Statement
 from citepanel.verification.text.figure import Figure, FigureKind
 from citepanel.verification.text.languages import ENGLISH, language_of
 from citepanel.verification.text.qualifiers import (
+    ChangeRole,
     Limit,
     Qualifier,
     Qualifiers,
-    Step,
     hinted,
     hinted_for,
     leading_bases,
@@ -121,8 +121,8 @@ class _Comparison:
             surplus = {basis for basis in surplus if not isinstance(basis, float)}
         if self.figure.per and self.given.per:
             surplus &= {self.figure.period, self.given.period}
-        if more.step is Step.BY and not less.step:
-            surplus.add(Step.BY)
+        if more.step is ChangeRole.BY and not less.step:
+            surplus.add(ChangeRole.BY)
         return surplus
 
     def _compares_limits(self) -> bool:

@@ -21,7 +21,7 @@ class Limit(StrEnum):
     HIGHEST = "highest"
 
 
-class Step(StrEnum):
+class ChangeRole(StrEnum):
     """The part that a figure plays in a rise or a fall."""
 
     FROM = "from"
@@ -31,7 +31,7 @@ class Step(StrEnum):
 
 Basis = float | str
 """What an amount is charged for each of: a period in seconds, or a name such as "per person"."""
-Qualifier = Basis | Limit | Step
+Qualifier = Basis | Limit | ChangeRole
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,7 +40,7 @@ class Qualifiers:
     """The figure as it is written, with the words that qualify it."""
     bases: frozenset[Basis] = frozenset()
     limit: Limit | None = None
-    step: Step | None = None
+    step: ChangeRole | None = None
     partner: Figure | None = None
     """The other figure of a range, or of "from 5 to 8"."""
 
@@ -122,9 +122,9 @@ _MOVED = (
 )
 _MOVES = _pattern(rf"\b(?:{_MOVED})\b")
 _STEP_WORDS = {
-    **dict.fromkeys(("by", "sebanyak"), Step.BY),
-    **dict.fromkeys(("to", "kepada"), Step.TO),
-    **dict.fromkeys(("from", "dari", "daripada"), Step.FROM),
+    **dict.fromkeys(("by", "sebanyak"), ChangeRole.BY),
+    **dict.fromkeys(("to", "kepada"), ChangeRole.TO),
+    **dict.fromkeys(("from", "dari", "daripada"), ChangeRole.FROM),
 }
 _BOUNDED = rf"(?:up to |as much as |at least |between )?{_HEDGE}"
 _STEP_BEFORE = _pattern(rf"\b(?P<word>{either(_STEP_WORDS)})\s{_BOUNDED}$")
@@ -141,7 +141,7 @@ _STEP_AFTER = _pattern(
 _ADVERB = _pattern(r"\b(?:up|down|went|gone)\s$")
 _WENT_UP = _pattern(r"\b(?:went|gone|edged|moved|marked|jumped|climbed|crept|shot) up $")
 _SPREAD = _pattern(r"\b(?:rang|var[iy]|start|cost|pric|available)\w*\s(?:anywhere\s)?$")
-_HINTS: dict[Limit | Step, re.Pattern[str]] = {
+_HINTS: dict[Limit | ChangeRole, re.Pattern[str]] = {
     Limit.LOWEST: _pattern(
         r"\b(?:cheapest|lowest|low(?:er)? end|least|min(?:imum)?|start(?:s|ing)?|begin\w*|entry"
         r"|base|smallest|shortest|fastest|termurah|bermula)\b"
@@ -151,7 +151,7 @@ _HINTS: dict[Limit | Step, re.Pattern[str]] = {
         r"|cap(?:s|ped)?|limit\w*|ceiling|largest|longest|reach\w*|within|maksimum"
         r"|(?:can|could|may) (?:cost|be|take|run|go|save|earn|last|pay))\b"
     ),
-    Step.BY: _pattern(
+    ChangeRole.BY: _pattern(
         rf"\b(?:{_MOVED}|up|down|more|less|fewer|extra|add\w*|sav\w+|los\w+|discount\w*|off"
         r"|inflation|differen\w+|margin|\w+er than|higher|lower|cheaper)\b"
     ),
@@ -245,7 +245,7 @@ def _qualifiers_alone(text: str, figures: Sequence[Figure], at: int) -> Qualifie
     after = text[end : end + _REACH]
     step, step_start = _step(figure, before)
     if not step and (noun := _STEP_AFTER.match(after)):
-        step, end = Step.BY, end + noun.end()
+        step, end = ChangeRole.BY, end + noun.end()
     limit, limit_start, limit_end = _limit(figure, before, after, step)
     start = min(start, figure.start - len(before) + min(step_start, limit_start))
     return Qualifiers(text[start : end + limit_end], bases, limit, step)
@@ -277,11 +277,11 @@ def _only_periods(bases: frozenset[Basis]) -> bool:
     return all(isinstance(basis, float) for basis in bases)
 
 
-def _step(figure: Figure, before: str) -> tuple[Step | None, int]:
+def _step(figure: Figure, before: str) -> tuple[ChangeRole | None, int]:
     """Returns the step that these words give the figure after them, and where its words start."""
     # A share that is reached may itself be a change, as in "growth reached 5%".
     if "percent" not in figure.units and (match := _REACHED.search(before)):
-        return Step.TO, match.start()
+        return ChangeRole.TO, match.start()
     if match := _STEP_BEFORE.search(before):
         step, rest = _STEP_WORDS[match["word"].lower()], before[: match.start()]
         if _is_a_change(step, rest):
@@ -290,17 +290,17 @@ def _step(figure: Figure, before: str) -> tuple[Step | None, int]:
         # What follows the verb in "cut 200 jobs" or "raised $5 million" is its object.
         is_object = "percent" not in figure.units and _TAKES_AN_OBJECT.match(match[0])
         if not (figure.noun or is_object):
-            return Step.BY, match.start()
+            return ChangeRole.BY, match.start()
     return None, len(before)
 
 
-def _is_a_change(step: Step, before: str) -> bool:
+def _is_a_change(step: ChangeRole, before: str) -> bool:
     """Whether "by", "to" or "from" after these words belongs to a rise or a fall."""
-    if step is Step.TO and before.lower().endswith("up "):
+    if step is ChangeRole.TO and before.lower().endswith("up "):
         return bool(_WENT_UP.search(before))
-    if step is Step.FROM and _is_spread(before):
+    if step is ChangeRole.FROM and _is_spread(before):
         return False
-    if step is Step.BY and (verb := _PARTICIPLE.search(before)):
+    if step is ChangeRole.BY and (verb := _PARTICIPLE.search(before)):
         return bool(_MOVES.search(verb[0]))
     return bool(_MOVES.search(before.rpartition(";")[2]) or _ADVERB.search(before))
 
@@ -311,10 +311,10 @@ def _is_spread(before: str) -> bool:
 
 
 def _limit(
-    figure: Figure, before: str, after: str, step: Step | None
+    figure: Figure, before: str, after: str, step: ChangeRole | None
 ) -> tuple[Limit | None, int, int]:
     """Returns a lone figure's limit, where its words start, and how far they run after it."""
-    if step in (Step.FROM, Step.TO):
+    if step in (ChangeRole.FROM, ChangeRole.TO):
         return None, len(before), 0
     for limit in reversed(Limit):
         if match := _LIMITS_BEFORE[limit].search(before):
@@ -345,14 +345,16 @@ def _paired(
     low, high = replace(low, partner=second), replace(high, partner=first)
     # "Rose by $5 to $25" ends at a level, and "rose by 5 to 10%" is a range.
     is_whole = not re.fullmatch(r"[\d.,]+", text[first.start : first.end])
-    if low.step is Step.FROM or (low.step is Step.BY and joiner.strip() == "to" and is_whole):
-        return low, replace(high, step=Step.TO, limit=None)
+    if low.step is ChangeRole.FROM or (
+        low.step is ChangeRole.BY and joiner.strip() == "to" and is_whole
+    ):
+        return low, replace(high, step=ChangeRole.TO, limit=None)
     if not first.has_like_unit(second) or first.usual[0] >= second.usual[0]:
         return low, high
     opening = low.wording.partition(text[first.start : first.end])[0]
     closing = high.wording.partition(text[second.start : second.end])[2]
     wording = (opening or (is_between[0] if is_between else "")) + text[first.start : second.end]
-    step = low.step or (high.step if high.step is Step.BY else None)
+    step = low.step or (high.step if high.step is ChangeRole.BY else None)
     return (
         replace(low, wording=wording + closing, limit=Limit.LOWEST, step=step),
         replace(high, wording=wording + closing, limit=Limit.HIGHEST, step=step),

@@ -108,7 +108,9 @@ def test_screenshots_that_may_show_an_account_are_left_out_unless_asked_for(stud
     def inside(*options):
         said = run(study, *options).stderr
         data = (study / "reports/report.html").read_bytes()
-        return {name for name, one in pictures.items() if base64.b64encode(one) in data}, said
+        return {
+            name for name, picture in pictures.items() if base64.b64encode(picture) in data
+        }, said
 
     shown, said = inside()
     assert shown == {"out"}
@@ -144,9 +146,9 @@ def test_the_workbook_has_the_same_figures_as_numbers_and_the_answers_as_text(cl
 
     said = [line["statement"] for line in lines("read me")]
     assert said[0] == "For the client"
-    assert any("were not run" in one for one in said)
+    assert any("were not run" in message for message in said)
     own = [line for line in lines("brands") if line["own"]]
-    assert [(one["window"], one["cited"], one["searches"]) for one in own] == [
+    assert [(line["window"], line["cited"], line["searches"]) for line in own] == [
         ("W1", 2, 3),
         ("W2", 1, 3),
     ]

@@ -40,10 +40,11 @@ def test_columns_are_the_same_in_every_form_and_for_an_empty_result(
     for name in sheets.sheetnames[1:-1]:
         header, *lines = read_csv(printed(*command, "--study", usual, "--csv", "--table", name))
         assert header == [cell.value for cell in sheets[name][1]]
-        assert [list(one) for one in full[name]] == [header] * len(lines)
+        assert [list(record) for record in full[name]] == [header] * len(lines)
         for line in full[name]:
             assert all(
-                line[one] for one in ("window", "engine", "panel", "language", "market", "rule")
+                line[column]
+                for column in ("window", "engine", "panel", "language", "market", "rule")
             )
 
 
@@ -93,7 +94,7 @@ def test_a_doubtful_output_is_refused(usual, monkeypatch, words, message):
 
 
 def test_a_share_is_never_rounded_to_none_or_all():
-    assert [percent(one) for one in (0, 0.004, 0.996, 1)] == ["0%", "<1%", ">99%", "100%"]
+    assert [percent(rate) for rate in (0, 0.004, 0.996, 1)] == ["0%", "<1%", ">99%", "100%"]
 
 
 @pytest.mark.parametrize(
