@@ -96,7 +96,7 @@ def anonymised(line: bytes) -> bytes:
 
     Raises `ValueError` if the line needs a change and is not JSON.
     """
-    if not any(sign in line for sign in _SIGNS):
+    if not any(map(line.__contains__, _SIGNS)):
         return line
     record = json.loads(line)
     is_reading = isinstance(record, dict) and record.get("kind") == "reading"

@@ -4,20 +4,19 @@ This is the only join of a window's records. Every command that needs an outcome
 attempts or a citation's destination gets it here, so no two of them can disagree.
 """
 
-import gc
 import warnings
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain
 from os import PathLike
 from pathlib import Path
-from typing import Any, Self, cast
+from typing import Self
 
 from pydantic import Field
 
+from capture.garbage import collection_paused
 from capture.study.counting import (
     AttemptResult,
     counted,
@@ -84,15 +83,15 @@ class Row(Extraction, AttemptFields):
         return self.has_mismatch or (made_nothing and self.ending is Ending.FINISHED)
 
 
-_BLANK_ROW = Row.model_construct(**cast("dict[str, Any]", dict.fromkeys(Row.model_fields)))
-"""Every row is a copy of this one, since the records that fill it are validated already."""
+_NO_VALUES = dict.fromkeys(Row.model_fields)
+_ROW_FIELDS = set(Row.model_fields)
 _NOT_IN_ROW = {*Attempt.model_fields, *Reading.model_fields} - {*Row.model_fields}
 
 
 def join(attempt: Attempt, reading: Extraction | None, opening: Opening | None = None) -> Row:
     """Makes an attempt's row, as if it were the one that counts for its trial."""
     reading = reading or _NOT_READ
-    fields = vars(attempt) | vars(reading)
+    fields = {**_NO_VALUES, **vars(attempt), **vars(reading)}
     for name in _NOT_IN_ROW:
         fields.pop(name, None)
     if forced := _forced_outcome(attempt.ending, reading.outcome):
@@ -103,7 +102,17 @@ def join(attempt: Attempt, reading: Extraction | None, opening: Opening | None =
     if opening and attempt.started_at > opening.deadline:
         fields["late"] = True
     fields["status"], fields["counted"] = _STATUSES[fields["outcome"]], True
-    return _BLANK_ROW.model_copy(update=fields)
+    # The records are validated already, so the row is filled as unpickling would fill it.
+    row = Row.__new__(Row)
+    row.__setstate__(
+        {
+            "__dict__": fields,
+            "__pydantic_fields_set__": _ROW_FIELDS,
+            "__pydantic_extra__": None,
+            "__pydantic_private__": None,
+        }
+    )
+    return row
 
 
 def _forced_outcome(ending: Ending, read: Outcome) -> Outcome | None:
@@ -233,7 +242,7 @@ class WindowRows:
     def with_destinations(self, destinations: Mapping[str, str]) -> Self:
         if not destinations:
             return self
-        with _collection_paused():
+        with collection_paused():
             return replace(self, rows=[with_destinations(row, destinations) for row in self.rows])
 
     def without_current_loads(self) -> Self:
@@ -293,7 +302,7 @@ def _by_trial(rows: list[Row]) -> dict[TrialKey, list[Row]]:
 
 def read_records(paths: Iterable[Path], flaws: LedgerFlaws, *, check_seals: bool) -> WindowRecords:
     records = WindowRecords()
-    with _collection_paused():
+    with collection_paused():
         for path in paths:
             records.add_ledger(read_ledger(path, flaws, check_seals=check_seals))
     return records
@@ -328,26 +337,9 @@ def ledgers_by_window(paths: Iterable[Path]) -> dict[str, list[Path]]:
 def _joined(
     study: Study, paths: list[Path], flaws: LedgerFlaws, *, check_seals: bool
 ) -> WindowRows:
-    with _collection_paused():
+    with collection_paused():
         records = read_records(paths, flaws, check_seals=check_seals)
         return join_window(records, study.evidence, flaws)
-
-
-@contextmanager
-def _collection_paused() -> Iterator[None]:
-    """Records hold no cycles, and the collector's search for some takes longer than decoding."""
-    if not gc.isenabled():
-        yield
-        return
-    gc.disable()
-    try:
-        yield
-    finally:
-        if not gc.get_freeze_count():
-            # This moves the new objects to the oldest generation without searching them.
-            gc.freeze()
-            gc.unfreeze()
-        gc.enable()
 
 
 def window_rows(study: Study, windows: list[str], flaws: LedgerFlaws) -> list[Row]:

@@ -10,6 +10,7 @@ import polars as pl
 
 from capture.errors import InputError
 from capture.files.toml import validated
+from capture.garbage import collection_paused
 from capture.study.brands import Brand
 from capture.study.settings import Settings
 from citepanel.analysis.matching.domains import could_match, link_match, shared_domain_warnings
@@ -169,6 +170,7 @@ class BrandMatches:
         return replace(self, lines=self.lines.filter(kept))
 
 
+@collection_paused()
 def match_brands(sample: Sample, brands: list[Brand]) -> BrandMatches:
     """Looks for each brand in each trial's text, citations and Maps places."""
     finder = NameFinder(brands)

@@ -5,11 +5,12 @@ import json
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import cache
-from operator import itemgetter
+from operator import attrgetter
 
 import polars as pl
 
 from capture.errors import InputError
+from capture.garbage import collection_paused
 from capture.study.folder import Study
 from capture.study.ledger import LedgerFlaws
 from capture.study.markets import market_mismatches
@@ -30,9 +31,9 @@ from extractors.finding import Stamp
 from extractors.outcomes import Status
 
 _BATCH = 50
-_TRIAL_CELLS = itemgetter(*TRIALS)
 
 
+@collection_paused()
 def load_sample(
     study: Study, windows: list[str] | None = None, timeline: Timeline | None = None
 ) -> Sample:
@@ -72,38 +73,40 @@ def _trials(rows: list[Row], first: int, joined: WindowRows, timeline: Timeline)
         row.key for row in joined.rows if not row.counted and row.status is Status.ERROR
     )
 
-    def derived_cells(trial: int, row: Row) -> dict[str, object]:
-        page, header = row.page_sha256, joined.header_of_attempt.get(row.attempt_id)
-        given_at = timeline.answer_time(row.window, row.started_at, imported=row.imported)
-        rule, revision = _rule_and_revision(row.stamp)
-        return {
-            "trial": trial,
-            "engine": str(row.engine),
-            "outcome": str(row.outcome),
-            "status": str(row.status),
-            "text": row.text if joined.is_read(row) else None,
-            "panel": row.panel_sha256[:HASH_SHOWN],
-            "language": row.requested_language if row.engine.is_surface else NOT_SET,
-            "market": _market(row, header),
-            "rule": rule,
-            "rule_revision": revision,
-            "server": joined.server(row),
-            "model": row.model_version,
-            "started_at": given_at.isoformat(timespec="seconds"),
-            "page": page and f"evidence/{page[:2]}/{page}.{row.page_type}.gz",
-            "screenshot": row.screenshot_sha256,
-            "misplaced": bool(market_mismatches(row)),
-            "unit": row.prompt_id,
-            "asked_model": row.model,
-            "other_failures": failures[row.key] if failures else 0,
-        }
+    headers = [joined.header_of_attempt.get(row.attempt_id) for row in rows]
+    rules = [_rule_and_revision(row.stamp) for row in rows]
+    times = [
+        timeline.answer_time(row.window, row.started_at, imported=row.imported) for row in rows
+    ]
+    derived: dict[str, Sequence[object]] = {
+        "trial": range(first, first + len(rows)),
+        "engine": [str(row.engine) for row in rows],
+        "outcome": [str(row.outcome) for row in rows],
+        "status": [str(row.status) for row in rows],
+        "text": [row.text if joined.is_read(row) else None for row in rows],
+        "panel": [row.panel_sha256[:HASH_SHOWN] for row in rows],
+        "language": [row.requested_language if row.engine.is_surface else NOT_SET for row in rows],
+        "market": list(map(_market, rows, headers)),
+        "rule": [rule for rule, _ in rules],
+        "rule_revision": [revision for _, revision in rules],
+        "server": list(map(joined.server, rows)),
+        "model": [row.model_version for row in rows],
+        "started_at": [time.isoformat(timespec="seconds") for time in times],
+        "page": list(map(_page_path, rows)),
+        "screenshot": [row.screenshot_sha256 for row in rows],
+        "misplaced": [bool(market_mismatches(row)) for row in rows],
+        "unit": [row.prompt_id for row in rows],
+        "asked_model": [row.model for row in rows],
+        "other_failures": [failures[row.key] if failures else 0 for row in rows],
+    }
+    # A column that is not made above is the row's field of that name.
+    fields = {name: list(map(attrgetter(name), rows)) for name in TRIALS if name not in derived}
+    return _table({name: (derived | fields)[name] for name in TRIALS}, TRIALS)
 
-    lines = []
-    for trial, row in enumerate(rows, first):
-        # A column that is not made above is the row's field of that name.
-        lines.append(_TRIAL_CELLS(vars(row) | derived_cells(trial, row)))
-    columns = zip(*lines, strict=True) if lines else [()] * len(TRIALS)
-    return _table(dict(zip(TRIALS, columns, strict=True)), TRIALS)
+
+def _page_path(row: Row) -> str | None:
+    page = row.page_sha256
+    return page and f"evidence/{page[:2]}/{page}.{row.page_type}.gz"
 
 
 def _citations(rows: list[Row], first: int) -> pl.DataFrame:
