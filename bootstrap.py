@@ -130,7 +130,9 @@ def run_tests(options: "list[str]") -> int:
         say("--quick leaves out the tests that --models requires. Choose one of the two.")
         return 2
     install("[dev]")
-    pytest_options = ["--numprocesses=2", "--dist=loadfile", "--no-loadscope-reorder"]
+    # Browser tests depend on timing, so only two of them run at once.
+    workers = "auto" if quick else "2"
+    pytest_options = [f"--numprocesses={workers}", "--dist=loadfile", "--no-loadscope-reorder"]
     if quick:
         pytest_options += ["-m", "not browser and not model"]
     elif status := run(CITEPANEL, "browser", "install"):
