@@ -3,7 +3,7 @@
 import os
 import socket
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from datetime import datetime
 from pathlib import Path
 
@@ -38,6 +38,11 @@ def locked(path: Path, refusal: Callable[[str], InputError]) -> Iterator[None]:
         with suppress(OSError):
             _holder_file(path).unlink()
         lock.release()
+
+
+def locked_or_wait(path: Path, activity: str) -> AbstractContextManager[None]:
+    """Hold a lock, or else ask the user to wait. `activity` says what its holder is doing."""
+    return locked(path, lambda holder: InputError(f"{activity} by {holder}. Wait for that."))
 
 
 def lock_holder(path: Path) -> str | None:

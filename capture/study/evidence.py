@@ -22,7 +22,7 @@ class Evidence:
     folder: Path
 
     def page_path(self, sha256: str, page_type: PageType | DocumentType = "html") -> Path:
-        return self.folder / sha256[:2] / f"{sha256}.{page_type}.gz"
+        return self.folder / page_file(sha256, page_type)
 
     def screenshot_path(self, sha256: str) -> Path:
         return self.folder / sha256[:2] / f"{sha256}.jpg"
@@ -44,6 +44,11 @@ class Evidence:
         if contents(path := self.screenshot_path(sha256)) is None:
             write_atomically(path, jpeg)
         return sha256
+
+
+def page_file(sha256: str, page_type: PageType | DocumentType) -> str:
+    """Returns a page's path within the evidence folder, with a forward slash on any system."""
+    return f"{sha256[:2]}/{sha256}.{page_type}.gz"
 
 
 def contents(path: Path) -> bytes | None:

@@ -342,10 +342,11 @@ def _joined(
         return join_window(records, study.evidence, flaws)
 
 
-def window_rows(study: Study, windows: list[str], flaws: LedgerFlaws) -> list[Row]:
-    """Lists the row of every attempt in these windows."""
-    joined = read_windows(study, windows, flaws, Timeline())
-    return [row for window in joined for row in window.rows]
+def window_rows(study: Study, window: str, flaws: LedgerFlaws) -> list[Row]:
+    """Lists the row of every attempt in the window."""
+    return [
+        row for joined in read_windows(study, [window], flaws, Timeline()) for row in joined.rows
+    ]
 
 
 def read_rows(

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import count
 
 from capture.errors import InputError
-from capture.files.locks import locked
+from capture.files.locks import locked_or_wait
 from capture.profile import checked_base_url
 from capture.study.folder import Study
 from capture.study.ledger import Ledger
@@ -40,7 +40,9 @@ class Resolver:
             return still_to_follow(links, read_resolutions(self.study), self.settings, retry=retry)
 
         if links and left():
-            with locked(self.study.locks / "resolutions.lock", _refusal):
+            with locked_or_wait(
+                self.study.locks / "resolutions.lock", "The study's redirects are being followed"
+            ):
                 await self._follow(left())  # Whoever had the lock before may have done some.
 
     async def _follow(self, links: list[OpaqueLink]) -> None:
@@ -76,10 +78,6 @@ class Resolver:
                 break
             start = result.hops[-1]
         return result
-
-
-def _refusal(holder: str) -> InputError:
-    return InputError(f"The study's redirects are being followed by {holder}. Wait for that.")
 
 
 def resolve_links(

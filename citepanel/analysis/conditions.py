@@ -118,6 +118,11 @@ def scope_of(sample: Sample) -> dict[str, str | None]:
     return sample.trials.select(map(_joined, (*SCOPE, *CONDITIONS))).row(0, named=True)
 
 
+def on_series(line: TableLine) -> str:
+    """Starts a sentence about one line's engine and profile, as in "On aio (uk)"."""
+    return f"On {line['engine']} ({line['profile']})"
+
+
 def _joined(name: str) -> pl.Expr:
     values = pl.col(name).drop_nulls().unique(maintain_order=True)
     return values.str.join(JOINER).replace("", None)

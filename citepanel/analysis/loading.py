@@ -11,6 +11,7 @@ import polars as pl
 
 from capture.errors import InputError
 from capture.garbage import collection_paused
+from capture.study.evidence import page_file
 from capture.study.folder import Study
 from capture.study.ledger import LedgerFlaws
 from capture.study.markets import market_mismatches
@@ -106,7 +107,7 @@ def _trials(rows: list[Row], first: int, joined: WindowRows, timeline: Timeline)
 
 def _page_path(row: Row) -> str | None:
     page = row.page_sha256
-    return page and f"evidence/{page[:2]}/{page}.{row.page_type}.gz"
+    return page and f"evidence/{page_file(page, row.page_type)}"
 
 
 def _citations(rows: list[Row], first: int) -> pl.DataFrame:

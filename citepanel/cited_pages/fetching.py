@@ -10,8 +10,7 @@ from itertools import count
 
 import polars as pl
 
-from capture.errors import InputError
-from capture.files.locks import locked
+from capture.files.locks import locked_or_wait
 from capture.profile import GOOGLE
 from capture.study.folder import Study
 from capture.study.ledger import Ledger
@@ -46,9 +45,6 @@ class FetchOptions:
 def keeping_pages(study: Study) -> Iterator[Callable[[Fetch, bytes | None], None]]:
     """Locks the study's fetches, and gives a function that stores a page and logs its fetch."""
 
-    def refusal(holder: str) -> InputError:
-        return InputError(f"The study's pages are being fetched by {holder}. Wait for that.")
-
     def keep(fetch: Fetch, body: bytes | None) -> None:
         if not ledgers:
             ledgers.append(held.enter_context(closing(Ledger(study.fetches))))
@@ -57,7 +53,10 @@ def keeping_pages(study: Study) -> Iterator[Callable[[Fetch, bytes | None], None
         ledgers[0].append(fetch)
 
     ledgers: list[Ledger] = []
-    with locked(study.locks / "fetches.lock", refusal), ExitStack() as held:
+    with (
+        locked_or_wait(study.locks / "fetches.lock", "The study's pages are being fetched"),
+        ExitStack() as held,
+    ):
         yield keep
 
 

@@ -3,15 +3,14 @@
 A person's decision comes before a draft, and then a page's code comes before its site's.
 """
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 from typing import TypeVar
 
-from capture.errors import InputError
-from capture.files.locks import locked
+from capture.files.locks import locked_or_wait
 from capture.study.coding_records import CodeField, CodingRecord, Decision, Draft
 from capture.study.folder import Study
 from capture.study.ledger import Ledger, LedgerFlaws, records_in
@@ -56,15 +55,9 @@ def read_coding_log(study: Study) -> CodingLog:
     return CodingLog(study, sorted(records, key=lambda record: record.logged_at), doubts.warnings())
 
 
-@contextmanager
-def changing_codes(study: Study) -> Iterator[None]:
+def changing_codes(study: Study) -> AbstractContextManager[None]:
     """Locks the study's codes. Read the log inside this lock before adding to it."""
-
-    def refusal(holder: str) -> InputError:
-        return InputError(f"The study's codes are being changed by {holder}. Wait for that.")
-
-    with locked(study.locks / "codes.lock", refusal):
-        yield
+    return locked_or_wait(study.locks / "codes.lock", "The study's codes are being changed")
 
 
 def plain_unit(site: str, page: str | None) -> CodingUnit:

@@ -10,7 +10,13 @@ import numpy as np
 import polars as pl
 
 from capture.errors import InputError
-from citepanel.analysis.conditions import JOINER, result_of, scope_of, table_with_conditions
+from citepanel.analysis.conditions import (
+    JOINER,
+    on_series,
+    result_of,
+    scope_of,
+    table_with_conditions,
+)
 from citepanel.analysis.inference import periods, trends
 from citepanel.analysis.inference.measures import MEASURE_COLUMN, MEASURES, missing_data_warnings
 from citepanel.analysis.inference.pairing import (
@@ -199,7 +205,7 @@ def _scope(series: Sample, measure: str, searches: pl.DataFrame, parts: _ResultP
 def _add_without_controls(
     series: Sample, measure: str, searches: pl.DataFrame, groups: _Groups, parts: _ResultParts
 ) -> None:
-    where = _where(scope_of(series))
+    where = on_series(scope_of(series))
     if (every := paired(searches, "after", _PERIODS)) is None:
         parts.warnings.append(f"{where}, no prompt was searched in both periods.")
         return
@@ -254,7 +260,7 @@ def _add_with_controls(
         ): unlike,
     }
     parts.warnings += [
-        f"{_where(scope)}, {text}" for text, holds in conditional_warnings.items() if holds
+        f"{on_series(scope)}, {text}" for text, holds in conditional_warnings.items() if holds
     ]
     return True
 
@@ -291,14 +297,10 @@ def _finding_with_controls(
     )
 
 
-def _where(line: TableLine) -> str:
-    return f"On {line['engine']} ({line['profile']})"
-
-
 def _opening(line: TableLine) -> str:
     return (
-        f"{_where(line)}, {MEASURES[line['measure']]} in {rate_range(line, 'before')} of searches "
-        f"before and {rate_range(line, 'after')} after{_GROUP_PHRASES[line['group']]}"
+        f"{on_series(line)}, {MEASURES[line['measure']]} in {rate_range(line, 'before')} of "
+        f"searches before and {rate_range(line, 'after')} after{_GROUP_PHRASES[line['group']]}"
     )
 
 

@@ -6,7 +6,13 @@ from dataclasses import dataclass
 import polars as pl
 
 from capture.errors import InputError
-from citepanel.analysis.conditions import JOINER, result_of, scope_of, table_with_conditions
+from citepanel.analysis.conditions import (
+    JOINER,
+    on_series,
+    result_of,
+    scope_of,
+    table_with_conditions,
+)
 from citepanel.analysis.overlap.scores import LEVELS, Sides, scores, sides_of
 from citepanel.analysis.overlap.tables import ALL, BY_PROMPT, LEFT_OUT, MEANS, OVERLAP
 from citepanel.analysis.panel_columns import PanelColumn
@@ -221,7 +227,7 @@ def _findings(summaries: list[TableLine]) -> Iterator[str]:
     for line in _all_prompts(summaries, "site"):
         if count := line["draws_prompts"]:
             yield (
-                f"{_where(line)}, the sites cited by one draw of A and one of B overlap by "
+                f"{on_series(line)}, the sites cited by one draw of A and one of B overlap by "
                 f"{estimate('draws_jaccard', decimal, 'draws')(line)}. That is the mean Jaccard "
                 f"index over {counted(count, 'prompt')}."
                 f"{_floor_sentence(line, 'a')}{_floor_sentence(line, 'b')}"
@@ -260,9 +266,9 @@ def _notes(summaries: list[TableLine], unit: str, *, of_engines: bool) -> Iterat
 def _warnings(summaries: list[TableLine]) -> Iterator[str]:
     for line in _all_prompts(summaries, "site"):
         if not line["prompts"]:
-            yield f"{_where(line)}, no prompt has an answer to compare on both sides."
+            yield f"{on_series(line)}, no prompt has an answer to compare on both sides."
         elif not line["draws_prompts"]:
-            yield f"{_where(line)}, neither side cites a site, so the overlap is undefined."
+            yield f"{on_series(line)}, neither side cites a site, so the overlap is undefined."
     if unread := sum(line["partly_read"] for line in _all_prompts(summaries, "site")):
         yield (
             f"The overlap leaves out {counted(unread, 'answer')} whose sources may not all have "
@@ -283,7 +289,3 @@ def _warnings(summaries: list[TableLine]) -> Iterator[str]:
 
 def _all_prompts(summaries: list[TableLine], level: str) -> list[TableLine]:
     return [line for line in summaries if (line["level"], line["split"]) == (level, ALL)]
-
-
-def _where(line: TableLine) -> str:
-    return f"On {line['engine']} ({line['profile']})"

@@ -175,7 +175,7 @@ def drifts(
     if first == second:
         raise InputError(f"Both windows are {first}. Name two, as in `rule drift W1 W2`.")
     doubts = LedgerFlaws()
-    rows = {name: window_rows(study, [name], doubts) for name in (first, second)}
+    rows = {name: window_rows(study, name, doubts) for name in (first, second)}
     for warning in doubts.warnings():
         warn(warning)
     found = []

@@ -131,7 +131,7 @@ def claims_of_windows(
     trials = set(sample.trials.filter(ANSWERED)["attempt_id"])
     found, verdicts = StudyClaims(sample, [], [], [], log, windows), log.latest()
     for window in windows:
-        for row in window_rows(study, [window], LedgerFlaws()):
+        for row in window_rows(study, window, LedgerFlaws()):
             if row.attempt_id not in trials:
                 continue
             at = sample.timeline.answer_time(row.window, row.started_at, imported=row.imported)

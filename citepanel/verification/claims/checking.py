@@ -1,15 +1,14 @@
 """`verify claims`: gets the pages, and logs a verdict for each claim that lacks one."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager, suppress
+from collections.abc import Sequence
+from contextlib import AbstractContextManager, ExitStack, closing, suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 
 import psutil
 
-from capture.errors import InputError
-from capture.files.locks import locked
+from capture.files.locks import locked_or_wait
 from capture.study.folder import Study
 from capture.study.ledger import Ledger, line_of
 from capture.study.records import Fetch, now
@@ -39,15 +38,9 @@ def lower_priority() -> None:
         psutil.Process().nice(_LOW_PRIORITY)
 
 
-@contextmanager
-def changing_verdicts(study: Study) -> Iterator[None]:
+def changing_verdicts(study: Study) -> AbstractContextManager[None]:
     """Locks the study's verdicts. Read the log inside this lock. A capture does not need it."""
-
-    def refusal(holder: str) -> InputError:
-        return InputError(f"The study's claims are being checked by {holder}. Wait for that.")
-
-    with locked(study.locks / "verdicts.lock", refusal):
-        yield
+    return locked_or_wait(study.locks / "verdicts.lock", "The study's claims are being checked")
 
 
 @dataclass
