@@ -167,6 +167,8 @@ def display():
     """The environment in which a browser can open a window."""
     if sys.platform == "linux" and shutil.which("Xvfb"):
         command = ["Xvfb", "-displayfd", "1", "-screen", "0", "1440x1100x24", "-nolisten", "tcp"]
+        # Xvfb would restart each time its last client left, and turn away a starting browser.
+        command.append("-noreset")
         with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as xvfb:
             yield {"DISPLAY": f":{int(xvfb.stdout.readline())}", "WAYLAND_DISPLAY": None}
             xvfb.terminate()

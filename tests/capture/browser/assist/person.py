@@ -52,7 +52,10 @@ class Person:
 
     def sees(self, title):
         """Waits until the panel's own tab is in front with this heading."""
-        found = wait_until(lambda: self._xdotool("search", "--name", f"^{title}.*{_TITLE}"))
+        found = wait_until(
+            lambda: self._xdotool("search", "--name", f"^{title}.*{_TITLE}"),
+            explain=lambda: f"the browser's exit status is {self._processes[0].poll()}",
+        )
         self._window = found.split()[0]
 
     def press(self):
