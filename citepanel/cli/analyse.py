@@ -1,5 +1,6 @@
 """`citepanel analyse`, with its commands `sources`, `types`, `overlap` and `stats`."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -7,6 +8,7 @@ import typer
 
 from citepanel.cli import analysis_options as o
 from citepanel.cli.display.results import result_output
+from citepanel.cli.option_groups import with_option_groups
 from citepanel.cli.options import HERE, StudyOption
 
 _Repeated = list[str] | None
@@ -20,18 +22,13 @@ app = typer.Typer(
 
 
 @app.command()
+@with_option_groups
 def sources(
     study: StudyOption = HERE,
-    window: o.Windows = None,
-    engine: o.Engines = None,
-    profile: o.Profile = None,
-    cluster: o.Cluster = None,
+    *,
+    filters: o.Filters,
     types: o.Types = None,
-    as_json: o.AsJson = False,
-    as_csv: o.AsCsv = False,
-    form: o.Format = None,
-    table: o.TableName = None,
-    out: o.Out = None,
+    output_options: o.OutputOptions,
     top: o.Top = o.TOP,
 ) -> None:
     """Show which sites are cited, for each prompt and overall."""
@@ -39,39 +36,35 @@ def sources(
     from citepanel.analysis.site_types.sample_types import study_site_types
     from citepanel.analysis.sources.result import sources
 
-    output = result_output(study, (as_json, as_csv, form), table, out, top, types)
-    every_engine = study_sample(study, Choice(window or (), (), profile, cluster))
-    sample = narrowed(every_engine, Choice(engines=engine or ()))
+    output = result_output(study, output_options, top, types)
+    every_engine = study_sample(study, replace(filters, engine=None).choice())
+    sample = narrowed(every_engine, Choice(engines=filters.engine or ()))
     result = sources(sample, every_engine, study_site_types(sample, types))
     output.write(result, shown_first=("sites", "counts"))
 
 
 @app.command()
+@with_option_groups
 def types(
     study: StudyOption = HERE,
-    window: o.Windows = None,
-    engine: o.Engines = None,
-    profile: o.Profile = None,
-    cluster: o.Cluster = None,
+    *,
+    filters: o.Filters,
     types: o.Types = None,
-    as_json: o.AsJson = False,
-    as_csv: o.AsCsv = False,
-    form: o.Format = None,
-    table: o.TableName = None,
-    out: o.Out = None,
+    output_options: o.OutputOptions,
     top: o.Top = o.TOP,
 ) -> None:
     """Group the cited sites by type, and list those that have no type."""
-    from citepanel.analysis.selection import Choice, study_sample
+    from citepanel.analysis.selection import study_sample
     from citepanel.analysis.site_types.sample_types import study_site_types
     from citepanel.analysis.sources.type_shares import type_shares
 
-    output = result_output(study, (as_json, as_csv, form), table, out, top, types)
-    sample = study_sample(study, Choice(window or (), engine or (), profile, cluster))
+    output = result_output(study, output_options, top, types)
+    sample = study_sample(study, filters.choice())
     output.write(type_shares(sample, study_site_types(sample, types)))
 
 
 @app.command()
+@with_option_groups
 def overlap(
     first: Annotated[str, typer.Argument(metavar="A", help="An engine or a window.")],
     second: Annotated[str, typer.Argument(metavar="B", help="Another engine, or another window.")],
@@ -79,29 +72,24 @@ def overlap(
     by: Annotated[
         str | None, typer.Option(metavar="COLUMN", help="Split the prompts by this panel column.")
     ] = None,
-    window: o.Windows = None,
-    engine: o.Engines = None,
-    profile: o.Profile = None,
-    cluster: o.Cluster = None,
-    as_json: o.AsJson = False,
-    as_csv: o.AsCsv = False,
-    form: o.Format = None,
-    table: o.TableName = None,
-    out: o.Out = None,
+    *,
+    filters: o.Filters,
+    output_options: o.OutputOptions,
     top: o.Top = o.TOP,
 ) -> None:
     """Compare the sources of two engines, or of two windows."""
     from citepanel.analysis.overlap.result import overlap, pair_of
     from citepanel.analysis.panel_columns import panel_column
-    from citepanel.analysis.selection import Choice, study_sample
+    from citepanel.analysis.selection import study_sample
 
-    output = result_output(study, (as_json, as_csv, form), table, out, top)
-    sample = study_sample(study, Choice(window or (), engine or (), profile, cluster))
+    output = result_output(study, output_options, top)
+    sample = study_sample(study, filters.choice())
     split = panel_column(sample, by) if by else None
     output.write(overlap(sample, pair_of(sample, first, second), split))
 
 
 @app.command()
+@with_option_groups
 def stats(
     file: Annotated[
         Path | None,
@@ -150,23 +138,16 @@ def stats(
         typer.Option(metavar="NAMES", help="A model's factors, such as aio_cited,source_type."),
     ] = None,
     types: o.Types = None,
-    window: o.Windows = None,
-    engine: o.Engines = None,
-    profile: o.Profile = None,
-    cluster: o.Cluster = None,
-    as_json: o.AsJson = False,
-    as_csv: o.AsCsv = False,
-    form: o.Format = None,
-    table: o.TableName = None,
-    out: o.Out = None,
+    *,
+    filters: o.Filters,
+    output_options: o.OutputOptions,
 ) -> None:
     """Give rates with intervals, test a change, or fit a model."""
     from citepanel.analysis.brands import BrandFlags
     from citepanel.analysis.inference.questions import StatsOptions, run_stats
-    from citepanel.analysis.selection import Choice
 
     inputs = (file, types, *map(Path, universe or ()))
-    output = result_output(study, (as_json, as_csv, form), table, out, o.TOP, *inputs)
+    output = result_output(study, output_options, o.TOP, *inputs)
     options = StatsOptions(
         file=file,
         brand=BrandFlags(brand or (), domain or (), (), case_sensitive or ()),
@@ -181,4 +162,4 @@ def stats(
         factors=factors or (),
         types=types,
     )
-    output.write(run_stats(options, study, Choice(window or (), engine or (), profile, cluster)))
+    output.write(run_stats(options, study, filters.choice()))

@@ -1,10 +1,15 @@
 """The options that `audit`, `analyse` and `report` share."""
 
+from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
+
+if TYPE_CHECKING:
+    from citepanel.analysis.brands import BrandFlags
+    from citepanel.analysis.selection import Choice
 
 
 class OutputFormat(StrEnum):
@@ -94,3 +99,46 @@ Top = Annotated[
         help=f"Lines to show of a long table. Default: {TOP}.",
     ),
 ]
+
+
+@dataclass(frozen=True)
+class Filters:
+    """The options that choose the trials to analyse."""
+
+    window: Windows = None
+    engine: Engines = None
+    profile: Profile = None
+    cluster: Cluster = None
+
+    def choice(self) -> "Choice":
+        from citepanel.analysis.selection import Choice
+
+        return Choice(self.window or (), self.engine or (), self.profile, self.cluster)
+
+
+@dataclass(frozen=True)
+class BrandOptions:
+    """The options that name the brand and its competitors."""
+
+    brand: Brands = None
+    domain: Domains = None
+    competitor: Competitors = None
+    case_sensitive: CaseSensitive = None
+
+    def flags(self) -> "BrandFlags":
+        from citepanel.analysis.brands import BrandFlags
+
+        return BrandFlags(
+            self.brand or (), self.domain or (), self.competitor or (), self.case_sensitive or ()
+        )
+
+
+@dataclass(frozen=True)
+class OutputOptions:
+    """The options that say where a result goes, and in which format."""
+
+    as_json: AsJson = False
+    as_csv: AsCsv = False
+    form: Format = None
+    table: TableName = None
+    out: Out = None

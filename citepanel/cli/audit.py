@@ -8,48 +8,40 @@ import typer
 from capture.errors import InputError
 from citepanel.cli import analysis_options as o
 from citepanel.cli.display.results import result_output
+from citepanel.cli.option_groups import with_option_groups
 from citepanel.cli.options import HERE, ColumnsOption, DatesOption, StudyOption
 
 
+@with_option_groups
 def audit(
     file: Annotated[
         Path | None,
         typer.Argument(metavar="FILE", help="A file of answers to audit in place of the study."),
     ] = None,
     study: StudyOption = HERE,
-    brand: o.Brands = None,
-    domain: o.Domains = None,
-    competitor: o.Competitors = None,
-    case_sensitive: o.CaseSensitive = None,
-    window: o.Windows = None,
-    engine: o.Engines = None,
-    profile: o.Profile = None,
-    cluster: o.Cluster = None,
+    *,
+    brand_options: o.BrandOptions,
+    filters: o.Filters,
     column: ColumnsOption = None,
     dates: DatesOption = None,
-    as_json: o.AsJson = False,
-    as_csv: o.AsCsv = False,
-    form: o.Format = None,
-    table: o.TableName = None,
-    out: o.Out = None,
+    output_options: o.OutputOptions,
     top: o.Top = o.TOP,
 ) -> None:
     """Count how often a brand is mentioned, and how often cited."""
     from capture.study.folder import Study, open_study
     from citepanel.analysis.answers_file import file_sample, in_window_order
     from citepanel.analysis.audit.result import audit, with_window_before
-    from citepanel.analysis.brands import BrandFlags, no_brand, tracked_brands
-    from citepanel.analysis.selection import Choice, in_chosen_windows, narrowed
+    from citepanel.analysis.brands import no_brand, tracked_brands
+    from citepanel.analysis.selection import in_chosen_windows, narrowed
     from citepanel.analysis.site_types.sample_types import site_types_for
 
     if file and file.is_dir():
         raise InputError(f"{file} is a folder. Name a study with --study {file}.")
-    output = result_output(study, (as_json, as_csv, form), table, out, top, file)
+    output = result_output(study, output_options, top, file)
     settings = (Study(study) if file and study == HERE else open_study(study)).settings()
-    flags = BrandFlags(brand or (), domain or (), competitor or (), case_sensitive or ())
-    if not (brands := tracked_brands(settings, flags)):
+    if not (brands := tracked_brands(settings, brand_options.flags())):
         raise no_brand()
-    choice = Choice(window or (), engine or (), profile, cluster)
+    choice = filters.choice()
     if file:
         answers = file_sample(file, choice.engines, column or (), dates)
         whole = narrowed(in_window_order(answers, settings.window_order), choice)

@@ -10,6 +10,7 @@ import typer
 from capture.errors import InputError
 from citepanel.cli import analysis_options as o
 from citepanel.cli.display.results import result_output
+from citepanel.cli.option_groups import with_option_groups
 from citepanel.cli.options import HERE, StudyOption
 from citepanel.cli.output import one_line, say, warn
 
@@ -26,6 +27,7 @@ class ReportFormat(StrEnum):
     CSV = "csv"
 
 
+@with_option_groups
 def report(
     study: StudyOption = HERE,
     out: Annotated[
@@ -53,14 +55,9 @@ def report(
             metavar="FILE", help="A PNG, JPEG or SVG logo. Default: the study's report_logo."
         ),
     ] = None,
-    brand: o.Brands = None,
-    domain: o.Domains = None,
-    competitor: o.Competitors = None,
-    case_sensitive: o.CaseSensitive = None,
-    window: o.Windows = None,
-    engine: o.Engines = None,
-    profile: o.Profile = None,
-    cluster: o.Cluster = None,
+    *,
+    brand_options: o.BrandOptions,
+    filters: o.Filters,
     types: o.Types = None,
     signed_in: Annotated[
         bool,
@@ -83,8 +80,6 @@ def report(
     table: o.TableName = None,
 ) -> None:
     """Write the report for a client, as one file."""
-    from citepanel.analysis.brands import BrandFlags
-    from citepanel.analysis.selection import Choice
     from citepanel.report.build import ReportRequest, prepare_report
 
     file_format = _chosen_format(file_format, as_json, as_csv, out)
@@ -92,17 +87,14 @@ def report(
         out = out or default_path(study, file_format)
     if file_format is ReportFormat.HTML and table:
         raise InputError("A web page holds every table. Leave out --table, or add --csv.")
-    choice = Choice(window or (), engine or (), profile, cluster)
-    flags = BrandFlags(brand or (), domain or (), competitor or (), case_sensitive or ())
-    request = ReportRequest(study, choice, flags, types, title, logo)
+    request = ReportRequest(study, filters.choice(), brand_options.flags(), types, title, logo)
     if file_format is ReportFormat.HTML and out:
         write_page(
             prepare_report(request), out, study, max_mb, signed_in, [*filter(None, (types, logo))]
         )
     else:
-        output = result_output(
-            study, (False, False, o.OutputFormat(file_format)), table, out, o.TOP, types, logo
-        )
+        options = o.OutputOptions(form=o.OutputFormat(file_format), table=table, out=out)
+        output = result_output(study, options, o.TOP, types, logo)
         output.write(prepare_report(request).as_result())
 
 

@@ -19,6 +19,7 @@ from citepanel.cli.display.verify import (
     print_statements,
     print_tickets,
 )
+from citepanel.cli.option_groups import with_option_groups
 from citepanel.cli.options import HERE, JsonOption, StudyOption, WindowArgument
 from citepanel.cli.output import (
     command_line,
@@ -94,6 +95,7 @@ def _ticket_option(help_text: str) -> object:
 
 
 @app.command()
+@with_option_groups
 def claims(
     window: WindowArgument = None,
     study: StudyOption = HERE,
@@ -111,11 +113,8 @@ def claims(
     pause: fetching.PauseOption = None,
     base_url: fetching.StandInOption = None,
     models: Models = None,
-    as_json: o.AsJson = False,
-    as_csv: o.AsCsv = False,
-    form: o.Format = None,
-    table: o.TableName = None,
-    out: o.Out = None,
+    *,
+    output_options: o.OutputOptions,
     top: o.Top = o.TOP,
 ) -> None:
     """Check each claim against the pages that it cites."""
@@ -130,7 +129,7 @@ def claims(
     from citepanel.verification.model.files import NoModelError
     from citepanel.verification.own_site import brand_domains, typed_domains
 
-    output = result_output(study, (as_json, as_csv, form), table, out, top)
+    output = result_output(study, output_options, top)
     fetch_options = fetching.checked_fetch_options(
         pause, base_url, offline=offline, retry=retry and not (pages and offline)
     )
@@ -244,9 +243,8 @@ def repairs(
     new_states = _new_states({"fixed": fixed, "dismissed": dismiss, "open": reopen}, note, after)
     is_markdown = _is_markdown(form, out, as_json or as_csv)
     other_format = None if is_markdown or form is None else o.OutputFormat(form)
-    output = result_output(
-        study, (as_json, as_csv, other_format), None, None if is_markdown else out, top
-    )
+    options = o.OutputOptions(as_json, as_csv, other_format, out=None if is_markdown else out)
+    output = result_output(study, options, top)
     opened, domains = open_study(study), site_domains(domain or (), study)
     study_claims = checked_claims(opened, study_sample(study, Choice()))
     queue = queue_of(opened, study_claims, domains)
@@ -272,6 +270,7 @@ def repairs(
 
 
 @app.command()
+@with_option_groups
 def readiness(
     page: Annotated[
         str, typer.Argument(metavar="PAGE", help="An address, or an HTML, Markdown or PDF file.")
@@ -286,20 +285,17 @@ def readiness(
         Path | None,
         typer.Option(metavar="FILE", help="A robots.txt to use in place of the site's."),
     ] = None,
-    as_json: o.AsJson = False,
-    as_csv: o.AsCsv = False,
-    form: o.Format = None,
-    table: o.TableName = None,
-    out: o.Out = None,
+    *,
+    output_options: o.OutputOptions,
 ) -> None:
     """Check that a page can be quoted, and crawled."""
     from citepanel.verification.readiness.page_to_check import load_page_to_check
     from citepanel.verification.readiness.result import readiness_result
 
-    output = result_output(HERE, (as_json, as_csv, form), table, out, o.TOP, Path(page), robots)
+    output = result_output(HERE, output_options, o.TOP, Path(page), robots)
     loaded = load_page_to_check(page, url, robots)
     result = readiness_result(loaded)
-    if output.form is o.OutputFormat.TABLE and not table:
+    if output.form is o.OutputFormat.TABLE and not output.table:
         print_statements(result.tables[0])
     output.write(result)
     if result.headline["flagged"] is None or (loaded.robots and loaded.robots.failure):
@@ -307,6 +303,7 @@ def readiness(
 
 
 @app.command()
+@with_option_groups
 def crawlers(
     names: Logs,
     study: ComparedStudy = None,
@@ -314,11 +311,8 @@ def crawlers(
     window: o.Windows = None,
     engine: o.Engines = None,
     max_pages: MaxPages = _MAX_PAGES,
-    as_json: o.AsJson = False,
-    as_csv: o.AsCsv = False,
-    form: o.Format = None,
-    table: o.TableName = None,
-    out: o.Out = None,
+    *,
+    output_options: o.OutputOptions,
     top: o.Top = o.TOP,
 ) -> None:
     """Count AI crawlers' requests in a server's logs."""
@@ -335,8 +329,8 @@ def crawlers(
         raise InputError("--window and --engine choose among a study's answers. Add --study DIR.")
     logs, named_twice = find_logs(names)
     paths = (log.path for log in logs)
-    output = result_output(study or HERE, (as_json, as_csv, form), table, out, top, *paths)
-    check_table_name(table, with_study=study is not None)
+    output = result_output(study or HERE, output_options, top, *paths)
+    check_table_name(output.table, with_study=study is not None)
     domains = site_domains(domain or (), study)
     choice = Choice(window or (), engine or ())
     cited = site_citations(domains, study_sample(study, choice)) if study else None

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from capture.errors import InputError
-from citepanel.cli.analysis_options import TOP, OutputFormat
+from citepanel.cli.analysis_options import OutputFormat, OutputOptions
 from citepanel.cli.output import one_line, say, terminal_safe, warn, write_data
 
 if TYPE_CHECKING:
@@ -63,25 +63,18 @@ class ResultOutput:
 
 
 def result_output(
-    study: Path,
-    flags: tuple[bool, bool, OutputFormat | None],
-    table: str | None,
-    out: Path | None,
-    top: int = TOP,
-    *inputs: Path | None,
+    study: Path, options: OutputOptions, top: int, *inputs: Path | None
 ) -> ResultOutput:
-    """Checks the output options before any slow work. `flags` are --json, --csv and --format."""
-    as_json, as_csv, given = flags
-    asked = {
-        form for form in (as_json and OutputFormat.JSON, as_csv and OutputFormat.CSV, given) if form
-    }
+    """Checks the output options before any slow work."""
+    flagged = (options.as_json and OutputFormat.JSON, options.as_csv and OutputFormat.CSV)
+    asked = {form for form in (*flagged, options.form) if form}
     if len(asked) > 1:
         raise InputError(f"Both {' and '.join(sorted(asked))} are asked for. Choose one.")
-    form = next(iter(asked), None)
+    form, out = next(iter(asked), None), options.out
     form = _format_for(out, form) if out else form or OutputFormat.TABLE
     if form is OutputFormat.XLSX and out is None and sys.stdout.isatty():
         raise InputError("A workbook cannot be shown in a terminal. Add --out result.xlsx.")
-    return ResultOutput(form, table, out, top, study, tuple(filter(None, inputs)))
+    return ResultOutput(form, options.table, out, top, study, tuple(filter(None, inputs)))
 
 
 def _format_for(out: Path, asked: OutputFormat | None) -> OutputFormat:
