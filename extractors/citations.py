@@ -1,4 +1,4 @@
-"""The parts of a reading: its citations and passages, and the places and ads kept apart."""
+"""The parts of a reading: citations and passages, and the results, places and ads beside them."""
 
 from collections.abc import Iterable, Mapping
 
@@ -26,6 +26,11 @@ class Citation(_Part):
     positions: list[int] = Field(
         description="Each of the page's positions in the source list, from 1"
     )
+    organic_rank: int | None = Field(
+        None,
+        description="The page's rank in `organic`, or for AI Mode in that of `ranked_against`; "
+        "null if it is not there, or cannot be told to be",
+    )
 
     @property
     def key(self) -> str:
@@ -37,6 +42,16 @@ class Citation(_Part):
         """The citation as people are shown it, since a redirect's token tells them nothing."""
         why = "behind a redirect" if "/" in self.raw_url else "no address given"
         return self.url or f"{self.site or 'unknown site'} ({why})"
+
+
+class OrganicResult(_Part):
+    """One of a results page's ordinary results."""
+
+    rank: int = Field(description="The result's place among the page's ordinary results, from 1")
+    url: str | None = Field(description="The page's clean address; null behind an opaque link")
+    raw_url: str = Field(description="The link as the page has it, without `authuser`")
+    site: str | None = Field(description="The page's registrable domain")
+    title: str | None = Field(description="The result's heading")
 
 
 class Passage(_Part):

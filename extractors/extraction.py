@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from extractors import normaliser
 from extractors.addresses import without_identity
 from extractors.api.origins import origin_of
-from extractors.citations import Ad, Citation, Passage, Place
+from extractors.citations import Ad, Citation, OrganicResult, Passage, Place
 from extractors.finding import FIRST_REVISION, Call, Finding, Rule, Stamp
 from extractors.google.conditions import conditions_of
 from extractors.google.surfaces import engine_of
@@ -54,6 +54,11 @@ class Extraction(BaseModel):
     citations: list[Citation] = Field(
         default_factory=list,
         description="Each cited page once: inline ones in reading order, then the source panel",
+    )
+    organic: list[OrganicResult] | None = Field(
+        None,
+        description="The page's ordinary results in order; null if they were not read, or there "
+        "is no such list",
     )
     passages: list[Passage] = Field(
         default_factory=list, description="The text in order, with the citations attached to it"

@@ -12,9 +12,10 @@ from capture.profile import GOOGLE
 from capture.study.folder import Study
 from capture.study.ledger import Ledger, line_of
 from capture.study.records import Attempt, EngineShare, Header, Reading, Started
-from extractors.citations import Citation, Passage, Place, merged
+from extractors.citations import Citation, OrganicResult, Passage, Place, merged
 from extractors.normaliser import site_of
 from extractors.outcomes import SURFACES
+from extractors.ranks import ranked
 from extractors.rules import DEFAULT_RULES
 
 FIRST_DAY = datetime(2027, 1, 4, 9, tzinfo=UTC)
@@ -54,6 +55,8 @@ class WrittenTrial:
     attempt: dict = field(default_factory=dict)
     """Further fields of the trial's attempt record."""
     reading: dict = field(default_factory=dict)
+    organic: str | None = None
+    """The page's ordinary results, written as `cites` is."""
 
 
 def write_study(folder, trials, settings="", columns=None):
@@ -135,6 +138,7 @@ def _reading(trial, attempt):
         _citation(link, at, attempt.attempt_id, trial.title)
         for at, link in enumerate(trial.cites.split(), 1)
     )
+    organic = None if trial.organic is None else _organic(trial, attempt)
     outcome = trial.outcome or ("rendered" if citations else "zero-link")
     fields = {
         "attempt_id": attempt.attempt_id,
@@ -144,7 +148,8 @@ def _reading(trial, attempt):
         "outcome": outcome,
         "reason": trial.outcome and f"it was {outcome}",
         "text": "" if outcome in ("absent", "declined") else trial.text,
-        "citations": citations,
+        "citations": ranked(citations, organic or ()),
+        "organic": organic,
         "passages": [Passage(text=trial.text, citations=[link.key for link in citations[:3]])],
         "places": [
             Place(name=name, position=at, website=site, raw_website=site, maps_url=None)
@@ -152,6 +157,14 @@ def _reading(trial, attempt):
         ],
     }
     return Reading(**fields | trial.reading)
+
+
+def _organic(trial, attempt):
+    return [
+        OrganicResult(rank=rank, url=page.url, raw_url=page.raw_url, site=page.site, title=link)
+        for rank, link in enumerate(trial.organic.split(), 1)
+        for page in [_citation(link, rank, f"result-{attempt.attempt_id}", link)]
+    ]
 
 
 def _citation(link, position, attempt_id, title):

@@ -12,7 +12,7 @@ from functools import cached_property
 from itertools import chain
 from os import PathLike
 from pathlib import Path
-from typing import Self
+from typing import Self, TypeVar
 
 from pydantic import Field
 
@@ -45,12 +45,14 @@ from capture.study.redirects import read_destinations
 from capture.study.rule_comparison import ReadBy, rule_change_warnings
 from capture.study.timeline import Timeline, read_timeline
 from capture.vendors.errors import is_unpaid
-from extractors.citations import Citation, Place, merged
+from extractors.citations import Citation, OrganicResult, Place, merged
 from extractors.extraction import Extraction, unread
 from extractors.finding import Stamp
 from extractors.normaliser import site_of
 from extractors.outcomes import Engine, Outcome, Status
+from extractors.ranks import ranked
 
+_Link = TypeVar("_Link", Citation, OrganicResult)
 _NOT_READ = unread("the page is saved but not yet read; run the window again")
 _STATUSES = {outcome: outcome.status for outcome in Outcome}
 _OUTCOME_OF_ENDING = {
@@ -68,6 +70,12 @@ class Row(Extraction, AttemptFields):
         description="Which denominators the trial is in: `completed`, `no-answer` or `error`"
     )
     counted: bool = Field(description="Whether this is the attempt that counts for its trial")
+    ranked_against: str | None = Field(
+        None,
+        description="The attempt whose `organic` gives each citation's `organic_rank`: this one, "
+        "or for AI Mode the results page of the same prompt, window and profile. If it is null, "
+        "no rank is known",
+    )
 
     @property
     def has_mismatch(self) -> bool:
@@ -102,6 +110,8 @@ def join(attempt: Attempt, reading: Extraction | None, opening: Opening | None =
     if opening and attempt.started_at > opening.deadline:
         fields["late"] = True
     fields["status"], fields["counted"] = _STATUSES[fields["outcome"]], True
+    if reading.organic is not None and fields["status"] is not Status.ERROR:
+        fields["ranked_against"] = attempt.attempt_id
     # The records are validated already, so the row is filled as unpickling would fill it.
     row = Row.__new__(Row)
     row.__setstate__(
@@ -126,20 +136,23 @@ def _forced_outcome(ending: Ending, read: Outcome) -> Outcome | None:
 def with_destinations(row: Row, destinations: Mapping[str, str]) -> Row:
     """Returns the row with each redirect that has been followed replaced by its destination."""
 
-    def followed(citation: Citation) -> Citation:
-        url = None if citation.url else destinations.get(citation.raw_url)
-        return citation.model_copy(update={"url": url, "site": site_of(url)}) if url else citation
+    def followed(link: _Link) -> _Link:
+        url = None if link.url else destinations.get(link.raw_url)
+        return link.model_copy(update={"url": url, "site": site_of(url)}) if url else link
 
     def located(place: Place) -> Place:
         url = None if place.website else destinations.get(place.raw_website or "")
         return place.model_copy(update={"website": url}) if url else place
 
-    if not any(link in destinations for link, _ in unresolved_links(row)):
+    opaque = (result.raw_url for result in row.organic or () if not result.url)
+    if destinations.keys().isdisjoint(chain((link for link, _ in unresolved_links(row)), opaque)):
         return row
     citations = {citation.key: followed(citation) for citation in row.citations}
     keys = {key: citation.key for key, citation in citations.items()}
+    organic = row.organic and [followed(result) for result in row.organic]
     parts = {
-        "citations": merged(citations.values()),
+        "citations": ranked(merged(citations.values()), organic or ()),
+        "organic": organic,
         "passages": [passage.rekeyed(keys) for passage in row.passages],
         "places": [located(place) for place in row.places],
     }
@@ -245,6 +258,28 @@ class WindowRows:
         with collection_paused():
             return replace(self, rows=[with_destinations(row, destinations) for row in self.rows])
 
+    def with_ranks(self) -> Self:
+        """Sets each AI Mode answer against the results page of the same prompt and profile.
+
+        That is the page of the same draw, or else the earliest that has a list.
+        """
+        pages: dict[tuple[str, str], dict[int, Row]] = {}
+        for row in self.rows:
+            if row.ranked_against and row.counted:
+                pages.setdefault((row.prompt_id, row.profile), {})[row.draw] = row
+
+        def against_page(row: Row) -> Row:
+            is_ranked = row.engine is Engine.AI_MODE and row.status is not Status.ERROR
+            if not (draws := is_ranked and pages.get((row.prompt_id, row.profile))):
+                return row
+            page = draws.get(row.draw) or next(iter(draws.values()))
+            citations = ranked(row.citations, page.organic or ())
+            changes = {"citations": citations, "ranked_against": page.attempt_id}
+            return row.model_copy(update=changes)
+
+        with collection_paused():
+            return replace(self, rows=list(map(against_page, self.rows))) if pages else self
+
     def without_current_loads(self) -> Self:
         """Leaves out each lane's latest load, which is not lost while the window is being run."""
         loads = chain[Start](*self.lost_loads.values(), self.rows)
@@ -318,12 +353,17 @@ def read_windows(
 ) -> Iterator[WindowRows]:
     """Yields the rows that figures are made from, a window at a time, the earliest first.
 
-    Every seal is checked, and redirects are replaced by their destinations.
+    Every seal is checked, redirects are replaced by their destinations, and AI Mode's citations
+    are ranked.
     """
     ledgers = ledgers_by_window(path for name in windows for path in study.window_ledgers(name))
     destinations = read_destinations(study, flaws)
     for name in timeline.in_order(sorted(ledgers)):
-        yield _joined(study, ledgers[name], flaws, check_seals=True).with_destinations(destinations)
+        yield (
+            _joined(study, ledgers[name], flaws, check_seals=True)
+            .with_destinations(destinations)
+            .with_ranks()
+        )
 
 
 def ledgers_by_window(paths: Iterable[Path]) -> dict[str, list[Path]]:

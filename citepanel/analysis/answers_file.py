@@ -72,7 +72,7 @@ def file_sample(
             | {"started_at": answer.time and answer.time.isoformat(timespec="seconds")}
         )
         citations += [
-            (trial, citation.key, citation.url, citation.site, None, 1, position)
+            (trial, citation.key, citation.url, citation.site, None, 1, position, None)
             for position, citation in enumerate(_citations(noted, finding, table.is_json), 1)
         ]
         places += [(trial, *listing) for listing in _places(line, f"In {path}, {place}")]

@@ -20,7 +20,7 @@ from citepanel.analysis.sample import ANSWERED, GROUP, SEARCHED, WITHOUT_TEXT, S
 _LIKE_A_LIST = re.compile(r"[;|]|,(?!\d|\s*(?:inc|ltd|llc|llp|co|corp|plc)\b)", re.IGNORECASE)
 _TRIAL_BRAND = ["trial", "brand"]
 _TRIAL_BRAND_TYPES = {"trial": pl.UInt32, "brand": pl.String}
-_TRIAL_COLUMNS = ["trial", *GROUP, "prompt_id", "prompt", "unit", "status", "page"]
+_TRIAL_COLUMNS = ["trial", *GROUP, "prompt_id", "prompt", "unit", "weight", "status", "page"]
 
 
 @dataclass(frozen=True, slots=True)

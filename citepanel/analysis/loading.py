@@ -1,4 +1,4 @@
-"""Turns a study's rows into the three tables of a sample, a window at a time."""
+"""Turns a study's rows into the tables of a sample, a window at a time."""
 
 import hashlib
 import json
@@ -23,6 +23,7 @@ from citepanel.analysis.sample import (
     HASH_SHOWN,
     NOT_KNOWN,
     NOT_SET,
+    ORGANIC,
     PLACES,
     TRIALS,
     Sample,
@@ -41,6 +42,7 @@ def load_sample(
     """Loads the attempts that count in these windows, or else in all."""
     timeline, flaws = timeline or read_timeline(study), LedgerFlaws()
     trials, citations, places = [TRIALS.to_frame()], [CITATIONS.to_frame()], [PLACES.to_frame()]
+    results = [ORGANIC.to_frame()]
     columns: dict[str, dict[str, str]] = {}
     not_asked: Counter[tuple[str, str, str]] = Counter()
     names = study.windows() if windows is None else windows
@@ -53,6 +55,7 @@ def load_sample(
         trials.append(_trials(rows, first, joined, timeline))
         citations.append(_citations(rows, first))
         places.append(_places(rows, first))
+        results.append(_results(rows, first))
         columns |= {row.prompt_id: row.columns for row in rows}
         not_asked += _not_asked(joined)
         del joined, rows  # Otherwise they would be held while the next window is read.
@@ -60,6 +63,7 @@ def load_sample(
         pl.concat(trials, rechunk=True),
         distinct_pages(pl.concat(citations, rechunk=True)),
         pl.concat(places, rechunk=True),
+        pl.concat(results, rechunk=True),
         study=study,
         columns=columns,
         not_asked=not_asked,
@@ -79,6 +83,7 @@ def _trials(rows: list[Row], first: int, joined: WindowRows, timeline: Timeline)
     times = [
         timeline.answer_time(row.window, row.started_at, imported=row.imported) for row in rows
     ]
+    numbers = {row.attempt_id: trial for trial, row in enumerate(rows, first)}
     derived: dict[str, Sequence[object]] = {
         "trial": range(first, first + len(rows)),
         "engine": [str(row.engine) for row in rows],
@@ -99,6 +104,8 @@ def _trials(rows: list[Row], first: int, joined: WindowRows, timeline: Timeline)
         "unit": [row.prompt_id for row in rows],
         "asked_model": [row.model for row in rows],
         "other_failures": [failures[row.key] if failures else 0 for row in rows],
+        "results_trial": [numbers.get(row.ranked_against or "") for row in rows],
+        "weight": [None] * len(rows),
     }
     # A column that is not made above is the row's field of that name.
     fields = {name: list(map(attrgetter(name), rows)) for name in TRIALS if name not in derived}
@@ -118,7 +125,7 @@ def _citations(rows: list[Row], first: int) -> pl.DataFrame:
         links = [vars(link) for _, row in batch for link in row.citations]
         columns["trial"] += [trial for trial, row in batch for _ in row.citations]
         columns["key"] += [None if link["url"] else link["raw_url"] for link in links]
-        for name in ("url", "site", "title"):
+        for name in ("url", "site", "title", "organic_rank"):
             columns[name] += [link[name] for link in links]
         columns["entries"] += [len(link["positions"]) for link in links]
         columns["position"] += [
@@ -126,6 +133,14 @@ def _citations(rows: list[Row], first: int) -> pl.DataFrame:
         ]
     # Most keys are the address, whose text the two columns then share.
     return _table(columns, CITATIONS).with_columns(key=pl.coalesce("key", "url"))
+
+
+def _results(rows: list[Row], first: int) -> pl.DataFrame:
+    pages = [(trial, row.organic) for trial, row in enumerate(rows, first) if row.organic]
+    results = [vars(result) for _, organic in pages for result in organic]
+    columns = {name: [result[name] for result in results] for name in list(ORGANIC)[1:]}
+    trials = [trial for trial, organic in pages for _ in organic]
+    return _table({"results_trial": trials} | columns, ORGANIC)
 
 
 def _places(rows: list[Row], first: int) -> pl.DataFrame:

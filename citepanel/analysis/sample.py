@@ -1,4 +1,4 @@
-"""The trials that an analysis is made from, as three tables."""
+"""The trials that an analysis is made from, as tables."""
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -28,6 +28,8 @@ TRIALS = pl.Schema(
         "other_failures": pl.Int64,
         "assisted": pl.Boolean,
         "viewport": pl.String,
+        "results_trial": pl.UInt32,
+        "weight": pl.Float64,
     }
 )
 CITATIONS = pl.Schema(
@@ -36,6 +38,14 @@ CITATIONS = pl.Schema(
         **dict.fromkeys(("key", "url", "site", "title"), pl.String),
         "entries": pl.Int64,
         "position": pl.Int64,
+        "organic_rank": pl.Int64,
+    }
+)
+ORGANIC = pl.Schema(
+    {
+        "results_trial": pl.UInt32,
+        "rank": pl.Int64,
+        **dict.fromkeys(("url", "site", "title"), pl.String),
     }
 )
 PLACES = pl.Schema(
@@ -74,10 +84,13 @@ class Sample:
     """A line for the attempt that counts in each trial, the earliest window first.
 
     `unit` is what intervals treat as independent. `other_failures` counts the trial's other
-    attempts that failed.
+    attempts that failed. `results_trial` is the trial whose ordinary results this one is set
+    against, if any. `weight` is the prompt's weight, and null unless the user chose a column.
     """
     every_citation: pl.DataFrame
     every_place: pl.DataFrame
+    every_result: pl.DataFrame = field(default_factory=ORGANIC.to_frame)
+    """The ordinary results of each results page."""
     study: Study | None = None
     columns: dict[str, dict[str, str]] = field(default_factory=dict)
     """The panel's other cells by prompt id, as they were at the prompt's latest capture."""
@@ -85,6 +98,8 @@ class Sample:
     """The number of trials with no row yet, by window, engine and profile."""
     warnings: tuple[str, ...] = ()
     unit: str = "prompt"
+    weighted_by: str | None = None
+    """The panel column that gives each trial's `weight`."""
     timeline: Timeline = field(default_factory=Timeline)
     """The order of all the windows of the study or file, chosen or not."""
 
@@ -193,7 +208,7 @@ def distinct_pages(citations: pl.DataFrame) -> pl.DataFrame:
         .agg(
             pl.col("key", "url", "plain_url", "site", "title").first(ignore_nulls=True),
             pl.col("entries").sum(),
-            pl.col("position", "order").min(),
+            pl.col("position", "organic_rank", "order").min(),
         )
     )
     merged = pl.concat([pages.select(numbered.columns), numbered.filter(~twice)])

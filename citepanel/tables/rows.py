@@ -19,7 +19,7 @@ from extractors.citations import Citation
 from extractors.outcomes import Status
 
 _LEADING = [*Trial.model_fields, "outcome", "status", "reason"]
-_NESTED = ["citations", "passages", "columns"]
+_NESTED = ["citations", "organic", "passages", "columns"]
 _TRIAL_COLUMNS = [*_LEADING, "citation_count", "sites", "urls", "text"]
 _TRIAL_COLUMNS += [name for name in Row.model_fields if name not in _TRIAL_COLUMNS + _NESTED]
 _CITATION_COLUMNS = [

@@ -1,6 +1,5 @@
-"""`citepanel analyse`, with its commands `sources`, `types`, `overlap` and `stats`."""
+"""`citepanel analyse stats`."""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -14,81 +13,6 @@ from citepanel.cli.options import HERE, StudyOption
 _Repeated = list[str] | None
 
 
-app = typer.Typer(
-    no_args_is_help=True,
-    rich_markup_mode=None,
-    help="Analyse sources, their types, overlap and changes.",
-)
-
-
-@app.command()
-@with_option_groups
-def sources(
-    study: StudyOption = HERE,
-    *,
-    filters: o.Filters,
-    types: o.Types = None,
-    output_options: o.OutputOptions,
-    top: o.Top = o.TOP,
-) -> None:
-    """Show which sites are cited, for each prompt and overall."""
-    from citepanel.analysis.selection import Choice, narrowed, study_sample
-    from citepanel.analysis.site_types.sample_types import study_site_types
-    from citepanel.analysis.sources.result import sources
-
-    output = result_output(study, output_options, top, types)
-    every_engine = study_sample(study, replace(filters, engine=None).choice())
-    sample = narrowed(every_engine, Choice(engines=filters.engine or ()))
-    result = sources(sample, every_engine, study_site_types(sample, types))
-    output.write(result, shown_first=("sites", "counts"))
-
-
-@app.command()
-@with_option_groups
-def types(
-    study: StudyOption = HERE,
-    *,
-    filters: o.Filters,
-    types: o.Types = None,
-    output_options: o.OutputOptions,
-    top: o.Top = o.TOP,
-) -> None:
-    """Group the cited sites by type, and list those that have no type."""
-    from citepanel.analysis.selection import study_sample
-    from citepanel.analysis.site_types.sample_types import study_site_types
-    from citepanel.analysis.sources.type_shares import type_shares
-
-    output = result_output(study, output_options, top, types)
-    sample = study_sample(study, filters.choice())
-    output.write(type_shares(sample, study_site_types(sample, types)))
-
-
-@app.command()
-@with_option_groups
-def overlap(
-    first: Annotated[str, typer.Argument(metavar="A", help="An engine or a window.")],
-    second: Annotated[str, typer.Argument(metavar="B", help="Another engine, or another window.")],
-    study: StudyOption = HERE,
-    by: Annotated[
-        str | None, typer.Option(metavar="COLUMN", help="Split the prompts by this panel column.")
-    ] = None,
-    *,
-    filters: o.Filters,
-    output_options: o.OutputOptions,
-    top: o.Top = o.TOP,
-) -> None:
-    """Compare the sources of two engines, or of two windows."""
-    from citepanel.analysis.overlap.result import overlap, pair_of
-    from citepanel.analysis.panel_columns import panel_column
-    from citepanel.analysis.selection import study_sample
-
-    output = result_output(study, output_options, top)
-    sample = study_sample(study, filters.choice())
-    split = panel_column(sample, by) if by else None
-    output.write(overlap(sample, pair_of(sample, first, second), split))
-
-
-@app.command()
 @with_option_groups
 def stats(
     file: Annotated[

@@ -1,0 +1,48 @@
+"""`citepanel analyse sources` and `types`."""
+
+from dataclasses import replace
+
+from citepanel.cli import analysis_options as o
+from citepanel.cli.display.results import result_output
+from citepanel.cli.option_groups import with_option_groups
+from citepanel.cli.options import HERE, StudyOption
+
+
+@with_option_groups
+def sources(
+    study: StudyOption = HERE,
+    *,
+    filters: o.Filters,
+    types: o.Types = None,
+    output_options: o.OutputOptions,
+    top: o.Top = o.TOP,
+) -> None:
+    """Show which sites are cited, for each prompt and overall."""
+    from citepanel.analysis.selection import Choice, narrowed, study_sample
+    from citepanel.analysis.site_types.sample_types import study_site_types
+    from citepanel.analysis.sources.result import sources
+
+    output = result_output(study, output_options, top, types)
+    every_engine = study_sample(study, replace(filters, engine=None).choice())
+    sample = narrowed(every_engine, Choice(engines=filters.engine or ()))
+    result = sources(sample, every_engine, study_site_types(sample, types))
+    output.write(result, shown_first=("sites", "counts"))
+
+
+@with_option_groups
+def types(
+    study: StudyOption = HERE,
+    *,
+    filters: o.Filters,
+    types: o.Types = None,
+    output_options: o.OutputOptions,
+    top: o.Top = o.TOP,
+) -> None:
+    """Group the cited sites by type, and list those that have no type."""
+    from citepanel.analysis.selection import study_sample
+    from citepanel.analysis.site_types.sample_types import study_site_types
+    from citepanel.analysis.sources.type_shares import type_shares
+
+    output = result_output(study, output_options, top, types)
+    sample = study_sample(study, filters.choice())
+    output.write(type_shares(sample, study_site_types(sample, types)))
