@@ -234,25 +234,36 @@ def _named(
     return pl.DataFrame(ranks, _TRIAL_BRAND_TYPES | {"rank": pl.Int64}, orient="row"), sightings
 
 
-def _linked(sample: Sample, brands: list[Brand]) -> pl.DataFrame:
+def brand_links(links: pl.DataFrame, brands: list[Brand]) -> pl.DataFrame:
+    """Pairs each link, which has a `url` and a `site`, with each `brand` that it may lead to.
+
+    `match` is true, or null if the link hides too much to tell.
+    """
     domains = [domain for brand in brands for domain in brand.domains]
-    sites = sample.citations["site"].drop_nulls().unique()
+    sites = links["site"].drop_nulls().unique()
     near = [site for site in sites if could_match(site, domains)]
-    links = sample.citations.filter(pl.col("site").is_in(near) | pl.col("site").is_null())
+    links = links.filter(pl.col("site").is_in(near) | pl.col("site").is_null())
     owners = {
         site: [brand for brand in brands if could_match(site, brand.domains)] for site in near
     }
     link_matches = pl.DataFrame(
         [
-            (url, site, brand.label, link_match(url, site, brand.domains))
+            (url, site, brand.label, match)
             for url, site in links.select("url", "site").unique().iter_rows()
             for brand in owners.get(site, brands)
+            if (match := link_match(url, site, brand.domains)) is not False
         ],
         {"url": pl.String, "site": pl.String, "brand": pl.String, "match": pl.Boolean},
         orient="row",
     )
+    return links.join(
+        link_matches, on=["url", "site"], nulls_equal=True, maintain_order="left_right"
+    )
+
+
+def _linked(sample: Sample, brands: list[Brand]) -> pl.DataFrame:
     return (
-        links.join(link_matches, on=["url", "site"], nulls_equal=True)
+        brand_links(sample.citations, brands)
         .group_by(_TRIAL_BRAND)
         .agg(cited=pl.col("match").any(), undetermined=pl.col("match").has_nulls())
     )
