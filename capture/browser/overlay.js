@@ -111,11 +111,12 @@
       const box = frame(element, link.fate === "outside" ? 0 : 2);
       if (!box) continue;
       const plain = link.fate === "outside" && link.reason.startsWith("Google");
-      const label = link.number ?? (link.fate === "unread" ? FATES.unread : link.reason);
+      const why = link.fate === "unread" ? FATES.unread : link.reason;
+      const label = chosen.citations[link.citation]?.label ?? why;
       // A link that runs over two lines gets a box on each.
       const lines = [...element.getClientRects()].filter(({ width }) => width > 2);
       (lines.length > 1 && !element.querySelector("div, h3") ? lines : [box]).forEach((one, line) =>
-        draw(one, `link ${link.fate}`, plain || line ? "" : String(label)),
+        draw(one, `link ${link.fate}`, plain || line ? "" : label),
       );
       if (link.fate !== "outside") bottom = Math.max(bottom, box.bottom + scrollY);
     }
@@ -150,8 +151,8 @@
   const linkLines = (fate) => {
     const own = chosen.links.filter((link) => link.fate === fate);
     if (fate === "citation") {
-      const of = (index) => own.filter((link) => link.number === index + 1);
-      return chosen.citations.map((url, index) => linkLine(fate, `${index + 1}`, url, of(index)));
+      const of = (index) => own.filter((link) => link.citation === index);
+      return chosen.citations.map(({ label, address }, at) => linkLine(fate, label, address, of(at)));
     }
     const key = (link) => (fate === "unread" ? link.href : link.reason);
     return [...new Set(own.map(key))].map((value) => {

@@ -6,6 +6,7 @@ import typer
 
 from citepanel.cli.options import EngineOption, JsonOption
 from citepanel.cli.output import one_line, say, terminal_safe, warn, write_data
+from citepanel.tables.citation_numbers import in_list_order, numbered_line
 from citepanel.tables.figures import counted
 
 if TYPE_CHECKING:
@@ -53,9 +54,8 @@ def _describe(name: str, extraction: "Extraction") -> None:
     print(one_line(f"{name}: {extraction.outcome}{rule} ({detail})"))
     if extraction.text:
         print(f"\n{terminal_safe(extraction.text)}\n")
-    for number, citation in enumerate(extraction.citations, 1):
-        address = f"{citation.placement:6} {citation.shown}"
-        print(one_line(f"{number:3}. {address}  {citation.title or ''}"))
+    for citation in in_list_order(extraction.citations):
+        print(one_line(f"{numbered_line(citation)}  {citation.title or ''}"))
     for place in extraction.places:
         print(one_line(f"     place  {place.name or 'with no name'}  {place.website or ''}"))
     uncited = {"consulted": extraction.consulted, "in text": extraction.in_text}

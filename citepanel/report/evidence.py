@@ -16,6 +16,7 @@ from citepanel.analysis.matching.names import NameFinder
 from citepanel.report.data import ReportData
 from citepanel.report.labels import series_name
 from citepanel.report.screenshots import Screenshots
+from citepanel.tables.citation_numbers import by_position
 from citepanel.tables.figures import TableLine
 
 IN_THE_PAGE = 600
@@ -120,10 +121,11 @@ def _with_details(
 ) -> Iterator[TableLine]:
     """Yields each trial with the further values that its template shows."""
     chosen = pl.col("trial").is_in(trials["trial"].implode())
-    citations = data.sample.citations.filter(chosen)
+    citations = by_position(data.sample.citations.filter(chosen))
     links, places = defaultdict(list), defaultdict(list)
-    for trial, url, site, title in citations["trial", "url", "site", "title"].rows():
-        links[trial].append(describe(url, site) | {"title": title})
+    shown = citations["trial", "url", "site", "title", "position"]
+    for trial, url, site, title, position in shown.rows():
+        links[trial].append(describe(url, site) | {"title": title, "number": position})
     for trial, name in data.sample.places.filter(chosen)["trial", "name"].rows():
         places[trial].append(name or "(no name)")
     for line in trials.to_dicts():

@@ -5,6 +5,7 @@ import polars as pl
 from citepanel.analysis.brands import BrandMatches
 from citepanel.analysis.conditions import table_with_conditions
 from citepanel.analysis.sample import ANSWERED, GROUP, Sample
+from citepanel.tables.citation_numbers import by_position
 from citepanel.tables.figures import TableLine
 from citepanel.tables.table import Table, TableSpec
 from citepanel.tables.traces import Count, tracers
@@ -67,7 +68,9 @@ def deviation_table(sample: Sample) -> Table:
 
 def answer_table(sample: Sample, matches: BrandMatches | None) -> Table:
     parts = [
-        sample.citations.group_by("trial").agg(
+        by_position(sample.citations)
+        .group_by("trial")
+        .agg(
             sites=pl.col("site").drop_nulls().unique(maintain_order=True),
             urls=pl.col("url").drop_nulls(),
         )

@@ -3,7 +3,8 @@
 import marshal
 import tempfile
 import weakref
-from collections.abc import Callable, Iterable, Iterator
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 
@@ -11,6 +12,7 @@ import polars as pl
 
 from capture.study.records import Trial
 from capture.study.rows import Row
+from citepanel.tables.citation_numbers import in_list_order, number_of
 from citepanel.tables.figures import Value
 from citepanel.tables.json_lines import json_line
 from citepanel.tables.spreadsheets import csv_pieces, xlsx_pieces
@@ -20,10 +22,13 @@ from extractors.outcomes import Status
 
 _LEADING = [*Trial.model_fields, "outcome", "status", "reason"]
 _NESTED = ["citations", "organic", "passages", "columns"]
-_TRIAL_COLUMNS = [*_LEADING, "citation_count", "sites", "urls", "text"]
+_TRIAL_COLUMNS = [
+    *(*_LEADING, "citation_count", "sites", "urls", "text"),
+    *("organic_count", "organic_sites", "organic_urls", "ranked_against"),
+]
 _TRIAL_COLUMNS += [name for name in Row.model_fields if name not in _TRIAL_COLUMNS + _NESTED]
 _CITATION_COLUMNS = [
-    *(*_LEADING, "citation", *Citation.model_fields),
+    *(*_LEADING, "citation", *Citation.model_fields, "ranked_against"),
     *("requested_language", "requested_country", "page_language", "page_country"),
     *("counted", "late", "imported", "lost_loads", "started_at"),
     *("rule", "rule_revision", "attempt_id", "page_sha256", "rule_sha256"),
@@ -31,11 +36,47 @@ _CITATION_COLUMNS = [
 ]
 
 
-class FlatRows:
-    """The lines of a study's rows, which may be far too many for memory.
+class LongTable(ABC):
+    """A table that may be far too long for memory. Going through it gives it in parts."""
+
+    def __init__(self, name: str, columns: Iterable[str]) -> None:
+        self.name, self.header = name, list(columns)
+
+    @abstractmethod
+    def lines(self) -> Iterator[Sequence[Value]]:
+        """Yields every line, as often as it is called."""
+
+    def add_panel_heading(self, heading: str) -> None:
+        taken = {name.lower() for name in self.header}
+        while heading.lower() in taken:
+            heading = f"panel_{heading}"
+        self.header.append(heading)
+
+    def __iter__(self) -> Iterator[Table]:
+        lines = self.lines()
+        yield plain_table(self.name, self.header, list(islice(lines, BATCH)))
+        while batch := list(islice(lines, BATCH)):
+            yield plain_table(self.name, self.header, batch)
+
+    def as_json_lines(self) -> Iterator[bytes]:
+        return (json_line(dict(zip(self.header, line, strict=True))) for line in self.lines())
+
+    def as_csv(self) -> Iterator[bytes]:
+        """Yields the CSV file, in which yes and no are `True` and `False`."""
+        capitalised = pl.col(pl.Boolean).cast(pl.String).str.to_titlecase()
+        return csv_pieces(
+            replace(part, frame=part.frame.with_columns(capitalised)) for part in self
+        )
+
+    def as_xlsx(self) -> Iterator[bytes]:
+        return xlsx_pieces(self)
+
+
+class FlatRows(LongTable):
+    """The lines of a study's rows.
 
     The header ends with the panel's own columns, and those are known only after the last row. So
-    the lines wait in a temporary file, and going through this object gives them back in parts.
+    the lines wait in a temporary file.
     """
 
     def __init__(
@@ -46,7 +87,7 @@ class FlatRows:
         lines_of: Callable[[Row], list[dict[str, object]]],
     ) -> None:
         """Reads the rows. `lines_of` gives the cells in which each line differs from its row."""
-        self.name, self.header = name, list(columns)
+        super().__init__(name, columns)
         self._file = tempfile.TemporaryFile()  # noqa: SIM115
         weakref.finalize(self, self._file.close)
         self._sizes: list[int] = []
@@ -60,13 +101,12 @@ class FlatRows:
                 # A column that a later panel heads in another case is the same column.
                 if heading.lower() not in places:
                     places[heading.lower()] = len(self.header)
-                    self.header.append(self._free_heading(heading))
+                    self.add_panel_heading(heading)
                     shared.append(None)
                 shared[places[heading.lower()]] = cell
             own = [{key: _value(cell) for key, cell in line.items()} for line in lines_of(row)]
             self._sizes.append(self._file.write(marshal.dumps((shared, own))))
 
-    @property
     def lines(self) -> Iterator[list[Value]]:
         places = {name: at for at, name in enumerate(self.header)}
         self._file.seek(0)
@@ -77,31 +117,6 @@ class FlatRows:
                 for name, cell in cells.items():
                     line[places[name]] = cell
                 yield line
-
-    def __iter__(self) -> Iterator[Table]:
-        lines = self.lines
-        yield plain_table(self.name, self.header, list(islice(lines, BATCH)))
-        while batch := list(islice(lines, BATCH)):
-            yield plain_table(self.name, self.header, batch)
-
-    def as_json_lines(self) -> Iterator[bytes]:
-        return (json_line(dict(zip(self.header, line, strict=True))) for line in self.lines)
-
-    def as_csv(self) -> Iterator[bytes]:
-        """Yields the CSV file, in which yes and no are `True` and `False`."""
-        capitalised = pl.col(pl.Boolean).cast(pl.String).str.to_titlecase()
-        return csv_pieces(
-            replace(part, frame=part.frame.with_columns(capitalised)) for part in self
-        )
-
-    def as_xlsx(self) -> Iterator[bytes]:
-        return xlsx_pieces(self)
-
-    def _free_heading(self, heading: str) -> str:
-        taken = {name.lower() for name in self.header}
-        while heading.lower() in taken:
-            heading = f"panel_{heading}"
-        return heading
 
 
 def rows_by_trial(rows: Iterable[Row]) -> FlatRows:
@@ -120,12 +135,17 @@ def rows_by_citation(rows: Iterable[Row]) -> FlatRows:
 def _trial_line(row: Row) -> list[dict[str, object]]:
     citations = _counted_citations(row)
     completed = row.status is Status.COMPLETED
+    organic = None if row.status is Status.ERROR else row.organic
     return [
         {
             # A count of 0 would say "cited nothing" of a trial that saw nothing.
             "citation_count": None if row.status is Status.ERROR else len(citations),
             "sites": list(dict.fromkeys(citation.site for citation in citations if citation.site)),
             "urls": [citation.key for citation in citations],
+            "organic_count": None if organic is None else len(organic),
+            # Each result keeps its line, so that the lines can be counted to its rank.
+            "organic_sites": [result.site or "unknown site" for result in organic or ()],
+            "organic_urls": [result.url or result.raw_url for result in organic or ()],
             "places": [place.name or "" for place in row.places if completed],
             "ads": [ad.url or ad.raw_url for ad in row.ads if completed],
         }
@@ -133,13 +153,13 @@ def _trial_line(row: Row) -> list[dict[str, object]]:
 
 
 def _citation_lines(row: Row) -> list[dict[str, object]]:
-    numbered = enumerate(_counted_citations(row), 1)
-    return [{"citation": number, **dict(citation)} for number, citation in numbered] or [{}]
+    citations = _counted_citations(row)
+    return [{"citation": number_of(citation), **dict(citation)} for citation in citations] or [{}]
 
 
 def _counted_citations(row: Row) -> list[Citation]:
     """Leaves out the citations of half an answer, which a pivot table would sum with the rest."""
-    return row.citations if row.status is Status.COMPLETED else []
+    return in_list_order(row.citations) if row.status is Status.COMPLETED else []
 
 
 def _value(field: object) -> Value:

@@ -8,6 +8,7 @@ from textwrap import shorten
 from citepanel.cli.display.tables import print_table
 from citepanel.cli.output import one_line
 from citepanel.rule_tools.debug.explanation import Explanation, LinkFate, start_tag
+from citepanel.tables.citation_numbers import in_list_order, numbered_line
 from extractors.elements import Element, words_of
 from extractors.outcomes import Status
 
@@ -88,8 +89,7 @@ def _step_lines(explanation: Explanation) -> Iterator[str]:
 
 
 def _citations(explanation: Explanation) -> Iterator[str]:
-    for number, citation in enumerate(explanation.reading.citations, 1):
-        yield f"{number:3}. {citation.placement:6} {citation.shown}"
+    return map(numbered_line, in_list_order(explanation.reading.citations))
 
 
 def _unread(explanation: Explanation) -> Iterator[str]:

@@ -15,6 +15,7 @@ from citepanel.coding.prompt_columns import prompt_column
 from citepanel.coding.publishing.addresses import UNRESOLVED, WITHHELD, Addresses
 from citepanel.coding.publishing.columns import PANEL_COLUMNS
 from citepanel.coding.publishing.gate import Leaks
+from citepanel.tables.citation_numbers import by_position
 from citepanel.tables.figures import Value
 
 Lines = list[list[Value]]
@@ -93,13 +94,13 @@ def _citations(
         status = statuses.get(key) if source_type == coded.codebook.unresolved else None
         return f"{state}, HTTP {status}" if status else state
 
-    by_trial = coded.rows.select("trial", "site", "url", "key", *FIELDS).rows_by_key("trial")
-    for trial, rows in by_trial.items():
+    links = by_position(coded.rows).select("trial", "position", "site", "url", "key", *FIELDS)
+    for trial, rows in links.rows_by_key("trial").items():
         yield (
             trial,
             [
                 [at, *public(site, url, codes[0]), *codes, resolved(site, url, key, codes[0])]
-                for at, (site, url, key, *codes) in enumerate(rows, 1)
+                for at, site, url, key, *codes in rows
             ],
         )
 

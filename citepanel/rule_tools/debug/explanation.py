@@ -5,7 +5,9 @@ from enum import StrEnum
 
 from lxml import etree
 
+from citepanel.tables.citation_numbers import number_of
 from extractors.addresses import LinkKind, is_small_print, link_kind, token_of
+from extractors.citations import Citation
 from extractors.elements import Element, is_inside, nearest, value_of
 from extractors.extraction import RULE_FAILED, Extraction, extraction_of
 from extractors.finding import Finding, Rule
@@ -55,8 +57,7 @@ class ExplainedLink:
     href: str
     fate: LinkFate
     reason: str
-    number: int | None = None
-    """The number of the link's citation, counted from 1."""
+    citation: Citation | None = None
 
 
 def _explained_links(
@@ -77,12 +78,11 @@ class _LinkExplainer:
         self._container = page.trail.container
         self._unrecognised = finding.outcome is Outcome.UNRECOGNISED
         self._results = {surfaces.results(page)}
-        numbers = {citation.key: n for n, citation in enumerate(reading.citations, 1)}
-        self._cited = {page_key(key): number for key, number in numbers.items()}
+        self._cited = {page_key(citation.key): citation for citation in reading.citations}
         for link in finding.links:
             keys = [page_key(address) for address in (link.raw_url, link.destination) if address]
-            if number := next(filter(None, map(self._cited.get, keys)), None):
-                self._cited[keys[0]] = number
+            if citation := next(filter(None, map(self._cited.get, keys)), None):
+                self._cited[keys[0]] = citation
         self._parts = parts = find_answer_parts(page, engine, finding.outcome)
         known = parts_by_root(page)
         self._blocks = {*known, *(block_parts.block.root for block_parts in known.values())}
@@ -98,11 +98,13 @@ class _LinkExplainer:
         href = value_of(link, "href").strip()
         chosen = is_inside(link, {self._container})
         excluded_by = nearest(link, self._reasons)
-        number = self._cited.get(page_key(href))
+        citation = self._cited.get(page_key(href))
         # Without a container to go by, a link to a cited page may as well be the citation.
         guessed = self._container is None
-        if number and (chosen or guessed) and excluded_by is None:
-            return ExplainedLink(link, href, LinkFate.CITATION, f"citation {number}", number)
+        if citation and (chosen or guessed) and excluded_by is None:
+            number = number_of(citation)
+            named = f"citation {number}" if number else "a citation with no position in the list"
+            return ExplainedLink(link, href, LinkFate.CITATION, named, citation)
         within = chosen or is_inside(link, self._blocks)
         reason = _reason_by_address(href) if excluded_by is None else self._reasons[excluded_by]
         if reason:

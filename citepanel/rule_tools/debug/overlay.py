@@ -18,6 +18,7 @@ from capture.profile import Profile
 from capture.rules.lookup import named_rule
 from citepanel.rule_tools.debug.explanation import Explanation, Route, explain, routes_in
 from citepanel.rule_tools.named_page import SavedSource, parse_for_tools
+from citepanel.tables.citation_numbers import in_list_order, number_of
 from extractors.elements import Element
 from extractors.finding import Rule
 from extractors.google.answer_parts import parts_by_root
@@ -58,6 +59,8 @@ def _overlay_data(explanation: Explanation, numbers: dict[Route, int]) -> dict[s
         return numbers.get(explanation.routes[element]) if element in explanation.routes else None
 
     trail, reading = explanation.page.trail, explanation.reading
+    citations = in_list_order(reading.citations)
+    indexes = {citation.key: index for index, citation in enumerate(citations)}
     return {
         "name": str(explanation.rule.stamp),
         "outcome": reading.outcome,
@@ -68,15 +71,18 @@ def _overlay_data(explanation: Explanation, numbers: dict[Route, int]) -> dict[s
         "container": number(trail.container),
         "heading": number(trail.heading),
         "lastFound": number(trail.last_find),
-        "citations": [citation.shown for citation in reading.citations],
+        "citations": [
+            {"label": str(number_of(citation) or "cited"), "address": citation.shown}
+            for citation in citations
+        ],
         "links": [
             {
                 "element": number(link.element),
                 "href": link.href,
                 "fate": link.fate,
                 "reason": link.reason,
+                "citation": link.citation and indexes[link.citation.key],
             }
-            | {"number": link.number}
             for link in explanation.links
         ],
     }
