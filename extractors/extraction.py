@@ -12,11 +12,13 @@ from extractors.api.origins import origin_of
 from extractors.citations import Ad, Citation, OrganicResult, Passage, Place
 from extractors.finding import FIRST_REVISION, Call, Finding, Rule, Stamp
 from extractors.google.conditions import conditions_of
+from extractors.google.organic import organic_links
 from extractors.google.surfaces import engine_of
 from extractors.imported.record import OPENING
 from extractors.limits import check_json
 from extractors.outcomes import SURFACES, Engine, Outcome
 from extractors.page import Page, is_like_json, json_page, parse_source, source_of
+from extractors.ranks import ranked
 from extractors.rules import DEFAULT_RULES, NOTED
 from extractors.saved_files import UnreadableError
 from extractors.survey.page_survey import Survey, survey
@@ -176,8 +178,12 @@ def extraction_of(page: Page, rule: Rule, finding: Finding, surveyed: Survey) ->
         reason = f"the rule found no answer beside signs of its sources: {surveyed.mismatch}"
         finding, surveyed = Finding(Outcome.UNRECOGNISED, reason), replace(surveyed, mismatch=None)
     shown = conditions_of(page)
+    answer = _answer_fields(rule, finding, normaliser.clean_url)
+    if organic := _organic(page, rule, finding):
+        answer["citations"] = ranked(answer["citations"], organic)
     return Extraction(
-        **_answer_fields(rule, finding, normaliser.clean_url),
+        **answer,
+        organic=organic,
         page_language=shown.language,
         page_country=shown.country,
         visitor_country=shown.visitor_country,
@@ -187,6 +193,18 @@ def extraction_of(page: Page, rule: Rule, finding: Finding, surveyed: Survey) ->
         signs_read=surveyed.read,
         mismatch=surveyed.mismatch,
     )
+
+
+def _organic(page: Page, rule: Rule, finding: Finding) -> list[OrganicResult] | None:
+    """Read the ordinary results, whichever rule read the answer. A failure costs only them."""
+    if rule.engine is not Engine.AIO or finding.outcome in (Outcome.WALLED, Outcome.ERROR):
+        return None
+    try:
+        links = organic_links(page)
+        return None if links is None else normaliser.organic_results(links)
+    except Exception as error:
+        page.trail.note(f"The ordinary results could not be read: {error!r}")
+        return None
 
 
 def extract_or_explain(

@@ -120,7 +120,8 @@ class Rule:
     enough: Callable[[bytes], int | None] | None = None
     """A function that gives how many bytes of the markup to try first.
 
-    A `rendered` finding from that part must hold for the whole page.
+    A `rendered` finding from that part must hold for the whole page, and the part must hold
+    the ordinary results.
     """
     sha256: str | None = None
     """The hash of the rule's file, if it is a user's own rule."""

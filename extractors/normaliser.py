@@ -22,7 +22,7 @@ from extractors.addresses import (
     unwrap,
     without_identity,
 )
-from extractors.citations import Ad, Citation, Passage, Place, merged
+from extractors.citations import Ad, Citation, OrganicResult, Passage, Place, merged
 from extractors.finding import Finding, Link, PaidLink
 
 if TYPE_CHECKING:
@@ -68,6 +68,20 @@ def passages(finding: Finding, clean: Cleaner) -> list[Passage]:
     ]
 
 
+def organic_results(links: Iterable[Link]) -> list[OrganicResult]:
+    return [
+        OrganicResult(
+            rank=rank,
+            url=url,
+            raw_url=without_identity(link.raw_url),
+            site=site_of(url or link.origin or ""),
+            title=link.title and without_identity(link.title),
+        )
+        for rank, link in enumerate(links, 1)
+        for url in [_url(link, stated_url)]
+    ]
+
+
 def uncited(raw_urls: Iterable[str], cited: list[Citation]) -> list[str]:
     """Return the clean address of each page that is not a citation, without repeats."""
     taken = {unquote(key) for citation in cited for key in (citation.key, citation.raw_url)}
@@ -109,7 +123,7 @@ def clean_url(raw_url: str) -> str | None:
 
 
 def stated_url(raw_url: str) -> str | None:
-    """Clean a link that an API calls a source.
+    """Clean a link that an API calls a source, or that of an ordinary result.
 
     Unlike `clean_url`, this accepts Google's searches.
     """

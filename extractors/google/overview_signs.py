@@ -70,7 +70,6 @@ _PROSE = Query(_RUNNING_TEXT)
 _PARAGRAPHS = Query(f"{_RUNNING_TEXT}/{_ITS_PARAGRAPH}")
 _PARAGRAPH = Query(_ITS_PARAGRAPH)
 _PROSE_LENGTH = 150
-_COLUMNS = ("rcnt", "center_col")
 
 
 def sign_of_overview(page: Page) -> str | None:
@@ -105,7 +104,7 @@ def _searches(page: Page) -> Iterator[tuple[str, Iterable[Element]]]:
     results = surfaces.results(page)
     features = set(page.scope.all(_KNOWN_FEATURE))
     with_feature = with_ancestors(features)
-    above = set(_above(page, results)) - with_result
+    above = set(surfaces.above(page, results)) - with_result
     among = set(() if results is None else results.iterchildren("*")) - with_ancestors(titles)
     unknown = (above | among) - with_feature
     # Google often wraps an overview and the results around it in one element.
@@ -205,11 +204,3 @@ def _outside_links(part: Element) -> list[Element]:
 
 def _site(link: Element) -> str | None:
     return site_of(unwrap(value_of(link, "href")))
-
-
-def _above(page: Page, element: Element | None) -> Iterator[Element]:
-    """Yield the elements that stand between the search box and the results."""
-    outermost = next((column for column in map(page.by_id, _COLUMNS) if column is not None), None)
-    while element is not None and element is not outermost and element.tag != "body":
-        yield from element.itersiblings("*", preceding=True)
-        element = element.getparent()

@@ -6,8 +6,9 @@ An "HTML only" save keeps the later text and most source cards in calls of two f
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from copy import deepcopy
+from typing import cast
 
 from extractors.elements import Element, Query, value_of
 from extractors.google import anchors
@@ -57,9 +58,20 @@ def filled_block(page: Page, root: Element) -> AnswerBlock:
     ids = _slots_that_matter(block)
     if not ids or page.is_cut_inside(root):
         return block
-    calls = _calls(page.source)
-    if calls.keys().isdisjoint(ids):
-        return block
+    return block if _calls(page).keys().isdisjoint(ids) else AnswerBlock(filled_copy(page, root))
+
+
+def scripted_markup(page: Page, ids: Collection[str]) -> Iterator[tuple[str, bytes]]:
+    """Yield each of these ids that a script fills, with the script's string as it is written."""
+    calls = _calls(page) if ids else {}
+    for name in ids:
+        if name in calls and (literal := _HTML.match(page.source, calls[name])):
+            yield name, literal[0]
+
+
+def filled_copy(page: Page, root: Element) -> Element:
+    """Return a copy of an element, with the markup that the page's scripts have for its slots."""
+    calls = dict(_calls(page))
     root = deepcopy(root)
     counter = NodeCounter()
     waiting = empty_slots(_WITH_ID.all(root))
@@ -73,7 +85,7 @@ def filled_block(page: Page, root: Element) -> AnswerBlock:
                 slot.text = body.text
                 slot.extend(body)
             waiting += empty_slots(_WITH_ID.all(slot))
-    return AnswerBlock(root)
+    return root
 
 
 def parse_string(literal: bytes, counter: NodeCounter) -> Element:
@@ -101,8 +113,14 @@ def _slots_that_matter(block: AnswerBlock) -> list[str]:
     return [value_of(slot, "id") for slot in slots if not (finished and is_left_out(slot))]
 
 
-def _calls(source: bytes) -> dict[str | None, int]:
+def _calls(page: Page) -> dict[str | None, int]:
     """Map each placeholder's id to the offset at which its markup starts."""
+    if __name__ not in page.cache:
+        page.cache[__name__] = _calls_in(page.source)
+    return cast("dict[str | None, int]", page.cache[__name__])
+
+
+def _calls_in(source: bytes) -> dict[str | None, int]:
     calls: dict[str | None, int] = {}
     for call in _CALL.finditer(source):
         before = source[max(0, call.start() - _THIS_ID_REACH) : call.start()]

@@ -1,5 +1,7 @@
 """Which of Google's surfaces a page is, and where on it the answer stands."""
 
+from collections.abc import Iterator
+
 from extractors.addresses import parameter
 from extractors.elements import Anchor, Element, Query, is_inside
 from extractors.google import anchors
@@ -14,6 +16,7 @@ _NESTED = Query(
 )
 # "Did not match any documents" has these, but no list of results.
 _FRAME = ("search", "botstuff", "center_col")
+_COLUMNS = ("rcnt", "center_col")
 
 
 def engine_of(page: Page) -> Engine:
@@ -32,6 +35,19 @@ def results(page: Page) -> Element | None:
     frame = [page.by_id(name) for name in _FRAME]
     # An AI Mode page can hold them too, hidden.
     return frame[0] if all(element is not None and is_shown(element) for element in frame) else None
+
+
+def above(page: Page, element: Element | None) -> Iterator[Element]:
+    """Yield the elements that stand between the search box and the results."""
+    outermost = next((column for column in map(page.by_id, _COLUMNS) if column is not None), None)
+    while element is not None and element is not outermost and element.tag != "body":
+        yield from element.itersiblings("*", preceding=True)
+        element = element.getparent()
+
+
+def is_a_part(page: Page) -> bool:
+    """Whether the file is a copied part of a results page, which may lack some of the results."""
+    return page.is_fragment() and page.by_id("rcnt") is None
 
 
 def has_known_part(page: Page) -> bool:

@@ -16,7 +16,8 @@ from extractors.visibility import is_shown
 
 _OVERVIEW = re.compile(f'{anchors.OVERVIEW_ID}"'.encode())
 _CAPTCHA_FRAME = re.compile(f"<iframe[^>]*{CAPTCHA_PATH}".encode())
-_RESULTS = re.compile(rb'id="rso"[^>]*>')
+_RESULTS = re.compile(rb'id="rso"')
+_AFTER_RESULTS = re.compile(rb'id="botstuff"[^>]*>')
 
 
 def read(page: Page) -> Finding:
@@ -54,19 +55,20 @@ def _without_overview(page: Page) -> Finding:
 
 def _absent(page: Page, results: Element, reason: str) -> Finding:
     """Return `absent` if all the results are there, since an overview can stand among them."""
-    if page.is_fragment() and page.by_id("rcnt") is None:
+    if surfaces.is_a_part(page):
         return Finding(Outcome.UNRECOGNISED, "the file holds only a part of the results page")
     if page.is_cut_inside(results):
         return Finding(Outcome.INCOMPLETE, "the file is cut off among the results")
     return Finding(Outcome.ABSENT, reason)
 
 
-def _start_of_results(source: bytes) -> int | None:
-    """Return the offset of the results, where parsing can stop. Most elements come after it."""
+def _end_of_results(source: bytes) -> int | None:
+    """Return the offset after the results, where parsing can stop. Scripts fill the rest."""
     overview = _OVERVIEW.search(source)
     results = overview and _RESULTS.search(source, overview.end())
+    after = results and _AFTER_RESULTS.search(source, results.end())
     # A captcha's dialog stands at the very end of the page.
-    return results.end() if results and not _CAPTCHA_FRAME.search(source, results.end()) else None
+    return after.end() if after and not _CAPTCHA_FRAME.search(source, after.end()) else None
 
 
 RULE = Rule(
@@ -75,6 +77,6 @@ RULE = Rule(
     read,
     "The page's own overview, in the classic layout of 2025 or the aimc layout of mid-2025 to "
     "November 2026, in any language.",
-    enough=_start_of_results,
-    revision=2,
+    enough=_end_of_results,
+    revision=3,
 )

@@ -20,5 +20,5 @@ RULE = Rule(
     'ALIQ study, 2026; also called AIO_W2. As v2, but it prefers the hidden "AI Mode reply for" '
     "heading.",
     'Where that heading reads "AI Mode replied:", it fails as v2 does.',
-    revision=2,
+    revision=3,
 )

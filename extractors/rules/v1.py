@@ -29,5 +29,5 @@ RULE = Rule(
     'ALIQ study, 2026. The first "AI Overview" or "AI Mode reply for" heading, and its ancestor '
     "just below the results container.",
     "It can reach into organic results and a signed-in user's Ads panel.",
-    revision=2,
+    revision=3,
 )

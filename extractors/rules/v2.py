@@ -18,5 +18,5 @@ RULE = Rule(
     "block's.",
     'Where a visible "AI Overview" label precedes the hidden heading, it takes the label, finds '
     f"no link and never reaches {aliq.TEXT_FLOOR} characters.",
-    revision=2,
+    revision=3,
 )

@@ -9,6 +9,8 @@ import json
 from dataclasses import astuple
 from typing import NamedTuple
 
+from extractors.google.organic import organic_links
+from extractors.outcomes import Engine
 from extractors.page import json_page, parse_page
 from extractors.rules import RULES
 from tests.capture.api.bodies import PINNED, as_bytes
@@ -40,6 +42,9 @@ def digest(rule, name):
     passages = [(passage.text, passage.raw_urls) for passage in found.passages]
     places = [(place.name, place.maps_url, place.website) for place in found.places]
     parts = [found.outcome, found.reason, found.text, links, passages, places, ads]
+    if RULES[rule].engine is Engine.AIO:
+        organic = organic_links(parse_page(page))
+        parts.append(organic and list(map(astuple, organic)))
     output = json.dumps([*parts, astuple(found.call)] if found.call else parts)
     hashes = (hashlib.sha256(data).hexdigest()[:16] for data in (page, output.encode()))
     return Digest(rule, str(RULES[rule].revision), name, *hashes)
