@@ -1,10 +1,17 @@
 """Synthetic pages with the structure of Google's in October 2026."""
 
 import json
+from collections.abc import Iterable
 from html import escape
 from importlib import resources
 
-from capture.replay.scenes import AnswerParagraph, AnswerSource, Search, StreamedAnswer
+from capture.replay.scenes import (
+    UNCITED_RESULTS,
+    AnswerParagraph,
+    AnswerSource,
+    Search,
+    StreamedAnswer,
+)
 from extractors.outcomes import Engine
 
 _STYLE = resources.files(__package__).joinpath("page.css").read_text("utf-8")
@@ -18,11 +25,6 @@ _FOOTER = (
     ' href="https://support.google.com/websearch?p=ai_overviews">Learn more</a>'
     '<button aria-label="Copy"><div role="progressbar"></div></button></div>'
 )
-_ORGANIC = "".join(
-    f'<div class="result"><a href="https://organic-{rank}.example/"><h3>Ordinary result {rank}'
-    "</h3></a>This result is not part of any AI answer.</div>"
-    for rank in range(1, 4)
-)
 CAPTCHA = (
     '<!DOCTYPE html><html><body><form id="captcha-form" method="post">'
     "Synthetic captcha page.</form></body></html>"
@@ -32,8 +34,14 @@ Chunk = dict[str, str]
 """One piece of a streamed answer: markup to add, keyed by the selector of its parent element."""
 
 
-def page(search: Search, block: str = "", playback: object = None, backdrop: str = "") -> str:
-    """Return a results page that holds `block`.
+def page(
+    search: Search,
+    block: str = "",
+    playback: object = None,
+    backdrop: str = "",
+    results: Iterable[AnswerSource] = UNCITED_RESULTS,
+) -> str:
+    """Return a results page that holds `block`, above the ordinary results unless it is AI Mode.
 
     Its script plays the stream that `playback` describes.
     """
@@ -44,7 +52,8 @@ def page(search: Search, block: str = "", playback: object = None, backdrop: str
             f'<div id="slot">{block}</div></div>'
         )
     else:
-        main = f'<div id="slot">{block}</div><div id="search"><div id="rso">{_ORGANIC}</div></div>'
+        organic = "".join(map(_result, results))
+        main = f'<div id="slot">{block}</div><div id="search"><div id="rso">{organic}</div></div>'
     settings = json.dumps(playback).replace("<", "\\u003c")
     language = escape(search.parameters.get("hl", "en"))
     country = escape(search.parameters.get("gl", "us").upper())
@@ -100,6 +109,14 @@ def sources_chunk(answer: StreamedAnswer) -> Chunk:
 
 def show_all_chunk(answer: StreamedAnswer) -> Chunk:
     return {f"{_PANEL} ul": "".join(map(_card, answer.behind_show_all))}
+
+
+def _result(result: AnswerSource) -> str:
+    return (
+        f'<div class="result"><a href="{escape(result.url)}"><h3>{escape(result.title)}</h3>'
+        f"<cite>https://{escape(result.host)}</cite></a>"
+        "<div>This result is not part of any AI answer.</div></div>"
+    )
 
 
 def _overview(turn: str) -> str:

@@ -19,12 +19,20 @@ class Search:
 
 @dataclass(frozen=True, slots=True)
 class AnswerSource:
+    """A page that an answer cites, or that is among the ordinary results."""
+
     url: str
     title: str
 
     @property
     def host(self) -> str:
         return urlsplit(self.url).hostname or ""
+
+
+UNCITED_RESULTS = tuple(
+    AnswerSource(f"https://organic-{number}.example/", f"Ordinary result {number}")
+    for number in range(1, 4)
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,6 +75,13 @@ class StreamedAnswer:
     breaks_by: Literal["cut", "abort", "hang"] = "cut"
     backdrop: str = ""
     """Further markup for the page, to make it as heavy as a real one."""
+    results: tuple[AnswerSource, ...] | None = None
+    """The ordinary results. By default the answer's first source ranks second, among others."""
+
+    @property
+    def ordinary_results(self) -> tuple[AnswerSource, ...]:
+        usual = (UNCITED_RESULTS[0], *self.sources[:1], *UNCITED_RESULTS[1:])
+        return usual if self.results is None else self.results
 
     @property
     def text(self) -> str:
@@ -85,10 +100,14 @@ class StreamedAnswer:
 class NoBlock:
     """An ordinary results page, with no AI block."""
 
+    results: tuple[AnswerSource, ...] = UNCITED_RESULTS
+
 
 @dataclass(frozen=True, slots=True)
 class Declined:
     """Google says that it has no answer."""
+
+    results: tuple[AnswerSource, ...] = UNCITED_RESULTS
 
 
 @dataclass(frozen=True, slots=True)

@@ -95,9 +95,10 @@ class Handler(BaseHTTPRequestHandler):
             case StreamedAnswer():
                 self._send(self._page_before_stream(search, scene).encode())
             case scenes.NoBlock():
-                self._send(markup.page(search).encode())
+                self._send(markup.page(search, results=scene.results).encode())
             case scenes.Declined():
-                self._send(markup.page(search, markup.declined_block(search)).encode())
+                block = markup.declined_block(search)
+                self._send(markup.page(search, block, results=scene.results).encode())
             case scenes.Captcha():
                 self.send_verbatim(scenes.redirect("/sorry/index?continue=search"))
             case scenes.HangUp() | scenes.Verbatim():
@@ -135,7 +136,8 @@ class Handler(BaseHTTPRequestHandler):
             "background": answer.background and f"/poll?kind={answer.background}",
             "abortAfter": answer.breaks_after if answer.breaks_by == "abort" else None,
         }
-        return markup.page(search, "" if answer.block_delay else block, playback, answer.backdrop)
+        shown = "" if answer.block_delay else block
+        return markup.page(search, shown, playback, answer.backdrop, answer.ordinary_results)
 
     def _stream(self, answer: StreamedAnswer, part: str) -> None:
         chunks = list(enumerate([*markup.text_chunks(answer), markup.sources_chunk(answer)]))

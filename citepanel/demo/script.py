@@ -26,6 +26,8 @@ BRANDS = {
     "Rimba Studio": "rimba-studio.example",
 }
 """The domain of each brand: first the demo's own, then its competitors."""
+UNTRACKED = "Teratai Creative"
+"""A business that answers name, and that the study does not track."""
 SITE_TYPES = {
     "agency-directory.example": "directory-review",
     "sme-weekly.example": "publisher",
@@ -61,10 +63,10 @@ class DemoScript:
                 return replace(answer, gap=0.8, no_store=True)
             case _, "ADS-I-a", Engine.AI_MODE:
                 return _UNSOURCED_ANSWER
-            case _, "BRD-P-a", Engine.AIO:
-                return NoBlock()
+            case (_, "BRD-P-a", Engine.AIO) | ("W2", "SOC-P-a", Engine.AIO):
+                return NoBlock(answer.ordinary_results)
             case "W1", "SEO-C-a", Engine.AIO:
-                return Declined()
+                return Declined(answer.ordinary_results)
             case "W1", "SOC-P-a", Engine.AI_MODE:
                 return replace(answer, breaks_after=2)
             case "W2", "BRD-C-a", Engine.AIO if not self._has_shown_wall:
@@ -95,16 +97,14 @@ class DemoScript:
 
 def _invented_answer(query: str, rng: random.Random, price: str) -> StreamedAnswer:
     picked = rng.choices(list(SITES), [site.weight for site in SITES.values()], k=6)
-    sources = [
-        AnswerSource(f"https://www.{site}{path}", title)
-        for site in dict.fromkeys(picked)
-        for path, title in [rng.choice(SITES[site].pages)]
-    ]
+    sources = [_source(site, rng.choice(SITES[site].pages)) for site in dict.fromkeys(picked)]
     texts = [f"This is an invented answer to “{query}”.", *rng.sample(SENTENCES, 2)]
     # A brand is likelier to be named where it is cited, but either happens without the other.
     named = [name for name, site in BRANDS.items() if rng.random() < 0.2 + 0.35 * (site in picked)]
+    named = rng.sample(named, len(named))
+    named += [UNTRACKED] if rng.random() < 0.3 else []
     if named:
-        texts[0] += f" One choice is {' or '.join(rng.sample(named, len(named)))}."
+        texts[0] += f" One choice is {' or '.join(named)}."
     behind_chips = ((), tuple(sources[:2]), tuple(sources[2:3]))
     for index, cited in enumerate(behind_chips):
         texts[index] = (
@@ -114,4 +114,22 @@ def _invented_answer(query: str, rng: random.Random, price: str) -> StreamedAnsw
         tuple(map(AnswerParagraph, texts, behind_chips)),
         tuple(sources[3:]),
         stalls=(0.1, 0.05, 0.05),
+        results=_ordinary_results(query, sources, rng),
     )
+
+
+def _ordinary_results(
+    query: str, sources: list[AnswerSource], rng: random.Random
+) -> tuple[AnswerSource, ...]:
+    """Mixes about half of the cited pages into a few that rank for the query in every window."""
+    pages = [_source(name, page) for name, site in SITES.items() for page in site.pages]
+    results = random.Random(query).sample(pages, 5)
+    for source in sources:
+        if source not in results and rng.random() < 0.5:
+            results.insert(rng.randrange(4), source)
+    return tuple(results)
+
+
+def _source(site: str, page: tuple[str, str]) -> AnswerSource:
+    path, title = page
+    return AnswerSource(f"https://www.{site}{path}", title)

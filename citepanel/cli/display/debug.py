@@ -37,7 +37,8 @@ def print_explanations(explanations: list[Explanation]) -> None:
     for steps, names in rules_by_steps.items():
         _print(f"Steps of {', '.join(names)}:", list(steps))
     first = explanations[0]
-    _print(f"Citations by {first.rule.stamp}:", list(_citations(first)))
+    citations = in_list_order(first.reading.citations)
+    _print(f"Citations by {first.rule.stamp}:", list(map(numbered_line, citations)))
     _print("Links that may be sources, but were not read:", list(_unread(first)))
     others = Counter(
         link.reason for link in first.links if link.fate in (LinkFate.REJECTED, LinkFate.OUTSIDE)
@@ -86,10 +87,6 @@ def _step_lines(explanation: Explanation) -> Iterator[str]:
     if explanation.rule.known_fault:
         yield f"Known fault: {explanation.rule.known_fault}"
     yield f"Anchors met: {', '.join(reading.anchors or ()) or 'none'}"
-
-
-def _citations(explanation: Explanation) -> Iterator[str]:
-    return map(numbered_line, in_list_order(explanation.reading.citations))
 
 
 def _unread(explanation: Explanation) -> Iterator[str]:

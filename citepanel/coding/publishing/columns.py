@@ -28,8 +28,8 @@ TRIALS: Columns = {
     ),
     "citationIndex": (
         "integer",
-        "The citation's first place in the answer's source list, from 1. It is empty for a "
-        "citation that is not in the list, and for a trial with no citation",
+        "The citation's first place among the answer's listed sources, from 1. It is empty for "
+        "a citation that is not listed, and for a trial with no citation",
     ),
     "domainAnon": ("string", "The site, or a label in brackets that many sites may share"),
     "urlAnon": ("string", "The address, as far as it may be published"),

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from citepanel import read_rows
-from citepanel.demo.script import BRANDS
+from citepanel.demo.script import BRANDS, UNTRACKED
 
 
 @pytest.mark.browser
@@ -21,9 +21,9 @@ def test_the_demo_captures_two_windows_and_says_that_they_are_synthetic(cli, tmp
         ("openai", "error"): 1,
     }
     assert Counter(row.outcome for row in rows if not row.model) == {
-        "rendered": 42,
+        "rendered": 41,
         "zero-link": 2,
-        "absent": 2,
+        "absent": 3,
         "declined": 1,
         "incomplete": 1,
         "walled": 1,
@@ -35,7 +35,7 @@ def test_the_demo_captures_two_windows_and_says_that_they_are_synthetic(cli, tmp
         if (row.engine, row.outcome) == ("aio", "rendered")
     )
     line = next(line for line in done.stdout.splitlines() if line.split()[:2] == [site, "aio"])
-    assert line.split()[2::3] == [f"{cited}/21", f"{cited}/24"]
+    assert line.split()[2::3] == [f"{cited}/20", f"{cited}/24"]
     assert not home.exists()
     assert "report.html" in done.stderr.splitlines()[-1]
     report = (tmp_path / "citepanel-demo/reports/report.html").read_text("utf-8")
@@ -47,6 +47,8 @@ def test_the_demo_captures_two_windows_and_says_that_they_are_synthetic(cli, tmp
     misquoted = [ticket[name] for name in ("severity", "claimed", "stated", "section")]
     assert misquoted == ["major", "RM 5,000", "RM 3,000", "Our prices"]
     assert ticket["ticket"] in report
+    check_each_analysis_has_a_case(cli("rows", "--by", "brand", "--study", "citepanel-demo").stdout)
+    assert sum(UNTRACKED in (row.text or "") for row in rows) > 10
     check_the_coding_walk(lambda *words: cli(*words, cwd=tmp_path / "citepanel-demo"))
     report = (tmp_path / "citepanel-demo/reports/report.html").read_text("utf-8")
     assert "T11. Agreement between the two readers" in report
@@ -56,6 +58,23 @@ def test_the_demo_captures_two_windows_and_says_that_they_are_synthetic(cli, tmp
         for row in rows
         if row.outcome == "rendered"
         for citation in row.citations
+    )
+
+
+def check_each_analysis_has_a_case(printed):
+    lines = [line for line in map(json.loads, printed.splitlines()) if line["engine"] == "aio"]
+    own = {(line["window"], line["prompt_id"]): line for line in lines if line["own"]}
+    changes = {
+        (own["W1", prompt_id]["cited"], line["status"], line["cited"], line["ranks"])
+        for (window, prompt_id), line in own.items()
+        if window == "W2"
+    }
+    assert {(1, "completed", 0, 1), (1, "completed", 1, 0), (1, "no-answer", 0, 1)} <= changes
+    rivals = [(line["window"], line["prompt_id"]) for line in lines if line["mentioned"]]
+    assert any(not (own[key]["mentioned"] or own[key]["cited"]) for key in rivals)
+    assert (own["W2", "ADS-I-a"]["topic"], own["W2", "ADS-I-a"]["volume"]) == (
+        "Advertising",
+        "48,000",
     )
 
 

@@ -3,12 +3,14 @@ import io
 import json
 import subprocess
 import sys
+from functools import partial
 
 import openpyxl
 import pytest
 
 from capture.study.records import Ending
 from tests.samples import card, overview_page, record_pages, results_page
+from tests.written_studies import BRANDS, WrittenTrial, simulated, write_study
 
 PROMPTS = ['=HYPERLINK("http://x.example")', "吉隆坡 مرحبا 😀", "<r>rich</r>"]
 LONG = "😀" * 20_000 + " end"
@@ -71,6 +73,7 @@ def test_xlsx_keeps_text_as_text_and_whole(cli, tmp_path):
     ("arguments", "message"),
     [
         (["W9"], "Choose from W1"),
+        (["--prompt", "nothing like it"], "002: <r>rich</r>"),
         (["--study", "nowhere"], "There is no study"),
         (["--out", "panel.json", "--format", "csv"], "study's own record"),
         (["--out", "profiles/mine.toml", "--format", "csv"], "study's own record"),
@@ -89,3 +92,46 @@ def test_reading_a_study_imports_no_browser(tmp_path):
         b"3",
         b"False",
     ]
+
+
+def test_a_list_that_was_not_read_does_not_look_like_an_empty_one(cli, tmp_path):
+    trials = [
+        WrittenTrial("read", "b.example c.example", organic="? b.example b.example/2"),
+        WrittenTrial("read", "b.example/2", engine="ai-mode"),
+        WrittenTrial("empty", outcome="absent", organic=""),
+        WrittenTrial("unread", "b.example"),
+        WrittenTrial("failed", outcome="incomplete", organic="b.example"),
+    ]
+    write_study(tmp_path / "other", trials)
+
+    def cells(by, *names):
+        done = cli("rows", "--study", "other", "--by", by, "--format", "csv", text=False)
+        return [tuple(line[name] for name in names) for line in from_csv(done.stdout)]
+
+    first, third = f"{0:016x}", f"{2:016x}"
+    assert cells("trial", "organic_count", "organic_sites", "ranked_against") == [
+        ("3", "unknown site\nb.example\nb.example", first),
+        ("", "", first),
+        ("0", "", third),
+        *[("", "", "")] * 2,
+    ]
+    assert cells("citation", "site", "organic_rank", "ranked_against")[:5] == [
+        ("b.example", "2", first),
+        ("c.example", "", first),
+        ("b.example", "3", first),
+        ("", "", third),
+        ("b.example", "", ""),
+    ]
+
+
+@pytest.mark.parametrize("by", ["trial", "citation", "brand"])
+def test_one_prompts_history_is_its_lines_of_the_whole(cli, tmp_path, by):
+    write_study(tmp_path / "other", simulated(prompts=3, windows=2, draws=1), BRANDS)
+    rows = partial(cli, "rows", "--study", "other", "--by", by)
+    whole = [line for line in rows().stdout.splitlines() if json.loads(line)["prompt_id"] == "p01"]
+    assert {json.loads(line)["window"] for line in whole} == {"W1", "W2"}
+    done = rows("--prompt", "Of Kind  1")
+    assert (done.stdout.splitlines(), "The prompt is p01: which" in done.stderr) == (whole, True)
+    assert "Saved 2 trials" in rows("W2", "--prompt", "p01", "--out", "one.csv").stderr
+    saved = from_csv((tmp_path / "one.csv").read_bytes())
+    assert {(line["window"], line["prompt_id"]) for line in saved} == {("W2", "p01")}

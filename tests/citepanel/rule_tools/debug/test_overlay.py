@@ -77,6 +77,15 @@ def test_the_choices_of_each_rule_and_the_fate_of_each_link(headed, tmp_path):
         shown, _ = await show(page_of("classic-html-only-save"))
         assert shown["listed"] == 3
         assert await window.page.get_by_text("(in data)").count() == 0
+        inline = '<a href="https://c.example/">Not listed</a> <a href="https://b.example/">Next</a>'
+        cards = card("https://a.example/") + card("https://b.example/")
+        shown, _ = await show(overview_page(inline, f"<ul>{cards}</ul>").encode())
+        assert shown["links"] == ["cited", "2", "1", "2"]
+        assert await window.page.locator("li.citation").all_text_contents() == [
+            "1 https://a.example/",
+            "2 https://b.example/",
+            "cited https://c.example/",
+        ]
         await window.page.close()
         assert not await window.wants_again()
 
