@@ -56,6 +56,9 @@ SERIES = ["engine", "profile"]
 """The columns that name a series. Two series are summed only in a total that says so."""
 GROUP = ["window", *SERIES]
 
+PROMPT = {"prompt_id": "The prompt's id", "prompt": "The prompt's text"}
+WEIGHT = {"weight": "The prompt's cell in the column that `--weight` names, which orders the list"}
+
 HASH_SHOWN = 12
 
 NOT_SET = "not set"
@@ -72,6 +75,10 @@ PARTLY_READ = ANSWERED & pl.col("mismatch").is_not_null()
 """An answer whose sources may not all have been read. It cites what it shows, and perhaps more."""
 WITHOUT_TEXT = ANSWERED & (pl.col("text").fill_null("") == "")
 """An answer of which only the sources are known. It may name any brand."""
+HAS_RESULTS = pl.col("results_trial").is_not_null()
+"""A search that can be set against a list of ordinary results."""
+SHOWN_LINK = pl.coalesce("url", pl.format("{} (no address)", pl.col("site").fill_null("a site")))
+"""A link as people are shown it, since a redirect's token tells them nothing."""
 
 
 def group_name(group: tuple[str | None, ...]) -> str:
@@ -119,6 +126,13 @@ class Sample:
     @cached_property
     def places(self) -> pl.DataFrame:
         return self._of_completed(self.every_place)
+
+    @cached_property
+    def results(self) -> pl.DataFrame:
+        """The ordinary results that each trial is set against, in order, with their `plain_url`."""
+        lists = self.trials.select("trial", "results_trial")
+        found = lists.join(self.every_result, on="results_trial", maintain_order="left_right")
+        return _with_plain_urls(found.drop("results_trial"))
 
     @cached_property
     def open_ended(self) -> pl.Series:
@@ -191,11 +205,7 @@ def distinct_pages(citations: pl.DataFrame) -> pl.DataFrame:
 
     The merged link is spelt as the first of them is.
     """
-    urls = citations["url"].drop_nulls().unique()
-    plain = urls.to_frame().with_columns(
-        plain_url=urls.map_elements(plain_url, return_dtype=pl.String)
-    )
-    links = citations.select(*CITATIONS).join(plain, on="url", how="left", maintain_order="left")
+    links = _with_plain_urls(citations.select(*CITATIONS))
     page = pl.coalesce("plain_url", "key").alias("page")
     # Grouping is slow, and few links need it.
     twice = links.select(pl.struct("trial", page).hash().is_duplicated()).to_series()
@@ -213,3 +223,11 @@ def distinct_pages(citations: pl.DataFrame) -> pl.DataFrame:
     )
     merged = pl.concat([pages.select(numbered.columns), numbered.filter(~twice)])
     return merged.sort("order").drop("order")
+
+
+def _with_plain_urls(links: pl.DataFrame) -> pl.DataFrame:
+    urls = links["url"].drop_nulls().unique()
+    plain = urls.to_frame().with_columns(
+        plain_url=urls.map_elements(plain_url, return_dtype=pl.String)
+    )
+    return links.join(plain, on="url", how="left", maintain_order="left")

@@ -25,13 +25,22 @@ def audit(
     column: ColumnsOption = None,
     dates: DatesOption = None,
     output_options: o.OutputOptions,
-    top: o.Top = o.TOP,
+    top: Annotated[
+        int | None,
+        typer.Option(
+            metavar="N",
+            min=1,
+            max=10_000,
+            help="Show every table, with N lines of each long one. Default: one screen.",
+        ),
+    ] = None,
 ) -> None:
     """Count how often a brand is mentioned, and how often cited."""
     from capture.study.folder import Study, open_study
     from citepanel.analysis.answers_file import file_sample, in_window_order
-    from citepanel.analysis.audit.result import audit, with_window_before
+    from citepanel.analysis.audit.result import audit, overview
     from citepanel.analysis.brands import no_brand, tracked_brands
+    from citepanel.analysis.changes.pairs import with_window_before
     from citepanel.analysis.selection import in_chosen_windows, narrowed
     from citepanel.analysis.site_types.sample_types import site_types_for
 
@@ -49,4 +58,5 @@ def audit(
         whole = with_window_before(Study(study), choice)
     sample = in_chosen_windows(whole, choice.windows)
     own_types = study / settings.site_types if settings.site_types else None
-    output.write(audit(sample, whole, brands, site_types_for(sample, brands, own_types)))
+    result = audit(sample, whole, brands, site_types_for(sample, brands, own_types))
+    output.write(result, overview=overview(sample))

@@ -111,7 +111,7 @@ def write_page(
     inputs: Sequence[Path] = (),
 ) -> None:
     """Saves the report as a web page, and prints its latest rates and its warnings."""
-    from citepanel.cli.display.results import print_view
+    from citepanel.cli.display.views import print_view
     from citepanel.report.page import PageOptions, render_page
     from citepanel.tables.saving import save_output
 

@@ -6,11 +6,13 @@ from functools import cached_property
 from itertools import combinations
 
 from capture.study.brands import Brand
-from citepanel.analysis.audit import counts, prompts
-from citepanel.analysis.audit.result import last_pairs
+from citepanel.analysis.audit import counts
 from citepanel.analysis.audit.spellings import review_table
 from citepanel.analysis.brands import BrandMatches, brand_warnings, match_brands
+from citepanel.analysis.changes.pairs import last_pairs
+from citepanel.analysis.changes.prompts import change_table, comparisons, turnover_table
 from citepanel.analysis.conditions import result_of
+from citepanel.analysis.gaps import gap_table
 from citepanel.analysis.inference.measures import measured
 from citepanel.analysis.inference.overview import DEFAULT_CHANGE, design_table, rate_table
 from citepanel.analysis.inference.trends import trend_tables
@@ -92,11 +94,13 @@ def gather(
 def _brand_tables(sample: Sample, matches: BrandMatches) -> tuple[list[Table], list[str]]:
     """Makes the audit's tables, and gives the warnings about the brands' names with them."""
     review, warnings = review_table(sample, matches)
+    compared = comparisons(last_pairs(sample, sample), matches)
     return [
         counts.brand_table(sample, matches),
         counts.branded_table(sample, matches),
-        prompts.gap_table(sample, matches),
-        *prompts.change_tables(last_pairs(sample, sample), matches, sample),
+        gap_table(sample, matches),
+        turnover_table(sample, compared),
+        change_table(sample, compared),
         review,
     ], warnings
 

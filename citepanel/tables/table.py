@@ -46,6 +46,8 @@ class View:
     """If this is set, only the first lines for each value of these columns are shown."""
     cap: int | None = None
     """The number of those first lines, where the user's `--top` does not decide it."""
+    as_records: bool = False
+    """Whether each cell needs a line of its own in the terminal, as whole sentences do."""
 
 
 @dataclass(frozen=True)

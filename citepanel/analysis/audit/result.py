@@ -1,32 +1,34 @@
-"""The audit as a whole: which windows it loads and compares, its tables, and its summary."""
+"""The audit as a whole: its tables, its summary, and what of them fits a screen."""
 
 from collections.abc import Iterator
-from itertools import pairwise
+from dataclasses import replace
 
 import polars as pl
 
 from capture.study.brands import Brand
-from capture.study.folder import Study
-from capture.study.timeline import read_timeline
-from citepanel.analysis.audit import counts, prompts
+from citepanel.analysis.audit import counts
 from citepanel.analysis.audit.spellings import review_table
 from citepanel.analysis.brands import BrandMatches, brand_warnings, match_brands
+from citepanel.analysis.changes.findings import change_findings
+from citepanel.analysis.changes.pairs import LIKE_FOR_LIKE_NOTE, last_pairs, unlike_warnings
+from citepanel.analysis.changes.prompts import CHANGES, change_table, comparisons, turnover_table
 from citepanel.analysis.conditions import (
-    condition_warnings,
     pooled_in,
     result_of,
     table_with_conditions,
 )
+from citepanel.analysis.gaps import gap_table
 from citepanel.analysis.matching.domains import link_match
 from citepanel.analysis.rates import interval_note
-from citepanel.analysis.sample import ANSWERED, GROUP, SEARCHED, WITHOUT_TEXT, Sample
-from citepanel.analysis.selection import Choice, in_chosen_windows, loaded, named_windows
+from citepanel.analysis.sample import ANSWERED, GROUP, SERIES, WITHOUT_TEXT, Sample
 from citepanel.analysis.site_types.sample_types import SampleSiteTypes
 from citepanel.analysis.sources import site_rates
 from citepanel.analysis.sources.tables import SITES
 from citepanel.tables.figures import TableLine, counted, first_few, span, value_text
 from citepanel.tables.table import AnalysisResult, Table, TableSpec, View
 
+_CHANGES_SHOWN = 5
+_BRAND_LINES_SHOWN = 8
 _RANGE_NOTE = (
     "A range is given where an answer may cite a brand unseen. Either some of its sources were "
     "not read, or it has an unresolved link whose site is unknown or hosts a subdomain of the "
@@ -67,43 +69,6 @@ _TRIALS = TableSpec(
 )
 
 
-def last_pairs(chosen: Sample, whole: Sample) -> list[Sample]:
-    """Returns the two windows to compare for each engine and profile.
-
-    They are its last two chosen windows, or its only chosen window and the one before that. A
-    window in which every trial failed is passed over.
-    """
-    pairs = []
-    for series in chosen.series() if chosen.may_show_change else ():
-        own = series.where(SEARCHED).windows()
-        every = whole.same_series(series)
-        if len(own) == 1:
-            seen = every.where(SEARCHED).windows()
-            own = seen[: seen.index(own[0]) + 1]
-        if len(own) > 1:
-            pairs.append(every.in_windows(own[-2:]))
-    return pairs
-
-
-def with_window_before(study: Study, choice: Choice) -> Sample:
-    """Loads the chosen windows, and only those earlier ones that `last_pairs` needs."""
-    if not (named := named_windows(study, choice)):
-        return loaded(study, None, choice)
-    timeline = read_timeline(study)
-    every = timeline.in_order(study.windows())
-    before = {later: earlier for earlier, later in pairwise(every)}
-    likely = {*named, before.get(named[0])} if len(named) == 1 else set(named)
-    whole = loaded(study, [name for name in every if name in likely], choice, timeline)
-    reach = every[: max(map(every.index, named)) + 1]
-    if len(reach) == len(likely - {None}):
-        return whole
-    for series in in_chosen_windows(whole, named).where(SEARCHED).series():
-        own, seen = series.windows(), whole.same_series(series).where(SEARCHED).windows()
-        if len(own) == 1 and before.get(own[0]) not in (*seen, None):
-            return loaded(study, reach, choice, timeline)
-    return whole
-
-
 def audit(
     sample: Sample, whole: Sample, brands: list[Brand], site_types: SampleSiteTypes
 ) -> AnalysisResult:
@@ -114,12 +79,15 @@ def audit(
     matches = all_matches.within(sample)
     totals = counts.total_table(sample, matches)
     review, name_warnings = review_table(sample, matches)
+    compared = comparisons(pairs, all_matches)
+    turnover = turnover_table(sample, compared)
     tables = [
         counts.brand_table(sample, matches),
         totals,
         counts.branded_table(sample, matches),
-        *prompts.change_tables(pairs, all_matches, sample),
-        prompts.gap_table(sample, matches),
+        turnover,
+        change_table(sample, compared),
+        gap_table(sample, matches),
         _untracked(sample, brands, site_types),
         review,
         trial_table(sample, matches),
@@ -127,22 +95,36 @@ def audit(
     own, pooled = totals.frame.row(0, named=True), pooled_in(sample)
     headline = own | {"names": brands[0].names, "domains": brands[0].domains, "pooled": pooled}
     headline["cited_range"] = [own["cited"], own["cited_most"]] if brands[0].domains else None
-    notes = [interval_note(sample.unit), *[prompts.CHANCE_NOTE] * bool(pairs)]
+    notes = [interval_note(sample.unit), *[LIKE_FOR_LIKE_NOTE] * bool(pairs)]
     if pooled:
         notes.insert(0, f"The totals pool trials that differ in {', '.join(pooled)}.")
     if totals.frame["undetermined"].sum():
         notes.append(_RANGE_NOTE)
-    # The window before a chosen one is outside the sample, and so outside its warnings.
-    outside = [pair for pair in pairs if not set(pair.windows()) <= set(sample.windows())]
-    unlike = [warning for pair in outside for warning in condition_warnings(pair)]
+    unlike = unlike_warnings(sample, pairs)
     return result_of(
         sample,
         tables,
         headline=headline,
-        findings=[_summary(own, pooled)],
+        findings=[*change_findings(sample, turnover, brands[0].label), _summary(own, pooled)],
         notes=[*notes, *_unmeasured(sample, brands)],
         warnings=[*brand_warnings(brands), *name_warnings, *site_types.warnings, *unlike],
     )
+
+
+def overview(sample: Sample) -> dict[str, View]:
+    """Returns the views that fit a screen together, by table."""
+    series = max(sample.trials.select(SERIES).n_unique(), 1)
+    window = pl.col("window")
+    is_latest = window.eq_missing(window.filter(pl.col("searches") > 0).last().over(SERIES))
+    return {
+        "changes": replace(CHANGES.views[0], capped_by=(), cap=_CHANGES_SHOWN),
+        "brands": replace(
+            counts.BRANDS.views[0],
+            only=is_latest,
+            capped_by=tuple(SERIES),
+            cap=max(_BRAND_LINES_SHOWN // series, 1),
+        ),
+    }
 
 
 def _unmeasured(sample: Sample, brands: list[Brand]) -> Iterator[str]:

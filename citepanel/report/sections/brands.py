@@ -2,7 +2,8 @@
 
 import polars as pl
 
-from citepanel.analysis.audit import counts, prompts
+from citepanel.analysis.audit import counts
+from citepanel.analysis.changes import prompts
 from citepanel.report import charts
 from citepanel.report.data import ReportData
 from citepanel.report.sections.section import Columns, Section, shown, shown_by_engine

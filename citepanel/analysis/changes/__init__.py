@@ -1,0 +1,1 @@
+"""What changed between the last two windows, and why."""

@@ -1,0 +1,50 @@
+"""The change in the brand's figures, in words."""
+
+from itertools import groupby
+
+from citepanel.analysis.changes.pairs import SIDES
+from citepanel.analysis.inference.pairing import change_range
+from citepanel.analysis.sample import SERIES, Sample
+from citepanel.tables.figures import TableLine, span
+from citepanel.tables.table import Table
+
+_NOUNS = {"cited": "citations", "mentioned": "mentions"}
+
+
+def change_findings(sample: Sample, turnover: Table, brand: str) -> list[str]:
+    """Says for each engine and profile how the brand's figures moved, and if chance could do it."""
+    findings = []
+    for (engine, profile), own in groupby(turnover.lines, lambda line: [*map(line.get, SERIES)]):
+        lines = list(own)
+        where = f" on {engine}" * bool(engine) + f" ({profile})" * bool(profile)
+        opening = f"From {lines[0]['from_window']} to {lines[0]['to_window']}{where}"
+        if lines := [line for line in lines if line["compared"]]:
+            figures = ", and ".join(map(_figure, lines))
+            findings.append(f"{opening}, {brand} was {figures}.{_verdict(sample, lines)}")
+        else:
+            findings.append(f"{opening}, no prompt can be compared.")
+    return findings
+
+
+def _figure(line: TableLine) -> str:
+    before, after = (span(f"{line[side]:,}", f"{line[f'{side}_most']:,}") for side in SIDES)
+    if line["after"] > line["before_most"]:
+        then = f"up from {before}"
+    elif line["after_most"] < line["before"]:
+        then = f"down from {before}"
+    else:
+        is_same = line["before"] == line["before_most"] == line["after"] == line["after_most"]
+        then = "as before" if is_same else f"against {before}"
+    searches = "search" if line["after_searches"] == 1 else "searches"
+    return f"{line['measure']} in {after} of {line['after_searches']:,} {searches}, {then}"
+
+
+def _verdict(sample: Sample, lines: list[TableLine]) -> str:
+    weighted = ""
+    if sample.weighted_by:
+        moves = (f"{_NOUNS[line['measure']]} moved {change_range(line)} points" for line in lines)
+        weighted = f" Weighted by {sample.weighted_by}, {' and '.join(moves)}."
+    if clear := [_NOUNS[line["measure"]] for line in lines if line["beyond_noise"]]:
+        return f"{weighted} The change in {' and '.join(clear)} is more than chance."
+    has_moved = any(line["change_least"] or line["change_most"] for line in lines)
+    return weighted + " Chance could explain that." * has_moved

@@ -1,0 +1,257 @@
+"""`analyse pages`: the brand's cited pages, its competitors', and the pages to pitch."""
+
+from collections.abc import Iterator
+
+import polars as pl
+
+from capture.study.brands import Brand
+from citepanel.analysis.brands import BrandMatches, brand_links, brand_warnings, match_brands
+from citepanel.analysis.changes.pairs import (
+    LIKE_FOR_LIKE_NOTE,
+    SIDES,
+    last_pairs,
+    like_for_like,
+    side_counts,
+)
+from citepanel.analysis.conditions import result_of, table_with_conditions
+from citepanel.analysis.gaps import GAPS, gap_table
+from citepanel.analysis.sample import ANSWERED, SEARCHED, SHOWN_LINK, Sample
+from citepanel.analysis.site_types.sample_types import SampleSiteTypes
+from citepanel.analysis.sources.result import empty_findings, pooling_notes
+from citepanel.tables.figures import NOTHING, TableLine, counted, first_few, fraction
+from citepanel.tables.table import AnalysisResult, Table, TableSpec, View
+from citepanel.tables.traces import tracer
+
+_PAGE = ["profile", "page_key"]
+_PAGE_KEY = pl.coalesce(
+    "plain_url", pl.concat_str("site", "title", separator=" ", ignore_nulls=True)
+)
+"""An opaque link's token is new in every answer, so such a page is known by its site and title."""
+
+_COLUMNS = {
+    "address": "The page's address, or its site if the link is opaque",
+    "url": "The page's clean address. It is empty if the link is opaque",
+    "site": "The page's registrable domain",
+    "title": "The page's title, as the latest answer shows it",
+    "type": "The site's type, as `analyse types` gives it",
+    "cited": "The answers in this table that cite the page",
+    "searches": "The profile's searches that did not fail, on all the chosen engines",
+    "engines": "The engines that gave those answers",
+    "prompt_ids": "The ids of the prompts of those answers",
+    "prompts": "The wording of those prompts",
+    "weight": "The sum of those prompts' cells in the column that `--weight` names",
+    "position": "The page's best position in those answers' source lists",
+    "organic_rank": "The page's best rank among the ordinary results of those searches",
+    "trend": (
+        "`new`, `rising`, `steady`, `falling` or `gone`, from `before` to `after`. It is empty if "
+        "both are 0, or if hidden links could decide it"
+    ),
+    "before": "Compared searches that cite the page, in the earlier of the last two windows",
+    "after": "Compared searches that cite the page, in the later window",
+    "last_window": "The last window in which one of those answers cites the page",
+    "page": "The saved page of the latest of those answers",
+}
+
+
+def _trend(line: TableLine) -> str:
+    if line["trend"] is None:
+        return NOTHING if line["before"] is None else f"last in {line['last_window']}"
+    return f"{line['trend']}: {line['before']:,} to {line['after']:,}"
+
+
+def _spec(name: str, meaning: str, title: str, own: dict[str, str]) -> TableSpec:
+    cells = {"address": "address", "title": "title", "type": "type"}
+    view = View(
+        title,
+        {**cells, **{column: column for column in own}, "cited": fraction("cited", "searches")}
+        | {"weight": "weight", "trend": _trend, "prompts": "prompt_ids"},
+        capped_by=("profile",),
+    )
+    return TableSpec(name, meaning, own | _COLUMNS, (view,))
+
+
+OWN_PAGES = _spec("own_pages", "The brand's cited pages.", "The brand's cited pages", {})
+COMPETITOR_PAGES = _spec(
+    "competitor_pages",
+    "The competitors' cited pages.",
+    "Competitors' cited pages",
+    {"brand": "The competitor whose domain the page is on"},
+)
+PITCH = _spec(
+    "pitch",
+    "The pages of no tracked brand that are cited in answers which name a competitor, and do not "
+    "name the brand.",
+    "Pages to pitch: cited where a competitor is named and the brand is not",
+    {"competitors": "The competitors that those answers name"},
+)
+OTHER_PAGES = _spec(
+    "other_pages", "Every cited page of no tracked brand.", "The most-cited other pages", {}
+)
+
+
+def pages(
+    sample: Sample, whole: Sample, brands: list[Brand], site_types: SampleSiteTypes
+) -> AnalysisResult:
+    """Lists the cited pages. `whole` adds the windows not chosen, for the trend."""
+    matches = match_brands(sample, brands) if brands else None
+    links = sample.citations.drop_nulls("site").with_columns(page_key=_PAGE_KEY)
+    owned = brand_links(links, brands)
+    others = links.join(owned, on=["trial", "key"], how="anti", maintain_order="left")
+    is_own = pl.col("brand") == (brands[0].label if brands else "")
+    pairs = last_pairs(sample, whole)
+    trends = _trends(whole, pairs)
+
+    def table(spec: TableSpec, citing: pl.DataFrame) -> Table:
+        return _table(sample, spec, citing, trends, site_types)
+
+    pitch = table(PITCH, _beside_rivals(others, matches))
+    own = table(OWN_PAGES, owned.filter("match", is_own))
+    tables = [
+        own,
+        table(COMPETITOR_PAGES, owned.filter("match", ~is_own)),
+        pitch,
+        gap_table(sample, matches) if matches else table_with_conditions(sample, GAPS, []),
+        table(OTHER_PAGES, others),
+    ]
+    trend_note = (
+        f"A trend counts the searches that cite the page in the last two windows. "
+        f"{LIKE_FOR_LIKE_NOTE} A small change is often chance."
+    )
+    return result_of(
+        sample,
+        tables,
+        findings=empty_findings(sample) or _findings(brands, own, pitch),
+        notes=[*pooling_notes(sample), *[trend_note] * bool(pairs), *_notes(brands, links)],
+        warnings=[*brand_warnings(brands), *site_types.warnings],
+    )
+
+
+def _beside_rivals(links: pl.DataFrame, matches: BrandMatches | None) -> pl.DataFrame:
+    """Keeps the links of the answers that name a competitor and not the brand."""
+    if matches is None or not matches.brands[0].name:
+        return links.clear()
+    answers = (
+        matches.lines.filter(ANSWERED, "mentioned")
+        .group_by("trial")
+        .agg(competitors="brand", has_brand=pl.col("own").any())
+        .filter(~pl.col("has_brand"))
+    )
+    return links.join(answers, on="trial", maintain_order="left")
+
+
+def _table(
+    sample: Sample,
+    spec: TableSpec,
+    links: pl.DataFrame,
+    trends: pl.DataFrame,
+    site_types: SampleSiteTypes,
+) -> Table:
+    if links.is_empty():
+        return table_with_conditions(sample, spec, [])
+    lines = sample.keyed(
+        links, "window", "engine", "profile", "prompt_id", "prompt", "weight", "page"
+    )
+    by = [*_PAGE, *{"brand"} & {*spec.own_columns}]
+    of_prompt = pl.struct(*by, "prompt_id").is_first_distinct()
+    rivals = pl.col("competitors").explode().unique(maintain_order=True)
+    searches = sample.trials.group_by("profile").agg(
+        searches=SEARCHED.sum(), first=pl.col("trial").min()
+    )
+    frame = (
+        lines.with_columns(is_first=of_prompt)
+        .group_by(by)
+        .agg(
+            pl.col("url", "site", "title", "page").last(ignore_nulls=True),
+            pl.col("position", "organic_rank").min(),
+            *[rivals] * ("competitors" in lines.columns),
+            cited=pl.col("trial").n_unique(),
+            engines=pl.col("engine").unique(maintain_order=True),
+            prompt_ids=pl.col("prompt_id").filter("is_first"),
+            prompts=pl.col("prompt").filter("is_first"),
+            weight=pl.col("weight").filter("is_first").sum(),
+            last_window=pl.col("window").last(),
+        )
+        .join(searches, on="profile")
+        .join(trends, on=_PAGE, how="left")
+        .with_columns(address=SHOWN_LINK, weight=pl.when(bool(sample.weighted_by)).then("weight"))
+        .sort(
+            "first",
+            "weight",
+            pl.col("prompt_ids").list.len(),
+            "cited",
+            "position",
+            "page_key",
+            descending=[False, True, True, True, False, False],
+            nulls_last=True,
+        )
+    )
+    shown = frame.select(*by, "address", "title")
+    citing = lines.lazy().join(shown.lazy(), on=by, suffix="_shown")
+    hits = citing.select("trial", "address", title="title_shown")
+    traced = {"cited": tracer(sample.trials.filter(SEARCHED), ["profile"], hits=hits)}
+    return table_with_conditions(sample, spec, site_types.with_types(frame), traced)
+
+
+def _trends(whole: Sample, pairs: list[Sample]) -> pl.DataFrame:
+    """Gives the `trend` of each page that has an address, over all of a profile's engines."""
+    compared = [like_for_like(pair.trials.filter(SEARCHED), pair.windows()) for pair in pairs]
+    searches = pl.concat(compared or [like_for_like(whole.trials.clear(), ["", ""])])
+    later = [pair.in_windows(pair.windows()[-1:]).trials["trial"] for pair in pairs]
+    is_later = pl.col("trial").is_in(pl.concat([searches["trial"].clear(), *later]).implode())
+    links = whole.keyed(whole.citations, "profile").with_columns(page_key=_PAGE_KEY)
+    known, opaque = links.filter(pl.col("url").is_not_null()), links.filter(pl.col("url").is_null())
+    unread, of_site = whole.trials.filter(whole.is_open_ended), ["profile", "site"]
+    before, after = map(pl.col, SIDES)
+    before_most, after_most = (
+        pl.sum_horizontal(side, f"{side}_opaque", f"{side}_unread") for side in SIDES
+    )
+    # The first that holds decides.
+    trends = {
+        "new": (before_most == 0) & (after > 0) & pl.col("only_later"),
+        "rising": after > before_most,
+        "gone": (after_most == 0) & (before > 0) & ~pl.col("any_later"),
+        "falling": after_most < before,
+        "steady": (before_most == before) & (after_most == after) & (after > 0),
+    }
+    return (
+        known.group_by(*_PAGE, "site")
+        .agg(only_later=is_later.all(), any_later=is_later.any())
+        .join(searches, on="profile", how="semi")
+        .join(side_counts(searches, known, _PAGE), _PAGE, "left")
+        .join(side_counts(searches, opaque, of_site), of_site, "left", suffix="_opaque")
+        .join(side_counts(searches, unread, ["profile"]), "profile", "left", suffix="_unread")
+        .with_columns(pl.col(SIDES).fill_null(0))
+        .select(
+            *_PAGE,
+            *SIDES,
+            trend=pl.coalesce(pl.when(holds).then(pl.lit(name)) for name, holds in trends.items()),
+        )
+    )
+
+
+def _findings(brands: list[Brand], own: Table, pitch: Table) -> Iterator[str]:
+    def distinct(table: Table) -> str:
+        pages = table.frame.select("address", pl.when(pl.col("url").is_null()).then("title"))
+        return counted(pages.n_unique(), "page")
+
+    if brands and brands[0].domains:
+        yield f"The answers cite {distinct(own)} of {brands[0].label}'s."
+    if brands and brands[0].name and any(brand.name for brand in brands[1:]):
+        yield (
+            f"Answers that name a competitor and not {brands[0].label} cite {distinct(pitch)} of "
+            "third parties."
+        )
+
+
+def _notes(brands: list[Brand], links: pl.DataFrame) -> Iterator[str]:
+    if len(brands) < 2:
+        yield (
+            "The pitch list and the gaps need a brand and its competitors, in study.toml or from "
+            "--brand, --domain and --competitor. `citepanel analyse names` suggests competitors."
+        )
+    if names := [brand.label for brand in brands if not brand.domains]:
+        yield f"No domain is given for {first_few(names)}, whose pages pass for third parties'."
+    if links["url"].has_nulls():
+        yield (
+            "A page behind an opaque link is listed apart, by its site and title, and has no trend."
+        )

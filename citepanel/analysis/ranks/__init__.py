@@ -1,0 +1,1 @@
+"""Organic rank set beside citation."""
