@@ -15,6 +15,7 @@ from citepanel.analysis.sample import (
     Sample,
     group_name,
 )
+from citepanel.analysis.weights import weight_notes, with_weights
 from citepanel.tables.figures import TableLine, counted, first_few, fraction, percent
 from citepanel.tables.table import CONDITIONS, SCOPE, AnalysisResult, Table, TableSpec, View
 from citepanel.tables.traces import Count, Tracer, tracer, tracers
@@ -90,12 +91,17 @@ def table_with_conditions(
     """Makes a table of the lines, each with the conditions of its trials.
 
     A window, engine or profile that the lines lack is pooled. `traced` has a tracer for each
-    column whose trials can be opened.
+    column whose trials can be opened. In a weighted sample, the table also says what is weighted.
     """
     if isinstance(frame, list):
         frame = pl.DataFrame(frame, infer_schema_length=None)
+    if sample.weighted_by:
+        spec = spec.weighted(sample.weighted_by, frame.columns)
     if frame.is_empty():
         return Table(spec, pl.DataFrame(schema=dict.fromkeys(spec.columns, pl.String)))
+    if sample.weighted_by:
+        frame = with_weights(sample, frame) if "prompt_id" in frame.columns else frame
+        frame = frame.with_columns(weighted_by=pl.lit(sample.weighted_by))
     return Table(spec, with_conditions(sample, frame).select(spec.columns), traced)
 
 
@@ -153,9 +159,10 @@ def result_of(
         *_missing_data_warnings(sample, conditions.frame),
         *warnings,
     ]
-    notes = [*notes, *sample.timeline.notes]
+    notes = [*weight_notes(sample), *notes, *sample.timeline.notes]
+    weighted_by = {"weighted_by": sample.weighted_by} if sample.weighted_by else {}
     sentences = (list(dict.fromkeys(lines)) for lines in (findings, notes, all_warnings))
-    return AnalysisResult(conditions, tables, dict(headline or {}), *sentences)
+    return AnalysisResult(conditions, tables, {**(headline or {}), **weighted_by}, *sentences)
 
 
 def _table(sample: Sample) -> Table:

@@ -1,4 +1,4 @@
-"""The panel's own columns, by which prompts are split, clustered or chosen as controls."""
+"""The panel's own columns, which split, weight or cluster the prompts, or choose controls."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -31,17 +31,26 @@ class PanelColumn:
         return pl.col("prompt_id").replace_strict(self.cells, return_dtype=pl.String)
 
 
+def names_the_prompt(name: str) -> bool:
+    return column_key(name) in _PROMPT_HEADINGS
+
+
 def panel_column(sample: Sample, name: str) -> PanelColumn:
     """Returns a column of the panel.
 
     The panel file is preferred to the rows, since a column may be added after the last window.
     """
     ids, wanted = sample.values("prompt_id"), column_key(name)
-    if wanted in _PROMPT_HEADINGS:
+    if names_the_prompt(name):
         return PanelColumn("prompt", {prompt_id: prompt_id for prompt_id in ids})
     recorded, current = {key: sample.columns.get(key, {}) for key in ids}, _cells_in_file(sample)
     every = (*recorded.values(), *current.values())
     headings = {column_key(text): text for text in dict.fromkeys(chain.from_iterable(every))}
+    if wanted not in headings and sample.study is None:
+        raise InputError(
+            f"The column {name} cannot be taken from a file of answers. Make a study of the file "
+            "with `citepanel study import`, and give its panel that column."
+        )
     if wanted not in headings:
         known = ", ".join(["prompt", *headings.values()])
         raise InputError(f"The panel has no filled column {name}. Choose from {known}, or add it.")
@@ -62,7 +71,7 @@ def panel_column(sample: Sample, name: str) -> PanelColumn:
 
 def clustered_by(sample: Sample, name: str | None) -> Sample:
     """Makes the named panel column the unit that intervals treat as independent."""
-    if name is None or column_key(name) in _PROMPT_HEADINGS:
+    if name is None or names_the_prompt(name):
         return sample
     column = panel_column(sample, name)
     return replace(

@@ -14,6 +14,7 @@ from capture.study.timeline import Timeline, read_timeline
 from citepanel.analysis.loading import load_sample
 from citepanel.analysis.panel_columns import clustered_by
 from citepanel.analysis.sample import GROUP, Sample, group_name
+from citepanel.analysis.weights import weighted
 from citepanel.tables.figures import first_few
 
 
@@ -25,6 +26,7 @@ class Choice:
     engines: Sequence[str] = ()
     profile: str | None = None
     cluster: str | None = None
+    weight: str | None = None
 
 
 def study_sample(folder: Path, choice: Choice, *, every_window: bool = False) -> Sample:
@@ -81,13 +83,13 @@ def _is_chosen(value: str, names: Sequence[str]) -> bool:
 
 
 def narrowed(sample: Sample, choice: Choice) -> Sample:
-    """Keeps the chosen engines and profile, and sets the chosen unit for intervals."""
+    """Keeps the chosen engines and profile, and sets the chosen unit and weights."""
     profiles = [choice.profile] if choice.profile else []
     for column, names in (("engine", choice.engines), ("profile", profiles)):
         if names:
             chosen = [one_of(sample.values(column), name, column) for name in names]
             sample = sample.where(pl.col(column).is_in(chosen))
-    return clustered_by(sample, choice.cluster)
+    return weighted(clustered_by(sample, choice.cluster), choice.weight)
 
 
 def in_chosen_windows(sample: Sample, names: Sequence[str]) -> Sample:

@@ -40,6 +40,16 @@ Cluster = Annotated[
         help="The panel column that intervals treat as independent. Default: prompt.",
     ),
 ]
+By = Annotated[
+    str | None,
+    typer.Option("--by", metavar="COLUMN", help="Split the prompts by this panel column."),
+]
+Weight = Annotated[
+    str | None,
+    typer.Option(
+        "--weight", metavar="COLUMN", help="Weight the rates by this panel column, such as volume."
+    ),
+]
 Brands = Annotated[
     list[str] | None,
     typer.Option(
@@ -110,10 +120,18 @@ class Filters:
     profile: Profile = None
     cluster: Cluster = None
 
-    def choice(self) -> "Choice":
+    def choice(self, weight: str | None = None) -> "Choice":
         from citepanel.analysis.selection import Choice
 
-        return Choice(self.window or (), self.engine or (), self.profile, self.cluster)
+        return Choice(self.window or (), self.engine or (), self.profile, self.cluster, weight)
+
+
+@dataclass(frozen=True)
+class PanelOptions:
+    """The options that split and weight the rates by the panel's own columns."""
+
+    by: By = None
+    weight: Weight = None
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """Changes between windows, paired on prompts and clustered by unit.
 
-Every input has one entry for each prompt. An interval leaves out zero exactly when p < 0.05.
+Every input has one entry for each prompt, and any `weights` are above zero. An interval leaves out
+zero exactly when p < 0.05.
 """
 
 import math
@@ -96,8 +97,10 @@ class _Mean:
     units: int
     count: float
     """The effective number of units, by Kish's formula."""
-    moved: int
-    """The number of units whose total is not zero."""
+    moved: float
+    """The number of units whose total is not zero. Units of unequal weight count as fewer."""
+    weighty: float
+    """The number of all units, counted as in `moved`."""
     unseen_error: float = 0.0
 
     @property
@@ -109,16 +112,19 @@ class _Mean:
         return max(self.count - 1, 1)
 
 
-def paired_change(before: ArrayLike, after: ArrayLike, units: ArrayLike) -> PairedChange:
+def paired_change(
+    before: ArrayLike, after: ArrayLike, units: ArrayLike, weights: ArrayLike | None = None
+) -> PairedChange:
     """Return the mean change in a prompt's rate. A single unit gives no limits and no p."""
     first, second, unit = _rates(before), _rates(after), _unit_numbers(units)
     if not first.shape == second.shape == unit.shape:
         raise ValueError("each prompt needs a rate before, a rate after and a unit")
-    mean = _mean(second - first, unit, int(unit.max()) + 1)
+    weight = _weights(weights, unit.size)
+    mean = _mean(second - first, weight, unit, int(unit.max()) + 1)
     low, high, p = _test_mean(mean, bound=1.0)
     return PairedChange(
-        float(first.mean()),
-        float(second.mean()),
+        _average(first, weight),
+        _average(second, weight),
         mean.estimate,
         low,
         high,
@@ -150,7 +156,11 @@ def allowing_for_shifts(
 
 
 def difference_in_differences(
-    before: ArrayLike, after: ArrayLike, units: ArrayLike, is_test: ArrayLike
+    before: ArrayLike,
+    after: ArrayLike,
+    units: ArrayLike,
+    is_test: ArrayLike,
+    weights: ArrayLike | None = None,
 ) -> Contrast:
     """Return the test prompts' change less the controls'. Limits need two units in each group.
 
@@ -159,11 +169,13 @@ def difference_in_differences(
     """
     first, second, unit = _rates(before), _rates(after), _unit_numbers(units)
     chosen = np.asarray(is_test, dtype=bool)
-    groups = (chosen, ~chosen)
-    test, control = (paired_change(first[group], second[group], unit[group]) for group in groups)
+    groups, weight = (chosen, ~chosen), _weights(weights, unit.size)
+    test, control = (
+        paired_change(first[group], second[group], unit[group], weight[group]) for group in groups
+    )
     unit_count = int(unit.max()) + 1
     test_mean, control_mean = (
-        _mean((second - first)[group], unit[group], unit_count) for group in groups
+        _mean((second - first)[group], weight[group], unit[group], unit_count) for group in groups
     )
     difference = _without_rounding(test.change - control.change)
     unlike = _are_unlike(test.before, control.before)
@@ -172,10 +184,12 @@ def difference_in_differences(
 
     low, high, plain_p = _test_difference(test_mean, control_mean, unit_count)
     p = plain_p
-    weight = _gap_weight(*(_mean(first[group], unit[group], unit_count) for group in groups))
+    gap = _gap_weight(
+        *(_mean(first[group], weight[group], unit[group], unit_count) for group in groups)
+    )
     for ratio in _shock_ratios(test, control, min(test_mean.count, control_mean.count)):
         least, most, scaled_p = _test_difference(
-            *_scaled(test_mean, control_mean, ratio**weight), unit_count
+            *_scaled(test_mean, control_mean, ratio**gap), unit_count
         )
         # Without the effect, the test prompts' later rate would still lie between 0 and 1.
         low, high = min(low, max(least, test.after - 1)), max(high, min(most, test.after))
@@ -185,7 +199,12 @@ def difference_in_differences(
     return Contrast(test, control, difference, low, high, p, unlike or plain_p < ALPHA <= p)
 
 
-def trend(rates: ArrayLike, units: ArrayLike, places: ArrayLike | None = None) -> Slope:
+def trend(
+    rates: ArrayLike,
+    units: ArrayLike,
+    places: ArrayLike | None = None,
+    weights: ArrayLike | None = None,
+) -> Slope:
     """Return the mean least-squares slope per window, from rates laid out as prompts by windows.
 
     `places` numbers the windows, if they do not follow one another.
@@ -195,9 +214,9 @@ def trend(rates: ArrayLike, units: ArrayLike, places: ArrayLike | None = None) -
         raise ValueError("a trend needs each prompt's unit and its rate in three or more windows")
     steps = floats(np.arange(table.shape[1]) if places is None else places)
     steps = steps - steps.mean()
-    weights = steps / (steps @ steps)
-    mean = _mean(table @ weights, unit, int(unit.max()) + 1)
-    low, high, p = _test_mean(mean, bound=float(weights[weights > 0].sum()))
+    pulls = steps / (steps @ steps)
+    mean = _mean(table @ pulls, _weights(weights, unit.size), unit, int(unit.max()) + 1)
+    low, high, p = _test_mean(mean, bound=float(pulls[pulls > 0].sum()))
     return Slope(mean.estimate, low, high, p, unit.size)
 
 
@@ -254,6 +273,17 @@ def _rates(values: ArrayLike) -> Floats:
     return rates
 
 
+def _weights(weights: ArrayLike | None, prompts: int) -> Floats:
+    weight = np.ones(prompts) if weights is None else floats(weights)
+    if weight.shape != (prompts,) or not (weight > 0).all():
+        raise ValueError("each prompt needs a weight above zero")
+    return weight
+
+
+def _average(values: Floats, weight: Floats) -> float:
+    return float((values * weight).sum() / weight.sum())
+
+
 def _unit_numbers(units: ArrayLike) -> NDArray[np.intp]:
     return np.unique(np.asarray(units), return_inverse=True)[1]
 
@@ -262,15 +292,19 @@ def _without_rounding(value: float) -> float:
     return value if abs(value) > _ROUNDING else 0.0
 
 
-def _mean(values: Floats, unit: NDArray[np.intp], unit_count: int) -> _Mean:
-    estimate = _without_rounding(float(values.mean()))
-    totals = np.bincount(unit, weights=values, minlength=unit_count)
-    sizes = floats(np.bincount(unit, minlength=unit_count))
+def _mean(values: Floats, weight: Floats, unit: NDArray[np.intp], unit_count: int) -> _Mean:
+    estimate = _without_rounding(_average(values, weight))
+    totals = np.bincount(unit, weights=values * weight, minlength=unit_count)
+    sizes = floats(np.bincount(unit, weights=weight, minlength=unit_count))
     # A large unit pulls the mean towards itself, and so understates its own residual.
-    rest = np.maximum(1 - sizes / values.size, _ROUNDING)
-    errors = floats((totals - sizes * estimate) / values.size / np.sqrt(rest))
-    moved = int((np.abs(totals) > _ROUNDING).sum())
-    return _Mean(estimate, errors, int((sizes > 0).sum()), effective_units(sizes), moved)
+    rest = np.maximum(1 - sizes / weight.sum(), _ROUNDING)
+    errors = floats((totals - sizes * estimate) / weight.sum() / np.sqrt(rest))
+    # Many light units that move must not vouch for a few heavy ones.
+    usual = sizes / np.maximum(np.bincount(unit, minlength=unit_count), 1)
+    movers = usual[np.abs(totals) > _ROUNDING * usual]
+    moved = effective_units(movers) if movers.size else 0.0
+    units = int((sizes > 0).sum())
+    return _Mean(estimate, errors, units, effective_units(sizes), moved, effective_units(usual))
 
 
 def _test_mean(mean: _Mean, bound: float) -> _Limits | tuple[None, None, None]:
@@ -300,7 +334,8 @@ def _test_difference(test: _Mean, control: _Mean, units: int) -> _Limits:
         tests.append((apart - shared, min(welch, df)))
 
     # No split of the units into two groups is rarer than one in all the possible splits.
-    splits = math.comb(test.units + control.units, min(test.units, control.units, 500))
+    counts = round(test.weighty), round(control.weighty)
+    splits = math.comb(sum(counts), min(*counts, 500))
     unseen = float(unseen_share(min(test.count, control.count), ALPHA))
     return _cautious_limits(difference, tests, 2 / splits, (unseen, unseen), bound=2.0)
 

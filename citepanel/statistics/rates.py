@@ -179,7 +179,7 @@ def _effective_trials(rate: Floats, trials: Floats, count: Floats, squares: Floa
     It lies between the number of units, where draws only repeat one another, and the number of
     trials, where they are independent.
     """
-    variance = np.maximum(squares, 0) / trials**2 * count / (count - 1)
+    variance = np.maximum(squares, 0) / trials**2 * count / np.maximum(count - 1, 1e-12)
     spread = rate * (1 - rate)
     size = np.divide(spread, variance, out=trials.copy(), where=variance > 0)
     size = np.minimum(size, trials) * (_critical_ts(trials - 1) / _critical_ts(count - 1)) ** 2

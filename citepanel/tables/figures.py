@@ -51,6 +51,11 @@ def decimal(number: float | None) -> str:
     return f"{number:.2g}" if 0 < abs(number) < 0.005 else f"{number:,.2f}"
 
 
+def amount(number: float | None) -> str:
+    """Writes a weight, with decimals only if it has any."""
+    return f"{number:,.0f}" if number is not None and number % 1 == 0 else decimal(number)
+
+
 def p_value_text(p: float | None) -> str:
     """Writes a p-value to three decimals."""
     return NOTHING if p is None else "<0.001" if p < 0.001 else f"{p:.3f}"
@@ -101,26 +106,42 @@ def estimate(
     return ColumnFormatter(column, text)
 
 
+def most_column(rate_column: str) -> str:
+    """Names the column for the most that a weighted rate could be, which its counts cannot give.
+
+    A line has this column exactly when that rate is weighted.
+    """
+    return f"{rate_column}_most"
+
+
 def rate(
     hits: str, trials: str, stem: str | None = None, most: str | None = None
 ) -> ColumnFormatter:
     """Shows the column `STEM_rate` as "3/4 = 75% (30% to 95%)". Each argument names a column.
 
-    Where `most` exceeds `hits`, the count and the percentage are ranges.
+    Where `most` exceeds `hits`, the count and the percentage are ranges. A weighted rate is not the
+    quotient of its counts, and reads "3/4, weighted 62% (21% to 93%)".
     """
     stem = stem or hits
+    column = f"{stem}_rate"
 
     def text(line: TableLine) -> str:
         least, whole = line[hits], line[trials]
         if least is None or not whole:
             return NOTHING
-        figure = f"{least:,}/{whole:,} = {percent(least / whole)}"
-        if most and (top := line[most]) > least:
-            shares = f"{percent(least / whole)} to {percent(top / whole)}"
-            figure = f"{least:,} to {top:,}/{whole:,} = {shares}"
+        top = max(line[most], least) if most else least
+        counts = f"{span(f'{least:,}', f'{top:,}')}/{whole:,}"
+        if most_column(column) not in line:
+            ends = (least, top) if top > least else (least,)
+            figure = f"{counts} = {' to '.join(percent(end / whole) for end in ends)}"
+        elif line[column] is None:
+            return f"{counts}, no weight"
+        else:
+            shares = span(percent(line[column]), percent(line[most_column(column)]))
+            figure = f"{counts}, weighted {shares}"
         return f"{figure} {interval_text(line[f'{stem}_low'], line[f'{stem}_high'], percent)}"
 
-    return ColumnFormatter(f"{stem}_rate", text)
+    return ColumnFormatter(column, text)
 
 
 def fraction(hits: str, trials: str, most: str | None = None) -> ColumnFormatter:

@@ -46,7 +46,9 @@ def result_workbook(result: AnalysisResult) -> bytes:
     shared = SCOPE | CONDITIONS if any(table.spec.of_trials for table in tables) else {}
     meanings = [("all", *column) for column in shared.items()]
     meanings += [
-        (table.name, *column) for table in tables for column in table.spec.own_columns.items()
+        (table.name, *column)
+        for table in tables
+        for column in (table.spec.split_column | table.spec.own_columns).items()
     ]
     return as_xlsx(
         plain_table("read me", ["kind", "statement"], statements),

@@ -3,7 +3,7 @@
 A table's columns are defined once, in a `TableSpec`, for every format and for the reference.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import islice
@@ -12,7 +12,15 @@ from typing import Self
 import polars as pl
 
 from citepanel.tables.display import DisplayCell, DisplayTable
-from citepanel.tables.figures import ColumnFormatter, Formatter, TableLine, Value, value_text
+from citepanel.tables.figures import (
+    ColumnFormatter,
+    Formatter,
+    TableLine,
+    Value,
+    amount,
+    most_column,
+    value_text,
+)
 from citepanel.tables.traces import Tracer
 
 SCOPE = {
@@ -29,6 +37,10 @@ CONDITIONS = {
     "rule_revision": "The rule's revision, which each correction raises",
 }
 """The columns with which every table of trials ends."""
+SPLIT = "split"
+"""The first column of a table that `--by` has split."""
+ALL = "all"
+"""The cell of `SPLIT` in the lines that are about all prompts."""
 BATCH = 2_000
 """Lines to put in a frame at a time. As Python objects they take many times the room."""
 
@@ -47,6 +59,15 @@ class View:
     cap: int | None = None
     """The number of those first lines, where the user's `--top` does not decide it."""
 
+    def matching(self, frame: pl.DataFrame) -> pl.DataFrame:
+        return frame if self.only is None or frame.is_empty() else frame.filter(self.only)
+
+    def capped(self, frame: pl.DataFrame, top: int) -> pl.DataFrame:
+        if self.capped_by is None or frame.is_empty():
+            return frame
+        place = pl.int_range(pl.len()).over(self.capped_by or pl.lit(0))
+        return frame.filter(place < (self.cap or top))
+
 
 @dataclass(frozen=True)
 class TableSpec:
@@ -58,17 +79,47 @@ class TableSpec:
     views: tuple[View, ...] = ()
     of_trials: bool = True
     """Whether it also has the columns `SCOPE` and `CONDITIONS`, which a table of a log lacks."""
+    may_be_split: bool = True
+    """Whether `--by` splits it. A list for the user to check or fill in is given only once."""
+    has_changes: bool = False
+    """Whether it gives changes in a rate over several prompts, which `--weight` weights."""
+    split_by: str | None = None
+    """The panel column that has split the table, whose cells are in the column `SPLIT`."""
+    weighted_by: str | None = None
+    """The panel column that has weighted the table's rates or prompts."""
 
     @property
     def columns(self) -> list[str]:
-        return [*SCOPE, *self.own_columns, *CONDITIONS] if self.of_trials else [*self.own_columns]
+        own = [*SCOPE, *self.own_columns, *CONDITIONS] if self.of_trials else [*self.own_columns]
+        return [*self.split_column, *own]
+
+    @property
+    def split_column(self) -> dict[str, str]:
+        meaning = f"The prompts' cell in the panel's column {self.split_by}, or `{ALL}` for all"
+        return {SPLIT: meaning} if self.split_by else {}
+
+    def weighted(self, by: str, made: Container[str]) -> Self:
+        """Adds the columns that say what is weighted. `made` has the columns of the lines."""
+        own = {}
+        for name, meaning in self.own_columns.items():
+            own[name] = meaning
+            if name.endswith("_rate") and (most := most_column(name)) in made:
+                own[name] = f"{meaning}. It is weighted by {by}, unlike the counts"
+                own[most] = f"The value of `{name}` if every undetermined case counts"
+        if "prompt_id" in own:
+            own.setdefault("weight", f"The prompt's {by}")
+        if own == self.own_columns and "weight" not in own and not self.has_changes:
+            return self
+        own["weighted_by"] = "The panel column that gives each prompt its weight"
+        return replace(self, own_columns=own, weighted_by=by)
 
     @property
     def rates(self) -> list[str]:
         """The columns that are defined as a rate, or as an end of a rate's interval."""
         defined = (name for name, meaning in self.own_columns.items() if meaning)
         stems = [name.removesuffix("_rate") for name in defined if name.endswith("_rate")]
-        return [name for stem in stems for name in rate_columns(stem, "")]
+        rates = [name for stem in stems for name in rate_columns(stem, "")]
+        return [*rates, *(most for most in map(most_column, rates) if most in self.own_columns)]
 
     def table(self, lines: Iterable[TableLine]) -> "Table":
         """Makes a table from lines that have every column. Their other keys are left out."""
@@ -121,10 +172,10 @@ class Table:
 
         Otherwise it gets a column, as does the profile. `labels` may write them in other words.
         """
-        matching = frame = (self if view.only is None else self.where(view.only)).frame
-        if view.capped_by is not None and frame.height:
-            place = pl.int_range(pl.len()).over(view.capped_by or pl.lit(0))
-            frame = frame.filter(place < (view.cap or top))
+        is_split = self.spec.split_by and len(self)
+        groups = self.frame.partition_by(SPLIT, maintain_order=True) if is_split else [self.frame]
+        matching = [view.matching(group) for group in groups]
+        frame = pl.concat(view.capped(group, top) for group in matching)
         lines = frame.to_dicts()
         scope = list(SCOPE) if lines and self.spec.of_trials else []
         varying = [name for name in scope if frame[name].n_unique() > 1]
@@ -134,6 +185,7 @@ class Table:
             if name not in (*varying, "profile") and lines[0][name]
         )
         cells = {**{name: labels.get(name, name) for name in varying}, **view.cells}
+        cells = self._with_panel_columns(cells)
         return DisplayTable(
             f"{view.title} ({shared})" if shared else view.title,
             list(cells),
@@ -143,8 +195,21 @@ class Table:
                 for heading, shown in cells.items()
                 if not (isinstance(shown, str) and frame.schema[shown].is_numeric())
             ],
-            matching.height - frame.height,
+            sum(map(len, matching)) - frame.height,
         )
+
+    def _with_panel_columns(self, cells: dict[str, str | Formatter]) -> dict[str, str | Formatter]:
+        """Shows each line's group first and its weight last, under the panel's own headings."""
+
+        def heading(name: str) -> str:
+            return f"{name} (panel)" if name in cells else name
+
+        spec = self.spec
+        if spec.split_by:
+            cells = {heading(spec.split_by): SPLIT, **cells}
+        if spec.weighted_by and "weight" in spec.own_columns and "weight" not in cells.values():
+            cells = {**cells, heading(spec.weighted_by): lambda line: amount(line["weight"])}
+        return cells
 
 
 def plain_table(name: str, header: Sequence[str], lines: Sequence[Sequence[Value]]) -> Table:

@@ -167,8 +167,12 @@ def _table(sample: Sample, spec: TableSpec, matches: BrandMatches, groups: list[
         named_first=_NAMED_FIRST.least,
         mean_rank=pl.col("rank").filter("voice").mean(),
     )
-    rates = [ranged_rate(lines, by, stem, count) for stem, count in _RATES.items()]
-    rates.append(unit_rate(lines, by, "voice", _VOICE.least, pl.col("all_voices").sum()))
+    rates = [
+        ranged_rate(lines, by, stem, count, _MEASURES[stem.removesuffix("_answers")].among)
+        for stem, count in _RATES.items()
+    ]
+    all_voices = pl.col("all_voices").sum()
+    rates.append(unit_rate(lines, by, "voice", _VOICE.least, all_voices, _TEXT_KNOWN))
     frame = counts.with_columns(column for limits in rates for column in limits.drop(by))
     frame = _without_unmeasured(frame, sum(bool(brand.name) for brand in matches.brands))
     traced = tracers(

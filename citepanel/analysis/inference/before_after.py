@@ -23,6 +23,7 @@ from citepanel.analysis.inference.pairing import (
     CHANGE_CELLS,
     CHANGE_COLUMNS,
     TEST_COLUMNS,
+    WEIGHT,
     Paired,
     Rates,
     change_range,
@@ -89,6 +90,7 @@ BEFORE_AFTER = TableSpec(
             pl.col("shift_p").is_not_null(),
         ),
     ),
+    has_changes=True,
 )
 DIFFERENCE = TableSpec(
     "difference",
@@ -118,12 +120,14 @@ DIFFERENCE = TableSpec(
             },
         ),
     ),
+    has_changes=True,
 )
 EARLIER = TableSpec(
     "earlier",
     "The changes from window to window before the date, for the same prompts.",
     trends.STEPS.own_columns | {"group": "The group of prompts: `all`, `test` or `control`"},
     (View("Earlier changes, for comparison", {**_KEY_CELLS, **CHANGE_CELLS}),),
+    has_changes=True,
 )
 
 
@@ -137,26 +141,31 @@ class _ResultParts:
     warnings: list[str] = field(default_factory=list)
 
 
+def last_window(sample: Sample, lines: pl.DataFrame) -> str:
+    """Returns the last window that has one of these searches."""
+    searched = set(lines["window"].unique())
+    return [window for window in sample.windows() if window in searched][-1]
+
+
 def before_after(
     sample: Sample,
     lines: pl.DataFrame,
-    start: str | None,
+    start: str,
     tests: Sequence[str],
     controls: Sequence[str],
 ) -> AnalysisResult:
-    """Compares two periods. The later starts at the day or window `start`, or the last window."""
-    searched = set(lines["window"].unique())
-    start = start or [window for window in sample.windows() if window in searched][-1]
+    """Compares two periods. The later starts at the day or window `start`."""
     lines = periods.with_periods(sample, lines, start)
     parts = _ResultParts()
     groups = _groups(sample, tests, controls, parts.warnings)
-    lines = lines.filter(pl.col("prompt_id").is_in(set().union(*groups.values())))
+    lines = lines.filter(pl.col("prompt_id").is_in(set().union(*groups.values())), WEIGHT > 0)
     for series, measure, searches in trends.each_measure(sample, lines):
         if not _add_with_controls(series, measure, searches, groups, parts):
             _add_without_controls(series, measure, searches, groups, parts)
     if not parts.changes:
         raise InputError(
-            f"No prompt was searched on one engine both before {start} and from then on. "
+            f"No prompt{' with a weight above 0' if sample.weighted_by else ''} was searched on "
+            f"one engine both before {start} and from then on. "
             "Give another --date, or see `citepanel status`."
         )
     tables = [
@@ -197,6 +206,7 @@ def _scope(series: Sample, measure: str, searches: pl.DataFrame, parts: _ResultP
         )
     return scope_of(series.in_windows([*before, *after])) | {
         "measure": measure,
+        "weighted_by": series.weighted_by,
         "before_windows": JOINER.join(before),
         "after_windows": JOINER.join(after),
     }
@@ -269,7 +279,9 @@ def _difference(common: Paired, control: set[str]) -> tuple[TableLine, bool]:
     is_test = np.array([prompt_id not in control for prompt_id in common.prompt_ids])
 
     def contrast(rates: Rates) -> Contrast:
-        return difference_in_differences(rates[:, 0], rates[:, 1], common.units, is_test)
+        return difference_in_differences(
+            rates[:, 0], rates[:, 1], common.units, is_test, common.weights
+        )
 
     plain = contrast(common.rates)
     line = {
@@ -298,9 +310,11 @@ def _finding_with_controls(
 
 
 def _opening(line: TableLine) -> str:
+    weighted = f", weighted by {line['weighted_by']}" if line["weighted_by"] else ""
     return (
         f"{on_series(line)}, {MEASURES[line['measure']]} in {rate_range(line, 'before')} of "
         f"searches before and {rate_range(line, 'after')} after{_GROUP_PHRASES[line['group']]}"
+        f"{weighted}"
     )
 
 

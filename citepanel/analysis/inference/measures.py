@@ -48,7 +48,7 @@ def measured(
             raise InputError(f"There is no measure {name}. Choose from {', '.join(MEASURES)}.")
         if name not in known:
             raise InputError(f"The measure {name} needs {_NEEDS[name]}, or [brand] in study.toml.")
-    carried = ["trial", *GROUP, "prompt_id", "unit", "status", "started_at"]
+    carried = ["trial", *GROUP, "prompt_id", "unit", "weight", "status", "started_at"]
     found = pl.concat(
         lines.filter("text_known" if name == "mentioned" else True).select(
             *carried, measure=pl.lit(name), hit=hit, maybe=maybe

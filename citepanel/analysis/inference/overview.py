@@ -22,6 +22,7 @@ _DESIGN_NOTE = (
     "To detect the target change, use either the prompts needed or the draws needed. "
     f'"{_OUT_OF_REACH.capitalize()}" means that adding only prompts, or only draws, cannot do it.'
 )
+_INDEPENDENT_NOTE = "The prompts and draws needed are worked out as if prompts were independent."
 
 OF_SEARCHES = rate("hits", "searches", "searches", most="hits_most")
 _ANSWERS_RATE = rate("hits", "completed", "answers", most="hits_most")
@@ -150,12 +151,13 @@ def design_table(sample: Sample, lines: pl.DataFrame, change: float) -> Table:
 
 
 def overview(sample: Sample, lines: pl.DataFrame, change: float) -> AnalysisResult:
-    tables = [
-        rate_table(sample, lines),
-        *trend_tables(sample, lines),
-        design_table(sample, lines, change),
-    ]
-    notes = [interval_note(sample.unit), *[SHIFT_NOTE] * (len(sample.windows()) > 1), _DESIGN_NOTE]
-    if sample.unit != "prompt":
-        notes.append("The prompts and draws needed are worked out as if prompts were independent.")
+    tables = [rate_table(sample, lines), *trend_tables(sample, lines)]
+    notes = [interval_note(sample.unit), *[SHIFT_NOTE] * (len(sample.windows()) > 1)]
+    if sample.weighted_by:
+        notes.append(
+            "The prompts or draws needed to detect a change are given only without --weight."
+        )
+    else:
+        tables.append(design_table(sample, lines, change))
+        notes += [_DESIGN_NOTE, *[_INDEPENDENT_NOTE] * (sample.unit != "prompt")]
     return result_of(sample, tables, notes=notes, warnings=missing_data_warnings(sample, lines))

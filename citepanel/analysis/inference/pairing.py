@@ -25,6 +25,9 @@ Rates = NDArray[np.float64]
 LATER = np.array([False, True])
 """A mask of the two periods that picks the later."""
 
+WEIGHT = pl.col("weight").fill_null(1)
+"""The weight of a search's prompt in a change."""
+
 TEST_COLUMNS = interval_columns("change") | {
     "p": "The two-sided p-value of the change",
     "change_least": "The least that the change may be, whatever the undetermined searches cite",
@@ -37,7 +40,7 @@ CHANGE_COLUMNS = {
     "after_searches": "Searches made for the paired prompts in the later period",
     "before": (
         "The mean rate of the paired prompts in the earlier period. Each prompt counts the same, "
-        "as does each window"
+        "or by its weight if it has one. Each window counts the same"
     ),
     "after": "The mean rate of the paired prompts in the later period, weighted as `before` is",
     "undetermined": "Searches that may cite the brand unseen. The interval covers either case",
@@ -52,6 +55,16 @@ def rate_range(line: TableLine, period: str) -> str:
     return span(percent(line[period]), percent(line[f"{period}_most"]))
 
 
+def _period_cell(period: str) -> Formatter:
+    def text(line: TableLine) -> str:
+        rates, searches = rate_range(line, period), f"{line[f'{period}_searches']:,}"
+        if line.get("weighted_by"):
+            return f"weighted {rates} ({searches} searches)"
+        return f"{rates} of {searches}"
+
+    return text
+
+
 def change_range(line: TableLine) -> str:
     """Writes the change in points, as the range that undetermined searches allow."""
     return span(points(line["change_least"]), points(line["change_most"]))
@@ -60,13 +73,14 @@ def change_range(line: TableLine) -> str:
 def change_with_interval(line: TableLine) -> str:
     if line["change"] is None:
         return NOTHING
-    return f"{change_range(line)} {interval_text(line['change_low'], line['change_high'], points)}"
+    interval = interval_text(line["change_low"], line["change_high"], points)
+    return f"{'weighted ' if line.get('weighted_by') else ''}{change_range(line)} {interval}"
 
 
 CHANGE_CELLS: dict[str, str | Formatter] = {
     "prompts": "prompts",
-    "before": lambda line: f"{rate_range(line, 'before')} of {line['before_searches']:,}",
-    "after": lambda line: f"{rate_range(line, 'after')} of {line['after_searches']:,}",
+    "before": _period_cell("before"),
+    "after": _period_cell("after"),
     "change, in points": change_with_interval,
     "p": lambda line: p_value_text(line["p"]),
 }
@@ -91,6 +105,8 @@ class Paired:
 
     prompt_ids: list[str]
     units: NDArray[np.int64]
+    weights: NDArray[np.float64]
+    """Each prompt's weight, which is 1 unless the user chose a column."""
     rates: Rates
     headroom: Rates
     """How much higher the rates would be if every undetermined search were a hit."""
@@ -110,6 +126,7 @@ class Paired:
         return Paired(
             [prompt_id for prompt_id in self.prompt_ids if prompt_id in prompt_ids],
             self.units[chosen],
+            self.weights[chosen],
             self.rates[chosen],
             self.headroom[chosen],
             self.maybes[chosen],
@@ -142,10 +159,13 @@ class Paired:
 
     def change(self) -> TableLine:
         """Gives the `CHANGE_COLUMNS` from the first period to the second."""
-        before, after = (float(mean) for mean in self.rates.mean(axis=0))
+        before, after = np.average(self.rates, 0, self.weights).tolist()
+        before_room, after_room = (
+            float(np.average(room, 0, self.weights)) for room in self.headroom.T
+        )
         searches = [int(total) for total in self.searches.sum(axis=0)]
         test = self.tested(
-            lambda rates: paired_change(rates[:, 0], rates[:, 1], self.units),
+            lambda rates: paired_change(rates[:, 0], rates[:, 1], self.units, self.weights),
             LATER,
         )
         return {
@@ -156,8 +176,8 @@ class Paired:
             "before": before,
             "after": after,
             "undetermined": int(self.maybes.sum()),
-            "before_most": before + float(self.headroom[:, 0].mean()),
-            "after_most": after + float(self.headroom[:, 1].mean()),
+            "before_most": before + before_room,
+            "after_most": after + after_room,
             "change": round(after - before, 12),
             **test,
         }
@@ -166,6 +186,7 @@ class Paired:
 def window_rates(lines: pl.DataFrame, column: str) -> pl.DataFrame:
     """Gives each prompt's `rate` in each window, or in each part that `column` makes of one."""
     return lines.group_by("prompt_id", "unit", "window", period=column, maintain_order=True).agg(
+        weight=WEIGHT.first(),
         rate=pl.col("hit").mean(),
         headroom=pl.col("maybe").mean(),
         maybes=pl.col("maybe").sum(),
@@ -177,9 +198,9 @@ def paired(lines: pl.DataFrame, column: str, periods: Sequence[object]) -> Paire
     """Pairs the prompts that were searched in every period, or returns None if none was.
 
     A period's windows count the same, or one with more draws of some prompts would pass its own
-    shift on to those alone.
+    shift on to those alone. Prompts whose weight is zero are left out altogether.
     """
-    lines = lines.filter(pl.col(column).is_in(periods))
+    lines = lines.filter(pl.col(column).is_in(periods), WEIGHT > 0)
     cells = (
         window_rates(lines, column)
         .group_by(
@@ -188,7 +209,11 @@ def paired(lines: pl.DataFrame, column: str, periods: Sequence[object]) -> Paire
             pl.col("period").replace_strict(periods, range(len(periods))),
             maintain_order=True,
         )
-        .agg(pl.col("rate", "headroom").mean(), pl.col("maybes", "searches").sum())
+        .agg(
+            pl.first("weight"),
+            pl.col("rate", "headroom").mean(),
+            pl.col("maybes", "searches").sum(),
+        )
     )
     common = cells.filter(pl.len().over("prompt_id") == len(periods)).sort("prompt_id", "period")
     if common.is_empty():
@@ -202,7 +227,8 @@ def paired(lines: pl.DataFrame, column: str, periods: Sequence[object]) -> Paire
     units = prompts["unit"].rank("dense").cast(pl.Int64).to_numpy()
     unpaired = frozenset(cells["prompt_id"]) - {*ids}
     records = lines.lazy().filter(pl.col("prompt_id").is_in(prompts["prompt_id"].implode()))
-    return Paired(ids, units, rates, headroom, maybes, searches, unpaired, records)
+    weights = prompts["weight"].to_numpy()
+    return Paired(ids, units, weights, rates, headroom, maybes, searches, unpaired, records)
 
 
 def is_clear(line: TableLine, stem: str = "change") -> bool:

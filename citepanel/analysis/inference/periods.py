@@ -6,7 +6,7 @@ from itertools import pairwise
 import polars as pl
 
 from capture.errors import InputError
-from citepanel.analysis.inference.pairing import LATER, Paired, Rates, window_rates
+from citepanel.analysis.inference.pairing import LATER, WEIGHT, Paired, Rates, window_rates
 from citepanel.analysis.sample import Sample
 from citepanel.analysis.selection import spelling_in
 from citepanel.statistics.changes import PairedChange, allowing_for_shifts, paired_change
@@ -80,10 +80,12 @@ def _uneven_period(searches: pl.DataFrame, control: set[str]) -> bool | None:
     searches = searches.filter(pl.col("after").n_unique().over("prompt_id") == 2)
     if searches["prompt_id"].is_in(control).n_unique() < 2:
         return None
-    cells = searches.select("prompt_id", *_PART, control=pl.col("prompt_id").is_in(control))
+    cells = searches.select(
+        "prompt_id", *_PART, weight=WEIGHT, control=pl.col("prompt_id").is_in(control)
+    )
     cells = cells.unique(maintain_order=True)
     weight, is_control = pl.col("weight"), pl.col("control")
-    shares = cells.with_columns(weight=1 / pl.len().over("prompt_id", "after")).with_columns(
+    shares = cells.with_columns(weight=weight / pl.len().over("prompt_id", "after")).with_columns(
         weight / weight.sum().over("control", "after")
     )
     gaps = shares.group_by(_PART, maintain_order=True).agg(
@@ -101,12 +103,12 @@ def with_shifts(common: Paired, searches: pl.DataFrame) -> TableLine:
     windows = (
         cells.with_columns(rate=deviation)
         .group_by("window", "period", maintain_order=True)
-        .agg(pl.mean("rate"))
+        .agg(rate=(pl.col("rate") * pl.col("weight")).sum() / pl.col("weight").sum())
     )
     before, after = (windows.filter(period=side)["rate"].to_list() for side in (False, True))
 
     def change(rates: Rates) -> PairedChange:
-        plain = paired_change(rates[:, 0], rates[:, 1], common.units)
+        plain = paired_change(rates[:, 0], rates[:, 1], common.units, common.weights)
         return allowing_for_shifts(plain, before, after)
 
     return common.tested(change, LATER, "shift")

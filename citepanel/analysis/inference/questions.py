@@ -3,21 +3,23 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields, replace
+from functools import partial
 from pathlib import Path
 
 from capture.errors import InputError
 from capture.study.folder import open_study
 from citepanel.analysis.audit.spellings import review_table
 from citepanel.analysis.brands import BrandFlags, brand_warnings, match_brands, tracked_brands
-from citepanel.analysis.inference.before_after import before_after
+from citepanel.analysis.inference.before_after import before_after, last_window
 from citepanel.analysis.inference.between_engines import between
 from citepanel.analysis.inference.measures import measured
 from citepanel.analysis.inference.models import Formula, file_data, regression, study_data
 from citepanel.analysis.inference.overview import DEFAULT_CHANGE, overview
 from citepanel.analysis.inference.site_pairs import split_off_universe
-from citepanel.analysis.sample import SEARCHED
+from citepanel.analysis.sample import SEARCHED, Sample
 from citepanel.analysis.selection import Choice, study_sample
 from citepanel.analysis.site_types.sample_types import study_site_types
+from citepanel.analysis.splits import split_by
 from citepanel.tables.table import AnalysisResult
 
 
@@ -37,6 +39,8 @@ class StatsOptions:
     outcome: str | None = None
     factors: Sequence[str] = ()
     types: Path | None = None
+    by: str | None = None
+    weight: str | None = None
 
     def check_only(self, what: str, *names: str) -> None:
         """Refuses all but the named options, since an ignored one would seem to have worked."""
@@ -64,32 +68,43 @@ def run_stats(options: StatsOptions, folder: Path, choice: Choice) -> AnalysisRe
         site_types = study_site_types(sample, options.types)
         return regression(study_data(sample, formula, universe, site_types), formula)
     if options.between:
-        options.check_only("--between", "between", "universe", "types")
+        options.check_only("--between", "between", "universe", "types", "by")
         whole = study_sample(folder, choice, every_window=True)
         sample, universe = split_off_universe(whole, choice.windows, options.universe)
-        return between(sample, options.between, universe, study_site_types(sample, options.types))
-    return _over_time(options, folder, choice)
+        site_types = study_site_types(sample, options.types)
+        analyse = partial(between, names=options.between, universe=universe, site_types=site_types)
+        return split_by(options.by, analyse, sample)
+    return _over_time(options, folder, replace(choice, weight=options.weight))
 
 
 def _over_time(options: StatsOptions, folder: Path, choice: Choice) -> AnalysisResult:
     has_date = options.date or options.control or options.test
+    shared = ("brand", "measure", "by", "weight")
     if has_date:
-        options.check_only("a change across a date", "brand", "measure", "date", "control", "test")
+        options.check_only("a change across a date", *shared, "date", "control", "test")
     else:
-        options.check_only(
-            "plain rates, only to --between or --outcome", "brand", "measure", "change"
+        options.check_only("plain rates, only to --between or --outcome", *shared, "change")
+    if options.change and options.weight:
+        raise InputError(
+            "The prompts needed to detect a change cannot be worked out for weighted rates. "
+            "Leave out --change or --weight."
         )
     change = _share(options.change) if options.change else DEFAULT_CHANGE
     brands = tracked_brands(open_study(folder).settings(), options.brand)
     sample = study_sample(folder, choice)
-    if sample.where(SEARCHED).trials.is_empty():
-        raise InputError("Every trial failed, so there is no rate. See `citepanel status`.")
+    _check_searched(sample)
     matches = match_brands(sample, brands) if brands else None
     lines = measured(sample, matches, options.measure)
-    if has_date:
-        result = before_after(sample, lines, options.date, options.test, options.control)
-    else:
-        result = overview(sample, lines, change)
+    start = options.date or last_window(sample, lines)
+
+    def analyse(part: Sample) -> AnalysisResult:
+        _check_searched(part)
+        own = lines if part is sample else measured(part, matches, options.measure)
+        if has_date:
+            return before_after(part, own, start, options.test, options.control)
+        return overview(part, own, change)
+
+    result = split_by(options.by, analyse, sample)
     if matches is None:
         hint = "Give --brand NAME and --domain HOST to rate a brand's mentions and citations."
         return replace(result, notes=[*result.notes, hint])
@@ -100,6 +115,11 @@ def _over_time(options: StatsOptions, folder: Path, choice: Choice) -> AnalysisR
         findings=[f"The brand is {brands[0].label}.", *result.findings],
         warnings=[*result.warnings, *brand_warnings(brands[:1]), *name_warnings],
     )
+
+
+def _check_searched(sample: Sample) -> None:
+    if sample.where(SEARCHED).trials.is_empty():
+        raise InputError("Every trial failed, so there is no rate. See `citepanel status`.")
 
 
 def _formula(options: StatsOptions, choice: Choice) -> Formula:

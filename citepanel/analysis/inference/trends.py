@@ -40,6 +40,7 @@ STEPS = TableSpec(
     }
     | CHANGE_COLUMNS,
     (View("From window to window", {"measure": "measure"} | CHANGE_CELLS),),
+    has_changes=True,
 )
 TREND = TableSpec(
     "trend",
@@ -63,6 +64,7 @@ TREND = TableSpec(
             },
         ),
     ),
+    has_changes=True,
 )
 
 
@@ -112,7 +114,7 @@ def _table(sample: Sample, spec: TableSpec, changes: list[tuple[TableLine, Paire
 
 def _slope(common: Paired, places: NDArray[np.intp]) -> TableLine:
     def slope(rates: Rates) -> Slope:
-        return trend(rates, common.units, places)
+        return trend(rates, common.units, places, common.weights)
 
     return {
         "windows": len(places),

@@ -15,6 +15,7 @@ from citepanel.analysis.sources.tables import (
     SITES,
     with_other_engines,
 )
+from citepanel.analysis.weights import heaviest_first
 from citepanel.tables.figures import counted, first_few
 from citepanel.tables.table import AnalysisResult, Table
 
@@ -96,6 +97,7 @@ def _prompt_sites(
     # Each engine's prompts stay together, though a later window may have added some.
     if not frame["series"].is_sorted():
         frame = frame.sort("series", maintain_order=True)
+    frame = heaviest_first(sample, frame, "series")
     return table_with_conditions(sample, PROMPT_SITES, with_other_engines(frame, counts, every))
 
 
@@ -133,6 +135,7 @@ def _places(sample: Sample) -> Table:
         .join(runs.with_row_index("group"), on=OF_PROMPT, nulls_equal=True)
         .sort("group", "listed", "position", "place", descending=[False, True, False, False])
     )
+    frame = heaviest_first(sample, frame, *SERIES)
     return table_with_conditions(
         sample, PLACES, sample.with_prompts(run_rate(frame, "listed", "searches", "listed"))
     )

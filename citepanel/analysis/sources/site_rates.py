@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from citepanel.analysis.rates import rare_rate
+from citepanel.analysis.rates import rare_rate, reaching
 from citepanel.analysis.sample import ANSWERED, SEARCHED, SERIES, Sample
 from citepanel.tables.figures import rate
 from citepanel.tables.table import rate_columns
@@ -71,7 +71,7 @@ def site_counts(sample: Sample, citations: pl.DataFrame, each: str) -> SiteCount
     names = citations[each].drop_nulls().unique().sort()
     hiding = citations.filter(UNKNOWN).group_by("trial").agg(hidden_entries=pl.col("entries").sum())
     trials = (
-        sample.trials.select("trial", *OF_PROMPT, "unit", "status")
+        sample.trials.select("trial", *OF_PROMPT, "unit", "weight", "status")
         .join(citations.group_by("trial").agg(pl.col("entries").sum()), on="trial", how="left")
         .join(hiding, on="trial", how="left")
         .sort("trial")
@@ -132,7 +132,7 @@ def _prompts(trials: pl.DataFrame) -> pl.DataFrame:
     return (
         trials.group_by("group")
         .agg(
-            pl.col("series", *OF_PROMPT, "unit").first(),
+            pl.col("series", *OF_PROMPT, "unit", "weight").first(),
             searches=SEARCHED.sum(),
             completed=ANSWERED.sum(),
             all_entries=pl.col("entries").sum(),
@@ -202,21 +202,26 @@ def rates_from(sample: Sample, counts: SiteCounts) -> pl.DataFrame:
         .with_columns(pl.col("pages").fill_null(0))
     )
     frame = with_ranges(ranked(sample, counts, frame, "series"))
-    units = prompts.group_by("series", "unit").agg(pl.col(_DENOMINATORS).sum())
+    if sample.weighted_by:
+        units, cells = (part.with_columns(prompt_id="group") for part in (prompts, cells))
+    else:
+        units = prompts.group_by("series", "unit").agg(pl.col(_DENOMINATORS).sum())
     if units.height < prompts.height:
         cells = cells.group_by(*keys, "unit").agg(pl.col(_SUMS).sum())
 
     def rates(stem: str, hits: pl.Expr, trials: str, base: pl.Expr) -> pl.DataFrame:
-        found = cells.select(*keys, "unit", hits=hits)
-        sizes = units.select("series", "unit", trials=trials, base=base)
+        found = cells.select(*keys, "unit", "^prompt_id$", hits=hits)
+        sizes = units.with_columns(trials=trials, base=base)
         each = rare_rate(found, sizes, ["series"], "code", stem)
         return frame.select(keys).join(each, on=keys, maintain_order="left").drop(keys)
 
     for stem, hits, trials, known, hidden in _RATES:
-        frame = frame.hstack(rates(stem, pl.col(hits), trials, pl.lit(0)))
+        least = rates(stem, pl.col(hits), trials, pl.lit(0))
         if units[hidden].sum():
             # The interval must also cover the case that every open-ended trial cites this site.
-            most = rates("most", known, trials, pl.col(hidden))["most_high"]
-            high = f"{stem}_high"
-            frame = frame.with_columns(pl.max_horizontal(high, most).alias(high))
+            least = reaching(least, rates(stem, known, trials, pl.col(hidden)), stem)
+        frame = frame.hstack(least)
+    if sample.weighted_by:
+        heaviest = (-pl.col(name).fill_null(0) for name in ("cited_rate", "entries_rate"))
+        return frame.sort("series", *heaviest, maintain_order=True)
     return frame

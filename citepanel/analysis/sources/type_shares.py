@@ -53,7 +53,7 @@ TYPES = TableSpec(
     ),
 )
 CLASSIFIED_SITES = TableSpec(
-    "classified", "Each site that has a type, most cited first.", _SITE_COLUMNS
+    "classified", "Each site that has a type, most cited first.", _SITE_COLUMNS, may_be_split=False
 )
 UNCLASSIFIED_SITES = TableSpec(
     "unclassified",
@@ -66,6 +66,7 @@ UNCLASSIFIED_SITES = TableSpec(
             capped_by=(),
         ),
     ),
+    may_be_split=False,
 )
 
 
@@ -81,6 +82,8 @@ def type_shares(sample: Sample, site_types: SampleSiteTypes) -> AnalysisResult:
         )
         .sort("cited", "site", descending=[True, False])
     )
+    if sample.weighted_by:
+        sites = _heaviest_sites_first(sample, sites)
     unclassified = sites.filter(type=UNCLASSIFIED).with_columns(type=pl.lit(None, pl.String))
     tables = [
         type_table(sample, site_types),
@@ -98,6 +101,15 @@ def type_shares(sample: Sample, site_types: SampleSiteTypes) -> AnalysisResult:
         )
     findings = empty_findings(sample)
     return result_of(sample, tables, findings=findings, notes=notes, warnings=site_types.warnings)
+
+
+def _heaviest_sites_first(sample: Sample, sites: pl.DataFrame) -> pl.DataFrame:
+    """Sorts sites by their weighted rates of citation, summed over the engines and profiles."""
+    rates = site_rates.panel_rates(sample, sample.citations, "site").group_by("site")
+    summed = rates.agg(pl.col("cited_rate").sum().round(9))
+    return sites.join(summed, on="site", maintain_order="left").sort(
+        "cited_rate", descending=True, maintain_order=True
+    )
 
 
 def type_table(sample: Sample, site_types: SampleSiteTypes) -> Table:

@@ -1,6 +1,7 @@
 """`citepanel analyse sources` and `types`."""
 
 from dataclasses import replace
+from functools import partial
 
 from citepanel.cli import analysis_options as o
 from citepanel.cli.display.results import result_output
@@ -13,6 +14,7 @@ def sources(
     study: StudyOption = HERE,
     *,
     filters: o.Filters,
+    panel: o.PanelOptions,
     types: o.Types = None,
     output_options: o.OutputOptions,
     top: o.Top = o.TOP,
@@ -21,11 +23,13 @@ def sources(
     from citepanel.analysis.selection import Choice, narrowed, study_sample
     from citepanel.analysis.site_types.sample_types import study_site_types
     from citepanel.analysis.sources.result import sources
+    from citepanel.analysis.splits import split_by
 
     output = result_output(study, output_options, top, types)
-    every_engine = study_sample(study, replace(filters, engine=None).choice())
+    every_engine = study_sample(study, replace(filters, engine=None).choice(panel.weight))
     sample = narrowed(every_engine, Choice(engines=filters.engine or ()))
-    result = sources(sample, every_engine, study_site_types(sample, types))
+    analyse = partial(sources, site_types=study_site_types(sample, types))
+    result = split_by(panel.by, analyse, sample, every_engine)
     output.write(result, shown_first=("sites", "counts"))
 
 
@@ -34,6 +38,7 @@ def types(
     study: StudyOption = HERE,
     *,
     filters: o.Filters,
+    panel: o.PanelOptions,
     types: o.Types = None,
     output_options: o.OutputOptions,
     top: o.Top = o.TOP,
@@ -42,7 +47,9 @@ def types(
     from citepanel.analysis.selection import study_sample
     from citepanel.analysis.site_types.sample_types import study_site_types
     from citepanel.analysis.sources.type_shares import type_shares
+    from citepanel.analysis.splits import split_by
 
     output = result_output(study, output_options, top, types)
-    sample = study_sample(study, filters.choice())
-    output.write(type_shares(sample, study_site_types(sample, types)))
+    sample = study_sample(study, filters.choice(panel.weight))
+    analyse = partial(type_shares, site_types=study_site_types(sample, types))
+    output.write(split_by(panel.by, analyse, sample))

@@ -64,6 +64,7 @@ def stats(
     types: o.Types = None,
     *,
     filters: o.Filters,
+    panel: o.PanelOptions,
     output_options: o.OutputOptions,
 ) -> None:
     """Give rates with intervals, test a change, or fit a model."""
@@ -85,5 +86,7 @@ def stats(
         outcome=outcome,
         factors=factors or (),
         types=types,
+        by=panel.by,
+        weight=panel.weight,
     )
     output.write(run_stats(options, study, filters.choice()))
