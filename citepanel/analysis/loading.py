@@ -24,6 +24,7 @@ from citepanel.analysis.sample import (
     NOT_KNOWN,
     NOT_SET,
     ORGANIC,
+    PASSAGES,
     PLACES,
     TRIALS,
     Sample,
@@ -37,12 +38,19 @@ _BATCH = 50
 
 @collection_paused()
 def load_sample(
-    study: Study, windows: list[str] | None = None, timeline: Timeline | None = None
+    study: Study,
+    windows: list[str] | None = None,
+    timeline: Timeline | None = None,
+    *,
+    with_passages: bool = False,
 ) -> Sample:
-    """Loads the attempts that count in these windows, or else in all."""
+    """Loads the attempts that count in these windows, or else in all.
+
+    Passages take as much room as the answers, so they are loaded only on request.
+    """
     timeline, flaws = timeline or read_timeline(study), LedgerFlaws()
     trials, citations, places = [TRIALS.to_frame()], [CITATIONS.to_frame()], [PLACES.to_frame()]
-    results = [ORGANIC.to_frame()]
+    results, passages = [ORGANIC.to_frame()], [PASSAGES.to_frame()]
     columns: dict[str, dict[str, str]] = {}
     not_asked: Counter[tuple[str, str, str]] = Counter()
     names = study.windows() if windows is None else windows
@@ -56,6 +64,8 @@ def load_sample(
         citations.append(_citations(rows, first))
         places.append(_places(rows, first))
         results.append(_results(rows, first))
+        if with_passages:
+            passages.append(_passages(rows, first))
         columns |= {row.prompt_id: row.columns for row in rows}
         not_asked += _not_asked(joined)
         del joined, rows  # Otherwise they would be held while the next window is read.
@@ -64,6 +74,7 @@ def load_sample(
         distinct_pages(pl.concat(citations, rechunk=True)),
         pl.concat(places, rechunk=True),
         pl.concat(results, rechunk=True),
+        pl.concat(passages),
         study=study,
         columns=columns,
         not_asked=not_asked,
@@ -141,6 +152,16 @@ def _results(rows: list[Row], first: int) -> pl.DataFrame:
     columns = {name: [result[name] for result in results] for name in list(ORGANIC)[1:]}
     trials = [trial for trial, organic in pages for _ in organic]
     return _table({"results_trial": trials} | columns, ORGANIC)
+
+
+def _passages(rows: list[Row], first: int) -> pl.DataFrame:
+    passages = [passage for row in rows for passage in row.passages]
+    columns: dict[str, list[object]] = {
+        "trial": [trial for trial, row in enumerate(rows, first) for _ in row.passages],
+        "text": [passage.text for passage in passages],
+        "keys": [passage.citations for passage in passages],
+    }
+    return _table(columns, PASSAGES)
 
 
 def _places(rows: list[Row], first: int) -> pl.DataFrame:

@@ -51,6 +51,7 @@ ORGANIC = pl.Schema(
 PLACES = pl.Schema(
     {"trial": pl.UInt32, "name": pl.String, "position": pl.Int64, "website": pl.String}
 )
+PASSAGES = pl.Schema({"trial": pl.UInt32, "text": pl.String, "keys": pl.List(pl.String)})
 
 SERIES = ["engine", "profile"]
 """The columns that name a series. Two series are summed only in a total that says so."""
@@ -91,6 +92,8 @@ class Sample:
     every_place: pl.DataFrame
     every_result: pl.DataFrame = field(default_factory=ORGANIC.to_frame)
     """The ordinary results of each results page."""
+    every_passage: pl.DataFrame = field(default_factory=PASSAGES.to_frame)
+    """Each answer's passages with the keys of their citations, if they were asked for."""
     study: Study | None = None
     columns: dict[str, dict[str, str]] = field(default_factory=dict)
     """The panel's other cells by prompt id, as they were at the prompt's latest capture."""

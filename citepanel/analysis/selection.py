@@ -25,6 +25,7 @@ class Choice:
     engines: Sequence[str] = ()
     profile: str | None = None
     cluster: str | None = None
+    with_passages: bool = False
 
 
 def study_sample(folder: Path, choice: Choice, *, every_window: bool = False) -> Sample:
@@ -51,7 +52,7 @@ def loaded(
     study: Study, windows: list[str] | None, choice: Choice, timeline: Timeline | None = None
 ) -> Sample:
     """Loads these windows, or else all, and keeps the chosen engines and profile."""
-    sample = load_sample(study, windows, timeline)
+    sample = load_sample(study, windows, timeline, with_passages=choice.with_passages)
     if sample.trials.is_empty():
         empty = "There is no trial to analyse yet. See `citepanel status`."
         raise InputError(" ".join([empty, *sample.timeline.objections]))

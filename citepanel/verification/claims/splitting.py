@@ -7,10 +7,10 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+from citepanel.analysis.sentences import is_question, plain_line, sentences
 from citepanel.cited_pages.text import markdown_cells
 from citepanel.verification.judging.statements import Statement
 from citepanel.verification.text.figure_parser import figures_in
-from citepanel.verification.text.sentences import is_question, sentences
 from citepanel.verification.text.table_rows import row_text
 from citepanel.verification.text.words import GENERIC_STEMS, content_words, length
 from extractors.citations import Passage
@@ -20,12 +20,7 @@ _SUBJECT = re.compile(rf"((?:[^\s,;:]+ ){{1,6}}?)(?:{_VERBS})\b")
 _PRONOUN = re.compile(rf"(?:It|They) (?=(?:also )?(?:{_VERBS})\b)(?!(?:is|was) .*\b(?:to|that) )")
 _NO_SUBJECT = re.compile(r"(?:It|They|This|These|That|There|You|We|If|When|While)\b")
 _LONGEST_HEADING = 6
-_BULLET = re.compile(r"^\s*(?:[-*+\u2022>]\s+|\d{1,2}[.)]\s+)+")
 _HEADING = re.compile(r"\s*#{1,6}\s")
-_LINK = re.compile(r"\[([^\[\]]{0,300})\]\([^()\s]{0,2000}\)")
-_EMPHASIS = re.compile(
-    r"\*{2,3}|__|`|(?<![\w*])\*(?=\w)|(?<=\S)\*(?![\w*])|\[\d{1,2}(?:, ?\d{1,2})*\]"
-)
 _OFFER = re.compile(r"(?:If you[^.]{0,150}, )?(?:please )?(?:let me know|tell me|I can)\b", re.I)
 _RULE = re.compile(r"[\s|:-]*")
 _ENDED = re.compile(r"[.!\u3002\uff01\u0964][\"'\u201d\u2019)]*$")
@@ -74,7 +69,7 @@ def claims_in(passages: Iterable[Passage]) -> dict[str, list[str]]:
         for line in passage.text.splitlines():
             if _RULE.fullmatch(line):
                 continue
-            line = " ".join(_EMPHASIS.sub("", _LINK.sub(r"\1", _BULLET.sub("", line))).split())
+            line = plain_line(line)
             cells = markdown_cells(line)
             if heading := _HEADING.match(line):
                 context, texts = _Context(line[heading.end() :]), []

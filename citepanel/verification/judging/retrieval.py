@@ -8,10 +8,10 @@ from typing import Literal
 
 import regex
 
+from citepanel.analysis.sentences import is_question
 from citepanel.verification.judging.sources import Piece, SourceText
 from citepanel.verification.judging.statements import Statement
 from citepanel.verification.text.figure import Figure
-from citepanel.verification.text.sentences import is_question
 
 LEANS_BACK = regex.compile(r"(?:It|Its|He|She|His|Her|They|Their|This|These|That|Those|Yes|No)\b")
 """The opening of a sentence that needs the sentence before it to be understood."""

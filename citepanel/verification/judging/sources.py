@@ -9,12 +9,12 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from citepanel.analysis.sentences import sentences
 from citepanel.cited_pages.text import Block, plain_text_blocks
 from citepanel.verification.judging.statements import Statement
 from citepanel.verification.text.figure import FigureKind
 from citepanel.verification.text.languages import language_of
 from citepanel.verification.text.qualifiers import Qualifier, is_about_prices
-from citepanel.verification.text.sentences import sentences
 from citepanel.verification.text.table_rows import row_text
 
 MOST_CHARACTERS = 1_000_000

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Sequence
 
+from citepanel.analysis.sentences import is_question, sentences
 from citepanel.verification.judging.misapplied_figures import OUTDATED
 from citepanel.verification.judging.misquotes import misquote
 from citepanel.verification.judging.sources import Piece, SourceText
 from citepanel.verification.judging.statements import Statement
-from citepanel.verification.text.sentences import is_question, sentences
 
 _DISOWNED = re.compile(
     r"\b(?:myths?|mitos|misconceptions?|rumou?rs?|false|untrue|not true)\b", re.I

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+from citepanel.analysis.sentences import is_question, sentences
 from citepanel.cited_pages.text import Block
 from citepanel.verification.judging.statements import Statement
 from citepanel.verification.text.figure import Figure, FigureKind
-from citepanel.verification.text.sentences import is_question, sentences
 from citepanel.verification.text.words import GENERIC_STEMS, content_words
 
 REMEDIES = {

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from citepanel.analysis.sentences import sentences
 from citepanel.verification.text.figure_parser import figures_in
-from citepanel.verification.text.sentences import sentences
 from citepanel.verification.text.words import names_in
 
 

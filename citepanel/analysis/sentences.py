@@ -1,10 +1,17 @@
-"""A paragraph cut into sentences.
+"""A paragraph cut into sentences, and a line without its Markdown.
 
 The rules are here, not in a package, so that claims are the same on every machine.
 """
 
+import re
+
 import regex
 
+BULLET = re.compile(r"^\s*(?:[-*+\u2022>]\s+|\d{1,2}[.)]\s+)+")
+_LINK = re.compile(r"\[([^\[\]]{0,300})\]\([^()\s]{0,2000}\)")
+_EMPHASIS = re.compile(
+    r"\*{2,3}|__|`|(?<![\w*])\*(?=\w)|(?<=\S)\*(?![\w*])|\[\d{1,2}(?:, ?\d{1,2})*\]"
+)
 _END = regex.compile(
     r"""
     (?P<mark> [.!?]++ | [^\P{Sentence_Terminal}.!?]++ )
@@ -53,6 +60,14 @@ _STARTS = regex.compile(
     """,
     regex.VERBOSE,
 )
+
+
+def plain_line(line: str) -> str:
+    """Returns a line without its bullet, emphasis, footnotes and the addresses of its links."""
+    line = BULLET.sub("", line)
+    if any(mark in line for mark in "*_`["):
+        line = _EMPHASIS.sub("", _LINK.sub(r"\1", line))
+    return " ".join(line.split())
 
 
 def sentences(paragraph: str) -> list[str]:
