@@ -12,6 +12,7 @@ SECTIONS = {
     "Every command": "conditions",
     "analyse sources": "prompt_sites",
     "audit": "brands",
+    "analyse names": "suggestions",
     "analyse types": "types",
     "analyse overlap": "overlap",
     "analyse stats": "rates",

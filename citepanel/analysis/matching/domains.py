@@ -47,6 +47,11 @@ def web_host(url: str) -> str | None:
     return ascii_host(parts.hostname or "") or None
 
 
+def is_shared(domain: str) -> bool:
+    """Return whether the domain holds many people's pages."""
+    return bool(shared_domain_warnings([domain]))
+
+
 def shared_domain_warnings(domains: Sequence[str]) -> list[str]:
     """Return a warning for each domain that would count other people's pages as the brand's."""
     warnings = []

@@ -1,6 +1,7 @@
 """Where an answer names the tracked brands."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations, pairwise
@@ -10,10 +11,13 @@ from capture.errors import InputError
 from capture.study.brands import Brand
 from citepanel.analysis.matching.disambiguation import Spelling
 from citepanel.analysis.matching.folding import FoldedText
+from citepanel.analysis.matching.patterns import LETTERS
 from citepanel.analysis.matching.spellings import spellings_of
 
 _ADDRESS = re.compile(r"https?://(?:www\.)?([\w\-.~:/?#@!$&+,;=%]*)", re.ASCII)
 _ELLIPSIS = "\u2026"
+_FEW_SPELLINGS = 60
+"""Up to this many, looking for each spelling is quicker than listing the text's words."""
 _OF_TWO_BRANDS = "it could be either of two tracked brands"
 
 
@@ -42,6 +46,10 @@ class NameFinder:
             for number, text in enumerate(spellings_of(name))
         ]
         _check_distinct(self._spellings, brands)
+        self._by_first_word: defaultdict[str, list[int]] = defaultdict(list)
+        for at, (_, spelling) in enumerate(self._spellings):
+            for word in spelling.pattern.first_words or [""]:
+                self._by_first_word[word].append(at)
 
     def find(self, text: str, *, is_prompt: bool = False) -> list[Mention]:
         """Return the mentions that count.
@@ -56,16 +64,27 @@ class NameFinder:
         plain = folded.text
         mentions = [
             mention
-            for brand, spelling in self._spellings
+            for brand, spelling in self._worth_trying(plain)
             if spelling.pattern.head in plain
             for mention in _mentions(brand, spelling, folded, text, is_prompt)
         ]
         return _without_overlaps(mentions) if len(mentions) > 1 else mentions
 
+    def _worth_trying(self, plain: str) -> list[tuple[int, Spelling]]:
+        if len(self._spellings) <= _FEW_SPELLINGS:
+            return self._spellings
+        words = self._by_first_word.keys() & {"", *LETTERS.findall(plain)}
+        places = {at for word in words for at in self._by_first_word[word]}
+        return [self._spellings[at] for at in sorted(places)]
+
 
 def mention_context(text: str, mention: Mention, width: int = 60) -> str:
     """Return the mention on one line, with up to `width` characters on each side."""
-    start, end = max(mention.start - width, 0), mention.end + width
+    return context_of(text, mention.start, mention.end, width)
+
+
+def context_of(text: str, start: int, end: int, width: int) -> str:
+    start, end = max(start - width, 0), end + width
     shown = "".join(
         letter if letter.isprintable() else " " * letter.isspace() for letter in text[start:end]
     )

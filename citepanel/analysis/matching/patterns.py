@@ -2,11 +2,13 @@
 
 import re
 from dataclasses import dataclass
+from itertools import accumulate
 
 import regex
 
 from citepanel.analysis.matching.folding import LONG_DASH, TRADE_MARK, FoldedText
 
+LETTERS = re.compile("[a-z]+")
 _KATAKANA = r"[\p{Katakana}\u30fc]"
 _UNSPACED = (
     r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
@@ -52,6 +54,12 @@ class NamePattern:
     """Matches the name only with the gaps between words that it was typed with."""
     words: tuple[str, ...]
     is_domain: bool
+
+    @property
+    def first_words(self) -> set[str]:
+        """The runs of English letters that a match may start with, if it starts with one."""
+        joined = (LETTERS.match(start) for start in accumulate(self.words))
+        return {letters[0] for letters in joined if letters}
 
 
 def pattern_of(name: str) -> NamePattern:

@@ -2,7 +2,7 @@
 
 import typer
 
-from citepanel.cli.analyse import overlap, sources, stats
+from citepanel.cli.analyse import names, overlap, sources, stats
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -10,6 +10,7 @@ app = typer.Typer(
     help="Analyse changes, pages, ranks, names and sources.",
 )
 for command in (
+    names.names,
     sources.sources,
     sources.types,
     overlap.overlap,

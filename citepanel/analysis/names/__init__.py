@@ -1,0 +1,1 @@
+"""The businesses that answers name, and the sentences that name the tracked brands."""

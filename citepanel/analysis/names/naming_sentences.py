@@ -1,0 +1,115 @@
+"""The sentences of an answer that name a brand."""
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from itertools import accumulate
+from typing import NamedTuple
+
+from capture.study.brands import Brand
+from citepanel.analysis.matching.names import Mention, NameFinder
+from citepanel.analysis.sentences import BULLET, plain_line, sentences
+
+_LONGEST_LABEL = 5
+_LONGEST_HEADING = 10
+_ENDS = (".", "!", "?", "\u3002")
+_COLONS = (":", "\uff1a")
+
+
+class NamingSentence(NamedTuple):
+    brand: int
+    """The brand's index among those that the finder was given."""
+    text: str
+    name: str
+    """The name as the sentence writes it."""
+    heading: str | None
+    """The heading or the opening line that the sentence stands under."""
+    span: tuple[int, int]
+    """Where the sentence is in the answer, counted without white space."""
+
+
+def sentences_naming(text: str, brand: Brand) -> list[str]:
+    """Returns the distinct sentences of an answer in which `audit` would count the brand."""
+    found = naming_sentences(text, _finder(brand.model_dump_json()).find(text))
+    return list(dict.fromkeys(sentence.text for sentence in found))
+
+
+@lru_cache(maxsize=64)
+def _finder(brand: str) -> NameFinder:
+    return NameFinder([Brand.model_validate_json(brand)])
+
+
+def unspaced(text: str) -> str:
+    return "".join(text.split())
+
+
+def naming_sentences(text: str, mentions: Sequence[Mention]) -> Iterator[NamingSentence]:
+    """Yields the sentence around each of an answer's mentions, once for each brand.
+
+    A name that is only the label of an item comes with the sentence that follows it.
+    """
+    if not mentions:
+        return
+    lines = [line for line in text.splitlines() if line.strip()]
+    starts = [0, *accumulate(len(unspaced(line)) for line in lines)]
+    seen, at = set(), 0
+    for mention in mentions:
+        start = len(unspaced(text[: mention.start]))
+        name = text[mention.start : mention.end]
+        while starts[at + 1] <= start:
+            at += 1
+        end = start + len(unspaced(name))
+        # A name may itself run over a line's end.
+        if end > starts[at + 1] or (_is_label(lines[at]) and _goes_on(lines[at : at + 2])):
+            end = max(end, starts[at + 1] + 1)
+        parts = [
+            (low, high, part)
+            for line, first in zip(lines[at : at + 2], starts[at:], strict=False)
+            if first < end
+            for low, high, part in _sentences_from(line, first)
+            if low < end and high > start
+        ]
+        span = parts[0][0], parts[-1][1]
+        if (mention.brand, span) not in seen:
+            seen.add((mention.brand, span))
+            words = " ".join(_plain(part) for *_, part in parts)
+            yield NamingSentence(mention.brand, words, name, _heading(lines, at), span)
+
+
+def _sentences_from(line: str, start: int) -> Iterator[tuple[int, int, str]]:
+    """Yields a line's sentences with their spans. A bullet or number goes with the first."""
+    bullet = BULLET.match(line)
+    marker = bullet[0] if bullet else ""
+    for sentence in sentences(line[len(marker) :]):
+        end = start + len(unspaced(marker + sentence))
+        yield start, end, sentence
+        start, marker = end, ""
+
+
+def _plain(line: str) -> str:
+    return plain_line(line.lstrip().lstrip("#"))
+
+
+def _is_label(line: str) -> bool:
+    words = _plain(line)
+    return len(words.split()) <= _LONGEST_LABEL and not words.endswith(_ENDS) and "|" not in words
+
+
+def _goes_on(pair: list[str]) -> bool:
+    """Returns whether the second line says something of the first, and is not the next item."""
+    return len(pair) == 2 and (not BULLET.match(pair[0]) or _depth(pair[1]) != _depth(pair[0]))
+
+
+def _depth(line: str) -> int:
+    """Returns 0 for a line outside any list, and more the deeper the line is in one."""
+    return len(line) - len(line.lstrip()) + bool(BULLET.match(line))
+
+
+def _heading(lines: list[str], at: int) -> str | None:
+    """Finds the nearest line above that is outside this line's list, if it leads into it."""
+    depth = _depth(lines[at])
+    above = (line for line in reversed(lines[:at]) if not depth or _depth(line) < depth)
+    words = _plain(next((line for line in above if "|" not in line), ""))
+    if words.endswith(_COLONS):
+        return sentences(words)[-1]
+    is_heading = len(words.split()) <= _LONGEST_HEADING and not words.endswith(_ENDS)
+    return words if words and is_heading else None
