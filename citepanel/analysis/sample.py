@@ -51,7 +51,7 @@ ORGANIC = pl.Schema(
 PLACES = pl.Schema(
     {"trial": pl.UInt32, "name": pl.String, "position": pl.Int64, "website": pl.String}
 )
-PASSAGES = pl.Schema({"trial": pl.UInt32, "text": pl.String, "keys": pl.List(pl.String)})
+PASSAGES = pl.Schema({"trial": pl.UInt32(), "text": pl.String(), "keys": pl.List(pl.String)})
 
 SERIES = ["engine", "profile"]
 """The columns that name a series. Two series are summed only in a total that says so."""

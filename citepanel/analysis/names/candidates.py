@@ -14,6 +14,7 @@ from citepanel.analysis.matching.domains import is_shared, web_host
 from citepanel.analysis.matching.folding import FoldedText
 from citepanel.analysis.matching.spellings import legal_suffix
 from citepanel.analysis.names.capitals import (
+    POSSESSIVE,
     Capitalised,
     Language,
     Position,
@@ -26,9 +27,11 @@ from citepanel.analysis.site_types.classifier import listed_kind
 from extractors.addresses import split
 from extractors.normaliser import site_of
 
-POSSESSIVE = regex.compile(r"['\u2019]s$")
 _TITLE_PARTS = regex.compile(r" [-|\u2013\u2014\u00b7] |: |[|\uff5c]")
 _AROUND_A_NAME = regex.compile(r"^(?:get|try|use|join|the)|(?:app|hq)$")
+_DERIVED = regex.compile(r"\w{4}(?:ing|ment|[st]ion|ity|ities|ness|ized|able)s?$")
+_FIRST_IN_SENTENCE = (Position.OPENING, Position.SUBJECT, Position.SELLER)
+_AFTER_OPENER = {"The": Position.AFTER_ARTICLE, "In": Position.AFTER_PLACE_WORD}
 _ANSWERS_FOR_WORDS = 2_000
 """This many answers are enough to tell which words are written in lower case."""
 _CACHE_SIZE = 2**16
@@ -43,6 +46,7 @@ class Candidate:
     languages: Counter[Language] = field(default_factory=Counter)
     initials: set[str] = field(default_factory=set)
     answers: int = 0
+    prompts: set[str] = field(default_factory=set)
     domains: Counter[str] = field(default_factory=Counter)
     """The domains that are clearly its own, among the sources of the answers that name it."""
     is_echoed: bool = False
@@ -73,7 +77,13 @@ class Vocabulary:
         return self._step * min(self._counts[part] for part in pairs or words)
 
     def is_ordinary(self, word: str) -> bool:
-        return word.lower() in self._counts or is_english(word.lower())
+        word = word.lower()
+        return word in self._counts or _seems_english(word)
+
+
+@lru_cache(maxsize=_CACHE_SIZE)
+def _seems_english(word: str) -> bool:
+    return is_english(word) or is_english(word.removesuffix("ly")) or bool(_DERIVED.search(word))
 
 
 @dataclass(frozen=True)
@@ -99,7 +109,9 @@ def key_of(name: str) -> str:
 
 
 def gather_evidence(sample: Sample) -> Evidence:
-    answers = sample.trials.filter(ANSWERED).select("trial", pl.col("text").fill_null(""))
+    answers = sample.trials.filter(ANSWERED).select(
+        "trial", "prompt_id", pl.col("text").fill_null("")
+    )
     evidence = Evidence(defaultdict(Candidate), set(), Vocabulary(answers["text"]))
     for parts in (
         sample.citations.select("trial", link=pl.struct("url", "site", "title")),
@@ -107,14 +119,16 @@ def gather_evidence(sample: Sample) -> Evidence:
     ):
         grouped = parts.group_by("trial").agg(pl.all())
         answers = answers.join(grouped, on="trial", how="left", maintain_order="left")
-    for _, text, links, places in answers.iter_rows():
+    for _, prompt_id, text, links, places in answers.iter_rows():
         sources = _Sources(links or [])
         named = _note_text(evidence, text, sources)
         for place in places or ():
             _note_place(evidence, named, place["name"], place["website"])
         for key, name in named.items():
-            evidence.candidates[key].answers += 1
-            sources.back(evidence.candidates[key], name)
+            candidate = evidence.candidates[key]
+            candidate.answers += 1
+            candidate.prompts.add(prompt_id)
+            sources.back(candidate, name)
     return evidence
 
 
@@ -188,19 +202,21 @@ def _without_openers(
     found: list[Capitalised], vocabulary: Vocabulary, sources: _Sources
 ) -> Iterator[Capitalised]:
     """Takes off the ordinary word that opens a sentence before a name, as in "Try Acme"."""
+    elsewhere = {seen.words for seen in found if seen.position not in _FIRST_IN_SENTENCE}
     for seen in found:
         first, _, rest = seen.words.partition(" ")
-        if rest[:1].isalpha() and seen.position in (Position.OPENING, Position.SUBJECT):
-            is_opener = is_listed("opening_words", first.lower()) or (
-                seen.position is Position.OPENING and vocabulary.is_ordinary(first)
-            )
-            if is_opener and first.istitle() and not sources.know(seen.words):
-                position = {"the": Position.AFTER_ARTICLE, "in": Position.AFTER_PLACE_WORD}
-                rest = rest.removeprefix("of ")
-                seen = Capitalised(rest, position.get(first.lower(), Position.INSIDE))
-            else:  # The later words have capitals that the sentence's start does not explain.
-                seen = seen._replace(position=Position.INSIDE)
-        yield seen
+        if not (rest[:1].isalpha() and seen.position in _FIRST_IN_SENTENCE):
+            yield seen
+            continue
+        is_opener = is_listed("opening_words", first.lower()) or (
+            seen.position is Position.OPENING and vocabulary.is_ordinary(first)
+        )
+        is_known = seen.words in elsewhere or sources.know(seen.words)
+        if is_opener and first.istitle() and not is_known:
+            position = _AFTER_OPENER.get(first, Position.INSIDE)
+            yield Capitalised(rest.removeprefix("of "), position)
+        else:  # The later words have capitals that the sentence's start does not explain.
+            yield seen._replace(position=Position.INSIDE)
 
 
 def _note_place(evidence: Evidence, named: dict[str, str], listed: str, site: str | None) -> None:

@@ -26,6 +26,8 @@ class Position(IntEnum):
     """The words are inside a sentence, where only a name has capitals."""
     AFTER_ARTICLE = auto()
     AFTER_PLACE_WORD = auto()
+    SELLER = auto()
+    """The words open a sentence, and are said to offer, sell or charge."""
     SUBJECT = auto()
     """The words open a sentence, and a verb follows them."""
     OPENING = auto()
@@ -45,17 +47,21 @@ class Capitalised(NamedTuple):
 Peers = tuple[str, ...]
 """The items of one list or series. An item that is not written as a name is an empty string."""
 
+POSSESSIVE = regex.compile(r"['\u2019]s$")
 _LETTER = r"[\p{Lu}\p{Ll}\p{M}\d]"
 _WEB_ENDING = r"\.(?:com|net|io|ai|app|co|so|me|dev|in|de|fr|nl|it|es|pl)(?:\.[a-z]{2})?(?![\w/])"
 _WORD = (
     rf"(?:(?:St|Dr|Mr|Mt)\. |(?:\p{{Lu}}\.){{2,3}} )?"
     rf"(?:(?:\p{{Lu}}|\p{{Ll}}{{1,3}}\p{{Lu}}|\d-?\p{{Lu}}(?=\p{{Ll}}{{3}})){_LETTER}*+"
-    rf"(?:[-&|'\u2019](?=\p{{Lu}}){_LETTER}++|\.(?:\p{{Ll}}{{2,4}}|AI)(?!{_LETTER}))*+\+{{0,2}}"
+    rf"(?:[-&|'\u2019](?=[\p{{Lu}}\d]){_LETTER}++)*+(?:(?i:{_WEB_ENDING}|\.js\b|\.org\b)|\+\+?)?+"
     rf"|[a-z][a-z\d-]++{_WEB_ENDING})"
 )
-_MODEL_NUMBER = r" (?:\d{3}(?= \p{Ll})|\d{1,3}(?=[,.;:)](?!\d)|$))"
+_SELLS = r" (?:also )?(?:offers|sells|charges|speciali[sz]es)\b"
+_VERBS = r" (?:is|has|was|can|also|provides|helps|gives|makes)\b"
+_BETWEEN_WORDS = r"(?<!\.\p{Ll}+) (?:(?:&|of|van|von) |\d{1,3} (?=\p{Lu}\p{Ll}))?"
+_MODEL_NUMBER = rf" (?:\d{{3}}(?= \p{{Ll}})|\d{{1,3}}(?=[,.;:)](?!\d)|$| \(|{_VERBS}|{_SELLS}))"
 _RUN = regex.compile(
-    rf"(?<!{_LETTER}|[@/.]{_LETTER}*\.|@){_WORD}(?: (?:(?:&|of|van|von) )?{_WORD}){{0,7}}"
+    rf"(?<![\p{{Lu}}\p{{Ll}}\p{{M}}\d@]|\p{{Ll}}\.(?=\p{{Ll}})){_WORD}(?:{_BETWEEN_WORDS}{_WORD}){{0,7}}"
     rf"(?:{_MODEL_NUMBER})?(?:['\u2019]s\b)?"
 )
 _LEAD = regex.compile(
@@ -70,16 +76,18 @@ _LABEL_PARTS = regex.compile(r" ?[(\uff08][^()]*[)\uff09]| ?/ ?| vs\.? ")
 _MARKER = regex.compile(r"\s*(?:#{1,6} )?")
 _ADDRESS = regex.compile(r"(?:https?://|www\.)\S+")
 _OPENS = regex.compile(r"(?r)(?:^|[.!?:|\u2013\u2014] )[^\p{L}\d]*")
+_CONJUNCTIONS = r"and|or|vs\.?|und|oder|et|ou|y|o|e|i|czy|lub|oraz|ve|veya|dan|atau|en|и|или|/"
 _SERIES_GAP = regex.compile(
-    r"(?: ?\([^()]{1,40}\))?(?: for [\p{Ll} -]{1,60})?(?:[,;/\u3001\uff0c] ?|,? (?:\p{Ll}{1,4}|/) )"
+    r"(?: ?\([^()]{1,40}\))?(?: for [\p{Ll} -]{1,60})?"
+    rf"(?:[,;/\u3001\uff0c] ?|,? (?:{_CONJUNCTIONS}) )(?:the )?"
 )
 _INITIALS = regex.compile(r" \((\p{Lu}{2,6})\)")
-_VERB = regex.compile(
-    r"(?:['\u2019]s\b| (?:is|has|was|can|also|offers|provides|helps|gives|sells|charges|makes)\b)"
-)
+_SELLER, _SUBJECT = regex.compile(_SELLS), regex.compile(_VERBS)
+_STATE_CODE = regex.compile(r", (?!AI\b)\p{Lu}{2}(?:[.,)]| \d{5}|$)")
 _ARTICLES = frozenset(["the", "a", "an", "your"])
-_PLACE_WORDS = frozenset(["in", "near", "around", "across", "outside", "downtown", "di", "w", "à"])
+_PLACE_WORDS = frozenset(["in", "near", "around", "across", "downtown", "à", "di", "em", "en", "w"])
 _QUOTES = ('"', "\u201c", "\u201e", "\u00ab")
+_LOWER_CASE = regex.compile(r"(?<![\w.'\u2019])\p{Ll}++(?:[ -]\p{Ll}++(?!\w|\.\w))*(?!\w|\.\w)")
 _CASELESS = regex.compile(r"\p{Lo}{2}")
 _COMMONEST = {
     Language.ENGLISH: (" the ", " and ", " with ", " your ", " that "),
@@ -87,6 +95,8 @@ _COMMONEST = {
 }
 _LETTERS_PER_COMMON_WORD = 400
 _LONGEST_HEADING = 8
+_ROW = "-|"
+"""The marker of a table's row."""
 
 
 def language_of(text: str) -> Language:
@@ -139,8 +149,15 @@ def _read_line(line: str, is_german: bool) -> _Line:
         found = [Capitalised(lead, position, short) for lead in leads if lead]
         if all(leads) or _is_title(label[1]):
             text = ": " + text[label.end() :]
-    in_prose, series = _in_prose(text, is_german)
-    return _Line(marker, leads, found + in_prose, series)
+    series: list[Peers] = []
+    for cell in text.split(" | "):
+        if marker == _ROW and _is_title(cell) and "," not in cell:
+            words = cell.strip(":| ")
+            found += [Capitalised(words, Position.HEADING)] * bool(_LEAD.fullmatch(words))
+        else:
+            in_prose, own_series = _in_prose(cell, is_german)
+            found, series = found + in_prose, series + own_series
+    return _Line(marker, leads, found, series)
 
 
 def _marker_and_text(line: str) -> tuple[str, str]:
@@ -154,7 +171,7 @@ def _marker_and_text(line: str) -> tuple[str, str]:
     if bullet:
         return indent + ("1" if bullet[0][0].isdecimal() else "-"), text
     if " | " in text:
-        return "-|", text
+        return _ROW, text
     return indent + "*" if "#" in indent or rest.startswith("**") else "", text
 
 
@@ -176,6 +193,8 @@ def _in_prose(text: str, is_german: bool) -> tuple[list[Capitalised], list[Peers
                 position = Position.AFTER_PLACE_WORD
         else:
             series.append([run[0]])
+        if found and text[last_end:start] == " " and not POSSESSIVE.search(found[-1].words):
+            position = Position.HEADING  # It is the rest of a title that a web address began.
         if is_german and position <= Position.AFTER_ARTICLE and run[0].istitle():
             position = position if " " in run[0] else Position.HEADING
         initials = _INITIALS.match(text, end)
@@ -189,16 +208,18 @@ def _position(text: str, start: int, end: int) -> Position:
         return Position.HEADING
     if _OPENS.match(text, 0, start):
         if text.endswith(": ", 0, start) and _ends_item(text, end):
-            return Position.LEAD
-        return Position.SUBJECT if _VERB.match(text, end) else Position.OPENING
+            return Position.INSIDE if " " in text[start:end] else Position.LEAD
+        if _SELLER.match(text, end):
+            return Position.SELLER
+        return Position.SUBJECT if _SUBJECT.match(text, end) else Position.OPENING
     before = text[text.rfind(" ", 0, start - 1) + 1 : start - 1].lower()
-    if before in _PLACE_WORDS:
+    if before in _PLACE_WORDS or _STATE_CODE.match(text, end):
         return Position.AFTER_PLACE_WORD
     return Position.AFTER_ARTICLE if before in _ARTICLES else Position.INSIDE
 
 
 def _ends_item(text: str, end: int) -> bool:
-    return end >= len(text) - 1 or text.startswith((" (", " - ", " \u2013 "), end)
+    return end >= len(text) - 1 or text.startswith((". ", " (", " - ", " \u2013 "), end)
 
 
 def lower_case_words(text: str) -> Iterator[str]:
@@ -207,6 +228,3 @@ def lower_case_words(text: str) -> Iterator[str]:
         words = phrase.replace("-", " ").split()
         yield from words
         yield from map(" ".join, pairwise(words))
-
-
-_LOWER_CASE = regex.compile(r"(?<![\w.'\u2019])\p{Ll}++(?:[ -]\p{Ll}++(?!\w|\.\w))*(?!\w|\.\w)")

@@ -11,6 +11,8 @@ from citepanel.analysis.sentences import BULLET, plain_line, sentences
 
 _LONGEST_LABEL = 5
 _LONGEST_HEADING = 10
+_NUMBERED = 1
+"""The depth of a numbered line that is not indented."""
 _ENDS = (".", "!", "?", "\u3002")
 _COLONS = (":", "\uff1a")
 
@@ -51,9 +53,12 @@ def naming_sentences(text: str, mentions: Sequence[Mention]) -> Iterator[NamingS
         return
     lines = [line for line in text.splitlines() if line.strip()]
     starts = [0, *accumulate(len(unspaced(line)) for line in lines)]
-    seen, at = set(), 0
+    listed_to: dict[int, int] = {}
+    at = 0
     for mention in mentions:
         start = len(unspaced(text[: mention.start]))
+        if start < listed_to.get(mention.brand, 0):
+            continue
         name = text[mention.start : mention.end]
         while starts[at + 1] <= start:
             at += 1
@@ -69,10 +74,9 @@ def naming_sentences(text: str, mentions: Sequence[Mention]) -> Iterator[NamingS
             if low < end and high > start
         ]
         span = parts[0][0], parts[-1][1]
-        if (mention.brand, span) not in seen:
-            seen.add((mention.brand, span))
-            words = " ".join(_plain(part) for *_, part in parts)
-            yield NamingSentence(mention.brand, words, name, _heading(lines, at), span)
+        listed_to[mention.brand] = span[1]
+        words = " ".join(_plain(part) for *_, part in parts)
+        yield NamingSentence(mention.brand, words, name, _heading(lines, at), span)
 
 
 def _sentences_from(line: str, start: int) -> Iterator[tuple[int, int, str]]:
@@ -96,19 +100,26 @@ def _is_label(line: str) -> bool:
 
 def _goes_on(pair: list[str]) -> bool:
     """Returns whether the second line says something of the first, and is not the next item."""
-    return len(pair) == 2 and (not BULLET.match(pair[0]) or _depth(pair[1]) != _depth(pair[0]))
+    depths = list(map(_depth, pair))
+    return len(pair) == 2 and (depths[1] > depths[0] or (depths[0] <= _NUMBERED and not depths[1]))
 
 
 def _depth(line: str) -> int:
-    """Returns 0 for a line outside any list, and more the deeper the line is in one."""
-    return len(line) - len(line.lstrip()) + bool(BULLET.match(line))
+    """Returns 0 for a line outside any list, and more the deeper the line is in one.
+
+    A numbered line may be a heading, with bullets under it that are not indented.
+    """
+    bullet = BULLET.match(line)
+    marker = 0 if not bullet else _NUMBERED if bullet[0].strip()[0].isdecimal() else _NUMBERED + 1
+    return 3 * (len(line) - len(line.lstrip())) + marker
 
 
 def _heading(lines: list[str], at: int) -> str | None:
     """Finds the nearest line above that is outside this line's list, if it leads into it."""
     depth = _depth(lines[at])
     above = (line for line in reversed(lines[:at]) if not depth or _depth(line) < depth)
-    words = _plain(next((line for line in above if "|" not in line), ""))
+    line = next((line for line in above if "|" not in line), "")
+    words = _plain(line) if depth or _depth(line) <= _NUMBERED else ""
     if words.endswith(_COLONS):
         return sentences(words)[-1]
     is_heading = len(words.split()) <= _LONGEST_HEADING and not words.endswith(_ENDS)

@@ -12,7 +12,7 @@ from citepanel.analysis.matching.names import NameFinder
 from citepanel.analysis.names.naming_sentences import naming_sentences, unspaced
 from citepanel.analysis.names.warning_words import warning_word
 from citepanel.analysis.sample import ANSWERED, GROUP, WITHOUT_TEXT, Sample
-from citepanel.tables.figures import TableLine, first_few
+from citepanel.tables.figures import Formatter, TableLine, first_few
 from citepanel.tables.table import BATCH, Table, TableSpec, View
 from extractors.normaliser import site_of
 
@@ -34,7 +34,7 @@ def _quoted(line: TableLine) -> str:
     return f"[{line['heading']}] {line['sentence']}" if line["heading"] else str(line["sentence"])
 
 
-_CELLS = {
+_CELLS: dict[str, str | Formatter] = {
     "answers": "answers",
     "id": "prompt_id",
     "sources": lambda line: first_few(line["sites"], 2) or "none",
