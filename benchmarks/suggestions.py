@@ -68,21 +68,26 @@ def suggested(sample: Sample) -> list[str]:
     return names(sample, []).by_name["suggestions"].frame["name"].to_list()
 
 
-def imported_pages(shared: Path, study: Path) -> Sample:
-    """Imports each real page that has an answer, under a prompt whose id is the file's name."""
-    pages = {
+def real_pages(shared: Path) -> dict[Path, str | None]:
+    """Returns each saved page that has an answer, with its query if that is known."""
+    return {
         shared / folder / label["file"]: label.get("query")
         for folder in ("pages", "more-pages")
         for label in map(json.loads, (shared / folder / "labels.jsonl").read_bytes().splitlines())
         if {"rendered", "zero-link"} & {*label["outcomes"]}
+        if not label["file"].startswith("model-")
     }
-    ids = {page: page.name.partition(".html")[0] for page in pages}
+
+
+def imported(files: dict[Path, str | None], study: Path) -> Sample:
+    """Imports each file under a prompt whose id is the file's name."""
+    ids = {file: Path(file.name.removesuffix(".gz")).stem for file in files}
     study.mkdir()
     with (study / "panel.csv").open("w", encoding="utf-8", newline="") as panel:
-        lines = [(ids[page], query or ids[page]) for page, query in pages.items()]
+        lines = [(ids[file], query or ids[file]) for file, query in files.items()]
         csv.writer(panel).writerows([("id", "prompt"), *lines])
-    for page, prompt_id in ids.items():
-        invoked("study", "import", "W1", page, "--prompt", prompt_id, "--study", study)
+    for file, prompt_id in ids.items():
+        invoked("study", "import", "W1", file, "--prompt", prompt_id, "--study", study)
     return study_sample(study, Choice())
 
 
@@ -124,7 +129,11 @@ def main() -> int:
     if not SHARED.is_dir():
         sys.exit("The real saved pages are not beside this checkout, in ../shared.")
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        summed = report(imported_pages(SHARED, Path(folder, "pages")), LABELS["pages"], show)
+        print("Google's pages, on which the method was tuned")
+        summed = report(imported(real_pages(SHARED), Path(folder, "a")), LABELS["pages"], show)
+        print("\nAnswers of the APIs, on which it was not")
+        bodies = dict.fromkeys(sorted((SHARED / "api").glob("*.json")))
+        report(imported(bodies, Path(folder, "b")), LABELS["api"], show)
     return int(summed.recall < LEAST_RECALL or summed.precision < LEAST_PRECISION)
 
 
