@@ -2,7 +2,7 @@
 
 import typer
 
-from citepanel.cli.analyse import brand, overlap, sources, stats
+from citepanel.cli.analyse import brand, names, overlap, sources, stats
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -13,6 +13,7 @@ for command in (
     brand.changes,
     brand.pages,
     brand.ranks,
+    names.names,
     sources.sources,
     sources.types,
     overlap.overlap,
