@@ -4,7 +4,7 @@ import polars as pl
 
 from citepanel.analysis.brands import BrandMatches
 from citepanel.analysis.conditions import table_with_conditions
-from citepanel.analysis.sample import ANSWERED, GROUP, PROMPT, SERIES, WEIGHT, Sample
+from citepanel.analysis.sample import ANSWERED, GROUP, PROMPT, SERIES, Sample
 from citepanel.tables.figures import fraction
 from citepanel.tables.table import Table, TableSpec, View
 from citepanel.tables.traces import Count, tracers
@@ -20,7 +20,6 @@ GAPS = TableSpec(
     "gaps",
     "Prompts of the latest window for which a competitor is named or cited, and the brand is not.",
     PROMPT
-    | WEIGHT
     | {
         "completed": "The prompt's trials with an answer",
         "rival_cited": "Answers that cite a competitor. It is empty if no competitor has a domain",
@@ -38,7 +37,6 @@ GAPS = TableSpec(
             {
                 "id": "prompt_id",
                 "prompt": "prompt",
-                "weight": "weight",
                 "competitors": "competitors",
             }
             | {"named in": fraction("rival_mentioned", "completed")}

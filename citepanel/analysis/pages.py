@@ -63,8 +63,13 @@ def _spec(name: str, meaning: str, title: str, own: dict[str, str]) -> TableSpec
     cells = {"address": "address", "title": "title", "type": "type"}
     view = View(
         title,
-        {**cells, **{column: column for column in own}, "cited": fraction("cited", "searches")}
-        | {"weight": "weight", "trend": _trend, "prompts": "prompt_ids"},
+        {
+            **cells,
+            **{column: column for column in own},
+            "cited": fraction("cited", "searches"),
+            "trend": _trend,
+            "prompts": "prompt_ids",
+        },
         capped_by=("profile",),
     )
     return TableSpec(name, meaning, own | _COLUMNS, (view,))

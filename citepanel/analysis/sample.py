@@ -58,7 +58,6 @@ SERIES = ["engine", "profile"]
 GROUP = ["window", *SERIES]
 
 PROMPT = {"prompt_id": "The prompt's id", "prompt": "The prompt's text"}
-WEIGHT = {"weight": "The prompt's cell in the column that `--weight` names, which orders the list"}
 
 HASH_SHOWN = 12
 

@@ -1,5 +1,6 @@
 """`citepanel audit`."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -22,6 +23,7 @@ def audit(
     *,
     brand_options: o.BrandOptions,
     filters: o.Filters,
+    panel: o.PanelOptions,
     column: ColumnsOption = None,
     dates: DatesOption = None,
     output_options: o.OutputOptions,
@@ -43,6 +45,7 @@ def audit(
     from citepanel.analysis.changes.pairs import with_window_before
     from citepanel.analysis.selection import in_chosen_windows, narrowed
     from citepanel.analysis.site_types.sample_types import site_types_for
+    from citepanel.analysis.splits import split_by
 
     if file and file.is_dir():
         raise InputError(f"{file} is a folder. Name a study with --study {file}.")
@@ -50,7 +53,7 @@ def audit(
     settings = (Study(study) if file and study == HERE else open_study(study)).settings()
     if not (brands := tracked_brands(settings, brand_options.flags())):
         raise no_brand()
-    choice = filters.choice()
+    choice = filters.choice(panel.weight)
     if file:
         answers = file_sample(file, choice.engines, column or (), dates)
         whole = narrowed(in_window_order(answers, settings.window_order), choice)
@@ -58,5 +61,5 @@ def audit(
         whole = with_window_before(Study(study), choice)
     sample = in_chosen_windows(whole, choice.windows)
     own_types = study / settings.site_types if settings.site_types else None
-    result = audit(sample, whole, brands, site_types_for(sample, brands, own_types))
-    output.write(result, overview=overview(sample))
+    analyse = partial(audit, brands=brands, site_types=site_types_for(sample, brands, own_types))
+    output.write(split_by(panel.by, analyse, sample, whole), overview=overview(sample))

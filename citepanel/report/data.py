@@ -7,7 +7,6 @@ from itertools import combinations
 
 from capture.study.brands import Brand
 from citepanel.analysis.audit import counts
-from citepanel.analysis.audit.spellings import review_table
 from citepanel.analysis.brands import BrandMatches, brand_warnings, match_brands
 from citepanel.analysis.changes.pairs import last_pairs
 from citepanel.analysis.changes.prompts import change_table, comparisons, turnover_table
@@ -16,6 +15,7 @@ from citepanel.analysis.gaps import gap_table
 from citepanel.analysis.inference.measures import measured
 from citepanel.analysis.inference.overview import DEFAULT_CHANGE, design_table, rate_table
 from citepanel.analysis.inference.trends import trend_tables
+from citepanel.analysis.name_review import review_table
 from citepanel.analysis.overlap.result import Pair, overlap_table
 from citepanel.analysis.sample import GROUP, SEARCHED, Sample
 from citepanel.analysis.site_types.sample_types import SampleSiteTypes

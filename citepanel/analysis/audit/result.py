@@ -7,7 +7,6 @@ import polars as pl
 
 from capture.study.brands import Brand
 from citepanel.analysis.audit import counts
-from citepanel.analysis.audit.spellings import review_table
 from citepanel.analysis.brands import BrandMatches, brand_warnings, match_brands
 from citepanel.analysis.changes.findings import change_findings
 from citepanel.analysis.changes.pairs import LIKE_FOR_LIKE_NOTE, last_pairs, unlike_warnings
@@ -19,6 +18,7 @@ from citepanel.analysis.conditions import (
 )
 from citepanel.analysis.gaps import gap_table
 from citepanel.analysis.matching.domains import link_match
+from citepanel.analysis.name_review import review_table
 from citepanel.analysis.rates import interval_note
 from citepanel.analysis.sample import ANSWERED, GROUP, SERIES, WITHOUT_TEXT, Sample
 from citepanel.analysis.site_types.sample_types import SampleSiteTypes

@@ -2,7 +2,6 @@
 
 import polars as pl
 
-from citepanel.analysis.brands import BrandMatches
 from citepanel.analysis.changes.excerpts import excerpts
 from citepanel.analysis.changes.noise import Noise
 from citepanel.analysis.changes.page_turns import TURN_COLUMNS, page_turns
@@ -42,7 +41,6 @@ CAUSES = TableSpec(
             {
                 "prompt": lambda line: f"{line['prompt']} [{line['prompt_id']}]",
                 "change": _change,
-                "weight": "weight",
                 "beyond noise": "beyond_noise",
                 "new rivals": "new_competitors",
                 "dropped": "dropped",
@@ -57,24 +55,24 @@ CAUSES = TableSpec(
 )
 
 
-def cause_table(sample: Sample, noises: list[Noise], matches: BrandMatches) -> Table:
+def cause_table(sample: Sample, noises: list[Noise]) -> Table:
     """Explains each change, the heaviest prompts first in each engine and profile."""
     if not noises:
         return table_with_conditions(sample, CAUSES, [])
-    lines = pl.concat(_explained(noise, matches) for noise in noises)
-    in_order = lines.sort(
-        pl.int_range(pl.len()).min().over(SERIES),
+    lines = pl.concat(map(_explained, noises))
+    in_order = lines.with_row_index().sort(
+        pl.col("index").min().over(SERIES),
         -pl.col("weight"),
         ~pl.col("beyond_noise").fill_null(False),
-        pl.int_range(pl.len()).min().over(*SERIES, "prompt_id"),
+        pl.col("index").min().over(*SERIES, "prompt_id"),
         maintain_order=True,
     )
     traced = side_tracers([noise.comparison for noise in noises])
     return table_with_conditions(sample, CAUSES, in_order, traced)
 
 
-def _explained(noise: Noise, matches: BrandMatches) -> pl.DataFrame:
-    pair, lines = noise.comparison.pair, noise.judged()
+def _explained(noise: Noise) -> pl.DataFrame:
+    pair, matches, lines = noise.comparison.pair, noise.comparison.matches, noise.judged()
     sides = noise.comparison.searches.join(lines, on="prompt_id", how="semi").with_columns(
         case="prompt_id"
     )

@@ -5,8 +5,9 @@ import polars as pl
 from capture.study.brands import Brand
 from citepanel.analysis.brands import brand_links
 from citepanel.analysis.matching.names import NameFinder
+from citepanel.analysis.names.naming_sentences import naming_sentences
 from citepanel.analysis.sample import WITHOUT_TEXT, Sample
-from citepanel.analysis.sentences import sentences
+from citepanel.analysis.sentences import plain_line, sentences
 
 _SCHEMA = {"trial": pl.UInt32, "mentioned": pl.String, "cited": pl.String}
 
@@ -32,10 +33,10 @@ def excerpts(sample: Sample, trials: pl.Series, brands: list[Brand]) -> pl.DataF
     lines = []
     for trial, text in answers.trials.select("trial", "text").iter_rows():
         naming: dict[bool, str] = {}
-        for mention in finder.find(text):
-            naming.setdefault(mention.brand == 0, sentence_at(text, mention.start))
+        for sentence in naming_sentences(text, finder.find(text)):
+            naming.setdefault(sentence.brand == 0, sentence.text)
         mentioned = naming.get(True) or naming.get(False)
         cited = citing.get((trial, True)) or naming.get(True) or citing.get((trial, False))
-        opening = sentence_at(text, 0)
+        opening = next(iter(sentences(plain_line(text.strip().partition("\n")[0]))), None)
         lines.append((trial, mentioned or cited or opening, cited or mentioned or opening))
     return pl.DataFrame(lines, _SCHEMA, orient="row")

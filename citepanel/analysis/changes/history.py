@@ -44,9 +44,16 @@ HISTORY = TableSpec(
     (
         View(
             "The prompt's history",
-            {"search": _search, "mentioned": "mentioned", "cited": "cited"}
-            | {"organic rank": "organic_rank", "competitors": "competitors"}
-            | {"dropped": "dropped", "came in": "came_in", "says": "excerpt"},
+            {
+                "search": _search,
+                "mentioned": "mentioned",
+                "cited": "cited",
+                "organic rank": "organic_rank",
+                "competitors": "competitors",
+                "dropped": "dropped",
+                "came in": "came_in",
+                "says": "excerpt",
+            },
             as_records=True,
         ),
     ),

@@ -10,7 +10,7 @@ from citepanel.analysis.conditions import scope_of, table_with_conditions
 from citepanel.analysis.inference.measures import measured
 from citepanel.analysis.inference.pairing import TEST_COLUMNS, is_clear
 from citepanel.analysis.inference.trends import steps
-from citepanel.analysis.sample import ANSWERED, PROMPT, SERIES, WEIGHT, Sample
+from citepanel.analysis.sample import ANSWERED, PROMPT, SERIES, Sample
 from citepanel.tables.figures import TableLine, first_few, fraction
 from citepanel.tables.table import Table, TableSpec, View
 from citepanel.tables.traces import Count, Tracer, tracers
@@ -88,6 +88,7 @@ TURNOVER = TableSpec(
             },
         ),
     ),
+    has_changes=True,
 )
 CHANGES = TableSpec(
     "changes",
@@ -104,7 +105,6 @@ CHANGES = TableSpec(
     }
     | {"competitors": "The competitors that the later answers name or cite"}
     | PROMPT
-    | WEIGHT
     | _BOTH_SIDES
     | {
         "before_page": "A saved page of the earlier window",
@@ -114,8 +114,7 @@ CHANGES = TableSpec(
         View(
             "Prompts won and lost",
             {"measure": "measure", "change": "change", "id": "prompt_id"}
-            | {"before": BEFORE, "after": AFTER, "cause": cause}
-            | {"weight": "weight", "prompt": "prompt"},
+            | {"before": BEFORE, "after": AFTER, "cause": cause, "prompt": "prompt"},
             capped_by=(*SERIES, "measure"),
         ),
     ),
@@ -127,6 +126,7 @@ class Comparison:
     """One measure of the brand, in the two windows of one engine and profile."""
 
     pair: Sample
+    matches: BrandMatches
     measure: str
     searches: pl.DataFrame
     """The searches that are compared, each with its `side`, and whether it is a `hit`."""
@@ -152,7 +152,8 @@ def comparisons(pairs: list[Sample], matches: BrandMatches) -> list[Comparison]:
         for own in lines.partition_by("measure", maintain_order=True):
             measure, searches = own["measure"][0], like_for_like(own, pair.windows())
             step = next(iter(steps(pair, measure, own)), {})
-            found.append(Comparison(pair, measure, searches, _compared(of_pair, searches), step))
+            prompts = _compared(of_pair, searches)
+            found.append(Comparison(pair, of_pair, measure, searches, prompts, step))
     return found
 
 

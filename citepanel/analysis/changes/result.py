@@ -18,12 +18,14 @@ from citepanel.analysis.changes.prompts import comparisons, turnover_table
 from citepanel.analysis.changes.risers import RISING_NAMES, RISING_SITES, riser_table
 from citepanel.analysis.conditions import result_of, table_with_conditions
 from citepanel.analysis.inference.measures import measured
-from citepanel.analysis.names.suggestions import untracked_names
+from citepanel.analysis.names.untracked import untracked_names
 from citepanel.analysis.sample import WITHOUT_TEXT, Sample
 from citepanel.analysis.site_types.sample_types import SampleSiteTypes
 from citepanel.tables.table import AnalysisResult, Table
 
-_NO_BRAND_NOTE = "Give --brand NAME and --domain HOST, or [brand] in study.toml, to see what a brand won and lost."
+_NO_BRAND_NOTE = (
+    "Give --brand NAME and --domain HOST, or [brand] in study.toml, to see a brand's changes."
+)
 
 
 def changes(
@@ -40,7 +42,7 @@ def changes(
     pairs = last_pairs(sample, whole)
     matches = match_brands(whole, brands) if brands else None
     noises = _noises(whole, pairs, matches) if matches else []
-    causes = cause_table(whole, noises, matches)
+    causes = cause_table(whole, noises)
     noise = table_with_conditions(whole, NOISE, [noise.line() for noise in noises])
     findings = no_pair_findings(sample, pairs)
     if prompt_id:
@@ -72,18 +74,26 @@ def _noises(whole: Sample, pairs: list[Sample], matches: BrandMatches) -> list[N
 
 def _rising_names(whole: Sample, pairs: list[Sample], matches: BrandMatches | None) -> Table:
     brands = matches.brands if matches else []
-    names = [untracked_names(whole, brands).select("trial", "name")] if pairs else []
+    compared = pl.concat([whole.trials["trial"].clear(), *(pair.trials["trial"] for pair in pairs)])
+    is_compared = pl.col("trial").is_in(compared.implode())
+    found = (
+        untracked_names(whole.where(is_compared), brands).filter("likely").select("trial", "name")
+    )
+    # Finding names is slow, so the other windows are only searched for those that were found.
+    spelt = pl.col("text").str.extract_many(
+        pl.lit(found["name"].unique()).implode(), overlapping=True
+    )
+    names = [found, whole.trials.filter(~is_compared).select("trial", name=spelt).explode("name")]
     if matches:
         names.append(
             matches.lines.filter("mentioned", ~pl.col("own")).select("trial", name="brand")
         )
-    tracked = pl.col("name").is_in([brand.label for brand in brands])
-    found = pl.concat(names) if names else whole.trials.clear().select("trial", name="prompt")
+    tracked = pl.col("name").is_in([brand.label for brand in brands]).alias("tracked")
     return riser_table(
         RISING_NAMES,
         whole,
         pairs,
-        found,
+        pl.concat(names),
         WITHOUT_TEXT,
-        lambda lines: lines.with_columns(tracked=tracked),
+        lambda lines: lines.with_columns(tracked),
     )

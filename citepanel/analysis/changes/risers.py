@@ -41,7 +41,7 @@ def _spec(name: str, title: str, verb: str, own: dict[str, str]) -> TableSpec:
                 {name: name for name in own}
                 | {"change": "change"}
                 | {side: fraction(side, "searches") for side in SIDES}
-                | {"beyond noise": "beyond_noise", "weight": "weight", "new in": "prompt_ids"},
+                | {"beyond noise": "beyond_noise", "new in": "prompt_ids"},
                 capped_by=tuple(SERIES),
             ),
         ),

@@ -8,7 +8,6 @@ from pathlib import Path
 
 from capture.errors import InputError
 from capture.study.folder import open_study
-from citepanel.analysis.audit.spellings import review_table
 from citepanel.analysis.brands import BrandFlags, brand_warnings, match_brands, tracked_brands
 from citepanel.analysis.inference.before_after import before_after, last_window
 from citepanel.analysis.inference.between_engines import between
@@ -16,6 +15,7 @@ from citepanel.analysis.inference.measures import measured
 from citepanel.analysis.inference.models import Formula, file_data, regression, study_data
 from citepanel.analysis.inference.overview import DEFAULT_CHANGE, overview
 from citepanel.analysis.inference.site_pairs import split_off_universe
+from citepanel.analysis.name_review import review_table
 from citepanel.analysis.sample import SEARCHED, Sample
 from citepanel.analysis.selection import Choice, study_sample
 from citepanel.analysis.site_types.sample_types import study_site_types

@@ -11,7 +11,6 @@ from citepanel.analysis.sample import (
     PROMPT,
     SERIES,
     SHOWN_LINK,
-    WEIGHT,
     Sample,
 )
 from citepanel.tables.figures import fraction
@@ -70,7 +69,6 @@ RANKS_NOT_CITED = TableSpec(
     "ranks_not_cited",
     "Prompts for which the brand ranks and is not cited, in their latest window with a list.",
     PROMPT
-    | WEIGHT
     | _ANSWERS
     | {
         "answers": "Those answers that do not cite the brand, though it ranks",
@@ -82,9 +80,14 @@ RANKS_NOT_CITED = TableSpec(
     (
         View(
             "Ranks, but is not cited",
-            {"id": "prompt_id", "prompt": "prompt", "weight": "weight", "rank": "organic_rank"}
-            | {"address": "url", "answers": fraction("answers", "completed")}
-            | {"cited instead": "competitors"},
+            {
+                "id": "prompt_id",
+                "prompt": "prompt",
+                "rank": "organic_rank",
+                "address": "url",
+                "answers": fraction("answers", "completed"),
+                "cited instead": "competitors",
+            },
             capped_by=tuple(SERIES),
         ),
     ),
@@ -93,7 +96,6 @@ CITED_NOT_RANKING = TableSpec(
     "cited_not_ranking",
     "Prompts for which the brand is cited and does not rank, in their latest window with a list.",
     PROMPT
-    | WEIGHT
     | _ANSWERS
     | {
         "answers": "Those answers that cite the brand, though none of its pages ranks",
@@ -103,7 +105,7 @@ CITED_NOT_RANKING = TableSpec(
     (
         View(
             "Is cited, but does not rank",
-            {"id": "prompt_id", "prompt": "prompt", "weight": "weight", "address": "url"}
+            {"id": "prompt_id", "prompt": "prompt", "address": "url"}
             | {"answers": fraction("answers", "completed")},
             capped_by=tuple(SERIES),
         ),

@@ -12,7 +12,7 @@ from citepanel.analysis.ranks.shares import rank_table, share_table
 from citepanel.analysis.rates import interval_note
 from citepanel.analysis.sample import ANSWERED, HAS_RESULTS, Sample
 from citepanel.analysis.sources.result import pooling_notes
-from citepanel.tables.figures import TableLine, counted, percent, span
+from citepanel.tables.figures import TableLine, counted, most_column, percent, span
 from citepanel.tables.table import AnalysisResult, Table
 from extractors.outcomes import SURFACES, Engine
 
@@ -49,16 +49,14 @@ def ranks(sample: Sample, brands: list[Brand]) -> AnalysisResult:
 
 
 def _share_finding(line: TableLine) -> str:
-    page, site = (
-        span(
-            percent(line[name] / line["citations"]),
-            percent(line[f"{name}_most"] / line["citations"]),
-        )
-        for name in ("by_page", "by_site")
-    )
+    def share(stem: str) -> str:
+        most = line.get(most_column(f"{stem}_rate"), line[f"{stem}_most"] / line["citations"])
+        return span(percent(line[f"{stem}_rate"]), percent(most))
+
+    weighted = f" weighted by {line['weighted_by']}" if "weighted_by" in line else ""
     return (
-        f"{on_series(line)}, of {counted(line['citations'], 'citation')}, {page} are pages that "
-        f"rank, and {site} are on a site that ranks."
+        f"{on_series(line)}, of {counted(line['citations'], 'citation')}{weighted}, "
+        f"{share('by_page')} are pages that rank, and {share('by_site')} are on a site that ranks."
     )
 
 

@@ -12,7 +12,10 @@ from citepanel.tables.table import Table, TableSpec, View, rate_columns
 from citepanel.tables.traces import Count, tracers
 
 _CARRIED = [*SERIES, "prompt_id", "unit", "weight", "status"]
-_MATCHES = {name: Count(pl.col(name), pl.col(f"{name}_maybe")) for name in ("by_page", "by_site")}
+_MATCHES = {
+    name: Count(pl.col(name), pl.col(f"{name}_maybe"), pl.col(name).is_not_null())
+    for name in ("by_page", "by_site")
+}
 _CITED = {
     "cited": _MATCHES["by_page"],
     "answers": replace(_MATCHES["by_page"], among=ANSWERED),
@@ -77,9 +80,12 @@ BY_RANK = TableSpec(
 def share_table(sample: Sample) -> Table:
     listed = sample.where(HAS_RESULTS)
     citations = _matched(_citations(listed), listed.results)
-    lines = listed.keyed(citations, *_CARRIED)
+    # A search that cites nothing still takes its share of the prompt's weight.
+    lines = listed.trials.select("trial", *_CARRIED).join(
+        citations, on="trial", how="left", maintain_order="left_right"
+    )
     counts = lines.group_by(SERIES, maintain_order=True).agg(
-        citations=pl.len(),
+        citations=_MATCHES["by_page"].total,
         **{name: count.least for name, count in _MATCHES.items()},
         **{f"{name}_most": count.most for name, count in _MATCHES.items()},
     )

@@ -1,10 +1,12 @@
 """`citepanel analyse changes`, `pages` and `ranks`, which say what a brand might do."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Annotated
 
 import typer
 
+from capture.errors import InputError
 from citepanel.cli import analysis_options as o
 from citepanel.cli.display.results import result_output
 from citepanel.cli.option_groups import with_option_groups
@@ -21,6 +23,7 @@ def changes(
     *,
     brand_options: o.BrandOptions,
     filters: o.Filters,
+    panel: o.PanelOptions,
     types: o.Types = None,
     output_options: o.OutputOptions,
     top: o.Top = o.TOP,
@@ -32,16 +35,20 @@ def changes(
     from citepanel.analysis.prompt_choice import chosen_prompt
     from citepanel.analysis.selection import in_chosen_windows, study_sample
     from citepanel.analysis.site_types.sample_types import site_types_for
+    from citepanel.analysis.splits import split_by
 
+    if prompt is not None and panel.by:
+        raise InputError("One prompt cannot be split. Give either --prompt or --by.")
     output = result_output(study, output_options, top, types)
     brands = tracked_brands(open_study(study).settings(), brand_options.flags())
-    choice = replace(filters.choice(), with_passages=True)
+    choice = replace(filters.choice(panel.weight), with_passages=True)
     whole = study_sample(study, choice, every_window=True)
     sample = in_chosen_windows(whole, choice.windows)
     asked = dict(sample.trials.select("prompt_id", "prompt").iter_rows())
     prompt_id = None if prompt is None else chosen_prompt(prompt, asked)
-    result = changes(sample, whole, brands, site_types_for(whole, brands, types), prompt_id)
-    output.write(result, shown_first=("turnover",))
+    site_types = site_types_for(whole, brands, types)
+    analyse = partial(changes, brands=brands, site_types=site_types, prompt_id=prompt_id)
+    output.write(split_by(panel.by, analyse, sample, whole), shown_first=("turnover",))
 
 
 @with_option_groups
@@ -50,6 +57,7 @@ def pages(
     *,
     brand_options: o.BrandOptions,
     filters: o.Filters,
+    panel: o.PanelOptions,
     types: o.Types = None,
     output_options: o.OutputOptions,
     top: o.Top = o.TOP,
@@ -60,13 +68,15 @@ def pages(
     from citepanel.analysis.pages import pages
     from citepanel.analysis.selection import in_chosen_windows, study_sample
     from citepanel.analysis.site_types.sample_types import site_types_for
+    from citepanel.analysis.splits import split_by
 
     output = result_output(study, output_options, top, types)
     brands = tracked_brands(open_study(study).settings(), brand_options.flags())
-    choice = filters.choice()
+    choice = filters.choice(panel.weight)
     whole = study_sample(study, choice, every_window=True)
     sample = in_chosen_windows(whole, choice.windows)
-    output.write(pages(sample, whole, brands, site_types_for(sample, brands, types)))
+    analyse = partial(pages, brands=brands, site_types=site_types_for(sample, brands, types))
+    output.write(split_by(panel.by, analyse, sample, whole))
 
 
 @with_option_groups
@@ -75,6 +85,7 @@ def ranks(
     *,
     brand_options: o.BrandOptions,
     filters: o.Filters,
+    panel: o.PanelOptions,
     output_options: o.OutputOptions,
     top: o.Top = o.TOP,
 ) -> None:
@@ -83,7 +94,9 @@ def ranks(
     from citepanel.analysis.brands import tracked_brands
     from citepanel.analysis.ranks.result import ranks
     from citepanel.analysis.selection import study_sample
+    from citepanel.analysis.splits import split_by
 
     output = result_output(study, output_options, top)
     brands = tracked_brands(open_study(study).settings(), brand_options.flags())
-    output.write(ranks(study_sample(study, filters.choice()), brands))
+    sample = study_sample(study, filters.choice(panel.weight))
+    output.write(split_by(panel.by, partial(ranks, brands=brands), sample))

@@ -13,7 +13,7 @@ from citepanel.tables.table import AnalysisResult, Table, View
 _WIDTH = 120
 _SHORTEST = {"prompt": 40, "example": 40, "address": 40, "claim": 40, "title": 24}
 """The columns that may be cut short so that lines do not wrap, with the least width of each."""
-_ONLY_IF_FILLED = ("weight", "trend", "beyond noise")
+_ONLY_IF_FILLED = ("trend", "beyond noise")
 
 
 def print_result(result: AnalysisResult, top: int, *, every_column: bool = False) -> None:

@@ -47,6 +47,7 @@ REVIEW = TableSpec(
             cap=3,
         ),
     ),
+    may_be_split=False,
 )
 
 _ReviewKey = tuple[str, bool, str]
