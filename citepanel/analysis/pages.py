@@ -59,13 +59,11 @@ def _trend(line: TableLine) -> str:
     return f"{line['trend']}: {line['before']:,} to {line['after']:,}"
 
 
-def _spec(name: str, meaning: str, title: str, own: dict[str, str]) -> TableSpec:
-    cells = {"address": "address", "title": "title", "type": "type"}
+def _spec(name: str, meaning: str, title: str, shown: list[str], **own: str) -> TableSpec:
     view = View(
         title,
         {
-            **cells,
-            **{column: column for column in own},
+            **{column: column for column in ("address", "title", *shown)},
             "cited": fraction("cited", "searches"),
             "trend": _trend,
             "prompts": "prompt_ids",
@@ -75,22 +73,24 @@ def _spec(name: str, meaning: str, title: str, own: dict[str, str]) -> TableSpec
     return TableSpec(name, meaning, own | _COLUMNS, (view,))
 
 
-OWN_PAGES = _spec("own_pages", "The brand's cited pages.", "The brand's cited pages", {})
+OWN_PAGES = _spec("own_pages", "The brand's cited pages.", "The brand's cited pages", [])
 COMPETITOR_PAGES = _spec(
     "competitor_pages",
     "The competitors' cited pages.",
     "Competitors' cited pages",
-    {"brand": "The competitor whose domain the page is on"},
+    ["brand"],
+    brand="The competitor whose domain the page is on",
 )
 PITCH = _spec(
     "pitch",
     "The pages of no tracked brand that are cited in answers which name a competitor, and do not "
-    "name the brand.",
+    "name the brand. After weight, a business's own pages come last.",
     "Pages to pitch: cited where a competitor is named and the brand is not",
-    {"competitors": "The competitors that those answers name"},
+    ["type", "competitors"],
+    competitors="The competitors that those answers name",
 )
 OTHER_PAGES = _spec(
-    "other_pages", "Every cited page of no tracked brand.", "The most-cited other pages", {}
+    "other_pages", "Every cited page of no tracked brand.", "The most-cited other pages", ["type"]
 )
 
 
@@ -179,14 +179,16 @@ def _table(
         .join(searches, on="profile")
         .join(trends, on=_PAGE, how="left")
         .with_columns(address=SHOWN_LINK, weight=pl.when(bool(sample.weighted_by)).then("weight"))
+        .pipe(site_types.with_types)
         .sort(
             "first",
             "weight",
+            (pl.col("type") == "business") & (spec is PITCH),
             pl.col("prompt_ids").list.len(),
             "cited",
             "position",
             "page_key",
-            descending=[False, True, True, True, False, False],
+            descending=[False, True, False, True, True, False, False],
             nulls_last=True,
         )
     )
@@ -194,7 +196,7 @@ def _table(
     citing = lines.lazy().join(shown.lazy(), on=by, suffix="_shown")
     hits = citing.select("trial", "address", title="title_shown")
     traced = {"cited": tracer(sample.trials.filter(SEARCHED), ["profile"], hits=hits)}
-    return table_with_conditions(sample, spec, site_types.with_types(frame), traced)
+    return table_with_conditions(sample, spec, frame, traced)
 
 
 def _trends(whole: Sample, pairs: list[Sample]) -> pl.DataFrame:

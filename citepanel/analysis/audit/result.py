@@ -27,7 +27,7 @@ from citepanel.analysis.sources.tables import SITES
 from citepanel.tables.figures import TableLine, counted, first_few, span, value_text
 from citepanel.tables.table import AnalysisResult, Table, TableSpec, View
 
-_CHANGES_SHOWN = 5
+_CHANGES_SHOWN = 6
 _BRAND_LINES_SHOWN = 8
 _RANGE_NOTE = (
     "A range is given where an answer may cite a brand unseen. Either some of its sources were "
@@ -117,7 +117,9 @@ def overview(sample: Sample) -> dict[str, View]:
     window = pl.col("window")
     is_latest = window.eq_missing(window.filter(pl.col("searches") > 0).last().over(SERIES))
     return {
-        "changes": replace(CHANGES.views[0], capped_by=(), cap=_CHANGES_SHOWN),
+        "changes": replace(
+            CHANGES.views[0], capped_by=tuple(SERIES), cap=max(_CHANGES_SHOWN // series, 1)
+        ),
         "brands": replace(
             counts.BRANDS.views[0],
             only=is_latest,

@@ -31,7 +31,6 @@ CAUSES = TableSpec(
             "Whether fewer than 1 unchanged prompt in 20 would change so. It is empty if the "
             "panel's noise is not known"
         ),
-        "new_competitors": "The competitors that the later answers have, and the earlier lacked",
     }
     | TURN_COLUMNS
     | {"before_text": f"An earlier {_EXCERPT}", "after_text": f"A later {_EXCERPT}"},
@@ -42,7 +41,6 @@ CAUSES = TableSpec(
                 "prompt": lambda line: f"{line['prompt']} [{line['prompt_id']}]",
                 "change": _change,
                 "beyond noise": "beyond_noise",
-                "new rivals": "new_competitors",
                 "dropped": "dropped",
                 "came in": "came_in",
                 "before": "before_text",
@@ -76,14 +74,7 @@ def _explained(noise: Noise) -> pl.DataFrame:
     sides = noise.comparison.searches.join(lines, on="prompt_id", how="semi").with_columns(
         case="prompt_id"
     )
-    rivals = (
-        matches.lines.filter(~pl.col("own"), pl.col("cited") | pl.col("mentioned"))
-        .join(sides.select("trial", "side", "case"), on="trial", maintain_order="left")
-        .filter((pl.col("side") == SIDES[1]).all().over("case", "brand"))
-        .group_by("case")
-        .agg(new_competitors=pl.col("brand").unique(maintain_order=True))
-    )
-    parts = [rivals, page_turns(pair, sides, matches.brands)]
+    parts = [page_turns(pair, sides, matches.brands)]
     # The answer that is quoted is the one whose saved page the line gives.
     quoted = sides.filter(ANSWERED).sort("hit", "trial").unique(["case", "side"], keep="last")
     texts = quoted.join(excerpts(pair, quoted["trial"], matches.brands), on="trial")
@@ -97,4 +88,4 @@ def _explained(noise: Noise) -> pl.DataFrame:
         lines = lines.join(
             part, left_on="prompt_id", right_on="case", how="left", maintain_order="left"
         )
-    return lines.with_columns(pl.col("new_competitors").fill_null([]))
+    return lines

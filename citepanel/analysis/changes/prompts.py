@@ -21,7 +21,7 @@ _SIDES = {side: Count(pl.col("hit"), pl.col("maybe"), pl.col("side") == side) fo
 BEFORE = fraction("before", "before_searches", "before_most")
 AFTER = fraction("after", "after_searches", "after_most")
 _CAUSES = {
-    "competitor": "the answer has a competitor and not the brand",
+    "competitor": "a competitor came in as the brand went",
     "dropped": "the answer dropped the brand",
     "added": "the answer added the brand",
     "no-answer": "the engine showed no answer",
@@ -42,7 +42,7 @@ _BOTH_SIDES = {
 def cause(line: TableLine) -> str:
     """Says in words why a prompt of the table `changes` changed."""
     if line["cause"] == "competitor":
-        return f"the answer has {first_few(line['competitors'], 2)}"
+        return f"{first_few(line['new_competitors'], 2)} came in"
     return _CAUSES[line["cause"]]
 
 
@@ -54,7 +54,7 @@ TURNOVER = TableSpec(
         "compared": "Prompts with a search that did not fail in both windows",
         "won": "Prompts whose later answers have the brand, and whose earlier answers lacked it",
         "lost": "Prompts whose earlier answers had the brand, and whose later answers lack it",
-        "lost_to_competitor": "Lost prompts whose later answers name or cite a competitor",
+        "lost_to_competitor": "Lost prompts whose later answers newly name or cite a competitor",
         "no_answer": (
             "Prompts whose earlier answers had the brand, and which got no answer in the later "
             "window"
@@ -104,6 +104,7 @@ CHANGES = TableSpec(
         + "; ".join(f"`{name}` if {why}" for name, why in _CAUSES.items())
     }
     | {"competitors": "The competitors that the later answers name or cite"}
+    | {"new_competitors": "Those that the later answers newly name, or newly cite"}
     | PROMPT
     | _BOTH_SIDES
     | {
@@ -207,29 +208,45 @@ def _compared(matches: BrandMatches, searches: pl.DataFrame) -> pl.DataFrame:
         )
         for side, count in _SIDES.items()
     )
-    later = pl.col("trial").is_in(searches.filter(side="after")["trial"].implode())
-    rivals = (
-        matches.lines.filter(later, ~pl.col("own"), pl.col("cited") | pl.col("mentioned"))
-        .group_by("prompt_id")
-        .agg(competitors=pl.col("brand").unique(maintain_order=True))
-    )
     had, has = pl.col("before") > 0, pl.col("after") > 0
     lost, won = had & ~has, has & ~had
     # The first that holds decides.
     cases = [
         (pl.col("before_unsure") | pl.col("after_unsure"), "undetermined", "unread-sources"),
         (lost & (pl.col("after_completed") == 0), "no-answer", "no-answer"),
-        (lost & pl.col("competitors").is_not_null(), "lost", "competitor"),
+        (lost & (pl.col("new_competitors").list.len() > 0), "lost", "competitor"),
         (lost, "lost", "dropped"),
         (won & (pl.col("before_completed") == 0), "new-answer", "new-answer"),
         (won, "won", "added"),
     ]
     return (
         before.join(after.drop("weight"), on="prompt_id")
-        .join(rivals, on="prompt_id", how="left")
+        .join(_rivals(matches, searches), on="prompt_id", how="left")
         .with_columns(
             change=pl.coalesce(pl.when(holds).then(pl.lit(change)) for holds, change, _ in cases),
             cause=pl.coalesce(pl.when(holds).then(pl.lit(why)) for holds, _, why in cases),
             competitors=pl.col("competitors").fill_null([]),
+            new_competitors=pl.col("new_competitors").fill_null([]),
+        )
+    )
+
+
+def _rivals(matches: BrandMatches, searches: pl.DataFrame) -> pl.DataFrame:
+    """Lists the competitors that each prompt's later answers have, and those that came in."""
+    is_later = pl.col("side") == "after"
+    has = {way: (pl.col(way) & is_later).any() for way in ("cited", "mentioned")}
+    came_in = (
+        has[way] & ~((pl.col(way) | pl.col(maybe)) & ~is_later).any()
+        for way, maybe in (("cited", "undetermined"), ("mentioned", "may_mention"))
+    )
+    return (
+        matches.lines.filter(~pl.col("own"))
+        .join(searches.select("trial", "side"), on="trial", maintain_order="left")
+        .group_by("prompt_id", "brand", maintain_order=True)
+        .agg(has=pl.any_horizontal(has.values()), came_in=pl.any_horizontal(came_in))
+        .group_by("prompt_id")
+        .agg(
+            competitors=pl.col("brand").filter("has"),
+            new_competitors=pl.col("brand").filter("came_in"),
         )
     )

@@ -79,6 +79,7 @@ def _left_out_warnings(sample: Sample, google: Sample) -> Iterator[str]:
         answers = google.trials.filter(ANSWERED, engine=engine.value)
         if lacking := answers.filter(~HAS_RESULTS).height:
             yield (
-                f"{lacking:,} of {counted(answers.height, 'answer')} on {engine} had no list of "
-                f"ordinary results, and are left out. {remedy}"
+                f"On {engine}, the figures leave out {lacking:,} of "
+                f"{counted(answers.height, 'answer')}, for lack of a list of ordinary results. "
+                f"{remedy}"
             )

@@ -1,5 +1,6 @@
 """Prints a result's views in the terminal."""
 
+import re
 import sys
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
@@ -13,6 +14,7 @@ from citepanel.tables.table import AnalysisResult, Table, View
 _WIDTH = 120
 _SHORTEST = {"prompt": 40, "example": 40, "address": 40, "claim": 40, "title": 24}
 """The columns that may be cut short so that lines do not wrap, with the least width of each."""
+_SCHEME = re.compile(r"^https?://(?:www\.)?")
 _ONLY_IF_FILLED = ("trend", "beyond noise")
 
 
@@ -92,10 +94,14 @@ def _fitted(shown: DisplayTable) -> list[list[str]]:
     for at, name in reversed(list(enumerate(shown.header))):
         excess = max(sum(widths) + 2 * len(widths) - _WIDTH, 0)
         widths[at] = min(widths[at], max(widths[at] - excess, _SHORTEST.get(name, widths[at])))
-    return [
-        [
-            text if len(text) <= width else f"{text[: width - 1]}\u2026"
-            for text, width in zip(line, widths, strict=True)
-        ]
-        for line in shown.texts
-    ]
+    return [list(map(_cut, line, widths)) for line in shown.texts]
+
+
+def _cut(text: str, width: int) -> str:
+    """Shortens a text. An address loses its middle, since its end tells it from its neighbours."""
+    if len(text) <= width:
+        return text
+    if not _SCHEME.match(text):
+        return f"{text[: width - 1]}\u2026"
+    text, half = _SCHEME.sub("", text), width // 2
+    return text if len(text) <= width else f"{text[:half]}\u2026{text[half + 1 - width :]}"

@@ -193,3 +193,16 @@ def test_one_window_or_no_brand_is_no_error(tmp_path):
     study = write_study(tmp_path / "b", trials)
     assert "b.example" in printed("analyse", "changes", "--study", study)
     assert "b.example" in printed("analyse", "changes", "--study", study, "--prompt", "p1")
+
+
+def test_a_rival_that_was_there_all_along_is_not_the_cause(tmp_path):
+    trials = [
+        WrittenTrial("stayed", f"{OWN} {RIVAL}"),
+        WrittenTrial("promoted", OWN, "Tallyhouse exists."),
+        WrittenTrial("stayed", RIVAL, window="W2"),
+        WrittenTrial("promoted", RIVAL, "Tallyhouse exists.", "W2"),
+    ]
+    assert cells(changes_of(tmp_path, trials)["causes"], "prompt_id", "cause", "competitors") == [
+        ("promoted", "competitor", ["Tallyhouse"]),
+        ("stayed", "dropped", ["Tallyhouse"]),
+    ]

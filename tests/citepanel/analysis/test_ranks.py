@@ -43,7 +43,7 @@ def test_shares_of_citations_that_rank_by_page_and_by_site(study):
     ]
     assert result["ranked_citations"][0]["by_page_rate"] == pytest.approx(2 / 6)
     assert "of 6 citations, 33% are pages that rank, and 67% are on a site" in result["findings"][0]
-    assert has_message(result, "warnings", "1 of 4 answers on aio had no list")
+    assert has_message(result, "warnings", "On aio, the figures leave out 1 of 4 answers")
 
 
 def test_chance_of_being_cited_at_each_rank(study):

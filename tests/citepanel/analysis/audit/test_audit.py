@@ -174,7 +174,7 @@ def test_engines_and_windows_stay_apart_and_a_total_says_that_it_pools(study):
         for engine, rule in (("aio", "aio-v3"), ("ai-mode", "ai-mode-v2"))
     ]
     assert result["pooled"] == ["window", "engine"]
-    assert "pooled over window, engine" in result["findings"][0]
+    assert "pooled over window, engine" in result["findings"][-1]
     assert result["cited"] == sum(line["cited"] for line in own)
 
 

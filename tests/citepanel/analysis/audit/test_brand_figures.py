@@ -55,7 +55,7 @@ def test_the_shared_weeks(shared, study):
     ]
     text = report(study, *flags)
     assert "best payroll Rival 1/1 0/1" in text
-    assert "best payroll lost 1/1 0/1 the answer has Rival" in text
+    assert "best payroll lost 1/1 0/1 Rival came in" in text
     assert "nannies no-answer 1/1 0/1 the engine showed no answer" in text
 
 
