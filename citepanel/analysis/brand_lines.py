@@ -21,7 +21,7 @@ from citepanel.analysis.brands import brand_links, brand_warnings, match_brands
 from citepanel.analysis.conditions import condition_warnings
 from citepanel.analysis.loading import load_sample
 from citepanel.analysis.panel_columns import BLANK, PanelColumn, panel_column
-from citepanel.analysis.sample import CITATIONS, PLACES, SEARCHED, TRIALS, Sample
+from citepanel.analysis.sample import CITATIONS, HAS_RESULTS, PLACES, SEARCHED, TRIALS, Sample
 from citepanel.tables.figures import Value, counted
 from citepanel.tables.rows import LongTable
 from citepanel.tables.table import CONDITIONS, TableSpec
@@ -144,14 +144,12 @@ def _trial_cells(chosen: pl.DataFrame, every: pl.DataFrame) -> pl.DataFrame:
 
 
 def _brand_cells(sample: Sample, brands: list[Brand]) -> pl.DataFrame:
-    lists = sample.trials.select("trial", "results_trial")
-    results = lists.join(sample.every_result, on="results_trial")
     positions = _best(sample.citations, brands, "position").select(*_TRIAL_BRAND, position="best")
     lines = match_brands(sample, brands).lines
-    for part in (positions, _best(results, brands, "rank")):
+    for part in (positions, _best(sample.results, brands, "rank")):
         lines = lines.join(part, on=_TRIAL_BRAND, how="left", maintain_order="left")
     has_name, has_domain = pl.col("has_name"), pl.col("has_domain")
-    has_list = pl.col("trial").is_in(lists.drop_nulls()["trial"].implode())
+    has_list = pl.col("trial").is_in(sample.trials.filter(HAS_RESULTS)["trial"].implode())
     found = pl.col("found")
 
     def flag(value: pl.Expr, *known: pl.Expr) -> pl.Expr:
