@@ -178,8 +178,11 @@ def _citation(link, position, attempt_id, title):
     )
 
 
-def simulated(prompts=24, windows=3, draws=2, links=5, sites=60, filler=0, seed=1):
-    """Returns trials on both engines. Each prompt has sites of its own, and the brands vary."""
+def simulated(prompts=24, windows=3, draws=2, links=5, sites=60, filler=0, seed=1, results=0):
+    """Returns trials on both engines. Each prompt has sites of its own, and the brands vary.
+
+    Each results page has `results` ordinary results, from among its prompt's sites.
+    """
     chance = random.Random(seed)
     tracked = {
         "harborledger": "Harbor Ledger",
@@ -199,6 +202,11 @@ def simulated(prompts=24, windows=3, draws=2, links=5, sites=60, filler=0, seed=
             f"W{window + 1}",
             engine,
             prompt=f"which accounts program suits a firm of kind {prompt}",
+            organic=" ".join(
+                f"{site}/p{prompt}/{n}" for n, site in enumerate(likely[prompt][:results])
+            )
+            if results and engine == "aio"
+            else None,
         )
         for window in range(windows)
         for engine in RULES
