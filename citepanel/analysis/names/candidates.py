@@ -14,7 +14,6 @@ from citepanel.analysis.matching.domains import is_shared, web_host
 from citepanel.analysis.matching.folding import FoldedText
 from citepanel.analysis.matching.spellings import legal_suffix
 from citepanel.analysis.names.capitals import (
-    POSSESSIVE,
     Capitalised,
     Language,
     Position,
@@ -27,6 +26,8 @@ from citepanel.analysis.site_types.classifier import listed_kind
 from extractors.addresses import split
 from extractors.normaliser import site_of
 
+POSSESSIVE = regex.compile(r"['\u2019]s$")
+_OWNER = regex.compile(r"(.+?)['\u2019]s (.+)")
 _TITLE_PARTS = regex.compile(r" [-|\u2013\u2014\u00b7] |: |[|\uff5c]")
 _AROUND_A_NAME = regex.compile(r"^(?:get|try|use|join|the)|(?:app|hq)$")
 _DERIVED = regex.compile(r"\w{4}(?:ing|ment|[st]ion|ity|ities|ness|ized|able)s?$")
@@ -76,9 +77,8 @@ class Vocabulary:
         pairs = list(map(" ".join, pairwise(words)))
         return self._step * min(self._counts[part] for part in pairs or words)
 
-    def is_ordinary(self, word: str) -> bool:
-        word = word.lower()
-        return word in self._counts or _seems_english(word)
+    def is_ordinary(self, words: str) -> bool:
+        return all(word in self._counts or _seems_english(word) for word in words.lower().split())
 
 
 @lru_cache(maxsize=_CACHE_SIZE)
@@ -190,7 +190,8 @@ def _note_text(evidence: Evidence, text: str, sources: _Sources) -> dict[str, st
     language = language_of(text)
     found, peers = capitalised_in(text, language)
     named = {}
-    for seen in _without_openers(found, evidence.vocabulary, sources):
+    found = list(_without_openers(found, evidence.vocabulary, sources))
+    for seen in _without_owners(found, evidence.vocabulary, sources):
         if len(key := key_of(seen.words)) > 1:
             evidence.candidates[key].note(seen, language)
             named[key] = seen.words
@@ -214,9 +215,27 @@ def _without_openers(
         is_known = seen.words in elsewhere or sources.know(seen.words)
         if is_opener and first.istitle() and not is_known:
             position = _AFTER_OPENER.get(first, Position.INSIDE)
-            yield Capitalised(rest.removeprefix("of "), position)
+            yield Capitalised(rest.removeprefix("of "), position, seen.initials)
+        elif rest.isupper() and not is_known:
+            yield seen
         else:  # The later words have capitals that the sentence's start does not explain.
             yield seen._replace(position=Position.INSIDE)
+
+
+def _without_owners(
+    found: list[Capitalised], vocabulary: Vocabulary, sources: _Sources
+) -> Iterator[Capitalised]:
+    """Parts Google's Gemini into two names, and leaves Joe's Pizza whole."""
+    every = {seen.words for seen in found}
+    for seen in found:
+        parts = _OWNER.fullmatch(seen.words)
+        if not parts or seen.position is Position.LEAD or sources.know(seen.words):
+            yield seen
+        elif parts[1] in every or sources.know(parts[1]) or not vocabulary.is_ordinary(parts[2]):
+            yield Capitalised(parts[1], seen.position)
+            yield Capitalised(parts[2], Position.INSIDE)
+        else:
+            yield seen
 
 
 def _note_place(evidence: Evidence, named: dict[str, str], listed: str, site: str | None) -> None:

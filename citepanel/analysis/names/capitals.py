@@ -47,7 +47,6 @@ class Capitalised(NamedTuple):
 Peers = tuple[str, ...]
 """The items of one list or series. An item that is not written as a name is an empty string."""
 
-POSSESSIVE = regex.compile(r"['\u2019]s$")
 _LETTER = r"[\p{Lu}\p{Ll}\p{M}\d]"
 _WEB_ENDING = r"\.(?:com|net|io|ai|app|co|so|me|dev|in|de|fr|nl|it|es|pl)(?:\.[a-z]{2})?(?![\w/])"
 _WORD = (
@@ -58,7 +57,12 @@ _WORD = (
 )
 _SELLS = r" (?:also )?(?:offers|sells|charges|speciali[sz]es)\b"
 _VERBS = r" (?:is|has|was|can|also|provides|helps|gives|makes)\b"
-_BETWEEN_WORDS = r"(?<!\.\p{Ll}+) (?:(?:&|of|van|von) |\d{1,3} (?=\p{Lu}\p{Ll}))?"
+_NEVER_LATER = r"(?:This|These|It|If|For|The|\p{Lu}{2,4}s)\b"
+"""Matches the start of a sentence that has lost its line break, and a plural such as GPUs."""
+_BETWEEN_WORDS = (
+    r"(?<!\.\p{Ll}+)(?:['\u2019]s)? (?:(?:&|of|van|von) |\d{1,3} (?=\p{Lu}\p{Ll}))?"
+    rf"(?!{_NEVER_LATER})"
+)
 _MODEL_NUMBER = rf" (?:\d{{3}}(?= \p{{Ll}})|\d{{1,3}}(?=[,.;:)](?!\d)|$| \(|{_VERBS}|{_SELLS}))"
 _RUN = regex.compile(
     rf"(?<![\p{{Lu}}\p{{Ll}}\p{{M}}\d@]|\p{{Ll}}\.(?=\p{{Ll}})){_WORD}(?:{_BETWEEN_WORDS}{_WORD}){{0,7}}"
@@ -193,10 +197,11 @@ def _in_prose(text: str, is_german: bool) -> tuple[list[Capitalised], list[Peers
                 position = Position.AFTER_PLACE_WORD
         else:
             series.append([run[0]])
-        if found and text[last_end:start] == " " and not POSSESSIVE.search(found[-1].words):
-            position = Position.HEADING  # It is the rest of a title that a web address began.
-        if is_german and position <= Position.AFTER_ARTICLE and run[0].istitle():
-            position = position if " " in run[0] else Position.HEADING
+        if found and text[last_end:start] == " ":
+            position = Position.HEADING  # It is the rest of a title, or opens another sentence.
+        # Any noun has a capital, and the word before it has one at the start of a sentence.
+        if is_german and run[0].istitle() and (" " not in run[0] or position is Position.OPENING):
+            position = Position.LEAD if position is Position.LEAD else Position.HEADING
         initials = _INITIALS.match(text, end)
         found.append(Capitalised(run[0], position, initials[1] if initials else ""))
         last_end = end

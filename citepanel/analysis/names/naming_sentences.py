@@ -83,7 +83,7 @@ def _sentences_from(line: str, start: int) -> Iterator[tuple[int, int, str]]:
     """Yields a line's sentences with their spans. A bullet or number goes with the first."""
     bullet = BULLET.match(line)
     marker = bullet[0] if bullet else ""
-    for sentence in sentences(line[len(marker) :]):
+    for sentence in sentences(line[len(marker) :]) or [""]:
         end = start + len(unspaced(marker + sentence))
         yield start, end, sentence
         start, marker = end, ""

@@ -72,7 +72,7 @@ def _of_sentences(sentences: Table, brands: list[Brand]) -> str:
         return "To list the sentences that name your brand, give --brand NAME."
     own = sentences.where("own")
     if not own:
-        return f"No answer names {brands[0].name}."
+        return f"No answer's text names {brands[0].name}."
     different = own.where("latest")
     finding = f"{brands[0].name} is named in {counted(len(different), 'different sentence')}."
     if warned := len(different.where(pl.col("warning_word").is_not_null())):

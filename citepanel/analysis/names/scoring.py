@@ -13,13 +13,14 @@ import regex
 from citepanel.analysis.matching.ambiguous_names import is_listed
 from citepanel.analysis.matching.spellings import LEGAL_SUFFIX, legal_suffix
 from citepanel.analysis.names.candidates import (
+    POSSESSIVE,
     Candidate,
     Evidence,
     Vocabulary,
     key_of,
     words_of,
 )
-from citepanel.analysis.names.capitals import POSSESSIVE, Language, Position
+from citepanel.analysis.names.capitals import Language, Position
 from citepanel.analysis.site_types.classifier import suffix_kind
 
 LIKELY, POSSIBLE = 3.0, 2.0

@@ -4,7 +4,7 @@ They are counted by the finder that `audit` uses, so that a name keeps its count
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import polars as pl
@@ -13,6 +13,7 @@ from capture.garbage import collection_paused
 from capture.study.brands import Brand, plain_domain
 from citepanel.analysis.matching.ambiguous_names import is_english
 from citepanel.analysis.matching.domains import link_match
+from citepanel.analysis.matching.folding import FoldedText, cased_letters
 from citepanel.analysis.matching.names import NameFinder
 from citepanel.analysis.names.candidates import Candidate, gather_evidence, key_of, words_of
 from citepanel.analysis.names.scoring import LIKELY, POSSIBLE, scores, spelling_of
@@ -43,7 +44,7 @@ class Suggestion:
 
 
 def untracked_names(sample: Sample, brands: Sequence[Brand]) -> pl.DataFrame:
-    """Returns a line for each answered trial and each untracked business that it names."""
+    """Returns the lines of `named_in` for the likeliest untracked businesses of a sample."""
     return named_in(sample, brands, suggestions_for(sample, brands)[:MOST_NAMES])
 
 
@@ -60,7 +61,7 @@ def suggestions_for(sample: Sample, brands: Sequence[Brand]) -> list[Suggestion]
         if not tracked.holds(brand := _brand(candidate, points[key] >= LIKELY))
     ]
     found.sort(key=lambda one: (not one.is_likely, -one.answers, -one.points, one.brand.name))
-    return list(_with_own_parts(_without_variants(found), brands))
+    return list(_distinct(_without_variants(found), brands))
 
 
 @collection_paused()
@@ -129,25 +130,47 @@ def _without_variants(found: list[Suggestion]) -> list[Suggestion]:
     by_key = {key_of(one.brand.name): one for one in found}
     variants = {key_of(alias) for one in found for alias in one.brand.aliases}
     for key, longer in by_key.items():
-        words = words_of(longer.brand.name)
-        for shorter in filter(None, map(by_key.get, shorter_names(longer.brand.name))):
-            is_rarer = longer.answers < _OWN_NAME_SHARE * shorter.answers and not longer.is_place
-            # A product's maker may stand before it, as in Microsoft OneDrive.
-            is_product = words[0] in by_key and words[1:] == words_of(shorter.brand.name)
-            is_coined = not any(map(is_english, words[1:])) and not shorter.brand.name.istitle()
-            if is_rarer or shorter.is_likely > longer.is_likely or (is_product and is_coined):
-                variants.add(key)
+        held = filter(None, map(by_key.get, shorter_names(longer.brand.name)))
+        if any(_is_variant(longer, shorter, by_key.keys()) for shorter in held):
+            variants.add(key)
     return [one for key, one in by_key.items() if key not in variants]
 
 
-def _with_own_parts(found: list[Suggestion], brands: Sequence[Brand]) -> Iterator[Suggestion]:
-    """Gives each domain and alias to one suggestion only, since `audit` refuses a shared one."""
-    taken = {domain for brand in brands for domain in brand.domains}
+def _is_variant(longer: Suggestion, shorter: Suggestion, keys: Container[str]) -> bool:
+    if longer.is_likely != shorter.is_likely:
+        return shorter.is_likely
+    if longer.answers < _OWN_NAME_SHARE * shorter.answers and not longer.is_place:
+        return True
+    name, (first, *rest) = shorter.brand.name, words_of(longer.brand.name)
+    if longer.brand.name.casefold().startswith(f"{name.casefold()}."):
+        return not is_english(name.lower())  # It is the name's web address.
+    # A maker may stand before its product, as in Microsoft OneDrive.
+    is_coined = not (name.istitle() or any(map(is_english, rest)))
+    return is_coined and first in keys and tuple(rest) == words_of(name)
+
+
+def _distinct(found: list[Suggestion], brands: Sequence[Brand]) -> Iterator[Suggestion]:
+    """Gives each name, alias and domain to one suggestion only, as `audit` requires."""
+    labels = {one.brand.label.casefold() for one in found}
+    domains = {domain for brand in brands for domain in brand.domains}
+    names = {_letters(name) for brand in brands for name in brand.names}
     for one in found:
-        parts = {"domains": one.brand.domains, "aliases": one.brand.aliases}
-        own = {name: [part for part in every if part not in taken] for name, every in parts.items()}
-        taken.update(*own.values())
-        yield replace(one, brand=one.brand.model_copy(update=own))
+        brand = one.brand
+        if _letters(brand.name) in names:
+            continue
+        aliases = [alias for alias in brand.aliases if _letters(alias) not in names]
+        own = [
+            domain
+            for domain in brand.domains
+            if domain not in domains and (domain not in labels or domain == brand.name.casefold())
+        ]
+        names.update(map(_letters, [brand.name, *aliases]))
+        domains.update(own)
+        yield replace(one, brand=brand.model_copy(update={"aliases": aliases, "domains": own}))
+
+
+def _letters(name: str) -> str:
+    return cased_letters(FoldedText(name).text)
 
 
 def longer_first(names: list[str]) -> list[str]:

@@ -203,3 +203,13 @@ def test_context_is_one_line_and_shows_where_it_is_cut():
     (mention,) = NameFinder([Brand(name="Notion")]).find(text)
     assert mention_context(text, mention) == "one two three Notion four five"
     assert mention_context(text, mention, 5) == "…ree Notion four…"
+
+
+def test_a_name_is_found_alike_among_few_brands_and_many():
+    names = ["Harbor Ledger", "B2 Works", "Müller & Co", "you.com", "小米", "3M", "A Plus Care"]
+    few = [Brand(name=name) for name in names]
+    many = [*few, *(Brand(name=f"Filler{number}") for number in range(70))]
+    text = "HarborLedger, B2 Works, Mueller and Co, You.com, 买小米, 3M and APlusCare are named."
+    mentions = NameFinder(few).find(text)
+    assert [mention.name for mention in mentions] == names
+    assert NameFinder(many).find(text) == mentions
