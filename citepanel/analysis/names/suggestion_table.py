@@ -72,7 +72,8 @@ def suggestion_table(sample: Sample, brands: Sequence[Brand], found: list[Sugges
 
     def order(name: str) -> tuple[object, ...]:
         line, one = lines[name], by_name[name]
-        return not one.is_likely, -(line["weight"] or 0), -line["seen"], -one.points, name
+        figures = (line["weight"] or 0, line["seen"], line["answers"], one.points)
+        return not one.is_likely, *(-figure for figure in figures), name
 
     shown = counts["examples"].explode().struct.field("trial").implode()
     answers = {

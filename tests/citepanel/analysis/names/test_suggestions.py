@@ -122,12 +122,12 @@ def rivals(study):
 
 def test_suggestions_are_counted_in_answers_and_prompts(rivals):
     assert cells(suggestions(rivals), "name", "answers", "prompts", "listed") == [
+        ("Zentavo", 3, 3, 0),
         ("Korvex Drive", 2, 2, 0),
         ("Korvex", 3, 2, 0),
-        ("Zentavo", 3, 3, 0),
+        ("Veltro Web Hosting", 2, 2, 0),
         ("Café 東京", 0, 1, 1),
         ('Jo "Big" \\ Diner', 0, 1, 1),
-        ("Veltro Web Hosting", 2, 2, 0),
     ]
     assert cells(suggestions(rivals, "--engine", "ai-mode"), "contexts") == [
         (["VWH is cheap.", "Use Veltro Web Hosting (VWH)."],)
