@@ -19,7 +19,7 @@ from benchmarks.large_study import TRIALS
 from extractors.citations import Passage
 from tests.written_studies import BRANDS, RULES, simulated, write_study
 
-MAX_RATIO = 10
+MAX_RATIO = 6
 _WINDOWS, _DRAWS, _CITATIONS, _SITES = 12, 2, 12, 5_000
 _NAMES, _LISTED = 2_000, 6
 _SYLLABLES = "bra cor dex fen gal hov jun kip lor mav nuz pel quo ril sov tev vak wix zol".split()  # noqa: SIM905

@@ -131,7 +131,7 @@ def main() -> int:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         print("Google's pages, on which the method was tuned")
         summed = report(imported(real_pages(SHARED), Path(folder, "a")), LABELS["pages"], show)
-        print("\nAnswers of the APIs, on which it was not")
+        print("\nAnswers of the APIs, which were read after its points were set")
         bodies = dict.fromkeys(sorted((SHARED / "api").glob("*.json")))
         report(imported(bodies, Path(folder, "b")), LABELS["api"], show)
     return int(summed.recall < LEAST_RECALL or summed.precision < LEAST_PRECISION)

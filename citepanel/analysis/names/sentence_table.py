@@ -34,10 +34,14 @@ def _quoted(line: TableLine) -> str:
     return f"[{line['heading']}] {line['sentence']}" if line["heading"] else str(line["sentence"])
 
 
+def _sites(line: TableLine) -> str:
+    return "not known" if line["sites"] is None else first_few(line["sites"], 2) or "none"
+
+
 _CELLS: dict[str, str | Formatter] = {
     "answers": "answers",
     "id": "prompt_id",
-    "sources": lambda line: first_few(line["sites"], 2) or "none",
+    "sources": _sites,
     "sentence": _quoted,
 }
 SENTENCES = TableSpec(
@@ -53,7 +57,10 @@ SENTENCES = TableSpec(
             "A word such as `avoid` or `expensive` in the sentence or its heading. It may be "
             "about something else, and is no measure of sentiment"
         ),
-        "sources": "The citations attached to the sentence's passage",
+        "sources": (
+            "The citations attached to the sentence's passage. It is null if the answer has no "
+            "passages, as in an imported table"
+        ),
         "sites": "The sites of those citations",
         "answers": "Answers with this sentence and heading, over all chosen windows and engines",
         "weight": "The summed weight of those answers' prompts, if a column of weights was chosen",
@@ -140,8 +147,8 @@ def _lines(
         yield (
             *(trial, sentence.brand, brands[sentence.brand].label, sentence.text, sentence.heading),
             *(warning or (None, None, None)),
-            list(map(cited.source, dict.fromkeys(attached))),
-            list(dict.fromkeys(map(cited.site, attached))),
+            list(map(cited.source, dict.fromkeys(attached))) if passages else None,
+            list(dict.fromkeys(map(cited.site, attached))) if passages else None,
         )
 
 

@@ -123,6 +123,13 @@ def test_a_sentence_has_the_sources_of_its_own_passages(study):
     assert lines[0]["page"] == found("audit", "--study", study)["trials"][0]["page"]
 
 
+def test_sources_are_not_known_in_an_answer_without_passages(study):
+    trial = WrittenTrial("a", "a.example", "Harbor Ledger is fine.", reading={"passages": []})
+    write_study(study, [trial], BRANDS)
+    assert found("analyse", "names", "--study", study)["sentences"][0]["sources"] is None
+    assert "not known  Harbor Ledger is fine." in printed("analyse", "names", "--study", study)
+
+
 def test_the_same_sentence_is_counted_together_and_shown_once(study):
     text = "Harbor Ledger is fine. Harbor Ledger is fine. Tallyhouse is new."
     trials = [WrittenTrial("a", text=text, window=window) for window in ("W1", "W2")]
