@@ -1,17 +1,22 @@
 """Makes reference/columns.md from the code. `python -m docs.make_reference` runs it."""
 
 import re
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 
 import citepanel
 from citepanel.tables.table import CONDITIONS, SCOPE, TableSpec, interval_columns
 
-# Each section names one of its tables. Any other table joins the one that is defined nearest to it.
+# Each section names some of its tables. Any other table joins the one that is defined nearest to it.
 SECTIONS = {
     "Every command": "conditions",
     "analyse sources": "prompt_sites",
-    "audit": "brands",
+    "audit": "brands gaps review",
+    "rows --by brand": "trial_brands",
+    "analyse changes": "causes",
+    "analyse pages": "own_pages",
+    "analyse ranks": "by_rank",
     "analyse names": "suggestions",
     "analyse types": "types",
     "analyse overlap": "overlap",
@@ -49,11 +54,11 @@ def shared_depth(first, second):
 def tables_by_section():
     tables = list(defined_tables())
     modules = {spec.name: module for spec, module in tables}
-    homes = {section: modules[name] for section, name in SECTIONS.items()}
+    homes = {modules[name]: section for section in SECTIONS for name in SECTIONS[section].split()}
     sections = {section: [] for section in SECTIONS}
     for spec, module in tables:
-        shared = {section: shared_depth(home, module) for section, home in homes.items()}
-        sections[max(shared, key=shared.get)].append(spec)
+        nearest = max(homes, key=partial(shared_depth, module))
+        sections[homes[nearest]].append(spec)
     return sections
 
 
