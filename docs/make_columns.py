@@ -8,7 +8,7 @@ from pathlib import Path
 import citepanel
 from citepanel.tables.table import CONDITIONS, SCOPE, TableSpec, interval_columns
 
-# Each section names some of its tables. Any other table joins the one that is defined nearest to it.
+# Each section names some of its tables. Any other joins the one that is defined nearest to it.
 SECTIONS = {
     "Every command": "conditions",
     "analyse sources": "prompt_sites",
