@@ -1,7 +1,9 @@
 """The conditions of capture: a profile of settings, and the base URL that searches go to."""
 
 import re
+import unicodedata
 import zoneinfo
+from collections.abc import Iterable, Mapping
 from importlib import resources
 from pathlib import Path
 from typing import Literal
@@ -149,12 +151,23 @@ class Profile(SettingsModel):
         return ", ".join(filter(None, parts))
 
 
+def profile_names(typed: str | Iterable[str]) -> list[str]:
+    """Return each typed name once, as `load_profile` spells it. Commas may separate the names."""
+    text = typed if isinstance(typed, str) else ",".join(typed)
+    names = (_spelt(name.strip()) for name in text.split(","))
+    return list(dict.fromkeys(filter(None, names)))
+
+
+def _spelt(name: str) -> str:
+    return unicodedata.normalize("NFC", name.lower().removesuffix(".toml"))
+
+
 def load_profile(name: str, study: Path) -> tuple[str, Profile]:
     """Return a profile's name in lower case, and its settings.
 
     A file in the study is preferred to one in the user's home folder, and either to a shipped one.
     """
-    name = safe_name(name.lower().removesuffix(".toml"), "profile", DEFAULT_PROFILE)
+    name = safe_name(_spelt(name), "profile", DEFAULT_PROFILE)
     shipped = Path(str(resources.files("citepanel_profiles")))
     folders = (shipped, home_folder() / "profiles", study / "profiles")
     files = {
@@ -169,6 +182,14 @@ def load_profile(name: str, study: Path) -> tuple[str, Profile]:
             f"or write {study / 'profiles' / name}.toml."
         )
     return name, validated(Profile, read_toml(files[name], "profile"), files[name])
+
+
+def with_distinct_browsers(profiles: Mapping[str, Profile]) -> dict[str, Profile]:
+    """Keep the first profile that asks for each browser, so that each browser is tried once."""
+    first: dict[tuple[str | None, str | None], tuple[str, Profile]] = {}
+    for name, profile in profiles.items():
+        first.setdefault((profile.channel, profile.browser_path), (name, profile))
+    return dict(first.values())
 
 
 def checked_base_url(url: str, name: str = "--base-url", example: str = GOOGLE) -> str:

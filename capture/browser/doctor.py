@@ -4,6 +4,7 @@ import os
 import shutil
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import starmap
 from pathlib import Path
 from typing import Literal
 
@@ -13,7 +14,7 @@ from capture.browser.launch import working_browser
 from capture.browser.machine import NO_DISPLAY, has_display, is_root
 from capture.errors import InputError
 from capture.files.access import nearest_existing
-from capture.profile import Profile
+from capture.profile import Profile, with_distinct_browsers
 from capture.study.evidence import BYTES_PER_TRIAL, MEGABYTE
 from capture.study.folder import Study
 
@@ -27,15 +28,16 @@ class SetupCheck:
     message: str
 
 
-def check_setup(study: Path, profile_name: str | None) -> Iterator[SetupCheck]:
+def check_setup(study: Path, named: str | None) -> Iterator[SetupCheck]:
     try:
-        name, profile = Study(study).profile(profile_name)
+        profiles = Study(study).profiles(named)
     except InputError as error:
         yield SetupCheck("profile", "failed", str(error))
-        profile = Profile(gl="my")  # Any market will do for trying the browser.
+        profiles = {"": Profile(gl="my")}  # Any market will do for trying the browser.
     else:
-        yield _check_profile(name, profile)
-    yield from _check_browser(profile)
+        yield from starmap(_check_profile, profiles.items())
+    for profile in with_distinct_browsers(profiles).values():
+        yield from _check_browser(profile)
     yield _check_disk(study)
 
 

@@ -8,7 +8,7 @@ from datetime import datetime
 from capture.errors import InputError, listed
 from capture.importing.dates import Period, spans_windows
 from capture.importing.items import EvidenceKind, ImportItem, InputEntry, Warn
-from capture.importing.markets import Market, profile_for
+from capture.importing.markets import Market, listed_profile_for, profile_for
 from capture.profile import Profile
 from capture.study.folder import Study
 from capture.study.records import now
@@ -132,10 +132,14 @@ def _by_profile(
     markets = dict.fromkeys(entry.market for entry in entries)
     profiles = {market: profile_for(market, study) for market in markets}
     by_name: defaultdict[str | None, list[InputEntry]] = defaultdict(list)
+    own = study.profiles() if len(study.settings().profiles) > 1 else {}
     for entry in entries:
-        by_name[profiles[entry.market][0]].append(entry)
+        name, _ = profiles[entry.market]
+        if name is None and own:
+            name = listed_profile_for(entry.item.url if entry.item else None, own)
+        by_name[name].append(entry)
     new_profiles = dict(profiles.values())
-    return [((name, new_profiles[name]), members) for name, members in by_name.items()]
+    return [((name, new_profiles.get(name)), members) for name, members in by_name.items()]
 
 
 def _with_times(

@@ -4,7 +4,7 @@ The lists of names are model-written.
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from functools import cache
 from hashlib import sha256
@@ -16,6 +16,7 @@ from capture.importing.columns import AnswerLine, AnswerTable
 from capture.profile import Profile, iso_countries
 from capture.study.folder import Study
 from capture.study.markets import same_code
+from extractors.addresses import parameter
 from extractors.imported.failure_texts import is_placeholder
 
 COLUMNS = ("profile", "country", "region", "location", "language", "persona", "device")
@@ -132,12 +133,16 @@ def profile_for(market: Market, study: Study) -> tuple[str | None, Profile | Non
     """Return the name of a market's profile, and the profile itself if it has no file yet."""
     if not any(market):
         return None, None
-    usual, profile = study.profile()
-    if not (market.profile or market.locality) and market.fits(profile):
-        # A profile that was made for part of a country, such as a town, is not the country's.
-        is_part = usual.startswith((f"{profile.gl}-", f"{_BUILTIN_PROFILES.get(profile.gl)}-"))
-        if not (is_part and market.country):
-            return usual, None
+    if not (market.profile or market.locality):
+        fitting = [
+            name
+            for name, profile in study.profiles().items()
+            if market.fits(profile) and not (market.country and _is_part_of_country(name, profile))
+        ]
+        if len(fitting) == 1:
+            return fitting[0], None
+        if fitting and market.name not in fitting:
+            raise _which_market(fitting)
     name = market.name
     if len(name) > _LONGEST_NAME:
         name = f"{name[: _LONGEST_NAME - 9]}-{sha256(name.encode()).hexdigest()[:8]}"
@@ -146,6 +151,28 @@ def profile_for(market: Market, study: Study) -> tuple[str | None, Profile | Non
     is_code = re.fullmatch(r"[a-z]{2,3}(-[a-z]{2,4})?", market.language)
     language = market.language if is_code else _NO_LANGUAGE
     return name, Profile(gl=market.country or _NO_COUNTRY, hl=language)
+
+
+def listed_profile_for(url: str | None, listed: Mapping[str, Profile]) -> str:
+    """Return the listed market of an answer that states none, going by a saved page's address."""
+    asked = Market("", parameter(url, "gl") or "", parameter(url, "hl") or "")
+    fitting = [name for name, profile in listed.items() if asked.fits(profile)]
+    if len(fitting) > 1:
+        raise _which_market(fitting)
+    # Under any of them, a page of another market is refused with the reason.
+    return next(iter(fitting or listed))
+
+
+def _which_market(names: list[str]) -> InputError:
+    return InputError(
+        f"The study lists the markets {', '.join(names)}, and these answers do not say which is "
+        "theirs. Import each market's files by themselves, with --profile NAME."
+    )
+
+
+def _is_part_of_country(name: str, profile: Profile) -> bool:
+    """Return whether a profile was made for part of a country, such as a town."""
+    return name.startswith((f"{profile.gl}-", f"{_BUILTIN_PROFILES.get(profile.gl)}-"))
 
 
 def write_profile(study: Study, name: str, profile: Profile) -> None:

@@ -2,17 +2,19 @@
 
 import os
 import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib import resources
 from pathlib import Path
 
 from capture.errors import InputError
 from capture.files.access import write_atomically
-from capture.profile import Profile, load_profile
+from capture.profile import Profile, load_profile, profile_names
+from capture.study.brands import Brand
 from capture.study.evidence import Evidence
 from capture.study.ledger import header_of, ledgers_in
 from capture.study.records import Header
-from capture.study.settings import Settings, preset, read_settings, write_settings
+from capture.study.settings import Settings, one_or_list, preset, read_settings, write_settings
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,8 +97,13 @@ class Study:
         return Settings()
 
     def profile(self, name: str | None = None) -> tuple[str, Profile]:
-        """Loads the named profile, or else the one that the study remembers."""
-        return load_profile(self.settings().profile if name is None else name, self.folder)
+        """Loads the named profile, or else the first that the study lists."""
+        return load_profile(self.settings().profiles[0] if name is None else name, self.folder)
+
+    def profiles(self, named: str | None = None) -> dict[str, Profile]:
+        """Loads the profiles that are named, with commas between, or else all that it lists."""
+        names = self.settings().profiles if named is None else profile_names(named) or [named]
+        return dict(map(self.profile, names))
 
     def windows(self) -> list[str]:
         """Lists the windows that have a ledger, alphabetically. A `Timeline` gives their order."""
@@ -146,14 +153,24 @@ def open_study(folder: Path) -> Study:
     return study
 
 
-def create_study(folder: Path, profile: str | None = None, protocol: str | None = None) -> Study:
-    """Writes commented settings, and an example panel unless the folder has a panel."""
+def create_study(
+    folder: Path,
+    profile: str | None = None,
+    protocol: str | None = None,
+    brands: Sequence[Brand] = (),
+) -> Study:
+    """Writes commented settings, and an example panel unless the folder has a panel.
+
+    `profile` may name several markets. `brands` has the user's own first.
+    """
     study = Study(folder)
     check_can_hold_study(folder)
     if study.exists():
         raise InputError(f"There is already a study in {folder}. Choose another folder.")
-    name, _ = study.profile(profile)
-    choices = {"profile": name} | (preset(protocol) if protocol else {})
+    choices: dict[str, object] = {"profile": one_or_list(list(study.profiles(profile)))}
+    choices |= preset(protocol) if protocol else {}
+    if tables := [brand.model_dump() for brand in brands]:
+        choices |= {"brand": tables[0], "competitors": tables[1:]}
     panel = folder / Settings().panel
     if not panel.exists() and (others := other_saves(panel)):
         panel = others[0]

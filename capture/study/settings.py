@@ -1,21 +1,20 @@
 """A study's settings: their meanings, their file, and the published protocols that set them."""
 
-import json
 import locale
 import unicodedata
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import asdict
 from pathlib import Path
 
-from pydantic import Field, ValidationInfo, field_validator
+from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from capture.errors import InputError
 from capture.files.access import write_atomically
 from capture.files.safe_names import engine_named, normalised_name
 from capture.files.toml import SettingsModel, read_settings_text, read_toml, validated
-from capture.profile import DEFAULT_PROFILE
+from capture.profile import DEFAULT_PROFILE, profile_names
 from capture.study.brands import Brand, host_and_rest, plain_domain
+from capture.study.new_settings import new_settings_text
 from capture.study.records import WINDOW_HOURS
 from capture.vendors.service import ApiSettings
 from capture.vendors.services import askable_engines, services
@@ -23,29 +22,6 @@ from extractors.outcomes import Engine
 from extractors.saved_files import decode
 
 MAX_DRAWS = 1000
-_EXAMPLES = {
-    "cost_cap": "# cost_cap = 25\n",
-    "window_order": '# window_order = ["W1", "W2"]\n',
-    "removed_windows": '# removed_windows = ["W2"]\n',
-    "author_sites": '# author_sites = ["harborledger.example"]\n',
-    "subpanels": """\
-# [subpanels.aio]
-# only = { id = ["*-P-a", "*-I-a"] }
-# without = { category = "GEO" }
-# draws = 2
-""",
-    "brand": """\
-# [brand]
-# name = "Harbor Ledger"
-# aliases = ["HarborLedger"]
-# domains = ["harborledger.example"]
-""",
-    "competitors": """\
-# [[competitors]]
-# name = "Tallyhouse"
-# domains = ["tallyhouse.example", "tallyhouse-help.example"]
-""",
-}
 _ALIQ_GOOGLE = {
     "draws": 1,
     "only": {"id": ["*-P-a", "*-I-a"]},
@@ -95,9 +71,10 @@ class Settings(SettingsModel):
         "panel.csv",
         description="The file of prompts. Once used, a prompt may not be changed or removed.",
     )
-    profile: str = Field(
+    profile: str | list[str] = Field(
         DEFAULT_PROFILE,
-        description="The market: malaysia, us, uk, or your own profiles/NAME.toml in this folder.",
+        description="The market: malaysia, us, uk or your own profiles/NAME.toml. Or several: "
+        '["us", "uk"].',
     )
     engines: list[Engine] = Field(
         [Engine.AIO, Engine.AI_MODE],
@@ -183,11 +160,52 @@ class Settings(SettingsModel):
         default_factory=dict,
         description="An engine's own prompts and draws, in a table such as [subpanels.aio].",
     )
-    brand: Brand | None = Field(None, description="The brand to audit, in a table [brand].")
+    brand: Brand | None = Field(None, description="The brand to audit, with its names and domains.")
     competitors: list[Brand] = Field(
         default_factory=list,
-        description="The brand's competitors, each in a table [[competitors]].",
+        description="Its competitors: in brand.competitors, or as [[competitors]] at the end.",
     )
+
+    @property
+    def profiles(self) -> list[str]:
+        """The study's markets, in the order in which a run asks them."""
+        return profile_names(self.profile)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _other_keys(cls, values: object) -> object:
+        """Takes `profiles` for `profile`, and `brand.competitors` for the first competitors."""
+        if not isinstance(values, dict):
+            return values
+        values = dict(values)
+        if plural := _key_in(values, "profiles"):
+            if _key_in(values, "profile"):
+                raise ValueError(
+                    "profile and profiles are both set. Keep one of the lines, with every market "
+                    'in it, as in profile = ["us", "uk"]'
+                )
+            values["profile"] = values.pop(plural)
+        own, others = (_key_in(values, name) or name for name in ("brand", "competitors"))
+        if isinstance(brand := values.get(own), dict) and (key := _key_in(brand, "competitors")):
+            values[others] = [*_filled(brand[key]), *_filled(values.get(others, []))]
+            values[own] = {name: value for name, value in brand.items() if name != key} or None
+        for table in (*_filled(values.get(own, [])), *_filled(values.get(others, []))):
+            keys = table if isinstance(table, dict) else {}
+            if misplaced := [key for key in keys if key.lower() in {*cls.model_fields, "profiles"}]:
+                raise ValueError(
+                    f"{misplaced[0]} is below the [heading] of a brand, and so is taken for part "
+                    "of that brand. Move its line above the first heading"
+                )
+        return values
+
+    @field_validator("profile", mode="before")
+    @classmethod
+    def _markets(cls, value: object) -> object:
+        given = value if isinstance(value, list) else [value]
+        names = profile_names(map(str, given))
+        if not (names and all(isinstance(name, str) for name in given)):
+            raise ValueError('name a market, as in "us", or several, as in ["us", "uk"]')
+        return one_or_list(names)
 
     @field_validator("competitors", mode="before")
     @classmethod
@@ -269,6 +287,16 @@ def _filled(value: object) -> list[object]:
     return [item for item in (value if isinstance(value, list) else [value]) if str(item).strip()]
 
 
+def _key_in(table: Mapping[str, object], name: str) -> str | None:
+    """Returns a key as the user typed it, which may be in any case."""
+    return next((key for key in table if key.lower() == name), None)
+
+
+def one_or_list(names: list[str]) -> str | list[str]:
+    """Returns markets as the setting `profile` holds them."""
+    return names[0] if len(names) == 1 else names
+
+
 def _one_of(engines: list[Engine], name: object) -> str:
     if normalised_name(name) not in engines:
         *others, last = (f"'{engine}'" for engine in engines)
@@ -290,30 +318,18 @@ def write_settings(path: Path, changes: Mapping[str, object]) -> None:
         # Without a last line end, tomlkit would add a setting to the line of a dotted key.
         document = tomlkit.parse(read_settings_text(path, "settings file").rstrip("\n") + "\n")
         for name, value in changes.items():
-            document[next((key for key in document if key.lower() == name), name)] = value
+            plural = _key_in(document, "profiles") if name == "profile" else None
+            document[_key_in(document, name) or plural or name] = value
         text = tomlkit.dumps(document)
     else:
-        text, usual = "# The settings of a citepanel study.\n", _EXAMPLES | {"api": _api_lines()}
-        for name, value in (Settings().model_dump(mode="json") | dict(changes)).items():
-            lines = tomlkit.dumps({name: value}) if value or name not in usual else usual[name]
-            text += f"\n# {Settings.model_fields[name].description}\n{lines}"
+        meanings = {name: field.description for name, field in Settings.model_fields.items()}
+        text = new_settings_text(Settings().model_dump(mode="json") | dict(changes), meanings)
     data = text.encode()
     if not encoding.lower().startswith("utf"):
         # Saved as UTF-8, letters that were read in the wrong code page would stay wrong unseen.
         with suppress(UnicodeEncodeError):
             data = text.encode(encoding)
     write_atomically(path, data)
-
-
-def _api_lines() -> str:
-    """Writes the APIs' settings as dotted keys, so that a line added below joins no table."""
-    return "\n".join(
-        "".join(
-            f"api.{engine}.{name} = {json.dumps(value)}\n"
-            for name, value in {"model": service.model, **asdict(service.prices)}.items()
-        )
-        for engine, service in services().items()
-    )
 
 
 def preset(name: str) -> dict[str, object]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from datetime import date, datetime
 
 from capture.study.folder import Study
+from capture.study.listed_markets import with_listed_markets
 from capture.study.opaque_links import opaque_links, still_to_follow
 from capture.study.openings import Opening, openings
 from capture.study.records import Header, TrialKey, now
@@ -105,8 +106,20 @@ class WindowStatus:
         return self.total("remaining")
 
     @property
-    def failed_engines(self) -> list[Engine]:
-        return [tally.engine for tally in self.tallies if tally.failed_wholly]
+    def failed(self) -> list[Tally]:
+        return [tally for tally in self.tallies if tally.failed_wholly]
+
+    @property
+    def markets(self) -> list[str]:
+        return list(dict.fromkeys(tally.profile for tally in self.tallies))
+
+    @property
+    def skipped(self) -> list[str]:
+        """The markets that have no row, where the window has several and no run is going on."""
+        begun = {tally.profile for tally in self.tallies if tally.outcomes}
+        if self.holder or len(self.markets) < 2:
+            return []
+        return [name for name in self.markets if name not in begun]
 
     @property
     def closed(self) -> bool:
@@ -141,6 +154,7 @@ class Overview:
 
     def of(self, window: str, joined: WindowRows) -> WindowStatus:
         settings, opening = self._settings, self.opened.get(window)
+        opening = opening and with_listed_markets(opening, settings, self._headers)
         if holder := window_holder(self._study, window):
             joined = joined.without_current_loads()
         joined = joined.with_destinations(self._destinations)

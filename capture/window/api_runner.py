@@ -1,7 +1,8 @@
-"""Asks one API's trials at its own pace, until done or stopped."""
+"""Asks one API's trials at its own pace, market after market, until done or stopped."""
 
 import time
 from collections import deque
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 from capture.api.config import ApiConfig
@@ -27,7 +28,8 @@ _CAUSES = {
 @dataclass(slots=True)
 class ApiRunner:
     config: ApiConfig
-    lane: ApiLane
+    lanes: Mapping[str, ApiLane]
+    """The lane of each market, which tells the API where to search from."""
     listener: Listener
     interruption: Interruption
     _next_at: float = field(default=0, init=False)
@@ -40,7 +42,7 @@ class ApiRunner:
     async def check(self, plan: Plan) -> None:
         """Makes one small call, to find a bad key or an empty balance before any trial."""
         self._check_cap(plan)
-        reply = await self.interruption.unless_asked(self.lane.check())
+        reply = await self.interruption.unless_asked(self.lanes[plan.profile_name].check())
         reason, failure = str(reply.capture.load.ending_reason), reply.failure
         if failure and (failure.kind.stops_lane or not reply.reached):
             raise StoppedError(_CAUSES.get(failure.kind, Cause.FAILURES), reason, self.engine)
@@ -48,19 +50,23 @@ class ApiRunner:
             self.listener.news(f"The check of {self.engine} failed ({reason}). Its lane goes on.")
         self._pace(failure, 0)
 
-    async def ask_trials(self, asking: TrialSteps) -> None:
+    async def ask_trials(self, markets: Iterable[TrialSteps]) -> None:
         """Raises `StoppedError`, or `OSError` if the study cannot be written."""
-        plan, failures = asking.plan, 0
-        queue = deque(key for key in plan.to_do if key[2] is self.engine)
+        steps = {own.plan.profile_name: own for own in markets}
+        keys = (key for name in steps if name in self.lanes for key in steps[name].plan.to_do)
+        queue = deque(key for key in keys if key[2] is self.engine)
         retry: Trial | None = None
-        used = 0
+        failures = used = 0
         while retry or queue:
-            trial = retry or plan.trial(queue.popleft())
+            key = retry.key if retry else queue.popleft()
+            asking, lane = steps[key[3]], self.lanes[key[3]]
+            plan = asking.plan
+            trial = retry or plan.trial(key)
             used = 1 + (used if retry else attempts_used(plan.joined.results(trial.key)))
             await self.interruption.sleep(self._next_at - time.monotonic())
             self._check_cap(plan)
             start = asking.start(trial, len(queue) + 1)
-            call = self.lane.call(trial.prompt, plan.budget.each(self.engine))
+            call = lane.call(trial.prompt, plan.budget.each(self.engine))
             reply = await self.interruption.unless_asked(call, GRACE)
             row, failure = asking.finish(start, reply.capture), reply.failure
             failures = failures + 1 if row.outcome.may_be_retried else 0

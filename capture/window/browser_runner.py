@@ -61,9 +61,11 @@ class BrowserRunner:
     recorder: Recorder
     listener: Listener
     interruption: Interruption
-    _asking: TrialSteps = field(init=False)
-    _idle: float | None = None
+    idle: float | None = None
     """Seconds that the last page sat idle, taken off the next pause. None if no pause is due."""
+    later: int = 0
+    """The number of the browser's trials in the markets that follow this one."""
+    _asking: TrialSteps = field(init=False)
 
     def __post_init__(self) -> None:
         self._asking = TrialSteps(self.plan, self.recorder, self.listener, self.interruption)
@@ -76,10 +78,10 @@ class BrowserRunner:
             if reason := failures.give_up_on_all():
                 raise StoppedError(Cause.FAILURES, reason)
             trial = retry or self.plan.trial(queue.popleft())
-            if self._idle is not None and not self.plan.request.assist:  # A person sets the pace.
+            if self.idle is not None and not self.plan.request.assist:  # A person sets the pace.
                 pause = wait_after(failures.in_a_row, self.plan.profile.pause)
-                await self.interruption.sleep(pause - self._idle)
-            row = await self._ask(trial, len(queue) + 1)
+                await self.interruption.sleep(pause - self.idle)
+            row = await self._ask(trial, len(queue) + 1 + self.later)
             await self.lane.show(row)
             failures.count(row)
             if row.outcome is Outcome.WALLED:
@@ -108,7 +110,7 @@ class BrowserRunner:
         capture = await self.interruption.unless_asked(capturing, GRACE)
         if capture.load.ending is Ending.FAILED:
             self.interruption.check()  # A shutdown ends the browser too: the page is not at fault.
-        self._idle = capture.idle
+        self.idle = capture.idle
         return self._asking.finish(start, capture)
 
     async def _past_wall(self, row: Row, walls_in_a_row: int) -> Trial:
@@ -128,8 +130,8 @@ class BrowserRunner:
             raise StoppedError(Cause.WALL, f"{row.reason}, and that was not cleared")
         self.listener.news("Going on.")
         if cleared is Cleared.TO_THE_SEARCH:
-            self._idle = None  # That page is the retry. Searching again would bring another wall.
+            self.idle = None  # That page is the retry. Searching again would bring another wall.
         else:
-            self._idle = 0
+            self.idle = 0
             await self.lane.leave()
         return self.plan.trial_after(row)

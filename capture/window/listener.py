@@ -3,15 +3,15 @@
 from capture.lane import LaneListener
 from capture.study.records import Resolution, Trial
 from capture.study.rows import Row
-from capture.window.plan import Plan
 from capture.window.preflight import Preflight
+from capture.window.run_plan import RunPlan
 from capture.window.stopping import StoppedError
 
 
 class Listener(LaneListener):
     """Hears how a run is going. This base class does nothing about it."""
 
-    def planned(self, plan: Plan, checks: Preflight) -> None:
+    def planned(self, run: RunPlan, checks: Preflight) -> None:
         """The checks have passed, and nothing has been loaded yet."""
 
     def asking(self, trial: Trial, left: int) -> None:

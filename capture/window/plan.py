@@ -18,6 +18,7 @@ from capture.rules.lookup import rules_by_engine
 from capture.rules.trusted import runnable_rule
 from capture.study.calls import Calls
 from capture.study.folder import Study, check_can_hold_study
+from capture.study.listed_markets import with_listed_markets
 from capture.study.openings import Opening, TrialList, openings
 from capture.study.panels import Panels, read_panels
 from capture.study.records import Header, Trial, TrialKey, minute, now
@@ -31,8 +32,15 @@ from capture.vendors.services import services
 from capture.version import VERSION
 from capture.window.budget import Budget
 from capture.window.request import Request
-from capture.window.trial_lists import engines_for, has_work, lists_for, panel_of_lists, wanted
-from capture.window.window_choice import checked_name, implied_profile, next_window
+from capture.window.trial_lists import (
+    asked_elsewhere,
+    engines_for,
+    has_work,
+    lists_for,
+    panel_of_lists,
+    wanted,
+)
+from capture.window.window_choice import checked_name, implied_profiles, next_window
 from extractors.addresses import is_loopback
 from extractors.finding import Rule
 from extractors.outcomes import Engine
@@ -41,7 +49,7 @@ from extractors.rules import NOTED
 
 @dataclass(frozen=True)
 class Plan:
-    """Everything that a run or an import needs to know before it writes to a window."""
+    """Everything that a run or an import needs to know before it writes one market's trials."""
 
     request: Request
     window: str
@@ -58,6 +66,7 @@ class Plan:
     rules_in_use: dict[tuple[str, Engine], Header]
     rules: dict[Engine, Rule]
     apis: dict[Engine, ApiConfig]
+    calls: Calls
     opening: Opening | None
     """How the window opened, or None if this run is to open it."""
     lists: dict[Engine, TrialList]
@@ -112,7 +121,7 @@ class Plan:
 
     @cached_property
     def budget(self) -> Budget:
-        return Budget(Calls(self.study), self.apis, self.settings.cost_cap)
+        return Budget(self.calls, self.apis, self.settings.cost_cap)
 
     def trial_after(self, row: Row) -> Trial:
         following = {"attempt": row.attempt + 1, "retry_of": row.attempt_id}
@@ -171,7 +180,7 @@ class Plan:
 
     def refreshed(self) -> "Plan":
         """Plans again if another command has written to the window since this plan was made."""
-        if self._is_current():
+        if self.is_current():
             return self
         plan = make_plan(replace(self.request, window=self.window, profile=self.profile_name))
         return replace(plan, request=self.request)
@@ -186,71 +195,118 @@ class Plan:
             self._last_read[key] = read_window(self.study, self.window)
         return self._last_read[key]
 
-    def _is_current(self) -> bool:
+    def is_current(self) -> bool:
         return self.sizes == _sizes(self.study, self.window)
 
 
 def make_plan(request: Request) -> Plan:
-    study = Study(request.study)
-    check_can_hold_study(study.folder)
-    settings = _settings(request, study)
-    base_url = checked_base_url(request.base_url)
-    _check_browser_options(request)
-    sizes = {window: _sizes(study, window) for window in study.windows()}
-    every = study.headers()
-    headers, in_use = [header for header in every if not header.rereads], rule_headers(every)
-    timeline = timeline_of(study_dates(study), settings.window_order)
-    unordered, rows_of = openings(headers), lru_cache(1)(partial(read_window, study))
-    opened = {window: unordered[window] for window in timeline.in_order(unordered)}
-    name, _ = _profile(request, study, settings.profile)
-    warnings: list[str] = []
-    if (window := request.window) is None:
+    """Plans a request for one market, as an import makes it."""
+    return Planner(request).plans()[0]
+
+
+class Planner:
+    """Reads the study once, chooses the request's window and markets, and plans each market."""
+
+    def __init__(self, request: Request) -> None:
+        self._request, self._study = request, (study := Study(request.study))
+        check_can_hold_study(study.folder)
+        self._settings = settings = _settings(request, study)
+        self._base_url = checked_base_url(request.base_url)
+        _check_browser_options(request)
+        sizes = {window: _sizes(study, window) for window in study.windows()}
+        every = study.headers()
+        self._headers = headers = [header for header in every if not header.rereads]
+        self._rules_in_use, self._calls = rule_headers(every), Calls(study)
+        self._timeline = timeline_of(study_dates(study), settings.window_order)
+        self._rows_of = lru_cache(1)(partial(read_window, study))
+        fixed = openings(headers)
+        opened = {window: fixed[window] for window in self._timeline.in_order(fixed)}
+        if not request.imported:
+            opened = {
+                window: with_listed_markets(opening, settings, headers)
+                for window, opening in opened.items()
+            }
+        self._markets = list(_profiles(request, study, request.profile))
+        self._window, self._warnings = self._choose_window(opened)
+        if request.profile is None:
+            self._markets, hints = implied_profiles(request, settings, self._window, opened)
+            self._warnings += hints
+        self._sizes = sizes.get(self._window, {})
+        self._opening, self._owed = fixed.get(self._window), opened.get(self._window)
+        made = request.imported.panel if request.imported else None
+        self._panels = read_panels(study, request.panel, headers, self._opening, made)
+        self._named_rules = rules_by_engine(request.rules)
+
+    def plans(self) -> list[Plan]:
+        """Plans each of the request's markets that has an engine to ask."""
+        plans = list(map(self._plan, self._markets))
+        for engine in self._named_rules.keys() - {own for plan in plans for own in plan.lists}:
+            raise InputError(
+                f"The rule {self._named_rules[engine].name} reads {engine}, which this run does "
+                f"not ask. Leave out that --rule, or add --engine {engine}."
+            )
+        return [plan for plan in plans if plan.lists] or plans
+
+    def left_out(self) -> list[Plan]:
+        """Plans the listed markets that a new window has, although the request names others."""
+        listed = self._settings.profiles
+        if self._opening or set(listed).isdisjoint(self._markets):
+            return []
+        plans = (self._plan(name) for name in listed if name not in self._markets)
+        return [plan for plan in plans if plan.lists]
+
+    def _choose_window(self, opened: Mapping[str, Opening]) -> tuple[str, list[str]]:
+        request, settings = self._request, self._settings
+        if request.window is not None:
+            return checked_name(request.window, self._study), []
         window, warnings = next_window(
-            (opening for opening in opened.values() if opening.of_profile(name)),
-            timeline,
+            (opening for opening in opened.values() if any(map(opening.of_profile, self._markets))),
+            self._timeline,
             settings,
-            lambda opening: has_work(
-                opening, name, headers, rows_of(opening.window), request, settings
+            lambda opening: any(
+                has_work(
+                    opening, name, self._headers, self._rows_of(opening.window), request, settings
+                )
+                for name in self._markets
             ),
             late=request.late,
         )
-    opening = opened.get(window := checked_name(window, study))
-    if request.profile is None:
-        name, hints = implied_profile(name, window, opened, may_join=request.window is None)
-        warnings += hints
-    name, profile = _profile(request, study, name)
-    timing = _given(pause=request.pause, timeout=request.timeout)
-    profile = validated(Profile, profile.model_dump() | timing, "the options")
-    made = request.imported.panel if request.imported else None
-    panels = read_panels(study, request.panel, headers, opening, made)
-    engines = engines_for(request, settings, opening, name, headers)
-    was_run = any(header.asks for header in headers if header.window == window)
-    lists, notes = lists_for(request, settings, window, name, panels, opening, engines, was_run)
-    asked = (
-        [] if request.imported else [services()[engine] for engine in lists if engine in services()]
-    )
-    rules, unrun = _rules_for(study, window, lists, rules_by_engine(request.rules), in_use)
-    notes += unrun + rows_of(window).flaws.warnings()
-    return Plan(
-        request=request,
-        window=window,
-        study=study,
-        settings=settings,
-        profile_name=name,
-        profile=profile,
-        base_url=base_url,
-        panels=panels,
-        headers=headers,
-        timeline=timeline,
-        rules_in_use=in_use,
-        rules=rules,
-        apis={api.engine: _api_config(api, request, settings, headers) for api in asked},
-        opening=opening,
-        lists=lists,
-        joined=rows_of(window),
-        sizes=sizes.get(window, {}),
-        warnings=list(dict.fromkeys([*warnings, *panels.warnings, *notes])),
-    )
+        return checked_name(window, self._study), warnings
+
+    def _plan(self, name: str) -> Plan:
+        request, settings, headers = self._request, self._settings, self._headers
+        study, window, panels, owed = self._study, self._window, self._panels, self._owed
+        timing = _given(pause=request.pause, timeout=request.timeout)
+        profile = _profiles(request, study, name)[name].model_dump() | timing
+        engines = engines_for(request, settings, owed, name, headers)
+        elsewhere = asked_elsewhere(name, self._markets, owed, headers)
+        engines = [engine for engine in engines if engine not in elsewhere]
+        was_run = any(header.asks for header in headers if header.window == window)
+        lists, notes = lists_for(request, settings, window, name, panels, owed, engines, was_run)
+        asked = [services()[api] for api in lists if api in services() and not request.imported]
+        rules, unrun = _rules_for(study, window, lists, self._named_rules, self._rules_in_use)
+        notes += unrun + self._rows_of(window).flaws.warnings()
+        return Plan(
+            request=request,
+            window=window,
+            study=study,
+            settings=settings,
+            profile_name=name,
+            profile=validated(Profile, profile, "the options"),
+            base_url=self._base_url,
+            panels=panels,
+            headers=headers,
+            timeline=self._timeline,
+            rules_in_use=self._rules_in_use,
+            rules=rules,
+            apis={api.engine: _api_config(api, request, settings, headers) for api in asked},
+            calls=self._calls,
+            opening=self._opening,
+            lists=lists,
+            joined=self._rows_of(window),
+            sizes=self._sizes,
+            warnings=list(dict.fromkeys([*self._warnings, *panels.warnings, *notes])),
+        )
 
 
 def _rules_for(
@@ -273,11 +329,6 @@ def _rules_for(
             )
         # Every rule hands a table's answers on to `NOTED`, which itself reads no response.
         rules[engine] = rule if rule and rule is not NOTED else default_rule(engine)
-    for engine in named.keys() - rules.keys():
-        raise InputError(
-            f"The rule {named[engine].name} reads {engine}, which this run does not ask. "
-            f"Leave out that --rule, or add --engine {engine}."
-        )
     return rules, warnings
 
 
@@ -305,9 +356,9 @@ def _api_config(
     )
 
 
-def _profile(request: Request, study: Study, name: str) -> tuple[str, Profile]:
+def _profiles(request: Request, study: Study, named: str | None) -> dict[str, Profile]:
     made = request.imported and request.imported.profile
-    return (name, made) if made else study.profile(name)
+    return {named: made} if made and named else study.profiles(named)
 
 
 def _check_browser_options(request: Request) -> None:
@@ -330,7 +381,6 @@ def _sizes(study: Study, window: str) -> dict[Path, int]:
 
 def _settings(request: Request, study: Study) -> Settings:
     choices = _given(
-        profile=request.profile,
         engines=list(request.engines) or None,
         draws=request.draws,
         resolve=request.resolve,

@@ -15,6 +15,7 @@ from capture.study.evidence import BYTES_PER_TRIAL, MEGABYTE
 from capture.study.records import minute, now
 from capture.window.budget import dollars
 from capture.window.plan import Plan
+from capture.window.run_plan import RunPlan
 from extractors.outcomes import BROWSER
 
 _RESERVE = 10 * MEGABYTE
@@ -30,43 +31,44 @@ class Preflight:
 
     browser: str | None
     """The browser's name and version, or None if the run has no trial for a browser."""
-    data: str | None
-    """Whose cookies and history the browser has."""
+    data: list[str]
+    """Whose cookies and history the browser has, in each market."""
     free_bytes: int
     warnings: list[str]
 
 
-def preflight(plan: Plan, browser: str | None, data: str | None, warnings: list[str]) -> Preflight:
+def preflight(run: RunPlan, browser: str | None, data: list[str], warnings: list[str]) -> Preflight:
+    plan = run.first
     free, warnings = check_room(plan.study.folder), list(warnings)
-    if free < needed_bytes(plan):
+    if free < needed_bytes(run):
         warnings.append("The disk may fill up. The run then stops, and can go on once it has room.")
     closes_at = plan.closes_at(now())
     if now() > closes_at:
         warnings.append(f"{plan.window} closed on {minute(closes_at)}: these rows are marked late.")
-    elif now() + timedelta(seconds=expected_seconds(plan)) > closes_at:
+    elif now() + timedelta(seconds=expected_seconds(run)) > closes_at:
         rest = "are marked late" if plan.request.late else "will need --late"
         warnings.append(f"The window will close before the end, and trials after that {rest}.")
     return Preflight(browser, data, free, warnings)
 
 
-def lane_seconds(plan: Plan) -> dict[str, float]:
-    """Estimates the seconds that each lane will take, keyed by `Engine.lane`."""
-    paces = {BROWSER: (len(plan.in_browser), _USUAL_LOAD_SECONDS, plan.profile.pause)}
-    for engine, calls in plan.calls_to_make.items():
-        paces[engine] = calls, _USUAL_CALL_SECONDS, plan.apis[engine].pause
+def lane_seconds(run: RunPlan) -> dict[str, float]:
+    """Estimates the seconds that each lane will take over all markets, keyed by `Engine.lane`."""
+    pauses = {BROWSER: [plan.profile.pause for plan in run.plans for _ in plan.in_browser]}
+    pauses |= {api: [run.apis[api].pause] * calls for api, calls in run.calls_to_make.items()}
     return {
-        lane: trials * each + (trials - 1) * pause
-        for lane, (trials, each, pause) in paces.items()
-        if trials
+        lane: len(own) * (_USUAL_LOAD_SECONDS if lane == BROWSER else _USUAL_CALL_SECONDS)
+        + sum(own[1:])
+        for lane, own in pauses.items()
+        if own
     }
 
 
-def expected_seconds(plan: Plan) -> float:
-    return max(lane_seconds(plan).values(), default=0)
+def expected_seconds(run: RunPlan) -> float:
+    return max(lane_seconds(run).values(), default=0)
 
 
-def needed_bytes(plan: Plan) -> int:
-    return len(plan.in_browser) * BYTES_PER_TRIAL + plan.calls_to_make.total() * _BYTES_PER_CALL
+def needed_bytes(run: RunPlan) -> int:
+    return run.loads * BYTES_PER_TRIAL + run.calls_to_make.total() * _BYTES_PER_CALL
 
 
 def check_room(folder: Path) -> int:
@@ -78,10 +80,10 @@ def check_room(folder: Path) -> int:
     return free
 
 
-def api_obstacles(plan: Plan) -> Iterator[str]:
+def api_obstacles(run: RunPlan) -> Iterator[str]:
     """Yields a message for each API that lacks its SDK or its key."""
-    for engine in plan.calls_to_make:
-        config = plan.apis[engine]
+    for engine in run.calls_to_make:
+        config = run.apis[engine]
         if not config.service.is_installed():
             yield (
                 f"The lane for {engine} needs the api extra. In citepanel's folder, run: "
@@ -91,27 +93,28 @@ def api_obstacles(plan: Plan) -> Iterator[str]:
             yield missing_key_message(config.service)
 
 
-def check_apis(plan: Plan) -> None:
-    if found := list(api_obstacles(plan)):
-        others = len(plan.lists) > len(found)
+def check_apis(run: RunPlan) -> None:
+    if found := list(api_obstacles(run)):
+        others = len(run.engines) > len(found)
         raise InputError("\n".join(found) + " Or name the other engines with --engine." * others)
 
 
-def expected_cost(plan: Plan) -> float:
-    plan.budget.calls.refresh()
-    return sum(plan.budget.each(engine) * calls for engine, calls in plan.calls_to_make.items())
+def expected_cost(run: RunPlan) -> float:
+    run.budget.calls.refresh()
+    return sum(run.budget.each(engine) * calls for engine, calls in run.calls_to_make.items())
 
 
-def api_warnings(plan: Plan) -> list[str]:
-    if not plan.calls_to_make:
+def api_warnings(run: RunPlan) -> list[str]:
+    if not run.calls_to_make:
         return []
+    plan = run.first
     warnings = [
-        text for engine in plan.calls_to_make for text in _service_warnings(plan, plan.apis[engine])
+        text for engine in run.calls_to_make for text in _service_warnings(plan, run.apis[engine])
     ]
     if path := key_file_in(plan.study.folder):
         warnings.append(f"{path} is inside the study. Take it out before you share the folder.")
     cap = plan.settings.cost_cap
-    if cap is not None and plan.budget.spent() + expected_cost(plan) > cap:
+    if cap is not None and run.budget.spent() + expected_cost(run) > cap:
         warnings.append(f"The study may reach its cap of {dollars(cap)} before the window's end.")
     return warnings
 

@@ -6,6 +6,7 @@ from datetime import datetime
 
 from capture.files.access import write_atomically
 from capture.lane import Capture
+from capture.profile import profile_names
 from capture.rules.builtin import default_rule
 from capture.study.deviations import deviation, log_deviations
 from capture.study.ledger import Ledger
@@ -24,7 +25,7 @@ from capture.study.records import (
 from capture.study.register import register
 from capture.study.rows import Row, join
 from capture.study.rule_copies import keep_rule
-from capture.study.settings import write_settings
+from capture.study.settings import one_or_list, write_settings
 from capture.version import VERSION
 from capture.window.departures import departures
 from capture.window.plan import Plan
@@ -33,7 +34,7 @@ from extractors.outcomes import Engine
 
 
 class Recorder:
-    """Writes one run or import to a new ledger. The caller holds the window's lock."""
+    """Writes one market of a run or import to a new ledger. The caller holds the window's lock."""
 
     def __init__(self, plan: Plan, header: Header) -> None:
         self._plan = plan
@@ -126,8 +127,8 @@ def remember_choices(plan: Plan) -> None:
         write_atomically(plan.panels.path, plan.panels.by_hash[plan.panels.sha256].to_json())
     if plan.request.panel or plan.panels.is_new or (plan.panels.path.exists() and not plan.opening):
         choices["panel"] = path_to_remember(study, plan.panels)
-    if not study.windows():
-        choices["profile"] = plan.profile_name
+    if not study.windows() and len(plan.settings.profiles) == 1:
+        choices["profile"] = one_or_list(profile_names(plan.request.profile or plan.profile_name))
     saved = study.settings().model_dump()
     changes = {name: value for name, value in choices.items() if saved[name] != value}
     if changes or not study.settings_path.exists():

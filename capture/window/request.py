@@ -33,6 +33,7 @@ class Request:
     study: Path = Path()
     panel: Path | None = None
     profile: str | None = None
+    """The market's name. A run may name several, with commas between."""
     engines: Sequence[str] = ()
     draws: int | None = None
     base_url: str = GOOGLE

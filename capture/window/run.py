@@ -10,9 +10,10 @@ from capture.study.window_lock import check_not_held, window_held
 from capture.window.departures import departures
 from capture.window.lanes import Lanes
 from capture.window.listener import Listener
-from capture.window.plan import Plan, make_plan
+from capture.window.plan import Plan
 from capture.window.recorder import Recorder, remember_choices
 from capture.window.request import Request
+from capture.window.run_plan import RunPlan, plan_run
 from capture.window.stopping import Cause, StoppedError, disk_stop, interruptible
 
 
@@ -20,12 +21,16 @@ from capture.window.stopping import Cause, StoppedError, disk_stop, interruptibl
 class Summary:
     """How a run ended, with its part of the window as read back from the ledgers."""
 
-    plan: Plan
+    run: RunPlan
     status: WindowStatus
     stops: list[StoppedError]
     """What stopped each lane that stopped, or what stopped them all."""
-    other_engines: list[Tally]
-    """The tallies of engines that --engine left out, which may be another machine's share."""
+    others: list[Tally]
+    """The tallies that --engine or --profile left out, which may be another machine's share."""
+
+    @property
+    def plan(self) -> Plan:
+        return self.run.first
 
     @property
     def stop(self) -> StoppedError | None:
@@ -33,37 +38,38 @@ class Summary:
 
     @property
     def finished(self) -> bool:
-        return not (self.stops or self.status.remaining or self.status.failed_engines)
+        return not (self.stops or self.status.remaining or self.status.failed)
 
 
 def collect_window(request: Request, listener: Listener) -> Summary:
-    plan = make_plan(request)
+    run = plan_run(request)
     stops: list[StoppedError] = []
-    check_not_held(plan.study, plan.window)
+    check_not_held(run.first.study, run.first.window)
     try:
-        plan = _with_saved_pages_read(plan, listener)
-        if lateness := plan.lateness():
+        _read_saved_pages(run.first, listener)
+        run = run.refreshed()
+        if lateness := run.lateness():
             raise InputError(lateness)
-        asyncio.run(_collect(plan, listener, stops))
+        asyncio.run(_collect(run, listener, stops))
     except StoppedError as error:
         stops.append(error)
     except OSError as error:
         stops.append(disk_stop(error))
     except KeyboardInterrupt:
         stops.append(StoppedError(Cause.INTERRUPT, "interrupted"))
-    status = Overview(plan.study).of(plan.window, plan.current_rows())
-    of_profile = [tally for tally in status.tallies if tally.profile == plan.profile_name]
-    own = [tally for tally in of_profile if tally.engine in plan.lists]
-    others = [tally for tally in of_profile if tally.engine not in plan.lists]
-    distinct = {(stop.engine, stop.reason): stop for stop in stops}
-    return Summary(plan, replace(status, tallies=own), list(distinct.values()), others)
+    status = Overview(run.first.study).of(run.first.window, run.first.current_rows())
+    covered = {(plan.profile_name, engine) for plan in run.plans for engine in plan.lists}
+    own = [tally for tally in status.tallies if (tally.profile, tally.engine) in covered]
+    others = [tally for tally in status.tallies if (tally.profile, tally.engine) not in covered]
+    distinct = {(stop.engine, stop.profile, stop.reason): stop for stop in stops}
+    return Summary(run, replace(status, tallies=own), list(distinct.values()), others)
 
 
-def _with_saved_pages_read(plan: Plan, listener: Listener) -> Plan:
+def _read_saved_pages(plan: Plan, listener: Listener) -> None:
     """Reads the pages that a crash left unread, since `--retry` may have to ask them again."""
     evidence = plan.study.evidence
     if not any(evidence.intact_page(str(row.page_sha256)) for row in plan.joined.unread_rows()):
-        return plan
+        return
     with window_held(plan.study, plan.window):
         plan = plan.refreshed()
         header = plan.header(loads=False).model_copy(update={"opens": []})
@@ -73,16 +79,15 @@ def _with_saved_pages_read(plan: Plan, listener: Listener) -> Plan:
             for attempt in plan.joined.unread_rows():
                 if page := evidence.intact_page(str(attempt.page_sha256)):
                     recorder.read(attempt, page)
-    return plan.refreshed()
 
 
-async def _collect(plan: Plan, listener: Listener, stops: list[StoppedError]) -> None:
+async def _collect(run: RunPlan, listener: Listener, stops: list[StoppedError]) -> None:
     with interruptible() as interruption:
-        lanes = Lanes(plan, listener, interruption, stops)
-        if plan.to_do:
+        lanes, plan = Lanes(run, listener, interruption, stops), run.first
+        if run.trials:
             await lanes.ask()
             return
-        for warning in plan.warnings:
+        for warning in run.warnings:
             listener.warning(warning)
         if plan.request.panel and plan.panels.sha256 != plan.panel_sha256:
             remember_choices(plan)

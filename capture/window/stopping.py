@@ -39,6 +39,8 @@ class StoppedError(Exception):
         self.cause = cause
         self.reason = reason
         self.engine = engine
+        self.profile: str | None = None
+        """The market in which the browser has stopped."""
 
 
 def disk_stop(error: OSError) -> StoppedError:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from capture.errors import InputError
 from capture.study.folder import Study
+from capture.study.listed_markets import takes_market
 from capture.study.opaque_links import OpaqueLink, opaque_links, still_to_follow
 from capture.study.openings import Opening, TrialList
 from capture.study.panels import Panels
@@ -12,6 +13,7 @@ from capture.study.redirects import read_resolutions
 from capture.study.rows import WindowRows
 from capture.study.settings import Settings
 from capture.study.subpanels import part_for
+from capture.vendors.services import services
 from capture.window.request import Request
 from extractors.addresses import host_of
 from extractors.outcomes import Engine, Outcome
@@ -65,9 +67,18 @@ def lists_for(
     notes += [
         f"{window} was opened without {engine}. To add it, run the window with --engine {engine}."
         for engine in settings.engines
-        if engine not in lists and not request.imported
+        if engine not in lists
+        and not (request.imported or request.engines)
+        and _is_lacking(engine, opening)
     ]
     return lists, notes
+
+
+def _is_lacking(engine: Engine, opening: Opening | None) -> bool:
+    """Says whether a market lacks an engine. One that takes no market is had by all or by none."""
+    if opening is None:
+        return False
+    return takes_market(engine) or all(engine is not other for _, other in opening.lists)
 
 
 def _adjusted(
@@ -104,6 +115,25 @@ def engines_for(
     fixed = opening.of_profile(profile) if opening and not request.engines else {}
     own = [engine for engine in fixed if engine.is_surface or engine in {*asked, *settings.engines}]
     return own or settings.engines
+
+
+def asked_elsewhere(
+    profile: str, markets: list[str], opening: Opening | None, runs: list[Header]
+) -> set[Engine]:
+    """Returns the APIs that cannot be told a market, and are asked under another of `markets`.
+
+    Asking one again would cost as much again, and chance would pass for a difference of markets.
+    It stays with the market that had it last, so that its windows can be compared.
+    """
+    fixed = opening.of_profile(profile) if opening else {}
+    last = {
+        part.engine: run.profile for run in runs if run.profile in markets for part in run.opens
+    }
+    return {
+        api
+        for api in services()
+        if not takes_market(api) and api not in fixed and last.get(api, markets[0]) != profile
+    }
 
 
 def wanted(

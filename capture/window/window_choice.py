@@ -1,4 +1,4 @@
-"""Which window and which profile a request means."""
+"""Which window and which markets a request means."""
 
 from collections.abc import Callable, Iterable
 from datetime import timedelta
@@ -10,6 +10,7 @@ from capture.study.openings import Opening
 from capture.study.records import now
 from capture.study.settings import Settings
 from capture.study.timeline import DateBasis, Timeline
+from capture.window.request import Request
 
 
 def checked_name(name: str, study: Study) -> str:
@@ -54,21 +55,31 @@ def next_window(
     return now().date().isoformat(), warnings
 
 
-def implied_profile(
-    usual: str, window: str, opened: dict[str, Opening], *, may_join: bool
-) -> tuple[str, list[str]]:
-    """Returns the profile for a request that names none, and warnings. A window keeps its own."""
+def implied_profiles(
+    request: Request, settings: Settings, window: str, opened: dict[str, Opening]
+) -> tuple[list[str], list[str]]:
+    """Returns the markets of a request that names none, and warnings. A window keeps its own."""
+    listed = settings.profiles
     if window not in opened:
         last = next(reversed(opened.values()), None)
-        others = [name for name in last.profiles() if name != usual] if last else []
-        return usual, [
+        others = [name for name in last.profiles() if name not in listed] if last else []
+        return listed, [
             f"The last window had the profile {name}, which this run leaves out. "
-            f"It takes a run of its own, with --profile {name}."
+            f"List it in study.toml, or give it a run of its own with --profile {name}."
             for name in others
         ]
-    own = opened[window].profiles()
-    if usual in own or may_join:
-        return usual, []
+    own, is_closed = opened[window].profiles(), now() > opened[window].closes_at(settings)
+    shared = [name for name in listed if name in own]
+    if shared and is_closed:
+        return shared, [
+            f"{window} closed without {name}. To add it, give --profile {name} and --late."
+            for name in listed
+            if name not in own
+        ]
+    if shared:
+        return listed if request.engines else shared, []
+    if request.window is None:
+        return listed, []
     if len(own) > 1:
         raise InputError(f"{window} has the profiles {', '.join(own)}. Choose with --profile.")
-    return own[0], []
+    return own, []

@@ -2,7 +2,7 @@
 
 import typer
 
-from citepanel.cli.options import HERE, BaseUrlOption, ProfileOption, StudyOption
+from citepanel.cli.options import HERE, BaseUrlOption, ProfilesOption, StudyOption, named_profiles
 from citepanel.cli.output import one_line, say
 
 app = typer.Typer(
@@ -13,18 +13,22 @@ app = typer.Typer(
 
 
 @app.command()
-def install(study: StudyOption = HERE, profile: ProfileOption = None) -> None:
+def install(study: StudyOption = HERE, profile: ProfilesOption = None) -> None:
     """Find Chrome, Edge or Chromium, or else install one."""
     from capture.browser.install import install_browser
+    from capture.profile import with_distinct_browsers
     from capture.study.folder import Study
 
-    browser = install_browser(Study(study).profile(profile)[1], say)
-    say(f"The browser is ready: {browser.version} at {browser.program}")
+    for conditions in with_distinct_browsers(
+        Study(study).profiles(named_profiles(profile))
+    ).values():
+        browser = install_browser(conditions, say)
+        say(f"The browser is ready: {browser.version} at {browser.program}")
 
 
 @app.command()
 def login(
-    study: StudyOption = HERE, profile: ProfileOption = None, base_url: BaseUrlOption = None
+    study: StudyOption = HERE, profile: ProfilesOption = None, base_url: BaseUrlOption = None
 ) -> None:
     """Open the browser, to clear a wall or to sign in."""
     from capture.browser.data_folder import data_folder
@@ -32,18 +36,22 @@ def login(
     from capture.profile import GOOGLE, checked_base_url
     from capture.study.folder import Study
 
-    name, conditions = Study(study).profile(profile)
-    log_in(conditions, data_folder(name), checked_base_url(base_url or GOOGLE), say)
-    say(f"The profile {name} is saved. Signed-in pages are personalised, and hold personal data.")
+    profiles = Study(study).profiles(named_profiles(profile))
+    for number, (name, conditions) in enumerate(profiles.items(), 1):
+        if len(profiles) > 1:
+            say(f"Market {number} of {len(profiles)}: {name}, which has its own cookies.")
+        log_in(conditions, data_folder(name), checked_base_url(base_url or GOOGLE), say)
+        say(f"The profile {name} is saved.")
+    say("Signed-in pages are personalised, and hold personal data.")
 
 
 @app.command()
-def doctor(study: StudyOption = HERE, profile: ProfileOption = None) -> None:
+def doctor(study: StudyOption = HERE, profile: ProfilesOption = None) -> None:
     """Check the browser, display, profile and disk."""
     from capture.browser.doctor import check_setup
 
     failed = False
-    for check in check_setup(study, profile):
+    for check in check_setup(study, named_profiles(profile)):
         print(one_line(f"{check.state:8} {check.subject:8} {check.message}"), flush=True)
         failed |= check.state == "failed"
     raise typer.Exit(int(failed))

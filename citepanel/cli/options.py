@@ -21,6 +21,15 @@ ProfileOption = Annotated[
         help="The market: malaysia, us, uk or your own. Default: the study's, or malaysia.",
     ),
 ]
+ProfilesOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--profile",
+        metavar="NAME",
+        help="The market: malaysia, us, uk or your own; may be repeated. "
+        "Default: the study's, or malaysia.",
+    ),
+]
 BaseUrlOption = Annotated[
     str | None,
     typer.Option("--base-url", metavar="URL", help="Ask this address, not https://www.google.com."),
@@ -104,3 +113,8 @@ TimeoutOption = Annotated[
         help="The time limit for one trial. Default: 45, or 180 for an API.",
     ),
 ]
+
+
+def named_profiles(given: list[str] | None) -> str | None:
+    """Joins the values of a repeated `--profile`, as a request and a study take them."""
+    return ",".join(given) if given else None

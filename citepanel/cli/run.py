@@ -15,10 +15,11 @@ from citepanel.cli.options import (
     HeadlessOption,
     LateOption,
     PanelOption,
-    ProfileOption,
+    ProfilesOption,
     RulesOption,
     StudyOption,
     TimeoutOption,
+    named_profiles,
 )
 
 
@@ -32,7 +33,7 @@ def run(
     ] = False,
     study: StudyOption = HERE,
     panel: PanelOption = None,
-    profile: ProfileOption = None,
+    profile: ProfilesOption = None,
     engine: EnginesOption = None,
     draws: DrawsOption = None,
     base_url: BaseUrlOption = None,
@@ -67,11 +68,11 @@ def run(
         bool, typer.Option("--dry-run", help="List the trials to do and their cost; write nothing.")
     ] = False,
 ) -> None:
-    """Capture a window, or the part of it that is not yet recorded."""
+    """Capture a window in every market, or the part of it that is not yet recorded."""
     from capture.profile import GOOGLE
-    from capture.window.plan import make_plan
     from capture.window.request import Request
     from capture.window.run import collect_window
+    from capture.window.run_plan import plan_run
     from citepanel.cli.display import run_plan, run_progress, run_summary
 
     if (window is not None) == next_window:
@@ -80,7 +81,7 @@ def run(
         window=window,
         study=study,
         panel=panel,
-        profile=profile,
+        profile=named_profiles(profile),
         engines=engine or (),
         draws=draws,
         base_url=GOOGLE if base_url is None else base_url,
@@ -97,7 +98,7 @@ def run(
         attended=(assist or sys.stderr.isatty()) and not unattended,
     )
     if dry_run:
-        run_plan.list_trials(make_plan(request))
+        run_plan.list_trials(plan_run(request))
         return
     with run_progress.RunProgress() as listener:
         result = collect_window(request, listener)

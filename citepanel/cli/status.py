@@ -74,46 +74,71 @@ def status(
 def _next_steps(window: "WindowStatus", study: "Study") -> Iterator[str]:
     """Yields who is using the window, or else the `run` commands that would finish it."""
     from capture.study.records import minute
-    from capture.vendors.services import askable_engines
 
     if window.holder:
         yield f"In use by {window.holder}."
         return
-    default_profile = study.settings().profile
-    for profile in dict.fromkeys(tally.profile for tally in window.tallies):
+    for market in window.skipped:
+        yield f"The market {market} was skipped: none of its trials has been asked."
+    listed = study.settings().profiles
+    for options, tallies in _unfinished_runs(window):
+        if window.closes_at is None:
+            break
+        remaining = sum(tally.remaining for tally in tallies)
+        retryable = sum(tally.retryable for tally in tallies)
+        markets = dict.fromkeys(tally.profile for tally in tallies)
+        named = [] if markets.keys() == set(listed) else markets
+        words = [
+            *study_option(study.folder),
+            *(word for market in named for word in ("--profile", market)),
+            *option_words({"--retry": retryable > 0, "--late": window.closed}),
+        ]
+        when = f"{'Closed on' if window.closed else 'Open until'} {minute(window.closes_at)}"
+        yield f"{when}, with {remaining:,} to ask and {retryable:,} to retry:"
+        yield f"  {command_line('run', window.window, *words, *options)}"
+    for tally in window.failed:
+        market = f" in {tally.profile}" if len(window.markets) > 1 else ""
+        yield f"Every trial on {tally.engine}{market} so far has failed."
+
+
+def _unfinished_runs(window: "WindowStatus") -> list[tuple[list[str], list["Tally"]]]:
+    """Returns the options and the unfinished tallies of each run that the window still needs.
+
+    Markets share a run if they need the same options, unless they use the person's own browser.
+    """
+    from capture.vendors.services import askable_engines
+
+    runs: list[tuple[list[str], list[Tally]]] = []
+    for market in window.markets:
         tallies = [
             tally
             for tally in window.tallies
-            if tally.profile == profile and tally.engine in askable_engines()
+            if tally.profile == market and tally.engine in askable_engines()
         ]
-        remaining = sum(tally.remaining for tally in tallies)
-        retryable = sum(tally.retryable for tally in tallies)
-        if (remaining or retryable) and window.closes_at:
-            options = {
-                "--profile": profile != default_profile and profile,
-                "--retry": retryable > 0,
-            }
-            words = [
-                *study_option(study.folder),
-                *option_words(options | {"--late": window.closed}),
-            ]
-            # A run leaves out an API whose answers were only imported, unless it is named.
-            if any(tally.imported and not tally.engine.is_surface for tally in tallies):
-                left = (tally.engine for tally in tallies if tally.remaining or tally.retryable)
-                words += [word for engine in left for word in ("--engine", engine)]
-            words += _options_of_last_run(window, profile)
-            when = f"{'Closed on' if window.closed else 'Open until'} {minute(window.closes_at)}"
-            yield f"{when}, with {remaining:,} to ask and {retryable:,} to retry:"
-            yield f"  {command_line('run', window.window, *words)}"
-    for engine in window.failed_engines:
-        yield f"Every trial on {engine} so far has failed."
+        if not (left := [tally for tally in tallies if tally.remaining or tally.retryable]):
+            continue
+        # A run leaves out an API whose answers were only imported, unless it is named.
+        is_imported = any(tally.imported and not tally.engine.is_surface for tally in tallies)
+        options = [word for tally in left if is_imported for word in ("--engine", tally.engine)]
+        options += _options_of_last_run(window, market)
+        shared = [others for same, others in runs if same == options]
+        if shared and {"--assist", "--attach"}.isdisjoint(options):
+            shared[0] += left
+        else:
+            runs.append((options, left))
+    return runs
 
 
 def _options_of_last_run(window: "WindowStatus", profile: str) -> list[str]:
-    """Returns the options that keep a window on the server and browser of its last run."""
+    """Returns the options that keep a market on the server and browser of its last run.
+
+    A market that has had no run takes those of another.
+    """
     from capture.profile import GOOGLE
 
-    if (last := window.last_runs.get(profile)) is None:
+    if (
+        last := window.last_runs.get(profile) or next(iter(window.last_runs.values()), None)
+    ) is None:
         return []
     server = last.base_url != GOOGLE and last.base_url
     browser = {"--attach": last.attached and "URL", "--headless": last.headless}
@@ -160,6 +185,7 @@ def _print_json(windows: list["WindowStatus"]) -> None:
                 name: time and time.isoformat(timespec="seconds") for name, time in times.items()
             }
             fields["date"] = window.day and window.day.isoformat()
+            fields["skipped"] = tally.profile in window.skipped
             write_data(json_line(fields | {"running": window.holder is not None}))
 
 

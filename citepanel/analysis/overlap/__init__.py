@@ -1,1 +1,1 @@
-"""`analyse overlap`: how far two engines, or two windows, cite the same sources."""
+"""`analyse overlap`: how far two engines, windows or markets cite the same sources."""

@@ -1,13 +1,14 @@
-"""The overlap of two engines or two windows for each profile, in tables and in words."""
+"""The overlap of two engines, windows or markets, in tables and in words."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import polars as pl
 
 from capture.errors import InputError
 from citepanel.analysis.conditions import (
     JOINER,
+    condition_warnings,
     on_series,
     result_of,
     scope_of,
@@ -17,7 +18,7 @@ from citepanel.analysis.overlap.scores import LEVELS, Sides, scores, sides_of
 from citepanel.analysis.overlap.tables import ALL, BY_PROMPT, LEFT_OUT, MEANS, OVERLAP
 from citepanel.analysis.panel_columns import PanelColumn
 from citepanel.analysis.rates import interval_note
-from citepanel.analysis.sample import GROUP, Sample
+from citepanel.analysis.sample import GROUP, NOT_SET, SERIES, Sample
 from citepanel.analysis.selection import spelling_in
 from citepanel.statistics.rates import (
     UNDEFINED,
@@ -36,16 +37,21 @@ _SUMMED_SETS = ("in_a", "in_b", "shared", "either")
 
 @dataclass(frozen=True, slots=True)
 class Pair:
-    """The two engines or two windows to compare."""
+    """The two engines, windows or markets to compare."""
 
     by: str
-    """The column in which the two sides differ: `engine` or `window`."""
+    """The column in which the two sides differ: `engine`, `window` or `profile`."""
     names: tuple[str, str]
+
+    @property
+    def within(self) -> list[str]:
+        """The columns for each of whose values the pair is compared by itself."""
+        return [column for column in SERIES if column != self.by]
 
 
 @dataclass(frozen=True)
 class _Comparison:
-    """One pair, compared at one level within one profile."""
+    """One pair, compared at one level within one part of the sample."""
 
     summaries: list[TableLine]
     """The lines of the table `overlap`: one for all prompts, and one for each value of `--by`."""
@@ -55,29 +61,40 @@ class _Comparison:
 
 
 def pair_of(sample: Sample, first: str, second: str) -> Pair:
-    for by in ("window", "engine"):
-        a, b = (spelling_in(sample.values(by), name) for name in (first, second))
-        if a and a == b:
-            raise InputError(
-                f"{a} is named twice. Give two engines or two windows: "
-                "the overlap of each with itself is shown beside theirs."
-            )
-        if a and b:
-            return Pair(by, (a, b))
-    raise InputError(
-        f"{first} and {second} are not two engines, nor two windows, with trials here. "
-        f"Engines: {', '.join(sample.values('engine'))}. Windows: {', '.join(sample.windows())}."
-    )
+    """Finds what two names mean. A name may say what it is, as in `profile:us`."""
+    pairs = []
+    for by in GROUP:
+        known = sample.values(by)
+        a, b = (spelling_in(known, name.removeprefix(f"{by}:")) for name in (first, second))
+        pairs += [Pair(by, (a, b))] if a and b else []
+    if not pairs:
+        choices = [f"{by.title()}s: {', '.join(sample.values(by))}." for by in GROUP]
+        raise InputError(
+            f"{first} and {second} are not two engines, two windows or two profiles with trials "
+            f"here. {' '.join([*choices, *sample.warnings])}"
+        )
+    a, b = pairs[0].names
+    if a == b:
+        raise InputError(
+            f"{a} is named twice. Give two engines, two windows or two profiles: "
+            "the overlap of each with itself is shown beside theirs."
+        )
+    if len(pairs) > 1:
+        raise InputError(
+            f"{a} and {b} are both {' and '.join(f'{pair.by}s' for pair in pairs)} here. Say "
+            f"which to compare, as in {pairs[-1].by}:{a} {pairs[-1].by}:{b}."
+        )
+    return pairs[0]
 
 
 def overlap(sample: Sample, pair: Pair, split: PanelColumn | None = None) -> AnalysisResult:
     sample = sample.where(pl.col(pair.by).is_in(pair.names))
     parts, one_sided = _parts(sample, pair)
     if not parts:
-        both = "engine and profile" if pair.by == "window" else "profile"
+        both = " and ".join(pair.within)
         raise InputError(
             f"{' and '.join(pair.names)} have no {both} in common, and so nothing to compare. "
-            "See `citepanel status`."
+            + " ".join([*one_sided, "See `citepanel status`."])
         )
     comparisons = [_compare(part, pair, level, split) for part in parts for level in LEVELS]
     summaries = [summary for comparison in comparisons for summary in comparison.summaries]
@@ -87,8 +104,13 @@ def overlap(sample: Sample, pair: Pair, split: PanelColumn | None = None) -> Ana
         [_overlap_table(sample, comparisons), table_with_conditions(sample, BY_PROMPT, by_prompt)],
         headline=dict(zip("ab", pair.names, strict=True)) | {"by": split and split.name},
         findings=[f"A is {pair.names[0]}, and B is {pair.names[1]}.", *_findings(summaries)],
-        notes=_notes(summaries, sample.unit, of_engines=pair.by == "engine"),
-        warnings=[*(split.warnings if split else ()), *one_sided, *_warnings(summaries)],
+        notes=_notes(summaries, sample.unit, pair),
+        warnings=[
+            *(split.warnings if split else ()),
+            *one_sided,
+            *_unlike_conditions(sample, pair),
+            *_warnings(summaries),
+        ],
     )
 
 
@@ -137,17 +159,16 @@ def _overlap_table(sample: Sample, comparisons: list[_Comparison]) -> Table:
 
 
 def _parts(sample: Sample, pair: Pair) -> tuple[list[Sample], list[str]]:
-    """Splits the sample into the parts to compare, and warns of any that has only one side.
-
-    There is a part for each profile and, where windows are compared, for each engine.
-    """
-    profiles = (sample.where(profile=name) for name in sample.values("profile"))
+    """Splits the sample into the parts to compare, and warns of any that has only one side."""
     parts, warnings = [], []
-    for part in sample.series() if pair.by == "window" else profiles:
-        if len(part.values(pair.by)) == 2:
+    for trials in sample.trials.partition_by(pair.within, maintain_order=True):
+        part = replace(sample, trials=trials)
+        scope = scope_of(part)
+        if pair.by == "profile" and scope["market"] == NOT_SET:
+            warnings.append(f"{scope['engine']} is left out, since it cannot be told a market.")
+        elif len(part.values(pair.by)) == 2:
             parts.append(part)
         else:
-            scope = scope_of(part)
             lacking = next(name for name in pair.names if name != scope[pair.by])
             warnings.append(
                 f"The trials of {scope['engine']} ({scope['profile']}) in {scope['window']} are "
@@ -209,7 +230,7 @@ def _summary(lines: pl.DataFrame, pair: Pair) -> dict[str, object]:
     units = by_unit.agg(pl.col(_SUMMED_SETS).sum())
     wholes = {"jaccard": "either", "recall": "in_b", "precision": "in_a", "kept": "in_a"}
     for stem, whole in wholes.items():
-        applies = stem == "jaccard" or (stem == "kept") == (pair.by == "window")
+        applies = stem == "jaccard" or (stem == "kept") == (pair.by != "engine")
         interval = rate_interval(units["shared"], units[whole]) if applies else UNDEFINED
         found |= _interval_cells(interval, stem, f"{stem}_rate")
     defined, of_units = compared.drop_nulls("jaccard").select("jaccard", "unit")
@@ -244,10 +265,11 @@ def _floor_sentence(line: TableLine, side: str) -> str:
     return f"{sentence}, against {decimal(matched)} for A and B on the same prompts."
 
 
-def _notes(summaries: list[TableLine], unit: str, *, of_engines: bool) -> Iterator[str]:
-    if of_engines and any(JOINER in line["window"] for line in summaries):
+def _notes(summaries: list[TableLine], unit: str, pair: Pair) -> Iterator[str]:
+    if pair.by != "window" and any(JOINER in line["window"] for line in summaries):
+        sets = "G and S" if pair.by == "engine" else "of the two markets"
         yield (
-            "Draws are paired only within a window. The sets G and S are made from the runs of "
+            f"Draws are paired only within a window. The sets {sets} are made from the runs of "
             "all windows."
         )
     yield (
@@ -261,6 +283,14 @@ def _notes(summaries: list[TableLine], unit: str, *, of_engines: bool) -> Iterat
             "`citepanel run --draws 2`."
         )
     yield interval_note(unit)
+
+
+def _unlike_conditions(sample: Sample, pair: Pair) -> Iterable[str]:
+    """Warns of whatever else sets two markets apart, such as an account that only one has."""
+    if pair.by != "profile":
+        return ()
+    alike = dict.fromkeys(("profile", "market", "language"), pl.lit(""))
+    return condition_warnings(replace(sample, trials=sample.trials.with_columns(**alike)))
 
 
 def _warnings(summaries: list[TableLine]) -> Iterator[str]:

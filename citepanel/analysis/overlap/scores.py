@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import polars as pl
 
-from citepanel.analysis.sample import ANSWERED, PARTLY_READ, Sample
+from citepanel.analysis.sample import ANSWERED, GROUP, PARTLY_READ, Sample
 
 LEVELS = ("site", "url")
 
@@ -24,7 +24,7 @@ class Sides:
     prompt_id: str
     unit: str
     rounds: list[tuple[list[Draw], list[Draw]]] = field(default_factory=list)
-    """The two sides' draws. Two windows make one round, and two engines one for each window."""
+    """The two sides' draws. Two windows make one round, and others one for each window."""
     trials: list[int] = field(default_factory=list)
     left_out: Counter[str] = field(default_factory=Counter)
     """The answers and links that are not compared, counted by reason."""
@@ -61,7 +61,7 @@ def sides_of(sample: Sample, by: str, names: tuple[str, str], level: str) -> lis
         # all that is compared, and would overlap with nothing.
         has_no_known_link=(
             (pl.col("unknown").sum() > 0) & (pl.col("code").list.len().sum() == 0)
-        ).over("engine", "window"),
+        ).over(GROUP),
     )
     prompts: dict[str, Sides] = {}
     rounds: dict[tuple[str, str], tuple[list[tuple[int, Draw, int]], ...]] = {}

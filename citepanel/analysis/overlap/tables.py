@@ -2,14 +2,15 @@
 
 import polars as pl
 
+from citepanel.analysis.conditions import JOINER
 from citepanel.analysis.sample import SERIES
 from citepanel.tables.figures import Formatter, TableLine, decimal, estimate, fraction, rate
 from citepanel.tables.table import TableSpec, View, interval_columns, rate_columns
 
 ALL = "all"
 _KEY_COLUMNS = {
-    "a": "Side A: the first engine or window",
-    "b": "Side B: the second engine or window",
+    "a": "Side A: the first engine, window or profile",
+    "b": "Side B: the second engine, window or profile",
     "level": "What is compared: `site` or `url`",
     "split": f"The prompts' cell in the column of `--by`, or `{ALL}`. "
     f"A cell that reads {ALL} is given as `COLUMN={ALL}`",
@@ -32,7 +33,7 @@ MEANS = _MEANS | {
 _SETS = {
     "in_a": (
         "The size of A's set. For engines this is G, what A cites in at least half of its runs. "
-        "For windows it is what A cites in any run"
+        "For windows and markets it is what A cites in any run"
     ),
     "in_b": "The size of B's set S, which is what B cites in any of its runs",
     "shared": "Sites or URLs that are in both A's set and B's",
@@ -46,6 +47,7 @@ LEFT_OUT = {
 }
 _KEY_CELLS: dict[str, str | Formatter] = {"level": "level", "prompt group": "split"}
 _IS_BETWEEN_ENGINES = pl.col("recall_rate").is_not_null() | pl.col("precision_rate").is_not_null()
+_IS_BETWEEN_MARKETS = pl.col("profile").str.contains(JOINER, literal=True).fill_null(False)
 
 
 def _mean(stem: str) -> Formatter:
@@ -106,7 +108,7 @@ OVERLAP = TableSpec(
     )
     | rate_columns(
         "kept",
-        "The share of A's set that is also in B's, when windows are compared. Table T7 gives it",
+        "The share of A's set that is also in B's, for windows (as in table T7) and markets",
     )
     | {"mean_jaccard": "The mean over prompts of the Jaccard index between A's set and B's"}
     | {"median_jaccard": ("The median over prompts of the two sets' Jaccard index, as in table T7")}
@@ -129,7 +131,14 @@ OVERLAP = TableSpec(
             _KEY_CELLS
             | {"median Jaccard": estimate("median_jaccard", decimal, "median")}
             | {"A's pairs that are in B": rate("shared", "in_a", "kept")},
-            pl.col("median_jaccard").is_not_null() & ~_IS_BETWEEN_ENGINES,
+            pl.col("median_jaccard").is_not_null() & ~_IS_BETWEEN_ENGINES & ~_IS_BETWEEN_MARKETS,
+        ),
+        View(
+            "All that any draw cites in each market",
+            _KEY_CELLS
+            | {"Jaccard": rate("shared", "either", "jaccard")}
+            | {"of A's set, also in B's": rate("shared", "in_a", "kept")},
+            pl.col("median_jaccard").is_not_null() & _IS_BETWEEN_MARKETS,
         ),
         View(
             "What was compared",

@@ -12,8 +12,8 @@ from citepanel.cli.options import HERE, StudyOption
 
 @with_option_groups
 def overlap(
-    first: Annotated[str, typer.Argument(metavar="A", help="An engine or a window.")],
-    second: Annotated[str, typer.Argument(metavar="B", help="Another engine, or another window.")],
+    first: Annotated[str, typer.Argument(metavar="A", help="An engine, a window or a profile.")],
+    second: Annotated[str, typer.Argument(metavar="B", help="Another of the same kind.")],
     study: StudyOption = HERE,
     by: Annotated[
         str | None, typer.Option(metavar="COLUMN", help="Split the prompts by this panel column.")
@@ -23,7 +23,7 @@ def overlap(
     output_options: o.OutputOptions,
     top: o.Top = o.TOP,
 ) -> None:
-    """Compare the sources of two engines, or of two windows."""
+    """Compare the sources of two engines, windows or markets."""
     from citepanel.analysis.overlap.result import overlap, pair_of
     from citepanel.analysis.panel_columns import panel_column
     from citepanel.analysis.selection import study_sample

@@ -13,8 +13,8 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
 from capture.study.records import LinkEnding, Resolution, Trial
 from capture.study.rows import Row
 from capture.window.listener import Listener
-from capture.window.plan import Plan
 from capture.window.preflight import Preflight, lane_seconds
+from capture.window.run_plan import RunPlan
 from capture.window.stopping import StoppedError
 from citepanel.cli.display.run_plan import ASSIST_ADVICE, announce, run_command
 from citepanel.cli.output import (
@@ -55,7 +55,7 @@ class RunProgress(Listener):
         )
         self._trials_task = self._bar.add_task("", left="", visible=False)
         self._links_task = self._bar.add_task("redirects", left="", visible=False)
-        self._plan: Plan
+        self._run: RunPlan
         self._walls = 0
         self._paces: dict[str, _Pace] = {}
         self._followed = self._to_follow = 0
@@ -74,16 +74,14 @@ class RunProgress(Listener):
             "The first time, it shows how to load the extension. Ctrl-C stops the run."
         )
 
-    def planned(self, plan: Plan, checks: Preflight) -> None:
-        announce(plan, checks)
-        self._plan = plan
-        trials = Counter(key[2].lane for key in plan.to_do)
-        for lane, seconds in lane_seconds(plan).items():
+    def planned(self, run: RunPlan, checks: Preflight) -> None:
+        announce(run, checks)
+        self._run = run
+        trials = Counter(key[2].lane for plan in run.plans for key in plan.to_do)
+        for lane, seconds in lane_seconds(run).items():
             self._paces[lane] = _Pace(trials[lane], seconds / trials[lane])
-        self._bar.update(
-            self._trials_task, total=len(plan.to_do), left=self._time_left(), visible=True
-        )
-        if plan.request.assist and plan.in_browser:
+        self._bar.update(self._trials_task, total=run.trials, left=self._time_left(), visible=True)
+        if run.first.request.assist and run.loads:
             self.news("For each search, press Ctrl+Shift+Y there (on a Mac, Command+Shift+Y).")
         self._bar.start()
 
@@ -94,7 +92,7 @@ class RunProgress(Listener):
             pace.seconds_each += (now - pace.began - pace.seconds_each) / min(pace.done + 1, 20)
         pace.began, pace.left = now, left
         self._bar.update(
-            self._trials_task, total=self._counts()[1], description=f"asking {_trial_label(trial)}"
+            self._trials_task, total=self._counts()[1], description=f"asking {self._label(trial)}"
         )
 
     def recorded(self, row: Row) -> None:
@@ -106,7 +104,7 @@ class RunProgress(Listener):
         detail = row.reason or counted(len(row.citations), "citation")
         self._log(
             "{}/{}, {}".format(*self._counts(), self._time_left()),
-            f"{_trial_label(row)}: {row.outcome} ({one_line(detail)})",
+            f"{self._label(row)}: {row.outcome} ({one_line(detail)})",
             notable=row.outcome is not Outcome.RENDERED,
         )
 
@@ -122,9 +120,9 @@ class RunProgress(Listener):
         change = "Google may have changed its layout."
         change = change if row.engine.is_surface else "The API may have changed."
         self.warning(
-            f"{_trial_label(row)} {one_line(problem)}. {change} The run goes "
+            f"{self._label(row)} {one_line(problem)}. {change} The run goes "
             "on, since every page is saved and can be read again later. To see why:\n"
-            f"  {debug_command(row.key, self._plan.study.folder)}"
+            f"  {debug_command(row.key, self._run.first.study.folder)}"
         )
 
     def walled(self, row: Row, minutes: float) -> None:
@@ -138,8 +136,10 @@ class RunProgress(Listener):
             f"itself once the wall is gone. It waits {minutes:g} minutes; Ctrl-C stops it."
         )
         self._walls += 1
-        if not (plan := self._plan).request.assist:
-            command = run_command(plan, plan.lists, retry=True, late=row.late, assist=True)
+        if not (run := self._run).first.request.assist:
+            command = run_command(
+                run, run.engines, retry=True, late=row.late, assist=True, markets=[row.profile]
+            )
             lead = "Walls keep coming." if self._walls > 1 else "More walls may follow."
             self.news(f"{lead} {ASSIST_ADVICE} Press Ctrl-C, and type:\n  {command}")
 
@@ -183,6 +183,6 @@ class RunProgress(Listener):
         minutes, seconds = divmod(round(longest), 60)
         return f"{minutes // 60}:{minutes % 60:02}:{seconds:02} left"
 
-
-def _trial_label(trial: Trial) -> str:
-    return one_line(f"{trial.prompt_id} on {trial.engine}")
+    def _label(self, trial: Trial) -> str:
+        market = f" in {trial.profile}" if self._run.names_markets else ""
+        return one_line(f"{trial.prompt_id} on {trial.engine}{market}")

@@ -1,8 +1,11 @@
 """What `run` shows when it ends: the outcomes, and what to do next."""
 
-from capture.study.status import rule_warnings
+from collections import Counter
+
+from capture.study.status import Tally, rule_warnings
 from capture.vendors.services import askable_engines
 from capture.window.run import Summary
+from capture.window.run_plan import RunPlan
 from capture.window.stopping import Cause, StoppedError
 from citepanel.cli.display.run_plan import (
     ASSIST_ADVICE,
@@ -31,38 +34,80 @@ _REMEDIES = {
 
 
 def print_summary(summary: Summary) -> None:
-    status, stops, window = summary.status, summary.stops, summary.plan.window
-    if any(tally.outcomes for tally in status.tallies):
-        print_outcomes(status.tallies)
+    status, stops, run = summary.status, summary.stops, summary.run
+    _print_outcomes(summary)
     # A run can stop before its window has opened.
-    remaining = status.remaining if status.tallies else len(summary.plan.to_do)
+    remaining = status.remaining if status.tallies else run.trials
     _say_stops(summary)
     left_out = [
-        tally
-        for tally in summary.other_engines
-        if tally.remaining and tally.engine in askable_engines()
+        tally for tally in summary.others if tally.remaining and tally.engine in askable_engines()
     ]
     if remaining:
-        say(f"Window {window} has {counted(remaining, 'trial')} not yet asked.")
+        each = _by_market(status.tallies) if len(status.markets) > 1 else ""
+        each = f": {each}" if each else ""
+        say(f"Window {status.window} has {counted(remaining, 'trial')} not yet asked{each}.")
     elif all(stop.cause is Cause.LINKS for stop in stops):
-        part = f" on {' and '.join(summary.plan.lists)}" if left_out else ""
-        say(f"Window {window} is finished{part}: every trial has a row.")
-    for tally in left_out:
-        say(f"This run left out {tally.engine}, with {counted(tally.remaining, 'trial')} to ask.")
-    for engine in status.failed_engines if not stops else []:
-        say(f"Every trial on {engine} failed. The rows give the reasons.")
+        say(_completion(summary, left_out))
+    _say_left_out(summary, left_out)
+    for tally in status.failed if not stops else []:
+        say(f"Every trial on {_label(tally, run)} failed. The rows give the reasons.")
     for note in window_notes(status, summary.plan.study.folder):
         say(note)
     for warning in rule_warnings([status]):
         warn(warning)
-    if summary.plan.calls_to_make and status.tallies:
-        say(spending(summary.plan))
+    if run.calls_to_make and status.tallies:
+        say(spending(run))
     _say_how_to_go_on(summary, remaining)
+
+
+def _print_outcomes(summary: Summary) -> None:
+    for market in summary.run.markets:
+        tallies = [tally for tally in summary.status.tallies if tally.profile == market]
+        if any(tally.outcomes for tally in tallies):
+            if summary.run.names_markets:
+                print(f"\nMarket {market}")
+            print_outcomes(tallies)
+
+
+def _label(tally: Tally, run: RunPlan) -> str:
+    return f"{tally.engine} in {tally.profile}" if run.names_markets else tally.engine
+
+
+def _remaining(tallies: list[Tally]) -> Counter[str]:
+    return sum((Counter({tally.profile: tally.remaining}) for tally in tallies), Counter())
+
+
+def _by_market(tallies: list[Tally]) -> str:
+    return ", ".join(f"{count:,} in {name}" for name, count in _remaining(tallies).items())
+
+
+def _completion(summary: Summary, left_out: list[Tally]) -> str:
+    run, window = summary.run, summary.status.window
+    lacks_engines = any(tally.profile in run.markets for tally in left_out)
+    part = f" on {' and '.join(run.engines)}" if lacks_engines else ""
+    markets = " and ".join(run.markets)
+    if any(tally.profile not in run.markets for tally in left_out):
+        return f"Every trial of {markets}{part} has a row in {window}."
+    part += f" in {markets}" if len(run.markets) > 1 else ""
+    return f"Window {window} is finished{part}: every trial has a row."
+
+
+def _say_left_out(summary: Summary, left_out: list[Tally]) -> None:
+    run = summary.run
+    for tally in left_out:
+        if tally.profile in run.markets:
+            trials = counted(tally.remaining, "trial")
+            say(f"This run left out {_label(tally, run)}, with {trials} to ask.")
+    for name, count in _remaining(left_out).items():
+        if name not in run.markets:
+            command = _run_command(summary, retry=False, markets=[name])
+            say(f"This run left out {name}, with {counted(count, 'trial')} to ask:\n  {command}")
 
 
 def _say_stops(summary: Summary) -> None:
     for stop in summary.stops:
-        say(one_line(f"Stopped{f' {stop.engine}' if stop.engine else ''}: {stop.reason}."))
+        market = f" in {stop.profile}" if stop.profile and summary.run.names_markets else ""
+        say(one_line(f"Stopped{f' {stop.engine}' if stop.engine else market}: {stop.reason}."))
     for remedy in dict.fromkeys(filter(None, (_remedy(summary, stop) for stop in summary.stops))):
         say(remedy)
 
@@ -74,15 +119,18 @@ def _say_how_to_go_on(summary: Summary, remaining: int) -> None:
         say(f"To {rest}ask again for {counted(retryable, 'failed trial')}:\n  {again}")
     elif remaining or any(stop.cause is not Cause.WALL for stop in summary.stops):
         say(f"To go on:\n  {_run_command(summary, retry=False)}")
-    is_walled = any(tally.outcomes[Outcome.WALLED] for tally in summary.status.tallies)
-    if is_walled and not summary.plan.request.assist:
-        assisted = _run_command(summary, retry=True, assist=True)
+    walled = [tally.profile for tally in summary.status.tallies if tally.outcomes[Outcome.WALLED]]
+    if walled and not summary.plan.request.assist:
+        commands = (
+            _run_command(summary, retry=True, assist=True, markets=[name]) for name in walled
+        )
+        assisted = "\n  ".join(dict.fromkeys(commands))
         say(f"{ASSIST_ADVICE} If walls keep coming, type:\n  {assisted}")
 
 
 def _remedy(summary: Summary, stop: StoppedError) -> str | None:
     if stop.cause is Cause.KEY and stop.engine:
-        return f"Put a valid key in place of {summary.plan.apis[stop.engine].access.source}."
+        return f"Put a valid key in place of {summary.run.apis[stop.engine].access.source}."
     if stop.cause is Cause.FAILURES and stop.engine:
         return "Wait a while, or check the network. For rate limits, give a longer --pause."
     if stop.cause is not Cause.WALL:
@@ -90,10 +138,14 @@ def _remedy(summary: Summary, stop: StoppedError) -> str | None:
     request = summary.plan.request
     if request.attach or request.assist:
         return "Wait a while, or clear the wall by hand: search for anything in your browser."
-    login = command_line("browser", "login", *study_and_profile_options(summary.plan))
+    options = study_and_profile_options(summary.plan, [stop.profile or summary.plan.profile_name])
+    login = command_line("browser", "login", *options)
     return f"Wait a while, or clear the wall by hand in the profile's browser:\n  {login}"
 
 
-def _run_command(summary: Summary, *, retry: bool, assist: bool = False) -> str:
+def _run_command(
+    summary: Summary, *, retry: bool, assist: bool = False, markets: list[str] | None = None
+) -> str:
     opened = {tally.engine for tally in summary.status.tallies}
-    return run_command(summary.plan, opened, retry=retry, late=summary.status.closed, assist=assist)
+    late = summary.status.closed
+    return run_command(summary.run, opened, retry=retry, late=late, assist=assist, markets=markets)

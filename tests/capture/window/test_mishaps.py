@@ -18,7 +18,7 @@ from capture.study.records import Ending
 from capture.study.status import study_status
 from capture.study.window_lock import window_held
 from capture.window.listener import Listener
-from capture.window.run import _with_saved_pages_read
+from capture.window.run import _read_saved_pages
 from capture.window.stopping import Cause
 from citepanel import InputError, read_rows
 from tests.in_process import invoked
@@ -45,7 +45,7 @@ CUT = (Ending.CUT, RENDERED)
 
 
 def run_again(study, **options):
-    _with_saved_pages_read(plan_for(study, **options), Listener())
+    _read_saved_pages(plan_for(study, **options), Listener())
     record_pages(study, repeat(RENDERED), **options)
     return [(row.prompt_id, row.outcome) for row in read_rows(study, all_attempts=True)]
 
