@@ -7,7 +7,6 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from capture.errors import InputError
-from capture.study.records import now
 from capture.study.window_lock import window_held
 from capture.window.browsers import Browsers
 from capture.window.listener import Listener
@@ -53,7 +52,7 @@ class Lanes:
             jobs: list[Job] = [partial(browsers.check, run.with_loads, stack)] if run.loads else []
             await self._together([*jobs, *(partial(self._check, api, stack) for api in slowest)])
             self._interruption.check()
-            if not (browsers.description or self._apis):
+            if browsers.description is None and not self._apis:
                 return
             stack.enter_context(window_held(run.first.study, run.first.window))
             self._run = run = run.refreshed()
@@ -77,11 +76,10 @@ class Lanes:
     def _open_ledgers(self, stack: AsyncExitStack) -> list[TrialSteps]:
         """Fixes every market's trials before the first load, so that none is skipped unseen."""
         markets = []
-        for plan in self._run.with_trials:
-            recorder = stack.enter_context(closing(Recorder(plan, plan.header())))
-            markets.append(TrialSteps(plan, recorder, self._listener, self._interruption))
-        for plan in self._run.left_out:
-            Recorder(plan, plan.header(loads=False).model_copy(update={"dated": now()})).close()
+        for plan, header in self._run.headers():
+            recorder = stack.enter_context(closing(Recorder(plan, header)))
+            if plan.profile_name in self._run.markets:
+                markets.append(TrialSteps(plan, recorder, self._listener, self._interruption))
         return markets
 
     async def _check(self, engine: Engine, stack: AsyncExitStack) -> None:

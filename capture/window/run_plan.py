@@ -6,6 +6,7 @@ from functools import cached_property
 
 from capture.api.config import ApiConfig
 from capture.errors import InputError
+from capture.study.records import Header, now
 from capture.window.budget import Budget
 from capture.window.plan import Plan, Planner
 from capture.window.request import Request
@@ -46,10 +47,6 @@ class RunPlan:
         return Budget(self.first.calls, self.apis, self.first.settings.cost_cap)
 
     @property
-    def with_trials(self) -> list[Plan]:
-        return [plan for plan in self.plans if plan.to_do]
-
-    @property
     def with_loads(self) -> list[Plan]:
         return [plan for plan in self.plans if plan.in_browser]
 
@@ -68,6 +65,13 @@ class RunPlan:
     @property
     def warnings(self) -> list[str]:
         return list(dict.fromkeys(text for plan in self.plans for text in plan.warnings))
+
+    def headers(self) -> list[tuple[Plan, Header]]:
+        """Returns each market that gets a ledger, with its header. One left out gets no more."""
+        asked = [(plan, plan.header()) for plan in self.plans if plan.to_do]
+        unasked = ((plan, plan.header(loads=False)) for plan in self.left_out)
+        dated = {"dated": now()}  # Without a load, the ledger would be dated as an import is.
+        return asked + [(plan, header.model_copy(update=dated)) for plan, header in unasked]
 
     def lateness(self) -> str | None:
         return next(filter(None, (plan.lateness() for plan in self.plans)), None)

@@ -70,8 +70,8 @@ def pair_of(sample: Sample, first: str, second: str) -> Pair:
     if not pairs:
         choices = [f"{by.title()}s: {', '.join(sample.values(by))}." for by in GROUP]
         raise InputError(
-            f"{first} and {second} are not two engines, two windows or two profiles with trials "
-            f"here. {' '.join([*choices, *sample.warnings])}"
+            f"{first} and {second} are not two engines, nor two windows, nor two profiles, with "
+            f"trials here. {' '.join([*choices, *sample.warnings])}"
         )
     a, b = pairs[0].names
     if a == b:

@@ -69,7 +69,7 @@ def announce(run: RunPlan, checks: Preflight | None = None) -> None:
     warnings = checks.warnings if checks else [*api_obstacles(run), *api_warnings(run)]
     for warning in [*run.warnings, *warnings]:
         warn(warning)
-    entries = (entry for own in run.with_trials for entry in departures(own, own.header()))
+    entries = (entry for own, header in run.headers() for entry in departures(own, header))
     for text in dict.fromkeys(entry.text for entry in entries):
         warn(f"{text} This {'goes' if checks else 'would go'} in the deviations log.")
 

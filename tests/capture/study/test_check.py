@@ -81,7 +81,10 @@ HARMS = {
         ("edited", "frozen panel"),
     ),
     "a deleted frozen panel": (lambda s: shutil.rmtree(s / "panels"), ("missing", "frozen panel")),
-    "broken settings": (lambda s: change(s / "study.toml", b"=", b""), ("damaged", "study.toml")),
+    "broken settings": (
+        lambda s: change(s / "study.toml", b"panel =", b"panel"),
+        ("damaged", "study.toml"),
+    ),
 }
 
 

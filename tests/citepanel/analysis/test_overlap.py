@@ -217,3 +217,46 @@ def test_the_installed_command_prints_tables_that_fit(cli, study):
     rules = [text for text in done.stdout.splitlines() if text.startswith("─")]
     assert (done.returncode, len(rules)) == (0, 5)
     assert max(map(len, rules)) <= 120
+
+
+def markets(prompt, us, uk, **fields):
+    return [*draws(prompt, *us, profile="us", **fields), *draws(prompt, *uk, **fields)]
+
+
+def test_two_markets_by_hand_for_each_engine_and_paired_by_window(study):
+    trials = markets("p1", ["ab", "ac", "ac"], ["ab"]) + markets("p2", ["x"], ["y"])
+    trials += markets("p1", ["m"], ["m"], engine="ai-mode")
+    trials += markets("p2", ["y"], [], window="W2") + markets("p2", [], ["x"], window="W3")
+    result = overlap(write_study(study, trials), "US", "uk")
+    whole = line(result, engine="aio")
+    # p1 has 1, 1/3 and 1/3, and p2 has 0. In W2 and W3, p2 has only one market.
+    assert (whole["draws_jaccard"], whole["window"]) == (approx(5 / 9 / 2), "W1")
+    # The sets of us are abc and x, whatever share of its draws cites them.
+    assert (whole["in_a"], whole["jaccard_rate"], whole["kept_rate"]) == (4, 2 / 5, 2 / 4)
+    assert (line(result, engine="ai-mode")["draws_jaccard"], result["warnings"]) == (1, [])
+    text = printed(study, "us", "uk")
+    assert ("cites in each market" in text, "cites in each window" in text) == (True, False)
+
+
+def test_a_market_with_only_sites_has_no_overlap_by_url(study):
+    trials = [WrittenTrial("p1", "a.example", profile="us"), WrittenTrial("p1", "?a.example")]
+    trials += [WrittenTrial("p2", "b.example", profile="us"), WrittenTrial("p2")]
+    assert line(overlap(write_study(study, trials), "us", "uk"), level="url")["prompts"] == 0
+
+
+def test_whatever_else_sets_two_markets_apart_is_warned_of(study):
+    trials = [*draws("p1", "a", profile="us", attempt={"signed_in": True}), *draws("p1", "a")]
+    trials += markets("p1", ["a"], ["b"], engine="ai-mode", attempt={"location_control": "none"})
+    result = overlap(write_study(study, trials), "us", "uk")
+    assert {row["engine"] for row in result["overlap"]} == {"aio"}
+    assert "ai-mode is left out, since it cannot be told a market." in result["warnings"]
+    assert any("both signed in and signed out" in warning for warning in result["warnings"])
+
+
+def test_names_that_are_both_windows_and_profiles_must_say_which(study):
+    trials = markets("p1", ["a"], ["b"], window="us") + markets("p1", ["a"], ["b"], window="uk")
+    write_study(study, trials)
+    with pytest.raises(InputError, match=r"both windows and profiles.*profile:us profile:uk"):
+        overlap(study, "us", "uk")
+    assert line(overlap(study, "profile:us", "profile:uk"))["draws_jaccard"] == 0
+    assert line(overlap(study, "window:us", "uk"), profile="us")["draws_jaccard"] == 1
