@@ -18,7 +18,7 @@ from capture.rules.lookup import rules_by_engine
 from capture.rules.trusted import runnable_rule
 from capture.study.calls import Calls
 from capture.study.folder import Study, check_can_hold_study
-from capture.study.listed_markets import with_listed_markets
+from capture.study.listed_markets import takes_market, with_listed_markets
 from capture.study.openings import Opening, TrialList, openings
 from capture.study.panels import Panels, read_panels
 from capture.study.records import Header, Trial, TrialKey, minute, now
@@ -233,6 +233,9 @@ class Planner:
             self._warnings += hints
         self._sizes = sizes.get(self._window, {})
         self._opening, self._owed = fixed.get(self._window), opened.get(self._window)
+        is_listed = not set(settings.profiles).isdisjoint(self._markets)
+        joining = settings.profiles if is_listed and not (self._opening or request.imported) else []
+        self._left_out = [name for name in joining if name not in self._markets]
         made = request.imported.panel if request.imported else None
         self._panels = read_panels(study, request.panel, headers, self._opening, made)
         self._named_rules = rules_by_engine(request.rules)
@@ -249,10 +252,7 @@ class Planner:
 
     def left_out(self) -> list[Plan]:
         """Plans the listed markets that a new window has, although the request names others."""
-        listed = self._settings.profiles
-        if self._opening or set(listed).isdisjoint(self._markets):
-            return []
-        plans = (self._plan(name) for name in listed if name not in self._markets)
+        plans = map(self._plan, self._left_out)
         return [plan for plan in plans if plan.lists]
 
     def _choose_window(self, opened: Mapping[str, Opening]) -> tuple[str, list[str]]:
@@ -273,13 +273,23 @@ class Planner:
         )
         return checked_name(window, self._study), warnings
 
+    def _sharing_markets(self) -> list[str]:
+        """Returns the markets of which only one is to ask an API that takes no market.
+
+        One that is left out may keep it, unless the run would then not do what it was told to.
+        """
+        has_others = any(map(takes_market, self._settings.engines))
+        if self._left_out and has_others and not self._request.engines:
+            return list(dict.fromkeys([*self._settings.profiles, *self._markets]))
+        return self._markets
+
     def _plan(self, name: str) -> Plan:
         request, settings, headers = self._request, self._settings, self._headers
         study, window, panels, owed = self._study, self._window, self._panels, self._owed
         timing = _given(pause=request.pause, timeout=request.timeout)
         profile = _profiles(request, study, name)[name].model_dump() | timing
         engines = engines_for(request, settings, owed, name, headers)
-        elsewhere = asked_elsewhere(name, self._markets, owed, headers)
+        elsewhere = asked_elsewhere(name, self._sharing_markets(), owed, headers)
         engines = [engine for engine in engines if engine not in elsewhere]
         was_run = any(header.asks for header in headers if header.window == window)
         lists, notes = lists_for(request, settings, window, name, panels, owed, engines, was_run)

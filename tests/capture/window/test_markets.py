@@ -205,6 +205,9 @@ def test_an_api_is_asked_from_each_market_unless_it_takes_none(study):
     write_settings(study, 'profile = ["uk", "us"]')
     run_apis(study, prompts=1, window="W2")
     assert [row.profile for row in read_rows(study) if row.engine == "gemini"] == ["us", "us"]
+    write_settings(study, 'profile = ["uk", "us"]\nengines = ["gemini", "openai"]')
+    run = plan_run(Request("W3", study, study.parent / "panel.json", "uk"))
+    assert (run.engines, list(run.left_out[0].lists)) == (["openai"], ["gemini", "openai"])
 
 
 def test_one_cap_holds_for_all_markets(study):
