@@ -80,7 +80,7 @@ def test_a_changed_column_is_logged_and_stays_one_column(tmp_path, clock):
     ((topic, text),) = next_week(tmp_path, clock)
     assert (topic, "A has volume = 20, not 10" in text) == ("panel", True)
     table = rows_by_trial(read_rows(tmp_path))
-    assert [line[-1] for line in (table.header, *table.lines)] == ["volume", "10", "20"]
+    assert [line[-1] for line in (table.header, *table.lines())] == ["volume", "10", "20"]
 
 
 def test_planning_finds_a_departure_and_logs_nothing(study):

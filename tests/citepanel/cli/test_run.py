@@ -17,7 +17,7 @@ from tests.samples import ANSWER, card, linux_only, overview_page, posix_only, w
 NO_DISPLAY = {"DISPLAY": None, "WAYLAND_DISPLAY": None}
 PAGE = overview_page("An answer.", card("https://a.example/")).encode()
 VARYING = {"attempt_id", "started_at", "finished_at", "page_sha256", "screenshot_sha256"}
-VARYING |= {"browser_version", "normaliser", "sandboxed", "tool_version"}
+VARYING |= {"browser_version", "normaliser", "sandboxed", "tool_version", "ranked_against"}
 
 
 @pytest.fixture
@@ -59,7 +59,7 @@ def test_a_window_from_panel_to_rows(cli, server, options, tmp_path, snapshot):
     printed = cli("rows", "--study", "s").stdout.replace(server.url, "SERVER")
     rows = [json.loads(line) for line in printed.splitlines()]
     assert {key: value for key, value in rows[1].items() if key not in VARYING} == snapshot
-    assert all(rows[0][key] is not None for key in VARYING)
+    assert all(rows[1][key] is not None for key in VARYING)
     started, finished = (datetime.fromisoformat(rows[0][k]) for k in ("started_at", "finished_at"))
     assert started < finished
     assert os.name != "posix" or rows[0]["started_at"].endswith("+08:00")
