@@ -13,13 +13,11 @@ import polars as pl
 from capture.errors import InputError
 from capture.panel.panel_file import read_panel
 from capture.study.brands import Brand
-from capture.study.folder import Study, window_of_folder
-from capture.study.rows import ledgers_by_window
+from capture.study.folder import Study
 from capture.study.subpanels import column_key
-from capture.study.timeline import read_timeline
 from citepanel.analysis.brands import brand_links, brand_warnings, match_brands
 from citepanel.analysis.conditions import condition_warnings
-from citepanel.analysis.loading import load_sample
+from citepanel.analysis.loading import window_samples
 from citepanel.analysis.panel_columns import BLANK, PanelColumn, panel_column
 from citepanel.analysis.sample import CITATIONS, HAS_RESULTS, PLACES, SEARCHED, TRIALS, Sample
 from citepanel.tables.figures import Value, counted
@@ -90,13 +88,12 @@ class BrandLines(LongTable):
         """Each window's trials, and apart from them the few cells that differ between brands."""
         asked = Sample(TRIALS.to_frame(), CITATIONS.to_frame(), PLACES.to_frame(), study=study)
         warnings = brand_warnings(brands)
-        for sample in _window_samples(study, windows):
+        for sample in window_samples(study, windows, warnings.append):
             trials = sample.trials.with_columns(text=pl.lit(None, pl.String))
             chosen = trials if prompt_id is None else trials.filter(prompt_id=prompt_id)
             self._windows.append((_trial_cells(chosen, trials), _brand_cells(sample, brands)))
             every = pl.concat([asked.trials, trials])
             asked = replace(asked, trials=every, columns=asked.columns | sample.columns)
-            warnings += sample.warnings
             del sample  # Otherwise it would be held while the next window is read.
         self._panel = _panel_columns(study, asked)
         for column in self._panel:
@@ -126,15 +123,6 @@ class BrandLines(LongTable):
             "gives the range."
         )
         return [warning] if count else []
-
-
-def _window_samples(study: Study, windows: list[str]) -> Iterator[Sample]:
-    """Loads a window at a time, the earliest first. A copied folder counts only once."""
-    timeline = read_timeline(study)
-    ledgers = ledgers_by_window(path for name in windows for path in study.window_ledgers(name))
-    for name in timeline.in_order(sorted(ledgers)):
-        folders = dict.fromkeys(window_of_folder(path.parent) for path in ledgers[name])
-        yield load_sample(study, list(folders), timeline).in_windows([name])
 
 
 def _trial_cells(chosen: pl.DataFrame, every: pl.DataFrame) -> pl.DataFrame:

@@ -3,7 +3,8 @@
 import hashlib
 import json
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cache
 from operator import attrgetter
 
@@ -49,12 +50,33 @@ def load_sample(
     Passages take as much room as the answers, so they are loaded only on request.
     """
     timeline, flaws = timeline or read_timeline(study), LedgerFlaws()
+    names = study.windows() if windows is None else windows
+    sample = _sample(study, read_windows(study, names, flaws, timeline), timeline, with_passages)
+    return replace(sample, warnings=(*timeline.warnings, *flaws.warnings()))
+
+
+def window_samples(
+    study: Study, windows: list[str], warn: Callable[[str], None]
+) -> Iterator[Sample]:
+    """Yields a sample of each window, the earliest first. The warnings come after the last."""
+    timeline, flaws = read_timeline(study), LedgerFlaws()
+    for joined in read_windows(study, windows, flaws, timeline):
+        with collection_paused():
+            samples = [_sample(study, [joined], timeline, with_passages=False)]
+        del joined
+        yield samples.pop()  # A name for it would hold it while the next window is read.
+    for warning in (*timeline.warnings, *flaws.warnings()):
+        warn(warning)
+
+
+def _sample(
+    study: Study, windows: Iterable[WindowRows], timeline: Timeline, with_passages: bool
+) -> Sample:
     trials, citations, places = [TRIALS.to_frame()], [CITATIONS.to_frame()], [PLACES.to_frame()]
     results, passages = [ORGANIC.to_frame()], [PASSAGES.to_frame()]
     columns: dict[str, dict[str, str]] = {}
     not_asked: Counter[tuple[str, str, str]] = Counter()
-    names = study.windows() if windows is None else windows
-    for joined in read_windows(study, names, flaws, timeline):
+    for joined in windows:
         rows = sorted(
             joined.counted_rows(),
             key=lambda row: (row.engine.order, row.profile, row.prompt_id, row.draw),
@@ -78,7 +100,6 @@ def load_sample(
         study=study,
         columns=columns,
         not_asked=not_asked,
-        warnings=(*timeline.warnings, *flaws.warnings()),
         timeline=timeline,
     )
 
