@@ -17,6 +17,7 @@ import polars as pl
 from scipy import optimize, special
 
 from capture.errors import InputError
+from citepanel.analysis.rates import unit_rate
 from citepanel.statistics.changes import difference_in_differences, paired_change, trend
 from citepanel.statistics.odds import odds_ratio
 from citepanel.statistics.power import STABILITY, sample_size_needed
@@ -324,6 +325,150 @@ def regression_figures(rounds) -> Iterator[Measurement]:
             yield Measurement("regression coverage", name, coverage, least=REGRESSION_COVERAGE)
 
 
+WEIGHTED_PROMPTS = (6, 12, 48, 200)
+WEIGHTED_RATES = (0.02, 0.1, 0.5, 0.9, 0.98)
+VOLUMES = {
+    "mild": lambda places: np.exp(0.7 * special.ndtri(places)),
+    "heavy tail": lambda places: np.exp(2 * special.ndtri(places)),
+    "Pareto": lambda places: (1 - places) ** (-1 / 1.1),
+    "one holds half": lambda places: np.where(
+        places == places.max(1, keepdims=True), places.shape[1] - 1, 1.0
+    ),
+}
+"""Each function turns the prompts' places by volume, from 0 to 1, into their weights."""
+LEANS = (-0.7, 0, 0.7)
+"""Correlations between a prompt's logit and the normal score of its place by volume."""
+
+
+@dataclass(frozen=True)
+class WeightedPanels:
+    """Simulated panels, each a row of the arrays."""
+
+    weights: np.ndarray
+    logits: np.ndarray
+    usual_logits: np.ndarray
+    """The mean logit of all prompts that have the same volume."""
+    spread: float
+    """The standard deviation of logits about `usual_logits`."""
+
+    def mean(self, values):
+        return np.average(values, 1, self.weights)
+
+    def usual_chances(self, shift=0.0):
+        """Returns the mean chance of all prompts that have each prompt's volume."""
+        knots = np.linspace(self.usual_logits.min(), self.usual_logits.max() + 1e-9, 200)
+        means = special.expit(knots[:, None] + shift + self.spread * NORMAL[50::100]).mean(1)
+        return np.interp(self.usual_logits, knots, means)
+
+
+def weighted_panels(random, rounds, volumes, prompts, correlation, rate, lean) -> WeightedPanels:
+    centre, scale = logit_parameters(rate, correlation)
+    by_volume, own = random.normal(size=(2, rounds, prompts))
+    usual, spread = centre + scale * lean * by_volume, scale * np.sqrt(1 - lean**2)
+    weights = VOLUMES[volumes](special.ndtr(by_volume))
+    return WeightedPanels(weights, usual + spread * own, usual, spread)
+
+
+def weighted_cell_name(prompts, draws, correlation, rate, lean) -> str:
+    return f"{cell_name(prompts, draws, correlation, rate)}, lean {lean}"
+
+
+def coverages(what, name, low, high, own, like) -> Iterator[Measurement]:
+    """Sets intervals against two truths: that of the panel's own prompts, and that of all prompts
+    with the same volumes.
+    """
+    for truth, values in (("own", own), ("like", like)):
+        coverage = ((low <= values + 1e-9) & (values - 1e-9 <= high)).mean()
+        yield Measurement(f"{what}, {truth} prompts", name, coverage, least=COVERAGE)
+
+
+def weighted_rate_cell(rounds, volumes, *cell) -> Iterator[Measurement]:
+    """Simulates trials, a tenth of whose repeats fail, and rates them as the commands do."""
+    prompts, draws, correlation, rate, lean = cell
+    random = seeded("weighted rate", volumes, cell)
+    panels = weighted_panels(random, rounds, volumes, prompts, correlation, rate, lean)
+    chances, trial = special.expit(panels.logits), np.arange(rounds * prompts * draws)
+    lines = pl.DataFrame(
+        {
+            "trial": trial,
+            "round": trial // (prompts * draws),
+            "unit": trial // draws,
+            "prompt_id": trial // draws,
+            "weight": panels.weights.repeat(draws),
+            "hit": random.random(trial.size) < chances.repeat(draws),
+            "searched": (trial % draws == 0) | (random.random(trial.size) > 0.1),
+        }
+    )
+    searched = pl.col("searched")
+    hits = (pl.col("hit") & searched).sum()
+    rates = unit_rate(lines, ["round"], "hit", hits, searched.sum(), searched)
+    low, high, name = (
+        rates["hit_low"].to_numpy(),
+        rates["hit_high"].to_numpy(),
+        weighted_cell_name(*cell),
+    )
+    truths = panels.mean(chances), panels.mean(panels.usual_chances())
+    yield from coverages(f"weighted rate, {volumes}", name, low, high, *truths)
+    if (draws, correlation, rate, lean) == (3, 0.2, 0.5, 0):
+        yield Measurement(f"weighted rate width, {volumes}", name, (high - low).mean())
+
+
+def weighted_rate_figures(rounds) -> Iterator[Measurement]:
+    for cell in product(VOLUMES, WEIGHTED_PROMPTS, (1, 3, 5), (0.2, 0.8), WEIGHTED_RATES, LEANS):
+        yield from weighted_rate_cell(rounds, *cell)
+
+
+def weighted_change_cell(rounds, kind, volumes, *cell) -> Iterator[Measurement]:
+    prompts, draws, correlation, rate, lean = cell
+    random, units = seeded("weighted change", kind, volumes, cell), np.arange(prompts)
+    panels = weighted_panels(random, rounds, volumes, prompts, correlation, rate, lean)
+    before, usual = special.expit(panels.logits), panels.usual_chances()
+    after, usual_after = before, usual
+    if kind == "odds of all rise":
+        after, usual_after = special.expit(panels.logits + 1), panels.usual_chances(1)
+    elif kind == "a few jump":
+        after, usual_after = (
+            np.where(random.random(before.shape) < 0.15, 1, before),
+            0.15 + 0.85 * usual,
+        )
+    seen = (observed(random, draws, chances) for chances in (before, after))
+    results = [paired_change(b, a, units, w) for b, a, w in zip(*seen, panels.weights, strict=True)]
+    low, high = np.array([(result.low, result.high) for result in results]).T
+    name = f"{kind}, {weighted_cell_name(*cell)}"
+    truths = panels.mean(after - before), panels.mean(usual_after - usual)
+    yield from coverages(f"weighted change, {volumes}", name, low, high, *truths)
+    if (kind, draws, correlation, rate, lean) == ("no change", 5, 0.2, 0.5, 0):
+        yield Measurement(f"weighted change width, {volumes}", name, (high - low).mean())
+
+
+def weighted_change_figures(rounds) -> Iterator[Measurement]:
+    kinds = ("no change", "odds of all rise", "a few jump")
+    for cell in product(kinds, VOLUMES, (6, 48, 200), (1, 5), (0.2, 0.8), (0.02, 0.5, 0.98), LEANS):
+        yield from weighted_change_cell(rounds // 2, *cell)
+
+
+def weighted_test_figures(rounds) -> Iterator[Measurement]:
+    """Simulates trends, and differences in differences under a shock that both groups share."""
+    for volumes, *cell in product(VOLUMES, (12, 48, 200), (1, 5), (0.5,), RATES, (0, 0.7)):
+        prompts, draws, correlation, rate, lean = cell
+        random, units = seeded("weighted tests", volumes, cell), np.arange(prompts)
+        panels = weighted_panels(random, rounds // 2, volumes, prompts, correlation, rate, lean)
+        start, name = special.expit(panels.logits), f"{volumes}, {weighted_cell_name(*cell)}"
+        rising = start[..., None] + (1 - start[..., None]) * 0.1 * np.arange(4)
+        tables = zip(observed(random, draws, rising), panels.weights, strict=True)
+        slopes = [trend(table, units, weights=weights) for table, weights in tables]
+        low, high = np.array([(slope.low, slope.high) for slope in slopes]).T
+        truths = (panels.mean(0.1 * (1 - chances)) for chances in (start, panels.usual_chances()))
+        yield from coverages("weighted trend", name, low, high, *truths)
+
+        windows = special.expit(panels.logits + random.normal(0, 0.7, (2, len(start), 1)))
+        rounds_seen = zip(*observed(random, draws, windows), panels.weights, strict=True)
+        share = significant(
+            [difference_in_differences(b, a, units, units % 2, w) for b, a, w in rounds_seen]
+        )
+        yield Measurement("weighted contrast false positives", name, share, most=FALSE_POSITIVES)
+
+
 PARTS = {
     "rates": rate_figures,
     "means": mean_figures,
@@ -335,6 +480,9 @@ PARTS = {
     "advice": advice_figures,
     "odds": odds_figures,
     "regression": regression_figures,
+    "weighted-rates": weighted_rate_figures,
+    "weighted-changes": weighted_change_figures,
+    "weighted-tests": weighted_test_figures,
 }
 
 

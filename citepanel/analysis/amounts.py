@@ -8,8 +8,8 @@ import re
 from collections.abc import Iterable
 from decimal import Decimal
 
-_MARKS = {".": "point", ",": "comma"}
-_OTHER = {".": ",", ",": "."}
+_THOUSANDS = {".": ",", ",": "."}
+"""The mark for thousands that goes with each decimal mark."""
 _PLAIN = str.maketrans("\uff0c\uff0e\uff05\u2019\u02bc\u2212", ",.%''-", "\u200b\u200e\u200f\ufeff")
 _SCALES = {"": 0, "%": -2, "k": 3, "m": 6, "b": 9}
 _AMOUNT = re.compile(r"(?P<digits>[\d.,' ]*\d)(?:e(?P<power>[+-]?\d{1,2})| ?(?P<scale>[%kmb]))?")
@@ -31,23 +31,19 @@ def read_amounts(cells: Iterable[str]) -> dict[str, float]:
     """Gives the number in each of a column's cells, none of which may be negative."""
     readings = {cell: _readings(cell) for cell in cells}
     _check_percentages(readings)
-    # A cell such as 0,5 or 1.200.000 can be read in only one way, and so shows the decimal mark.
-    shown = {mark: cell for cell, own in readings.items() if len(own) == 1 for mark in own}
-    texts = list(map(_plain, readings))
-    amounts = {}
-    for (cell, own), text in zip(readings.items(), texts, strict=True):
-        if len(set(own.values())) == 1:
-            amounts[cell] = next(iter(own.values()))
-        elif mark := _decimal_mark(text, set(shown), texts):
-            amounts[cell] = own[mark]
-        else:
-            small, large = (f"{number:.15g}" for number in sorted(own.values()))
+    doubtful = {cell: _plain(cell) for cell, own in readings.items() if len({*own.values()}) > 1}
+    mark = _decimal_mark(readings, list(doubtful.values()))
+    padded = all(_THREE_DECIMALS.fullmatch(_plain(cell)) for cell in readings)
+    for cell, text in doubtful.items():
+        # Decimals end in 0 only where the whole column is padded to as many.
+        if mark is None or (mark in text and text.endswith("0") and not padded):
+            small, large = (f"{number:.15g}" for number in sorted(readings[cell].values()))
             raise AmountError(
                 cell,
                 f"could mean {small} or {large}. Write the column's numbers with no mark for "
-                f"thousands, and if this one is {small}, as {small}{'0' * ('.' in small)}",
+                "thousands, and with more or fewer than three decimals",
             )
-    return amounts
+    return {cell: own.get(mark or ".", max(own.values())) for cell, own in readings.items()}
 
 
 def _plain(cell: str) -> str:
@@ -61,8 +57,9 @@ def _readings(cell: str) -> dict[str, float]:
         power = int(parts["power"] or _SCALES[parts["scale"] or ""])
         readings = {
             mark: float(number.scaleb(power))
-            for mark in _MARKS
+            for mark in _THOUSANDS
             if (number := _number(parts["digits"], mark)) is not None
+            and not (parts["power"] and _THOUSANDS[mark] in text)
         }
     if readings:
         return readings
@@ -76,25 +73,26 @@ def _readings(cell: str) -> dict[str, float]:
 def _number(digits: str, decimal_mark: str) -> Decimal | None:
     whole, _, decimals = digits.partition(decimal_mark)
     # India groups all but the last three digits in twos.
-    grouped = rf"(?!0)\d{{1,3}}([{_OTHER[decimal_mark]}' ])((\d{{3}}\1)*|(\d\d\1)*)\d{{3}}"
+    grouped = rf"(?!0)\d{{1,3}}([{_THOUSANDS[decimal_mark]}' ])((\d{{3}}\1)*|(\d\d\1)*)\d{{3}}"
     if re.fullmatch(rf"\d*|{grouped}", whole) and re.fullmatch(r"\d*", decimals):
         return Decimal(f"0{''.join(filter(str.isdecimal, whole))}.{decimals}")
     return None
 
 
-def _decimal_mark(text: str, shown: set[str], column: list[str]) -> str | None:
-    """Decides the decimal mark for a cell such as 48,000 or 48.000, or gives None if it cannot."""
-    own = "." if "." in text else ","
-    if own in shown:
-        # Decimals end in 0 only where the whole column is padded to that many.
-        padded = all(map(_THREE_DECIMALS.fullmatch, column))
-        return own if len(shown) == 1 and (padded or not text.endswith("0")) else None
-    if shown or own == ",":
-        return _OTHER[own]
+def _decimal_mark(readings: dict[str, dict[str, float]], doubtful: list[str]) -> str | None:
+    """Finds a column's decimal mark, or gives None. `doubtful` has its cells such as 48.000."""
+    # A cell such as 0,5 or 1.200.000 can be read in only one way, and so shows the mark.
+    if shown := {mark for own in readings.values() if len(own) == 1 for mark in own}:
+        return shown.pop() if len(shown) == 1 else None
+    if not all(map(_THREE_DECIMALS.fullmatch, doubtful)):
+        return None
+    if all("," in text for text in doubtful):
+        return "."
     # If 1.300 were padded decimals, 880 would have been saved as 880.000.
-    bare = [len(other) for other in column if other.isdecimal() and int(other)]
-    has_zero = any(_THREE_DECIMALS.fullmatch(other) and other.endswith("0") for other in column)
-    return "," if has_zero and bare and max(bare) <= 3 else None
+    bare = [int(text) for text in map(_plain, readings) if text.isdecimal()]
+    has_zero = any(text.endswith("0") for text in doubtful)
+    is_european = has_zero and 0 < max(bare, default=0) < 1000
+    return "," if is_european and all("." in text for text in doubtful) else None
 
 
 def _check_percentages(readings: dict[str, dict[str, float]]) -> None:

@@ -8,6 +8,7 @@ import polars as pl
 
 from citepanel.analysis.sample import LINE, SEARCHED
 from citepanel.statistics.rates import rate_intervals, run_intervals
+from citepanel.statistics.units import TAIL, floats, unseen_weight
 from citepanel.tables.figures import most_column
 from citepanel.tables.table import rate_columns
 from citepanel.tables.traces import Count
@@ -23,8 +24,7 @@ _TRIAL_SUMS = {
     "units": (_TRIALS > 0).sum(),
     "trials_squared": (_TRIALS * _TRIALS).sum(),
 }
-
-
+_UNSEEN = "least_unseen"
 _FACTOR = pl.col("factor")
 _DECIMALS = 12
 """The decimals kept of a weighted figure. Further ones depend on the order of the sums."""
@@ -51,8 +51,7 @@ def unit_rate(
         lines = _with_factors(counts, by)
         hits, trials = (_HITS * _FACTOR).sum(), (_TRIALS * _FACTOR).sum()
     units = lines.group_by(*by, "unit", maintain_order=True).agg(hits=hits, trials=trials)
-    sums = units.group_by(by, maintain_order=True).agg(**_HIT_SUMS, **_TRIAL_SUMS)
-    return _with_intervals(sums, by, stem, is_weighted)
+    return _with_intervals(_sums(units, by, is_weighted), by, stem)
 
 
 def ranged_rate(
@@ -94,10 +93,10 @@ def rare_rate(
         .group_by(*by, each)
         .agg(**_HIT_SUMS | {"hits_squared": (_HITS * (_HITS + 2 * base)).sum()})
     )
-    shared = totals.with_columns(hits=base).group_by(by).agg(**_HIT_SUMS, **_TRIAL_SUMS)
+    shared = _sums(totals.with_columns(hits=base), by, is_weighted)
     sums = found.join(shared, on=by, nulls_equal=True, suffix="_base")
     sums = sums.with_columns(pl.col(name) + pl.col(f"{name}_base") for name in _HIT_SUMS)
-    return _with_intervals(sums, [*by, each], stem, is_weighted)
+    return _with_intervals(sums, [*by, each], stem)
 
 
 def run_rate(
@@ -133,13 +132,22 @@ def _with_factors(prompts: pl.DataFrame, by: list[str]) -> pl.DataFrame:
     )
 
 
-def _with_intervals(
-    sums: pl.DataFrame, keys: list[str], stem: str, is_weighted: bool
-) -> pl.DataFrame:
-    if is_weighted:
+def _sums(units: pl.DataFrame, by: list[str], is_weighted: bool) -> pl.DataFrame:
+    """Gives each group's arguments for `rate_intervals`."""
+    groups = units.group_by(by, maintain_order=True)
+    if not is_weighted:
+        return groups.agg(**_HIT_SUMS, **_TRIAL_SUMS)
+    sums = groups.agg(**_HIT_SUMS, **_TRIAL_SUMS, **{_UNSEEN: _TRIALS})
+    unseen = [unseen_weight(floats(weights), TAIL) for weights in sums[_UNSEEN]]
+    return sums.with_columns(pl.Series(_UNSEEN, unseen, pl.Float64))
+
+
+def _with_intervals(sums: pl.DataFrame, keys: list[str], stem: str) -> pl.DataFrame:
+    if is_weighted := _UNSEEN in sums.columns:
         is_whole = (_HITS / _TRIALS).round(_DECIMALS).fill_nan(0) >= 1
         sums = sums.with_columns(hits=pl.when(is_whole).then(_TRIALS).otherwise(_HITS))
-    low, high = rate_intervals(**{name: sums[name].to_numpy() for name in _HIT_SUMS | _TRIAL_SUMS})
+    names = [*_HIT_SUMS, *_TRIAL_SUMS, *[_UNSEEN] * is_weighted]
+    low, high = rate_intervals(**{name: sums[name].to_numpy() for name in names})
     rates = sums.select(
         *keys,
         (_HITS / _TRIALS).fill_nan(None).alias(f"{stem}_rate"),

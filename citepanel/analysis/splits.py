@@ -82,7 +82,9 @@ def _joined(whole: Table, parts: dict[str, AnalysisResult], column: PanelColumn)
         return whole
     tables = {} if "prompt_id" in whole.spec.own_columns else {ALL: whole}
     tables |= {label: part.by_name[whole.name] for label, part in parts.items()}
-    spec = replace(whole.spec, split_by=column.name)
+    # An empty table lacks the columns that weights add.
+    fullest = max((whole, *tables.values()), key=len)
+    spec = replace(fullest.spec, split_by=column.name)
     frames = [
         table.frame.select(pl.lit(label).alias(SPLIT), pl.all())
         for label, table in tables.items()
@@ -90,7 +92,7 @@ def _joined(whole: Table, parts: dict[str, AnalysisResult], column: PanelColumn)
     ]
     if not frames:
         return spec.table([])
-    traced = {name: _tracer(tables, name) for name in whole.tracers}
+    traced = {name: _tracer(tables, name) for name in fullest.tracers}
     return Table(spec, pl.concat(frames, how="diagonal_relaxed"), traced, whole.notes)
 
 

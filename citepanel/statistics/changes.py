@@ -20,6 +20,7 @@ from citepanel.statistics.units import (
     floats,
     two_sided_p,
     unseen_share,
+    unseen_weight,
 )
 
 # Differences of rates are fractions, so anything smaller is rounding.
@@ -99,8 +100,10 @@ class _Mean:
     """The effective number of units, by Kish's formula."""
     moved: float
     """The number of units whose total is not zero. Units of unequal weight count as fewer."""
-    weighty: float
+    weighted_units: float
     """The number of all units, counted as in `moved`."""
+    unseen: float
+    """The share of the weight that units of a kind that the sample missed could hold."""
     unseen_error: float = 0.0
 
     @property
@@ -303,8 +306,10 @@ def _mean(values: Floats, weight: Floats, unit: NDArray[np.intp], unit_count: in
     usual = sizes / np.maximum(np.bincount(unit, minlength=unit_count), 1)
     movers = usual[np.abs(totals) > _ROUNDING * usual]
     moved = effective_units(movers) if movers.size else 0.0
-    units = int((sizes > 0).sum())
-    return _Mean(estimate, errors, units, effective_units(sizes), moved, effective_units(usual))
+    units, count = int((sizes > 0).sum()), effective_units(sizes)
+    heavy = unseen_weight(sizes, ALPHA) if weight.min() < weight.max() else 0.0
+    unseen = max(float(unseen_share(count, ALPHA)), heavy)
+    return _Mean(estimate, errors, units, count, moved, effective_units(usual), unseen)
 
 
 def _test_mean(mean: _Mean, bound: float) -> _Limits | tuple[None, None, None]:
@@ -312,8 +317,7 @@ def _test_mean(mean: _Mean, bound: float) -> _Limits | tuple[None, None, None]:
         return _NO_LIMITS
     # With no change, the units that moved would all go the same way this often.
     least_p = min(2.0 ** (1 - mean.moved), 1.0)
-    unseen = float(unseen_share(mean.count, ALPHA))
-    unseen_margins = (unseen * (bound + mean.estimate), unseen * (bound - mean.estimate))
+    unseen_margins = (mean.unseen * (bound + mean.estimate), mean.unseen * (bound - mean.estimate))
     return _cautious_limits(
         mean.estimate, [(mean.variance, mean.df)], least_p, unseen_margins, bound
     )
@@ -334,9 +338,9 @@ def _test_difference(test: _Mean, control: _Mean, units: int) -> _Limits:
         tests.append((apart - shared, min(welch, df)))
 
     # No split of the units into two groups is rarer than one in all the possible splits.
-    counts = round(test.weighty), round(control.weighty)
+    counts = round(test.weighted_units), round(control.weighted_units)
     splits = math.comb(sum(counts), min(*counts, 500))
-    unseen = float(unseen_share(min(test.count, control.count), ALPHA))
+    unseen = max(test.unseen, control.unseen)
     return _cautious_limits(difference, tests, 2 / splits, (unseen, unseen), bound=2.0)
 
 

@@ -59,13 +59,15 @@ def rate_intervals(
     hits_squared: ArrayLike,
     hits_by_trials: ArrayLike,
     trials_squared: ArrayLike,
+    least_unseen: ArrayLike = 0.0,
 ) -> tuple[Floats, Floats]:
     """Return the limits of many rates, each given by its sums over units.
 
-    A rate with fewer than two units has NaN for its limits.
+    A rate with fewer than two units has NaN for its limits. For weighted sums, `least_unseen` is
+    the units' `unseen_weight`.
     """
-    sums = (hits, trials, units, hits_squared, hits_by_trials, trials_squared)
-    y, n, k, yy, yn, nn = np.broadcast_arrays(*(floats(total) for total in sums))
+    sums = (hits, trials, units, hits_squared, hits_by_trials, trials_squared, least_unseen)
+    y, n, k, yy, yn, nn, room = np.broadcast_arrays(*(floats(total) for total in sums))
     low, high = np.full(y.shape, np.nan), np.full(y.shape, np.nan)
     known = (k >= 2) & (n > 0)
     y, n, yy, yn, nn = y[known], n[known], yy[known], yn[known], nn[known]
@@ -75,7 +77,7 @@ def rate_intervals(
     size = _effective_trials(rate, n, count, yy - 2 * rate * yn + rate**2 * nn)
     lower, upper = _clopper_pearson(rate * size, size)
     # Units that happen to agree say nothing of a kind of unit that the sample missed.
-    unseen = unseen_share(count, TAIL)
+    unseen = np.maximum(unseen_share(count, TAIL), room[known])
     low[known] = np.minimum(lower, rate * (1 - unseen))
     high[known] = np.maximum(upper, rate + (1 - rate) * unseen)
     return low, high

@@ -31,3 +31,15 @@ def two_sided_p(t: float, df: float) -> float:
 def unseen_share(units: ArrayLike, chance: float) -> Floats:
     """Return the share of a kind of unit that a sample of this size misses with this chance."""
     return floats(1 - chance ** (1 / floats(units)))
+
+
+def unseen_weight(weights: Floats, chance: float) -> float:
+    """Return the share of the weight in `unseen_share` of the units, if they are the heaviest.
+
+    A rare kind of prompt may well be a heavy one, which Kish's count does not allow for.
+    """
+    heaviest = np.sort(weights[weights > 0])[::-1]
+    if not heaviest.size:
+        return 0.0
+    missed = heaviest.size * unseen_share(heaviest.size, chance)
+    return float(heaviest @ np.clip(missed - np.arange(heaviest.size), 0, 1) / heaviest.sum())

@@ -90,3 +90,21 @@ def test_odds_ratio_is_covered_with_twelve_units():
     random = grid.seeded("odds")
     counts = random.multinomial(20, random.dirichlet([1, 1, 1, 6], (1000, 12)))
     assert grid.covered([odds_ratio(*table.T) for table in counts], 6) >= 0.93
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        ("one holds half", 6, 1, 0.8, 0.1, 0.7),
+        ("one holds half", 48, 5, 0.8, 0.5, 0),
+        ("heavy tail", 48, 3, 0.2, 0.98, -0.7),
+        ("mild", 200, 1, 0.8, 0.02, 0.7),
+    ],
+)
+def test_weighted_rates_and_changes_are_covered(cell):
+    figures = [
+        *grid.weighted_rate_cell(500, *cell),
+        *grid.weighted_change_cell(500, "a few jump", *cell),
+    ]
+    assert len(figures) == 4
+    assert [figure for figure in figures if figure.missed] == []
