@@ -444,7 +444,7 @@ def weighted_change_cell(rounds, kind, volumes, *cell) -> Iterator[Measurement]:
 def weighted_change_figures(rounds) -> Iterator[Measurement]:
     kinds = ("no change", "odds of all rise", "a few jump")
     for cell in product(kinds, VOLUMES, (6, 48, 200), (1, 5), (0.2, 0.8), (0.02, 0.5, 0.98), LEANS):
-        yield from weighted_change_cell(rounds // 2, *cell)
+        yield from weighted_change_cell(rounds, *cell)
 
 
 def weighted_test_figures(rounds) -> Iterator[Measurement]:
