@@ -1,7 +1,8 @@
 """A file of answers as a table, whose columns go by citepanel's names for them."""
 
 import json
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from capture.errors import InputError, listed
@@ -25,6 +26,8 @@ class AnswerLine:
     number: int
     cells: dict[str, object]
     """The cells by citepanel's name for each column. Only JSON gives values that are not text."""
+    as_headed: Mapping[str, object] = field(default_factory=dict)
+    """Every cell, by the file's own heading."""
 
     def text(self, name: str) -> str:
         value = self.cells.get(name)

@@ -184,7 +184,7 @@ def _with_lines(
             raise InputError(f"In {table.path}, line {number} has a key twice, in two spellings.")
         # Of two keys for one thing, the better is written last, and a null one is the worse.
         order = sorted(fields, key=lambda key: (fields[key] is None, ranks[key]), reverse=True)
-        lines.append(AnswerLine(number, {ranks[key][0]: fields[key] for key in order}))
+        lines.append(AnswerLine(number, {ranks[key][0]: fields[key] for key in order}, value))
     return replace(table, lines=lines)
 
 

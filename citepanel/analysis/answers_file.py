@@ -19,6 +19,7 @@ from capture.importing.headings import named_columns
 from capture.importing.input_files import answers_to_audit
 from capture.study.records import WINDOW_HOURS, now
 from capture.study.timeline import DateBasis, WindowDate, dated, middle, timeline_of
+from citepanel.analysis.file_columns import prompt_columns
 from citepanel.analysis.matching.domains import web_host
 from citepanel.analysis.sample import (
     CITATIONS,
@@ -43,9 +44,16 @@ _HASH = f"^([0-9a-f]{{{HASH_SHOWN}}})[0-9a-f]{{{64 - HASH_SHOWN}}}$"
 
 
 def file_sample(
-    path: Path, engines: Sequence[str] = (), columns: Sequence[str] = (), dates: str | None = None
+    path: Path,
+    engines: Sequence[str] = (),
+    columns: Sequence[str] = (),
+    dates: str | None = None,
+    kept: Sequence[str | None] = (),
 ) -> Sample:
-    """Reads the file. The other arguments are as typed after `--engine`, `--column`, `--dates`."""
+    """Reads the file. The other arguments are as typed after `--engine`, `--column`, `--dates`.
+
+    `kept` names the file's columns that are to serve as a panel's, as for `--by` and `--weight`.
+    """
     order = DateOrder(dates) if dates else None
     options = ParseOptions(list(map(engine_named, engines)), named_columns(columns), order)
     table, answers, warnings = answers_to_audit(path, options)
@@ -53,7 +61,7 @@ def file_sample(
         raise InputError(f"The {ANSWERS_FILE} {path} has no answers that count.")
     has_markets = len({answer.market for answer in answers}) > 1
     draws: Counter[tuple[str | None, ...]] = Counter()
-    trials, citations, places = [], [], []
+    trials, citations, places, lines = [], [], [], []
     for trial, (window, answer) in enumerate(_in_windows(answers, warnings)):
         line, noted, place = answer.line, answer.noted, f"{table.unit} {answer.line.number}"
         if isinstance(noted, str):
@@ -62,6 +70,7 @@ def file_sample(
         prompt_id = line.text("prompt_id") or noted.prompt or place
         engine = _engine(line, noted, table.is_json)
         profile = answer.market.name if has_markets else line.text("profile") or None
+        lines.append((prompt_id, line))
         draws[key := (prompt_id, window, engine, profile)] += 1
         trials.append(
             {name: line.text(name) or None for name in ("prompt", "panel", "language", "mismatch")}
@@ -81,6 +90,7 @@ def file_sample(
         pl.DataFrame(trials, TRIALS).with_columns(short_hash),
         distinct_pages(pl.DataFrame(citations, CITATIONS, orient="row")),
         pl.DataFrame(places, PLACES, orient="row"),
+        columns=prompt_columns(table, lines, filter(None, kept)),
         warnings=tuple(warnings),
         unit="prompt" if any(trial["prompt_id"] != trial["page"] for trial in trials) else LINE,
     )

@@ -15,11 +15,12 @@ from capture.panel.panel_file import read_panel
 from capture.study.brands import Brand
 from capture.study.folder import Study
 from capture.study.subpanels import column_key
-from citepanel.analysis.brands import brand_links, brand_warnings, match_brands
+from citepanel.analysis.brand_facts import brand_facts
+from citepanel.analysis.brands import brand_warnings, match_brands
 from citepanel.analysis.conditions import condition_warnings
 from citepanel.analysis.loading import window_samples
 from citepanel.analysis.panel_columns import BLANK, PanelColumn, panel_column
-from citepanel.analysis.sample import CITATIONS, HAS_RESULTS, PLACES, SEARCHED, TRIALS, Sample
+from citepanel.analysis.sample import CITATIONS, PLACES, TRIALS, Sample
 from citepanel.tables.figures import Value, counted
 from citepanel.tables.rows import LongTable
 from citepanel.tables.table import CONDITIONS, TableSpec
@@ -74,7 +75,6 @@ BRAND_LINES = TableSpec(
     },
     of_trials=False,
 )
-_TRIAL_BRAND = ["trial", "brand"]
 
 
 class BrandLines(LongTable):
@@ -132,40 +132,9 @@ def _trial_cells(chosen: pl.DataFrame, every: pl.DataFrame) -> pl.DataFrame:
 
 
 def _brand_cells(sample: Sample, brands: list[Brand]) -> pl.DataFrame:
-    positions = _best(sample.citations, brands, "position").select(*_TRIAL_BRAND, position="best")
-    lines = match_brands(sample, brands).lines
-    for part in (positions, _best(sample.results, brands, "rank")):
-        lines = lines.join(part, on=_TRIAL_BRAND, how="left", maintain_order="left")
-    has_name, has_domain = pl.col("has_name"), pl.col("has_domain")
-    has_list = pl.col("trial").is_in(sample.trials.filter(HAS_RESULTS)["trial"].implode())
-    found = pl.col("found")
-
-    def flag(value: pl.Expr, *known: pl.Expr) -> pl.Expr:
-        return pl.when(SEARCHED, *known).then(value).cast(pl.Int8)
-
-    return lines.select(
-        *_TRIAL_BRAND,
-        pl.col("own").cast(pl.Int8),
-        flag(pl.col("mentioned"), has_name, pl.col("text_known"), ~pl.col("may_mention")),
-        flag(pl.col("cited"), has_domain, ~pl.col("undetermined")),
-        flag(pl.col("undetermined"), has_domain),
-        flag(pl.col("listed")),
-        best_position="position",
-        # `found` is false where the only links that may be the brand's hide too much to tell.
-        ranks=flag(found.is_not_null(), has_domain, has_list, found.fill_null(True)),
-        organic_rank="best",
-    )
-
-
-def _best(links: pl.DataFrame, brands: list[Brand], place: str) -> pl.DataFrame:
-    """Gives each brand's lowest `place` in each trial, unless a hidden link has a lower one."""
-    match, lowest = pl.col("match"), pl.col(place).min()
-    own_lowest = pl.col(place).filter(match).min()
-    return (
-        brand_links(links, brands)
-        .group_by(_TRIAL_BRAND)
-        .agg(best=pl.when(own_lowest == lowest).then(own_lowest), found=match.any())
-    )
+    flags = pl.col("own", "mentioned", "cited", "undetermined", "listed", "ranks").cast(pl.Int8)
+    facts = brand_facts(sample, match_brands(sample, brands))
+    return facts.select("trial", "brand", flags, "best_position", "organic_rank")
 
 
 def _panel_columns(study: Study, asked: Sample) -> list[PanelColumn]:

@@ -47,10 +47,7 @@ def panel_column(sample: Sample, name: str) -> PanelColumn:
     every = (*recorded.values(), *current.values())
     headings = {column_key(text): text for text in dict.fromkeys(chain.from_iterable(every))}
     if wanted not in headings and sample.study is None:
-        raise InputError(
-            f"The column {name} cannot be taken from a file of answers. Make a study of the file "
-            "with `citepanel study import`, and give its panel that column."
-        )
+        raise InputError(f"The file of answers has no filled column {name}. Check its headings.")
     if wanted not in headings:
         known = ", ".join(["prompt", *headings.values()])
         raise InputError(f"The panel has no filled column {name}. Choose from {known}, or add it.")

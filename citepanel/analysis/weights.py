@@ -74,8 +74,9 @@ def heaviest_first(sample: Sample, lines: pl.DataFrame, *within: str) -> pl.Data
     """
     if sample.weighted_by is None or lines.is_empty():
         return lines
-    block = [pl.int_range(pl.len()).min().over(within)] if within else []
-    return with_weights(sample, lines).sort(*block, -pl.col("weight"), maintain_order=True)
+    block = [pl.col("index").min().over(within)] if within else []
+    numbered = with_weights(sample, lines).with_row_index()
+    return numbered.sort(*block, -pl.col("weight"), maintain_order=True).drop("index")
 
 
 def weight_notes(sample: Sample) -> list[str]:

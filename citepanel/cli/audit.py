@@ -55,7 +55,8 @@ def audit(
         raise no_brand()
     choice = filters.choice(panel.weight)
     if file:
-        answers = file_sample(file, choice.engines, column or (), dates)
+        kept = (panel.by, panel.weight, filters.cluster)
+        answers = file_sample(file, choice.engines, column or (), dates, kept)
         whole = narrowed(in_window_order(answers, settings.window_order), choice)
     else:
         whole = with_window_before(Study(study), choice)

@@ -119,8 +119,8 @@ def study_option(folder: Path) -> list[str]:
 
 def debug_command(key: "TrialKey", study: Path) -> str:
     """Returns the command that shows a trial: `debug` for a page, or `rows` for an API's answer."""
-    window, prompt_id, engine, _, draw = key
+    window, prompt_id, engine, profile, draw = key
     if not engine.is_surface:
         return command_line("rows", window, *study_option(study))
-    given = option_words({"--engine": engine, "--draw": draw > 1 and draw})
+    given = option_words({"--engine": engine, "--profile": profile, "--draw": draw > 1 and draw})
     return command_line("debug", f"{window}/{prompt_id}", *given, *study_option(study))

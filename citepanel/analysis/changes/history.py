@@ -2,11 +2,11 @@
 
 import polars as pl
 
+from citepanel.analysis.brand_facts import brand_facts
 from citepanel.analysis.brands import BrandMatches
 from citepanel.analysis.changes.excerpts import excerpts
 from citepanel.analysis.changes.page_turns import TURN_COLUMNS, page_turns
 from citepanel.analysis.conditions import table_with_conditions
-from citepanel.analysis.ranks.brands import with_brand_ranks
 from citepanel.analysis.sample import ANSWERED, PROMPT, SEARCHED, SERIES, Sample
 from citepanel.tables.figures import TableLine
 from citepanel.tables.table import Table, TableSpec, View
@@ -86,17 +86,10 @@ def history_table(sample: Sample, matches: BrandMatches | None) -> Table:
 
 
 def _brand_cells(sample: Sample, matches: BrandMatches) -> pl.DataFrame:
-    is_rival = ~pl.col("own") & (pl.col("cited") | pl.col("mentioned"))
-    has_text = pl.col("text_known") & ~pl.col("may_mention")
+    rivals = pl.col("brand").filter(~pl.col("own") & (pl.col("cited") | pl.col("mentioned")))
     return (
-        with_brand_ranks(sample, matches.within(sample))
-        .with_columns(competitors=pl.col("brand").filter(is_rival).implode().over("trial"))
+        brand_facts(sample, matches)
+        .with_columns(competitors=pl.when(SEARCHED).then(rivals.implode().over("trial")))
         .filter("own")
-        .select(
-            "trial",
-            "organic_rank",
-            competitors=pl.when(SEARCHED).then("competitors"),
-            mentioned=pl.when(has_text, "has_name").then("mentioned"),
-            cited=pl.when(SEARCHED, "has_domain", ~pl.col("undetermined")).then("cited"),
-        )
+        .select("trial", *_BRAND_COLUMNS)
     )

@@ -8,7 +8,7 @@ from citepanel.analysis.conditions import result_of, table_with_conditions
 from citepanel.analysis.inference.measures import HITS, MEASURE_COLUMN, missing_data_warnings
 from citepanel.analysis.inference.trends import SHIFT_NOTE, trend_tables
 from citepanel.analysis.rates import interval_note, ranged_rate
-from citepanel.analysis.sample import ANSWERED, GROUP, SERIES, Sample
+from citepanel.analysis.sample import ANSWERED, GROUP, Sample
 from citepanel.statistics.power import correlation, sample_size_needed
 from citepanel.tables.figures import NOTHING, ColumnFormatter, TableLine, decimal, points, rate
 from citepanel.tables.table import AnalysisResult, Table, TableSpec, View, rate_columns
@@ -121,8 +121,7 @@ def rate_table(sample: Sample, lines: pl.DataFrame) -> Table:
     for stem, count in (("searches", HITS), ("answers", _AMONG_ANSWERS)):
         frame = frame.with_columns(ranged_rate(lines, by, stem, count).drop(by))
     traced = tracers(lines, by, searches_rate=HITS, answers_rate=_AMONG_ANSWERS)
-    series = pl.int_range(pl.len()).min().over("measure", *SERIES)
-    return table_with_conditions(sample, RATES, frame.sort(series, maintain_order=True), traced)
+    return table_with_conditions(sample, RATES, frame, traced)
 
 
 def design_table(sample: Sample, lines: pl.DataFrame, change: float) -> Table:

@@ -40,6 +40,8 @@ _VOUCHES = 2.5
 """The points with which a name vouches for the other items of its list."""
 _MANY_PROMPTS = 3
 _SHORT_FORM = regex.compile(r"(?=.{1,5}$)\p{Lu}+\p{Ll}{0,2}[\p{Lu}\d][\p{Lu}\d&-]*s?")
+_AMOUNT = regex.compile(r"\p{L}{1,3}\d[\d.,]*(?:[kKmM]|bn)|\p{Lu}{2,3}\d{3}[\d.,]*")
+"""A sum of money after its currency's letters, such as RM3k."""
 _COINED = regex.compile(r"\p{Ll}\p{Lu}|\p{L}\.\p{L}{2}|\d\p{Lu}\p{Ll}|\p{Ll}\+")
 _COMPASS = ("north", "south", "east", "west", "central", "greater", "downtown")
 
@@ -76,6 +78,8 @@ def _own_points(candidate: Candidate, evidence: Evidence) -> float:
     name = spelling_of(candidate)
     if candidate.is_place:
         return 2 * LIKELY
+    if _AMOUNT.fullmatch(name) and not candidate.domains:
+        return -LIKELY
     if _is_never_a_business(name, evidence) or any(map(suffix_kind, candidate.domains)):
         return -LIKELY
     sourced = 3 if candidate.domains else 1 if candidate.is_echoed else 0

@@ -11,18 +11,10 @@ from citepanel.analysis.matching.names import context_of
 from citepanel.analysis.names.sentence_table import PROMPTS_WEIGHT
 from citepanel.analysis.names.untracked import Suggestion, longer_first, named_in
 from citepanel.analysis.sample import Sample
-from citepanel.tables.figures import Formatter, TableLine
+from citepanel.tables.figures import TableLine
 from citepanel.tables.table import Table, TableSpec, View
 
 _CONTEXTS, _CONTEXT_WIDTH = 2, 30
-_TITLE = "Businesses that the study does not track"
-_COUNTS: dict[str, str | Formatter] = {
-    name: name for name in ("name", "likely", "answers", "prompts")
-}
-_EXAMPLE: dict[str, str | Formatter] = {
-    "domain": lambda line: line["domain"] or "",
-    "example": lambda line: line["contexts"][0],
-}
 
 SUGGESTIONS = TableSpec(
     "suggestions",
@@ -42,14 +34,17 @@ SUGGESTIONS = TableSpec(
         "toml": "The lines that track it, to paste at the end of `study.toml`",
     },
     (
-        View(_TITLE, _COUNTS | _EXAMPLE, only=pl.col("weight").is_null(), capped_by=()),
         View(
-            _TITLE,
-            _COUNTS | {"weight": lambda line: f"{line['weight']:,.10g}"} | _EXAMPLE,
-            only=pl.col("weight").is_not_null(),
+            "Businesses that the study does not track",
+            {
+                **{name: name for name in ("name", "likely", "answers", "prompts")},
+                "domain": lambda line: line["domain"] or "",
+                "example": lambda line: line["contexts"][0],
+            },
             capped_by=(),
         ),
     ),
+    may_be_split=False,
 )
 
 

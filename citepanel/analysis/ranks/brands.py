@@ -2,7 +2,8 @@
 
 import polars as pl
 
-from citepanel.analysis.brands import BrandMatches, brand_links
+from citepanel.analysis.brand_facts import brand_facts
+from citepanel.analysis.brands import BrandMatches
 from citepanel.analysis.conditions import table_with_conditions
 from citepanel.analysis.sample import (
     ANSWERED,
@@ -10,15 +11,14 @@ from citepanel.analysis.sample import (
     HAS_RESULTS,
     PROMPT,
     SERIES,
-    SHOWN_LINK,
     Sample,
 )
 from citepanel.tables.figures import fraction
 from citepanel.tables.table import Table, TableSpec, View
 from citepanel.tables.traces import Count, tracers
 
-_CITED, _RANKS = pl.col("cited"), pl.col("organic_rank").is_not_null()
-_UNSURE = pl.col("undetermined") | (pl.col("may_rank") & ~_RANKS)
+_CITED, _RANKS = pl.col("cited"), pl.col("ranks")
+_UNSURE = _CITED.is_null() | _RANKS.is_null()
 _KNOWN = ANSWERED & ~_UNSURE
 _CASES = {
     "ranks_and_cited": (_KNOWN & _RANKS & _CITED, "Answers that cite the brand, where it ranks"),
@@ -99,7 +99,7 @@ CITED_NOT_RANKING = TableSpec(
     | _ANSWERS
     | {
         "answers": "Those answers that cite the brand, though none of its pages ranks",
-        "url": "The brand's first cited page in one of those answers",
+        "url": "The brand's best-placed page in one of those answers",
         "page": "The saved page of that answer",
     },
     (
@@ -113,30 +113,12 @@ CITED_NOT_RANKING = TableSpec(
 )
 
 
-def with_brand_ranks(sample: Sample, matches: BrandMatches) -> pl.DataFrame:
-    """Adds to the brands' lines the best `organic_rank`, with its page in `ranking_url`.
-
-    `may_rank` is true where a result hides too much to tell whose it is.
-    """
-    ranks = (
-        brand_links(sample.results, matches.brands)
-        .group_by("trial", "brand")
-        .agg(
-            organic_rank=pl.col("rank").filter("match").min(),
-            ranking_url=SHOWN_LINK.filter("match").first(),
-            may_rank=pl.col("match").has_nulls(),
-        )
-    )
-    lines = matches.lines.join(ranks, on=["trial", "brand"], how="left", maintain_order="left")
-    return lines.with_columns(pl.col("may_rank").fill_null(False))
-
-
 def brand_rank_tables(sample: Sample, matches: BrandMatches | None) -> list[Table]:
     specs = (RANKS_NOT_CITED, CITED_NOT_RANKING, BRAND_RANKS)
     if matches is None:
         return [table_with_conditions(sample, spec, []) for spec in specs]
     listed = sample.where(HAS_RESULTS)
-    lines = with_brand_ranks(listed, matches.within(listed)).filter("has_domain")
+    lines = brand_facts(listed, matches).filter("has_domain")
     by = [*SERIES, "brand", "own"]
     cases = {name: Count(hit) for name, (hit, _) in _CASES.items()}
     counts = lines.group_by(by, maintain_order=True).agg(
@@ -144,18 +126,11 @@ def brand_rank_tables(sample: Sample, matches: BrandMatches | None) -> list[Tabl
         completed=ANSWERED.sum(),
         **{name: count.least for name, count in cases.items()},
     )
-    cited = brand_links(listed.citations, matches.brands[:1]).filter("match")
     window = pl.col("window")
     latest = (
         lines.with_columns(competitors=pl.col("brand").filter(_CITED).implode().over("trial"))
         .filter("own", window.eq_missing(window.last().over(*SERIES, "prompt_id")))
         .filter(ANSWERED)
-        .join(
-            cited.group_by("trial").agg(cited_url=SHOWN_LINK.first()),
-            on="trial",
-            how="left",
-            maintain_order="left",
-        )
     )
     return [
         _prompt_table(listed, RANKS_NOT_CITED, latest, "ranking_url"),
@@ -170,7 +145,7 @@ def _prompt_table(sample: Sample, spec: TableSpec, answers: pl.DataFrame, url: s
     frame = (
         answers.with_columns(completed=pl.len().over(by), series=pl.col("trial").min().over(SERIES))
         .filter(hit)
-        .sort("organic_rank", "trial")
+        .sort("organic_rank", "trial", nulls_last=True)
         .group_by(by, maintain_order=True)
         .agg(
             pl.col("series", "prompt", "weight", "completed", "organic_rank", "page").first(),

@@ -1,6 +1,7 @@
 """`citepanel analyse names`."""
 
 from dataclasses import replace
+from functools import partial
 
 from citepanel.cli import analysis_options as o
 from citepanel.cli.display.results import result_output
@@ -15,6 +16,7 @@ def names(
     *,
     brand_options: o.BrandOptions,
     filters: o.Filters,
+    panel: o.PanelOptions,
     output_options: o.OutputOptions,
     top: o.Top = o.TOP,
 ) -> None:
@@ -23,12 +25,13 @@ def names(
     from citepanel.analysis.brands import tracked_brands
     from citepanel.analysis.names.result import names
     from citepanel.analysis.selection import study_sample
+    from citepanel.analysis.splits import split_by
     from citepanel.tables.result_files import chosen_table
 
     output = result_output(study, output_options, top)
     brands = tracked_brands(open_study(study).settings(), brand_options.flags())
-    sample = study_sample(study, replace(filters.choice(), with_passages=bool(brands)))
-    result = names(sample, brands)
+    sample = study_sample(study, replace(filters.choice(panel.weight), with_passages=bool(brands)))
+    result = split_by(panel.by, partial(names, brands=brands), sample)
     output.write(result, shown_first=("sentences",))
     suggestions = result.by_name["suggestions"]
     is_shown = (

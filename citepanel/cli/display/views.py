@@ -5,10 +5,12 @@ import sys
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
+import polars as pl
+
 from citepanel.cli.display.tables import print_table
 from citepanel.cli.output import one_line, say
 from citepanel.tables.display import DisplayTable
-from citepanel.tables.figures import NOTHING
+from citepanel.tables.figures import NOTHING, first_few
 from citepanel.tables.table import AnalysisResult, Table, View
 
 _WIDTH = 120
@@ -39,8 +41,18 @@ def print_overview(result: AnalysisResult, views: Mapping[str, View]) -> None:
     for name, view in views.items():
         print_view(result.by_name[name], view, sys.maxsize)
     _print_notes(result)
+    _print_sentences(_conditions(result.conditions))
     sizes = (f"{name} ({len(table):,})" for name, table in result.by_name.items() if len(table))
     print(f"More with --table NAME, or all with --top 15: {', '.join(sizes)}.")
+
+
+def _conditions(conditions: Table) -> list[str]:
+    """States on one line the conditions that the table gives for each window and engine."""
+    rule = pl.format("{} revision {}", "rule", "rule_revision")
+    frame = conditions.frame.select("panel", "language", "market", rule=rule)
+    values = {own.name: own.drop_nulls().unique(maintain_order=True).to_list() for own in frame}
+    known = [f"{name} {first_few(own)}" for name, own in values.items() if own]
+    return [f"Conditions: {'; '.join(known)}."] if known else []
 
 
 def print_view(table: Table, view: View, top: int) -> bool:

@@ -54,3 +54,18 @@ def test_the_audit_is_split_with_its_changes(study):
     result = found("audit", "--study", study, "--by", "topic", "--window", "W2")
     lines = [line for line in result["turnover"] if line["measure"] == "cited"]
     assert cells(lines, "split", "before", "after") == [("all", 3, 0), ("pay", 1, 0), ("tax", 2, 0)]
+
+
+def test_each_engines_lines_stay_together_in_order_of_weight(tmp_path):
+    engines = ("aio", "ai-mode")
+    trials = [WrittenTrial(key, OWN, engine=engine) for engine in engines for key in COLUMNS]
+    study = write_study(tmp_path, trials, BRANDS, COLUMNS)
+    lines = found("analyse", "sources", "--study", study, "--weight", "volume")["prompt_sites"]
+    assert cells(lines, "engine", "prompt_id") == [(on, key) for on in engines for key in "cba"]
+
+
+def test_names_are_suggested_once_and_a_price_is_no_name(tmp_path):
+    text = "Many firms choose Ledgerly now. A year of it costs RM3k or USD700 in all."
+    study = write_study(tmp_path, [WrittenTrial(key, text=text) for key in COLUMNS], "", COLUMNS)
+    result = found("analyse", "names", "--study", study, "--by", "topic", "--weight", "volume")
+    assert cells(result["suggestions"], "name", "weight") == [("Ledgerly", 52_000)]
