@@ -32,16 +32,18 @@ GROWN = {
 """An answer is a small part of its page, so it starts at ten copies."""
 IDS = re.compile(rb"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9]{18,}")
 # Runs in WebSearcher's own environment, and answers each line with the time of one round.
+# It raises an exception on some pages, which only shortens its time.
 RIVAL = """
-import json, logging, sys, time
+import contextlib, json, logging, sys, time
 import WebSearcher
 logging.disable()
 pages = json.loads(input())
 for _ in sys.stdin:
-    start = time.perf_counter()
+    start = time.process_time()
     for page in pages:
-        WebSearcher.parse_serp(page)
-    print(time.perf_counter() - start, flush=True)
+        with contextlib.suppress(Exception):
+            WebSearcher.parse_serp(page)
+    print(time.process_time() - start, flush=True)
 """
 
 
@@ -54,13 +56,13 @@ def parse(page: bytes):
 
 
 def seconds(work, page: bytes) -> float:
-    start = time.perf_counter()
+    start = time.process_time()
     work(page)
-    return time.perf_counter() - start
+    return time.process_time() - start
 
 
 def one_round(pages: list[bytes]) -> tuple[float, float]:
-    """The parser's time and ours, page by page in turn, with no address remembered."""
+    """The parser's CPU time and ours, page by page in turn, with no address remembered."""
     for function in (*vars(addresses).values(), normaliser.clean_url, normaliser._registrable):
         getattr(function, "cache_clear", lambda: None)()
     times = [(seconds(parse, page), seconds(extract_page, page)) for page in pages]

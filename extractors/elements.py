@@ -4,7 +4,7 @@ Each XPath query walks the whole tree, and a rule asks dozens of questions. A `S
 """
 
 from collections import defaultdict
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import takewhile
 from typing import cast
@@ -119,6 +119,17 @@ def with_ancestors(elements: Iterable[Element]) -> set[Element]:
         found.add(element)
         found.update(takewhile(lambda ancestor: ancestor not in found, element.iterancestors()))
     return found
+
+
+def parts_outside(root: Element, passed_over: Iterable[Element]) -> Iterator[Element]:
+    """Yield in order the largest elements that neither are, hold nor are inside any of these."""
+    passed_over = set(passed_over)
+    holders, waiting = with_ancestors(passed_over), [root]
+    while waiting:
+        if (part := waiting.pop()) not in holders:
+            yield part
+        elif part not in passed_over:
+            waiting += part.iterchildren("*", reversed=True)
 
 
 def last_element(element: Element) -> Element:

@@ -5,7 +5,6 @@ phone a `role=heading`. A featured snippet is a result, since Google lists its p
 What scrolling adds after the list belongs to a later page, and is not read.
 """
 
-from collections.abc import Iterator
 from itertools import chain, takewhile
 
 from extractors.addresses import (
@@ -17,11 +16,11 @@ from extractors.addresses import (
     link_kind,
     token_of,
 )
-from extractors.elements import Element, Query, value_of, with_ancestors, words_of
+from extractors.elements import Element, Query, attribute, value_of, with_ancestors, words_of
 from extractors.finding import Link
 from extractors.google import anchors, surfaces
 from extractors.google.result_addresses import ADDRESS_LINE, destination_in_data, origin_shown
-from extractors.google.scripts import filled_copy, scripted_markup
+from extractors.google.scripts import filled_copy, scripted_markup, scripts_with
 from extractors.page import Page
 from extractors.visibility import is_left_out
 
@@ -35,7 +34,9 @@ _APART = Query(
 _IN_A_FEATURE = Query("ancestor::*[self::table or self::g-section-with-header or @data-attrid]")
 # A result's usual box has a header, around the link. No feature has one.
 _HEADERS = Query("descendant::*/@data-snhf/..")
-_TITLE_LINK = "UWckNb"
+_HAS_A_HEADER = Query("ancestor-or-self::*/@data-snhf")
+_HEADER_MARK = b"data-snhf"
+_TITLE_LINK = attribute("jsname", "UWckNb")
 _SCHOLAR = "scholar.google.com"
 _HEADING = Query('.//*[@role="heading"]')
 _EMPTY_SLOTS = Query("descendant::*/@id/parent::*[not(*)]")
@@ -46,13 +47,17 @@ def organic_links(page: Page) -> list[Link] | None:
     results = surfaces.results(page)
     if results is None or surfaces.is_a_part(page) or page.is_cut_inside(results):
         return None
-    if not (listed := _titles(_filled(page, results))):
-        return [] if listed is not None and _matched_nothing(page, results) else None
+    whole = filled_copy(page, results) if _has_results_in_scripts(page, results) else results
+    listed = _titles(likely := _likely_links(whole))
+    if _has_unread_results(whole, likely, listed):
+        return None
+    if not listed:
+        return [] if _matched_nothing(page, results) else None
     # A featured snippet, or even the first result, can stand above the list.
     above = [
         (link, title)
         for part in reversed(list(surfaces.above(page, results)))
-        for link, title in (_titles(part) or {}).items()
+        for link, title in _titles(_likely_links(part)).items()
         if ADDRESS_LINE.any(link)
     ]
     links = [_link(page, link, title) for link, title in [*above, *listed.items()]]
@@ -60,46 +65,53 @@ def organic_links(page: Page) -> list[Link] | None:
     return list({(link_key(link.raw_url), link.title): link for link in links}.values())
 
 
-def _filled(page: Page, results: Element) -> Element:
-    """Return the list as the page's scripts would leave it, if they bring any result."""
+def _has_results_in_scripts(page: Page, results: Element) -> bool:
+    """Whether the list has a slot that a script would fill with a result, as in a raw response."""
+    if not any(scripts_with(page.source, _HEADER_MARK)):
+        return False
     slots = {value_of(slot, "id"): slot for slot in _EMPTY_SLOTS.all(results)}
-    has_results = any(
-        b"data-snhf" in markup and not _is_set_apart(slots[name], results)
+    return any(
+        _HEADER_MARK in markup and not _is_set_apart(slots[name], results)
         for name, markup in scripted_markup(page, slots)
     )
-    return filled_copy(page, results) if has_results else results
 
 
-def _titles(part: Element) -> dict[Element, Element] | None:
-    """Map each result's link to its title, or return None if some result has none to read."""
-    links = list(_likely_links(part))
-    if not links:
-        return {}
-    headers = set(_HEADERS.all(part))
-    titles = {}
-    for link in links:
-        has_header = not headers.isdisjoint(link.iterancestors())
-        if _is_set_apart(link, part) or (not has_header and _IN_A_FEATURE.any(link)):
-            continue
-        title = next(chain(link.iter("h3"), _HEADING.all(link)), None)
-        if title is not None and _leads_to_a_page(link):
-            titles[link] = title
-        elif link.get("jsname") == _TITLE_LINK and link_kind(_href(link)) is not LinkKind.AD:
-            return None
-    unread = headers - with_ancestors(titles)
-    return titles if all(_is_set_apart(header, part) for header in unread) else None
+def _likely_links(part: Element) -> list[Element]:
+    """Return the links with a result's form and place. A pack's links have headings, but no h3."""
+    likely: dict[Element, None] = {}
+    for element in part.iter("a", "h3"):
+        if element.tag == "h3":
+            likely |= dict.fromkeys(element.iterancestors("a"))
+        elif _TITLE_LINK.matches(element) or _is_a_result_on_a_phone(element):
+            likely[element] = None
+    return [link for link in likely if _is_in_a_place_for_results(link, part)]
 
 
-def _likely_links(part: Element) -> Iterator[Element]:
-    """Yield the links that have a result's form. A pack's links hold headings too, but no `h3`."""
-    with_h3 = {link for title in part.iter("h3") for link in title.iterancestors("a")}
-    for link in part.iter("a"):
-        if (
-            link in with_h3
-            or link.get("jsname") == _TITLE_LINK
-            or (link.get("role") == "presentation" and ADDRESS_LINE.any(link))
-        ):
-            yield link
+def _is_a_result_on_a_phone(link: Element) -> bool:
+    return link.get("role") == "presentation" and ADDRESS_LINE.any(link)
+
+
+def _titles(links: list[Element]) -> dict[Element, Element]:
+    """Map each of these links that is a result to its title."""
+    return {
+        link: title
+        for link in filter(_leads_to_a_page, links)
+        for title in list(link.iter("h3"))[:1] or _HEADING.all(link)[:1]
+    }
+
+
+def _has_unread_results(
+    results: Element, links: list[Element], titles: dict[Element, Element]
+) -> bool:
+    """Whether something is marked as a result, but has no link and title that could be read."""
+    unread = {*_HEADERS.all(results), *filter(_TITLE_LINK.matches, links)} - with_ancestors(titles)
+    return any(_is_in_a_place_for_results(mark, results) for mark in unread)
+
+
+def _is_in_a_place_for_results(element: Element, part: Element) -> bool:
+    if _is_set_apart(element, part):
+        return False
+    return _HAS_A_HEADER.any(element) or not _IN_A_FEATURE.any(element)
 
 
 def _is_set_apart(element: Element, part: Element) -> bool:

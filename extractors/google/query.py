@@ -12,7 +12,7 @@ _BOXES = Query('//textarea[@name="q"] | //input[@name="q"]')
 _TITLES = Query("//title[not(ancestor::svg)]")
 _ECHOES = Query('.//*[contains(@class, "VndcI") or @role="heading"]')
 _HIDDEN_FIELDS = Query(
-    './/form[@role="search" or contains(@action, "/search")]//input[@type="hidden"]'
+    'self::*[@role="search" or contains(@action, "/search")]//input[@type="hidden"]'
 )
 _ALL_TAB_OR_AI_MODE = (None, "", "0", "50")
 _TITLE = re.compile(r"(.+) [-\u2013\u2014] .*Google.*", re.DOTALL)
@@ -42,7 +42,11 @@ def query_shown(page: Page) -> str | None:
 def other_tab(page: Page) -> str | None:
     """Return the reason if this is another tab or a later page, which never has an answer."""
     # The search form carries the tab along, for a file that does not note its address.
-    fields = {field.get("name"): field.get("value") for field in _HIDDEN_FIELDS.all(page.root)}
+    fields = {
+        field.get("name"): field.get("value")
+        for form in page.root.iter("form")
+        for field in _HIDDEN_FIELDS.all(form)
+    }
     tab, kind, start = (
         parameter(page.url, name) or fields.get(name) for name in ("udm", "tbm", "start")
     )

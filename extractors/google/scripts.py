@@ -40,10 +40,11 @@ def scripts_with(source: bytes, needle: bytes) -> Iterator[bytes]:
     """Yield each script that holds `needle`, without a walk through the page."""
     end = 0
     while (place := source.find(needle, end)) != -1:
-        closed = source.find(b"</script", place)
-        end = len(source) if closed == -1 else closed
-        start = source.rfind(b"<script", 0, place)
-        if start > source.rfind(b"</script", 0, place):
+        start = source.rfind(b"<script", end, place)
+        is_in_a_script = start > source.rfind(b"</script", max(start, end), place)
+        edge = source.find(b"</script" if is_in_a_script else b"<script", place)
+        end = len(source) if edge == -1 else edge
+        if is_in_a_script:
             yield source[start:end]
 
 

@@ -1,20 +1,25 @@
 """Links outside an answer's block that bear on whether a rule has read it rightly."""
 
-from extractors.elements import Element, Query, is_inside, value_of
+from extractors.elements import Element, Query, is_inside, parts_outside, value_of
 from extractors.finding import Finding
 from extractors.google import anchors, surfaces
 from extractors.google.answer_parts import parts_by_root
 from extractors.page import Page
 from extractors.survey.source_counts import page_key
 
-_IN_CARDS = Query('//*[@data-src-id or @data-container-id="rhs-col"]//a[@href]')
+_IS_IN_A_CARD = Query('self::*[@href]/ancestor::*[@data-src-id or @data-container-id="rhs-col"]')
 _RESULT_TITLES = Query(".//a[@href][.//h3]")
 
 
 def links_in_outside_cards(page: Page) -> list[Element]:
     """Return the links of cards that are outside this answer, nested answers and later replies."""
-    elsewhere = {*parts_by_root(page), surfaces.results(page)}
-    links = [link for link in _IN_CARDS.all(page.root) if not is_inside(link, elsewhere)]
+    elsewhere = [*parts_by_root(page), surfaces.results(page)]
+    links = [
+        link
+        for part in parts_outside(page.root, (part for part in elsewhere if part is not None))
+        for link in part.iter("a")
+        if _IS_IN_A_CARD.any(link)
+    ]
     replies = set(page.scope.all(anchors.REPLY) if links else ())
     return [link for link in links if not (is_inside(link, replies) or surfaces.is_nested(link))]
 
