@@ -83,8 +83,7 @@ def parameter(url: str | None, name: str) -> str | None:
 
 
 def is_web(url: str) -> bool:
-    parts = split(url)
-    return parts.scheme in ("http", "https") and bool(parts.hostname)
+    return split(url).scheme in ("http", "https") and bool(host_of(url))
 
 
 @lru_cache(maxsize=1024)
@@ -99,10 +98,10 @@ def unwrap(url: str) -> str:
     return url
 
 
+@lru_cache(maxsize=1024)
 def translated_page(url: str) -> str | None:
     """Return the page that a link shows through Google Translate, if it is such a link."""
-    parts = split(url)
-    host = parts.hostname or ""
+    parts, host = split(url), host_of(url)
     if host.endswith(_PROXY_SUFFIX):
         return _behind_proxy(url, host.removesuffix(_PROXY_SUFFIX))
     is_translator = _TRANSLATOR_HOST.fullmatch(host) and _TRANSLATOR_PATH.fullmatch(parts.path)
@@ -134,6 +133,7 @@ def _behind_proxy(url: str, label: str) -> str | None:
     return parts._replace(scheme=scheme, netloc=host, query="&".join(own)).geturl()
 
 
+@lru_cache(maxsize=1024)
 def token_of(href: str) -> str | None:
     """Return the token of a redirect that hides its destination, or None for any other link."""
     return _redirect_target(unwrap(href))
@@ -156,7 +156,7 @@ def link_kind(href: str) -> LinkKind:
         return LinkKind.SOURCE
     url = unwrap(href)
     parts = split(url)
-    if f".{parts.hostname}".endswith(_AD_HOSTS):
+    if f".{host_of(url)}".endswith(_AD_HOSTS):
         return LinkKind.AD
     if on_search_host(parts):
         if "ibp=oshop" in parts.query:
@@ -183,8 +183,8 @@ def leaves_google(href: str) -> bool:
 
 def is_help_link(href: str) -> bool:
     """Whether a link is the "Learn more" of a disclaimer or a widget."""
-    parts = split(unwrap(href))
-    return parts.hostname == "support.google.com" and (
+    parts = split(url := unwrap(href))
+    return host_of(url) == "support.google.com" and (
         parts.path.startswith(("/legal", _OVERVIEW_HELP))
         or (parts.path.rstrip("/") == "/websearch" and "p" in parse_qs(parts.query))
     )
@@ -192,11 +192,11 @@ def is_help_link(href: str) -> bool:
 
 def is_small_print(href: str) -> bool:
     """Whether a link is a help, account or policy link, as in any answer's footer and forms."""
-    return is_help_link(href) or split(unwrap(href)).hostname in _ACCOUNT_HOSTS
+    return is_help_link(href) or host_of(unwrap(href)) in _ACCOUNT_HOSTS
 
 
 def is_on_google(url: str) -> bool:
-    return bool(_ANY_GOOGLE_HOST.fullmatch(split(url).hostname or ""))
+    return bool(_ANY_GOOGLE_HOST.fullmatch(host_of(url)))
 
 
 def on_search_host(parts: SplitResult) -> bool:
@@ -250,6 +250,7 @@ def _anonymous_pair(pair: str, page: str, depth: int) -> str | None:
     return pair if inner == unquote(value) else pair.removesuffix(value) + quote(inner, safe="")
 
 
+@lru_cache(maxsize=1024)
 def host_of(url: str) -> str:
     return split(url).hostname or ""
 

@@ -6,7 +6,8 @@ Each XPath query walks the whole tree, and a rule asks dozens of questions. A `S
 from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass
-from itertools import takewhile
+from functools import cached_property
+from itertools import count
 from typing import cast
 
 from lxml import etree
@@ -14,7 +15,7 @@ from lxml import etree
 Element = etree._Element
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Anchor:
     """The tags and attributes that identify a part of a page. Any one of them is enough."""
 
@@ -26,9 +27,14 @@ class Anchor:
         return Anchor(self.tags + other.tags, self.attributes + other.attributes)
 
     def matches(self, element: Element) -> bool:
-        return element.tag in self.tags or any(
-            _has(element.get(name), wanted) for name, wanted in self.attributes
+        return element.tag in self.tags or (
+            not self._names.isdisjoint(element.keys())
+            and any(_has(element.get(name), wanted) for name, wanted in self.attributes)
         )
+
+    @cached_property
+    def _names(self) -> frozenset[str]:
+        return frozenset(name for name, _ in self.attributes)
 
 
 def tag(*names: str) -> Anchor:
@@ -44,12 +50,14 @@ class Scope:
 
     def __init__(self, root: Element) -> None:
         self.root = root
-        self._order = {element: place for place, element in enumerate(root.iter(etree.Element))}
-        self._having: defaultdict[str, list[Element]] = defaultdict(list)
-        self._values: dict[str, defaultdict[str, list[Element]]] = {}
+        self._order = dict(zip(root.iter(etree.Element), count()))
+        having: defaultdict[str, list[Element]] = defaultdict(list)
         for element in self._order:
             for name in element.keys():  # noqa: SIM118 - iterating an element gives its children
-                self._having[name].append(element)
+                having[name].append(element)
+        self._having = having
+        self._values: dict[str, defaultdict[str, list[Element]]] = {}
+        self._tagged: dict[tuple[str, ...], list[Element]] = {(): []}
 
     def attribute_names(self) -> list[str]:
         return list(self._having)
@@ -58,7 +66,9 @@ class Scope:
         return self._having[name]
 
     def all(self, anchor: Anchor, within: Element | None = None) -> list[Element]:
-        found = set(self.root.iter(anchor.tags) if anchor.tags else ())
+        if anchor.tags not in self._tagged:
+            self._tagged[anchor.tags] = list(self.root.iter(anchor.tags))
+        found = set(self._tagged[anchor.tags])
         for name, wanted in anchor.attributes:
             found.update(self._having[name] if wanted is None else self._by_value(name)[wanted])
         if within is not None:
@@ -79,7 +89,7 @@ class Scope:
         if name not in self._values:
             elements = self._values[name] = defaultdict(list)
             for element in self._having[name]:
-                elements[value_of(element, name)].append(element)
+                elements[element.get(name, "")].append(element)
             for listed in [value for value in elements if "," in value]:
                 for value in listed.split(","):
                     elements[value] += elements[listed]
@@ -90,7 +100,7 @@ class Query:
     """A compiled XPath that selects elements, for questions about an element's neighbours."""
 
     def __init__(self, path: str) -> None:
-        self._path = etree.XPath(path)
+        self._path = etree.XPath(path, regexp=False, smart_strings=False)
 
     def all(self, within: Element) -> list[Element]:
         return cast("list[Element]", self._path(within))
@@ -116,8 +126,10 @@ def is_inside(element: Element, holders: Container[object]) -> bool:
 def with_ancestors(elements: Iterable[Element]) -> set[Element]:
     found = set()
     for element in elements:
-        found.add(element)
-        found.update(takewhile(lambda ancestor: ancestor not in found, element.iterancestors()))
+        node: Element | None = element
+        while node is not None and node not in found:
+            found.add(node)
+            node = node.getparent()
     return found
 
 
@@ -145,7 +157,12 @@ def value_of(element: Element, name: str) -> str:
 
 def words_of(element: Element) -> str:
     """Return all of an element's text, shown or hidden, on one line."""
-    return " ".join(etree.tostring(element, method="text", encoding=str, with_tail=False).split())
+    return " ".join(text_of(element).split())
+
+
+def text_of(element: Element) -> str:
+    """Return all of an element's text, shown or hidden, with its spaces as they are."""
+    return etree.tostring(element, method="text", encoding=str, with_tail=False)
 
 
 def first_words(element: Element) -> str:

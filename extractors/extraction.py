@@ -1,6 +1,8 @@
 """The way from evidence to a reading: parse it, choose a rule, run it and normalise its links."""
 
-from collections.abc import Iterable
+import gc
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, replace
 from typing import Any
 
@@ -114,6 +116,19 @@ class Extraction(BaseModel):
         return Stamp(self.rule, self.rule_sha256, revision) if self.rule else None
 
 
+@contextmanager
+def _without_collection() -> Iterator[None]:
+    """Put off Python's search for cycles, which would visit each element of a page many times."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@_without_collection()
 def extract(
     data: bytes, *, rule: Rule | None = None, url: str | None = None
 ) -> tuple[Engine | None, Extraction]:
@@ -218,14 +233,14 @@ def extract_or_explain(
 
 
 def _read(source: bytes, url: str | None, asked: Rule | None) -> tuple[Page, Rule, Finding]:
-    """Run the rule on the top of the page if that is enough, and otherwise on the whole page."""
+    """Run the rule on a part of the page if that is enough, and otherwise on the whole page."""
     likely = asked or DEFAULT_RULES[Engine.AIO]
-    if likely.enough and (end := likely.enough(source)):
-        top = parse_source(source, url, end)
-        if asked or engine_of(top) is likely.engine:
-            finding = likely.read(top)
-            if finding.outcome is Outcome.RENDERED:
-                return top, likely, finding
+    part = likely.enough(source, url) if likely.enough else None
+    if part and (asked or engine_of(part) is likely.engine):
+        finding = likely.read(part)
+        is_absent = finding.outcome is Outcome.ABSENT and not part.is_cut_off()
+        if is_absent or finding.outcome is Outcome.RENDERED:
+            return part, likely, finding
     page = parse_source(source, url)
     rule = asked or DEFAULT_RULES[engine_of(page)]
     return page, rule, rule.read(page)

@@ -117,11 +117,11 @@ class Rule:
     markup: str = ""
     """A description of the markup that the rule reads, and of when that was seen."""
     known_fault: str | None = None
-    enough: Callable[[bytes], int | None] | None = None
-    """A function that gives how many bytes of the markup to try first.
+    enough: Callable[[bytes, str | None], Page | None] | None = None
+    """A function that parses a part of the markup to try first, given the page's address.
 
-    A `rendered` finding from that part must hold for the whole page, and the part must hold
-    the ordinary results.
+    The part must hold the ordinary results. A `rendered` finding from it must hold for the whole
+    page, and so must an `absent` one unless the part is cut off.
     """
     sha256: str | None = None
     """The hash of the rule's file, if it is a user's own rule."""

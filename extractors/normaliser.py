@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 from urllib.parse import quote, unquote, urlunsplit
 
 from extractors.addresses import (
+    host_of,
     is_grounding_redirect,
     is_on_google,
     is_source,
@@ -155,7 +156,7 @@ def _without_tracking(url: str) -> str:
 
 def site_of(url: str) -> str | None:
     """Return an address's registrable domain, or that of the original if it is a translation."""
-    host = split(translated_page(url) or url).hostname
+    host = host_of(translated_page(url) or url)
     return _registrable(host.rstrip(".")) if host else None
 
 
@@ -169,8 +170,9 @@ def host_named(text: str) -> str | None:
 
 @lru_cache(maxsize=4096)
 def _registrable(host: str) -> str:
-    with suppress(ValueError):
-        return str(ipaddress.ip_address(host))
+    if ":" in host or host[-1:].isdigit():
+        with suppress(ValueError):
+            return str(ipaddress.ip_address(host))
     with suppress(UnicodeError):
         host = host if host.isascii() else host.encode("idna").decode()
     if host.count(".") > 1:

@@ -11,7 +11,7 @@ from lxml import etree
 
 from extractors.elements import Element, Scope, is_inside, last_element
 from extractors.limits import check_json, check_markup
-from extractors.saved_files import UnreadableError, decode, unpack
+from extractors.saved_files import UnreadableError, decode, is_utf8, unpack
 
 # "Save page as" and SingleFile note the address in a comment at the top.
 _SAVED_FROM = re.compile(rb"<!--\s*(?:saved from url=\(\d+\)|Page saved with \w+\s+url: )(\S+)")
@@ -137,11 +137,10 @@ def json_page(source: bytes) -> Page:
 def source_of(data: bytes, url: str | None) -> tuple[bytes, str | None]:
     """Return a saved file's markup as UTF-8, and the page's address."""
     markup = unpack(data)
-    text, encoding = decode(markup.data, markup.encoding)
-    if encoding == "utf-8":  # Encoding the text again would give the same bytes, slowly.
+    if is_utf8(markup.data):
         source = markup.data.removeprefix(codecs.BOM_UTF8)
     else:
-        source = text.encode(errors="replace")
+        source = decode(markup.data, markup.encoding)[0].encode(errors="replace")
     if not source or source.isspace():
         raise UnreadableError("the file is empty")
     noted = _SAVED_FROM.search(source, 0, _EDGE_BYTES)
@@ -152,10 +151,10 @@ def has_end_tag(markup: bytes) -> bool:
     return b"</html>" in markup[-_EDGE_BYTES:].lower()
 
 
-def parse_source(source: bytes, url: str | None, end: int | None = None) -> Page:
-    """Check the markup's size and parse it. With `end`, the tree stops there, as if cut off."""
-    check_markup(source)
-    markup = source[:end]
+def parse_source(source: bytes, url: str | None, part: bytes | None = None) -> Page:
+    """Check the markup's size and parse it. With `part`, the tree is of that alone."""
+    check_markup(source, part)
+    markup = part or source
     if has_end_tag(markup):
         return Page(parse_html(markup), source, url, None)
     root = parse_html(markup + f"<{_END}>".encode())

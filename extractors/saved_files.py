@@ -1,5 +1,6 @@
 """The markup inside a saved file (plain, gzip, MHTML or Safari's web archive), and its text."""
 
+import codecs
 import io
 import json
 import logging
@@ -31,6 +32,7 @@ _NOT_PAGES = {
 }
 _MIME_HEADER = re.compile(rb"[^<]*(?:<[^\n]*\n[^<]*)?^(?:mime-version|content-type):", re.I | re.M)
 _HEAD_BYTES = 4096
+_PIECE_BYTES = 16_384
 
 # This logger would report an empty file as damaged.
 logging.getLogger("bs4.dammit").setLevel(logging.ERROR)
@@ -123,6 +125,18 @@ def _from_web_archive(data: bytes) -> UnpackedPage:
         return UnpackedPage(bytes(memoryview(page["WebResourceData"])), str(page["WebResourceURL"]))
     except (ValueError, KeyError, TypeError, RecursionError):
         raise UnreadableError("the web archive is damaged, or holds no page") from None
+
+
+def is_utf8(data: bytes) -> bool:
+    """Whether `decode` would find UTF-8. Small pieces are several times quicker than the whole."""
+    decoder = codecs.getincrementaldecoder("utf-8")()
+    try:
+        for start in range(0, len(data), _PIECE_BYTES):
+            decoder.decode(data[start : start + _PIECE_BYTES])
+        decoder.decode(b"", final=True)
+    except UnicodeDecodeError:
+        return False
+    return json.detect_encoding(data).startswith("utf-8")
 
 
 def decode(data: bytes, local: str | None = None) -> tuple[str, str]:

@@ -61,7 +61,7 @@ def left_out(scope: Scope) -> set[Element]:
         *(
             element
             for element in scope.having("class")
-            if _SINGLE_FILE_CLASS in value_of(element, "class")
+            if _SINGLE_FILE_CLASS in element.get("class", "")
         ),
     }
 
@@ -75,7 +75,8 @@ def is_shown(element: Element) -> bool:
 
 
 def _is_styled_away(element: Element) -> bool:
-    return bool(_NOT_RENDERED.search(value_of(element, "style")))
+    style = element.get("style", "")
+    return "none" in style.lower() and bool(_NOT_RENDERED.search(style))
 
 
 def visible_text(container: Element, without: Iterable[Element] = ()) -> str:

@@ -5,7 +5,8 @@ phone a `role=heading`. A featured snippet is a result, since Google lists its p
 What scrolling adds after the list belongs to a later page, and is not read.
 """
 
-from itertools import chain, takewhile
+from collections.abc import Iterator
+from itertools import filterfalse
 
 from extractors.addresses import (
     LinkKind,
@@ -16,30 +17,74 @@ from extractors.addresses import (
     link_kind,
     token_of,
 )
-from extractors.elements import Element, Query, attribute, value_of, with_ancestors, words_of
+from extractors.elements import Element, Query, attribute, tag, value_of, with_ancestors, words_of
 from extractors.finding import Link
 from extractors.google import anchors, surfaces
 from extractors.google.result_addresses import ADDRESS_LINE, destination_in_data, origin_shown
-from extractors.google.scripts import filled_copy, scripted_markup, scripts_with
+from extractors.google.scripts import filled_copy, is_last_in_a_script, scripted_markup
 from extractors.page import Page
 from extractors.visibility import is_left_out
 
-# The overview, ads, dialogs, carousels and the side column.
-_APART = Query(
-    f'ancestor::*[@id="{anchors.OVERVIEW_ID}" or @data-mcpr or @data-subtree or @data-scope-id'
-    ' or @data-text-ad or @data-ta-slot or @id="tads" or @id="tadsb" or @id="bottomads"'
-    ' or @role="dialog" or @id="rhs" or self::g-scrolling-carousel or self::noscript]'
+_NEVER_HOLDS_RESULTS = (
+    anchors.OVERVIEW_PART
+    | anchors.REPLY
+    | anchors.AD
+    | anchors.DIALOG
+    | attribute("id", anchors.OVERVIEW_ID, "tads", "tadsb", "bottomads", "rhs")
+    | tag("g-scrolling-carousel", "noscript")
 )
-# Sitelinks, packs and knowledge panels. They can be wrapped around whole results too.
-_IN_A_FEATURE = Query("ancestor::*[self::table or self::g-section-with-header or @data-attrid]")
-# A result's usual box has a header, around the link. No feature has one.
-_HEADERS = Query("descendant::*/@data-snhf/..")
-_HAS_A_HEADER = Query("ancestor-or-self::*/@data-snhf")
-_HEADER_MARK = b"data-snhf"
-_TITLE_LINK = attribute("jsname", "UWckNb")
+# Sitelinks, packs and knowledge panels. Any of them can also be wrapped around whole results.
+_IN_A_FEATURE = Query(
+    "ancestor::table | ancestor::g-section-with-header | ancestor::*/@data-attrid"
+)
+# This marks the box around a result's link and address. Videos and features lack it.
+_HEADER = "data-snhf"
+_ITS_HEADER = Query(f"ancestor-or-self::*/@{_HEADER}/..")
+_TITLE_LINK = "UWckNb"
 _SCHOLAR = "scholar.google.com"
-_HEADING = Query('.//*[@role="heading"]')
+_HEADINGS = Query('.//*[@role="heading"]')
 _EMPTY_SLOTS = Query("descendant::*/@id/parent::*[not(*)]")
+
+
+class _Column:
+    """The results in one part of a page."""
+
+    def __init__(self, root: Element) -> None:
+        self.root = root
+        self._passed = {root.getparent()}
+        """The boxes that are known not to set an element apart."""
+        marks = list(filter(self.has_place_for, dict.fromkeys(_marks_of_results(root))))
+        self.titles = {
+            link: title
+            for link in marks
+            if link.tag == "a" and _leads_to_a_page(link)
+            for title in list(link.iter("h3"))[:1] or _HEADINGS.all(link)[:1]
+        }
+        """The title of each result, by its link."""
+        unread = set(marks) - with_ancestors(self.titles)
+        self.is_whole = not any(mark.tag != "a" or _is_a_title_link(mark) for mark in unread)
+        """Whether all that is surely a result has a link and a title that could be read."""
+
+    def has_place_for(self, element: Element) -> bool:
+        """Whether an element is on show, and in no block but a list of results."""
+        if surfaces.is_nested(element) or self.is_set_apart(element):
+            return False
+        return _ITS_HEADER.any(element) or not _IN_A_FEATURE.any(element)
+
+    def is_set_apart(self, element: Element) -> bool:
+        """Whether an element is hidden, or is in the overview, an ad or a carousel.
+
+        Results under a knowledge panel's tabs are invisible until a script runs, and still count.
+        """
+        path = []
+        for box in (element, *element.iterancestors()):
+            if box in self._passed:
+                break
+            if _NEVER_HOLDS_RESULTS.matches(box) or is_left_out(box):
+                return True
+            path.append(box)
+        self._passed.update(path)
+        return False
 
 
 def organic_links(page: Page) -> list[Link] | None:
@@ -47,83 +92,50 @@ def organic_links(page: Page) -> list[Link] | None:
     results = surfaces.results(page)
     if results is None or surfaces.is_a_part(page) or page.is_cut_inside(results):
         return None
-    whole = filled_copy(page, results) if _has_results_in_scripts(page, results) else results
-    listed = _titles(likely := _likely_links(whole))
-    if _has_unread_results(whole, likely, listed):
+    column = _Column(results)
+    if _has_results_in_scripts(page, column):
+        column = _Column(filled_copy(page, results))
+    if not column.is_whole:
         return None
-    if not listed:
+    if not column.titles:
         return [] if _matched_nothing(page, results) else None
     # A featured snippet, or even the first result, can stand above the list.
     above = [
         (link, title)
         for part in reversed(list(surfaces.above(page, results)))
-        for link, title in _titles(_likely_links(part)).items()
+        for link, title in _Column(part).titles.items()
         if ADDRESS_LINE.any(link)
     ]
-    links = [_link(page, link, title) for link, title in [*above, *listed.items()]]
+    links = [_link(page, link, title) for link, title in [*above, *column.titles.items()]]
     # In a page saved by hand, a copy that only a stylesheet hides looks like any other result.
     return list({(link_key(link.raw_url), link.title): link for link in links}.values())
 
 
-def _has_results_in_scripts(page: Page, results: Element) -> bool:
+def _marks_of_results(root: Element) -> Iterator[Element]:
+    """Yield the links and headers of what may be results. A pack's links have no `h3`."""
+    for element in root.iter("a", "h3", "cite"):
+        if element.tag == "a":
+            is_on_a_phone = element.get("role") == "presentation" and ADDRESS_LINE.any(element)
+            if is_on_a_phone or _is_a_title_link(element):
+                yield element
+        elif element.tag == "h3":
+            yield from element.iterancestors("a")
+        elif headers := _ITS_HEADER.all(element):
+            yield from (*headers, *element.iterancestors("a"))
+
+
+def _is_a_title_link(link: Element) -> bool:
+    return link.get("jsname") == _TITLE_LINK
+
+
+def _has_results_in_scripts(page: Page, column: _Column) -> bool:
     """Whether the list has a slot that a script would fill with a result, as in a raw response."""
-    if not any(scripts_with(page.source, _HEADER_MARK)):
+    if not is_last_in_a_script(page.source, _HEADER.encode()):
         return False
-    slots = {value_of(slot, "id"): slot for slot in _EMPTY_SLOTS.all(results)}
+    slots = {value_of(slot, "id"): slot for slot in _EMPTY_SLOTS.all(column.root)}
     return any(
-        _HEADER_MARK in markup and not _is_set_apart(slots[name], results)
+        _HEADER.encode() in markup and column.has_place_for(slots[name])
         for name, markup in scripted_markup(page, slots)
-    )
-
-
-def _likely_links(part: Element) -> list[Element]:
-    """Return the links with a result's form and place. A pack's links have headings, but no h3."""
-    likely: dict[Element, None] = {}
-    for element in part.iter("a", "h3"):
-        if element.tag == "h3":
-            likely |= dict.fromkeys(element.iterancestors("a"))
-        elif _TITLE_LINK.matches(element) or _is_a_result_on_a_phone(element):
-            likely[element] = None
-    return [link for link in likely if _is_in_a_place_for_results(link, part)]
-
-
-def _is_a_result_on_a_phone(link: Element) -> bool:
-    return link.get("role") == "presentation" and ADDRESS_LINE.any(link)
-
-
-def _titles(links: list[Element]) -> dict[Element, Element]:
-    """Map each of these links that is a result to its title."""
-    return {
-        link: title
-        for link in filter(_leads_to_a_page, links)
-        for title in list(link.iter("h3"))[:1] or _HEADING.all(link)[:1]
-    }
-
-
-def _has_unread_results(
-    results: Element, links: list[Element], titles: dict[Element, Element]
-) -> bool:
-    """Whether something is marked as a result, but has no link and title that could be read."""
-    unread = {*_HEADERS.all(results), *filter(_TITLE_LINK.matches, links)} - with_ancestors(titles)
-    return any(_is_in_a_place_for_results(mark, results) for mark in unread)
-
-
-def _is_in_a_place_for_results(element: Element, part: Element) -> bool:
-    if _is_set_apart(element, part):
-        return False
-    return _HAS_A_HEADER.any(element) or not _IN_A_FEATURE.any(element)
-
-
-def _is_set_apart(element: Element, part: Element) -> bool:
-    """Whether an element is hidden, or is in a block that never holds the page's own results.
-
-    Results under a knowledge panel's tabs are invisible until a script runs, and still count.
-    """
-    inside = takewhile(lambda ancestor: ancestor is not part.getparent(), element.iterancestors())
-    return (
-        surfaces.is_nested(element)
-        or _APART.any(element)
-        or any(map(is_left_out, chain([element], inside)))
     )
 
 
@@ -140,7 +152,7 @@ def _matched_nothing(page: Page, results: Element) -> bool:
     column = page.by_id("center_col")
     if column is None or results.get("id") == "rso" or page.is_cut_inside(column):
         return False
-    hrefs = (_href(link) for link in column.iter("a") if not _APART.any(link))
+    hrefs = map(_href, filterfalse(_Column(column).is_set_apart, column.iter("a")))
     return not words_of(results) and bool(words_of(column)) and not any(map(leaves_google, hrefs))
 
 

@@ -12,6 +12,7 @@ from extractors.elements import (
     attribute,
     first_words,
     is_inside,
+    text_of,
     value_of,
     with_ancestors,
     words_of,
@@ -41,6 +42,7 @@ _LABEL = re.compile(
 # How most languages shorten "artificial intelligence".
 _WORDS_FOR_AI = ("AI", "IA", "KI", "ИИ", "ШІ")
 _AI = re.compile(rf"(?<![A-Za-z])({'|'.join(_WORDS_FOR_AI)})(?![A-Za-z])")
+_ANY_WORD_FOR_AI = re.compile("|".join(_WORDS_FOR_AI))
 _MENTIONS_AI = Query(
     "descendant::text()[" + " or ".join(f"contains(., '{word}')" for word in _WORDS_FOR_AI) + "]"
     "/parent::*[self::div or self::span or self::strong or self::p]"
@@ -120,7 +122,12 @@ def _searches(page: Page) -> Iterator[tuple[str, Iterable[Element]]]:
         for part in holder.iterchildren("*")
         if part not in with_result and part not in with_feature
     ]
-    texts = [text for part in (*above, *among, *wrapped) for text in _MENTIONS_AI.all(part)]
+    texts = [
+        text
+        for part in (*above, *among, *wrapped)
+        if _ANY_WORD_FOR_AI.search(text_of(part))
+        for text in _MENTIONS_AI.all(part)
+    ]
     labels = [element for element in headings + texts if _LABEL.match(words_of(element))]
     # A block whose cards have a result's kind of title is a holder of results itself.
     blocks = {*wrapped, *holders}
@@ -134,7 +141,7 @@ def _searches(page: Page) -> Iterator[tuple[str, Iterable[Element]]]:
         (label for label in labels if not (is_inside(label, links) or surfaces.is_nested(label))),
     )
     yield "a text like an answer", filter(_has_sources, page.scope.in_order(unknown & above))
-    yield "a text like an answer", filter(_cites_several_sources, filter(_has_prose, wrapped))
+    yield "a text like an answer", filter(_cites_several_sources, wrapped)
 
 
 def _is_help_link(link: Element) -> bool:
@@ -176,6 +183,8 @@ def _cites_several_sources(part: Element) -> bool:
     Forums, videos and snippets have prose and links too, but their prose follows the link that it
     describes. An answer's sources follow its prose, or stand in its sentences.
     """
+    if len(list(part.iter("a", "button"))) < 2 or not _has_prose(part):
+        return False
     if len(_pointers_in_prose(part)) > 1:
         return True
     return len(_leading_paragraphs(part)) > 1 and len(set(map(_site, _outside_links(part)))) > 1

@@ -48,6 +48,13 @@ def scripts_with(source: bytes, needle: bytes) -> Iterator[bytes]:
             yield source[start:end]
 
 
+def is_last_in_a_script(source: bytes, needle: bytes) -> bool:
+    """Whether the last `needle` is in a script. The scripts that fill slots follow the markup."""
+    place = max(source.rfind(needle), 0)
+    start = source.rfind(b"<script", 0, place)
+    return start != -1 and source.find(b"</script", start, place) == -1
+
+
 def _character(match: re.Match[str]) -> str:
     code = match[1] or match[2]
     return chr(int(code, 16)) if code else _NAMED_ESCAPES.get(match[3], match[3])

@@ -1,11 +1,9 @@
 """The AI Overview on a results page: the classic layout of 2025, and `aimc` to November 2026."""
 
-import re
-
-from extractors.addresses import CAPTCHA_PATH
 from extractors.elements import Element
 from extractors.finding import Finding, Rule
-from extractors.google import anchors, notices, surfaces
+from extractors.google import notices, surfaces
+from extractors.google.abridged import abridged_page
 from extractors.google.answer import read_answer, without_known_text
 from extractors.google.answer_parts import choose_block
 from extractors.google.obstacles import obstacle
@@ -13,11 +11,6 @@ from extractors.google.overview_signs import sign_of_overview
 from extractors.outcomes import Engine, Outcome
 from extractors.page import Page
 from extractors.visibility import is_shown
-
-_OVERVIEW = re.compile(f'{anchors.OVERVIEW_ID}"'.encode())
-_CAPTCHA_FRAME = re.compile(f"<iframe[^>]*{CAPTCHA_PATH}".encode())
-_RESULTS = re.compile(rb'id="rso"')
-_AFTER_RESULTS = re.compile(rb'id="botstuff"[^>]*>')
 
 
 def read(page: Page) -> Finding:
@@ -62,21 +55,12 @@ def _absent(page: Page, results: Element, reason: str) -> Finding:
     return Finding(Outcome.ABSENT, reason)
 
 
-def _end_of_results(source: bytes) -> int | None:
-    """Return the offset after the results, where parsing can stop. Scripts fill the rest."""
-    overview = _OVERVIEW.search(source)
-    results = overview and _RESULTS.search(source, overview.end())
-    after = results and _AFTER_RESULTS.search(source, results.end())
-    # A captcha's dialog stands at the very end of the page.
-    return after.end() if after and not _CAPTCHA_FRAME.search(source, after.end()) else None
-
-
 RULE = Rule(
     "aio-v3",
     Engine.AIO,
     read,
     "The page's own overview, in the classic layout of 2025 or the aimc layout of mid-2025 to "
     "November 2026, in any language.",
-    enough=_end_of_results,
+    enough=abridged_page,
     revision=3,
 )

@@ -1,25 +1,23 @@
 """Links outside an answer's block that bear on whether a rule has read it rightly."""
 
-from extractors.elements import Element, Query, is_inside, parts_outside, value_of
+from extractors.elements import Element, Query, is_inside, parts_outside, value_of, with_ancestors
 from extractors.finding import Finding
 from extractors.google import anchors, surfaces
 from extractors.google.answer_parts import parts_by_root
 from extractors.page import Page
 from extractors.survey.source_counts import page_key
 
-_IS_IN_A_CARD = Query('self::*[@href]/ancestor::*[@data-src-id or @data-container-id="rhs-col"]')
+_CARDS = anchors.CARD | anchors.SOURCE_COLUMN
 _RESULT_TITLES = Query(".//a[@href][.//h3]")
 
 
 def links_in_outside_cards(page: Page) -> list[Element]:
     """Return the links of cards that are outside this answer, nested answers and later replies."""
     elsewhere = [*parts_by_root(page), surfaces.results(page)]
-    links = [
-        link
-        for part in parts_outside(page.root, (part for part in elsewhere if part is not None))
-        for link in part.iter("a")
-        if _IS_IN_A_CARD.any(link)
-    ]
+    parts = parts_outside(page.root, (part for part in elsewhere if part is not None))
+    links = [link for part in parts for link in part.iter("a") if link.get("href") is not None]
+    cards = set(filter(_CARDS.matches, with_ancestors(links).difference(links)))
+    links = [link for link in links if cards and is_inside(link, cards)]
     replies = set(page.scope.all(anchors.REPLY) if links else ())
     return [link for link in links if not (is_inside(link, replies) or surfaces.is_nested(link))]
 

@@ -98,7 +98,7 @@ class SignCounter:
             for name in scope.attribute_names()
             if name.startswith("data-")
             for element in scope.having(name)
-            if (value := value_of(element, name)).startswith(_ADDRESS_STARTS)
+            if (value := element.get(name, "")).startswith(_ADDRESS_STARTS)
             and not _is_no_page(element, value)
         )
         outside = ((link, value_of(link, "href").strip()) for link in outside_links)
