@@ -1,5 +1,6 @@
 """`citepanel audit`."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -22,18 +23,29 @@ def audit(
     *,
     brand_options: o.BrandOptions,
     filters: o.Filters,
+    panel: o.PanelOptions,
     column: ColumnsOption = None,
     dates: DatesOption = None,
     output_options: o.OutputOptions,
-    top: o.Top = o.TOP,
+    top: Annotated[
+        int | None,
+        typer.Option(
+            metavar="N",
+            min=1,
+            max=10_000,
+            help="Show every table, with N lines of each long one. Default: one screen.",
+        ),
+    ] = None,
 ) -> None:
     """Count how often a brand is mentioned, and how often cited."""
     from capture.study.folder import Study, open_study
     from citepanel.analysis.answers_file import file_sample, in_window_order
-    from citepanel.analysis.audit.result import audit, with_window_before
+    from citepanel.analysis.audit.result import audit, overview
     from citepanel.analysis.brands import no_brand, tracked_brands
+    from citepanel.analysis.changes.pairs import with_window_before
     from citepanel.analysis.selection import in_chosen_windows, narrowed
     from citepanel.analysis.site_types.sample_types import site_types_for
+    from citepanel.analysis.splits import split_by
 
     if file and file.is_dir():
         raise InputError(f"{file} is a folder. Name a study with --study {file}.")
@@ -41,7 +53,7 @@ def audit(
     settings = (Study(study) if file and study == HERE else open_study(study)).settings()
     if not (brands := tracked_brands(settings, brand_options.flags())):
         raise no_brand()
-    choice = filters.choice()
+    choice = filters.choice(panel.weight)
     if file:
         answers = file_sample(file, choice.engines, column or (), dates)
         whole = narrowed(in_window_order(answers, settings.window_order), choice)
@@ -49,4 +61,5 @@ def audit(
         whole = with_window_before(Study(study), choice)
     sample = in_chosen_windows(whole, choice.windows)
     own_types = study / settings.site_types if settings.site_types else None
-    output.write(audit(sample, whole, brands, site_types_for(sample, brands, own_types)))
+    analyse = partial(audit, brands=brands, site_types=site_types_for(sample, brands, own_types))
+    output.write(split_by(panel.by, analyse, sample, whole), overview=overview(sample))
