@@ -215,11 +215,14 @@ def _organic(page: Page, rule: Rule, finding: Finding) -> list[OrganicResult] | 
     if rule.engine is not Engine.AIO or finding.outcome in (Outcome.WALLED, Outcome.ERROR):
         return None
     try:
-        links = organic_links(page)
-        return None if links is None else normaliser.organic_results(links)
+        # A user's rule may have altered the tree.
+        links = organic_links(parse_source(page.source, page.url) if rule.sha256 else page)
+        if links is not None:
+            return normaliser.organic_results(links)
+        page.trail.note("The ordinary results are cut off or in no known layout, and were not read")
     except Exception as error:
         page.trail.note(f"The ordinary results could not be read: {error!r}")
-        return None
+    return None
 
 
 def extract_or_explain(

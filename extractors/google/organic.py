@@ -33,14 +33,15 @@ _NEVER_HOLDS_RESULTS = (
     | attribute("id", anchors.OVERVIEW_ID, "tads", "tadsb", "bottomads", "rhs")
     | tag("g-scrolling-carousel", "noscript")
 )
-# Sitelinks, packs and knowledge panels. Any of them can also be wrapped around whole results.
-_IN_A_FEATURE = Query(
-    "ancestor::table | ancestor::g-section-with-header | ancestor::*/@data-attrid"
-)
-# This marks the box around a result's link and address. Videos and features lack it.
-_HEADER = "data-snhf"
-_ITS_HEADER = Query(f"ancestor-or-self::*/@{_HEADER}/..")
+_BOX = "data-snc"
+"""The attribute of the box around a result, other than a video or one with sitelinks."""
 _TITLE_LINK = "UWckNb"
+_ITS_BOX = Query(f"ancestor::*[@{_BOX} or @data-snhf][1]")
+# Sitelinks, packs and knowledge panels can be inside a result's box, or wrapped around several.
+_IS_IN_A_FEATURE = Query(
+    f'ancestor-or-self::*[@{_BOX} or @jsname="{_TITLE_LINK}" or @data-attrid or self::table'
+    f' or self::g-section-with-header][1][not(@{_BOX} or @jsname="{_TITLE_LINK}")]'
+)
 _SCHOLAR = "scholar.google.com"
 _HEADINGS = Query('.//*[@role="heading"]')
 _EMPTY_SLOTS = Query("descendant::*/@id/parent::*[not(*)]")
@@ -54,12 +55,8 @@ class _Column:
         self._passed = {root.getparent()}
         """The boxes that are known not to set an element apart."""
         marks = list(filter(self.has_place_for, dict.fromkeys(_marks_of_results(root))))
-        self.titles = {
-            link: title
-            for link in marks
-            if link.tag == "a" and _leads_to_a_page(link)
-            for title in list(link.iter("h3"))[:1] or _HEADINGS.all(link)[:1]
-        }
+        links = (mark for mark in marks if mark.tag == "a" and _leads_to_a_page(mark))
+        self.titles = {link: title for link in links for title in _headings_of(link)[:1]}
         """The title of each result, by its link."""
         unread = set(marks) - with_ancestors(self.titles)
         self.is_whole = not any(mark.tag != "a" or _is_a_title_link(mark) for mark in unread)
@@ -67,9 +64,11 @@ class _Column:
 
     def has_place_for(self, element: Element) -> bool:
         """Whether an element is on show, and in no block but a list of results."""
-        if surfaces.is_nested(element) or self.is_set_apart(element):
-            return False
-        return _ITS_HEADER.any(element) or not _IN_A_FEATURE.any(element)
+        return not (
+            surfaces.is_nested(element)
+            or self.is_set_apart(element)
+            or _IS_IN_A_FEATURE.any(element)
+        )
 
     def is_set_apart(self, element: Element) -> bool:
         """Whether an element is hidden, or is in the overview, an ad or a carousel.
@@ -112,16 +111,26 @@ def organic_links(page: Page) -> list[Link] | None:
 
 
 def _marks_of_results(root: Element) -> Iterator[Element]:
-    """Yield the links and headers of what may be results. A pack's links have no `h3`."""
+    """Yield the links and boxes of what may be results. A pack's links have no `h3` and no box."""
     for element in root.iter("a", "h3", "cite"):
-        if element.tag == "a":
-            is_on_a_phone = element.get("role") == "presentation" and ADDRESS_LINE.any(element)
-            if is_on_a_phone or _is_a_title_link(element):
-                yield element
-        elif element.tag == "h3":
+        if element.tag == "h3":
             yield from element.iterancestors("a")
-        elif headers := _ITS_HEADER.all(element):
-            yield from (*headers, *element.iterancestors("a"))
+        elif element.tag == "cite":
+            if boxes := _ITS_BOX.all(element):
+                yield from (*boxes, *element.iterancestors("a"))
+        elif _is_a_title_link(element):
+            yield element
+        elif element.get("role") == "presentation" and ADDRESS_LINE.any(element):
+            yield from (*_ITS_BOX.all(element), element)
+
+
+def _headings_of(link: Element) -> list[Element]:
+    """Return the headings in a link or else, as is reported of phones, beside it in its box."""
+    return (
+        list(link.iter("h3"))
+        or _HEADINGS.all(link)
+        or [heading for box in _ITS_BOX.all(link) for heading in _HEADINGS.all(box)]
+    )
 
 
 def _is_a_title_link(link: Element) -> bool:
@@ -130,11 +139,11 @@ def _is_a_title_link(link: Element) -> bool:
 
 def _has_results_in_scripts(page: Page, column: _Column) -> bool:
     """Whether the list has a slot that a script would fill with a result, as in a raw response."""
-    if not is_last_in_a_script(page.source, _HEADER.encode()):
+    if not is_last_in_a_script(page.source, _BOX.encode()):
         return False
     slots = {value_of(slot, "id"): slot for slot in _EMPTY_SLOTS.all(column.root)}
     return any(
-        _HEADER.encode() in markup and column.has_place_for(slots[name])
+        _BOX.encode() in markup and column.has_place_for(slots[name])
         for name, markup in scripted_markup(page, slots)
     )
 

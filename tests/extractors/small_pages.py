@@ -59,3 +59,15 @@ def cited(name, *hrefs):
 
 def old_card(href, label="A title", inside=""):
     return f'<li><a href="{href}" aria-label="{label}"></a>{inside}</li>'
+
+
+def result(href, title="A result", address="An address", name="A name"):
+    line = f"<span>{name}</span><cite>{address}</cite>"
+    return f'<div data-snc="r"><a href="{href}"><h3>{title}</h3>{line}</a></div>'
+
+
+def framed(results, above="", after=""):
+    """A results page with all the boxes that a real one has around its list."""
+    column = f'<div id="search"><div id="rso">{results}</div></div><div id="botstuff"></div>'
+    body = f'<div id="rcnt">{above}<div id="center_col">{column}</div></div>{after}'
+    return f'<html lang="en"><body>{body}</body></html>'

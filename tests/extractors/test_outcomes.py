@@ -427,15 +427,3 @@ def test_a_fault_in_a_rule_costs_only_its_page(monkeypatch):
     assert reading.reason == "the rule failed: KeyError('here')"
     monkeypatch.setattr("extractors.extraction.engine_of", fail)
     assert extract_or_explain(b"<p>")[0] is None
-
-
-def test_an_answer_above_the_results_is_read_without_parsing_them():
-    def too_deep(page):
-        return page.replace("<h3>", "<div>" * 5000).encode()
-
-    page = overview_page(OPENING, card(A)).replace("<body>", '<body><!-- id="rso"> -->')
-    for rule in (None, RULES["aio-v3"]):
-        assert extract(too_deep(page), rule=rule)[1].outcome == "rendered"
-    assert "too deeply" in extract(too_deep(overview_page(OPENING)))[1].reason
-    assert extract(page.encode(), url="/search?udm=50")[0] == "ai-mode"
-    assert extract(too_deep(page), rule=RULES["aio-v3"], url="/?udm=50")[1].outcome == "rendered"

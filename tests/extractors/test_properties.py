@@ -54,7 +54,7 @@ def test_adding_wrappers_changes_no_citation(name, random, tag):
     st.sampled_from([name for name in WHOLE if b'id="rso"' in page_of(name)]),
     st.lists(st.tuples(TOKENS, st.integers(0, 3), st.booleans()), min_size=1, max_size=5),
 )
-def test_adding_organic_results_changes_nothing(name, results):
+def test_adding_organic_results_changes_nothing_else(name, results):
     tree = tree_of(name)
     for token, place, opaque in results:
         href = f"/goto?url={token}" if opaque else f"https://{token}.example/"
@@ -62,7 +62,9 @@ def test_adding_organic_results_changes_nothing(name, results):
             f'<div><a href="{href}"><h3>AI Overview</h3></a><ul><li><a href="{href}"></a></div>'
         )
         tree.get_element_by_id("rso").insert(place, html.fragment_fromstring(result))
-    assert extract_page(html.tostring(tree, encoding="utf-8")) == read_fixture(name)
+    ranks = {"organic": True, "citations": {"__all__": {"organic_rank"}}}
+    after = extract_page(html.tostring(tree, encoding="utf-8"))
+    assert after.model_dump(exclude=ranks) == read_fixture(name).model_dump(exclude=ranks)
 
 
 @pytest.mark.parametrize("name", names_with("rendered", "zero-link"))

@@ -1,9 +1,13 @@
+import hashlib
 import re
 import shlex
 import subprocess
 import sys
+import tomllib
 from collections import Counter
 from dataclasses import replace
+from itertools import count, zip_longest
+from pathlib import Path
 
 import pytest
 from bs4 import BeautifulSoup
@@ -16,6 +20,8 @@ from extractors.page import parse_page
 from extractors.rules import RULES
 from extractors.saved_files import unpack
 from tests.extractors.layout_changes import CHANGES
+
+LABELS = tomllib.loads(Path(__file__).with_name("organic_labels.toml").read_text("utf-8"))
 
 
 @pytest.mark.parametrize("folder", ["pages", "more-pages", "cases/pages"])
@@ -58,11 +64,11 @@ def test_labels_of_links_and_cards_are_not_answer_text(shared, name, label):
     assert label not in read.text
 
 
-def test_reading_only_the_top_of_a_page_changes_nothing(shared):
+def test_reading_only_a_part_of_a_page_changes_nothing(shared):
     whole = replace(RULES["aio-v3"], enough=None)
-    for path in sorted(shared.glob("pages/aio-*")):
+    for path in sorted(shared.glob("*pages/a*")):
         data = path.read_bytes()
-        assert extract(data) == extract(data, rule=whole), path.name
+        assert extract(data, rule=RULES["aio-v3"]) == extract(data, rule=whole), path.name
 
 
 def test_a_re_indented_page_keeps_its_outcome_and_citations(shared):
@@ -117,3 +123,37 @@ def test_an_unmarked_overview_among_the_results_is_no_absence(shared):
         outcomes[without, extract_page(etree.tostring(page.root, method="html")).outcome] += 1
     assert outcomes.keys() == {("absent", "unrecognised")}
     assert outcomes.total() >= 15
+
+
+def with_classes_scrambled(page):
+    numbers = count()
+    return re.sub(rb'\bclass="[^"]*"', lambda _: b'class="c%d"' % next(numbers), page)
+
+
+@pytest.mark.parametrize("change", [bytes, with_classes_scrambled])
+def test_the_organic_ranks_of_the_real_pages_are_those_labelled(shared, change):
+    right, wrong = 0, []
+    for path in sorted(shared.glob("*pages/*.html*")):
+        organic = extract_page(change(parse_page(path.read_bytes()).source)).organic
+        labels = LABELS.get(path.relative_to(shared).as_posix())
+        assert (organic is None) == (labels is None), path.name
+        hashes = [hashlib.sha256(found.raw_url.encode()).hexdigest()[:8] for found in organic or ()]
+        for rank, (found, label) in enumerate(zip_longest(hashes, (labels or "").split()), 1):
+            right += found == label
+            wrong += [(path.name, rank)] * (found != label)
+    assert right > 300
+    assert right / (right + len(wrong)) >= 0.99, wrong
+
+
+def test_the_real_results_keep_their_sites_behind_opaque_links(shared):
+    for name in LABELS:
+        page = parse_page((shared / name).read_bytes())
+        direct = extract_page(page.source).organic
+        hrefs = {found.raw_url for found in direct}
+        for number, link in enumerate(page.root.iter("a")):
+            if link.get("href") in hrefs:
+                link.set("href", f"/goto?url=CAES{number}")
+        opaque = extract_page(etree.tostring(page.root, method="html")).organic
+        assert [(found.url, found.site) for found in opaque] == [
+            (None, found.site) for found in direct
+        ], name

@@ -100,6 +100,10 @@ class RereadProgress(RereadListener):
             if rule_pass.before[outcome] != rule_pass.after[outcome]
         ]
         say(f"{rule_pass.window}: {changed}{': ' if moved else ''}{', '.join(moved)}.")
+        if rule_pass.organic_gained:
+            verb = "would gain" if self._dry_run else "gained"
+            trials = counted(rule_pass.organic_gained, "trial")
+            say(f"{trials} {verb} ordinary results, which `citepanel analyse ranks` needs.")
         for warning in _warnings(rule_pass):
             warn(warning)
         say(self._result(rule_pass))

@@ -81,6 +81,7 @@ class Drift:
         later_first = self.sides[::-1]
         rows = [row for side in later_first for row in side.rows.values() if row.is_misread]
         rows += [side.rows[key] for side in later_first for key in self.fallen(side)]
+        rows += [row for side in later_first for row in side.without_organic]
         return next(iter(rows), None)
 
     def _other(self, side: WindowPages) -> WindowPages:
@@ -96,10 +97,15 @@ class Drift:
             reason = next(iter(unread.values())).reason
             yield f"{len(unread):,} {pages} could not be read, and are in no figure ({reason})."
         # A few answers do stop short, in any layout.
-        cut, usual = (window.having(Outcome.INCOMPLETE) for window in (side, other))
-        if round(len(cut) / len(side.rows) - len(usual) / len(other.rows), 9) >= _SHARE_FALLS:
-            reason = next(iter(cut.values())).reason
-            yield f"{len(cut):,} {pages} loaded whole, but read as incomplete ({reason})."
+        if cut := self._more_often(side, lambda side: [*side.having(Outcome.INCOMPLETE).values()]):
+            yield f"{len(cut):,} {pages} loaded whole, but read as incomplete ({cut[0].reason})."
+        if unranked := self._more_often(side, lambda side: side.without_organic):
+            yield f"On {len(unranked):,} {pages}, the ordinary results were not read."
+
+    def _more_often(self, side: WindowPages, rows: Callable[[WindowPages], list[Row]]) -> list[Row]:
+        """Return some of a window's rows, if their share is well above that in the other window."""
+        own, usual = (len(rows(window)) / len(window.rows) for window in (side, self._other(side)))
+        return rows(side) if round(own - usual, 9) >= _SHARE_FALLS else []
 
     def _falls(self, side: WindowPages) -> Iterator[str]:
         """Yield reasons to suspect lower figures, since a rule that misses gives too little."""

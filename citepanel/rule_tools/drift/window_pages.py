@@ -95,6 +95,12 @@ class WindowPages:
         """The rows whose reading accounts for fewer sources than their page shows."""
         return [row for row in self.rows.values() if row.has_mismatch]
 
+    @property
+    def without_organic(self) -> list[Row]:
+        """The results pages that are in the figures, but whose ordinary results were not read."""
+        pages = (row for row in self.rows.values() if row.engine is Engine.AIO)
+        return [row for row in pages if row.status is not Status.ERROR and row.organic is None]
+
     def figures(self, among: Container[PairKey]) -> dict[str, float | None]:
         each = [figures_of(row) for key, row in self.rows.items() if key in among]
         values = {name: [figures[name] for figures in each if name in figures] for name in FIGURES}

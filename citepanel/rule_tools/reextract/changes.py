@@ -9,6 +9,8 @@ from capture.study.rows import Row
 from extractors.finding import Stamp
 from extractors.outcomes import Outcome, Status
 
+_ORGANIC = "ordinary results"
+
 
 @dataclass(frozen=True, slots=True)
 class RowDigest:
@@ -23,6 +25,11 @@ class RowDigest:
     """The `url` and `raw_url` of each citation that counts."""
     parts: dict[str, bytes]
     """A hash of each other thing that figures are made from."""
+
+    @property
+    def has_organic(self) -> bool:
+        """Whether the row is in the figures, and its page's ordinary results were read."""
+        return _ORGANIC in self.parts
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,7 +55,7 @@ class Change:
 
 def digest_of(row: Row) -> RowDigest:
     counts = row.status is Status.COMPLETED
-    parts = {
+    parts: dict[str, object] = {
         "text": row.text,
         "citation details": [
             (link.site, link.title, link.placement, link.positions) for link in row.citations
@@ -57,26 +64,30 @@ def digest_of(row: Row) -> RowDigest:
         "places": [tuple(place) for place in row.places],
         "ads": [tuple(ad) for ad in row.ads],
     }
+    parts = parts if counts else {}
+    if row.organic is not None and row.status is not Status.ERROR:
+        parts[_ORGANIC] = [tuple(result) for result in row.organic]
     hashes = {name: hashlib.sha256(ascii(part).encode()).digest() for name, part in parts.items()}
     links = [(citation.url, citation.raw_url) for citation in row.citations if counts]
     mismatch = row.mismatch if row.has_mismatch else None
-    return RowDigest(
-        row.stamp, row.attempt, row.outcome, row.reason, mismatch, links, hashes if counts else {}
-    )
+    return RowDigest(row.stamp, row.attempt, row.outcome, row.reason, mismatch, links, hashes)
 
 
 def change_of(
     key: TrialKey, before: RowDigest, after: RowDigest, destinations: Mapping[str, str]
 ) -> Change | None:
+    """Return how a trial changed, if it did. Results read for the first time are no change."""
+    others = [name for name, part in after.parts.items() if before.parts.get(name, part) != part]
+    if before.has_organic and not after.has_organic and after.outcome.status is not Status.ERROR:
+        others.append(_ORGANIC)
     same_end = (before.outcome, before.attempt) == (after.outcome, after.attempt)
-    if same_end and (before.links, before.parts) == (after.links, after.parts):
+    if same_end and before.links == after.links and not others:
         return None
     old, new = (
         {url or destinations.get(raw_url) or raw_url: url for url, raw_url in digest.links}
         for digest in (before, after)
     )
     gained, lost = [key for key in new if key not in old], [key for key in old if key not in new]
-    others = [name for name, part in after.parts.items() if before.parts.get(name, part) != part]
     if gained or lost:
         others = [name for name in others if name not in ("citation details", "passages")]
     elif before.links != after.links:

@@ -38,6 +38,11 @@ class RulePass:
         used = [stamp for stamp in stamps_of(self.rule) if stamp in self.later]
         return " and ".join(stamp.with_revision for stamp in used or [self.rule.stamp])
 
+    @property
+    def organic_gained(self) -> int:
+        """How many trials have ordinary results that they did not have before."""
+        return self.totals["organic_gained"]
+
     def count(self, trial: RereadTrial, change: Change | None) -> None:
         self.before[trial.before.outcome] += 1
         self.after[trial.after.outcome] += 1
@@ -54,6 +59,7 @@ class RulePass:
             superseded=pages.superseded,
             noted=pages.noted,
             changed=change is not None,
+            organic_gained=trial.after.has_organic and not trial.before.has_organic,
             losses=bool(change and change.is_loss),
             unresolved=bool(change and change.unresolved),
             mismatches=trial.after.mismatch is not None,

@@ -70,6 +70,8 @@ class PassWriter:
             f"in place of {earlier}. "
             f"Trials that changed: {rule_pass.totals['changed']:,} of {rule_pass.trials:,}."
         )
+        if rule_pass.organic_gained:
+            text += f" Trials that gained ordinary results: {rule_pass.organic_gained:,}."
         append_deviations(self._study, [deviation(rule_pass.window, "rule", text)])
 
     def close(self) -> None:

@@ -67,6 +67,7 @@ def test_changes_that_are_not_the_rules(study, first, second):
         ([NEW_LAYOUT, THREE], [THREE, THREE], "1 of 2 pages of W1 could not be read"),
         ([NEW_LAYOUT], [NEW_LAYOUT], "1 of 1 pages of W1 could not be read"),
         ([RENDERED], [HALF_READ], "1 of 1 pages of W2 have a mismatch"),
+        ([THREE], [THREE.replace("h3", "x-title")], "of W2, the ordinary results were not read."),
         ([THREE], [SILENTLY_ABSENT], "markup that W1 lacks: [data-kind], x-reply."),
         ([THREE, THREE, *[ABSENT] * 8], [*[SILENTLY_ABSENT] * 2, *[ABSENT] * 8], "x-reply"),
         (

@@ -285,3 +285,33 @@ def test_rules_are_named_in_order_of_capture_whatever_the_ledgers_are_called(stu
     for path in first:
         path.rename(path.with_name(f"9{path.name[1:]}"))
     assert f"aio-v3 revision 1 in W1; aio-v3 revision {NOW} in W1" in warnings_of(study)[0]
+
+
+def before_ordinary_results(fields):
+    before_revisions(fields)
+    fields.pop("organic", None)
+    for citation in fields.get("citations", ()):
+        citation.pop("organic_rank", None)
+
+
+def test_past_windows_gain_their_ordinary_results_with_no_change_of_citations(study, command):
+    first_run(study, [RENDERED.replace("organic.example", "a.example"), ABSENT, FAILED])
+    rewrite(study, before_ordinary_results)
+    assert [row.organic for row in read_rows(study)] == [None] * 3
+    assert "2 trials would gain ordinary results" in command("reextract", "--dry-run").stderr
+    done = command("reextract")
+    assert done.stdout == ""
+    assert "0 of 3 trials changed" in done.stderr
+    assert "2 trials gained ordinary results" in done.stderr
+    rows = read_rows(study)
+    assert [row.organic and len(row.organic) for row in rows] == [1, 1, None]
+    assert rows[0].citations[0].organic_rank == 1
+    assert "ordinary results" not in command("reextract").stderr
+
+
+@pytest.mark.parametrize("page", [ABSENT, ABSENT.replace("h3", "x-title")])
+def test_ordinary_results_that_differ_or_are_lost_are_a_change(study, command, page):
+    first_run(study, [page])
+    earlier = {"rank": 1, "url": None, "raw_url": "/goto?url=a", "site": None, "title": None}
+    rewrite(study, lambda fields: "outcome" in fields and fields.update(organic=[earlier]))
+    assert command("reextract").stdout.endswith(": changed: ordinary results\n")
