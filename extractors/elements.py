@@ -100,7 +100,7 @@ class Query:
     """A compiled XPath that selects elements, for questions about an element's neighbours."""
 
     def __init__(self, path: str) -> None:
-        self._path = etree.XPath(path, regexp=False, smart_strings=False)
+        self._path = etree.XPath(path, regexp=False)
 
     def all(self, within: Element) -> list[Element]:
         return cast("list[Element]", self._path(within))
