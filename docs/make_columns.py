@@ -12,7 +12,7 @@ from citepanel.tables.table import CONDITIONS, SCOPE, TableSpec, interval_column
 SECTIONS = {
     "Every command": "conditions",
     "analyse sources": "prompt_sites",
-    "audit": "brands gaps review",
+    "audit": "brands turnover changes gaps review",
     "rows --by brand": "trial_brands",
     "analyse changes": "causes",
     "analyse pages": "own_pages",

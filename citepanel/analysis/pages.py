@@ -21,6 +21,7 @@ from citepanel.analysis.sources.result import empty_findings, pooling_notes
 from citepanel.tables.figures import NOTHING, TableLine, counted, first_few, fraction
 from citepanel.tables.table import AnalysisResult, Table, TableSpec, View
 from citepanel.tables.traces import tracer
+from extractors.normaliser import plain_url
 
 _PAGE = ["profile", "page_key"]
 _PAGE_KEY = pl.coalesce(
@@ -54,9 +55,11 @@ _COLUMNS = {
 
 
 def _trend(line: TableLine) -> str:
-    if line["trend"] is None:
-        return NOTHING if line["before"] is None else f"last in {line['last_window']}"
-    return f"{line['trend']}: {line['before']:,} to {line['after']:,}"
+    if line["before"] is None:
+        return NOTHING
+    if not line["before"] + line["after"]:
+        return f"last in {line['last_window']}"
+    return f"{line['trend'] or 'unsure'}: {line['before']:,} to {line['after']:,}"
 
 
 def _spec(name: str, meaning: str, title: str, shown: list[str], **own: str) -> TableSpec:
@@ -66,7 +69,7 @@ def _spec(name: str, meaning: str, title: str, shown: list[str], **own: str) -> 
             **{column: column for column in ("address", "title", *shown)},
             "cited": fraction("cited", "searches"),
             "trend": _trend,
-            "prompts": "prompt_ids",
+            "prompts": lambda line: first_few(line["prompt_ids"], 1),
         },
         capped_by=("profile",),
     )
@@ -103,7 +106,8 @@ def pages(
     owned = brand_links(links, brands)
     others = links.join(owned, on=["trial", "key"], how="anti", maintain_order="left")
     is_own = pl.col("brand") == (brands[0].label if brands else "")
-    pairs = last_pairs(sample, whole)
+    # An engine that gives no address at all would leave every trend in doubt.
+    pairs = [pair for pair in last_pairs(sample, whole) if not _has_only_sites(pair)]
     trends = _trends(whole, pairs)
 
     def table(spec: TableSpec, citing: pl.DataFrame) -> Table:
@@ -129,6 +133,10 @@ def pages(
         notes=[*pooling_notes(sample), *[trend_note] * bool(pairs), *_notes(brands, links)],
         warnings=[*brand_warnings(brands), *site_types.warnings],
     )
+
+
+def _has_only_sites(sample: Sample) -> bool:
+    return sample.citations.height > 0 and sample.citations["url"].count() == 0
 
 
 def _beside_rivals(links: pl.DataFrame, matches: BrandMatches | None) -> pl.DataFrame:
@@ -182,13 +190,14 @@ def _table(
         .pipe(site_types.with_types)
         .sort(
             "first",
+            pl.col("url").is_null() & (pl.col("title") == pl.col("site")).fill_null(True),
             "weight",
             (pl.col("type") == "business") & (spec is PITCH),
             pl.col("prompt_ids").list.len(),
             "cited",
             "position",
             "page_key",
-            descending=[False, True, False, True, True, False, False],
+            descending=[False, False, True, False, True, True, False, False],
             nulls_last=True,
         )
     )
@@ -238,11 +247,12 @@ def _trends(whole: Sample, pairs: list[Sample]) -> pl.DataFrame:
 
 def _findings(brands: list[Brand], own: Table, pitch: Table) -> Iterator[str]:
     def distinct(table: Table) -> str:
-        pages = table.frame.select("address", pl.when(pl.col("url").is_null()).then("title"))
-        return counted(pages.n_unique(), "page")
+        urls = table.frame["url"]
+        known = {plain_url(url) for url in urls.drop_nulls()}
+        return "at least " * urls.has_nulls() + counted(len(known) or int(urls.has_nulls()), "page")
 
     if brands and brands[0].domains:
-        yield f"The answers cite {distinct(own)} of {brands[0].label}'s."
+        yield f"{brands[0].label} has {distinct(own)} cited."
     if brands and brands[0].name and any(brand.name for brand in brands[1:]):
         yield (
             f"Answers that name a competitor and not {brands[0].label} cite {distinct(pitch)} of "
@@ -260,5 +270,6 @@ def _notes(brands: list[Brand], links: pl.DataFrame) -> Iterator[str]:
         yield f"No domain is given for {first_few(names)}, whose pages pass for third parties'."
     if links["url"].has_nulls():
         yield (
-            "A page behind an opaque link is listed apart, by its site and title, and has no trend."
+            "A page behind an opaque link is listed by its site and title, and has no trend. "
+            "An engine that gives no addresses is left out of the trends."
         )

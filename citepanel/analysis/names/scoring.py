@@ -40,7 +40,7 @@ _VOUCHES = 2.5
 """The points with which a name vouches for the other items of its list."""
 _MANY_PROMPTS = 3
 _SHORT_FORM = regex.compile(r"(?=.{1,5}$)\p{Lu}+\p{Ll}{0,2}[\p{Lu}\d][\p{Lu}\d&-]*s?")
-_AMOUNT = regex.compile(r"\p{L}{1,3}\d[\d.,]*(?:[kKmM]|bn)|\p{Lu}{2,3}\d{3}[\d.,]*")
+_AMOUNT = regex.compile(r"\p{L}{1,3}\d[\d.,]*(?:[kKmM]|bn)|(?:RM|Rp|Rs|USD|EUR|GBP)\d[\d.,]*")
 """A sum of money after its currency's letters, such as RM3k."""
 _COINED = regex.compile(r"\p{Ll}\p{Lu}|\p{L}\.\p{L}{2}|\d\p{Lu}\p{Ll}|\p{Ll}\+")
 _COMPASS = ("north", "south", "east", "west", "central", "greater", "downtown")
@@ -78,8 +78,6 @@ def _own_points(candidate: Candidate, evidence: Evidence) -> float:
     name = spelling_of(candidate)
     if candidate.is_place:
         return 2 * LIKELY
-    if _AMOUNT.fullmatch(name) and not candidate.domains:
-        return -LIKELY
     if _is_never_a_business(name, evidence) or any(map(suffix_kind, candidate.domains)):
         return -LIKELY
     sourced = 3 if candidate.domains else 1 if candidate.is_echoed else 0
@@ -160,7 +158,7 @@ def _lower_case_penalty(name: str, candidate: Candidate, vocabulary: Vocabulary)
 
 
 def _is_never_a_business(name: str, evidence: Evidence) -> bool:
-    if LEGAL_SUFFIX.fullmatch(f" {name}"):
+    if LEGAL_SUFFIX.fullmatch(f" {name}") or _AMOUNT.fullmatch(name):
         return True
     words = words_of(name)
     if len(words) > 1 and words[-1].isdecimal():

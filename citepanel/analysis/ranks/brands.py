@@ -13,7 +13,7 @@ from citepanel.analysis.sample import (
     SERIES,
     Sample,
 )
-from citepanel.tables.figures import fraction
+from citepanel.tables.figures import first_few, fraction
 from citepanel.tables.table import Table, TableSpec, View
 from citepanel.tables.traces import Count, tracers
 
@@ -86,7 +86,7 @@ RANKS_NOT_CITED = TableSpec(
                 "rank": "organic_rank",
                 "address": "url",
                 "answers": fraction("answers", "completed"),
-                "cited instead": "competitors",
+                "cited instead": lambda line: first_few(line["competitors"], 1),
             },
             capped_by=tuple(SERIES),
         ),

@@ -120,3 +120,15 @@ def test_a_link_that_may_be_the_brands_is_no_page_to_pitch(tmp_path):
 def test_without_a_brand_every_page_is_listed(tmp_path):
     study = write_study(tmp_path, [WrittenTrial("p1", "a.example/1")])
     assert "https://a.example/1" in printed("analyse", "pages", "--study", study)
+
+
+def test_an_engine_that_gives_only_sites_neither_leads_the_list_nor_spoils_the_trend(tmp_path):
+    trials = [WrittenTrial("p1", "a.example"), WrittenTrial("p1", f"{OWN}/a", window="W2")]
+    trials += [
+        WrittenTrial(prompt_id, f"?{OWN}", window=window, engine="ai-mode", title=OWN)
+        for window in ("W1", "W2")
+        for prompt_id in ("p1", "p2")
+    ]
+    result = pages_of(tmp_path, trials)
+    assert cells(result["own_pages"], "cited", "trend") == [(1, "new"), (4, None)]
+    assert result["findings"][0] == "Harbor Ledger has at least 1 page cited."
