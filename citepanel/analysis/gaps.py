@@ -18,12 +18,13 @@ _RIVALS = {
 
 GAPS = TableSpec(
     "gaps",
-    "Prompts of the latest window for which a competitor is named or cited, and the brand is not.",
+    "Prompts for which a competitor is named or cited, and the brand is not, in the latest window. "
+    "A prompt with no search there is given as it stood in the window before.",
     PROMPT
     | {
         "completed": "The prompt's trials with an answer",
         "rival_cited": "Answers that cite a competitor. It is empty if no competitor has a domain",
-        "rival_mentioned": "Answers that name a competitor",
+        "rival_mentioned": "Answers that name a competitor. It is empty if that is not known",
         "rival_found": "Answers that name or cite a competitor",
         "competitors": "The competitors that the answers name or cite",
         "mentioned": (
@@ -54,7 +55,10 @@ def gap_table(sample: Sample, matches: BrandMatches) -> Table:
     is_outcited = (pl.col("rival_cited") > 0) & bool(brand.domains)
     is_unnamed = (pl.col("mentioned") == 0) & pl.col("all_read")
     is_outnamed = (pl.col("rival_mentioned") > 0) & is_unnamed & bool(brand.name)
-    answers, by = matches.within(sample.latest()).lines.filter(ANSWERED), [*GROUP, "prompt_id"]
+    answers, by = (
+        matches.within(sample.as_it_stands()).lines.filter(ANSWERED),
+        [*GROUP, "prompt_id"],
+    )
     frame = (
         answers.group_by(by, maintain_order=True)
         .agg(
@@ -77,6 +81,9 @@ def gap_table(sample: Sample, matches: BrandMatches) -> Table:
     has_domain = any(competitor.domains for competitor in matches.brands[1:])
     frame = frame.with_columns(
         mentioned=pl.when(is_known).then("mentioned"),
+        rival_mentioned=pl.when(pl.col("all_read") | (pl.col("rival_mentioned") > 0)).then(
+            "rival_mentioned"
+        ),
         rival_cited=pl.when(has_domain).then("rival_cited"),
     )
     hold = pl.col("rival_found") / pl.col("completed"), pl.col("competitors").list.len()

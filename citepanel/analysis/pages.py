@@ -1,6 +1,6 @@
 """`analyse pages`: the brand's cited pages, its competitors', and the pages to pitch."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import polars as pl
 
@@ -129,7 +129,7 @@ def pages(
     return result_of(
         sample,
         tables,
-        findings=empty_findings(sample) or _findings(brands, own, pitch),
+        findings=empty_findings(sample) or _findings(matches, own, pitch),
         notes=[*pooling_notes(sample), *[trend_note] * bool(pairs), *_notes(brands, links)],
         warnings=[*brand_warnings(brands), *site_types.warnings],
     )
@@ -212,26 +212,38 @@ def _trends(whole: Sample, pairs: list[Sample]) -> pl.DataFrame:
     """Gives the `trend` of each page that has an address, over all of a profile's engines."""
     compared = [like_for_like(pair.trials.filter(SEARCHED), pair.windows()) for pair in pairs]
     searches = pl.concat(compared or [like_for_like(whole.trials.clear(), ["", ""])])
-    later = [pair.in_windows(pair.windows()[-1:]).trials["trial"] for pair in pairs]
-    is_later = pl.col("trial").is_in(pl.concat([searches["trial"].clear(), *later]).implode())
+
+    def is_among(samples: Iterable[Sample]) -> pl.Expr:
+        trials = [searches["trial"].clear(), *(sample.trials["trial"] for sample in samples)]
+        return pl.col("trial").is_in(pl.concat(trials).implode())
+
+    is_later = is_among(pair.in_windows(pair.windows()[-1:]) for pair in pairs)
+    # A citation stands until its prompt has been searched again.
+    stands = is_among(pair.as_it_stands() for pair in pairs)
     links = whole.keyed(whole.citations, "profile").with_columns(page_key=_PAGE_KEY)
     known, opaque = links.filter(pl.col("url").is_not_null()), links.filter(pl.col("url").is_null())
     unread, of_site = whole.trials.filter(whole.is_open_ended), ["profile", "site"]
+    # A title that is only the site's name tells no page from another.
+    titles = opaque.filter(~is_later, pl.col("title") != pl.col("site"))
+    was_hidden = pl.struct(*of_site, "title").is_in(
+        titles.select(pl.struct(*of_site, "title")).to_series().implode()
+    )
     before, after = map(pl.col, SIDES)
     before_most, after_most = (
         pl.sum_horizontal(side, f"{side}_opaque", f"{side}_unread") for side in SIDES
     )
     # The first that holds decides.
     trends = {
-        "new": (before_most == 0) & (after > 0) & pl.col("only_later"),
+        "new": (before_most == 0) & (after > 0) & pl.col("is_first_seen"),
         "rising": after > before_most,
-        "gone": (after_most == 0) & (before > 0) & ~pl.col("any_later"),
+        "gone": (after_most == 0) & (before > 0) & ~pl.col("stands"),
         "falling": after_most < before,
         "steady": (before_most == before) & (after_most == after) & (after > 0),
     }
     return (
-        known.group_by(*_PAGE, "site")
-        .agg(only_later=is_later.all(), any_later=is_later.any())
+        known.with_columns(is_first_seen=is_later & ~was_hidden, stands=stands)
+        .group_by(*_PAGE, "site")
+        .agg(pl.col("is_first_seen").all(), pl.col("stands").any())
         .join(searches, on="profile", how="semi")
         .join(side_counts(searches, known, _PAGE), _PAGE, "left")
         .join(side_counts(searches, opaque, of_site), of_site, "left", suffix="_opaque")
@@ -245,19 +257,26 @@ def _trends(whole: Sample, pairs: list[Sample]) -> pl.DataFrame:
     )
 
 
-def _findings(brands: list[Brand], own: Table, pitch: Table) -> Iterator[str]:
-    def distinct(table: Table) -> str:
-        urls = table.frame["url"]
-        known = {plain_url(url) for url in urls.drop_nulls()}
-        return "at least " * urls.has_nulls() + counted(len(known) or int(urls.has_nulls()), "page")
-
-    if brands and brands[0].domains:
-        yield f"{brands[0].label} has {distinct(own)} cited."
-    if brands and brands[0].name and any(brand.name for brand in brands[1:]):
-        yield (
-            f"Answers that name a competitor and not {brands[0].label} cite {distinct(pitch)} of "
-            "third parties."
+def _findings(matches: BrandMatches | None, own: Table, pitch: Table) -> Iterator[str]:
+    if matches is None:
+        return
+    brand, *rivals = matches.brands
+    unseen, unread = (matches.own[name].sum() for name in ("undetermined", "may_mention"))
+    if brand.domains:
+        yield f"{brand.label} has {_page_count(own, bool(unseen))} cited." + bool(unseen) * (
+            f" Another {counted(int(unseen), 'answer')} may cite it unseen."
         )
+    if brand.name and any(rival.name for rival in rivals):
+        yield (
+            f"Answers that name a competitor and not {brand.label} cite "
+            f"{_page_count(pitch, bool(unseen or unread))} of third parties."
+        ) + f" The text of {counted(int(unread), 'answer')} is not known." * bool(unread)
+
+
+def _page_count(table: Table, may_be_more: bool) -> str:
+    urls = table.frame["url"]
+    known = len({plain_url(url) for url in urls.drop_nulls()}) or int(urls.has_nulls())
+    return "at least " * (may_be_more or urls.has_nulls()) + counted(known, "page")
 
 
 def _notes(brands: list[Brand], links: pl.DataFrame) -> Iterator[str]:

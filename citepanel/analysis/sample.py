@@ -193,6 +193,19 @@ class Sample:
         last = pl.col("window").filter(SEARCHED).unique(maintain_order=True).last()
         return self.where(pl.col("window").eq_missing(last.over(SERIES)))
 
+    def as_it_stands(self) -> Self:
+        """Keeps each prompt's searches in `latest`, or in the window before if it has none there.
+
+        A prompt that failed, or is yet to be asked, then stays on a list of things to do.
+        """
+        window = pl.col("window")
+        recent = window.unique(maintain_order=True).tail(2)
+        is_recent = window.eq_missing(recent.first().over(SERIES)) | window.eq_missing(
+            recent.last().over(SERIES)
+        )
+        is_last = window.eq_missing(window.last().over(*SERIES, "prompt_id"))
+        return self.where(SEARCHED).where(is_recent, is_last)
+
     def keyed(self, parts: pl.DataFrame, *columns: str) -> pl.DataFrame:
         """Adds these columns of the trials to a table that has the column `trial`."""
         return parts.join(self.trials.select("trial", *columns), on="trial", maintain_order="left")

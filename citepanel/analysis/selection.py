@@ -3,6 +3,7 @@
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import product
 from pathlib import Path
 
 import polars as pl
@@ -16,6 +17,7 @@ from citepanel.analysis.panel_columns import clustered_by
 from citepanel.analysis.sample import GROUP, Sample, group_name
 from citepanel.analysis.weights import weighted
 from citepanel.tables.figures import first_few
+from extractors.outcomes import SURFACES
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,7 +71,7 @@ def _not_started_warnings(sample: Sample, choice: Choice) -> list[str]:
     asked = (choice.windows, choice.engines, [choice.profile] if choice.profile else [])
     names = [
         group_name(group)
-        for group in sample.not_asked
+        for group in dict.fromkeys([*sample.not_asked, *_skipped_markets(sample)])
         if group not in begun and all(map(_is_chosen, group, asked))
     ]
     warning = (
@@ -77,6 +79,15 @@ def _not_started_warnings(sample: Sample, choice: Choice) -> list[str]:
         "`citepanel status`."
     )
     return [warning] if names else []
+
+
+def _skipped_markets(sample: Sample) -> list[tuple[str, str, str]]:
+    """Lists the groups of the last window that belong to a listed market with no row there."""
+    listed = sample.study.settings().profiles if sample.study else []
+    last = sample.in_windows(sample.windows()[-1:])
+    skipped = [name for name in listed if not spelling_in(last.values("profile"), name)]
+    engines = [engine for engine in last.values("engine") if engine in SURFACES]
+    return list(product(last.windows(), engines, skipped)) if len(listed) > 1 else []
 
 
 def _is_chosen(value: str, names: Sequence[str]) -> bool:

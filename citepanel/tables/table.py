@@ -169,10 +169,18 @@ class Table:
             tracer = self.tracers.get(shown.column) if isinstance(shown, ColumnFormatter) else None
         return DisplayCell(text, partial(tracer, line) if tracer else None)
 
-    def display(self, view: View, top: int, labels: Mapping[str, Formatter] = {}) -> DisplayTable:
+    def display(
+        self,
+        view: View,
+        top: int,
+        labels: Mapping[str, Formatter] = {},
+        *,
+        has_markets: bool = False,
+    ) -> DisplayTable:
         """Shows a view. A window or engine goes in the title if all lines share it.
 
         Otherwise it gets a column, as does the profile. `labels` may write them in other words.
+        A shared profile is in the title only if the result `has_markets` besides.
         """
         is_split = self.spec.split_by and len(self)
         groups = self.frame.partition_by(SPLIT, maintain_order=True) if is_split else [self.frame]
@@ -184,7 +192,7 @@ class Table:
         shared = ", ".join(
             self.cell(labels.get(name, name), lines[0]).text
             for name in scope
-            if name not in (*varying, "profile") and lines[0][name]
+            if name not in varying and (has_markets or name != "profile") and lines[0][name]
         )
         cells = {**{name: labels.get(name, name) for name in varying}, **view.cells}
         cells = self._with_panel_columns(cells)
@@ -245,6 +253,11 @@ class AnalysisResult:
     @property
     def every_table(self) -> list[Table]:
         return self.tables if self.conditions is NO_CONDITIONS else [*self.tables, self.conditions]
+
+    @property
+    def has_markets(self) -> bool:
+        """Whether the trials come from more than one profile."""
+        return self.conditions.spec.of_trials and self.conditions.frame["profile"].n_unique() > 1
 
     @property
     def by_name(self) -> dict[str, Table]:

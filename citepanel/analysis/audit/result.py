@@ -27,7 +27,7 @@ from citepanel.analysis.sources.tables import SITES
 from citepanel.tables.figures import TableLine, counted, first_few, span, value_text
 from citepanel.tables.table import AnalysisResult, Table, TableSpec, View
 
-_CHANGES_SHOWN = 6
+_CHANGES_SHOWN = 4
 _BRAND_LINES_SHOWN = 8
 _RANGE_NOTE = (
     "A range is given where an answer may cite a brand unseen. Either some of its sources were "

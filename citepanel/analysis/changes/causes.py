@@ -71,12 +71,13 @@ def cause_table(sample: Sample, noises: list[Noise]) -> Table:
 
 def _explained(noise: Noise) -> pl.DataFrame:
     pair, matches, lines = noise.comparison.pair, noise.comparison.matches, noise.judged()
-    sides = noise.comparison.searches.join(lines, on="prompt_id", how="semi").with_columns(
-        case="prompt_id"
+    sides, compared = (
+        searches.join(lines, on="prompt_id", how="semi").with_columns(case="prompt_id")
+        for searches in (noise.comparison.every_search, noise.comparison.searches)
     )
     parts = [page_turns(pair, sides, matches.brands)]
     # The answer that is quoted is the one whose saved page the line gives.
-    quoted = sides.filter(ANSWERED).sort("hit", "trial").unique(["case", "side"], keep="last")
+    quoted = compared.filter(ANSWERED).sort("hit", "trial").unique(["case", "side"], keep="last")
     texts = quoted.join(excerpts(pair, quoted["trial"], matches.brands), on="trial")
     parts += [
         texts.filter(side=side).select(

@@ -20,7 +20,8 @@ def change_findings(sample: Sample, turnover: Table, brand: str) -> list[str]:
         opening = f"From {lines[0]['from_window']} to {lines[0]['to_window']}{where}"
         if lines := [line for line in lines if line["compared"]]:
             figures = ", and ".join(map(_figure, lines))
-            findings.append(f"{opening}, {brand} was {figures}.{_verdict(sample, lines)}")
+            after = _weighted(sample, lines) + _verdict(lines)
+            findings.append(f"{opening}, {brand} was {figures}.{after}")
         else:
             findings.append(f"{opening}, no prompt can be compared.")
     return findings
@@ -39,12 +40,21 @@ def _figure(line: TableLine) -> str:
     return f"{line['measure']} in {after} of {line['after_searches']:,} {searches}, {then}"
 
 
-def _verdict(sample: Sample, lines: list[TableLine]) -> str:
-    weighted = ""
-    if sample.weighted_by:
-        moves = (f"{_NOUNS[line['measure']]} moved {change_range(line)} points" for line in lines)
-        weighted = f" Weighted by {sample.weighted_by}, {' and '.join(moves)}."
+def _weighted(sample: Sample, lines: list[TableLine]) -> str:
+    moves = [
+        f"{_NOUNS[line['measure']]} moved {change_range(line)} points"
+        for line in lines
+        if sample.weighted_by and line["change"] is not None
+    ]
+    return f" Weighted by {sample.weighted_by}, {' and '.join(moves)}." * bool(moves)
+
+
+def _verdict(lines: list[TableLine]) -> str:
     if clear := [_NOUNS[line["measure"]] for line in lines if line["beyond_noise"]]:
-        return f"{weighted} The change in {' and '.join(clear)} is more than chance."
-    has_moved = any(line["change_least"] or line["change_most"] for line in lines)
-    return weighted + " Chance could explain that." * has_moved
+        return f" The change in {' and '.join(clear)} is more than chance."
+    if any(line["change_least"] != line["change_most"] for line in lines):
+        return " No change is certain, but some searches are undetermined."
+    moved = [line for line in lines if line["change"] or line["before"] != line["after"]]
+    if any(line["beyond_noise"] is None for line in moved):
+        return " There is too little to test that against chance."
+    return " Chance could explain that." * bool(moved)

@@ -49,6 +49,7 @@ NOISE = TableSpec(
             pl.any_horizontal(pl.col("draws_differ_rate", "earlier_turns_rate").is_not_null()),
         ),
     ),
+    may_be_split=False,
 )
 
 _BEFORE, _AFTER = map(pl.col, SIDES)

@@ -51,16 +51,19 @@ def with_window_before(study: Study, choice: Choice) -> Sample:
     return whole
 
 
+def with_sides(searches: pl.DataFrame, windows: list[str]) -> pl.DataFrame:
+    """Keeps the searches of two windows, and gives each its `side`."""
+    side = pl.when(window=windows[0]).then(pl.lit(SIDES[0])).otherwise(pl.lit(SIDES[1]))
+    return searches.filter(pl.col("window").is_in(windows)).with_columns(side=side)
+
+
 def like_for_like(searches: pl.DataFrame, windows: list[str]) -> pl.DataFrame:
     """Keeps as many searches of a prompt in one of two windows as in the other, with their `side`.
 
     With more draws, a window would have more chances to show a brand or a page.
     """
     of_side = ["prompt_id", "window"]
-    lines = searches.filter(pl.col("window").is_in(windows)).with_columns(
-        searches=pl.len().over(of_side),
-        side=pl.when(window=windows[0]).then(pl.lit(SIDES[0])).otherwise(pl.lit(SIDES[1])),
-    )
+    lines = with_sides(searches, windows).with_columns(searches=pl.len().over(of_side))
     return lines.filter(
         pl.col("window").n_unique().over("prompt_id") == len(SIDES),
         pl.int_range(pl.len()).over(of_side) < pl.col("searches").min().over("prompt_id"),

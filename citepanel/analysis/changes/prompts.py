@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from citepanel.analysis.brands import BrandMatches
-from citepanel.analysis.changes.pairs import SIDES, like_for_like
+from citepanel.analysis.changes.pairs import SIDES, like_for_like, with_sides
 from citepanel.analysis.conditions import scope_of, table_with_conditions
 from citepanel.analysis.inference.measures import measured
 from citepanel.analysis.inference.pairing import TEST_COLUMNS, is_clear
@@ -26,7 +26,8 @@ _CAUSES = {
     "added": "the answer added the brand",
     "no-answer": "the engine showed no answer",
     "new-answer": "the engine had shown no answer before",
-    "unread-sources": "a link is hidden or a source unread",
+    "unread-sources": "a link is hidden, or a source or text unread",
+    "draws-differ": "a further draw, not compared, has the brand",
 }
 _BOTH_SIDES = {
     "before": "Trials with the brand in the earlier window",
@@ -70,7 +71,7 @@ TURNOVER = TableSpec(
     | _BOTH_SIDES
     | {"change": "The change in the brand's rate, as `analyse stats` gives it in `steps`"}
     | TEST_COLUMNS
-    | {"beyond_noise": "Whether the interval of `change` leaves out zero"},
+    | {"beyond_noise": "Whether the interval of `change` leaves out zero, if it has one"},
     (
         View(
             "Since the last window",
@@ -129,8 +130,10 @@ class Comparison:
     pair: Sample
     matches: BrandMatches
     measure: str
+    every_search: pl.DataFrame
+    """The searches of both windows, each with its `side`, and whether it is a `hit`."""
     searches: pl.DataFrame
-    """The searches that are compared, each with its `side`, and whether it is a `hit`."""
+    """Those of them that are compared. What is said to be new or gone must hold for them all."""
     prompts: pl.DataFrame
     """A line for each prompt that is compared. Its `change` is null if it has none."""
     step: TableLine
@@ -153,8 +156,9 @@ def comparisons(pairs: list[Sample], matches: BrandMatches) -> list[Comparison]:
         for own in lines.partition_by("measure", maintain_order=True):
             measure, searches = own["measure"][0], like_for_like(own, pair.windows())
             step = next(iter(steps(pair, measure, own)), {})
-            prompts = _compared(of_pair, searches)
-            found.append(Comparison(pair, of_pair, measure, searches, prompts, step))
+            every = with_sides(own, pair.windows())
+            prompts = _compared(of_pair, every, searches)
+            found.append(Comparison(pair, of_pair, measure, every, searches, prompts, step))
     return found
 
 
@@ -188,11 +192,11 @@ def _turnover(comparison: Comparison) -> TableLine:
         "lost_to_competitor": (prompts["cause"] == "competitor").sum(),
         "from_window": earlier,
         "to_window": later,
-        "beyond_noise": is_clear(step) if step else None,
+        "beyond_noise": None if step.get("p") is None else is_clear(step),
     }
 
 
-def _compared(matches: BrandMatches, searches: pl.DataFrame) -> pl.DataFrame:
+def _compared(matches: BrandMatches, every: pl.DataFrame, searches: pl.DataFrame) -> pl.DataFrame:
     """Says how each prompt of the like-for-like searches changed, and why."""
     hit, maybe = pl.col("hit"), pl.col("maybe")
     before, after = (
@@ -208,11 +212,15 @@ def _compared(matches: BrandMatches, searches: pl.DataFrame) -> pl.DataFrame:
         )
         for side, count in _SIDES.items()
     )
+    in_both = every.filter(hit).filter(pl.col("side").n_unique().over("prompt_id") == len(SIDES))
+    varies = pl.col("prompt_id").is_in(in_both["prompt_id"].implode())
     had, has = pl.col("before") > 0, pl.col("after") > 0
     lost, won = had & ~has, has & ~had
     # The first that holds decides.
     cases = [
         (pl.col("before_unsure") | pl.col("after_unsure"), "undetermined", "unread-sources"),
+        (lost & varies, "lost", "draws-differ"),
+        (won & varies, "won", "draws-differ"),
         (lost & (pl.col("after_completed") == 0), "no-answer", "no-answer"),
         (lost & (pl.col("new_competitors").list.len() > 0), "lost", "competitor"),
         (lost, "lost", "dropped"),
@@ -221,7 +229,7 @@ def _compared(matches: BrandMatches, searches: pl.DataFrame) -> pl.DataFrame:
     ]
     return (
         before.join(after.drop("weight"), on="prompt_id")
-        .join(_rivals(matches, searches), on="prompt_id", how="left")
+        .join(_rivals(matches, every), on="prompt_id", how="left")
         .with_columns(
             change=pl.coalesce(pl.when(holds).then(pl.lit(change)) for holds, change, _ in cases),
             cause=pl.coalesce(pl.when(holds).then(pl.lit(why)) for holds, _, why in cases),

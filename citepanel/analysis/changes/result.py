@@ -19,9 +19,10 @@ from citepanel.analysis.changes.risers import RISING_NAMES, RISING_SITES, riser_
 from citepanel.analysis.conditions import result_of, table_with_conditions
 from citepanel.analysis.inference.measures import measured
 from citepanel.analysis.names.untracked import untracked_names
-from citepanel.analysis.sample import WITHOUT_TEXT, Sample
+from citepanel.analysis.sample import SEARCHED, WITHOUT_TEXT, Sample
 from citepanel.analysis.site_types.sample_types import SampleSiteTypes
-from citepanel.tables.table import AnalysisResult, Table
+from citepanel.analysis.splits import split_by
+from citepanel.tables.table import AnalysisResult
 
 _NO_BRAND_NOTE = (
     "Give --brand NAME and --domain HOST, or [brand] in study.toml, to see a brand's changes."
@@ -34,34 +35,61 @@ def changes(
     brands: list[Brand],
     site_types: SampleSiteTypes,
     prompt_id: str | None = None,
+    by: str | None = None,
 ) -> AnalysisResult:
     """Explains the last change. `whole` adds the windows not chosen, which show the usual noise.
 
-    With `prompt_id`, the result is that prompt's history, and the noise is still the panel's.
+    `prompt_id` asks for one prompt's history, and `by` for a split. The noise stays the panel's.
     """
     pairs = last_pairs(sample, whole)
     matches = match_brands(whole, brands) if brands else None
     noises = _noises(whole, pairs, matches) if matches else []
     causes = cause_table(whole, noises)
     noise = table_with_conditions(whole, NOISE, [noise.line() for noise in noises])
-    findings = no_pair_findings(sample, pairs)
-    if prompt_id:
-        sample = sample.where(prompt_id=prompt_id)
-        tables = [history_table(sample, matches), causes.where(prompt_id=prompt_id), noise]
-        findings.insert(0, f'The prompt {prompt_id} is "{sample.trials["prompt"][-1]}".')
-    else:
-        turnover = turnover_table(whole, [noise.comparison for noise in noises])
-        sites = riser_table(
-            RISING_SITES, whole, pairs, whole.citations, whole.is_open_ended, site_types.with_types
-        )
-        tables = [causes, turnover, sites, _rising_names(whole, pairs, matches), noise]
-        findings += change_findings(sample, turnover, brands[0].label) if brands else []
     notes = [LIKE_FOR_LIKE_NOTE] * bool(pairs) + [_NO_BRAND_NOTE] * (not brands)
     notes += [
         UNKNOWN_NOISE_NOTE if line["beyond_noise"] is None else NOISE_NOTE for line in noise.lines
     ]
     warnings = [*brand_warnings(brands), *site_types.warnings, *unlike_warnings(sample, pairs)]
-    return result_of(sample, tables, findings=findings, notes=notes, warnings=warnings)
+    if prompt_id:
+        own = sample.where(prompt_id=prompt_id)
+        tables = [history_table(own, matches), causes.where(prompt_id=prompt_id), noise]
+        wording = f'The prompt {prompt_id} is "{own.trials["prompt"][-1]}".'
+        findings = [wording, *no_pair_findings(sample, pairs)]
+        return result_of(own, tables, findings=findings, notes=notes, warnings=warnings)
+    names = _names(whole, pairs, matches)
+    tracked = pl.col("name").is_in([brand.label for brand in brands]).alias("tracked")
+
+    def of_prompts(part: Sample, every: Sample) -> AnalysisResult:
+        own = [pair.where(pl.col("prompt_id").is_in(every.values("prompt_id"))) for pair in pairs]
+        own = [pair for pair in own if len(pair.where(SEARCHED).windows()) > 1]
+        turnover = turnover_table(every, comparisons(own, matches) if matches else [])
+        tables = [
+            causes.where(pl.col("prompt_id").is_in(every.values("prompt_id"))),
+            turnover,
+            riser_table(
+                RISING_SITES,
+                every,
+                own,
+                whole.citations,
+                whole.is_open_ended,
+                site_types.with_types,
+            ),
+            riser_table(
+                RISING_NAMES,
+                every,
+                own,
+                names,
+                WITHOUT_TEXT,
+                lambda lines: lines.with_columns(tracked),
+            ),
+            noise,
+        ]
+        findings = change_findings(part, turnover, brands[0].label) if brands else []
+        findings += no_pair_findings(part, own)
+        return result_of(part, tables, findings=findings, notes=notes, warnings=warnings)
+
+    return split_by(by, of_prompts, sample, whole)
 
 
 def _noises(whole: Sample, pairs: list[Sample], matches: BrandMatches) -> list[Noise]:
@@ -72,28 +100,18 @@ def _noises(whole: Sample, pairs: list[Sample], matches: BrandMatches) -> list[N
     return noises
 
 
-def _rising_names(whole: Sample, pairs: list[Sample], matches: BrandMatches | None) -> Table:
-    brands = matches.brands if matches else []
+def _names(whole: Sample, pairs: list[Sample], matches: BrandMatches | None) -> pl.DataFrame:
+    """Gives each `trial` with each rival's `name`, tracked or not, in its text or places."""
     compared = pl.concat([whole.trials["trial"].clear(), *(pair.trials["trial"] for pair in pairs)])
     is_compared = pl.col("trial").is_in(compared.implode())
-    found = (
-        untracked_names(whole.where(is_compared), brands).filter("likely").select("trial", "name")
-    )
+    found = untracked_names(whole.where(is_compared), matches.brands if matches else [])
+    names = [found.filter("likely").select("trial", "name")]
     # Finding names is slow, so the other windows are only searched for those that were found.
-    spelt = pl.col("text").str.extract_many(
-        pl.lit(found["name"].unique()).implode(), overlapping=True
-    )
-    names = [found, whole.trials.filter(~is_compared).select("trial", name=spelt).explode("name")]
+    known = pl.lit(names[0]["name"].unique()).implode()
+    spelt = pl.col("text").str.extract_many(known, overlapping=True)
+    for texts in (whole.trials, whole.places.rename({"name": "text"})):
+        names.append(texts.filter(~is_compared).select("trial", name=spelt).explode("name"))
     if matches:
-        names.append(
-            matches.lines.filter("mentioned", ~pl.col("own")).select("trial", name="brand")
-        )
-    tracked = pl.col("name").is_in([brand.label for brand in brands]).alias("tracked")
-    return riser_table(
-        RISING_NAMES,
-        whole,
-        pairs,
-        pl.concat(names),
-        WITHOUT_TEXT,
-        lambda lines: lines.with_columns(tracked),
-    )
+        rivals = matches.lines.filter(~pl.col("own"), pl.col("mentioned") | pl.col("listed"))
+        names.append(rivals.select("trial", name="brand"))
+    return pl.concat(names)

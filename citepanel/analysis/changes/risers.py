@@ -107,6 +107,7 @@ def _risers(
         )
         .with_columns(weight=pl.when(bool(pair.weighted_by)).then("weight"))
     )
+    can_test = searches.filter(pl.col("weight").fill_null(1) > 0)["unit"].n_unique() > 1
     tested = things.filter(pl.col("prompts") >= _FEWEST_TO_TEST)
     rising = tested.filter(after - before.cast(pl.Int64) >= _FEWEST_TO_TEST)[thing]
     clear = [
@@ -122,7 +123,7 @@ def _risers(
             .then(pl.lit("rising"))
             .otherwise(pl.lit("new")),
             searches=searches.height // len(SIDES),
-            beyond_noise=pl.col(thing).is_in(clear),
+            beyond_noise=pl.when(can_test).then(pl.col(thing).is_in(clear)),
         )
         .sort("weight", after - before, after, thing, descending=[True, True, True, False])
     )

@@ -67,7 +67,7 @@ BRAND_RANKS = TableSpec(
 _ANSWERS = {"completed": "The prompt's answers in this window that have a list of ordinary results"}
 RANKS_NOT_CITED = TableSpec(
     "ranks_not_cited",
-    "Prompts for which the brand ranks and is not cited, in their latest window with a list.",
+    "Prompts for which the brand ranks and is not cited, as they last stood.",
     PROMPT
     | _ANSWERS
     | {
@@ -94,7 +94,7 @@ RANKS_NOT_CITED = TableSpec(
 )
 CITED_NOT_RANKING = TableSpec(
     "cited_not_ranking",
-    "Prompts for which the brand is cited and does not rank, in their latest window with a list.",
+    "Prompts for which the brand is cited and does not rank, as they last stood.",
     PROMPT
     | _ANSWERS
     | {
@@ -126,12 +126,10 @@ def brand_rank_tables(sample: Sample, matches: BrandMatches | None) -> list[Tabl
         completed=ANSWERED.sum(),
         **{name: count.least for name, count in cases.items()},
     )
-    window = pl.col("window")
-    latest = (
-        lines.with_columns(competitors=pl.col("brand").filter(_CITED).implode().over("trial"))
-        .filter("own", window.eq_missing(window.last().over(*SERIES, "prompt_id")))
-        .filter(ANSWERED)
-    )
+    standing = pl.col("trial").is_in(listed.as_it_stands().trials["trial"].implode())
+    latest = lines.with_columns(
+        competitors=pl.col("brand").filter(_CITED).implode().over("trial")
+    ).filter("own", standing, ANSWERED)
     return [
         _prompt_table(listed, RANKS_NOT_CITED, latest, "ranking_url"),
         _prompt_table(listed, CITED_NOT_RANKING, latest, "cited_url"),

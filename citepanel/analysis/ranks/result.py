@@ -32,9 +32,9 @@ def ranks(sample: Sample, brands: list[Brand]) -> AnalysisResult:
     matches = match_brands(google, brands) if brands and google.trials.height else None
     shares, by_rank = share_table(google), rank_table(google)
     not_cited, not_ranking, by_brand = brand_rank_tables(google, matches)
-    findings = [_share_finding(line) for line in shares.lines if line["citations"]]
+    findings = [_share_finding(line) for line in shares.lines if line["by_page_rate"] is not None]
     if findings and brands and brands[0].domains:
-        findings.append(_brand_finding(brands[0], not_cited, not_ranking))
+        findings.append(_brand_finding(brands[0], not_cited, not_ranking, by_brand))
     is_ranged = any(line["cited_most"] > line["cited"] for line in by_rank.lines)
     notes = [*pooling_notes(sample), _NOTE, interval_note(sample.unit), *[_RANGE_NOTE] * is_ranged]
     if not (brands and brands[0].domains):
@@ -42,7 +42,7 @@ def ranks(sample: Sample, brands: list[Brand]) -> AnalysisResult:
     return result_of(
         sample,
         [shares, by_rank, by_brand, not_cited, not_ranking],
-        findings=findings or ["No citation can be set against a list of ordinary results."],
+        findings=findings or ["No citation in the figures can be set against a list of results."],
         notes=notes,
         warnings=[*brand_warnings(brands), *_left_out_warnings(sample, google)],
     )
@@ -60,12 +60,14 @@ def _share_finding(line: TableLine) -> str:
     )
 
 
-def _brand_finding(brand: Brand, not_cited: Table, not_ranking: Table) -> str:
+def _brand_finding(brand: Brand, not_cited: Table, not_ranking: Table, by_brand: Table) -> str:
     first, second = (table.frame["prompt_id"].n_unique() for table in (not_cited, not_ranking))
+    unsure = sum(line["undetermined"] for line in by_brand.lines if line["own"])
+    least = "at least " * bool(unsure)
     return (
-        f"{brand.label} ranks but is not cited for {counted(first, 'prompt')}, and is cited but "
-        f"does not rank for {second:,}."
-    )
+        f"{brand.label} ranks but is not cited for {least}{counted(first, 'prompt')}, and is cited "
+        f"but does not rank for {least}{second:,}."
+    ) + f" Hidden links or unread sources leave {counted(unsure, 'answer')} open." * bool(unsure)
 
 
 def _left_out_warnings(sample: Sample, google: Sample) -> Iterator[str]:

@@ -35,7 +35,6 @@ def changes(
     from citepanel.analysis.prompt_choice import chosen_prompt
     from citepanel.analysis.selection import in_chosen_windows, study_sample
     from citepanel.analysis.site_types.sample_types import site_types_for
-    from citepanel.analysis.splits import split_by
 
     if prompt is not None and panel.by:
         raise InputError("One prompt cannot be split. Give either --prompt or --by.")
@@ -47,8 +46,8 @@ def changes(
     asked = dict(sample.trials.select("prompt_id", "prompt").iter_rows())
     prompt_id = None if prompt is None else chosen_prompt(prompt, asked)
     site_types = site_types_for(whole, brands, types)
-    analyse = partial(changes, brands=brands, site_types=site_types, prompt_id=prompt_id)
-    output.write(split_by(panel.by, analyse, sample, whole), shown_first=("turnover",))
+    result = changes(sample, whole, brands, site_types, prompt_id, panel.by)
+    output.write(result, shown_first=("turnover",))
 
 
 @with_option_groups

@@ -25,12 +25,13 @@ def print_result(result: AnalysisResult, top: int, *, every_column: bool = False
     _print_sentences(result.findings)
     for table in result.every_table:
         name = table.name
-        printed = [print_view(table, view, top) for view in table.spec.views]
+        printed = [print_view(table, view, top, result.has_markets) for view in table.spec.views]
         if every_column and not any(printed):
             whole = View(name, {column: column for column in table.spec.own_columns}, capped_by=())
-            if not print_view(table, whole, top):
+            if not print_view(table, whole, top, result.has_markets):
                 print(f"\nThe table {name} is empty.")
-    _print_notes(result)
+    _print_sentences(["", *result.notes])
+    sys.stdout.flush()
     if names := ", ".join(name for name, table in result.by_name.items() if len(table)):
         say(f"The tables for --table, --csv and --json are: {names}.")
 
@@ -39,11 +40,12 @@ def print_overview(result: AnalysisResult, views: Mapping[str, View]) -> None:
     """Prints only these views, each of the table that its key names, and lists all the tables."""
     _print_sentences(result.findings)
     for name, view in views.items():
-        print_view(result.by_name[name], view, sys.maxsize)
-    _print_notes(result)
-    _print_sentences(_conditions(result.conditions))
+        print_view(result.by_name[name], view, sys.maxsize, result.has_markets)
+    print()
+    print(one_line(" ".join([*result.notes, *_conditions(result.conditions)])))
     sizes = (f"{name} ({len(table):,})" for name, table in result.by_name.items() if len(table))
     print(f"More with --table NAME, or all with --top 15: {', '.join(sizes)}.")
+    sys.stdout.flush()
 
 
 def _conditions(conditions: Table) -> list[str]:
@@ -55,9 +57,9 @@ def _conditions(conditions: Table) -> list[str]:
     return [f"Conditions: {'; '.join(known)}."] if known else []
 
 
-def print_view(table: Table, view: View, top: int) -> bool:
+def print_view(table: Table, view: View, top: int, has_markets: bool = False) -> bool:
     """Prints one view of a table, and returns whether it had a line to show."""
-    shown = table.display(view, top)
+    shown = table.display(view, top, has_markets=has_markets)
     if not shown.rows:
         return False
     print(f"\n{one_line(shown.title)}\n")
@@ -74,12 +76,6 @@ def print_view(table: Table, view: View, top: int) -> bool:
 def _print_sentences(sentences: Iterable[str]) -> None:
     for sentence in sentences:
         print(one_line(sentence))
-
-
-def _print_notes(result: AnalysisResult) -> None:
-    print()
-    _print_sentences(result.notes)
-    sys.stdout.flush()
 
 
 def _print_records(shown: DisplayTable) -> None:

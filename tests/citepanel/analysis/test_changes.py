@@ -206,3 +206,46 @@ def test_a_rival_that_was_there_all_along_is_not_the_cause(tmp_path):
         ("promoted", "competitor", ["Tallyhouse"]),
         ("stayed", "dropped", ["Tallyhouse"]),
     ]
+
+
+def test_nothing_is_called_gone_or_new_that_a_further_draw_has(tmp_path):
+    trials = [
+        WrittenTrial("kept", OWN),
+        *(WrittenTrial("rival", page) for page in (OWN, f"{OWN} {RIVAL}")),
+        *(WrittenTrial("kept", page, window="W2") for page in (RIVAL, OWN)),
+        WrittenTrial("rival", RIVAL, window="W2"),
+    ]
+    assert cells(changes_of(tmp_path, trials)["causes"], "cause", "dropped", "came_in") == [
+        ("draws-differ", [], [f"https://{RIVAL}/"]),
+        ("dropped", [f"https://{OWN}/"], []),
+    ]
+
+
+def test_chance_is_not_blamed_where_nothing_could_be_tested(tmp_path):
+    result = changes_of(tmp_path / "one", marked({"p1": "yyy nnn"}))
+    assert result["findings"][0].endswith("too little to test that against chance.")
+    assert result["rising_sites"][0]["beyond_noise"] is None
+    hidden = [WrittenTrial(f"p{n}", "?", window="W2") for n in range(8)]
+    result = changes_of(tmp_path / "hidden", marked({f"p{n}": "y" for n in range(8)}) + hidden)
+    assert result["findings"][0].endswith("some searches are undetermined.")
+
+
+def test_a_split_keeps_the_whole_panels_noise(tmp_path):
+    history = {f"p{n}": "yyy yyy" for n in range(12)} | {"lost": "yyy nnn"}
+    columns = {key: {"topic": "own" if key == "lost" else "rest"} for key in history}
+    study = write_study(tmp_path, marked(history), BRANDS, columns)
+    result = found("analyse", "changes", "--study", study, "--by", "topic")
+    assert cells(result["causes"], "split", "beyond_noise") == [("own", True)]
+
+
+def test_a_place_that_comes_back_is_not_new(tmp_path):
+    places = {"W1": [("Tide Books", None)], "W2": [], "W3": [("Tide Books", None)]}
+    trials = [WrittenTrial("p1", window=window, places=own) for window, own in places.items()]
+    names = changes_of(tmp_path, trials)["rising_names"]
+    assert cells(names, "name", "change") == [("Tide Books", "rising")]
+
+
+def test_a_market_that_the_last_window_skipped_is_named(tmp_path):
+    trials = [*marked({"p1": "y y"}), WrittenTrial("p1", profile="us")]
+    study = write_study(tmp_path, trials, f'profile = ["uk", "us"]\n{BRANDS}')
+    assert has_message(found("analyse", "changes", "--study", study), "warnings", "W2/aio/us")

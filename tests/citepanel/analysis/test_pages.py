@@ -132,3 +132,34 @@ def test_an_engine_that_gives_only_sites_neither_leads_the_list_nor_spoils_the_t
     result = pages_of(tmp_path, trials)
     assert cells(result["own_pages"], "cited", "trend") == [(1, "new"), (4, None)]
     assert result["findings"][0] == "Harbor Ledger has at least 1 page cited."
+
+
+def test_a_table_of_one_market_among_several_names_it(tmp_path):
+    trials = [WrittenTrial("p1", OWN, profile="us"), WrittenTrial("p1", "a.example")]
+    text = printed("analyse", "pages", "--study", write_study(tmp_path, trials, BRANDS))
+    assert "The brand's cited pages (W1, aio, us)" in text
+
+
+def test_what_was_not_seen_is_not_said_to_be_nothing(tmp_path):
+    result = pages_of(tmp_path, [WrittenTrial("p1", "?"), WrittenTrial("p2", RIVAL, text="")])
+    assert result["findings"][0].endswith("Another 1 answer may cite it unseen.")
+    assert result["findings"][1].endswith("The text of 1 answer is not known.")
+    assert cells(result["gaps"], "rival_cited", "rival_mentioned") == [(1, None)]
+
+
+def test_a_prompt_that_failed_keeps_its_gap_and_its_pages_but_a_retired_one_does_not(tmp_path):
+    trials = [
+        WrittenTrial("retired", RIVAL, window="W0"),
+        *(WrittenTrial(prompt_id, RIVAL) for prompt_id in ("closed", "failed")),
+        WrittenTrial("closed", OWN, window="W2"),
+        WrittenTrial("failed", window="W2", outcome="walled"),
+    ]
+    result = pages_of(tmp_path, trials)
+    assert cells(result["gaps"], "window", "prompt_id") == [("W1", "failed")]
+    assert cells(result["competitor_pages"], "trend") == [("falling",)]
+
+
+def test_a_page_that_was_cited_behind_an_opaque_link_is_not_new(tmp_path):
+    cited = {"W1": f"?{OWN}", "W2": "a.example", "W3": f"{OWN}/a"}
+    trials = [WrittenTrial("p1", page, window=window) for window, page in cited.items()]
+    assert {line["trend"] for line in pages_of(tmp_path, trials)["own_pages"]} == {"rising", None}
