@@ -64,14 +64,10 @@ _WIDE_TAG = re.compile(b"< {%d,}+(?!<)" % MAX_ATTRIBUTES_OF_AN_ELEMENT)
 _CHUNK_BYTES = 65_536
 
 
-def check_markup(markup: bytes, parsed: bytes | None = None) -> None:
-    """Raise `UnreadableError` if this UTF-8 markup is over a limit. No tree is built.
-
-    If only a part of it will be `parsed`, the elements and attributes of the rest do not count.
-    """
+def check_markup(markup: bytes) -> None:
+    """Raise `UnreadableError` if this UTF-8 markup is over a limit. No tree is built."""
     if _has_more_symbols(markup, MAX_SYMBOLS):
         raise UnreadableError(TOO_MANY_SYMBOLS)
-    markup = parsed or markup
     # Counting bytes gives upper bounds, which spare a real page the slower exact count.
     outline = markup.translate(_AS_SPACES, _NOT_IN_OUTLINE)
     if (

@@ -153,7 +153,7 @@ def has_end_tag(markup: bytes) -> bool:
 
 def parse_source(source: bytes, url: str | None, part: bytes | None = None) -> Page:
     """Check the markup's size and parse it. With `part`, the tree is of that alone."""
-    check_markup(source, part)
+    check_markup(source)
     markup = part or source
     if has_end_tag(markup):
         return Page(parse_html(markup), source, url, None)

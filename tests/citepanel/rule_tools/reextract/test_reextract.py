@@ -112,7 +112,10 @@ def test_another_attempt_may_come_to_count(tmp_path, study, again):
     first_run(study, [RENDERED[: RENDERED.index("<li>")], CAPTCHA])
     record_pages(study, [ABSENT, ABSENT], retry=True)
     done = again("--rule", write_rule(tmp_path, 'return Finding("absent")'))
-    assert done.stdout == "W1/p0 on aio (malaysia, draw 1): attempt 1 counts in place of 2\n"
+    assert done.stdout == (
+        "W1/p0 on aio (malaysia, draw 1): attempt 1 counts in place of 2; "
+        "changed: ordinary results\n"
+    )
     # A wall stays one, whatever the rule makes of it.
     assert [(row.prompt_id, row.attempt) for row in read_rows(study)] == [("p0", 1), ("p1", 2)]
 
