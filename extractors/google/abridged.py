@@ -7,6 +7,7 @@ only if the tree that is left has the shape of a whole page.
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from extractors.addresses import CAPTCHA_PATH
 from extractors.elements import Query
@@ -18,6 +19,8 @@ _RESULTS = b'id="rso"'
 _AFTER_RESULTS = b'id="botstuff"'
 _CAPTCHA_FRAME = re.compile(f"<iframe[^>]*{CAPTCHA_PATH}".encode())
 _QUESTIONS, _TOPIC, _TOPICS_NAME = b" data-initq=", b" data-sm=", b" data-g="
+_MOST_BOXES = 50
+"""Any more of one kind are parsed. A search for each could take long in a file that is no page."""
 _START_TAG = re.compile(rb"""<div\s(?:[^<>"']++|"[^"]*+"|'[^']*+')*+>""")
 _DIV = re.compile(rb"<(/?)div[\s>]")
 _HAS_FOLDED_ANSWERS = Query("descendant::*/@data-initq | descendant::*/@data-sm")
@@ -42,9 +45,8 @@ def abridged_page(source: bytes, url: str | None) -> Page | None:
 
 def _folded_answers(source: bytes, start: int, end: int) -> Iterator[tuple[int, int]]:
     """Yield the span of the content of each box of folded answers between two offsets."""
-    marks = sorted(
-        place for mark in (_QUESTIONS, _TOPIC) for place in _places(source, mark, start, end)
-    )
+    places = (_places(source, mark, start, end) for mark in (_QUESTIONS, _TOPIC))
+    marks = sorted(place for of_mark in places for place in islice(of_mark, _MOST_BOXES))
     for place in marks:
         tag = place > start and _START_TAG.match(source, max(source.rfind(b"<", start, place), 0))
         if tag and tag.end() > place and (_QUESTIONS in tag[0] or _TOPICS_NAME in tag[0]):

@@ -2,7 +2,7 @@
 
 import re
 
-from extractors.addresses import is_web, parameter
+from extractors.addresses import is_web, parameter, token_of
 from extractors.elements import Element, Query, value_of, words_of
 from extractors.google.scripts import STRING, string_value
 from extractors.normaliser import host_named, site_of
@@ -13,7 +13,7 @@ ADDRESS_LINE = Query('.//cite | .//*[@role="text"][not(ancestor::h3)]')
 _BYLINE = Query('.//text()[normalize-space()][not(ancestor::h3 or ancestor::*[@role="heading"])]')
 _HOST = re.compile(r"(?:https?://)?([^\s/\u203a\u00b7]*)")
 # The data behind a result has its link, and then a record that opens with its address.
-_RECORD = re.compile(rb'"\],\[(%b)' % STRING)
+_LINK_AND_ADDRESS = re.compile(rb'("/(?:goto|url)\?[^"]*+")\],\[(?="http)(%b)' % STRING)
 
 
 def origin_shown(link: Element) -> str | None:
@@ -37,10 +37,10 @@ def destination_in_data(page: Page, token: str, origin: str | None) -> str | Non
 
     Some pages are reported to have it. Those seen in October 2026 repeat the token there.
     """
-    needle = token.encode() + b'"],["http'
-    place = page.source.rfind(needle)
-    record = _RECORD.match(page.source, place + len(token.encode())) if place >= 0 else None
-    address = string_value(record[1]) if record else ""
+    if __name__ not in page.cache:
+        pairs = (map(string_value, pair) for pair in _LINK_AND_ADDRESS.findall(page.source))
+        page.cache[__name__] = {token_of(link): address for link, address in pairs}
+    address: str = page.cache[__name__].get(token, "")
     is_on_the_site = is_web(address) and (origin is None or site_of(origin) == site_of(address))
     return address if is_on_the_site else None
 
