@@ -30,7 +30,7 @@ def test_noticed_seen_mended_pinned_and_read_again(tmp_path, cli, run):
         scenes.append(Verbatim(NEW_LAYOUT.encode()))
         done = run(server, "W2")
         assert done.stderr.count("Google may have changed its layout") == 1
-        assert "citepanel debug W2/tides --engine aio\n[2/2" in done.stderr
+        assert "citepanel debug W2/tides --engine aio --profile test\n[2/2" in done.stderr
         assert [row.outcome for row in read_rows(tmp_path, "W2")] == ["unrecognised"] * 2
         assert cli("rule", "drift", "W1", "W2").returncode == 1
 
