@@ -1,4 +1,4 @@
-"""`audit`, `report` and `rows` on 48,000 trials of 12 citations, against the released commit.
+"""The analyses, `report` and `rows` on 48,000 trials of 12 citations, against the released commit.
 
 Run as `python -m benchmarks.large_study`. It needs 3 GB of room and of memory.
 """
@@ -16,7 +16,7 @@ from tests.written_studies import BRANDS, RULES, simulated, write_study
 TRIALS = 48_000
 MAX_GROWTH = 4
 """Four times the trials may take at most four times as long."""
-_WINDOWS, _DRAWS, _CITATIONS, _SITES = 12, 2, 12, 5_000
+_WINDOWS, _DRAWS, _CITATIONS, _RESULTS, _SITES = 12, 2, 12, 9, 5_000
 _ROUNDS = 2
 
 
@@ -35,12 +35,17 @@ TARGETS = (
     Target("rows", "rows.jsonl", max_bytes=500 * 10**6),
     Target("rows", "rows.xlsx", max_bytes=500 * 10**6),
 )
+LATER_TARGETS = (
+    *(Target(f"analyse {name}", f"{name}.json") for name in ("changes", "pages", "ranks")),
+    Target("rows --by brand", "brands.csv", max_bytes=500 * 10**6),
+)
+"""The commands that the released commit lacks, which are timed against today's `audit`."""
 
 
 def make_study(folder: Path, trials: int) -> Path:
     """Twelve windows on both engines, with answers of about 1,000 characters."""
     prompts = trials // (len(RULES) * _WINDOWS * _DRAWS)
-    answers = simulated(prompts, _WINDOWS, _DRAWS, _CITATIONS, _SITES, filler=20)
+    answers = simulated(prompts, _WINDOWS, _DRAWS, _CITATIONS, _SITES, filler=20, results=_RESULTS)
     return write_study(folder, answers, BRANDS)
 
 
@@ -53,7 +58,7 @@ def make_studies(folder: Path, *sizes: int) -> list[Path]:
 def measure(program: Path, target: Target, study: Path) -> tuple[Cost, str]:
     """The cost of a command, and the hash of the file that it writes."""
     output = study.parent / target.file
-    cost = cost_of(program, [target.command, "--out", str(output)], study)
+    cost = cost_of(program, [*target.command.split(), "--out", str(output)], study)
     with output.open("rb") as file:
         digest = hashlib.file_digest(file, "sha256").hexdigest()
     output.unlink()
@@ -80,11 +85,19 @@ def meets(target: Target, released: Path, study: Path, quarter: Path) -> bool:
     return within_limits and growth <= MAX_GROWTH and len(digests) == 1
 
 
+def meets_later(target: Target, study: Path, audit: Cost) -> bool:
+    cost, _ = measure(TODAY, target, study)
+    print(f"{target.command}: {cost} = {cost.seconds / audit.seconds:.2f} times audit", flush=True)
+    return cost.peak_bytes < target.max_bytes
+
+
 def main() -> int:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as temporary:
         released = install_released(Path(temporary))
         study, quarter = make_studies(Path(temporary), TRIALS, TRIALS // 4)
         met = [meets(target, released, study, quarter) for target in TARGETS]
+        audit, _ = measure(TODAY, TARGETS[0], study)
+        met += [meets_later(target, study, audit) for target in LATER_TARGETS]
     return int(not all(met))
 
 
