@@ -136,7 +136,7 @@ def _sentences(data: ReportData, series: TableLine, window: str) -> Iterator[Sen
     if len(steps := data.table("steps").where(**series, to_window=window)):
         yield _change(steps, steps.lines[0])
     if data.brands:
-        if len(gaps := data.table("gaps").where(**series)):
+        if len(gaps := data.table("gaps").where(**series, window=window)):
             yield _held_prompts(data, gaps, series)
         rivals = data.latest_lines("brands").where(~pl.col("own"), **series)
         yield from _most_cited(rivals, "brand", "competitor", CITED)

@@ -6,6 +6,7 @@ import polars as pl
 import tomlkit
 
 from capture.study.brands import Brand
+from citepanel.analysis.brands import match_brands
 from citepanel.analysis.conditions import table_with_conditions
 from citepanel.analysis.matching.names import context_of
 from citepanel.analysis.names.sentence_table import PROMPTS_WEIGHT
@@ -19,13 +20,15 @@ _CONTEXTS, _CONTEXT_WIDTH = 2, 30
 SUGGESTIONS = TableSpec(
     "suggestions",
     "The businesses that answers seem to name and the study does not track. The likely ones come "
-    "first, and then the weightiest or most frequent. A name follows any longer one that holds it.",
+    "first, then the weightiest, those most often beside a tracked brand, and the most frequent. "
+    "A name follows any longer one that holds it.",
     {
         "name": "The name, in its commonest spelling",
         "likely": "Whether the signs that it is a business are strong",
         "answers": "Answers that name it, as `audit` counts once it and those above it are tracked",
         "prompts": "Prompts with an answer that names it or lists it as a Maps place",
         "listed": "Answers that list it as a Maps place",
+        "beside_tracked": "Answers that have it, and that also name a tracked brand",
         "weight": "The summed weight of those prompts, if a column of weights was chosen",
         "domain": "Its likely domain, if a cited site or its Maps place clearly belongs to it",
         "contexts": f"The words around the name in the latest answers to {_CONTEXTS} prompts",
@@ -38,6 +41,7 @@ SUGGESTIONS = TableSpec(
             "Businesses that the study does not track",
             {
                 **{name: name for name in ("name", "likely", "answers", "prompts")},
+                "beside a tracked brand": "beside_tracked",
                 "domain": lambda line: line["domain"] or "",
                 "example": lambda line: line["contexts"][0],
             },
@@ -54,10 +58,12 @@ def suggestion_table(sample: Sample, brands: Sequence[Brand], found: list[Sugges
         pl.col("start").is_not_null(), "trial", descending=True
     )
     examples = pl.struct("trial", "start", "end").filter(pl.col("prompt_id").is_first_distinct())
+    with_brand = match_brands(sample, [*brands]).lines.filter("mentioned") if brands else named[:0]
     counts = trials.group_by("name").agg(
         answers=pl.col("start").count(),
         prompts=pl.col("prompt_id").n_unique(),
         listed=pl.col("listed").sum(),
+        beside_tracked=pl.col("trial").is_in(with_brand["trial"].implode()).sum(),
         weight=pl.when(bool(sample.weighted_by)).then(PROMPTS_WEIGHT),
         seen=pl.len(),
         examples=examples.head(_CONTEXTS),
@@ -67,8 +73,8 @@ def suggestion_table(sample: Sample, brands: Sequence[Brand], found: list[Sugges
 
     def order(name: str) -> tuple[object, ...]:
         line, one = lines[name], by_name[name]
-        figures = (line["weight"] or 0, line["seen"], line["answers"], one.points)
-        return not one.is_likely, *(-figure for figure in figures), name
+        figures = (line[figure] or 0 for figure in ("weight", "beside_tracked", "seen", "answers"))
+        return not one.is_likely, *(-figure for figure in figures), -one.points, name
 
     shown = counts["examples"].explode().struct.field("trial").implode()
     answers = {

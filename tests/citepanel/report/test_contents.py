@@ -178,3 +178,9 @@ def test_a_bad_request_is_refused_with_its_remedy(study, monkeypatch, options, m
     monkeypatch.chdir(write_study(study, [WrittenTrial("a")]).parent)
     with pytest.raises(InputError, match=message):
         run(study, *options)
+
+
+def test_a_gap_of_the_window_before_is_not_counted_among_the_latest_prompts(study):
+    trials = [WrittenTrial(key, RIVAL) for key in "abc"] + [WrittenTrial("a", RIVAL, window="W2")]
+    write_study(study, trials, BRANDS)
+    assert "and Harbor Ledger is not, for 1 of 1 prompts" in text_of(study)["findings"]
