@@ -189,11 +189,15 @@ def test_a_studys_own_rows_come_back_one_window_at_a_time(study, bring, cli, tmp
     cli("rows", "--study", "first", "--format", *flags, "--out", out := f"rows.{flags[0]}")
     assert bring(tmp_path / out, window="W2") == []
 
-    def cited(folder):
+    def cited(folder, order=lambda citation: 0):
         rows = read_rows(folder, "W2")
-        return {row.key: [(c.url, c.site) for c in row.citations] for row in rows}
+        return {
+            row.key: [(c.url, c.site) for c in sorted(row.citations, key=order)] for row in rows
+        }
 
-    assert cited(study) == cited(tmp_path / "first")
+    # A table lists the citations by their positions, and JSON in reading order.
+    in_table = {"order": lambda citation: citation.positions} if flags[0] == "csv" else {}
+    assert cited(study) == cited(tmp_path / "first", **in_table)
 
 
 def test_dated_answers_take_their_place_among_the_windows(study, bring, table, cli):

@@ -199,7 +199,7 @@ def test_most_businesses_of_the_real_answers_are_suggested(shared, study):
 
 def test_a_name_beside_a_tracked_brand_comes_before_a_commoner_one(tmp_path):
     trials = [WrittenTrial(f"p{n}", text="Many cooks choose Panfryly now.") for n in range(3)]
-    trials.append(WrittenTrial("p3", text="Many firms choose Ledgerly or Harbor Ledger now."))
+    trials.append(WrittenTrial("p3", "ledgerly.example", "Many choose Ledgerly or Harbor Ledger."))
     result = found("analyse", "names", "--study", write_study(tmp_path, trials, BRANDS))
     assert cells(result["suggestions"], "name", "beside_tracked") == [
         ("Ledgerly", 1),
