@@ -353,17 +353,13 @@ def read_windows(
 ) -> Iterator[WindowRows]:
     """Yields the rows that figures are made from, a window at a time, the earliest first.
 
-    Every seal is checked, redirects are replaced by their destinations, and AI Mode's citations
-    are ranked.
+    Every seal is checked, and redirects are replaced by their destinations. AI Mode's citations
+    are not ranked until `with_ranks` is called.
     """
     ledgers = ledgers_by_window(path for name in windows for path in study.window_ledgers(name))
     destinations = read_destinations(study, flaws)
     for name in timeline.in_order(sorted(ledgers)):
-        yield (
-            _joined(study, ledgers[name], flaws, check_seals=True)
-            .with_destinations(destinations)
-            .with_ranks()
-        )
+        yield _joined(study, ledgers[name], flaws, check_seals=True).with_destinations(destinations)
 
 
 def ledgers_by_window(paths: Iterable[Path]) -> dict[str, list[Path]]:
@@ -384,9 +380,8 @@ def _joined(
 
 def window_rows(study: Study, window: str, flaws: LedgerFlaws) -> list[Row]:
     """Lists the row of every attempt in the window."""
-    return [
-        row for joined in read_windows(study, [window], flaws, Timeline()) for row in joined.rows
-    ]
+    windows = map(WindowRows.with_ranks, read_windows(study, [window], flaws, Timeline()))
+    return [row for joined in windows for row in joined.rows]
 
 
 def read_rows(
@@ -422,7 +417,8 @@ def iter_rows(
         warn(warning)
     read_by: dict[ReadBy, None] = {}
     trials = mismatches = 0
-    for joined in read_windows(opened, opened.chosen_windows(window), flaws, timeline):
+    windows = read_windows(opened, opened.chosen_windows(window), flaws, timeline)
+    for joined in map(WindowRows.with_ranks, windows):
         for row in joined.rows:
             if row.counted:
                 read_by[row.window, row.engine, row.stamp] = None

@@ -44,14 +44,17 @@ def load_sample(
     timeline: Timeline | None = None,
     *,
     with_passages: bool = False,
+    with_ranks: bool = False,
 ) -> Sample:
     """Loads the attempts that count in these windows, or else in all.
 
-    Passages take as much room as the answers, so they are loaded only on request.
+    Passages take as much room as the answers, and ranks a sixth of the time, so both are loaded
+    only on request.
     """
     timeline, flaws = timeline or read_timeline(study), LedgerFlaws()
     names = study.windows() if windows is None else windows
-    sample = _sample(study, read_windows(study, names, flaws, timeline), timeline, with_passages)
+    joined = read_windows(study, names, flaws, timeline)
+    sample = _sample(study, joined, timeline, with_passages, with_ranks)
     return replace(sample, warnings=(*timeline.warnings, *flaws.warnings()))
 
 
@@ -62,7 +65,7 @@ def window_samples(
     timeline, flaws = read_timeline(study), LedgerFlaws()
     for joined in read_windows(study, windows, flaws, timeline):
         with collection_paused():
-            samples = [_sample(study, [joined], timeline, with_passages=False)]
+            samples = [_sample(study, [joined], timeline, with_passages=False, with_ranks=True)]
         del joined
         yield samples.pop()  # A name for it would hold it while the next window is read.
     for warning in (*timeline.warnings, *flaws.warnings()):
@@ -70,13 +73,17 @@ def window_samples(
 
 
 def _sample(
-    study: Study, windows: Iterable[WindowRows], timeline: Timeline, with_passages: bool
+    study: Study,
+    windows: Iterable[WindowRows],
+    timeline: Timeline,
+    with_passages: bool,
+    with_ranks: bool,
 ) -> Sample:
     trials, citations, places = [TRIALS.to_frame()], [CITATIONS.to_frame()], [PLACES.to_frame()]
     results, passages = [ORGANIC.to_frame()], [PASSAGES.to_frame()]
     columns: dict[str, dict[str, str]] = {}
     not_asked: Counter[tuple[str, str, str]] = Counter()
-    for joined in windows:
+    for joined in map(WindowRows.with_ranks, windows) if with_ranks else windows:
         rows = sorted(
             joined.counted_rows(),
             key=lambda row: (row.engine.order, row.profile, row.prompt_id, row.draw),
@@ -85,7 +92,8 @@ def _sample(
         trials.append(_trials(rows, first, joined, timeline))
         citations.append(_citations(rows, first))
         places.append(_places(rows, first))
-        results.append(_results(rows, first))
+        if with_ranks:
+            results.append(_results(rows, first))
         if with_passages:
             passages.append(_passages(rows, first))
         columns |= {row.prompt_id: row.columns for row in rows}
@@ -95,7 +103,7 @@ def _sample(
         pl.concat(trials, rechunk=True),
         distinct_pages(pl.concat(citations, rechunk=True)),
         pl.concat(places, rechunk=True),
-        pl.concat(results, rechunk=True),
+        pl.concat(results, rechunk=True) if with_ranks else None,
         pl.concat(passages),
         study=study,
         columns=columns,

@@ -96,8 +96,11 @@ class Sample:
     """
     every_citation: pl.DataFrame
     every_place: pl.DataFrame
-    every_result: pl.DataFrame = field(default_factory=ORGANIC.to_frame)
-    """The ordinary results of each results page."""
+    every_result: pl.DataFrame | None = None
+    """The ordinary results of each results page, if ranks were asked for.
+
+    Without them, AI Mode's trials have no `results_trial` and their citations no `organic_rank`.
+    """
     every_passage: pl.DataFrame = field(default_factory=PASSAGES.to_frame)
     """Each answer's passages with the keys of their citations, if they were asked for."""
     study: Study | None = None
@@ -132,6 +135,7 @@ class Sample:
     @cached_property
     def results(self) -> pl.DataFrame:
         """The ordinary results that each trial is set against, in order, with their `plain_url`."""
+        assert self.every_result is not None, "The sample was loaded without ranks."
         lists = self.trials.select("trial", "results_trial")
         found = lists.join(self.every_result, on="results_trial", maintain_order="left_right")
         return _with_plain_urls(found.drop("results_trial"))

@@ -30,6 +30,7 @@ class Choice:
     cluster: str | None = None
     weight: str | None = None
     with_passages: bool = False
+    with_ranks: bool = False
 
 
 def study_sample(folder: Path, choice: Choice, *, every_window: bool = False) -> Sample:
@@ -56,7 +57,9 @@ def loaded(
     study: Study, windows: list[str] | None, choice: Choice, timeline: Timeline | None = None
 ) -> Sample:
     """Loads these windows, or else all, and keeps the chosen engines and profile."""
-    sample = load_sample(study, windows, timeline, with_passages=choice.with_passages)
+    sample = load_sample(
+        study, windows, timeline, with_passages=choice.with_passages, with_ranks=choice.with_ranks
+    )
     if sample.trials.is_empty():
         empty = "There is no trial to analyse yet. See `citepanel status`."
         raise InputError(" ".join([empty, *sample.timeline.objections]))

@@ -40,7 +40,9 @@ def changes(
         raise InputError("One prompt cannot be split. Give either --prompt or --by.")
     output = result_output(study, output_options, top, types)
     brands = tracked_brands(open_study(study).settings(), brand_options.flags())
-    choice = replace(filters.choice(panel.weight), with_passages=True)
+    choice = replace(
+        filters.choice(panel.weight), with_passages=True, with_ranks=prompt is not None
+    )
     whole = study_sample(study, choice, every_window=True)
     sample = in_chosen_windows(whole, choice.windows)
     asked = dict(sample.trials.select("prompt_id", "prompt").iter_rows())
@@ -71,7 +73,7 @@ def pages(
 
     output = result_output(study, output_options, top, types)
     brands = tracked_brands(open_study(study).settings(), brand_options.flags())
-    choice = filters.choice(panel.weight)
+    choice = replace(filters.choice(panel.weight), with_ranks=True)
     whole = study_sample(study, choice, every_window=True)
     sample = in_chosen_windows(whole, choice.windows)
     analyse = partial(pages, brands=brands, site_types=site_types_for(sample, brands, types))
@@ -97,5 +99,5 @@ def ranks(
 
     output = result_output(study, output_options, top)
     brands = tracked_brands(open_study(study).settings(), brand_options.flags())
-    sample = study_sample(study, filters.choice(panel.weight))
+    sample = study_sample(study, replace(filters.choice(panel.weight), with_ranks=True))
     output.write(split_by(panel.by, partial(ranks, brands=brands), sample))

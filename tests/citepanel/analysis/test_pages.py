@@ -163,3 +163,11 @@ def test_a_page_that_was_cited_behind_an_opaque_link_is_not_new(tmp_path):
     cited = {"W1": f"?{OWN}", "W2": "a.example", "W3": f"{OWN}/a"}
     trials = [WrittenTrial("p1", page, window=window) for window, page in cited.items()]
     assert {line["trend"] for line in pages_of(tmp_path, trials)["own_pages"]} == {"rising", None}
+
+
+def test_a_page_that_only_ai_mode_cites_has_its_rank(tmp_path):
+    trials = [
+        WrittenTrial("p1", outcome="absent", organic=f"a.example {OWN}"),
+        WrittenTrial("p1", OWN, engine="ai-mode"),
+    ]
+    assert cells(pages_of(tmp_path, trials)["own_pages"], "organic_rank") == [(2,)]
