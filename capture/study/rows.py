@@ -379,8 +379,8 @@ def _joined(
 
 
 def window_rows(study: Study, window: str, flaws: LedgerFlaws) -> list[Row]:
-    """Lists the row of every attempt in the window."""
-    windows = map(WindowRows.with_ranks, read_windows(study, [window], flaws, Timeline()))
+    """Lists the row of every attempt in the window. AI Mode's citations are not ranked."""
+    windows = read_windows(study, [window], flaws, Timeline())
     return [row for joined in windows for row in joined.rows]
 
 

@@ -70,7 +70,7 @@ def cause_table(sample: Sample, noises: list[Noise]) -> Table:
 
 
 def _explained(noise: Noise) -> pl.DataFrame:
-    pair, matches, lines = noise.comparison.pair, noise.comparison.matches, noise.judged()
+    pair, matches, lines = noise.comparison.pair, noise.comparison.matches, noise.judged
     sides, compared = (
         searches.join(lines, on="prompt_id", how="semi").with_columns(case="prompt_id")
         for searches in (noise.comparison.every_search, noise.comparison.searches)

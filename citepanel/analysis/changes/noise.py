@@ -1,6 +1,7 @@
 """The panel's own noise, and which prompts were won or lost by more than it."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -66,8 +67,9 @@ class Noise:
     earlier: pl.DataFrame
     """The `turn` of each prompt, from each earlier window to the next."""
 
+    @cached_property
     def judged(self) -> pl.DataFrame:
-        """Adds `beyond_noise` to the changed prompts. It is null where the noise is not known."""
+        """The changed prompts, with `beyond_noise`. It is null where the noise is not known."""
         changed = self.comparison.changed
         hits = changed.select(pl.max_horizontal(SIDES).clip(1)).to_series().to_numpy()
         draws = changed["after_searches"].to_numpy()
@@ -99,7 +101,7 @@ class Noise:
                 for end, value in (("rate", rate.estimate), ("low", rate.low), ("high", rate.high))
             },
             "measure": self.comparison.measure,
-            "beyond_noise": self.judged()["beyond_noise"].sum() if is_known else None,
+            "beyond_noise": self.judged["beyond_noise"].sum() if is_known else None,
         }
 
 

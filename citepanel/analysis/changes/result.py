@@ -61,11 +61,15 @@ def changes(
     tracked = pl.col("name").is_in([brand.label for brand in brands]).alias("tracked")
 
     def of_prompts(part: Sample, every: Sample) -> AnalysisResult:
-        own = [pair.where(pl.col("prompt_id").is_in(every.values("prompt_id"))) for pair in pairs]
+        chosen = pl.col("prompt_id").is_in(every.values("prompt_id"))
+        own = [pair.where(chosen) for pair in pairs]
         own = [pair for pair in own if len(pair.where(SEARCHED).windows()) > 1]
-        turnover = turnover_table(every, comparisons(own, matches) if matches else [])
+        compared = [noise.comparison for noise in noises]
+        if matches and every is not whole:
+            compared = comparisons(own, matches)
+        turnover = turnover_table(every, compared)
         tables = [
-            causes.where(pl.col("prompt_id").is_in(every.values("prompt_id"))),
+            causes.where(chosen),
             turnover,
             riser_table(
                 RISING_SITES,

@@ -1,12 +1,10 @@
 """The sentences of an answer that name a brand."""
 
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 from itertools import accumulate
 from typing import NamedTuple
 
-from capture.study.brands import Brand
-from citepanel.analysis.matching.names import Mention, NameFinder
+from citepanel.analysis.matching.names import Mention
 from citepanel.analysis.sentences import BULLET, plain_line, sentences
 
 _LONGEST_LABEL = 5
@@ -27,17 +25,6 @@ class NamingSentence(NamedTuple):
     """The heading or the opening line that the sentence stands under."""
     span: tuple[int, int]
     """Where the sentence is in the answer, counted without white space."""
-
-
-def sentences_naming(text: str, brand: Brand) -> list[str]:
-    """Returns the distinct sentences of an answer in which `audit` would count the brand."""
-    found = naming_sentences(text, _finder(brand.model_dump_json()).find(text))
-    return list(dict.fromkeys(sentence.text for sentence in found))
-
-
-@lru_cache(maxsize=64)
-def _finder(brand: str) -> NameFinder:
-    return NameFinder([Brand.model_validate_json(brand)])
 
 
 def unspaced(text: str) -> str:

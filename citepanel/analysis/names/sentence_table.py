@@ -104,11 +104,10 @@ def sentence_table(sample: Sample, brands: Sequence[Brand]) -> Table:
         answers=pl.len().over(_SAME),
         weight=pl.when(bool(sample.weighted_by)).then(PROMPTS_WEIGHT.over(_SAME)),
         latest=trial == trial.max().over(_SAME),
-        last=pl.int_range(pl.len()).last().over(_SAME),
         last_trial=trial.max().over(_SAME),
     )
     order = dict.fromkeys(("order", "is_mild", "distance"), False)
-    order |= {"weight": True, "answers": True, "last_trial": True, "last": False, "trial": True}
+    order |= {"weight": True, "answers": True, "last_trial": True, "trial": True}
     ordered = counted.sort(list(order), descending=list(order.values()), nulls_last=True)
     return table_with_conditions(sample, SENTENCES, ordered)
 

@@ -15,7 +15,7 @@ from citepanel.analysis.conditions import (
     table_with_conditions,
 )
 from citepanel.analysis.overlap.scores import LEVELS, Sides, scores, sides_of
-from citepanel.analysis.overlap.tables import ALL, BY_PROMPT, LEFT_OUT, MEANS, OVERLAP
+from citepanel.analysis.overlap.tables import BY_PROMPT, LEFT_OUT, MEANS, OVERLAP
 from citepanel.analysis.panel_columns import PanelColumn
 from citepanel.analysis.rates import interval_note
 from citepanel.analysis.sample import GROUP, NOT_SET, SERIES, Sample
@@ -28,7 +28,7 @@ from citepanel.statistics.rates import (
     rate_interval,
 )
 from citepanel.tables.figures import TableLine, counted, decimal, estimate
-from citepanel.tables.table import AnalysisResult, Table
+from citepanel.tables.table import ALL, AnalysisResult, Table
 from citepanel.tables.traces import tracer
 
 _SUMMED = ("a_draws", "b_draws", "a_citations", "b_citations", "draws_pairs", "draws_undefined")

@@ -3,11 +3,10 @@
 import polars as pl
 
 from citepanel.analysis.conditions import JOINER
-from citepanel.analysis.sample import SERIES
+from citepanel.analysis.sample import PROMPT, SERIES
 from citepanel.tables.figures import Formatter, TableLine, decimal, estimate, fraction, rate
-from citepanel.tables.table import TableSpec, View, interval_columns, rate_columns
+from citepanel.tables.table import ALL, TableSpec, View, interval_columns, rate_columns
 
-ALL = "all"
 _KEY_COLUMNS = {
     "a": "Side A: the first engine, window or profile",
     "b": "Side B: the second engine, window or profile",
@@ -161,7 +160,7 @@ BY_PROMPT = TableSpec(
     "prompts",
     "Each prompt, compared or not. A figure that is undefined is empty.",
     _KEY_COLUMNS
-    | {"prompt_id": "The prompt's id", "prompt": "The prompt's text"}
+    | PROMPT
     | _SIZES
     | {f"{stem}_jaccard": meaning for stem, meaning in _MEANS.items()}
     | _SETS

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from citepanel.analysis.sample import SERIES
+from citepanel.analysis.sample import PROMPT, SERIES
 from citepanel.analysis.sources.site_rates import (
     OF_ANSWERS,
     OF_ENTRIES,
@@ -34,7 +34,6 @@ _SITE = {
     "site": "The site's registrable domain",
     "type": ("The site's type, as `analyse types` gives it"),
 }
-_PROMPT = {"prompt_id": "The prompt's id", "prompt": "The prompt's text"}
 
 
 def _others(line: TableLine) -> str:
@@ -50,7 +49,7 @@ def _latest(line: TableLine) -> str:
 PROMPT_SITES = TableSpec(
     "prompt_sites",
     "Each site that an engine cited for a prompt, over that prompt's runs.",
-    _PROMPT
+    PROMPT
     | _SITE
     | {
         name: text
@@ -135,7 +134,7 @@ COUNTS = TableSpec(
 PLACES = TableSpec(
     "places",
     "Each Maps place that an engine listed for a prompt.",
-    _PROMPT
+    PROMPT
     | {
         "place": "The place's name",
         "website": "The address behind the place's Website button",

@@ -15,9 +15,7 @@ def overlap(
     first: Annotated[str, typer.Argument(metavar="A", help="An engine, a window or a profile.")],
     second: Annotated[str, typer.Argument(metavar="B", help="Another of the same kind.")],
     study: StudyOption = HERE,
-    by: Annotated[
-        str | None, typer.Option(metavar="COLUMN", help="Split the prompts by this panel column.")
-    ] = None,
+    by: o.By = None,
     *,
     filters: o.Filters,
     output_options: o.OutputOptions,

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import polars as pl
 
+from citepanel.cli.analysis_options import TOP
 from citepanel.cli.display.tables import print_table
 from citepanel.cli.output import one_line, say
 from citepanel.tables.display import DisplayTable
@@ -44,7 +45,7 @@ def print_overview(result: AnalysisResult, views: Mapping[str, View]) -> None:
     print()
     print(one_line(" ".join([*result.notes, *_conditions(result.conditions)])))
     sizes = (f"{name} ({len(table):,})" for name, table in result.by_name.items() if len(table))
-    print(f"More with --table NAME, or all with --top 15: {', '.join(sizes)}.")
+    print(f"More with --table NAME, or all with --top {TOP}: {', '.join(sizes)}.")
     sys.stdout.flush()
 
 

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from capture.study.brands import Brand
 from citepanel.analysis.matching.names import NameFinder
-from citepanel.analysis.names.naming_sentences import naming_sentences, sentences_naming
+from citepanel.analysis.names.naming_sentences import naming_sentences
 from citepanel.analysis.names.warning_words import warning_word
 from citepanel.analysis.selection import Choice, study_sample
 from extractors.citations import Passage
@@ -38,7 +38,10 @@ FINDER = NameFinder([ACME])
     ],
 )
 def test_the_sentences_that_name_a_brand(text, expected):
-    assert sentences_naming(text, ACME) == list(filter(None, expected.split("|")))
+    named = naming_sentences(text, NameFinder([ACME]).find(text))
+    assert list(dict.fromkeys(sentence.text for sentence in named)) == list(
+        filter(None, expected.split("|"))
+    )
 
 
 @pytest.mark.parametrize(
