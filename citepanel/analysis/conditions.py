@@ -1,6 +1,7 @@
 """What every result states of the trials behind it, and the warnings that go with them."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 
 import polars as pl
 
@@ -8,6 +9,7 @@ from capture.study.rule_comparison import rule_change_warnings
 from capture.vendors.services import services
 from citepanel.analysis.sample import (
     ANSWERED,
+    EACH_CITATION,
     GROUP,
     SEARCHED,
     SERIES,
@@ -91,7 +93,7 @@ def table_with_conditions(
     """Makes a table of the lines, each with the conditions of its trials.
 
     A window, engine or profile that the lines lack is pooled. `traced` has a tracer for each
-    column whose trials can be opened. In a weighted sample, the table also says what is weighted.
+    column whose figures can be opened. In a weighted sample, the table also says what is weighted.
     """
     if isinstance(frame, list):
         frame = pl.DataFrame(frame, infer_schema_length=None)
@@ -161,8 +163,9 @@ def result_of(
     ]
     notes = [*weight_notes(sample), *notes, *sample.timeline.notes]
     weighted_by = {"weighted_by": sample.weighted_by} if sample.weighted_by else {}
-    sentences = (list(dict.fromkeys(lines)) for lines in (findings, notes, all_warnings))
-    return AnalysisResult(conditions, tables, {**(headline or {}), **weighted_by}, *sentences)
+    found, noted, warned = (list(dict.fromkeys(lines)) for lines in (findings, notes, all_warnings))
+    figures = {**(headline or {}), **weighted_by}
+    return AnalysisResult(conditions, tables, figures, found, noted, warned)
 
 
 def _table(sample: Sample) -> Table:
@@ -197,9 +200,9 @@ def _table(sample: Sample) -> Table:
     )
     waiting = [sample.not_asked.get(group, 0) for group in frame.select(GROUP).iter_rows()]
     frame = frame.with_columns(not_asked=pl.Series(waiting, dtype=pl.Int64))
-    unresolved = sample.citations.lazy().filter(is_unresolved).select("trial")
     traced = tracers(sample.trials, GROUP, **BY_STATUS)
-    traced["unresolved"] = tracer(sample.trials, GROUP, BY_STATUS["completed"], unresolved)
+    unresolved = replace(EACH_CITATION, among=is_unresolved)
+    traced["unresolved"] = tracer(sample.lazily_keyed(sample.citations), GROUP, unresolved)
     return table_with_conditions(sample, CONDITIONS_TABLE, frame, traced)
 
 

@@ -90,5 +90,6 @@ def gap_table(sample: Sample, matches: BrandMatches) -> Table:
     in_order = frame.sort("weight", *hold, descending=True, maintain_order=True).sort(
         "series", maintain_order=True
     )
-    traced = tracers(answers, by, **{name: Count(hit) for name, hit in _RIVALS.items()})
+    counts = {name: Count(hit, unit="answer", each=["trial"]) for name, hit in _RIVALS.items()}
+    traced = tracers(answers, by, **counts)
     return table_with_conditions(sample, GAPS, in_order, traced)

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from operator import itemgetter
 
 import polars as pl
 
@@ -13,9 +14,10 @@ from citepanel.analysis.matching.names import mention_context
 from citepanel.analysis.sample import GROUP, Sample
 from citepanel.tables.figures import TableLine, counted, first_few
 from citepanel.tables.table import Table, TableSpec, View
-from citepanel.tables.traces import tracer
+from citepanel.tables.traces import Trace
 
 _CONTEXTS = 25
+_SPELLING = itemgetter("brand", "name", "spelling", "counted", "reason")
 
 REVIEW = TableSpec(
     "review",
@@ -63,6 +65,7 @@ def review_table(sample: Sample, matches: BrandMatches) -> tuple[Table, list[str
             by_name[sighting.mention.name].append(sighting)
     lines: list[TableLine] = []
     warnings: list[str] = []
+    answers = {}
     names = [(brand, name) for brand in matches.brands for name in brand.names]
     for brand, name in names:
         ambiguity = _ambiguity(brand, name, by_name[name])
@@ -70,9 +73,10 @@ def review_table(sample: Sample, matches: BrandMatches) -> tuple[Table, list[str
         for (spelling, is_counted, reason), seen in by_spelling.items():
             line = {"brand": brand.label, "name": name, "spelling": spelling, "counted": is_counted}
             line |= {"reason": reason, "answers": len(seen)}
+            answers[_SPELLING(line)] = pl.DataFrame({"trial": list(seen)})
             lines += [{**line, **place} for place in _contexts(sample, list(seen.values()))]
         warnings += _warnings(brand, name, ambiguity, by_spelling, matches)
-    traced = {"prompt_id": tracer(sample.trials, [*GROUP, "prompt_id"])}
+    traced = {"answers": lambda line: Trace(answers[_SPELLING(line)], "answer")}
     return table_with_conditions(sample, REVIEW, lines, traced), warnings
 
 

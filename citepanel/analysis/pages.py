@@ -1,6 +1,8 @@
 """`analyse pages`: the brand's cited pages, its competitors', and the pages to pitch."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property, partial
 
 import polars as pl
 
@@ -20,7 +22,7 @@ from citepanel.analysis.site_types.sample_types import SampleSiteTypes
 from citepanel.analysis.sources.result import empty_findings, pooling_notes
 from citepanel.tables.figures import NOTHING, TableLine, counted, first_few, fraction
 from citepanel.tables.table import AnalysisResult, Table, TableSpec, View
-from citepanel.tables.traces import tracer
+from citepanel.tables.traces import Count, Trace, of_line, tracer
 from extractors.normaliser import plain_url
 
 _PAGE = ["profile", "page_key"]
@@ -95,6 +97,59 @@ PITCH = _spec(
 OTHER_PAGES = _spec(
     "other_pages", "Every cited page of no tracked brand.", "The most-cited other pages", ["type"]
 )
+PAGE_SPECS = (OWN_PAGES, COMPETITOR_PAGES, PITCH, OTHER_PAGES)
+
+
+@dataclass(frozen=True)
+class PageLists:
+    """Makes the tables of pages for any part of a sample, with the same trends in all."""
+
+    whole: Sample
+    pairs: list[Sample]
+    """The two windows of each engine and profile from which the trends are worked out."""
+    matches: BrandMatches | None
+    site_types: SampleSiteTypes
+
+    @cached_property
+    def compared(self) -> list[Sample]:
+        # An engine that gives no address at all would leave every trend in doubt.
+        return [pair for pair in self.pairs if not _has_only_sites(pair)]
+
+    def tables(self, sample: Sample, *specs: TableSpec) -> list[Table]:
+        brands = self.matches.brands if self.matches else []
+        links = sample.citations.drop_nulls("site").with_columns(page_key=_PAGE_KEY)
+        owned = brand_links(links, brands)
+        others = links.join(owned, on=["trial", "key"], how="anti", maintain_order="left")
+        is_own = pl.col("brand") == (brands[0].label if brands else "")
+        citing = {
+            OWN_PAGES.name: owned.filter("match", is_own),
+            COMPETITOR_PAGES.name: owned.filter("match", ~is_own),
+            PITCH.name: _beside_rivals(others, self.matches),
+            OTHER_PAGES.name: others,
+        }
+        return [_table(sample, spec, citing[spec.name], self) for spec in specs]
+
+    @cached_property
+    def searches(self) -> pl.DataFrame:
+        """The searches that the trends compare, each with its `side`."""
+        sides = [
+            like_for_like(pair.trials.filter(SEARCHED), pair.windows()) for pair in self.compared
+        ]
+        return pl.concat(sides or [like_for_like(self.whole.trials.clear(), ["", ""])])
+
+    @cached_property
+    def trends(self) -> pl.DataFrame:
+        return _trends(self.whole, self.compared, self.searches)
+
+    def trace_side(self, side: str, line: TableLine) -> Trace:
+        """Traces a page's `before` or `after`."""
+        citing = self._compared_links.filter(plain_url=plain_url(line["url"]))["trial"]
+        count = Count(pl.col("trial").is_in(citing.implode()), among=pl.col("side") == side)
+        return count.trace(of_line(self.searches, ["profile"], line))
+
+    @cached_property
+    def _compared_links(self) -> pl.DataFrame:
+        return self.whole.citations.join(self.searches, on="trial", how="semi")
 
 
 def pages(
@@ -102,35 +157,22 @@ def pages(
 ) -> AnalysisResult:
     """Lists the cited pages. `whole` adds the windows not chosen, for the trend."""
     matches = match_brands(sample, brands) if brands else None
-    links = sample.citations.drop_nulls("site").with_columns(page_key=_PAGE_KEY)
-    owned = brand_links(links, brands)
-    others = links.join(owned, on=["trial", "key"], how="anti", maintain_order="left")
-    is_own = pl.col("brand") == (brands[0].label if brands else "")
-    # An engine that gives no address at all would leave every trend in doubt.
-    pairs = [pair for pair in last_pairs(sample, whole) if not _has_only_sites(pair)]
-    trends = _trends(whole, pairs)
-
-    def table(spec: TableSpec, citing: pl.DataFrame) -> Table:
-        return _table(sample, spec, citing, trends, site_types)
-
-    pitch = table(PITCH, _beside_rivals(others, matches))
-    own = table(OWN_PAGES, owned.filter("match", is_own))
-    tables = [
-        own,
-        table(COMPETITOR_PAGES, owned.filter("match", ~is_own)),
-        pitch,
-        gap_table(sample, matches) if matches else table_with_conditions(sample, GAPS, []),
-        table(OTHER_PAGES, others),
-    ]
+    lists = PageLists(whole, last_pairs(sample, whole), matches, site_types)
+    own, rivals, pitch, others = lists.tables(sample, *PAGE_SPECS)
+    gaps = gap_table(sample, matches) if matches else table_with_conditions(sample, GAPS, [])
     trend_note = (
         f"A trend counts the searches that cite the page in the last two windows. "
         f"{LIKE_FOR_LIKE_NOTE} A small change is often chance."
     )
     return result_of(
         sample,
-        tables,
+        [own, rivals, pitch, gaps, others],
         findings=empty_findings(sample) or _findings(matches, own, pitch),
-        notes=[*pooling_notes(sample), *[trend_note] * bool(pairs), *_notes(brands, links)],
+        notes=[
+            *pooling_notes(sample),
+            *[trend_note] * bool(lists.compared),
+            *_notes(brands, sample.citations.drop_nulls("site")),
+        ],
         warnings=[*brand_warnings(brands), *site_types.warnings],
     )
 
@@ -152,13 +194,7 @@ def _beside_rivals(links: pl.DataFrame, matches: BrandMatches | None) -> pl.Data
     return links.join(answers, on="trial", maintain_order="left")
 
 
-def _table(
-    sample: Sample,
-    spec: TableSpec,
-    links: pl.DataFrame,
-    trends: pl.DataFrame,
-    site_types: SampleSiteTypes,
-) -> Table:
+def _table(sample: Sample, spec: TableSpec, links: pl.DataFrame, lists: PageLists) -> Table:
     if links.is_empty():
         return table_with_conditions(sample, spec, [])
     lines = sample.keyed(
@@ -185,9 +221,9 @@ def _table(
             last_window=pl.col("window").last(),
         )
         .join(searches, on="profile")
-        .join(trends, on=_PAGE, how="left")
+        .join(lists.trends, on=_PAGE, how="left")
         .with_columns(address=SHOWN_LINK, weight=pl.when(bool(sample.weighted_by)).then("weight"))
-        .pipe(site_types.with_types)
+        .pipe(lists.site_types.with_types)
         .sort(
             "first",
             pl.col("url").is_null() & (pl.col("title") == pl.col("site")).fill_null(True),
@@ -205,13 +241,12 @@ def _table(
     citing = lines.lazy().join(shown.lazy(), on=by, suffix="_shown")
     hits = citing.select("trial", "address", title="title_shown")
     traced = {"cited": tracer(sample.trials.filter(SEARCHED), ["profile"], hits=hits)}
+    traced |= {side: partial(lists.trace_side, side) for side in SIDES}
     return table_with_conditions(sample, spec, frame, traced)
 
 
-def _trends(whole: Sample, pairs: list[Sample]) -> pl.DataFrame:
+def _trends(whole: Sample, pairs: list[Sample], searches: pl.DataFrame) -> pl.DataFrame:
     """Gives the `trend` of each page that has an address, over all of a profile's engines."""
-    compared = [like_for_like(pair.trials.filter(SEARCHED), pair.windows()) for pair in pairs]
-    searches = pl.concat(compared or [like_for_like(whole.trials.clear(), ["", ""])])
 
     def is_among(samples: Iterable[Sample]) -> pl.Expr:
         trials = [searches["trial"].clear(), *(sample.trials["trial"] for sample in samples)]

@@ -10,6 +10,7 @@ from capture.study.deviations import read_deviations
 from capture.study.folder import Study
 from capture.study.records import Deviation
 from capture.study.timeline import Timeline
+from citepanel.tables.traces import Count
 from extractors.normaliser import plain_url
 from extractors.outcomes import Status
 
@@ -79,6 +80,8 @@ HAS_RESULTS = pl.col("results_trial").is_not_null()
 """A search that can be set against a list of ordinary results."""
 SHOWN_LINK = pl.coalesce("url", pl.format("{} (no address)", pl.col("site").fill_null("a site")))
 """A link as people are shown it, since a redirect's token tells them nothing."""
+EACH_CITATION = Count(unit="citation", label=SHOWN_LINK)
+EACH_PROMPT = Count(unit="prompt", each=["prompt_id"])
 
 
 def group_name(group: tuple[str | None, ...]) -> str:
@@ -213,6 +216,11 @@ class Sample:
     def keyed(self, parts: pl.DataFrame, *columns: str) -> pl.DataFrame:
         """Adds these columns of the trials to a table that has the column `trial`."""
         return parts.join(self.trials.select("trial", *columns), on="trial", maintain_order="left")
+
+    def lazily_keyed(self, parts: pl.DataFrame) -> pl.LazyFrame:
+        """Adds each trial's window, engine and profile, for a tracer that may never be called."""
+        groups = self.trials.lazy().select("trial", *GROUP)
+        return parts.lazy().join(groups, on="trial", maintain_order="left")
 
     def with_prompts(self, lines: pl.DataFrame) -> pl.DataFrame:
         texts = self.trials.select("prompt_id", "prompt").unique("prompt_id", keep="last")

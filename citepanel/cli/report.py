@@ -1,7 +1,10 @@
 """`citepanel report`."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from enum import StrEnum
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -22,6 +25,7 @@ DEFAULT_MEGABYTES = 40
 
 class ReportFormat(StrEnum):
     HTML = "html"
+    PDF = "pdf"
     XLSX = "xlsx"
     JSON = "json"
     CSV = "csv"
@@ -40,7 +44,7 @@ def report(
         ReportFormat | None,
         typer.Option(
             "--format",
-            metavar="html|xlsx|json|csv",
+            metavar="html|pdf|xlsx|json|csv",
             case_sensitive=False,
             help="The output format. Default: from --out, or html.",
         ),
@@ -54,6 +58,10 @@ def report(
         typer.Option(
             metavar="FILE", help="A PNG, JPEG or SVG logo. Default: the study's report_logo."
         ),
+    ] = None,
+    commentary: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Your own words for the first screen, in Markdown."),
     ] = None,
     *,
     brand_options: o.BrandOptions,
@@ -83,19 +91,25 @@ def report(
     from citepanel.report.build import ReportRequest, prepare_report
 
     file_format = _chosen_format(file_format, as_json, as_csv, out)
-    if file_format in (ReportFormat.HTML, ReportFormat.XLSX):
+    if file_format not in (ReportFormat.JSON, ReportFormat.CSV):
         out = out or default_path(study, file_format)
-    if file_format is ReportFormat.HTML and table:
-        raise InputError("A web page holds every table. Leave out --table, or add --csv.")
-    request = ReportRequest(study, filters.choice(), brand_options.flags(), types, title, logo)
+    is_document = file_format in (ReportFormat.HTML, ReportFormat.PDF)
+    if is_document and table:
+        raise InputError("A web page or PDF holds every table. Leave out --table, or add --csv.")
+    request = ReportRequest(
+        study, filters.choice(), brand_options.flags(), types, title, logo, commentary
+    )
+    inputs = [*filter(None, (types, logo, commentary))]
     if file_format is ReportFormat.HTML and out:
-        write_page(
-            prepare_report(request), out, study, max_mb, signed_in, [*filter(None, (types, logo))]
-        )
+        write_page(prepare_report(request), out, study, max_mb, signed_in, inputs)
+    elif is_document and out:
+        _write_pdf(prepare_report(request), out, study, inputs)
     else:
+        from citepanel.report.workbook import front_sheets
+
         options = o.OutputOptions(form=o.OutputFormat(file_format), table=table, out=out)
-        output = result_output(study, options, o.TOP, types, logo)
-        output.write(prepare_report(request).as_result())
+        output, prepared = result_output(study, options, o.TOP, *inputs), prepare_report(request)
+        output.write(replace(prepared.as_result(), front_sheets=front_sheets(prepared)))
 
 
 def default_path(study: Path, file_format: ReportFormat = ReportFormat.HTML) -> Path:
@@ -110,27 +124,42 @@ def write_page(
     signed_in: bool = False,
     inputs: Sequence[Path] = (),
 ) -> None:
-    """Saves the report as a web page, and prints its latest rates and its warnings."""
-    from citepanel.cli.display.views import print_view
-    from citepanel.report.page import PageOptions, render_page
+    """Saves the report as a web page, and prints its summary and its warnings."""
+    from citepanel.report.page import screen_page
     from citepanel.tables.saving import save_output
 
-    data, omissions = render_page(
-        prepared.findings, PageOptions(prepared.title, prepared.logo, megabytes * 10**6, signed_in)
-    )
+    data, omissions = screen_page(prepared, megabytes * 10**6, signed_in=signed_in)
     save_output(data, out, study, inputs)
-    print(one_line(prepared.title))
-    rates = prepared.findings.latest_lines("rates")
-    print_view(rates, rates.spec.views[0], o.TOP)
-    for warning in prepared.findings.result.warnings:
-        warn(one_line(warning))
+    _print_summary(prepared)
     for omission in omissions:
         say(omission)
     if omissions:
         say("To include more, raise --max-mb or give --signed-in-screenshots.")
+    say(f"\nThe report is {out} ({len(data) / 10**6:.1f} MB). Open it in a browser.")
+
+
+def _write_pdf(prepared: "Report", out: Path, study: Path, inputs: Sequence[Path]) -> None:
+    from capture.browser.printing import as_pdf
+    from capture.study.folder import Study
+    from citepanel.report.page import paper_page
+    from citepanel.tables.saving import save_output
+
+    save_output(as_pdf(paper_page(prepared), Study(study).profile(None)[1]), out, study, inputs)
+    _print_summary(prepared)
+    say(f"\nThe report is {out}.")
+
+
+def _print_summary(prepared: "Report") -> None:
+    print(one_line(prepared.title))
+    for about, statements in groupby(prepared.statements(), itemgetter(0)):
+        print(f"\n{one_line(about)}")
+        for _, sentence in statements:
+            print(f"  {one_line(sentence)}")
+    print(flush=True)
+    for warning in prepared.warnings:
+        warn(one_line(warning))
     if not prepared.findings.brands:
         say("To report on a brand, give --brand and --domain, or add [brand] to study.toml.")
-    say(f"\nThe report is {out} ({len(data) / 10**6:.1f} MB). Open it in a browser.")
 
 
 def _chosen_format(
@@ -149,6 +178,5 @@ def _chosen_format(
     if len(both := asked | {from_name} - {None}) > 1:
         raise InputError(f"Both {' and '.join(sorted(map(str, both)))} are asked for. Choose one.")
     if ending and not (asked or from_name):
-        printing = " For a PDF, print the web page." if ending == "pdf" else ""
-        raise InputError(f"End the name {out} in .html or .xlsx, or give --format.{printing}")
+        raise InputError(f"End the name {out} in .html, .pdf or .xlsx, or give --format.")
     return asked.pop() if asked else from_name or ReportFormat.HTML

@@ -133,6 +133,9 @@ class CodedStudy:
 
 def load_coded(folder: Path, choice: Choice = Choice()) -> CodedStudy:  # noqa: B008
     study = open_study(folder)
-    codebook, whole = study_codebook(study), study_sample(folder, Choice())
+    codebook, whole = (
+        study_codebook(study),
+        study_sample(folder, Choice(with_ranks=choice.with_ranks)),
+    )
     sample = narrowed(in_chosen_windows(whole, choice.windows), choice)
     return CodedStudy(study, study.settings(), codebook, read_coding_log(study), whole, sample)

@@ -1,5 +1,5 @@
-"""The report for a client: one HTML file, or a workbook, with the trials behind every figure.
+"""The report for a client: one web page, a PDF or a workbook.
 
-The report counts nothing that an analysis counts. It chooses among their tables, and links each
-figure to the trials that its table gives.
+The analyses define what is counted. The report chooses among their tables, says them in a client's
+words, and links each figure to the things that it counts.
 """

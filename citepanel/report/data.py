@@ -1,15 +1,19 @@
-"""Every table that the report draws on. Those that show one moment are of the latest window."""
+"""Every table that the report draws on.
+
+Those that show one moment are of each engine's latest window that was not cut short.
+"""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import dataclass
 from itertools import combinations
+
+import polars as pl
 
 from capture.study.brands import Brand
 from citepanel.analysis.audit import counts
 from citepanel.analysis.brands import BrandMatches, brand_warnings, match_brands
 from citepanel.analysis.changes.pairs import last_pairs
-from citepanel.analysis.changes.prompts import change_table, comparisons, turnover_table
+from citepanel.analysis.changes.prompts import Comparison, change_table, comparisons, turnover_table
 from citepanel.analysis.conditions import result_of
 from citepanel.analysis.gaps import gap_table
 from citepanel.analysis.inference.measures import measured
@@ -17,23 +21,36 @@ from citepanel.analysis.inference.overview import DEFAULT_CHANGE, design_table, 
 from citepanel.analysis.inference.trends import trend_tables
 from citepanel.analysis.name_review import review_table
 from citepanel.analysis.overlap.result import Pair, overlap_table
-from citepanel.analysis.sample import GROUP, SEARCHED, Sample
+from citepanel.analysis.pages import OWN_PAGES, PAGE_SPECS, PageLists
+from citepanel.analysis.ranks.brands import brand_rank_tables
+from citepanel.analysis.ranks.shares import rank_table, share_table
+from citepanel.analysis.sample import SEARCHED, Sample
 from citepanel.analysis.site_types.sample_types import SampleSiteTypes
 from citepanel.analysis.sources.result import site_table
 from citepanel.analysis.sources.type_shares import type_table
 from citepanel.coding.tables.build import PaperTables
+from citepanel.report.coverage import coverages, without_short_windows
+from citepanel.report.labels import Labels
 from citepanel.report.listings import deviation_table, outcome_table
+from citepanel.report.markets import Market, markets_of
 from citepanel.tables.table import AnalysisResult, Table
 from citepanel.verification.summary import VerificationSummary
+from extractors.outcomes import SURFACES
 
 
 @dataclass(frozen=True)
 class ReportData:
     sample: Sample
-    latest: Sample
-    """The trials of each engine's and profile's latest window."""
+    labels: Labels
+    markets: list[Market]
     brand_matches: BrandMatches | None
     """What each trial shows of each tracked brand, if any brand is tracked."""
+    pairs: list[Sample]
+    """The last two usable windows of each engine and profile."""
+    compared: list[Comparison]
+    lost_pages: Table
+    """The brand's pages that the earlier of those windows cites, and the later does not."""
+    name_warnings: list[str]
     result: AnalysisResult
     coding: PaperTables | None
     verified: VerificationSummary | None
@@ -41,19 +58,14 @@ class ReportData:
     def table(self, name: str) -> Table:
         return self.result.by_name[name]
 
-    def latest_lines(self, name: str) -> Table:
-        """Gives a table with only its lines for each engine's and profile's latest window."""
-        table, groups = self.table(name), self.latest.trials.select(GROUP).unique()
-        lines = table.frame.join(groups, on=GROUP, how="semi", maintain_order="left")
-        return replace(table, frame=lines)
-
     @property
     def brands(self) -> list[Brand]:
         return self.brand_matches.brands if self.brand_matches else []
 
-    @cached_property
-    def several_profiles(self) -> bool:
-        return self.sample.trials["profile"].n_unique() > 1
+    @property
+    def measured_markets(self) -> list[Market]:
+        """The markets in which any search worked."""
+        return [market for market in self.markets if market.windows]
 
 
 def gather(
@@ -64,18 +76,38 @@ def gather(
     verified: VerificationSummary | None = None,
 ) -> ReportData:
     """Runs every analysis that the report shows."""
+    labels, covered = Labels(sample), coverages(sample)
+    markets = markets_of(sample, covered, labels.markets)
+    usable = without_short_windows(sample, covered)
+    latest, current = usable.latest(), _among(sample, [market.current for market in markets])
     matches = match_brands(sample, brands) if brands else None
-    measures, latest = measured(sample, matches), sample.latest()
-    brand_tables, name_warnings = _brand_tables(sample, matches) if matches else ([], [])
+    measures, pairs = measured(sample, matches), last_pairs(usable, usable)
+    compared = comparisons(pairs, matches) if matches else []
+    brand_tables, name_warnings = list[Table](), list[str]()
+    if matches:
+        review, name_warnings = review_table(sample, matches)
+        brand_tables = [
+            counts.brand_table(sample, matches),
+            counts.branded_table(sample, matches),
+            gap_table(usable, matches),
+            turnover_table(sample, compared),
+            change_table(sample, compared),
+            review,
+        ]
+    current_pairs = [pair for pair in pairs if pair.trials["trial"][-1] in current.trials["trial"]]
+    pages = PageLists(usable, current_pairs, matches, site_types)
+    earlier = _among(sample, [pair.in_windows(pair.windows()[:1]) for pair in current_pairs])
     tables = [
         rate_table(sample, measures),
         outcome_table(sample),
         *brand_tables,
         site_table(latest, site_types),
         type_table(latest, site_types),
+        *pages.tables(current, *PAGE_SPECS),
+        *_rank_tables(current, matches),
         *trend_tables(sample, measures),
-        design_table(sample, measures, DEFAULT_CHANGE),
-        overlap_table(sample, _pairs_to_compare(sample)),
+        design_table(usable, measures, DEFAULT_CHANGE),
+        overlap_table(sample, _pairs_to_compare(usable)),
         deviation_table(sample),
         *(coding.tables if coding else ()),
         *(verified.tables if verified else ()),
@@ -87,22 +119,30 @@ def gather(
         *(verified.warnings if verified else ()),
         *site_types.warnings,
     ]
-    result = result_of(sample, tables, warnings=warnings)
-    return ReportData(sample, latest, matches, result, coding, verified)
+    return ReportData(
+        sample,
+        labels,
+        markets,
+        matches,
+        pairs,
+        compared,
+        pages.tables(earlier, OWN_PAGES)[0].where(trend="gone"),
+        name_warnings,
+        result_of(sample, tables, warnings=warnings),
+        coding,
+        verified,
+    )
 
 
-def _brand_tables(sample: Sample, matches: BrandMatches) -> tuple[list[Table], list[str]]:
-    """Makes the audit's tables, and gives the warnings about the brands' names with them."""
-    review, warnings = review_table(sample, matches)
-    compared = comparisons(last_pairs(sample, sample), matches)
-    return [
-        counts.brand_table(sample, matches),
-        counts.branded_table(sample, matches),
-        gap_table(sample, matches),
-        turnover_table(sample, compared),
-        change_table(sample, compared),
-        review,
-    ], warnings
+def _among(sample: Sample, parts: list[Sample]) -> Sample:
+    trials = pl.concat([sample.trials["trial"].clear(), *(part.trials["trial"] for part in parts)])
+    return sample.where(pl.col("trial").is_in(trials.implode()))
+
+
+def _rank_tables(sample: Sample, matches: BrandMatches | None) -> list[Table]:
+    google = sample.where(pl.col("engine").is_in([engine.value for engine in SURFACES]))
+    of_brands = brand_rank_tables(google, matches if google.trials.height else None)
+    return [share_table(google), rank_table(google), *of_brands]
 
 
 def _pairs_to_compare(sample: Sample) -> Iterator[tuple[Sample, Pair]]:

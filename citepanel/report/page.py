@@ -2,106 +2,95 @@
 
 import base64
 import hashlib
-from dataclasses import dataclass
 from importlib import resources
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from capture.study.records import now
 from capture.version import VERSION
-from citepanel.analysis.sample import NOT_KNOWN, NOT_SET
-from citepanel.report import evidence
+from citepanel.report.appendix import method
+from citepanel.report.build import Report
+from citepanel.report.content import plain
 from citepanel.report.data import ReportData
-from citepanel.report.evidence import EmbeddedTrials
-from citepanel.report.headlines import headlines, scope_notes, stand_in_warnings
-from citepanel.report.links import FigureLinks
-from citepanel.report.sections import brands, claims, method, sources
-from citepanel.report.sections.section import Section
-from citepanel.tables.figures import counted, span
+from citepanel.report.evidence import EmbeddedTrials, embed_trials
+from citepanel.report.labels import dates
+from citepanel.report.packing import Packets
+from citepanel.report.trial_index import trial_index
+from citepanel.report.views import changes, competitors, pages, ranking, repairs, summary
+from citepanel.tables.figures import counted
+
+_SCRIPTS = ("study", "layers", "search", "answers", "prompt", "figures", "grid", "views")
+"""The parts of the page's one script. Each uses only those before it."""
 
 
-@dataclass(frozen=True, slots=True)
-class PageOptions:
-    """The user's choices for the page."""
+def screen_page(report: Report, room: int, *, signed_in: bool) -> tuple[bytes, list[str]]:
+    """Writes the page with `room` bytes of answers and screenshots, and says what it leaves out."""
+    data, packets = report.findings, Packets()
+    embedded = embed_trials(data, packets, room, signed_in=signed_in)
+    script = "".join(_bundled(f"{name}.js") for name in _SCRIPTS)
+    omissions = _omissions(data, embedded)
+    page = _render(
+        report,
+        packets=packets,
+        index=packets.add(trial_index(data) | {"batches": embedded.packets}),
+        embedded=embedded,
+        omissions=omissions,
+        script=script,
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+    )
+    return page, omissions
 
-    title: str
-    logo: str | None
-    room: int
-    """The number of bytes for the trials' answers and screenshots."""
-    signed_in: bool
-    """Whether screenshots of signed-in pages may be shown."""
+
+def paper_page(report: Report) -> bytes:
+    """Writes the page to be printed, which has no script and no answers."""
+    return _render(report, packets=None)
 
 
-def render_page(data: ReportData, options: PageOptions) -> tuple[bytes, list[str]]:
-    """Writes the page, and says what had to be left out of it."""
+def _render(report: Report, **values: object) -> bytes:
     templates = Environment(
-        loader=PackageLoader(__package__, "."),
+        loader=PackageLoader(__package__, "web"),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    links = FigureLinks()
-    trial = templates.get_template("trial.html")
-    embedded = evidence.embed_trials(data, trial.render, options.room, signed_in=options.signed_in)
-    script, style = (_bundled(f"report.{ending}") for ending in ("js", "css"))
-    omissions = _omissions(data, embedded)
+    templates.filters["plain"] = plain
+    data, today = report.findings, now().date()
+    before_grid = [competitors.view(data), changes.view(data)]
+    after_grid = [pages.view(data), ranking.view(data), repairs.view(data)]
     text = templates.get_template("report.html").render(
-        options=options,
-        headlines=headlines(data),
-        sections=_sections(data),
-        links=links,
+        report=report,
         facts=_facts(data),
-        stand_ins=stand_in_warnings(data),
-        warnings=data.result.warnings,
-        scope=scope_notes(data),
-        trials=data.sample.trials.height,
-        embedded=embedded,
-        omissions=omissions,
-        # The template asks for this last, when every figure has been linked.
-        script_data=lambda: evidence.packed(links.data() | evidence.trial_index(data, embedded)),
-        script=script,
-        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
-        style=style,
-        made=f"{now():%Y-%m-%d}",
+        markets=data.labels.markets if data.labels.has_markets else {},
+        stand_ins=summary.stand_in_warnings(data),
+        notes=[*summary.reading_notes(data), *filter(None, [summary.caution_pointer(data)])],
+        before_grid=[view for view in before_grid if view.sections],
+        after_grid=[view for view in after_grid if view.sections],
+        appendix=method.view(data),
+        style="".join(_bundled(f"{name}.css") for name in ("page", "evidence", "print")),
+        made=dates(today, today),
         version=VERSION,
+        **values,
     )
-    return text.encode(errors="replace"), omissions
-
-
-def _sections(data: ReportData) -> list[Section]:
-    makers = [brands.brands, brands.gaps] if data.brands else []
-    makers += [claims.verdicts] if data.verified else []
-    makers += [sources.sites, sources.trend, sources.overlap]
-    makers += [sources.coding] if data.coding else []
-    return [make(data) for make in (*makers, method.outcomes, method.conditions)]
+    return text.encode(errors="replace")
 
 
 def _bundled(name: str) -> str:
-    return resources.files(__package__).joinpath(name).read_text("utf-8")
+    return resources.files(__package__).joinpath("web", name).read_text("utf-8")
 
 
 def _facts(data: ReportData) -> list[str]:
-    """Gives the dates, sizes and conditions for the line under the title."""
+    """Gives the sizes and dates for the line under the title."""
     sample = data.sample
-    counts = {"window": len(sample.windows()), "prompt": sample.trials["prompt_id"].n_unique()}
-    counts["trial"] = sample.trials.height
-    stated = {
-        name: [value for value in sample.values(name) if value not in (NOT_SET, NOT_KNOWN)]
-        for name in ("market", "language")
-    }
-    return [
-        span(*sample.days()),
-        *(counted(count, noun) for noun, count in counts.items()),
-        *(f"{name} {', '.join(values)}" for name, values in stated.items() if values),
-    ]
+    prompts = counted(sample.trials["prompt_id"].n_unique(), "prompt")
+    return [prompts, counted(len(sample.windows()), "window"), dates(*data.labels.days())]
 
 
 def _omissions(data: ReportData, embedded: EmbeddedTrials) -> list[str]:
     total = data.sample.trials.height
     reasons = {
         f"To keep the file small, it has the answers of the newest {embedded.trials:,} of "
-        f"{total:,} trials. The figures count them all.": embedded.trials < total,
+        f"{total:,} searches. The figures count them all.": embedded.trials < total,
         f"Screenshots left out to keep the file small: {embedded.no_room:,}.": embedded.no_room,
         "Screenshots left out because they may show a signed-in account: "
         f"{embedded.private:,}.": embedded.private,

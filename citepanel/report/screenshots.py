@@ -35,9 +35,9 @@ class Screenshots:
     """The number that were left out to keep the file small."""
 
     def for_trial(self, trial: TableLine) -> TableLine:
-        """Gives the template a trial's `picture`, or the reason for none as `no_picture`."""
+        """Gives a trial's `picture`, or the reason for none as `no_picture`."""
         if not (self.study and trial["screenshot"]):
-            return {"no_picture": "There is no screenshot of this trial."}
+            return {"no_picture": "There is no screenshot of this search."}
         if trial["status"] != Status.COMPLETED:
             return {"no_picture": _NO_ANSWER}
         # Where it is not known that nobody was signed in, somebody may have been.

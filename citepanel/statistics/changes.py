@@ -215,12 +215,16 @@ def trend(
     table, unit = _rates(rates), _unit_numbers(units)
     if table.ndim != 2 or table.shape[1] < 3 or len(table) != unit.size:
         raise ValueError("a trend needs each prompt's unit and its rate in three or more windows")
-    steps = floats(np.arange(table.shape[1]) if places is None else places)
-    steps = steps - steps.mean()
-    pulls = steps / (steps @ steps)
+    pulls = slope_pulls(np.arange(table.shape[1]) if places is None else places)
     mean = _mean(table @ pulls, _weights(weights, unit.size), unit, int(unit.max()) + 1)
     low, high, p = _test_mean(mean, bound=float(pulls[pulls > 0].sum()))
     return Slope(mean.estimate, low, high, p, unit.size)
+
+
+def slope_pulls(places: ArrayLike) -> Floats:
+    """Return what each window's rate is multiplied by, for the products to add up to the slope."""
+    steps = floats(places) - floats(places).mean()
+    return floats(steps / (steps @ steps))
 
 
 def _are_unlike(test_rate: float, control_rate: float) -> bool:

@@ -10,7 +10,7 @@ from citepanel.tables.traces import Trace
 class DisplayCell:
     text: str
     trace: Callable[[], Trace] | None = None
-    """Finds the trials behind the cell's figure, if its table knows them."""
+    """Finds what the cell's figure counts, if its table knows that."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,8 +23,6 @@ class DisplayTable:
     left_out: int = 0
     """The number of further lines that the data has."""
     notes: Sequence[str] = ()
-    folded: bool = False
-    """Whether a web page keeps it closed until it is asked for, as where a chart shows the same."""
 
     @property
     def texts(self) -> list[list[str]]:

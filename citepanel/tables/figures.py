@@ -19,7 +19,7 @@ _NAMES_LISTED = 4
 
 @dataclass(frozen=True, slots=True)
 class ColumnFormatter:
-    """A formatter that says which column it shows, so that its cell opens that column's trials."""
+    """A formatter that says which column it shows, so that its cell opens that column's trace."""
 
     column: str
     text: Formatter
@@ -68,7 +68,11 @@ def first_few(names: list[str], limit: int = _NAMES_LISTED) -> str:
 
 def counted(number: int, noun: str) -> str:
     """Writes a count with its noun: "1 trial" or "1,200 trials"."""
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+    return f"{number:,} {noun if number == 1 else plural(noun)}"
+
+
+def plural(noun: str) -> str:
+    return f"{noun}es" if noun.endswith("ch") else f"{noun}s"
 
 
 def span(first: object, last: object) -> str:

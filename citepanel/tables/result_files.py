@@ -54,6 +54,7 @@ def result_workbook(result: AnalysisResult) -> bytes:
         plain_table("read me", ["kind", "statement"], statements),
         *tables,
         plain_table("columns", ["sheet", "column", "meaning"], meanings),
+        to_read=result.front_sheets,
     )
 
 

@@ -33,7 +33,7 @@ def save_output(
     def explain(error: OSError) -> InputError:
         return InputError(
             f"{path} cannot be written ({error.strerror}). "
-            "Close it if it is open in Excel, or choose another --out."
+            "Close it if it is open in Excel or a viewer, or choose another --out."
         )
 
     write_atomically(path, data, explain=explain)

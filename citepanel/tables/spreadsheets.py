@@ -29,6 +29,7 @@ _WIDE_COLUMNS = ("prompt", "reason", "sites", "urls", "text", "url", "raw_url", 
 _WIDTHS = dict.fromkeys(_WIDE_COLUMNS, 40) | {"brand": 24, "statement": 160, "meaning": 100}
 # A workbook states when it was made. With a fixed time, the same tables give the same bytes.
 _CREATED = datetime(2000, 1, 1, tzinfo=UTC)
+_SCREEN_WIDTH = 160
 _BYTES_IN_A_PIECE = 2**20
 
 
@@ -53,10 +54,15 @@ def _csv_lines(frame: pl.DataFrame) -> bytes:
     return file.getvalue()
 
 
-def as_xlsx(*tables: Table) -> bytes:
-    """Makes a workbook with a sheet for each table. Rates are shown as percentages."""
-    check_fits_a_sheet(max(map(len, tables)))
+def as_xlsx(*tables: Table, to_read: Sequence[Table] = ()) -> bytes:
+    """Makes a workbook with a sheet for each table. Rates are shown as percentages.
+
+    The tables `to_read` come first, and their text wraps in columns that fit a screen.
+    """
+    check_fits_a_sheet(max(map(len, (*to_read, *tables))))
     with open_workbook(file := io.BytesIO()) as workbook:
+        for table in to_read:
+            _fit_to_screen(workbook, _add_sheet(workbook, [table]), table.frame)
         for table in tables:
             _add_sheet(workbook, [table])
     return file.getvalue()
@@ -117,7 +123,22 @@ def write_line(sheet: Any, line: int, values: Iterable[Value], style: object = N
             write_cell(sheet, line, column, value, style)
 
 
-def _add_sheet(workbook: Any, parts: Iterable[Table]) -> None:
+def _fit_to_screen(workbook: Any, sheet: Any, frame: pl.DataFrame) -> None:
+    """Gives each column the width of its longest cell, and narrows the widest until all fit."""
+    lengths = frame.select(pl.all().cast(pl.String).str.len_chars().max().fill_null(0)).row(0)
+    needs = [
+        max(length, len(name) + 2) + 2 for name, length in zip(frame.columns, lengths, strict=True)
+    ]
+    widths = range(_SCREEN_WIDTH, 0, -1)
+    limit = next(most for most in widths if sum(min(need, most) for need in needs) <= _SCREEN_WIDTH)
+    wrapped = workbook.add_format({"text_wrap": True, "valign": "top"})
+    for at, need in enumerate(needs):
+        sheet.set_column(at, at, min(need, limit), wrapped)
+    sheet.set_landscape()
+    sheet.fit_to_pages(1, 0)
+
+
+def _add_sheet(workbook: Any, parts: Iterable[Table]) -> Any:
     """Adds a sheet. Text too long for a cell runs on in further columns: `text`, `text (2)`."""
     spans: dict[str, int] = {}
     count = 0
@@ -143,6 +164,7 @@ def _add_sheet(workbook: Any, parts: Iterable[Table]) -> None:
         write_line(sheet, number, line if len(line) == len(header) else _spread(line, spans))
     sheet.freeze_panes(1, 0)
     sheet.autofilter(0, 0, count, len(header) - 1)
+    return sheet
 
 
 def _columns_needed(column: pl.Series) -> int:

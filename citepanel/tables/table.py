@@ -141,7 +141,7 @@ class Table:
     spec: TableSpec
     frame: pl.DataFrame
     tracers: Mapping[str, Tracer] = field(default_factory=dict)
-    """For a column of figures, the function that finds the trials behind each."""
+    """For a column of figures, the function that finds what each counts."""
     notes: Sequence[str] = ()
     """What must be read with this table, where it is shown apart from any result."""
 
@@ -249,6 +249,8 @@ class AnalysisResult:
     """Sentences on how to read the figures."""
     warnings: list[str] = field(default_factory=list)
     """Sentences on why the figures may mislead."""
+    front_sheets: Sequence[Table] = ()
+    """Narrow tables in a reader's words, with which a workbook opens. No other format has them."""
 
     @property
     def every_table(self) -> list[Table]:

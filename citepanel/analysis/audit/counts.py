@@ -8,9 +8,9 @@ from citepanel.analysis.brands import BrandMatches
 from citepanel.analysis.conditions import COUNTING, COUNTS, table_with_conditions
 from citepanel.analysis.rates import ranged_rate, unit_rate
 from citepanel.analysis.sample import ANSWERED, GROUP, SEARCHED, Sample
-from citepanel.tables.figures import Formatter, fraction, rate, value_text
+from citepanel.tables.figures import ColumnFormatter, Formatter, fraction, rate, value_text
 from citepanel.tables.table import Table, TableSpec, View, rate_columns
-from citepanel.tables.traces import Count, tracers
+from citepanel.tables.traces import Count, tracer, tracers
 
 _MENTIONED, _CITED, _UNDETERMINED = map(pl.col, ("mentioned", "cited", "undetermined"))
 _TEXT_KNOWN = pl.col("text_known")
@@ -34,8 +34,8 @@ _RATES = {
     for name, count in _MEASURES.items()
     for stem, among in ((name, count.among), (f"{name}_answers", count.among & ANSWERED))
 }
-_VOICE = Count(pl.col("voice"), among=pl.col("all_voices") > 0)
-_NAMED_FIRST = Count(pl.col("rank") == 1, among=pl.col("voice"))
+_VOICE = Count(among=pl.col("voice"), unit="mention", label=pl.col("brand"))
+_NAMED_FIRST = Count(pl.col("rank") == 1, among=pl.col("voice"), unit="answer")
 _COLUMNS = {
     "brand": "The brand's name",
     "own": "Whether the brand is the user's own, and not a competitor",
@@ -73,11 +73,12 @@ MENTIONED = rate("mentioned", "text_searches", most="mentioned_most")
 CITED = rate("cited", "searches", most="cited_most")
 VOICE = rate("voice", "all_voices")
 NAMED_FIRST = fraction("named_first", "voice")
+BOTH = ColumnFormatter("both", lambda line: _count_range(line["both"], line["both_most"]))
 _SEARCH_CELLS: dict[str, str | Formatter] = {
     "brand": "brand",
     "mentioned": MENTIONED,
     "cited": CITED,
-    "both": lambda line: _count_range(line["both"], line["both_most"]),
+    "both": BOTH,
     "Maps": "listed",
 }
 _ANSWER_CELLS: dict[str, str | Formatter] = {
@@ -178,11 +179,11 @@ def _table(sample: Sample, spec: TableSpec, matches: BrandMatches, groups: list[
     traced = tracers(
         lines,
         [*groups, "brand"],
-        **{name: replace(count, maybe=None) for name, count in _MEASURES.items()},
+        **_MEASURES,
         **{f"{stem}_rate": count for stem, count in _RATES.items()},
-        voice_rate=_VOICE,
         named_first=_NAMED_FIRST,
     )
+    traced["voice_rate"] = tracer(lines, groups, _VOICE, share_of="brand")
     return table_with_conditions(sample, spec, frame, traced)
 
 

@@ -13,6 +13,7 @@ TURN_COLUMNS = {
     ),
     "came_in": "The pages cited after and not before, in the same order",
 }
+_SIDE_OF_TURN = {"dropped": "before", "came_in": "after"}
 
 
 def page_turns(sample: Sample, sides: pl.DataFrame, brands: list[Brand]) -> pl.DataFrame:
@@ -20,39 +21,47 @@ def page_turns(sample: Sample, sides: pl.DataFrame, brands: list[Brand]) -> pl.D
 
     A list is null where the other side may cite any site.
     """
-    links = sides.select("case", "trial", "side").join(
-        sample.citations.drop_nulls("site"), on="trial", maintain_order="left_right"
-    )
     places = {brand.label: min(place, 1) for place, brand in enumerate(brands)}
-    owners = (
-        brand_links(links.select("url", "site").unique(), brands)
-        .filter("match")
-        .group_by("url", "site")
-        .agg(owner=pl.col("brand").replace_strict(places, return_dtype=pl.Int64).min())
-    )
-    links = links.join(owners, on=["url", "site"], how="left", nulls_equal=True).sort(
-        "owner", "position", "trial", "key", nulls_last=True
-    )
     cases = sides.select("case").unique(maintain_order=True)
-    for name, side in (("dropped", "before"), ("came_in", "after")):
-        is_other, is_opaque = pl.col("side") != side, pl.col("url").is_null()
-        other, of_site = links.filter(is_other), ["case", "site"]
-        unmatched = (
-            links.filter(side=side)
-            .join(other, on=["case", "plain_url"], how="anti", maintain_order="left")
-            .join(other.filter(is_opaque), on=of_site, how="anti", maintain_order="left")
-            .join(
-                other.select(of_site).unique().with_columns(shared=True),
-                of_site,
-                "left",
-                maintain_order="left",
-            )
-            .filter(~is_opaque | pl.col("shared").is_null())
-            .unique(["case", "site", "plain_url"], keep="first", maintain_order=True)
+    for name, links in turned_links(sample, sides).items():
+        owners = (
+            brand_links(links.select("url", "site").unique(), brands)
+            .filter("match")
+            .group_by("url", "site")
+            .agg(owner=pl.col("brand").replace_strict(places, return_dtype=pl.Int64).min())
         )
-        lists = unmatched.group_by("case").agg(SHOWN_LINK.alias(name))
-        unsure = sides.filter(is_other, sample.is_open_ended)["case"].implode()
+        lists = (
+            links.join(owners, on=["url", "site"], how="left", nulls_equal=True)
+            .sort("owner", "position", "trial", "key", nulls_last=True)
+            .unique(["case", "site", "plain_url"], keep="first", maintain_order=True)
+            .group_by("case")
+            .agg(SHOWN_LINK.alias(name))
+        )
         cases = cases.join(lists, on="case", how="left", maintain_order="left").with_columns(
-            pl.when(~pl.col("case").is_in(unsure)).then(pl.col(name).fill_null([]))
+            pl.when(_is_certain(sample, sides, name)).then(pl.col(name).fill_null([]))
         )
     return cases
+
+
+def turned_links(sample: Sample, sides: pl.DataFrame) -> dict[str, pl.DataFrame]:
+    """Gives the citations that certainly `dropped` in each case, and those that `came_in`."""
+    cited = sample.citations.select("trial", "key", "url", "plain_url", "site", "position")
+    links = sides.select("case", "trial", "side").join(cited.drop_nulls("site"), on="trial")
+    is_opaque, of_site = pl.col("url").is_null(), ["case", "site"]
+    turned = {}
+    for name, side in _SIDE_OF_TURN.items():
+        other = links.filter(pl.col("side") != side)
+        own = links.filter(_is_certain(sample, sides, name), side=side)
+        known = (
+            own.filter(~is_opaque)
+            .join(other, on=["case", "plain_url"], how="anti")
+            .join(other.filter(is_opaque), on=of_site, how="anti")
+        )
+        turned[name] = pl.concat([known, own.filter(is_opaque).join(other, on=of_site, how="anti")])
+    return turned
+
+
+def _is_certain(sample: Sample, sides: pl.DataFrame, turn: str) -> pl.Expr:
+    """Whether all the sites on the other side of a case are known."""
+    unsure = sides.filter(pl.col("side") != _SIDE_OF_TURN[turn], sample.is_open_ended)
+    return ~pl.col("case").is_in(unsure["case"].implode())

@@ -20,6 +20,7 @@ from citepanel.tables.figures import (
     span,
 )
 from citepanel.tables.table import interval_columns
+from citepanel.tables.traces import Trace
 
 Rates = NDArray[np.float64]
 LATER = np.array([False, True])
@@ -156,6 +157,21 @@ class Paired:
         # Between a fall and a rise lies a case with no change at all.
         p = 1.0 if min(estimates) <= 0 <= max(estimates) else max(ps)
         return dict(zip(names, (min(lows), max(highs), p), strict=True)) | ends
+
+    def trace(self, pulls: Rates) -> Trace:
+        """Traces a mean in points, in which a prompt's value is its rates times `pulls`."""
+        factors = 100 * pulls
+        known = self.rates @ factors
+        prompts = pl.DataFrame(
+            {
+                "prompt_id": self.prompt_ids,
+                "value": known + self.headroom @ factors.clip(max=0),
+                "most": known + self.headroom @ factors.clip(min=0),
+                "weight": self.weights,
+            }
+        )
+        trials = self.records.group_by("prompt_id").agg("trial").collect()
+        return Trace(prompts.join(trials, on="prompt_id", maintain_order="left"), "prompt")
 
     def change(self) -> TableLine:
         """Gives the `CHANGE_COLUMNS` from the first period to the second."""

@@ -1,6 +1,7 @@
 """How each measure moves from window to window."""
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import pairwise
 from operator import itemgetter
 
@@ -9,7 +10,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from citepanel.analysis.conditions import scope_of, table_with_conditions
-from citepanel.analysis.inference.measures import HITS, MEASURE_COLUMN
+from citepanel.analysis.inference.measures import MEASURE_COLUMN
 from citepanel.analysis.inference.pairing import (
     CHANGE_CELLS,
     CHANGE_COLUMNS,
@@ -20,15 +21,19 @@ from citepanel.analysis.inference.pairing import (
     paired,
 )
 from citepanel.analysis.sample import GROUP, SERIES, Sample
-from citepanel.statistics.changes import Slope, trend
+from citepanel.statistics.changes import Slope, slope_pulls, trend
 from citepanel.tables.figures import TableLine, p_value_text
 from citepanel.tables.table import Table, TableSpec, View
+from citepanel.tables.traces import Trace
 
 SHIFT_NOTE = (
     "A whole window can shift for reasons of the engine's own, and no interval here allows for "
     "that. A change is an association in this panel, and says nothing of its cause."
 )
 _MIN_TREND_WINDOWS = 3
+_STEP_PULLS = {"before": np.array([1, 0]), "after": np.array([0, 1]), "change": np.array([-1, 1])}
+_Traced = tuple[TableLine, Paired, dict[str, Rates]]
+"""A line, its prompts, and for each column what each window's rate is multiplied by."""
 
 STEPS = TableSpec(
     "steps",
@@ -91,25 +96,31 @@ def _steps(
 
 
 def trend_tables(sample: Sample, lines: pl.DataFrame) -> list[Table]:
-    changes: list[tuple[TableLine, Paired]] = []
-    slopes: list[tuple[TableLine, Paired]] = []
+    changes: list[_Traced] = []
+    slopes: list[_Traced] = []
     for series, measure, searches in each_measure(sample, lines) if sample.may_show_change else ():
-        changes += _steps(series, measure, searches)
+        changes += [(*step, _STEP_PULLS) for step in _steps(series, measure, searches)]
         windows = searches["window"].unique(maintain_order=True).to_list()
         if len(windows) >= _MIN_TREND_WINDOWS and (common := paired(searches, "window", windows)):
             scope = scope_of(series.in_windows(windows))
             # A window that failed wholly still took its turn.
             places = np.flatnonzero(np.isin(series.windows(), windows))
-            slopes.append(({**scope, "measure": measure, **_slope(common, places)}, common))
+            line = {**scope, "measure": measure, **_slope(common, places)}
+            slopes.append((line, common, {"change": slope_pulls(places)}))
     return [_table(sample, STEPS, changes), _table(sample, TREND, slopes)]
 
 
-def _table(sample: Sample, spec: TableSpec, changes: list[tuple[TableLine, Paired]]) -> Table:
-    """Makes a table in which each change opens the searches of its paired prompts."""
+def _table(sample: Sample, spec: TableSpec, changes: list[_Traced]) -> Table:
+    """Makes a table in which each mean opens the paired prompts that it is the mean of."""
     key = itemgetter("measure", *GROUP)
-    searches = {key(line): common.records for line, common in changes}
-    traced = {"change": lambda line: HITS.trace(searches[key(line)])}
-    return table_with_conditions(sample, spec, [line for line, _ in changes], traced)
+    by_key = {key(line): (common, pulls) for line, common, pulls in changes}
+
+    def trace(column: str, line: TableLine) -> Trace:
+        common, pulls = by_key[key(line)]
+        return common.trace(pulls[column])
+
+    traced = {column: partial(trace, column) for *_, pulls in changes[:1] for column in pulls}
+    return table_with_conditions(sample, spec, [line for line, *_ in changes], traced)
 
 
 def _slope(common: Paired, places: NDArray[np.intp]) -> TableLine:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 
 import polars as pl
 
@@ -29,7 +30,7 @@ from citepanel.statistics.rates import (
 )
 from citepanel.tables.figures import TableLine, counted, decimal, estimate
 from citepanel.tables.table import ALL, AnalysisResult, Table
-from citepanel.tables.traces import tracer
+from citepanel.tables.traces import Trace, of_line
 
 _SUMMED = ("a_draws", "b_draws", "a_citations", "b_citations", "draws_pairs", "draws_undefined")
 _SUMMED_SETS = ("in_a", "in_b", "shared", "either")
@@ -56,8 +57,8 @@ class _Comparison:
     summaries: list[TableLine]
     """The lines of the table `overlap`: one for all prompts, and one for each value of `--by`."""
     prompts: pl.DataFrame
-    trials: pl.LazyFrame
-    """Each compared `trial`, with the columns that name its summary."""
+    scored: pl.LazyFrame
+    """Each compared prompt's scores and trials, with the columns that name its summary."""
 
 
 def pair_of(sample: Sample, first: str, second: str) -> Pair:
@@ -139,8 +140,7 @@ def _compare(part: Sample, pair: Pair, level: str, split: PanelColumn | None) ->
         pl.concat(
             group.lazy()
             .filter("compared")
-            .select("trial")
-            .explode("trial")
+            .select("trial", pl.col("^.*_(jaccard|weight)$").cast(pl.Float64))
             .with_columns(**cells, split=pl.lit(name))
             for name, group in groups
         ),
@@ -151,11 +151,15 @@ def _overlap_table(sample: Sample, comparisons: list[_Comparison]) -> Table:
     if not comparisons:
         return table_with_conditions(sample, OVERLAP, [])
     summaries = [summary for comparison in comparisons for summary in comparison.summaries]
-    trials = pl.concat(comparison.trials for comparison in comparisons)
-    compared = tracer(trials, [*GROUP, "a", "b", "level", "split"])
-    return table_with_conditions(
-        sample, OVERLAP, summaries, {f"{stem}_jaccard": compared for stem in MEANS}
-    )
+    scored = pl.concat(comparison.scored for comparison in comparisons)
+
+    def trace(stem: str, line: TableLine) -> Trace:
+        prompts = of_line(scored, [*GROUP, "a", "b", "level", "split"], line)
+        values = prompts.select("trial", value=f"{stem}_jaccard", weight=f"{stem}_weight")
+        return Trace(values.drop_nulls("value").collect(), "prompt")
+
+    traced = {f"{stem}_jaccard": partial(trace, stem) for stem in MEANS}
+    return table_with_conditions(sample, OVERLAP, summaries, traced)
 
 
 def _parts(sample: Sample, pair: Pair) -> tuple[list[Sample], list[str]]:

@@ -158,4 +158,6 @@ def _prompt_table(sample: Sample, spec: TableSpec, answers: pl.DataFrame, url: s
             maintain_order=True,
         )
     )
-    return table_with_conditions(sample, spec, frame, tracers(answers, by, answers=Count(hit)))
+    return table_with_conditions(
+        sample, spec, frame, tracers(answers, by, answers=Count(hit, unit="answer"))
+    )

@@ -6,7 +6,7 @@ import polars as pl
 
 from citepanel.analysis.conditions import table_with_conditions
 from citepanel.analysis.rates import ranged_rate
-from citepanel.analysis.sample import ANSWERED, HAS_RESULTS, SERIES, Sample
+from citepanel.analysis.sample import ANSWERED, HAS_RESULTS, SERIES, SHOWN_LINK, Sample
 from citepanel.tables.figures import rate
 from citepanel.tables.table import Table, TableSpec, View, rate_columns
 from citepanel.tables.traces import Count, tracers
@@ -97,7 +97,11 @@ def share_table(sample: Sample) -> Table:
         .join(counts, on=SERIES, how="left", maintain_order="left", nulls_equal=True)
         .with_columns(pl.col("citations").fill_null(0))
     )
-    traced = tracers(lines, SERIES, **{f"{name}_rate": count for name, count in _MATCHES.items()})
+    of_citations = {
+        f"{name}_rate": replace(count, unit="citation", label=SHOWN_LINK)
+        for name, count in _MATCHES.items()
+    }
+    traced = tracers(lines, SERIES, **of_citations)
     return table_with_conditions(sample, SHARES, frame, traced)
 
 
@@ -124,7 +128,7 @@ def rank_table(sample: Sample) -> Table:
 
 
 def _citations(sample: Sample) -> pl.DataFrame:
-    return sample.citations.select("trial", "plain_url", "site", rank="organic_rank")
+    return sample.citations.select("trial", "url", "plain_url", "site", rank="organic_rank")
 
 
 def _matched(links: pl.DataFrame, others: pl.DataFrame) -> pl.DataFrame:
@@ -144,6 +148,8 @@ def _matched(links: pl.DataFrame, others: pl.DataFrame) -> pl.DataFrame:
     return links.select(
         "trial",
         "rank",
+        "url",
+        "site",
         by_page=by_page,
         by_page_maybe=may_be_anything
         | among(free.filter(is_opaque), "site")

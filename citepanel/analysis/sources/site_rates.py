@@ -103,14 +103,15 @@ def site_counts(sample: Sample, citations: pl.DataFrame, each: str) -> SiteCount
 def site_tracers(sample: Sample) -> dict[str, Tracer]:
     """Traces the rates that `site_counts` gives for each site on each engine and profile."""
     citing = sample.citations.select("trial", "site")
-    return {
-        column: tracer(sample.trials, SERIES, Count(None, sample.is_open_ended, among), citing)
-        for column, among in (
-            ("cited_rate", SEARCHED),
-            ("answers_rate", ANSWERED),
-            ("pages", ANSWERED),
-        )
+    traced = {
+        column: tracer(sample.trials, SERIES, Count(None, sample.is_open_ended, among), hits=citing)
+        for column, among in (("cited_rate", SEARCHED), ("answers_rate", ANSWERED))
     }
+    pages = Count(
+        among=pl.col("url").is_not_null(), unit="page", label=pl.col("url"), each=["plain_url"]
+    )
+    links = sample.lazily_keyed(sample.citations)
+    return traced | {"pages": tracer(links, [*SERIES, "site"], pages)}
 
 
 def code_among(names: pl.Series, values: pl.Expr) -> pl.Expr:

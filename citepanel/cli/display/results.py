@@ -42,7 +42,9 @@ class ResultOutput:
 
         chosen = result_files.chosen_table(result, self.table)
         if self.table:
-            result = replace(result, tables=[chosen] * (chosen is not result.conditions))
+            result = replace(
+                result, tables=[chosen] * (chosen is not result.conditions), front_sheets=()
+            )
         if self.form is OutputFormat.TABLE and overview and not (self.table or self.top):
             print_overview(result, overview)
         elif self.form is OutputFormat.TABLE:

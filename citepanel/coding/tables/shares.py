@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from capture.study.coding_records import CodeField
-from citepanel.analysis.sample import ANSWERED, SERIES, Sample
+from citepanel.analysis.sample import ANSWERED, EACH_CITATION, SERIES, Sample
 from citepanel.coding.codebook import UNCODED, UNKNOWN_COUNTRY
 from citepanel.coding.coded import NO_ADDRESS
 from citepanel.coding.tables import specs
@@ -112,7 +112,7 @@ def _table(
             share = {"of": citations.height, "percent": percent_of(count, citations.height)}
             lines.append(key | {column: code, "citations": count, "drafts": drafts} | share)
     answered = _answered(sample)
-    citing = tracer(answered.trials, keys, hits=coding.citations.select("trial", column))
+    citing = tracer(coding.citations, keys, EACH_CITATION, share_of=column)
     return paper_table(spec, lines, answered, notes, {"citations": citing})
 
 

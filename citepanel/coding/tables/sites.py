@@ -1,15 +1,18 @@
 """The tables that count (trial, site) pairs: T6, T7 and T9."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 from itertools import accumulate
+from operator import itemgetter
 from statistics import median
 from typing import Any
 
 import polars as pl
 
-from citepanel.analysis.overlap.scores import scores, sides_of
-from citepanel.analysis.sample import ANSWERED, SERIES, Sample
+from citepanel.analysis.overlap.scores import Sides, scores, sides_of
+from citepanel.analysis.sample import ANSWERED, EACH_CITATION, EACH_PROMPT, SERIES, Sample
 from citepanel.coding.anonymity.allowed_sites import AllowList
 from citepanel.coding.tables import specs
 from citepanel.coding.tables.rounding import percent_of, rounded
@@ -22,10 +25,16 @@ from citepanel.coding.tables.scope import (
 )
 from citepanel.tables.figures import TableLine, span
 from citepanel.tables.table import Table
-from citepanel.tables.traces import tracer
+from citepanel.tables.traces import Count, Trace, tracer, tracers
 
 _TOP = 10
 _SERIES_KEYS = ["split", *SERIES]
+_SERIES_KEY = itemgetter(*_SERIES_KEYS)
+_EACH_SITE = Count(
+    among=pl.col("site").is_not_null(), unit="site", label=pl.col("site"), each=["site"]
+)
+_EACH_PAIR = replace(_EACH_SITE, unit="citation", each=["trial", "site"])
+_UNRESOLVED = replace(EACH_CITATION, among=pl.col("site").is_null())
 _DRAWS_NOTE = "These figures move with the number of draws. Compare them only at the same number."
 
 
@@ -57,8 +66,11 @@ def platforms(scope: TableScope, allowed: AllowList) -> Table:
     }
     notes += [f"{text}: {count:,}." for text, count in left_out.items() if count]
     notes += scope.exploratory_notes() + partly_read_notes(answered) + profile_notes(answered)
-    citing = tracer(answered.trials, ["split"], hits=every_pair)
-    return paper_table(specs.T6, lines, answered, notes, {"pairs": citing, "prompts": citing})
+    traced = {
+        "pairs": tracer(citations, ["split"], _EACH_PAIR, share_of="site"),
+        "prompts": tracer(answered.trials, ["split"], EACH_PROMPT, hits=every_pair),
+    }
+    return paper_table(specs.T6, lines, answered, notes, traced)
 
 
 def _ranked(citations: pl.DataFrame) -> list[dict[str, Any]]:
@@ -78,22 +90,44 @@ def stability(scope: TableScope, pair: tuple[str, str] | None) -> Table:
         notes += partly_read_notes(scope.main, "are left out")
         return paper_table(specs.T7, [], scope.main, notes)
     sample = scope.main.in_windows(list(pair))
-    lines: list[TableLine] = [
-        key | {"first": pair[0], "second": pair[1]} | _overlap(part, pair)
-        for key, part in groups(sample, _SERIES_KEYS)
-    ]
+    lines, compared = list[TableLine](), {}
+    for key, part in groups(sample, _SERIES_KEYS):
+        prompts = compared[_SERIES_KEY(key)] = sides_of(part, "window", pair, "site")
+        lines.append(key | {"first": pair[0], "second": pair[1]} | _overlap(part, prompts))
     notes = [
         f"From {pair[0]} to {pair[1]}. A prompt's sites are those of all its draws. It is left out "
         "unless both windows have an answer to it, and one of them cites a site.",
         _DRAWS_NOTE,
     ]
     notes += scope.exploratory_notes() + partly_read_notes(sample, "are left out")
-    traced = dict.fromkeys(specs.T7.own_columns, tracer(sample.trials, _SERIES_KEYS))
+    citations = scope.citations(sample)
+
+    def kept(line: TableLine) -> Trace:
+        trials = [trial for sides in compared[_SERIES_KEY(line)] for trial in sides.trials]
+        pairs, windows = ["prompt_id", "site"], pl.col("window")
+        links = citations.filter(pl.col("trial").is_in(trials))
+        links = links.filter((windows == pair[0]).any().over(pairs))
+        return replace(_EACH_PAIR, hit=windows == pair[1], each=pairs).trace(links)
+
+    traced = {
+        "median_jaccard": lambda line: _median_trace(compared[_SERIES_KEY(line)]),
+        "kept": kept,
+        "unresolved": tracer(citations, _SERIES_KEYS, _UNRESOLVED),
+    }
     return paper_table(specs.T7, lines, sample, notes, traced)
 
 
-def _overlap(part: Sample, pair: tuple[str, str]) -> dict[str, object]:
-    prompts = sides_of(part, "window", pair, "site")
+def _median_trace(prompts: list[Sides]) -> Trace:
+    things = [
+        (sides.trials, scores(sides, of_engines=False)["jaccard"])
+        for sides in prompts
+        if sides.rounds
+    ]
+    schema = pl.Schema({"trial": pl.List(pl.UInt32), "value": pl.Float64()})
+    return Trace(pl.DataFrame(things, schema, orient="row").drop_nulls(), "prompt", "median")
+
+
+def _overlap(part: Sample, prompts: list[Sides]) -> dict[str, object]:
     compared = [scores(sides, of_engines=False) for sides in prompts if sides.rounds]
 
     def counts(name: str) -> list[int]:
@@ -122,12 +156,12 @@ def concentration(scope: TableScope) -> Table:
     answered, lines = scope.main.where(ANSWERED), list[TableLine]()
     for key, part in groups(answered, _SERIES_KEYS):
         pairs = part.citations.drop_nulls("site").unique(["trial", "site"])
-        counts = sorted(pairs.group_by("site").len()["len"], reverse=True)
+        sizes = sorted(pairs.group_by("site").len()["len"], reverse=True)
         draws = sorted(part.trials.group_by("prompt_id").len()["len"])
         lines.append(
             key
-            | {f"sites_for_{level}": _fewest(counts, level * pairs.height) for level in (50, 80)}
-            | {"sites": len(counts), "citations": pairs.height, "draws": part.trials.height}
+            | {f"sites_for_{level}": _fewest(sizes, level * pairs.height) for level in (50, 80)}
+            | {"sites": len(sizes), "citations": pairs.height, "draws": part.trials.height}
             | {"draws_per_prompt": span(draws[0], draws[-1])}
             | {"unresolved": part.citations["site"].null_count()}
         )
@@ -136,7 +170,16 @@ def concentration(scope: TableScope) -> Table:
         _DRAWS_NOTE,
     ]
     notes += scope.exploratory_notes() + partly_read_notes(answered)
-    traced = dict.fromkeys(specs.T9.own_columns, tracer(answered.trials, _SERIES_KEYS))
+    counts = {"sites": _EACH_SITE, "citations": _EACH_PAIR, "unresolved": _UNRESOLVED}
+    traced = tracers(scope.citations(answered), _SERIES_KEYS, **counts)
+    traced["draws"] = tracer(answered.trials, _SERIES_KEYS)
+
+    def leading(column: str, line: TableLine) -> Trace:
+        sites = traced["sites"](line).things
+        in_order = sites.sort(pl.col("trial").list.len(), "label", descending=[True, False])
+        return Trace(in_order.head(line[column]), "site")
+
+    traced |= {column: partial(leading, column) for column in ("sites_for_50", "sites_for_80")}
     return paper_table(specs.T9, lines, answered, notes, traced)
 
 

@@ -1,6 +1,7 @@
 """The tables that count trials: T1, T2 and T10a."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import polars as pl
 
@@ -50,5 +51,7 @@ def searches(scope: TableScope) -> Table:
     notes = scope.exploratory_notes()
     if any(line["not_known"] for line in lines):
         notes.append("Google's pages and imported tables do not say whether a search was made.")
-    traced = tracers(answered.trials, keys, searched=searched)
+    is_known = pl.col("searched").is_not_null()
+    counted = {"searched": replace(searched, among=is_known), "not_known": Count(among=~is_known)}
+    traced = tracers(answered.trials, keys, **counted)
     return paper_table(specs.T2, lines, answered, notes, traced)

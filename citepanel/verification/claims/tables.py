@@ -12,7 +12,7 @@ from capture.study.verdict_records import Severity
 from citepanel.analysis.conditions import result_of, table_with_conditions
 from citepanel.analysis.sample import GROUP
 from citepanel.statistics.rates import UNDEFINED, rate_interval
-from citepanel.tables.figures import TableLine, counted, rate
+from citepanel.tables.figures import ColumnFormatter, TableLine, counted, rate
 from citepanel.tables.table import AnalysisResult, Table, TableSpec, View, rate_columns
 from citepanel.tables.traces import Trace
 from citepanel.verification.claims.answers import Claim, StudyClaims
@@ -25,8 +25,12 @@ _STALE = timedelta(days=7)
 _RANKS = {name: at for at, name in enumerate(("major", "minor", "unverifiable", None, "exact"))}
 
 
-def exact_share(line: TableLine) -> str:
-    return "not all judged" if line[NOT_JUDGED] else rate("read_exact", "read", "exact")(line)
+exact_share = ColumnFormatter(
+    "exact_rate",
+    lambda line: (
+        "not all judged" if line[NOT_JUDGED] else rate("read_exact", "read", "exact")(line)
+    ),
+)
 
 
 COUNTS = TableSpec(
@@ -99,18 +103,29 @@ def count_table(checked: StudyClaims, scopes: dict[str, list[Claim]]) -> Table:
         if (claims := grouped[*group, scope])
     ]
 
-    def trials_of(claims: list[Claim]) -> pl.Series:
-        return checked.sample.trials_of([claim.answer.attempt_id for claim in claims])
+    trials = dict(checked.sample.trials.select("attempt_id", "trial").rows())
 
-    def trace(severity: str | None, line: TableLine) -> Trace:
+    def trace(column: str, line: TableLine) -> Trace:
         claims = grouped[*(line[name] for name in GROUP), line["citing"]]
-        hits = [claim for claim in claims if severity_of(claim) == severity]
-        return Trace(trials_of(claims), trials_of(hits) if severity else None)
+        if column == "exact_rate":
+            claims, column = list(filter(_is_read, claims)), Severity.EXACT
+        things = [
+            (trials[claim.answer.attempt_id], claim.text, column in ("claims", severity_of(claim)))
+            for claim in claims
+        ]
+        frame = pl.DataFrame(things, ["trial", "label", "hit"], orient="row")
+        return Trace(frame.with_columns(quote="label", maybe=False), "claim")
 
-    traced = {name: partial(trace, name) for name in (*map(str, Severity), NOT_JUDGED)}
-    return table_with_conditions(
-        checked.sample, COUNTS, lines, traced | {"claims": partial(trace, None)}
-    )
+    columns = ("claims", *map(str, Severity), NOT_JUDGED, "exact_rate")
+    traced = {column: partial(trace, column) for column in columns}
+    return table_with_conditions(checked.sample, COUNTS, lines, traced)
+
+
+def _is_read(claim: Claim) -> bool:
+    """Whether a claim was judged with every one of its pages read whole."""
+    if claim.verdict is None or claim.verdict.severity is Severity.UNVERIFIABLE:
+        return False
+    return not any(page.doubt for page in claim.verdict.pages)
 
 
 def _counts(claims: list[Claim], units: dict[str, str]) -> TableLine:
@@ -121,11 +136,9 @@ def _counts(claims: list[Claim], units: dict[str, str]) -> TableLine:
     """
     counts = Counter(map(severity_of, claims))
     read, exact = Counter[str](), Counter[str]()
-    for claim in claims:
-        is_judged = severity_of(claim) not in (Severity.UNVERIFIABLE, NOT_JUDGED)
-        if is_judged and claim.verdict and not any(page.doubt for page in claim.verdict.pages):
-            read[units[claim.answer.attempt_id]] += 1
-            exact[units[claim.answer.attempt_id]] += severity_of(claim) == Severity.EXACT
+    for claim in filter(_is_read, claims):
+        read[units[claim.answer.attempt_id]] += 1
+        exact[units[claim.answer.attempt_id]] += severity_of(claim) == Severity.EXACT
     share = rate_interval([exact[unit] for unit in read], list(read.values()))
     limits = astuple(UNDEFINED if counts[NOT_JUDGED] else share)
     return {

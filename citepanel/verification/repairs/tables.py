@@ -89,6 +89,21 @@ def state_of(line: TableLine) -> str:
     return f"{line['state']} in {line['decided_in']}" if line["decided_in"] else str(line["state"])
 
 
+def remedy(line: TableLine) -> str:
+    """Says what the page's owner can do about a ticket."""
+    if line["kind"] != "misread claim":
+        return "Restore the page, or redirect the address to the nearest one."
+    if line["claimed"] and line["stated"]:
+        return (
+            f"If {line['stated']} is right, state it in one plain sentence on the page, and "
+            f"correct any page of yours that still has {line['claimed']}. If not, update this page."
+        )
+    return (
+        "If the claim is true, say so in one plain sentence on the page. If not, state what is "
+        "true just as plainly."
+    )
+
+
 def card(line: TableLine) -> tuple[str, list[tuple[str, str]]]:
     """Gives a ticket's heading, and each thing to know about it with a label."""
     is_claim = line["kind"] == "misread claim"
@@ -98,7 +113,7 @@ def card(line: TableLine) -> tuple[str, list[tuple[str, str]]]:
         "The answer said": line["answer_said"],
         "The page says": line["page_says"] or (is_claim and "nothing about it"),
         "Section to mend": line["section"],
-        "To do": not is_claim and "restore the page, or redirect the address to the nearest one",
+        "To do": remedy(line),
         "Seen": f"in {counted(line['seen'], 'answer')} ({line['windows']}; {line['engines']})",
         "Note": line["note"],
     }

@@ -102,7 +102,7 @@ def test_a_share_is_never_rounded_to_none_or_all():
     [
         (("audit", "--help"), {"polars", "numpy"}),
         (("rows",), {"polars", "numpy"}),
-        (("analyse", "stats"), {"statsmodels", "altair", "playwright"}),
+        (("analyse", "stats"), {"statsmodels", "playwright"}),
     ],
 )
 def test_heavy_libraries_load_only_when_needed(usual, words, unloaded):

@@ -1,0 +1,102 @@
+"""The first sheets of the report's workbook: the summary, and a few narrow tables."""
+
+from collections.abc import Iterator
+
+import polars as pl
+
+from citepanel.report.build import Report
+from citepanel.report.content import plain
+from citepanel.report.data import ReportData
+from citepanel.report.labels import engine_name
+from citepanel.report.views import repairs
+from citepanel.report.views.summary import reading_notes, stand_in_warnings
+from citepanel.tables.figures import TableLine, Value
+from citepanel.tables.table import Table, plain_table
+from citepanel.verification.repairs.tables import remedy, ticket_line
+
+
+def front_sheets(report: Report) -> list[Table]:
+    """Makes the sheets that a client reads. One with nothing to say is left out."""
+    data = report.findings
+    sheets = [plain_table("Summary", ["About", "Finding"], list(_summary(report)))]
+    if data.brands:
+        sheets += [_competitors(data), _held_prompts(data), _pages(data, "own_pages", "Your pages")]
+    sheets += [_pages(data, "pitch", "Pages to pitch"), _repairs(data)]
+    return list(filter(len, sheets))
+
+
+def _summary(report: Report) -> Iterator[tuple[str, str]]:
+    data = report.findings
+    yield "Report", report.title
+    yield from (("Caution", warning) for warning in stand_in_warnings(data))
+    if report.commentary:
+        yield from (("Commentary", paragraph) for paragraph in report.commentary.paragraphs)
+    yield from report.statements()
+    yield from (("Note", plain(note)) for note in reading_notes(data))
+    if data.result.warnings:
+        yield "Note", 'Before you quote these figures, read the warnings on the sheet "read me".'
+
+
+def _sheet(data: ReportData, name: str, lines: list[TableLine], columns: dict[str, str]) -> Table:
+    """Makes a sheet of these columns, and names the market if there are several."""
+    columns = {"Market": "profile"} | columns if data.labels.has_markets else columns
+
+    def cell(line: TableLine, column: str) -> Value:
+        value = line[column]
+        if column == "window":
+            return data.labels.window(value, profile=line["profile"])
+        if column in ("profile", "engine"):
+            return data.labels.markets[value] if column == "profile" else engine_name(value)
+        return ", ".join(value) if isinstance(value, list) else value
+
+    return plain_table(
+        name, list(columns), [[cell(line, column) for column in columns.values()] for line in lines]
+    )
+
+
+def _competitors(data: ReportData) -> Table:
+    brands = data.table("brands")
+    columns = {"Brand": "brand", "Engine": "engine", "Window": "window", "Searches": "searches"}
+    for heading, measure in (("Named", "mentioned"), ("Cited", "cited")):
+        columns[heading] = measure
+        if len(brands.where(pl.col(f"{measure}_most") > pl.col(measure))):
+            columns[f"{heading}, at most"] = f"{measure}_most"
+    lines = [line for market in data.markets for line in market.latest(brands).lines]
+    return _sheet(data, "Competitors", lines, columns)
+
+
+def _held_prompts(data: ReportData) -> Table:
+    gaps = data.table("gaps")
+    lines = [
+        line
+        for market in data.markets
+        for line in gaps.where(pl.col("engine").is_in(market.engines), profile=market.profile).lines
+    ]
+    columns = {
+        "Prompt": "prompt",
+        "Engine": "engine",
+        "Window": "window",
+        "Competitors": "competitors",
+    }
+    return _sheet(data, "Prompts competitors hold", lines, columns)
+
+
+def _pages(data: ReportData, table: str, name: str) -> Table:
+    columns = {
+        "Page": "address",
+        "Title": "title",
+        "Searches citing it": "cited",
+        "Searches": "searches",
+    }
+    columns |= {"Competitors": "competitors"} if table == "pitch" else {}
+    return _sheet(data, name, data.table(table).lines, columns)
+
+
+def _repairs(data: ReportData) -> Table:
+    lines = [
+        (line["url"], line["answer_said"], line["page_says"], remedy(line), line["seen"])
+        for line in map(ticket_line, repairs.to_do(data))
+    ]
+    return plain_table(
+        "Repairs", ["Page", "The answer said", "Your page says", "What to do", "Answers"], lines
+    )
