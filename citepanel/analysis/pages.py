@@ -1,23 +1,25 @@
 """`analyse pages`: the brand's cited pages, its competitors', and the pages to pitch."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
 import polars as pl
 
 from capture.study.brands import Brand
 from citepanel.analysis.brands import BrandMatches, brand_links, brand_warnings, match_brands
+from citepanel.analysis.changes.page_turns import turned_links
 from citepanel.analysis.changes.pairs import (
     LIKE_FOR_LIKE_NOTE,
     SIDES,
     last_pairs,
     like_for_like,
     side_counts,
+    with_sides,
 )
 from citepanel.analysis.conditions import result_of, table_with_conditions
 from citepanel.analysis.gaps import GAPS, gap_table
-from citepanel.analysis.sample import ANSWERED, SEARCHED, SHOWN_LINK, Sample
+from citepanel.analysis.sample import ANSWERED, SEARCHED, SERIES, SHOWN_LINK, Sample
 from citepanel.analysis.site_types.sample_types import SampleSiteTypes
 from citepanel.analysis.sources.result import empty_findings, pooling_notes
 from citepanel.tables.figures import NOTHING, TableLine, counted, first_few, fraction
@@ -128,6 +130,27 @@ class PageLists:
             OTHER_PAGES.name: others,
         }
         return [_table(sample, spec, citing[spec.name], self) for spec in specs]
+
+    def lost(self) -> Table:
+        """Lists the brand's pages that the later window lacks, with their earlier citations.
+
+        Each prompt that cited such a page has been searched again, and certainly does not cite it.
+        """
+        both = [with_sides(pair.trials.filter(SEARCHED), pair.windows()) for pair in self.compared]
+        sides = pl.concat(both or [self.searches.drop("searches")])
+        sides = sides.with_columns(case=pl.col("trial").min().over(*SERIES, "prompt_id"))
+        again = sides.filter(pl.col("side").n_unique().over("case") == len(SIDES))
+        dropped = turned_links(self.whole, again)["dropped"]
+        kept = self.whole.citations.join(sides, "trial", "semi").join(
+            dropped, ["trial", "key"], "anti"
+        )
+        earlier = sides.filter(side=SIDES[0])["trial"].implode()
+        sample = self.whole.where(pl.col("trial").is_in(earlier))
+        links = sample.citations.drop_nulls("url")
+        links = sample.keyed(links, "profile").join(
+            self.whole.keyed(kept, "profile"), ["profile", "plain_url"], "anti"
+        )
+        return self.tables(replace(sample, every_citation=links.drop("profile")), OWN_PAGES)[0]
 
     @cached_property
     def searches(self) -> pl.DataFrame:

@@ -3,13 +3,11 @@
 Names are not drawn in the chart, where they would have to be cut, but in a legend beside it.
 """
 
-import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
 MAX_LINES = 8
-_MAX_LABELS = 4
 _TOPS = (0.04, 0.12, 0.2, 0.4, 0.6, 0.8, 1.0)
 """The tops of the axis that give whole percentages at each quarter."""
 
@@ -65,7 +63,9 @@ def line_chart(
         Line(name, names.index(name), [Point(places[at], *map(height, own[at])) for at in own])
         for name, own in shown.items()
     ]
-    labelled = list(windows)[:: -math.ceil(len(windows) / _MAX_LABELS)]
+    in_order = list(windows)
+    # More labels than these would run together on a phone.
+    labelled = dict.fromkeys([in_order[0], in_order[len(in_order) // 2], in_order[-1]])
     return Chart(
         title,
         lines,

@@ -21,7 +21,7 @@ from citepanel.analysis.inference.overview import DEFAULT_CHANGE, design_table, 
 from citepanel.analysis.inference.trends import trend_tables
 from citepanel.analysis.name_review import review_table
 from citepanel.analysis.overlap.result import Pair, overlap_table
-from citepanel.analysis.pages import OWN_PAGES, PAGE_SPECS, PageLists
+from citepanel.analysis.pages import PAGE_SPECS, PageLists
 from citepanel.analysis.ranks.brands import brand_rank_tables
 from citepanel.analysis.ranks.shares import rank_table, share_table
 from citepanel.analysis.sample import SEARCHED, Sample
@@ -94,9 +94,12 @@ def gather(
             change_table(sample, compared),
             review,
         ]
-    current_pairs = [pair for pair in pairs if pair.trials["trial"][-1] in current.trials["trial"]]
+    current_pairs = [
+        pair
+        for pair in pairs
+        if pair.trials["trial"].is_in(current.trials["trial"].implode()).any()
+    ]
     pages = PageLists(usable, current_pairs, matches, site_types)
-    earlier = _among(sample, [pair.in_windows(pair.windows()[:1]) for pair in current_pairs])
     tables = [
         rate_table(sample, measures),
         outcome_table(sample),
@@ -126,7 +129,7 @@ def gather(
         matches,
         pairs,
         compared,
-        pages.tables(earlier, OWN_PAGES)[0].where(trend="gone"),
+        pages.lost(),
         name_warnings,
         result_of(sample, tables, warnings=warnings),
         coding,

@@ -119,7 +119,8 @@ def overlap(data: ReportData) -> Section:
         {"A with A": "a_floor", "B with B": "b_floor"} if has_floor else {}
     )
     columns: Columns = {
-        "A and B": lambda line: f"{engine_name(line['a'])}, {engine_name(line['b'])}",
+        "A": lambda line: engine_name(line["a"]),
+        "B": lambda line: engine_name(line["b"]),
         "by": "level",
         "prompts": "draws_prompts",
         **{name: estimate(f"{stem}_jaccard", decimal, stem) for name, stem in stems.items()},

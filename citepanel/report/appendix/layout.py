@@ -1,6 +1,5 @@
 """How the appendix shows a table of data."""
 
-from citepanel.analysis.conditions import JOINER
 from citepanel.analysis.sample import SERIES
 from citepanel.report.content import Piece, TableBlock, Text
 from citepanel.report.data import ReportData
@@ -22,9 +21,12 @@ def shown(
     """Shows a table unless it is empty, with at most `top` lines for each engine and profile."""
 
     def window(line: TableLine) -> str:
-        name = str(line["window"] or NOTHING)
-        is_one = JOINER not in name and name in data.labels.windows
-        return data.labels.window(name) if is_one else name
+        name, profile = line["window"] or NOTHING, line["profile"]
+        if name not in data.labels.windows:
+            return str(name)
+        return data.labels.window(
+            name, **{"profile": profile} if profile in data.labels.markets else {}
+        )
 
     labels = {"engine": lambda line: engine_name(line["engine"] or NOTHING), "window": window}
     view = View(title, columns, capped_by=tuple(SERIES) if top else None)

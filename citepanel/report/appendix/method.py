@@ -8,7 +8,6 @@ from citepanel.report.content import Section, View
 from citepanel.report.coverage import RULE as COVERAGE_RULE
 from citepanel.report.data import ReportData
 from citepanel.report.views.standing import RULE as STANDING_RULE
-from citepanel.tables.figures import span
 from extractors.outcomes import MEANINGS, Outcome
 
 _SHOWN_IF_ANY = {
@@ -59,7 +58,6 @@ def _outcomes(data: ReportData) -> Section:
 def _conditions(data: ReportData) -> Section:
     table, log = data.result.conditions, data.table("deviations")
     columns: Columns = {
-        "dates": lambda line: span(line["first_day"], line["last_day"]),
         **{name: name for name in ("market", "language", "panel", "rule")},
         "revision": "rule_revision",
         "searches": "searches",

@@ -87,7 +87,7 @@ def _lost_pages(data: ReportData, market: Market) -> Iterator[Action]:
             address(line["url"]),
             " was cited in ",
             count_in_words(lost.tracers["cited"](line).only_hits("answer")),
-            f" in {window}, and now is in none. Check that it still loads and is up to date.",
+            f" in {window}, and is no longer. Check that it still loads and is up to date.",
         ]
         more = Piece("See the pages", href="#pages")
         yield Action("Win back a lost page", text, more, line["url"], market.name)

@@ -49,12 +49,9 @@ def view(data: ReportData) -> View:
 def _section(data: ReportData, market: Market) -> Section:
     if len(data.brands) == 1:
         return Section(list(_trends(data, market)))
+    rates = (table for way in _MEASURES.items() for table in _brands(data, market, *way))
     tables = [
-        *(
-            table
-            for measure, title in _MEASURES.items()
-            for table in _brands(data, market, measure, title)
-        ),
+        *screen_only(rates, data.labels.has_markets),
         *screen_only(_brands(data, market, "voice", "Share of voice", _VOICE_LEAD)),
         *screen_only(_brands(data, market, "listed", "Listed as a place on Maps")),
         *screen_only(_held_prompts(data, market), data.labels.has_markets),

@@ -15,8 +15,10 @@ async function windowColumn(window, searches, earlier, study) {
   const didWork = searches.some((search) => search.outcome.status !== "error");
   const since = earlier.length && didWork && earlier[0].window.lines[0];
   const answers = searches.map(async (search) => {
-    const found = study.measures.filter(({ marks, way }) => ["named", "cited"].includes(way) && marks[search.row] === "y");
-    const ways = [...groupedBy(found, ({ way }) => way)].map(([way, own]) => `${way[0].toUpperCase()}${way.slice(1)}: ${own.map(({ brand }) => brand).join(", ")}.`);
+    const ways = ["Named", "Cited"].flatMap((name) => {
+      const found = study.measures.filter(({ marks, way }) => way === name.toLowerCase() && marks[search.row] === "y");
+      return found.length ? `${name}: ${found.map(({ brand }) => brand).join(", ")}.` : [];
+    });
     return make(
       "div.repeat",
       {},
