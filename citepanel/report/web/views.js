@@ -1,8 +1,11 @@
 
 // Moving between the views, and the controls that the page's own markup has.
 
+// A view's address is #/pages. Given #pages, the browser would scroll to it each time a dialog closed.
+const addressOf = (hash) => hash.replace(/^#\/?/, "#/");
+
 async function showView() {
-  const view = document.getElementById(location.hash.slice(1))?.closest(".view") ?? $("summary");
+  const view = $(location.hash.replace(/^#\/?/, "") || "summary")?.closest(".view") ?? $("summary");
   for (const other of document.querySelectorAll(".view")) other.classList.toggle("current", other === view);
   for (const link of document.querySelectorAll("nav a")) link.setAttribute("aria-current", link.hash === `#${view.id}` && "page");
   if (view.id === "prompts") await loadGrid();
@@ -10,7 +13,7 @@ async function showView() {
 }
 
 async function goTo(hash) {
-  if (hash !== location.hash) history.pushState(null, "", hash);
+  if (addressOf(hash) !== location.hash) history.pushState(null, "", addressOf(hash));
   const shown = showView();
   scrollTo(0, 0);
   (await shown).querySelector("h2").focus({ preventScroll: true });
@@ -64,9 +67,7 @@ function start() {
   document.addEventListener("input", ({ target }) => target.matches("select.market") && chooseMarket(target.value));
   addEventListener("popstate", showView);
   addEventListener("beforeprint", () => document.querySelectorAll("details.block").forEach((table) => (table.open = true)));
-  // The browser would scroll to a view that is named in the address, past the title.
-  addEventListener("load", () => setTimeout(() => location.hash && scrollTo(0, 0)));
-  history.replaceState(null, "");
+  history.replaceState(null, "", addressOf(location.hash) || undefined);
   showView();
 }
 

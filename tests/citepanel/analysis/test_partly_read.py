@@ -74,8 +74,7 @@ def test_it_is_not_said_to_cite_nothing(study):
     assert findings == ["No citation was read, but 1 of 1 answers have unread sources."]
     invoked("report", "--study", study)
     report = (study / "reports/report.html").read_text("utf-8")
-    assert "None of its sources could be read." in report
-    assert "It cites nothing." not in report
+    assert "part of an answer could not be read" in report
 
 
 def test_statistics_cover_either_case_or_leave_the_prompt_out(short):
@@ -90,7 +89,7 @@ def test_a_change_is_a_range_wherever_it_is_shown(short):
     assert "0% to 67% of 3" in " ".join(stats.split())
     assert "0 to 1/1" in printed("audit", "--study", short)
     invoked("report", "--study", short)
-    assert "-100.0 to -33.3 points" in (short / "reports/report.html").read_text("utf-8")
+    assert "-100.0 to -33.3" in (short / "reports/report.html").read_text("utf-8")
 
 
 def test_overlaps_leave_it_out(short):
@@ -114,11 +113,11 @@ def test_the_report_traces_a_range_to_it(short):
     report = prepare_report(ReportRequest(short, Choice()))
     sites, trials = report.findings.table("sites"), report.findings.sample.trials
     (line,) = sites.where(engine="aio", site=RIVAL).lines
-    undetermined = sites.tracers["cited_rate"](line).undetermined
-    assert trials.join(undetermined.to_frame(), on="trial")["prompt_id"].to_list() == ["c"]
+    undetermined = sites.tracers["cited_rate"](line).things.filter("maybe")
+    assert trials.join(undetermined, on="trial")["prompt_id"].to_list() == ["c"]
     answers = of_w2(found("report", "--study", short)["answers"])
     assert ["Harbor Ledger" in (line["undetermined"] or ()) for line in answers] == [0, 1, 1, 0]
-    assert "0 to 2 of 3 searches" in " ".join(report.summary())
+    assert "Cited: 0\u20132 of 3" in " ".join(report.summary())
 
 
 def test_repairs_and_crawler_logs_say_that_it_may_cite_further_pages(short, tmp_path):

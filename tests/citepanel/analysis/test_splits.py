@@ -138,7 +138,7 @@ def test_an_audit_finds_each_groups_window_before_and_its_trials(small):
     ]
     table = result.by_name["brands"]
     trace = table.tracers["cited_rate"](table.where("own", split="Price").lines[0])
-    assert (len(trace.hits), len(trace.trials)) == (1, 2)
+    assert trace.counts == (1, 1, 2)
 
 
 def test_too_many_groups_are_refused_before_any_is_analysed(study):

@@ -41,7 +41,7 @@ def test_the_demo_captures_two_windows_and_says_that_they_are_synthetic(cli, tmp
     report = (tmp_path / "citepanel-demo/reports/report.html").read_text("utf-8")
     assert "The data is synthetic" in report
     shown = [row.status for row in read_rows(tmp_path / "citepanel-demo") if row.screenshot_sha256]
-    assert report.count('<img src="data:image/jpeg') == shown.count("completed") < len(shown)
+    assert report.count("data:image/jpeg") == shown.count("completed") < len(shown)
     queue = cli("verify", "repairs", "--study", "citepanel-demo", "--json").stdout
     (ticket,) = json.loads(queue)["tickets"]
     misquoted = [ticket[name] for name in ("severity", "claimed", "stated", "section")]

@@ -1,4 +1,5 @@
 import base64
+import gzip
 import json
 
 import openpyxl
@@ -9,10 +10,9 @@ from capture.errors import InputError
 from capture.study.deviations import add_note
 from capture.study.folder import Study
 from extractors.outcomes import Outcome
-from tests.in_process import invoked
+from tests.citepanel.report.reading import OWN, RIVAL, run, views_of, written
 from tests.written_studies import BRANDS, WrittenTrial, write_study
 
-OWN, RIVAL = "harborledger.example", "tallyhouse.example"
 TWO_WINDOWS = [
     WrittenTrial("a", OWN, "Harbor Ledger does it."),
     WrittenTrial("b", OWN),
@@ -24,73 +24,43 @@ TWO_WINDOWS = [
 ]
 
 
-def run(study, *options):
-    return invoked("report", "--study", study, *options)
-
-
-def text_of(study, *options):
-    assert run(study, *options).exit_code == 0
-    page = html.parse(study / "reports/report.html").getroot()
-    return {
-        part.get("id"): " ".join(" ".join(part.itertext()).split()) for part in page.iter("section")
-    }
-
-
-def test_the_figures_are_of_the_latest_window_and_worked_by_hand(study):
+def test_the_views_and_the_appendix_are_worked_by_hand(study):
     write_study(study, TWO_WINDOWS, BRANDS)
     add_note(Study(study), "The office moved.", "W2")
-    text = text_of(study)
-    assert "Mentioned 33% 1 of 3 searches" in text["findings"]
-    # a, b and c: 2 of 3 before, and 1 of 3 after.
-    assert "rate of citations changed by -33.3 points" in text["findings"]
-    assert "and Harbor Ledger is not, for 1 of 3 prompts" in text["findings"]
-    assert "most-cited site is reddit.com: 2/3 = 67%" in text["findings"]
-    assert "were not run" in text["findings"]
-    assert "An API is not the consumer app" in text["findings"]
-    assert "about b Tallyhouse 1/1" in text["gaps"]
-    assert "about b lost 1/1 0/1" in text["gaps"]
-    # a shares 1 of 2 sites, and b none of 3.
-    assert "site 2 0.25" in text["overlap"]
-    assert "W2 4 2 1 1" in text["outcomes"]
-    assert "1/5 = 20%" in text["conditions"]
-    assert "The office moved." in text["conditions"]
-
-
-def test_a_change_of_rule_is_warned_of_in_the_report_itself(study):
-    write_study(
-        study,
-        [WrittenTrial("a", OWN), WrittenTrial("a", OWN, window="W2", reading={"rule": "mine"})],
+    text = views_of(study)
+    assert (
+        "Harbor Ledger 1 of 3 33% Tallyhouse 2 of 3 67% Quillbook 0 of 3 0%" in text["competitors"]
     )
-    assert "read by different rules: aio-v3 in W1; mine in W2" in text_of(study)["findings"]
+    assert "about b 1 of 1 answer Tallyhouse" in text["competitors"]
+    assert "about b No longer cited Tallyhouse came in" in text["changes"]
+    assert "reddit.com 2 of 3 67%" in text["pages"]
+    # a, b and c: 2 of 3 before, and 1 of 3 after.
+    assert "cited 3 0 67% 33% -33.3 (" in text["appendix"]
+    # a shares 1 of 2 sites, and b none of 3.
+    assert "site 2 0.25" in text["appendix"]
+    assert "W2 (11 Jan 2027) 4 2 1 1" in text["appendix"]
+    assert "The office moved." in text["appendix"]
 
 
-@pytest.mark.parametrize(
-    ("trials", "options", "expected"),
-    [
-        ([WrittenTrial("a", outcome="walled")], (), "Every trial failed"),
-        ([WrittenTrial("a", outcome="absent")], (), "AI answer 0% 0 of 1"),
-        ([WrittenTrial("a", "?")], (), "Cited 0% to 100% 0 to 1 of 1"),
-        (
-            [WrittenTrial("a", OWN), WrittenTrial("a", engine="ai-mode", outcome="error")],
-            (),
-            "Every trial failed",
-        ),
-        (
-            [WrittenTrial("a", OWN), WrittenTrial("a", window="W2", outcome="error")],
-            (),
-            "AI Overview, W1",
-        ),
-        (
-            [WrittenTrial("a", OWN), WrittenTrial("a", profile="us")],
-            (),
-            "AI Overview (us), W1 Mentioned 0%",
-        ),
-        ([WrittenTrial("a", "x.example")], ("--domain", "x.example"), "W1 Cited 100%"),
-        ([WrittenTrial("a", text="Zed it is.")], ("--brand", "Zed"), "Mentioned 100%"),
-    ],
-)
-def test_a_thin_study_still_gets_a_true_report(study, trials, options, expected):
-    assert expected in text_of(write_study(study, trials, BRANDS), *options)["findings"]
+def test_ranks_are_set_against_citations(study):
+    trials = [
+        WrittenTrial("a", "x.example/1 y.example/2", organic=f"x.example/1 {OWN}/guide"),
+        WrittenTrial("b", f"{OWN}/deep", organic="z.example/1"),
+    ]
+    text = views_of(write_study(study, trials, BRANDS))["ranking"]
+    assert "1 of 3 citations (33%) were of pages that also rank" in text
+    assert f"about a AI Overview https://{OWN}/guide 2 1 of 1" in text
+    assert f"about b AI Overview https://{OWN}/deep 1 of 1" in text
+    assert "Rank 1 1 of 2 50% Rank 2 0 of 1 0%" in text
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_commentary_leads_the_first_screen(study, tmp_path, encoding):
+    words = tmp_path / "words.md"
+    words.write_bytes("# Our view\r\n\r\nThe **caf\u00e9** guide\r\nworks.\r\n".encode(encoding))
+    text = views_of(write_study(study, TWO_WINDOWS, BRANDS), "--commentary", words)["summary"]
+    assert text.startswith("Summary Our view The caf\u00e9 guide works.")
+    assert "<h3>Our view</h3>" in (study / "reports/report.html").read_text("utf-8")
 
 
 def test_screenshots_that_may_show_an_account_are_left_out_unless_asked_for(study):
@@ -126,13 +96,14 @@ def test_only_a_trial_with_an_answer_has_its_screenshot_embedded(study, options)
     data = (study / "reports/report.html").read_bytes()
     inside = [name for name, jpeg in pictures.items() if base64.b64encode(jpeg) in data]
     assert inside == ["rendered", "zero-link"]
-    assert data.count(b"as it does not show an answer alone") == 6
 
 
 def test_a_screenshot_that_was_changed_is_not_shown_as_evidence(study):
     write_study(study, [WrittenTrial("a", screenshot=b"the picture")])
     next(study.glob("evidence/*/*.jpg")).write_bytes(b"another")
-    assert "is missing or damaged" in text_of(study)["trials"]
+    page = html.parse(written(study))
+    packets = (gzip.decompress(base64.b64decode(own.text)) for own in page.xpath("//script[@id]"))
+    assert b"is missing or damaged" in b"".join(packets)
 
 
 def test_the_workbook_has_the_same_figures_as_numbers_and_the_answers_as_text(cli, study):
@@ -144,6 +115,20 @@ def test_the_workbook_has_the_same_figures_as_numbers_and_the_answers_as_text(cl
         header, *rest = book[name].values
         return [dict(zip(header, line, strict=True)) for line in rest]
 
+    narrow = book.sheetnames[: book.sheetnames.index("read me")]
+    assert narrow == [
+        "Summary",
+        "Competitors",
+        "Prompts competitors hold",
+        "Your pages",
+        "Pages to pitch",
+    ]
+    assert book.active.title == "Summary"
+    assert max(book[name].max_column for name in narrow) <= 6
+    assert "named in 1 of 3 searches" in lines("Summary")[1]["Finding"]
+    assert [(line["Brand"], line["Named"], line["Searches"]) for line in lines("Competitors")][
+        :2
+    ] == [("Harbor Ledger", 1, 3), ("Tallyhouse", 2, 3)]
     said = [line["statement"] for line in lines("read me")]
     assert said[0] == "For the client"
     assert any("were not run" in message for message in said)
@@ -166,7 +151,9 @@ def test_json_goes_to_standard_output(study):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        (("--out", "r.pdf"), "print the web page"),
+        (("--out", "r.docx"), ".html, .pdf or .xlsx"),
+        (("--commentary", "gone.md"), "does not exist"),
+        (("--commentary", "words.docx"), "not plain text"),
         (("--out", "r.html", "--format", "xlsx"), "Both html and xlsx"),
         (("--logo", "study/panel.csv"), "not a picture"),
         (("--logo", "gone.png"), "does not exist"),
@@ -176,11 +163,6 @@ def test_json_goes_to_standard_output(study):
 )
 def test_a_bad_request_is_refused_with_its_remedy(study, monkeypatch, options, message):
     monkeypatch.chdir(write_study(study, [WrittenTrial("a")]).parent)
+    (study.parent / "words.docx").write_bytes(b"PK\x03\x04")
     with pytest.raises(InputError, match=message):
         run(study, *options)
-
-
-def test_a_gap_of_the_window_before_is_not_counted_among_the_latest_prompts(study):
-    trials = [WrittenTrial(key, RIVAL) for key in "abc"] + [WrittenTrial("a", RIVAL, window="W2")]
-    write_study(study, trials, BRANDS)
-    assert "and Harbor Ledger is not, for 1 of 1 prompts" in text_of(study)["findings"]

@@ -1,4 +1,4 @@
-"""Every figure that a table can trace opens exactly the trials that it counts."""
+"""Every figure that a table can trace opens exactly the things that it counts."""
 
 import random
 
@@ -16,6 +16,10 @@ FIGURES = [
     ("brands", "mentioned_rate", "mentioned", "mentioned_most", "text_searches"),
     ("brands", "both_rate", "both", "both_most", "text_searches"),
     ("brands", "named_first", "named_first", "named_first", "voice"),
+    ("brands", "voice_rate", "voice", "voice", "all_voices"),
+    ("sites", "pages", "pages", "pages", "pages"),
+    ("T3", "citations", "citations", "citations", "of"),
+    ("T7", "kept", "kept", "kept", "of"),
     ("sites", "cited_rate", "cited", "cited_most", "searches"),
     ("sites", "answers_rate", "cited", "cited_most", "completed"),
     ("gaps", "rival_found", "rival_found", "rival_found", "completed"),
@@ -25,11 +29,10 @@ FIGURES = [
 # A table, its traced column, and the columns that add up to the trials that it is made from.
 TOTALS = [
     ("steps", "change", ["before_searches", "after_searches"]),
-    ("overlap", "draws_jaccard", ["a_draws", "b_draws"]),
     ("outcomes", "walled", ["walled"]),
     ("conditions", "searches", ["searches"]),
     ("T1", "error", ["error"]),
-    ("T9", "sites", ["draws"]),
+    ("T9", "draws", ["draws"]),
 ]
 
 
@@ -47,18 +50,12 @@ def tables(tmp_path_factory):
     return prepare_report(ReportRequest(study)).findings.result.by_name
 
 
-def size(trials):
-    return 0 if trials is None else trials.n_unique()
-
-
 @pytest.mark.parametrize(("name", "column", "hits", "most", "whole"), FIGURES)
 def test_a_fraction_opens_its_hits_and_its_denominator(tables, name, column, hits, most, whole):
     table = tables[name]
     assert len(table)
     for line in table.lines:
-        trace = table.tracers[column](line)
-        found = (size(trace.hits), size(trace.undetermined), size(trace.trials))
-        assert found == (line[hits], line[most] - line[hits], line[whole])
+        assert table.tracers[column](line).counts == (line[hits], line[most], line[whole])
 
 
 @pytest.mark.parametrize(("name", "column", "parts"), TOTALS)
@@ -66,4 +63,6 @@ def test_any_other_figure_opens_the_trials_that_it_is_made_from(tables, name, co
     table = tables[name]
     assert len(table)
     for line in table.lines:
-        assert size(table.tracers[column](line).trials) == sum(line[part] for part in parts)
+        trials = table.tracers[column](line).things["trial"]
+        trials = trials.explode() if trials.dtype.is_nested() else trials
+        assert trials.n_unique() == sum(line[part] for part in parts)

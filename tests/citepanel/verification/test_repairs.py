@@ -219,8 +219,8 @@ def test_the_report_has_the_verdicts_and_the_queue_once_claims_are_checked(study
 
     server.pages[PRICES] = page(f"<h2>&lt;i&gt;Prices</h2><p>{RIGHT}")
     write_study(study, [trial_saying(WRONG)], BRAND)
-    assert "Claims and repairs" not in report()
+    assert 'id="repairs"' not in report()
     checked(study, server)
-    section = report().rpartition("Claims and repairs")[2]
+    section = report().rpartition('id="repairs"')[2]
     wanted = (tickets(study)[0]["ticket"], WRONG, RIGHT, "&lt;i&gt;Prices", "lead for review")
     assert [words for words in wanted if words not in section] == []

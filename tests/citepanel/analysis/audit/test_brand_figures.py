@@ -121,7 +121,7 @@ def test_more_draws_do_not_favour_a_window(study):
     ]
     result = audit(study, trials)
     assert cells(result["turnover"][:1], "won", "lost") == [(2, 2)]
-    assert "about p2 won 0/1 1/1" in report(study)
+    assert "about p2 Now cited" in report(study)
 
 
 def test_untracked_sites_are_by_window_and_all_there(study):
@@ -143,7 +143,7 @@ def test_an_answer_without_its_text_makes_mentions_a_range(study):
     assert result["trials"][3]["mentioned"] is None
     stats = found("analyse", "stats", "--study", study, "--measure", "mentioned")
     assert cells(stats["rates"], "hits", "searches") == [(2, 2), (1, 2)]
-    assert "1 to 2 of 2" in report(study)
+    assert "1\u20132 of 2" in report(study)
 
 
 def test_with_no_text_at_all_there_is_no_rate_of_mentions(study):
@@ -151,7 +151,7 @@ def test_with_no_text_at_all_there_is_no_rate_of_mentions(study):
     assert cells([result], "mentioned", "mentioned_rate", "both", "cited") == [
         (None, None, None, 1)
     ]
-    assert "Mentioned 0%" not in report(study)
+    assert "was named in" not in report(study)
     with pytest.raises(InputError, match="No answer has its text"):
         found("analyse", "stats", "--study", study, "--measure", "mentioned")
 
