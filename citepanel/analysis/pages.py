@@ -131,8 +131,8 @@ class PageLists:
         }
         return [_table(sample, spec, citing[spec.name], self) for spec in specs]
 
-    def lost(self) -> Table:
-        """Lists the brand's pages that the later window lacks, with their earlier citations.
+    def lost(self, later: Sample) -> Table:
+        """Lists the brand's pages that no `later` answer cites, with their earlier citations.
 
         Each prompt that cited such a page has been searched again, and certainly does not cite it.
         """
@@ -144,12 +144,13 @@ class PageLists:
         kept = self.whole.citations.join(sides, "trial", "semi").join(
             dropped, ["trial", "key"], "anti"
         )
+        kept = pl.concat(
+            [self.whole.keyed(kept, "profile"), later.keyed(later.citations, "profile")]
+        )
         earlier = sides.filter(side=SIDES[0])["trial"].implode()
         sample = self.whole.where(pl.col("trial").is_in(earlier))
         links = sample.citations.drop_nulls("url")
-        links = sample.keyed(links, "profile").join(
-            self.whole.keyed(kept, "profile"), ["profile", "plain_url"], "anti"
-        )
+        links = sample.keyed(links, "profile").join(kept, ["profile", "plain_url"], "anti")
         return self.tables(replace(sample, every_citation=links.drop("profile")), OWN_PAGES)[0]
 
     @cached_property

@@ -1,9 +1,11 @@
 """The consultant's own words, from a Markdown file."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 
 from markdown_it import MarkdownIt
+from markdown_it.token import Token
 
 from capture.errors import InputError
 from capture.files.access import read_limited
@@ -33,12 +35,17 @@ def read_commentary(path: Path) -> Commentary:
     top = min((int(token.tag[1]) for token in headings), default=1)
     for heading in headings:
         heading.tag = f"h{min(int(heading.tag[1]) - top + _TOP_HEADING, _LAST_HEADING)}"
-    paragraphs = [
-        "".join(
-            " " if part.type.endswith("break") else part.content
-            for part in token.children or [token]
-        )
-        for token in tokens
-        if token.content
-    ]
+    paragraphs: list[str] = []
+    for previous, token in pairwise([Token("start", "", 0), *tokens]):
+        if token.type == "tr_open":
+            paragraphs.append("")
+        elif previous.type in ("td_open", "th_open"):
+            paragraphs[-1] += " | " * bool(paragraphs[-1]) + _words(token)
+        elif token.content:
+            paragraphs.append(_words(token))
     return Commentary(markdown.renderer.render(tokens, markdown.options, {}), paragraphs, warning)
+
+
+def _words(token: Token) -> str:
+    parts = token.children or [token]
+    return "".join(" " if part.type.endswith("break") else part.content for part in parts)

@@ -22,6 +22,8 @@ class Piece:
     text: str
     style: Literal["", "strong", "small", "mark"] = ""
     trace: Callable[[], Trace] | None = None
+    about: str = ""
+    """The heading of what a figure opens, if its sentence or its cell would not do."""
     href: str | None = None
     prompt: tuple[str, str, str] | None = None
     """The id, profile and engine of the prompt whose answers it opens."""
@@ -44,6 +46,7 @@ class TableBlock:
     is_list: bool = False
     """Whether its first rows matter most, so that the rest are shown only when asked for."""
     is_folded: bool = False
+    anchor: str = ""
     is_printed: bool = True
     """Whether it is in the summary on paper, which has room for only a few tables."""
 

@@ -7,14 +7,13 @@ import polars as pl
 from citepanel.analysis.sample import GROUP, SEARCHED, SERIES, Sample
 from citepanel.tables.traces import Unit
 
-_ENOUGH, _HALF = 0.75, 0.5
-_SMALLEST_PANEL = 10
-"""This many prompts say something by themselves, however many more were planned."""
+_ENOUGH = 0.75
+_SMALLEST_PANEL = 5
+"""This many prompts, asked twice running, are a smaller panel and not a window cut short."""
 RULE = (
-    f"A window is cut short on an engine if under {_ENOUGH:.0%} of its planned searches worked, or "
-    f"if it has under {_ENOUGH:.0%} of the prompts of the last window used. The views leave it "
-    f"out, unless it has {_ENOUGH:.0%} of that window's prompts and searches, and either half of "
-    f"its plan or {_SMALLEST_PANEL} prompts. The rates in this appendix include it."
+    f"A window is cut short on an engine if searches worked for under {_ENOUGH:.0%} of its planned "
+    "prompts, or of the prompts of the last window used. It then gives no headline, trend or "
+    "change, but the rates in this appendix include it."
 )
 
 
@@ -31,38 +30,30 @@ class Coverage:
     """What `done` and `expected` count: its planned searches, or the usual number of prompts."""
     is_usable: bool
 
-    @property
-    def is_partial(self) -> bool:
-        return self.done < _ENOUGH * self.expected
-
 
 def coverages(sample: Sample) -> list[Coverage]:
     """Judges each window against its own plan, and against the last usable window before it."""
     groups = sample.trials.group_by(GROUP, maintain_order=True).agg(
         rows=pl.len(),
+        draws=pl.max("draw"),
         searches=SEARCHED.sum(),
         prompts=pl.col("prompt_id").filter(SEARCHED).unique(),
     )
     found = []
     for series in groups.partition_by(SERIES, maintain_order=True):
-        usual_prompts, usual_searches, previous = 0, 0, set[str]()
-        for window, engine, profile, rows, searches, ids in series.rows():
+        usual, previous = 0, set[str]()
+        for window, engine, profile, rows, draws, searches, ids in series.rows():
             planned = rows + sample.not_asked.get((window, engine, profile), 0)
-            is_panel = len(ids) >= _SMALLEST_PANEL
-            if is_panel and set(ids) == previous and searches >= _ENOUGH * planned:
-                usual_prompts = len(ids)  # The same prompts twice running are a smaller panel.
-            has_prompts = len(ids) >= _ENOUGH * usual_prompts
-            will_do = searches >= _ENOUGH * usual_searches and (
-                is_panel or searches >= _HALF * planned
+            is_as_planned = len(ids) * draws >= _ENOUGH * planned
+            is_new_panel = set(ids) == previous and len(ids) >= _SMALLEST_PANEL
+            is_usable = is_as_planned and (is_new_panel or len(ids) >= _ENOUGH * usual)
+            extent: tuple[int, int, Unit] = (
+                (len(ids), usual, "prompt")
+                if is_as_planned and not is_usable
+                else (searches, planned, "search")
             )
-            is_usable = has_prompts and (searches >= _ENOUGH * planned or will_do)
-            extent: tuple[int, int, Unit] = searches, planned, "search"
-            if not has_prompts and searches >= _ENOUGH * planned:
-                extent = len(ids), usual_prompts, "prompt"
             found.append(Coverage(window, engine, profile, *extent, is_usable))
-            if is_usable:
-                usual_prompts, usual_searches = len(ids), searches
-            previous = set(ids)
+            usual, previous = len(ids) if is_usable else usual, set(ids)
     return found
 
 

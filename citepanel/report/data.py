@@ -13,7 +13,7 @@ from capture.study.brands import Brand
 from citepanel.analysis.audit import counts
 from citepanel.analysis.brands import BrandMatches, brand_warnings, match_brands
 from citepanel.analysis.changes.pairs import last_pairs
-from citepanel.analysis.changes.prompts import Comparison, change_table, comparisons, turnover_table
+from citepanel.analysis.changes.prompts import change_table, comparisons, turnover_table
 from citepanel.analysis.conditions import result_of
 from citepanel.analysis.gaps import gap_table
 from citepanel.analysis.inference.measures import measured
@@ -47,7 +47,6 @@ class ReportData:
     """What each trial shows of each tracked brand, if any brand is tracked."""
     pairs: list[Sample]
     """The last two usable windows of each engine and profile."""
-    compared: list[Comparison]
     lost_pages: Table
     """The brand's pages that the earlier of those windows cites, and the later does not."""
     name_warnings: list[str]
@@ -82,9 +81,9 @@ def gather(
     latest, current = usable.latest(), _among(sample, [market.current for market in markets])
     matches = match_brands(sample, brands) if brands else None
     measures, pairs = measured(sample, matches), last_pairs(usable, usable)
-    compared = comparisons(pairs, matches) if matches else []
     brand_tables, name_warnings = list[Table](), list[str]()
     if matches:
+        compared = comparisons(pairs, matches)
         review, name_warnings = review_table(sample, matches)
         brand_tables = [
             counts.brand_table(sample, matches),
@@ -128,8 +127,7 @@ def gather(
         markets,
         matches,
         pairs,
-        compared,
-        pages.lost(),
+        pages.lost(_among(sample, [market.since_current(sample) for market in markets])),
         name_warnings,
         result_of(sample, tables, warnings=warnings),
         coding,

@@ -57,7 +57,6 @@ def embed_trials(
         if room <= 0:
             break
         own = links.filter(pl.col("trial").is_in(batch["trial"].implode()))
-        sites = dict(own.group_by("trial").agg(pl.col("site").str.join(" ")).rows())
         words, lines = {}, batch.to_dicts()
         for line in lines:
             trial, shown = line["trial"], screenshots.for_trial(line)
@@ -66,7 +65,6 @@ def embed_trials(
                 room -= len(picture)
             words[trial] = {
                 "pieces": list(_pieces(line["text"] or "", finder)),
-                "sites": sites.get(trial, ""),
                 "places": places.get(trial, []),
                 "isPartlyRead": line["mismatch"] is not None,
                 "noPicture": shown.get("no_picture"),

@@ -66,7 +66,7 @@ class Labels:
         )
         self.windows = sample.windows()
         self.markets = _market_names(sample)
-        """The name of each profile's market."""
+        """The name of each profile's market. It is empty for a sole market that is unknown."""
 
     @property
     def has_markets(self) -> bool:
@@ -99,6 +99,8 @@ def _market_names(sample: Sample) -> dict[str, str]:
         stated.str.extract(r"^(\w+)").str.to_uppercase().last()
     )
     countries = {profile: known.get(code) for profile, code in codes.rows()}
+    if list(countries.values()) == [None]:
+        return dict.fromkeys(countries, "")
     uses = Counter(countries.values())
     return {
         profile: f"{country} ({profile})" if country and uses[country] > 1 else country or profile

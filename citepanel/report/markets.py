@@ -1,6 +1,7 @@
 """Each market as it stands: the latest usable window of each of its engines."""
 
 from dataclasses import dataclass
+from itertools import dropwhile
 
 import polars as pl
 
@@ -11,6 +12,7 @@ from citepanel.tables.table import Table
 
 @dataclass(frozen=True)
 class Market:
+    number: int
     profile: str
     name: str
     windows: dict[str, str]
@@ -44,18 +46,26 @@ class Market:
         """Keeps a table's lines for the current window."""
         return self.latest(table).where(window=self.window)
 
+    def since_current(self, sample: Sample) -> Sample:
+        """Keeps the market's trials from the current window on, cut short or not."""
+        windows = dropwhile(lambda window: window not in self.current.windows(), sample.windows())
+        return sample.in_windows(list(windows)).where(profile=self.profile)
+
+    def anchor(self, name: str) -> str:
+        return f"{name}-{self.number}"
+
     def usable_windows(self, engine: str) -> list[str]:
         return [part.window for part in self.coverages if part.engine == engine and part.is_usable]
 
 
 def markets_of(sample: Sample, covered: list[Coverage], names: dict[str, str]) -> list[Market]:
     markets = []
-    for profile, name in names.items():
+    for number, (profile, name) in enumerate(names.items(), 1):
         own = [part for part in covered if part.profile == profile]
         used = [part for part in own if part.is_usable] or [part for part in own if part.done]
         windows = {part.engine: part.window for part in used}
         newest = [window for window in sample.windows() if window in windows.values()][-1:]
         engines = [engine for engine, window in windows.items() if window in newest]
         current = sample.in_windows(newest).where(pl.col("engine").is_in(engines), profile=profile)
-        markets.append(Market(profile, name, windows, current, own))
+        markets.append(Market(number, profile, name, windows, current, own))
     return markets

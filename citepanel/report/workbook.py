@@ -14,14 +14,16 @@ from citepanel.tables.figures import TableLine, Value
 from citepanel.tables.table import Table, plain_table
 from citepanel.verification.repairs.tables import remedy, ticket_line
 
+_PAGE = {"Page": "address", "Title": "title"}
+
 
 def front_sheets(report: Report) -> list[Table]:
     """Makes the sheets that a client reads. One with nothing to say is left out."""
     data = report.findings
     sheets = [plain_table("Summary", ["About", "Finding"], list(_summary(report)))]
     if data.brands:
-        sheets += [_competitors(data), _held_prompts(data), _pages(data, "own_pages", "Your pages")]
-    sheets += [_pages(data, "pitch", "Pages to pitch"), _repairs(data)]
+        sheets += [_competitors(data), _held_prompts(data), _own_pages(data)]
+    sheets += [_pitch(data), _repairs(data)]
     return list(filter(len, sheets))
 
 
@@ -81,21 +83,20 @@ def _held_prompts(data: ReportData) -> Table:
     return _sheet(data, "Prompts competitors hold", lines, columns)
 
 
-def _pages(data: ReportData, table: str, name: str) -> Table:
-    columns = {
-        "Page": "address",
-        "Title": "title",
-        "Searches citing it": "cited",
-        "Searches": "searches",
-    }
-    columns |= {"Competitors": "competitors"} if table == "pitch" else {}
-    return _sheet(data, name, data.table(table).lines, columns)
+def _own_pages(data: ReportData) -> Table:
+    columns = _PAGE | {"Searches citing it": "cited", "Searches": "searches"}
+    return _sheet(data, "Your pages", data.table("own_pages").lines, columns)
+
+
+def _pitch(data: ReportData) -> Table:
+    columns = _PAGE | {"Competitors named": "competitors", "Answers naming them, not you": "cited"}
+    return _sheet(data, "Pages to pitch", data.table("pitch").lines, columns)
 
 
 def _repairs(data: ReportData) -> Table:
     lines = [
         (line["url"], line["answer_said"], line["page_says"], remedy(line), line["seen"])
-        for line in map(ticket_line, repairs.to_do(data))
+        for line in (ticket_line(repair.seen) for repair in repairs.to_do(data))
     ]
     return plain_table(
         "Repairs", ["Page", "The answer said", "Your page says", "What to do", "Answers"], lines

@@ -50,8 +50,16 @@ def _weighted(sample: Sample, lines: list[TableLine]) -> str:
 
 
 def _verdict(lines: list[TableLine]) -> str:
-    if clear := [_NOUNS[line["measure"]] for line in lines if line["beyond_noise"]]:
-        return f" The change in {' and '.join(clear)} is more than chance."
+    if clear := [line for line in lines if line["beyond_noise"]]:
+        # The counts are of as many draws in each window, and the test is of every draw.
+        if all((line["after"] - line["before"]) * line["change"] > 0 for line in clear):
+            nouns = " and ".join(_NOUNS[line["measure"]] for line in clear)
+            return f" The change in {nouns} is more than chance."
+        moves = (
+            f"{_NOUNS[line['measure']]} {'rose' if line['change'] > 0 else 'fell'}"
+            for line in clear
+        )
+        return f" In the test, which uses every draw, {' and '.join(moves)} by more than chance."
     if any(line["change_least"] != line["change_most"] for line in lines):
         return " No change is certain, but some searches are undetermined."
     moved = [line for line in lines if line["change"] or line["before"] != line["after"]]

@@ -41,7 +41,7 @@ def method_notes(data: ReportData) -> list[str]:
         "hides its destination, or that not all of an answer's sources or text were read.",
         *[STANDING_RULE] * (len(data.brands) > 1),
         *[COVERAGE_RULE]
-        * any(part.is_partial for market in data.markets for part in market.coverages),
+        * any(not part.is_usable for market in data.markets for part in market.coverages),
         *sample.timeline.notes,
     ]
 

@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 import polars as pl
 
 from citepanel.analysis.matching.names import NameFinder
+from citepanel.analysis.site_types.classifier import listed_kind
 from citepanel.report.content import Piece, Text, address, count_in_words
 from citepanel.report.data import ReportData
 from citepanel.report.labels import engine_name, first_two
@@ -38,8 +39,9 @@ def actions(data: ReportData) -> list[Action]:
     if not data.brands:
         return []
     kinds = [_repairs(data)]
+    markets = [market for market in data.markets if market.has_headline]
     for kind in (_lost_pages, _pitches, _lost_prompts, _ranking_pages, _gaps):
-        kinds.append(_in_turn([kind(data, market) for market in data.measured_markets]))
+        kinds.append(_in_turn([kind(data, market) for market in markets]))
     chosen: dict[str, Action] = {}
     for action in _in_turn([islice(kind, _ACTIONS) for kind in kinds]):
         chosen.setdefault(action.subject, action)
@@ -52,31 +54,24 @@ def _in_turn(kinds: list[Iterator[Action]]) -> Iterator[Action]:
 
 def _repairs(data: ReportData) -> Iterator[Action]:
     more = Piece("See the repair", href="#repairs")
-    for ticket in repairs.to_do(data):
-        fault, seen = ticket.shown, repairs.seen_in(data, ticket)
+    for repair in repairs.to_do(data):
+        fault, seen, page = repair.seen.shown, repair.answers, address(repair.seen.url)
+        text: Text = [seen, " cited ", page, ", which is not there. Restore or redirect it."]
         if fault.claim_sha256:
-            says = (
-                ["Your page says “", *repairs.page_says(fault), "”"]
-                if fault.page_says
-                else ["Your page does not say so."]
-            )
-            text = [
-                seen,
-                " said “",
+            says: Text = ["Your page says “", *repairs.page_says(fault), "”"]
+            said: Text = [
+                " said “" if repair.is_worded_alike else " said much like this: “",
                 *repairs.answer_said(fault),
                 "” ",
-                *says,
-                " ",
-                address(ticket.url),
             ]
-        else:
             text = [
                 seen,
-                " cited ",
-                address(ticket.url),
-                ", which is not there. Restore or redirect it.",
+                *said,
+                *(says if fault.page_says else ["Your page does not say so."]),
+                " ",
+                page,
             ]
-        yield Action(repairs.title_of(ticket), text, more, ticket.id)
+        yield Action(repair.title, text, more, repair.ticket.id)
 
 
 def _lost_pages(data: ReportData, market: Market) -> Iterator[Action]:
@@ -89,18 +84,22 @@ def _lost_pages(data: ReportData, market: Market) -> Iterator[Action]:
             count_in_words(lost.tracers["cited"](line).only_hits("answer")),
             f" in {window}, and is no longer. Check that it still loads and is up to date.",
         ]
-        more = Piece("See the pages", href="#pages")
+        more = Piece("See the lost pages", href=f"#{market.anchor('lost')}")
         yield Action("Win back a lost page", text, more, line["url"], market.name)
 
 
 def _pitches(data: ReportData, market: Market) -> Iterator[Action]:
-    """Passes over home pages, and pages about one tracked brand, such as a competitor's profile."""
+    """Yields the pages that several answers cite, and that might take another brand in.
+
+    A home page would not, nor would a page about one tracked brand, such as a competitor's profile.
+    """
     pitch, own = data.table("pitch").where(profile=market.profile), data.brands[0].label
     finder = NameFinder(data.brands)
     for line in pitch.frame.head(_PITCHES_TO_READ).drop_nulls("url").to_dicts():
         named = {mention.brand for mention in finder.find(line["title"] or "")}
-        is_open = line["type"] not in _CLOSED_TYPES and urlsplit(line["url"]).path.strip("/")
-        if is_open and 0 not in named and len(named) != 1:
+        is_closed = line["type"] in _CLOSED_TYPES or listed_kind(line["site"]) == "reference"
+        is_article = urlsplit(line["url"]).path.strip("/") and not is_closed
+        if is_article and line["cited"] > 1 and 0 not in named and len(named) != 1:
             text: Text = [
                 address(line["url"]),
                 " is a source for ",
@@ -108,7 +107,7 @@ def _pitches(data: ReportData, market: Market) -> Iterator[Action]:
                 f" naming {first_two(line['competitors'])}, but not {own}. If the page "
                 f"leaves {own} out, ask to be added.",
             ]
-            more = Piece("See the pitch list", href="#pages")
+            more = Piece("See the pitch list", href=f"#{market.anchor('pitch')}")
             yield Action("Pitch a page", text, more, line["url"], market.name)
 
 
@@ -130,26 +129,24 @@ def _ranking_pages(data: ReportData, market: Market) -> Iterator[Action]:
             address(line["url"]),
             " is on Google's first page. Answer the question directly, near the top of that page.",
         ]
-        yield _about_prompt("Get a ranking page cited", line, advice, "ranking", market)
+        yield _about_prompt("Get a ranking page cited", line, advice, "ranks", market)
 
 
 def _gaps(data: ReportData, market: Market) -> Iterator[Action]:
     own = data.brands[0]
-    for line in _current(data.table("gaps"), market):
+    for line in market.now(data.table("gaps")).lines:
         advice = (
             f" names or cites {first_two(line['competitors'])}, and does not "
             f"{'cite' if own.domains else 'name'} {own.label}. Publish a page that answers it."
         )
-        yield _about_prompt(
-            "Answer a prompt that competitors hold", line, [advice], "competitors", market
-        )
+        yield _about_prompt("Answer a prompt that competitors hold", line, [advice], "gaps", market)
 
 
 def _current(table: Table, market: Market) -> list[TableLine]:
     return table.where(pl.col("engine").is_in(market.engines), profile=market.profile).lines
 
 
-def _about_prompt(title: str, line: TableLine, advice: Text, view: str, market: Market) -> Action:
+def _about_prompt(title: str, line: TableLine, advice: Text, anchor: str, market: Market) -> Action:
     text = ["For “", prompt_link(line), f"”, {engine_name(line['engine'])}", *advice]
-    more = Piece("See more like it", href=f"#{view}")
+    more = Piece("See more like it", href=f"#{market.anchor(anchor)}")
     return Action(title, text, more, line["prompt_id"], market.name)

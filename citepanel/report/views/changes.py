@@ -1,5 +1,7 @@
 """The view of the prompts that the brand has won and lost since the last window."""
 
+from dataclasses import replace
+
 import polars as pl
 
 from citepanel.analysis.changes.pairs import SIDES
@@ -31,7 +33,6 @@ _KINDS = (
 _CAUSES = {
     "no-answer": "No AI answer was shown",
     "new-answer": "No AI answer was shown before",
-    "draws-differ": "It varies between searches",
 }
 _NOTE = (
     "Answers vary from one search to the next, so some prompts are won and lost by chance. A "
@@ -47,11 +48,13 @@ def view(data: ReportData) -> View:
 def _section(data: ReportData, market: Market) -> Section:
     engines = list(pairs_of(data, market))
     changes = data.table("changes").where(pl.col("engine").is_in(engines), profile=market.profile)
+    changes = changes.where(pl.col("cause") != "draws-differ")
     blocks = [
         _table(f"{title} since {last_time(data, market)}", own, engines, *words)
         for title, kinds, *words in _KINDS
         if len(own := changes.where(pl.col("change").is_in(kinds)))
     ]
+    blocks[:1] = [replace(block, anchor=market.anchor("changes")) for block in blocks[:1]]
     return Section(screen_only(blocks))
 
 

@@ -19,7 +19,7 @@ from citepanel.report.content import (
     strong,
 )
 from citepanel.report.data import ReportData
-from citepanel.report.labels import engine_name, first_two
+from citepanel.report.labels import engine_name, first_two, with_and
 from citepanel.report.markets import Market
 from citepanel.report.views.layout import (
     NOT_KNOWN,
@@ -84,8 +84,11 @@ def _trends(data: ReportData, market: Market) -> Iterator[TrendBlock]:
     if not data.sample.may_show_change:
         return
     choices = {engine_name(engine): [engine] for engine in market.windows}
-    if len(choices) > 1:
-        choices = {"All engines": market.engines} | choices
+    if len(market.engines) > 1:
+        names = list(map(engine_name, market.engines))
+        choices = {
+            "All engines" if len(names) == len(choices) else with_and(names): market.engines
+        } | choices
     trends = [_trend(data, market, name, engines) for name, engines in choices.items()]
     notes = ["Each point is a share of all the searches that worked in its window."]
     if any(not part.is_usable for part in market.coverages):
@@ -174,4 +177,5 @@ def _held_prompts(data: ReportData, market: Market) -> Iterator[TableBlock]:
             f"A competitor is named or cited here, and {own.label} is not {verb}.",
             left_out=len(prompts) - len(rows),
             is_list=True,
+            anchor=market.anchor("gaps"),
         )

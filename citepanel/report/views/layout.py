@@ -30,7 +30,9 @@ def by_market(data: ReportData, make: Callable[[ReportData, Market], Section]) -
     for market in data.measured_markets:
         section = make(data, market)
         if not market.has_headline:
-            caution = [strong("The searches were cut short, so these figures rest on very few.")]
+            caution = [
+                strong("The searches were cut short, so these figures cover only some prompts.")
+            ]
             section = replace(section, lead=[caution, *section.lead])
         sections.append((market, section))
     return [
@@ -56,12 +58,18 @@ def engine_headings(data: ReportData, market: Market, engines: Iterable[str]) ->
     ]
 
 
-def listed(title: str, table: Table, columns: Columns, lead: str = "") -> list[TableBlock]:
+def listed(
+    title: str, table: Table, columns: Columns, lead: str = "", anchor: str = ""
+) -> list[TableBlock]:
     """Lists a table's first lines, unless it has none."""
     lines = table.frame.head(MAX_ROWS).to_dicts()
     rows = [[write(line) for write in columns.values()] for line in lines]
     left_out = len(table) - len(rows)
-    return [TableBlock(title, [*columns], rows, lead, (), left_out, is_list=True)] if rows else []
+    return (
+        [TableBlock(title, [*columns], rows, lead, (), left_out, is_list=True, anchor=anchor)]
+        if rows
+        else []
+    )
 
 
 def screen_only(blocks: Iterable[TableBlock], when: bool = True) -> list[TableBlock]:

@@ -1,19 +1,17 @@
 """What changed since the last window, in a sentence for each engine."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import polars as pl
 
-from citepanel.analysis.changes.pairs import SIDES, like_for_like
 from citepanel.analysis.conditions import condition_warnings
 from citepanel.analysis.inference.measures import HITS, measured
 from citepanel.analysis.inference.pairing import is_clear
 from citepanel.analysis.inference.trends import steps
-from citepanel.analysis.sample import SEARCHED, Sample
+from citepanel.analysis.sample import SEARCHED, SERIES, Sample
 from citepanel.report.content import Text, count, count_of, joined, strong
 from citepanel.report.data import ReportData
-from citepanel.report.labels import engine_name
+from citepanel.report.labels import engine_name, with_and
 from citepanel.report.markets import Market
 from citepanel.report.views.standing import NOUNS
 from citepanel.tables.figures import TableLine, counted
@@ -24,7 +22,7 @@ _NOUNS = NOUNS | {"answered": "AI answers"}
 
 @dataclass(frozen=True, slots=True)
 class _Change:
-    """One measure in two windows, on the searches that can be set side by side."""
+    """One measure in two windows, on every search of the prompts that both have."""
 
     noun: str
     before: Trace
@@ -39,10 +37,24 @@ class _Change:
     def has_moved(self) -> bool:
         return not self.is_exact or self.before.counts != self.after.counts
 
-    def words(self) -> Text:
+    @property
+    def is_clear(self) -> bool:
+        """Whether it is more than chance. The test is of prompts, and the counts must agree."""
+        before, after = (
+            side.counts.least / side.counts.whole for side in (self.before, self.after)
+        )
+        return is_clear(self.step) and (after - before) * self.step["change"] > 0
+
+    def words(self, about: str, windows: list[str]) -> Text:
+        is_same_size = self.before.counts.whole == self.after.counts.whole
+        figures = [(count if is_same_size else count_of)(self.before), count_of(self.after)]
+        before, after = (
+            replace(figure, about=f"{about}: {self.noun} in {window}")
+            for figure, window in zip(figures, windows, strict=True)
+        )
         if not self.has_moved:
-            return [f"{self.noun} stayed at ", count_of(self.after)]
-        return [f"{self.noun} went from ", count(self.before), " to ", count_of(self.after)]
+            return [f"{self.noun} stayed at ", after]
+        return [f"{self.noun} went from ", before, " to ", after]
 
 
 def pairs_of(data: ReportData, market: Market) -> dict[str, Sample]:
@@ -82,40 +94,49 @@ def last_time(data: ReportData, market: Market) -> str:
 
 
 def _sentences(data: ReportData, pair: Sample) -> Text:
-    changes = list(_changes(data, pair))
+    changes, (first, last) = _changes(data, pair), pair.windows()
     if not changes:
         return ["no prompt was searched both times, so nothing can be compared."]
-    words = [*joined((change.words() for change in changes), ", and "), f". {_chance(changes)}"]
-    first, last = pair.windows()
-    compared = changes[0].after.counts.whole
-    if left_out := pair.where(SEARCHED, window=last).trials.height - compared:
-        words.append(
-            f" This leaves out {counted(left_out, 'search')} that failed or "
-            f"{'was' if left_out == 1 else 'were'} not made in {first}."
-        )
+    about = data.labels.series(*pair.trials.select(SERIES).row(0))
+    windows = [data.labels.window(window) for window in (first, last)]
+    words = [
+        *joined((change.words(about, windows) for change in changes), ", and "),
+        f". {_chance(changes)}",
+    ]
+    before, after = (
+        set(pair.where(SEARCHED, window=window).values("prompt_id")) for window in (first, last)
+    )
+    lacking = {first: after - before, last: before - after}
+    if left_out := [
+        f"{counted(len(own), 'prompt')} with no result in {window}"
+        for window, own in lacking.items()
+        if own
+    ]:
+        words.append(f" This leaves out {with_and(left_out)}.")
     if any(condition_warnings(pair)):
         words.append(" The answers were not collected or read in the same way both times.")
     return words
 
 
-def _changes(data: ReportData, pair: Sample) -> Iterator[_Change]:
-    found = {own.measure: (own.searches, own.step) for own in data.compared if own.pair is pair}
-    if not found:
-        answered = measured(pair, None)
-        step = next(iter(steps(pair, "answered", answered)), {})
-        found["answered"] = like_for_like(answered, pair.windows()), step
+def _changes(data: ReportData, pair: Sample) -> list[_Change]:
+    """Gives the brand's changes. That in AI answers is added if it is clear, or all there is."""
+    lines, changes = measured(pair, data.brand_matches), list[_Change]()
     for measure, noun in _NOUNS.items():
-        searches, step = found.get(measure, (pl.DataFrame(), {}))
-        if searches.height:
-            before, after = (HITS.trace(searches.filter(side=side)) for side in SIDES)
-            yield _Change(noun, before, after, step)
+        own = lines.filter(measure=measure)
+        for step in steps(pair, measure, own):
+            both = own.filter(pl.col("window").n_unique().over("prompt_id") > 1)
+            before, after = (HITS.trace(both.filter(window=window)) for window in pair.windows())
+            change = _Change(noun, before, after, step)
+            if measure in NOUNS or change.is_clear or not changes:
+                changes.append(change)
+    return changes
 
 
 def _chance(changes: list[_Change]) -> str:
     moved = [change for change in changes if change.has_moved]
-    if clear := [change.noun for change in moved if is_clear(change.step)]:
-        others = " The other could be chance." * (len(clear) < len(moved))
-        return f"The change in {' and '.join(clear)} is more than chance.{others}"
+    if clear := [change.noun for change in moved if change.is_clear]:
+        others = " The rest could be chance." * (len(clear) < len(moved))
+        return f"The change in {with_and(clear)} is more than chance.{others}"
     if not all(change.is_exact for change in moved):
         return "That could be chance, or come from what could not be read."
     if any(change.step["p"] is None for change in moved):

@@ -47,7 +47,9 @@ def _section(data: ReportData, market: Market) -> Section:
     pitch_columns: Columns = {
         "Page": page_cell,
         "Competitors named": lambda line: first_two(line["competitors"]),
-        "Such answers": lambda line: [count(pitch.tracers["cited"](line).only_hits("answer"))],
+        "Answers without you": lambda line: [
+            count(pitch.tracers["cited"](line).only_hits("answer"))
+        ],
     }
     rival_columns = _cited(rivals) | {"Competitor": itemgetter("brand")}
     pitch_lead = f"These are sources for answers that name a competitor, but not {brand}."
@@ -57,8 +59,9 @@ def _section(data: ReportData, market: Market) -> Section:
             "Your pages that are no longer cited",
             lost,
             _cited(lost, "Searches citing it last time"),
+            anchor=market.anchor("lost"),
         ),
-        *listed("Pages to pitch", pitch, pitch_columns, pitch_lead),
+        *listed("Pages to pitch", pitch, pitch_columns, pitch_lead, market.anchor("pitch")),
         *screen_only(listed("Competitors' cited pages", rivals, rival_columns)),
         *screen_only(_sites(data, market), bool(len(pitch))),
     ]
@@ -66,7 +69,10 @@ def _section(data: ReportData, market: Market) -> Section:
         blocks += listed(f"The most-cited {'other ' * bool(brand)}pages", others, _cited(others))
     is_hidden = market.current.citations["url"].has_nulls() or len(market.current.open_ended)
     doubt = " Some links hide their address, so a page may be cited more often than is shown."
-    return Section(blocks, lead=[f"In {current_window(data, market)}.{doubt * bool(is_hidden)}"])
+    return Section(
+        blocks,
+        lead=[f"These are the sources of {current_window(data, market)}.{doubt * bool(is_hidden)}"],
+    )
 
 
 def _cited(pages: Table, heading: str = "Searches citing it") -> Columns:

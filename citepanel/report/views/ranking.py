@@ -50,7 +50,7 @@ def _section(data: ReportData, market: Market) -> Section:
     lead: list[Text] = [
         [
             strong(f"{engine_name(line['engine'])}: "),
-            f"in {current_window(data, market)}, ",
+            f"in the answers of {current_window(data, market)}, ",
             count_of(trace := shares.tracers["by_page_rate"](line), with_unit=True),
             f" ({share(trace)}) were of pages that also rank.",
         ]
@@ -60,6 +60,7 @@ def _section(data: ReportData, market: Market) -> Section:
     not_ranking = _prompts(
         "You are cited, but do not rank", own("cited_not_ranking"), has_rank=False
     )
+    not_cited = [replace(block, anchor=market.anchor("ranks")) for block in not_cited]
     blocks = [
         *screen_only(not_cited, data.labels.has_markets),
         *screen_only(not_ranking),
@@ -79,7 +80,8 @@ def _prompts(title: str, table: Table, *, has_rank: bool) -> list[TableBlock]:
         table = replace(
             table, frame=table.frame.sort("organic_rank", nulls_last=True, maintain_order=True)
         )
-    columns["Answers"] = lambda line: [count_of(table.tracers["answers"](line))]
+    heading = "Not cited in" if has_rank else "Cited in"
+    columns[heading] = lambda line: [count_of(table.tracers["answers"](line), with_unit=True)]
     return listed(title, table, columns)
 
 

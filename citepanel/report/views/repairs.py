@@ -1,5 +1,8 @@
 """The view of what to mend on the brand's own pages."""
 
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
 import polars as pl
 
 from citepanel.report.content import (
@@ -17,7 +20,6 @@ from citepanel.report.content import (
 )
 from citepanel.report.data import ReportData
 from citepanel.report.labels import engine_name, with_and
-from citepanel.tables.figures import counted
 from citepanel.tables.traces import Trace
 from citepanel.verification.repairs.tables import remedy, ticket_line
 from citepanel.verification.repairs.tickets import Fault, Ticket, TicketState
@@ -32,16 +34,38 @@ _NOTE = (
 )
 
 
+@dataclass(frozen=True, slots=True)
+class Repair:
+    ticket: Ticket
+    """The ticket of the whole study, which has the id and the state."""
+    seen: Ticket
+    """The same, with only the faults of this report's answers."""
+    answers: Piece
+
+    @property
+    def title(self) -> str:
+        fault = self.seen.shown
+        if not fault.claim_sha256:
+            return "Mend a dead address"
+        return (
+            "Correct a misquote" if fault.stated else "Check a claim that your page does not back"
+        )
+
+    @property
+    def is_worded_alike(self) -> bool:
+        return len({fault.answer_said for fault in self.seen.faults}) == 1
+
+
 def view(data: ReportData) -> View:
     tickets = to_do(data)
     blocks: list[Block] = [
-        Card(title_of(ticket), _card_parts(data, ticket), at < _CARDS_ON_PAPER)
-        for at, ticket in enumerate(tickets[:_MAX_CARDS])
+        Card(repair.title, _card_parts(repair), at < _CARDS_ON_PAPER)
+        for at, repair in enumerate(tickets[:_MAX_CARDS])
     ]
     done: list[list[Text]] = [
-        [[address(ticket.url)], answer_said(ticket.shown), _DONE[state]]
-        for ticket in _tickets(data)
-        if (state := ticket.state_and_window[0]) in _DONE
+        [[address(repair.seen.url)], answer_said(repair.seen.shown), _DONE[state]]
+        for repair in _repairs(data)
+        if (state := repair.ticket.state_and_window[0]) in _DONE
     ]
     if done:
         header, left_out = ["Page", "The answer said", "State"], len(done[MAX_ROWS:])
@@ -59,32 +83,23 @@ def view(data: ReportData) -> View:
     return View("repairs", "Repairs", title, [Section(blocks)] if blocks else [], notes)
 
 
-def to_do(data: ReportData) -> list[Ticket]:
-    return [ticket for ticket in _tickets(data) if ticket.is_to_do]
+def to_do(data: ReportData) -> list[Repair]:
+    return [repair for repair in _repairs(data) if repair.ticket.is_to_do]
 
 
-def _tickets(data: ReportData) -> list[Ticket]:
-    return data.verified.queue.tickets if data.verified and data.verified.queue else []
-
-
-def title_of(ticket: Ticket) -> str:
-    if not ticket.shown.claim_sha256:
-        return "Mend a dead address"
-    return (
-        "Correct a misquote"
-        if ticket.shown.stated
-        else "Check a claim that your page does not back"
-    )
-
-
-def seen_in(data: ReportData, ticket: Ticket) -> Piece:
-    """Counts the answers with the fault. The count opens them only if the report has them all."""
-    said = {fault.answer.attempt_id: fault.answer_said for fault in ticket.faults}
-    answers = data.sample.trials.filter(pl.col("attempt_id").is_in(list(said)))
-    if answers.height < len(said):
-        return Piece(counted(len(said), "answer"))
-    quotes = answers.select("trial", quote=pl.col("attempt_id").replace_strict(said))
-    return count_in_words(Trace(quotes.reverse(), "answer"))
+def _repairs(data: ReportData) -> Iterator[Repair]:
+    if not (data.verified and data.verified.queue):
+        return
+    trials = dict(data.sample.trials.select("attempt_id", "trial").rows())
+    for ticket in data.verified.queue.tickets:
+        if faults := [fault for fault in ticket.faults if fault.answer.attempt_id in trials]:
+            said = {
+                trials[fault.answer.attempt_id]: fault.answer_said for fault in reversed(faults)
+            }
+            quotes = pl.DataFrame({"trial": list(said), "quote": list(said.values())})
+            yield Repair(
+                ticket, replace(ticket, faults=faults), count_in_words(Trace(quotes, "answer"))
+            )
 
 
 def answer_said(fault: Fault) -> Text:
@@ -100,11 +115,12 @@ def _marked(sentence: str, words: str | None) -> Text:
     return [before, Piece(found, "mark"), after] if found else [sentence]
 
 
-def _card_parts(data: ReportData, ticket: Ticket) -> list[tuple[str, Text]]:
+def _card_parts(repair: Repair) -> list[tuple[str, Text]]:
+    ticket = repair.seen
     fault, line = ticket.shown, ticket_line(ticket)
     engines = with_and(list(dict.fromkeys(engine_name(answer.engine) for answer in ticket.answers)))
     last = ticket.answers[-1].given_at
-    is_back = line["state"] == TicketState.REOPENED
+    is_back = repair.ticket.state_and_window[0] is TicketState.REOPENED
     parts: list[tuple[str, Text]] = [("What to do", remedy(line))]
     if fault.claim_sha256:
         parts += [("The answer said", answer_said(fault)), ("Your page says", page_says(fault))]
@@ -115,10 +131,10 @@ def _card_parts(data: ReportData, ticket: Ticket) -> list[tuple[str, Text]]:
         (
             "Seen in",
             [
-                seen_in(data, ticket),
+                repair.answers,
                 f" on {engines}, last on {last.day} {last:%b %Y}.",
                 " It came back after it was marked as fixed." * is_back,
-                small(f"Reference {ticket.id}"),
+                small(f"Reference {repair.ticket.id}"),
             ],
         ),
     ]

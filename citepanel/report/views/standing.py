@@ -1,6 +1,7 @@
 """Whether the brand is ahead of, level with or behind each competitor."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import polars as pl
 
@@ -45,7 +46,13 @@ def standings(data: ReportData, market: Market) -> Iterator[Text]:
                     opening: Text = [*sentence, *again]
                 else:
                     opening = [strong(f"{words.capitalize()} {rival.label}")]
-                figures: Text = [" (", count(ours), " against ", count(theirs), f"{doubt})"]
+                first, second = (
+                    replace(
+                        count(trace), about=f"Searches in which {brand.label} is {VERBS[measure]}"
+                    )
+                    for trace, brand in ((ours, own), (theirs, rival))
+                )
+                figures: Text = [" (", first, " against ", second, f"{doubt})"]
                 sentence = [*opening, f" in {NOUNS[measure]}", *figures]
                 said = words
         if sentence:
@@ -63,7 +70,7 @@ def _standing(sample: Sample, ours: Trace, theirs: Trace) -> tuple[str, str]:
         return "level with" if least == most == 0 else "about level with", ""
     if least <= 0 <= most:
         return "not known to be ahead of or behind", ""
-    return words, ", which could be chance"
+    return f"perhaps {words}", ", which could be chance"
 
 
 def _paired_gap(sample: Sample, ours: Trace, theirs: Trace) -> bool | None:

@@ -42,6 +42,7 @@ class MarketCard:
             for at, engine in list(enumerate(self.engines.header))[1:]:
                 cells = (f"{plain(row[0])}: {plain(row[at][:1])}." for row in self.engines.rows)
                 yield plain(engine), " ".join(cells)
+            yield from (("Note", note) for note in self.engines.notes)
         for heading, sentences in self.lists.items():
             yield from ((heading, plain(sentence)) for sentence in sentences)
 
@@ -49,14 +50,18 @@ class MarketCard:
 def market_card(data: ReportData, market: Market) -> MarketCard:
     cautions = list(_short_window_cautions(data, market))
     if not market.windows:
-        return MarketCard(market.name, [], "Every search failed, so there is no figure.")
+        return MarketCard(
+            market.name or "Summary", [], "Every search failed, so there is no figure."
+        )
     if not market.has_headline:
-        return MarketCard(market.name, cautions, "Too few searches have worked to give a headline.")
+        return MarketCard(
+            market.name or "Summary", cautions, "Too few searches have worked to give a headline."
+        )
     heading, changes = movement(data, market)
     lists = {"Against competitors": list(standings(data, market)) if data.brands else []}
     lists |= {heading: changes, "Sources": list(_most_cited(data, market))}
     return MarketCard(
-        f"{market.name}, {current_window(data, market)}",
+        ", ".join(filter(None, [market.name, current_window(data, market)])),
         [*cautions, *_age_cautions(data, market)],
         _headline(data, market),
         _engine_table(data, market),
@@ -92,7 +97,11 @@ def _engine_table(data: ReportData, market: Market) -> TableBlock:
         for measure, name in _ROWS.items()
         if measure in lines
     ]
-    return TableBlock("By engine", ["Searches", *engine_headings(data, market, engines)], rows)
+    used = (part for part in market.coverages if part.window == market.windows.get(part.engine))
+    missing = sum(part.expected - part.done for part in used)
+    note = f"Not counted: {counted(missing, 'search')} that failed or did not take place."
+    header = ["Searches", *engine_headings(data, market, engines)]
+    return TableBlock("By engine", header, rows, notes=[note] * bool(missing))
 
 
 def _most_cited(data: ReportData, market: Market) -> Iterator[Text]:
@@ -114,21 +123,17 @@ def _most_cited(data: ReportData, market: Market) -> Iterator[Text]:
 
 
 def _short_window_cautions(data: ReportData, market: Market) -> Iterator[str]:
-    """Speaks of each engine's last window, and of the one that is used, if it was cut short."""
-    last = {part.engine: part for part in market.coverages}
+    """Speaks of each engine's last window, if it was cut short."""
     alike: dict[Coverage, list[str]] = {}
-    for part in market.coverages:
-        if part.is_partial and (
-            part is last[part.engine] or part.window == market.windows.get(part.engine)
-        ):
-            alike.setdefault(replace(part, engine=""), []).append(engine_name(part.engine))
+    for engine, part in {part.engine: part for part in market.coverages}.items():
+        if not part.is_usable:
+            alike.setdefault(replace(part, engine=""), []).append(engine_name(engine))
     for part, engines in alike.items():
         window = data.labels.window(part.window, profile=market.profile)
-        expected = counted(part.expected, part.unit)
-        extent = f"{part.done:,} of {'the usual ' * (part.unit == 'prompt')}{expected}"
-        effect = "so its figures cover only those" if part.is_usable else "so it is left out here"
-        each = " each" * (len(engines) > 1)
-        yield f"{window} was cut short on {with_and(engines)}, at {extent}{each}, {effect}."
+        expected = "the usual " * (part.unit == "prompt") + counted(part.expected, part.unit)
+        extent = f"{part.done:,} of {expected}{' each' * (len(engines) > 1)}"
+        effect = ", so it is left out here" * market.has_headline
+        yield f"{window} was cut short on {with_and(engines)}, at {extent}{effect}."
 
 
 def _age_cautions(data: ReportData, market: Market) -> Iterator[str]:
@@ -163,6 +168,8 @@ def reading_notes(data: ReportData) -> Iterator[Text]:
             "among its sources. A search with no AI answer counts as neither, and one that failed "
             "is left out."
         )
+    if len(data.labels.windows) > 1:
+        yield "A window is one round of searches, in which each prompt is asked again."
     if data.name_warnings:
         yield "A name in this report can also mean something else, so mentions may be miscounted."
     if len(sample.open_ended) or data.table("rates").where(pl.col("hits") < pl.col("hits_most")):
@@ -176,17 +183,16 @@ def reading_notes(data: ReportData) -> Iterator[Text]:
     yield (
         "Answers differ by person, place and moment. These figures describe these prompts on "
         f"{with_and(covered)}. Other engines{f', such as {first_two(others[:2])},' * bool(others)} "
-        "were not run."
+        "are not in this report."
     )
     if any(engine in services() for engine in sample.values("engine")):
         unplaced = list(map(engine_name, sample.where(market=NOT_SET).values("engine")))
         yield "An API is not the consumer app: its answers can differ from what people see." + (
-            f" {with_and(unplaced)} cannot be told a market." * bool(unplaced)
+            f" {with_and(unplaced)} cannot be asked from a chosen country." * bool(unplaced)
         )
 
 
 def caution_pointer(data: ReportData) -> Text:
     """Points to the warnings, which are in the appendix since they speak in the tool's terms."""
-    cautions = counted(len(data.result.warnings), "caution")
-    link = Piece(f"{cautions} in the appendix", href="#appendix")
+    link = Piece("cautions in the appendix", href="#appendix")
     return ["Before you quote these figures, read the ", link, "."] if data.result.warnings else []

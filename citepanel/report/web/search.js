@@ -21,12 +21,14 @@ const loadWords = remembered(async () => {
   const batches = [...groupedBy(study.searches, (search) => search.batch)];
   await Promise.all(
     batches.map(async ([batch, searches]) => {
-      const answers = batch ? await unpack(batch.words) : {};
+      const [answers, links] = batch ? await Promise.all([batch.words, batch.sources].map(unpack)) : [{}, { trial: [] }];
+      const cited = {};
+      links.trial.forEach((trial, at) => (cited[trial] ??= []).push(links.url[at] ?? links.site[at], links.title[at]));
       for (const search of searches) {
-        const { pieces = [], sites = "", places = [] } = answers[search.trial] ?? {};
+        const { pieces = [], places = [] } = answers[search.trial] ?? {};
         const brands = study.measures.filter(({ marks }) => marks[search.row] === "y").map(({ brand }) => brand);
         const { name, id, topic } = search.prompt;
-        search.words = folded([name, id, topic, ...brands, sites, ...places, pieces.join("")].join(" "));
+        search.words = folded([name, id, topic, ...brands, ...(cited[search.trial] ?? []), ...places, pieces.join("")].join(" "));
       }
     }),
   );

@@ -4,19 +4,30 @@
 // A view's address is #/pages. Given #pages, the browser would scroll to it each time a dialog closed.
 const addressOf = (hash) => hash.replace(/^#\/?/, "#/");
 
+const target = () => $(location.hash.replace(/^#\/?/, "") || "summary") ?? $("summary");
+
 async function showView() {
-  const view = $(location.hash.replace(/^#\/?/, "") || "summary")?.closest(".view") ?? $("summary");
+  const view = target().closest(".view") ?? $("summary");
+  const isNew = !view.classList.contains("current");
   for (const other of document.querySelectorAll(".view")) other.classList.toggle("current", other === view);
   for (const link of document.querySelectorAll("nav a")) link.setAttribute("aria-current", link.hash === `#${view.id}` && "page");
   if (view.id === "prompts") await loadGrid();
-  return view;
+  if (isNew) scrollTo(0, history.state?.place ?? 0);
 }
 
+/** Goes to a view, or to a list within one. Back returns to the place that was left. */
 async function goTo(hash) {
-  if (addressOf(hash) !== location.hash) history.pushState(null, "", addressOf(hash));
-  const shown = showView();
-  scrollTo(0, 0);
-  (await shown).querySelector("h2").focus({ preventScroll: true });
+  if (addressOf(hash) !== location.hash) {
+    history.replaceState({ place: scrollY }, "");
+    history.pushState(null, "", addressOf(hash));
+  }
+  await showView();
+  if (target().closest("[data-market][hidden]")) await chooseMarket("");
+  if (target().matches(".view")) scrollTo(0, 0);
+  else target().scrollIntoView();
+  const heading = target().querySelector("h2, h3, h4");
+  heading.tabIndex = -1;
+  heading.focus({ preventScroll: true });
 }
 
 async function chooseMarket(profile) {
@@ -64,7 +75,7 @@ function start() {
       isBusy = false;
     }
   });
-  document.addEventListener("input", ({ target }) => target.matches("select.market") && chooseMarket(target.value));
+  document.addEventListener("input", (event) => event.target.matches("select.market") && chooseMarket(event.target.value));
   addEventListener("popstate", showView);
   addEventListener("beforeprint", () => document.querySelectorAll("details.block").forEach((table) => (table.open = true)));
   history.replaceState(null, "", addressOf(location.hash) || undefined);

@@ -175,7 +175,7 @@ def test_the_analyses_say_what_an_api_was_not_told_and_did_not_search(study, cli
         ("my (Kuala Lumpur)", "gpt-x", 0),
     ]
     cli("report", "--study", study, "--out", page := study / "report.html")
-    assert "Gemini API cannot be told a market." in page.read_text("utf-8")
+    assert "Gemini API cannot be asked from a chosen country." in page.read_text("utf-8")
     lines = cli("analyse", "sources", "--study", study, "--engine", "gemini").stdout.splitlines()
     assert "not known" in next(line for line in lines if line.startswith("cafe.example"))
 

@@ -131,7 +131,7 @@ def test_the_workbook_has_the_same_figures_as_numbers_and_the_answers_as_text(cl
     ] == [("Harbor Ledger", 1, 3), ("Tallyhouse", 2, 3)]
     said = [line["statement"] for line in lines("read me")]
     assert said[0] == "For the client"
-    assert any("were not run" in message for message in said)
+    assert any("are not in this report" in message for message in said)
     own = [line for line in lines("brands") if line["own"]]
     assert [(line["window"], line["cited"], line["searches"]) for line in own] == [
         ("W1", 2, 3),

@@ -118,3 +118,18 @@ def test_a_repair_gives_an_action_and_marks_the_wrong_sentence(reader, study, se
         == "It costs RM 5,000 in all."
     )
     assert reader.tab.evaluate(place, ["It lists the source.", reworded]) == ""
+
+
+def test_an_action_leads_to_its_list_and_back_returns_to_the_place(reader, two_markets_page):
+    tab = reader.tab
+    tab.set_viewport_size({"width": 375, "height": 600})
+    tab.goto(f"{two_markets_page}#pages")
+    tab.select_option("#pages .market", "us")
+    reader.view("Summary")
+    link = tab.locator(".actions >> text=See the pitch list").first
+    link.scroll_into_view_if_needed()
+    place = tab.evaluate("scrollY")
+    link.click()
+    expect(tab.locator("#pitch-1 h4")).to_be_in_viewport()
+    tab.go_back()
+    tab.wait_for_function("place => scrollY === place && place > 0", arg=place)

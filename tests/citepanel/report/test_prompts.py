@@ -46,6 +46,7 @@ def test_search_finds_accents_brands_sites_and_answers_and_says_when_it_finds_no
         "tallyhouse": "a",
         "creme spreadsheet": "b",
         "two.example": "c",
+        "/tills": "a",
     }
     for words, keys in searches.items():
         grid.fill("#grid-search", words)

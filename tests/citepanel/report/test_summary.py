@@ -1,10 +1,12 @@
 """What the first screen says, on studies that are small enough to work out by hand."""
 
+import json
 from dataclasses import replace
 
 import pytest
 
 from capture.study.folder import Study
+from tests.citepanel.analysis.commands import printed
 from tests.citepanel.report.reading import OWN, RIVAL, views_of
 from tests.citepanel.verification.commands import (
     BRAND,
@@ -46,12 +48,12 @@ def test_it_says_how_often_against_whom_and_what_changed(study):
     wanted = [
         "United Kingdom, W2 (11 Jan 2027)",
         "was named in 11 of 12 searches and cited in 8 of 12 searches on AI Overview.",
-        "Ahead of Tallyhouse in mentions (11 against 8, which could be chance), "
+        "Perhaps ahead of Tallyhouse in mentions (11 against 8, which could be chance), "
         "and level with it in citations (8 against 8).",
         "Ahead of Quillbook in mentions (11 against 0) and in citations (8 against 0).",
         "Since W1 (4 Jan 2027) AI Overview: mentions went from 1 to 11 of 12, and citations "
         "went from 6 to 8 of 12. The change in mentions is more than chance. "
-        "The other could be chance.",
+        "The rest could be chance.",
     ]
     assert [words for words in wanted if words not in text] == []
 
@@ -61,7 +63,7 @@ def test_it_says_how_often_against_whom_and_what_changed(study):
     [
         (1, 11, "Behind Tallyhouse in mentions (1 against 11)"),
         (7, 8, "About level with Tallyhouse in mentions (7 against 8)"),
-        (2, 5, "Behind Tallyhouse in mentions (2 against 5, which could be chance)"),
+        (2, 5, "Perhaps behind Tallyhouse in mentions (2 against 5, which could be chance)"),
     ],
 )
 def test_a_lead_is_plain_only_if_it_is_more_than_chance(study, own, rival, words):
@@ -83,8 +85,8 @@ def test_a_change_says_why_it_counts_fewer_searches_than_the_headline(study):
     )
     assert "Cited 8 of 12 67%" in views["summary"]
     assert (
-        "citations went from 5 to 7 of 11. That could be chance. This leaves out 1 search that "
-        "failed or was not made in W1." in views["summary"]
+        "citations went from 5 to 7 of 11. That could be chance. This leaves out 1 prompt with "
+        "no result in W1." in views["summary"]
     )
     assert "cited 11 1 45% 64%" in views["appendix"]
     assert "Where a prompt is left out, its before and after differ" in views["appendix"]
@@ -117,6 +119,7 @@ def test_trials_that_were_never_asked_cut_a_window_short(study):
     text = views_of(study, "--window", "W2")["summary"]
     assert "Too few searches have worked to give a headline." in text
     assert "0 of 1" not in text
+    assert "What to do" not in text
 
 
 def test_the_change_passes_over_a_short_window_in_between(study):
@@ -171,9 +174,10 @@ def test_a_hidden_link_for_another_prompt_does_not_hide_a_lost_page(study):
 
 def test_a_dismissed_repair_is_nowhere_and_a_fixed_one_is_no_action(study, server):
     server.pages[PRICES] = price_list()
-    write_study(study, [trial_saying(WRONG)], BRAND)
+    write_study(study, [trial_saying(WRONG), trial_saying("No.", "", engine="ai-mode")], BRAND)
     assert "repairs" not in views_of(study)
     checked(study, server)
+    assert "repairs" not in views_of(study, "--engine", "ai-mode")
     assert f"1 answer said “{WRONG}”" in views_of(study)["summary"]
     (ticket,) = found("repairs", "--study", study)["tickets"]
     found("repairs", "--study", study, "--fixed", ticket["ticket"])
@@ -201,7 +205,7 @@ def test_a_change_of_rule_is_noted_beside_the_change(study):
         write_study(study, window("W1") + window("W2", reading={"rule": "mine"}), BRANDS)
     )
     assert "not collected or read in the same way both times" in views["summary"]
-    assert "read the 1 caution in the appendix" in views["summary"]
+    assert "read the cautions in the appendix" in views["summary"]
     assert "read by different rules: aio-v3 in W1; mine in W2" in views["appendix"]
 
 
@@ -241,3 +245,48 @@ def test_with_no_brand_it_speaks_of_answers_and_sources(study):
     assert "An AI answer was shown in 4 of 4 searches on AI Overview." in text
     assert "AI answers went from 3 to 4 of 4." in text
     assert "The most-cited site is news.example, in 4 of 4 searches." in text
+
+
+def test_a_change_counts_every_draw_that_its_test_does(study):
+    trials = window("W1", 2) + window("W1", 12) * 2 + window("W2", 3)
+    views = views_of(write_study(study, trials, BRANDS))
+    assert (
+        "from 26 of 36 to 3 of 12. The change in citations is more than chance." in views["summary"]
+    )
+    assert "Prompts won" not in views.get("changes", "")
+    (finding,) = json.loads(printed("analyse", "changes", "--study", study, "--json"))["findings"]
+    assert finding.endswith("which uses every draw, citations fell by more than chance.")
+
+
+def test_searches_that_failed_in_the_latest_window_are_owned_up_to(study):
+    later = window("W2", 6)
+    text = summary(study, window("W1", 6) + walled(later[:2]) + later[2:])
+    assert "Not counted: 2 searches that failed" in text
+    assert "stayed at 4 of 10. This leaves out 2 prompts with no result in W2." in text
+
+
+def test_a_first_window_that_was_cut_short_has_views_but_no_headline(study):
+    trials = window("W1", 12, prompts=40)
+    views = views_of(write_study(study, trials[:12] + walled(trials[12:]), BRANDS))
+    assert "12 of 12" not in views["summary"]
+    assert "cover only some prompts" in views["competitors"]
+
+
+def test_a_collapse_of_ai_answers_is_given_with_the_fall_that_it_causes(study):
+    absent = [replace(trial, outcome="absent", cites="") for trial in window("W2")]
+    assert "AI answers went from 12 to 0 of 12" in summary(study, window("W1", 9) + absent)
+
+
+@pytest.mark.parametrize("citing", [window("W2", 1, engine="ai-mode"), window("W3", 1, prompts=1)])
+def test_a_page_that_any_later_answer_cites_is_not_lost(study, citing):
+    assert "lost page" not in summary(study, window("W1", 1) + window("W2") + citing)
+
+
+def test_a_chart_of_some_engines_is_not_called_that_of_all(study):
+    trials = window("W1", engine="ai-mode") + window("W1") + window("W2")
+    assert "All engines" not in views_of(write_study(study, trials, BRANDS))["competitors"]
+
+
+def test_a_gap_of_the_window_before_is_no_advice_for_today(study):
+    earlier, later = window("W1", rival=1), window("W2")
+    assert "competitors hold" not in summary(study, earlier + later[:-1] + walled(later[-1:]))

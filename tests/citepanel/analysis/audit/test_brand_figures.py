@@ -54,9 +54,9 @@ def test_the_shared_weeks(shared, study):
         (1, 1, 1),
     ]
     text = report(study, *flags)
-    assert "best payroll Rival 1/1 0/1" in text
-    assert "best payroll lost 1/1 0/1 Rival came in" in text
-    assert "nannies no-answer 1/1 0/1 the engine showed no answer" in text
+    assert "best payroll 1 of 1 answer Rival" in text
+    assert "best payroll No longer named or cited Rival came in" in text
+    assert "nannies No longer named or cited No AI answer was shown" in text
 
 
 def test_a_spelling_that_is_not_counted_is_shown_and_warned_of(study):
