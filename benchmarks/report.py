@@ -49,8 +49,8 @@ def waits(browser: Browser, path: Path, *, has_views: bool) -> dict[str, float]:
         click(".headline a")
         reached("a figure", "dialog .entry")
         click("dialog .close")
-        tab.fill("#grid-search", "quillbook kind 77")
-        reached("first search", "#grid:not(:has(tr:nth-child(30)))")
+        tab.fill("#grid-search", "words that no answer has")
+        reached("first search", "#grid[hidden]")
     tab.close()
     return seconds
 

@@ -140,7 +140,7 @@ class PageLists:
         sides = pl.concat(both or [self.searches.drop("searches")])
         sides = sides.with_columns(case=pl.col("trial").min().over(*SERIES, "prompt_id"))
         again = sides.filter(pl.col("side").n_unique().over("case") == len(SIDES))
-        dropped = turned_links(self.whole, again)["dropped"]
+        dropped = self.whole.citations[turned_links(self.whole, again)["dropped"]["row"]]
         kept = self.whole.citations.join(sides, "trial", "semi").join(
             dropped, ["trial", "key"], "anti"
         )

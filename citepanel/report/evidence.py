@@ -82,20 +82,17 @@ def embed_trials(
 
 def _links(data: ReportData) -> pl.DataFrame:
     """Gives each citation its `owners`, and whether it `came_in` or `dropped` by the next time."""
-    sample, keys = data.sample, ["trial", "key"]
-    owners = (
-        brand_links(sample.citations, data.brands)
-        .filter("match")
-        .group_by(keys)
-        .agg(owners="brand")
+    sample, row = data.sample, pl.col("row")
+    links = sample.citations.select("trial", "position", "url", "site", "title").with_row_index(
+        "row"
     )
-    links = sample.citations.select(*keys, "position", "url", "site", "title").join(
-        owners, keys, "left", maintain_order="left"
-    )
-    for name, turned in turned_links(sample, _successive_windows(sample)).items():
-        flags = turned.select(*keys, pl.lit(True).alias(name))
-        links = links.join(flags, keys, "left", maintain_order="left")
-    return by_position(links).drop("key")
+    owners = brand_links(links, data.brands).filter("match").group_by("row").agg(owners="brand")
+    turns = {
+        name: row.is_in(turned["row"].implode()).cast(pl.UInt8)
+        for name, turned in turned_links(sample, _successive_windows(sample)).items()
+    }
+    links = links.with_columns(**turns).join(owners, "row", "left", maintain_order="left")
+    return by_position(links.drop("row"))
 
 
 def _successive_windows(sample: Sample) -> pl.DataFrame:

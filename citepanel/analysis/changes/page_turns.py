@@ -23,7 +23,8 @@ def page_turns(sample: Sample, sides: pl.DataFrame, brands: list[Brand]) -> pl.D
     """
     places = {brand.label: min(place, 1) for place, brand in enumerate(brands)}
     cases = sides.select("case").unique(maintain_order=True)
-    for name, links in turned_links(sample, sides).items():
+    for name, turned in turned_links(sample, sides).items():
+        links = sample.citations[turned["row"]].with_columns(turned["case"])
         owners = (
             brand_links(links.select("url", "site").unique(), brands)
             .filter("match")
@@ -44,20 +45,34 @@ def page_turns(sample: Sample, sides: pl.DataFrame, brands: list[Brand]) -> pl.D
 
 
 def turned_links(sample: Sample, sides: pl.DataFrame) -> dict[str, pl.DataFrame]:
-    """Gives the citations that certainly `dropped` in each case, and those that `came_in`."""
-    cited = sample.citations.select("trial", "key", "url", "plain_url", "site", "position")
-    links = sides.select("case", "trial", "side").join(cited.drop_nulls("site"), on="trial")
-    is_opaque, of_site = pl.col("url").is_null(), ["case", "site"]
+    """Gives the citations that certainly `dropped` in each `case`, and those that `came_in`.
+
+    Each is given by its `row` in the sample's citations, since a whole study has very many.
+    """
+    is_opaque, of_site = pl.col("is_opaque"), ["case", "site"]
+    cited = (
+        sample.citations.with_row_index("row")
+        .drop_nulls("site")
+        .select(
+            "row", "trial", pl.col("plain_url", "site").hash(), is_opaque=pl.col("url").is_null()
+        )
+    )
     turned = {}
     for name, side in _SIDE_OF_TURN.items():
-        other = links.filter(pl.col("side") != side)
-        own = links.filter(_is_certain(sample, sides, name), side=side)
+        own, other = (
+            sides.filter(is_chosen).select("case", "trial").join(cited, on="trial")
+            for is_chosen in (
+                _is_certain(sample, sides, name) & (pl.col("side") == side),
+                pl.col("side") != side,
+            )
+        )
         known = (
             own.filter(~is_opaque)
             .join(other, on=["case", "plain_url"], how="anti")
             .join(other.filter(is_opaque), on=of_site, how="anti")
         )
-        turned[name] = pl.concat([known, own.filter(is_opaque).join(other, on=of_site, how="anti")])
+        hidden = own.filter(is_opaque).join(other, on=of_site, how="anti")
+        turned[name] = pl.concat([known, hidden]).select("case", "row")
     return turned
 
 
