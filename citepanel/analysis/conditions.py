@@ -198,7 +198,7 @@ def _table(sample: Sample) -> Table:
             last_day=day.max(),
         )
     )
-    waiting = [sample.not_asked.get(group, 0) for group in frame.select(GROUP).iter_rows()]
+    waiting = [len(sample.not_asked.get(group, ())) for group in frame.select(GROUP).iter_rows()]
     frame = frame.with_columns(not_asked=pl.Series(waiting, dtype=pl.Int64))
     traced = tracers(sample.trials, GROUP, **BY_STATUS)
     unresolved = replace(EACH_CITATION, among=is_unresolved)

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
@@ -82,7 +82,7 @@ def _sample(
     trials, citations, places = [TRIALS.to_frame()], [CITATIONS.to_frame()], [PLACES.to_frame()]
     results, passages = [ORGANIC.to_frame()], [PASSAGES.to_frame()]
     columns: dict[str, dict[str, str]] = {}
-    not_asked: Counter[tuple[str, str, str]] = Counter()
+    not_asked: dict[tuple[str, str, str], list[str]] = {}
     for joined in map(WindowRows.with_ranks, windows) if with_ranks else windows:
         rows = sorted(
             joined.counted_rows(),
@@ -97,7 +97,7 @@ def _sample(
         if with_passages:
             passages.append(_passages(rows, first))
         columns |= {row.prompt_id: row.columns for row in rows}
-        not_asked += _not_asked(joined)
+        not_asked |= _not_asked(joined)
         del joined, rows  # Otherwise they would be held while the next window is read.
     return Sample(
         pl.concat(trials, rechunk=True),
@@ -213,15 +213,16 @@ def _table(columns: Mapping[str, Sequence[object]], schema: pl.Schema) -> pl.Dat
         ) from None
 
 
-def _not_asked(joined: WindowRows) -> Counter[tuple[str, str, str]]:
-    """Counts the listed trials that have no row, by window, engine and profile."""
-    lists = (listed for opening in joined.openings.values() for listed in opening.lists.values())
-    return Counter(
-        (listed.window, str(listed.part.engine), listed.profile)
-        for listed in lists
-        for key in listed
-        if key not in joined.trials
-    )
+def _not_asked(joined: WindowRows) -> dict[tuple[str, str, str], list[str]]:
+    """Gives the prompt of each listed trial that has no row, by window, engine and profile."""
+    waiting = defaultdict(list)
+    for opening in joined.openings.values():
+        for listed in opening.lists.values():
+            for window, prompt_id, engine, profile, _ in (
+                key for key in listed if key not in joined.trials
+            ):
+                waiting[window, str(engine), profile].append(prompt_id)
+    return waiting
 
 
 def _market(row: Row, header: Header | None) -> str:

@@ -109,8 +109,8 @@ class Sample:
     study: Study | None = None
     columns: dict[str, dict[str, str]] = field(default_factory=dict)
     """The panel's other cells by prompt id, as they were at the prompt's latest capture."""
-    not_asked: dict[tuple[str, str, str], int] = field(default_factory=dict)
-    """The number of trials with no row yet, by window, engine and profile."""
+    not_asked: dict[tuple[str, str, str], list[str]] = field(default_factory=dict)
+    """The prompt id of each trial with no row yet, by window, engine and profile."""
     warnings: tuple[str, ...] = ()
     unit: str = "prompt"
     weighted_by: str | None = None

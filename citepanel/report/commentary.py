@@ -29,6 +29,8 @@ def read_commentary(path: Path) -> Commentary:
     if data.startswith((b"PK\x03\x04", b"%PDF", b"{\\rtf", b"\xd0\xcf\x11\xe0")):
         raise InputError(f"The commentary {path} is not plain text. Save it as a .md or .txt file.")
     text, warning = file_text(data, path)
+    if not text.strip():
+        raise InputError(f"The commentary {path} is empty. Save your text in it, or leave it out.")
     markdown = MarkdownIt("js-default").disable("image")
     tokens = markdown.parse(text)
     headings = [token for token in tokens if token.type.startswith("heading_")]

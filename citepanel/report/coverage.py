@@ -9,7 +9,7 @@ from citepanel.tables.traces import Unit
 
 _ENOUGH = 0.75
 _SMALLEST_PANEL = 5
-"""This many prompts, asked twice running, are a smaller panel and not a window cut short."""
+"""This many prompts, imported or asked twice running, are a smaller panel and not a cut one."""
 RULE = (
     f"A window is cut short on an engine if searches worked for under {_ENOUGH:.0%} of its planned "
     "prompts, or of the prompts of the last window used. It then gives no headline, trend or "
@@ -35,16 +35,20 @@ def coverages(sample: Sample) -> list[Coverage]:
     """Judges each window against its own plan, and against the last usable window before it."""
     groups = sample.trials.group_by(GROUP, maintain_order=True).agg(
         rows=pl.len(),
-        draws=pl.max("draw"),
+        asked=pl.col("prompt_id").unique(),
+        is_imported=pl.col("imported").all(),
         searches=SEARCHED.sum(),
         prompts=pl.col("prompt_id").filter(SEARCHED).unique(),
     )
     found = []
     for series in groups.partition_by(SERIES, maintain_order=True):
         usual, previous = 0, set[str]()
-        for window, engine, profile, rows, draws, searches, ids in series.rows():
-            planned = rows + sample.not_asked.get((window, engine, profile), 0)
-            is_as_planned = len(ids) * draws >= _ENOUGH * planned
+        for window, engine, profile, rows, asked, is_imported, searches, ids in series.rows():
+            waiting = sample.not_asked.get((window, engine, profile), [])
+            if is_imported and len(ids) >= _SMALLEST_PANEL:
+                waiting = []  # An import is all that there was, and nothing stopped it.
+            planned = rows + len(waiting)
+            is_as_planned = len(ids) >= _ENOUGH * len({*asked, *waiting})
             is_new_panel = set(ids) == previous and len(ids) >= _SMALLEST_PANEL
             is_usable = is_as_planned and (is_new_panel or len(ids) >= _ENOUGH * usual)
             extent: tuple[int, int, Unit] = (

@@ -27,7 +27,7 @@ def screen_page(report: Report, room: int, *, signed_in: bool) -> tuple[bytes, l
     """Writes the page with `room` bytes of answers and screenshots, and says what it leaves out."""
     data, packets = report.findings, Packets()
     embedded = embed_trials(data, packets, room, signed_in=signed_in)
-    script = "".join(_bundled(f"{name}.js") for name in _SCRIPTS)
+    script = "\n".join(_bundled(f"{name}.js") for name in _SCRIPTS)
     omissions = _omissions(data, embedded)
     page = _render(
         report,

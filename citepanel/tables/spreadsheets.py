@@ -29,7 +29,7 @@ _WIDE_COLUMNS = ("prompt", "reason", "sites", "urls", "text", "url", "raw_url", 
 _WIDTHS = dict.fromkeys(_WIDE_COLUMNS, 40) | {"brand": 24, "statement": 160, "meaning": 100}
 # A workbook states when it was made. With a fixed time, the same tables give the same bytes.
 _CREATED = datetime(2000, 1, 1, tzinfo=UTC)
-_SCREEN_WIDTH = 160
+_SCREEN_WIDTH, _LINE_HEIGHT, _WRAPPING_WASTE = 150, 15, 1.2
 _BYTES_IN_A_PIECE = 2**20
 
 
@@ -131,9 +131,14 @@ def _fit_to_screen(workbook: Any, sheet: Any, frame: pl.DataFrame) -> None:
     ]
     widths = range(_SCREEN_WIDTH, 0, -1)
     limit = next(most for most in widths if sum(min(need, most) for need in needs) <= _SCREEN_WIDTH)
-    wrapped = workbook.add_format({"text_wrap": True, "valign": "top"})
+    wrapped = workbook.add_format({"text_wrap": True, "valign": "top", "align": "left"})
     for at, need in enumerate(needs):
         sheet.set_column(at, at, min(need, limit), wrapped)
+    # Not every program makes room for wrapped text by itself.
+    longest = frame.select(pl.max_horizontal(pl.all().cast(pl.String).str.len_chars().fill_null(0)))
+    for line, length in enumerate(longest.to_series(), 1):
+        if length > limit - 2:
+            sheet.set_row(line, _LINE_HEIGHT * (1 + int(length * _WRAPPING_WASTE / limit)))
     sheet.set_landscape()
     sheet.fit_to_pages(1, 0)
 

@@ -120,7 +120,7 @@ def _trial_facts(sample: Sample) -> Iterator[Fact]:
         0, named=True
     )
     flags["Trials not asked"] = sum(
-        count for group, count in sample.not_asked.items() if group in begun
+        len(own) for group, own in sample.not_asked.items() if group in begun
     )
     yield from (("Trials", f"{text}: {count:,}.") for text, count in flags.items() if count)
     unknown, sites = links["site"].null_count(), links["site"].drop_nulls().n_unique()

@@ -11,7 +11,7 @@ from citepanel.tables.table import Table, View
 Columns = dict[str, str | Formatter]
 """For each heading, the name of a column or a formatter."""
 
-_NOTHING_TO_OPEN = (NOTHING, "0", "undefined", "not known", "not all judged")
+_NOTHING_TO_OPEN = (NOTHING, "0", "0/0", "undefined", "not known", "not all judged")
 _ROWS_IN_THE_OPEN = 12
 
 
@@ -24,9 +24,8 @@ def shown(
         name, profile = line["window"] or NOTHING, line["profile"]
         if name not in data.labels.windows:
             return str(name)
-        return data.labels.window(
-            name, **{"profile": profile} if profile in data.labels.markets else {}
-        )
+        scope = {"profile": profile} if profile in data.labels.markets else {}
+        return ", ".join(data.labels.window_lines(name, **scope))
 
     labels = {"engine": lambda line: engine_name(line["engine"] or NOTHING), "window": window}
     view = View(title, columns, capped_by=tuple(SERIES) if top else None)

@@ -107,12 +107,11 @@ def _sentences(data: ReportData, pair: Sample) -> Text:
         set(pair.where(SEARCHED, window=window).values("prompt_id")) for window in (first, last)
     )
     lacking = {first: after - before, last: before - after}
-    if left_out := [
-        f"{counted(len(own), 'prompt')} with no result in {window}"
-        for window, own in lacking.items()
-        if own
-    ]:
-        words.append(f" This leaves out {with_and(left_out)}.")
+    if left_out := len(before ^ after):
+        when = " or ".join(window for window, own in lacking.items() if own)
+        words.append(
+            f" This leaves out {counted(left_out, 'prompt')} that failed or went unasked in {when}."
+        )
     if any(condition_warnings(pair)):
         words.append(" The answers were not collected or read in the same way both times.")
     return words

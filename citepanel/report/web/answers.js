@@ -1,4 +1,3 @@
-
 // One search's answer, with its sources and screenshot.
 
 const LEAST_SHARED = 0.6;
@@ -6,7 +5,9 @@ const aside = (text) => make("p.aside", {}, text);
 
 const sourcesIn = remembered(async (batch) => {
   const columns = await unpack(batch.sources);
-  const links = columns.trial.map((_, at) => Object.fromEntries(Object.keys(columns).map((name) => [name, columns[name][at]])));
+  const links = columns.trial.map((_, at) =>
+    Object.fromEntries(Object.keys(columns).map((name) => [name, columns[name][at]])),
+  );
   return groupedBy(links, (link) => link.trial);
 });
 
@@ -17,7 +18,8 @@ async function sourcesOf(search) {
 /** Finds a claim in its answer. A claim may be reworded to stand alone, so the likest sentence will do. */
 function placeOf(quote, text) {
   if (text.includes(quote)) return [text.indexOf(quote), text.indexOf(quote) + quote.length];
-  const wordsOf = (sentence) => new Set(folded(sentence).match(/\p{N}+(?:[.,]\p{N}+)*|\p{Script=Han}|\p{L}+/gu));
+  const wordsOf = (sentence) =>
+    new Set(folded(sentence).match(/\p{N}+(?:[.,]\p{N}+)*|\p{Script=Han}|\p{L}+/gu));
   const wanted = wordsOf(quote);
   let best = { score: 0, place: [0, 0] };
   for (const { 0: sentence, index } of text.matchAll(/\S.*?(?:[.!?](?=\s)|[。！？]|$)/gm)) {
@@ -60,8 +62,11 @@ function sourceItem({ url, site, title, owners, position }) {
 }
 
 function sourceLists(sources, isPartlyRead) {
-  if (!sources.length) return [aside(isPartlyRead ? "None of its sources could be read." : "It cites nothing.")];
-  const [listed, others] = [true, false].map((has) => sources.filter((link) => Boolean(link.position) === has));
+  if (!sources.length)
+    return [aside(isPartlyRead ? "None of its sources could be read." : "It cites nothing.")];
+  const [listed, others] = [true, false].map((has) =>
+    sources.filter((link) => Boolean(link.position) === has),
+  );
   return [
     isPartlyRead && aside("It may have further sources that could not be read."),
     listed.length && make("ol.links", {}, listed.map(sourceItem)),
@@ -74,12 +79,19 @@ function screenshot(search) {
   const src = $(`picture-${search.trial}`).textContent;
   const picture = () => make("img", { src, alt: "Screenshot of the answer" });
   const enlarge = () => openLayer("picture", "Screenshot, at full size", picture());
-  return make("button.screenshot", { type: "button", onclick: enlarge }, picture(), make("small", {}, "Enlarge"));
+  return make(
+    "button.screenshot",
+    { type: "button", onclick: enlarge },
+    picture(),
+    make("small", {}, "Enlarge"),
+  );
 }
 
 async function answerOf(search, quote) {
   if (!search.batch) return [aside("This answer did not fit in the file. The study has it.")];
-  const { pieces, places, isPartlyRead, noPicture, page } = (await unpack(search.batch.words))[search.trial];
+  const { pieces, places, isPartlyRead, noPicture, page } = (await unpack(search.batch.words))[
+    search.trial
+  ];
   const isAnswered = search.outcome.status === "completed";
   const failure = search.outcome.status === "error" ? " It is left out of every figure." : "";
   const lack = isAnswered ? "The answer's text is not known." : `${search.outcome.name}.${failure}`;

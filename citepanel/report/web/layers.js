@@ -1,4 +1,3 @@
-
 // Dialogs, one above another. Each is a step in the history, so that Back closes it.
 
 const layers = [];
@@ -28,7 +27,10 @@ async function openLayer(kind, title, ...content) {
   // A selection that is dragged out of the dialog ends in a click on the backdrop too.
   let pressed;
   layer.addEventListener("pointerdown", (event) => (pressed = event.target));
-  layer.addEventListener("click", (event) => event.target === layer && pressed === layer && layer.close());
+  layer.addEventListener(
+    "click",
+    (event) => event.target === layer && pressed === layer && layer.close(),
+  );
   document.body.append(layer);
   layers.push(layer);
   history.pushState({ layers: layers.length }, "");

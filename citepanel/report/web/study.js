@@ -71,7 +71,9 @@ function choiceButtons(label, names, choose, first = 0) {
     buttons.forEach((button, at) => button.setAttribute("aria-pressed", at === chosen));
     return choose(chosen);
   };
-  const buttons = names.map((name, at) => make("button", { type: "button", onclick: () => press(at) }, name));
+  const buttons = names.map((name, at) =>
+    make("button", { type: "button", onclick: () => press(at) }, name),
+  );
   return [make("div.choices", { role: "group", "aria-label": label }, buttons), press(first)];
 }
 

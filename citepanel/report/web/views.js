@@ -1,4 +1,3 @@
-
 // Moving between the views, and the controls that the page's own markup has.
 
 // A view's address is #/pages. Given #pages, the browser would scroll to it each time a dialog closed.
@@ -9,8 +8,10 @@ const target = () => $(location.hash.replace(/^#\/?/, "") || "summary") ?? $("su
 async function showView() {
   const view = target().closest(".view") ?? $("summary");
   const isNew = !view.classList.contains("current");
-  for (const other of document.querySelectorAll(".view")) other.classList.toggle("current", other === view);
-  for (const link of document.querySelectorAll("nav a")) link.setAttribute("aria-current", link.hash === `#${view.id}` && "page");
+  for (const other of document.querySelectorAll(".view"))
+    other.classList.toggle("current", other === view);
+  for (const link of document.querySelectorAll("nav a"))
+    link.setAttribute("aria-current", link.hash === `#${view.id}` && "page");
   if (view.id === "prompts") await loadGrid();
   if (isNew) scrollTo(0, history.state?.place ?? 0);
 }
@@ -32,7 +33,8 @@ async function goTo(hash) {
 
 async function chooseMarket(profile) {
   for (const select of document.querySelectorAll("select.market")) select.value = profile;
-  for (const part of document.querySelectorAll("[data-market]")) part.hidden = Boolean(profile) && part.dataset.market !== profile;
+  for (const part of document.querySelectorAll("[data-market]"))
+    part.hidden = Boolean(profile) && part.dataset.market !== profile;
   (await loadGrid())();
 }
 
@@ -55,7 +57,8 @@ const CLICKS = {
   "[data-figure]": ({ dataset }) => openFigure(dataset.figure, dataset.about),
   "[data-prompt]": ({ dataset }) => openPrompt(dataset.prompt, dataset.profile, dataset.engine),
   'a[href^="#"]': (link) => goTo(link.hash),
-  "#every-search": async () => openSearches("Every search, the newest first", [...(await loadStudy()).searches].reverse()),
+  "#every-search": async () =>
+    openSearches("Every search, the newest first", [...(await loadStudy()).searches].reverse()),
   ".trend .choices button": chooseTrend,
   ".show-all": showAllRows,
 };
@@ -75,9 +78,14 @@ function start() {
       isBusy = false;
     }
   });
-  document.addEventListener("input", (event) => event.target.matches("select.market") && chooseMarket(event.target.value));
+  document.addEventListener(
+    "input",
+    (event) => event.target.matches("select.market") && chooseMarket(event.target.value),
+  );
   addEventListener("popstate", showView);
-  addEventListener("beforeprint", () => document.querySelectorAll("details.block").forEach((table) => (table.open = true)));
+  addEventListener("beforeprint", () =>
+    document.querySelectorAll("details.block").forEach((table) => (table.open = true)),
+  );
   history.replaceState(null, "", addressOf(location.hash) || undefined);
   showView();
 }

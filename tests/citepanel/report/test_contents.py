@@ -38,7 +38,7 @@ def test_the_views_and_the_appendix_are_worked_by_hand(study):
     assert "cited 3 0 67% 33% -33.3 (" in text["appendix"]
     # a shares 1 of 2 sites, and b none of 3.
     assert "site 2 0.25" in text["appendix"]
-    assert "W2 (11 Jan 2027) 4 2 1 1" in text["appendix"]
+    assert "W2, 11 Jan 2027 4 2 1 1" in text["appendix"]
     assert "The office moved." in text["appendix"]
 
 
@@ -154,6 +154,7 @@ def test_json_goes_to_standard_output(study):
         (("--out", "r.docx"), ".html, .pdf or .xlsx"),
         (("--commentary", "gone.md"), "does not exist"),
         (("--commentary", "words.docx"), "not plain text"),
+        (("--commentary", "study/study.toml"), "is empty"),
         (("--out", "r.html", "--format", "xlsx"), "Both html and xlsx"),
         (("--logo", "study/panel.csv"), "not a picture"),
         (("--logo", "gone.png"), "does not exist"),

@@ -129,5 +129,5 @@ def test_the_pdf_is_a_short_summary_with_addresses_and_then_the_appendix(
         "https://harborledger.example/p",
     ]
     assert [words for words in wanted if words not in summary] == []
-    assert not re.search("Select|Showmore|Seethe|Seemore|Allmarkets|scripts", "".join(pages))
+    assert not re.search("Select|Showmore|Seethe|Seemore|MarketAll|scripts", "".join(pages))
     assert "abababababab" in "".join(pages[start:])

@@ -39,6 +39,12 @@ def walled(trials):
     return [replace(trial, outcome="walled", cites="") for trial in trials]
 
 
+def keep_first_trials(study, name, count):
+    """Cuts a window's ledger after its header and the three records of each of these trials."""
+    (ledger,) = (Study(study).ledgers / name).glob("*.jsonl")
+    ledger.write_bytes(b"".join(ledger.read_bytes().splitlines(keepends=True)[: 1 + 3 * count]))
+
+
 def summary(study, trials, *options):
     return views_of(write_study(study, trials, BRANDS), *options)["summary"]
 
@@ -85,8 +91,8 @@ def test_a_change_says_why_it_counts_fewer_searches_than_the_headline(study):
     )
     assert "Cited 8 of 12 67%" in views["summary"]
     assert (
-        "citations went from 5 to 7 of 11. That could be chance. This leaves out 1 prompt with "
-        "no result in W1." in views["summary"]
+        "citations went from 5 to 7 of 11. That could be chance. This leaves out 1 prompt that "
+        "failed or went unasked in W1." in views["summary"]
     )
     assert "cited 11 1 45% 64%" in views["appendix"]
     assert "Where a prompt is left out, its before and after differ" in views["appendix"]
@@ -113,8 +119,7 @@ def test_a_window_cut_short_never_takes_the_headline(study, last, extent):
 
 def test_trials_that_were_never_asked_cut_a_window_short(study):
     write_study(study, window("W1", 6) + window("W2"), BRANDS)
-    (ledger,) = (Study(study).ledgers / "W2").glob("*.jsonl")
-    ledger.write_bytes(b"".join(ledger.read_bytes().splitlines(keepends=True)[:4]))
+    keep_first_trials(study, "W2", 1)
     assert "at 1 of 12 searches, so it is left out" in views_of(study)["summary"]
     text = views_of(study, "--window", "W2")["summary"]
     assert "Too few searches have worked to give a headline." in text
@@ -262,7 +267,7 @@ def test_searches_that_failed_in_the_latest_window_are_owned_up_to(study):
     later = window("W2", 6)
     text = summary(study, window("W1", 6) + walled(later[:2]) + later[2:])
     assert "Not counted: 2 searches that failed" in text
-    assert "stayed at 4 of 10. This leaves out 2 prompts with no result in W2." in text
+    assert "at 4 of 10. This leaves out 2 prompts that failed or went unasked in W2." in text
 
 
 def test_a_first_window_that_was_cut_short_has_views_but_no_headline(study):
@@ -290,3 +295,9 @@ def test_a_chart_of_some_engines_is_not_called_that_of_all(study):
 def test_a_gap_of_the_window_before_is_no_advice_for_today(study):
     earlier, later = window("W1", rival=1), window("W2")
     assert "competitors hold" not in summary(study, earlier + later[:-1] + walled(later[-1:]))
+
+
+def test_an_import_of_part_of_the_panel_is_not_cut_short(study):
+    write_study(study, window("W1", 6, prompts=20, attempt={"imported": True}), BRANDS)
+    keep_first_trials(study, "W1", 8)
+    assert "cited in 6 of 8 searches" in views_of(study)["summary"]
