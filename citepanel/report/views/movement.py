@@ -99,10 +99,9 @@ def _sentences(data: ReportData, pair: Sample) -> Text:
         return ["no prompt was searched both times, so nothing can be compared."]
     about = data.labels.series(*pair.trials.select(SERIES).row(0))
     windows = [data.labels.window(window) for window in (first, last)]
-    words = [
-        *joined((change.words(about, windows) for change in changes), ", and "),
-        f". {_chance(changes)}",
-    ]
+    *others, final = (change.words(about, windows) for change in changes)
+    ending = f". {_chance(changes)}".rstrip()
+    words = [*joined(others, ", "), ", and " * bool(others), *final, ending]
     before, after = (
         set(pair.where(SEARCHED, window=window).values("prompt_id")) for window in (first, last)
     )

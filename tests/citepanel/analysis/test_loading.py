@@ -114,7 +114,7 @@ def test_a_damaged_line_is_refused_and_a_shortened_ledger_warned_of(study):
     lines = ledger.read_bytes().splitlines(keepends=True)
     ledger.write_bytes(b"".join(lines[:4]))
     sample = load_sample(Study(study))
-    assert (sample.trials.height, sample.not_asked) == (1, {("W1", "aio", "uk"): 1})
+    assert (sample.trials.height, sample.not_asked) == (1, {("W1", "aio", "uk"): ["p2"]})
     assert "missing" in sample.warnings[0]
     ledger.write_bytes(b"".join([*lines[:3], b"{}\n", *lines[4:]]))
     with pytest.raises(InputError, match=r"Line 4 .* is damaged"):
