@@ -30,7 +30,8 @@ _SPACE = r"(?:[ \t]*+(?:\r\n|[\n\v\f\r\x1c-\x1f])[ \t]*+|[ \t]++)"
 """Matches spaces with at most one line break, since a name does not run into the next paragraph."""
 _DASH = f"[\\-{LONG_DASH}]"
 _AMPERSAND = f"{_SPACE}?&(?:amp;)?{_SPACE}?"
-_GAP = regex.compile(rf"(?<=\S)(\s*&\s*|\sand\s|\s*{_DASH}\s*|\s+)(?=\S)")
+_GAP = regex.compile(rf"(?!\G)(?<=\S)(\s*&\s*|\sand\s|\s*{_DASH}\s*|\s+)(?=\S)")
+"""Matches a gap between words. A sign straight after a gap starts the next word."""
 _CHANGE_OF_SCRIPT = regex.compile(
     rf"(?<={_UNSPACED})(?=[a-z0-9])|(?<=[a-z0-9])(?={_UNSPACED})", regex.V1
 )

@@ -160,6 +160,11 @@ def test_any_name_is_found_in_itself(name):
     assert len(found(name, f"( {name} )", case_sensitive=True)) == 1
 
 
+@pytest.mark.parametrize("name", ["0--0", "Acme--Tools", "R&&D", "Acme-&-Co"])
+def test_a_name_with_two_gaps_in_a_row_is_found(name):
+    assert len(found(name, f"Try {name} first.")) == 1
+
+
 @pytest.mark.parametrize(
     ("name", "case_sensitive", "reason"),
     [
