@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
+from itertools import chain
 from operator import attrgetter
 
 import polars as pl
@@ -216,12 +217,11 @@ def _table(columns: Mapping[str, Sequence[object]], schema: pl.Schema) -> pl.Dat
 def _not_asked(joined: WindowRows) -> dict[tuple[str, str, str], list[str]]:
     """Gives the prompt of each listed trial that has no row, by window, engine and profile."""
     waiting = defaultdict(list)
-    for opening in joined.openings.values():
-        for listed in opening.lists.values():
-            for window, prompt_id, engine, profile, _ in (
-                key for key in listed if key not in joined.trials
-            ):
-                waiting[window, str(engine), profile].append(prompt_id)
+    lists = (listed for opening in joined.openings.values() for listed in opening.lists.values())
+    for key in chain.from_iterable(lists):
+        if key not in joined.trials:
+            window, prompt_id, engine, profile, _ = key
+            waiting[window, str(engine), profile].append(prompt_id)
     return waiting
 
 

@@ -73,11 +73,14 @@ def review_table(sample: Sample, matches: BrandMatches) -> tuple[Table, list[str
         for (spelling, is_counted, reason), seen in by_spelling.items():
             line = {"brand": brand.label, "name": name, "spelling": spelling, "counted": is_counted}
             line |= {"reason": reason, "answers": len(seen)}
-            answers[_SPELLING(line)] = pl.DataFrame({"trial": list(seen)})
+            answers[_SPELLING(line)] = list(seen)
             lines += [{**line, **place} for place in _contexts(sample, list(seen.values()))]
         warnings += _warnings(brand, name, ambiguity, by_spelling, matches)
-    traced = {"answers": lambda line: Trace(answers[_SPELLING(line)], "answer")}
-    return table_with_conditions(sample, REVIEW, lines, traced), warnings
+
+    def trace(line: TableLine) -> Trace:
+        return Trace(pl.DataFrame({"trial": answers[_SPELLING(line)]}), "answer")
+
+    return table_with_conditions(sample, REVIEW, lines, {"answers": trace}), warnings
 
 
 def _ambiguity(brand: Brand, name: str, sightings: list[Sighting]) -> str | None:

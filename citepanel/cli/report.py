@@ -109,7 +109,8 @@ def report(
 
         options = o.OutputOptions(form=o.OutputFormat(file_format), table=table, out=out)
         output, prepared = result_output(study, options, o.TOP, *inputs), prepare_report(request)
-        output.write(replace(prepared.as_result(), front_sheets=front_sheets(prepared)))
+        sheets = front_sheets(prepared) if file_format is ReportFormat.XLSX else ()
+        output.write(replace(prepared.as_result(), front_sheets=sheets))
 
 
 def default_path(study: Path, file_format: ReportFormat = ReportFormat.HTML) -> Path:

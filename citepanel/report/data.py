@@ -4,7 +4,7 @@ Those that show one moment are of each engine's latest window that was not cut s
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 
 import polars as pl
@@ -23,6 +23,7 @@ from citepanel.analysis.name_review import review_table
 from citepanel.analysis.overlap.result import Pair, overlap_table
 from citepanel.analysis.pages import PAGE_SPECS, PageLists
 from citepanel.analysis.ranks.brands import brand_rank_tables
+from citepanel.analysis.ranks.result import google_trials
 from citepanel.analysis.ranks.shares import rank_table, share_table
 from citepanel.analysis.sample import SEARCHED, Sample
 from citepanel.analysis.site_types.sample_types import SampleSiteTypes
@@ -35,7 +36,6 @@ from citepanel.report.listings import deviation_table, outcome_table
 from citepanel.report.markets import Market, markets_of
 from citepanel.tables.table import AnalysisResult, Table
 from citepanel.verification.summary import VerificationSummary
-from extractors.outcomes import SURFACES
 
 
 @dataclass(frozen=True)
@@ -56,6 +56,13 @@ class ReportData:
 
     def table(self, name: str) -> Table:
         return self.result.by_name[name]
+
+    def latest(self, name: str) -> Table:
+        """Keeps a table's lines for each engine's latest usable window, market by market."""
+        table = self.table(name)
+        return replace(
+            table, frame=pl.concat(market.latest(table).frame for market in self.markets)
+        )
 
     @property
     def brands(self) -> list[Brand]:
@@ -141,7 +148,7 @@ def _among(sample: Sample, parts: list[Sample]) -> Sample:
 
 
 def _rank_tables(sample: Sample, matches: BrandMatches | None) -> list[Table]:
-    google = sample.where(pl.col("engine").is_in([engine.value for engine in SURFACES]))
+    google = google_trials(sample)
     of_brands = brand_rank_tables(google, matches if google.trials.height else None)
     return [share_table(google), rank_table(google), *of_brands]
 

@@ -61,9 +61,8 @@ class Labels:
 
     def __init__(self, sample: Sample) -> None:
         day = pl.col("started_at").str.head(10).str.to_date()
-        self._days = sample.trials.group_by("window", "profile").agg(
-            first=day.min(), last=day.max()
-        )
+        spans = sample.trials.group_by("window", "profile").agg(first=day.min(), last=day.max())
+        self._spans = spans.to_dicts()
         self.windows = sample.windows()
         self.markets = _market_names(sample)
         """The name of each profile's market. It is empty for a sole market that is unknown."""
@@ -74,9 +73,8 @@ class Labels:
 
     def days(self, **scope: str) -> tuple[date, date]:
         """Gives the first and last day of a `window`, a `profile`, both, or the whole sample."""
-        days = self._days.filter(True, **scope)
-        first, last = days.select(pl.min("first"), pl.max("last")).row(0)
-        return first, last
+        spans = [span for span in self._spans if scope.items() <= span.items()]
+        return min(span["first"] for span in spans), max(span["last"] for span in spans)
 
     def window_lines(self, window: str, **scope: str) -> list[str]:
         """Gives a window's name and its dates. A name that only repeats the date is left out."""

@@ -1,6 +1,7 @@
 """Each market as it stands: the latest usable window of each of its engines."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import dropwhile
 
 import polars as pl
@@ -24,11 +25,11 @@ class Market:
     """The trials of the newest of those windows. Only these are ever added up."""
     coverages: list[Coverage]
 
-    @property
+    @cached_property
     def window(self) -> str:
         return self.current.windows()[0]
 
-    @property
+    @cached_property
     def engines(self) -> list[str]:
         """The engines of the current window."""
         return self.current.values("engine")
@@ -45,6 +46,10 @@ class Market:
     def now(self, table: Table) -> Table:
         """Keeps a table's lines for the current window."""
         return self.latest(table).where(window=self.window)
+
+    def of_engines(self, table: Table) -> Table:
+        """Keeps a table's lines for the current window's engines, whatever their window."""
+        return table.where(pl.col("engine").is_in(self.engines), profile=self.profile)
 
     def since_current(self, sample: Sample) -> Sample:
         """Keeps the market's trials from the current window on, cut short or not."""

@@ -7,8 +7,9 @@ import json
 
 import polars as pl
 
+from citepanel.analysis.inference.measures import HITS
 from citepanel.tables.figures import plural
-from citepanel.tables.traces import Trace
+from citepanel.tables.traces import Count, Trace
 
 _COLUMNS = ("trial", "label", "quote", "value", "most", "weight")
 
@@ -42,11 +43,14 @@ class Packets:
             "things": self.add(things.select(name for name in _COLUMNS if name in things.columns)),
         }
         if "hit" in things.columns:
-            figure["marks"] = marks(things, pl.col("hit"), pl.col("maybe"))
+            figure["marks"] = marks(things, HITS)
         return self.add(figure)
 
 
-def marks(lines: pl.DataFrame, hit: pl.Expr, maybe: pl.Expr, among: pl.Expr | bool = True) -> str:
+def marks(lines: pl.DataFrame, count: Count) -> str:
     """Writes a letter for each line: it counts (y), may (?), does not (n), or is left out (-)."""
+    hit, maybe = (False if test is None else test for test in (count.hit, count.maybe))
     mark = pl.when(hit).then(pl.lit("y")).when(maybe).then(pl.lit("?")).otherwise(pl.lit("n"))
-    return str(lines.select(pl.when(among).then(mark).otherwise(pl.lit("-")).str.join()).item())
+    return str(
+        lines.select(pl.when(count.among).then(mark).otherwise(pl.lit("-")).str.join()).item()
+    )

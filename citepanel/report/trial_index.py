@@ -6,11 +6,13 @@ from contextlib import suppress
 import polars as pl
 
 from capture.errors import InputError
+from citepanel.analysis.audit.counts import BRAND_COUNTS
 from citepanel.analysis.panel_columns import BLANK, panel_column
 from citepanel.analysis.sample import ANSWERED, SEARCHED, Sample
 from citepanel.report.data import ReportData
 from citepanel.report.labels import OUTCOME_WORDS, engine_name
 from citepanel.report.packing import marks
+from citepanel.tables.traces import Count
 
 _TOPIC_COLUMNS = ("topic", "category")
 
@@ -66,25 +68,23 @@ def _topics(sample: Sample) -> dict[str, str]:
 
 def _measures(data: ReportData) -> Iterator[dict[str, str]]:
     """Yields what the grid can show, each with a mark for every trial."""
-    mentioned, cited, undetermined = map(pl.col, ("mentioned", "cited", "undetermined"))
-    may_mention, text_known = pl.col("may_mention"), pl.col("text_known")
+    named, cited = BRAND_COUNTS["mentioned"], BRAND_COUNTS["cited"]
+    either = Count(
+        pl.col("mentioned") | pl.col("cited"),
+        pl.col("may_mention") | pl.col("undetermined"),
+        SEARCHED,
+    )
     for brand in data.brands:
         assert data.brand_matches
         lines = data.brand_matches.lines.filter(brand=brand.label)
         ways = {
-            "named or cited": (
-                brand.name and brand.domains,
-                mentioned | cited,
-                may_mention | undetermined,
-                SEARCHED,
-            ),
-            "named": (brand.name, mentioned, may_mention, text_known),
-            "cited": (brand.domains, cited, undetermined, SEARCHED),
+            "named or cited": (brand.name and brand.domains, either),
+            "named": (brand.name, named),
+            "cited": (brand.domains, cited),
         }
-        for way, (is_measured, hit, maybe, among) in ways.items():
+        for way, (is_measured, count) in ways.items():
             if is_measured:
                 name = f"{brand.label} is {way}"
-                found = marks(lines, hit, maybe, among)
-                yield {"name": name, "brand": brand.label, "way": way, "marks": found}
-    answered = marks(data.sample.trials, ANSWERED, pl.lit(False), SEARCHED)
+                yield {"name": name, "brand": brand.label, "way": way, "marks": marks(lines, count)}
+    answered = marks(data.sample.trials, Count(ANSWERED, among=SEARCHED))
     yield {"name": "An AI answer is shown", "brand": "", "marks": answered}

@@ -63,17 +63,12 @@ def _competitors(data: ReportData) -> Table:
         columns[heading] = measure
         if len(brands.where(pl.col(f"{measure}_most") > pl.col(measure))):
             columns[f"{heading}, at most"] = f"{measure}_most"
-    lines = [line for market in data.markets for line in market.latest(brands).lines]
-    return _sheet(data, "Competitors", lines, columns)
+    return _sheet(data, "Competitors", data.latest("brands").lines, columns)
 
 
 def _held_prompts(data: ReportData) -> Table:
     gaps = data.table("gaps")
-    lines = [
-        line
-        for market in data.markets
-        for line in gaps.where(pl.col("engine").is_in(market.engines), profile=market.profile).lines
-    ]
+    lines = [line for market in data.markets for line in market.of_engines(gaps).lines]
     columns = {
         "Prompt": "prompt",
         "Engine": "engine",

@@ -23,7 +23,7 @@ _MEANINGS = {
     "both": "Answers that both name and cite the brand",
     "listed": "Answers that list a Maps place with the brand's name or domain",
 }
-_MEASURES = {
+BRAND_COUNTS = {
     "mentioned": Count(_MENTIONED, _MAY_MENTION, _TEXT_KNOWN),
     "cited": Count(_CITED, _UNDETERMINED, SEARCHED),
     "both": Count(_MENTIONED & _CITED, _MAY_DO_BOTH, _TEXT_KNOWN),
@@ -31,7 +31,7 @@ _MEASURES = {
 }
 _RATES = {
     stem: replace(count, among=among)
-    for name, count in _MEASURES.items()
+    for name, count in BRAND_COUNTS.items()
     for stem, among in ((name, count.among), (f"{name}_answers", count.among & ANSWERED))
 }
 _VOICE = Count(among=pl.col("voice"), unit="mention", label=pl.col("brand"))
@@ -57,7 +57,7 @@ _COLUMNS = {
     "both_most": "The most answers that could both name and cite the brand",
     **{
         column: meaning
-        for name in _MEASURES
+        for name in BRAND_COUNTS
         for stem, of in ((name, "searches made"), (f"{name}_answers", "answers shown"))
         for column, meaning in rate_columns(stem, f"`{name}` as a share of {of}").items()
     },
@@ -159,8 +159,8 @@ def _table(sample: Sample, spec: TableSpec, matches: BrandMatches, groups: list[
     counts = lines.group_by(by, maintain_order=True).agg(
         pl.col("undetermined", "all_voices").sum(),
         **COUNTING,
-        **{name: count.least for name, count in _MEASURES.items()},
-        **{f"{name}_most": count.most for name, count in _MEASURES.items()},
+        **{name: count.least for name, count in BRAND_COUNTS.items()},
+        **{f"{name}_most": count.most for name, count in BRAND_COUNTS.items()},
         text_searches=_RATES["mentioned"].total,
         text_completed=_RATES["mentioned_answers"].total,
         prompts=pl.col("prompt_id").filter(SEARCHED).n_unique(),
@@ -169,7 +169,7 @@ def _table(sample: Sample, spec: TableSpec, matches: BrandMatches, groups: list[
         mean_rank=pl.col("rank").filter("voice").mean(),
     )
     rates = [
-        ranged_rate(lines, by, stem, count, _MEASURES[stem.removesuffix("_answers")].among)
+        ranged_rate(lines, by, stem, count, BRAND_COUNTS[stem.removesuffix("_answers")].among)
         for stem, count in _RATES.items()
     ]
     all_voices = pl.col("all_voices").sum()
@@ -179,7 +179,7 @@ def _table(sample: Sample, spec: TableSpec, matches: BrandMatches, groups: list[
     traced = tracers(
         lines,
         [*groups, "brand"],
-        **_MEASURES,
+        **BRAND_COUNTS,
         **{f"{stem}_rate": count for stem, count in _RATES.items()},
         named_first=_NAMED_FIRST,
     )

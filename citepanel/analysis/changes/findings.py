@@ -5,7 +5,7 @@ from itertools import groupby
 from citepanel.analysis.changes.pairs import SIDES
 from citepanel.analysis.inference.pairing import change_range
 from citepanel.analysis.sample import SERIES, Sample
-from citepanel.tables.figures import TableLine, span
+from citepanel.tables.figures import TableLine, counted, span
 from citepanel.tables.table import Table
 
 _NOUNS = {"cited": "citations", "mentioned": "mentions"}
@@ -36,8 +36,8 @@ def _figure(line: TableLine) -> str:
     else:
         is_same = line["before"] == line["before_most"] == line["after"] == line["after_most"]
         then = "as before" if is_same else f"against {before}"
-    searches = "search" if line["after_searches"] == 1 else "searches"
-    return f"{line['measure']} in {after} of {line['after_searches']:,} {searches}, {then}"
+    searches = counted(line["after_searches"], "search")
+    return f"{line['measure']} in {after} of {searches}, {then}"
 
 
 def _weighted(sample: Sample, lines: list[TableLine]) -> str:

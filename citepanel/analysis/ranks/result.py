@@ -28,7 +28,7 @@ _RANGE_NOTE = (
 
 def ranks(sample: Sample, brands: list[Brand]) -> AnalysisResult:
     """Sets the citations of Google's two surfaces beside the ordinary results."""
-    google = sample.where(pl.col("engine").is_in([engine.value for engine in SURFACES]))
+    google = google_trials(sample)
     matches = match_brands(google, brands) if brands and google.trials.height else None
     shares, by_rank = share_table(google), rank_table(google)
     not_cited, not_ranking, by_brand = brand_rank_tables(google, matches)
@@ -46,6 +46,11 @@ def ranks(sample: Sample, brands: list[Brand]) -> AnalysisResult:
         notes=notes,
         warnings=[*brand_warnings(brands), *_left_out_warnings(sample, google)],
     )
+
+
+def google_trials(sample: Sample) -> Sample:
+    """Keeps Google's two surfaces, which alone have ordinary results."""
+    return sample.where(pl.col("engine").is_in([engine.value for engine in SURFACES]))
 
 
 def _share_finding(line: TableLine) -> str:

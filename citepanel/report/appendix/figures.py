@@ -13,7 +13,6 @@ from citepanel.report.content import Section
 from citepanel.report.data import ReportData
 from citepanel.report.labels import engine_name
 from citepanel.tables.figures import ColumnFormatter, decimal, estimate, known_pages
-from citepanel.tables.table import Table
 
 _TOP_SITES, _TOP_SPELLINGS = 10, 20
 _CHANGE = ColumnFormatter("change", change_with_interval)
@@ -56,7 +55,7 @@ def rates(data: ReportData) -> Section:
 def brands(data: ReportData) -> Section:
     if not data.brands:
         return Section([])
-    table = _latest(data, "brands")
+    table = data.latest("brands")
     basics: Columns = {
         "brand": "brand",
         "mentioned": counts.MENTIONED,
@@ -78,19 +77,13 @@ def brands(data: ReportData) -> Section:
             *shown(
                 data,
                 "Prompts that name a brand, apart",
-                _latest(data, "branded").where("own"),
+                data.latest("branded").where("own"),
                 branded,
             ),
             *shown(data, "Spellings to review", spellings, contexts, _TOP_SPELLINGS),
         ],
         "Brands",
     )
-
-
-def _latest(data: ReportData, name: str) -> Table:
-    table = data.table(name)
-    parts = (market.latest(table).frame for market in data.markets)
-    return Table(table.spec, pl.concat(parts), table.tracers)
 
 
 def sources(data: ReportData) -> Section:

@@ -16,7 +16,6 @@ from citepanel.report.markets import Market
 from citepanel.report.views import repairs
 from citepanel.report.views.layout import prompt_link
 from citepanel.tables.figures import TableLine
-from citepanel.tables.table import Table
 
 _ACTIONS = 4
 _PITCHES_TO_READ = 200
@@ -112,7 +111,7 @@ def _pitches(data: ReportData, market: Market) -> Iterator[Action]:
 
 
 def _lost_prompts(data: ReportData, market: Market) -> Iterator[Action]:
-    for line in _current(data.table("changes").where(cause="competitor"), market):
+    for line in market.of_engines(data.table("changes")).where(cause="competitor").lines:
         verb = "cites" if line["measure"] == "cited" else "names"
         advice = (
             f" no longer {verb} {data.brands[0].label}, and {first_two(line['new_competitors'])} "
@@ -123,7 +122,9 @@ def _lost_prompts(data: ReportData, market: Market) -> Iterator[Action]:
 
 def _ranking_pages(data: ReportData, market: Market) -> Iterator[Action]:
     always = data.table("ranks_not_cited").where(pl.col("answers") == pl.col("completed"))
-    for line in sorted(_current(always, market), key=lambda line: line["organic_rank"] or 99):
+    for line in sorted(
+        market.of_engines(always).lines, key=lambda line: line["organic_rank"] or 99
+    ):
         advice: Text = [
             f" does not cite {data.brands[0].label}, though ",
             address(line["url"]),
@@ -140,10 +141,6 @@ def _gaps(data: ReportData, market: Market) -> Iterator[Action]:
             f"{'cite' if own.domains else 'name'} {own.label}. Publish a page that answers it."
         )
         yield _about_prompt("Answer a prompt that competitors hold", line, [advice], "gaps", market)
-
-
-def _current(table: Table, market: Market) -> list[TableLine]:
-    return table.where(pl.col("engine").is_in(market.engines), profile=market.profile).lines
 
 
 def _about_prompt(title: str, line: TableLine, advice: Text, anchor: str, market: Market) -> Action:

@@ -152,7 +152,7 @@ def _trend_table(
 def _held_prompts(data: ReportData, market: Market) -> Iterator[TableBlock]:
     """Lists the gaps, with those that are open on the most engines first."""
     engines, own = market.engines, data.brands[0]
-    gaps = data.table("gaps").where(pl.col("engine").is_in(engines), profile=market.profile)
+    gaps = market.of_engines(data.table("gaps"))
     prompts = sorted(
         side_by_side(gaps, "prompt_id", engines).values(), key=lambda lines: lines.count(None)
     )

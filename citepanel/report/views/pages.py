@@ -13,6 +13,7 @@ from citepanel.report.data import ReportData
 from citepanel.report.labels import first_two
 from citepanel.report.markets import Market
 from citepanel.report.views.layout import (
+    NOT_KNOWN,
     Columns,
     by_market,
     current_window,
@@ -81,7 +82,7 @@ def _cited(pages: Table, heading: str = "Searches citing it") -> Columns:
 
 def _change(pages: Table, line: TableLine) -> Text:
     if line["trend"] is None:
-        return "not known"
+        return NOT_KNOWN
     before, after = (pages.tracers[side](line) for side in SIDES)
     return [
         "from ",
@@ -96,7 +97,7 @@ def _sites(data: ReportData, market: Market) -> Iterator[TableBlock]:
     sites, engines = market.latest(data.table("sites")), list(market.windows)
     if not len(sites):
         return
-    totals = sites.frame.group_by("site", "type", maintain_order=True).agg(pl.sum("cited"))
+    totals = sites.frame.group_by("site", maintain_order=True).agg(pl.sum("cited"))
     leading = totals.sort("cited", "site", descending=[True, False]).head(_TOP_SITES)
     trace = sites.tracers["cited_rate"]
     rows = [

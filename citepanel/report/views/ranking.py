@@ -20,6 +20,7 @@ from citepanel.report.data import ReportData
 from citepanel.report.labels import engine_name
 from citepanel.report.markets import Market
 from citepanel.report.views.layout import (
+    NOT_KNOWN,
     Columns,
     by_market,
     current_window,
@@ -76,7 +77,7 @@ def _prompts(title: str, table: Table, *, has_rank: bool) -> list[TableBlock]:
         "Your page": lambda line: [address(line["url"])],
     }
     if has_rank:
-        columns["Rank"] = lambda line: str(line["organic_rank"] or "not known")
+        columns["Rank"] = lambda line: str(line["organic_rank"] or NOT_KNOWN)
         table = replace(
             table, frame=table.frame.sort("organic_rank", nulls_last=True, maintain_order=True)
         )

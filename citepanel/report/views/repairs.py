@@ -19,7 +19,7 @@ from citepanel.report.content import (
     small,
 )
 from citepanel.report.data import ReportData
-from citepanel.report.labels import engine_name, with_and
+from citepanel.report.labels import dates, engine_name, with_and
 from citepanel.tables.traces import Trace
 from citepanel.verification.repairs.tables import remedy, ticket_line
 from citepanel.verification.repairs.tickets import Fault, Ticket, TicketState
@@ -57,14 +57,15 @@ class Repair:
 
 
 def view(data: ReportData) -> View:
-    tickets = to_do(data)
+    every = list(_repairs(data))
+    tickets = [repair for repair in every if repair.ticket.is_to_do]
     blocks: list[Block] = [
         Card(repair.title, _card_parts(repair), at < _CARDS_ON_PAPER)
         for at, repair in enumerate(tickets[:_MAX_CARDS])
     ]
     done: list[list[Text]] = [
         [[address(repair.seen.url)], answer_said(repair.seen.shown), _DONE[state]]
-        for repair in _repairs(data)
+        for repair in every
         if (state := repair.ticket.state_and_window[0]) in _DONE
     ]
     if done:
@@ -132,7 +133,7 @@ def _card_parts(repair: Repair) -> list[tuple[str, Text]]:
             "Seen in",
             [
                 repair.answers,
-                f" on {engines}, last on {last.day} {last:%b %Y}.",
+                f" on {engines}, last on {dates(last, last)}.",
                 " It came back after it was marked as fixed." * is_back,
                 small(f"Reference {repair.ticket.id}"),
             ],

@@ -182,7 +182,7 @@ def reading_notes(data: ReportData) -> Iterator[Text]:
     others = ["the Gemini app" if f"{name} API" in covered else name for name in others]
     yield (
         "Answers differ by person, place and moment. These figures describe these prompts on "
-        f"{with_and(covered)}. Other engines{f', such as {first_two(others[:2])},' * bool(others)} "
+        f"{with_and(covered)}. Other engines{f', such as {with_and(others[:2])},' * bool(others)} "
         "are not in this report."
     )
     if any(engine in services() for engine in sample.values("engine")):
